@@ -1,0 +1,51 @@
+// Builds dist/: generated tables, WebAssembly kernels, bundles and, with --types, the library's declarations.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, join } from "node:path";
+import { type BuildOptions, build } from "esbuild";
+import { unicodeTables } from "./generate/unicode.ts";
+
+const generated: Record<string, () => string> = {
+  "src/text/unicode.generated.ts": unicodeTables,
+};
+
+const modified = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const below = (folder: string): string[] =>
+  readdirSync(folder, { recursive: true, encoding: "utf8" }).map((path) => join(folder, path));
+const isOutdated = (output: string, inputs: string[]): boolean =>
+  inputs.some((input) => modified(input) > modified(output));
+
+/** Compiles `NAME/assembly/main.ts` to `dist/NAME.wasm`. */
+async function compileKernel(folder: string): Promise<void> {
+  const output = join("dist", `${basename(dirname(folder))}.wasm`);
+  if (!isOutdated(output, below(folder))) return;
+  const asc = await import("assemblyscript/asc");
+  const options = "-O3 --runtime stub --noAssert --use abort= --enable simd".split(" ");
+  const { error } = await asc.main([join(folder, "main.ts"), "-o", output, ...options], { stderr: process.stderr });
+  if (error) throw error;
+}
+
+async function bundle(): Promise<void> {
+  for (const path of below("dist").filter((name) => /\.c?js$/.test(name))) rmSync(path);
+  const common: BuildOptions = { bundle: true, platform: "node", target: "node20", packages: "external" };
+  await build({
+    ...common,
+    entryPoints: ["src/main/library.ts", "src/main/worker.ts"],
+    format: "esm",
+    splitting: true,
+    outdir: "dist",
+  });
+}
+
+mkdirSync("dist", { recursive: true });
+for (const [path, generate] of Object.entries(generated)) {
+  if (isOutdated(path, ["package-lock.json", ...below("scripts/generate")])) writeFileSync(path, generate());
+}
+for (const folder of below("src").filter((path) => basename(path) === "assembly")) await compileKernel(folder);
+await bundle();
+if (process.argv.includes("--types")) {
+  rmSync("dist/types", { recursive: true, force: true });
+  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+  execFileSync(process.execPath, [tsc, "-p", "tsconfig.types.json", "--noCheck"], { stdio: "inherit" });
+}

@@ -1,0 +1,25 @@
+/** A stream to the person or program that ran a command. */
+export interface Output {
+  readonly isTerminal: boolean;
+  /** The terminal's width, if it is one. */
+  readonly columns: number | undefined;
+  /** Resolves when more may be written. The data must not change afterwards. Rejects once the signal is aborted. */
+  write(data: string | Uint8Array): Promise<void>;
+}
+
+/** The calling process, which is not this one in the daemon: commands never touch `process`. */
+export interface Io {
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly stdout: Output;
+  readonly stderr: Output;
+  /** Whether standard input is a file, a pipe or a socket, which `grep` searches when it is given no path. */
+  readonly isStdinReadable: boolean;
+  /** Standard input, as it arrives. Nothing is read until this is called. */
+  stdin(): AsyncIterable<Uint8Array>;
+  /** Aborted when the caller has gone or has closed standard output. */
+  readonly signal: AbortSignal;
+}
+
+/** 0 found, 1 nothing found, 2 error. */
+export type ExitStatus = 0 | 1 | 2;

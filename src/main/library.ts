@@ -1,0 +1,2 @@
+export { DowseError, type ErrorCode } from "../model/errors.ts";
+export type * from "../model/page.ts";

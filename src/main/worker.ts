@@ -1,0 +1,3 @@
+import { serve } from "../pool/serve.ts";
+
+export default serve([]);

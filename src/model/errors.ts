@@ -1,0 +1,36 @@
+export type ErrorCode =
+  /** An option, flag or cursor that makes no sense. */
+  | "bad-argument"
+  | "bad-query"
+  | "bad-regex"
+  /** A directory or an index that does not exist. */
+  | "not-found"
+  /** A tree that is not indexed without being asked for by name. */
+  | "needs-index"
+  /** Stored bytes fail their checksum, or have another format version. */
+  | "damaged-index"
+  /** The index cannot be read or written: a full disk, a missing permission. */
+  | "storage"
+  | "closed";
+
+/** An expected failure. Its message names the cause and the remedy, and is fit to show as it is. */
+export class DowseError extends Error {
+  override readonly name = "DowseError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** The `code` of a failed system call, such as `ENOENT`. */
+export function errnoOf(error: unknown): string | undefined {
+  return error instanceof Error && "syscall" in error && "code" in error ? String(error.code) : undefined;
+}
+
+/** Why something failed. Of a system call's message only the words remain: "permission denied". */
+export function reasonOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return (errnoOf(error) && /^\w+: ([^,]+)/.exec(message)?.[1]) || message;
+}

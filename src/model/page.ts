@@ -1,0 +1,55 @@
+/** The ways in which a term matches, best first. All but `typo` are direct matches. */
+export const MATCH_KINDS = ["word", "case", "style", "part", "typo"] as const;
+export type MatchKind = (typeof MATCH_KINDS)[number];
+
+/** Something that could not be searched. */
+export interface Omission {
+  readonly path: string;
+  readonly reason: string;
+}
+
+export interface Snippet {
+  /** From 1. */
+  readonly line: number;
+  /** Where the first highlight starts, in bytes from 1. */
+  readonly column: number;
+  readonly text: string;
+  /** Half-open ranges of UTF-16 units in `text`. */
+  readonly highlights: readonly (readonly [number, number])[];
+}
+
+export interface Hit {
+  readonly repo: string;
+  /** Relative to the directory searched. */
+  readonly path: string;
+  readonly language: string | null;
+  /** How the file's worst term matches. */
+  readonly match: MatchKind;
+  readonly snippets: readonly Snippet[];
+}
+
+export interface Correction {
+  readonly term: string;
+  readonly word: string;
+  readonly edits: number;
+  readonly files: number;
+}
+
+export interface FacetValue {
+  readonly value: string;
+  readonly files: number;
+}
+
+export type Facets = Readonly<Record<"repo" | "org" | "language" | "filename" | "directory", readonly FacetValue[]>>;
+
+export interface Page {
+  readonly query: string;
+  /** Exact counts of hits. `typo` is null when typos were not looked up. */
+  readonly total: { readonly direct: number; readonly typo: number | null };
+  readonly corrections: readonly Correction[];
+  readonly hits: readonly Hit[];
+  readonly facets: Facets;
+  readonly omissions: readonly Omission[];
+  /** The cursor of the following page. */
+  readonly next: string | null;
+}

@@ -1,0 +1,32 @@
+import type { Listing } from "./listing.ts";
+import type { Scope, Snapshot } from "./store.ts";
+
+/** One directory of an indexed tree, as one query sees it. */
+export interface View {
+  readonly snapshot: Snapshot;
+  /** Its `paths` are the snapshot's rows. */
+  readonly listing: Listing;
+  /** The tree's real, absolute path. */
+  readonly root: string;
+  /** What the paths in scope start with: "" for the root, or a directory and a slash. */
+  readonly prefix: string;
+  /** The rows below `prefix`. */
+  readonly scope: Scope;
+}
+
+/** How far indexing has come. */
+export interface Progress {
+  readonly files: number;
+  readonly totalFiles: number;
+  readonly bytes: number;
+  readonly totalBytes: number;
+}
+
+/** What every call to the engine takes. */
+export interface CallOptions {
+  readonly signal?: AbortSignal;
+  /** Called now and then while the call has to index. */
+  readonly onProgress?: (progress: Progress) => void;
+  /** Called with what a user should be told besides the answer, such as that a damaged index is being rebuilt. */
+  readonly onNotice?: (message: string) => void;
+}

@@ -1,0 +1,69 @@
+// A file name is bytes, not always UTF-8. In a path string, a byte that is not UTF-8 stands as the lone surrogate
+// U+DC00 plus its value, which no valid name decodes to.
+import { isUtf8 } from "node:buffer";
+
+const SLASH = 0x2f;
+const ESCAPE = 0xdc00;
+
+export function pathFromBytes(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+  let path = "";
+  for (let at = 0; at < bytes.length; ) {
+    const length = [1, 2, 3, 4].find((count) => isUtf8(bytes.subarray(at, at + count)));
+    path += length ? bytes.toString("utf8", at, at + length) : String.fromCharCode(ESCAPE + bytes[at]);
+    at += length ?? 1;
+  }
+  return path;
+}
+
+export function pathToBytes(path: string): Buffer {
+  if (path.isWellFormed()) return Buffer.from(path);
+  const pieces = path.split(/(\p{Surrogate})/u);
+  return Buffer.concat(
+    pieces.map((piece, i) => (i % 2 ? Buffer.of(piece.charCodeAt(0) - ESCAPE) : Buffer.from(piece))),
+  );
+}
+
+/** A path as `node:fs` must be given it. */
+export function nativePath(path: string): string | Buffer {
+  return path.isWellFormed() ? path : pathToBytes(path);
+}
+
+/** The order of ripgrep's `--sort path`: by component, and components by their bytes. */
+export function comparePaths(a: string, b: string): number {
+  const shorter = Math.min(a.length, b.length);
+  for (let i = 0; i < shorter; i++) {
+    const [x, y] = [a.charCodeAt(i), b.charCodeAt(i)];
+    if (x === y) continue;
+    if (x === SLASH || y === SLASH) return x === SLASH ? -1 : 1;
+    if (x < 0x80 || y < 0x80) return x - y;
+    // Beyond ASCII, UTF-16 units do not sort as bytes do.
+    const [first, second] = [a, b].map((path) => pathToBytes(path.replaceAll("/", "\0")));
+    return Buffer.compare(first, second);
+  }
+  return a.length - b.length;
+}
+
+function firstWhere(paths: readonly string[], from: number, holds: (path: string) => boolean): number {
+  let [low, high] = [from, paths.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(paths[middle])) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** Where a path and all that is below it lie in a sorted list. The empty path is the root. */
+export function rangeOfPath(paths: readonly string[], path: string): { start: number; end: number } {
+  if (path === "") return { start: 0, end: paths.length };
+  const start = firstWhere(paths, 0, (other) => comparePaths(other, path) >= 0);
+  const below = `${path}/`;
+  return { start, end: firstWhere(paths, start, (other) => other !== path && !other.startsWith(below)) };
+}
+
+/** A path's position in a sorted list, or -1. */
+export function indexOfPath(paths: readonly string[], path: string): number {
+  const index = firstWhere(paths, 0, (other) => comparePaths(other, path) >= 0);
+  return paths[index] === path ? index : -1;
+}
