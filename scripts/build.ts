@@ -4,9 +4,11 @@ import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
+import { languageTable } from "./generate/languages.ts";
 import { unicodeTables } from "./generate/unicode.ts";
 
 const generated: Record<string, () => string> = {
+  "src/model/languages.generated.ts": languageTable,
   "src/text/unicode.generated.ts": unicodeTables,
 };
 
