@@ -1,0 +1,40 @@
+import type { Flag, FlagTable, Syntax } from "./flag.ts";
+import { parseArguments, wholeNumber } from "./parse.ts";
+
+type OneValue<F extends Flag> = F extends { choices: readonly (infer Choice)[] }
+  ? Choice
+  : F extends { value: "NUM" }
+    ? number
+    : F extends { value: string }
+      ? string
+      : boolean;
+
+/** What was given for each flag: a boolean for a switch, a number for `NUM`, else text; a list if it repeats. */
+export type FlagValues<Table extends FlagTable> = {
+  readonly [Name in keyof Table]?: Table[Name] extends { repeats: true }
+    ? OneValue<Table[Name]>[]
+    : OneValue<Table[Name]>;
+};
+
+/** Reads the arguments of a command whose flags do not depend on their order. */
+export function collectFlags<Table extends FlagTable>(
+  args: readonly string[],
+  syntax: Syntax<Table>,
+): { flags: FlagValues<Table>; positionals: string[] } {
+  const values: Record<string, unknown> = {};
+  const positionals: string[] = [];
+  for (const use of parseArguments(args, syntax)) {
+    if (typeof use === "string") {
+      positionals.push(use);
+      continue;
+    }
+    const flag = syntax.flags[use.name];
+    if (!flag.value) values[use.name] = use.isOn;
+    else if (!use.isOn) values[use.name] = undefined;
+    else {
+      const value = flag.value === "NUM" ? wholeNumber(use.spelling, use.value) : use.value;
+      values[use.name] = flag.repeats ? [...((values[use.name] as unknown[] | undefined) ?? []), value] : value;
+    }
+  }
+  return { flags: values as FlagValues<Table>, positionals };
+}

@@ -1,0 +1,31 @@
+/** One flag of a command. Parsing, help and completions all read this. */
+export interface Flag {
+  /** One character. */
+  readonly short?: string;
+  /** What help calls its value, such as `NUM`. A flag without one is a switch. `DIR` and `FILE` complete as paths. */
+  readonly value?: string;
+  /** The only values that it takes. */
+  readonly choices?: readonly string[];
+  /** Whether every use counts, and not only the last. */
+  readonly repeats?: boolean;
+  /** The long name that undoes it, such as `no-heading`. It takes no value. */
+  readonly negation?: string;
+  /** Another long name. */
+  readonly alias?: string;
+  readonly help: string;
+}
+
+/** Flags by their long names, without the dashes. */
+export type FlagTable = Readonly<Record<string, Flag>>;
+
+/** How a command's arguments are read. */
+export interface Syntax<Table extends FlagTable = FlagTable> {
+  readonly flags: Table;
+  /** Only `--name` is a flag, so that `-foo` and `->next` are positional. */
+  readonly longOnly?: boolean;
+}
+
+/** Every long name that a flag answers to. */
+export function longNames(name: string, { alias, negation }: Flag): string[] {
+  return [name, alias, negation].filter((spelling) => spelling !== undefined);
+}
