@@ -1,0 +1,36 @@
+import type { Plan } from "../../model/plan.ts";
+import { showPlan } from "./show.ts";
+
+export const ALL: Plan = { kind: "all" };
+export const NONE: Plan = { kind: "none" };
+
+const operandsOf = (kind: "and" | "or", plan: Plan): readonly Plan[] => (plan.kind === kind ? plan.of : [plan]);
+
+/** Flat, without repeats, and in the order of their texts. */
+function combine(kind: "and" | "or", plans: readonly Plan[]): Plan {
+  const [neutral, decisive] = kind === "and" ? [ALL, NONE] : [NONE, ALL];
+  const operands = plans.flatMap((plan) => operandsOf(kind, plan)).filter((plan) => plan.kind !== neutral.kind);
+  if (operands.some((plan) => plan.kind === decisive.kind)) return decisive;
+  if (operands.length <= 1) return operands[0] ?? neutral;
+  const byText = new Map(operands.map((plan) => [showPlan(plan), plan]));
+  const of = [...byText.keys()].sort().map((text) => byText.get(text) as Plan);
+  return of.length === 1 ? of[0] : { kind, of };
+}
+
+export const and = (plans: readonly Plan[]): Plan => combine("and", plans);
+
+/** What every alternative asks for is asked once, outside. */
+export function or(plans: readonly Plan[]): Plan {
+  const whole = combine("or", plans);
+  if (whole.kind !== "or") return whole;
+  const branches = whole.of.map((plan) => operandsOf("and", plan));
+  let shared = branches[0];
+  for (const branch of branches.slice(1)) {
+    const texts = new Set(branch.map(showPlan));
+    shared = shared.filter((plan) => texts.has(showPlan(plan)));
+    if (shared.length === 0) return whole;
+  }
+  const texts = new Set(shared.map(showPlan));
+  const rests = branches.map((branch) => and(branch.filter((plan) => !texts.has(showPlan(plan)))));
+  return and([...shared, combine("or", rests)]);
+}

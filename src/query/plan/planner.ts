@@ -1,0 +1,47 @@
+import type { Plan } from "../../model/plan.ts";
+import { CR, LF, MAX_ASCII } from "../../text/match/char-set.ts";
+import { canHold, type Expression, isUnit, shortestMatch } from "../../text/match/expression.ts";
+import type { Matcher } from "../../text/match/matcher.ts";
+import { type Run, runsOf } from "../../text/match/runs.ts";
+import { ALL, and, NONE, or } from "./algebra.ts";
+import { fragmentsOf } from "./fragments.ts";
+import { punctuationOf } from "./punctuation.ts";
+
+/** Most lines are long enough for any shorter match. */
+const MIN_TELLING_LENGTH = 64;
+/** Beyond this many, looking each alternative up costs more than a scan. */
+const MAX_ALTERNATIVES = 10_000;
+/** So many leaves of one kind have said all that a run has to say. */
+const MAX_LEAVES = 32;
+
+function planOfRun(run: Run): Plan {
+  if (run.some((step) => isUnit(step) && step.set.length === 0)) return NONE;
+  const fragments = fragmentsOf(run).slice(0, MAX_LEAVES);
+  const needsNonAscii = run.some((step) => isUnit(step) && step.set[0] > MAX_ASCII);
+  const choices = run.filter((step) => step.kind === "either").slice(0, MAX_LEAVES);
+  return and([
+    ...fragments,
+    ...punctuationOf(run).slice(0, MAX_LEAVES),
+    ...choices.map((step) => planOfRuns(step.of)),
+    needsNonAscii ? { kind: "nonAscii" } : ALL,
+  ]);
+}
+
+function planOfRuns(runs: readonly Run[]): Plan {
+  return runs.length > MAX_ALTERNATIVES ? ALL : or(runs.map(planOfRun));
+}
+
+function planOfLength(expression: Expression): Plan {
+  const shortest = shortestMatch(expression);
+  if (shortest < MIN_TELLING_LENGTH || canHold(expression, LF)) return ALL;
+  // A match may end with the carriage return of the line end.
+  return { kind: "length", atLeast: canHold(expression, CR) ? shortest - 1 : shortest };
+}
+
+/**
+ * What a line must hold to match: perhaps too little, never too much. No leaf spans a line end, so the plan of a
+ * multiline or NUL-terminated pattern holds for the file.
+ */
+export function planOf({ expression }: Matcher): Plan {
+  return and([planOfRuns(runsOf(expression)), planOfLength(expression)]);
+}

@@ -1,0 +1,53 @@
+import { DowseError, reasonOf } from "../../../model/errors.ts";
+import { syntaxOf } from "../regex/library.ts";
+
+const ESCAPE_IT =
+  "To match a special character, put a backslash before it; to match the whole pattern as text, use -F.";
+
+const REMEDIES: readonly (readonly [RegExp, string])[] = [
+  [/look-around/, "Match the surrounding text as well, or filter the results with a second search."],
+  [/backreferences/, "Spell the repeated text out. For a character by its number, write \\xNN."],
+  [/Unicode not allowed/, "Write bytes as \\xNN, or leave Unicode on: drop --no-unicode and (?-u)."],
+  [/Unicode property/, "Name a category or a script, as in \\p{Lu} or \\p{Greek}."],
+  [/nested/, "Remove some levels of brackets."],
+];
+
+/** The library's complaint about a pattern: the pattern, a line that marks the place, and the reason. */
+function explain(complaint: string, cause?: unknown): DowseError {
+  const remedy = REMEDIES.find(([reason]) => reason.test(complaint.slice(complaint.lastIndexOf("\n"))))?.[1];
+  return new DowseError("bad-regex", `${complaint}\n${remedy ?? ESCAPE_IT}`, { cause });
+}
+
+export function badPart(part: string, reason: string, cause?: unknown): DowseError {
+  return explain(`regex parse error:\n    ${part}\nerror: ${reason}`, cause);
+}
+
+export function tooLarge(cause: unknown): DowseError {
+  const message =
+    "the regex is too large to compile; lower its repetition counts, or search with fewer patterns at once";
+  return new DowseError("bad-regex", message, { cause });
+}
+
+export function lineEndInPattern(char: number): DowseError {
+  const shown = char === 0 ? "\\0" : JSON.stringify(String.fromCharCode(char)).slice(1, -1);
+  return new DowseError(
+    "bad-regex",
+    `the literal "${shown}" is not allowed in a regex, which matches one line at a time; use -U (--multiline) to match across lines`,
+  );
+}
+
+/** The library was given a rewritten pattern. This finds the fault again in what the user wrote. */
+export function badSyntax(sources: readonly string[], cause: unknown): DowseError {
+  if (cause instanceof DowseError) return cause;
+  const reason = /\nerror: (.*)$/.exec(reasonOf(cause))?.[1];
+  if (reason === undefined) return tooLarge(cause);
+  for (const source of sources) {
+    try {
+      syntaxOf(source);
+    } catch (error) {
+      const complaint = reasonOf(error);
+      if (/\nerror: (?!pattern can match invalid)/.test(complaint)) return explain(complaint, cause);
+    }
+  }
+  return badPart(sources.join("|"), reason, cause);
+}

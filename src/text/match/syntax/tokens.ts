@@ -1,0 +1,119 @@
+// Cuts a pattern into tokens and tells which flags hold at each. It judges nothing: what it does not know, it passes
+// on as `other` for the library to parse or refuse.
+
+export interface Flags {
+  readonly i: boolean;
+  readonly m: boolean;
+  readonly s: boolean;
+  readonly u: boolean;
+  readonly x: boolean;
+  readonly R: boolean;
+}
+
+export type Token = { readonly text: string; readonly flags: Flags } & (
+  | { readonly kind: "literal"; readonly char: number }
+  /** `.`, `\w`, `\p{Greek}` or a whole `[...]`, with the characters that are spelled out in it. */
+  | { readonly kind: "class"; readonly literals: readonly number[] }
+  | { readonly kind: "other" }
+);
+
+const ESCAPE = /\\(?:[xuUpP]\{[^}]*\}|x\w{2}|u\w{4}|U\w{8}|[pP].|b\{[a-z-]+\}|.)?/suy;
+const GROUP_OPENING = /\((?:\?(?:P?<[^>]*>|[a-zA-Z-]*[:)]))?/y;
+const COUNT = /\{[^}]*\}?/y;
+const IGNORED = /\p{White_Space}+|#[^\n]*/uy;
+const CLASS_OPENING = /\[\^?/y;
+const POSIX_CLASS = /\[:\^?(?:alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]/y;
+const CONTROLS: Readonly<Record<string, number>> = { a: 7, t: 9, n: 10, v: 11, f: 12, r: 13 };
+
+function textAt(source: string, at: number, shape: RegExp): string {
+  shape.lastIndex = at;
+  return shape.exec(source)?.[0] ?? "";
+}
+
+/** The character that an escape stands for, if it stands for one. */
+function unescaped(text: string): number | undefined {
+  if (text.length === 2) return /[^\dA-Za-z<>\x80-\uffff]/.test(text[1]) ? text.charCodeAt(1) : CONTROLS[text[1]];
+  const digits = /^\\[xuU]\{?([\da-fA-F]+)\}?$/.exec(text)?.[1];
+  const char = Number.parseInt(digits ?? "", 16);
+  return char < 0xd800 || (char > 0xdfff && char <= 0x10ffff) ? char : undefined;
+}
+
+function atomAt(source: string, at: number, flags: Flags): Token {
+  if (source[at] !== "\\") {
+    const char = source.codePointAt(at) as number;
+    return { kind: "literal", text: char > 0xffff ? source.slice(at, at + 2) : source[at], flags, char };
+  }
+  const text = textAt(source, at, ESCAPE);
+  const char = unescaped(text);
+  if (char !== undefined) return { kind: "literal", text, flags, char };
+  return /^\\[dswp]/i.test(text) ? { kind: "class", text, flags, literals: [] } : { kind: "other", text, flags };
+}
+
+function bracketsAt(source: string, from: number, flags: Flags): Token {
+  const literals: number[] = [];
+  let at = from;
+  // A `]` that comes first in its class is a member of it.
+  let isFirst = false;
+  for (let depth = 0; at < source.length; ) {
+    const ignored = flags.x ? textAt(source, at, IGNORED) : "";
+    if (ignored) {
+      at += ignored.length;
+      continue;
+    }
+    const posix = depth > 0 ? textAt(source, at, POSIX_CLASS) : "";
+    const opening = posix ? "" : textAt(source, at, CLASS_OPENING);
+    if (posix || opening) {
+      at += (posix || opening).length;
+      if (opening) depth++;
+    } else if (source[at] === "]" && !isFirst) {
+      at++;
+      if (--depth === 0) return { kind: "class", text: source.slice(from, at), flags, literals };
+    } else {
+      const atom = atomAt(source, at, flags);
+      if (atom.kind === "literal") literals.push(atom.char);
+      at += atom.text.length;
+    }
+    isFirst = opening !== "";
+  }
+  return { kind: "other", text: source.slice(from), flags };
+}
+
+function tokenAt(source: string, at: number, flags: Flags): Token {
+  const ignored = flags.x ? textAt(source, at, IGNORED) : "";
+  if (ignored) return { kind: "other", text: ignored, flags };
+  switch (source[at]) {
+    case "[":
+      return bracketsAt(source, at, flags);
+    case ".":
+      return { kind: "class", text: ".", flags, literals: [] };
+    case "(":
+      return { kind: "other", text: textAt(source, at, GROUP_OPENING), flags };
+    case "{":
+      return { kind: "other", text: textAt(source, at, COUNT), flags };
+    default:
+      return ")|*+?^$".includes(source[at]) ? { kind: "other", text: source[at], flags } : atomAt(source, at, flags);
+  }
+}
+
+function withFlagsOf(opening: string, flags: Flags): Flags {
+  const [, on = "", off = ""] = /^\(\?(\w*)-?(\w*)[:)]$/.exec(opening) ?? [];
+  const changes = [...[...on].map((flag) => [flag, true]), ...[...off].map((flag) => [flag, false])];
+  return changes.length === 0 ? flags : { ...flags, ...Object.fromEntries(changes) };
+}
+
+export function tokenize(source: string, initial: Flags): Token[] {
+  const tokens: Token[] = [];
+  const outer: Flags[] = [];
+  let flags = initial;
+  for (let at = 0; at < source.length; ) {
+    const token = tokenAt(source, at, flags);
+    tokens.push(token);
+    at += token.text.length;
+    if (token.kind !== "other") continue;
+    if (token.text === ")") flags = outer.pop() ?? flags;
+    if (token.text[0] !== "(") continue;
+    if (!token.text.endsWith(")")) outer.push(flags);
+    flags = withFlagsOf(token.text, flags);
+  }
+  return tokens;
+}
