@@ -1,0 +1,44 @@
+import { type Stats, statSync } from "node:fs";
+import { nativePath } from "../../text/paths.ts";
+
+/** The kernel stamps files from a clock that ticks every 1 to 16 ms. */
+const FINE_MARGIN_MS = 30;
+/** Some file systems keep whole seconds, and FAT only even ones. */
+const COARSE_MARGIN_MS = 2000 + FINE_MARGIN_MS;
+/** A time further ahead comes from a clock that was set back. Distrusting it would reread the file for ever. */
+const MAX_SKEW_MS = 10 * 60 * 1000;
+
+/** The ctime, or NaN if another write could still leave it as it is. `now` must be from before the stat. */
+export function trustedCtime({ ctimeMs }: Pick<Stats, "ctimeMs">, now: number): number {
+  const age = now - ctimeMs;
+  return age > (ctimeMs % 1000 === 0 ? COARSE_MARGIN_MS : FINE_MARGIN_MS) || age < -MAX_SKEW_MS ? ctimeMs : Number.NaN;
+}
+
+/** Equal for a path at two moments only if it did not change. Of a directory, only its existence counts. */
+function signatureOf(path: string): string | number {
+  const now = Date.now();
+  try {
+    const stats = statSync(nativePath(path), { throwIfNoEntry: false });
+    if (!stats) return "absent";
+    if (!stats.isFile()) return "no file";
+    const ctime = trustedCtime(stats, now);
+    return Number.isNaN(ctime) ? ctime : `${stats.size} ${stats.mtimeMs} ${ctime} ${stats.ino}`;
+  } catch {
+    return "out of reach";
+  }
+}
+
+/** A few files that no watch covers, whose changes are found by looking at each. */
+export class PolledFiles {
+  private readonly signatures = new Map<string, string | number>();
+
+  /** To be called before the file is read. */
+  add(path: string): void {
+    if (!this.signatures.has(path)) this.signatures.set(path, signatureOf(path));
+  }
+
+  haveChanged(): boolean {
+    for (const [path, signature] of this.signatures) if (signatureOf(path) !== signature) return true;
+    return false;
+  }
+}

@@ -1,0 +1,90 @@
+import { DowseError } from "../model/errors.ts";
+import type { Listing } from "../model/listing.ts";
+import { realDirectory } from "./entries.ts";
+import { Scanner } from "./listing/scanner.ts";
+import { EMPTY_LISTING, splice } from "./listing/splice.ts";
+import { differingPaths, readTracked, type Tracked } from "./listing/tracked.ts";
+import { TreeWatcher } from "./watch/tree-watcher.ts";
+
+export interface LiveListingOptions {
+  /** Follows the tree by its events. `barrierDir` is for short-lived files, and may serve many trees. */
+  readonly watch?: { readonly barrierDir: string };
+  readonly onWarning?: (message: string) => void;
+}
+
+/** The files of a tree as they are now. */
+export class LiveListing {
+  /** Called for each event, so that work can start ahead of the next query. Not every event changes the listing. */
+  onChange?: () => void;
+  private readonly root: string;
+  private readonly wantsWatcher: boolean;
+  private listing: Listing;
+  private tracked: Tracked | undefined;
+  private treeWatcher: TreeWatcher | undefined;
+  private isClosed = false;
+  private lastUpdate: Promise<unknown> = Promise.resolve();
+  /** Updates that have not begun, by directory. One that has begun may miss a later caller's writes. */
+  private readonly waiting = new Map<string, Promise<Listing>>();
+
+  /** `root` is a real, absolute path. */
+  constructor(root: string, previous: Listing | undefined, { watch, onWarning }: LiveListingOptions = {}) {
+    this.root = root;
+    this.listing = previous ?? EMPTY_LISTING;
+    this.wantsWatcher = watch !== undefined;
+    // Only inotify is known to order events as the barrier needs.
+    if (!watch || process.platform !== "linux") return;
+    this.treeWatcher = new TreeWatcher(root, watch.barrierDir, {
+      onChange: () => this.onChange?.(),
+      onFailure: (reason) => {
+        this.treeWatcher = undefined;
+        onWarning?.(`cannot watch ${root}, so each query checks its files: ${reason}`);
+      },
+    });
+  }
+
+  get watcher(): "none" | "watching" | "rescanning" {
+    if (!this.wantsWatcher || this.isClosed) return "none";
+    return this.treeWatcher ? "watching" : "rescanning";
+  }
+
+  /**
+   * A listing that holds every write that finished before this call, at least in the directory `under`. It is the
+   * object of the last call if nothing changed, and shares the lists that did not.
+   */
+  current(under = ""): Promise<Listing> {
+    const dir = this.treeWatcher ? "" : under.replace(/\/$/, "");
+    const update =
+      this.waiting.get(dir) ??
+      this.lastUpdate.then(() => {
+        this.waiting.delete(dir);
+        return this.update(dir);
+      });
+    this.waiting.set(dir, update);
+    this.lastUpdate = update.catch(() => this.treeWatcher?.revisit(""));
+    return update;
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.treeWatcher?.close();
+    this.treeWatcher = undefined;
+  }
+
+  private async update(under: string): Promise<Listing> {
+    if (this.isClosed) throw new DowseError("closed", `the listing of ${this.root} is closed`);
+    const watcher = this.treeWatcher;
+    let paths = watcher ? await watcher.takeChanges() : [under];
+    realDirectory(this.root);
+    const before = this.tracked;
+    const tracked = before && !before.sources.haveChanged() ? before : await readTracked(this.root);
+    this.tracked = tracked;
+    if (before && tracked !== before && watcher) paths = paths.concat(differingPaths(before.paths, tracked.paths));
+    if (before && tracked.failure !== before.failure) paths.push("");
+    while (paths.length > 0) {
+      const parts = await new Scanner(this.root, tracked, watcher).scan(paths, this.listing);
+      this.listing = splice(this.listing, parts);
+      paths = watcher?.finish(parts, this.listing) ?? [];
+    }
+    return this.listing;
+  }
+}

@@ -1,0 +1,186 @@
+// Matches many globs at once, in time linear in the path. Libraries such as `ignore` and `picomatch` speak other
+// dialects than ripgrep's, and make a backtracking RegExp of each glob, which one line of a .gitignore can hang.
+//
+// The globs form a trie, which is a nondeterministic automaton. Sets of its nodes become deterministic states as paths
+// reach them. A walk keeps the state after a directory's slash, so an entry costs one lookup per byte of its name.
+import { pathToBytes } from "../../text/paths.ts";
+import { SLASH, type Token } from "./glob-syntax.ts";
+
+export interface Rule {
+  readonly tokens: readonly Token[];
+  readonly verdict: Verdict;
+  readonly onlyDirectories: boolean;
+}
+
+export type Verdict = "include" | "exclude";
+
+/** Further states are not kept, so that memory stays bounded whatever the globs. */
+const MAX_STATES = 4096;
+
+interface Node {
+  readonly id: number;
+  /** The nodes that one more token leads to. A byte's key is its value. */
+  readonly children: Map<number | string, Node>;
+  readonly edges: { readonly bytes: readonly number[]; readonly negated: boolean; readonly to: Node }[];
+  /** Nodes that are reached without reading a byte. */
+  readonly free: Node[];
+  /** The last rule that ends here, for each kind of entry, or -1. */
+  fileRule: number;
+  directoryRule: number;
+}
+
+/** Where a set of globs stands after reading the start of a path. */
+export class GlobState {
+  private readonly automaton: Automaton;
+  private readonly nodes: readonly Node[];
+  private readonly next: (GlobState | undefined)[];
+  private readonly forFile: Verdict | undefined;
+  private readonly forDirectory: Verdict | undefined;
+
+  constructor(automaton: Automaton, nodes: readonly Node[]) {
+    this.automaton = automaton;
+    this.nodes = nodes;
+    this.next = new Array(automaton.columnCount);
+    let [file, directory] = [-1, -1];
+    for (const node of nodes) {
+      file = Math.max(file, node.fileRule);
+      directory = Math.max(directory, node.directoryRule);
+    }
+    this.forFile = file < 0 ? undefined : automaton.verdicts[file];
+    this.forDirectory = directory < 0 ? undefined : automaton.verdicts[directory];
+  }
+
+  /** Whether any longer path can still match. */
+  get isAlive(): boolean {
+    return this.nodes.length > 0;
+  }
+
+  /** The verdict of the last rule that matches the path once `rest` is added to it. */
+  judge(rest: string, isDirectory: boolean): Verdict | undefined {
+    const state = this.after(rest);
+    return isDirectory ? state.forDirectory : state.forFile;
+  }
+
+  after(text: string): GlobState {
+    const { columns } = this.automaton;
+    let state: GlobState = this;
+    for (let i = 0; i < text.length; i++) {
+      const code = text.charCodeAt(i);
+      if (code >= 0x80) return state.afterBytes(pathToBytes(text.slice(i)));
+      state = state.next[columns[code]] ?? state.step(code);
+    }
+    return state;
+  }
+
+  /** Whether the two states judge every continuation alike. */
+  equals(other: GlobState): boolean {
+    return this.nodes.length === other.nodes.length && this.nodes.every((node, i) => node === other.nodes[i]);
+  }
+
+  private afterBytes(bytes: Uint8Array): GlobState {
+    const { columns } = this.automaton;
+    return bytes.reduce<GlobState>((state, byte) => state.next[columns[byte]] ?? state.step(byte), this);
+  }
+
+  private step(byte: number): GlobState {
+    const reached = new Set<Node>();
+    for (const node of this.nodes) {
+      const child = node.children.get(byte);
+      if (child) reached.add(child);
+      for (const edge of node.edges) if (edge.bytes.includes(byte) !== edge.negated) reached.add(edge.to);
+    }
+    const state = this.automaton.stateOf(reached);
+    if (this.automaton.hasRoom) this.next[this.automaton.columns[byte]] = state;
+    return state;
+  }
+}
+
+/** The state of these rules before the first byte of a path. */
+export function compileRules(rules: readonly Rule[]): GlobState {
+  return new Automaton(rules).start;
+}
+
+class Automaton {
+  /** Each byte's place in a state's table. Bytes that no glob names share place 0. */
+  readonly columns = new Uint8Array(256);
+  columnCount = 1;
+  readonly verdicts: readonly Verdict[];
+  readonly start: GlobState;
+  private readonly states = new Map<string, GlobState>();
+  private nodeCount = 0;
+
+  constructor(rules: readonly Rule[]) {
+    this.verdicts = rules.map((rule) => rule.verdict);
+    this.distinguish(SLASH);
+    const root = this.newNode();
+    rules.forEach((rule, index) => {
+      const end = this.insert(root, rule.tokens);
+      end.directoryRule = index;
+      if (!rule.onlyDirectories) end.fileRule = index;
+    });
+    this.start = this.stateOf(new Set([root]));
+  }
+
+  get hasRoom(): boolean {
+    return this.states.size < MAX_STATES;
+  }
+
+  stateOf(reached: Set<Node>): GlobState {
+    for (const node of reached) for (const other of node.free) reached.add(other);
+    const nodes = [...reached].sort((a, b) => a.id - b.id);
+    let key = "";
+    for (const node of nodes) key += `${node.id},`;
+    const state = this.states.get(key) ?? new GlobState(this, nodes);
+    if (this.hasRoom) this.states.set(key, state);
+    return state;
+  }
+
+  private distinguish(byte: number): void {
+    // No name holds a NUL, which leaves room for the other 255 bytes.
+    if (byte !== 0) this.columns[byte] ||= this.columnCount++;
+  }
+
+  private newNode(): Node {
+    return { id: this.nodeCount++, children: new Map(), edges: [], free: [], fileRule: -1, directoryRule: -1 };
+  }
+
+  private insert(from: Node, tokens: readonly Token[]): Node {
+    let node = from;
+    for (const token of tokens) {
+      const key =
+        token.kind === "byte"
+          ? token.byte
+          : "bytes" in token || "branches" in token
+            ? JSON.stringify(token)
+            : token.kind;
+      const child = node.children.get(key) ?? this.attach(node, token);
+      node.children.set(key, child);
+      node = child;
+    }
+    return node;
+  }
+
+  private attach(parent: Node, token: Token): Node {
+    const to = this.newNode();
+    switch (token.kind) {
+      case "byte":
+        this.distinguish(token.byte);
+        break;
+      case "class":
+        for (const byte of token.bytes) this.distinguish(byte);
+        parent.edges.push({ bytes: token.bytes, negated: token.negated, to });
+        break;
+      case "either":
+        for (const branch of token.branches) this.insert(parent, branch).free.push(to);
+        break;
+      case "directories":
+        parent.free.push(to);
+        this.insert(parent, [{ kind: "anything" }, { kind: "byte", byte: SLASH }]).free.push(to);
+        break;
+      default:
+        parent.free.push(to);
+        to.edges.push({ bytes: token.kind === "star" ? [SLASH] : [], negated: true, to });
+    }
+    return to;
+  }
+}

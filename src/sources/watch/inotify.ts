@@ -1,0 +1,81 @@
+// All of a thread's `fs.watch` handles share one inotify queue. It is ordered, which makes a barrier possible, and
+// bounded: when it overflows Node drops the kernel's notice, so the loss has to be inferred.
+import { closeSync, type FSWatcher, mkdirSync, openSync, readFileSync, statfsSync, unlinkSync, watch } from "node:fs";
+import { nativePath, pathFromBytes } from "../../text/paths.ts";
+
+const BARRIER_TIMEOUT_MS = 2000;
+
+/** Where every write passes through this kernel, by the magic numbers of statfs(2). */
+const LOCAL_FILE_SYSTEMS = new Set(
+  Object.values({
+    bcachefs: 0xca451a4e,
+    btrfs: 0x9123683e,
+    ecryptfs: 0xf15f,
+    erofs: 0xe0f5e1e2,
+    exfat: 0x2011bab0,
+    ext: 0xef53,
+    f2fs: 0xf2f52010,
+    jfs: 0x3153464a,
+    overlay: 0x794c7630,
+    ramfs: 0x858458f6,
+    squashfs: 0x73717368,
+    tmpfs: 0x01021994,
+    xfs: 0x58465342,
+    zfs: 0x2fc12fc1,
+  }),
+);
+
+export function reportsAllWrites(dir: string): boolean {
+  return LOCAL_FILE_SYSTEMS.has(statfsSync(nativePath(dir)).type);
+}
+
+let burstLimit: number | undefined;
+let eventsThisTurn = 0;
+const lossListeners = new Set<() => void>();
+
+/** Calls back whenever events may have been lost, until the returned function is called. */
+export function onLoss(listener: () => void): () => void {
+  lossListeners.add(listener);
+  return () => lossListeners.delete(listener);
+}
+
+/** Node empties the queue in one turn, so an overflow shows as a burst. Half leaves room for events that are not seen here. */
+function countEvent(limit: number): void {
+  if (eventsThisTurn++ === 0) setImmediate(() => (eventsThisTurn = 0));
+  if (eventsThisTurn % limit === 0) for (const listener of lossListeners) listener();
+}
+
+/** Reports the name of each entry that changes, and the directory's own name when it does. Keeps no process alive. */
+export function watchDirectory(dir: string, onEvent: (name: string) => void): FSWatcher {
+  burstLimit ??= Math.ceil(Number(readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8")) / 2);
+  const limit = burstLimit;
+  return watch(nativePath(dir), { persistent: false, encoding: "buffer" }, (_, name) => {
+    countEvent(limit);
+    onEvent(name ? pathFromBytes(name) : "");
+  });
+}
+
+/**
+ * Writes a file in `dir` and waits for its event, which follows those of all earlier writes. Gives false if the event
+ * is lost or late, and throws if the file cannot be written or watched.
+ */
+export async function passBarrier(dir: string): Promise<boolean> {
+  // Other threads and processes use the same directory.
+  const name = `barrier-${process.pid}-${Math.random().toString(36).slice(2)}`;
+  let settle: (arrived: boolean) => void = () => {};
+  const outcome = new Promise<boolean>((resolve) => (settle = resolve));
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  const watcher = watchDirectory(dir, (changed) => changed === name && settle(true));
+  const stopListening = onLoss(() => settle(false));
+  // The timer keeps the process alive. After a long stall it fires before the queue is read, hence the further turn.
+  const timer = setTimeout(() => setImmediate(settle, false), BARRIER_TIMEOUT_MS);
+  try {
+    closeSync(openSync(`${dir}/${name}`, "w"));
+    unlinkSync(`${dir}/${name}`);
+    return await outcome;
+  } finally {
+    clearTimeout(timer);
+    stopListening();
+    watcher.close();
+  }
+}

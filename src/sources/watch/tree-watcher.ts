@@ -1,0 +1,160 @@
+import type { FSWatcher } from "node:fs";
+import { basename } from "node:path";
+import { errnoOf, reasonOf } from "../../model/errors.ts";
+import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
+import { isGone, joinPath, splitPath, statsAt } from "../entries.ts";
+import type { ScanObserver } from "../listing/scanner.ts";
+import type { Part } from "../listing/splice.ts";
+import { PolledFiles } from "../listing/stamps.ts";
+import { RULE_NAMES } from "../rules/ignore-stack.ts";
+import { onLoss, passBarrier, reportsAllWrites, watchDirectory } from "./inotify.ts";
+
+/** Beyond this many changed paths, reading the whole tree is no slower. */
+const MAX_CHANGES = 20_000;
+const [CTIME, INODE] = [2, 3];
+const UNREADABLE: readonly (string | undefined)[] = ["EACCES", "ELOOP", "ENAMETOOLONG"];
+
+/** A watched directory. */
+interface Watch {
+  handle?: FSWatcher;
+  readonly children: Map<string, Watch>;
+}
+
+export interface WatcherEvents {
+  onChange(): void;
+  /** Events cannot be relied on for this tree. The watcher has closed. */
+  onFailure(reason: string): void;
+}
+
+/** Knows which paths of a tree must be read again. It watches what the scans that it observes read. */
+export class TreeWatcher implements ScanObserver {
+  private readonly root: string;
+  private readonly barrierDir: string;
+  private readonly events: WatcherEvents;
+  private readonly stopListening = onLoss(() => this.notice(""));
+  private readonly top: Watch = { children: new Map() };
+  /** Handles of a part that is being read again. Closing one before its successor is open would queue an event. */
+  private replaced: FSWatcher[] = [];
+  private changed = new Set([""]);
+  private ruleFiles = new PolledFiles();
+  private rootIdentity = "";
+  /** The files with several names that this update has stamped, with their inodes. */
+  private readonly hardLinks = new Map<string, number>();
+  /** The inodes whose listed paths are all known. */
+  private tracedInodes = new Set<number>();
+  private isClosed = false;
+
+  constructor(root: string, barrierDir: string, events: WatcherEvents) {
+    this.root = root;
+    this.barrierDir = barrierDir;
+    this.events = events;
+  }
+
+  /** The paths that may have changed between the last call and this one. */
+  async takeChanges(): Promise<string[]> {
+    const isComplete = await passBarrier(this.barrierDir).catch((error) => this.fail(error));
+    if (this.hardLinks.size > MAX_CHANGES) this.revisit("");
+    // Nothing reports that a directory above the root was moved.
+    const stats = statsAt(this.root);
+    const identity = `${stats?.dev} ${stats?.ino} ${stats?.birthtimeMs}`;
+    const isWhole =
+      !isComplete || this.changed.has("") || identity !== this.rootIdentity || this.ruleFiles.haveChanged();
+
+    const paths = isWhole ? [""] : [...this.changed, ...this.hardLinks.keys()];
+    if (isWhole) this.ruleFiles = new PolledFiles();
+    this.rootIdentity = identity;
+    this.changed = new Set();
+    this.tracedInodes = new Set(this.hardLinks.values());
+    this.hardLinks.clear();
+    return paths;
+  }
+
+  /** Has the next call give this path. */
+  revisit(path: string): void {
+    if (this.changed.size < MAX_CHANGES) this.changed.add(path);
+    else this.changed = new Set([""]);
+  }
+
+  /** Ends an update. Gives the listed files that turn out to share their content with a path that was just read. */
+  finish(parts: readonly Part[], { paths, stamps }: Listing): string[] {
+    for (const handle of this.replaced.splice(0)) handle.close();
+    for (const part of parts) {
+      part.paths.forEach((path, row) => {
+        if (Number.isNaN(part.stamps[row * STAMP_WIDTH + CTIME])) this.revisit(path);
+      });
+    }
+    const inodes = new Set([...this.hardLinks.values()].filter((inode) => !this.tracedInodes.has(inode)));
+    for (const inode of inodes) this.tracedInodes.add(inode);
+    if (inodes.size === 0) return [];
+    return paths.filter((path, row) => inodes.has(stamps[row * STAMP_WIDTH + INODE]) && !this.hardLinks.has(path));
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.stopListening();
+    this.onPart("");
+    for (const handle of this.replaced.splice(0)) handle.close();
+  }
+
+  onPart(path: string): void {
+    const [dir, name] = splitPath(path);
+    const siblings = this.watchAt(dir).children;
+    const stack = [path === "" ? this.top : siblings.get(name)];
+    siblings.delete(name);
+    for (let watch = stack.pop(); watch; watch = stack.pop()) {
+      if (watch.handle) this.replaced.push(watch.handle);
+      watch.handle = undefined;
+      for (const child of watch.children.values()) stack.push(child);
+      watch.children.clear();
+    }
+  }
+
+  onDirectory(path: string): void {
+    if (this.isClosed) return;
+    const absolute = `${this.root}/${path}`;
+    try {
+      if (!reportsAllWrites(absolute)) throw new Error("its file system does not report every change");
+      this.watchAt(path).handle = watchDirectory(path ? absolute : this.root, (name) => this.onEvent(path, name));
+    } catch (error) {
+      // The scan fails on this directory too, and its parent reports when that changes.
+      if (path === "" || !(isGone(error) || UNREADABLE.includes(errnoOf(error)))) this.fail(error);
+    }
+  }
+
+  onRuleFile(absolute: string): void {
+    this.ruleFiles.add(absolute);
+  }
+
+  /** A write through another of its paths is reported only there, so the file is stamped on every call. */
+  onHardLink(path: string, inode: number): void {
+    this.hardLinks.set(path, inode);
+  }
+
+  private watchAt(path: string): Watch {
+    let watch = this.top;
+    for (const name of path === "" ? [] : path.split("/")) {
+      const child = watch.children.get(name) ?? { children: new Map() };
+      watch.children.set(name, child);
+      watch = child;
+    }
+    return watch;
+  }
+
+  private onEvent(dir: string, name: string): void {
+    // No parent is watched that would report the root's own removal.
+    const mayBeRoot = dir === "" && name === basename(this.root);
+    this.notice(mayBeRoot || name === "" || RULE_NAMES.includes(name) ? dir : joinPath(dir, name));
+  }
+
+  private notice(path: string): void {
+    this.revisit(path);
+    this.events.onChange();
+  }
+
+  private fail(error: unknown): void {
+    if (this.isClosed) return;
+    this.close();
+    const isOutOfWatches = errnoOf(error) === "ENOSPC" && /watch/.test(String(error));
+    this.events.onFailure(isOutOfWatches ? "no watches are left; raise fs.inotify.max_user_watches" : reasonOf(error));
+  }
+}
