@@ -1,0 +1,81 @@
+/** Something to find in a file's text or path. */
+export interface Term {
+  readonly kind: "term";
+  /** Only a bare term is found in other styles, or with typos. */
+  readonly form: "bare" | "phrase" | "regex";
+  readonly text: string;
+  readonly isContentOnly: boolean;
+}
+
+/** How a filter's value is held against a name, always in any case. */
+export interface NamePattern {
+  readonly form: "substring" | "glob" | "regex" | "whole";
+  readonly text: string;
+}
+
+export const NAME_FIELDS = ["repo", "org", "path", "filename", "branch", "sym"] as const;
+export type NameField = (typeof NAME_FIELDS)[number];
+
+/** The filters that take one of a few listed values. */
+export const CHOICES = {
+  is: ["test", "vendored", "generated", "fork", "archived"],
+  in: ["code", "comment", "string"],
+  case: ["yes", "no", "auto"],
+  type: ["file", "repo"],
+} as const;
+export type Choice<Field extends keyof typeof CHOICES> = (typeof CHOICES)[Field][number];
+
+/** A condition on a file other than what it holds. `typed` is the filter as the user wrote it. */
+export type Filter = { readonly kind: "filter"; readonly typed: string } & (
+  | { readonly field: NameField; readonly value: NamePattern }
+  | { readonly field: "lang"; readonly value: string }
+  | { readonly field: "is"; readonly value: Choice<"is"> }
+);
+
+/** An `and` of nothing holds for every file. */
+export type Condition =
+  | Term
+  | Filter
+  | { readonly kind: "and"; readonly of: readonly Condition[] }
+  | { readonly kind: "or"; readonly of: readonly Condition[] }
+  | { readonly kind: "not"; readonly of: Condition };
+
+/** What holds for a whole query, wherever in it it is written. */
+export interface Settings {
+  readonly case?: Choice<"case">;
+  readonly type?: Choice<"type">;
+  readonly in?: Choice<"in">;
+}
+
+export interface Query {
+  readonly condition: Condition;
+  readonly settings: Settings;
+  /** The query as typed, less filters, regexes and exclusions: the line that its author may have pasted. */
+  readonly text: string;
+}
+
+function showValue({ form, text }: Term | NamePattern): string {
+  if (form === "regex") return `/${text}/`;
+  return form === "phrase" || form === "whole" ? JSON.stringify(text) : `${form === "glob" ? "glob" : ""}<${text}>`;
+}
+
+/** A condition's one canonical text: `(and <parse> "a phrase" (not path:glob<*.md>))`. */
+export function show(condition: Condition): string {
+  switch (condition.kind) {
+    case "term":
+      return `${condition.isContentOnly ? "content:" : ""}${showValue(condition)}`;
+    case "filter":
+      return `${condition.field}:${typeof condition.value === "string" ? condition.value : showValue(condition.value)}`;
+    case "not":
+      return `(not ${show(condition.of)})`;
+    default:
+      return `(${[condition.kind, ...condition.of.map(show)].join(" ")})`;
+  }
+}
+
+/** Every term and filter, in the order typed, and whether it counts against a file. */
+export function leavesOf(condition: Condition, isExcluded = false): { leaf: Term | Filter; isExcluded: boolean }[] {
+  if (condition.kind === "term" || condition.kind === "filter") return [{ leaf: condition, isExcluded }];
+  if (condition.kind === "not") return leavesOf(condition.of, !isExcluded);
+  return condition.of.flatMap((part) => leavesOf(part, isExcluded));
+}
