@@ -16,6 +16,8 @@ export interface Snippet {
   readonly text: string;
   /** Half-open ranges of UTF-16 units in `text`. */
   readonly highlights: readonly (readonly [number, number])[];
+  /** Set when `text` is only a window of a long line. */
+  readonly truncated?: true;
 }
 
 export interface Hit {
@@ -25,7 +27,14 @@ export interface Hit {
   readonly language: string | null;
   /** How the file's worst term matches. */
   readonly match: MatchKind;
+  /** Best first. A hit by its path alone has the file's head, without highlights. */
   readonly snippets: readonly Snippet[];
+  /** How many matching lines are not among the snippets, if any. */
+  readonly moreLines?: number;
+  /** Where terms match in `path`, if they do. */
+  readonly pathHighlights?: readonly (readonly [number, number])[];
+  /** With `explain`: the points that each signal gave. Hits are ordered by their sum. */
+  readonly signals?: Readonly<Record<string, number>>;
 }
 
 export interface Correction {

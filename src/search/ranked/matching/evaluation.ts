@@ -1,0 +1,140 @@
+import type { Scope } from "../../../model/store.ts";
+import type { View } from "../../../model/view.ts";
+import { type Condition, leavesOf, type Query } from "../../../query/query.ts";
+import { applyFilter } from "../paths/filters.ts";
+import { type PathTable, pathTableOf } from "../paths/path-table.ts";
+import { Evidence, type Manner } from "./evidence.ts";
+import { type Join, joinsOf } from "./joins.ts";
+import { Level } from "./level.ts";
+import { Lookup } from "./lookup.ts";
+import { below, isEmpty, masked, within } from "./scopes.ts";
+
+type Group = Extract<Condition, { kind: "and" | "or" }>;
+
+/** The steps of an `and`, cheapest first. Each looks only at the rows that the earlier ones left. */
+const Cost = { filter: 0, name: 1, excludedName: 2, literal: 3, regex: 4 } as const;
+
+/** One query, held against the rows of one view. */
+export class Evaluation {
+  readonly view: View;
+  readonly query: Query;
+  readonly paths: PathTable;
+  readonly lookup: Lookup;
+  /** The terms that count for a file, in the order typed. */
+  readonly terms: readonly Evidence[];
+  /** Why each filter that matches no file does not. */
+  readonly complaints: string[] = [];
+  readonly #evidence = new Map<Condition, Evidence>();
+  readonly #filtered = new Map<Condition, Uint8Array>();
+  readonly #joins = new Map<Group, Join[]>();
+
+  constructor(view: View, query: Query, manner: Manner, signal: AbortSignal | undefined) {
+    this.view = view;
+    this.query = query;
+    this.paths = pathTableOf(view);
+    this.lookup = new Lookup(view.snapshot, this.paths, signal);
+    for (const { leaf, isExcluded } of leavesOf(query.condition)) {
+      if (leaf.kind === "term") this.#evidence.set(leaf, new Evidence(leaf, isExcluded, manner, this.paths.end));
+      else
+        this.#filtered.set(
+          leaf,
+          applyFilter(leaf, view, (complaint) => this.complaints.push(complaint)),
+        );
+    }
+    this.terms = [...this.#evidence.values()].filter(({ isExcluded }) => !isExcluded);
+  }
+
+  get mayHaveTypos(): boolean {
+    return this.terms.some(({ allowedEdits }) => allowedEdits > 0);
+  }
+
+  /** Per row, how well it matches without typos. */
+  direct(): Promise<Uint8Array> {
+    return this.#levels(this.query.condition, this.view.scope, false);
+  }
+
+  /** Per row that is no direct match, how well it matches with typos. */
+  async typos(direct: Uint8Array): Promise<Uint8Array> {
+    if (!this.mayHaveTypos) return new Uint8Array(direct.length);
+    return this.#levels(this.query.condition, below(this.view.scope, direct, 1), true);
+  }
+
+  /** A new array, which is 0 outside the scope. */
+  async #levels(condition: Condition, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
+    if (isEmpty(scope)) return new Uint8Array(this.paths.end);
+    switch (condition.kind) {
+      case "filter":
+        return within(scope, this.#filtered.get(condition) as Uint8Array);
+      case "term":
+        return this.#term(this.#evidence.get(condition) as Evidence, scope, withTypos);
+      case "and":
+        return this.#all(condition, scope, withTypos);
+      case "or":
+        return this.#any(condition, scope, withTypos);
+      case "not": {
+        const levels = await this.#levels(condition.of, scope, withTypos);
+        for (let row = scope.start; row < scope.end; row++) levels[row] = levels[row] === 0 ? Level.word : 0;
+        return within(scope, levels);
+      }
+    }
+  }
+
+  async #term(evidence: Evidence, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
+    const fresh = evidence.coverage.claim(scope);
+    if (!isEmpty(fresh)) await this.lookup.direct(evidence, fresh);
+    if (withTypos && evidence.allowedEdits > 0) {
+      const wanting = below(scope, evidence.level, Level.part);
+      if (!isEmpty(wanting)) await this.lookup.typos(evidence, wanting);
+    }
+    return within(scope, evidence.level);
+  }
+
+  async #all(group: Group, whole: Scope, withTypos: boolean): Promise<Uint8Array> {
+    let scope = whole;
+    let worst = within(scope, new Uint8Array(this.paths.end).fill(Level.word));
+    let isJoined = false;
+    for (const part of group.of.toSorted((a, b) => this.#cost(a) - this.#cost(b))) {
+      if (isEmpty(scope)) break;
+      if (!isJoined && this.#cost(part) > Cost.filter) {
+        await this.#join(group, scope, withTypos);
+        isJoined = true;
+      }
+      const levels = await this.#levels(part, scope, withTypos);
+      for (let row = scope.start; row < scope.end; row++) if (worst[row] < levels[row]) levels[row] = worst[row];
+      worst = levels;
+      scope = masked(scope, worst);
+    }
+    return worst;
+  }
+
+  async #any(group: Group, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
+    const best = new Uint8Array(this.paths.end);
+    for (const part of group.of) {
+      const levels = await this.#levels(part, scope, withTypos);
+      for (let row = scope.start; row < scope.end; row++) if (best[row] < levels[row]) best[row] = levels[row];
+    }
+    return best;
+  }
+
+  async #join(group: Group, scope: Scope, withTypos: boolean): Promise<void> {
+    const joins = this.#joins.get(group) ?? joinsOf(group.of, this.#evidence);
+    this.#joins.set(group, joins);
+    for (const join of joins) {
+      const fresh = join.coverage.claim(scope);
+      if (!isEmpty(fresh)) await this.lookup.join(join, fresh);
+      if (withTypos && join.allowedEdits > 0) await this.lookup.joinTypos(join, scope);
+    }
+  }
+
+  /** Among terms of one cost a longer one goes first, as it likely leaves fewer rows. */
+  #cost(condition: Condition): number {
+    const costs = leavesOf(condition).map(({ leaf }) => {
+      const evidence = this.#evidence.get(leaf);
+      if (!evidence) return Cost.filter;
+      const { key, isExcluded, term } = evidence;
+      const cost = key ? Cost[isExcluded ? "excludedName" : "name"] : Cost[term.form === "regex" ? "regex" : "literal"];
+      return cost + 1 / (1 + term.text.length);
+    });
+    return Math.max(...costs);
+  }
+}

@@ -1,0 +1,117 @@
+import { LONG_WORD_BYTES } from "../../../model/plan.ts";
+import type { Lines } from "../../../model/store.ts";
+import type { Choice, Term } from "../../../query/query.ts";
+import { allowedEdits } from "../../../text/edit-distance.ts";
+import { codePoints, foldCase, isWordChar, keyOf } from "../../../text/words.ts";
+import { rangesOf } from "./line-sets.ts";
+import { isWhole, Literal, type Needle, occurrences, Regex, type Span } from "./needle.ts";
+import { Coverage } from "./scopes.ts";
+
+/** Lines that match a term equally well. */
+export interface Source {
+  readonly level: number;
+  readonly lines: Lines;
+  /** The whole word that they hold, if they were found by it. */
+  readonly spelling?: string;
+  /** Whether that word stands for this term and its neighbours together. */
+  readonly isJoined?: boolean;
+}
+
+/** How freely the terms of one query match. */
+export interface Manner {
+  readonly casing: Choice<"case">;
+  readonly isExact: boolean;
+  readonly isPathOnly: boolean;
+}
+
+const REGEX_CASES = { yes: "sensitive", no: "insensitive", auto: "smart" } as const;
+
+/** Whether text is something that the vocabulary lists: words, perhaps joined by hyphens. */
+function isName(text: string): boolean {
+  const isWord = (part: string): boolean => part !== "" && codePoints(part).every(isWordChar);
+  return Buffer.byteLength(text) < LONG_WORD_BYTES && text.split("-").every(isWord);
+}
+
+/** One term of a query, and all that is known of where it matches. The arrays are indexed by row. */
+export class Evidence {
+  readonly term: Term;
+  readonly needle: Needle;
+  readonly isExcluded: boolean;
+  readonly searchesContent: boolean;
+  /** Empty unless the term is a name. */
+  readonly key: string;
+  readonly allowsStyles: boolean;
+  readonly allowedEdits: number;
+
+  readonly coverage: Coverage;
+  readonly level: Uint8Array;
+  readonly inContent: Uint8Array;
+  readonly inFileName: Uint8Array;
+  /** How many lines match. One that holds a name as a whole word counts twice. */
+  readonly lineCounts: Uint32Array;
+  readonly sources: Source[] = [];
+  readonly pathSpellings = new Set<string>();
+  /** How many rows match. */
+  matches = 0;
+
+  constructor(term: Term, isExcluded: boolean, { casing, isExact, isPathOnly }: Manner, size: number) {
+    const { form, text, isContentOnly } = term;
+    const isSensitive = casing === "yes" || (casing === "auto" && foldCase(text) !== text);
+    this.term = term;
+    this.needle = form === "regex" ? new Regex(text, REGEX_CASES[casing]) : new Literal(text, isSensitive);
+    this.isExcluded = isExcluded;
+    this.searchesContent = isContentOnly || !isPathOnly;
+    this.key = form !== "regex" && isName(text) ? keyOf(text) : "";
+    this.allowsStyles = this.key !== "" && form === "bare" && !isSensitive && !isExact && !isExcluded;
+    this.allowedEdits = this.allowsStyles && !isContentOnly ? allowedEdits(this.key) : 0;
+    this.coverage = new Coverage(size);
+    this.level = new Uint8Array(size);
+    this.inContent = new Uint8Array(size);
+    this.inFileName = new Uint8Array(size);
+    this.lineCounts = new Uint32Array(size);
+  }
+
+  addLines(source: Source): void {
+    const { rows, bounds, ranges } = source.lines;
+    if (rows.length > 0) this.sources.push(source);
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      let count = 0;
+      for (let at = bounds[i], end = bounds[i + 1]; at < end; at += 2) count += ranges[at + 1] - ranges[at];
+      this.lineCounts[row] += count;
+      if (this.inContent[row] < source.level) this.inContent[row] = source.level;
+      this.#raise(row, source.level);
+    }
+  }
+
+  addPath(row: number, level: number, isInFileName: boolean): void {
+    if (isInFileName && this.inFileName[row] < level) this.inFileName[row] = level;
+    this.#raise(row, level);
+  }
+
+  /** Where the term matches in one of a row's lines. */
+  spansInLine(text: string, row: number): Span[] {
+    if (this.inContent[row] === 0) return [];
+    return this.#spans(
+      text,
+      this.sources.flatMap(({ spelling, lines }) => (spelling && rangesOf(lines, row) ? spelling : [])),
+    );
+  }
+
+  spansInPath(path: string): Span[] {
+    return this.term.isContentOnly ? [] : this.#spans(path, this.pathSpellings);
+  }
+
+  #spans(text: string, spellings: Iterable<string>): Span[] {
+    const spans = this.needle.spans(text);
+    for (const spelling of spellings) {
+      for (const span of occurrences(text, spelling)) if (isWhole(text, span[0], span[1])) spans.push(span);
+    }
+    return spans;
+  }
+
+  #raise(row: number, level: number): void {
+    if (this.level[row] === 0) this.matches++;
+    if (this.level[row] < level) this.level[row] = level;
+  }
+}

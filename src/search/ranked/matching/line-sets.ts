@@ -1,0 +1,72 @@
+import type { Lines, Passages } from "../../../model/store.ts";
+
+const NEWLINE = 0x0a;
+const RETURN = 0x0d;
+
+/** The last position in an ascending list whose value is at most this one, or -1. */
+export function floorIndex(sorted: Uint32Array, value: number): number {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+/** A row's pairs of a first line and the line after the last, if it has any. */
+export function rangesOf({ rows, bounds, ranges }: Lines, row: number): Uint32Array | undefined {
+  const i = floorIndex(rows, row);
+  return i >= 0 && rows[i] === row ? ranges.subarray(bounds[i], bounds[i + 1]) : undefined;
+}
+
+/** Collects lines that come in ascending order of row and line. */
+export class LineCollector {
+  readonly #rows: number[] = [];
+  readonly #bounds: number[] = [];
+  readonly #ranges: number[] = [];
+  #row = -1;
+
+  add(row: number, line: number): void {
+    const ranges = this.#ranges;
+    if (row !== this.#row) {
+      this.#row = row;
+      this.#rows.push(row);
+      this.#bounds.push(ranges.length);
+    } else if (ranges[ranges.length - 1] === line) {
+      ranges[ranges.length - 1]++;
+      return;
+    }
+    ranges.push(line, line + 1);
+  }
+
+  finish(): Lines {
+    return {
+      rows: new Uint32Array(this.#rows),
+      bounds: new Uint32Array([...this.#bounds, this.#ranges.length]),
+      ranges: new Uint32Array(this.#ranges),
+    };
+  }
+}
+
+/** The given lines of some rows, in any order. */
+export function linesFrom(linesByRow: ReadonlyMap<number, readonly number[]>): Lines {
+  const collector = new LineCollector();
+  for (const row of Uint32Array.from(linesByRow.keys()).sort()) {
+    for (const line of Uint32Array.from(linesByRow.get(row) ?? []).sort()) collector.add(row, line);
+  }
+  return collector.finish();
+}
+
+/** Visits each line of a batch, without its line end. */
+export function eachLine(batch: Passages, visit: (row: number, line: number, bytes: Buffer) => void): void {
+  const { bytes, bounds, rows, lines } = batch;
+  for (let i = 0; i < rows.length; i++) {
+    for (let start = bounds[i], line = lines[i]; start < bounds[i + 1]; line++) {
+      const end = bytes.indexOf(NEWLINE, start);
+      visit(rows[i], line, bytes.subarray(start, end > start && bytes[end - 1] === RETURN ? end - 1 : end));
+      start = end + 1;
+    }
+  }
+}

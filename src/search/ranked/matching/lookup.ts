@@ -1,0 +1,157 @@
+import { EXACT_FRAGMENT_CHARS } from "../../../model/plan.ts";
+import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
+import { planOf } from "../../../query/plan/planner.ts";
+import { compileMatcher } from "../../../text/match/matcher.ts";
+import { casesOf, codePoints, foldCase, keyOf } from "../../../text/words.ts";
+import type { PathTable } from "../paths/path-table.ts";
+import type { Evidence } from "./evidence.ts";
+import { type Join, respectsEachTerm } from "./joins.ts";
+import { Level, levelOfEdits } from "./level.ts";
+import { LineCollector } from "./line-sets.ts";
+import { Literal, type Needle } from "./needle.ts";
+import { includes } from "./scopes.ts";
+
+/** Enough for a file's snippets. Its other lines are counted, but not decoded. */
+const ENOUGH_BEST_LINES = 4;
+
+/** A word that stood in for a term, or for neighbours together. It is listed once for content and once for paths. */
+export interface Respelling {
+  readonly terms: readonly Evidence[];
+  readonly word: string;
+  readonly edits: number;
+  readonly rows: Uint32Array;
+}
+
+/** The level that a word of the vocabulary earns, or 0. */
+type Judge = (spelling: string, edits: number) => number;
+
+/** Finds where terms match, in content and in paths, and adds that to their evidence. */
+export class Lookup {
+  readonly respellings: Respelling[] = [];
+  /** Per row, the most terms that one of its words stands for, if more than one. */
+  readonly joined: Uint8Array;
+  readonly #snapshot: Snapshot;
+  readonly #paths: PathTable;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(snapshot: Snapshot, paths: PathTable, signal: AbortSignal | undefined) {
+    this.joined = new Uint8Array(paths.end);
+    this.#snapshot = snapshot;
+    this.#paths = paths;
+    this.#signal = signal;
+  }
+
+  async direct(evidence: Evidence, scope: Scope): Promise<void> {
+    const { needle, key, term, allowsStyles, isExcluded } = evidence;
+    if (!term.isContentOnly) this.#textInPaths(evidence, scope);
+    if (key === "" || !(needle instanceof Literal)) {
+      if (evidence.searchesContent) await this.#scan(evidence, scope);
+      return;
+    }
+    const judge: Judge = (spelling) => {
+      if (spelling === needle.text) return Level.word;
+      if (!needle.isSensitive && foldCase(spelling) === needle.sought) return Level.case;
+      return allowsStyles ? Level.style : Level.none;
+    };
+    if (!isExcluded) await this.#words([evidence], key, 0, scope, judge);
+    if (evidence.searchesContent) await this.#parts(evidence, needle, scope);
+  }
+
+  typos(evidence: Evidence, scope: Scope): Promise<void> {
+    const { key, allowedEdits } = evidence;
+    return this.#words([evidence], key, allowedEdits, scope, (_, edits) => (edits ? levelOfEdits(edits) : Level.none));
+  }
+
+  join({ terms, key }: Join, scope: Scope): Promise<void> {
+    return this.#words(terms, key, 0, scope, () => Level.style);
+  }
+
+  joinTypos({ terms, key, allowedEdits }: Join, scope: Scope): Promise<void> {
+    return this.#words(terms, key, allowedEdits, scope, (spelling, edits) =>
+      edits > 0 && respectsEachTerm(keyOf(spelling), terms) ? levelOfEdits(edits) : Level.none,
+    );
+  }
+
+  async #words(terms: readonly Evidence[], key: string, limit: number, scope: Scope, judge: Judge): Promise<void> {
+    this.#signal?.throwIfAborted();
+    const isJoined = terms.length > 1;
+    const note = (word: string, edits: number, level: number, rows: Uint32Array): void => {
+      if (level <= Level.style) this.respellings.push({ terms, word, edits, rows });
+      if (isJoined) for (const row of rows) this.joined[row] = Math.max(this.joined[row], terms.length);
+    };
+    const inContent = terms[0].searchesContent ? await this.#snapshot.words(key, limit, scope) : [];
+    for (const { spelling, edits, lines } of inContent) {
+      const level = judge(spelling, edits);
+      if (level === Level.none) continue;
+      for (const term of terms) term.addLines({ level, lines, spelling, isJoined });
+      note(spelling, edits, level, lines.rows);
+    }
+    if (terms[0].term.isContentOnly) return;
+    for (const { spelling, edits, files, directories } of this.#paths.words.near(key, limit)) {
+      const level = judge(spelling, edits);
+      // Paths that hold the term's own text were found by it.
+      if (level === Level.none || level > Level.style) continue;
+      const [named, below] = [files, directories].map((rows) => rows.filter((row) => includes(scope, row)));
+      if (named.length + below.length === 0) continue;
+      for (const term of terms) {
+        term.pathSpellings.add(spelling);
+        for (const row of named) term.addPath(row, level, true);
+        for (const row of below) term.addPath(row, level, false);
+      }
+      note(spelling, edits, level, Uint32Array.from(named.concat(below)));
+    }
+  }
+
+  /** The lines that hold a name anywhere in a word. A short one takes no reading. */
+  async #parts(evidence: Evidence, literal: Literal, scope: Scope): Promise<void> {
+    const chars = codePoints(literal.text).map((char) =>
+      (literal.isSensitive ? [char] : casesOf(char)).flatMap((one) => [one, one]),
+    );
+    if (chars.length > EXACT_FRAGMENT_CHARS) return this.#scan(evidence, scope);
+    const plan = { kind: "fragment", chars, startsWord: false, endsWord: false } as const;
+    evidence.addLines({ level: Level.part, lines: await this.#snapshot.candidates(plan, scope, { exact: true }) });
+  }
+
+  /** Reads every line that may match. */
+  async #scan(evidence: Evidence, scope: Scope): Promise<void> {
+    const { needle } = evidence;
+    const isGraded = needle instanceof Literal && !evidence.isExcluded && evidence.key === "";
+    const usualLevel = needle instanceof Literal ? Level.part : Level.word;
+    const byLevel = Array.from({ length: Level.word + 1 }, () => new LineCollector());
+    const candidates = await this.#candidates(needle, scope);
+    let [lastRow, bestLines] = [-1, 0];
+    const batches = this.#snapshot.read(candidates, { matching: needle.pattern, signal: this.#signal });
+    for await (const { bytes, bounds, rows, lines } of batches) {
+      for (let i = 0; i < rows.length; i++) {
+        if (rows[i] !== lastRow) [lastRow, bestLines] = [rows[i], 0];
+        let level: number = usualLevel;
+        if (isGraded && bestLines < ENOUGH_BEST_LINES) {
+          level = needle.levelIn(bytes.toString("utf8", bounds[i], bounds[i + 1]));
+          if (level === Level.word) bestLines++;
+        }
+        byLevel[level].add(lastRow, lines[i]);
+      }
+    }
+    for (const [level, collector] of byLevel.entries()) evidence.addLines({ level, lines: collector.finish() });
+  }
+
+  #candidates(needle: Needle, scope: Scope): Promise<Lines> {
+    const matcher = needle instanceof Literal ? compileMatcher(needle.pattern) : needle.matcher;
+    return this.#snapshot.candidates(planOf(matcher), scope);
+  }
+
+  #textInPaths(evidence: Evidence, scope: Scope): void {
+    const { needle } = evidence;
+    const { paths } = this.#paths;
+    if (needle instanceof Literal) {
+      const { text } = paths;
+      paths.eachOccurrence(needle, scope, (row, at, nameStart) => {
+        evidence.addPath(row, needle.levelAt(text, at), at + needle.text.length > nameStart);
+      });
+      return;
+    }
+    for (const row of paths.matching(needle.matcher)) {
+      if (includes(scope, row)) evidence.addPath(row, Level.word, true);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import type { Correction } from "../../../model/page.ts";
+import type { Evaluation } from "../matching/evaluation.ts";
+import { Level } from "../matching/level.ts";
+import type { Respelling } from "../matching/lookup.ts";
+
+const WORDS_PER_TERM = 10;
+const STYLES_NAMED = 3;
+
+/** Per term as typed, the words that stood in for it in some row that counts: fewest edits, then most files, first. */
+function tally(
+  respellings: readonly Respelling[],
+  counts: (respelling: Respelling, row: number) => boolean,
+): Correction[][] {
+  const byTerm = new Map<string, Map<string, Respelling[]>>();
+  for (const respelling of respellings) {
+    const term = respelling.terms.map(({ term }) => term.text).join(" ");
+    const byWord = byTerm.get(term) ?? new Map<string, Respelling[]>();
+    byTerm.set(term, byWord.set(respelling.word, [...(byWord.get(respelling.word) ?? []), respelling]));
+  }
+  return Array.from(byTerm, ([term, byWord]) =>
+    Array.from(byWord, ([word, finds]) => {
+      const rows = new Set<number>();
+      for (const find of finds) for (const row of find.rows) if (counts(find, row)) rows.add(row);
+      return { term, word, edits: finds[0].edits, files: rows.size };
+    })
+      .filter(({ files }) => files > 0)
+      .sort((a, b) => a.edits - b.edits || b.files - a.files || (a.word < b.word ? -1 : 1)),
+  );
+}
+
+/** The words that made files typo matches, by the order of the terms. */
+export function correctionsOf({ lookup, terms }: Evaluation, typoLevels: Uint8Array): Correction[] {
+  const typos = lookup.respellings
+    .filter(({ edits }) => edits > 0)
+    .sort((a, b) => terms.indexOf(a.terms[0]) - terms.indexOf(b.terms[0]) || b.terms.length - a.terms.length);
+  const wasNeeded = ({ terms }: Respelling, row: number): boolean =>
+    typoLevels[row] !== Level.none && terms.some(({ level }) => level[row] < Level.part);
+  return tally(typos, wasNeeded).flatMap((words) => words.slice(0, WORDS_PER_TERM));
+}
+
+/** A sentence for each term that no hit holds as a word, but some hold in another style. */
+export function styleNotices({ lookup, terms }: Evaluation, hits: Uint32Array, levels: Uint8Array): string[] {
+  const restyled = terms.filter(({ level }) => !hits.some((row) => level[row] > Level.style));
+  const styles = lookup.respellings.filter(({ terms }) => terms.length === 1 && restyled.includes(terms[0]));
+  return tally(styles, (_, row) => levels[row] !== Level.none)
+    .filter((words) => words.length > 0)
+    .map((words) => {
+      const named = words.slice(0, STYLES_NAMED).map(({ word }) => word);
+      return `found ${words[0].term} as ${named.join(", ")}`;
+    });
+}

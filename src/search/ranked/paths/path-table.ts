@@ -1,0 +1,90 @@
+import { languageOf } from "../../../model/languages.ts";
+import type { View } from "../../../model/view.ts";
+import { NameList } from "./name-list.ts";
+import { PathWords } from "./path-words.ts";
+import { traitsOfPath } from "./traits.ts";
+
+/** How many directories of one tree keep their tables. */
+const KEPT_TABLES = 4;
+
+/** A value per row that is worked out when first asked for, and stands as a small number. */
+export class Column<Value> {
+  readonly values: Value[] = [];
+  readonly #ids = new Map<Value, number>();
+  /** One more than each row's id, or 0. */
+  readonly #byRow: Uint32Array;
+  readonly #compute: (row: number) => Value;
+
+  constructor(size: number, compute: (row: number) => Value) {
+    this.#byRow = new Uint32Array(size);
+    this.#compute = compute;
+  }
+
+  /** The position of a row's value in `values`. */
+  idOf(row: number): number {
+    if (this.#byRow[row] === 0) {
+      const value = this.#compute(row);
+      if (!this.#ids.has(value)) this.#ids.set(value, this.values.push(value));
+      this.#byRow[row] = this.#ids.get(value) as number;
+    }
+    return this.#byRow[row] - 1;
+  }
+
+  at(row: number): Value {
+    return this.values[this.idOf(row)];
+  }
+}
+
+const filenameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+/** What follows from the paths below one directory, made as it is needed. Paths are relative to that directory. */
+export class PathTable {
+  readonly end: number;
+  readonly paths: NameList;
+  readonly filename: Column<string>;
+  readonly directory: Column<string>;
+  readonly language: Column<string | null>;
+  /** By the whole path: what lies in `vendor/` is vendored, wherever one stands. */
+  readonly traits: Column<number>;
+  #filenames: NameList | undefined;
+  #words: PathWords | undefined;
+
+  constructor(all: readonly string[], prefix: string, start: number, end: number) {
+    const inScope = all.slice(start, end);
+    this.end = end;
+    this.paths = new NameList(prefix ? inScope.map((path) => path.slice(prefix.length)) : inScope, start);
+    const pathOf = (row: number): string => this.pathOf(row);
+    this.filename = new Column(end, (row) => filenameOf(pathOf(row)));
+    this.directory = new Column(end, (row) => pathOf(row).slice(0, Math.max(0, pathOf(row).lastIndexOf("/"))) || ".");
+    this.language = new Column(end, (row) => languageOf(pathOf(row)));
+    this.traits = new Column(end, (row) => traitsOfPath(inScope[row - start]));
+  }
+
+  pathOf(row: number): string {
+    return this.paths.names[row - this.paths.firstRow];
+  }
+
+  get filenames(): NameList {
+    this.#filenames ??= new NameList(this.paths.names.map(filenameOf), this.paths.firstRow);
+    return this.#filenames;
+  }
+
+  get words(): PathWords {
+    this.#words ??= new PathWords(this.paths);
+    return this.#words;
+  }
+}
+
+const tablesByTree = new WeakMap<readonly string[], Map<string, PathTable>>();
+
+export function pathTableOf({ snapshot, prefix, scope }: View): PathTable {
+  const { paths } = snapshot.rows;
+  const tables = tablesByTree.get(paths) ?? new Map<string, PathTable>();
+  tablesByTree.set(paths, tables);
+  const key = `${scope.start} ${scope.end} ${prefix}`;
+  const table = tables.get(key) ?? new PathTable(paths, prefix, scope.start, scope.end);
+  tables.delete(key);
+  tables.set(key, table);
+  if (tables.size > KEPT_TABLES) tables.delete(tables.keys().next().value as string);
+  return table;
+}

@@ -1,0 +1,123 @@
+import { EditDistance } from "../../../text/edit-distance.ts";
+import { rangeOfPath } from "../../../text/paths.ts";
+import { codePoints, foldChar, isJoiner, isWordChar, keyOf } from "../../../text/words.ts";
+import { floorIndex } from "../matching/line-sets.ts";
+import type { NameList } from "./name-list.ts";
+
+const HYPHEN = 0x2d;
+
+export interface PathWord {
+  readonly spelling: string;
+  readonly edits: number;
+  /** The rows that hold it in their file name. */
+  readonly files: number[];
+  /** The rows that lie below a directory that holds it. */
+  readonly directories: number[];
+}
+
+/** A character's bit in a set of letters. Letters that share a bit only let more words through to the real test. */
+const bitOf = (char: number): number => 1 << (char >= 0x30 && char <= 0x39 ? 27 + (char % 5) : foldChar(char) & 31);
+
+/** Whether a set has at most this many members. */
+function isAtMost(set: number, count: number): boolean {
+  let rest = set;
+  for (let i = 0; i < count; i++) rest &= rest - 1;
+  return rest === 0;
+}
+
+/**
+ * The words of a list of paths, for finding other styles and typos. A directory's words are listed once, not once per file.
+ * Words are filed by the length of their key, with the set of its letters: an edit changes the one by at most 1, and
+ * adds and removes at most one of the other. So few words are ever cut out of the text and measured.
+ */
+export class PathWords {
+  readonly #paths: NameList;
+  /** Triples of a set of letters, a start and an end in the paths' text. */
+  readonly #byKeyLength: number[][] = [];
+
+  constructor(paths: NameList) {
+    this.#paths = paths;
+    const { names, starts } = paths;
+    let directory = "";
+    for (let i = 0; i < names.length; i++) {
+      const path = names[i];
+      while (!path.startsWith(directory))
+        directory = directory.slice(0, directory.lastIndexOf("/", directory.length - 2) + 1);
+      this.#addWords(starts[i] + directory.length, starts[i + 1]);
+      if (path.includes("/", directory.length)) directory = path.slice(0, path.lastIndexOf("/") + 1);
+    }
+  }
+
+  /** The words whose key is at most `limit` edits from `key`. */
+  near(key: string, limit: number): PathWord[] {
+    const chars = codePoints(key);
+    const letters = chars.reduce((set, char) => set | bitOf(char), 0);
+    const distance = new EditDistance(key, limit);
+    const seen = new Map<string, PathWord | undefined>();
+    for (let length = chars.length - limit; length <= chars.length + limit; length++) {
+      const words = this.#byKeyLength[length] ?? [];
+      for (let i = 0; i < words.length; i += 3) {
+        if (!isAtMost(words[i] & ~letters, limit) || !isAtMost(letters & ~words[i], limit)) continue;
+        const spelling = this.#paths.text.slice(words[i + 1], words[i + 2]);
+        if (!seen.has(spelling)) {
+          const edits = distance.to(keyOf(spelling));
+          seen.set(spelling, edits === undefined ? undefined : { spelling, edits, files: [], directories: [] });
+        }
+        const word = seen.get(spelling);
+        if (word) this.#addRows(word, words[i + 1]);
+      }
+    }
+    return [...seen.values()].filter((word) => word !== undefined);
+  }
+
+  #addRows(word: PathWord, at: number): void {
+    const { names, starts, firstRow } = this.#paths;
+    const i = floorIndex(starts, at);
+    const slash = names[i].indexOf("/", at - starts[i]);
+    if (slash < 0) {
+      word.files.push(firstRow + i);
+      return;
+    }
+    const { start, end } = rangeOfPath(names, names[i].slice(0, slash));
+    for (let below = start; below < end; below++) word.directories.push(firstRow + below);
+  }
+
+  /** Files each word in a range that ends with a line end, and each run of words joined by single hyphens. */
+  #addWords(from: number, to: number): void {
+    const { text } = this.#paths;
+    let start = from;
+    let length = 0;
+    let letters = 0;
+    let runStart = from;
+    let runLength = 0;
+    let runLetters = 0;
+    for (let at = from; at < to; at++) {
+      const char = text.codePointAt(at) as number;
+      if (isWordChar(char)) {
+        if (char > 0xffff) at++;
+        if (isJoiner(char)) continue;
+        length++;
+        letters |= bitOf(char);
+        continue;
+      }
+      this.#file(length, letters, start, at);
+      runLength += length;
+      runLetters |= letters;
+      const goesOn = char === HYPHEN && at > start && isWordChar(text.codePointAt(at + 1) as number);
+      if (!goesOn) {
+        if (runStart < start) this.#file(runLength, runLetters, runStart, at);
+        runStart = at + (char > 0xffff ? 2 : 1);
+        runLength = runLetters = 0;
+      }
+      if (char > 0xffff) at++;
+      start = at + 1;
+      length = letters = 0;
+    }
+  }
+
+  #file(keyLength: number, letters: number, start: number, end: number): void {
+    if (keyLength === 0) return;
+    this.#byKeyLength[keyLength] ??= [];
+    this.#byKeyLength[keyLength].push(letters, start, end);
+  }
+}

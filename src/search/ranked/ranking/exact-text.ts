@@ -1,0 +1,55 @@
+import type { Evaluation } from "../matching/evaluation.ts";
+import type { Evidence } from "../matching/evidence.ts";
+import { Level } from "../matching/level.ts";
+import { eachLine, linesFrom } from "../matching/line-sets.ts";
+import { Literal } from "../matching/needle.ts";
+import { linesWithAll, marksOf } from "./marks.ts";
+
+/** Finds the lines that hold a query of several terms just as it was typed, reading only lines that hold them all. */
+export class ExactText {
+  /** False when the query's text is one term, which every hit holds. */
+  readonly isWanted: boolean;
+  readonly #evaluation: Evaluation;
+  readonly #literal: Literal;
+  readonly #terms: readonly Evidence[];
+  readonly #signal: AbortSignal | undefined;
+  readonly #found = new Map<number, Map<number, number>>();
+
+  constructor(evaluation: Evaluation, signal: AbortSignal | undefined) {
+    const { text, settings } = evaluation.query;
+    this.#evaluation = evaluation;
+    this.#literal = new Literal(text, settings.case === "yes");
+    this.#terms = evaluation.terms.filter(({ term }) => term.form !== "regex" && !term.isContentOnly);
+    this.#signal = signal;
+    this.isWanted = this.#terms.some(({ term }) => term.form === "bare" && term.text !== text);
+  }
+
+  isPossibleIn(row: number): boolean {
+    return this.isWanted && this.#terms.every(({ inContent }) => inContent[row] >= Level.part);
+  }
+
+  async find(rows: readonly number[]): Promise<void> {
+    const terms = this.#terms;
+    const possible = rows.filter((row) => this.isPossibleIn(row));
+    const lines = linesFrom(new Map(possible.map((row) => [row, linesWithAll(marksOf(terms, row), terms.length)])));
+    if (lines.rows.length === 0) return;
+    const options = { matching: this.#literal.pattern, signal: this.#signal };
+    for await (const batch of this.#evaluation.view.snapshot.read(lines, options)) {
+      eachLine(batch, (row, line, bytes) => {
+        const levels = this.#found.get(row) ?? new Map<number, number>();
+        this.#found.set(row, levels.set(line, this.#literal.levelIn(bytes.toString())));
+      });
+    }
+  }
+
+  /** Of a row that `find` was given: the lines that hold the text, each with its level. */
+  linesIn(row: number): ReadonlyMap<number, number> | undefined {
+    return this.#found.get(row);
+  }
+
+  levelIn(row: number): number {
+    let best: number = Level.none;
+    for (const level of this.#found.get(row)?.values() ?? []) best = Math.max(best, level);
+    return best;
+  }
+}

@@ -1,0 +1,137 @@
+// A hit's score is the sum of its signals' points. All weights are here.
+import type { Evaluation } from "../matching/evaluation.ts";
+import { editsOf, Level } from "../matching/level.ts";
+import { Trait, traitsOfContent } from "../paths/traits.ts";
+import type { ExactText } from "./exact-text.ts";
+import { fileNameFit } from "./file-name.ts";
+import { marksOf, shortestStretch } from "./marks.ts";
+
+/** The points of each signal at its fullest. */
+export const TEXT_WEIGHTS = {
+  /** Per edit, and enough to outweigh all else. */
+  edits: -1000,
+  exactText: 200,
+  joined: 50,
+  match: 40,
+  nearness: 20,
+  fileName: 15,
+  frequency: 6,
+  depth: -2,
+  test: -24,
+  vendored: -26,
+  generated: -26,
+  minified: -40,
+} as const;
+
+export type Weights = Readonly<Record<keyof typeof TEXT_WEIGHTS, number>>;
+
+/** When only paths are searched, the file's own name counts for more than its directories. */
+export const PATH_WEIGHTS: Weights = { ...TEXT_WEIGHTS, fileName: 50, joined: 10, depth: -6 };
+
+export interface Signal {
+  readonly name: keyof Weights;
+  /** From 0 to 1. It depends on the query and the row alone, never on which other rows are scored. */
+  value(row: number): number;
+  /** For a costly signal: the value that would serve the row best, as far as can be told cheaply. */
+  hope?(row: number): number;
+  /** Called with rows before `value` is. */
+  prepare?(rows: readonly number[]): Promise<void>;
+}
+
+/** The worth of each level. The steps are wider than all that `frequency` can give. */
+const WORTH = [0, 0.05, 0.1, 0.15, 0.55, 0.78, 1];
+const EXACT_TEXT_WORTH = [0, 0, 0, 0.1, 0, 0.7, 1];
+/** A term that only a directory holds says less about a file. */
+const DIRECTORY_SHARE = 0.5;
+/** The distance in lines, and the count of matching lines, that earn half of a signal. */
+const HALF_NEAR = 3;
+const HALF_FREQUENT = 6;
+const HALF_DEEP = 6;
+/** A file of this many lines needs twice the matches of a tiny one for the same frequency. */
+const LONG_FILE_LINES = 3000;
+
+/** Each term's share in a signal. A rare term counts for more, and the shares add up to 1. */
+function sharesOf({ terms }: Evaluation): number[] {
+  const rarities = terms.map(({ coverage, matches }) => Math.log(2 + coverage.count / (1 + matches)));
+  const sum = rarities.reduce((a, b) => a + b, 0);
+  return rarities.map((rarity) => rarity / sum);
+}
+
+function termSignals(evaluation: Evaluation, levels: Uint8Array): Signal[] {
+  const { terms, paths, view } = evaluation;
+  const shares = sharesOf(evaluation);
+  const match = (row: number): number => {
+    let [mean, best] = [0, 0];
+    for (let i = 0; i < terms.length; i++) {
+      const { inContent, inFileName, level } = terms[i];
+      const worth = Math.max(WORTH[inContent[row]], WORTH[inFileName[row]], DIRECTORY_SHARE * WORTH[level[row]]);
+      mean += shares[i] * worth;
+      best = Math.max(best, worth);
+    }
+    return (mean + Math.min(best, WORTH[levels[row]])) / 2;
+  };
+  const frequency = (row: number): number => {
+    const half = HALF_FREQUENT * (1 + view.snapshot.rows.lineCount(row) / LONG_FILE_LINES);
+    let sum = 0;
+    for (let i = 0; i < terms.length; i++)
+      sum += (shares[i] * terms[i].lineCounts[row]) / (terms[i].lineCounts[row] + half);
+    return sum;
+  };
+  return [
+    { name: "edits", value: (row) => editsOf(levels[row]) },
+    { name: "match", value: match },
+    { name: "frequency", value: frequency },
+    {
+      name: "fileName",
+      value: (row) => fileNameFit(paths.pathOf(row), terms, row),
+      hope: (row) => (terms.some(({ inFileName }) => inFileName[row] !== Level.none) ? 1 : 0),
+    },
+  ];
+}
+
+/** What only a query of several terms can show. */
+function togetherSignals({ terms, lookup }: Evaluation): Signal[] {
+  const together = (row: number): number => {
+    let count = 0;
+    for (const { inContent } of terms) if (inContent[row] !== Level.none) count++;
+    return Math.max(0, count - 1) / (terms.length - 1);
+  };
+  const nearness = (row: number): number =>
+    HALF_NEAR / (HALF_NEAR + shortestStretch(marksOf(terms, row), terms.length));
+  return [
+    { name: "joined", value: (row) => (lookup.joined[row] / terms.length) ** 3 },
+    { name: "nearness", value: (row) => together(row) && together(row) * nearness(row), hope: together },
+  ];
+}
+
+function exactTextSignal(exactText: ExactText): Signal {
+  return {
+    name: "exactText",
+    value: (row) => EXACT_TEXT_WORTH[exactText.levelIn(row)],
+    hope: (row) => (exactText.isPossibleIn(row) ? 1 : 0),
+    prepare: (rows) => exactText.find(rows),
+  };
+}
+
+function fileSignals({ paths, view }: Evaluation): Signal[] {
+  const depth = (row: number): number => {
+    const directories = paths.pathOf(row).split("/").length - 1;
+    return directories / (directories + HALF_DEEP);
+  };
+  const traitsOf = (row: number): number => paths.traits.at(row) | traitsOfContent(view.snapshot.rows, row);
+  const traits = (["test", "vendored", "generated", "minified"] as const).map(
+    (name): Signal => ({ name, value: (row) => (traitsOf(row) & Trait[name] ? 1 : 0), hope: () => 0 }),
+  );
+  return [{ name: "depth", value: depth, hope: () => 0 }, ...traits];
+}
+
+/** The signals that can tell apart the hits of this query, whose levels are given. */
+export function signalsOf(evaluation: Evaluation, levels: Uint8Array, exactText: ExactText): Signal[] {
+  const { length } = evaluation.terms;
+  return [
+    ...(length > 0 ? termSignals(evaluation, levels) : []),
+    ...(length > 1 ? togetherSignals(evaluation) : []),
+    ...(exactText.isWanted ? [exactTextSignal(exactText)] : []),
+    ...fileSignals(evaluation),
+  ];
+}

@@ -1,0 +1,132 @@
+import { DowseError } from "../../model/errors.ts";
+import type { Omission, Page } from "../../model/page.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import { parseQuery } from "../../query/parser.ts";
+import { leavesOf, type Query } from "../../query/query.ts";
+import { Evaluation } from "./matching/evaluation.ts";
+import { rowsOf } from "./matching/scopes.ts";
+import { correctionsOf, styleNotices } from "./page/corrections.ts";
+import { cursorFor, offsetOf } from "./page/cursor.ts";
+import { facetsOf } from "./page/facets.ts";
+import { hitsOf, type Placed } from "./page/hits.ts";
+import { bestRows, pointsOf } from "./ranking/best.ts";
+import { ExactText } from "./ranking/exact-text.ts";
+import { PATH_WEIGHTS, signalsOf, TEXT_WEIGHTS } from "./ranking/signals.ts";
+
+const DEFAULT_LIMIT = 20;
+const DEFAULT_SNIPPETS = 3;
+
+export interface FilesOptions extends Pick<CallOptions, "signal" | "onNotice"> {
+  /** The most hits on the page, or 0 for all. By default 20 for a search, and all for files. */
+  readonly limit?: number;
+  /** The `next` of the previous page of the same search. */
+  readonly cursor?: string | null;
+  /** No other styles and no typos. */
+  readonly exact?: boolean;
+  /** Look for typos only if nothing matches directly. */
+  readonly typosAsLastResort?: boolean;
+  /** Give each hit its `signals`. */
+  readonly explain?: boolean;
+}
+
+export interface SearchOptions extends FilesOptions {
+  /** The most snippets per hit, or 0 for every matching line. Default: 3. */
+  readonly snippets?: number;
+}
+
+/** What sets a search of file names apart from a search of text. */
+interface Job {
+  readonly isPathOnly: boolean;
+  readonly limit: number;
+  readonly snippets: number;
+}
+
+/** A page of the files whose text or path matches a query, best first. */
+export async function search(view: View, source: string, options: SearchOptions = {}): Promise<Page> {
+  const query = parseQuery(source);
+  const leaves = leavesOf(query.condition);
+  if (leaves.length > 0 && leaves.every(({ isExcluded }) => isExcluded)) {
+    const remedy = `add a term to find, or type '"${source.trim()}"' to search for that text`;
+    throw new DowseError("bad-query", `the query only excludes; ${remedy}`);
+  }
+  const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
+  const snippets = countOf("snippets", options.snippets ?? DEFAULT_SNIPPETS);
+  return answer(view, source, query, { isPathOnly: false, limit, snippets }, options);
+}
+
+/** A page of the files whose path matches a query: best first, or in the order of paths if it has no term. */
+export async function findFiles(view: View, source: string, options: FilesOptions = {}): Promise<Page> {
+  const limit = countOf("limit", options.limit ?? 0);
+  return answer(view, source, parseQuery(source), { isPathOnly: true, limit, snippets: 0 }, options);
+}
+
+function countOf(name: string, value: number): number {
+  if (Number.isInteger(value) && value >= 0) return value || Number.POSITIVE_INFINITY;
+  throw new DowseError("bad-argument", `${name} must be a whole number, or 0 for all, not ${value}`);
+}
+
+function checkSettings({ settings }: Query): void {
+  if (settings.in) {
+    throw new DowseError("bad-query", `in:${settings.in} needs an index of comments and strings; search without it`);
+  }
+  if (settings.type === "repo") {
+    throw new DowseError("bad-query", "type:repo applies to named repositories, not to a directory; search without it");
+  }
+}
+
+function omissionsOf({ snapshot, prefix }: View): Omission[] {
+  return snapshot.rows.omissions
+    .filter(({ path }) => `${path}/`.startsWith(prefix))
+    .map(({ path, reason }) => ({ path: path.slice(prefix.length) || ".", reason }));
+}
+
+async function answer(view: View, source: string, query: Query, job: Job, options: FilesOptions): Promise<Page> {
+  const { signal, onNotice, cursor, exact = false } = options;
+  signal?.throwIfAborted();
+  checkSettings(query);
+  const { isPathOnly } = job;
+  const question = JSON.stringify([source, view.root, view.prefix, exact, isPathOnly]);
+  const start = cursor ? offsetOf(question, cursor) : 0;
+  const end = start + job.limit;
+  const manner = { casing: query.settings.case ?? "no", isExact: exact, isPathOnly };
+  const evaluation = new Evaluation(view, query, manner, signal);
+  const exactText = new ExactText(evaluation, signal);
+
+  /** The hits from one position up to another among some rows. */
+  const place = async (rows: Uint32Array, levels: Uint8Array, from: number, to: number): Promise<Placed[]> => {
+    if (from >= rows.length) return [];
+    const signals = isPathOnly && evaluation.terms.length === 0 ? [] : signalsOf(evaluation, levels, exactText);
+    const weights = isPathOnly ? PATH_WEIGHTS : TEXT_WEIGHTS;
+    const best = await bestRows(rows, Math.min(to, rows.length), signals, weights);
+    return best.slice(from).map((row) => ({
+      row,
+      level: levels[row],
+      signals: options.explain ? pointsOf(row, signals, weights) : undefined,
+    }));
+  };
+
+  // Direct matches are placed before typos are looked up, so their order cannot depend on whether they are.
+  const directLevels = await evaluation.direct();
+  const direct = rowsOf(directLevels);
+  let placed = await place(direct, directLevels, start, end);
+  for (const notice of [...evaluation.complaints, ...styleNotices(evaluation, direct, directLevels)])
+    onNotice?.(notice);
+
+  const allowsTypos = !exact && !(options.typosAsLastResort && direct.length > 0);
+  const typoLevels = allowsTypos && direct.length < end ? await evaluation.typos(directLevels) : undefined;
+  const typos = typoLevels && rowsOf(typoLevels);
+  if (typos)
+    placed = placed.concat(await place(typos, typoLevels, Math.max(0, start - direct.length), end - direct.length));
+
+  const typosMayFollow = !typos && allowsTypos && evaluation.mayHaveTypos;
+  const hasMore = typosMayFollow || end < direct.length + (typos?.length ?? 0);
+  return {
+    query: source,
+    total: { direct: direct.length, typo: typos?.length ?? null },
+    corrections: typoLevels ? correctionsOf(evaluation, typoLevels) : [],
+    hits: await hitsOf(evaluation, exactText, placed, job.snippets, signal),
+    facets: facetsOf(view.snapshot.rows, evaluation.paths, direct.length > 0 ? direct : (typos ?? direct)),
+    omissions: omissionsOf(view),
+    next: hasMore ? cursorFor(question, end) : null,
+  };
+}
