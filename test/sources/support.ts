@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { afterEach, beforeEach, vi } from "vitest";
 import { FileSelector } from "../../src/sources/walk.ts";
 import { pathFromBytes } from "../../src/text/paths.ts";
-import { tempTree } from "../support/files.ts";
+import { git, tempTree } from "../support/files.ts";
 
 /** Gives each test an empty home directory, so that the user's git settings play no part. */
 export function isolateHome() {
@@ -18,6 +18,14 @@ export function isolateHome() {
 }
 
 export const emptyFiles = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));
+
+export function repository(files) {
+  const root = tempTree(files);
+  git(root, "init");
+  git(root, "add", ".");
+  git(root, "commit", "-m", "first");
+  return root;
+}
 
 const TYPE_FLAGS = { select: "type", negate: "type-not", add: "type-add", clear: "type-clear" };
 
@@ -93,7 +101,8 @@ export function plant({ files, rules, links, isRepository, global, named }) {
   if (isRepository) mkdirSync(join(root, ".git"));
   for (const [dir, name] of files) writeFileSync(place(join(root, ...dir, name)), name);
   for (const [dir, name, text] of rules) writeFileSync(place(join(root, ...dir, name)), text);
-  for (const [i, [dir, target]] of links.entries()) symlinkSync(target, place(join(root, ...dir, `link${i}`)));
+  // Links start below the top, so that none leads out of the tree.
+  for (const [i, [dir, target]] of links.entries()) symlinkSync(target, place(join(root, "a", ...dir, `link${i}`)));
   writeFileSync(place(join(process.env.HOME, ".config/git/ignore")), global);
   return root;
 }

@@ -10,7 +10,17 @@ import { FileSelector, listTypes } from "../../src/sources/walk.ts";
 import { findWorkTree, holdsMoreThan } from "../../src/sources/work-tree.ts";
 import { comparePaths, pathToBytes, rangeOfPath } from "../../src/text/paths.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
-import { emptyFiles, isolateHome, optionsIn, plant, ripgrepFiles, switches, tree, walked } from "./support.ts";
+import {
+  emptyFiles,
+  isolateHome,
+  optionsIn,
+  plant,
+  repository,
+  ripgrepFiles,
+  switches,
+  tree,
+  walked,
+} from "./support.ts";
 
 isolateHome();
 const runs = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 150) };
@@ -18,14 +28,6 @@ const runs = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.
 function expectFiles(options, expected, path = "") {
   expect(walked(options, path)).toEqual(expected);
   expect(ripgrepFiles(options, path)).toEqual(expected);
-}
-
-function repository(files) {
-  const root = tempTree(files);
-  git(root, "init");
-  git(root, "add", ".");
-  git(root, "commit", "-m", "first");
-  return root;
 }
 
 describe("a walk", () => {
@@ -80,6 +82,15 @@ describe("a walk", () => {
     execFileSync("mkfifo", [join(cwd, ".rgignore")]);
     const kept = names.flatMap((name) => (name.split("a").length > 40 ? [name] : [name, `${name}b`]));
     expect(walked({ cwd })).toEqual([...new Set(kept)].sort());
+  });
+
+  test("applies an ignore file of 50,000 lines", () => {
+    const names = Array.from({ length: 50_000 }, (_, i) => `${i}-generated-by-a-tool.out`);
+    const cwd = tempTree({
+      ".ignore": names.join("\n"),
+      ...emptyFiles(...names.slice(0, 300), "50000-generated-by-a-tool.out"),
+    });
+    expect(walked({ cwd })).toEqual(["50000-generated-by-a-tool.out"]);
   });
 
   test("finds the global excludes through git's configuration", () => {

@@ -53,6 +53,7 @@ async function listFiles(root: string): Promise<Buffer> {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name))),
     GIT_TERMINAL_PROMPT: "0",
     GIT_OPTIONAL_LOCKS: "0",
+    GIT_NO_LAZY_FETCH: "1",
     // If this repository is broken, git is not to answer for one around it.
     GIT_CEILING_DIRECTORIES: dirname(root),
   };

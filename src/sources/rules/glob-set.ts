@@ -1,8 +1,9 @@
 // Matches many globs at once, in time linear in the path. Libraries such as `ignore` and `picomatch` speak other
 // dialects than ripgrep's, and make a backtracking RegExp of each glob, which one line of a .gitignore can hang.
 //
-// The globs form a trie, which is a nondeterministic automaton. Sets of its nodes become deterministic states as paths
-// reach them. A walk keeps the state after a directory's slash, so an entry costs one lookup per byte of its name.
+// The globs form a trie, which is a nondeterministic automaton. Its nodes, and the deterministic states that sets of them
+// make, are built as paths reach them. A walk keeps the state after a directory's slash, so an entry costs one lookup per
+// byte of its name.
 import { pathToBytes } from "../../text/paths.ts";
 import { SLASH, type Token } from "./glob-syntax.ts";
 
@@ -17,8 +18,19 @@ export type Verdict = "include" | "exclude";
 /** Further states are not kept, so that memory stays bounded whatever the globs. */
 const MAX_STATES = 4096;
 
+/** The rest of a glob, which ends in a rule's verdict, or of a branch, which leads on to a node. */
+interface Tail {
+  readonly tokens: readonly Token[];
+  at: number;
+  readonly end: number | Node;
+}
+
+const ANY_DIRECTORIES: readonly Token[] = [{ kind: "anything" }, { kind: "byte", byte: SLASH }];
+
 interface Node {
   readonly id: number;
+  /** What passes through here, until the node is expanded into the fields below. */
+  readonly tails: Tail[];
   /** The nodes that one more token leads to. A byte's key is its value. */
   readonly children: Map<number | string, Node>;
   readonly edges: { readonly bytes: readonly number[]; readonly negated: boolean; readonly to: Node }[];
@@ -46,8 +58,8 @@ export class GlobState {
       file = Math.max(file, node.fileRule);
       directory = Math.max(directory, node.directoryRule);
     }
-    this.forFile = file < 0 ? undefined : automaton.verdicts[file];
-    this.forDirectory = directory < 0 ? undefined : automaton.verdicts[directory];
+    this.forFile = file < 0 ? undefined : automaton.rules[file].verdict;
+    this.forDirectory = directory < 0 ? undefined : automaton.rules[directory].verdict;
   }
 
   /** Whether any longer path can still match. */
@@ -104,19 +116,18 @@ class Automaton {
   /** Each byte's place in a state's table. Bytes that no glob names share place 0. */
   readonly columns = new Uint8Array(256);
   columnCount = 1;
-  readonly verdicts: readonly Verdict[];
+  readonly rules: readonly Rule[];
   readonly start: GlobState;
   private readonly states = new Map<string, GlobState>();
   private nodeCount = 0;
 
   constructor(rules: readonly Rule[]) {
-    this.verdicts = rules.map((rule) => rule.verdict);
+    this.rules = rules;
     this.distinguish(SLASH);
     const root = this.newNode();
-    rules.forEach((rule, index) => {
-      const end = this.insert(root, rule.tokens);
-      end.directoryRule = index;
-      if (!rule.onlyDirectories) end.fileRule = index;
+    rules.forEach(({ tokens }, index) => {
+      this.distinguishAll(tokens);
+      root.tails.push({ tokens, at: 0, end: index });
     });
     this.start = this.stateOf(new Set([root]));
   }
@@ -126,7 +137,10 @@ class Automaton {
   }
 
   stateOf(reached: Set<Node>): GlobState {
-    for (const node of reached) for (const other of node.free) reached.add(other);
+    for (const node of reached) {
+      this.expand(node);
+      for (const other of node.free) reached.add(other);
+    }
     const nodes = [...reached].sort((a, b) => a.id - b.id);
     let key = "";
     for (const node of nodes) key += `${node.id},`;
@@ -140,47 +154,56 @@ class Automaton {
     if (byte !== 0) this.columns[byte] ||= this.columnCount++;
   }
 
-  private newNode(): Node {
-    return { id: this.nodeCount++, children: new Map(), edges: [], free: [], fileRule: -1, directoryRule: -1 };
-  }
-
-  private insert(from: Node, tokens: readonly Token[]): Node {
-    let node = from;
+  private distinguishAll(tokens: readonly Token[]): void {
     for (const token of tokens) {
-      const key =
-        token.kind === "byte"
-          ? token.byte
-          : "bytes" in token || "branches" in token
-            ? JSON.stringify(token)
-            : token.kind;
-      const child = node.children.get(key) ?? this.attach(node, token);
-      node.children.set(key, child);
-      node = child;
+      if (token.kind === "byte") this.distinguish(token.byte);
+      else if (token.kind === "class") for (const byte of token.bytes) this.distinguish(byte);
+      else if (token.kind === "either") for (const branch of token.branches) this.distinguishAll(branch);
     }
-    return node;
   }
 
-  private attach(parent: Node, token: Token): Node {
-    const to = this.newNode();
-    switch (token.kind) {
-      case "byte":
-        this.distinguish(token.byte);
-        break;
-      case "class":
-        for (const byte of token.bytes) this.distinguish(byte);
-        parent.edges.push({ bytes: token.bytes, negated: token.negated, to });
-        break;
-      case "either":
-        for (const branch of token.branches) this.insert(parent, branch).free.push(to);
-        break;
-      case "directories":
-        parent.free.push(to);
-        this.insert(parent, [{ kind: "anything" }, { kind: "byte", byte: SLASH }]).free.push(to);
-        break;
-      default:
-        parent.free.push(to);
-        to.edges.push({ bytes: token.kind === "star" ? [SLASH] : [], negated: true, to });
-    }
-    return to;
+  private newNode(): Node {
+    const id = this.nodeCount++;
+    return { id, tails: [], children: new Map(), edges: [], free: [], fileRule: -1, directoryRule: -1 };
   }
+
+  private expand(node: Node): void {
+    for (let tail = node.tails.pop(); tail; tail = node.tails.pop()) {
+      const { tokens, end } = tail;
+      if (tail.at < tokens.length) this.childOf(node, tokens[tail.at++]).tails.push(tail);
+      else if (typeof end !== "number") node.free.push(end);
+      else {
+        node.directoryRule = Math.max(node.directoryRule, end);
+        if (!this.rules[end].onlyDirectories) node.fileRule = Math.max(node.fileRule, end);
+      }
+    }
+  }
+
+  private childOf(parent: Node, token: Token): Node {
+    const key = token.kind === "byte" ? token.byte : JSON.stringify(token);
+    const child = parent.children.get(key) ?? link(parent, token, this.newNode());
+    parent.children.set(key, child);
+    return child;
+  }
+}
+
+/** Makes a token lead from one node to the next. A byte needs no more than its place among the children. */
+function link(from: Node, token: Token, to: Node): Node {
+  switch (token.kind) {
+    case "class":
+      from.edges.push({ bytes: token.bytes, negated: token.negated, to });
+      break;
+    case "either":
+      for (const tokens of token.branches) from.tails.push({ tokens, at: 0, end: to });
+      break;
+    case "directories":
+      from.free.push(to);
+      from.tails.push({ tokens: ANY_DIRECTORIES, at: 0, end: to });
+      break;
+    case "star":
+    case "anything":
+      from.free.push(to);
+      to.edges.push({ bytes: token.kind === "star" ? [SLASH] : [], negated: true, to });
+  }
+  return to;
 }

@@ -21,6 +21,7 @@ export interface GlobOptions {
 
 export const SLASH = 0x2f;
 const MAX_NESTING = 100;
+const BYTES = Array.from({ length: 256 }, (_, byte): Token => ({ kind: "byte", byte }));
 
 /** Throws a `DowseError` whose message is only the reason. */
 export function parseGlob(glob: string, options: GlobOptions): Token[] {
@@ -72,7 +73,7 @@ class Parser {
 
   private literal(char: string): Token[] {
     return bytesOf(char).map((byte) =>
-      this.options.ignoreCase && isLetter(byte) ? this.classOf([byte], false) : { kind: "byte", byte },
+      this.options.ignoreCase && isLetter(byte) ? this.classOf([byte], false) : BYTES[byte],
     );
   }
 

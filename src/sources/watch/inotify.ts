@@ -63,7 +63,8 @@ export async function passBarrier(dir: string): Promise<boolean> {
   // Other threads and processes use the same directory.
   const name = `barrier-${process.pid}-${Math.random().toString(36).slice(2)}`;
   let settle: (arrived: boolean) => void = () => {};
-  const outcome = new Promise<boolean>((resolve) => (settle = resolve));
+  // Going on inside the event's callback would starve the event loop, as Node reads the queue until it is empty.
+  const outcome = new Promise<boolean>((resolve) => (settle = (arrived) => setImmediate(resolve, arrived)));
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   const watcher = watchDirectory(dir, (changed) => changed === name && settle(true));
   const stopListening = onLoss(() => settle(false));
