@@ -3,6 +3,8 @@ export interface Output {
   readonly isTerminal: boolean;
   /** The terminal's width, if it is one. */
   readonly columns: number | undefined;
+  /** The regular file that it is redirected to, if any. `grep` does not search its own output. */
+  readonly file?: { readonly dev: number; readonly ino: number };
   /** Resolves when more may be written. The data must not change afterwards. Rejects once the signal is aborted. */
   write(data: string | Uint8Array): Promise<void>;
 }

@@ -1,3 +1,6 @@
+/** Turns the next piece of a file's bytes into text. */
+export type Decoder = (piece: Buffer, isLast: boolean) => Buffer;
+
 /** The encoding that a byte order mark at the start of these bytes names. */
 export function markedEncoding(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" | undefined {
   if (head[0] === 0xef && head[1] === 0xbb && head[2] === 0xbf) return "utf-8";
@@ -10,16 +13,27 @@ export function markedEncoding(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16
  * Turns a file's bytes, piece by piece, into the text that ripgrep searches by default: a byte order mark is dropped, and
  * what it marks as UTF-16 becomes UTF-8. All else passes untouched. The first piece must hold three bytes, or the whole file.
  */
-export function decoderFor(head: Uint8Array): (piece: Buffer, isLast: boolean) => Buffer {
+export function decoderFor(head: Uint8Array): Decoder {
   const encoding = markedEncoding(head);
-  if (encoding === "utf-16le" || encoding === "utf-16be") {
-    const decoder = new TextDecoder(encoding);
-    return (piece, isLast) => Buffer.from(decoder.decode(piece, { stream: !isLast }));
-  }
+  if (encoding === "utf-16le" || encoding === "utf-16be") return toUtf8(encoding);
   let skip = encoding ? 3 : 0;
   return (piece) => {
     const text = skip ? piece.subarray(skip) : piece;
     skip = 0;
     return text;
   };
+}
+
+/** As `decoderFor`, for a file that is said to have this encoding. A UTF-16 byte order mark overrules that. */
+export function transcoder(encoding: string, head: Uint8Array): Decoder {
+  const unmarked = decoderFor(head);
+  if (markedEncoding(head)?.startsWith("utf-16")) return unmarked;
+  const decode = toUtf8(encoding);
+  return (piece, isLast) => decode(unmarked(piece, isLast), isLast);
+}
+
+function toUtf8(encoding: string): Decoder {
+  const decoder = new TextDecoder(encoding);
+  // Always as a stream: otherwise some versions of Node read windows-1252 as ISO 8859-1.
+  return (piece, isLast) => Buffer.from(decoder.decode(piece, { stream: true }) + (isLast ? decoder.decode() : ""));
 }

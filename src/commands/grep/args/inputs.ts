@@ -1,0 +1,84 @@
+// What a command line refers to outside itself: the configuration file, pattern files and paths.
+import { isUtf8 } from "node:buffer";
+import { readFileSync, type Stats, statSync } from "node:fs";
+import { DowseError, reasonOf } from "../../../model/errors.ts";
+import { locate } from "../../../search/grep/files.ts";
+import { decoderFor } from "../../../text/decode.ts";
+import { nativePath } from "../../../text/paths.ts";
+import type { Io } from "../../io.ts";
+import { Given } from "./given.ts";
+
+export const STDIN = "-";
+
+/** A path to search. The current directory, when no path was given, is "". */
+export interface Root {
+  readonly path: string;
+  /** Undefined for standard input, and for a path with a problem. */
+  readonly stats?: Stats;
+  readonly problem?: string;
+}
+
+/** The arguments, after those of the configuration file. */
+export async function readCommandLine(args: readonly string[], io: Io): Promise<Given> {
+  const given = new Given(args);
+  const path = io.env.RIPGREP_CONFIG_PATH;
+  if (!path || given.has("no-config", "help", "version")) return given;
+  let text: string;
+  try {
+    text = readFileSync(locate(io.cwd, path), "utf8");
+  } catch (error) {
+    if (!given.has("no-messages")) await io.stderr.write(`dowse: RIPGREP_CONFIG_PATH: ${path}: ${reasonOf(error)}\n`);
+    return given;
+  }
+  const lines = text.split("\n").map((line) => line.trim());
+  return new Given([...lines.filter((line) => line !== "" && !line.startsWith("#")), ...args]);
+}
+
+/** The patterns, and the positional arguments that are left as paths. */
+export async function readPatterns(given: Given, io: Io): Promise<{ sources: string[]; paths: string[] }> {
+  const uses = given.all("regexp", "file");
+  if (uses.length === 0) {
+    const [source, ...paths] = given.positionals;
+    if (source === undefined)
+      throw new DowseError("bad-argument", "grep needs a pattern: dowse grep PATTERN [PATH...]");
+    return { sources: [source], paths };
+  }
+  const fromStdin = given.texts("file").filter((path) => path === STDIN).length;
+  if (fromStdin > 1 || (fromStdin > 0 && given.positionals.includes(STDIN))) {
+    throw new DowseError("bad-argument", "standard input can be read only once; put the patterns in a file");
+  }
+  const lists: string[][] = [];
+  for (const { name, value } of uses) lists.push(name === "regexp" ? [value] : await patternsIn(value, io));
+  return { sources: [...new Set(lists.flat())], paths: given.positionals };
+}
+
+async function patternsIn(path: string, io: Io): Promise<string[]> {
+  const pieces: Uint8Array[] = [];
+  try {
+    if (path === STDIN) for await (const piece of io.stdin()) pieces.push(piece);
+    else pieces.push(readFileSync(nativePath(locate(io.cwd, path))));
+  } catch (error) {
+    throw new DowseError("not-found", `${path}: ${reasonOf(error)}`, { cause: error });
+  }
+  const raw = Buffer.concat(pieces);
+  const bytes = decoderFor(raw)(raw, true);
+  if (!isUtf8(bytes)) {
+    throw new DowseError("bad-regex", `${path}: patterns must be UTF-8; write other bytes as in (?-u)\\xFF`);
+  }
+  const lines = bytes.toString().split(/\r?\n/);
+  return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
+}
+
+/** What to search: the paths, or else standard input if `mayReadStdin` and there is any, or else the current directory. */
+export function rootsOf(paths: readonly string[], mayReadStdin: boolean, io: Io): Root[] {
+  if (paths.length > 0) return paths.map((path) => (path === STDIN ? { path } : rootAt(path, locate(io.cwd, path))));
+  return [mayReadStdin && io.isStdinReadable ? { path: STDIN } : rootAt("", io.cwd)];
+}
+
+function rootAt(path: string, absolute: string): Root {
+  try {
+    return { path, stats: statSync(nativePath(absolute)) };
+  } catch (error) {
+    return { path, problem: reasonOf(error) };
+  }
+}

@@ -1,0 +1,72 @@
+/** What --stats and --json count. */
+export interface Stats {
+  milliseconds: number;
+  searches: number;
+  searchesWithMatch: number;
+  bytesSearched: number;
+  bytesPrinted: number;
+  matchedLines: number;
+  matches: number;
+}
+
+export function noStats(): Stats {
+  return {
+    milliseconds: 0,
+    searches: 0,
+    searchesWithMatch: 0,
+    bytesSearched: 0,
+    bytesPrinted: 0,
+    matchedLines: 0,
+    matches: 0,
+  };
+}
+
+export function addStats(sum: Stats, more: Stats): void {
+  sum.milliseconds += more.milliseconds;
+  sum.searches += more.searches;
+  sum.searchesWithMatch += more.searchesWithMatch;
+  sum.bytesSearched += more.bytesSearched;
+  sum.bytesPrinted += more.bytesPrinted;
+  sum.matchedLines += more.matchedLines;
+  sum.matches += more.matches;
+}
+
+const seconds = (milliseconds: number): string => (milliseconds / 1000).toFixed(6);
+
+export function statsText(stats: Stats, totalMilliseconds: number): string {
+  return `
+${stats.matches} matches
+${stats.matchedLines} matched lines
+${stats.searchesWithMatch} files contained matches
+${stats.searches} files searched
+${stats.bytesPrinted} bytes printed
+${stats.bytesSearched} bytes searched
+${seconds(stats.milliseconds)} seconds spent searching
+${seconds(totalMilliseconds)} seconds total
+`;
+}
+
+function durationJson(milliseconds: number): object {
+  const nanos = Math.floor((milliseconds % 1000) * 1e6);
+  return { secs: Math.floor(milliseconds / 1000), nanos, human: `${seconds(milliseconds)}s` };
+}
+
+export function statsJson(stats: Stats): object {
+  return {
+    elapsed: durationJson(stats.milliseconds),
+    searches: stats.searches,
+    searches_with_match: stats.searchesWithMatch,
+    bytes_searched: stats.bytesSearched,
+    bytes_printed: stats.bytesPrinted,
+    matched_lines: stats.matchedLines,
+    matches: stats.matches,
+  };
+}
+
+/** The last line of --json. Unlike the others, ripgrep prints it with its keys sorted. */
+export function summaryJson(stats: Stats, totalMilliseconds: number): string {
+  const data = { stats: statsJson(stats), elapsed_total: durationJson(totalMilliseconds) };
+  const sorted = (_: string, value: unknown): unknown =>
+    value instanceof Object ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return `${JSON.stringify({ type: "summary", data }, sorted)}\n`;
+}

@@ -1,0 +1,81 @@
+import { statSync } from "node:fs";
+import type { Omission } from "../../../model/page.ts";
+import type { Pattern } from "../../../model/pattern.ts";
+import type { Task } from "../../../pool/task.ts";
+import { fileProblem, locate, perScan, searchFile } from "../../../search/grep/files.ts";
+import { Searcher } from "../../../search/grep/searcher.ts";
+import type { Reading, SearchOptions } from "../../../search/grep/sink.ts";
+import { Submatches } from "../../../search/grep/submatches.ts";
+import { TextBuffer } from "../../../search/grep/text-buffer.ts";
+import { nativePath } from "../../../text/paths.ts";
+import type { Output } from "../../io.ts";
+import { createPrinter } from "../print/create.ts";
+import type { PrintOptions } from "../print/options.ts";
+import type { Printed } from "../print/printer.ts";
+
+/** A batch ends early at this much output, which then waits in memory for its turn. */
+const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
+
+/** All that a thread needs to search and print files. */
+export interface Scan {
+  readonly id: number;
+  readonly pattern: Pattern;
+  readonly search: SearchOptions;
+  readonly print: PrintOptions;
+  readonly outputFile: Output["file"];
+}
+
+export interface Batch {
+  readonly scan: Scan;
+  readonly reading: Reading;
+  /** As they are printed. */
+  readonly paths: readonly string[];
+}
+
+export interface BatchResult {
+  readonly printed: Printed;
+  readonly omissions: readonly Omission[];
+  /** How many files are done. The next one, if any, is too much for a batch and must be streamed. */
+  readonly done: number;
+}
+
+/** Whether a file is the one that standard output goes to. Searching it would feed the output back in. */
+export function isOutput({ outputFile, print }: Scan, path: string): boolean {
+  if (!outputFile) return false;
+  const stats = statSync(nativePath(locate(print.cwd, path)), { throwIfNoEntry: false });
+  return stats?.dev === outputFile.dev && stats.ino === outputFile.ino;
+}
+
+const toolsFor = perScan(({ pattern, search, print }: Scan) => {
+  const submatches = new Submatches(pattern);
+  return { submatches, text: new TextBuffer(search.encoding), printer: createPrinter(print, submatches) };
+});
+
+/** Searches and prints some regular files. */
+export const grepBatch: Task<Batch, BatchResult> = {
+  name: "grep",
+  run({ scan, reading, paths }) {
+    const { submatches, text, printer } = toolsFor(scan);
+    const isTooMuch = (): boolean => printer.out.length > MAX_OUTPUT_BYTES;
+    const omissions: Omission[] = [];
+    let done = 0;
+    for (; done < paths.length && !printer.isSatisfied; done++) {
+      const path = paths[done];
+      const searcher = new Searcher(submatches, scan.search, reading, text, printer);
+      printer.begin(path);
+      try {
+        if (!searchFile(locate(scan.print.cwd, path), searcher, isTooMuch)) {
+          printer.abandon();
+          break;
+        }
+        if (printer.showsFile && isOutput(scan, path)) printer.abandon();
+        else printer.finish(searcher.bytesSearched);
+      } catch (error) {
+        printer.abandon();
+        omissions.push({ path, reason: fileProblem(error) });
+      }
+    }
+    return { printed: printer.take(), omissions, done };
+  },
+  transferable: ({ printed }) => [printed.bytes.buffer],
+};

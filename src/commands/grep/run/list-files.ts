@@ -1,0 +1,30 @@
+import { batchesOf } from "../../../search/grep/files.ts";
+import { ByteWriter } from "../print/byte-writer.ts";
+import type { PrintOptions } from "../print/options.ts";
+import { PathLabel } from "../print/path-label.ts";
+import { type Survey, visitRoots } from "./roots.ts";
+
+const NEWLINE = Buffer.from("\n");
+
+/** Prints the files that would be searched, and tells whether there are any. */
+export async function listFiles(survey: Survey, options: PrintOptions): Promise<boolean> {
+  const out = new ByteWriter();
+  const label = new PathLabel(options, out);
+  let hasFound = false;
+  await visitRoots(survey, {
+    isDone: () => hasFound && options.quiet,
+    visitIndexed: async (_, directory) => directory.withRemainder(directory.rowsWhere(() => true)).takeBefore(),
+    async visit(targets) {
+      for (const batch of batchesOf(targets)) {
+        hasFound = true;
+        if (options.quiet) return;
+        for (const { path } of batch) {
+          label.set(path);
+          label.writeBefore(NEWLINE);
+        }
+        await survey.io.stdout.write(out.take());
+      }
+    },
+  });
+  return hasFound;
+}

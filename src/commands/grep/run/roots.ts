@@ -1,0 +1,79 @@
+import { realpathSync } from "node:fs";
+import type { CallOptions, View } from "../../../model/view.ts";
+import type { Pool } from "../../../pool/pool.ts";
+import { locate } from "../../../search/grep/files.ts";
+import { IndexedDirectory } from "../../../search/grep/indexed.ts";
+import type { FileSelector } from "../../../sources/walk.ts";
+import { nativePath, pathFromBytes } from "../../../text/paths.ts";
+import type { Io } from "../../io.ts";
+import type { Root } from "../args/inputs.ts";
+import type { Order } from "../args/settings.ts";
+import type { Messages } from "./messages.ts";
+import { namedTarget, sortTargets, type Target, walkedTargets } from "./targets.ts";
+
+/** What `grep` needs of the library. */
+export interface GrepEngine {
+  readonly pool: Pool;
+  cover<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T>;
+}
+
+/** Where to look, and for which files. */
+export interface Survey {
+  readonly roots: readonly Root[];
+  readonly selector: FileSelector;
+  readonly order: Order | undefined;
+  readonly messages: Messages;
+  readonly io: Io;
+  readonly engine: GrepEngine;
+}
+
+/** What is done with the files. */
+export interface Visitor {
+  /** Whether the rest can be skipped. */
+  isDone(): boolean;
+  /** Takes the next files, in their final order. */
+  visit(targets: Iterable<Target>): Promise<void>;
+  /** Takes a directory that an index covers, and returns the paths below it that are still to be visited. */
+  visitIndexed?(root: Root, directory: IndexedDirectory): Promise<Iterable<string>>;
+}
+
+/** Leads a visitor through the paths of a command line. */
+export async function visitRoots(survey: Survey, visitor: Visitor): Promise<void> {
+  const { roots, selector, order, messages, io } = survey;
+  // Files wait here while more may join their batches, or until all are known and can be sorted.
+  const pending: Iterable<Target>[] = [];
+  const catchUp = async (): Promise<void> => {
+    if (!order && pending.length > 0 && !visitor.isDone()) await visitor.visit(chain(pending.splice(0)));
+  };
+  for (const root of roots) {
+    if (visitor.isDone()) return;
+    if (root.problem) messages.error(`${root.path}: ${root.problem}`);
+    else if (!root.stats?.isDirectory()) pending.push([namedTarget(root)]);
+    else {
+      const narrowed = await withIndex(survey, root, visitor, catchUp);
+      if (!narrowed) messages.debug(`${root.path || "."} is searched without an index`);
+      pending.push(walkedTargets(root, narrowed ?? selector.walk(root.path, messages.onProblem)));
+    }
+  }
+  if (order) await visitor.visit(sortTargets([...chain(pending)], order, io.cwd));
+  else await catchUp();
+}
+
+async function withIndex(
+  { selector, messages, io, engine }: Survey,
+  root: Root,
+  visitor: Visitor,
+  catchUp: () => Promise<void>,
+): Promise<Iterable<string> | undefined> {
+  if (!visitor.visitIndexed) return undefined;
+  const dir = pathFromBytes(realpathSync.native(nativePath(locate(io.cwd, root.path || ".")), "buffer"));
+  return engine.cover(dir, { signal: io.signal, onNotice: (notice) => messages.notice(notice) }, async (view) => {
+    if (!view) return undefined;
+    await catchUp();
+    return visitor.visitIndexed?.(root, new IndexedDirectory(view, selector, root.path, messages.onProblem));
+  });
+}
+
+function* chain<Item>(lists: readonly Iterable<Item>[]): Generator<Item> {
+  for (const list of lists) yield* list;
+}

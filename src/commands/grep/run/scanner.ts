@@ -1,0 +1,124 @@
+import { createReadStream } from "node:fs";
+import type { Pool } from "../../../pool/pool.ts";
+import { batchesOf, fileProblem, locate } from "../../../search/grep/files.ts";
+import { Searcher } from "../../../search/grep/searcher.ts";
+import type { Reading } from "../../../search/grep/sink.ts";
+import type { Submatches } from "../../../search/grep/submatches.ts";
+import { TextBuffer } from "../../../search/grep/text-buffer.ts";
+import { nativePath } from "../../../text/paths.ts";
+import type { Io } from "../../io.ts";
+import type { BinaryOptions } from "../args/settings.ts";
+import { createPrinter } from "../print/create.ts";
+import type { Printer } from "../print/printer.ts";
+import { type Batch, grepBatch, isOutput, type Scan } from "./batch.ts";
+import { type Converter, convert } from "./converters.ts";
+import type { Messages } from "./messages.ts";
+import type { Target } from "./targets.ts";
+
+const PIECE_BYTES = 256 * 1024;
+
+export interface ScannerParts {
+  readonly scan: Scan;
+  readonly submatches: Submatches;
+  readonly binary: BinaryOptions;
+  readonly converter: Converter | undefined;
+  readonly messages: Messages;
+  readonly io: Io;
+  readonly pool: Pool;
+}
+
+/** Searches files on disk and streams, and writes what is printed of them in their order. */
+export class Scanner {
+  readonly parts: ScannerParts;
+  /** Everything passes through it, whichever thread printed it first. */
+  readonly printer: Printer;
+  hasSearched = false;
+  #text: TextBuffer | undefined;
+
+  constructor(parts: ScannerParts) {
+    this.parts = parts;
+    this.printer = createPrinter(parts.scan.print, parts.submatches);
+  }
+
+  /** Writes what the printer and the messages hold, and waits until the reader is ready for more. */
+  async flush(): Promise<void> {
+    const { io, messages } = this.parts;
+    io.signal.throwIfAborted();
+    if (this.printer.out.length > 0) await io.stdout.write(this.printer.out.take());
+    await messages.flush();
+  }
+
+  /** Regular files go to all cores in batches. What a batch cannot hold is streamed on this thread. */
+  async search(targets: Iterable<Target>): Promise<void> {
+    const { io, pool, messages } = this.parts;
+    const waiting: Target[][] = [];
+    const leaving = new AbortController();
+    const signal = AbortSignal.any([io.signal, leaving.signal]);
+    try {
+      for await (const { printed, omissions, done } of pool.map(grepBatch, this.#batches(targets, waiting), {
+        signal,
+      })) {
+        const [next, ...rest] = (waiting.shift() as Target[]).slice(done);
+        for (const { path, reason } of omissions) messages.error(`${path}: ${reason}`);
+        this.printer.absorb(printed);
+        await this.flush();
+        if (printed.bytes.length > 0) await io.stdout.write(printed.bytes);
+        if (next && !this.printer.isSatisfied) await this.#stream(next);
+        if (rest.length > 0 && !this.printer.isSatisfied) await this.search(rest);
+        if (this.printer.isSatisfied) return;
+      }
+    } finally {
+      if (waiting.length > 0) leaving.abort();
+    }
+  }
+
+  *#batches(targets: Iterable<Target>, waiting: Target[][]): Generator<Batch> {
+    const { scan } = this.parts;
+    const belongsWith = (first: Target, target: Target): boolean =>
+      first.kind === target.kind && this.#isPlain(first) && this.#isPlain(target);
+    for (const batch of batchesOf(targets, belongsWith)) {
+      this.hasSearched = true;
+      waiting.push(batch);
+      const paths = this.#isPlain(batch[0]) ? batch.map((target) => target.path) : [];
+      yield { scan, reading: this.#readingOf(batch[0]), paths };
+    }
+  }
+
+  #isPlain({ path, kind }: Target): boolean {
+    return (kind === "walked" || kind === "named") && !this.parts.converter?.(path);
+  }
+
+  #readingOf(target: Target): Reading {
+    const { atNul, isMapped } = this.parts.binary;
+    const isPlain = this.#isPlain(target);
+    return {
+      atNul: atNul === "stop" && target.kind !== "walked" ? "report" : atNul,
+      isMapped: isMapped && isPlain,
+      isLive: !isPlain,
+    };
+  }
+
+  async #stream(target: Target): Promise<void> {
+    const { scan, submatches, messages, io } = this.parts;
+    this.#text ??= new TextBuffer(scan.search.encoding);
+    const searcher = new Searcher(submatches, scan.search, this.#readingOf(target), this.#text, this.printer);
+    this.printer.begin(target.path);
+    try {
+      if (target.kind === "walked" && isOutput(scan, target.path)) return;
+      await searcher.consume(this.#piecesOf(target), () => this.flush());
+      this.printer.finish(searcher.bytesSearched);
+    } catch (error) {
+      io.signal.throwIfAborted();
+      messages.error(`${target.path}: ${fileProblem(error)}`);
+    }
+    await this.flush();
+  }
+
+  #piecesOf({ path, kind }: Target): AsyncIterable<Uint8Array> {
+    const { io, converter } = this.parts;
+    if (kind === "stdin") return io.stdin();
+    const command = converter?.(path);
+    if (command) return convert(command, path, io);
+    return createReadStream(nativePath(locate(io.cwd, path)), { highWaterMark: PIECE_BYTES, signal: io.signal });
+  }
+}

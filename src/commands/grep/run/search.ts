@@ -1,0 +1,43 @@
+import { DowseError } from "../../../model/errors.ts";
+import type { IndexedDirectory } from "../../../search/grep/indexed.ts";
+import type { Root } from "../args/inputs.ts";
+import { statsText, summaryJson } from "../print/stats.ts";
+import { narrow, StoredLines } from "./from-index.ts";
+import { indexUseOf } from "./index-use.ts";
+import { type Survey, visitRoots } from "./roots.ts";
+import { Scanner, type ScannerParts } from "./scanner.ts";
+
+/** Searches and prints, from an index wherever that gives the same output. Tells whether anything was found. */
+export async function search(survey: Survey, parts: ScannerParts): Promise<boolean> {
+  const startedAt = performance.now();
+  if (parts.submatches.matcher.needsNul && parts.binary.atNul !== "ignore") {
+    throw new DowseError(
+      "bad-regex",
+      "the pattern needs a NUL, which only binary files hold; add --text to search them",
+    );
+  }
+  const scanner = new Scanner(parts);
+  const { printer } = scanner;
+  const use = indexUseOf(parts);
+  const visitIndexed = async (root: Root, directory: IndexedDirectory): Promise<Iterable<string>> => {
+    const printsStored = use === "lines" && !survey.order;
+    const narrowed = await narrow(scanner, directory, printsStored);
+    if (!printsStored) return narrowed.onDisk.takeBefore();
+    await new StoredLines(scanner, root, directory, narrowed).print();
+    return [];
+  };
+  await visitRoots(survey, {
+    isDone: () => printer.isSatisfied,
+    visit: (targets) => scanner.search(targets),
+    visitIndexed: use === "none" ? undefined : visitIndexed,
+  });
+  const [{ path, stats }] = survey.roots;
+  if (path === "" && stats && !scanner.hasSearched) {
+    survey.messages.error("no files were searched: there are none, or a filter leaves out all; --files lists them");
+  }
+  const { keepsStats, format } = parts.scan.print;
+  if (keepsStats)
+    printer.out.text((format === "json" ? summaryJson : statsText)(printer.stats, performance.now() - startedAt));
+  await scanner.flush();
+  return printer.hasFound;
+}

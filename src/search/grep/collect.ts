@@ -1,0 +1,90 @@
+import { createReadStream } from "node:fs";
+import type { Omission } from "../../model/page.ts";
+import type { Pattern } from "../../model/pattern.ts";
+import type { Task } from "../../pool/task.ts";
+import { nativePath } from "../../text/paths.ts";
+import { fileProblem, perScan, searchFile } from "./files.ts";
+import { CR, LF } from "./line-ends.ts";
+import { Searcher } from "./searcher.ts";
+import { MATCHING_LINES, type Reading, type Sink } from "./sink.ts";
+import { Submatches } from "./submatches.ts";
+import { TextBuffer } from "./text-buffer.ts";
+
+export interface GrepLine {
+  /** From 1. */
+  readonly line: number;
+  /** Without its line end. */
+  readonly text: string;
+}
+
+export interface GrepFile {
+  /** Relative to the directory searched. */
+  readonly path: string;
+  readonly lines: GrepLine[];
+}
+
+export interface CollectScan {
+  readonly id: number;
+  readonly pattern: Pattern;
+  readonly dir: string;
+}
+
+const WALKED: Reading = { atNul: "stop", isMapped: false, isLive: false };
+
+/** Where `bytes[start, end)` ends without its LF or CRLF. */
+export function endOfText(bytes: Buffer, start: number, end: number): number {
+  if (bytes[end - 1] !== LF) return end;
+  return end - 1 > start && bytes[end - 2] === CR ? end - 2 : end - 1;
+}
+
+class Collector implements Sink {
+  readonly lines: GrepLine[] = [];
+
+  matched(bytes: Buffer, start: number, end: number, line: number): boolean {
+    this.lines.push({ line, text: bytes.toString("utf8", start, endOfText(bytes, start, end)) });
+    return true;
+  }
+
+  context(): boolean {
+    return true;
+  }
+
+  gap(): void {}
+
+  binary(): void {}
+}
+
+const toolsFor = perScan(({ pattern }: CollectScan) => ({
+  submatches: new Submatches(pattern),
+  text: new TextBuffer("auto"),
+}));
+
+async function streamedLinesOf(scan: CollectScan, path: string): Promise<GrepLine[]> {
+  const collector = new Collector();
+  const searcher = new Searcher(toolsFor(scan).submatches, MATCHING_LINES, WALKED, new TextBuffer("auto"), collector);
+  await searcher.consume(createReadStream(nativePath(path)));
+  return collector.lines;
+}
+
+/** Finds the matching lines of some files on disk. */
+export const collectLines: Task<{ scan: CollectScan; paths: string[] }, { files: GrepFile[]; omissions: Omission[] }> =
+  {
+    name: "collect-lines",
+    async run({ scan, paths }) {
+      const { submatches, text } = toolsFor(scan);
+      const files: GrepFile[] = [];
+      const omissions: Omission[] = [];
+      for (const path of paths) {
+        try {
+          const absolute = `${scan.dir}/${path}`;
+          const collector = new Collector();
+          const isDone = searchFile(absolute, new Searcher(submatches, MATCHING_LINES, WALKED, text, collector));
+          const lines = isDone ? collector.lines : await streamedLinesOf(scan, absolute);
+          if (lines.length > 0) files.push({ path, lines });
+        } catch (error) {
+          omissions.push({ path, reason: fileProblem(error) });
+        }
+      }
+      return { files, omissions };
+    },
+  };

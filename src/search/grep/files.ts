@@ -1,0 +1,72 @@
+import { closeSync, openSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { isMainThread } from "node:worker_threads";
+import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
+import { nativePath } from "../../text/paths.ts";
+import type { Searcher } from "./searcher.ts";
+
+/** Batches start small, so that first results come at once, and grow until talking to threads costs little. */
+const FIRST_BATCH_FILES = 16;
+const MAX_BATCH_FILES = 512;
+/** The main thread serves other callers too, so it reads a larger file only between turns of its event loop. */
+const MAIN_THREAD_READS = 16;
+
+/** A typed path as the system must be given it. A `..` stays, since it may follow a link. */
+export function locate(cwd: string, path: string): string {
+  return isAbsolute(path) || path === "" ? path : `${cwd}/${path}`;
+}
+
+/** Searches a file without yielding. False if it gave up, because `isTooMuch` or because the file is large for this thread. */
+export function searchFile(path: string, searcher: Searcher, isTooMuch?: () => boolean): boolean {
+  const fd = openSync(nativePath(path), "r");
+  try {
+    for (let reads = 1; searcher.read(fd); reads++) {
+      if (isTooMuch?.() || (isMainThread && reads > MAIN_THREAD_READS)) return false;
+    }
+    return true;
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Why one file could not be searched. Any other failure is thrown again. */
+export function fileProblem(error: unknown): string {
+  if (errnoOf(error) || error instanceof DowseError) return reasonOf(error);
+  throw error;
+}
+
+/** Groups files in order. */
+export function* batchesOf<File>(
+  files: Iterable<File>,
+  belongsWith?: (first: File, file: File) => boolean,
+): Generator<File[]> {
+  let batch: File[] = [];
+  let size = FIRST_BATCH_FILES;
+  for (const file of files) {
+    if (batch.length >= size || (batch.length > 0 && belongsWith?.(batch[0], file) === false)) {
+      yield batch;
+      batch = [];
+      size = Math.min(2 * size, MAX_BATCH_FILES);
+    }
+    batch.push(file);
+  }
+  if (batch.length > 0) yield batch;
+}
+
+let scans = 0;
+
+/** A number that tells the batches of one scan from those of others. */
+export function newScanId(): number {
+  return scans++;
+}
+
+/** Lets the batches of one scan that reach a thread in a row share what `prepare` makes, such as a compiled pattern. */
+export function perScan<Scan extends { readonly id: number }, Tools>(
+  prepare: (scan: Scan) => Tools,
+): (scan: Scan) => Tools {
+  let last: { readonly id: number; readonly tools: Tools } | undefined;
+  return (scan) => {
+    if (last?.id !== scan.id) last = { id: scan.id, tools: prepare(scan) };
+    return last.tools;
+  };
+}

@@ -1,0 +1,141 @@
+import { isAscii } from "node:buffer";
+import { DowseError } from "../../model/errors.ts";
+import type { Omission } from "../../model/page.ts";
+import type { Pattern } from "../../model/pattern.ts";
+import type { Passages } from "../../model/store.ts";
+import type { View } from "../../model/view.ts";
+import type { Pool } from "../../pool/pool.ts";
+import type { OnProblem } from "../../sources/options.ts";
+import { FileSelector } from "../../sources/walk.ts";
+import { collectLines, endOfText, type GrepFile, type GrepLine } from "./collect.ts";
+import { batchesOf, newScanId } from "./files.ts";
+import { flatten } from "./flatten.ts";
+import { IndexedDirectory } from "./indexed.ts";
+import { Submatches } from "./submatches.ts";
+
+export type { GrepFile, GrepLine };
+
+/** Each has the meaning of ripgrep's flag of that name. */
+export interface GrepOptions {
+  readonly ignoreCase?: boolean;
+  readonly smartCase?: boolean;
+  readonly fixedStrings?: boolean;
+  readonly word?: boolean;
+  /** As in `.gitignore`, but a glob includes, and excludes only after `!`. */
+  readonly globs?: readonly string[];
+  readonly types?: readonly string[];
+  readonly hidden?: boolean;
+  readonly signal?: AbortSignal;
+  /** Called for each file or directory that could not be read. */
+  readonly onOmission?: (omission: Omission) => void;
+}
+
+/** The files below `dir` that match a regex, in path order. With a view, only what the index lacks is read from disk. */
+export function grepLines(
+  pattern: string,
+  options: GrepOptions,
+  dir: string,
+  view: View | undefined,
+  pool: Pool,
+): AsyncIterableIterator<GrepFile> {
+  return flatten(grepBatches(pattern, options, dir, view, pool));
+}
+
+/** The same files, many at a time. */
+export async function* grepBatches(
+  source: string,
+  options: GrepOptions,
+  dir: string,
+  view: View | undefined,
+  pool: Pool,
+): AsyncGenerator<GrepFile[], void> {
+  const { signal, onOmission } = options;
+  signal?.throwIfAborted();
+  const pattern = patternOf(source, options);
+  const submatches = new Submatches(pattern);
+  if (submatches.matcher.needsNul)
+    throw new DowseError("bad-regex", "the pattern needs a NUL, which no text file holds");
+  const selector = selectorOf(options, dir);
+  const onProblem: OnProblem = ({ kind, path, reason }) => {
+    if (kind === "entry") onOmission?.({ path, reason });
+  };
+  const scan = (paths: Iterable<string>) => scanFiles(pattern, dir, paths, pool, options);
+  if (!view) return yield* scan(selector.walk("", onProblem));
+
+  const directory = new IndexedDirectory(view, selector, "", onProblem);
+  const lines = await directory.candidates(submatches);
+  const onDisk = directory.withRemainder(directory.omittedRows());
+  // The last file of a batch is held back, since the next batch may have more of its lines.
+  let files: GrepFile[] = [];
+  for await (const passages of lines.rows.length > 0 ? view.snapshot.read(lines, { matching: pattern, signal }) : []) {
+    addPassages(files, passages, directory);
+    const held = files.splice(-1);
+    for (let i = 0; onDisk.hasBefore() && i < files.length; i++) {
+      if (!onDisk.hasBefore(files[i].path)) continue;
+      yield files.splice(0, i);
+      yield* scan(onDisk.takeBefore(files[0].path));
+      i = 0;
+    }
+    yield files;
+    files = held;
+  }
+  if (files.length > 0 && onDisk.hasBefore(files[0].path)) yield* scan(onDisk.takeBefore(files[0].path));
+  if (files.length > 0) yield files;
+  if (onDisk.hasBefore()) yield* scan(onDisk.takeBefore());
+}
+
+function patternOf(source: string, { ignoreCase, smartCase, fixedStrings, word }: GrepOptions): Pattern {
+  const letterCase = ignoreCase ? "insensitive" : smartCase ? "smart" : "sensitive";
+  return { sources: [source], fixedStrings, case: letterCase, boundary: word ? "word" : undefined };
+}
+
+function selectorOf({ hidden, globs, types }: GrepOptions, cwd: string): FileSelector {
+  return new FileSelector({
+    cwd,
+    hidden,
+    globs: globs?.map((glob) => ({ glob })),
+    types: types?.map((value) => ({ kind: "select", value })),
+  });
+}
+
+async function* scanFiles(
+  pattern: Pattern,
+  dir: string,
+  paths: Iterable<string>,
+  pool: Pool,
+  { signal, onOmission }: GrepOptions,
+): AsyncGenerator<GrepFile[], void> {
+  const scan = { id: newScanId(), pattern, dir };
+  function* inputs() {
+    for (const batch of batchesOf(paths)) yield { scan, paths: batch };
+  }
+  for await (const { files, omissions } of pool.map(collectLines, inputs(), { signal })) {
+    for (const omission of omissions) onOmission?.(omission);
+    yield files;
+  }
+}
+
+/** Adds matching lines to their files. The batch is decoded once, as single bytes, and only lines beyond ASCII once more. */
+function addPassages(files: GrepFile[], { bytes, bounds, rows, lines }: Passages, directory: IndexedDirectory): void {
+  const whole = bytes.toString("latin1");
+  const beyondAscii = /[\x80-\xff]/g;
+  let nextBeyond = isAscii(bytes) ? bytes.length : -1;
+  let found: GrepLine[] = [];
+  for (let i = 0; i < rows.length; i++) {
+    if (i === 0 || rows[i] !== rows[i - 1]) {
+      const path = directory.pathOf(rows[i]);
+      if (i > 0 || files.at(-1)?.path !== path) files.push({ path, lines: [] });
+      found = files[files.length - 1].lines;
+    }
+    const start = bounds[i];
+    const end = endOfText(bytes, start, bounds[i + 1]);
+    if (nextBeyond < start) {
+      beyondAscii.lastIndex = start;
+      nextBeyond = beyondAscii.test(whole) ? beyondAscii.lastIndex - 1 : bytes.length;
+    }
+    found.push({
+      line: lines[i],
+      text: nextBeyond < end ? bytes.toString("utf8", start, end) : whole.slice(start, end),
+    });
+  }
+}

@@ -1,0 +1,53 @@
+import { spawnSync } from "node:child_process";
+import { rgPath } from "@vscode/ripgrep";
+import { afterAll, expect } from "vitest";
+import { grep } from "../../src/commands/grep/command.ts";
+import { DowseError } from "../../src/model/errors.ts";
+import { Pool } from "../../src/pool/pool.ts";
+import { testIo } from "./io.ts";
+
+const pool = new Pool();
+afterAll(() => pool.close());
+
+/** An engine that knows no index. */
+export const unindexed = { pool, cover: (_dir, _options, use) => use(undefined) };
+
+/** Times differ from run to run. In the totals of --json, ripgrep 15.0 leaves out the files without a match, and 15.2 does not. */
+const comparable = (bytes) =>
+  bytes
+    .toString("latin1")
+    .replace(/"elapsed(_total)?":\{[^}]*\}|[\d.]+ seconds/g, "")
+    .replace(/^\{"data":.*"summary"\}$/m, (line) => line.replace(/"(searches|bytes_searched)":\d+/g, ""));
+
+/** Runs `dowse grep` in this process. */
+export async function runGrep(args, { engine = unindexed, ...options }) {
+  const io = testIo(options);
+  try {
+    const status = await grep.run(args, io, engine);
+    return { status, stdout: io.text(), stderr: io.errors(), bytes: io.bytes() };
+  } catch (error) {
+    if (!(error instanceof DowseError)) throw error;
+    return { status: 2, stdout: io.text(), stderr: error.message, bytes: io.bytes() };
+  }
+}
+
+export function runRipgrep(args, { cwd, stdin, env }) {
+  const stdio = [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe"];
+  return spawnSync(rgPath, args, { cwd, input: stdin, stdio, env: env ?? {}, maxBuffer: 2 ** 30 });
+}
+
+/** Holds output and exit status against ripgrep's, with each of `engines`. */
+export async function expectAsRipgrep(args, { engines = [unindexed], ...options }) {
+  const sorted = ["--sort", "path", ...args];
+  const expected = runRipgrep(sorted, options);
+  for (const engine of engines) {
+    const actual = await runGrep(sorted, { ...options, engine });
+    expect(
+      { status: actual.status, stdout: comparable(actual.bytes) },
+      engine === unindexed ? "scan" : "index",
+    ).toEqual({
+      status: expected.status,
+      stdout: comparable(expected.stdout),
+    });
+  }
+}
