@@ -1,9 +1,8 @@
-import { LONG_WORD_BYTES } from "../../../model/plan.ts";
 import type { Lines } from "../../../model/store.ts";
 import type { Choice, Term } from "../../../query/query.ts";
 import { allowedEdits } from "../../../text/edit-distance.ts";
-import { codePoints, foldCase, isWordChar, keyOf } from "../../../text/words.ts";
-import { rangesOf } from "./line-sets.ts";
+import { foldCase, keyOf } from "../../../text/words.ts";
+import { floorIndex, rangesOf } from "./line-sets.ts";
 import { isWhole, Literal, type Needle, occurrences, Regex, type Span } from "./needle.ts";
 import { Coverage } from "./scopes.ts";
 
@@ -26,12 +25,6 @@ export interface Manner {
 
 const REGEX_CASES = { yes: "sensitive", no: "insensitive", auto: "smart" } as const;
 
-/** Whether text is something that the vocabulary lists: words, perhaps joined by hyphens. */
-function isName(text: string): boolean {
-  const isWord = (part: string): boolean => part !== "" && codePoints(part).every(isWordChar);
-  return Buffer.byteLength(text) < LONG_WORD_BYTES && text.split("-").every(isWord);
-}
-
 /** One term of a query, and all that is known of where it matches. The arrays are indexed by row. */
 export class Evidence {
   readonly term: Term;
@@ -50,7 +43,8 @@ export class Evidence {
   /** How many lines match. One that holds a name as a whole word counts twice. */
   readonly lineCounts: Uint32Array;
   readonly sources: Source[] = [];
-  readonly pathSpellings = new Set<string>();
+  /** The words of paths that stand in for the term, each with its rows, ascending. */
+  readonly pathWords: { readonly spelling: string; readonly rows: Uint32Array }[] = [];
   /** How many rows match. */
   matches = 0;
 
@@ -61,7 +55,7 @@ export class Evidence {
     this.needle = form === "regex" ? new Regex(text, REGEX_CASES[casing]) : new Literal(text, isSensitive);
     this.isExcluded = isExcluded;
     this.searchesContent = isContentOnly || !isPathOnly;
-    this.key = form !== "regex" && isName(text) ? keyOf(text) : "";
+    this.key = this.needle instanceof Literal && this.needle.isName ? keyOf(text) : "";
     this.allowsStyles = this.key !== "" && form === "bare" && !isSensitive && !isExact && !isExcluded;
     this.allowedEdits = this.allowsStyles && !isContentOnly ? allowedEdits(this.key) : 0;
     this.coverage = new Coverage(size);
@@ -92,17 +86,19 @@ export class Evidence {
   /** Where the term matches in one of a row's lines. */
   spansInLine(text: string, row: number): Span[] {
     if (this.inContent[row] === 0) return [];
-    return this.#spans(
-      text,
-      this.sources.flatMap(({ spelling, lines }) => (spelling && rangesOf(lines, row) ? spelling : [])),
+    const spellings = this.sources.flatMap(({ spelling, lines }) => (spelling && rangesOf(lines, row) ? spelling : []));
+    return this.#spans(text, spellings);
+  }
+
+  spansInPath(path: string, row: number): Span[] {
+    if (this.term.isContentOnly) return [];
+    const spellings = this.pathWords.flatMap(({ spelling, rows }) =>
+      rows[floorIndex(rows, row)] === row ? spelling : [],
     );
+    return this.#spans(path, spellings);
   }
 
-  spansInPath(path: string): Span[] {
-    return this.term.isContentOnly ? [] : this.#spans(path, this.pathSpellings);
-  }
-
-  #spans(text: string, spellings: Iterable<string>): Span[] {
+  #spans(text: string, spellings: readonly string[]): Span[] {
     const spans = this.needle.spans(text);
     for (const spelling of spellings) {
       for (const span of occurrences(text, spelling)) if (isWhole(text, span[0], span[1])) spans.push(span);

@@ -92,13 +92,13 @@ export class Lookup {
       // Paths that hold the term's own text were found by it.
       if (level === Level.none || level > Level.style) continue;
       const [named, below] = [files, directories].map((rows) => rows.filter((row) => includes(scope, row)));
-      if (named.length + below.length === 0) continue;
+      const rows = new Uint32Array(named.concat(below)).sort();
       for (const term of terms) {
-        term.pathSpellings.add(spelling);
+        term.pathWords.push({ spelling, rows });
         for (const row of named) term.addPath(row, level, true);
         for (const row of below) term.addPath(row, level, false);
       }
-      note(spelling, edits, level, Uint32Array.from(named.concat(below)));
+      note(spelling, edits, level, rows);
     }
   }
 

@@ -1,17 +1,24 @@
 import type { Pattern } from "../../../model/pattern.ts";
+import { LONG_WORD_BYTES } from "../../../model/plan.ts";
 import { compileMatcher, type Matcher } from "../../../text/match/matcher.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
-import { foldCase, isWordChar } from "../../../text/words.ts";
+import { codePoints, foldCase, isWordChar } from "../../../text/words.ts";
 import { Level } from "./level.ts";
 
 /** A half-open range of UTF-16 units. */
 export type Span = [start: number, end: number];
 
-/** Whether a position lies between two word characters. */
-function splitsWord(text: string, at: number): boolean {
-  if (at === 0 || at >= text.length || !isWordChar(text.codePointAt(at) as number)) return false;
-  const pair = text.codePointAt(at - 2) ?? 0;
-  return isWordChar(pair > 0xffff ? pair : text.charCodeAt(at - 1));
+const isWordAt = (text: string, at: number): boolean => isWordChar(text.codePointAt(at) ?? 0);
+
+function isWordBefore(text: string, at: number): boolean {
+  return isWordAt(text, (text.codePointAt(at - 2) ?? 0) > 0xffff ? at - 2 : at - 1);
+}
+
+const splitsWord = (text: string, at: number): boolean => isWordAt(text, at) && isWordBefore(text, at);
+
+/** Whether a hyphen joins one more word to either end of a range. */
+function isInLongerRun(text: string, start: number, end: number): boolean {
+  return (text[start - 1] === "-" && isWordBefore(text, start - 1)) || (text[end] === "-" && isWordAt(text, end + 1));
 }
 
 export const isWhole = (text: string, start: number, end: number): boolean =>
@@ -31,12 +38,16 @@ export class Literal {
   readonly pattern: Pattern;
   /** In one case, unless case matters. */
   readonly sought: string;
+  /** Whether it is something that the vocabulary lists: words, perhaps joined by hyphens. */
+  readonly isName: boolean;
 
   constructor(text: string, isSensitive: boolean) {
     this.text = text;
     this.isSensitive = isSensitive;
     this.pattern = { sources: [text], fixedStrings: true, case: isSensitive ? "sensitive" : "insensitive" };
     this.sought = isSensitive ? text : foldCase(text);
+    const isWord = (part: string): boolean => part !== "" && codePoints(part).every(isWordChar);
+    this.isName = Buffer.byteLength(text) < LONG_WORD_BYTES && text.split("-").every(isWord);
   }
 
   spans(text: string): Span[] {
@@ -45,7 +56,10 @@ export class Literal {
 
   /** How well the occurrence that starts here matches. */
   levelAt(text: string, start: number): number {
-    if (!isWhole(text, start, start + this.text.length)) return Level.part;
+    const end = start + this.text.length;
+    // As in the vocabulary, `max-age` is only a part of `s-max-age`, though `age` is a word of it.
+    const isPartOfRun = this.isName && this.text.includes("-") && isInLongerRun(text, start, end);
+    if (isPartOfRun || !isWhole(text, start, end)) return Level.part;
     return text.startsWith(this.text, start) ? Level.word : Level.case;
   }
 

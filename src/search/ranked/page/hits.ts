@@ -52,7 +52,7 @@ export async function hitsOf(
   return placed.map(({ row, level, signals }, i) => {
     const { lines, total } = choices[i];
     const path = paths.pathOf(row);
-    const pathHighlights = merged(terms.flatMap((term) => term.spansInPath(path)));
+    const pathHighlights = merged(terms.flatMap((term) => term.spansInPath(path, row)));
     return {
       repo: rows.repository(row),
       path,

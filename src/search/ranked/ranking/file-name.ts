@@ -20,7 +20,7 @@ export function fileNameFit(path: string, terms: readonly Evidence[], row: numbe
   let [named, whole] = [0, 0];
   for (const term of terms) {
     if (term.inFileName[row] === 0) continue;
-    const spans = term.spansInPath(path).filter(([from, to]) => to > start && from < end);
+    const spans = term.spansInPath(path, row).filter(([from, to]) => to > start && from < end);
     for (const [from, to] of spans) isCovered.fill(1, from, to);
     if (spans.length > 0) named++;
     if (spans.some(([from, to]) => isEdge(path, from) && isEdge(path, to))) whole++;
