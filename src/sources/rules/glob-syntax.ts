@@ -55,7 +55,7 @@ class Parser {
       if (char === "?") tokens.push({ kind: "class", bytes: [SLASH], negated: true });
       else if (char === "*") this.stars(tokens, depth);
       else if (char === "[" && this.classesClose) tokens.push(this.characterClass());
-      else if (char === "{") tokens.push(...this.alternatives(depth + 1));
+      else if (char === "{") tokens.push(this.alternatives(depth + 1));
       else if (char === "}") throw invalid("'}' closes no '{'; write '[}]' for the character");
       else tokens.push(...this.literal(char === "\\" ? this.escaped() : char));
     }
@@ -99,7 +99,7 @@ class Parser {
     tokens.push({ kind: hasSlash || isFirst ? "directories" : "anything" });
   }
 
-  private alternatives(depth: number): Token[] {
+  private alternatives(depth: number): Token {
     if (depth > MAX_NESTING) throw invalid(`its braces nest more than ${MAX_NESTING} deep`);
     const branches: Token[][] = [];
     do {
@@ -107,7 +107,8 @@ class Parser {
       if (branch.length > 0) branches.push(branch);
       if (this.at === this.chars.length) throw invalid("'{' is never closed; write '[{]' for the character");
     } while (this.chars[this.at++] === ",");
-    return branches.length > 0 ? [{ kind: "either", branches }] : [];
+    // An empty branch counts only when there is no other.
+return { kind: "either", branches: branches.length > 0 ? branches : [[]] };
   }
 
   private characterClass(): Token {
