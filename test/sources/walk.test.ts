@@ -180,8 +180,8 @@ test.each([
   ["te?t/", ["test/a", "x/text/y/a"], ["test"]],
   ["a/**/b", ["a/b", "a/x/y/b", "a/b/c"], ["a/xb"]],
   ["!*", ["!a"], ["a"]],
-["a{,b}", ["ab"], ["a"]],
-["{}", [], ["a"]],
+  ["a{,b}", ["ab"], ["a"]],
+  ["{}", [], ["a"]],
 ])("the glob %s", (glob, matching, others) => {
   expect([...matching, ...others].filter(compileGlob(glob))).toEqual(matching);
 });

@@ -108,7 +108,7 @@ class Parser {
       if (this.at === this.chars.length) throw invalid("'{' is never closed; write '[{]' for the character");
     } while (this.chars[this.at++] === ",");
     // An empty branch counts only when there is no other.
-return { kind: "either", branches: branches.length > 0 ? branches : [[]] };
+    return { kind: "either", branches: branches.length > 0 ? branches : [[]] };
   }
 
   private characterClass(): Token {
