@@ -8,7 +8,7 @@ import { rowsOf } from "./matching/scopes.ts";
 import { correctionsOf, styleNotices } from "./page/corrections.ts";
 import { cursorFor, offsetOf } from "./page/cursor.ts";
 import { facetsOf } from "./page/facets.ts";
-import { hitsOf, type Placed } from "./page/hits.ts";
+import { excerptsOf, hitOf, type Placed } from "./page/hits.ts";
 import { bestRows, pointsOf } from "./ranking/best.ts";
 import { ExactText } from "./ranking/exact-text.ts";
 import { PATH_WEIGHTS, signalsOf, TEXT_WEIGHTS } from "./ranking/signals.ts";
@@ -118,13 +118,15 @@ async function answer(view: View, source: string, query: Query, job: Job, option
   if (typos)
     placed = placed.concat(await place(typos, typoLevels, Math.max(0, start - direct.length), end - direct.length));
 
+  const pageRows = placed.map(({ row }) => row);
+  const excerpts = isPathOnly ? [] : await excerptsOf(evaluation, exactText, pageRows, job.snippets, signal);
   const typosMayFollow = !typos && allowsTypos && evaluation.mayHaveTypos;
   const hasMore = typosMayFollow || end < direct.length + (typos?.length ?? 0);
   return {
     query: source,
     total: { direct: direct.length, typo: typos?.length ?? null },
     corrections: typoLevels ? correctionsOf(evaluation, typoLevels) : [],
-    hits: await hitsOf(evaluation, exactText, placed, job.snippets, signal),
+    hits: placed.map((hit, i) => hitOf(evaluation, hit, excerpts[i])),
     facets: facetsOf(view.snapshot.rows, evaluation.paths, direct.length > 0 ? direct : (typos ?? direct)),
     omissions: omissionsOf(view),
     next: hasMore ? cursorFor(question, end) : null,

@@ -2,7 +2,7 @@ import type { Lines } from "../../../model/store.ts";
 import type { Choice, Term } from "../../../query/query.ts";
 import { allowedEdits } from "../../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
-import { floorIndex, rangesOf } from "./line-sets.ts";
+import { indexOfRow } from "./line-sets.ts";
 import { isWhole, Literal, type Needle, occurrences, Regex, type Span } from "./needle.ts";
 import { Coverage } from "./scopes.ts";
 
@@ -86,15 +86,15 @@ export class Evidence {
   /** Where the term matches in one of a row's lines. */
   spansInLine(text: string, row: number): Span[] {
     if (this.inContent[row] === 0) return [];
-    const spellings = this.sources.flatMap(({ spelling, lines }) => (spelling && rangesOf(lines, row) ? spelling : []));
+    const spellings = this.sources.flatMap(({ spelling, lines }) =>
+      spelling && indexOfRow(lines.rows, row) >= 0 ? spelling : [],
+    );
     return this.#spans(text, spellings);
   }
 
   spansInPath(path: string, row: number): Span[] {
     if (this.term.isContentOnly) return [];
-    const spellings = this.pathWords.flatMap(({ spelling, rows }) =>
-      rows[floorIndex(rows, row)] === row ? spelling : [],
-    );
+    const spellings = this.pathWords.flatMap(({ spelling, rows }) => (indexOfRow(rows, row) >= 0 ? spelling : []));
     return this.#spans(path, spellings);
   }
 

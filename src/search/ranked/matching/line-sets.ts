@@ -15,10 +15,10 @@ export function floorIndex(sorted: Uint32Array, value: number): number {
   return low - 1;
 }
 
-/** A row's pairs of a first line and the line after the last, if it has any. */
-export function rangesOf({ rows, bounds, ranges }: Lines, row: number): Uint32Array | undefined {
-  const i = floorIndex(rows, row);
-  return i >= 0 && rows[i] === row ? ranges.subarray(bounds[i], bounds[i + 1]) : undefined;
+/** A row's position among ascending rows, or -1. */
+export function indexOfRow(rows: Uint32Array, row: number): number {
+  const index = floorIndex(rows, row);
+  return index >= 0 && rows[index] === row ? index : -1;
 }
 
 /** Collects lines that come in ascending order of row and line. */

@@ -11,7 +11,7 @@ const POSITIONS = 2 ** 32;
  * is among them if there is room, so that a reader sees why the file is a hit.
  */
 export function bestLines(
-  marks: Float64Array,
+  marks: readonly number[],
   exactLines: ReadonlyMap<number, number> | undefined,
   count: number,
 ): { lines: number[]; total: number } {

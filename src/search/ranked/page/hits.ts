@@ -1,7 +1,9 @@
 import type { Hit, Snippet } from "../../../model/page.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
+import type { Evidence } from "../matching/evidence.ts";
 import { kindOf } from "../matching/level.ts";
 import { eachLine, linesFrom } from "../matching/line-sets.ts";
+import type { Span } from "../matching/needle.ts";
 import type { ExactText } from "../ranking/exact-text.ts";
 import { marksOf } from "../ranking/marks.ts";
 import { bestLines } from "./best-lines.ts";
@@ -16,52 +18,54 @@ export interface Placed {
   readonly signals: Hit["signals"];
 }
 
-async function readSnippets(
-  { view, terms }: Evaluation,
-  wanted: ReadonlyMap<number, readonly number[]>,
-  signal: AbortSignal | undefined,
-): Promise<Map<number, Map<number, Snippet>>> {
-  const snippets = new Map(Array.from(wanted.keys(), (row) => [row, new Map<number, Snippet>()]));
-  for await (const batch of view.snapshot.read(linesFrom(wanted), { signal })) {
-    eachLine(batch, (row, line, bytes) => {
-      const snippet = snippetOf(line, bytes, (text) => terms.flatMap((term) => term.spansInLine(text, row)));
-      snippets.get(row)?.set(line, snippet);
-    });
-  }
-  return snippets;
-}
+/** What a hit shows of its file. */
+export type Excerpt = Pick<Hit, "snippets" | "moreLines">;
 
-/** The page's hits, each with up to `snippetCount` snippets. Only those lines are read. */
-export async function hitsOf(
-  evaluation: Evaluation,
+/** Up to `count` snippets of each row. Only those lines are read. */
+export async function excerptsOf(
+  { view, terms }: Evaluation,
   exactText: ExactText,
-  placed: readonly Placed[],
-  snippetCount: number,
+  rows: readonly number[],
+  count: number,
   signal: AbortSignal | undefined,
-): Promise<Hit[]> {
-  const { terms, paths } = evaluation;
-  const { rows } = evaluation.view.snapshot;
-  const choices = placed.map(({ row }) => {
-    if (snippetCount === 0) return { lines: [], total: 0 };
-    const best = bestLines(marksOf(terms, row), exactText.linesIn(row), snippetCount);
+): Promise<Excerpt[]> {
+  const { snapshot } = view;
+  const choices = rows.map((row) => {
+    const best = bestLines(marksOf(terms, row), exactText.linesIn(row), count);
     if (best.total > 0) return best;
-    const length = Math.min(HEAD_LINES, snippetCount, rows.lineCount(row));
+    const length = Math.min(HEAD_LINES, count, snapshot.rows.lineCount(row));
     return { lines: Array.from({ length }, (_, i) => i + 1), total: 0 };
   });
-  const snippets = await readSnippets(evaluation, new Map(placed.map(({ row }, i) => [row, choices[i].lines])), signal);
-  return placed.map(({ row, level, signals }, i) => {
-    const { lines, total } = choices[i];
-    const path = paths.pathOf(row);
-    const pathHighlights = merged(terms.flatMap((term) => term.spansInPath(path, row)));
-    return {
-      repo: rows.repository(row),
-      path,
-      language: paths.language.at(row),
-      match: kindOf(level),
-      snippets: lines.flatMap((line) => snippets.get(row)?.get(line) ?? []),
-      ...(total > lines.length && { moreLines: total - lines.length }),
-      ...(pathHighlights.length > 0 && { pathHighlights }),
-      ...(signals && { signals }),
-    };
-  });
+  const wanted = linesFrom(new Map(rows.map((row, i) => [row, choices[i].lines])));
+  const byRow = new Map(rows.map((row) => [row, new Map<number, Snippet>()]));
+  for await (const batch of snapshot.read(wanted, { signal })) {
+    eachLine(batch, (row, line, bytes) => {
+      const snippet = snippetOf(line, bytes, (text) => spansOf(terms, (term) => term.spansInLine(text, row)));
+      byRow.get(row)?.set(line, snippet);
+    });
+  }
+  return choices.map(({ lines, total }, i) => ({
+    snippets: lines.map((line) => byRow.get(rows[i])?.get(line)).filter((snippet) => snippet !== undefined),
+    ...(total > lines.length && { moreLines: total - lines.length }),
+  }));
+}
+
+function spansOf(terms: readonly Evidence[], find: (term: Evidence) => Span[]): Span[] {
+  return terms.reduce<Span[]>((spans, term) => spans.concat(find(term)), []);
+}
+
+export function hitOf({ view, terms, paths }: Evaluation, { row, level, signals }: Placed, excerpt?: Excerpt): Hit {
+  const path = paths.pathOf(row);
+  const hit: { -readonly [Field in keyof Hit]: Hit[Field] } = {
+    repo: view.snapshot.rows.repository(row),
+    path,
+    language: paths.language.at(row),
+    match: kindOf(level),
+    snippets: excerpt?.snippets ?? [],
+  };
+  const pathHighlights = merged(spansOf(terms, (term) => term.spansInPath(path, row)));
+  if (excerpt?.moreLines) hit.moreLines = excerpt.moreLines;
+  if (pathHighlights.length > 0) hit.pathHighlights = pathHighlights;
+  if (signals) hit.signals = signals;
+  return hit;
 }

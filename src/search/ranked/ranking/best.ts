@@ -1,5 +1,8 @@
 import type { Signal, Weights } from "./signals.ts";
 
+/** More than two sums of the same points can differ by, when added in another order. */
+const ROUNDING = 1e-9;
+
 /** Hands out positions by falling score, and equal ones in order, without sorting those that are never asked for. */
 class Queue {
   readonly #scores: Float64Array;
@@ -18,11 +21,20 @@ class Queue {
     return this.#heap[0];
   }
 
-  take(): number {
-    const { first } = this;
-    this.#heap[0] = this.#heap[--this.size];
-    this.#sink(0);
-    return first;
+  /** The first `count` positions, in any order. */
+  take(count: number): number[] {
+    const heap = this.#heap;
+    if (count >= this.size) {
+      const all = Array.from(heap.subarray(0, this.size));
+      this.size = 0;
+      return all;
+    }
+    return Array.from({ length: count }, () => {
+      const { first } = this;
+      heap[0] = heap[--this.size];
+      this.#sink(0);
+      return first;
+    });
   }
 
   #sink(from: number): void {
@@ -57,20 +69,35 @@ export async function bestRows(
     const weight = weights[name];
     for (let i = 0; i < rows.length; i++) scores[i] += weight * hope(rows[i]);
   }
+  const costly = signals.filter(({ hope }) => hope).sort((a, b) => weights[b.name] - weights[a.name]);
+  /** Trades a row's hopes for facts, the greatest first, and gives up as soon as it falls below a score. */
+  const canReach = (i: number, least: number): boolean => {
+    let most = scores[i];
+    for (const { name, value, hope = value } of costly) {
+      most += weights[name] * (value(rows[i]) - hope(rows[i]));
+      if (most < least - ROUNDING) return false;
+    }
+    return true;
+  };
   const queue = new Queue(scores);
   let best: number[] = [];
   for (let batchSize = count; queue.size > 0; batchSize *= 2) {
-    if (best.length === count && compare(scores, best[count - 1], queue.first) < 0) break;
-    const batch = Array.from({ length: Math.min(batchSize, queue.size) }, () => queue.take());
+    const last = best.at(-1);
+    if (last !== undefined && compare(scores, last, queue.first) < 0) break;
+    const batch = queue.take(batchSize);
     for (const signal of signals) await signal.prepare?.(batch.map((i) => rows[i]));
-    for (const i of batch)
-      scores[i] = signals.reduce((sum, { name, value }) => sum + weights[name] * value(rows[i]), 0);
+    const contenders = last === undefined ? batch : batch.filter((i) => canReach(i, scores[last]));
+    for (const i of contenders) scores[i] = scoreOf(rows[i], signals, weights);
     best = best
-      .concat(batch)
+      .concat(contenders)
       .sort((a, b) => compare(scores, a, b))
       .slice(0, count);
   }
   return best.map((i) => rows[i]);
+}
+
+function scoreOf(row: number, signals: readonly Signal[], weights: Weights): number {
+  return signals.reduce((sum, { name, value }) => sum + weights[name] * value(row), 0);
 }
 
 /** The points that each signal gave one of the best rows, without those that gave none. */

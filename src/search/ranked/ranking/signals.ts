@@ -115,7 +115,9 @@ function exactTextSignal(exactText: ExactText): Signal {
 
 function fileSignals({ paths, view }: Evaluation): Signal[] {
   const depth = (row: number): number => {
-    const directories = paths.pathOf(row).split("/").length - 1;
+    const path = paths.pathOf(row);
+    let directories = 0;
+    for (let at = path.indexOf("/"); at >= 0; at = path.indexOf("/", at + 1)) directories++;
     return directories / (directories + HALF_DEEP);
   };
   const traitsOf = (row: number): number => paths.traits.at(row) | traitsOfContent(view.snapshot.rows, row);
