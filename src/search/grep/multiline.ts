@@ -2,21 +2,28 @@ import { countLines } from "../../text/match/lines.ts";
 import type { Emitter } from "./emitter.ts";
 import type { LineEnds } from "./line-ends.ts";
 import type { SearchOptions } from "./sink.ts";
+import type { Submatches } from "./submatches.ts";
 
 /** Selects the lines that multiline matches touch, and their context, in a whole text. */
 export function selectMultiline(
   text: Buffer,
-  spans: readonly number[],
+  submatches: Submatches,
   { invert, after, passthru, maxCount }: SearchOptions,
-  ends: LineEnds,
   emitter: Emitter,
 ): void {
+  const { ends, matcher } = submatches;
+  const spans = submatches.enter(text);
   const touched = touchedLines(text, spans.slice(0, 2 * maxCount), ends);
   const blocks = invert ? [0, ...touched, text.length] : touched;
   let afterLeft = 0;
+  // Past the limit, a line of trailing context that matches by itself is still marked as a match.
+  const isOverLimit = spans.length > 2 * maxCount && !passthru && !invert;
   const emitAfter = (limit: number): boolean => {
     for (; (passthru || afterLeft > 0) && emitter.visited < limit; afterLeft--) {
-      if (!emitter.emit(text, emitter.visited, ends.endOfLine(text, emitter.visited, limit), false)) return false;
+      const start = emitter.visited;
+      const end = ends.endOfLine(text, start, limit);
+      const isMatch = isOverLimit && matcher.spans(text, start, ends.endOfText(text, start, end)).length > 0;
+      if (!emitter.emit(text, start, end, isMatch)) return false;
     }
     return true;
   };

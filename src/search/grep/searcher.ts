@@ -112,8 +112,8 @@ export class Searcher {
       for (let at = from; at < end; at++) if (bytes[at] === NUL) bytes[at] = ends.byte;
     }
     this.#seen = end;
-    const linesEnd = bytes[end - 1] === ends.byte ? end : ends.startOfLine(bytes, end, this.#searched);
-    return this.#searchUpTo(linesEnd);
+    const lastEnd = bytes[end - 1] === ends.byte ? end - from - 1 : bytes.subarray(from, end).lastIndexOf(ends.byte);
+    return lastEnd < 0 || this.#searchUpTo(from + lastEnd + 1);
   }
 
   #searchUpTo(end: number): boolean {
@@ -131,7 +131,7 @@ export class Searcher {
     const text = this.#text.bytes.subarray(0, this.#text.length);
     this.#emitter.checksLines = true;
     if (!this.#emitter.checkForNul(text, 0, WINDOW_BYTES)) return;
-    selectMultiline(text, this.#submatches.enter(text), this.#options, this.#submatches.ends, this.#emitter);
+    selectMultiline(text, this.#submatches, this.#options, this.#emitter);
     this.#finishAt(text.length);
   }
 

@@ -47,7 +47,8 @@ const CASES = {
     | -C1 --context-separator=\\t\\x41 fox | -n -C1 --field-match-separator=\\0 --field-context-separator ∅ fox`,
   multiline: `-U fox\\s+jumps | -Un one\\ntwo | -U --column o\\nt | -Uo -n -b x\\s+j | -U --vimgrep (?s)the.*?o | -Uc \\n | -U -v one\\ntwo a.txt
     | -U -C1 -n one\\ntwo | -U -r X \\n a.txt | -U --json e\\nt | -U --multiline-dotall lazy.*two | -U fox$ | -U -m1 e\\n a.txt
-    | -U --color=always -n e\\nt | -U --passthru e\\nt a.txt | -Un fox\\s+after | -U fox | -U --stats o\\s+t | -U --crlf one\\r\\n`,
+    | -U --color=always -n e\\nt | -U --passthru e\\nt a.txt | -Un fox\\s+after | -U fox | -U --stats o\\s+t | -U -m1 -A3 -n e$ a.txt
+    | -U --crlf one\\r\\n`,
   summaries: `-c fox | -c -o fox | --count-matches fox | --count-matches -v fox | -c --include-zero fox | -cI fox | -c fox a.txt | -l fox
     | -l0 fox | -c0 fox | --files-without-match fox | -q fox | -q absent | -q fox missing a.txt | -l -c fox | --json --no-json fox
     | -q --files-without-match fox | --stats fox | --stats -l fox | --stats -m1 fox | --stats -q fox | --stats -C1 --heading fox`,
