@@ -4,14 +4,12 @@ import type { CallOptions, View } from "../../model/view.ts";
 import { parseQuery } from "../../query/parser.ts";
 import { leavesOf, type Query } from "../../query/query.ts";
 import { Evaluation } from "./matching/evaluation.ts";
-import { rowsOf } from "./matching/scopes.ts";
 import { correctionsOf, styleNotices } from "./page/corrections.ts";
 import { cursorFor, offsetOf } from "./page/cursor.ts";
 import { facetsOf } from "./page/facets.ts";
-import { excerptsOf, hitOf, type Placed } from "./page/hits.ts";
-import { bestRows, pointsOf } from "./ranking/best.ts";
+import { excerptsOf, hitOf } from "./page/hits.ts";
 import { ExactText } from "./ranking/exact-text.ts";
-import { PATH_WEIGHTS, signalsOf, TEXT_WEIGHTS } from "./ranking/signals.ts";
+import { Tier } from "./ranking/tier.ts";
 
 const DEFAULT_LIMIT = 20;
 const DEFAULT_SNIPPETS = 3;
@@ -46,7 +44,7 @@ export async function search(view: View, source: string, options: SearchOptions 
   const query = parseQuery(source);
   const leaves = leavesOf(query.condition);
   if (leaves.length > 0 && leaves.every(({ isExcluded }) => isExcluded)) {
-    const remedy = `add a term to find, or type '"${source.trim()}"' to search for that text`;
+    const remedy = `add a term to find, or type '${JSON.stringify(source.trim())}' to search for that text`;
     throw new DowseError("bad-query", `the query only excludes; ${remedy}`);
   }
   const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
@@ -92,42 +90,27 @@ async function answer(view: View, source: string, query: Query, job: Job, option
   const evaluation = new Evaluation(view, query, manner, signal);
   const exactText = new ExactText(evaluation, signal);
 
-  /** The hits from one position up to another among some rows. */
-  const place = async (rows: Uint32Array, levels: Uint8Array, from: number, to: number): Promise<Placed[]> => {
-    if (from >= rows.length) return [];
-    const signals = isPathOnly && evaluation.terms.length === 0 ? [] : signalsOf(evaluation, levels, exactText);
-    const weights = isPathOnly ? PATH_WEIGHTS : TEXT_WEIGHTS;
-    const best = await bestRows(rows, Math.min(to, rows.length), signals, weights);
-    return best.slice(from).map((row) => ({
-      row,
-      level: levels[row],
-      signals: options.explain ? pointsOf(row, signals, weights) : undefined,
-    }));
-  };
+  // Direct matches are ranked before typos are looked up, so their order cannot depend on whether they are.
+  const direct = new Tier(await evaluation.direct());
+  const first = await direct.ranked(evaluation, exactText, start, end);
+  for (const notice of [...evaluation.complaints, ...styleNotices(evaluation, direct)]) onNotice?.(notice);
 
-  // Direct matches are placed before typos are looked up, so their order cannot depend on whether they are.
-  const directLevels = await evaluation.direct();
-  const direct = rowsOf(directLevels);
-  let placed = await place(direct, directLevels, start, end);
-  for (const notice of [...evaluation.complaints, ...styleNotices(evaluation, direct, directLevels)])
-    onNotice?.(notice);
+  const allowsTypos = !exact && !(options.typosAsLastResort && direct.size > 0);
+  const typos = allowsTypos && direct.size < end ? new Tier(await evaluation.typos(direct.levels)) : undefined;
+  const rest = await typos?.ranked(evaluation, exactText, Math.max(0, start - direct.size), end - direct.size);
 
-  const allowsTypos = !exact && !(options.typosAsLastResort && direct.length > 0);
-  const typoLevels = allowsTypos && direct.length < end ? await evaluation.typos(directLevels) : undefined;
-  const typos = typoLevels && rowsOf(typoLevels);
-  if (typos)
-    placed = placed.concat(await place(typos, typoLevels, Math.max(0, start - direct.length), end - direct.length));
-
-  const pageRows = placed.map(({ row }) => row);
-  const excerpts = isPathOnly ? [] : await excerptsOf(evaluation, exactText, pageRows, job.snippets, signal);
-  const typosMayFollow = !typos && allowsTypos && evaluation.mayHaveTypos;
-  const hasMore = typosMayFollow || end < direct.length + (typos?.length ?? 0);
+  const placed = first.concat(rest ?? []);
+  const rows = placed.map(({ row }) => row);
+  const excerpts = isPathOnly ? [] : await excerptsOf(evaluation, exactText, rows, job.snippets, signal);
+  const hasMore = typos
+    ? end < direct.size + typos.size
+    : end < direct.size || (allowsTypos && evaluation.mayHaveTypos);
   return {
     query: source,
-    total: { direct: direct.length, typo: typos?.length ?? null },
-    corrections: typoLevels ? correctionsOf(evaluation, typoLevels) : [],
-    hits: placed.map((hit, i) => hitOf(evaluation, hit, excerpts[i])),
-    facets: facetsOf(view.snapshot.rows, evaluation.paths, direct.length > 0 ? direct : (typos ?? direct)),
+    total: { direct: direct.size, typo: typos?.size ?? null },
+    corrections: typos ? correctionsOf(evaluation, typos) : [],
+    hits: placed.map((hit, i) => hitOf(evaluation, hit, excerpts[i], options.explain ?? false)),
+    facets: facetsOf(view.snapshot.rows, evaluation.paths, (direct.size === 0 && typos ? typos : direct).rows),
     omissions: omissionsOf(view),
     next: hasMore ? cursorFor(question, end) : null,
   };

@@ -18,6 +18,7 @@ const Cost = { filter: 0, name: 1, excludedName: 2, literal: 3, regex: 4 } as co
 export class Evaluation {
   readonly view: View;
   readonly query: Query;
+  readonly manner: Manner;
   readonly paths: PathTable;
   readonly lookup: Lookup;
   /** The terms that count for a file, in the order typed. */
@@ -31,6 +32,7 @@ export class Evaluation {
   constructor(view: View, query: Query, manner: Manner, signal: AbortSignal | undefined) {
     this.view = view;
     this.query = query;
+    this.manner = manner;
     this.paths = pathTableOf(view);
     this.lookup = new Lookup(view.snapshot, this.paths, signal);
     for (const { leaf, isExcluded } of leavesOf(query.condition)) {

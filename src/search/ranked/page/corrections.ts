@@ -2,6 +2,7 @@ import type { Correction } from "../../../model/page.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { Level } from "../matching/level.ts";
 import type { Respelling } from "../matching/lookup.ts";
+import type { Tier } from "../ranking/tier.ts";
 
 const WORDS_PER_TERM = 10;
 const STYLES_NAMED = 3;
@@ -29,18 +30,18 @@ function tally(
 }
 
 /** The words that made files typo matches, by the order of the terms. */
-export function correctionsOf({ lookup, terms }: Evaluation, typoLevels: Uint8Array): Correction[] {
+export function correctionsOf({ lookup, terms }: Evaluation, { levels }: Tier): Correction[] {
   const typos = lookup.respellings
     .filter(({ edits }) => edits > 0)
     .sort((a, b) => terms.indexOf(a.terms[0]) - terms.indexOf(b.terms[0]) || b.terms.length - a.terms.length);
   const wasNeeded = ({ terms }: Respelling, row: number): boolean =>
-    typoLevels[row] !== Level.none && terms.some(({ level }) => level[row] < Level.part);
+    levels[row] !== Level.none && terms.some(({ level }) => level[row] < Level.part);
   return tally(typos, wasNeeded).flatMap((words) => words.slice(0, WORDS_PER_TERM));
 }
 
 /** A sentence for each term that no hit holds as a word, but some hold in another style. */
-export function styleNotices({ lookup, terms }: Evaluation, hits: Uint32Array, levels: Uint8Array): string[] {
-  const restyled = terms.filter(({ level }) => !hits.some((row) => level[row] > Level.style));
+export function styleNotices({ lookup, terms }: Evaluation, { rows, levels }: Tier): string[] {
+  const restyled = terms.filter(({ level }) => !rows.some((row) => level[row] > Level.style));
   const styles = lookup.respellings.filter(({ terms }) => terms.length === 1 && restyled.includes(terms[0]));
   return tally(styles, (_, row) => levels[row] !== Level.none)
     .filter((words) => words.length > 0)

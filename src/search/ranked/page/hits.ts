@@ -6,17 +6,11 @@ import { eachLine, linesFrom } from "../matching/line-sets.ts";
 import type { Span } from "../matching/needle.ts";
 import type { ExactText } from "../ranking/exact-text.ts";
 import { marksOf } from "../ranking/marks.ts";
+import type { Placed } from "../ranking/tier.ts";
 import { bestLines } from "./best-lines.ts";
 import { merged, snippetOf } from "./snippet.ts";
 
 const HEAD_LINES = 3;
-
-/** A row that is on the page. */
-export interface Placed {
-  readonly row: number;
-  readonly level: number;
-  readonly signals: Hit["signals"];
-}
 
 /** What a hit shows of its file. */
 export type Excerpt = Pick<Hit, "snippets" | "moreLines">;
@@ -54,7 +48,13 @@ function spansOf(terms: readonly Evidence[], find: (term: Evidence) => Span[]): 
   return terms.reduce<Span[]>((spans, term) => spans.concat(find(term)), []);
 }
 
-export function hitOf({ view, terms, paths }: Evaluation, { row, level, signals }: Placed, excerpt?: Excerpt): Hit {
+export function hitOf(
+  { view, terms, paths }: Evaluation,
+  placed: Placed,
+  excerpt: Excerpt | undefined,
+  isExplained: boolean,
+): Hit {
+  const { row, level } = placed;
   const path = paths.pathOf(row);
   const hit: { -readonly [Field in keyof Hit]: Hit[Field] } = {
     repo: view.snapshot.rows.repository(row),
@@ -66,6 +66,6 @@ export function hitOf({ view, terms, paths }: Evaluation, { row, level, signals 
   const pathHighlights = merged(spansOf(terms, (term) => term.spansInPath(path, row)));
   if (excerpt?.moreLines) hit.moreLines = excerpt.moreLines;
   if (pathHighlights.length > 0) hit.pathHighlights = pathHighlights;
-  if (signals) hit.signals = signals;
+  if (isExplained) hit.signals = placed.explain();
   return hit;
 }
