@@ -34,8 +34,11 @@ export async function excerptsOf(
   const byRow = new Map(rows.map((row) => [row, new Map<number, Snippet>()]));
   for await (const batch of snapshot.read(wanted, { signal })) {
     eachLine(batch, (row, line, bytes) => {
-      const snippet = snippetOf(line, bytes, (text) => spansOf(terms, (term) => term.spansInLine(text, row)));
-      byRow.get(row)?.set(line, snippet);
+      const find = (text: string): Span[] => {
+        const spans = spansOf(terms, (term) => term.spansInLine(text, row));
+        return exactText.narrow(spans, row, line, text);
+      };
+      byRow.get(row)?.set(line, snippetOf(line, bytes, find));
     });
   }
   return choices.map(({ lines, total }, i) => ({

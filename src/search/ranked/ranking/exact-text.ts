@@ -2,7 +2,7 @@ import type { Evaluation } from "../matching/evaluation.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { Level } from "../matching/level.ts";
 import { eachLine, linesFrom } from "../matching/line-sets.ts";
-import { Literal } from "../matching/needle.ts";
+import { Literal, type Span } from "../matching/needle.ts";
 import { linesWithAll, marksOf } from "./marks.ts";
 
 /** Finds the lines that hold a query of several terms just as it was typed, reading only lines that hold them all. */
@@ -45,6 +45,14 @@ export class ExactText {
   /** Of a row that `find` was given: the lines that hold the text, each with its level. */
   linesIn(row: number): ReadonlyMap<number, number> | undefined {
     return this.#found.get(row);
+  }
+
+  /** Of the spans in one of a row's lines, those inside the text if the line holds it: not the `or` of `error` beside it. */
+  narrow(spans: Span[], row: number, line: number, text: string): Span[] {
+    if (!this.#found.get(row)?.has(line)) return spans;
+    const isInside = new Uint8Array(text.length);
+    for (const [start, end] of this.#literal.spans(text)) isInside.fill(1, start, end);
+    return spans.filter(([start]) => isInside[start]);
   }
 
   levelIn(row: number): number {
