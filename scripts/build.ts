@@ -1,9 +1,10 @@
 // Builds dist/: generated tables, WebAssembly kernels, bundles and, with --types, the library's declarations.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { languageTable } from "./generate/languages.ts";
 import { unicodeTables } from "./generate/unicode.ts";
 
@@ -21,22 +22,39 @@ const isOutdated = (output: string, inputs: string[]): boolean =>
 /** Compiles `NAME/assembly/main.ts` to `dist/NAME.wasm`. */
 async function compileKernel(folder: string): Promise<void> {
   const output = join("dist", `${basename(dirname(folder))}.wasm`);
-  if (!isOutdated(output, below(folder))) return;
+  if (!isOutdated(output, [...below(folder), "src/index/segment/format.ts"])) return;
   const asc = await import("assemblyscript/asc");
-  const options = "-O3 --runtime stub --noAssert --use abort= --enable simd".split(" ");
+  const options = "-O3 --runtime stub --noAssert --use abort= --enable simd --disableWarning 201".split(" ");
   const { error } = await asc.main([join(folder, "main.ts"), "-o", output, ...options], { stderr: process.stderr });
   if (error) throw error;
 }
 
+/** Changes with the program, so that a client never talks to a daemon of another build. */
+function buildId(): string {
+  const hash = createHash("sha256");
+  for (const path of ["package.json", ...below("src").filter((name) => name.endsWith(".ts"))]) {
+    hash.update(readFileSync(path));
+  }
+  return hash.digest("hex").slice(0, 12);
+}
+
+/** The client is CommonJS, which Node starts sooner, and reaches the rest of the program only when it must. */
+const importLocalLater: Plugin = {
+  name: "import-local-later",
+  setup: ({ onResolve }) => onResolve({ filter: /^\.\/local\.ts$/ }, () => ({ path: "./local.js", external: true })),
+};
+
 async function bundle(): Promise<void> {
   for (const path of below("dist").filter((name) => /\.c?js$/.test(name))) rmSync(path);
-  const common: BuildOptions = { bundle: true, platform: "node", target: "node20", packages: "external" };
+  const define = { BUILD_ID: JSON.stringify(buildId()) };
+  const common: BuildOptions = { bundle: true, platform: "node", target: "node20", packages: "external", define };
+  const entryPoints = ["library", "local", "daemon", "worker"].map((name) => `src/main/${name}.ts`);
+  await build({ ...common, entryPoints, format: "esm", splitting: true, outdir: "dist" });
   await build({
     ...common,
-    entryPoints: ["src/main/library.ts", "src/main/worker.ts"],
-    format: "esm",
-    splitting: true,
-    outdir: "dist",
+    entryPoints: ["src/main/dowse.ts"],
+    outfile: "dist/dowse.cjs",
+    plugins: [importLocalLater],
   });
 }
 

@@ -37,7 +37,7 @@ export interface Punctuation {
 }
 
 /** Words of this many bytes or more are found by their fragments only, never as whole words or typos. */
-export const LONG_WORD_BYTES = 255;
+export const LONG_WORD_BYTES = 252;
 
 /**
  * A plan that is one unanchored fragment of at most this many characters is answered with exactly the lines that hold

@@ -1,0 +1,87 @@
+import { type CharSet, EXACT_FRAGMENT_CHARS, type Fragment } from "../../model/plan.ts";
+import { casesOf, foldChar, inRanges, isJoiner } from "../../text/words.ts";
+import { WINDOW_OVERLAP } from "../segment/format.ts";
+import { Postings } from "../segment/postings.ts";
+import type { Segment } from "../segment/segment.ts";
+import { lengthMask, scanVocabulary } from "../segment/vocabulary.ts";
+import { cluesOf, type KeyClues } from "./block-choice.ts";
+import { FragmentFilter } from "./fragment-filter.ts";
+
+/** The most cases that any letter has. */
+const MAX_CASES = 4;
+
+/** What every character of a set becomes in a key, if that is one thing. */
+function keyCharOf(set: CharSet): string | undefined {
+  const folded = foldChar(set[0]);
+  for (let i = 0; i < set.length; i += 2) {
+    if (set[i + 1] - set[i] >= MAX_CASES) return undefined;
+    for (let char = set[i]; char <= set[i + 1]; char++) if (foldChar(char) !== folded) return undefined;
+  }
+  return isJoiner(folded) ? "" : String.fromCodePoint(folded);
+}
+
+/** As much of a fragment's start as surely lies within one window of a long word. */
+function withinWindow(fragment: Fragment): Fragment {
+  let bytes = 0;
+  const fitting = fragment.chars.findIndex((set) => {
+    bytes += set[set.length - 1] < 0x80 ? 1 : 4;
+    return bytes > WINDOW_OVERLAP;
+  });
+  return fitting < 0 ? fragment : { ...fragment, chars: fragment.chars.slice(0, fitting), endsWord: false };
+}
+
+/** Finds the words that hold a fragment, in any segment. */
+export class FragmentLookup {
+  readonly clues: KeyClues;
+  readonly #fragment: Fragment;
+  #madeFilter: FragmentFilter | undefined;
+
+  constructor(fragment: Fragment) {
+    this.#fragment = withinWindow(fragment);
+    const { chars, startsWord, endsWord } = this.#fragment;
+    const pieces = [""];
+    for (const set of chars) {
+      const char = keyCharOf(set);
+      if (char === undefined) pieces.push("");
+      else pieces[pieces.length - 1] += char;
+    }
+    this.clues = cluesOf(pieces, startsWord, endsWord);
+  }
+
+  /** Words that are sorted together start alike, so a long fragment is best told by its end. */
+  get #filter(): FragmentFilter {
+    const { chars, startsWord, endsWord } = this.#fragment;
+    const isShort = chars.length <= EXACT_FRAGMENT_CHARS;
+    this.#madeFilter ??= new FragmentFilter(chars.slice(-EXACT_FRAGMENT_CHARS), startsWord && isShort, endsWord);
+    return this.#madeFilter;
+  }
+
+  /** Drops the blocks whose fences show that no word of theirs starts with the fragment's classes, or is as long. */
+  sift(segment: Segment, blocks: Uint32Array): Uint32Array {
+    const { chars, startsWord, endsWord } = this.#fragment;
+    if (!startsWord || blocks.length < 64) return blocks;
+    const joiner = chars.findIndex((set) => inRanges(set, 0x5f) || inRanges(set, 0x2d));
+    const known = Math.min(joiner < 0 ? chars.length : joiner, EXACT_FRAGMENT_CHARS);
+    const start = new FragmentFilter(chars.slice(0, known), true, false);
+    const masks = Int32Array.from({ length: 0x100 }, (_, byte) =>
+      byte < 0x80 ? casesOf(byte).reduce((mask, char) => mask | start.maskOf(char), 0) : -1,
+    );
+    const lengths = lengthMask(known, endsWord ? chars.length : Number.POSITIVE_INFINITY);
+    const { fences, fenceBounds, fenceShared, keyLengths } = segment.vocabulary;
+    return blocks.filter((block) => {
+      if ((keyLengths[block] & lengths) === 0) return false;
+      for (let i = 0, fence = fenceBounds[block]; i < known && i < fenceShared[block]; i++) {
+        if (fences[fence + i] >= 0x80) break;
+        if ((masks[fences[fence + i]] & (1 << i)) === 0) return false;
+      }
+      return true;
+    });
+  }
+
+  postings(segment: Segment, blocks: Uint32Array): Postings {
+    const postings = new Postings(segment);
+    if (blocks.length > 0)
+      scanVocabulary(segment, blocks, this.#filter, (block, chosen) => postings.addWords(block, chosen));
+    return postings;
+  }
+}

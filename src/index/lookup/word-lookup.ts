@@ -1,0 +1,114 @@
+import { LONG_WORD_BYTES } from "../../model/plan.ts";
+import { EditDistance } from "../../text/edit-distance.ts";
+import { foldChar, isJoiner } from "../../text/words.ts";
+import { WINDOW_BYTES } from "../segment/format.ts";
+import { sortedSet } from "../segment/gram-list.ts";
+import { NumberList, numbersFrom } from "../segment/numbers.ts";
+import { Postings } from "../segment/postings.ts";
+import type { Segment } from "../segment/segment.ts";
+import {
+  blockCountOf,
+  charAt,
+  lengthMask,
+  scanVocabulary,
+  visitSpellings,
+  type WordFilter,
+  widthOf,
+} from "../segment/vocabulary.ts";
+import { BlockChoice, cluesOf, type KeyClues } from "./block-choice.ts";
+
+const ALIVE = WINDOW_BYTES + 1;
+
+/**
+ * Clues of which a key within `edits` fits at least one. The key is cut into one piece more than that, with a character
+ * between pieces so that a swap spoils only one. Undefined if the pieces would be too short to tell anything.
+ */
+function splitClues(chars: readonly string[], edits: number): KeyClues[] | undefined {
+  if (edits === 0) return [cluesOf([chars.join("")], true, true)];
+  // The first piece and the last are anchored, which is worth a character.
+  const spare = chars.length - edits - (3 * (edits + 1) - 2);
+  if (spare < -1) return undefined;
+  const clues: KeyClues[] = [];
+  for (let piece = 0, start = 0; piece <= edits; piece++) {
+    const length = (piece === 0 || piece === edits ? 2 : 3) + Math.floor((spare + piece) / (edits + 1));
+    clues.push(cluesOf([chars.slice(start, start + length).join("")], piece === 0, piece === edits));
+    start += length + 1;
+  }
+  return clues;
+}
+
+/** Finds the words whose key is within some edits of a given one, in any segment. */
+export class WordLookup implements WordFilter {
+  readonly #distance: EditDistance;
+  readonly #clues: KeyClues[] | undefined;
+  readonly #lengths: number;
+  /** How many characters of its key the last word has at each of its bytes. */
+  readonly #depths = new Uint8Array(WINDOW_BYTES + 1);
+  /** No word that shares this many bytes with the last is near enough. */
+  #deadAt = ALIVE;
+
+  constructor(key: string, edits: number) {
+    const chars = [...key];
+    this.#distance = new EditDistance(key, edits);
+    this.#clues = splitClues(chars, edits);
+    this.#lengths = lengthMask(chars.length - edits, chars.length + edits);
+  }
+
+  find(segment: Segment): { spelling: string; postings: Postings }[] {
+    const words: { spelling: string; postings: Postings }[] = [];
+    scanVocabulary(segment, this.#sift(segment, this.#blocks(segment)), this, (block, chosen) =>
+      visitSpellings(block, chosen, (spelling, bit) => {
+        if (spelling.length >= LONG_WORD_BYTES) return;
+        const postings = new Postings(segment);
+        postings.addWords(block, bit);
+        words.push({ spelling: spelling.toString(), postings });
+      }),
+    );
+    return words;
+  }
+
+  accepts(shared: number, bytes: Uint8Array, start: number, end: number): boolean {
+    if (shared >= this.#deadAt) return false;
+    const depths = this.#depths;
+    let depth = depths[shared];
+    for (let at = start; at < end; ) {
+      const char = charAt(bytes, at);
+      at += widthOf(bytes[at]);
+      if (!isJoiner(char) && !this.#distance.feed(depth++, foldChar(char))) {
+        this.#deadAt = shared + at - start;
+        return false;
+      }
+      depths[shared + at - start] = depth;
+    }
+    this.#deadAt = ALIVE;
+    return this.#distance.editsAt(depth) !== undefined;
+  }
+
+  #blocks(segment: Segment): Uint32Array {
+    if (!this.#clues) return numbersFrom(0, blockCountOf(segment));
+    const blocks = new NumberList();
+    for (const clues of this.#clues) for (const block of new BlockChoice(segment, clues).blocks()) blocks.push(block);
+    return sortedSet(blocks.view());
+  }
+
+  /** Drops the blocks whose keys all have the wrong length, or all start in a way that is already too far off. */
+  #sift(segment: Segment, blocks: Uint32Array): Uint32Array {
+    const { fences, fenceBounds, fenceShared, keyLengths } = segment.vocabulary;
+    let [count, last, lastShared] = [0, 0, 0];
+    for (let i = 0; i < blocks.length; i++) {
+      const block = blocks[i];
+      if ((keyLengths[block] & this.#lengths) === 0) continue;
+      // Fences are fed as words are: each resumes where it parts from the one before.
+      const fence = fenceBounds[block];
+      const most = Math.min(lastShared, fenceShared[block]);
+      let shared = 0;
+      while (shared < most && fences[fence + shared] === fences[last + shared] && fences[last + shared] < 0x80)
+        shared++;
+      this.accepts(shared, fences, fence + shared, fence + fenceShared[block]);
+      if (this.#deadAt === ALIVE) blocks[count++] = block;
+      last = fence;
+      lastShared = fenceShared[block];
+    }
+    return blocks.subarray(0, count);
+  }
+}

@@ -1,0 +1,153 @@
+// A repository's rows are stored as a container (files/container.ts) with no chunks of its own.
+//
+// Columns: `paths`, `directories` and `skipped` are lists of paths, each ended by a NUL. `stamps` and `trackedOnly` are
+// the listing's. `kinds` has a FileKind per row. A row's text is a series of parts, which are contents of segments:
+// `hashes` names all parts in order, and row n has those from `partBounds[n]` up to `partBounds[n + 1]`.
+// Facts: the omissions of listing and of reading.
+import { type Listing, STAMP_WIDTH } from "../model/listing.ts";
+import type { Omission } from "../model/page.ts";
+import { comparePaths, indexOfPath, pathFromBytes, pathToBytes } from "../text/paths.ts";
+import { Container, writeContainer } from "./files/container.ts";
+import type { Sink } from "./files/directory.ts";
+import type { StoredFile } from "./files/stored-file.ts";
+import { HASH_WIDTH } from "./segment/hashes.ts";
+
+/** What some files turned out to hold. */
+export interface FileContents {
+  readonly kinds: Uint8Array;
+  readonly partBounds: Uint32Array;
+  readonly hashes: Uint32Array;
+  /** Why each omitted one could not be read. */
+  readonly unread: readonly Omission[];
+}
+
+/** Which contents each file of a listing has. */
+export interface RowTable extends FileContents {
+  readonly listing: Listing;
+}
+
+/** A run of files that follow each other in one `FileContents`. */
+export interface Run {
+  readonly source: FileContents;
+  readonly start: number;
+  end: number;
+}
+
+interface Facts {
+  readonly omissions: readonly Omission[];
+  readonly unread: readonly Omission[];
+}
+
+const encodePaths = (paths: readonly string[]): Buffer => pathToBytes([...paths, ""].join("\0"));
+
+export function writeRowTable(sink: Sink, { listing, kinds, partBounds, hashes, unread }: RowTable): void {
+  writeContainer(sink, { omissions: listing.omissions, unread } satisfies Facts, {
+    paths: encodePaths(listing.paths),
+    directories: encodePaths(listing.directories),
+    skipped: encodePaths(listing.skipped),
+    stamps: listing.stamps,
+    trackedOnly: listing.trackedOnly,
+    kinds,
+    partBounds,
+    hashes,
+  });
+}
+
+export function readRowTable(file: StoredFile): RowTable {
+  const container = new Container<Facts>(file);
+  const paths = (name: string): string[] => {
+    const { buffer, byteOffset, length } = container.column(name, Uint8Array);
+    return pathFromBytes(Buffer.from(buffer, byteOffset, length))
+      .split("\0")
+      .slice(0, -1);
+  };
+  return {
+    listing: {
+      paths: paths("paths"),
+      directories: paths("directories"),
+      skipped: paths("skipped"),
+      stamps: container.column("stamps", Float64Array),
+      trackedOnly: container.column("trackedOnly", Uint8Array),
+      omissions: container.facts.omissions,
+    },
+    kinds: container.column("kinds", Uint8Array),
+    partBounds: container.column("partBounds", Uint32Array),
+    hashes: readRowHashes(file),
+    unread: container.facts.unread,
+  };
+}
+
+/** Only the contents that a table names. */
+export function readRowHashes(file: StoredFile): Uint32Array {
+  return new Container(file).column("hashes", Uint32Array);
+}
+
+export function omissionsOf({ listing, unread }: RowTable): Omission[] {
+  return [...listing.omissions, ...unread].sort((a, b) => comparePaths(a.path, b.path));
+}
+
+/** For each file of a listing, its row in a table if it is unchanged since, and else -1. */
+export function unchangedRows(table: RowTable | undefined, { paths, stamps }: Listing): Int32Array {
+  const rows = new Int32Array(paths.length).fill(-1);
+  if (!table) return rows;
+  const { paths: oldPaths, stamps: oldStamps } = table.listing;
+  for (let row = 0, old = 0; row < paths.length && old < oldPaths.length; ) {
+    if (paths !== oldPaths && paths[row] !== oldPaths[old]) {
+      if (comparePaths(paths[row], oldPaths[old]) < 0) row++;
+      else old++;
+      continue;
+    }
+    let same = 0;
+    while (same < STAMP_WIDTH && stamps[row * STAMP_WIDTH + same] === oldStamps[old * STAMP_WIDTH + same]) same++;
+    if (same === STAMP_WIDTH) rows[row] = old;
+    row++;
+    old++;
+  }
+  return rows;
+}
+
+/** The runs end to end. */
+export function joinRuns(runs: readonly Run[], unread: readonly Omission[]): FileContents {
+  const count = runs.reduce((sum, { start, end }) => sum + end - start, 0);
+  const parts = runs.reduce(
+    (sum, { source, start, end }) => sum + source.partBounds[end] - source.partBounds[start],
+    0,
+  );
+  const kinds = new Uint8Array(count);
+  const partBounds = new Uint32Array(count + 1);
+  const hashes = new Uint32Array(parts * HASH_WIDTH);
+  let row = 0;
+  for (const { source, start, end } of runs) {
+    const bounds = source.partBounds;
+    const shift = partBounds[row] - bounds[start];
+    kinds.set(source.kinds.subarray(start, end), row);
+    hashes.set(
+      source.hashes.subarray(bounds[start] * HASH_WIDTH, bounds[end] * HASH_WIDTH),
+      partBounds[row] * HASH_WIDTH,
+    );
+    for (let from = start; from < end; from++) partBounds[++row] = bounds[from + 1] + shift;
+  }
+  return { kinds, partBounds, hashes, unread };
+}
+
+/** The table of a listing: its `unchanged` rows come from `table`, and the others, in order, from `fresh`. */
+export function updatedTable(
+  table: RowTable | undefined,
+  listing: Listing,
+  unchanged: Int32Array,
+  fresh: FileContents,
+): RowTable {
+  const runs: Run[] = [];
+  let run: Run | undefined;
+  for (let row = 0, next = 0; row < unchanged.length; row++) {
+    const source = table && unchanged[row] >= 0 ? table : fresh;
+    const from = source === fresh ? next++ : unchanged[row];
+    if (run?.source !== source || run.end !== from) {
+      run = { source, start: from, end: from };
+      runs.push(run);
+    }
+    run.end++;
+  }
+  const stillUnread = (table?.unread ?? []).filter(({ path }) => unchanged[indexOfPath(listing.paths, path)] >= 0);
+  return { listing, ...joinRuns(runs, [...stillUnread, ...fresh.unread]) };
+}

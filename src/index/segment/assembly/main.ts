@@ -1,0 +1,113 @@
+// The kernel that takes lines out of a text block. It decompresses LZ4 only as far as the lines that are asked for.
+// The caller has checked the block's checksum, and lays out the memory from HEAP on.
+
+/** Copies go 16 bytes at a time, so they may write, and searches may read, this far past a buffer's end. */
+export const SLACK = 64;
+export const HEAP = (__heap_base + 63) & ~63;
+/** How much to decompress at once, as a search reaches the end of what is there. */
+const STEP: usize = 256;
+
+let source: usize = 0;
+let text: usize = 0;
+let textEnd: usize = 0;
+let decoded: usize = 0;
+/** The start of a line, and its number within the block. */
+let cursor: usize = 0;
+let cursorLine: u32 = 0;
+let offset: usize = 0;
+
+/** Starts on the block at `compressed`, whose text of `size` bytes is to go to `target`. */
+export function openBlock(compressed: usize, target: usize, size: usize): void {
+  source = compressed;
+  text = target;
+  textEnd = target + size;
+  decoded = target;
+  cursor = target;
+  cursorLine = 0;
+}
+
+function copyForward(target: usize, from: usize, count: usize): void {
+  v128.store(target, v128.load(from));
+  for (let at: usize = 16; at < count; at += 16) v128.store(target + at, v128.load(from + at));
+}
+
+function decodeUntil(goal: usize): void {
+  const end = textEnd;
+  const until = min(goal, end);
+  let at = source;
+  let out = decoded;
+  while (out < until) {
+    const token: usize = load<u8>(at++);
+    let count = token >> 4;
+    if (count === 15) {
+      do count += load<u8>(at);
+      while (load<u8>(at++) === 0xff);
+    }
+    inline.always(copyForward(out, at, count));
+    at += count;
+    out += count;
+    if (out >= end) break;
+    const distance: usize = load<u16>(at);
+    at += 2;
+    count = (token & 15) + 4;
+    if (count === 19) {
+      do count += load<u8>(at);
+      while (load<u8>(at++) === 0xff);
+    }
+    if (distance >= 16) inline.always(copyForward(out, out - distance, count));
+    else if (distance === 1) fill(out, load<u8>(out - 1), count);
+    else for (let i: usize = 0; i < count; i++) store<u8>(out + i, load<u8>(out + i - distance));
+    out += count;
+  }
+  source = at;
+  decoded = out;
+}
+
+function fill(target: usize, byte: u8, count: usize): void {
+  const bytes = i8x16.splat(byte);
+  for (let at: usize = 0; at < count; at += 16) v128.store(target + at, bytes);
+}
+
+function lineEndsAt(at: usize): u64 {
+  return i8x16.bitmask(i8x16.eq(v128.load(at), i8x16.splat(0x0a)));
+}
+
+/** Moves the cursor to the start of a line. */
+function seek(line: u32): void {
+  if (line < cursorLine) {
+    cursor = text;
+    cursorLine = 0;
+  }
+  let left = line - cursorLine;
+  cursorLine = line;
+  if (left === 0) return;
+  for (let at = cursor; at < textEnd; at += 64) {
+    if (at + 64 > decoded) decodeUntil(at + STEP);
+    let ends = lineEndsAt(at) | (lineEndsAt(at + 16) << 16) | (lineEndsAt(at + 32) << 32) | (lineEndsAt(at + 48) << 48);
+    const count = u32(popcnt(ends));
+    if (count >= left) {
+      while (--left > 0) ends &= ends - 1;
+      cursor = at + usize(ctz(ends)) + 1;
+      return;
+    }
+    left -= count;
+  }
+}
+
+/** Copies `count` lines from the block's line `first` on, or all the rest if `count` is 0, and returns their size. */
+export function copyLines(first: u32, count: u32, target: usize): usize {
+  seek(first);
+  const start = cursor;
+  if (count === 0) decodeUntil(textEnd);
+  else seek(first + count);
+  const size = (count === 0 ? textEnd : cursor) - start;
+  if (size > 256) memory.copy(target, start, size);
+  else copyForward(target, start, size);
+  offset = start - text;
+  return size;
+}
+
+/** Where in the block the lines last copied start. */
+export function lastOffset(): usize {
+  return offset;
+}

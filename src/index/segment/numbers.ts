@@ -1,0 +1,69 @@
+/** A list of u32 that grows. */
+export class NumberList {
+  values = new Uint32Array(16);
+  length = 0;
+
+  push(value: number): void {
+    if (this.length === this.values.length) this.reserve(1);
+    this.values[this.length++] = value;
+  }
+
+  /** Adds a half-open range to a list of such pairs, joining it to the last one after `start` if they touch. */
+  pushRange(from: number, to: number, start = 0): void {
+    if (this.length > start && this.values[this.length - 1] === from) {
+      this.values[this.length - 1] = to;
+    } else {
+      this.push(from);
+      this.push(to);
+    }
+  }
+
+  /** Adds a first value, and those that follow it at the varint gaps in `bytes` from `start` to `end`. */
+  pushGaps(first: number, bytes: Uint8Array, start: number, end: number): void {
+    this.reserve(1 + end - start);
+    const { values } = this;
+    let { length } = this;
+    let value = first;
+    values[length++] = value;
+    for (let at = start; at < end; ) {
+      let byte = bytes[at++];
+      let gap = byte & 0x7f;
+      for (let shift = 7; byte > 0x7f; shift += 7) {
+        byte = bytes[at++];
+        gap |= (byte & 0x7f) << shift;
+      }
+      value = (value + gap) | 0;
+      values[length++] = value;
+    }
+    this.length = length;
+  }
+
+  reserve(more: number): void {
+    if (this.length + more <= this.values.length) return;
+    const values = new Uint32Array(Math.max(this.length + more, 4 * this.values.length, 256));
+    values.set(this.view());
+    this.values = values;
+  }
+
+  view(): Uint32Array {
+    return this.values.subarray(0, this.length);
+  }
+}
+
+/** The last position from `low` on whose value is at most `value`, or `low - 1`. The values ascend. */
+export function lastAtMost(values: ArrayLike<number>, value: number, low = 0): number {
+  let [from, to] = [low, values.length];
+  while (from < to) {
+    const middle = (from + to) >>> 1;
+    if (values[middle] <= value) from = middle + 1;
+    else to = middle;
+  }
+  return from - 1;
+}
+
+/** The numbers from `start` up to `end`. */
+export function numbersFrom(start: number, end: number): Uint32Array {
+  const numbers = new Uint32Array(end - start);
+  for (let i = 0; i < numbers.length; i++) numbers[i] = start + i;
+  return numbers;
+}

@@ -1,0 +1,79 @@
+import { damaged } from "../files/stored-file.ts";
+import type { RowTable } from "../row-table.ts";
+import { HASH_WIDTH } from "../segment/hashes.ts";
+import type { Segment } from "../segment/segment.ts";
+
+/** Where each of some contents is stored: in the first of the segments that has it, or in segment -1. */
+export interface Locations {
+  readonly segmentOf: Int32Array;
+  readonly contentOf: Int32Array;
+}
+
+export function locate(hashes: Uint32Array, segments: readonly Segment[]): Locations {
+  const count = hashes.length / HASH_WIDTH;
+  const segmentOf = new Int32Array(count).fill(-1);
+  const contentOf = new Int32Array(count);
+  for (const [number, { byHash }] of segments.entries()) {
+    for (let part = 0; part < count; part++) {
+      const content = segmentOf[part] < 0 ? byHash.find(hashes, part) : -1;
+      if (content < 0) continue;
+      segmentOf[part] = number;
+      contentOf[part] = content;
+    }
+  }
+  return { segmentOf, contentOf };
+}
+
+/** Joins a table's parts to the contents of segments, in both directions. */
+export class Placement {
+  readonly table: RowTable;
+  readonly segments: readonly Segment[];
+  readonly segmentOf: Int32Array;
+  readonly contentOf: Int32Array;
+  readonly rowOf: Uint32Array;
+  /** Per segment and content, the first part that it is, or -1. `nextPart` leads to the others. */
+  readonly firstPart: readonly Int32Array[];
+  readonly nextPart: Int32Array;
+  /** Per segment, whether any part is in it. */
+  readonly isUsed: readonly boolean[];
+
+  constructor(table: RowTable, segments: readonly Segment[]) {
+    const { segmentOf, contentOf } = locate(table.hashes, segments);
+    const rowOf = new Uint32Array(segmentOf.length);
+    const nextPart = new Int32Array(segmentOf.length);
+    const firstPart = segments.map(({ facts }) => new Int32Array(facts.contents).fill(-1));
+    const isUsed = segments.map(() => false);
+    const { partBounds } = table;
+    for (let part = 0, row = 0; part < segmentOf.length; part++) {
+      while (partBounds[row + 1] <= part) row++;
+      const segment = segmentOf[part];
+      if (segment < 0) throw damaged(`the text of ${table.listing.paths[row]}`, "is missing");
+      rowOf[part] = row;
+      nextPart[part] = firstPart[segment][contentOf[part]];
+      firstPart[segment][contentOf[part]] = part;
+      isUsed[segment] = true;
+    }
+    this.table = table;
+    this.segments = segments;
+    this.segmentOf = segmentOf;
+    this.contentOf = contentOf;
+    this.rowOf = rowOf;
+    this.firstPart = firstPart;
+    this.nextPart = nextPart;
+    this.isUsed = isUsed;
+  }
+
+  /** The number that a part's first line has in its segment. */
+  firstLine(part: number): number {
+    return this.segments[this.segmentOf[part]].contents.contentLines[this.contentOf[part]];
+  }
+
+  lineCount(part: number): number {
+    const { contentLines } = this.segments[this.segmentOf[part]].contents;
+    return contentLines[this.contentOf[part] + 1] - contentLines[this.contentOf[part]];
+  }
+
+  size(part: number): number {
+    return this.segments[this.segmentOf[part]].contents.contentSizes[this.contentOf[part]];
+  }
+}

@@ -1,0 +1,77 @@
+import type { Pattern } from "../../model/pattern.ts";
+import type { Lines, Passages, ReadOptions } from "../../model/store.ts";
+import { type Job, newJobId, perJob } from "../../pool/job.ts";
+import type { Pool } from "../../pool/pool.ts";
+import type { Task } from "../../pool/task.ts";
+import { compileMatcher } from "../../text/match/matcher.ts";
+import { matchingPassages } from "../../text/passages.ts";
+import { type Origin, openParcel, type Parcel, ParcelPacker } from "./parcel.ts";
+import type { Placement } from "./placement.ts";
+
+const PARCEL_BYTES = 1 << 20;
+
+interface Order {
+  readonly parcel: Parcel;
+  readonly filter: Filter | undefined;
+}
+
+interface Filter extends Job {
+  readonly pattern: Pattern;
+}
+
+const matcherOf = perJob(({ pattern }: Filter) => compileMatcher(pattern));
+
+export const readLinesTask: Task<Order, Passages> = {
+  name: "read lines",
+  run({ parcel, filter }) {
+    const passages = openParcel(parcel);
+    if (filter) return matchingPassages(passages, matcherOf(filter));
+    const bytes = Buffer.allocUnsafeSlow(passages.bytes.length);
+    bytes.set(passages.bytes);
+    return { ...passages, bytes };
+  },
+  transferable: ({ bytes, offsets }) => [bytes.buffer as ArrayBuffer, offsets.buffer as ArrayBuffer],
+};
+
+function* ordersFor(placement: Placement, { rows, bounds, ranges }: Lines, matching?: Pattern): Generator<Order> {
+  const { partBounds } = placement.table;
+  const filter = matching && { id: newJobId(), pattern: matching };
+  const packer = new ParcelPacker();
+  const origin: Origin = { row: 0, lineShift: 0, offsetShift: 0 };
+  for (let i = 0; i < rows.length; i++) {
+    origin.row = rows[i];
+    let range = bounds[i];
+    for (let part = partBounds[rows[i]], line = 1, offset = 0; part < partBounds[rows[i] + 1]; part++) {
+      const segment = placement.segments[placement.segmentOf[part]];
+      const partEnd = line + placement.lineCount(part);
+      origin.lineShift = line - placement.firstLine(part);
+      origin.offsetShift = offset - segment.contents.contentOffsets[placement.contentOf[part]];
+      for (; range < bounds[i + 1] && ranges[range] < partEnd; range += 2) {
+        const to = Math.min(ranges[range + 1], partEnd) - origin.lineShift;
+        for (let from = Math.max(ranges[range], line) - origin.lineShift; from < to; ) {
+          from = packer.add(segment, from, to, origin);
+          if (packer.bytes >= PARCEL_BYTES) yield { parcel: packer.take(), filter };
+        }
+        if (ranges[range + 1] > partEnd) break;
+      }
+      line = partEnd;
+      offset += placement.size(part);
+    }
+  }
+  if (packer.bytes > 0) yield { parcel: packer.take(), filter };
+}
+
+/** Reads lines of rows, on all cores if there are many. */
+export async function* readLines(
+  placement: Placement,
+  lines: Lines,
+  pool: Pool,
+  { matching, signal }: ReadOptions,
+): AsyncGenerator<Passages> {
+  const isHeavy = ({ parcel }: Order): boolean => parcel.bytes > 2 * PARCEL_BYTES;
+  for await (const passages of pool.map(readLinesTask, ordersFor(placement, lines, matching), { signal, isHeavy })) {
+    // A Buffer comes back from another thread as a plain array.
+    const { buffer, byteOffset, length } = passages.bytes;
+    if (passages.rows.length > 0) yield { ...passages, bytes: Buffer.from(buffer, byteOffset, length) };
+  }
+}

@@ -1,0 +1,43 @@
+import type { Pool } from "../../pool/pool.ts";
+import type { Task } from "../../pool/task.ts";
+import { spansOf, visitChunks } from "../files/chunks.ts";
+import type { Directory } from "../files/directory.ts";
+import type { StoredFile } from "../files/stored-file.ts";
+import { readRowTable } from "../row-table.ts";
+import { numbersFrom } from "../segment/numbers.ts";
+import { Postings } from "../segment/postings.ts";
+import { Segment } from "../segment/segment.ts";
+import { Placement } from "../snapshot/placement.ts";
+import { readCommitted, readListed } from "./manifest.ts";
+import { openSegments, releaseAll } from "./open-segments.ts";
+
+/** Reads every chunk of a segment. */
+export const verifySegmentTask: Task<StoredFile, void> = {
+  name: "verify segment",
+  run(file) {
+    const segment = new Segment(file.path, file);
+    const visitAll = (positions: Float64Array, visit: (payload: Uint8Array) => void = () => {}): void =>
+      visitChunks(file, spansOf(positions, numbersFrom(0, positions.length - 1)), visit);
+    const postings = new Postings(segment);
+    visitAll(segment.text.textPositions);
+    visitAll(segment.grams.gramPositions);
+    visitAll(segment.vocabulary.vocabularyPositions, (block) => postings.addWords(block, -1));
+    postings.within(new Uint32Array(0));
+  },
+};
+
+/** Checks every checksum of an index, and that every row's text is there. Throws `damaged-index` at the first fault. */
+export async function verify(directory: Directory, pool: Pool, signal?: AbortSignal): Promise<void> {
+  const { tables, segments } = readCommitted(directory, (manifest) => ({
+    tables: manifest.repositories.map(({ rows }) => readListed(directory, rows, readRowTable)),
+    segments: openSegments(directory, manifest.segments, []),
+  }));
+  try {
+    for (const table of tables) new Placement(table, segments);
+    const files = segments.map(({ file }) => file);
+    const isHeavy = ({ size }: StoredFile): boolean => size > 8 << 20;
+    for await (const _ of pool.map(verifySegmentTask, files, { signal, isHeavy }));
+  } finally {
+    releaseAll(segments);
+  }
+}
