@@ -1,5 +1,9 @@
 import { grepBatch } from "../commands/grep/run/batch.ts";
+import { copyContentsTask } from "../index/build/copy-contents.ts";
+import { indexFilesTask } from "../index/build/index-files.ts";
+import { readLinesTask } from "../index/snapshot/read-lines.ts";
+import { verifySegmentTask } from "../index/store/verify.ts";
 import { serve } from "../pool/serve.ts";
 import { collectLines } from "../search/grep/collect.ts";
 
-export default serve([collectLines, grepBatch]);
+export default serve([collectLines, grepBatch, indexFilesTask, copyContentsTask, readLinesTask, verifySegmentTask]);

@@ -1,0 +1,15 @@
+import type { IndexSummary } from "../../index/store/summary.ts";
+import { counted, grouped, sizeText } from "../amounts.ts";
+
+const SHOWN_OMISSIONS = 10;
+
+export function contentsText({ files, binaryFiles, bytes }: IndexSummary): string {
+  const binary = binaryFiles > 0 ? ` (${grouped(binaryFiles)} binary, found by path only)` : "";
+  return `${counted(files, "file")}${binary}, ${sizeText(bytes)} of text`;
+}
+
+export function omissionLines({ omissions }: IndexSummary): string[] {
+  const lines = omissions.slice(0, SHOWN_OMISSIONS).map(({ path, reason }) => `  left out ${path || "."}: ${reason}`);
+  const more = omissions.length - lines.length;
+  return more > 0 ? [...lines, `  and ${grouped(more)} more, which \`dowse status --json\` lists`] : lines;
+}

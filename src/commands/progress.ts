@@ -1,0 +1,37 @@
+import type { CallOptions, Progress } from "../model/view.ts";
+import { grouped, sizeText } from "./amounts.ts";
+import type { Io } from "./io.ts";
+import { printable } from "./search/terminal.ts";
+
+const BAR_WIDTH = 24;
+const CLEAR_LINE = "\r\x1b[K";
+
+function barOf({ files, totalFiles, bytes, totalBytes }: Progress, columns: number): string {
+  const share = Math.min(1, totalBytes > 0 ? bytes / totalBytes : files / totalFiles);
+  const bar = "█".repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
+  const amounts = `${grouped(files)} of ${grouped(totalFiles)} files, ${sizeText(bytes)}`;
+  return `Indexing ${bar} ${Math.floor(100 * share)}%  ${amounts}`.slice(0, columns - 1);
+}
+
+/** Makes a call to the engine, with its notices on standard error, and there too a progress bar if that is a terminal. */
+export async function withProgress<T>(io: Io, call: (options: CallOptions) => Promise<T>): Promise<T> {
+  const { stderr, signal } = io;
+  let isShown = false;
+  let written: Promise<void> | undefined;
+  const show = (text: string, isBar: boolean): void => {
+    // A write fails only when the caller has gone, which the signal tells the call.
+    written = stderr.write((isShown ? CLEAR_LINE : "") + text).catch(() => {});
+    isShown = isBar;
+  };
+  const hasBar = stderr.isTerminal && io.env.TERM !== "dumb";
+  try {
+    return await call({
+      signal,
+      onNotice: (message) => show(`dowse: ${printable(message)}\n`, false),
+      onProgress: hasBar ? (progress) => show(barOf(progress, stderr.columns || 80), true) : undefined,
+    });
+  } finally {
+    if (isShown) show("", false);
+    await written;
+  }
+}

@@ -1,0 +1,45 @@
+import { readlinkSync, statSync } from "node:fs";
+import { connect, type OnReadOpts, type Socket } from "node:net";
+
+/** A hash of the built program, set by scripts/build.ts. */
+declare const BUILD_ID: string;
+
+/** Variables that choose which files a listing has, or which git it asks. */
+const LISTING_VARIABLES = ["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"];
+export const SOCKET_ENDING = ".socket";
+
+/** Who may connect to a named pipe on Windows cannot be set from Node, so there is no daemon there. */
+export const mayUseDaemon = (): boolean => process.env.DOWSE_DAEMON !== "0" && process.platform !== "win32";
+
+/**
+ * The name of the socket of the daemon that sees files as this process does. Containers may share a home directory while
+ * the same path means something else in each, so the mount namespace is part of it.
+ */
+export function socketName(): string {
+  const mounts = process.platform === "linux" ? readlinkSync("/proc/self/ns/mnt") : "";
+  const facts = [mounts, process.getuid?.(), ...LISTING_VARIABLES.map((name) => process.env[name])].join("\0");
+  // Two rounds of FNV-1a, because loading node:crypto would take a tenth of a command's time.
+  let [high, low] = [0x811c9dc5, 0x9e3779b9];
+  for (let i = 0; i < facts.length; i++) {
+    high = Math.imul(high ^ facts.charCodeAt(i), 0x01000193);
+    low = Math.imul(low ^ facts.charCodeAt(i), 0x85ebca6b);
+  }
+  return `${BUILD_ID}-${(high >>> 0).toString(36)}-${(low >>> 0).toString(36)}${SOCKET_ENDING}`;
+}
+
+/** Whether a directory is this user's, and closed to all others. Only then can its sockets be trusted. */
+export function isPrivate(directory: string): boolean {
+  const stats = statSync(directory, { throwIfNoEntry: false });
+  return stats !== undefined && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
+}
+
+/** A socket's path may have only about 100 bytes, so it is reached from within its directory. */
+export function connectIn(directory: string, name: string, onread?: OnReadOpts): Socket {
+  const cwd = process.cwd();
+  process.chdir(directory);
+  try {
+    return connect({ path: name, onread });
+  } finally {
+    process.chdir(cwd);
+  }
+}

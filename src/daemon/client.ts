@@ -1,0 +1,57 @@
+import { connectIn, isPrivate, socketName } from "./address.ts";
+import { Frame, frameReader, headerOf, type Request } from "./protocol.ts";
+
+/** A daemon that is stopped or stuck must not take its clients with it. */
+const ACCEPT_MS = 3000;
+const READ_BYTES = 256 << 10;
+
+export interface Writers {
+  stdout(bytes: Uint8Array): void;
+  stderr(bytes: Uint8Array): void;
+}
+
+/** The command's exit status, or why it is still to be run. */
+export type Reply = number | "absent" | "declined";
+
+/**
+ * Has the daemon run a command. The writers block, and nothing is read meanwhile: that is all the back-pressure there is.
+ * `done` is called once.
+ */
+export function ask(runDirectory: string, request: Request, write: Writers, done: (reply: Reply) => void): void {
+  if (!isPrivate(runDirectory)) {
+    done("absent");
+    return;
+  }
+  let hasOutput = false;
+  let isDone = false;
+  const finish = (reply: Reply): void => {
+    if (isDone) return;
+    isDone = true;
+    clearTimeout(timer);
+    done(reply);
+    socket.destroy();
+  };
+  const read = frameReader((kind, piece) => {
+    clearTimeout(timer);
+    if (kind === Frame.stdout) write.stdout(piece);
+    else if (kind === Frame.stderr) write.stderr(piece);
+    else if (kind === Frame.exit && piece.length > 0) finish(piece[0]);
+    else if (kind === Frame.declined) finish("declined");
+    hasOutput ||= kind === Frame.stdout;
+  });
+  const buffer = Buffer.allocUnsafeSlow(READ_BYTES);
+  const callback = (size: number): boolean => {
+    read(buffer.subarray(0, size));
+    return true;
+  };
+  const socket = connectIn(runDirectory, socketName(), { buffer, callback });
+  const timer = setTimeout(() => finish("declined"), ACCEPT_MS);
+  socket.on("error", () => {});
+  socket.on("close", () => {
+    if (hasOutput && !isDone)
+      write.stderr(Buffer.from("dowse: the daemon ended in the middle of its answer; run the command again\n"));
+    finish(hasOutput ? 2 : "absent");
+  });
+  const payload = Buffer.from(JSON.stringify(request));
+  socket.write(Buffer.concat([headerOf(Frame.run, payload.length), payload]));
+}

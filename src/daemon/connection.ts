@@ -1,0 +1,92 @@
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import type { Socket } from "node:net";
+import { resolve } from "node:path";
+import type { ExitStatus, Io, Output } from "../commands/io.ts";
+import { Frame, frameReader, headerOf, type Request } from "./protocol.ts";
+
+/** Well above what any system lets a command line and an environment be. */
+const MAX_REQUEST_BYTES = 32 << 20;
+
+/** What a connection asks of the daemon. */
+export interface Service {
+  /** Whether the daemon runs the command of this name. */
+  serves(name: string): boolean;
+  run(args: string[], io: Io): Promise<ExitStatus>;
+  stop(): void;
+}
+
+/** Whether an argument may name what only the caller can read, such as `-` or `<(...)`, or what could block for ever. */
+function needsCaller(arg: string, cwd: string): boolean {
+  if (arg === "-" || /^(-\w+=?|--[\w-]+=)?\/(dev|proc)\//.test(arg)) return true;
+  try {
+    const stats = statSync(resolve(cwd, arg), { throwIfNoEntry: false });
+    return stats !== undefined && !stats.isFile() && !stats.isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function outputTo(socket: Socket, kind: number, facts: Request["stdout"], signal: AbortSignal): Output {
+  return {
+    ...facts,
+    async write(data) {
+      signal.throwIfAborted();
+      const bytes = typeof data === "string" ? Buffer.from(data) : data;
+      socket.cork();
+      socket.write(headerOf(kind, bytes.length));
+      socket.write(bytes);
+      socket.uncork();
+      if (socket.writableNeedDrain) await once(socket, "drain", { signal });
+    },
+  };
+}
+
+async function answer(socket: Socket, request: Request, service: Service): Promise<void> {
+  const { args, cwd, env, isStdinReadable } = request;
+  const decline = (): void => void socket.end(headerOf(Frame.declined, 0));
+  if (!service.serves(args[0]) || args.slice(1).some((arg) => needsCaller(arg, cwd))) return decline();
+  socket.write(headerOf(Frame.accepted, 0));
+  const caller = new AbortController();
+  const { signal } = caller;
+  const leave = (): void => caller.abort();
+  socket.on("close", leave);
+  const status = await service.run(args, {
+    cwd,
+    env,
+    isStdinReadable,
+    signal,
+    stdout: outputTo(socket, Frame.stdout, request.stdout, signal),
+    stderr: outputTo(socket, Frame.stderr, request.stderr, signal),
+    // Short of a `-`, a command that reads standard input does so before it writes.
+    stdin() {
+      decline();
+      caller.abort();
+      throw signal.reason;
+    },
+  });
+  socket.off("close", leave);
+  if (!signal.aborted) socket.end(Buffer.concat([headerOf(Frame.exit, 1), Buffer.of(status)]));
+}
+
+/** Reads a client's one frame, and does what it says. Whatever makes no sense ends the connection. */
+export function serveConnection(socket: Socket, service: Service): void {
+  const pieces: Uint8Array[] = [];
+  let size = 0;
+  let isRead = false;
+  const read = frameReader((kind, piece, isLast) => {
+    if (isRead) return;
+    pieces.push(piece);
+    size += piece.length;
+    isRead = isLast || size > MAX_REQUEST_BYTES;
+    if (kind === Frame.stop) service.stop();
+    else if (kind !== Frame.run || size > MAX_REQUEST_BYTES) socket.destroy();
+    else if (isLast) {
+      const respond = async (): Promise<void> => answer(socket, JSON.parse(Buffer.concat(pieces).toString()), service);
+      respond().catch(() => socket.destroy());
+    }
+  });
+  socket.on("data", read);
+  // A client that has gone is told by "close", which follows.
+  socket.on("error", () => {});
+}

@@ -1,0 +1,73 @@
+import { once } from "node:events";
+import { chmodSync, existsSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { dispatch, engineCommands, loadAll } from "../commands/dispatch.ts";
+import { Dowse } from "../engine/dowse.ts";
+import { tryLock } from "../index/files/lock.ts";
+import { runDirectoryOf } from "../model/home.ts";
+import { isPrivate, socketName } from "./address.ts";
+import { type Service, serveConnection } from "./connection.ts";
+
+const DEFAULT_IDLE_SECONDS = 3600;
+const LOOK_EVERY_MS = 5000;
+
+export interface DaemonOptions {
+  readonly home: string;
+  /** Trees to open ahead of the first query. */
+  readonly roots: readonly string[];
+  /** Called once clients can connect. */
+  readonly onListening: () => void;
+}
+
+/** Opens what the next query will probably need. Whatever fails here fails again for it, and is told then. */
+async function warmUp(dowse: Dowse, roots: readonly string[]): Promise<void> {
+  await loadAll(engineCommands);
+  for (const root of roots) await dowse.cover(root, {}, async () => {}).catch(() => {});
+  await dowse.tidy();
+}
+
+/** Answers clients until it is stopped, idle, or without its socket. Returns at once if another daemon does so already. */
+export async function runDaemon({ home, roots, onListening }: DaemonOptions): Promise<void> {
+  const directory = runDirectoryOf(home);
+  const name = socketName();
+  const lock = join(directory, `${name}.lock`);
+  if (!tryLock(lock) || !isPrivate(directory)) return;
+  const dowse = await Dowse.open({ home });
+  const idleMs = 1000 * (Number(process.env.DOWSE_IDLE_SECONDS) || DEFAULT_IDLE_SECONDS);
+  const ending = new AbortController();
+  const stop = (): void => ending.abort();
+  let [running, idleSince] = [0, performance.now()];
+  const service: Service = {
+    serves: (command) => Object.hasOwn(engineCommands, command) && !ending.signal.aborted,
+    run(args, io) {
+      running++;
+      return dispatch(engineCommands, args, io, dowse).finally(() => {
+        running--;
+        idleSince = performance.now();
+      });
+    },
+    stop,
+  };
+
+  // It also lets go of the directory that the first client was in.
+  process.chdir(directory);
+  rmSync(name, { force: true });
+  const server = createServer((socket) => serveConnection(socket, service)).listen(name);
+  await once(server, "listening");
+  chmodSync(name, 0o600);
+  process.on("SIGTERM", stop).on("SIGINT", stop);
+  const look = (): void => {
+    if (!existsSync(join(directory, name)) || (running === 0 && performance.now() - idleSince > idleMs)) stop();
+  };
+  const timer = setInterval(look, Math.min(LOOK_EVERY_MS, idleMs));
+  onListening();
+  warmUp(dowse, roots).catch(() => {});
+
+  await once(ending.signal, "abort");
+  clearInterval(timer);
+  server.close();
+  rmSync(lock, { force: true });
+  // With its home gone there is nothing to store into, and storing would bring it back.
+  if (existsSync(directory)) await dowse.close();
+}

@@ -1,0 +1,167 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { IndexSummary } from "../index/store/summary.ts";
+import { DowseError } from "../model/errors.ts";
+import { homeOf } from "../model/home.ts";
+import type { Page } from "../model/page.ts";
+import type { CallOptions, View } from "../model/view.ts";
+import { Pool } from "../pool/pool.ts";
+import { flatten } from "../search/grep/flatten.ts";
+import { type GrepFile, type GrepOptions, grepBatches } from "../search/grep/grep-lines.ts";
+import type { FilesOptions, SearchOptions } from "../search/ranked/search.ts";
+import { realDirectory } from "../sources/entries.ts";
+import { Home } from "./home.ts";
+import { type HeldView, rootFor, Trees } from "./trees.ts";
+import { type IndexStatus, Upkeep } from "./upkeep.ts";
+
+export interface OpenOptions {
+  /** Where indexes are kept. Default: `DOWSE_HOME`, or else the platform's directory for a user's data. */
+  readonly home?: string;
+  /** False answers from the last `index()` without looking at the disk, for trees that do not change. */
+  readonly live?: boolean;
+  /** False has each query check every file instead of watching for changes, which suits a single query. */
+  readonly watch?: boolean;
+}
+
+export interface DirectoryOptions extends CallOptions {
+  /** The directory to search, with all below it. Default: the current one. */
+  readonly dir?: string;
+}
+
+export interface IndexOptions extends CallOptions {
+  /** False returns once text is searchable. */
+  readonly definitions?: boolean;
+}
+
+type Ranked = typeof import("../search/ranked/search.ts");
+
+/** Searches directory trees, and keeps their indexes. An expected failure is a `DowseError`. */
+export class Dowse {
+  /** @internal */
+  readonly pool = new Pool();
+  /** Where indexes are kept. */
+  readonly home: string;
+  readonly #home: Home;
+  readonly #trees: Trees;
+  readonly #upkeep: Upkeep;
+  #ranked: Promise<Ranked> | undefined;
+  #closed: Promise<void> | undefined;
+
+  private constructor({ home, live = true, watch = true }: OpenOptions) {
+    this.home = home === undefined ? homeOf(process.env, homedir) : resolve(home);
+    this.#home = new Home(this.home);
+    this.#trees = new Trees(this.#home, live ? (watch ? "watch" : "check") : "frozen", this.pool);
+    this.#upkeep = new Upkeep(this.#home, this.#trees, this.pool);
+  }
+
+  static async open(options: OpenOptions = {}): Promise<Dowse> {
+    return new Dowse(options);
+  }
+
+  /** Builds or updates the index of a directory, or of the git work tree that it is part of. */
+  async index(dir = ".", options: IndexOptions = {}): Promise<IndexSummary> {
+    this.#begin(options);
+    const summary = await this.#trees.tree(await rootFor(realDirectory(dir))).index(options);
+    this.#trees.trim();
+    return summary;
+  }
+
+  /** A page of the files that match a query, best first. Indexes the directory on first use. */
+  search(query: string, options: SearchOptions & DirectoryOptions = {}): Promise<Page> {
+    return this.#rank(options, (ranked, view) => ranked.search(view, query, options));
+  }
+
+  /** The files whose paths match a query, best first. Indexes the directory on first use. */
+  files(query = "", options: FilesOptions & DirectoryOptions = {}): Promise<Page> {
+    return this.#rank(options, (ranked, view) => ranked.findFiles(view, query, options));
+  }
+
+  /** The lines that match a regex, by file in path order. Uses an index if there is one, and never creates one. */
+  grep(pattern: string, options: GrepOptions & DirectoryOptions = {}): AsyncIterableIterator<GrepFile> {
+    return flatten(this.#grep(pattern, options));
+  }
+
+  /** What is indexed. Indexes of trees that are gone or long unused are removed first. */
+  async status(options: CallOptions = {}): Promise<IndexStatus[]> {
+    await this.tidy(options);
+    return this.#upkeep.status();
+  }
+
+  /** Verifies every checksum of every index. A damaged one is deleted, and rebuilt when it is next used. */
+  async check(options: CallOptions = {}): Promise<IndexStatus[]> {
+    this.#begin(options);
+    return this.#upkeep.check(options);
+  }
+
+  /** Deletes the index of a directory, or of the git work tree that it is part of, and returns that tree's root. */
+  async remove(dir = ".", options: CallOptions = {}): Promise<string> {
+    this.#begin(options);
+    const real = realDirectory(dir);
+    const [nearest] = this.#trees.indexedAround(real);
+    const root = nearest === real ? real : await rootFor(real);
+    if (root !== nearest) {
+      const hint = nearest ? `it is part of ${nearest}` : "`dowse status` lists those that have";
+      throw new DowseError("not-found", `${root} has no index of its own; ${hint}`);
+    }
+    await this.#upkeep.remove(root, this.#home.indexOf(root), options);
+    return root;
+  }
+
+  /** Deletes the indexes of trees that are gone, or were not used for 60 days. */
+  async tidy(options: CallOptions = {}): Promise<void> {
+    this.#begin(options);
+    await this.#upkeep.removeStale(options);
+  }
+
+  /** Stores what is only in memory, and ends all threads and watches. */
+  close(): Promise<void> {
+    this.#closed ??= this.#trees.closeAll().finally(() => this.pool.close());
+    return this.#closed;
+  }
+
+  /** @internal The roots of the trees that are open. */
+  get openTrees(): string[] {
+    return [...this.#trees.open.keys()];
+  }
+
+  /** @internal Lends a fresh view of a directory, if an index holds it. */
+  async cover<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T> {
+    const view = await this.#covering(dir, options);
+    return use(view).finally(() => view?.snapshot.release());
+  }
+
+  #begin({ signal }: CallOptions): void {
+    if (this.#closed) throw new DowseError("closed", "this Dowse is closed; open another with Dowse.open()");
+    signal?.throwIfAborted();
+  }
+
+  async #rank(options: DirectoryOptions, ask: (ranked: Ranked, view: View) => Promise<Page>): Promise<Page> {
+    this.#begin(options);
+    this.#ranked ??= import("../search/ranked/search.ts");
+    const ranked = await this.#ranked;
+    const view = await this.#trees.view(options.dir ?? ".", options);
+    return ask(ranked, view).finally(() => view.snapshot.release());
+  }
+
+  /** `grep` can do without an index, so one that cannot be brought up to date is passed over. */
+  async #covering(dir: string, options: CallOptions): Promise<HeldView | undefined> {
+    this.#begin(options);
+    try {
+      return await this.#trees.covering(dir, options);
+    } catch (error) {
+      if (!(error instanceof DowseError && error.code === "storage")) throw error;
+      options.onNotice?.(`searching without the index: ${error.message}`);
+      return undefined;
+    }
+  }
+
+  async *#grep(pattern: string, options: GrepOptions & DirectoryOptions): AsyncGenerator<GrepFile[], void> {
+    const dir = resolve(options.dir ?? ".");
+    const view = await this.#covering(dir, options);
+    try {
+      yield* grepBatches(pattern, options, dir, view, this.pool);
+    } finally {
+      view?.snapshot.release();
+    }
+  }
+}

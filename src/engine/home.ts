@@ -1,0 +1,59 @@
+// What lies in DOWSE_HOME:
+//
+//   indexes/NAME/   an index. The work trees of one git repository share one; any other tree has its own.
+//   trees/NAME      an empty file for each indexed tree, touched when it is used
+//   run/            see `runDirectoryOf`
+//
+// A NAME is a hash of a path.
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { DiskDirectory } from "../index/files/directory.ts";
+import { findWorkTree } from "../sources/work-tree.ts";
+import { pathToBytes } from "../text/paths.ts";
+
+const nameOf = (path: string): string => createHash("sha256").update(pathToBytes(path)).digest("hex").slice(0, 20);
+
+export class Home {
+  readonly path: string;
+
+  constructor(path: string) {
+    this.path = path;
+  }
+
+  /** Where the tree at a real path is or would be indexed. */
+  indexOf(root: string): DiskDirectory {
+    const workTree = findWorkTree(root);
+    return new DiskDirectory(join(this.path, "indexes", nameOf(workTree?.root === root ? workTree.commonDir : root)));
+  }
+
+  indexes(): DiskDirectory[] {
+    const folder = join(this.path, "indexes");
+    const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+    // DOWSE_HOME may be a directory that holds other things too, and those must never be taken for outdated indexes.
+    const own = entries.filter((entry) => entry.isDirectory() && /^[0-9a-f]{20}$/.test(entry.name));
+    return own.map(({ name }) => new DiskDirectory(join(folder, name)));
+  }
+
+  isIndexed(root: string): boolean {
+    return existsSync(this.#markOf(root));
+  }
+
+  /** In milliseconds since 1970. Undefined if the tree is not indexed. */
+  lastUsed(root: string): number | undefined {
+    return statSync(this.#markOf(root), { throwIfNoEntry: false })?.mtimeMs;
+  }
+
+  markUsed(root: string): void {
+    mkdirSync(join(this.path, "trees"), { recursive: true, mode: 0o700 });
+    writeFileSync(this.#markOf(root), "", { mode: 0o600 });
+  }
+
+  unmark(root: string): void {
+    rmSync(this.#markOf(root), { force: true });
+  }
+
+  #markOf(root: string): string {
+    return join(this.path, "trees", nameOf(root));
+  }
+}

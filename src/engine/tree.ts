@@ -1,0 +1,210 @@
+import { storing } from "../index/files/storage-error.ts";
+import type { SegmentSnapshot } from "../index/snapshot/segment-snapshot.ts";
+import { type IndexSummary, summaryOf } from "../index/store/summary.ts";
+import { isDamage, TreeIndex } from "../index/store/tree-index.ts";
+import { DowseError } from "../model/errors.ts";
+import { runDirectoryOf } from "../model/home.ts";
+import type { Listing } from "../model/listing.ts";
+import type { CallOptions } from "../model/view.ts";
+import type { Pool } from "../pool/pool.ts";
+import { LiveListing } from "../sources/live-listing.ts";
+import { HealingSnapshot } from "./healing-snapshot.ts";
+import type { Home } from "./home.ts";
+import { Turns } from "./turns.ts";
+
+/** How a query comes to see the disk as it is: by events, by checking every file, or not at all. */
+export type Freshness = "watch" | "check" | "frozen";
+
+/** How long a watched tree must be quiet before its changes are indexed unasked, and stored. */
+const QUIET_MS = 2000;
+/** Each segment in memory slows every query a little, so this many are stored without waiting for quiet. */
+const MAX_PENDING_SEGMENTS = 16;
+const MARK_EVERY_MS = 3_600_000;
+
+/** A snapshot and its listing. The holder must release the snapshot. */
+export interface Lease {
+  readonly snapshot: HealingSnapshot;
+  readonly listing: Listing;
+}
+
+/** An open directory tree: keeps its index true to the disk, and whole. */
+export class Tree {
+  readonly root: string;
+  readonly indexPath: string;
+  readonly #home: Home;
+  readonly #freshness: Freshness;
+  readonly #index: TreeIndex;
+  readonly #turns = new Turns();
+  readonly #closing = new AbortController();
+  #live: LiveListing | undefined;
+  /** The listing that the index is known to agree with. */
+  #indexed: Listing | undefined;
+  #markedAt = 0;
+  #quietTimer: NodeJS.Timeout | undefined;
+  #background: Promise<void> | undefined;
+  /** What went wrong in the background, for the next caller to hear. */
+  readonly #notices = new Set<string>();
+
+  constructor(root: string, home: Home, freshness: Freshness, pool: Pool) {
+    this.root = root;
+    this.#home = home;
+    this.#freshness = freshness;
+    const directory = home.indexOf(root);
+    this.indexPath = directory.path;
+    this.#index = new TreeIndex(directory, root, pool);
+  }
+
+  get watcher(): LiveListing["watcher"] {
+    return this.#live?.watcher ?? "none";
+  }
+
+  get isBusy(): boolean {
+    return this.#turns.isTaken;
+  }
+
+  get fileCount(): number {
+    return this.#index.snapshot?.rows.paths.length ?? 0;
+  }
+
+  /** The tree as it is now, at least in the directory `under`. Indexes it if need be. */
+  async lease(under: string, options: CallOptions): Promise<Lease> {
+    const frozen = this.#freshness === "frozen" ? this.#index.snapshot?.hold() : undefined;
+    const snapshot = frozen ?? (await this.#turn(options, (turn) => this.#refresh(under, turn)));
+    const repair = (damaged: SegmentSnapshot, fault: DowseError): Promise<SegmentSnapshot> =>
+      this.#turn(options, (turn) => this.#repair(damaged, fault, turn));
+    return { snapshot: new HealingSnapshot(snapshot, repair), listing: snapshot.table.listing };
+  }
+
+  /** Brings the stored index up to date. */
+  index(options: CallOptions): Promise<IndexSummary> {
+    return this.#turn(options, async (turn) => {
+      await this.#background;
+      await this.#index.load();
+      await this.#index.update(await this.#list(""), { ...turn, retry: true });
+      await this.#index.commit(turn);
+      await storing(this.#home.path, () => this.#home.markUsed(this.root));
+      return summaryOf(this.root, (this.#index.snapshot as SegmentSnapshot).table);
+    });
+  }
+
+  /** Stores what is only in memory, if `store`, and lets go of the tree. Leases stay good. */
+  close(store: boolean): Promise<void> {
+    this.#closing.abort(new DowseError("closed", `${this.root} was closed while it was in use; try again`));
+    clearTimeout(this.#quietTimer);
+    return this.#turns.take({}, async () => {
+      await this.#background;
+      if (store) await this.#commitOrTell({ signal: AbortSignal.timeout(QUIET_MS) }).catch(() => {});
+      this.#live?.close();
+      this.#index.close();
+    });
+  }
+
+  /** Takes a turn, and another after a rebuild if the first meets damage. */
+  #turn<T>(options: CallOptions, work: (options: CallOptions) => Promise<T>): Promise<T> {
+    return this.#turns.take(options, async (turn) => {
+      this.#closing.signal.throwIfAborted();
+      try {
+        return await work(turn);
+      } catch (error) {
+        if (!isDamage(error)) throw error;
+        await this.#discard(error, turn);
+        return await work(turn);
+      } finally {
+        for (const notice of this.#notices) turn.onNotice?.(notice);
+        if (turn.onNotice) this.#notices.clear();
+      }
+    });
+  }
+
+  #held(): SegmentSnapshot {
+    return (this.#index.snapshot as SegmentSnapshot).hold();
+  }
+
+  #list(under: string): Promise<Listing> {
+    const previous = this.#index.snapshot?.table.listing;
+    const isWhole = !this.#live && !previous;
+    if (!this.#live) {
+      const watch = this.#freshness === "watch" ? { barrierDir: runDirectoryOf(this.#home.path) } : undefined;
+      this.#live = new LiveListing(this.root, previous, { watch, onWarning: (message) => this.#notices.add(message) });
+      this.#live.onChange = () => this.#awaitQuiet();
+    }
+    return this.#live.current(isWhole ? "" : under);
+  }
+
+  async #refresh(under: string, options: CallOptions): Promise<SegmentSnapshot> {
+    if (!this.#index.snapshot) await this.#index.load();
+    const isNew = !this.#index.snapshot;
+    if (isNew || this.#freshness !== "frozen") {
+      const listing = await this.#list(under);
+      if (isNew || listing !== this.#indexed) await this.#index.update(listing, options);
+      this.#indexed = listing;
+    }
+    if (isNew || this.#freshness !== "watch") await this.#commitOrTell(options);
+    else if (this.#index.pendingSegments >= MAX_PENDING_SEGMENTS) this.#commitInBackground();
+    else if (!this.#index.isCommitted) this.#awaitQuiet();
+    this.#markUsed();
+    return this.#held();
+  }
+
+  async #discard(fault: DowseError, options: CallOptions): Promise<void> {
+    options.onNotice?.(`rebuilding the index of ${this.root}, because ${fault.message}`);
+    this.#indexed = undefined;
+    await this.#background;
+    await this.#index.discard(options);
+  }
+
+  async #repair(damaged: SegmentSnapshot, fault: DowseError, options: CallOptions): Promise<SegmentSnapshot> {
+    const isInUse = damaged.segments.some((segment) => this.#index.snapshot?.segments.includes(segment));
+    if (isInUse) await this.#discard(fault, options);
+    this.#indexed = undefined;
+    await this.#index.update(damaged.table.listing, options);
+    await this.#commitOrTell(options);
+    return this.#held();
+  }
+
+  /** The answer is right whether or not the index can be stored, so a full disk does not fail a query. */
+  async #commitOrTell(options: CallOptions): Promise<void> {
+    try {
+      await this.#index.commit(options);
+    } catch (error) {
+      if (!(error instanceof DowseError && error.code === "storage")) throw error;
+      this.#notices.add(error.message);
+    }
+  }
+
+  #markUsed(): void {
+    if (Date.now() - this.#markedAt < MARK_EVERY_MS || !this.#index.isCommitted) return;
+    this.#markedAt = Date.now();
+    // An index on a read-only disk is still good to read.
+    storing(this.#home.path, () => this.#home.markUsed(this.root)).catch(() => {});
+  }
+
+  #awaitQuiet(): void {
+    if (this.#closing.signal.aborted) return;
+    this.#quietTimer ??= setTimeout(() => this.#catchUp(), QUIET_MS).unref();
+    this.#quietTimer.refresh();
+  }
+
+  /** Whatever fails here fails again for the next query, which has someone to tell. */
+  #catchUp(): void {
+    const options = { signal: this.#closing.signal };
+    this.#turn(options, async (turn) => {
+      const listing = await this.#list("");
+      if (listing !== this.#indexed) await this.#index.update(listing, turn);
+      this.#indexed = listing;
+      this.#commitInBackground();
+    }).catch(() => {});
+  }
+
+  #commitInBackground(): void {
+    this.#background ??= this.#commitOrTell({ signal: this.#closing.signal })
+      .catch((error: unknown) => {
+        if (!isDamage(error)) return;
+        const onNotice = (notice: string): unknown => this.#notices.add(notice);
+        this.#turns.take({ onNotice }, (turn) => this.#discard(error, turn)).catch(() => {});
+      })
+      .finally(() => {
+        this.#background = undefined;
+      });
+  }
+}

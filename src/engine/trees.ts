@@ -1,0 +1,129 @@
+import { homedir } from "node:os";
+import { dirname, relative, sep } from "node:path";
+import { DowseError } from "../model/errors.ts";
+import type { CallOptions, View } from "../model/view.ts";
+import type { Pool } from "../pool/pool.ts";
+import { realDirectory, realPath } from "../sources/entries.ts";
+import { LiveListing } from "../sources/live-listing.ts";
+import { findWorkTree, holdsMoreThan } from "../sources/work-tree.ts";
+import { indexOfPath, rangeOfPath } from "../text/paths.ts";
+import type { HealingSnapshot } from "./healing-snapshot.ts";
+import type { Home } from "./home.ts";
+import { type Freshness, Tree } from "./tree.ts";
+
+/** Outside git, a larger directory is more likely a mistake than a project. */
+const UNASKED_BYTES = 2e9;
+/** Past either limit the trees that were used longest ago are closed, which bounds memory, watches and open files. */
+const MAX_OPEN_TREES = 16;
+const MAX_OPEN_FILES = 500_000;
+
+/** The holder must release the snapshot. */
+export interface HeldView extends View {
+  readonly snapshot: HealingSnapshot;
+}
+
+const below = (root: string, dir: string): string => (root === dir ? "" : relative(root, dir).replaceAll(sep, "/"));
+const isTooWide = (dir: string): boolean => dir === dirname(dir) || dir === realPath(homedir());
+
+/** The enclosing git work tree, unless that leaves the directory out or is someone's whole home. */
+export async function rootFor(dir: string): Promise<string> {
+  const root = findWorkTree(dir)?.root;
+  if (root === undefined || root === dir || isTooWide(root)) return dir;
+  const { directories } = await new LiveListing(root, undefined).current(below(root, dir));
+  return indexOfPath(directories, below(root, dir)) >= 0 ? root : dir;
+}
+
+function refuseUnasked(root: string): void {
+  let reason: string | undefined;
+  if (isTooWide(root)) reason = root === dirname(root) ? "is the root directory" : "is your home directory";
+  else if (findWorkTree(root)?.root !== root && holdsMoreThan(root, UNASKED_BYTES))
+    reason = "holds over 2 GB outside git";
+  if (!reason) return;
+  const remedy = "search a project's directory with --dir, or run `dowse index` there to index all of it";
+  throw new DowseError("needs-index", `${root} ${reason}, so it is not indexed unasked; ${remedy}`);
+}
+
+/** The open trees, and which of them answers for a directory. */
+export class Trees {
+  readonly #home: Home;
+  readonly #freshness: Freshness;
+  readonly #pool: Pool;
+  /** By root, the most recently used last. */
+  readonly #open = new Map<string, Tree>();
+  readonly #closing = new Set<Promise<void>>();
+
+  constructor(home: Home, freshness: Freshness, pool: Pool) {
+    this.#home = home;
+    this.#freshness = freshness;
+    this.#pool = pool;
+  }
+
+  get open(): ReadonlyMap<string, Tree> {
+    return this.#open;
+  }
+
+  /** A view of a directory from the nearest index that holds it. */
+  async covering(dir: string, options: CallOptions): Promise<HeldView | undefined> {
+    const real = realDirectory(dir);
+    for (const root of this.indexedAround(real)) {
+      const view = await this.#view(root, real, options);
+      if (view.prefix === "" || indexOfPath(view.listing.directories, view.prefix.slice(0, -1)) >= 0) return view;
+      view.snapshot.release();
+    }
+    return undefined;
+  }
+
+  /** A view of a directory, which is indexed if no index holds it. */
+  async view(dir: string, options: CallOptions): Promise<HeldView> {
+    const view = await this.covering(dir, options);
+    if (view) return view;
+    const real = realDirectory(dir);
+    const root = await rootFor(real);
+    refuseUnasked(root);
+    return this.#view(root, real, options);
+  }
+
+  /** The indexed trees that are or enclose a real path, nearest first. */
+  *indexedAround(real: string): Generator<string> {
+    for (let root = real, last = ""; root !== last; last = root, root = dirname(root)) {
+      if (this.#open.get(root)?.fileCount || this.#home.isIndexed(root)) yield root;
+    }
+  }
+
+  tree(root: string): Tree {
+    const tree = this.#open.get(root) ?? new Tree(root, this.#home, this.#freshness, this.#pool);
+    this.#open.delete(root);
+    this.#open.set(root, tree);
+    return tree;
+  }
+
+  close(root: string, store: boolean): Promise<void> {
+    const closed = this.#open.get(root)?.close(store) ?? Promise.resolve();
+    this.#open.delete(root);
+    this.#closing.add(closed);
+    return closed.finally(() => this.#closing.delete(closed));
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.#closing, ...Array.from(this.#open.keys(), (root) => this.close(root, true))]);
+  }
+
+  /** Closes idle trees until the open ones are within their limits. */
+  trim(): void {
+    let files = 0;
+    for (const tree of this.#open.values()) files += tree.fileCount;
+    if (this.#open.size <= MAX_OPEN_TREES && files <= MAX_OPEN_FILES) return;
+    for (const tree of [...this.#open.values()].slice(0, -1).filter(({ isBusy }) => !isBusy)) {
+      if (this.#open.size <= MAX_OPEN_TREES && files <= MAX_OPEN_FILES) break;
+      files -= tree.fileCount;
+      void this.close(tree.root, true);
+    }
+  }
+
+  async #view(root: string, dir: string, options: CallOptions): Promise<HeldView> {
+    const under = below(root, dir);
+    const { snapshot, listing } = await this.tree(root).lease(under, options);
+    this.trim();
+    return { snapshot, listing, root, prefix: under && `${under}/`, scope: rangeOfPath(listing.paths, under) };
+  }
+}

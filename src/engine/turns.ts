@@ -1,0 +1,33 @@
+import type { CallOptions } from "../model/view.ts";
+
+/** Lets callers work one at a time. All who wait hear the progress of the one at work, as it is their wait too. */
+export class Turns {
+  #last: Promise<unknown> = Promise.resolve();
+  readonly #callers = new Set<CallOptions>();
+
+  get isTaken(): boolean {
+    return this.#callers.size > 0;
+  }
+
+  /** An abort ends the wait at once. */
+  take<T>(options: CallOptions, work: (options: CallOptions) => Promise<T>): Promise<T> {
+    const { signal, onNotice } = options;
+    const caller = { ...options };
+    const onProgress: CallOptions["onProgress"] = (progress) => {
+      for (const other of this.#callers) other.onProgress?.(progress);
+    };
+    return new Promise((resolve, reject) => {
+      const leave = (): void => reject(signal?.reason);
+      signal?.addEventListener("abort", leave);
+      this.#callers.add(caller);
+      this.#last = this.#last
+        .then(() => {
+          signal?.removeEventListener("abort", leave);
+          signal?.throwIfAborted();
+          return work({ signal, onNotice, onProgress });
+        })
+        .then(resolve, reject)
+        .finally(() => this.#callers.delete(caller));
+    });
+  }
+}

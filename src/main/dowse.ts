@@ -1,0 +1,55 @@
+#!/usr/bin/env node
+// The command. Node's own start is most of its time, so it loads nothing but what reaches the daemon, and the rest of the
+// program only if no daemon answers.
+import { mayUseDaemon } from "../daemon/address.ts";
+import { ask, type Reply } from "../daemon/client.ts";
+import type { Request } from "../daemon/protocol.ts";
+import { homeOf, runDirectoryOf } from "../model/home.ts";
+import { describe, isStdinReadable, STDERR, STDOUT, writeAll } from "./streams.ts";
+
+function fail(message: string): never {
+  writeAll(STDERR, Buffer.from(`dowse: ${message}\n`));
+  process.exit(2);
+}
+
+function currentDirectory(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return fail("the current directory no longer exists; change to one that does");
+  }
+}
+
+const request: Request = {
+  args: process.argv.slice(2),
+  cwd: currentDirectory(),
+  env: process.env,
+  isStdinReadable: isStdinReadable(),
+  stdout: describe(STDOUT),
+  stderr: describe(STDERR),
+};
+// Loading node:os is put off, as HOME is nearly always set.
+const home = homeOf(process.env, () => process.env.HOME || (require("node:os") as typeof import("node:os")).homedir());
+
+function conclude(reply: Reply): void {
+  if (typeof reply === "number") process.exit(reply);
+  import("./local.ts")
+    .then(({ runLocally }) => runLocally(request, home, reply === "absent"))
+    .then(conclude, (error: Error) => fail(error.message));
+}
+
+function askDaemon(): void {
+  const writers = {
+    stdout: (bytes: Uint8Array) => writeAll(STDOUT, bytes),
+    stderr: (bytes: Uint8Array) => writeAll(STDERR, bytes),
+  };
+  try {
+    ask(runDirectoryOf(home), request, writers, conclude);
+  } catch {
+    // A home that may not be entered, or a sandbox without /proc: the command needs no daemon.
+    conclude("declined");
+  }
+}
+
+if (mayUseDaemon()) askDaemon();
+else conclude("declined");

@@ -1,0 +1,32 @@
+import { type Commands, dispatch, engineCommands, loadAll } from "../commands/dispatch.ts";
+import type { ExitStatus, Io, Output } from "../commands/io.ts";
+import type { Request } from "../daemon/protocol.ts";
+import { Dowse } from "../engine/dowse.ts";
+import { STDERR, STDOUT, writeAll } from "./streams.ts";
+
+const commands: Commands = {
+  ...engineCommands,
+  stop: async () => (await import("../daemon/control.ts")).stopCommand,
+  completions: async () => (await import("../commands/completions.ts")).completionsCommand(() => loadAll(commands)),
+};
+
+function outputTo(fd: number, facts: Request["stdout"]): Output {
+  return { ...facts, write: async (data) => writeAll(fd, typeof data === "string" ? Buffer.from(data) : data) };
+}
+
+/** Runs a command in this process. If it used an index, a daemon may be left to answer the next one. */
+export async function runLocally(request: Request, home: string, startsDaemon: boolean): Promise<ExitStatus> {
+  const io: Io = {
+    ...request,
+    stdout: outputTo(STDOUT, request.stdout),
+    stderr: outputTo(STDERR, request.stderr),
+    stdin: () => process.stdin,
+    // The process ends when its reader goes or it is interrupted, and the index is safe at any moment.
+    signal: new AbortController().signal,
+  };
+  const dowse = await Dowse.open({ home, watch: false });
+  const status = await dispatch(commands, request.args, io, dowse);
+  const roots = startsDaemon && status !== 2 ? dowse.openTrees : [];
+  if (roots.length > 0) await (await import("../daemon/control.ts")).startDaemon(home, roots);
+  return status;
+}

@@ -1,0 +1,43 @@
+// This process's standard streams, reached by their descriptors: setting up `process.stdout` takes milliseconds.
+import { fstatSync, writeSync } from "node:fs";
+import type { Output } from "../commands/io.ts";
+
+export const [STDIN, STDOUT, STDERR] = [0, 1, 2];
+
+const streamOf = (fd: number): NodeJS.WriteStream => (fd === STDOUT ? process.stdout : process.stderr);
+
+export function describe(fd: number): Omit<Output, "write"> {
+  const stats = fstatSync(fd);
+  const terminal = stats.isCharacterDevice() && streamOf(fd).isTTY ? streamOf(fd) : undefined;
+  const file = stats.isFile() ? { dev: stats.dev, ino: stats.ino } : undefined;
+  return { isTerminal: terminal !== undefined, columns: terminal?.columns || undefined, file };
+}
+
+export function isStdinReadable(): boolean {
+  const stats = fstatSync(STDIN);
+  return stats.isFile() || stats.isFIFO() || stats.isSocket();
+}
+
+/** Returns when all is written. If that cannot be, the process ends: quietly, as ripgrep does, if the reader has gone. */
+export function writeAll(fd: number, bytes: Uint8Array): void {
+  // Windows' console takes UTF-16, which only the stream converts to.
+  if (process.platform === "win32" && streamOf(fd).isTTY) {
+    streamOf(fd).write(bytes);
+    return;
+  }
+  for (let at = 0; at < bytes.length; ) {
+    try {
+      at += writeSync(fd, bytes, at);
+    } catch (error) {
+      const { code, message } = error as NodeJS.ErrnoException;
+      if (code === "EAGAIN") {
+        // Whoever shares the pipe has made it non-blocking.
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+        continue;
+      }
+      if (fd === STDERR) return;
+      if (code !== "EPIPE") writeAll(STDERR, Buffer.from(`dowse: cannot write the output: ${message}\n`));
+      process.exit(code === "EPIPE" ? 0 : 2);
+    }
+  }
+}
