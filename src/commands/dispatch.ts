@@ -11,6 +11,8 @@ import { printable } from "./search/terminal.ts";
 export type Commands = Readonly<Record<string, () => Promise<Command<Dowse>>>>;
 
 export const engineCommands: Commands = {
+  search: async () => (await import("./search/search.ts")).searchCommand,
+  files: async () => (await import("./search/files.ts")).filesCommand,
   grep: async () => (await import("./grep/command.ts")).grep,
   index: async () => (await import("./indexes/index.ts")).indexCommand,
   status: async () => (await import("./indexes/status.ts")).statusCommand,

@@ -1,0 +1,107 @@
+import { join, resolve } from "node:path";
+import type { Facets, Hit } from "../../model/page.ts";
+import { pathToBytes } from "../../text/paths.ts";
+import { counted } from "../amounts.ts";
+import type { Io } from "../io.ts";
+import { fitted, highlighted } from "./fit.ts";
+import { printable, type Style, styleFor } from "./terminal.ts";
+
+const DEFAULT_COLUMNS = 100;
+const MIN_TEXT_COLUMNS = 16;
+const HITS_PER_WRITE = 500;
+const FACET_VALUES_SHOWN = 10;
+
+/** Prints hits to standard output: for a reader on a terminal, and for a program in a pipe. */
+export class HitPrinter {
+  readonly #io: Io;
+  readonly #style: Style;
+  /** What leads from the caller's directory to the one searched. */
+  readonly #lead: string;
+
+  constructor(io: Io, dir: string) {
+    this.#io = io;
+    this.#style = styleFor(io.stdout, io.env);
+    this.#lead = join(dir, "x").slice(0, -1);
+  }
+
+  /** Each hit with its snippets. */
+  snippets(hits: readonly Hit[]): Promise<void> {
+    if (!this.#io.stdout.isTerminal) return this.#print(hits, (hit) => this.#plainLines(hit));
+    const digits = hits.reduce(
+      (most, { snippets }) => snippets.reduce((a, { line }) => Math.max(a, `${line}`.length), most),
+      1,
+    );
+    return this.#print(hits, (hit) => `${hit === hits[0] ? "" : "\n"}${this.#heading(hit)}${this.#lines(hit, digits)}`);
+  }
+
+  /** Each hit's path alone. */
+  paths(hits: readonly Hit[]): Promise<void> {
+    return this.#print(hits, (hit) => (this.#io.stdout.isTerminal ? this.#heading(hit) : `${this.#lead}${hit.path}\n`));
+  }
+
+  facets(facets: Facets): Promise<void> {
+    const { paint } = this.#style;
+    const sections = Object.entries(facets)
+      .filter(([, values]) => values.length > 0)
+      .map(([name, values]) => {
+        const digits = `${values[0].files}`.length;
+        const lines = values
+          .slice(0, FACET_VALUES_SHOWN)
+          .map(({ value, files }) => `  ${paint("line", `${files}`.padStart(digits))}  ${printable(value)}\n`);
+        return `\n${paint("strong", name)}\n${lines.join("")}`;
+      });
+    return this.#io.stdout.write(sections.join(""));
+  }
+
+  async #print(hits: readonly Hit[], format: (hit: Hit) => string): Promise<void> {
+    const { stdout } = this.#io;
+    for (let at = 0; at < hits.length; at += HITS_PER_WRITE) {
+      const text = hits
+        .slice(at, at + HITS_PER_WRITE)
+        .map(format)
+        .join("");
+      // A program needs a name's own bytes to open the file, even where they are not UTF-8.
+      await stdout.write(stdout.isTerminal ? text.toWellFormed() : pathToBytes(text));
+    }
+  }
+
+  /** A hit by its path alone gets one line, not the whole of its head. */
+  #plainLines({ path, snippets }: Hit): string {
+    const isHead = snippets.every(({ highlights, line }, i) => highlights.length === 0 && line === i + 1);
+    const shown = isHead ? [snippets[0] ?? { line: 1, column: 1, text: "" }] : snippets;
+    return shown
+      .map(({ line, column, text }) => `${this.#lead}${path}:${line}:${column}:${printable(text)}\n`)
+      .join("");
+  }
+
+  #heading({ path, match, pathHighlights = [], signals }: Hit): string {
+    const { paint, link } = this.#style;
+    const name =
+      paint("path", printable(this.#lead)) + highlighted(path, pathHighlights, this.#style, { base: "path" });
+    const label = match === "typo" ? `  ${paint("label", "(typo)")}` : "";
+    const why = signals ? `  ${paint("faint", explanation(signals))}\n` : "";
+    return `${link(resolve(this.#io.cwd, this.#lead, path), name)}${label}\n${why}`;
+  }
+
+  #lines({ snippets, moreLines }: Hit, digits: number): string {
+    const { paint } = this.#style;
+    const width = Math.max(MIN_TEXT_COLUMNS, (this.#io.stdout.columns || DEFAULT_COLUMNS) - digits - 4);
+    const lines = snippets
+      .toSorted((a, b) => a.line - b.line)
+      .map(
+        (snippet) => `  ${paint("line", `${snippet.line}`.padStart(digits))}  ${fitted(snippet, width, this.#style)}\n`,
+      );
+    const more = moreLines
+      ? `${" ".repeat(digits + 4)}${paint("faint", `+ ${counted(moreLines, "more line")}`)}\n`
+      : "";
+    return lines.join("") + more;
+  }
+}
+
+/** A hit's score as a sum: `45.2 = match 40 + frequency 5.5 - depth 0.3`. */
+export function explanation(signals: NonNullable<Hit["signals"]>): string {
+  const parts = Object.entries(signals).sort(([, a], [, b]) => b - a);
+  const score = parts.reduce((sum, [, points]) => sum + points, 0);
+  const terms = parts.map(([name, points]) => `${points < 0 ? "-" : "+"} ${name} ${Math.abs(points)}`);
+  return `score ${Number(score.toFixed(2))}${parts.length > 0 ? " = " : ""}${terms.join(" ").replace(/^\+ /, "")}`;
+}

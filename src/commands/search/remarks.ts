@@ -1,0 +1,51 @@
+import type { Correction, Page } from "../../model/page.ts";
+import { counted, grouped } from "../amounts.ts";
+import type { Io } from "../io.ts";
+import { explanation } from "./printer.ts";
+import { printable, type Style, styleFor } from "./terminal.ts";
+
+const WORDS_NAMED = 3;
+const OMISSIONS_NAMED = 5;
+
+function correctionLines(corrections: readonly Correction[], { paint }: Style): string[] {
+  return [...new Set(corrections.map(({ term }) => term))].map((term) => {
+    const words = corrections.filter((correction) => correction.term === term);
+    const named = words
+      .slice(0, WORDS_NAMED)
+      .map(({ word, files }) => `${paint("strong", printable(word))} (${counted(files, "file")})`);
+    return `${paint("label", "corrected")} ${printable(term)} to ${named.join(", ")}${words.length > WORDS_NAMED ? " and others" : ""}`;
+  });
+}
+
+function omissionLines({ omissions }: Page): string[] {
+  const lines = omissions
+    .slice(0, OMISSIONS_NAMED)
+    .map(({ path, reason }) => printable(`not searched: ${path}: ${reason}`));
+  const others = omissions.length - lines.length;
+  return others > 0 ? [...lines, `not searched: ${counted(others, "more path")}, which --json lists`] : lines;
+}
+
+function summaryOf({ total, hits, next }: Page): string {
+  const typos = total.typo ?? 0;
+  const all = total.direct + typos;
+  if (all === 0) return "no matches";
+  const shown = hits.length < all ? `${grouped(hits.length)} of ${counted(all, "file")}` : counted(all, "file");
+  const split = total.direct > 0 && typos > 0 ? ` (${grouped(total.direct)} direct, ${grouped(typos)} with typos)` : "";
+  const more = total.typo === null && hits.length === all ? "for any with typos" : "for more";
+  return `${shown}${split}${next ? `; ${more} add --cursor ${next}, or --limit 0 for all` : ""}`;
+}
+
+/** Tells, on standard error, what was corrected, what was left out, and how to get more. */
+export async function printRemarks(page: Page, io: Io): Promise<void> {
+  const style = styleFor(io.stderr, io.env);
+  const isRead = io.stdout.isTerminal;
+  // A pipe's lines have no room for signals.
+  const explained = isRead ? [] : page.hits;
+  const lines = [
+    ...explained.flatMap(({ path, signals }) => (signals ? `${printable(path)}: ${explanation(signals)}` : [])),
+    ...omissionLines(page),
+    ...correctionLines(page.corrections, style),
+    ...(isRead || page.next ? [style.paint("faint", summaryOf(page))] : []),
+  ];
+  if (lines.length > 0) await io.stderr.write(`${isRead && page.hits.length > 0 ? "\n" : ""}${lines.join("\n")}\n`);
+}

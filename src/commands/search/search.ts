@@ -1,0 +1,44 @@
+import type { Dowse } from "../../engine/dowse.ts";
+import { DowseError } from "../../model/errors.ts";
+import type { Command } from "../command.ts";
+import { collectFlags } from "../flags/collect.ts";
+import type { FlagTable } from "../flags/flag.ts";
+import { pageFlags, runPage } from "./run.ts";
+
+const flags = {
+  ...pageFlags,
+  limit: { value: "NUM", help: "Show at most NUM files, or all with 0 (default 20)" },
+  snippets: { value: "NUM", help: "Show each file's best NUM lines, or all with 0 (default 3)" },
+} as const satisfies FlagTable;
+
+const syntax = { flags, longOnly: true };
+
+export const searchCommand: Command<Dowse> = {
+  ...syntax,
+  name: "search",
+  summary: "Find files by what they hold, best first, in any style of a name and despite typos",
+  usage: "[FLAGS] QUERY...",
+  details: `A file must hold every term, in its text or its path. Whatever is not syntax is text.
+
+  "a phrase"   /regex/   -excluded   a OR b   (grouped)
+  path:src/   path:*.go   filename:main   lang:python   content:text   case:yes
+  is:test   is:vendored   is:generated`,
+  examples: [
+    ["dowse search parse config", "Find parseConfig, parse_config, and the two words near each other"],
+    ["dowse search parseConfgi lang:go -is:test", "Find parseConfig in Go, outside tests"],
+    [`dowse search '"rm -rf"' 'path:*.sh'`, "Find a phrase; the outer quotes are the shell's"],
+    ["dowse search -- --force", "Find text that starts with two dashes"],
+  ],
+  async run(args, io, dowse) {
+    const { flags, positionals } = collectFlags(args, syntax);
+    const query = positionals.join(" ");
+    if (query.trim() === "")
+      throw new DowseError("bad-argument", "search needs a query, as in: dowse search parse config");
+    return runPage(
+      flags,
+      io,
+      (options) => dowse.search(query, { ...options, snippets: flags.snippets }),
+      (printer, hits) => printer.snippets(hits),
+    );
+  },
+};
