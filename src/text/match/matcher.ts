@@ -1,8 +1,11 @@
 import type { Pattern } from "../../model/pattern.ts";
 import { isSingle, LF, NUL } from "./char-set.ts";
 import { canHold, type Expression, isUnit, someLeaf } from "./expression.ts";
+import { LineFinder } from "./line-finder.ts";
+import { Prefilter } from "./needles/prefilter.ts";
 import { Engine, type Span } from "./regex/engine.ts";
 import { parse } from "./syntax/parse.ts";
+import { textWindow } from "./window.ts";
 
 /** Finds a pattern in bytes, which need not be UTF-8, as ripgrep does. */
 export interface Matcher {
@@ -28,29 +31,62 @@ export interface Matcher {
   readonly expression: Expression;
 }
 
-/** Throws a `bad-regex` error that says where and why. */
-export function compileMatcher(pattern: Pattern): Matcher {
-  const { expression, groupNames } = parse(pattern);
-  const terminator = pattern.nullData ? NUL : LF;
-  const engine = new Engine(expression);
-  const isAnchored = someLeaf(expression, ({ kind }) => kind === "line" || kind === "text");
-  return {
-    expression,
-    groupNames,
-    canMatchLineEnd: !!pattern.multiline && (canHold(expression, terminator) || (isAnchored && terminator === LF)),
-    needsNul: someLeaf(expression, (leaf) => isUnit(leaf) && isSingle(leaf.set) && leaf.set[0] === NUL),
-    matchingLines(bytes, from, to) {
-      const found: number[] = [];
-      for (let start = from, line = 0; start < to; line++) {
-        let end = start;
-        while (end < to && bytes[end] !== terminator) end++;
-        const stop = pattern.crlf && end < to && end > start && bytes[end - 1] === 13 ? end - 1 : end;
-        if (engine.firstEnd(bytes, start, stop) >= 0) found.push(start, Math.min(to, end + 1), line);
-        start = end + 1;
-      }
-      return Uint32Array.from(found);
-    },
-    spans: (bytes, from, to) => engine.spans(bytes, from, to),
-    captures: (bytes, from, to) => engine.captures(bytes, from, to, groupNames.length),
-  };
+class CompiledPattern implements Matcher {
+  readonly expression: Expression;
+  readonly groupNames: readonly (string | undefined)[];
+  readonly canMatchLineEnd: boolean;
+  readonly needsNul: boolean;
+  private readonly terminator: number;
+  private readonly engine: Engine;
+  private readonly prefilter: Prefilter;
+  private readonly lines: LineFinder;
+
+  constructor(pattern: Pattern) {
+    const { expression, groupNames } = parse(pattern);
+    this.expression = expression;
+    this.groupNames = groupNames;
+    this.terminator = pattern.nullData ? NUL : LF;
+    this.canMatchLineEnd = !!pattern.multiline && touchesLineEnd(expression, this.terminator);
+    this.needsNul = someLeaf(expression, (leaf) => isUnit(leaf) && isSingle(leaf.set) && leaf.set[0] === NUL);
+    this.engine = new Engine(expression);
+    this.prefilter = new Prefilter(expression, this.terminator);
+    this.lines = new LineFinder(pattern, expression, this.engine, this.prefilter);
+  }
+
+  matchingLines(bytes: Uint8Array, from: number, to: number): Uint32Array {
+    return this.lines.find(bytes, from, to);
+  }
+
+  spans(bytes: Uint8Array, from: number, to: number): number[] {
+    return this.spansByNeedles(bytes, from, to) ?? this.engine.spans(bytes, from, to);
+  }
+
+  captures(bytes: Uint8Array, from: number, to: number): (Span | undefined)[][] {
+    const spans = this.spansByNeedles(bytes, from, to);
+    if (!spans || (spans.length > 0 && this.groupNames.length > 1)) {
+      return this.engine.captures(bytes, from, to, this.groupNames.length);
+    }
+    return Array.from({ length: spans.length / 2 }, (_, i) => [[spans[2 * i], spans[2 * i + 1]]]);
+  }
+
+  /** Undefined if it takes the regex to tell. */
+  private spansByNeedles(bytes: Uint8Array, from: number, to: number): number[] | undefined {
+    const { prefilter } = this;
+    const window = textWindow();
+    window.open(bytes, from, to, this.terminator);
+    const program = prefilter.programFor(prefilter.prefersAscii && window.kernel.isAscii() !== 0);
+    const words = program ? window.findSpans(program) : -1;
+    if (words < 0 || (words > 0 && !prefilter.givesSpans)) return undefined;
+    const spans: number[] = [];
+    for (let i = 0; i < words; i++) spans.push(from + window.output[i]);
+    return spans;
+  }
 }
+
+function touchesLineEnd(expression: Expression, terminator: number): boolean {
+  if (canHold(expression, terminator)) return true;
+  return terminator === LF && someLeaf(expression, ({ kind }) => kind === "line" || kind === "text");
+}
+
+/** Throws a `bad-regex` error that says where and why. */
+export const compileMatcher = (pattern: Pattern): Matcher => new CompiledPattern(pattern);

@@ -1,8 +1,10 @@
+import { isAscii } from "node:buffer";
 import { DowseError } from "../../../model/errors.ts";
+import { SHORT_BYTES, viewOf } from "../copy.ts";
 import { cheapestPath, type Expression, type Leaf, someLeaf } from "../expression.ts";
 import { tooLarge } from "../syntax/errors.ts";
 import { type Alphabet, byteAlphabet, cutToAscii, standInAlphabet } from "./alphabets.ts";
-import { isAsciiRange, Regex } from "./library.ts";
+import { Regex } from "./library.ts";
 import { groupLabel, print } from "./print.ts";
 
 export type Span = readonly [start: number, end: number];
@@ -16,6 +18,13 @@ const holdsInsideChar = (leaf: Leaf): boolean =>
 /** Whether there are matches that start or end between the bytes of one character, as empty ones do in ripgrep. */
 const splitsChars = (expression: Expression): boolean =>
   someLeaf(expression, isRawByte) || cheapestPath(expression, (leaf) => (holdsInsideChar(leaf) ? 0 : 1)) === 0;
+
+export function isAsciiRange(bytes: Uint8Array, from: number, to: number): boolean {
+  if (to - from > SHORT_BYTES) return isAscii(viewOf(bytes, from, to));
+  let bits = 0;
+  for (let i = from; i < to; i++) bits |= bytes[i];
+  return bits < 0x80;
+}
 
 function compile(expression: Expression): Regex {
   const source = print(expression);
@@ -43,13 +52,13 @@ export class Engine {
   }
 
   /** Where the first match in bytes[from, to), or a shorter one, ends; or -1. */
-  firstEnd(bytes: Uint8Array, from: number, to: number): number {
-    if (isAsciiRange(bytes, from, to)) {
+  firstEnd(bytes: Uint8Array, from: number, to: number, isAllAscii: boolean): number {
+    if (isAllAscii) {
       const end = this.forAscii().firstEnd(bytes, from, to);
       return end < 0 ? end : from + end;
     }
     const { alphabet, regex } = this.forAnyText();
-    const haystack = alphabet.rewrite(bytes.subarray(from, to));
+    const haystack = alphabet.rewrite(viewOf(bytes, from, to));
     const end = regex.firstEnd(haystack.bytes, 0, haystack.bytes.length);
     return end < 0 ? end : from + haystack.original(end);
   }
@@ -72,7 +81,7 @@ export class Engine {
   }
 
   private prepare(bytes: Uint8Array, from: number, to: number) {
-    const text = bytes.subarray(from, to);
+    const text = viewOf(bytes, from, to);
     if (isAsciiRange(bytes, from, to)) return { regex: this.forAscii(), text, place: (at: number) => from + at };
     const { alphabet, regex } = this.forAnyText();
     const haystack = alphabet.rewrite(text);

@@ -1,8 +1,8 @@
 // All contact with rregex, which is Rust's regex crate as WebAssembly. Its documented calls take strings. Bytes are
 // searched through the functions that it exports as `__wasm`, each of which frees the haystack that it is given.
-import { isAscii } from "node:buffer";
 import { createRequire } from "node:module";
 import type { Captures, Hir, Match, RRegex } from "rregex";
+import { copyBytes } from "../copy.ts";
 
 type Outcome = [value: number, error: number, failed: number];
 
@@ -23,8 +23,6 @@ interface Library {
 }
 
 const NO_MATCH = 0x100000001;
-/** Up to this length, a loop over the bytes is faster than a native call. */
-const SHORT_BYTES = 96;
 /** The garbage collector does not see the library's memory, so the oldest regex is freed beyond this many. */
 const MAX_LIVE = 64;
 
@@ -47,20 +45,11 @@ export function syntaxOf(source: string): { hir: Hir; groupNames: (string | unde
   }
 }
 
-export function isAsciiRange(bytes: Uint8Array, from: number, to: number): boolean {
-  if (to - from > SHORT_BYTES) return isAscii(bytes.subarray(from, to));
-  let bits = 0;
-  for (let i = from; i < to; i++) bits |= bytes[i];
-  return bits < 0x80;
-}
-
 function copyIn(wasm: Wasm, bytes: Uint8Array, from: number, to: number): number {
   const address = wasm.__wbindgen_malloc(to - from, 1) >>> 0;
   // Growing the memory empties every view of it.
   if (heap.length === 0) heap = new Uint8Array(wasm.memory.buffer);
-  const target = heap;
-  if (to - from > SHORT_BYTES) target.set(bytes.subarray(from, to), address);
-  else for (let i = from, at = address; i < to; i++, at++) target[at] = bytes[i];
+  copyBytes(bytes, from, to, heap, address);
   return address;
 }
 

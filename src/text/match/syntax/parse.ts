@@ -52,7 +52,9 @@ function flagsOf(pattern: Pattern, sources: readonly string[]): Flags {
 
 function plainLeaf(token: Token): Leaf | undefined {
   const { text, flags } = token;
-  if (token.kind === "literal" || text === ".") return token.kind === "other" ? undefined : unitOf(token);
+  // `,|\n` is allowed within lines, because the library makes a class of it.
+  if (token.kind === "literal") return token.char === LF || token.char === CR ? undefined : unitOf(token);
+  if (token.kind === "class") return text === "." ? unitOf(token) : undefined;
   if (text === "^" || text === "$") return { kind: "line", at: text, crlf: flags.R };
   return text === "\\b" || text === "\\<" || text === "\\>" ? { kind: "word", at: text, unicode: flags.u } : undefined;
 }

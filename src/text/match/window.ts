@@ -1,0 +1,99 @@
+import { DowseError } from "../../model/errors.ts";
+import { loadKernel } from "../../pool/assets.ts";
+import { WORD_RANGES } from "../unicode.generated.ts";
+import { copyBytes } from "./copy.ts";
+
+/** See assembly/main.ts. */
+interface Kernel {
+  readonly memory: WebAssembly.Memory;
+  readonly OUTPUT: WebAssembly.Global;
+  readonly OUTPUT_WORDS: WebAssembly.Global;
+  readonly TEXT: WebAssembly.Global;
+  readonly PADDING: WebAssembly.Global;
+  readonly WORD_RANGES: WebAssembly.Global;
+  setWordRangeCount(count: number): void;
+  open(length: number, terminator: number): void;
+  isAscii(): number;
+  lineEnd(at: number): number;
+  lineStart(at: number): number;
+  countLines(from: number, to: number): number;
+  findLines(program: number, minLength: number): number;
+  findLongLines(minLength: number): number;
+  findSpans(program: number): number;
+}
+
+/** Small enough to stay in the processor's cache from one pass to the next, and for its lines to fit the output. */
+export const WINDOW_BYTES = 1 << 16;
+const PAGE_BYTES = 1 << 16;
+/** The kernel and the regex library both address their memory with 32 bits. */
+const MAX_TEXT_BYTES = 1 << 30;
+
+/** A copy of some text in the kernel's memory. A thread has one, which holds its text until the next `open`. */
+export class TextWindow {
+  readonly kernel = loadKernel<Kernel>("match");
+  /** What the last search wrote. */
+  output = new Int32Array(0);
+  private memory = new Uint8Array(0);
+  private readonly textAddress: number = this.kernel.TEXT.value;
+  private programAddress = 0;
+  private textCapacity = -1;
+  private program: Uint8Array | undefined;
+
+  constructor() {
+    this.reserve(this.textAddress);
+    new Int32Array(this.memory.buffer, this.kernel.WORD_RANGES.value).set(WORD_RANGES);
+    this.kernel.setWordRangeCount(WORD_RANGES.length / 2);
+  }
+
+  open(bytes: Uint8Array, from: number, to: number, terminator: number): void {
+    if (to - from > this.textCapacity) this.makeRoom(to - from);
+    copyBytes(bytes, from, to, this.memory, this.textAddress);
+    this.kernel.open(to - from, terminator);
+  }
+
+  findLines(program: Uint8Array, minLength: number): number {
+    return this.kernel.findLines(this.install(program), minLength);
+  }
+
+  findSpans(program: Uint8Array): number {
+    return this.kernel.findSpans(this.install(program));
+  }
+
+  /** The program lies after the text, and so must move. */
+  private makeRoom(textBytes: number): void {
+    if (textBytes > MAX_TEXT_BYTES) {
+      throw new DowseError(
+        "bad-argument",
+        "a line, or with -U a file, of more than 1 GiB cannot be searched; split it",
+      );
+    }
+    this.textCapacity = (Math.floor(textBytes / WINDOW_BYTES) + 2) * WINDOW_BYTES;
+    this.programAddress = this.textAddress + this.textCapacity + this.kernel.PADDING.value;
+    this.program = undefined;
+    this.reserve(this.programAddress);
+  }
+
+  private install(program: Uint8Array): number {
+    if (program !== this.program) {
+      this.reserve(this.programAddress + program.length);
+      this.memory.set(program, this.programAddress);
+      this.program = program;
+    }
+    return this.programAddress;
+  }
+
+  private reserve(size: number): void {
+    if (size <= this.memory.length) return;
+    const { memory, OUTPUT, OUTPUT_WORDS } = this.kernel;
+    memory.grow(Math.ceil((size - memory.buffer.byteLength) / PAGE_BYTES));
+    this.memory = new Uint8Array(memory.buffer);
+    this.output = new Int32Array(memory.buffer, OUTPUT.value, OUTPUT_WORDS.value);
+  }
+}
+
+let shared: TextWindow | undefined;
+
+export function textWindow(): TextWindow {
+  shared ??= new TextWindow();
+  return shared;
+}

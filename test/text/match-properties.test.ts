@@ -1,0 +1,142 @@
+import { spawnSync } from "node:child_process";
+import { rgPath } from "@vscode/ripgrep";
+import fc from "fast-check";
+import { RRegex } from "rregex";
+import { expect, test } from "vitest";
+import { countLines } from "../../src/text/match/lines.ts";
+import { compileMatcher } from "../../src/text/match/matcher.ts";
+import { literalText, patterns, regexes, ripgrepArguments, texts } from "../support/patterns.ts";
+
+const runs = (count) => ({ seed: Number(process.env.SEED ?? 1), numRuns: count * Number(process.env.SCALE ?? 1) });
+
+/** Each matching line as start, end and number, or "refused". */
+function ripgrepLines(pattern, text) {
+  const flags = ["--no-config", "--text", "--encoding=none", "--line-number", "--byte-offset"];
+  const { stdout, status } = spawnSync(rgPath, [...flags, ...ripgrepArguments(pattern), "-"], { input: text });
+  if (status === 2) return "refused";
+  const terminator = pattern.nullData ? "\0" : "\n";
+  const printed = stdout.toString("latin1").split(terminator).slice(0, -1);
+  return printed.flatMap((line) => {
+    const [number, start] = line.split(":", 2).map(Number);
+    return [start, text.indexOf(terminator, start) + 1 || text.length, number - 1];
+  });
+}
+
+function ownLines(pattern, text) {
+  try {
+    // What lies around the range must not count.
+    const padded = Buffer.concat([Buffer.from("é_"), text, Buffer.from("a\n")]);
+    const found = compileMatcher(pattern).matchingLines(padded, 3, 3 + text.length);
+    return Array.from(found, (value, i) => (i % 3 === 2 ? value : value - 3));
+  } catch (error) {
+    if (error.code === "bad-regex") return "refused";
+    throw error;
+  }
+}
+
+function agreesOnLines(pattern, text) {
+  expect(ownLines(pattern, text)).toEqual(ripgrepLines(pattern, text));
+}
+
+test("the matching lines are ripgrep's", () => {
+  fc.assert(fc.property(patterns, texts(), agreesOnLines), runs(300));
+});
+
+test("so they are without Unicode", () => {
+  const bytes = regexes(["\\xE9", "\\xFF", "[\\x80-\\xBF]", "[^\\xC3]"]);
+  const pattern = fc.tuple(patterns, bytes).map(([base, source]) => ({ ...base, sources: [source], noUnicode: true }));
+  fc.assert(fc.property(pattern, texts(), agreesOnLines), runs(120));
+});
+
+test("so they are when lines end at NUL", () => {
+  // With NUL, ripgrep lets `\A` and `\z` match at the ends of its read buffer.
+  const pattern = patterns
+    .filter(({ sources }) => !/\\[Az]/.test(sources[0]))
+    .map((base) => ({ ...base, crlf: false, nullData: true }));
+  const text = texts().map((bytes) => Buffer.from(bytes.map((byte, at) => (byte === 10 && at % 3 ? 0 : byte))));
+  fc.assert(fc.property(pattern, text, agreesOnLines), runs(80));
+});
+
+test("so they are across windows", () => {
+  const large = fc
+    .array(texts({ maxLines: 10 }), { minLength: 3, maxLength: 3 })
+    .map((parts) => Buffer.concat(parts.map((part) => Buffer.alloc(70_000, part.length > 0 ? part : "\n"))));
+  const options = { ...runs(20), endOnFailure: true };
+  fc.assert(
+    fc.property(patterns, large, (pattern, text) => {
+      const { stdout } = spawnSync(rgPath, ["-ac", "-Enone", "--no-config", ...ripgrepArguments(pattern)], {
+        input: text,
+      });
+      const found = ownLines(pattern, text);
+      expect(found.length / 3).toBe(Number(stdout));
+      if (found.length > 0) expect(found.at(-1)).toBe(text.toString("latin1", 0, found.at(-3)).split("\n").length - 1);
+    }),
+    options,
+  );
+});
+
+test("spans and groups in a whole text are those of the library, given the pattern as it was written", () => {
+  const property = fc.property(
+    regexes(["\\n"]),
+    fc.boolean(),
+    texts({ invalid: false, maxLines: 6 }),
+    (source, fold, text) => {
+      let count = 0;
+      const named = source.replace(/(?<![\\[]|\[\^\\s)\((?!\?)/g, () => `(?<n${++count}>`);
+      const matcher = compileMatcher({ sources: [named], multiline: true, case: fold ? "insensitive" : "sensitive" });
+      const plain = new RRegex(`(?m${fold ? "i" : ""})${named}`);
+      const expected = plain
+        .capturesAll(text.toString())
+        .map(({ get, name }) =>
+          matcher.groupNames
+            .map((group) => (group ? name[group] : get[0]))
+            .map((match) => match && [match.start, match.end]),
+        );
+      plain.free();
+      // Unlike ripgrep, the library skips empty matches inside a character.
+      const startsChar = (at) => (text[at] & 0xc0) !== 0x80;
+      const captures = matcher.captures(text, 0, text.length);
+      expect(captures.filter(([[start]]) => startsChar(start))).toEqual(expected);
+      expect(matcher.spans(text, 0, text.length)).toEqual(captures.flatMap(([whole]) => whole));
+    },
+  );
+  fc.assert(property, runs(250));
+});
+
+test("lines and spans of many literals are ripgrep's", () => {
+  const many = fc.array(
+    literalText.filter((text) => text.length > 1),
+    { minLength: 10, maxLength: 60, size: "max" },
+  );
+  const pattern = fc
+    .tuple(patterns, many)
+    .map(([base, sources]) => ({ ...base, sources, fixedStrings: true, crlf: false }));
+  const property = fc.property(pattern, texts(), (literals, text) => {
+    agreesOnLines(literals, text);
+    const flags = ["--no-config", "--text", "--encoding=none", "--only-matching", "--byte-offset"];
+    const { stdout } = spawnSync(rgPath, [...flags, ...ripgrepArguments(literals), "-"], { input: text });
+    const expected = [...stdout.toString("latin1").matchAll(/(\d+):(.*)\n/g)].flatMap(([, at, match]) => [
+      +at,
+      +at + match.length,
+    ]);
+    const matcher = compileMatcher(literals);
+    const lines = [...text.toString("latin1").matchAll(/[^\n]+/g)];
+    expect(lines.flatMap(({ index, 0: line }) => matcher.spans(text, index, index + line.length))).toEqual(expected);
+  });
+  fc.assert(property, runs(60));
+});
+
+test("countLines counts the terminators in its range", () => {
+  const property = fc.property(
+    texts(),
+    fc.nat(200_000),
+    fc.nat(),
+    fc.constantFrom(10, 32),
+    (text, size, skip, byte) => {
+      const bytes = Buffer.alloc(size, text.length > 0 ? text : "\n");
+      const from = skip % (size + 1);
+      expect(countLines(bytes, from, size, byte)).toBe(bytes.subarray(from).filter((other) => other === byte).length);
+    },
+  );
+  fc.assert(property, runs(40));
+});
