@@ -57,7 +57,19 @@ test("so they are when lines end at NUL", () => {
   fc.assert(fc.property(pattern, text, agreesOnLines), runs(80));
 });
 
-test("so they are across windows", () => {
+test("any jumble of syntax is read, or refused, as ripgrep does", () => {
+  const parts = String.raw`a F é 1 , # - && ~~ ^ $ . * ? | ( ) [ [ ] ] [^ { } {2} [:alpha:] (?i) (?x) (?U) (?R) (?s: (?<n> \\ \] \w \D \n \pL \x{e9} \u0041`;
+  const jumble = fc.array(fc.constantFrom(" ", ...parts.split(" ")), { maxLength: 6 }).map((chosen) => chosen.join(""));
+  const source = fc.oneof(
+    jumble,
+    fc.tuple(jumble, jumble).map(([inner, rest]) => `[${inner}]${rest}`),
+  );
+  const pattern = fc.record({ sources: fc.tuple(source), case: fc.constant("smart"), noUnicode: fc.boolean() });
+  const text = Buffer.from([..."aAfFéÉ1,#-&~^[]{}\\ :", "", "aa", "a]", "F a", "a#"].join("\n"));
+  fc.assert(fc.property(pattern, fc.constant(text), agreesOnLines), runs(200));
+});
+
+test("lines are the same across windows", () => {
   const large = fc
     .array(texts({ maxLines: 10 }), { minLength: 3, maxLength: 3 })
     .map((parts) => Buffer.concat(parts.map((part) => Buffer.alloc(70_000, part.length > 0 ? part : "\n"))));

@@ -144,17 +144,14 @@ describe("size", () => {
   });
 
   test("the library's memory stays bounded, and a matcher outlives its compiled form", () => {
-    const { memory } = createRequire(import.meta.url)("rregex").__wasm;
+    const memory = () => createRequire(import.meta.url)("rregex").__wasm.memory.buffer.byteLength;
     const first = compile("a+b+c");
-    const churn = () => {
-      for (let i = 0; i < 500; i++)
-        expect(marked(compile(`a{1,30}b+${i}`), `${"-".repeat(20_000)}ab${i}`)).toContain("«");
-    };
     expect(marked(first, "aabc")).toBe("«aabc»");
-    churn();
-    const before = memory.buffer.byteLength;
-    churn();
-    expect(memory.buffer.byteLength - before).toBeLessThan(1 << 20);
+    // Together these leave 90 MB behind.
+    for (let i = 0; i < 150; i++) {
+      compile(`(?:a|bc){5000}${i}`);
+      expect(memory()).toBeLessThan(64 << 20);
+    }
     expect(marked(first, "aabc")).toBe("«aabc»");
   });
 });

@@ -66,13 +66,13 @@ export class Engine {
   spans(bytes: Uint8Array, from: number, to: number): number[] {
     const { regex, text, place } = this.prepare(bytes, from, to);
     const spans: number[] = [];
-    for (const { start, end } of regex.matches(text, 0, text.length)) spans.push(place(start), place(end));
+    for (const { start, end } of regex.matches(text)) spans.push(place(start), place(end));
     return spans;
   }
 
   captures(bytes: Uint8Array, from: number, to: number, groupCount: number): (Span | undefined)[][] {
     const { regex, text, place } = this.prepare(bytes, from, to);
-    return regex.captures(text, 0, text.length).map(({ get, name }) =>
+    return regex.captures(text).map(({ get, name }) =>
       Array.from({ length: groupCount }, (_, index) => {
         const match = index === 0 ? get[0] : name[groupLabel(index)];
         return match && [place(match.start), place(match.end)];

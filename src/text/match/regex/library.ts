@@ -18,25 +18,37 @@ interface Wasm {
 }
 
 interface Library {
-  readonly RRegex: new (source: string) => RRegex & { readonly __wbg_ptr: number };
+  readonly RRegex: new (source: string) => RRegex & { __destroy_into_raw(): number };
   readonly __wasm: Wasm;
 }
 
 const NO_MATCH = 0x100000001;
-/** The garbage collector does not see the library's memory, so the oldest regex is freed beyond this many. */
-const MAX_LIVE = 64;
+/** The library keeps a regex's memory even after `free`, so an instance that has grown beyond this is replaced. */
+const MAX_MEMORY_BYTES = 48 << 20;
 
 let loaded: Library | undefined;
+/** How many instances have been replaced. */
+let generation = 0;
 let heap = new Uint8Array(0);
-const live: Regex[] = [];
 
 function library(): Library {
   loaded ??= createRequire(import.meta.url)("rregex") as Library;
   return loaded;
 }
 
+/** Called for new patterns only: two large ones that are in use must not replace each other's instance in turn. */
+function replaceIfGrown(): void {
+  if (!loaded || loaded.__wasm.memory.buffer.byteLength <= MAX_MEMORY_BYTES) return;
+  const require = createRequire(import.meta.url);
+  delete require.cache[require.resolve("rregex")];
+  loaded = undefined;
+  heap = new Uint8Array(0);
+  generation++;
+}
+
 /** The parsed form of a pattern and the names of its groups. Throws the library's own error. */
 export function syntaxOf(source: string): { hir: Hir; groupNames: (string | undefined)[] } {
+  replaceIfGrown();
   const regex = new (library().RRegex)(source);
   try {
     return { hir: regex.syntax(), groupNames: regex.captureNames().map((name) => name ?? undefined) };
@@ -64,39 +76,41 @@ function take<Value>(wasm: Wasm, [value, error, failed]: Outcome): Value {
 /** A compiled pattern. Haystacks are UTF-8 but for 0xFF bytes, which match nothing. Offsets count from `from`. */
 export class Regex {
   private readonly source: string;
-  private readonly wasm = library().__wasm;
-  private compiled: InstanceType<Library["RRegex"]> | undefined;
+  /** Only numbers are kept, so that a replaced instance can be collected. */
+  private address = 0;
+  private generation = -1;
 
   /** Throws the library's own error. */
   constructor(source: string) {
     this.source = source;
-    this.address();
+    replaceIfGrown();
+    this.compile();
   }
 
   /** Where the first match, or a shorter one, ends; or -1. */
   firstEnd(bytes: Uint8Array, from: number, to: number): number {
-    const end = this.wasm.rregex_shortestMatch(this.address(), copyIn(this.wasm, bytes, from, to), to - from);
+    const wasm = this.compile();
+    const end = wasm.rregex_shortestMatch(this.address, copyIn(wasm, bytes, from, to), to - from);
     return end === NO_MATCH ? -1 : end;
   }
 
-  matches(bytes: Uint8Array, from: number, to: number): Match[] {
-    return take(this.wasm, this.wasm.rregex_findAll(this.address(), copyIn(this.wasm, bytes, from, to), to - from));
+  matches(bytes: Uint8Array): Match[] {
+    const wasm = this.compile();
+    return take(wasm, wasm.rregex_findAll(this.address, copyIn(wasm, bytes, 0, bytes.length), bytes.length));
   }
 
-  captures(bytes: Uint8Array, from: number, to: number): Captures[] {
-    return take(this.wasm, this.wasm.rregex_capturesAll(this.address(), copyIn(this.wasm, bytes, from, to), to - from));
+  captures(bytes: Uint8Array): Captures[] {
+    const wasm = this.compile();
+    return take(wasm, wasm.rregex_capturesAll(this.address, copyIn(wasm, bytes, 0, bytes.length), bytes.length));
   }
 
-  private address(): number {
-    if (!this.compiled) {
-      this.compiled = new (library().RRegex)(this.source);
-      if (live.push(this) > MAX_LIVE) live.shift()?.free();
+  /** Makes sure that the current instance holds this regex. */
+  private compile(): Wasm {
+    const current = library();
+    if (this.generation !== generation) {
+      this.address = new current.RRegex(this.source).__destroy_into_raw();
+      this.generation = generation;
     }
-    return this.compiled.__wbg_ptr;
-  }
-
-  private free(): void {
-    this.compiled?.free();
-    this.compiled = undefined;
+    return current.__wasm;
   }
 }
