@@ -6,6 +6,7 @@ import { leavesOf, type Query } from "../../query/query.ts";
 import { Evaluation } from "./matching/evaluation.ts";
 import { correctionsOf, styleNotices } from "./page/corrections.ts";
 import { cursorFor, offsetOf } from "./page/cursor.ts";
+import { howToQuote, pastedExclusionNotices } from "./page/exclusions.ts";
 import { facetsOf } from "./page/facets.ts";
 import { excerptsOf, hitOf } from "./page/hits.ts";
 import { ExactText } from "./ranking/exact-text.ts";
@@ -44,7 +45,7 @@ export async function search(view: View, source: string, options: SearchOptions 
   const query = parseQuery(source);
   const leaves = leavesOf(query.condition);
   if (leaves.length > 0 && leaves.every(({ isExcluded }) => isExcluded)) {
-    const remedy = `add a term to find, or type '${JSON.stringify(source.trim())}' to search for that text`;
+    const remedy = `add a term to find, or ${howToQuote(source.trim())} to search for that text`;
     throw new DowseError("bad-query", `the query only excludes; ${remedy}`);
   }
   const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
@@ -93,7 +94,10 @@ async function answer(view: View, source: string, query: Query, job: Job, option
   // Direct matches are ranked before typos are looked up, so their order cannot depend on whether they are.
   const direct = new Tier(await evaluation.direct());
   const first = await direct.ranked(evaluation, exactText, start, end);
-  for (const notice of [...evaluation.complaints, ...styleNotices(evaluation, direct)]) onNotice?.(notice);
+  if (onNotice && start === 0) {
+    const pasted = isPathOnly ? [] : await pastedExclusionNotices(evaluation, source, signal);
+    for (const notice of [...evaluation.complaints, ...pasted, ...styleNotices(evaluation, direct)]) onNotice(notice);
+  }
 
   const allowsTypos = !exact && !(options.typosAsLastResort && direct.size > 0);
   const typos = allowsTypos && direct.size < end ? new Tier(await evaluation.typos(direct.levels)) : undefined;

@@ -127,6 +127,13 @@ describe("pasted code", () => {
     expect(await paths('"file:x"')).toEqual(["c"]);
   });
 
+  test("an exclusion that may be pasted text is pointed out", async () => {
+    const { paths, notices } = await searcher({ a: "return -ENOMEM;\n", b: "return 0;\n" });
+    expect([await paths("return -zero"), notices]).toEqual([["a", "b"], []]);
+    expect(await paths("return -ENOMEM;")).toEqual(["b"]);
+    expect(notices).toEqual([expect.stringContaining(`type '"return -ENOMEM;"'`)]);
+  });
+
   test("errors say what to type instead", async () => {
     const { search } = await searcher({ a: "a\n" });
     await expect(search("-rf")).rejects.toThrow(`type '"-rf"'`);

@@ -6,13 +6,20 @@ import { type PathTable, pathTableOf } from "../paths/path-table.ts";
 import { Evidence, type Manner } from "./evidence.ts";
 import { type Join, joinsOf } from "./joins.ts";
 import { Level } from "./level.ts";
-import { Lookup } from "./lookup.ts";
+import { Lookup, SHORT_NAME_CHARS } from "./lookup.ts";
 import { below, isEmpty, masked, within } from "./scopes.ts";
 
 type Group = Extract<Condition, { kind: "and" | "or" }>;
 
 /** The steps of an `and`, cheapest first. Each looks only at the rows that the earlier ones left. */
-const Cost = { filter: 0, name: 1, excludedName: 2, literal: 3, regex: 4 } as const;
+const Cost = { filter: 0, name: 1, excludedName: 2, literal: 3, shortName: 4, regex: 5 } as const;
+
+/** Among terms of one kind a longer one goes first, as it likely leaves fewer rows. */
+function costOf({ key, isExcluded, term }: Evidence): number {
+  const asName = term.text.length <= SHORT_NAME_CHARS ? "shortName" : isExcluded ? "excludedName" : "name";
+  const asText = term.form === "regex" ? "regex" : "literal";
+  return Cost[key ? asName : asText] + 1 / (1 + term.text.length);
+}
 
 /** One query, held against the rows of one view. */
 export class Evaluation {
@@ -128,15 +135,8 @@ export class Evaluation {
     }
   }
 
-  /** Among terms of one cost a longer one goes first, as it likely leaves fewer rows. */
   #cost(condition: Condition): number {
-    const costs = leavesOf(condition).map(({ leaf }) => {
-      const evidence = this.#evidence.get(leaf);
-      if (!evidence) return Cost.filter;
-      const { key, isExcluded, term } = evidence;
-      const cost = key ? Cost[isExcluded ? "excludedName" : "name"] : Cost[term.form === "regex" ? "regex" : "literal"];
-      return cost + 1 / (1 + term.text.length);
-    });
-    return Math.max(...costs);
+    const terms = leavesOf(condition).flatMap(({ leaf }) => this.#evidence.get(leaf) ?? []);
+    return Math.max(Cost.filter, ...terms.map(costOf));
   }
 }

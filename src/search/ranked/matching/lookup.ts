@@ -14,6 +14,13 @@ import { includes } from "./scopes.ts";
 /** Enough for a file's snippets. Its other lines are counted, but not decoded. */
 const ENOUGH_BEST_LINES = 4;
 
+/** A name this short is part of so many words that the whole vocabulary is searched for it. */
+export const SHORT_NAME_CHARS = 2;
+
+/** The share of a tree's files, and the bytes per file of the tree, that take about as long to read as its vocabulary to search. */
+const READABLE_SHARE = 1 / 8;
+const READABLE_BYTES_PER_ROW = { short: 2000, long: 100 } as const;
+
 /** A word that stood in for a term, or for neighbours together. It is listed once for content and once for paths. */
 export interface Respelling {
   readonly terms: readonly Evidence[];
@@ -102,14 +109,28 @@ export class Lookup {
     }
   }
 
-  /** The lines that hold a name anywhere in a word. A short one takes no reading. */
+  /** The lines that hold a name anywhere in a word. The vocabulary alone tells, unless reading is quicker. */
   async #parts(evidence: Evidence, literal: Literal, scope: Scope): Promise<void> {
     const chars = codePoints(literal.text).map((char) =>
       (literal.isSensitive ? [char] : casesOf(char)).flatMap((one) => [one, one]),
     );
-    if (chars.length > EXACT_FRAGMENT_CHARS) return this.#scan(evidence, scope);
+    if (chars.length > EXACT_FRAGMENT_CHARS || this.#isQuickerToRead(scope, chars.length))
+      return this.#scan(evidence, scope);
     const plan = { kind: "fragment", chars, startsWord: false, endsWord: false } as const;
     evidence.addLines({ level: Level.part, lines: await this.#snapshot.candidates(plan, scope, { exact: true }) });
+  }
+
+  /** Searching the vocabulary costs the same however few files the other terms and the filters have left. */
+  #isQuickerToRead({ start, end, mask }: Scope, termLength: number): boolean {
+    const { rows } = this.#snapshot;
+    let filesLeft = READABLE_SHARE * rows.paths.length;
+    let bytesLeft = READABLE_BYTES_PER_ROW[termLength <= SHORT_NAME_CHARS ? "short" : "long"] * rows.paths.length;
+    for (let row = start; row < end && filesLeft >= 0 && bytesLeft >= 0; row++) {
+      if (mask?.[row] === 0) continue;
+      filesLeft--;
+      bytesLeft -= rows.size(row);
+    }
+    return filesLeft >= 0 && bytesLeft >= 0;
   }
 
   /** Reads every line that may match. */

@@ -3,7 +3,7 @@ import type { Evidence } from "../matching/evidence.ts";
 import { Level } from "../matching/level.ts";
 import { eachLine, linesFrom } from "../matching/line-sets.ts";
 import { Literal, type Span } from "../matching/needle.ts";
-import { linesWithAll, marksOf } from "./marks.ts";
+import { linesWithAll } from "./marks.ts";
 
 /** Finds the lines that hold a query of several terms just as it was typed, reading only lines that hold them all. */
 export class ExactText {
@@ -31,7 +31,7 @@ export class ExactText {
   async find(rows: readonly number[]): Promise<void> {
     const terms = this.#terms;
     const possible = rows.filter((row) => this.isPossibleIn(row));
-    const lines = linesFrom(new Map(possible.map((row) => [row, linesWithAll(marksOf(terms, row), terms.length)])));
+    const lines = linesFrom(new Map(possible.map((row) => [row, linesWithAll(terms, row)])));
     if (lines.rows.length === 0) return;
     const options = { matching: this.#literal.pattern, signal: this.#signal };
     for await (const batch of this.#evaluation.view.snapshot.read(lines, options)) {

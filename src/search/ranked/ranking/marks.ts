@@ -34,10 +34,16 @@ class LineCursor {
     this.line = ranges[this.#at];
   }
 
-  advance(): void {
-    if (++this.line < this.#ranges[this.#at + 1]) return;
-    this.#at += 2;
-    this.line = this.#at < this.#end ? this.#ranges[this.#at] : END;
+  /** Moves to the first line from this one on, or to END. It never moves back. */
+  seek(target: number): number {
+    if (this.line >= target) return this.line;
+    const ranges = this.#ranges;
+    const end = this.#end;
+    let at = this.#at;
+    while (at < end && ranges[at + 1] <= target) at += 2;
+    this.#at = at;
+    this.line = at < end ? Math.max(ranges[at], target) : END;
+    return this.line;
   }
 }
 
@@ -66,7 +72,7 @@ export function marksOf(terms: readonly Evidence[], row: number): number[] {
         if (cursor.term !== lastTerm) marks.push(mark);
         else if (mark > marks[marks.length - 1]) marks[marks.length - 1] = mark;
         lastTerm = cursor.term;
-        cursor.advance();
+        cursor.seek(line + 1);
       }
       if (cursor.line < next) next = cursor.line;
     }
@@ -75,9 +81,11 @@ export function marksOf(terms: readonly Evidence[], row: number): number[] {
   return marks;
 }
 
-/** The fewest lines from first to last of a stretch that holds every term that has a mark: 0 if one line does. */
-export function shortestStretch(marks: readonly number[], termCount: number): number {
-  const held: number[] = new Array(termCount).fill(0);
+/** The fewest lines from first to last of a stretch that holds all these terms, which the row has: 0 if one line does. */
+export function shortestStretch(terms: readonly Evidence[], row: number): number {
+  if (linesWithAll(terms, row, 1).length > 0) return 0;
+  const marks = marksOf(terms, row);
+  const held = terms.map(() => 0);
   let first = 0;
   let shortest = 0;
   for (const mark of marks) {
@@ -90,11 +98,24 @@ export function shortestStretch(marks: readonly number[], termCount: number): nu
   return shortest;
 }
 
-/** The lines on which this many terms match. */
-export function linesWithAll(marks: readonly number[], termCount: number): number[] {
+/** The first line from this one on that any of the cursors has. */
+function seekAny(cursors: readonly LineCursor[], target: number): number {
+  let line = END;
+  for (const cursor of cursors) line = Math.min(line, cursor.seek(target));
+  return line;
+}
+
+/** The first `limit` lines of a row on which all these terms match. */
+export function linesWithAll(terms: readonly Evidence[], row: number, limit = END): number[] {
+  const byTerm = terms.map((term) => cursorsOf([term], row));
   const lines: number[] = [];
-  for (let last = termCount - 1; last < marks.length; last++) {
-    if (lineOf(marks[last]) === lineOf(marks[last - termCount + 1])) lines.push(lineOf(marks[last]));
+  for (let line = 1, agreed = 0, i = 0; line < END && lines.length < limit; i = (i + 1) % byTerm.length) {
+    const next = seekAny(byTerm[i], line);
+    agreed = next === line ? agreed + 1 : 1;
+    line = next;
+    if (agreed < byTerm.length || line === END) continue;
+    lines.push(line++);
+    agreed = 0;
   }
   return lines;
 }

@@ -4,7 +4,7 @@ import { editsOf, Level } from "../matching/level.ts";
 import { Trait, traitsOfContent } from "../paths/traits.ts";
 import type { ExactText } from "./exact-text.ts";
 import { fileNameFit } from "./file-name.ts";
-import { marksOf, shortestStretch } from "./marks.ts";
+import { shortestStretch } from "./marks.ts";
 
 /** The points of each signal at its fullest. */
 export const TEXT_WEIGHTS = {
@@ -96,8 +96,10 @@ function togetherSignals({ terms, lookup }: Evaluation): Signal[] {
     for (const { inContent } of terms) if (inContent[row] !== Level.none) count++;
     return Math.max(0, count - 1) / (terms.length - 1);
   };
-  const nearness = (row: number): number =>
-    HALF_NEAR / (HALF_NEAR + shortestStretch(marksOf(terms, row), terms.length));
+  const nearness = (row: number): number => {
+    const inContent = terms.filter((term) => term.inContent[row] !== Level.none);
+    return HALF_NEAR / (HALF_NEAR + shortestStretch(inContent, row));
+  };
   return [
     { name: "joined", value: (row) => (lookup.joined[row] / terms.length) ** 3 },
     { name: "nearness", value: (row) => together(row) && together(row) * nearness(row), hope: together },
