@@ -137,7 +137,8 @@ describe("pasted code", () => {
   test("errors say what to type instead", async () => {
     const { search } = await searcher({ a: "a\n" });
     await expect(search("-rf")).rejects.toThrow(`type '"-rf"'`);
-    await expect(search("zzz /a(/")).rejects.toMatchObject({ code: "bad-regex" });
+    await expect(search("zzz /a(/")).rejects.toThrow(/unclosed group.*put it in double quotes/s);
+    await expect(search("/a\\nb/")).rejects.toThrow("dowse grep -U");
     for (const query of ["sym:a", "a in:code", "a type:repo"]) {
       await expect(search(query)).rejects.toMatchObject({ code: "bad-query" });
     }
@@ -154,6 +155,7 @@ describe("filters", () => {
     "src/lib/run.go": "run(x)\n",
     "src/lib/run_test.go": "run\n",
     "vendor/x.pb.go": "x\n",
+    "View.tsx": "",
     "app.js": `${"x;".repeat(2000)}\n`,
   };
 
@@ -168,6 +170,7 @@ describe("filters", () => {
       'filename:"RUN.go"': ["src/lib/run.go"],
       "filename:lib": [],
       "lang:c OR lang:markdown": ["README.md", "src/run.c"],
+      "lang:ts": ["View.tsx"],
       "is:vendored": ["vendor/x.pb.go"],
       "is:generated": ["app.js", "vendor/x.pb.go"],
       "content:lib": [],

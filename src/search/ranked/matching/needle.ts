@@ -1,3 +1,4 @@
+import { DowseError } from "../../../model/errors.ts";
 import type { Pattern } from "../../../model/pattern.ts";
 import { LONG_WORD_BYTES } from "../../../model/plan.ts";
 import { compileMatcher, type Matcher } from "../../../text/match/matcher.ts";
@@ -71,13 +72,26 @@ export class Literal {
   }
 }
 
+/** The matcher's advice names flags of `grep`, which a query does not have. */
+function compileForQuery(pattern: Pattern): Matcher {
+  try {
+    return compileMatcher(pattern);
+  } catch (error) {
+    if (!(error instanceof DowseError)) throw error;
+    const message = error.message
+      .replace(/use -F\.$/, "put it in double quotes.")
+      .replace(/use -U .*$/, "use `dowse grep -U` to match across lines");
+    throw new DowseError(error.code, message, { cause: error });
+  }
+}
+
 export class Regex {
   readonly pattern: Pattern;
   readonly matcher: Matcher;
 
   constructor(source: string, casing: NonNullable<Pattern["case"]>) {
     this.pattern = { sources: [source], case: casing, crlf: true };
-    this.matcher = compileMatcher(this.pattern);
+    this.matcher = compileForQuery(this.pattern);
   }
 
   spans(text: string): Span[] {

@@ -1,4 +1,5 @@
 import { DowseError } from "../../../model/errors.ts";
+import { withDialects } from "../../../model/languages.ts";
 import type { Scope } from "../../../model/store.ts";
 import type { View } from "../../../model/view.ts";
 import type { Filter, NamePattern } from "../../../query/query.ts";
@@ -59,8 +60,10 @@ function rowsPassing(filter: Filter, view: View): Uint8Array {
       return rowsOfRepositories(view, filter.value, (repository) => repository);
     case "org":
       return rowsOfRepositories(view, filter.value, organizationOf);
-    case "lang":
-      return rowsWhere(scope, (row) => table.language.at(row) === filter.value);
+    case "lang": {
+      const wanted = withDialects(filter.value);
+      return rowsWhere(scope, (row) => wanted.has(table.language.at(row) ?? ""));
+    }
     case "is": {
       if (filter.value === "fork" || filter.value === "archived") return new Uint8Array(scope.end);
       const wanted = TRAITS[filter.value];
