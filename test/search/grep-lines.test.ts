@@ -1,11 +1,9 @@
-import { afterAll, expect, test } from "vitest";
-import { Pool } from "../../src/pool/pool.ts";
+import { expect, test } from "vitest";
 import { flatten } from "../../src/search/grep/flatten.ts";
-import { grepLines } from "../../src/search/grep/grep-lines.ts";
 import { tempTree } from "../support/files.ts";
+import { openEngine } from "../support/grep.ts";
 
-const pool = new Pool();
-afterAll(() => pool.close());
+const dowse = await openEngine();
 
 const FILES = {
   ".hidden": "hit\n",
@@ -29,20 +27,38 @@ test.each([
   ["hit", { hidden: true, globs: ["!*.go"] }, [".hidden:1:hit", "b/c.txt:2:hit("]],
   ["absent", {}, []],
 ])("%s with %j", async (pattern, options, expected) => {
-  expect(await linesOf(grepLines(pattern, options, tempTree(FILES), undefined, pool))).toEqual(expected);
+  const dir = tempTree(FILES);
+  expect(await linesOf(dowse.grep(pattern, { ...options, dir }))).toEqual(expected);
+  await dowse.index(dir);
+  expect(await linesOf(dowse.grep(pattern, { ...options, dir }))).toEqual(expected);
 });
 
 test("a large file is searched to its end", async () => {
   const dir = tempTree({ big: `${"some filler text\n".repeat(400_000)}hit\n`, small: "hit\n" });
-  expect(await linesOf(grepLines("hit", {}, dir, undefined, pool))).toEqual(["big:400001:hit", "small:1:hit"]);
+  expect(await linesOf(dowse.grep("hit", { dir }))).toEqual(["big:400001:hit", "small:1:hit"]);
+});
+
+test("a file comes once and in order, whether its lines span batches or come from disk", async () => {
+  const big = "a line with a hit in it, and some more text\n".repeat(40_000);
+  const dir = tempTree({
+    "a/.x": "hit",
+    "a/big": big,
+    "b/.x": "hit",
+    "b/y": "hit",
+    "c/.x": "hit",
+    "c/big": `\n${big}`,
+    "d/.x": "hit",
+  });
+  await dowse.index(dir);
+  const counts = [];
+  for await (const { path, lines } of dowse.grep("hit", { dir, hidden: true })) counts.push(`${path} ${lines.length}`);
+  expect(counts).toEqual(["a/.x 1", "a/big 40000", "b/.x 1", "b/y 1", "c/.x 1", "c/big 40000", "d/.x 1"]);
 });
 
 test("a bad regex and an aborted signal reject", async () => {
   const dir = tempTree(FILES);
-  await expect(linesOf(grepLines("(", {}, dir, undefined, pool))).rejects.toMatchObject({ code: "bad-regex" });
-  await expect(linesOf(grepLines("x", { signal: AbortSignal.abort() }, dir, undefined, pool))).rejects.toThrow(
-    "aborted",
-  );
+  await expect(linesOf(dowse.grep("(", { dir }))).rejects.toMatchObject({ code: "bad-regex" });
+  await expect(linesOf(dowse.grep("x", { dir, signal: AbortSignal.abort() }))).rejects.toThrow("aborted");
 });
 
 test("flatten keeps the order for callers that do not wait, and closes its source", async () => {

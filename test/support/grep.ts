@@ -1,7 +1,11 @@
 import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 import { afterAll, expect } from "vitest";
 import { grep } from "../../src/commands/grep/command.ts";
+import { Dowse } from "../../src/engine/dowse.ts";
 import { DowseError } from "../../src/model/errors.ts";
 import { Pool } from "../../src/pool/pool.ts";
 import { testIo } from "./io.ts";
@@ -11,6 +15,17 @@ afterAll(() => pool.close());
 
 /** An engine that knows no index. */
 export const unindexed = { pool, cover: (_dir, _options, use) => use(undefined) };
+
+/** Opens an engine with a home of its own, which is removed after the file's tests. */
+export async function openEngine(options = {}) {
+  const home = mkdtempSync(join(tmpdir(), "dowse-home-"));
+  const engine = await Dowse.open({ home, watch: false, ...options });
+  afterAll(async () => {
+    await engine.close();
+    rmSync(home, { recursive: true });
+  });
+  return engine;
+}
 
 /** Times differ from run to run. In the totals of --json, ripgrep 15.0 leaves out the files without a match, and 15.2 does not. */
 const comparable = (bytes) =>
@@ -31,7 +46,7 @@ export async function runGrep(args, { engine = unindexed, ...options }) {
   }
 }
 
-export function runRipgrep(args, { cwd, stdin, env }) {
+function runRipgrep(args, { cwd, stdin, env }) {
   const stdio = [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe"];
   return spawnSync(rgPath, args, { cwd, input: stdin, stdio, env: env ?? {}, maxBuffer: 2 ** 30 });
 }

@@ -1,6 +1,6 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { DowseError } from "../../model/errors.ts";
-import { newScanId } from "../../search/grep/files.ts";
+import { newJobId } from "../../pool/job.ts";
 import { Submatches } from "../../search/grep/submatches.ts";
 import { FileSelector, listTypes } from "../../sources/walk.ts";
 import type { Command } from "../command.ts";
@@ -82,7 +82,7 @@ async function runSearch(given: Given, format: Format, io: Io, surveyOf: (roots:
   const pattern = patternOf(given, sources);
   if (options.maxCount === 0 || (sources.length === 0 && !options.invert)) return false;
   return search(survey, {
-    scan: { id: newScanId(), pattern, search: options, print, outputFile: io.stdout.file },
+    scan: { id: newJobId(), pattern, search: options, print, outputFile: io.stdout.file },
     submatches: new Submatches(pattern),
     binary: binaryOptionsOf(given, roots),
     converter: converterOf(given),

@@ -1,9 +1,10 @@
 import { createReadStream } from "node:fs";
 import type { Omission } from "../../model/page.ts";
 import type { Pattern } from "../../model/pattern.ts";
+import { type Job, perJob } from "../../pool/job.ts";
 import type { Task } from "../../pool/task.ts";
 import { nativePath } from "../../text/paths.ts";
-import { fileProblem, perScan, searchFile } from "./files.ts";
+import { fileProblem, searchFile } from "./files.ts";
 import { CR, LF } from "./line-ends.ts";
 import { Searcher } from "./searcher.ts";
 import { MATCHING_LINES, type Reading, type Sink } from "./sink.ts";
@@ -23,8 +24,7 @@ export interface GrepFile {
   readonly lines: GrepLine[];
 }
 
-export interface CollectScan {
-  readonly id: number;
+export interface CollectScan extends Job {
   readonly pattern: Pattern;
   readonly dir: string;
 }
@@ -54,7 +54,7 @@ class Collector implements Sink {
   binary(): void {}
 }
 
-const toolsFor = perScan(({ pattern }: CollectScan) => ({
+const toolsFor = perJob(({ pattern }: CollectScan) => ({
   submatches: new Submatches(pattern),
   text: new TextBuffer("auto"),
 }));

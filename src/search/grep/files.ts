@@ -52,21 +52,3 @@ export function* batchesOf<File>(
   }
   if (batch.length > 0) yield batch;
 }
-
-let scans = 0;
-
-/** A number that tells the batches of one scan from those of others. */
-export function newScanId(): number {
-  return scans++;
-}
-
-/** Lets the batches of one scan that reach a thread in a row share what `prepare` makes, such as a compiled pattern. */
-export function perScan<Scan extends { readonly id: number }, Tools>(
-  prepare: (scan: Scan) => Tools,
-): (scan: Scan) => Tools {
-  let last: { readonly id: number; readonly tools: Tools } | undefined;
-  return (scan) => {
-    if (last?.id !== scan.id) last = { id: scan.id, tools: prepare(scan) };
-    return last.tools;
-  };
-}

@@ -4,16 +4,19 @@ import type { Omission } from "../../model/page.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import type { Passages } from "../../model/store.ts";
 import type { View } from "../../model/view.ts";
+import { newJobId } from "../../pool/job.ts";
 import type { Pool } from "../../pool/pool.ts";
 import type { OnProblem } from "../../sources/options.ts";
+import type { Selection } from "../../sources/selection.ts";
 import { FileSelector } from "../../sources/walk.ts";
 import { collectLines, endOfText, type GrepFile, type GrepLine } from "./collect.ts";
-import { batchesOf, newScanId } from "./files.ts";
-import { flatten } from "./flatten.ts";
+import { batchesOf } from "./files.ts";
 import { IndexedDirectory } from "./indexed.ts";
 import { Submatches } from "./submatches.ts";
 
 export type { GrepFile, GrepLine };
+
+const AS_LISTED: Selection = { admits: undefined, remainder: [] };
 
 /** Each has the meaning of ripgrep's flag of that name. */
 export interface GrepOptions {
@@ -30,18 +33,7 @@ export interface GrepOptions {
   readonly onOmission?: (omission: Omission) => void;
 }
 
-/** The files below `dir` that match a regex, in path order. With a view, only what the index lacks is read from disk. */
-export function grepLines(
-  pattern: string,
-  options: GrepOptions,
-  dir: string,
-  view: View | undefined,
-  pool: Pool,
-): AsyncIterableIterator<GrepFile> {
-  return flatten(grepBatches(pattern, options, dir, view, pool));
-}
-
-/** The same files, many at a time. */
+/** The files below `dir` that match a regex, in path order and many at a time. With a view, only what it lacks is read from disk. */
 export async function* grepBatches(
   source: string,
   options: GrepOptions,
@@ -55,14 +47,17 @@ export async function* grepBatches(
   const submatches = new Submatches(pattern);
   if (submatches.matcher.needsNul)
     throw new DowseError("bad-regex", "the pattern needs a NUL, which no text file holds");
-  const selector = selectorOf(options, dir);
   const onProblem: OnProblem = ({ kind, path, reason }) => {
     if (kind === "entry") onOmission?.({ path, reason });
   };
   const scan = (paths: Iterable<string>) => scanFiles(pattern, dir, paths, pool, options);
-  if (!view) return yield* scan(selector.walk("", onProblem));
+  if (!view) return yield* scan(selectorOf(options, dir).walk("", onProblem));
 
-  const directory = new IndexedDirectory(view, selector, "", onProblem);
+  const { listing, prefix } = view;
+  // A selector reads git's settings, which takes longer than many answers.
+  const isAsListed = !options.hidden && !options.globs && !options.types && listing.omissions.length === 0;
+  const selection = isAsListed ? AS_LISTED : selectorOf(options, dir).select("", listing, prefix, onProblem);
+  const directory = new IndexedDirectory(view, selection);
   const lines = await directory.candidates(submatches);
   const onDisk = directory.withRemainder(directory.omittedRows());
   // The last file of a batch is held back, since the next batch may have more of its lines.
@@ -105,7 +100,7 @@ async function* scanFiles(
   pool: Pool,
   { signal, onOmission }: GrepOptions,
 ): AsyncGenerator<GrepFile[], void> {
-  const scan = { id: newScanId(), pattern, dir };
+  const scan = { id: newJobId(), pattern, dir };
   function* inputs() {
     for (const batch of batchesOf(paths)) yield { scan, paths: batch };
   }

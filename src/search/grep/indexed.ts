@@ -1,8 +1,7 @@
 import { FileKind, type Lines } from "../../model/store.ts";
 import type { View } from "../../model/view.ts";
 import { planOf } from "../../query/plan/planner.ts";
-import type { OnProblem } from "../../sources/options.ts";
-import type { FileSelector } from "../../sources/walk.ts";
+import type { Selection } from "../../sources/selection.ts";
 import { comparePaths, indexOfPath } from "../../text/paths.ts";
 import type { Submatches } from "./submatches.ts";
 
@@ -13,12 +12,10 @@ export class IndexedDirectory {
   readonly admits: (row: number) => boolean;
   readonly #remainder: Iterable<string>;
 
-  /** `path` is the view's directory as it was typed. */
-  constructor(view: View, selector: FileSelector, path: string, onProblem: OnProblem) {
-    const { listing, prefix } = view;
-    const { admits, remainder } = selector.select(path, listing, prefix, onProblem);
+  constructor(view: View, { admits, remainder }: Selection) {
+    const { trackedOnly } = view.listing;
     this.view = view;
-    this.admits = admits ?? ((row) => listing.trackedOnly[row] === 0);
+    this.admits = admits ?? ((row) => trackedOnly[row] === 0);
     this.#remainder = remainder;
   }
 
@@ -27,11 +24,20 @@ export class IndexedDirectory {
     return this.view.listing.paths[row].slice(this.view.prefix.length);
   }
 
-  /** The stored lines that may match, in the rows that the walk yields. */
-  async candidates({ matcher, pattern }: Submatches): Promise<Lines> {
+  /** The stored lines that may match, in the rows that the walk yields. `exact` spends more to rule out more. */
+  async candidates({ matcher, pattern }: Submatches, exact = false): Promise<Lines> {
     const { snapshot, scope } = this.view;
-    const lines = await snapshot.candidates(planOf(matcher), scope, { unit: pattern.multiline ? "file" : "line" });
+    const lines = await snapshot.candidates(planOf(matcher), scope, {
+      unit: pattern.multiline ? "file" : "line",
+      exact,
+    });
     return keepRows(lines, this.admits);
+  }
+
+  hasRows(): boolean {
+    const { start, end } = this.view.scope;
+    for (let row = start; row < end; row++) if (this.admits(row)) return true;
+    return false;
   }
 
   /** The rows that the walk yields and that pass a test. It visits every row. */
@@ -53,10 +59,10 @@ export class IndexedDirectory {
 
   /** The paths of these rows and of the remainder, in order. For one use. */
   withRemainder(rows: readonly number[]): PathQueue {
-    return new PathQueue(this.#merge(Uint32Array.from(rows).sort()));
+    return new PathQueue(this.#merge(rows.toSorted((a, b) => a - b)));
   }
 
-  *#merge(rows: Uint32Array): Generator<string> {
+  *#merge(rows: readonly number[]): Generator<string> {
     let next = 0;
     for (const path of this.#remainder) {
       while (next < rows.length && comparePaths(this.pathOf(rows[next]), path) < 0) yield this.pathOf(rows[next++]);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, test } from "vitest";
 import { git, writeFiles } from "../../support/files.ts";
-import { expectAsRipgrep, unindexed } from "../../support/grep.ts";
+import { expectAsRipgrep, openEngine, unindexed } from "../../support/grep.ts";
 
 const latin1 = (text) => Buffer.from(text, "latin1");
 const filler = (count) => "some filler text\n".repeat(count);
@@ -83,13 +83,15 @@ const CASES = {
 const argsOf = (line) => line.split(" ").map((arg) => arg.replace("∅", ""));
 const cwd = realpathSync(mkdtempSync(join(tmpdir(), "dowse-")));
 const env = { PATH: process.env.PATH };
-const engines = [unindexed];
+const indexed = await openEngine();
+const engines = [unindexed, indexed];
 
 beforeAll(async () => {
   git(cwd, "init", "--template=");
   writeFiles(cwd, FILES);
   symlinkSync("src", join(cwd, "link"));
   for (const [age, path] of ["src/lib.rs", "a.txt", "src/deep/a b.py"].entries()) utimesSync(join(cwd, path), age, age);
+  await indexed.index(cwd);
 });
 afterAll(() => rmSync(cwd, { recursive: true }));
 

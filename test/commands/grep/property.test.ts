@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { test } from "vitest";
 import { tempTree } from "../../support/files.ts";
-import { expectAsRipgrep, unindexed } from "../../support/grep.ts";
+import { expectAsRipgrep, openEngine, unindexed } from "../../support/grep.ts";
 
 const FLAGS =
   `-i -w -x -v -n -N -b -o -c -l -q -0 -I -a -U --column --vimgrep --heading --trim --crlf --passthru --json --stats --binary
@@ -29,13 +29,16 @@ const query = fc.tuple(
   fc.constantFrom([], [], ["a.txt"], ["e", "b"]),
 );
 
+const indexed = await openEngine();
+
 test("any flags print what ripgrep prints", async () => {
   for (const [seed, files] of fc.sample(tree, { seed: 1, numRuns: 12 }).entries()) {
     const cwd = tempTree(files);
-    const engines = [unindexed];
+    await indexed.index(cwd);
+    const engines = [unindexed, indexed];
     const agrees = fc.asyncProperty(query, ([flags, pattern, paths]) =>
       expectAsRipgrep([...flags, "-e", pattern, ...paths], { cwd, engines }),
     );
-    await fc.assert(agrees, { seed, numRuns: 40 });
+    await fc.assert(agrees, { seed, numRuns: 30 });
   }
 });

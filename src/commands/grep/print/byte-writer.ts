@@ -2,10 +2,12 @@ import { DowseError } from "../../../model/errors.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 
 /** Up to this many bytes, a loop copies faster than a native call. */
-const LOOP_BYTES = 96;
+const LOOP_BYTES = 160;
 const MAX_BYTES = 2 ** 30;
 const MAX_DIGITS = 16;
 const ZERO = 0x30;
+
+const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 /** Gathers output in one buffer that is used again and again. */
 export class ByteWriter {
@@ -13,6 +15,9 @@ export class ByteWriter {
   length = 0;
   /** Bytes that were taken, less all terminal escapes. */
   #past = 0;
+  #view = viewOf(this.bytes);
+  #source: Uint8Array = this.bytes;
+  #sourceView = this.#view;
 
   /** How much was ever written, without terminal escapes. */
   get total(): number {
@@ -24,13 +29,24 @@ export class ByteWriter {
     this.bytes[this.length++] = byte;
   }
 
-  copy(source: Uint8Array, from = 0, to = source.length): void {
-    this.#reserve(to - from);
-    const { bytes } = this;
-    let at = this.length;
-    this.length += to - from;
-    if (to - from > LOOP_BYTES) bytes.set(new Uint8Array(source.buffer, source.byteOffset + from, to - from), at);
-    else for (let i = from; i < to; i++) bytes[at++] = source[i];
+  /** Copies a few bytes, such as a separator. */
+  put(source: Uint8Array): void {
+    this.#reserve(source.length);
+    for (let i = 0; i < source.length; i++) this.bytes[this.length++] = source[i];
+  }
+
+  /** Copies from a text. It is fastest if the text stays the same from call to call. */
+  copy(source: Uint8Array, from: number, to: number): void {
+    if (source !== this.#source) {
+      this.#source = source;
+      this.#sourceView = viewOf(source);
+    }
+    this.#copyFrom(source, this.#sourceView, from, to);
+  }
+
+  /** Copies all that another writer holds. */
+  append(other: ByteWriter): void {
+    this.#copyFrom(other.bytes, other.#view, 0, other.length);
   }
 
   /** Text as UTF-8. The bytes of a path that is not UTF-8 are restored. */
@@ -56,7 +72,7 @@ export class ByteWriter {
   /** A sequence that only instructs the terminal. */
   escape(sequence: Uint8Array): void {
     if (sequence.length === 0) return;
-    this.copy(sequence);
+    this.put(sequence);
     this.#past -= sequence.length;
   }
 
@@ -79,6 +95,21 @@ export class ByteWriter {
     this.#past = total - length;
   }
 
+  #copyFrom(source: Uint8Array, sourceView: DataView, from: number, to: number): void {
+    this.#reserve(to - from);
+    const { bytes } = this;
+    const view = this.#view;
+    let at = this.length;
+    let next = from;
+    this.length += to - from;
+    if (to - from > LOOP_BYTES) {
+      bytes.set(new Uint8Array(source.buffer, source.byteOffset + from, to - from), at);
+      return;
+    }
+    for (; next + 4 <= to; next += 4, at += 4) view.setInt32(at, sourceView.getInt32(next, true), true);
+    while (next < to) bytes[at++] = source[next++];
+  }
+
   #reserve(count: number): void {
     if (this.length + count > this.bytes.length) this.#grow(this.length + count);
   }
@@ -90,5 +121,6 @@ export class ByteWriter {
     const grown = Buffer.allocUnsafeSlow(Math.min(Math.max(2 * needed, 64 * 1024), MAX_BYTES));
     this.bytes.copy(grown, 0, 0, this.length);
     this.bytes = grown;
+    this.#view = viewOf(grown);
   }
 }

@@ -4,10 +4,12 @@ import { Printer } from "./printer.ts";
 import { Replacer } from "./replacer.ts";
 import { statsJson } from "./stats.ts";
 
+const textJson = (text: string): string => `{"text":${JSON.stringify(text)}}`;
+
 /** Bytes as JSON: text if they are UTF-8, else base64. */
 function dataJson(source: Buffer, start = 0, end = source.length): string {
   const text = source.toString("utf8", start, end);
-  if (!text.includes("\ufffd") || isUtf8(source.subarray(start, end))) return `{"text":${JSON.stringify(text)}}`;
+  if (!text.includes("\ufffd") || isUtf8(source.subarray(start, end))) return textJson(text);
   return `{"bytes":"${source.toString("base64", start, end)}"}`;
 }
 
@@ -31,7 +33,7 @@ export class JsonPrinter extends Printer {
 
   protected conclude(): boolean {
     if (this.printedOfFile > 0) {
-      const stats = JSON.stringify(statsJson(this.fileStats));
+      const stats = statsJson(this.fileStats);
       this.#writeMessage("end", `,"binary_offset":${this.nul?.offset ?? null},"stats":${stats}`);
     }
     return this.matchCount > 0;
@@ -47,7 +49,7 @@ export class JsonPrinter extends Printer {
     spans: number[],
   ): true {
     if (this.printedOfFile === 0) {
-      this.#pathJson = dataJson(pathToBytes(this.path));
+      this.#pathJson = this.path.isWellFormed() ? textJson(this.path) : dataJson(pathToBytes(this.path));
       this.#writeMessage("begin", "");
     }
     const replaced = spans.length > 0 ? this.#replacer?.replace(bytes, start, end) : undefined;

@@ -41,13 +41,13 @@ export class LineText {
   /** Prints a line without colour, with its own terminator if it has one. */
   writePlain(bytes: Buffer, start: number, end: number): void {
     this.#out.copy(bytes, start, end);
-    if (end === start || bytes[end - 1] !== this.#ends.byte) this.#out.copy(this.#ends.terminator);
+    if (end === start || bytes[end - 1] !== this.#ends.byte) this.#out.put(this.#ends.terminator);
   }
 
   /** Prints a line with these matches coloured. */
   writeMarked(bytes: Buffer, start: number, end: number, spans: readonly number[]): void {
     this.#mark(bytes, start, end, spans);
-    this.#out.copy(this.#ends.terminator);
+    this.#out.put(this.#ends.terminator);
   }
 
   /** Prints a note in place of a long line, or after its start. */
@@ -62,7 +62,7 @@ export class LineText {
     } else if (this.matchCount > 0 && !onlyMatching) {
       this.#out.text(`[Omitted long line with ${this.matchCount} matches]`);
     } else this.#out.text(`[Omitted long ${this.isContext ? "context" : "matching"} line]`);
-    this.#out.copy(this.#ends.terminator);
+    this.#out.put(this.#ends.terminator);
   }
 
   #mark(bytes: Buffer, start: number, lineEnd: number, spans: readonly number[]): void {

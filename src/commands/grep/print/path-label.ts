@@ -29,7 +29,7 @@ export class PathLabel {
     const { palette } = this.#options;
     if (this.#encoded.length === 0) this.#encode();
     this.#out.escape(palette.path);
-    this.#out.copy(this.#encoded.bytes, 0, this.#encoded.length);
+    this.#out.append(this.#encoded);
     this.#out.escape(palette.reset);
   }
 
@@ -43,7 +43,7 @@ export class PathLabel {
   writeBefore(ending: Uint8Array): void {
     this.writeLinked();
     if (this.#options.nullAfterPath) this.#out.byte(0);
-    else this.#out.copy(ending);
+    else this.#out.put(ending);
   }
 
   /** Whether a link was started, which `LINK_END` must then end. */

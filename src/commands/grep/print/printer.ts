@@ -119,8 +119,8 @@ export abstract class Printer implements Sink {
   }
 
   protected writeLine(bytes: Uint8Array): void {
-    this.out.copy(bytes);
-    this.out.copy(this.submatches.ends.terminator);
+    this.out.put(bytes);
+    this.out.put(this.submatches.ends.terminator);
   }
 
   /** Adds selected lines, and the matches in them, to the file's statistics. */

@@ -36,7 +36,7 @@ export class Replacer {
       out.copy(bytes, copied, matchStart);
       spans.push(out.length);
       for (const part of this.#parts) {
-        if (typeof part !== "number") out.copy(part);
+        if (typeof part !== "number") out.put(part);
         else if (groups[part]) out.copy(bytes, ...groups[part]);
       }
       spans.push(out.length);

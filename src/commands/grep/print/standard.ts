@@ -183,12 +183,12 @@ export class StandardPrinter extends Printer {
       pending = separator;
     }
     if (isLinked) out.escape(LINK_END);
-    out.copy(pending);
+    out.put(pending);
   }
 
   #writeNumber(separator: Uint8Array, color: Uint8Array, value: number): void {
     const { out } = this;
-    out.copy(separator);
+    out.put(separator);
     out.escape(color);
     out.number(value);
     out.escape(this.options.palette.reset);

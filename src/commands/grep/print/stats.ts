@@ -46,26 +46,22 @@ ${seconds(totalMilliseconds)} seconds total
 `;
 }
 
-function durationJson(milliseconds: number): object {
+function durationJson(milliseconds: number): string {
   const nanos = Math.floor((milliseconds % 1000) * 1e6);
-  return { secs: Math.floor(milliseconds / 1000), nanos, human: `${seconds(milliseconds)}s` };
+  return `{"secs":${Math.floor(milliseconds / 1000)},"nanos":${nanos},"human":"${seconds(milliseconds)}s"}`;
 }
 
-export function statsJson(stats: Stats): object {
-  return {
-    elapsed: durationJson(stats.milliseconds),
-    searches: stats.searches,
-    searches_with_match: stats.searchesWithMatch,
-    bytes_searched: stats.bytesSearched,
-    bytes_printed: stats.bytesPrinted,
-    matched_lines: stats.matchedLines,
-    matches: stats.matches,
-  };
+export function statsJson(stats: Stats): string {
+  return (
+    `{"elapsed":${durationJson(stats.milliseconds)},"searches":${stats.searches}` +
+    `,"searches_with_match":${stats.searchesWithMatch},"bytes_searched":${stats.bytesSearched}` +
+    `,"bytes_printed":${stats.bytesPrinted},"matched_lines":${stats.matchedLines},"matches":${stats.matches}}`
+  );
 }
 
 /** The last line of --json. Unlike the others, ripgrep prints it with its keys sorted. */
 export function summaryJson(stats: Stats, totalMilliseconds: number): string {
-  const data = { stats: statsJson(stats), elapsed_total: durationJson(totalMilliseconds) };
+  const data: unknown = JSON.parse(`{"stats":${statsJson(stats)},"elapsed_total":${durationJson(totalMilliseconds)}}`);
   const sorted = (_: string, value: unknown): unknown =>
     value instanceof Object ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return `${JSON.stringify({ type: "summary", data }, sorted)}\n`;

@@ -34,6 +34,6 @@ export class SummaryPrinter extends Printer {
   #writeCount(count: number): void {
     if (this.options.withPath) this.label.writeBefore(COLON);
     this.out.number(count);
-    this.out.copy(this.submatches.ends.terminator);
+    this.out.put(this.submatches.ends.terminator);
   }
 }

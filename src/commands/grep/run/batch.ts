@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import type { Omission } from "../../../model/page.ts";
 import type { Pattern } from "../../../model/pattern.ts";
+import { type Job, perJob } from "../../../pool/job.ts";
 import type { Task } from "../../../pool/task.ts";
-import { fileProblem, locate, perScan, searchFile } from "../../../search/grep/files.ts";
+import { fileProblem, locate, searchFile } from "../../../search/grep/files.ts";
 import { Searcher } from "../../../search/grep/searcher.ts";
 import type { Reading, SearchOptions } from "../../../search/grep/sink.ts";
 import { Submatches } from "../../../search/grep/submatches.ts";
@@ -17,8 +18,7 @@ import type { Printed } from "../print/printer.ts";
 const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
 
 /** All that a thread needs to search and print files. */
-export interface Scan {
-  readonly id: number;
+export interface Scan extends Job {
   readonly pattern: Pattern;
   readonly search: SearchOptions;
   readonly print: PrintOptions;
@@ -46,7 +46,7 @@ export function isOutput({ outputFile, print }: Scan, path: string): boolean {
   return stats?.dev === outputFile.dev && stats.ino === outputFile.ino;
 }
 
-const toolsFor = perScan(({ pattern, search, print }: Scan) => {
+const toolsFor = perJob(({ pattern, search, print }: Scan) => {
   const submatches = new Submatches(pattern);
   return { submatches, text: new TextBuffer(search.encoding), printer: createPrinter(print, submatches) };
 });

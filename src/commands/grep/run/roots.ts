@@ -70,7 +70,8 @@ async function withIndex(
   return engine.cover(dir, { signal: io.signal, onNotice: (notice) => messages.notice(notice) }, async (view) => {
     if (!view) return undefined;
     await catchUp();
-    return visitor.visitIndexed?.(root, new IndexedDirectory(view, selector, root.path, messages.onProblem));
+    const selection = selector.select(root.path, view.listing, view.prefix, messages.onProblem);
+    return visitor.visitIndexed?.(root, new IndexedDirectory(view, selection));
   });
 }
 

@@ -2,10 +2,10 @@ import { DowseError } from "../../../model/errors.ts";
 import type { IndexedDirectory } from "../../../search/grep/indexed.ts";
 import type { Root } from "../args/inputs.ts";
 import { statsText, summaryJson } from "../print/stats.ts";
-import { narrow, StoredLines } from "./from-index.ts";
-import { indexUseOf } from "./index-use.ts";
+import { indexUseOf, narrow } from "./narrow.ts";
 import { type Survey, visitRoots } from "./roots.ts";
 import { Scanner, type ScannerParts } from "./scanner.ts";
+import { StoredLines } from "./stored-lines.ts";
 
 /** Searches and prints, from an index wherever that gives the same output. Tells whether anything was found. */
 export async function search(survey: Survey, parts: ScannerParts): Promise<boolean> {

@@ -1,47 +1,11 @@
 import { STAMP_WIDTH } from "../../../model/listing.ts";
-import { FileKind, type Lines, type Passages } from "../../../model/store.ts";
-import { type IndexedDirectory, keepRows, type PathQueue } from "../../../search/grep/indexed.ts";
+import type { Passages } from "../../../model/store.ts";
+import type { IndexedDirectory } from "../../../search/grep/indexed.ts";
 import type { Root } from "../args/inputs.ts";
 import { isOutput } from "./batch.ts";
-import { readsPastNul } from "./index-use.ts";
+import type { Narrowed } from "./narrow.ts";
 import type { Scanner } from "./scanner.ts";
 import { prefixOf, walkedTargets } from "./targets.ts";
-
-/** What is left to do for a directory once its index has been asked. */
-export interface Narrowed {
-  /** To be printed from the index. */
-  readonly stored: Lines;
-  readonly onDisk: PathQueue;
-}
-
-/** Parts a directory's files into those that cannot match, those with stored lines that may, and those to read from disk. */
-export async function narrow(scanner: Scanner, directory: IndexedDirectory, printsStored: boolean): Promise<Narrowed> {
-  const { scan, submatches, messages } = scanner.parts;
-  const { scope, snapshot } = directory.view;
-  const { kinds } = snapshot.rows;
-  const lines = await directory.candidates(submatches);
-  const isText = (row: number): boolean => kinds[row] === FileKind.text;
-  // Statistics tell how much of a binary file was read, which only reading it shows.
-  const needsAllBinary = readsPastNul(scanner.parts) || scan.print.keepsStats;
-  const diskRows = needsAllBinary ? directory.rowsWhere((row) => !isText(row)) : directory.omittedRows();
-  for (const row of lines.rows) if (isText(row) ? !printsStored : !needsAllBinary) diskRows.push(row);
-  const stored = keepRows(lines, (row) => printsStored && isText(row));
-  for (let row = scope.start; row < scope.end && !scanner.hasSearched; row++)
-    scanner.hasSearched = directory.admits(row);
-  if (scan.print.keepsStats) {
-    const { stats } = scanner.printer;
-    const isOnDisk = new Set(diskRows);
-    // Each counts as searched to its end. One with a match is taken back when the printer counts it.
-    for (const row of directory.rowsWhere((each) => !isOnDisk.has(each))) {
-      stats.searches++;
-      stats.bytesSearched += snapshot.rows.size(row);
-    }
-  }
-  messages.debug(
-    `the index of ${directory.view.root} leaves ${stored.rows.length} files to check, ${diskRows.length} to read`,
-  );
-  return { stored, onDisk: directory.withRemainder(diskRows) };
-}
 
 /** Prints a directory's matching lines straight from its index, with the files from disk in their places. */
 export class StoredLines {
@@ -114,13 +78,15 @@ export class StoredLines {
 
   #isOutput(row: number, path: string): boolean {
     const { scan } = this.#scanner.parts;
+    if (!scan.outputFile) return false;
     const inode = this.#directory.view.listing.stamps[(row + 1) * STAMP_WIDTH - 1];
-    return inode === scan.outputFile?.ino && isOutput(scan, this.#prefix + path);
+    return inode === scan.outputFile.ino && isOutput(scan, this.#prefix + path);
   }
 
   #finishRow(): void {
     if (this.#row < 0) return;
     const { printer } = this.#scanner;
+    // Narrowing has already counted it as a file without a match.
     printer.stats.searches--;
     printer.stats.bytesSearched -= this.#size;
     printer.finish(this.#bytesSearched);
