@@ -4,12 +4,11 @@ import { ALL, and, NONE, or } from "../../src/query/plan/algebra.ts";
 import { planOf } from "../../src/query/plan/planner.ts";
 import { showPlan } from "../../src/query/plan/show.ts";
 import { compileMatcher } from "../../src/text/match/matcher.ts";
-import { patterns, regexes, texts } from "../support/patterns.ts";
+import { patterns, regexes, runs, texts } from "../support/patterns.ts";
 import { holds } from "../support/plan-oracle.ts";
 
 const re = String.raw;
 const plan = (source, options = {}) => planOf(compileMatcher({ sources: [source].flat(), ...options }));
-const runs = (count) => ({ seed: Number(process.env.SEED ?? 1), numRuns: count * Number(process.env.SCALE ?? 1) });
 
 test.each([
   ["mutex_lock", "mutex_lock"],

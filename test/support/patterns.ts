@@ -1,6 +1,12 @@
 // Generators of regexes and of texts over one small vocabulary, so that the regexes often match.
 import fc from "fast-check";
 
+/** fast-check's settings. Set SEED for other cases, and SCALE for that many times as many. */
+export const runs = (count) => ({
+  seed: Number(process.env.SEED ?? 1),
+  numRuns: count * Number(process.env.SCALE ?? 1),
+});
+
 const WORDS = ["a", "b", "ab", "foo", "Foo", "bar", "k", "S", "_", "x_y", "7", "42", "é", "É", "ж", "中", "𝐀"];
 const MARKS = [" ", " ", "-", "(", ")", "{", "}", ";", ".", "->", "“"];
 /** The Kelvin sign, the long s, a no-break space, a combining accent and an Arabic digit are among them. */
@@ -53,7 +59,9 @@ export const patterns = fc
       crlf: fc.constantFrom(false, false, false, true),
     }),
   )
-  .map(([sources, options]) => ({ ...sources, ...options }));
+  .map(([sources, options]) => ({ ...sources, ...options }))
+  // With --crlf, ripgrep leaves a bare line feed on the line that `\A` and `\z` see.
+  .filter(({ sources, crlf }) => !(crlf && /\\[Az]/.test(sources[0])));
 
 /** Texts as Buffers, with both kinds of line end, now and then a long line, and perhaps no line end at the end. */
 export function texts({ invalid = true, maxLines = 40 } = {}) {

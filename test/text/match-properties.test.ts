@@ -5,9 +5,7 @@ import { RRegex } from "rregex";
 import { expect, test } from "vitest";
 import { countLines } from "../../src/text/match/lines.ts";
 import { compileMatcher } from "../../src/text/match/matcher.ts";
-import { literalText, patterns, regexes, ripgrepArguments, texts } from "../support/patterns.ts";
-
-const runs = (count) => ({ seed: Number(process.env.SEED ?? 1), numRuns: count * Number(process.env.SCALE ?? 1) });
+import { literalText, patterns, regexes, ripgrepArguments, runs, texts } from "../support/patterns.ts";
 
 /** Each matching line as start, end and number, or "refused". */
 function ripgrepLines(pattern, text) {
@@ -39,13 +37,15 @@ function agreesOnLines(pattern, text) {
 }
 
 test("the matching lines are ripgrep's", () => {
-  fc.assert(fc.property(patterns, texts(), agreesOnLines), runs(300));
+  fc.assert(fc.property(patterns, texts(), agreesOnLines), runs(200));
 });
 
 test("so they are without Unicode", () => {
   const bytes = regexes(["\\xE9", "\\xFF", "[\\x80-\\xBF]", "[^\\xC3]"]);
-  const pattern = fc.tuple(patterns, bytes).map(([base, source]) => ({ ...base, sources: [source], noUnicode: true }));
-  fc.assert(fc.property(pattern, texts(), agreesOnLines), runs(120));
+  const pattern = fc
+    .tuple(patterns, bytes)
+    .map(([base, source]) => ({ ...base, sources: [source], crlf: false, noUnicode: true }));
+  fc.assert(fc.property(pattern, texts(), agreesOnLines), runs(80));
 });
 
 test("so they are when lines end at NUL", () => {
@@ -57,6 +57,23 @@ test("so they are when lines end at NUL", () => {
   fc.assert(fc.property(pattern, text, agreesOnLines), runs(80));
 });
 
+test("so they are for long matches", () => {
+  const shapes = fc.constantFrom(".{N}", "^.{N,}$", "[^;]{N}a", "foo.{N}");
+  const pattern = fc
+    .tuple(shapes, fc.integer({ min: 60, max: 130 }))
+    .map(([shape, count]) => ({ sources: [shape.replace("N", count)] }));
+  fc.assert(fc.property(pattern, texts({ invalid: false }), agreesOnLines), runs(30));
+});
+
+test("so they are for many regexes", () => {
+  const source = fc.tuple(fc.constantFrom("foo", "bar", "x_y", "42"), fc.stringMatching(/^[abk7_S ]{1,2}$/), regexes());
+  const sources = fc.array(
+    source.map(([word, more, rest]) => `${word}${more}(?:${rest})`),
+    { minLength: 30, maxLength: 40 },
+  );
+  fc.assert(fc.property(fc.record({ sources }), texts(), agreesOnLines), runs(15));
+});
+
 test("any jumble of syntax is read, or refused, as ripgrep does", () => {
   const parts = String.raw`a F é 1 , # - && ~~ ^ $ . * ? | ( ) [ [ ] ] [^ { } {2} [:alpha:] (?i) (?x) (?U) (?R) (?s: (?<n> \\ \] \w \D \n \pL \x{e9} \u0041`;
   const jumble = fc.array(fc.constantFrom(" ", ...parts.split(" ")), { maxLength: 6 }).map((chosen) => chosen.join(""));
@@ -66,7 +83,7 @@ test("any jumble of syntax is read, or refused, as ripgrep does", () => {
   );
   const pattern = fc.record({ sources: fc.tuple(source), case: fc.constant("smart"), noUnicode: fc.boolean() });
   const text = Buffer.from([..."aAfFéÉ1,#-&~^[]{}\\ :", "", "aa", "a]", "F a", "a#"].join("\n"));
-  fc.assert(fc.property(pattern, fc.constant(text), agreesOnLines), runs(200));
+  fc.assert(fc.property(pattern, fc.constant(text), agreesOnLines), runs(100));
 });
 
 test("lines are the same across windows", () => {

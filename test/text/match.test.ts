@@ -47,6 +47,7 @@ test.each([
   ["a.b", "a\nb", "«a\nb»", { multiline: true, dotAll: true }],
   ["a$", "a\r\na\n", "«a»\r\n«a»\n", { multiline: true, crlf: true }],
   ["(?x) a \\  [b c] # [ not a class\n d", "a cd", "«a cd»"],
+  ["[X-[]]", "[] a]", "«[]» a]"],
   ["[]a][^]]", "]] ]x", "]«] »«]x»"],
   [re`\w|\.|\x{F0001}`, "a.\u{F0000}\u{F0001}", "«a»«.»\u{F0000}«\u{F0001}»"],
   ["a.b", latin1("a\xe9b a-b"), "a\ufffdb «a-b»"],

@@ -1,5 +1,5 @@
 import type { CharSet, Fragment } from "../../model/plan.ts";
-import { isSingle, MAX_ASCII, overlap, sizeOf } from "../../text/match/char-set.ts";
+import { isSingle, MAX_ASCII, type Overlap, overlap, sizeOf } from "../../text/match/char-set.ts";
 import { isLook, type Look } from "../../text/match/expression.ts";
 import type { Run, Step } from "../../text/match/runs.ts";
 import { WORD_RANGES } from "../../text/unicode.generated.ts";
@@ -11,11 +11,16 @@ const MAX_EDGE_MEMBERS = 1000;
 /** The most cases that one letter has. */
 const MAX_CASES = 4;
 
+/** A repeat makes many steps of one set, and each comparison with `\w` walks hundreds of ranges. */
+const wordShares = new WeakMap<CharSet, Overlap>();
+
 /** How many of the characters that a step can match are `\w`. */
-function wordShare(step: Step): "all" | "some" | "none" {
+function wordShare(step: Step): Overlap {
   if (step.kind !== "char") return "some";
   if (isSingle(step.set)) return isWordChar(step.set[0]) ? "all" : "none";
-  return overlap(step.set, WORD_RANGES);
+  const share = wordShares.get(step.set) ?? overlap(step.set, WORD_RANGES);
+  wordShares.set(step.set, share);
+  return share;
 }
 
 /** Whether a look beside a word character rules out one on its other side. An ASCII boundary holds inside `café`. */

@@ -71,8 +71,10 @@ export const isSingle = (set: CharSet): boolean => set.length === 2 && set[0] ==
 
 export const isAsciiSet = (set: CharSet): boolean => set.length === 0 || set[set.length - 1] <= MAX_ASCII;
 
+export type Overlap = "all" | "some" | "none";
+
 /** How much of a set lies in another. */
-export function overlap(set: CharSet, other: CharSet): "all" | "some" | "none" {
+export function overlap(set: CharSet, other: CharSet): Overlap {
   const shared = set === other ? sizeOf(set) : sizeOf(intersection(set, other));
   if (shared === 0) return "none";
   return shared === sizeOf(set) ? "all" : "some";

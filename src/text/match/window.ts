@@ -29,7 +29,7 @@ const PAGE_BYTES = 1 << 16;
 const MAX_TEXT_BYTES = 1 << 30;
 
 /** A copy of some text in the kernel's memory. A thread has one, which holds its text until the next `open`. */
-export class TextWindow {
+class TextWindow {
   readonly kernel = loadKernel<Kernel>("match");
   /** What the last search wrote. */
   output = new Int32Array(0);

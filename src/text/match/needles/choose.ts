@@ -1,7 +1,9 @@
+import type { CharSet } from "../../../model/plan.ts";
 import { type Expression, isLook, isUnit, type Leaf } from "../expression.ts";
 import { type Run, runsOf, type Step, uncrossedRunsOf } from "../runs.ts";
 import { keyOf, MAX_PASSES } from "./dictionary.ts";
 import { fitsNeedle, type Needle, needleOf, needlesForOmitted } from "./needle.ts";
+import { PROBES } from "./program.ts";
 import { shareOf } from "./rarity.ts";
 
 /** Of the needles that no dictionary can hold. */
@@ -9,6 +11,10 @@ const MAX_KEYLESS = 24;
 // Rough costs, in nanoseconds for each byte of text.
 const PASS_COST = 0.1;
 const REGEX_COST = 3;
+/** What it costs to begin comparing a needle at a place that passed its probes. */
+const START_COST = 8;
+/** A byte this rare makes such places few. */
+const SELECTIVE_SHARE = 0.1;
 /** What a line costs that the regex must confirm. */
 const CANDIDATE_COST = 250;
 /** Letters in words are not independent, so each further byte of a needle narrows less than its share says. */
@@ -17,17 +23,33 @@ const CORRELATION = 3;
 const areSearchable = (needles: readonly Needle[]): boolean =>
   needles.length <= MAX_KEYLESS || needles.filter((needle) => keyOf(needle).length === 0).length <= MAX_KEYLESS;
 
+/** What the comparisons cost that fail. Much of `.{100}` fits almost anywhere. */
+function falseStartCost({ sets, before, after }: Needle): number {
+  const shares = sets.map(shareOf);
+  if (shares.some((share) => share < SELECTIVE_SHARE)) return 0;
+  const probed = shares
+    .toSorted((a, b) => a - b)
+    .slice(0, PROBES)
+    .reduce((product, share) => product * share, 1);
+  let surviving = shareOf(before.bytes);
+  let comparisons = 0;
+  for (const share of shares) {
+    comparisons += surviving;
+    surviving *= share;
+  }
+  return (probed - surviving * shareOf(after.bytes)) * (START_COST + comparisons);
+}
+
+function confirmingCost({ sets, before, after, exact }: Needle): number {
+  if (exact) return 0;
+  const narrow = (rest: number, set: CharSet): number => rest * Math.min(1, CORRELATION * shareOf(set));
+  return (CANDIDATE_COST * [before.bytes, ...sets, after.bytes].reduce(narrow, 1)) / CORRELATION;
+}
+
 function costOf(needles: readonly Needle[] | undefined): number {
   if (!needles || !areSearchable(needles)) return Infinity;
-  let cost = PASS_COST * Math.min(needles.length, MAX_PASSES);
-  for (const { sets, before, after } of needles) {
-    const share = [before.bytes, ...sets, after.bytes].reduce(
-      (rest, set) => rest * Math.min(1, CORRELATION * shareOf(set)),
-      1,
-    );
-    cost += (CANDIDATE_COST * share) / CORRELATION;
-  }
-  return cost;
+  const passes = PASS_COST * Math.min(needles.length, MAX_PASSES);
+  return needles.reduce((cost, needle) => cost + falseStartCost(needle) + confirmingCost(needle), passes);
 }
 
 function cheapest(options: readonly (Needle[] | undefined)[]): Needle[] | undefined {
@@ -80,7 +102,7 @@ export function chooseNeedles(expression: Expression, terminator: number): Needl
   const runs = runsOf(expression).filter(canMatch);
   const whole = wholeRuns(runs, terminator);
   const needles =
-    whole?.every(({ exact }) => exact) && areSearchable(whole)
+    whole?.every(({ exact }) => exact) && costOf(whole) < REGEX_COST
       ? whole
       : cheapest([requiredByRuns(runs, terminator), requiredByRuns(uncrossedRunsOf(expression), terminator)]);
   return needles && [...needles, ...needlesForOmitted(needles)];

@@ -4,7 +4,7 @@ import { inRanges } from "../../words.ts";
 import { ASCII_WORD, CR, complement, intersection, LF, overlap, union } from "../char-set.ts";
 import type { Look, Unit, WordEdge } from "../expression.ts";
 
-export type Side = "before" | "after";
+type Side = "before" | "after";
 
 /** What may lie on one side of a needle. */
 export interface Neighbour {

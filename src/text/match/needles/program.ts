@@ -18,7 +18,7 @@ import { shareOf } from "./rarity.ts";
 
 const HEADER_BYTES = 32;
 const SET_BYTES = 32;
-const PROBES = 3;
+export const PROBES = 3;
 const PROGRAM_HEADER_BYTES = 8;
 
 interface Probe {

@@ -7,7 +7,7 @@ import { intersection, isAsciiSet, isSingle, MAX_ASCII, setOf, union } from "../
 import { byteIn, choice, type Expression, isUnit, mapLeaves, sequence } from "../expression.ts";
 import { ENCODABLE, encodingsOf, readChar, utf8Length, writeChar } from "../utf8.ts";
 
-export interface Haystack {
+interface Haystack {
   readonly bytes: Uint8Array;
   /** The offset in the original that an offset in `bytes` stands for. To be asked in any order. */
   original(offset: number): number;

@@ -17,7 +17,7 @@ import { fromHir } from "./hir.ts";
 import { type Flags, type Token, tokenize } from "./tokens.ts";
 import { literalUnit, unitOf } from "./units.ts";
 
-export interface Parsed {
+interface Parsed {
   readonly expression: Expression;
   /** By index, from group 0, the whole match. */
   readonly groupNames: readonly (string | undefined)[];

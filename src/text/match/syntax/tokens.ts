@@ -20,8 +20,8 @@ export type Token = { readonly text: string; readonly flags: Flags } & (
 const ESCAPE = /\\(?:[xuUpP]\{[^}]*\}|x\w{2}|u\w{4}|U\w{8}|[pP].|b\{[a-z-]+\}|.)?/suy;
 const GROUP_OPENING = /\((?:\?(?:P?<[^>]*>|[a-zA-Z-]*[:)]))?/y;
 const COUNT = /\{[^}]*\}?/y;
-const IGNORED = /\p{White_Space}+|#[^\n]*/uy;
-const CLASS_OPENING = /\[\^?/y;
+const IGNORED = /(?:\p{White_Space}+|#[^\n]*)*/uy;
+const SET_OPERATOR = /&&|--|~~/y;
 const POSIX_CLASS = /\[:\^?(?:alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]/y;
 const CONTROLS: Readonly<Record<string, number>> = { a: 7, t: 9, n: 10, v: 11, f: 12, r: 13 };
 
@@ -52,28 +52,33 @@ function atomAt(source: string, at: number, flags: Flags): Token {
 function bracketsAt(source: string, from: number, flags: Flags): Token {
   const literals: number[] = [];
   let at = from;
-  // A `]` that comes first in its class is a member of it.
-  let isFirst = false;
+  const after = (place: number): number => place + (flags.x ? textAt(source, place, IGNORED).length : 0);
+  const skip = (text: string): boolean => {
+    if (text === "" || !source.startsWith(text, at)) return false;
+    at = after(at + text.length);
+    return true;
+  };
+  const takeMember = (): void => {
+    const atom = atomAt(source, at, flags);
+    if (atom.kind === "literal") literals.push(atom.char);
+    skip(atom.text);
+  };
   for (let depth = 0; at < source.length; ) {
-    const ignored = flags.x ? textAt(source, at, IGNORED) : "";
-    if (ignored) {
-      at += ignored.length;
-      continue;
-    }
-    const posix = depth > 0 ? textAt(source, at, POSIX_CLASS) : "";
-    const opening = posix ? "" : textAt(source, at, CLASS_OPENING);
-    if (posix || opening) {
-      at += (posix || opening).length;
-      if (opening) depth++;
-    } else if (source[at] === "]" && !isFirst) {
-      at++;
-      if (--depth === 0) return { kind: "class", text: source.slice(from, at), flags, literals };
+    if (depth > 0 && (skip(textAt(source, at, POSIX_CLASS)) || skip(textAt(source, at, SET_OPERATOR)))) continue;
+    if (skip("[")) {
+      depth++;
+      skip("^");
+      // These are members of a class that they come first in.
+      if (source[at] === "]") takeMember();
+      else while (source[at] === "-") takeMember();
+    } else if (source[at] === "]") {
+      if (--depth === 0) return { kind: "class", text: source.slice(from, at + 1), flags, literals };
+      skip("]");
     } else {
-      const atom = atomAt(source, at, flags);
-      if (atom.kind === "literal") literals.push(atom.char);
-      at += atom.text.length;
+      takeMember();
+      // A range may end with any character, `[` included.
+      if (source[at] === "-" && /[^\]-]/.test(source[after(at + 1)] ?? "") && skip("-")) takeMember();
     }
-    isFirst = opening !== "";
   }
   return { kind: "other", text: source.slice(from), flags };
 }
