@@ -25,8 +25,11 @@ export function printOptionsOf(given: Given, format: Format, roots: readonly Roo
   const groupSeparator =
     given.choice("context-separator") === false ? undefined : unescaped(given.text("context-separator") ?? "--");
   const { before, after } = contextOf(given);
+  // Not spread: that gives each result a shape of its own, and the printer would be compiled anew for each query.
+  const { palette, link } = decorationOf(given, io);
   return {
-    ...decorationOf(given, io),
+    palette,
+    link,
     format,
     quiet: given.has("quiet"),
     keepsStats: format === "json" || given.has("stats"),

@@ -73,8 +73,10 @@ export function contextOf(given: Given): { before: number; after: number } {
 }
 
 export function searchOptionsOf(given: Given, countsLines: boolean): SearchOptions {
+  const { before, after } = contextOf(given);
   return {
-    ...contextOf(given),
+    before,
+    after,
     invert: given.has("invert-match"),
     passthru: given.has("passthru"),
     maxCount: given.number("max-count") ?? Number.POSITIVE_INFINITY,

@@ -18,7 +18,7 @@ export interface Printed {
 /** A sink that prints one file after another, each between `begin` and `finish`. */
 export abstract class Printer implements Sink {
   readonly out = new ByteWriter();
-  /** Of all finished files. Complete only if the options keep statistics. */
+  /** Of all finished files. Kept only if the options say so. */
   stats = noStats();
   /** Whether any finished file is a reason to exit with 0. */
   hasFound = false;
@@ -27,7 +27,7 @@ export abstract class Printer implements Sink {
   protected readonly label: PathLabel;
   protected path = "";
   protected matchCount = 0;
-  protected fileStats = noStats();
+  protected readonly fileStats = noStats();
   protected nul: { readonly offset: number; readonly endsSearch: boolean } | undefined;
   #wantsSeparator = false;
   #printedBefore = 0;
@@ -56,21 +56,27 @@ export abstract class Printer implements Sink {
     this.label.set(path);
     this.matchCount = 0;
     this.nul = undefined;
-    this.fileStats = noStats();
+    this.fileStats.matches = 0;
+    this.fileStats.matchedLines = 0;
     this.#printedBefore = this.out.total;
     this.#lengthBefore = this.out.length;
     if (this.options.keepsStats) this.#startedAt = performance.now();
   }
 
   finish(bytesSearched: number): void {
+    const { keepsStats } = this.options;
+    if (keepsStats) this.#measure(bytesSearched);
+    if (this.conclude()) this.hasFound = true;
+    if (keepsStats) addStats(this.stats, this.fileStats);
+  }
+
+  #measure(bytesSearched: number): void {
     const stats = this.fileStats;
     stats.searches = 1;
     stats.searchesWithMatch = this.matchCount > 0 ? 1 : 0;
     stats.bytesSearched = bytesSearched;
     stats.bytesPrinted = this.printedOfFile;
-    if (this.options.keepsStats) stats.milliseconds = performance.now() - this.#startedAt;
-    if (this.conclude()) this.hasFound = true;
-    addStats(this.stats, stats);
+    stats.milliseconds = performance.now() - this.#startedAt;
   }
 
   /** Takes back what was printed of the current file, none of which may have left `out`. */

@@ -85,10 +85,12 @@ export class StoredLines {
 
   #finishRow(): void {
     if (this.#row < 0) return;
-    const { printer } = this.#scanner;
-    // Narrowing has already counted it as a file without a match.
-    printer.stats.searches--;
-    printer.stats.bytesSearched -= this.#size;
+    const { printer, parts } = this.#scanner;
+    if (parts.scan.print.keepsStats) {
+      // Narrowing has already counted it as a file without a match.
+      printer.stats.searches--;
+      printer.stats.bytesSearched -= this.#size;
+    }
     printer.finish(this.#bytesSearched);
     this.#row = -1;
   }
