@@ -1,7 +1,7 @@
 // What one literal or class matches under its flags.
 import type { CharSet } from "../../../model/plan.ts";
-import { WORD_RANGES } from "../../unicode.generated.ts";
-import { casesOf } from "../../words.ts";
+import { CASE_FOLDS, WORD_RANGES } from "../../unicode.generated.ts";
+import { casesOf, foldChar } from "../../words.ts";
 import { CR, complement, intersection, LF, MAX_ASCII, MAX_CHAR, setOf, union } from "../char-set.ts";
 import { byteIn, literal, type Unit } from "../expression.ts";
 import { syntaxOf } from "../regex/library.ts";
@@ -47,11 +47,20 @@ function classUnit(text: string, flags: Flags): Unit {
   return flags.u ? { kind: "char", set: unicodeClass(text, flags) } : byteIn(byteClass(text, flags));
 }
 
+/** As `casesOf`, without the milliseconds that it takes to build its tables. */
+function casesOfAscii(char: number): number[] {
+  const folded = foldChar(char);
+  const cases = [folded];
+  for (let at = CASE_FOLDS.indexOf(folded); at >= 0; at = CASE_FOLDS.indexOf(folded, at + 1))
+    cases.push(CASE_FOLDS[at - 1]);
+  return cases;
+}
+
 export function literalUnit(char: number, { i, u }: Flags): Unit {
   if (!i || (!u && char > MAX_ASCII)) return literal(char);
   if (char > MAX_ASCII) return { kind: "char", set: setOf(casesOf(char)) };
-  if (!u) return { kind: "char", set: setOf(casesOf(char).filter((other) => other <= MAX_ASCII)) };
-  asciiCases[char] ??= { kind: "char", set: setOf(casesOf(char)) };
+  if (!u) return { kind: "char", set: setOf(casesOfAscii(char).filter((other) => other <= MAX_ASCII)) };
+  asciiCases[char] ??= { kind: "char", set: setOf(casesOfAscii(char)) };
   return asciiCases[char];
 }
 
