@@ -15,8 +15,8 @@
 //                                   and the gaps unless they are long
 //   gram lists         For each gram, the first block that has it, then gaps. A trigram of keys lists vocabulary blocks;
 //                      a feature of text lists text blocks.
-// Numbers without a stated width are LEB128 varints, and all are little-endian. So a block of `get` on line 3, and `Get`
-// on lines 1 and 5, reads  00000000 0a00  00 03 "get"  00 03 "Get"  06 00  03 01 04.
+// Numbers without a stated width are LEB128 varints, and all are little-endian. So a block of `get` on line 3, and `Geta`
+// on lines 1 and 5, reads  00000000 0b00  00 03 "get"  00 04 "Geta"  06 00  03 01 04.
 //
 // Columns; those marked + have one more entry, for the end:
 //   contentHashes, contentSizes, contentLines+, contentOffsets+    per content

@@ -1,0 +1,46 @@
+// npm run bench -- TREE [--seed N] [--pattern REGEX]...
+// Measures dowse beside its peers on a copy of TREE, and exits with 1 if any answer is wrong.
+import { readFileSync } from "node:fs";
+import { availableParallelism, cpus } from "node:os";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { measureBuilding } from "./building.ts";
+import { measureGrepping } from "./grepping.ts";
+import { measureRanking } from "./ranking.ts";
+import { Samples } from "./samples.ts";
+import { measureSaving } from "./saving.ts";
+import { rounded, Workbench } from "./workbench.ts";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { seed: { type: "string", default: "1" }, pattern: { type: "string", multiple: true } },
+});
+if (positionals.length !== 1) {
+  console.error("Usage: npm run bench -- TREE [--seed N] [--pattern REGEX]...");
+  process.exit(2);
+}
+
+function reportDaemonMemory(bench: Workbench): void {
+  if (process.platform !== "linux") return;
+  const pid = bench.run("pgrep", ["--newest", "dowse-daemon"]).stdout.toString().trim();
+  const status = readFileSync(`/proc/${pid}/status`, "utf8");
+  const megabytes = (field: string): number =>
+    rounded(Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) * 1.024e-3);
+  console.log(`The daemon holds ${megabytes("VmRSS")} MB after all this, and held ${megabytes("VmHWM")} MB at most`);
+}
+
+const bench = new Workbench(resolve(process.env.INIT_CWD ?? ".", positionals[0]));
+try {
+  const peer = bench.ripgrep(["--version"]).stdout.toString().split(" (")[0];
+  console.log(`${bench.paths.length} files, ${rounded(bench.bytes / 1e6)} MB`);
+  console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.version}, ${peer}`);
+  const samples = new Samples(bench, Number(values.seed));
+  measureBuilding(bench);
+  await measureRanking(bench, samples);
+  const queries = values.pattern?.map((pattern) => ({ pattern })) ?? samples.grepQueries();
+  const areRight = [await measureGrepping(bench, queries), measureSaving(bench, samples)];
+  reportDaemonMemory(bench);
+  process.exitCode = areRight.every(Boolean) ? 0 : 1;
+} finally {
+  bench.close();
+}

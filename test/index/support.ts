@@ -1,0 +1,51 @@
+import { onTestFinished } from "vitest";
+import { DiskDirectory } from "../../src/index/files/directory.ts";
+import { TreeIndex } from "../../src/index/store/tree-index.ts";
+import { Pool } from "../../src/pool/pool.ts";
+import { LiveListing } from "../../src/sources/live-listing.ts";
+import { tempTree } from "../support/files.ts";
+
+export const listingOf = (root) => new LiveListing(root, undefined).current();
+
+export function openIndex(root, directory = new DiskDirectory(tempTree())) {
+  const pool = new Pool();
+  const index = new TreeIndex(directory, root, pool);
+  onTestFinished(() => {
+    index.close();
+    return pool.close();
+  });
+  return index;
+}
+
+export const everything = ({ rows }) => ({ start: 0, end: rows.paths.length });
+
+/** Each line as `path:line`. */
+export function placesOf({ rows: { paths } }, { rows, bounds, ranges }) {
+  return [...rows].flatMap((row, i) => {
+    const places = [];
+    for (let at = bounds[i]; at < bounds[i + 1]; at += 2) {
+      for (let line = ranges[at]; line < ranges[at + 1]; line++) places.push(`${paths[row]}:${line}`);
+    }
+    return places;
+  });
+}
+
+/** The stored text of every file that has any, read line by line through the snapshot. */
+export async function storedTexts(snapshot) {
+  const pieces = {};
+  for await (const { bytes, bounds, rows } of snapshot.read(
+    await snapshot.candidates({ kind: "all" }, everything(snapshot)),
+  )) {
+    for (const [i, row] of rows.entries()) {
+      pieces[row] ??= [];
+      pieces[row].push(bytes.subarray(bounds[i], bounds[i + 1]));
+    }
+  }
+  const { rows } = snapshot;
+  return Object.fromEntries(
+    Object.entries(pieces).map(([row, parts]) => [
+      rows.paths[row],
+      Buffer.concat(parts).toString("latin1", 0, rows.size(+row)),
+    ]),
+  );
+}

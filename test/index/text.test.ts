@@ -1,0 +1,124 @@
+import { createHash } from "node:crypto";
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { writeSegments } from "../../src/index/build/segment-series.ts";
+import { readChunk } from "../../src/index/files/chunks.ts";
+import { DiskDirectory } from "../../src/index/files/directory.ts";
+import { MemoryFile } from "../../src/index/files/memory-file.ts";
+import { hashOf } from "../../src/index/segment/hashes.ts";
+import { Segment } from "../../src/index/segment/segment.ts";
+import { FileKind } from "../../src/model/store.ts";
+import { git, tempTree, writeFiles } from "../support/files.ts";
+import { manyLines } from "../support/product.ts";
+import { everything, listingOf, openIndex, placesOf, storedTexts } from "./support.ts";
+
+const noise = (size) =>
+  Buffer.from(
+    createHash("shake256", { outputLength: size })
+      .digest()
+      .map((byte) => byte || 1),
+  ).toString("latin1");
+const asBytes = (texts) =>
+  Object.fromEntries(Object.entries(texts).map(([path, text]) => [path, Buffer.from(text, "latin1")]));
+const literal = (text) => ({
+  kind: "fragment",
+  chars: [...Buffer.from(text)].map((char) => [char, char]),
+  startsWord: true,
+  endsWord: true,
+});
+
+test("text comes back as it was, whatever its size, lines and bytes", async () => {
+  const texts = {
+    "no-end": "one\ntwo",
+    newline: "\n",
+    blank: "\n".repeat(10_000),
+    runs: [1, 2, 3, 7, 15, 16, 17].map((period) => noise(period).replaceAll("\n", "x").repeat(700)).join("\n"),
+    noise: noise(300_000),
+    "one-line": "a=1;".repeat(1_500_000),
+    parts: manyLines(150_000),
+    ...Object.fromEntries(
+      Array.from({ length: 40 }, (_, size) => [`small/${size}`, "ab".repeat(40).slice(0, size + 1)]),
+    ),
+  };
+  const root = tempTree(asBytes(texts));
+  const index = openIndex(root);
+  await index.update(await listingOf(root));
+  const stored = await storedTexts(index.snapshot);
+  expect(Object.keys(stored).sort()).toEqual(Object.keys(texts).sort());
+  for (const path of Object.keys(texts)) expect(stored[path] === texts[path], path).toBe(true);
+});
+
+test("lines and offsets count on through the parts of a large file, and appending stores only the last part again", async () => {
+  const text = manyLines(200_000);
+  const root = tempTree({ big: text });
+  const directory = new DiskDirectory(tempTree());
+  const index = openIndex(root, directory);
+  await index.update(await listingOf(root));
+  const [first] = index.snapshot.segments;
+  writeFiles(root, { big: `${text}appended 199999\n` });
+  await index.update(await listingOf(root));
+  const { snapshot } = index;
+  expect(snapshot.segments[0]).toBe(first);
+  const lines = await snapshot.candidates(literal("199999"), everything(snapshot));
+  expect(placesOf(snapshot, lines)).toEqual(["big:199999", "big:200001"]);
+  const offsets = [];
+  for await (const passages of snapshot.read(lines)) offsets.push(...passages.offsets);
+  expect(offsets).toEqual([text.lastIndexOf("\n", text.indexOf("line 199999")) + 1, text.length]);
+});
+
+test("a file is stored as the text that ripgrep searches", async () => {
+  const utf16 = Buffer.from("\ufeffé😀\r\n".padEnd(3_000_000, "😀\n"), "utf16le");
+  const filler = "filler\n".repeat(10_000);
+  const root = tempTree({ binary: "text\n\0", bom: "\ufeffone\n", empty: "", late: `${filler}cut\0off\n`, utf16 });
+  const index = openIndex(root);
+  await index.update(await listingOf(root));
+  const { binary, text, partlyBinary } = FileKind;
+  expect([...index.snapshot.rows.kinds]).toEqual([binary, text, text, partlyBinary, text]);
+  const { utf16: decoded, ...others } = await storedTexts(index.snapshot);
+  expect(others).toEqual({ bom: "one\n", late: filler });
+  expect(decoded === Buffer.from(utf16.toString("utf16le").slice(1)).toString("latin1")).toBe(true);
+});
+
+test("a builder starts another segment when its memory is full", () => {
+  const directory = new DiskDirectory(tempTree());
+  const names = writeSegments(directory, 4 << 20, (contents) => {
+    for (const tag of "abcdef") contents.add(hashOf(Buffer.from(tag)), Buffer.from(manyLines(10_000, tag)));
+  });
+  expect(names.length).toBeGreaterThan(1);
+  expect(names.reduce((sum, name) => sum + new Segment(name, directory.open(name)).facts.contents, 0)).toBe(6);
+});
+
+test("many small commits leave few segments, and deleted text leaves the disk", async () => {
+  const root = tempTree();
+  const directory = new DiskDirectory(tempTree());
+  const index = openIndex(root, directory);
+  const segments = () => readdirSync(directory.path).filter((name) => name.endsWith(".segment"));
+  for (let n = 0; n < 40; n++) {
+    writeFiles(root, { [`f${n}`]: manyLines(2000, `t${n}`) });
+    await index.update(await listingOf(root));
+    await index.commit();
+    expect(segments().length).toBeLessThanOrEqual(4);
+  }
+  for (let n = 1; n < 40; n++) rmSync(join(root, `f${n}`));
+  await index.update(await listingOf(root));
+  await index.commit();
+  expect(index.snapshot.segments.map(({ facts }) => facts.contents)).toEqual([1]);
+  expect(segments()).toHaveLength(1);
+  expect(await storedTexts(index.snapshot)).toEqual({ f0: manyLines(2000, "t0") });
+});
+
+test("a content has the name that git gives it", () => {
+  const root = tempTree({ file: "text\n" });
+  expect(hashOf(Buffer.from("text\n")).toString("hex")).toBe(git(root, "hash-object", "file").trim());
+});
+
+test("a vocabulary block is laid out as the format says", () => {
+  const file = new MemoryFile();
+  const text = Buffer.from("\nGeta\n\nget\n\nGeta\n");
+  writeSegments({ create: () => file }, 1 << 30, (contents) => contents.add(hashOf(text), text));
+  const segment = new Segment("example", file.open("example"));
+  const [start, end] = segment.vocabulary.vocabularyPositions;
+  const expected = [0, 0, 0, 0, 11, 0, 0, 3, ...Buffer.from("get"), 0, 4, ...Buffer.from("Geta"), 6, 0, 3, 1, 4];
+  expect([...readChunk(segment.file, start, end)]).toEqual(expected);
+});

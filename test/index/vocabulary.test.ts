@@ -1,0 +1,130 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { LONG_WORD_BYTES } from "../../src/model/plan.ts";
+import { comparePaths } from "../../src/text/paths.ts";
+import { casesOf, codePoints, keyOf } from "../../src/text/words.ts";
+import { tempTree, writeFiles } from "../support/files.ts";
+import { plainEditDistance } from "../support/plain-edit-distance.ts";
+import { everything, listingOf, openIndex, placesOf } from "./support.ts";
+
+const letters = fc.constantFrom(..."aaabbbcckksABCK_1", "é", "É", "\u212a", "ſ", "配", "𐐀");
+const word = fc.oneof(
+  { weight: 60, arbitrary: fc.string({ unit: letters, minLength: 1, maxLength: 12 }) },
+  { weight: 8, arbitrary: fc.string({ unit: letters, maxLength: 5 }).map((end) => `a_long_shared_start_${end}`) },
+  { weight: 1, arbitrary: fc.string({ unit: letters, minLength: 150, maxLength: 500, size: "max" }) },
+);
+const gap = fc.constantFrom(" ", " ", "\n", "\n", "-", "--", "(", "“", "\u00a0", "😀", "\r\n");
+const text = fc.array(fc.tuple(word, gap), { minLength: 300, maxLength: 600 }).map((pairs) => pairs.flat().join(""));
+
+/** Twelve files with thousands of words, in three segments. Two are equal, and one is replaced. */
+async function indexed(seed) {
+  const texts = fc.sample(text, { seed, numRuns: 12 });
+  const root = tempTree();
+  const index = openIndex(root);
+  const files = {};
+  for (const batch of [
+    [0, 1, 2, 3],
+    [4, 5, 6, 7],
+    [8, 9, 10, 11],
+  ]) {
+    const added = Object.fromEntries(
+      batch.map((n) => [`d${n % 3}/f${n % 11}.txt`.replace("d2/f0", "d0/f0"), texts[n]]),
+    );
+    writeFiles(root, Object.assign(added, { "copy.txt": texts[5] }));
+    Object.assign(files, added);
+    await index.update(await listingOf(root));
+  }
+  const lines = Object.keys(files)
+    .sort(comparePaths)
+    .flatMap((path) => files[path].split("\n").map((line, i) => ({ place: `${path}:${i + 1}`, words: wordsOf(line) })));
+  return { snapshot: index.snapshot, lines };
+}
+
+const wordsOf = (line) => [
+  ...(line.match(/[\p{L}\p{N}_]+/gu) ?? []),
+  ...(line.match(/[\p{L}\p{N}_]+(-[\p{L}\p{N}_]+)+/gu) ?? []),
+];
+
+test.each([1, 2, 3])("the words near a key are those that a plain edit distance finds (seed %i)", async (seed) => {
+  const { snapshot, lines } = await indexed(seed);
+  const places = new Map();
+  for (const { place, words } of lines) {
+    for (const found of new Set(words)) places.set(found, [...(places.get(found) ?? []), place]);
+  }
+  const whole = [...places.keys()].filter((found) => Buffer.byteLength(found) < LONG_WORD_BYTES).sort();
+  const keys = whole.map(keyOf);
+  const mistype = ([key, slips]) => {
+    const chars = [...key];
+    for (const [at, removed, added] of slips) {
+      const cut = chars.splice(at % (chars.length + 1), removed);
+      chars.splice(at % (chars.length + cut.length + 1), 0, ...(removed === 2 ? cut.reverse() : added));
+    }
+    return chars.join("");
+  };
+  const slip = fc.tuple(fc.nat(40), fc.nat(2), fc.constantFrom("", "a", "x", "é"));
+  const queries = fc
+    .tuple(fc.constantFrom(...keys.filter((key) => key.length < 40)), fc.array(slip, { maxLength: 2 }))
+    .map(mistype);
+  for (const key of fc.sample(queries, { seed, numRuns: 40 })) {
+    const distances = keys.map((other) =>
+      Math.abs(other.length - key.length) > 4 ? 9 : plainEditDistance(key, other),
+    );
+    for (const limit of [0, 1, 2]) {
+      const expected = whole
+        .map((spelling, i) => ({ spelling, edits: distances[i], places: places.get(spelling) }))
+        .filter(({ edits }) => edits <= limit)
+        .sort((a, b) => a.edits - b.edits);
+      const words = await snapshot.words(key, limit, everything(snapshot));
+      const actual = words.map(({ spelling, edits, lines }) => ({
+        spelling,
+        edits,
+        places: placesOf(snapshot, lines),
+      }));
+      expect(actual, `${key} within ${limit}`).toEqual(expected);
+    }
+  }
+});
+
+test.each([1, 2, 3])("a fragment finds exactly the lines that hold it, or more if anchored (seed %i)", async (seed) => {
+  const { snapshot, lines } = await indexed(seed);
+  const all = lines.flatMap(({ words }) => words);
+  const long = all.filter((found) => found.length > 200);
+  const queries = fc.record({
+    source: fc.oneof(fc.constantFrom(...all), fc.constantFrom(...long)),
+    start: fc.oneof(fc.constant(0), fc.nat(500)),
+    length: fc.oneof(fc.integer({ min: 1, max: 6 }), fc.integer({ min: 1, max: 300 })),
+    widen: fc.constantFrom("none", "case", "class"),
+    startsWord: fc.boolean(),
+    endsWord: fc.boolean(),
+  });
+  for (const { source, start, length, widen, startsWord, endsWord } of fc.sample(queries, { seed, numRuns: 250 })) {
+    const points = codePoints(source);
+    const chars = points.slice(start % points.length, (start % points.length) + length).map((char, i) => {
+      if (widen === "class" && i % 3 !== 2 && char >= 0x41 && char <= 0x7a) return [0x41, 0x5a, 0x61, 0x7a];
+      return (widen === "case" ? casesOf(char) : [char]).flatMap((one) => [one, one]);
+    });
+    const classOf = (set) => set.map((char, i) => `${i % 2 ? "-" : ""}\\u{${char.toString(16)}}`).join("");
+    const regex = new RegExp(
+      `${startsWord ? "^" : ""}${chars.map((set) => `[${classOf(set)}]`).join("")}${endsWord ? "$" : ""}`,
+      "u",
+    );
+    const expected = lines.filter(({ words }) => words.some((found) => regex.test(found))).map(({ place }) => place);
+    const plan = { kind: "fragment", chars, startsWord, endsWord };
+    const actual = placesOf(snapshot, await snapshot.candidates(plan, everything(snapshot), { exact: true }));
+    const isExact = !startsWord && !endsWord && chars.length <= 32;
+    expect(isExact ? actual : actual.filter((place) => expected.includes(place)), String(regex)).toEqual(expected);
+  }
+});
+
+test("a word is found only through the rows in scope, and not through a file that was replaced", async () => {
+  const root = tempTree({ "a.txt": "secret_name shared\n", "b.txt": "shared\n", "c.txt": "old_name\n" });
+  const index = openIndex(root);
+  await index.update(await listingOf(root));
+  writeFiles(root, { "c.txt": "other\n" });
+  await index.update(await listingOf(root));
+  const spellings = async (key, scope) => (await index.snapshot.words(key, 2, scope)).map(({ spelling }) => spelling);
+  expect(await spellings("secretname", { start: 0, end: 3 })).toEqual(["secret_name"]);
+  expect(await spellings("secretname", { start: 1, end: 3 })).toEqual([]);
+  expect(await spellings("secretname", { start: 0, end: 3, mask: Uint8Array.of(0, 1, 1) })).toEqual([]);
+  expect(await spellings("oldname", { start: 0, end: 3 })).toEqual([]);
+});
