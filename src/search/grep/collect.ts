@@ -1,10 +1,8 @@
-import { createReadStream } from "node:fs";
 import type { Omission } from "../../model/page.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import { type Job, perJob } from "../../pool/job.ts";
 import type { Task } from "../../pool/task.ts";
-import { nativePath } from "../../text/paths.ts";
-import { fileProblem, searchFile } from "./files.ts";
+import { fileProblem, piecesOf, searchFile } from "./files.ts";
 import { CR, LF } from "./line-ends.ts";
 import { Searcher } from "./searcher.ts";
 import { MATCHING_LINES, type Reading, type Sink } from "./sink.ts";
@@ -62,7 +60,7 @@ const toolsFor = perJob(({ pattern }: CollectScan) => ({
 async function streamedLinesOf(scan: CollectScan, path: string): Promise<GrepLine[]> {
   const collector = new Collector();
   const searcher = new Searcher(toolsFor(scan).submatches, MATCHING_LINES, WALKED, new TextBuffer("auto"), collector);
-  await searcher.consume(createReadStream(nativePath(path)));
+  await searcher.consume(piecesOf(path));
   return collector.lines;
 }
 

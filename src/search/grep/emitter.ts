@@ -11,7 +11,7 @@ export class Emitter {
   /** The offset of the first NUL, once it is known. */
   nulOffset: number | undefined;
   /** Whether each line is checked for a NUL, because the text as a whole is not. */
-  checksLines = false;
+  checksLines: boolean;
   readonly #sink: Sink;
   readonly #options: SearchOptions;
   readonly #ends: LineEnds;
@@ -26,6 +26,7 @@ export class Emitter {
     this.#options = options;
     this.#ends = ends;
     this.#reading = reading;
+    this.checksLines = reading.isMapped;
   }
 
   /** The number of the line that starts at `start`. */

@@ -1,4 +1,5 @@
 import { closeSync, openSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
@@ -10,6 +11,7 @@ const FIRST_BATCH_FILES = 16;
 const MAX_BATCH_FILES = 512;
 /** The main thread serves other callers too, so it reads a larger file only between turns of its event loop. */
 const MAIN_THREAD_READS = 16;
+const PIECE_BYTES = 256 * 1024;
 
 /** A typed path as the system must be given it. A `..` stays, since it may follow a link. */
 export function locate(cwd: string, path: string): string {
@@ -26,6 +28,21 @@ export function searchFile(path: string, searcher: Searcher, isTooMuch?: () => b
     return true;
   } finally {
     closeSync(fd);
+  }
+}
+
+/** A file or a pipe, read without blocking this thread. Each piece is valid until the next. */
+export async function* piecesOf(path: string): AsyncGenerator<Uint8Array> {
+  const file = await open(nativePath(path));
+  const buffer = Buffer.allocUnsafeSlow(PIECE_BYTES);
+  try {
+    for (;;) {
+      const { bytesRead } = await file.read(buffer, 0, PIECE_BYTES, null);
+      if (bytesRead === 0) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
   }
 }
 

@@ -12,6 +12,8 @@ import type { TextBuffer } from "./text-buffer.ts";
 const FIRST_WINDOW_BYTES = 3;
 const WINDOW_BYTES = 64 * 1024;
 const WINDOW_GROWTH = 3;
+/** A mapped file keeps its NULs, so a run of them is one line. Past this length it is read as a stream, which splits the run. */
+const MAX_MAPPED_LINE_BYTES = 16 * 2 ** 20;
 const NOTHING = new Uint8Array();
 
 /** The search of one text, which is fed to it piece by piece. Only a multiline search holds the whole text. */
@@ -42,14 +44,14 @@ export class Searcher {
 
   /** Reads and searches the next piece of a file. False when the search is over. */
   read(fd: number): boolean {
-    this.#makeRoom();
+    if (this.#text.mayGrow) this.#dropSearched();
     return this.#advance(!this.#text.read(fd));
   }
 
   /** Searches a whole stream, or as much of it as is needed, and waits for `afterPiece` before it takes another piece. */
   async consume(pieces: AsyncIterable<Uint8Array>, afterPiece?: () => Promise<void>): Promise<void> {
     for await (const piece of pieces) {
-      this.#makeRoom();
+      this.#dropSearched();
       this.#text.add(piece, false);
       if (!this.#advance(false)) return;
       await afterPiece?.();
@@ -58,9 +60,9 @@ export class Searcher {
     this.#advance(true);
   }
 
-  #makeRoom(): void {
+  #dropSearched(): void {
     const count = this.#kept;
-    if (count === 0 || !this.#text.isNearlyFull) return;
+    if (count === 0) return;
     this.#emitter.drop(this.#text.bytes, count);
     this.#text.drop(count);
     this.#kept = 0;
@@ -75,7 +77,10 @@ export class Searcher {
       return !isAtEnd;
     }
     const { length, isDecoded } = this.#text;
-    this.#emitter.checksLines = this.#reading.isMapped && !isDecoded;
+    if (this.#emitter.checksLines && (isDecoded || length - this.#searched > MAX_MAPPED_LINE_BYTES)) {
+      this.#emitter.checksLines = false;
+      this.#seen = this.#searched;
+    }
     while (this.#seen < length) {
       const end = this.#windowEnd();
       if (end > length && !isAtEnd && !this.#reading.isLive) return true;

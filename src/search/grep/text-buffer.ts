@@ -3,6 +3,7 @@ import { DowseError } from "../../model/errors.ts";
 import { type Decoder, decoderFor, markedEncoding, transcoder } from "../../text/decode.ts";
 
 const READ_BYTES = 256 * 1024;
+const MIN_READ_BYTES = 64 * 1024;
 const MARK_BYTES = 3;
 /** Matchers address a text with 32 bits, and need room of their own. */
 const MAX_BYTES = 2 ** 30;
@@ -27,8 +28,9 @@ export class TextBuffer {
     this.#decoder = undefined;
   }
 
-  get isNearlyFull(): boolean {
-    return this.bytes.length - this.length < READ_BYTES / 4;
+  /** Whether the next read could make the buffer grow. Decoded text may be larger than what was read. */
+  get mayGrow(): boolean {
+    return this.isDecoded === true || this.bytes.length - this.length < MIN_READ_BYTES;
   }
 
   /** Forgets the first `count` bytes. */
@@ -39,7 +41,7 @@ export class TextBuffer {
 
   /** Reads once from a file, straight into the buffer. False at its end. */
   read(fd: number): boolean {
-    this.#reserve(READ_BYTES / 4);
+    this.#reserve(MIN_READ_BYTES);
     const count = readSync(fd, this.bytes, this.length, Math.min(READ_BYTES, this.bytes.length - this.length), null);
     this.#accept(count, count === 0);
     return count > 0;

@@ -129,6 +129,11 @@ test("numbers, offsets and context hold across reads and very long lines", () =>
   return expectAsRipgrep(["-nb", "-C3", "-M50", "[05]0[01]7$"], { cwd: tempTree({ a: lines.join("\n") }) });
 });
 
+test("a very long run of NULs in a named file is split into lines", async () => {
+  const cwd = tempTree({ image: Buffer.concat([Buffer.alloc(20 * 2 ** 20), Buffer.from("hit\0hit")]) });
+  expect((await runGrep(["-c", "hit", "image"], { cwd })).stdout).toBe("2\n");
+});
+
 test("a closed output ends the search", async () => {
   const closing = new AbortController();
   const io = testIo({ cwd: tempTree(manyFiles(200, () => "hit\n")), signal: closing.signal });

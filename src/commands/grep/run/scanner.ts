@@ -1,11 +1,9 @@
-import { createReadStream } from "node:fs";
 import type { Pool } from "../../../pool/pool.ts";
-import { batchesOf, fileProblem, locate } from "../../../search/grep/files.ts";
+import { batchesOf, fileProblem, locate, piecesOf } from "../../../search/grep/files.ts";
 import { Searcher } from "../../../search/grep/searcher.ts";
 import type { Reading } from "../../../search/grep/sink.ts";
 import type { Submatches } from "../../../search/grep/submatches.ts";
 import { TextBuffer } from "../../../search/grep/text-buffer.ts";
-import { nativePath } from "../../../text/paths.ts";
 import type { Io } from "../../io.ts";
 import type { BinaryOptions } from "../args/settings.ts";
 import { createPrinter } from "../print/create.ts";
@@ -14,8 +12,6 @@ import { type Batch, grepBatch, isOutput, type Scan } from "./batch.ts";
 import { type Converter, convert } from "./converters.ts";
 import type { Messages } from "./messages.ts";
 import type { Target } from "./targets.ts";
-
-const PIECE_BYTES = 256 * 1024;
 
 export interface ScannerParts {
   readonly scan: Scan;
@@ -105,7 +101,7 @@ export class Scanner {
     this.printer.begin(target.path);
     try {
       if (target.kind === "walked" && isOutput(scan, target.path)) return;
-      await searcher.consume(this.#piecesOf(target), () => this.flush());
+      await searcher.consume(this.#open(target), () => this.flush());
       this.printer.finish(searcher.bytesSearched);
     } catch (error) {
       io.signal.throwIfAborted();
@@ -114,11 +110,11 @@ export class Scanner {
     await this.flush();
   }
 
-  #piecesOf({ path, kind }: Target): AsyncIterable<Uint8Array> {
+  #open({ path, kind }: Target): AsyncIterable<Uint8Array> {
     const { io, converter } = this.parts;
     if (kind === "stdin") return io.stdin();
     const command = converter?.(path);
     if (command) return convert(command, path, io);
-    return createReadStream(nativePath(locate(io.cwd, path)), { highWaterMark: PIECE_BYTES, signal: io.signal });
+    return piecesOf(locate(io.cwd, path));
   }
 }
