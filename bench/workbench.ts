@@ -65,7 +65,7 @@ export class Workbench {
 
   /** The built library, as users get it. */
   async open(options: OpenOptions): Promise<Dowse> {
-    const library: { Dowse: typeof Dowse } = await import(pathToFileURL(assetPath("library.js")).href);
+    const library: { Dowse: typeof Dowse } = await import(pathToFileURL(assetPath("lib/library.js")).href);
     return library.Dowse.open({ home: this.home, ...options });
   }
 

@@ -38,24 +38,30 @@ function buildId(): string {
   return hash.digest("hex").slice(0, 12);
 }
 
-/** The client is CommonJS, which Node starts sooner, and reaches the rest of the program only when it must. */
-const importLocalLater: Plugin = {
-  name: "import-local-later",
-  setup: ({ onResolve }) => onResolve({ filter: /^\.\/local\.ts$/ }, () => ({ path: "./local.js", external: true })),
+/** The client reaches the rest of the program only when it must. */
+const requireLocalLater: Plugin = {
+  name: "require-local-later",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/local\.ts$/ }, () => ({ path: "./lib/local.cjs", external: true })),
 };
 
+/** Each program is one file of CommonJS, which Node starts sooner than modules. Its `import()`s still run late. */
 async function bundle(): Promise<void> {
-  for (const path of below("dist").filter((name) => /\.c?js$/.test(name))) rmSync(path);
   const define = { BUILD_ID: JSON.stringify(buildId()) };
   const common: BuildOptions = { bundle: true, platform: "node", target: "node20", packages: "external", define };
-  const entryPoints = ["library", "local", "daemon", "worker"].map((name) => `src/main/${name}.ts`);
-  await build({ ...common, entryPoints, format: "esm", splitting: true, outdir: "dist" });
-  await build({
-    ...common,
-    entryPoints: ["src/main/dowse.ts"],
-    outfile: "dist/dowse.cjs",
-    plugins: [importLocalLater],
-  });
+  const commonJs: BuildOptions = { ...common, supported: { "dynamic-import": false } };
+  await Promise.all([
+    build({ ...common, entryPoints: ["src/main/library.ts"], format: "esm", outdir: "dist/lib" }),
+    build({ ...commonJs, entryPoints: ["src/main/dowse.ts"], outfile: "dist/dowse.cjs", plugins: [requireLocalLater] }),
+    build({
+      ...commonJs,
+      entryPoints: ["local", "daemon", "worker"].map((name) => `src/main/${name}.ts`),
+      outdir: "dist/lib",
+      outExtension: { ".js": ".cjs" },
+      define: { ...define, "import.meta.url": "bundleUrl" },
+      banner: { js: `"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;` },
+    }),
+  ]);
 }
 
 mkdirSync("dist", { recursive: true });

@@ -16,7 +16,7 @@ const STOP_MS = 10_000;
 export function startDaemon(home: string, roots: readonly string[]): Promise<void> {
   // The caller's flags for Node, such as a debugger's port, are not the daemon's; and it needs no certificates.
   const { NODE_OPTIONS, NODE_EXTRA_CA_CERTS, ...env } = process.env;
-  const daemon = spawn(process.execPath, [assetPath("daemon.js"), home, ...roots], {
+  const daemon = spawn(process.execPath, [assetPath("lib/daemon.cjs"), home, ...roots], {
     detached: true,
     env,
     stdio: ["ignore", "pipe", "ignore"],

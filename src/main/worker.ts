@@ -1,3 +1,4 @@
+import { type MessagePort, parentPort } from "node:worker_threads";
 import { grepBatch } from "../commands/grep/run/batch.ts";
 import { copyContentsTask } from "../index/build/copy-contents.ts";
 import { indexFilesTask } from "../index/build/index-files.ts";
@@ -6,4 +7,11 @@ import { verifySegmentTask } from "../index/store/verify.ts";
 import { serve } from "../pool/serve.ts";
 import { collectLines } from "../search/grep/collect.ts";
 
-export default serve([collectLines, grepBatch, indexFilesTask, copyContentsTask, readLinesTask, verifySegmentTask]);
+serve(parentPort as MessagePort, [
+  collectLines,
+  grepBatch,
+  indexFilesTask,
+  copyContentsTask,
+  readLinesTask,
+  verifySegmentTask,
+]);

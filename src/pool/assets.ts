@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 
-/** Where a file of dist/ is, whether the caller runs from the sources or from a bundle. */
+/** Where a file of dist/ is. This file and the bundles in dist/lib/ lie equally deep, so it holds for both. */
 export function assetPath(name: string): string {
-  return createRequire(import.meta.url).resolve(`#dist/${name}`);
+  return fileURLToPath(new URL(`../../dist/${name}`, import.meta.url));
 }
 
 /** A new instance, with its own memory, of the kernel that was built from `NAME/assembly/main.ts`. */

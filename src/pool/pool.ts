@@ -1,78 +1,170 @@
+// The pools on npm keep one queue for all callers and leave the calling thread idle. Here a job has threads to itself, so
+// that a slow one holds up no other and can be stopped, and the calling thread works too, as most jobs are over sooner
+// than a thread could start.
 import { availableParallelism } from "node:os";
-import { pathToFileURL } from "node:url";
-import type { Tinypool } from "tinypool";
-import { assetPath } from "./assets.ts";
-import { type Assignment, type Task, unwrap } from "./task.ts";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import type { Task } from "./task.ts";
+import { Thread } from "./thread.ts";
 
-const MAX_THREADS = 12;
+const MAX_CORES = 12;
+/** How many jobs can have all the threads that they want at once. */
+const FULL_JOBS = 4;
 const IDLE_MS = 60_000;
-/** A job that has kept the calling thread busy for this long is worth what threads cost to start and to talk to. */
-const LOCAL_MS = 20;
-/** Inputs under way per thread, so that none waits while its last output is being consumed. */
-const READ_AHEAD = 3;
+/** How long a thread may take over work that nobody wants any more, before it is ended instead of kept. */
+const GRACE_MS = 200;
+/** How long the calling thread works alone before it calls on an idle thread, and before it starts one. */
+const ALONE_MS = { idle: 2, new: 15 };
+/** How long it works without giving other callers a turn. */
+const TURN_MS = 10;
+/** Tasks given to a thread at once, so that it never waits for the next. */
+const THREAD_LOAD = 3;
+
+/** Where an input is to be worked on: it needs what the calling thread has, or could keep that thread for too long. */
+export type Place = "here" | "away" | "anywhere";
 
 export interface MapOptions<Input> {
   readonly signal?: AbortSignal;
-  /** Whether an input is too much to try on the calling thread, which must stay free for other callers. */
-  readonly isHeavy?: (input: Input) => boolean;
+  /** Default: anywhere. */
+  readonly placeOf?: (input: Input) => Place;
 }
 
-/** Runs tasks on all cores. Threads start on first use and end when idle. */
+interface Slot<Output> {
+  readonly output: Output | Promise<Output>;
+  isDone: boolean;
+}
+
+function slotOf<Output>(output: Promise<Output>): Slot<Output> {
+  const slot = { output, isDone: false };
+  // A failure is reported when its turn comes, and not at all if the consumer has left.
+  const settle = (): void => {
+    slot.isDone = true;
+  };
+  output.then(settle, settle);
+  return slot;
+}
+
+/** Runs tasks on all cores. Threads start when they are needed and end when idle. */
 export class Pool {
-  readonly size = Math.min(availableParallelism(), MAX_THREADS);
-  #threads: Promise<Tinypool> | undefined;
+  readonly size = Math.min(availableParallelism(), MAX_CORES);
+  readonly #threads = new Set<Thread>();
+  readonly #idle = new Map<Thread, NodeJS.Timeout>();
 
   /** Runs a task on a worker thread. Aborting ends that thread, wherever it is. */
   async run<Input, Output>(task: Task<Input, Output>, input: Input, signal?: AbortSignal): Promise<Output> {
-    this.#threads ??= this.#start();
-    const threads = await this.#threads;
-    try {
-      return unwrap(await threads.run({ task: task.name, input } satisfies Assignment, { signal })) as Output;
-    } catch (error) {
-      signal?.throwIfAborted();
-      throw error;
-    }
+    const [output] = await this.collect(task, [input], { signal, placeOf: () => "away" });
+    return output;
   }
 
-  /**
-   * The outputs of a task for each input, in order, computed only a little ahead of their consumer.
-   * A short job never leaves the calling thread.
-   */
+  async collect<Input, Output>(
+    task: Task<Input, Output>,
+    inputs: Iterable<Input>,
+    options?: MapOptions<Input>,
+  ): Promise<Output[]> {
+    const outputs: Output[] = [];
+    for await (const output of this.map(task, inputs, options)) outputs.push(output);
+    return outputs;
+  }
+
+  /** The outputs of a task for each input, in order, computed only a little ahead of their consumer. */
   async *map<Input, Output>(
     task: Task<Input, Output>,
     inputs: Iterable<Input>,
-    { signal, isHeavy }: MapOptions<Input> = {},
+    { signal, placeOf }: MapOptions<Input> = {},
   ): AsyncGenerator<Output> {
-    const underWay: Promise<Output>[] = [];
-    let localMs = 0;
-    for (const input of inputs) {
-      signal?.throwIfAborted();
-      if (underWay.length === 0 && localMs < LOCAL_MS && !isHeavy?.(input)) {
-        const start = performance.now();
-        const output = await task.run(input);
-        localMs += performance.now() - start;
-        yield output;
-        continue;
+    const crew: Thread[] = [];
+    const slots: Slot<Output>[] = [];
+    const stop = (): void => {
+      for (const thread of crew) if (thread.load > 0) void thread.end(signal?.reason);
+    };
+    let aloneMs = 0;
+    let turnStart = performance.now();
+    signal?.addEventListener("abort", stop);
+    try {
+      for (const input of inputs) {
+        const place = placeOf?.(input) ?? "anywhere";
+        let thread: Thread | undefined;
+        if (place === "away") thread = await this.#threadFor(crew, signal);
+        else if (place === "anywhere") thread = this.#helperFor(crew, aloneMs);
+        signal?.throwIfAborted();
+        if (thread) {
+          slots.push(slotOf(thread.run(task, input)));
+        } else {
+          const start = performance.now();
+          slots.push({ output: await task.run(input), isDone: true });
+          if (place === "anywhere") aloneMs += performance.now() - start;
+          if (crew.length > 0 || performance.now() - turnStart > TURN_MS) {
+            await nextTurn();
+            turnStart = performance.now();
+          }
+        }
+        while (slots[0]?.isDone || slots.length >= 2 * THREAD_LOAD * this.size)
+          yield await (slots.shift() as Slot<Output>).output;
       }
-      // A signal of its own for each run, as Node warns of more than ten listeners on one.
-      const output = this.run(task, input, signal && AbortSignal.any([signal]));
-      // Its failure is reported when its turn comes, and not at all if the consumer has left.
-      output.catch(() => {});
-      underWay.push(output);
-      if (underWay.length >= this.size * READ_AHEAD) yield await (underWay.shift() as Promise<Output>);
+      for (const { output } of slots) yield await output;
+    } finally {
+      signal?.removeEventListener("abort", stop);
+      for (const thread of crew) this.#release(thread);
     }
-    for (const output of underWay) yield await output;
   }
 
   async close(): Promise<void> {
-    const threads = this.#threads;
-    this.#threads = undefined;
-    await (await threads)?.destroy();
+    await Promise.all(Array.from(this.#threads, (thread) => this.#end(thread)));
   }
 
-  async #start(): Promise<Tinypool> {
-    const { Tinypool } = await import("tinypool");
-    const filename = pathToFileURL(assetPath("worker.js")).href;
-    return new Tinypool({ filename, minThreads: 0, maxThreads: this.size, idleTimeout: IDLE_MS, execArgv: [] });
+  /** A thread of the crew that can start on more at once, if the job has gone on long enough to have one. */
+  #helperFor(crew: Thread[], aloneMs: number): Thread | undefined {
+    while (crew.length < this.size - 1 && aloneMs > (this.#idle.size > 0 ? ALONE_MS.idle : ALONE_MS.new)) {
+      if (!this.#recruit(crew)) break;
+    }
+    const thread = leastLoaded(crew.filter(({ isReady }) => isReady));
+    return thread && thread.load < THREAD_LOAD ? thread : undefined;
   }
+
+  async #threadFor(crew: Thread[], signal: AbortSignal | undefined): Promise<Thread> {
+    for (;;) {
+      if (crew.length < this.size && crew.every(({ load }) => load > 0)) this.#recruit(crew);
+      const thread = leastLoaded(crew);
+      if (thread && thread.load < THREAD_LOAD) return thread;
+      await (thread ? Promise.race(crew.map((busy) => busy.progress())) : sleep(TURN_MS));
+      signal?.throwIfAborted();
+    }
+  }
+
+  #recruit(crew: Thread[]): boolean {
+    const [idle] = this.#idle.keys();
+    if (!idle && this.#threads.size >= FULL_JOBS * this.size) return false;
+    const thread = idle ?? new Thread();
+    clearTimeout(this.#idle.get(thread));
+    this.#idle.delete(thread);
+    this.#threads.add(thread);
+    crew.push(thread);
+    return true;
+  }
+
+  #release(thread: Thread): void {
+    if (thread.isEnded) {
+      this.#threads.delete(thread);
+      return;
+    }
+    const timer = setTimeout(() => this.#end(thread), thread.load > 0 ? GRACE_MS : IDLE_MS).unref();
+    if (thread.load === 0) {
+      this.#idle.set(thread, timer);
+      return;
+    }
+    void thread.progress().then(() => {
+      clearTimeout(timer);
+      this.#release(thread);
+    });
+  }
+
+  #end(thread: Thread): Promise<void> {
+    clearTimeout(this.#idle.get(thread));
+    this.#idle.delete(thread);
+    this.#threads.delete(thread);
+    return thread.end();
+  }
+}
+
+function leastLoaded(threads: readonly Thread[]): Thread | undefined {
+  return threads.reduce((least, thread) => (thread.load < least.load ? thread : least), threads[0]);
 }

@@ -1,23 +1,23 @@
-import { Tinypool } from "tinypool";
+import type { MessagePort } from "node:worker_threads";
 import { DowseError } from "../model/errors.ts";
 import type { Assignment, Outcome, Task } from "./task.ts";
 
-/** The function that a worker thread exports to run these tasks. */
-export function serve(tasks: readonly Task<never, unknown>[]): (assignment: Assignment) => Promise<unknown> {
-  const byName = new Map(tasks.map((task) => [task.name, task]));
-  return async ({ task: name, input }) => {
-    const task = byName.get(name);
-    if (!task) throw new Error(`the worker has no task named ${name}`);
+/** Makes this worker thread run these tasks, one at a time and in order. Its first message says that it is ready. */
+export function serve(port: MessagePort, tasks: readonly Task<never, unknown>[]): void {
+  const answer = (outcome: Outcome, transfer?: ArrayBuffer[]): void => port.postMessage(outcome, transfer);
+  const carryOut = async ({ task: name, input }: Assignment): Promise<void> => {
     try {
+      const task = tasks.find((other) => other.name === name);
+      if (!task) throw new Error(`the worker has no task named ${name}`);
       const output = await task.run(input as never);
-      const outcome: Outcome = { output };
-      return Tinypool.move({
-        [Tinypool.transferableSymbol]: task.transferable?.(output) ?? [],
-        [Tinypool.valueSymbol]: outcome,
-      } as never);
+      answer({ output }, task.transferable?.(output));
     } catch (error) {
-      if (error instanceof DowseError) return { code: error.code, message: error.message } satisfies Outcome;
-      throw error;
+      answer(error instanceof DowseError ? { code: error.code, message: error.message } : { error });
     }
   };
+  let last = Promise.resolve();
+  port.on("message", (assignment: Assignment) => {
+    last = last.then(() => carryOut(assignment));
+  });
+  answer({ output: undefined });
 }

@@ -1,4 +1,4 @@
-import { DowseError, type ErrorCode } from "../model/errors.ts";
+import type { ErrorCode } from "../model/errors.ts";
 
 /** Work that any thread can do. Its input and output must survive structured cloning. List it in `main/worker.ts`. */
 export interface Task<Input, Output> {
@@ -14,9 +14,5 @@ export interface Assignment {
 }
 
 /** Cloning drops an error's class, so an expected failure travels as data. */
-export type Outcome = { readonly output: unknown } | { readonly code: ErrorCode; readonly message: string };
-
-export function unwrap(outcome: Outcome): unknown {
-  if ("code" in outcome) throw new DowseError(outcome.code, outcome.message);
-  return outcome.output;
-}
+export type Outcome =
+  { readonly output: unknown } | { readonly code: ErrorCode; readonly message: string } | { readonly error: unknown };

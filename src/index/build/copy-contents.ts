@@ -5,7 +5,7 @@ import { storing } from "../files/storage-error.ts";
 import type { StoredFile } from "../files/stored-file.ts";
 import { HASH_WIDTH } from "../segment/hashes.ts";
 import { Segment } from "../segment/segment.ts";
-import { openParcel, ParcelPacker } from "../snapshot/parcel.ts";
+import { openParcel, ParcelPacker } from "../text/parcel.ts";
 import { BUILDER_BYTES, writeSegments } from "./segment-series.ts";
 
 export interface Copy {
@@ -20,7 +20,7 @@ function textOf(segment: Segment, content: number): Buffer {
   const origin = { row: 0, lineShift: 0, offsetShift: 0 };
   const end = contentLines[content + 1];
   for (let line = contentLines[content]; line < end; ) line = packer.add(segment, line, end, origin);
-  return openParcel(packer.take()).bytes.subarray(0, contentSizes[content]);
+  return openParcel(packer.take(false)).bytes.subarray(0, contentSizes[content]);
 }
 
 /** Writes contents to new segments, and returns their names. */

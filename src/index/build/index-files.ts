@@ -102,8 +102,8 @@ export function indexFiles(
         totalBytes,
       });
     const timer = setInterval(report, PROGRESS_MS);
-    const running = Array.from({ length: threads }, () => pool.run(indexFilesTask, job, signal));
-    const shares = await Promise.all(running).finally(() => clearInterval(timer));
+    const running = pool.collect(indexFilesTask, Array(threads).fill(job), { signal, placeOf: () => "away" });
+    const shares = await running.finally(() => clearInterval(timer));
     onProgress?.({ files: totalFiles, totalFiles, bytes: totalBytes, totalBytes });
     const batches = shares.flatMap((share) => [...share.batches]).sort(([a], [b]) => a - b);
     const runs = batches.map(([, source]) => ({ source, start: 0, end: source.kinds.length }));

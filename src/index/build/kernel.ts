@@ -23,6 +23,8 @@ export interface BuildKernel {
   readonly fence: Variable;
   readonly fenceShared: Variable;
   readonly keyLengths: Variable;
+  readonly capitals: Variable;
+  readonly smallLetters: Variable;
   nextGramList(): number;
   readonly gram: Variable;
 }

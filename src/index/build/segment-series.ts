@@ -5,7 +5,7 @@ import { SegmentWriter } from "./segment-writer.ts";
 
 /** The memory that one builder may fill with words before it writes a segment. */
 export const BUILDER_BYTES = 224 << 20;
-/** Keeps a segment's line numbers within 31 bits. */
+/** Keeps a segment's line numbers within 31 bits, and its offsets within 32. */
 const MAX_TEXT_BYTES = 1 << 30;
 /** A kernel that stayed this small is kept, since a saved file must be indexed in a millisecond or two. */
 const KEPT_KERNEL_BYTES = 32 << 20;

@@ -67,10 +67,10 @@ export class SegmentWriter {
       contentHashes: joinHashes(this.#hashes),
       contentSizes: Uint32Array.from(this.#sizes),
       contentLines: Uint32Array.from(this.#contentLines),
-      contentOffsets: Float64Array.from(this.#contentOffsets),
-      textPositions: Float64Array.from(this.#textPositions),
+      contentOffsets: Uint32Array.from(this.#contentOffsets),
+      textPositions: Uint32Array.from(this.#textPositions),
       textLines: Uint32Array.from(this.#textLines),
-      textOffsets: Float64Array.from(this.#textOffsets),
+      textOffsets: Uint32Array.from(this.#textOffsets),
     };
     kernel.startEncoding();
     this.#addChunks(kernel.nextLongPostings);
@@ -117,14 +117,14 @@ export class SegmentWriter {
   }
 
   /** Adds all chunks that `next` makes, and returns their positions. */
-  #addChunks(next: () => number, onChunk?: () => void): Float64Array {
+  #addChunks(next: () => number, onChunk?: () => void): Uint32Array {
     const positions = [this.#container.position];
     for (let size = next(); size > 0; size = next()) {
       this.#addOutput(size);
       positions.push(this.#container.position);
       onChunk?.();
     }
-    return Float64Array.from(positions);
+    return Uint32Array.from(positions);
   }
 
   #addVocabulary(): VocabularyColumns {
@@ -133,6 +133,7 @@ export class SegmentWriter {
     const fenceBounds = [0];
     const fenceShared: number[] = [];
     const keyLengths: number[] = [];
+    const letters: number[] = [];
     const vocabularyPositions = this.#addChunks(kernel.nextVocabularyBlock, () => {
       const fence = kernel.fence.value >>> 0;
       const length = this.#heap.readUInt16LE(fence);
@@ -140,6 +141,7 @@ export class SegmentWriter {
       fences.push(Buffer.copyBytesFrom(this.#heap, fence + 2, length));
       fenceShared.push(kernel.fenceShared.value);
       keyLengths.push(kernel.keyLengths.value);
+      letters.push(kernel.capitals.value, kernel.smallLetters.value);
     });
     return {
       vocabularyPositions,
@@ -147,6 +149,7 @@ export class SegmentWriter {
       fenceBounds: Uint32Array.from(fenceBounds),
       fenceShared: Uint8Array.from(fenceShared),
       keyLengths: Uint32Array.from(keyLengths),
+      letters: Uint32Array.from(letters),
     };
   }
 

@@ -46,7 +46,7 @@ export function visitChunks(
 }
 
 /** The spans of some chunks of a run whose `positions` say where each starts and the last ends. */
-export function spansOf(positions: Float64Array, chunks: ArrayLike<number>): number[] {
+export function spansOf(positions: Uint32Array, chunks: ArrayLike<number>): number[] {
   const spans: number[] = [];
   for (let i = 0; i < chunks.length; i++) spans.push(positions[chunks[i]], positions[chunks[i] + 1]);
   return spans;

@@ -1,4 +1,4 @@
-import { GramList, intersect } from "../segment/gram-list.ts";
+import { GramList, intersect } from "../postings/gram-list.ts";
 import { type GramRange, gramsOfKey } from "../segment/grams.ts";
 import { lastAtMost, numbersFrom } from "../segment/numbers.ts";
 import type { Segment } from "../segment/segment.ts";
@@ -25,7 +25,7 @@ export function cluesOf(pieces: readonly string[], atStart: boolean, atEnd: bool
   return { prefix: atStart ? encoded[0] : NO_PREFIX, isWhole: atStart && atEnd && pieces.length === 1, grams };
 }
 
-const costOf = (list: GramList): number => READ_COST + list.size * POSTING_COST;
+const costOf = (list: GramList): number => READ_COST + 4 * list.size * POSTING_COST;
 
 /** The vocabulary blocks of a segment that fit some clues. */
 export class BlockChoice {
@@ -57,7 +57,7 @@ export class BlockChoice {
       const listed = list.read();
       blocks = blocks
         ? intersect(blocks, listed)
-        : listed.subarray(lastAtMost(listed, start - 1) + 1, lastAtMost(listed, end - 1) + 1);
+        : listed.slice(lastAtMost(listed, start - 1) + 1, lastAtMost(listed, end - 1) + 1);
       if (blocks.length > 0.9 * count) promise /= 3;
     }
     return blocks ?? numbersFrom(start, end);

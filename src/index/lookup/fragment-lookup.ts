@@ -1,7 +1,7 @@
 import { type CharSet, EXACT_FRAGMENT_CHARS, type Fragment } from "../../model/plan.ts";
 import { casesOf, foldChar, inRanges, isJoiner } from "../../text/words.ts";
+import { Postings } from "../postings/postings.ts";
 import { WINDOW_OVERLAP } from "../segment/format.ts";
-import { Postings } from "../segment/postings.ts";
 import type { Segment } from "../segment/segment.ts";
 import { lengthMask, scanVocabulary } from "../segment/vocabulary.ts";
 import { cluesOf, type KeyClues } from "./block-choice.ts";
@@ -9,6 +9,17 @@ import { FragmentFilter } from "./fragment-filter.ts";
 
 /** The most cases that any letter has. */
 const MAX_CASES = 4;
+const MANY_BLOCKS = 256;
+
+/** A bit for each of the 26 letters from `first` that some set holds alone. */
+function lettersOf(chars: readonly CharSet[], first: number): number {
+  let letters = 0;
+  for (const set of chars) {
+    if (set.length === 2 && set[0] === set[1] && set[0] >= first && set[0] < first + 26)
+      letters |= 1 << (set[0] - first);
+  }
+  return letters;
+}
 
 /** What every character of a set becomes in a key, if that is one thing. */
 function keyCharOf(set: CharSet): string | undefined {
@@ -34,11 +45,15 @@ function withinWindow(fragment: Fragment): Fragment {
 export class FragmentLookup {
   readonly clues: KeyClues;
   readonly #fragment: Fragment;
+  readonly #capitals: number;
+  readonly #smallLetters: number;
   #madeFilter: FragmentFilter | undefined;
 
   constructor(fragment: Fragment) {
     this.#fragment = withinWindow(fragment);
     const { chars, startsWord, endsWord } = this.#fragment;
+    this.#capitals = lettersOf(chars, 0x41);
+    this.#smallLetters = lettersOf(chars, 0x61);
     const pieces = [""];
     for (const set of chars) {
       const char = keyCharOf(set);
@@ -56,10 +71,25 @@ export class FragmentLookup {
     return this.#madeFilter;
   }
 
-  /** Drops the blocks whose fences show that no word of theirs starts with the fragment's classes, or is as long. */
+  /** Drops, in place, the blocks that are ruled out without reading them. */
   sift(segment: Segment, blocks: Uint32Array): Uint32Array {
-    const { chars, startsWord, endsWord } = this.#fragment;
-    if (!startsWord || blocks.length < 64) return blocks;
+    const { letters } = segment.vocabulary;
+    const capitals = this.#capitals;
+    const small = this.#smallLetters;
+    let count = 0;
+    for (let i = 0; i < blocks.length; i++) {
+      const block = blocks[i];
+      if (((capitals & ~letters[2 * block]) | (small & ~letters[2 * block + 1])) === 0) blocks[count++] = block;
+    }
+    const left = blocks.subarray(0, count);
+    return this.#fragment.startsWord && !this.clues.isWhole && count > MANY_BLOCKS
+      ? this.#siftByFences(segment, left)
+      : left;
+  }
+
+  /** Keeps the blocks that may have a word that starts with the fragment's classes, and is as long. */
+  #siftByFences(segment: Segment, blocks: Uint32Array): Uint32Array {
+    const { chars, endsWord } = this.#fragment;
     const joiner = chars.findIndex((set) => inRanges(set, 0x5f) || inRanges(set, 0x2d));
     const known = Math.min(joiner < 0 ? chars.length : joiner, EXACT_FRAGMENT_CHARS);
     const start = new FragmentFilter(chars.slice(0, known), true, false);

@@ -1,15 +1,15 @@
 import type { Fragment, Plan } from "../../model/plan.ts";
+import { GramList } from "../postings/gram-list.ts";
+import { keepWithin, NO_LINES, type Ranges } from "../postings/line-set.ts";
 import { NON_ASCII_FEATURE } from "../segment/format.ts";
-import { GramList } from "../segment/gram-list.ts";
 import { featureOfLength, featureOfMarks } from "../segment/grams.ts";
-import { lineSet, NO_LINES, type Ranges } from "../segment/line-set.ts";
 import type { Segment } from "../segment/segment.ts";
 import { BlockChoice } from "./block-choice.ts";
 import { POSTING_COST, READ_COST, TEXT_BLOCK_COST, VOCABULARY_BLOCK_COST } from "./costs.ts";
 import { FragmentLookup } from "./fragment-lookup.ts";
 
 /** A step may cost this share of reading all lines that are left: it may rule out few, and reading can use all cores. */
-const WORTH = 0.3;
+const WORTH = 0.5;
 
 /** Part of the work on a condition. It gives the lines that are left, or the next part now that its cost is known. */
 interface Step {
@@ -31,14 +31,17 @@ function featureStep(segment: Segment, feature: number | undefined): Step {
   if (feature === undefined) return KEEP_ALL;
   const list = new GramList(segment, { first: feature, last: feature });
   return {
-    cost: list.size && READ_COST + 8 * list.size * POSTING_COST,
+    cost: list.size && READ_COST + 16 * list.size * POSTING_COST,
     keeps: Math.min(1, list.size / (segment.facts.textBlocks + 1)),
     run(lines) {
       const { textLines } = segment.text;
       const blocks = list.read();
-      lineSet.reset(segment.facts.lines);
-      for (const block of blocks) lineSet.addRange(textLines[block], textLines[block + 1]);
-      return lineSet.within(lines);
+      const ranges = new Uint32Array(2 * blocks.length);
+      for (let i = 0; i < blocks.length; i++) {
+        ranges[2 * i] = textLines[blocks[i]];
+        ranges[2 * i + 1] = textLines[blocks[i] + 1];
+      }
+      return keepWithin(segment.facts.lines, lines, [ranges]);
     },
   };
 }
@@ -108,9 +111,7 @@ export class Narrowing {
           if (kept === lines) return lines;
           found.push(kept);
         }
-        lineSet.reset(segment.facts.lines);
-        for (const kept of found) for (let i = 0; i < kept.length; i += 2) lineSet.addRange(kept[i], kept[i + 1]);
-        return lineSet.within(lines);
+        return keepWithin(segment.facts.lines, lines, found);
       },
     };
   }

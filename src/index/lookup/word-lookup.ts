@@ -1,10 +1,10 @@
 import { LONG_WORD_BYTES } from "../../model/plan.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
 import { foldChar, isJoiner } from "../../text/words.ts";
+import { sortedSet } from "../postings/gram-list.ts";
+import { Postings } from "../postings/postings.ts";
 import { WINDOW_BYTES } from "../segment/format.ts";
-import { sortedSet } from "../segment/gram-list.ts";
 import { NumberList, numbersFrom } from "../segment/numbers.ts";
-import { Postings } from "../segment/postings.ts";
 import type { Segment } from "../segment/segment.ts";
 import {
   blockCountOf,

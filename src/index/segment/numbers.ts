@@ -1,21 +1,15 @@
 /** A list of u32 that grows. */
 export class NumberList {
-  values = new Uint32Array(16);
+  values: Uint32Array;
   length = 0;
+
+  constructor(capacity = 16) {
+    this.values = new Uint32Array(capacity);
+  }
 
   push(value: number): void {
     if (this.length === this.values.length) this.reserve(1);
     this.values[this.length++] = value;
-  }
-
-  /** Adds a half-open range to a list of such pairs, joining it to the last one after `start` if they touch. */
-  pushRange(from: number, to: number, start = 0): void {
-    if (this.length > start && this.values[this.length - 1] === from) {
-      this.values[this.length - 1] = to;
-    } else {
-      this.push(from);
-      this.push(to);
-    }
   }
 
   /** Adds a first value, and those that follow it at the varint gaps in `bytes` from `start` to `end`. */
@@ -45,14 +39,24 @@ export class NumberList {
     this.values = values;
   }
 
+  copy(): Uint32Array {
+    return this.values.slice(0, this.length);
+  }
+
   view(): Uint32Array {
     return this.values.subarray(0, this.length);
   }
 }
 
-/** The last position from `low` on whose value is at most `value`, or `low - 1`. The values ascend. */
-export function lastAtMost(values: ArrayLike<number>, value: number, low = 0): number {
-  let [from, to] = [low, values.length];
+/** The last position whose value is at most `value`, or -1. The values ascend. `near` is such a position, if one is known. */
+export function lastAtMost(values: Uint32Array, value: number, near?: number): number {
+  let from = 0;
+  let to = values.length;
+  if (near !== undefined) {
+    let step = 1;
+    for (from = near; from + step < to && values[from + step] <= value; step *= 4) from += step;
+    to = Math.min(to, from + step);
+  }
   while (from < to) {
     const middle = (from + to) >>> 1;
     if (values[middle] <= value) from = middle + 1;

@@ -1,4 +1,6 @@
+import { ChunkRun } from "../files/chunk-run.ts";
 import { Container } from "../files/container.ts";
+import type { Places } from "../files/ring-cache.ts";
 import { closeFile, type StoredFile } from "../files/stored-file.ts";
 import { HashIndex } from "./hashes.ts";
 
@@ -15,23 +17,24 @@ export interface ContentColumns {
   readonly contentHashes: Uint32Array;
   readonly contentSizes: Uint32Array;
   readonly contentLines: Uint32Array;
-  readonly contentOffsets: Float64Array;
+  readonly contentOffsets: Uint32Array;
 }
 export interface TextColumns {
-  readonly textPositions: Float64Array;
+  readonly textPositions: Uint32Array;
   readonly textLines: Uint32Array;
-  readonly textOffsets: Float64Array;
+  readonly textOffsets: Uint32Array;
 }
 export interface VocabularyColumns {
-  readonly vocabularyPositions: Float64Array;
+  readonly vocabularyPositions: Uint32Array;
   readonly fences: Uint8Array;
   readonly fenceBounds: Uint32Array;
   readonly fenceShared: Uint8Array;
   readonly keyLengths: Uint32Array;
+  readonly letters: Uint32Array;
 }
 export interface GramColumns {
   readonly grams: Uint32Array;
-  readonly gramPositions: Float64Array;
+  readonly gramPositions: Uint32Array;
 }
 
 /** An open segment. Its columns are read when they are first needed, and its file stays open while it has holders. */
@@ -46,6 +49,9 @@ export class Segment {
   #text: TextColumns | undefined;
   #vocabulary: VocabularyColumns | undefined;
   #grams: GramColumns | undefined;
+  #cachePlaces: Places | undefined;
+  #vocabularyBlocks: ChunkRun | undefined;
+  #gramLists: ChunkRun | undefined;
   #holders = 1;
 
   constructor(name: string, file: StoredFile) {
@@ -58,7 +64,7 @@ export class Segment {
       contentHashes: container.column("contentHashes", Uint32Array),
       contentSizes: container.column("contentSizes", Uint32Array),
       contentLines: container.column("contentLines", Uint32Array),
-      contentOffsets: container.column("contentOffsets", Float64Array),
+      contentOffsets: container.column("contentOffsets", Uint32Array),
     };
   }
 
@@ -69,19 +75,20 @@ export class Segment {
 
   get text(): TextColumns {
     this.#text ??= {
-      textPositions: this.#container.column("textPositions", Float64Array),
+      textPositions: this.#container.column("textPositions", Uint32Array),
       textLines: this.#container.column("textLines", Uint32Array),
-      textOffsets: this.#container.column("textOffsets", Float64Array),
+      textOffsets: this.#container.column("textOffsets", Uint32Array),
     };
     return this.#text;
   }
 
   get vocabulary(): VocabularyColumns {
     this.#vocabulary ??= {
-      vocabularyPositions: this.#container.column("vocabularyPositions", Float64Array),
+      vocabularyPositions: this.#container.column("vocabularyPositions", Uint32Array),
       fences: this.#container.column("fences", Uint8Array),
       fenceBounds: this.#container.column("fenceBounds", Uint32Array),
       fenceShared: this.#container.column("fenceShared", Uint8Array),
+      letters: this.#container.column("letters", Uint32Array),
       keyLengths: this.#container.column("keyLengths", Uint32Array),
     };
     return this.#vocabulary;
@@ -90,9 +97,25 @@ export class Segment {
   get grams(): GramColumns {
     this.#grams ??= {
       grams: this.#container.column("grams", Uint32Array),
-      gramPositions: this.#container.column("gramPositions", Float64Array),
+      gramPositions: this.#container.column("gramPositions", Uint32Array),
     };
     return this.#grams;
+  }
+
+  get vocabularyBlocks(): ChunkRun {
+    this.#vocabularyBlocks ??= new ChunkRun(this.file, this.vocabulary.vocabularyPositions);
+    return this.#vocabularyBlocks;
+  }
+
+  get gramLists(): ChunkRun {
+    this.#gramLists ??= new ChunkRun(this.file, this.grams.gramPositions);
+    return this.#gramLists;
+  }
+
+  /** Of the text blocks. */
+  get cachePlaces(): Places {
+    this.#cachePlaces ??= new Float64Array(this.facts.textBlocks);
+    return this.#cachePlaces;
   }
 
   hold(): this {

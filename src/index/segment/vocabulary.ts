@@ -1,6 +1,5 @@
-import { spansOf, visitChunks } from "../files/chunks.ts";
+import { spellingsEnd } from "../postings/postings.ts";
 import { VOCABULARY_HEADER_BYTES, WINDOW_BYTES } from "./format.ts";
-import { spellingsEnd } from "./postings.ts";
 import type { Segment, VocabularyColumns } from "./segment.ts";
 
 /** Picks words from a block. It sees them in order, and only the bytes that each does not share with the one before. */
@@ -64,7 +63,7 @@ export function scanVocabulary(
   filter: WordFilter,
   visit: (block: Uint8Array, chosen: number) => void,
 ): void {
-  visitChunks(segment.file, spansOf(segment.vocabulary.vocabularyPositions, blocks), (block) => {
+  segment.vocabularyBlocks.visit(blocks, (block) => {
     let chosen = 0;
     for (let at = VOCABULARY_HEADER_BYTES, last = spellingsEnd(block), bit = 1; at < last; bit <<= 1) {
       const end = at + 2 + block[at + 1];

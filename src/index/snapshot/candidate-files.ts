@@ -1,6 +1,6 @@
 import type { Plan } from "../../model/plan.ts";
 import type { Lines, Scope, Snapshot } from "../../model/store.ts";
-import { sortedSet } from "../segment/gram-list.ts";
+import { sortedSet } from "../postings/gram-list.ts";
 import { NumberList } from "../segment/numbers.ts";
 
 const isCompound = (plan: Plan): boolean =>

@@ -1,14 +1,16 @@
 import type { Pattern } from "../../model/pattern.ts";
 import type { Lines, Passages, ReadOptions } from "../../model/store.ts";
 import { type Job, newJobId, perJob } from "../../pool/job.ts";
-import type { Pool } from "../../pool/pool.ts";
+import type { Place, Pool } from "../../pool/pool.ts";
 import type { Task } from "../../pool/task.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { matchingPassages } from "../../text/passages.ts";
-import { type Origin, openParcel, type Parcel, ParcelPacker } from "./parcel.ts";
+import { type Origin, openParcel, type Parcel, ParcelPacker } from "../text/parcel.ts";
 import type { Placement } from "./placement.ts";
 
 const PARCEL_BYTES = 1 << 20;
+/** Only a huge line makes a parcel this large. */
+const HEAVY_PARCEL_BYTES = 16 << 20;
 
 interface Order {
   readonly parcel: Parcel;
@@ -21,6 +23,14 @@ interface Filter extends Job {
 
 const matcherOf = perJob(({ pattern }: Filter) => compileMatcher(pattern));
 
+const withBytes = ({ bounds, rows, lines, offsets }: Passages, bytes: Buffer): Passages => ({
+  bytes,
+  bounds,
+  rows,
+  lines,
+  offsets,
+});
+
 export const readLinesTask: Task<Order, Passages> = {
   name: "read lines",
   run({ parcel, filter }) {
@@ -28,14 +38,18 @@ export const readLinesTask: Task<Order, Passages> = {
     if (filter) return matchingPassages(passages, matcherOf(filter));
     const bytes = Buffer.allocUnsafeSlow(passages.bytes.length);
     bytes.set(passages.bytes);
-    return { ...passages, bytes };
+    return withBytes(passages, bytes);
   },
   transferable: ({ bytes, offsets }) => [bytes.buffer as ArrayBuffer, offsets.buffer as ArrayBuffer],
 };
 
-function* ordersFor(placement: Placement, { rows, bounds, ranges }: Lines, matching?: Pattern): Generator<Order> {
+function* ordersFor(
+  placement: Placement,
+  { rows, bounds, ranges }: Lines,
+  filter: Filter | undefined,
+  isCostly: boolean,
+): Generator<Order> {
   const { partBounds } = placement.table;
-  const filter = matching && { id: newJobId(), pattern: matching };
   const packer = new ParcelPacker();
   const origin: Origin = { row: 0, lineShift: 0, offsetShift: 0 };
   for (let i = 0; i < rows.length; i++) {
@@ -50,7 +64,7 @@ function* ordersFor(placement: Placement, { rows, bounds, ranges }: Lines, match
         const to = Math.min(ranges[range + 1], partEnd) - origin.lineShift;
         for (let from = Math.max(ranges[range], line) - origin.lineShift; from < to; ) {
           from = packer.add(segment, from, to, origin);
-          if (packer.bytes >= PARCEL_BYTES) yield { parcel: packer.take(), filter };
+          if (packer.bytes >= PARCEL_BYTES) yield { parcel: packer.take(!isCostly), filter };
         }
         if (ranges[range + 1] > partEnd) break;
       }
@@ -58,7 +72,7 @@ function* ordersFor(placement: Placement, { rows, bounds, ranges }: Lines, match
       offset += placement.size(part);
     }
   }
-  if (packer.bytes > 0) yield { parcel: packer.take(), filter };
+  if (packer.bytes > 0) yield { parcel: packer.take(!isCostly), filter };
 }
 
 /** Reads lines of rows, on all cores if there are many. */
@@ -68,10 +82,18 @@ export async function* readLines(
   pool: Pool,
   { matching, signal }: ReadOptions,
 ): AsyncGenerator<Passages> {
-  const isHeavy = ({ parcel }: Order): boolean => parcel.bytes > 2 * PARCEL_BYTES;
-  for await (const passages of pool.map(readLinesTask, ordersFor(placement, lines, matching), { signal, isHeavy })) {
+  const filter = matching && { id: newJobId(), pattern: matching };
+  const isCostly = matching !== undefined && compileMatcher(matching).isCostly;
+  const placeOf = ({ parcel }: Order): Place => {
+    if (parcel.places) return "here";
+    return isCostly || parcel.bytes > HEAVY_PARCEL_BYTES ? "away" : "anywhere";
+  };
+  for await (const passages of pool.map(readLinesTask, ordersFor(placement, lines, filter, isCostly), {
+    signal,
+    placeOf,
+  })) {
     // A Buffer comes back from another thread as a plain array.
     const { buffer, byteOffset, length } = passages.bytes;
-    if (passages.rows.length > 0) yield { ...passages, bytes: Buffer.from(buffer, byteOffset, length) };
+    if (passages.rows.length > 0) yield withBytes(passages, Buffer.from(buffer, byteOffset, length));
   }
 }

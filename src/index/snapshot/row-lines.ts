@@ -1,6 +1,6 @@
 // Translates between the lines of segments and the lines of rows.
 import type { Lines, Scope } from "../../model/store.ts";
-import { lineSet, NO_LINES, type Ranges } from "../segment/line-set.ts";
+import { keepWithin, NO_LINES, type Ranges } from "../postings/line-set.ts";
 import { lastAtMost, NumberList } from "../segment/numbers.ts";
 import type { Placement } from "./placement.ts";
 
@@ -14,20 +14,15 @@ export function linesOfScope(placement: Placement, { start, end, mask }: Scope):
   const { segments, table, segmentOf, isUsed } = placement;
   const whole = (): Ranges[] => segments.map(({ facts }, i) => (isUsed[i] ? Uint32Array.of(0, facts.lines) : NO_LINES));
   if (!mask && (end - start > NARROW_SCOPE_ROWS || end - start === table.kinds.length)) return whole();
-  const parts = segments.map((): number[] => []);
+  const ranges = segments.map((): number[] => []);
   for (let row = start, count = 0; row < end; row++) {
     if (mask && mask[row] === 0) continue;
     if (++count > NARROW_SCOPE_ROWS) return whole();
-    for (let part = table.partBounds[row]; part < table.partBounds[row + 1]; part++) parts[segmentOf[part]].push(part);
-  }
-  return segments.map(({ facts }, i) => {
-    if (parts[i].length === 0) return NO_LINES;
-    lineSet.reset(facts.lines);
-    for (const part of parts[i]) {
-      lineSet.addRange(placement.firstLine(part), placement.firstLine(part) + placement.lineCount(part));
+    for (let part = table.partBounds[row]; part < table.partBounds[row + 1]; part++) {
+      ranges[segmentOf[part]].push(placement.firstLine(part), placement.firstLine(part) + placement.lineCount(part));
     }
-    return lineSet.within(Uint32Array.of(0, facts.lines));
-  });
+  }
+  return whole().map((all, i) => (ranges[i].length > 0 ? keepWithin(all[1], all, [ranges[i]]) : NO_LINES));
 }
 
 /** Per part that is found, the position of the first range that reaches into it. */
@@ -61,29 +56,50 @@ function partsWith(placement: Placement, found: readonly Ranges[], { start, end,
 export function linesOfRows(placement: Placement, found: readonly Ranges[], scope: Scope): Lines {
   const parts = partsWith(placement, found, scope);
   if (parts.length === 0) return NOTHING;
-  const rows = new NumberList();
-  const bounds = new NumberList();
-  const out = new NumberList();
+  const rows = new Uint32Array(parts.length);
+  const bounds = new Uint32Array(parts.length + 1);
+  // Enough unless rows share a content. Pages that stay untouched cost nothing.
+  const out = new NumberList(found.reduce((sum, ranges) => sum + ranges.length, 2 * parts.length));
+  let count = 0;
   // The part that follows the last one handled in this row, and the row's line that it starts at.
-  let [nextPart, nextLine] = [0, 1];
-  for (const part of parts) {
+  let nextPart = 0;
+  let nextLine = 1;
+  for (let i = 0; i < parts.length; i++) {
+    const part = parts[i];
     const row = placement.rowOf[part];
-    if (rows.length === 0 || rows.values[rows.length - 1] !== row) {
-      rows.push(row);
-      bounds.push(out.length);
+    if (count === 0 || rows[count - 1] !== row) {
+      rows[count++] = row;
       nextPart = placement.table.partBounds[row];
       nextLine = 1;
     }
     while (nextPart < part) nextLine += placement.lineCount(nextPart++);
-    const ranges = found[placement.segmentOf[part]];
     const first = placement.firstLine(part);
-    const last = first + placement.lineCount(part);
-    const shift = nextLine - first;
-    const rowStart = bounds.values[bounds.length - 1];
-    for (let i = firstRangeOf[part]; i < ranges.length && ranges[i] < last; i += 2) {
-      out.pushRange(Math.max(ranges[i], first) + shift, Math.min(ranges[i + 1], last) + shift, rowStart);
-    }
+    const ranges = found[placement.segmentOf[part]];
+    const goesOn = out.length > bounds[count - 1] && out.values[out.length - 1] === nextLine;
+    addRanges(out, ranges, firstRangeOf[part], first, first + placement.lineCount(part), nextLine - first, goesOn);
+    bounds[count] = out.length;
   }
-  bounds.push(out.length);
-  return { rows: rows.view(), bounds: bounds.view(), ranges: out.view() };
+  return { rows: rows.subarray(0, count), bounds: bounds.subarray(0, count + 1), ranges: out.view() };
+}
+
+/** Adds the ranges from `start` on that reach into the lines from `first` up to `last`, cut to those and shifted. */
+function addRanges(
+  out: NumberList,
+  ranges: Ranges,
+  start: number,
+  first: number,
+  last: number,
+  shift: number,
+  goesOn: boolean,
+): void {
+  let end = start + 2;
+  while (end < ranges.length && ranges[end] < last) end += 2;
+  out.reserve(end - start);
+  const { values } = out;
+  let { length } = out;
+  if (goesOn && ranges[start] <= first) length--;
+  else values[length++] = Math.max(ranges[start], first) + shift;
+  for (let i = start + 1; i < end - 1; i++) values[length++] = ranges[i] + shift;
+  values[length++] = Math.min(ranges[end - 1], last) + shift;
+  out.length = length;
 }

@@ -1,11 +1,12 @@
-import type { Pool } from "../../pool/pool.ts";
+import type { Place, Pool } from "../../pool/pool.ts";
 import type { Task } from "../../pool/task.ts";
 import { spansOf, visitChunks } from "../files/chunks.ts";
 import type { Directory } from "../files/directory.ts";
 import type { StoredFile } from "../files/stored-file.ts";
+import { NO_LINES } from "../postings/line-set.ts";
+import { Postings } from "../postings/postings.ts";
 import { readRowTable } from "../row-table.ts";
 import { numbersFrom } from "../segment/numbers.ts";
-import { Postings } from "../segment/postings.ts";
 import { Segment } from "../segment/segment.ts";
 import { Placement } from "../snapshot/placement.ts";
 import { readCommitted, readListed } from "./manifest.ts";
@@ -16,13 +17,13 @@ export const verifySegmentTask: Task<StoredFile, void> = {
   name: "verify segment",
   run(file) {
     const segment = new Segment(file.path, file);
-    const visitAll = (positions: Float64Array, visit: (payload: Uint8Array) => void = () => {}): void =>
+    const visitAll = (positions: Uint32Array, visit: (payload: Uint8Array) => void = () => {}): void =>
       visitChunks(file, spansOf(positions, numbersFrom(0, positions.length - 1)), visit);
     const postings = new Postings(segment);
     visitAll(segment.text.textPositions);
     visitAll(segment.grams.gramPositions);
     visitAll(segment.vocabulary.vocabularyPositions, (block) => postings.addWords(block, -1));
-    postings.within(new Uint32Array(0));
+    postings.within(NO_LINES);
   },
 };
 
@@ -35,8 +36,8 @@ export async function verify(directory: Directory, pool: Pool, signal?: AbortSig
   try {
     for (const table of tables) new Placement(table, segments);
     const files = segments.map(({ file }) => file);
-    const isHeavy = ({ size }: StoredFile): boolean => size > 8 << 20;
-    for await (const _ of pool.map(verifySegmentTask, files, { signal, isHeavy }));
+    const placeOf = ({ size }: StoredFile): Place => (size > 8 << 20 ? "away" : "here");
+    await pool.collect(verifySegmentTask, files, { signal, placeOf });
   } finally {
     releaseAll(segments);
   }

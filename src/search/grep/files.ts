@@ -3,6 +3,8 @@ import { open } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
+import type { Place } from "../../pool/pool.ts";
+import type { Matcher } from "../../text/match/matcher.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { Searcher } from "./searcher.ts";
 
@@ -10,8 +12,11 @@ import type { Searcher } from "./searcher.ts";
 const FIRST_BATCH_FILES = 16;
 const MAX_BATCH_FILES = 512;
 /** The main thread serves other callers too, so it reads a larger file only between turns of its event loop. */
-const MAIN_THREAD_READS = 16;
+const MAIN_THREAD_READS = 128;
 const PIECE_BYTES = 256 * 1024;
+
+/** A costly pattern could keep the calling thread from other callers, and only a worker can be stopped in mid-match. */
+export const placeFor = ({ isCostly }: Matcher): Place => (isCostly ? "away" : "anywhere");
 
 /** A typed path as the system must be given it. A `..` stays, since it may follow a link. */
 export function locate(cwd: string, path: string): string {

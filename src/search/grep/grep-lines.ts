@@ -9,8 +9,9 @@ import type { Pool } from "../../pool/pool.ts";
 import type { OnProblem } from "../../sources/options.ts";
 import type { Selection } from "../../sources/selection.ts";
 import { FileSelector } from "../../sources/walk.ts";
+import { compileMatcher } from "../../text/match/matcher.ts";
 import { collectLines, endOfText, type GrepFile, type GrepLine } from "./collect.ts";
-import { batchesOf } from "./files.ts";
+import { batchesOf, placeFor } from "./files.ts";
 import { IndexedDirectory } from "./indexed.ts";
 import { Submatches } from "./submatches.ts";
 
@@ -104,7 +105,10 @@ async function* scanFiles(
   function* inputs() {
     for (const batch of batchesOf(paths)) yield { scan, paths: batch };
   }
-  for await (const { files, omissions } of pool.map(collectLines, inputs(), { signal })) {
+  for await (const { files, omissions } of pool.map(collectLines, inputs(), {
+    signal,
+    placeOf: () => placeFor(compileMatcher(pattern)),
+  })) {
     for (const omission of omissions) onOmission?.(omission);
     yield files;
   }

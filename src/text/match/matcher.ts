@@ -28,7 +28,19 @@ export interface Matcher {
   readonly canMatchLineEnd: boolean;
   /** ripgrep refuses such a pattern unless binary detection is off. */
   readonly needsNul: boolean;
+  /** Counted repetition makes its automaton so large that it may take microseconds for each byte. */
+  readonly isCostly: boolean;
   readonly expression: Expression;
+}
+
+const COSTLY_COPIES = 100;
+
+/** How many more characters an expression has when its counted repetitions are written out. */
+function copiesIn(node: Expression, times = 1): number {
+  if (node.kind === "repeat")
+    return copiesIn(node.of, times * Math.max(1, Number.isFinite(node.max) ? node.max : node.min));
+  if (node.kind === "group") return copiesIn(node.of, times);
+  return "of" in node ? node.of.reduce((sum, child) => sum + copiesIn(child, times), 0) : times - 1;
 }
 
 class CompiledPattern implements Matcher {
@@ -36,6 +48,7 @@ class CompiledPattern implements Matcher {
   readonly groupNames: readonly (string | undefined)[];
   readonly canMatchLineEnd: boolean;
   readonly needsNul: boolean;
+  readonly isCostly: boolean;
   private readonly terminator: number;
   private readonly engine: Engine;
   private readonly prefilter: Prefilter;
@@ -48,6 +61,7 @@ class CompiledPattern implements Matcher {
     this.terminator = pattern.nullData ? NUL : LF;
     this.canMatchLineEnd = !!pattern.multiline && touchesLineEnd(expression, this.terminator);
     this.needsNul = someLeaf(expression, (leaf) => isUnit(leaf) && isSingle(leaf.set) && leaf.set[0] === NUL);
+    this.isCostly = copiesIn(expression) > COSTLY_COPIES;
     this.engine = new Engine(expression);
     this.prefilter = new Prefilter(expression, this.terminator);
     this.lines = new LineFinder(pattern, expression, this.engine, this.prefilter);
@@ -88,5 +102,12 @@ function touchesLineEnd(expression: Expression, terminator: number): boolean {
   return terminator === LF && someLeaf(expression, ({ kind }) => kind === "line" || kind === "text");
 }
 
+/** The layers of one query pass its pattern on as the same object, and so share one compilation. */
+const compiled = new WeakMap<Pattern, Matcher>();
+
 /** Throws a `bad-regex` error that says where and why. */
-export const compileMatcher = (pattern: Pattern): Matcher => new CompiledPattern(pattern);
+export function compileMatcher(pattern: Pattern): Matcher {
+  const matcher = compiled.get(pattern) ?? new CompiledPattern(pattern);
+  compiled.set(pattern, matcher);
+  return matcher;
+}

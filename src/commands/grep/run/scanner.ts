@@ -1,5 +1,5 @@
 import type { Pool } from "../../../pool/pool.ts";
-import { batchesOf, fileProblem, locate, piecesOf } from "../../../search/grep/files.ts";
+import { batchesOf, fileProblem, locate, piecesOf, placeFor } from "../../../search/grep/files.ts";
 import { Searcher } from "../../../search/grep/searcher.ts";
 import type { Reading } from "../../../search/grep/sink.ts";
 import type { Submatches } from "../../../search/grep/submatches.ts";
@@ -46,25 +46,18 @@ export class Scanner {
 
   /** Regular files go to all cores in batches. What a batch cannot hold is streamed on this thread. */
   async search(targets: Iterable<Target>): Promise<void> {
-    const { io, pool, messages } = this.parts;
+    const { io, pool, messages, submatches } = this.parts;
     const waiting: Target[][] = [];
-    const leaving = new AbortController();
-    const signal = AbortSignal.any([io.signal, leaving.signal]);
-    try {
-      for await (const { printed, omissions, done } of pool.map(grepBatch, this.#batches(targets, waiting), {
-        signal,
-      })) {
-        const [next, ...rest] = (waiting.shift() as Target[]).slice(done);
-        for (const { path, reason } of omissions) messages.error(`${path}: ${reason}`);
-        this.printer.absorb(printed);
-        await this.flush();
-        if (printed.bytes.length > 0) await io.stdout.write(printed.bytes);
-        if (next && !this.printer.isSatisfied) await this.#stream(next);
-        if (rest.length > 0 && !this.printer.isSatisfied) await this.search(rest);
-        if (this.printer.isSatisfied) return;
-      }
-    } finally {
-      if (waiting.length > 0) leaving.abort();
+    const options = { signal: io.signal, placeOf: () => placeFor(submatches.matcher) };
+    for await (const { printed, omissions, done } of pool.map(grepBatch, this.#batches(targets, waiting), options)) {
+      const [next, ...rest] = (waiting.shift() as Target[]).slice(done);
+      for (const { path, reason } of omissions) messages.error(`${path}: ${reason}`);
+      this.printer.absorb(printed);
+      await this.flush();
+      if (printed.bytes.length > 0) await io.stdout.write(printed.bytes);
+      if (next && !this.printer.isSatisfied) await this.#stream(next);
+      if (rest.length > 0 && !this.printer.isSatisfied) await this.search(rest);
+      if (this.printer.isSatisfied) return;
     }
   }
 

@@ -30,3 +30,14 @@ export function allocateZeroed(size: usize): usize {
   memory.fill(start, 0, size);
   return start;
 }
+
+/** Keeps the loads of `touch` from being optimised away. */
+const SINK = memory.data(4);
+
+/**
+ * Stands in for the prefetch that WebAssembly lacks. The arena is far larger than the processor's cache, and misses overlap
+ * only in a loop without branches, so work on many scattered items begins with a loop that touches them all.
+ */
+export function touch(address: usize): void {
+  store<u8>(SINK, load<u8>(address));
+}

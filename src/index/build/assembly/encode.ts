@@ -12,7 +12,7 @@ import {
 import { addGram, listOf, SYMBOLS } from "./grams";
 import { copyGaps, firstOf } from "./list";
 import { reserveOutput, writeVarint } from "./output";
-import { ENTRY, ITEM_BYTES, KEY, sortWords } from "./sort";
+import { ENTRY, ITEM_BYTES, KEY, sortWords, touchItems } from "./sort";
 import { isContinuation } from "./unicode";
 import { LENGTH, SPELLING, sharedLength, wordCount } from "./words";
 
@@ -24,10 +24,12 @@ let postingsCursor: usize = 0;
 let block: u32 = 0;
 let longPostingsBytes: u32 = 0;
 
-/** Of the last vocabulary block: its first key, as in sort.ts, and its `fenceShared` and `keyLengths`. */
+/** Of the last vocabulary block: its first key, as in sort.ts, and its `fenceShared`, `keyLengths` and `letters`. */
 export let fence: usize = 0;
 export let fenceShared: i32 = 0;
 export let keyLengths: u32 = 0;
+export let capitals: u32 = 0;
+export let smallLetters: u32 = 0;
 /** Of the last gram list. */
 export let gram: i32 = -1;
 
@@ -53,6 +55,7 @@ export function nextLongPostings(): u32 {
 function writeSpellings(first: usize, end: usize, start: usize): usize {
   let out = start;
   let before: usize = 0;
+  let letters: u64 = 0;
   for (let item = first; item < end; item += ITEM_BYTES) {
     const entry = load<u32>(item, ENTRY);
     const length: i32 = load<u8>(entry, LENGTH);
@@ -62,9 +65,15 @@ function writeSpellings(first: usize, end: usize, start: usize): usize {
     store<u8>(out, shared);
     store<u8>(out, length - shared, 1);
     for (let at = 0; at < length - shared; at += 16) v128.store(out + at, v128.load(entry + shared + at, SPELLING), 2);
+    for (let at = 0; at < length - shared; at++) {
+      const byte = load<u8>(out + at, 2);
+      letters |= u64(byte >> 6 === 1) << u64(byte - 1);
+    }
     out += 2 + length - shared;
     before = entry;
   }
+  capitals = u32(letters);
+  smallLetters = u32(letters >> 32);
   return out;
 }
 
@@ -124,6 +133,8 @@ export function nextVocabularyBlock(): u32 {
   const first = items + block * WORDS_PER_BLOCK * ITEM_BYTES;
   if (first >= itemsEnd) return 0;
   const end = min(first + WORDS_PER_BLOCK * ITEM_BYTES, itemsEnd);
+  touchItems(first, end, ENTRY);
+  touchItems(first, end, KEY);
   const start = reserveOutput(MAX_BLOCK_BYTES);
   const spellingsEnd = writeSpellings(first, end, start + VOCABULARY_HEADER_BYTES);
   store<u32>(start, longPostingsBytes);

@@ -6,7 +6,9 @@ import { ITEM_BYTES } from "./sort";
 import { resetWords, spellingBytes, wordCount } from "./words";
 
 export { allocate } from "./arena";
+export { compress } from "./compress";
 export {
+  capitals,
   fence,
   fenceShared,
   gram,
@@ -14,10 +16,10 @@ export {
   nextGramList,
   nextLongPostings,
   nextVocabularyBlock,
+  smallLetters,
   startEncoding,
 } from "./encode";
 export { MARK_NUMBERS, SYMBOLS } from "./grams";
-export { compress } from "./lz4";
 export { output } from "./output";
 export { tokenize } from "./tokenize";
 export { CASE_FOLDS, UNICODE_TABLE_BYTES, WORD_RANGES } from "./unicode";

@@ -1,6 +1,6 @@
 // Sorts the words by key: a three-way quicksort on eight bytes at a time, which are kept beside each word so that
 // comparing seldom leaves the array.
-import { allocate } from "./arena";
+import { allocate, touch } from "./arena";
 import { writeKey } from "./unicode";
 import { LENGTH, SPELLING, table, tableBits, wordCount } from "./words";
 
@@ -71,6 +71,27 @@ function sortRange(from: usize, end: usize, depth: i32): void {
   sortSmall(start, end, depth);
 }
 
+/** Touches the start of each item's entry or key, and what may lie in the next line of the cache. */
+export function touchItems(start: usize, end: usize, field: usize): void {
+  for (let item = start; item < end; item += ITEM_BYTES) {
+    touch(load<u32>(item + field));
+    touch(load<u32>(item + field) + 63);
+  }
+}
+
+function addKeys(start: usize, end: usize): void {
+  const scratch = memory.data(512);
+  touchItems(start, end, ENTRY);
+  for (let item = start; item < end; item += ITEM_BYTES) {
+    const entry = load<u32>(item, ENTRY);
+    const length = writeKey(entry + SPELLING, load<u8>(entry, LENGTH), scratch) - scratch;
+    const key = allocate(2 + length);
+    store<u16>(key, length);
+    for (let at: usize = 0; at < length; at += 16) v128.store(key + at, v128.load(scratch + at), 2);
+    store<u32>(item, key, KEY);
+  }
+}
+
 /** Returns `wordCount` items, in order. */
 export function sortWords(): usize {
   const items = allocate(wordCount * ITEM_BYTES);
@@ -80,15 +101,7 @@ export function sortWords(): usize {
     store<u32>(end, entry, ENTRY);
     end += usize(entry !== 0) * ITEM_BYTES;
   }
-  const scratch = memory.data(512);
-  for (let item = items; item < end; item += ITEM_BYTES) {
-    const entry = load<u32>(item, ENTRY);
-    const length = writeKey(entry + SPELLING, load<u8>(entry, LENGTH), scratch) - scratch;
-    const key = allocate(2 + length);
-    store<u16>(key, length);
-    for (let at: usize = 0; at < length; at += 16) v128.store(key + at, v128.load(scratch + at), 2);
-    store<u32>(item, key, KEY);
-  }
+  for (let item = items; item < end; item += 64 * ITEM_BYTES) addKeys(item, min(item + 64 * ITEM_BYTES, end));
   loadPrefixes(items, end, 0);
   sortRange(items, end, 0);
   return items;

@@ -2,7 +2,7 @@
 import { FEATURES, LONG_LINE_BYTES, NON_ASCII_FEATURE } from "../../segment/format";
 import { addGram, MARK_NUMBERS } from "./grams";
 import { blankNonWords } from "./unicode";
-import { addWord } from "./words";
+import { addWord, flushWords } from "./words";
 
 const HYPHEN = 0x2d;
 /** One byte per feature: whether this block has it. */
@@ -109,6 +109,7 @@ export function tokenize(start: usize, end: usize, block: u32, firstLine: u32): 
       line += u32(popcnt(lineEnds));
     }
   }
+  flushWords();
   fileFeatures(block, longestLine);
   return line;
 }

@@ -1,6 +1,6 @@
 // The words seen so far: an open hash table of (hash, entry). An entry is a list of lines, a length and a spelling.
 import { WINDOW_BYTES, WINDOW_OVERLAP } from "../../segment/format";
-import { allocate, allocateZeroed } from "./arena";
+import { allocate, allocateZeroed, touch } from "./arena";
 import { append, LIST_BYTES, startList } from "./list";
 import { isContinuation } from "./unicode";
 
@@ -10,6 +10,11 @@ export const SPELLING = LIST_BYTES + 1;
 const FIRST_TABLE_BITS = 12;
 const MIX: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15;
 const LANES = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+
+/** Words wait here, as address, length, line and hash, to be touched together. */
+const MAX_WAITING = 256;
+const WAITING = memory.data(16 * MAX_WAITING);
+let waitingEnd = WAITING;
 
 export let table: usize = 0;
 export let tableBits: u32 = 0;
@@ -75,8 +80,7 @@ function addEntry(slot: usize, hash: u32, word: usize, length: i32, line: u32): 
   if (++wordCount > u32(3) << (tableBits - 2)) growTable();
 }
 
-function addShortWord(word: usize, length: i32, line: u32): void {
-  const hash = inline.always(hashOf(word, length));
+function fileWord(word: usize, length: i32, line: u32, hash: u32): void {
   const mask = (1 << tableBits) - 1;
   for (let index = hash >> (32 - tableBits); ; index = (index + 1) & mask) {
     const slot = table + 8 * index;
@@ -91,6 +95,30 @@ function addShortWord(word: usize, length: i32, line: u32): void {
       return;
     }
   }
+}
+
+/** Files the words that wait. Their text must not change before. */
+export function flushWords(): void {
+  const shift = 32 - tableBits;
+  for (let at = WAITING; at < waitingEnd; at += 16) {
+    const entry = load<u32>(table + 8 * (load<u32>(at, 12) >> shift), 4);
+    touch(entry);
+    touch(entry + SPELLING + load<u32>(at, 4));
+  }
+  for (let at = WAITING; at < waitingEnd; at += 16) {
+    inline.always(fileWord(load<u32>(at), load<i32>(at, 4), load<u32>(at, 8), load<u32>(at, 12)));
+  }
+  waitingEnd = WAITING;
+}
+
+function addShortWord(word: usize, length: i32, line: u32): void {
+  const at = waitingEnd;
+  store<u32>(at, word);
+  store<i32>(at, length, 4);
+  store<u32>(at, line, 8);
+  store<u32>(at, inline.always(hashOf(word, length)), 12);
+  waitingEnd = at + 16;
+  if (waitingEnd === WAITING + 16 * MAX_WAITING) flushWords();
 }
 
 function addWindows(start: usize, end: usize, line: u32): void {
@@ -108,5 +136,5 @@ function addWindows(start: usize, end: usize, line: u32): void {
 
 export function addWord(start: usize, end: usize, line: u32): void {
   if (end - start > usize(WINDOW_BYTES)) addWindows(start, end, line);
-  else addShortWord(start, i32(end - start), line);
+  else inline.always(addShortWord(start, i32(end - start), line));
 }

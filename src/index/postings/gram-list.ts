@@ -1,9 +1,10 @@
-import { spansOf, visitChunks } from "../files/chunks.ts";
-import { CHECKSUM_BYTES } from "./format.ts";
-import type { GramRange } from "./grams.ts";
-import { lastAtMost, NumberList, numbersFrom } from "./numbers.ts";
+import { CHECKSUM_BYTES } from "../segment/format.ts";
+import type { GramRange } from "../segment/grams.ts";
+import { lastAtMost, NumberList, numbersFrom } from "../segment/numbers.ts";
+import type { Segment } from "../segment/segment.ts";
 import { Varints } from "./postings.ts";
-import type { Segment } from "./segment.ts";
+
+const blocks = new NumberList();
 
 /** The blocks of a segment that have any gram of a range. Its size is known without reading it. */
 export class GramList {
@@ -22,22 +23,35 @@ export class GramList {
     this.size = gramPositions[this.#end] - gramPositions[this.#start] - CHECKSUM_BYTES * (this.#end - this.#start);
   }
 
-  /** Ascending. */
+  /** Ascending, and valid until the next list is read. */
   read(): Uint32Array {
-    const blocks = new NumberList();
-    const spans = spansOf(this.#segment.grams.gramPositions, numbersFrom(this.#start, this.#end));
-    visitChunks(this.#segment.file, spans, (list) => {
+    blocks.length = 0;
+    this.#segment.gramLists.visit(numbersFrom(this.#start, this.#end), (list) => {
       const varints = new Varints(list, 0);
       blocks.pushGaps(varints.next(), list, varints.at, list.length);
     });
-    return spans.length > 2 ? sortedSet(blocks.view()) : blocks.view();
+    return this.#end - this.#start > 1 ? sortedSet(blocks.view()) : blocks.view();
   }
 }
 
-/** Sorts numbers in place, and drops the repeats. */
+let isPresent = new Uint8Array(0);
+
+/** Sorts small numbers in place, and drops the repeats. */
 export function sortedSet(numbers: Uint32Array): Uint32Array {
+  let most = 0;
+  for (let i = 0; i < numbers.length; i++) most = Math.max(most, numbers[i]);
   let count = 0;
-  for (const value of numbers.sort()) if (count === 0 || value !== numbers[count - 1]) numbers[count++] = value;
+  if (most > 64 * numbers.length) {
+    for (const value of numbers.sort()) if (count === 0 || value !== numbers[count - 1]) numbers[count++] = value;
+    return numbers.subarray(0, count);
+  }
+  if (most >= isPresent.length) isPresent = new Uint8Array(2 * most + 1);
+  for (let i = 0; i < numbers.length; i++) isPresent[numbers[i]] = 1;
+  for (let value = 0; value <= most && count < numbers.length; value++) {
+    numbers[count] = value;
+    count += isPresent[value];
+    isPresent[value] = 0;
+  }
   return numbers.subarray(0, count);
 }
 

@@ -1,5 +1,6 @@
-// The kernel that takes lines out of a text block. It decompresses LZ4 only as far as the lines that are asked for.
+// The kernel that takes lines out of a text block. It decompresses only as far as the lines that are asked for.
 // The caller has checked the block's checksum, and lays out the memory from HEAP on.
+import { MIN_MATCH } from "../../segment/format";
 
 /** Copies go 16 bytes at a time, so they may write, and searches may read, this far past a buffer's end. */
 export const SLACK = 64;
@@ -15,6 +16,8 @@ let decoded: usize = 0;
 let cursor: usize = 0;
 let cursorLine: u32 = 0;
 let offset: usize = 0;
+/** The counts of literals that were read ahead, below a set bit. */
+let nextCounts: usize = 1;
 
 /** Starts on the block at `compressed`, whose text of `size` bytes is to go to `target`. */
 export function openBlock(compressed: usize, target: usize, size: usize): void {
@@ -24,6 +27,7 @@ export function openBlock(compressed: usize, target: usize, size: usize): void {
   decoded = target;
   cursor = target;
   cursorLine = 0;
+  nextCounts = 1;
 }
 
 function copyForward(target: usize, from: usize, count: usize): void {
@@ -36,9 +40,11 @@ function decodeUntil(goal: usize): void {
   const until = min(goal, end);
   let at = source;
   let out = decoded;
+  let counts = nextCounts;
   while (out < until) {
-    const token: usize = load<u8>(at++);
-    let count = token >> 4;
+    if (counts === 1) counts = usize(load<u8>(at++)) | 0x100;
+    let count = counts & 15;
+    counts >>= 4;
     if (count === 15) {
       do count += load<u8>(at);
       while (load<u8>(at++) === 0xff);
@@ -47,10 +53,10 @@ function decodeUntil(goal: usize): void {
     at += count;
     out += count;
     if (out >= end) break;
-    const distance: usize = load<u16>(at);
+    const distance: usize = load<u16>(at) >> 4;
+    count = usize(load<u8>(at) & 15) + MIN_MATCH;
     at += 2;
-    count = (token & 15) + 4;
-    if (count === 19) {
+    if (count === 15 + MIN_MATCH) {
       do count += load<u8>(at);
       while (load<u8>(at++) === 0xff);
     }
@@ -61,6 +67,7 @@ function decodeUntil(goal: usize): void {
   }
   source = at;
   decoded = out;
+  nextCounts = counts;
 }
 
 function fill(target: usize, byte: u8, count: usize): void {
@@ -94,17 +101,40 @@ function seek(line: u32): void {
   }
 }
 
-/** Copies `count` lines from the block's line `first` on, or all the rest if `count` is 0, and returns their size. */
+function copy(from: usize, size: usize, target: usize): usize {
+  if (size > 256) memory.copy(target, from, size);
+  else inline.always(copyForward(target, from, size));
+  return size;
+}
+
+/** Copies `count` lines from the open block's line `first` on, or all the rest if `count` is 0, and returns their size. */
 export function copyLines(first: u32, count: u32, target: usize): usize {
   seek(first);
   const start = cursor;
   if (count === 0) decodeUntil(textEnd);
   else seek(first + count);
-  const size = (count === 0 ? textEnd : cursor) - start;
-  if (size > 256) memory.copy(target, start, size);
-  else copyForward(target, start, size);
   offset = start - text;
-  return size;
+  return copy(start, (count === 0 ? textEnd : cursor) - start, target);
+}
+
+/** Decompresses all of the open block, and writes after it a u16 for where each line starts. */
+export function keepBlock(): void {
+  decodeUntil(textEnd);
+  let out = textEnd + SLACK;
+  store<u16>(out, 0);
+  for (let at = text; at < textEnd; at += 16) {
+    for (let ends = lineEndsAt(at); ends !== 0 && at + usize(ctz(ends)) < textEnd; ends &= ends - 1) {
+      out += 2;
+      store<u16>(out, at + usize(ctz(ends)) + 1 - text);
+    }
+  }
+}
+
+/** As `copyLines`, from the kept block of `size` bytes at `kept`. */
+export function copyKeptLines(kept: usize, size: usize, first: u32, count: u32, target: usize): usize {
+  const starts = kept + size + SLACK + 2 * first;
+  offset = load<u16>(starts);
+  return copy(kept + offset, (count === 0 ? size : load<u16>(starts + 2 * count)) - offset, target);
 }
 
 /** Where in the block the lines last copied start. */

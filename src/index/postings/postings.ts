@@ -1,10 +1,8 @@
 import { visitChunks } from "../files/chunks.ts";
-import { CHECKSUM_BYTES, INLINE_POSTINGS_BYTES, VOCABULARY_HEADER_BYTES } from "./format.ts";
+import { CHECKSUM_BYTES, INLINE_POSTINGS_BYTES, VOCABULARY_HEADER_BYTES } from "../segment/format.ts";
+import { NumberList } from "../segment/numbers.ts";
+import type { Segment } from "../segment/segment.ts";
 import { lineSet, NO_LINES, type Ranges } from "./line-set.ts";
-import { NumberList } from "./numbers.ts";
-import type { Segment } from "./segment.ts";
-
-const decoded = new NumberList();
 
 /** Reads varints. */
 export class Varints {
@@ -74,12 +72,9 @@ export class Postings {
   /** Those of these lines that hold any of the words. */
   within(ranges: Ranges): Ranges {
     if (this.size === 0) return NO_LINES;
-    lineSet.reset(this.#segment.facts.lines).addAll(this.#short);
-    visitChunks(this.#segment.file, this.#longSpans, (gaps, i) => {
-      decoded.length = 0;
-      decoded.pushGaps(this.#longFirsts[i], gaps, 0, gaps.length);
-      lineSet.addAll(decoded);
-    });
-    return lineSet.within(ranges);
+    const lines = lineSet(this.#segment.facts.lines, ranges);
+    lines.addLines(this.#short.view());
+    visitChunks(this.#segment.file, this.#longSpans, (gaps, i) => lines.addGaps(this.#longFirsts[i], gaps));
+    return lines.finish();
   }
 }
