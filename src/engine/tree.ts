@@ -80,6 +80,7 @@ export class Tree {
     return this.#turn(options, async (turn) => {
       await this.#background;
       await this.#index.load();
+      this.#live?.distrustEvents();
       await this.#index.update(await this.#list(""), { ...turn, retry: true });
       await this.#index.commit(turn);
       await storing(this.#home.path, () => this.#home.markUsed(this.root));

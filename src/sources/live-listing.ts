@@ -60,8 +60,13 @@ export class LiveListing {
         return this.update(dir);
       });
     this.waiting.set(dir, update);
-    this.lastUpdate = update.catch(() => this.treeWatcher?.revisit(""));
+    this.lastUpdate = update.catch(() => this.distrustEvents());
     return update;
+  }
+
+  /** Makes the next update compare every file, which also shows the changes that cause no event. */
+  distrustEvents(): void {
+    this.treeWatcher?.revisit("");
   }
 
   close(): void {

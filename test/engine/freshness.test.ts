@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
+import { linkSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
@@ -126,4 +126,16 @@ test("changes that were searched from memory are stored without being asked for"
   const stored = async () => grepped(await openDowse({ home: dowse.home, live: false }), ".", { dir });
   await expect.poll(stored, { timeout: 60_000, interval: 200 }).toEqual(["a.txt:1:after"]);
   expect(readdirSync(dir)).toEqual(["a.txt"]);
+});
+
+test("index() also sees a write that causes no event", async () => {
+  const dir = tempTree({ "a.txt": "before\n" });
+  const outside = tempTree();
+  await sleep(100);
+  const dowse = await openDowse();
+  await dowse.index(dir);
+  linkSync(join(dir, "a.txt"), join(outside, "link"));
+  writeFiles(outside, { link: "after\n" });
+  await dowse.index(dir);
+  expect(await grepped(dowse, ".", { dir })).toEqual(["a.txt:1:after"]);
 });

@@ -46,7 +46,7 @@ export async function runGrep(args, { engine = unindexed, ...options }) {
   }
 }
 
-function runRipgrep(args, { cwd, stdin, env }) {
+export function runRipgrep(args, { cwd, stdin, env }) {
   const stdio = [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe"];
   return spawnSync(rgPath, args, { cwd, input: stdin, stdio, env: env ?? {}, maxBuffer: 2 ** 30 });
 }
