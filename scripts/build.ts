@@ -7,6 +7,7 @@ import { basename, dirname, join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { languageTable } from "./generate/languages.ts";
 import { unicodeTables } from "./generate/unicode.ts";
+import { copyGrammars } from "./grammars.ts";
 
 const generated: Record<string, () => string> = {
   "src/model/languages.generated.ts": languageTable,
@@ -69,6 +70,7 @@ for (const [path, generate] of Object.entries(generated)) {
   if (isOutdated(path, ["package-lock.json", ...below("scripts/generate")])) writeFileSync(path, generate());
 }
 for (const folder of below("src").filter((path) => basename(path) === "assembly")) await compileKernel(folder);
+copyGrammars();
 await bundle();
 if (process.argv.includes("--types")) {
   rmSync("dist/types", { recursive: true, force: true });

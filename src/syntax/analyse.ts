@@ -1,0 +1,41 @@
+import type { Analysis, AnalysisStatus, Definition } from "../model/definitions.ts";
+import type { Grammar } from "./dialect.ts";
+import { DIALECTS } from "./dialects.ts";
+import { lex } from "./lexer.ts";
+import { MAX_FILE_BYTES, MAX_PARSED_CHARACTERS, tooLarge } from "./limits.ts";
+import { Lines } from "./lines.ts";
+import { Outline } from "./outline.ts";
+import { withTree } from "./parser.ts";
+import { parserInput } from "./parser-input.ts";
+import { findPatterns } from "./patterns.ts";
+import { Ranges } from "./ranges.ts";
+import { reduceToSkeleton } from "./skeleton.ts";
+import { readTree } from "./tree.ts";
+
+/** The definitions, comments and strings of a text that has no byte order mark. `dialect` comes from `dialectOf`. */
+export async function analyse(dialect: number, text: Buffer): Promise<Analysis> {
+  const ranges = new Ranges();
+  if (text.length > MAX_FILE_BYTES) return { definitions: [], ...ranges.finish(), status: tooLarge(MAX_FILE_BYTES) };
+
+  const { lexis, patterns, grammar } = DIALECTS[dialect];
+  const lines = new Lines(text);
+  const matched = new Outline(text, lines);
+  const parsed = new Outline(text, lines);
+  let code = text;
+  if (lexis) {
+    code = lex(text, lexis, ranges);
+    if (patterns) findPatterns(code, patterns, matched);
+    if (grammar?.skeleton) reduceToSkeleton(code, grammar.skeleton);
+  }
+  const status: AnalysisStatus = grammar ? await parse(code, grammar, parsed, ranges) : { kind: "whole" };
+  return { definitions: matched.definitions.concat(parsed.definitions).sort(byPosition), ...ranges.finish(), status };
+}
+
+async function parse(code: Buffer, grammar: Grammar, outline: Outline, ranges: Ranges): Promise<AnalysisStatus> {
+  const input = parserInput(code, grammar.skeleton);
+  if (!input) return tooLarge(MAX_PARSED_CHARACTERS);
+  const { name } = grammar.variant?.when.test(input.text) ? grammar.variant : grammar;
+  return withTree(name, input.text, (tree) => readTree(tree, grammar, input, outline, ranges));
+}
+
+const byPosition = (a: Definition, b: Definition): number => a.line - b.line || a.column - b.column;

@@ -1,0 +1,23 @@
+import type { AnalysisStatus } from "../model/definitions.ts";
+
+const MIB = 1 << 20;
+
+export const MAX_FILE_BYTES = 64 * MIB;
+
+/** Of what the parser is shown. Its tree takes many times the memory of the text. */
+export const MAX_PARSED_CHARACTERS = 4 * MIB;
+
+// Steps and reads, unlike time, are the same on every run.
+
+/** Real code takes one or two steps for each character. */
+export const maxParserSteps = (characters: number): number => 100_000 + 20 * characters;
+
+/** A grammar's scanner may look far ahead again and again, which takes no step. */
+export const maxCharactersRead = (characters: number): number => 4 * MIB + 100 * characters;
+
+/** For the rare text on which single steps are slow. */
+export const MAX_PARSE_SECONDS = 20;
+
+export function tooLarge(limit: number): AnalysisStatus {
+  return { kind: "too-large", reason: `it has more than ${limit / MIB} MiB of code to parse` };
+}

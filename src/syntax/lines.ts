@@ -1,0 +1,32 @@
+/** Turns byte offsets into lines and columns. */
+export class Lines {
+  readonly #starts = [0];
+  /** The index of the last answer. Questions come nearly in order, so the next one is seldom far. */
+  #near = 0;
+
+  constructor(text: Buffer) {
+    // A string's `indexOf` is the fastest search for a byte.
+    const source = text.toString("latin1");
+    for (let at = source.indexOf("\n"); at >= 0; at = source.indexOf("\n", at + 1)) this.#starts.push(at + 1);
+  }
+
+  /** From 1. */
+  lineAt(offset: number): number {
+    const starts = this.#starts;
+    let low = this.#near;
+    let high = low + 2;
+    if (starts[low] > offset) low = 0;
+    if (high >= starts.length || starts[high] <= offset) high = starts.length;
+    while (high - low > 1) {
+      const middle = (low + high) >>> 1;
+      if (starts[middle] <= offset) low = middle;
+      else high = middle;
+    }
+    this.#near = low;
+    return low + 1;
+  }
+
+  startOf(line: number): number {
+    return this.#starts[line - 1];
+  }
+}

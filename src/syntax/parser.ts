@@ -1,0 +1,100 @@
+// The one place that runs tree-sitter. Each thread has its own runtime, and loads a grammar when it first needs it.
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import type * as TreeSitter from "web-tree-sitter";
+import type { AnalysisStatus } from "../model/definitions.ts";
+import { reasonOf } from "../model/errors.ts";
+import { assetPath } from "../pool/assets.ts";
+import { MAX_PARSE_SECONDS, maxCharactersRead, maxParserSteps } from "./limits.ts";
+import { compileUnoptimised, UNOPTIMISED_GRAMMARS } from "./unoptimised.ts";
+
+/** tree-sitter reports progress once in this many steps. */
+const STEPS_PER_REPORT = 100;
+
+/** The parser copies a chunk each time that it leaves the last one, in either direction. */
+const CHUNK_CHARACTERS = 512;
+
+/** An instance of tree-sitter's WebAssembly module, whose memory all its grammars share. */
+class Runtime {
+  readonly #library: Promise<typeof TreeSitter> = loadLibrary();
+  readonly #parsers = new Map<string, Promise<TreeSitter.Parser>>();
+  /** While a module lives, V8 shares its code with every other that is made of the same bytes. */
+  readonly #unoptimised: WebAssembly.Module[] = [];
+
+  parserFor(grammar: string): Promise<TreeSitter.Parser> {
+    let parser = this.#parsers.get(grammar);
+    if (!parser) {
+      parser = this.#library.then(async ({ Language, Parser }) => {
+        const wasm = readFileSync(assetPath(`grammars/${grammar}.wasm`));
+        if (UNOPTIMISED_GRAMMARS.includes(grammar)) this.#unoptimised.push(compileUnoptimised(wasm));
+        return new Parser().setLanguage(await Language.load(wasm));
+      });
+      this.#parsers.set(grammar, parser);
+    }
+    return parser;
+  }
+}
+
+async function loadLibrary(): Promise<typeof TreeSitter> {
+  const require = createRequire(import.meta.url);
+  const library: typeof TreeSitter = require("web-tree-sitter");
+  // The library keeps its instance in a module variable, so only a new copy of the module has a new memory.
+  delete require.cache[require.resolve("web-tree-sitter")];
+  // What it would print before it aborts is in the error too.
+  await library.Parser.init({ printErr: () => {} });
+  return library;
+}
+
+let runtime: Runtime | undefined;
+
+/** Parses the text and lends its tree to `read`. */
+export async function withTree(
+  grammar: string,
+  text: string,
+  read: (tree: TreeSitter.Tree) => void,
+): Promise<AnalysisStatus> {
+  runtime ??= new Runtime();
+  const used = runtime;
+  const parser = await used.parserFor(grammar);
+  if (used !== runtime) return withTree(grammar, text, read);
+  try {
+    const tree = parseWithinLimits(parser, text);
+    read(tree);
+    const kind = tree.rootNode.hasError ? "errors" : "whole";
+    tree.delete();
+    return { kind };
+  } catch (error) {
+    // The parser was left halfway, so nothing in that memory can be trusted.
+    runtime = undefined;
+    if (error instanceof Overrun) return { kind: "too-slow", reason: `parsing it takes ${error.message}` };
+    return { kind: "crashed", reason: `the parser failed: ${reasonOf(error)}` };
+  }
+}
+
+/** Thrown through the parser, which is the only way to stop a grammar's scanner. */
+class Overrun extends Error {}
+
+const TOO_MUCH_WORK = "far more work than its size explains";
+
+function parseWithinLimits(parser: TreeSitter.Parser, text: string): TreeSitter.Tree {
+  let steps = maxParserSteps(text.length);
+  let characters = maxCharactersRead(text.length);
+  const deadline = performance.now() + 1000 * MAX_PARSE_SECONDS;
+  const progressCallback = (): void => {
+    steps -= STEPS_PER_REPORT;
+    if (steps < 0) throw new Overrun(TOO_MUCH_WORK);
+    if (performance.now() > deadline) throw new Overrun(`more than ${MAX_PARSE_SECONDS} seconds`);
+  };
+  const chunkAt = (index: number): string => {
+    characters -= CHUNK_CHARACTERS;
+    if (characters < 0) throw new Overrun(TOO_MUCH_WORK);
+    const last = index + CHUNK_CHARACTERS - 1;
+    const splitsPair = (text.codePointAt(last) ?? 0) > 0xffff;
+    return text.slice(index, splitsPair ? last : last + 1);
+  };
+  const tree = parser.parse(chunkAt, null, { progressCallback });
+  if (!tree) throw new Error("it gave no tree");
+  // The tree reads the text of its nodes in the same way.
+  characters = Number.POSITIVE_INFINITY;
+  return tree;
+}

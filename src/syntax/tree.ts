@@ -1,0 +1,89 @@
+// Applies a grammar's row to a tree. One call fetches every node that the row names: compiling a tree-sitter query
+// instead would cost each thread more than parsing a small project does.
+import type { Language, Node, Tree } from "web-tree-sitter";
+import type { Grammar, MaybeNode, Rule } from "./dialect.ts";
+import { isValue, type Outline } from "./outline.ts";
+import type { ParserInput } from "./parser-input.ts";
+import type { Ranges, Region } from "./ranges.ts";
+
+/** What a row says of one type of node. */
+interface Role {
+  rule?: Rule;
+  extended?: (node: Node) => MaybeNode;
+  isLocal?: boolean;
+  region?: Region;
+}
+
+interface Roles {
+  readonly types: string[];
+  readonly byTypeId: readonly (Role | undefined)[];
+}
+
+const rolesByLanguage = new WeakMap<Language, Map<Grammar, Roles>>();
+
+function rolesOf(language: Language, grammar: Grammar): Roles {
+  const known = rolesByLanguage.get(language) ?? new Map<Grammar, Roles>();
+  const roles = known.get(grammar) ?? compileRoles(language, grammar);
+  rolesByLanguage.set(language, known.set(grammar, roles));
+  return roles;
+}
+
+function compileRoles(language: Language, grammar: Grammar): Roles {
+  const byType = new Map<string, Role>();
+  const assign = (type: string, role: Role) => byType.set(type, { ...byType.get(type), ...role });
+  for (const [type, rule] of Object.entries(grammar.definitions)) assign(type, { rule });
+  for (const [type, extended] of Object.entries(grammar.extensions ?? {})) assign(type, { extended });
+  for (const type of grammar.locals ?? []) assign(type, { isLocal: true });
+  for (const type of grammar.comments ?? []) assign(type, { region: "comment" });
+  for (const type of grammar.strings ?? []) assign(type, { region: "string" });
+  for (const type of grammar.interpolations ?? []) assign(type, { region: "code" });
+  // A keyword may be spelled like a type of node, as Ruby's `class` is.
+  const byTypeId = language.types.map((type, id) => (language.nodeTypeIsNamed(id) ? byType.get(type) : undefined));
+  return { types: [...byType.keys()], byTypeId };
+}
+
+export function readTree(tree: Tree, grammar: Grammar, input: ParserInput, outline: Outline, ranges: Ranges): void {
+  const { offsetOf } = input;
+  const nameOf = (node: MaybeNode): string | undefined =>
+    node ? outline.nameAt(offsetOf(node.startIndex), offsetOf(node.endIndex)) : undefined;
+
+  function define(rule: Rule, node: Node, start: number, end: number): void {
+    const isLocal = outline.isLocalAt(start);
+    if (isLocal && skipsLocals(rule)) return;
+    const names = rule.names ? rule.names(node) : node.childForFieldName("name");
+    for (const name of Array.isArray(names) ? names : [names]) {
+      const kind = name && (typeof rule.kind === "string" ? rule.kind : rule.kind(node, name, isLocal));
+      if (!kind) continue;
+      const nameStart = offsetOf(name.startIndex);
+      const nameEnd = offsetOf(name.endIndex);
+      outline.add({
+        kind,
+        nameStart,
+        nameEnd,
+        start: rule.isList ? nameStart : start,
+        end: rule.isList ? nameEnd : end,
+        container: nameOf(rule.container?.(node, name)),
+        isDeclaration: rule.isDeclaration?.(node, kind) ?? false,
+      });
+    }
+  }
+
+  const { types, byTypeId } = rolesOf(tree.language, grammar);
+  for (const node of tree.rootNode.descendantsOfType(types)) {
+    const role = byTypeId[node.typeId];
+    if (!role) continue;
+    const { rule, extended, isLocal, region } = role;
+    const start = offsetOf(node.startIndex);
+    const end = offsetOf(node.endIndex);
+    if (region) ranges.add(region, start, end);
+    if (rule) define(rule, node, start, end);
+    if (rule?.coversRest && !node.childForFieldName("body")) outline.extendScope();
+    if (isLocal) outline.enter("local", undefined, start, end);
+    const type = extended && nameOf(extended(node));
+    if (type) outline.enter("type", type, start, end);
+  }
+}
+
+/** The outline drops local values anyway, but not before their names were fetched. */
+const skipsLocals = (rule: Rule): boolean =>
+  rule.skipsLocals ?? (typeof rule.kind === "string" && isValue(rule.kind) && !rule.container);
