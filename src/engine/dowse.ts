@@ -61,7 +61,9 @@ export class Dowse {
   /** Builds or updates the index of a directory, or of the git work tree that it is part of. */
   async index(dir = ".", options: IndexOptions = {}): Promise<IndexSummary> {
     this.#begin(options);
-    const summary = await this.#trees.tree(await rootFor(realDirectory(dir))).index(options);
+    const summary = await this.#trees
+      .tree(await rootFor(realDirectory(dir)))
+      .index(options.definitions ?? true, options);
     this.#trees.trim();
     return summary;
   }
@@ -127,7 +129,7 @@ export class Dowse {
   /** @internal Lends a fresh view of a directory, if an index holds it. */
   async cover<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T> {
     const view = await this.#covering(dir, options);
-    return use(view).finally(() => view?.snapshot.release());
+    return use(view).finally(() => view?.release());
   }
 
   #begin({ signal }: CallOptions): void {
@@ -140,7 +142,7 @@ export class Dowse {
     this.#ranked ??= import("../search/ranked/search.ts");
     const ranked = await this.#ranked;
     const view = await this.#trees.view(options.dir ?? ".", options);
-    return ask(ranked, view).finally(() => view.snapshot.release());
+    return ask(ranked, view).finally(() => view.release());
   }
 
   /** `grep` can do without an index, so one that cannot be brought up to date is passed over. */
@@ -161,7 +163,7 @@ export class Dowse {
     try {
       yield* grepBatches(pattern, options, dir, view, this.pool);
     } finally {
-      view?.snapshot.release();
+      view?.release();
     }
   }
 }

@@ -1,6 +1,5 @@
 import type { SegmentSnapshot } from "../index/snapshot/segment-snapshot.ts";
-import { isDamage } from "../index/store/tree-index.ts";
-import type { DowseError } from "../model/errors.ts";
+import { type DowseError, isDamage } from "../model/errors.ts";
 import type { Plan } from "../model/plan.ts";
 import type { CandidateOptions, Lines, Passages, ReadOptions, Rows, Scope, Snapshot, Word } from "../model/store.ts";
 import { countLines } from "../text/match/lines.ts";
@@ -38,11 +37,11 @@ export class HealingSnapshot implements Snapshot {
   }
 
   words(key: string, edits: number, scope: Scope): Promise<Word[]> {
-    return this.#healing((snapshot) => snapshot.words(key, edits, scope));
+    return this.healing((snapshot) => snapshot.words(key, edits, scope));
   }
 
   candidates(plan: Plan, scope: Scope, options?: CandidateOptions): Promise<Lines> {
-    return this.#healing((snapshot) => snapshot.candidates(plan, scope, options));
+    return this.healing((snapshot) => snapshot.candidates(plan, scope, options));
   }
 
   async *read(lines: Lines, options?: ReadOptions): AsyncGenerator<Passages> {
@@ -61,7 +60,8 @@ export class HealingSnapshot implements Snapshot {
     for (const snapshot of this.#held.splice(0)) snapshot.release();
   }
 
-  async #healing<T>(ask: (snapshot: SegmentSnapshot) => Promise<T>): Promise<T> {
+  /** Asks the current snapshot, and its repaired successor if that meets damage. */
+  async healing<T>(ask: (snapshot: SegmentSnapshot) => Promise<T>): Promise<T> {
     for (;;) {
       const snapshot = this.#held[this.#held.length - 1];
       try {

@@ -1,13 +1,14 @@
 // What lies in DOWSE_HOME:
 //
 //   indexes/NAME/   an index. The work trees of one git repository share one; any other tree has its own.
+//   outlines/NAME/  the definitions of that index's files
 //   trees/NAME      an empty file for each indexed tree, touched when it is used
 //   run/            see `runDirectoryOf`
 //
 // A NAME is a hash of a path.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { DiskDirectory } from "../index/files/directory.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
 import { pathToBytes } from "../text/paths.ts";
@@ -25,6 +26,10 @@ export class Home {
   indexOf(root: string): DiskDirectory {
     const workTree = findWorkTree(root);
     return new DiskDirectory(join(this.path, "indexes", nameOf(workTree?.root === root ? workTree.commonDir : root)));
+  }
+
+  outlinesOf(index: DiskDirectory): DiskDirectory {
+    return new DiskDirectory(join(this.path, "outlines", basename(index.path)));
   }
 
   indexes(): DiskDirectory[] {

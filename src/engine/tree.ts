@@ -1,15 +1,17 @@
 import { storing } from "../index/files/storage-error.ts";
 import type { SegmentSnapshot } from "../index/snapshot/segment-snapshot.ts";
 import { type IndexSummary, summaryOf } from "../index/store/summary.ts";
-import { isDamage, TreeIndex } from "../index/store/tree-index.ts";
-import { DowseError } from "../model/errors.ts";
+import { TreeIndex } from "../index/store/tree-index.ts";
+import { DowseError, isDamage } from "../model/errors.ts";
 import { runDirectoryOf } from "../model/home.ts";
 import type { Listing } from "../model/listing.ts";
 import type { CallOptions } from "../model/view.ts";
 import type { Pool } from "../pool/pool.ts";
 import { LiveListing } from "../sources/live-listing.ts";
-import { HealingSnapshot } from "./healing-snapshot.ts";
+import { HealingSnapshot, type Repair } from "./healing-snapshot.ts";
 import type { Home } from "./home.ts";
+import { type Lease, leaseOf } from "./lease.ts";
+import { OutlineKeeper } from "./outline-keeper.ts";
 import { Turns } from "./turns.ts";
 
 /** How a query comes to see the disk as it is: by events, by checking every file, or not at all. */
@@ -21,12 +23,6 @@ const QUIET_MS = 2000;
 const MAX_PENDING_SEGMENTS = 16;
 const MARK_EVERY_MS = 3_600_000;
 
-/** A snapshot and its listing. The holder must release the snapshot. */
-export interface Lease {
-  readonly snapshot: HealingSnapshot;
-  readonly listing: Listing;
-}
-
 /** An open directory tree: keeps its index true to the disk, and whole. */
 export class Tree {
   readonly root: string;
@@ -34,6 +30,7 @@ export class Tree {
   readonly #home: Home;
   readonly #freshness: Freshness;
   readonly #index: TreeIndex;
+  readonly #outlines: OutlineKeeper;
   readonly #turns = new Turns();
   readonly #closing = new AbortController();
   #live: LiveListing | undefined;
@@ -52,6 +49,8 @@ export class Tree {
     const directory = home.indexOf(root);
     this.indexPath = directory.path;
     this.#index = new TreeIndex(directory, root, pool);
+    const onUnfinished = freshness === "watch" ? () => this.#catchUpSoon() : undefined;
+    this.#outlines = new OutlineKeeper(home.outlinesOf(directory), root, pool, onUnfinished);
   }
 
   get watcher(): LiveListing["watcher"] {
@@ -70,22 +69,27 @@ export class Tree {
   async lease(under: string, options: CallOptions): Promise<Lease> {
     const frozen = this.#freshness === "frozen" ? this.#index.snapshot?.hold() : undefined;
     const snapshot = frozen ?? (await this.#turn(options, (turn) => this.#refresh(under, turn)));
-    const repair = (damaged: SegmentSnapshot, fault: DowseError): Promise<SegmentSnapshot> =>
-      this.#turn(options, (turn) => this.#repair(damaged, fault, turn));
-    return { snapshot: new HealingSnapshot(snapshot, repair), listing: snapshot.table.listing };
+    return leaseOf(snapshot, this.#repairFor(options), this.#outlines, options);
   }
 
-  /** Brings the stored index up to date. */
-  index(options: CallOptions): Promise<IndexSummary> {
-    return this.#turn(options, async (turn) => {
+  /** Brings the stored index up to date. Queries go on while files are parsed for their `definitions`. */
+  async index(definitions: boolean, options: CallOptions): Promise<IndexSummary> {
+    const snapshot = await this.#turn(options, async (turn) => {
       await this.#background;
       await this.#index.load();
       this.#live?.distrustEvents();
       await this.#index.update(await this.#list(""), { ...turn, retry: true });
       await this.#index.commit(turn);
       await storing(this.#home.path, () => this.#home.markUsed(this.root));
-      return summaryOf(this.root, (this.#index.snapshot as SegmentSnapshot).table);
+      return this.#held();
     });
+    const text = new HealingSnapshot(snapshot, this.#repairFor(options));
+    try {
+      if (definitions) await text.healing((current) => this.#outlines.complete(current, options));
+      return summaryOf(this.root, snapshot.table);
+    } finally {
+      text.release();
+    }
   }
 
   /** Stores what is only in memory, if `store`, and lets go of the tree. Leases stay good. */
@@ -95,6 +99,8 @@ export class Tree {
     return this.#turns.take({}, async () => {
       await this.#background;
       if (store) await this.#commitOrTell({ signal: AbortSignal.timeout(QUIET_MS) }).catch(() => {});
+      if (store && this.#index.snapshot) await this.#outlines.store(this.#index.snapshot);
+      await this.#outlines.close();
       this.#live?.close();
       this.#index.close();
     });
@@ -117,6 +123,10 @@ export class Tree {
     });
   }
 
+  #repairFor(options: CallOptions): Repair {
+    return (damaged, fault) => this.#turn(options, (turn) => this.#repair(damaged, fault, turn));
+  }
+
   #held(): SegmentSnapshot {
     return (this.#index.snapshot as SegmentSnapshot).hold();
   }
@@ -133,7 +143,8 @@ export class Tree {
   }
 
   async #refresh(under: string, options: CallOptions): Promise<SegmentSnapshot> {
-    if (!this.#index.snapshot) await this.#index.load();
+    const isOpening = !this.#index.snapshot;
+    if (isOpening) await this.#index.load();
     const isNew = !this.#index.snapshot;
     if (isNew || this.#freshness !== "frozen") {
       const listing = await this.#list(under);
@@ -142,7 +153,7 @@ export class Tree {
     }
     if (isNew || this.#freshness !== "watch") await this.#commitOrTell(options);
     else if (this.#index.pendingSegments >= MAX_PENDING_SEGMENTS) this.#commitInBackground();
-    else if (!this.#index.isCommitted) this.#awaitQuiet();
+    else if (isOpening || !this.#index.isCommitted) this.#catchUpSoon();
     this.#markUsed();
     return this.#held();
   }
@@ -182,18 +193,24 @@ export class Tree {
 
   #awaitQuiet(): void {
     if (this.#closing.signal.aborted) return;
-    this.#quietTimer ??= setTimeout(() => this.#catchUp(), QUIET_MS).unref();
-    this.#quietTimer.refresh();
+    clearTimeout(this.#quietTimer);
+    this.#quietTimer = setTimeout(() => this.#catchUp(), QUIET_MS).unref();
+  }
+
+  #catchUpSoon(): void {
+    if (!this.#quietTimer) this.#awaitQuiet();
   }
 
   /** Whatever fails here fails again for the next query, which has someone to tell. */
   #catchUp(): void {
+    this.#quietTimer = undefined;
     const options = { signal: this.#closing.signal };
     this.#turn(options, async (turn) => {
       const listing = await this.#list("");
       if (listing !== this.#indexed) await this.#index.update(listing, turn);
       this.#indexed = listing;
       this.#commitInBackground();
+      this.#outlines.completeInBackground(this.#index.snapshot as SegmentSnapshot);
     }).catch(() => {});
   }
 

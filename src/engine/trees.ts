@@ -7,8 +7,8 @@ import { realDirectory, realPath } from "../sources/entries.ts";
 import { LiveListing } from "../sources/live-listing.ts";
 import { findWorkTree, holdsMoreThan } from "../sources/work-tree.ts";
 import { indexOfPath, rangeOfPath } from "../text/paths.ts";
-import type { HealingSnapshot } from "./healing-snapshot.ts";
 import type { Home } from "./home.ts";
+import type { Lease } from "./lease.ts";
 import { type Freshness, Tree } from "./tree.ts";
 
 /** Outside git, a larger directory is more likely a mistake than a project. */
@@ -17,10 +17,7 @@ const UNASKED_BYTES = 2e9;
 const MAX_OPEN_TREES = 16;
 const MAX_OPEN_FILES = 500_000;
 
-/** The holder must release the snapshot. */
-export interface HeldView extends View {
-  readonly snapshot: HealingSnapshot;
-}
+export type HeldView = View & Lease;
 
 const below = (root: string, dir: string): string => (root === dir ? "" : relative(root, dir).replaceAll(sep, "/"));
 const isTooWide = (dir: string): boolean => dir === dirname(dir) || dir === realPath(homedir());
@@ -68,7 +65,7 @@ export class Trees {
     for (const root of this.indexedAround(real)) {
       const view = await this.#view(root, real, options);
       if (view.prefix === "" || indexOfPath(view.listing.directories, view.prefix.slice(0, -1)) >= 0) return view;
-      view.snapshot.release();
+      view.release();
     }
     return undefined;
   }
@@ -122,8 +119,8 @@ export class Trees {
 
   async #view(root: string, dir: string, options: CallOptions): Promise<HeldView> {
     const under = below(root, dir);
-    const { snapshot, listing } = await this.tree(root).lease(under, options);
+    const lease = await this.tree(root).lease(under, options);
     this.trim();
-    return { snapshot, listing, root, prefix: under && `${under}/`, scope: rangeOfPath(listing.paths, under) };
+    return Object.assign(lease, { root, prefix: under && `${under}/`, scope: rangeOfPath(lease.listing.paths, under) });
   }
 }

@@ -27,7 +27,7 @@ export interface RowTable extends FileContents {
 }
 
 /** A run of files that follow each other in one `FileContents`. */
-export interface Run {
+interface Run {
   readonly source: FileContents;
   readonly start: number;
   end: number;
@@ -40,7 +40,7 @@ interface Facts {
 
 const encodePaths = (paths: readonly string[]): Buffer => pathToBytes([...paths, ""].join("\0"));
 
-export function writeRowTable(sink: Sink, { listing, kinds, partBounds, hashes, unread }: RowTable): void {
+function writeRowTable(sink: Sink, { listing, kinds, partBounds, hashes, unread }: RowTable): void {
   writeContainer(sink, { omissions: listing.omissions, unread } satisfies Facts, {
     paths: encodePaths(listing.paths),
     directories: encodePaths(listing.directories),
@@ -52,6 +52,11 @@ export function writeRowTable(sink: Sink, { listing, kinds, partBounds, hashes, 
     hashes,
   });
 }
+
+export const storableRows = (table: RowTable): { hashes: Uint32Array; write(sink: Sink): void } => ({
+  hashes: table.hashes,
+  write: (sink) => writeRowTable(sink, table),
+});
 
 export function readRowTable(file: StoredFile): RowTable {
   const container = new Container<Facts>(file);
@@ -107,7 +112,7 @@ export function unchangedRows(table: RowTable | undefined, { paths, stamps }: Li
 }
 
 /** The runs end to end. */
-export function joinRuns(runs: readonly Run[], unread: readonly Omission[]): FileContents {
+function joinRuns(runs: readonly Run[], unread: readonly Omission[]): FileContents {
   const count = runs.reduce((sum, { start, end }) => sum + end - start, 0);
   const parts = runs.reduce(
     (sum, { source, start, end }) => sum + source.partBounds[end] - source.partBounds[start],
@@ -128,6 +133,15 @@ export function joinRuns(runs: readonly Run[], unread: readonly Omission[]): Fil
     for (let from = start; from < end; from++) partBounds[++row] = bounds[from + 1] + shift;
   }
   return { kinds, partBounds, hashes, unread };
+}
+
+/** The lists end to end. */
+export function joinContents(lists: readonly FileContents[]): FileContents {
+  const runs = lists.map((source) => ({ source, start: 0, end: source.kinds.length }));
+  return joinRuns(
+    runs,
+    lists.flatMap(({ unread }) => unread),
+  );
 }
 
 /** The table of a listing: its `unchanged` rows come from `table`, and the others, in order, from `fresh`. */

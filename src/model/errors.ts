@@ -34,3 +34,6 @@ export function reasonOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   return (errnoOf(error) && /^\w+: ([^,]+)/.exec(message)?.[1]) || message;
 }
+
+export const isDamage = (error: unknown): error is DowseError =>
+  error instanceof DowseError && error.code === "damaged-index";

@@ -1,3 +1,5 @@
+import type { Definition } from "./definitions.ts";
+
 /** The ways in which a term matches, best first. All but `typo` are direct matches. */
 export const MATCH_KINDS = ["word", "case", "style", "part", "typo"] as const;
 export type MatchKind = (typeof MATCH_KINDS)[number];
@@ -18,6 +20,10 @@ export interface Snippet {
   readonly highlights: readonly (readonly [number, number])[];
   /** Set when `text` is only a window of a long line. */
   readonly truncated?: true;
+  /** The definition whose name is matched on this line. */
+  readonly defines?: Definition;
+  /** Otherwise the innermost one that the line lies in. */
+  readonly within?: Definition;
 }
 
 export interface Hit {

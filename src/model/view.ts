@@ -12,10 +12,22 @@ export interface View {
   readonly prefix: string;
   /** The rows below `prefix`. */
   readonly scope: Scope;
+  /** What the files define. Those of `rows` that have no outline yet are parsed first. */
+  outlines(rows?: Uint32Array): Promise<Outlines>;
+}
+
+/** A file's outline is stored as one more text, in the form of `syntax/outline-text.ts`, and is searched as any other. */
+export interface Outlines {
+  /** It has the view's rows. One without an outline has no lines. */
+  readonly snapshot: Snapshot;
+  /** Per row, 1 if its language has definitions but it has no outline yet. Undefined if there is no such row. */
+  readonly pending: Uint8Array | undefined;
 }
 
 /** How far indexing has come. */
 export interface Progress {
+  /** Set once text is searchable, and files are being parsed. */
+  readonly phase?: "definitions";
   readonly files: number;
   readonly totalFiles: number;
   readonly bytes: number;

@@ -80,9 +80,9 @@ test("a file is stored as the text that ripgrep searches", async () => {
   expect(decoded === Buffer.from(utf16.toString("utf16le").slice(1)).toString("latin1")).toBe(true);
 });
 
-test("a builder starts another segment when its memory is full", () => {
+test("a builder starts another segment when its memory is full", async () => {
   const directory = new DiskDirectory(tempTree());
-  const names = writeSegments(directory, 4 << 20, (contents) => {
+  const names = await writeSegments(directory, 4 << 20, (contents) => {
     for (const tag of "abcdef") contents.add(hashOf(Buffer.from(tag)), Buffer.from(manyLines(10_000, tag)));
   });
   expect(names.length).toBeGreaterThan(1);
@@ -113,10 +113,10 @@ test("a content has the name that git gives it", () => {
   expect(hashOf(Buffer.from("text\n")).toString("hex")).toBe(git(root, "hash-object", "file").trim());
 });
 
-test("a vocabulary block is laid out as the format says", () => {
+test("a vocabulary block is laid out as the format says", async () => {
   const file = new MemoryFile();
   const text = Buffer.from("\nGeta\n\nget\n\nGeta\n");
-  writeSegments({ create: () => file }, 1 << 30, (contents) => contents.add(hashOf(text), text));
+  await writeSegments({ create: () => file }, 1 << 30, (contents) => contents.add(hashOf(text), text));
   const segment = new Segment("example", file.open("example"));
   const [start, end] = segment.vocabulary.vocabularyPositions;
   const expected = [0, 0, 0, 0, 11, 0, 0, 3, ...Buffer.from("get"), 0, 4, ...Buffer.from("Geta"), 6, 0, 3, 1, 4];

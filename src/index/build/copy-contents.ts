@@ -5,7 +5,7 @@ import { storing } from "../files/storage-error.ts";
 import type { StoredFile } from "../files/stored-file.ts";
 import { HASH_WIDTH } from "../segment/hashes.ts";
 import { Segment } from "../segment/segment.ts";
-import { openParcel, ParcelPacker } from "../text/parcel.ts";
+import { textOf } from "../text/whole-text.ts";
 import { BUILDER_BYTES, writeSegments } from "./segment-series.ts";
 
 export interface Copy {
@@ -14,17 +14,8 @@ export interface Copy {
   readonly contents: readonly number[];
 }
 
-function textOf(segment: Segment, content: number): Buffer {
-  const { contentLines, contentSizes } = segment.contents;
-  const packer = new ParcelPacker();
-  const origin = { row: 0, lineShift: 0, offsetShift: 0 };
-  const end = contentLines[content + 1];
-  for (let line = contentLines[content]; line < end; ) line = packer.add(segment, line, end, origin);
-  return openParcel(packer.take(false)).bytes.subarray(0, contentSizes[content]);
-}
-
 /** Writes contents to new segments, and returns their names. */
-export function copyContents({ files, contents }: Copy, directory: Directory): string[] {
+export function copyContents({ files, contents }: Copy, directory: Directory): Promise<string[]> {
   const segments = files.map((file) => new Segment(file.path, file));
   return writeSegments(directory, BUILDER_BYTES, (sink) => {
     for (let i = 0; i < contents.length; i += 2) {

@@ -1,5 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Directory, Sink } from "../files/directory.ts";
+import { MemoryFile } from "../files/memory-file.ts";
+import { Segment } from "../segment/segment.ts";
 import { type BuildKernel, newBuildKernel } from "./kernel.ts";
 import { SegmentWriter } from "./segment-writer.ts";
 
@@ -61,19 +63,28 @@ class SegmentSeries implements ContentSink {
 }
 
 /** Writes what `fill` adds to new segments, in `budget` bytes of memory, and returns their names. */
-export function writeSegments(
+export async function writeSegments(
   target: Pick<Directory, "create">,
   budget: number,
-  fill: (contents: ContentSink) => void,
-): string[] {
+  fill: (contents: ContentSink) => void | Promise<void>,
+): Promise<string[]> {
   const kernel = spareKernel ?? newBuildKernel();
+  spareKernel = undefined;
   const series = new SegmentSeries(target, kernel, budget);
   try {
-    fill(series);
+    await fill(series);
     series.finish();
     return series.names;
   } finally {
-    spareKernel = kernel.memory.buffer.byteLength <= KEPT_KERNEL_BYTES ? kernel : undefined;
+    if (kernel.memory.buffer.byteLength <= KEPT_KERNEL_BYTES) spareKernel = kernel;
     series.close();
   }
+}
+
+/** The same in memory. The caller must release the segments. */
+export async function segmentsInMemory(fill: (contents: ContentSink) => void | Promise<void>): Promise<Segment[]> {
+  const files = new Map<string, MemoryFile>();
+  const create = (name: string): Sink => files.set(name, new MemoryFile()).get(name) as Sink;
+  await writeSegments({ create }, BUILDER_BYTES, fill);
+  return Array.from(files, ([name, file]) => new Segment(name, file.open(name)));
 }

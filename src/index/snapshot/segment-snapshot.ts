@@ -13,13 +13,13 @@ import { Placement } from "./placement.ts";
 import { readLines } from "./read-lines.ts";
 import { linesOfRows, linesOfScope } from "./row-lines.ts";
 
-function rowsOf(placement: Placement, repository: string): Rows {
+function rowsOf(placement: Placement, repository: Rows["repository"]): Rows {
   const { listing, kinds, partBounds } = placement.table;
   return {
     paths: listing.paths,
     kinds,
     omissions: omissionsOf(placement.table),
-    repository: () => repository,
+    repository,
     size(row) {
       let size = 0;
       for (let part = partBounds[row]; part < partBounds[row + 1]; part++) size += placement.size(part);
@@ -39,21 +39,21 @@ export class SegmentSnapshot implements Snapshot {
   readonly table: RowTable;
   /** Those of the given segments that any row needs. */
   readonly segments: readonly Segment[];
-  readonly #placement: Placement;
+  readonly placement: Placement;
   readonly #pool: Pool;
   #holders = 1;
 
-  constructor(repository: string, table: RowTable, segments: readonly Segment[], pool: Pool) {
+  constructor(repository: Rows["repository"], table: RowTable, segments: readonly Segment[], pool: Pool) {
     const placement = new Placement(table, segments);
     this.rows = rowsOf(placement, repository);
     this.table = table;
     this.segments = segments.filter((_, i) => placement.isUsed[i]).map((segment) => segment.hold());
-    this.#placement = placement;
+    this.placement = placement;
     this.#pool = pool;
   }
 
   async words(key: string, edits: number, scope: Scope): Promise<Word[]> {
-    const { segments, isUsed } = this.#placement;
+    const { segments, isUsed } = this.placement;
     const lookup = new WordLookup(key, edits);
     const found = new Map<string, Ranges[]>();
     for (const [number, segment] of segments.entries()) {
@@ -69,7 +69,7 @@ export class SegmentSnapshot implements Snapshot {
     return Array.from(found, ([spelling, ranges]) => ({
       spelling,
       edits: distance.to(keyOf(spelling)) as number,
-      lines: linesOfRows(this.#placement, ranges, scope),
+      lines: linesOfRows(this.placement, ranges, scope),
     }))
       .filter(({ lines }) => lines.rows.length > 0)
       .sort((a, b) => a.edits - b.edits || (a.spelling < b.spelling ? -1 : 1));
@@ -78,15 +78,15 @@ export class SegmentSnapshot implements Snapshot {
   async candidates(plan: Plan, scope: Scope, { unit, exact = false }: CandidateOptions = {}): Promise<Lines> {
     if (unit === "file") return candidateFiles(this, plan, scope);
     const narrowing = new Narrowing(plan, exact);
-    const { segments } = this.#placement;
-    const found = linesOfScope(this.#placement, scope).map((lines, i) =>
+    const { segments } = this.placement;
+    const found = linesOfScope(this.placement, scope).map((lines, i) =>
       lines.length > 0 ? narrowing.apply(segments[i], lines) : lines,
     );
-    return linesOfRows(this.#placement, found, scope);
+    return linesOfRows(this.placement, found, scope);
   }
 
   read(lines: Lines, options: ReadOptions = {}): AsyncIterable<Passages> {
-    return readLines(this.#placement, lines, this.#pool, options);
+    return readLines(this.placement, lines, this.#pool, options);
   }
 
   hold(): this {

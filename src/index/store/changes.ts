@@ -2,11 +2,9 @@ import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
 import { indexOfPath } from "../../text/paths.ts";
 import type { FileSet } from "../build/index-files.ts";
 import { readFiles } from "../build/read-files.ts";
-import { BUILDER_BYTES, writeSegments } from "../build/segment-series.ts";
-import type { Sink } from "../files/directory.ts";
-import { MemoryFile } from "../files/memory-file.ts";
+import { segmentsInMemory } from "../build/segment-series.ts";
 import { type FileContents, type RowTable, unchangedRows } from "../row-table.ts";
-import { Segment } from "../segment/segment.ts";
+import type { Segment } from "../segment/segment.ts";
 
 /** How a listing differs from a table. */
 export interface Changes {
@@ -32,18 +30,13 @@ export function changesOf(root: string, table: RowTable | undefined, listing: Li
 }
 
 /** Reads a few files on this thread, and keeps the contents that no `known` segment has in segments in memory. */
-export function indexInMemory(
+export async function indexInMemory(
   { root, paths }: FileSet,
   known: readonly Segment[],
-): { segments: Segment[]; contents: FileContents } {
-  const files = new Map<string, MemoryFile>();
-  const create = (name: string): Sink => files.set(name, new MemoryFile()).get(name) as Sink;
+): Promise<{ segments: Segment[]; contents: FileContents }> {
   let read: FileContents | undefined;
-  writeSegments({ create }, BUILDER_BYTES, (contents) => {
+  const segments = await segmentsInMemory((contents) => {
     read = readFiles(paths, { root, known: known.map(({ byHash }) => byHash), contents });
   });
-  return {
-    segments: Array.from(files, ([name, file]) => new Segment(name, file.open(name))),
-    contents: read as FileContents,
-  };
+  return { segments, contents: read as FileContents };
 }

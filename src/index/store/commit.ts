@@ -1,20 +1,22 @@
+import { LOCAL_WORK_BYTES, withBuilders } from "../build/builders.ts";
 import { type Copy, copyContents, copyContentsTask } from "../build/copy-contents.ts";
-import { LOCAL_WORK_BYTES, withBuilders } from "../build/index-files.ts";
 import { newFileName } from "../build/segment-series.ts";
-import type { Directory } from "../files/directory.ts";
-import { type RowTable, readRowHashes, writeRowTable } from "../row-table.ts";
+import type { Directory, Sink } from "../files/directory.ts";
+import { readRowHashes } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { locate } from "../snapshot/placement.ts";
 import { type Manifest, readListed, replaceManifest } from "./manifest.ts";
 import { chooseMerge, type SegmentUse } from "./merge-policy.ts";
 
-export interface Change {
-  readonly key: string;
-  /** Undefined takes the repository out. */
-  readonly table: RowTable | undefined;
-  /** The manifest's segments, and then any others that hold the table's text. */
-  readonly segments: readonly Segment[];
+/** One repository's rows, ready to be stored. */
+export interface StorableRows {
+  /** The contents that they name. They must be among what is written, as the column `hashes`. */
+  readonly hashes: Uint32Array;
+  write(sink: Sink): void;
 }
+
+/** By key, the new rows of some repositories. Undefined takes one out. */
+export type Changes = ReadonlyMap<string, StorableRows | undefined>;
 
 /** The contents that these tables name, each once and in their order, as pairs of a segment's position and a content. */
 function liveContents(tables: readonly Uint32Array[], segments: readonly Segment[]): number[] {
@@ -65,20 +67,27 @@ async function segmentsFor(
   return [...kept, ...(await rewrite(copy, bytes, directory, signal))];
 }
 
-/** Stores one repository's rows, with all their text, in place of what `manifest` has for it. Needs the lock. */
+/**
+ * Stores rows, with all their text, in place of what `manifest` has for their repositories. `segments` are the manifest's,
+ * and then any others that hold that text. Needs the lock.
+ */
 export async function commit(
   directory: Directory,
   manifest: Manifest,
-  { key, table, segments }: Change,
+  changes: Changes,
+  segments: readonly Segment[],
   signal?: AbortSignal,
 ): Promise<void> {
-  const repositories = manifest.repositories.filter((other) => other.key !== key);
-  const tables = repositories.map(({ rows }) => readListed(directory, rows, readRowHashes));
-  const live = liveContents(table ? [table.hashes, ...tables] : tables, segments);
-  const names = await segmentsFor(live, segments, directory, signal);
-  if (table) {
+  const repositories = manifest.repositories.filter(({ key }) => !changes.has(key));
+  const tables = [
+    ...[...changes.values()].flatMap((rows) => (rows ? [rows.hashes] : [])),
+    ...repositories.map(({ rows }) => readListed(directory, rows, readRowHashes)),
+  ];
+  const names = await segmentsFor(liveContents(tables, segments), segments, directory, signal);
+  for (const [key, table] of changes) {
+    if (!table) continue;
     const rows = newFileName("rows");
-    writeRowTable(directory.create(rows), table);
+    table.write(directory.create(rows));
     repositories.push({ key, rows, committedAt: Date.now() });
   }
   await replaceManifest(directory, manifest, { segments: names, repositories });

@@ -1,13 +1,13 @@
 import type { Scope } from "../../../model/store.ts";
 import type { View } from "../../../model/view.ts";
 import { type Condition, leavesOf, type Query } from "../../../query/query.ts";
+import { below, isEmpty, masked, within } from "../../scopes.ts";
 import { applyFilter } from "../paths/filters.ts";
 import { type PathTable, pathTableOf } from "../paths/path-table.ts";
 import { Evidence, type Manner } from "./evidence.ts";
 import { type Join, joinsOf } from "./joins.ts";
 import { Level } from "./level.ts";
 import { Lookup, SHORT_NAME_CHARS } from "./lookup.ts";
-import { below, isEmpty, masked, within } from "./scopes.ts";
 
 type Group = Extract<Condition, { kind: "and" | "or" }>;
 

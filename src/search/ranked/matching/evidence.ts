@@ -2,9 +2,9 @@ import type { Lines } from "../../../model/store.ts";
 import type { Choice, Term } from "../../../query/query.ts";
 import { allowedEdits } from "../../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
-import { indexOfRow } from "./line-sets.ts";
+import { indexOfRow } from "../../line-sets.ts";
+import { Coverage } from "../../scopes.ts";
 import { isWhole, Literal, type Needle, occurrences, Regex, type Span } from "./needle.ts";
-import { Coverage } from "./scopes.ts";
 
 /** Lines that match a term equally well. */
 export interface Source {

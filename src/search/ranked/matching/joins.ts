@@ -1,7 +1,7 @@
 import type { Condition } from "../../../query/query.ts";
 import { EditDistance } from "../../../text/edit-distance.ts";
+import { Coverage } from "../../scopes.ts";
 import type { Evidence } from "./evidence.ts";
-import { Coverage } from "./scopes.ts";
 
 const MAX_JOINED_TERMS = 8;
 /** A typo lookup is the costliest step of a search, so a longer sequence gets one only as a whole. */

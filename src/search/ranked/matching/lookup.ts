@@ -3,13 +3,13 @@ import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
 import { planOf } from "../../../query/plan/planner.ts";
 import { compileMatcher } from "../../../text/match/matcher.ts";
 import { casesOf, codePoints, foldCase, keyOf } from "../../../text/words.ts";
+import { LineCollector } from "../../line-sets.ts";
+import { includes } from "../../scopes.ts";
 import type { PathTable } from "../paths/path-table.ts";
 import type { Evidence } from "./evidence.ts";
 import { type Join, respectsEachTerm } from "./joins.ts";
 import { Level, levelOfEdits } from "./level.ts";
-import { LineCollector } from "./line-sets.ts";
 import { Literal, type Needle } from "./needle.ts";
-import { includes } from "./scopes.ts";
 
 /** Enough for a file's snippets. Its other lines are counted, but not decoded. */
 const ENOUGH_BEST_LINES = 4;

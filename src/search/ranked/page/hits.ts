@@ -1,8 +1,8 @@
 import type { Hit, Snippet } from "../../../model/page.ts";
+import { eachLine, linesFrom } from "../../line-sets.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { kindOf } from "../matching/level.ts";
-import { eachLine, linesFrom } from "../matching/line-sets.ts";
 import type { Span } from "../matching/needle.ts";
 import type { ExactText } from "../ranking/exact-text.ts";
 import { marksOf } from "../ranking/marks.ts";

@@ -3,7 +3,7 @@ import { parseQuery } from "../../../query/parser.ts";
 import type { Filter, NamePattern } from "../../../query/query.ts";
 import { allowedEdits } from "../../../text/edit-distance.ts";
 import { keyOf } from "../../../text/words.ts";
-import { rowsOf, within } from "../matching/scopes.ts";
+import { rowsOf, within } from "../../scopes.ts";
 import { pathTableOf } from "./path-table.ts";
 
 /** The value with each word that no path holds replaced by the nearest one that some path does. */

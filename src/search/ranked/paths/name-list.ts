@@ -2,9 +2,9 @@ import type { Scope } from "../../../model/store.ts";
 import type { Matcher } from "../../../text/match/matcher.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import { foldCase } from "../../../text/words.ts";
-import { floorIndex } from "../matching/line-sets.ts";
+import { floorIndex } from "../../line-sets.ts";
+import { includes } from "../../scopes.ts";
 import type { Literal } from "../matching/needle.ts";
-import { includes } from "../matching/scopes.ts";
 
 /** A name per row, laid end to end so that one native search covers them all. */
 export class NameList {

@@ -1,7 +1,7 @@
 import { EditDistance } from "../../../text/edit-distance.ts";
 import { rangeOfPath } from "../../../text/paths.ts";
 import { codePoints, foldChar, isJoiner, isWordChar, keyOf } from "../../../text/words.ts";
-import { floorIndex } from "../matching/line-sets.ts";
+import { floorIndex } from "../../line-sets.ts";
 import type { NameList } from "./name-list.ts";
 
 const HYPHEN = 0x2d;

@@ -1,7 +1,7 @@
+import { eachLine, linesFrom } from "../../line-sets.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { Level } from "../matching/level.ts";
-import { eachLine, linesFrom } from "../matching/line-sets.ts";
 import { Literal, type Span } from "../matching/needle.ts";
 import { linesWithAll } from "./marks.ts";
 

@@ -1,8 +1,8 @@
 // A mark says that a term matches on a line, and how well. It is packed into one number, as a file may have thousands.
 import type { Lines } from "../../../model/store.ts";
+import { indexOfRow } from "../../line-sets.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { Level } from "../matching/level.ts";
-import { indexOfRow } from "../matching/line-sets.ts";
 
 /** On a line, a name that joins terms is better than each of them as a word. */
 const JOINED = Level.word + 1;

@@ -1,5 +1,5 @@
+import { rowsOf } from "../../scopes.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
-import { rowsOf } from "../matching/scopes.ts";
 import { bestRows, pointsOf } from "./best.ts";
 import type { ExactText } from "./exact-text.ts";
 import { PATH_WEIGHTS, signalsOf, TEXT_WEIGHTS } from "./signals.ts";

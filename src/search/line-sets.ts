@@ -1,4 +1,4 @@
-import type { Lines, Passages } from "../../../model/store.ts";
+import type { Lines, Passages } from "../model/store.ts";
 
 const NEWLINE = 0x0a;
 const RETURN = 0x0d;
@@ -28,17 +28,18 @@ export class LineCollector {
   readonly #ranges: number[] = [];
   #row = -1;
 
-  add(row: number, line: number): void {
+  /** Adds the lines from `line` up to `end`. */
+  add(row: number, line: number, end = line + 1): void {
     const ranges = this.#ranges;
     if (row !== this.#row) {
       this.#row = row;
       this.#rows.push(row);
       this.#bounds.push(ranges.length);
     } else if (ranges[ranges.length - 1] === line) {
-      ranges[ranges.length - 1]++;
+      ranges[ranges.length - 1] = end;
       return;
     }
-    ranges.push(line, line + 1);
+    ranges.push(line, end);
   }
 
   finish(): Lines {
@@ -58,6 +59,17 @@ export function linesFrom(linesByRow: ReadonlyMap<number, readonly number[]>): L
   }
   return collector.finish();
 }
+
+/** The lines from `from` up to `to` of each span's row. The spans ascend, and may be empty. */
+export function spanningLines(spans: Iterable<readonly [row: number, from: number, to: number]>): Lines {
+  const collector = new LineCollector();
+  for (const [row, from, to] of spans) if (from < to) collector.add(row, from, to);
+  return collector.finish();
+}
+
+/** The same lines of each of some ascending rows. */
+export const sameLines = (rows: Uint32Array, from: number, to: number): Lines =>
+  spanningLines(Array.from(rows, (row) => [row, from, to] as const));
 
 /** Visits each line of a batch, without its line end. */
 export function eachLine(batch: Passages, visit: (row: number, line: number, bytes: Buffer) => void): void {

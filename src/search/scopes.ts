@@ -1,4 +1,4 @@
-import type { Scope } from "../../../model/store.ts";
+import type { Scope } from "../model/store.ts";
 
 export const isEmpty = ({ start, end }: Scope): boolean => start >= end;
 

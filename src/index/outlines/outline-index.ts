@@ -1,0 +1,203 @@
+import { DowseError } from "../../model/errors.ts";
+import type { CallOptions } from "../../model/view.ts";
+import { newJobId } from "../../pool/job.ts";
+import type { Place, Pool } from "../../pool/pool.ts";
+import { type BuildOptions, buildOnAllCores } from "../build/builders.ts";
+import { segmentsInMemory } from "../build/segment-series.ts";
+import { writeContainer } from "../files/container.ts";
+import type { Directory, Sink } from "../files/directory.ts";
+import { storing } from "../files/storage-error.ts";
+import type { Segment } from "../segment/segment.ts";
+import type { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
+import { readCommitted, readManifest, removeManifest } from "../store/manifest.ts";
+import { openSegments, releaseAll } from "../store/open-segments.ts";
+import { Shelf } from "../store/shelf.ts";
+import { type OutlineKeys, outlineKeysOf } from "./outline-keys.ts";
+import { type OutlineSnapshot, outlineSnapshotOf, unparsedOf } from "./outline-snapshot.ts";
+import { hashBytesOf, parseFilesTask, storeOutlinesTask, type Texts, type Unparsed } from "./parse-files.ts";
+
+/** A query has up to this much parsed into memory. For more it waits for all files to be parsed and stored. */
+const MAX_ON_DEMAND_BYTES = 64 << 20;
+const BATCH_BYTES = 128 << 10;
+/** In the background, this much is parsed and stored at a time, which is all that a stop can lose. */
+const ROUND_BYTES = 256 << 20;
+/** Parsing takes about ten times as long as indexing, so a thread pays sooner. */
+const BYTES_PER_THREAD = 2 << 20;
+
+const sizeOf = (files: readonly Unparsed[]): number => files.reduce((sum, { size }) => sum + size, 0);
+
+/** Groups files in order, each group up to the file that takes it to `bytes`. */
+function groupsOf(files: readonly Unparsed[], bytes: number): Unparsed[][] {
+  const groups: Unparsed[][] = [];
+  let room = 0;
+  for (const file of files) {
+    if (room <= 0) {
+      groups.push([]);
+      room = bytes;
+    }
+    groups[groups.length - 1].push(file);
+    room -= file.size;
+  }
+  return groups;
+}
+
+/**
+ * The outlines of one repository's files: an index of its own beside that of the text, so that a long pass over them holds up
+ * no update of the text. Its rows files have only the column `hashes`. Any method may throw `damaged-index`, which `discard`
+ * cures. The snapshots of text that it is given must be held during a call.
+ */
+export class OutlineIndex {
+  readonly #shelf: Shelf;
+  readonly #key: string;
+  readonly #pool: Pool;
+  /** Outlines that are not stored yet. */
+  #loose: readonly Segment[] = [];
+  #isLoaded = false;
+  #isClosed = false;
+  #shown: Shown | undefined;
+
+  constructor(directory: Directory, key: string, pool: Pool) {
+    this.#shelf = new Shelf(directory, `the definitions of ${key}`);
+    this.#key = key;
+    this.#pool = pool;
+  }
+
+  get hasLoose(): boolean {
+    return this.#loose.length > 0;
+  }
+
+  /** The outlines so far, and those of these rows too. The caller must release the snapshot. */
+  async snapshot(text: SegmentSnapshot, rows: Uint32Array | undefined, options: CallOptions): Promise<OutlineSnapshot> {
+    // Another process may have parsed what is missing.
+    if (!this.#isLoaded || this.#show(text).pending) await this.#load();
+    const { pending, keys } = this.#show(text);
+    const wanted = new Set(pending && rows?.filter((row) => pending[row] === 1));
+    const files = wanted.size > 0 ? unparsedOf(text, keys, (row) => wanted.has(row)) : [];
+    if (sizeOf(files) > MAX_ON_DEMAND_BYTES) await this.complete(text, options);
+    else if (files.length > 0) await this.#parseInMemory(text, files, options.signal);
+    const shown = this.#show(text);
+    return { snapshot: shown.snapshot.hold(), pending: shown.pending };
+  }
+
+  /** Parses all files that have no outline, and stores all outlines. */
+  async complete(text: SegmentSnapshot, options: BuildOptions): Promise<void> {
+    await this.#load();
+    while (this.#show(text).pending || this.hasLoose) {
+      await this.#shelf.writing(options, async () => {
+        this.#shelf.open(readManifest(this.#shelf.directory), []);
+        const { pending, keys } = this.#show(text);
+        const all = unparsedOf(text, keys, (row) => pending?.[row] === 1);
+        const files = options.isBackground ? (groupsOf(all, ROUND_BYTES)[0] ?? []) : all;
+        if (sizeOf(files) > BATCH_BYTES) await this.#parseToDisk(text, files, options);
+        else if (files.length > 0) await this.#parseInMemory(text, files, options.signal);
+        await this.#commit(keys, options.signal);
+      });
+    }
+  }
+
+  /** Stores the outlines that were parsed for queries. */
+  async commit(text: SegmentSnapshot, options: CallOptions): Promise<void> {
+    if (this.hasLoose) await this.#shelf.writing(options, () => this.#commit(this.#show(text).keys, options.signal));
+  }
+
+  /** Takes the repository out of the index. */
+  remove(options: CallOptions): Promise<void> {
+    return this.#shelf.writing(options, async () => {
+      await this.#shelf.commit(new Map([[this.#key, undefined]]), [], options.signal);
+    });
+  }
+
+  /** Empties a damaged index. */
+  discard(options: CallOptions): Promise<void> {
+    return this.#shelf.writing(options, () => {
+      this.#forget();
+      return removeManifest(this.#shelf.directory);
+    });
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#forget();
+  }
+
+  #forget(): void {
+    this.#shown?.snapshot.release();
+    releaseAll(this.#loose);
+    this.#shelf.close();
+    [this.#shown, this.#loose] = [undefined, []];
+  }
+
+  #checkOpen(): void {
+    if (this.#isClosed) throw new DowseError("closed", `${this.#key} was closed while it was in use; try again`);
+  }
+
+  #load(): Promise<void> {
+    const { directory } = this.#shelf;
+    return storing(directory.path, () => {
+      this.#checkOpen();
+      readCommitted(directory, (manifest) => this.#shelf.open(manifest, this.#loose));
+      this.#isLoaded = true;
+    });
+  }
+
+  #show(text: SegmentSnapshot): Shown {
+    this.#checkOpen();
+    const last = this.#shown;
+    const [table, stored, loose] = [text.table, this.#shelf.segments, this.#loose];
+    if (last?.table === table && last.stored === stored && last.loose === loose) return last;
+    const keys = last?.table === table ? last.keys : outlineKeysOf(table);
+    this.#shown = { ...outlineSnapshotOf(text, keys, this.#shelf.with(loose), this.#pool), table, keys, stored, loose };
+    last?.snapshot.release();
+    return this.#shown;
+  }
+
+  #textsOf({ placement }: SegmentSnapshot): Texts {
+    return { id: newJobId(), files: placement.segments.map(({ file }) => file) };
+  }
+
+  async #parseInMemory(text: SegmentSnapshot, files: readonly Unparsed[], signal?: AbortSignal): Promise<void> {
+    const texts = this.#textsOf(text);
+    const inputs = groupsOf(files, BATCH_BYTES).map((group) => ({ texts, files: group }));
+    const placeOf = (input: (typeof inputs)[number]): Place =>
+      sizeOf(input.files) > 4 * BATCH_BYTES ? "away" : "anywhere";
+    const segments = await segmentsInMemory(async (contents) => {
+      let next = 0;
+      for await (const outlines of this.#pool.map(parseFilesTask, inputs, { signal, placeOf })) {
+        for (const outline of outlines) contents.add(hashBytesOf(files[next++]), outline);
+      }
+    });
+    this.#loose = [...this.#loose, ...segments];
+  }
+
+  async #parseToDisk(text: SegmentSnapshot, files: readonly Unparsed[], options: BuildOptions): Promise<void> {
+    const { directory } = this.#shelf;
+    const work = {
+      common: this.#textsOf(text),
+      sizes: files.map(({ size }) => size),
+      itemWeight: 512,
+      bytesPerThread: BYTES_PER_THREAD,
+      batchOf: (start: number, end: number) => files.slice(start, end),
+    };
+    const onProgress: CallOptions["onProgress"] = (progress) =>
+      options.onProgress?.({ ...progress, phase: "definitions" });
+    const { segments } = await buildOnAllCores(storeOutlinesTask, work, directory.path, { ...options, onProgress });
+    this.#loose = [...this.#loose, ...openSegments(directory, segments, [])];
+  }
+
+  async #commit({ hashes }: OutlineKeys, signal: AbortSignal | undefined): Promise<void> {
+    const loose = this.#loose;
+    const rows = { hashes, write: (sink: Sink) => writeContainer(sink, {}, { hashes }) };
+    await this.#shelf.commit(new Map([[this.#key, rows]]), loose, signal);
+    releaseAll(this.#loose.filter((segment) => loose.includes(segment)));
+    this.#loose = this.#loose.filter((segment) => !loose.includes(segment));
+    if (this.#isClosed) this.#forget();
+  }
+}
+
+/** The last snapshot, and what it was made from. */
+interface Shown extends OutlineSnapshot {
+  readonly table: SegmentSnapshot["table"];
+  readonly keys: OutlineKeys;
+  readonly stored: readonly Segment[];
+  readonly loose: readonly Segment[];
+}
