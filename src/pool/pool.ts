@@ -2,12 +2,12 @@
 // that a slow one holds up no other and can be stopped, and the calling thread works too, as most jobs are over sooner
 // than a thread could start.
 import { availableParallelism } from "node:os";
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Task } from "./task.ts";
 import { Thread } from "./thread.ts";
 
 const MAX_CORES = 12;
-/** How many jobs can have all the threads that they want at once. */
+/** How many jobs can have all the threads that they want. Any other gets one, as those may wait on a pager for ever. */
 const FULL_JOBS = 4;
 const IDLE_MS = 60_000;
 /** How long a thread may take over work that nobody wants any more, before it is ended instead of kept. */
@@ -122,17 +122,17 @@ export class Pool {
 
   async #threadFor(crew: Thread[], signal: AbortSignal | undefined): Promise<Thread> {
     for (;;) {
-      if (crew.length < this.size && crew.every(({ load }) => load > 0)) this.#recruit(crew);
-      const thread = leastLoaded(crew);
-      if (thread && thread.load < THREAD_LOAD) return thread;
-      await (thread ? Promise.race(crew.map((busy) => busy.progress())) : sleep(TURN_MS));
+      if (crew.length < this.size && crew.every(({ load }) => load > 0)) this.#recruit(crew, crew.length === 0);
+      const thread = leastLoaded(crew) as Thread;
+      if (thread.load < THREAD_LOAD) return thread;
+      await Promise.race(crew.map((busy) => busy.progress()));
       signal?.throwIfAborted();
     }
   }
 
-  #recruit(crew: Thread[]): boolean {
+  #recruit(crew: Thread[], isNeeded = false): boolean {
     const [idle] = this.#idle.keys();
-    if (!idle && this.#threads.size >= FULL_JOBS * this.size) return false;
+    if (!idle && !isNeeded && this.#threads.size >= FULL_JOBS * this.size) return false;
     const thread = idle ?? new Thread();
     clearTimeout(this.#idle.get(thread));
     this.#idle.delete(thread);
