@@ -57,6 +57,11 @@ export class IndexedDirectory {
       .filter((row) => row >= scope.start && row < scope.end && kinds[row] === FileKind.omitted && this.admits(row));
   }
 
+  /** All that the walk yields, in order. For one use. */
+  everyPath(): Iterable<string> {
+    return this.#merge(this.rowsWhere(() => true));
+  }
+
   /** The paths of these rows and of the remainder, in order. For one use. */
   withRemainder(rows: readonly number[]): PathQueue {
     return new PathQueue(this.#merge(rows.toSorted((a, b) => a - b)));

@@ -27,6 +27,7 @@ test.each(["-n", "-o", "-c", "-l", "-m1", "-rX", "-U", "--vimgrep", "--json", "-
 test.each([
   ["-C1", "a:hit now\n"],
   ["--sortr=path", "a:hit now\n"],
+  ["--files-without-match", "b\n"],
   ["--passthru", "a:hit now\nb:hit now\n"],
   ["-Elatin1", "a:hit now\nb:hit now\n"],
 ])("%s reads the files that the index cannot rule out", async (flag, expected) => {
@@ -50,6 +51,12 @@ test.each([["-n"], ["-n", "--hidden", "-g!.git"], ["-c", "-u"]])(
     await expectAsRipgrep([...args, "hit"], { cwd, engines: [frozen] });
   },
 );
+
+test("a count of zero comes from the index, and the others from the files", async () => {
+  const cwd = await indexedTree({ a: "hit\n", b: "other\n" });
+  writeFiles(cwd, { a: "hit\nhit\n", b: "hit\n" });
+  expect((await runGrep(["-c", "--include-zero", "hit"], { cwd, engine: frozen })).stdout).toBe("a:2\nb:0\n");
+});
 
 test("below the root, only that directory is searched, with paths as typed", async () => {
   const root = await indexedTree({ "app/a": "hit\n", "app/src/b": "hit\n", "app2/c": "hit\n" });

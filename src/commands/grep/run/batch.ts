@@ -30,6 +30,8 @@ export interface Batch {
   readonly reading: Reading;
   /** As they are printed. */
   readonly paths: readonly string[];
+  /** For each path, whether it is known to have no match, and need not be opened. */
+  readonly ruledOut: readonly boolean[];
 }
 
 export interface BatchResult {
@@ -54,7 +56,7 @@ const toolsFor = perJob(({ pattern, search, print }: Scan) => {
 /** Searches and prints some regular files. */
 export const grepBatch: Task<Batch, BatchResult> = {
   name: "grep",
-  run({ scan, reading, paths }) {
+  run({ scan, reading, paths, ruledOut }) {
     const { submatches, text, printer } = toolsFor(scan);
     const isTooMuch = (): boolean => printer.out.length > MAX_OUTPUT_BYTES;
     const omissions: Omission[] = [];
@@ -64,7 +66,7 @@ export const grepBatch: Task<Batch, BatchResult> = {
       const searcher = new Searcher(submatches, scan.search, reading, text, printer);
       printer.begin(path);
       try {
-        if (!searchFile(locate(scan.print.cwd, path), searcher, isTooMuch)) {
+        if (!ruledOut[done] && !searchFile(locate(scan.print.cwd, path), searcher, isTooMuch)) {
           printer.abandon();
           break;
         }

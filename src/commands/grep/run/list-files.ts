@@ -3,6 +3,7 @@ import { ByteWriter } from "../print/byte-writer.ts";
 import type { PrintOptions } from "../print/options.ts";
 import { PathLabel } from "../print/path-label.ts";
 import { type Survey, visitRoots } from "./roots.ts";
+import { walkedTargets } from "./targets.ts";
 
 const NEWLINE = Buffer.from("\n");
 
@@ -13,7 +14,7 @@ export async function listFiles(survey: Survey, options: PrintOptions): Promise<
   let hasFound = false;
   await visitRoots(survey, {
     isDone: () => hasFound && options.quiet,
-    visitIndexed: async (_, directory) => directory.withRemainder(directory.rowsWhere(() => true)).takeBefore(),
+    visitIndexed: async (root, directory) => walkedTargets(root, directory.everyPath()),
     async visit(targets) {
       for (const batch of batchesOf(targets)) {
         hasFound = true;

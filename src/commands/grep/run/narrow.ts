@@ -10,13 +10,16 @@ export type IndexUse =
   | "lines"
   /** It rules files out, and the others are read from disk. */
   | "files"
-  /** It holds other text than is searched, or a file without a match is printed too. */
+  /** The same, but the files that it rules out are printed too. */
+  | "absence"
+  /** It holds other text than is searched, or lines without a match are printed. */
   | "none";
 
 export function indexUseOf({ scan, submatches, converter }: ScannerParts): IndexUse {
   const { invert, passthru, encoding, before, after, stopOnNonmatch } = scan.search;
   const { nullData, multiline } = submatches.pattern;
-  if (invert || passthru || showsEveryFile(scan.print) || encoding !== "auto" || nullData || converter) return "none";
+  if (invert || passthru || encoding !== "auto" || nullData || converter) return "none";
+  if (showsEveryFile(scan.print)) return scan.print.keepsStats ? "none" : "absence";
   return before + after > 0 || multiline || stopOnNonmatch ? "files" : "lines";
 }
 
@@ -49,6 +52,18 @@ export async function narrow(scanner: Scanner, directory: IndexedDirectory, prin
   if (scan.print.keepsStats) countAsSearched(scanner.printer.stats, directory, diskRows);
   messages.debug(`the index of ${root} leaves ${stored.rows.length} files to check and ${diskRows.length} to read`);
   return { stored, onDisk: directory.withRemainder(diskRows) };
+}
+
+/** The paths of the text files that cannot match. */
+export async function ruleOut(
+  { submatches, messages }: ScannerParts,
+  directory: IndexedDirectory,
+): Promise<Set<string>> {
+  const { root, snapshot } = directory.view;
+  const candidates = new Set((await directory.candidates(submatches, true)).rows);
+  const rows = directory.rowsWhere((row) => snapshot.rows.kinds[row] === FileKind.text && !candidates.has(row));
+  messages.debug(`the index of ${root} rules out ${rows.length} files`);
+  return new Set(rows.map((row) => directory.pathOf(row)));
 }
 
 /** Counts every row but these as a file that was searched to its end. */

@@ -33,8 +33,8 @@ export interface Visitor {
   isDone(): boolean;
   /** Takes the next files, in their final order. */
   visit(targets: Iterable<Target>): Promise<void>;
-  /** Takes a directory that an index covers, and returns the paths below it that are still to be visited. */
-  visitIndexed?(root: Root, directory: IndexedDirectory): Promise<Iterable<string>>;
+  /** Takes a directory that an index covers, and returns the files below it that are still to be visited. */
+  visitIndexed?(root: Root, directory: IndexedDirectory): Promise<Iterable<Target>>;
 }
 
 /** Leads a visitor through the paths of a command line. */
@@ -52,7 +52,7 @@ export async function visitRoots(survey: Survey, visitor: Visitor): Promise<void
     else {
       const narrowed = await withIndex(survey, root, visitor, catchUp);
       if (!narrowed) messages.debug(`${root.path || "."} is searched without an index`);
-      pending.push(walkedTargets(root, narrowed ?? selector.walk(root.path, messages.onProblem)));
+      pending.push(narrowed ?? walkedTargets(root, selector.walk(root.path, messages.onProblem)));
     }
   }
   if (order) await visitor.visit(sortTargets([...chain(pending)], order, io.cwd));
@@ -64,7 +64,7 @@ async function withIndex(
   root: Root,
   visitor: Visitor,
   catchUp: () => Promise<void>,
-): Promise<Iterable<string> | undefined> {
+): Promise<Iterable<Target> | undefined> {
   if (!visitor.visitIndexed) return undefined;
   const dir = pathFromBytes(realpathSync.native(nativePath(locate(io.cwd, root.path || ".")), "buffer"));
   return engine.cover(dir, { signal: io.signal, onNotice: (notice) => messages.notice(notice) }, async (view) => {

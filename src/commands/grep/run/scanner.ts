@@ -8,7 +8,7 @@ import type { Io } from "../../io.ts";
 import type { BinaryOptions } from "../args/settings.ts";
 import { createPrinter } from "../print/create.ts";
 import type { Printer } from "../print/printer.ts";
-import { type Batch, grepBatch, isOutput, type Scan } from "./batch.ts";
+import { type Batch, type BatchResult, grepBatch, isOutput, type Scan } from "./batch.ts";
 import { type Converter, convert } from "./converters.ts";
 import type { Messages } from "./messages.ts";
 import type { Target } from "./targets.ts";
@@ -46,31 +46,48 @@ export class Scanner {
 
   /** Regular files go to all cores in batches. What a batch cannot hold is streamed on this thread. */
   async search(targets: Iterable<Target>): Promise<void> {
-    const { io, pool, messages, submatches } = this.parts;
+    const { io, pool, submatches } = this.parts;
     const waiting: Target[][] = [];
     const options = { signal: io.signal, placeOf: () => placeFor(submatches.matcher) };
-    for await (const { printed, omissions, done } of pool.map(grepBatch, this.#batches(targets, waiting), options)) {
-      const [next, ...rest] = (waiting.shift() as Target[]).slice(done);
-      for (const { path, reason } of omissions) messages.error(`${path}: ${reason}`);
-      this.printer.absorb(printed);
-      await this.flush();
-      if (printed.bytes.length > 0) await io.stdout.write(printed.bytes);
-      if (next && !this.printer.isSatisfied) await this.#stream(next);
-      if (rest.length > 0 && !this.printer.isSatisfied) await this.search(rest);
+    for await (const result of pool.map(grepBatch, this.#batches(targets, waiting), options)) {
+      let rest = await this.#write(result, waiting.shift() as Target[]);
+      while (rest.length > 0 && !this.printer.isSatisfied) {
+        const [next] = await pool.collect(grepBatch, [this.#batchOf(rest)], options);
+        rest = await this.#write(next, rest);
+      }
       if (this.printer.isSatisfied) return;
     }
   }
 
+  /** Writes a batch's result, streams the file that it stopped at, and returns those after that one. */
+  async #write({ printed, omissions, done }: BatchResult, targets: readonly Target[]): Promise<Target[]> {
+    const { io, messages } = this.parts;
+    for (const { path, reason } of omissions) messages.error(`${path}: ${reason}`);
+    this.printer.absorb(printed);
+    await this.flush();
+    if (printed.bytes.length > 0) await io.stdout.write(printed.bytes);
+    if (done < targets.length && !this.printer.isSatisfied) await this.#stream(targets[done]);
+    return targets.slice(done + 1);
+  }
+
   *#batches(targets: Iterable<Target>, waiting: Target[][]): Generator<Batch> {
-    const { scan } = this.parts;
     const belongsWith = (first: Target, target: Target): boolean =>
       first.kind === target.kind && this.#isPlain(first) && this.#isPlain(target);
     for (const batch of batchesOf(targets, belongsWith)) {
       this.hasSearched = true;
       waiting.push(batch);
-      const paths = this.#isPlain(batch[0]) ? batch.map((target) => target.path) : [];
-      yield { scan, reading: this.#readingOf(batch[0]), paths };
+      yield this.#batchOf(batch);
     }
+  }
+
+  #batchOf(targets: readonly Target[]): Batch {
+    const plain = this.#isPlain(targets[0]) ? targets : [];
+    return {
+      scan: this.parts.scan,
+      reading: this.#readingOf(targets[0]),
+      paths: plain.map((target) => target.path),
+      ruledOut: plain.map((target) => target.isRuledOut),
+    };
   }
 
   #isPlain({ path, kind }: Target): boolean {

@@ -2,10 +2,11 @@ import { DowseError } from "../../../model/errors.ts";
 import type { IndexedDirectory } from "../../../search/grep/indexed.ts";
 import type { Root } from "../args/inputs.ts";
 import { statsText, summaryJson } from "../print/stats.ts";
-import { indexUseOf, narrow } from "./narrow.ts";
+import { indexUseOf, narrow, ruleOut } from "./narrow.ts";
 import { type Survey, visitRoots } from "./roots.ts";
 import { Scanner, type ScannerParts } from "./scanner.ts";
 import { StoredLines } from "./stored-lines.ts";
+import { type Target, walkedTargets } from "./targets.ts";
 
 /** Searches and prints, from an index wherever that gives the same output. Tells whether anything was found. */
 export async function search(survey: Survey, parts: ScannerParts): Promise<boolean> {
@@ -19,10 +20,11 @@ export async function search(survey: Survey, parts: ScannerParts): Promise<boole
   const scanner = new Scanner(parts);
   const { printer } = scanner;
   const use = indexUseOf(parts);
-  const visitIndexed = async (root: Root, directory: IndexedDirectory): Promise<Iterable<string>> => {
+  const visitIndexed = async (root: Root, directory: IndexedDirectory): Promise<Iterable<Target>> => {
+    if (use === "absence") return walkedTargets(root, directory.everyPath(), await ruleOut(parts, directory));
     const printsStored = use === "lines" && !survey.order;
     const narrowed = await narrow(scanner, directory, printsStored);
-    if (!printsStored) return narrowed.onDisk.takeBefore();
+    if (!printsStored) return walkedTargets(root, narrowed.onDisk.takeBefore());
     await new StoredLines(scanner, root, directory, narrowed).print();
     return [];
   };

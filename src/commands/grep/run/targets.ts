@@ -13,11 +13,13 @@ export interface Target {
   readonly path: string;
   /** A "walked" or "named" one is a regular file; a "device" is anything else that was named, such as a pipe. */
   readonly kind: "walked" | "named" | "device" | "stdin";
+  /** An index shows that it has no match. */
+  readonly isRuledOut: boolean;
 }
 
 export function namedTarget({ path, stats }: Root): Target {
-  if (path === STDIN) return { path: "<stdin>", kind: "stdin" };
-  return { path, kind: stats?.isFile() ? "named" : "device" };
+  if (path === STDIN) return { path: "<stdin>", kind: "stdin", isRuledOut: false };
+  return { path, kind: stats?.isFile() ? "named" : "device", isRuledOut: false };
 }
 
 /** What is printed before the paths below a directory. */
@@ -25,9 +27,9 @@ export function prefixOf({ path }: Root): string {
   return path === "" || path.endsWith("/") ? path : `${path}/`;
 }
 
-export function* walkedTargets(root: Root, paths: Iterable<string>): Generator<Target> {
+export function* walkedTargets(root: Root, paths: Iterable<string>, ruledOut?: ReadonlySet<string>): Generator<Target> {
   const prefix = prefixOf(root);
-  for (const path of paths) yield { path: prefix + path, kind: "walked" };
+  for (const path of paths) yield { path: prefix + path, kind: "walked", isRuledOut: ruledOut?.has(path) ?? false };
 }
 
 export function sortTargets(targets: readonly Target[], { by, isReversed }: Order, cwd: string): Target[] {
