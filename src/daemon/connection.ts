@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import type { Socket } from "node:net";
 import { resolve } from "node:path";
 import type { ExitStatus, Io, Output } from "../commands/io.ts";
+import { nativePath } from "../text/paths.ts";
 import { Frame, frameReader, headerOf, type Request } from "./protocol.ts";
 
 /** Well above what any system lets a command line and an environment be. */
@@ -16,15 +17,22 @@ export interface Service {
   stop(): void;
 }
 
-/** Whether an argument may name what only the caller can read, such as `-` or `<(...)`, or what could block for ever. */
-function needsCaller(arg: string, cwd: string): boolean {
-  if (arg === "-" || /^(-\w+=?|--[\w-]+=)?\/(dev|proc)\//.test(arg)) return true;
+/** Whether a path names what only the caller can read, such as `-` or `<(...)`, or what could block for ever. */
+function needsCaller(path: string, cwd: string): boolean {
+  const absolute = resolve(cwd, path);
+  if (path === "-" || /^\/(dev(?!\/shm\/)|proc)(\/|$)/.test(absolute)) return true;
   try {
-    const stats = statSync(resolve(cwd, arg), { throwIfNoEntry: false });
+    const stats = statSync(nativePath(absolute), { throwIfNoEntry: false });
     return stats !== undefined && !stats.isFile() && !stats.isDirectory();
   } catch {
     return false;
   }
+}
+
+/** All that may be a path in a request: an argument, the value in `--flag=PATH` or `-fPATH`, and ripgrep's configuration. */
+function pathsIn({ args, env }: Request): string[] {
+  const paths = args.slice(1).map((arg) => arg.replace(/^(--[\w-]+=|-[^-f]*f=?)/, ""));
+  return env.RIPGREP_CONFIG_PATH ? [...paths, env.RIPGREP_CONFIG_PATH] : paths;
 }
 
 function outputTo(socket: Socket, kind: number, facts: Request["stdout"], signal: AbortSignal): Output {
@@ -45,7 +53,7 @@ function outputTo(socket: Socket, kind: number, facts: Request["stdout"], signal
 async function answer(socket: Socket, request: Request, service: Service): Promise<void> {
   const { args, cwd, env, isStdinReadable } = request;
   const decline = (): void => void socket.end(headerOf(Frame.declined, 0));
-  if (!service.serves(args[0]) || args.slice(1).some((arg) => needsCaller(arg, cwd))) return decline();
+  if (!service.serves(args[0]) || pathsIn(request).some((path) => needsCaller(path, cwd))) return decline();
   socket.write(headerOf(Frame.accepted, 0));
   const caller = new AbortController();
   const { signal } = caller;
