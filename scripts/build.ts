@@ -3,8 +3,10 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, dirname, join } from "node:path";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { basename, dirname, join, resolve } from "node:path";
+import { type BuildOptions, build } from "esbuild";
+import { byteCodePathOf, loadBundle } from "../src/main/compiled.ts";
+import type * as Local from "../src/main/local.ts";
 import { languageTable } from "./generate/languages.ts";
 import { unicodeTables } from "./generate/unicode.ts";
 import { copyGrammars } from "./grammars.ts";
@@ -39,13 +41,6 @@ function buildId(): string {
   return hash.digest("hex").slice(0, 12);
 }
 
-/** The client reaches the rest of the program only when it must. */
-const requireLocalLater: Plugin = {
-  name: "require-local-later",
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^\.\/local\.ts$/ }, () => ({ path: "./lib/local.cjs", external: true })),
-};
-
 /** Each program is one file of CommonJS, which Node starts sooner than modules. Its `import()`s still run late. */
 async function bundle(): Promise<void> {
   const define = { BUILD_ID: JSON.stringify(buildId()) };
@@ -53,7 +48,7 @@ async function bundle(): Promise<void> {
   const commonJs: BuildOptions = { ...common, supported: { "dynamic-import": false } };
   await Promise.all([
     build({ ...common, entryPoints: ["src/main/library.ts"], format: "esm", outdir: "dist/lib" }),
-    build({ ...commonJs, entryPoints: ["src/main/dowse.ts"], outfile: "dist/dowse.cjs", plugins: [requireLocalLater] }),
+    build({ ...commonJs, entryPoints: ["src/main/dowse.ts"], outfile: "dist/dowse.cjs" }),
     build({
       ...commonJs,
       entryPoints: ["local", "daemon", "worker"].map((name) => `src/main/${name}.ts`),
@@ -65,6 +60,18 @@ async function bundle(): Promise<void> {
   ]);
 }
 
+/** V8 compiles a function when it is first called, so the byte code is taken after a search that finds nothing. */
+async function keepByteCode(): Promise<void> {
+  const path = resolve("dist/lib/local.cjs");
+  const { exports, script } = loadBundle<typeof Local>(path);
+  const output = { isTerminal: false, columns: undefined };
+  const caller = { cwd: resolve("."), env: {}, isStdinReadable: false, stdout: output, stderr: output };
+  for (const pattern of ["ab[sz]ent\\d+", "absent0"]) {
+    await exports.runLocally({ ...caller, args: ["grep", pattern, "LICENSE", ".ci"] }, resolve("dist/no-home"), false);
+  }
+  writeFileSync(byteCodePathOf(path), script.createCachedData());
+}
+
 mkdirSync("dist", { recursive: true });
 for (const [path, generate] of Object.entries(generated)) {
   if (isOutdated(path, ["package-lock.json", ...below("scripts/generate")])) writeFileSync(path, generate());
@@ -72,6 +79,7 @@ for (const [path, generate] of Object.entries(generated)) {
 for (const folder of below("src").filter((path) => basename(path) === "assembly")) await compileKernel(folder);
 copyGrammars();
 await bundle();
+await keepByteCode();
 if (process.argv.includes("--types")) {
   rmSync("dist/types", { recursive: true, force: true });
   const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");

@@ -17,7 +17,7 @@ export interface Io {
   readonly stderr: Output;
   /** Whether standard input is a file, a pipe or a socket, which `grep` searches when it is given no path. */
   readonly isStdinReadable: boolean;
-  /** Standard input, as it arrives. Nothing is read until this is called. */
+  /** Standard input, as it arrives. Nothing is read until this is called. Each piece is valid until the next. */
   stdin(): AsyncIterable<Uint8Array>;
   /** Aborted when the caller has gone or has closed standard output. */
   readonly signal: AbortSignal;

@@ -7,6 +7,7 @@ declare const BUILD_ID: string;
 /** Variables that choose which files a listing has, or which git it asks. */
 const LISTING_VARIABLES = ["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"];
 export const SOCKET_ENDING = ".socket";
+const MAX_SOCKET_PATH_BYTES = 103;
 
 /** Who may connect to a named pipe on Windows cannot be set from Node, so there is no daemon there. */
 export const mayUseDaemon = (): boolean => process.env.DOWSE_DAEMON !== "0" && process.platform !== "win32";
@@ -33,8 +34,10 @@ export function isPrivate(directory: string): boolean {
   return stats !== undefined && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
 }
 
-/** A socket's path may have only about 100 bytes, so it is reached from within its directory. */
+/** A socket whose path is too long is reached from within its directory. */
 export function connectIn(directory: string, name: string, onread?: OnReadOpts): Socket {
+  const path = `${directory}/${name}`;
+  if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return connect({ path, onread });
   const cwd = process.cwd();
   process.chdir(directory);
   try {

@@ -1,10 +1,14 @@
 #!/usr/bin/env node
 // The command. Node's own start is most of its time, so it loads nothing but what reaches the daemon, and the rest of the
 // program only if no daemon answers.
+import { readFileSync } from "node:fs";
 import { mayUseDaemon } from "../daemon/address.ts";
 import { ask, type Reply } from "../daemon/client.ts";
 import type { Request } from "../daemon/protocol.ts";
 import { homeOf, runDirectoryOf } from "../model/home.ts";
+import { byteCodePathOf, loadBundle } from "./compiled.ts";
+import { commandArguments, currentDirectory } from "./invocation.ts";
+import type * as Local from "./local.ts";
 import { describe, isStdinReadable, STDERR, STDOUT, writeAll } from "./streams.ts";
 
 function fail(message: string): never {
@@ -12,17 +16,9 @@ function fail(message: string): never {
   process.exit(2);
 }
 
-function currentDirectory(): string {
-  try {
-    return process.cwd();
-  } catch {
-    return fail("the current directory no longer exists; change to one that does");
-  }
-}
-
 const request: Request = {
-  args: process.argv.slice(2),
-  cwd: currentDirectory(),
+  args: commandArguments(),
+  cwd: currentDirectory() ?? fail("the current directory no longer exists; change to one that does"),
   env: process.env,
   isStdinReadable: isStdinReadable(),
   stdout: describe(STDOUT),
@@ -31,11 +27,15 @@ const request: Request = {
 // Loading node:os is put off, as HOME is nearly always set.
 const home = homeOf(process.env, () => process.env.HOME || (require("node:os") as typeof import("node:os")).homedir());
 
+async function runHere(startsDaemon: boolean): Promise<number> {
+  const bundle = `${__dirname}/lib/local.cjs`;
+  const { exports } = loadBundle<typeof Local>(bundle, readFileSync(byteCodePathOf(bundle)));
+  return exports.runLocally(request, home, startsDaemon);
+}
+
 function conclude(reply: Reply): void {
   if (typeof reply === "number") process.exit(reply);
-  import("./local.ts")
-    .then(({ runLocally }) => runLocally(request, home, reply === "absent"))
-    .then(conclude, (error: Error) => fail(error.message));
+  runHere(reply === "absent").then(conclude, (error: Error) => fail(error.message));
 }
 
 function askDaemon(): void {

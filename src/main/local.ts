@@ -2,7 +2,7 @@ import { type Commands, dispatch, engineCommands, loadAll } from "../commands/di
 import type { ExitStatus, Io, Output } from "../commands/io.ts";
 import type { Request } from "../daemon/protocol.ts";
 import { Dowse } from "../engine/dowse.ts";
-import { STDERR, STDOUT, writeAll } from "./streams.ts";
+import { readStdin, STDERR, STDOUT, writeAll } from "./streams.ts";
 
 const commands: Commands = {
   ...engineCommands,
@@ -20,7 +20,7 @@ export async function runLocally(request: Request, home: string, startsDaemon: b
     ...request,
     stdout: outputTo(STDOUT, request.stdout),
     stderr: outputTo(STDERR, request.stderr),
-    stdin: () => process.stdin,
+    stdin: readStdin,
     // The process ends when its reader goes or it is interrupted, and the index is safe at any moment.
     signal: new AbortController().signal,
   };

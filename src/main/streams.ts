@@ -1,8 +1,9 @@
 // This process's standard streams, reached by their descriptors: setting up `process.stdout` takes milliseconds.
-import { fstatSync, writeSync } from "node:fs";
+import { fstatSync, readSync, writeSync } from "node:fs";
 import type { Output } from "../commands/io.ts";
 
 export const [STDIN, STDOUT, STDERR] = [0, 1, 2];
+const READ_BYTES = 256 << 10;
 
 const streamOf = (fd: number): NodeJS.WriteStream => (fd === STDOUT ? process.stdout : process.stderr);
 
@@ -16,6 +17,18 @@ export function describe(fd: number): Omit<Output, "write"> {
 export function isStdinReadable(): boolean {
   const stats = fstatSync(STDIN);
   return stats.isFile() || stats.isFIFO() || stats.isSocket();
+}
+
+/** Standard input, as it arrives. It blocks, as this process has nothing else to do meanwhile. */
+export async function* readStdin(): AsyncGenerator<Uint8Array> {
+  const buffer = Buffer.allocUnsafeSlow(READ_BYTES);
+  try {
+    for (let size = readSync(STDIN, buffer); size > 0; size = readSync(STDIN, buffer)) yield buffer.subarray(0, size);
+  } catch (error) {
+    // Whoever shares it has made it non-blocking.
+    if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
+    yield* process.stdin;
+  }
 }
 
 /** Returns when all is written. If that cannot be, the process ends: quietly, as ripgrep does, if the reader has gone. */

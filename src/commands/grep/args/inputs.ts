@@ -9,6 +9,7 @@ import type { Io } from "../../io.ts";
 import { Given } from "./given.ts";
 
 export const STDIN = "-";
+const NOT_UTF8 = "patterns must be UTF-8; write other bytes as in (?-u)\\xFF";
 
 /** A path to search. The current directory, when no path was given, is "". */
 export interface Root {
@@ -25,7 +26,7 @@ export async function readCommandLine(args: readonly string[], io: Io): Promise<
   if (!path || given.has("no-config", "help", "version")) return given;
   let text: string;
   try {
-    text = readFileSync(locate(io.cwd, path), "utf8");
+    text = readFileSync(nativePath(locate(io.cwd, path)), "utf8");
   } catch (error) {
     if (!given.has("no-messages")) await io.stderr.write(`dowse: RIPGREP_CONFIG_PATH: ${path}: ${reasonOf(error)}\n`);
     return given;
@@ -37,6 +38,8 @@ export async function readCommandLine(args: readonly string[], io: Io): Promise<
 /** The patterns, and the positional arguments that are left as paths. */
 export async function readPatterns(given: Given, io: Io): Promise<{ sources: string[]; paths: string[] }> {
   const uses = given.all("regexp", "file");
+  const typed = uses.length > 0 ? given.texts("regexp") : given.positionals.slice(0, 1);
+  if (!typed.every((source) => source.isWellFormed())) throw new DowseError("bad-regex", NOT_UTF8);
   if (uses.length === 0) {
     const [source, ...paths] = given.positionals;
     if (source === undefined)
@@ -55,7 +58,7 @@ export async function readPatterns(given: Given, io: Io): Promise<{ sources: str
 async function patternsIn(path: string, io: Io): Promise<string[]> {
   const pieces: Uint8Array[] = [];
   try {
-    if (path === STDIN) for await (const piece of io.stdin()) pieces.push(piece);
+    if (path === STDIN) for await (const piece of io.stdin()) pieces.push(Buffer.from(piece));
     else pieces.push(readFileSync(nativePath(locate(io.cwd, path))));
   } catch (error) {
     throw new DowseError("not-found", `${path}: ${reasonOf(error)}`, { cause: error });
@@ -63,7 +66,7 @@ async function patternsIn(path: string, io: Io): Promise<string[]> {
   const raw = Buffer.concat(pieces);
   const bytes = decoderFor(raw)(raw, true);
   if (!isUtf8(bytes)) {
-    throw new DowseError("bad-regex", `${path}: patterns must be UTF-8; write other bytes as in (?-u)\\xFF`);
+    throw new DowseError("bad-regex", `${path}: ${NOT_UTF8}`);
   }
   const lines = bytes.toString().split(/\r?\n/);
   return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
