@@ -1,7 +1,8 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { grep } from "../../src/commands/grep/command.ts";
+import { Thread } from "../../src/pool/thread.ts";
 import { tempTree } from "../support/files.ts";
-import { runGrep, unindexed } from "../support/grep.ts";
+import { expectAsRipgrep, runGrep, unindexed } from "../support/grep.ts";
 import { testIo } from "../support/io.ts";
 
 test("readers that never read leave a thread for the next search", async () => {
@@ -15,4 +16,12 @@ test("readers that never read leave a thread for the next search", async () => {
     });
   }
   expect((await runGrep(args, { cwd })).stdout).toBe("1\n");
+});
+
+test("a large text is matched across lines on a worker, in its place among the others", async () => {
+  const cwd = tempTree({ a: "one\ntwo\n", b: `${"filler\n".repeat(200_000)}one\ntwo\n`, c: "one\ntwo\n" });
+  const run = vi.spyOn(Thread.prototype, "run");
+  await expectAsRipgrep(["-Un", "one\\ntwo"], { cwd });
+  expect(run.mock.calls.flatMap(([, batch]) => batch.paths)).toContain("b");
+  run.mockRestore();
 });

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { isMainThread } from "node:worker_threads";
 import type { Omission } from "../../../model/page.ts";
 import type { Pattern } from "../../../model/pattern.ts";
 import { type Job, perJob } from "../../../pool/job.ts";
@@ -16,6 +17,8 @@ import type { Printed } from "../print/printer.ts";
 
 /** A batch ends early at this much output, which then waits in memory for its turn. */
 const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
+/** The main thread serves other callers too. It leaves a batch after this long, or at a text too large to match in one go. */
+const MAIN_THREAD = { ms: 100, multilineBytes: 2 ** 20 };
 
 /** All that a thread needs to search and print files. */
 export interface Scan extends Job {
@@ -37,8 +40,10 @@ export interface Batch {
 export interface BatchResult {
   readonly printed: Printed;
   readonly omissions: readonly Omission[];
-  /** How many files are done. The next one, if any, is too much for a batch and must be streamed. */
+  /** How many files are done. The next one, if any, is too much for this batch. */
   readonly done: number;
+  /** Whether it ended early for the main thread's sake. */
+  readonly isSlow: boolean;
 }
 
 /** Whether a file is the one that standard output goes to. Searching it would feed the output back in. */
@@ -58,7 +63,13 @@ export const grepBatch: Task<Batch, BatchResult> = {
   name: "grep",
   run({ scan, reading, paths, ruledOut }) {
     const { submatches, text, printer } = toolsFor(scan);
-    const isTooMuch = (): boolean => printer.out.length > MAX_OUTPUT_BYTES;
+    const deadline = performance.now() + MAIN_THREAD.ms;
+    let isSlow = false;
+    const isTooMuch = (): boolean => {
+      const isLarge = submatches.pattern.multiline === true && text.length > MAIN_THREAD.multilineBytes;
+      isSlow = isMainThread && (isLarge || performance.now() > deadline);
+      return isSlow || printer.out.length > MAX_OUTPUT_BYTES;
+    };
     const omissions: Omission[] = [];
     let done = 0;
     for (; done < paths.length && !printer.isSatisfied; done++) {
@@ -77,7 +88,7 @@ export const grepBatch: Task<Batch, BatchResult> = {
         omissions.push({ path, reason: fileProblem(error) });
       }
     }
-    return { printed: printer.take(), omissions, done };
+    return { printed: printer.take(), omissions, done, isSlow };
   },
   transferable: ({ printed }) => [printed.bytes.buffer],
 };

@@ -30,6 +30,7 @@ export class Scanner {
   readonly printer: Printer;
   hasSearched = false;
   #text: TextBuffer | undefined;
+  #isSlow = false;
 
   constructor(parts: ScannerParts) {
     this.parts = parts;
@@ -48,7 +49,7 @@ export class Scanner {
   async search(targets: Iterable<Target>): Promise<void> {
     const { io, pool, submatches } = this.parts;
     const waiting: Target[][] = [];
-    const options = { signal: io.signal, placeOf: () => placeFor(submatches.matcher) };
+    const options = { signal: io.signal, placeOf: () => (this.#isSlow ? "away" : placeFor(submatches.matcher)) };
     for await (const result of pool.map(grepBatch, this.#batches(targets, waiting), options)) {
       let rest = await this.#write(result, waiting.shift() as Target[]);
       while (rest.length > 0 && !this.printer.isSatisfied) {
@@ -59,13 +60,16 @@ export class Scanner {
     }
   }
 
-  /** Writes a batch's result, streams the file that it stopped at, and returns those after that one. */
-  async #write({ printed, omissions, done }: BatchResult, targets: readonly Target[]): Promise<Target[]> {
-    const { io, messages } = this.parts;
+  /** Writes a batch's result, streams the file that it stopped at, and returns the files that are left. */
+  async #write({ printed, omissions, done, isSlow }: BatchResult, targets: readonly Target[]): Promise<Target[]> {
+    const { io, messages, submatches } = this.parts;
     for (const { path, reason } of omissions) messages.error(`${path}: ${reason}`);
     this.printer.absorb(printed);
     await this.flush();
     if (printed.bytes.length > 0) await io.stdout.write(printed.bytes);
+    this.#isSlow ||= isSlow;
+    // A multiline search takes its text whole, so streaming it would give other callers no turn.
+    if (isSlow && submatches.pattern.multiline) return targets.slice(done);
     if (done < targets.length && !this.printer.isSatisfied) await this.#stream(targets[done]);
     return targets.slice(done + 1);
   }
