@@ -27,6 +27,8 @@ export function leafOf(atom: Atom, typed: string): Term | Filter {
     case undefined:
     case "content":
       return { kind: "term", form, text, isContentOnly: field === "content" };
+    case "sym":
+      return { kind: "term", form, text, isContentOnly: true, isSymbol: true };
     case "regex":
       return { kind: "term", form: "regex", text, isContentOnly: false };
     case "lang": {

@@ -5,6 +5,8 @@ export interface Term {
   readonly form: "bare" | "phrase" | "regex";
   readonly text: string;
   readonly isContentOnly: boolean;
+  /** Set if it is held against defined names only. */
+  readonly isSymbol?: true;
 }
 
 /** How a filter's value is held against a name, always in any case. */
@@ -13,7 +15,7 @@ export interface NamePattern {
   readonly text: string;
 }
 
-export const NAME_FIELDS = ["repo", "org", "path", "filename", "branch", "sym"] as const;
+export const NAME_FIELDS = ["repo", "org", "path", "filename", "branch"] as const;
 export type NameField = (typeof NAME_FIELDS)[number];
 
 /** The filters that take one of a few listed values. */
@@ -63,7 +65,7 @@ function showValue({ form, text }: Term | NamePattern): string {
 export function show(condition: Condition): string {
   switch (condition.kind) {
     case "term":
-      return `${condition.isContentOnly ? "content:" : ""}${showValue(condition)}`;
+      return `${condition.isSymbol ? "sym:" : condition.isContentOnly ? "content:" : ""}${showValue(condition)}`;
     case "filter":
       return `${condition.field}:${typeof condition.value === "string" ? condition.value : showValue(condition.value)}`;
     case "not":

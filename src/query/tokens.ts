@@ -1,7 +1,7 @@
 // Cuts a query into tokens. Nothing here fails: whatever does not parse as syntax is text.
 import { CHOICES, NAME_FIELDS, type NameField } from "./query.ts";
 
-export type Field = NameField | keyof typeof CHOICES | "lang" | "content" | "regex";
+export type Field = NameField | keyof typeof CHOICES | "lang" | "content" | "sym" | "regex";
 
 /** A term, or a filter if it has a field. */
 export interface Atom {
@@ -16,7 +16,7 @@ export interface Atom {
 export type Token = (Atom | { readonly kind: "(" | ")" | "-" }) & { readonly start: number; readonly end: number };
 
 const FIELDS = new Map<string, Field>([
-  ...[...NAME_FIELDS, ...Object.keys(CHOICES), "lang", "content", "regex"].map(
+  ...[...NAME_FIELDS, ...Object.keys(CHOICES), "lang", "content", "sym", "regex"].map(
     (name) => [name, name] as [string, Field],
   ),
   ["r", "repo"],

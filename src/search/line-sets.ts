@@ -71,13 +71,21 @@ export function spanningLines(spans: Iterable<readonly [row: number, from: numbe
 export const sameLines = (rows: Uint32Array, from: number, to: number): Lines =>
   spanningLines(Array.from(rows, (row) => [row, from, to] as const));
 
-/** Visits each line of a batch, without its line end. */
-export function eachLine(batch: Passages, visit: (row: number, line: number, bytes: Buffer) => void): void {
-  const { bytes, bounds, rows, lines } = batch;
+/** Visits each line of a batch, without its line end, and with its offset in its file. */
+export function eachLine(
+  batch: Passages,
+  visit: (row: number, line: number, bytes: Buffer, offset: number) => void,
+): void {
+  const { bytes, bounds, rows, lines, offsets } = batch;
   for (let i = 0; i < rows.length; i++) {
     for (let start = bounds[i], line = lines[i]; start < bounds[i + 1]; line++) {
       const end = bytes.indexOf(NEWLINE, start);
-      visit(rows[i], line, bytes.subarray(start, end > start && bytes[end - 1] === RETURN ? end - 1 : end));
+      visit(
+        rows[i],
+        line,
+        bytes.subarray(start, end > start && bytes[end - 1] === RETURN ? end - 1 : end),
+        offsets[i] + start - bounds[i],
+      );
       start = end + 1;
     }
   }

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import type { Facets, Hit } from "../../model/page.ts";
+import type { Facets, Hit, Snippet } from "../../model/page.ts";
 import { pathToBytes } from "../../text/paths.ts";
 import { counted } from "../amounts.ts";
 import type { Io } from "../io.ts";
@@ -85,17 +85,29 @@ export class HitPrinter {
 
   #lines({ snippets, moreLines }: Hit, digits: number): string {
     const { paint } = this.#style;
+    let lastNote = "";
     const width = Math.max(MIN_TEXT_COLUMNS, (this.#io.stdout.columns || DEFAULT_COLUMNS) - digits - 4);
     const lines = snippets
       .toSorted((a, b) => a.line - b.line)
-      .map(
-        (snippet) => `  ${paint("line", `${snippet.line}`.padStart(digits))}  ${fitted(snippet, width, this.#style)}\n`,
-      );
+      .map((snippet) => {
+        const note = noteOn(snippet);
+        const isShown = snippet.defines || (note !== lastNote && note.length <= width / 2);
+        const tail = note && isShown ? `  ${note}` : "";
+        lastNote = note;
+        const text = fitted(snippet, Math.max(MIN_TEXT_COLUMNS, width - tail.length), this.#style);
+        return `  ${paint("line", `${snippet.line}`.padStart(digits))}  ${text}${paint(snippet.defines ? "label" : "faint", tail)}\n`;
+      });
     const more = moreLines
       ? `${" ".repeat(digits + 4)}${paint("faint", `+ ${counted(moreLines, "more line")}`)}\n`
       : "";
     return lines.join("") + more;
   }
+}
+
+/** What a line defines, or else the definition that it lies in and does not itself name. */
+function noteOn({ defines, within, line }: Snippet): string {
+  if (defines) return `(${defines.isDeclaration ? "declares" : "defines"} ${defines.kind})`;
+  return within && within.line !== line ? `in ${within.kind} ${printable(within.name)}` : "";
 }
 
 /** A hit's score as a sum: `45.2 = match 40 + frequency 5.5 - depth 0.3`. */

@@ -37,7 +37,7 @@ export class OutlineLookup {
   #budget: number;
   #outlines: Outlines | undefined;
 
-  /** `budget` is how many bytes of files may be parsed for `named`. */
+  /** `budget` is how many bytes of files may be parsed for `named`, `mentioning` and `over`. */
   constructor(view: View, signal: AbortSignal | undefined, budget = Number.POSITIVE_INFINITY) {
     this.#view = view;
     this.#signal = signal;
@@ -70,8 +70,14 @@ export class OutlineLookup {
   async named(key: string, edits: number, scope: Scope): Promise<Word[]> {
     const pending = await this.pendingIn(scope);
     const words = pending ? await this.#view.snapshot.words(key, edits, pending) : [];
-    const rows = this.#affordable(new Set(words.flatMap(({ lines }) => [...lines.rows])));
-    return (await this.including(rows)).words(key, edits, scope);
+    return (await this.#withinBudget(words.flatMap(({ lines }) => [...lines.rows]))).words(key, edits, scope);
+  }
+
+  /** The lines of outlines that may hold a plan. */
+  async mentioning(plan: Plan, scope: Scope): Promise<Lines> {
+    const pending = await this.pendingIn(scope);
+    const rows = pending ? (await this.#view.snapshot.candidates(plan, pending)).rows : [];
+    return (await this.#withinBudget(rows)).candidates(plan, scope, { exact: true });
   }
 
   /** The definitions whose names are on these lines of outlines, in their order. Other lines are passed over. */
@@ -102,7 +108,8 @@ export class OutlineLookup {
   /** Per row, the definitions that include any of some lines of its file, in the file's order. */
   async over(linesByRow: ReadonlyMap<number, readonly number[]>): Promise<Map<number, Definition[]>> {
     const rows = Uint32Array.from(linesByRow.keys()).sort();
-    const snapshot = await this.including(rows);
+    await this.including();
+    const snapshot = await this.including(this.#affordable(rows.filter((row) => this.#outlines?.pending?.[row] === 1)));
     const spans: [row: number, from: number, to: number][] = [];
     for (const row of rows) {
       const end = snapshot.rows.lineCount(row) + 1;
@@ -157,17 +164,25 @@ export class OutlineLookup {
     return faults;
   }
 
+  /** The outlines, with those of as many of these pending rows as the budget allows. */
+  #withinBudget(rows: Iterable<number>): Promise<Snapshot> {
+    const candidates = new Set(rows);
+    const affordable = this.#affordable(candidates);
+    this.unparsed = Math.max(this.unparsed, candidates.size - affordable.length);
+    return this.including(affordable);
+  }
+
   /** As many of these rows as the budget allows, the smallest first. */
-  #affordable(candidates: ReadonlySet<number>): Uint32Array {
+  #affordable(candidates: Iterable<number>): Uint32Array {
     const { rows } = this.#view.snapshot;
     const affordable = [...candidates]
       .sort((a, b) => rows.size(a) - rows.size(b) || a - b)
       .filter((row) => {
-        this.#budget -= rows.size(row);
-        return this.#budget >= 0;
+        const fits = rows.size(row) <= this.#budget;
+        if (fits) this.#budget -= rows.size(row);
+        return fits;
       });
-    this.unparsed = Math.max(this.unparsed, candidates.size - affordable.length);
-    return Uint32Array.from(affordable);
+    return Uint32Array.from(affordable).sort();
   }
 
   /** The stretches of a long outline that end at the last name on or before each of some lines. */

@@ -14,6 +14,8 @@ import { Tier } from "./ranking/tier.ts";
 
 const DEFAULT_LIMIT = 20;
 const DEFAULT_SNIPPETS = 3;
+const UNPARSED_NOTICE =
+  "not all definitions are known yet, so the order may still change; `dowse index` completes them";
 
 export interface FilesOptions extends Pick<CallOptions, "signal" | "onNotice"> {
   /** The most hits on the page, or 0 for all. By default 20 for a search, and all for files. */
@@ -65,18 +67,20 @@ function countOf(name: string, value: number): number {
 }
 
 function checkSettings({ settings }: Query): void {
-  if (settings.in) {
-    throw new DowseError("bad-query", `in:${settings.in} needs an index of comments and strings; search without it`);
-  }
   if (settings.type === "repo") {
     throw new DowseError("bad-query", "type:repo applies to named repositories, not to a directory; search without it");
   }
 }
 
-function omissionsOf({ snapshot, prefix }: View): Omission[] {
-  return snapshot.rows.omissions
+async function omissionsOf({
+  view: { snapshot, prefix, scope },
+  needsOutlines,
+  allOutlines,
+}: Evaluation): Promise<Omission[]> {
+  const unread = snapshot.rows.omissions
     .filter(({ path }) => `${path}/`.startsWith(prefix))
     .map(({ path, reason }) => ({ path: path.slice(prefix.length) || ".", reason }));
+  return needsOutlines ? unread.concat((await allOutlines.faults(scope)).omissions) : unread;
 }
 
 async function answer(view: View, source: string, query: Query, job: Job, options: FilesOptions): Promise<Page> {
@@ -87,25 +91,25 @@ async function answer(view: View, source: string, query: Query, job: Job, option
   const question = JSON.stringify([source, view.root, view.prefix, exact, isPathOnly]);
   const start = cursor ? offsetOf(question, cursor) : 0;
   const end = start + job.limit;
-  const manner = { casing: query.settings.case ?? "no", isExact: exact, isPathOnly };
+  const manner = { casing: query.settings.case ?? "no", isExact: exact, isPathOnly, isConfined: !!query.settings.in };
   const evaluation = new Evaluation(view, query, manner, signal);
   const exactText = new ExactText(evaluation, signal);
 
   // Direct matches are ranked before typos are looked up, so their order cannot depend on whether they are.
-  const direct = new Tier(await evaluation.direct());
-  const first = await direct.ranked(evaluation, exactText, start, end);
+  const direct = await Tier.direct(evaluation);
+  const first = await direct.ranked(exactText, start, end);
   if (onNotice && start === 0) {
     const pasted = isPathOnly ? [] : await pastedExclusionNotices(evaluation, source, signal);
     for (const notice of [...evaluation.complaints, ...pasted, ...styleNotices(evaluation, direct)]) onNotice(notice);
   }
 
   const allowsTypos = !exact && !(options.typosAsLastResort && direct.size > 0);
-  const typos = allowsTypos && direct.size < end ? new Tier(await evaluation.typos(direct.levels)) : undefined;
-  const rest = await typos?.ranked(evaluation, exactText, Math.max(0, start - direct.size), end - direct.size);
+  const typos = allowsTypos && direct.size < end ? await Tier.typos(evaluation, direct) : undefined;
+  const rest = await typos?.ranked(exactText, Math.max(0, start - direct.size), end - direct.size);
 
   const placed = first.concat(rest ?? []);
-  const rows = placed.map(({ row }) => row);
-  const excerpts = isPathOnly ? [] : await excerptsOf(evaluation, exactText, rows, job.snippets, signal);
+  if (evaluation.outlines.unparsed > 0) onNotice?.(UNPARSED_NOTICE);
+  const excerpts = isPathOnly ? [] : await excerptsOf(evaluation, exactText, placed, job.snippets, signal);
   const hasMore = typos
     ? end < direct.size + typos.size
     : end < direct.size || (allowsTypos && evaluation.mayHaveTypos);
@@ -115,7 +119,7 @@ async function answer(view: View, source: string, query: Query, job: Job, option
     corrections: typos ? correctionsOf(evaluation, typos) : [],
     hits: placed.map((hit, i) => hitOf(evaluation, hit, excerpts[i], options.explain ?? false)),
     facets: facetsOf(view.snapshot.rows, evaluation.paths, (direct.size === 0 && typos ? typos : direct).rows),
-    omissions: omissionsOf(view),
+    omissions: await omissionsOf(evaluation),
     next: hasMore ? cursorFor(question, end) : null,
   };
 }

@@ -139,9 +139,7 @@ describe("pasted code", () => {
     await expect(search("-rf")).rejects.toThrow(`type '"-rf"'`);
     await expect(search("zzz /a(/")).rejects.toThrow(/unclosed group.*put it in double quotes/s);
     await expect(search("/a\\nb/")).rejects.toThrow("dowse grep -U");
-    for (const query of ["sym:a", "a in:code", "a type:repo"]) {
-      await expect(search(query)).rejects.toMatchObject({ code: "bad-query" });
-    }
+    await expect(search("a type:repo")).rejects.toMatchObject({ code: "bad-query" });
     for (const limit of [-1, 1.5, Number.NaN]) await expect(search("a", { limit })).rejects.toThrow("whole number");
     await expect(search("a", { signal: AbortSignal.abort() })).rejects.toThrow("abort");
   });
@@ -213,7 +211,7 @@ describe("ranking", () => {
     });
     const [hit] = (await search("parseConfig", { limit: 1, explain: true })).hits;
     expect(hit.path).toBe("src/deep/load.js");
-    expect(Object.keys(hit.signals)).toEqual(["match", "frequency", "depth"]);
+    expect(Object.keys(hit.signals)).toEqual(["match", "frequency", "definition", "kind", "depth"]);
   });
 
   test("one name beats near terms, and near terms beat far ones", async () => {

@@ -1,13 +1,19 @@
 import type { Scope } from "../../../model/store.ts";
 import type { View } from "../../../model/view.ts";
 import { type Condition, leavesOf, type Query } from "../../../query/query.ts";
+import { OutlineLookup } from "../../definitions/outlines.ts";
 import { below, isEmpty, masked, within } from "../../scopes.ts";
 import { applyFilter } from "../paths/filters.ts";
 import { type PathTable, pathTableOf } from "../paths/path-table.ts";
+import { Confinement } from "./confinement.ts";
 import { Evidence, type Manner } from "./evidence.ts";
 import { type Join, joinsOf } from "./joins.ts";
 import { Level } from "./level.ts";
 import { Lookup, SHORT_NAME_CHARS } from "./lookup.ts";
+import { Symbols } from "./symbols.ts";
+
+/** How many bytes of files that have no outline yet a query may parse for the sake of its order. */
+const PARSING_BUDGET = 3_000_000;
 
 type Group = Extract<Condition, { kind: "and" | "or" }>;
 
@@ -28,6 +34,12 @@ export class Evaluation {
   readonly manner: Manner;
   readonly paths: PathTable;
   readonly lookup: Lookup;
+  /** For the order and for context, which can do without some files' definitions. */
+  readonly outlines: OutlineLookup;
+  /** For `sym:` and `in:`, which cannot. */
+  readonly allOutlines: OutlineLookup;
+  readonly confinement: Confinement | undefined;
+  readonly #signal: AbortSignal | undefined;
   /** The terms that count for a file, in the order typed. */
   readonly terms: readonly Evidence[];
   /** Why each filter that matches no file does not. */
@@ -41,7 +53,11 @@ export class Evaluation {
     this.query = query;
     this.manner = manner;
     this.paths = pathTableOf(view);
-    this.lookup = new Lookup(view.snapshot, this.paths, signal);
+    this.outlines = new OutlineLookup(view, signal, PARSING_BUDGET);
+    this.allOutlines = new OutlineLookup(view, signal);
+    this.confinement = query.settings.in && new Confinement(query.settings.in, view.snapshot, this.allOutlines, signal);
+    this.lookup = new Lookup(view.snapshot, this.paths, this.confinement, signal);
+    this.#signal = signal;
     for (const { leaf, isExcluded } of leavesOf(query.condition)) {
       if (leaf.kind === "term") this.#evidence.set(leaf, new Evidence(leaf, isExcluded, manner, this.paths.end));
       else
@@ -51,6 +67,11 @@ export class Evaluation {
         );
     }
     this.terms = [...this.#evidence.values()].filter(({ isExcluded }) => !isExcluded);
+  }
+
+  /** Whether the answer depends on how files parse, and not only its order. */
+  get needsOutlines(): boolean {
+    return this.manner.isConfined || [...this.#evidence.values()].some(({ term }) => term.isSymbol);
   }
 
   get mayHaveTypos(): boolean {
@@ -90,12 +111,21 @@ export class Evaluation {
 
   async #term(evidence: Evidence, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
     const fresh = evidence.coverage.claim(scope);
-    if (!isEmpty(fresh)) await this.lookup.direct(evidence, fresh);
+    if (!isEmpty(fresh)) await this.#find(evidence, fresh);
     if (withTypos && evidence.allowedEdits > 0) {
       const wanting = below(scope, evidence.level, Level.part);
       if (!isEmpty(wanting)) await this.lookup.typos(evidence, wanting);
     }
     return within(scope, evidence.level);
+  }
+
+  async #find(evidence: Evidence, scope: Scope): Promise<void> {
+    const symbolsIn = (outlines: OutlineLookup): Symbols =>
+      new Symbols(outlines, this.view.snapshot.rows.paths, this.#signal);
+    if (evidence.term.isSymbol) return symbolsIn(this.allOutlines).matching(evidence, scope);
+    await this.lookup.direct(evidence, scope);
+    if (!evidence.isStrict && evidence.searchesContent && evidence.searchesPaths)
+      await symbolsIn(this.outlines).qualified(evidence, scope, Level.style);
   }
 
   async #all(group: Group, whole: Scope, withTypos: boolean): Promise<Uint8Array> {

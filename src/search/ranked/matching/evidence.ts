@@ -21,9 +21,15 @@ export interface Manner {
   readonly casing: Choice<"case">;
   readonly isExact: boolean;
   readonly isPathOnly: boolean;
+  /** Whether `in:` keeps terms to one kind of region. */
+  readonly isConfined: boolean;
 }
 
 const REGEX_CASES = { yes: "sensitive", no: "insensitive", auto: "smart" } as const;
+
+function wholeSpans(text: string, words: readonly string[]): Span[] {
+  return words.flatMap((word) => occurrences(text, word).filter(([start, end]) => isWhole(text, start, end)));
+}
 
 /** One term of a query, and all that is known of where it matches. The arrays are indexed by row. */
 export class Evidence {
@@ -31,6 +37,9 @@ export class Evidence {
   readonly needle: Needle;
   readonly isExcluded: boolean;
   readonly searchesContent: boolean;
+  readonly searchesPaths: boolean;
+  /** Whether only its own text will do, in whatever case is allowed. */
+  readonly isStrict: boolean;
   /** Empty unless the term is a name. */
   readonly key: string;
   readonly allowsStyles: boolean;
@@ -47,16 +56,20 @@ export class Evidence {
   readonly pathWords: { readonly spelling: string; readonly rows: Uint32Array }[] = [];
   /** How many rows match. */
   matches = 0;
+  /** Per row, the names of the definitions that the term was found by. */
+  readonly #definedNames = new Map<number, Set<string>>();
 
-  constructor(term: Term, isExcluded: boolean, { casing, isExact, isPathOnly }: Manner, size: number) {
+  constructor(term: Term, isExcluded: boolean, { casing, isExact, isPathOnly, isConfined }: Manner, size: number) {
     const { form, text, isContentOnly } = term;
     const isSensitive = casing === "yes" || (casing === "auto" && foldCase(text) !== text);
     this.term = term;
     this.needle = form === "regex" ? new Regex(text, REGEX_CASES[casing]) : new Literal(text, isSensitive);
     this.isExcluded = isExcluded;
     this.searchesContent = isContentOnly || !isPathOnly;
+    this.searchesPaths = !isContentOnly && !(isConfined && this.searchesContent);
+    this.isStrict = form !== "bare" || isSensitive || isExact || isExcluded;
     this.key = this.needle instanceof Literal && this.needle.isName ? keyOf(text) : "";
-    this.allowsStyles = this.key !== "" && form === "bare" && !isSensitive && !isExact && !isExcluded;
+    this.allowsStyles = this.key !== "" && !this.isStrict;
     this.allowedEdits = this.allowsStyles && !isContentOnly ? allowedEdits(this.key) : 0;
     this.coverage = new Coverage(size);
     this.level = new Uint8Array(size);
@@ -78,6 +91,10 @@ export class Evidence {
     }
   }
 
+  addDefinedName(row: number, name: string): void {
+    this.#definedNames.set(row, (this.#definedNames.get(row) ?? new Set<string>()).add(name));
+  }
+
   addPath(row: number, level: number, isInFileName: boolean): void {
     if (isInFileName && this.inFileName[row] < level) this.inFileName[row] = level;
     this.#raise(row, level);
@@ -89,21 +106,18 @@ export class Evidence {
     const spellings = this.sources.flatMap(({ spelling, lines }) =>
       spelling && indexOfRow(lines.rows, row) >= 0 ? spelling : [],
     );
-    return this.#spans(text, spellings);
+    const names = [...(this.#definedNames.get(row) ?? [])];
+    return this.term.isSymbol ? wholeSpans(text, names) : this.#spans(text, spellings.concat(names));
   }
 
   spansInPath(path: string, row: number): Span[] {
-    if (this.term.isContentOnly) return [];
+    if (!this.searchesPaths) return [];
     const spellings = this.pathWords.flatMap(({ spelling, rows }) => (indexOfRow(rows, row) >= 0 ? spelling : []));
     return this.#spans(path, spellings);
   }
 
   #spans(text: string, spellings: readonly string[]): Span[] {
-    const spans = this.needle.spans(text);
-    for (const spelling of spellings) {
-      for (const span of occurrences(text, spelling)) if (isWhole(text, span[0], span[1])) spans.push(span);
-    }
-    return spans;
+    return this.needle.spans(text).concat(wholeSpans(text, spellings));
   }
 
   #raise(row: number, level: number): void {

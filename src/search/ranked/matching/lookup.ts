@@ -1,15 +1,15 @@
 import { EXACT_FRAGMENT_CHARS } from "../../../model/plan.ts";
-import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
+import type { Scope, Snapshot } from "../../../model/store.ts";
 import { planOf } from "../../../query/plan/planner.ts";
-import { compileMatcher } from "../../../text/match/matcher.ts";
 import { casesOf, codePoints, foldCase, keyOf } from "../../../text/words.ts";
 import { LineCollector } from "../../line-sets.ts";
 import { includes } from "../../scopes.ts";
 import type { PathTable } from "../paths/path-table.ts";
+import type { Confinement } from "./confinement.ts";
 import type { Evidence } from "./evidence.ts";
 import { type Join, respectsEachTerm } from "./joins.ts";
 import { Level, levelOfEdits } from "./level.ts";
-import { Literal, type Needle } from "./needle.ts";
+import { Literal } from "./needle.ts";
 
 /** Enough for a file's snippets. Its other lines are counted, but not decoded. */
 const ENOUGH_BEST_LINES = 4;
@@ -39,18 +39,25 @@ export class Lookup {
   readonly joined: Uint8Array;
   readonly #snapshot: Snapshot;
   readonly #paths: PathTable;
+  readonly #confinement: Confinement | undefined;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(snapshot: Snapshot, paths: PathTable, signal: AbortSignal | undefined) {
+  constructor(
+    snapshot: Snapshot,
+    paths: PathTable,
+    confinement: Confinement | undefined,
+    signal: AbortSignal | undefined,
+  ) {
     this.joined = new Uint8Array(paths.end);
     this.#snapshot = snapshot;
     this.#paths = paths;
+    this.#confinement = confinement;
     this.#signal = signal;
   }
 
   async direct(evidence: Evidence, scope: Scope): Promise<void> {
-    const { needle, key, term, allowsStyles, isExcluded } = evidence;
-    if (!term.isContentOnly) this.#textInPaths(evidence, scope);
+    const { needle, key, allowsStyles, isExcluded } = evidence;
+    if (evidence.searchesPaths) this.#textInPaths(evidence, scope);
     if (key === "" || !(needle instanceof Literal)) {
       if (evidence.searchesContent) await this.#scan(evidence, scope);
       return;
@@ -87,13 +94,16 @@ export class Lookup {
       if (isJoined) for (const row of rows) this.joined[row] = Math.max(this.joined[row], terms.length);
     };
     const inContent = terms[0].searchesContent ? await this.#snapshot.words(key, limit, scope) : [];
-    for (const { spelling, edits, lines } of inContent) {
+    for (const { spelling, edits, lines: everywhere } of inContent) {
       const level = judge(spelling, edits);
       if (level === Level.none) continue;
+      const lines = this.#confinement
+        ? (await this.#confinement.linesByLevel(everywhere, new Literal(spelling, true)))[Level.word]
+        : everywhere;
       for (const term of terms) term.addLines({ level, lines, spelling, isJoined });
       note(spelling, edits, level, lines.rows);
     }
-    if (terms[0].term.isContentOnly) return;
+    if (!terms[0].searchesPaths) return;
     for (const { spelling, edits, files, directories } of this.#paths.words.near(key, limit)) {
       const level = judge(spelling, edits);
       // Paths that hold the term's own text were found by it.
@@ -114,7 +124,7 @@ export class Lookup {
     const chars = codePoints(literal.text).map((char) =>
       (literal.isSensitive ? [char] : casesOf(char)).flatMap((one) => [one, one]),
     );
-    if (chars.length > EXACT_FRAGMENT_CHARS || this.#isQuickerToRead(scope, chars.length))
+    if (this.#confinement || chars.length > EXACT_FRAGMENT_CHARS || this.#isQuickerToRead(scope, chars.length))
       return this.#scan(evidence, scope);
     const plan = { kind: "fragment", chars, startsWord: false, endsWord: false } as const;
     evidence.addLines({ level: Level.part, lines: await this.#snapshot.candidates(plan, scope, { exact: true }) });
@@ -136,10 +146,15 @@ export class Lookup {
   /** Reads every line that may match. */
   async #scan(evidence: Evidence, scope: Scope): Promise<void> {
     const { needle } = evidence;
+    const candidates = await this.#snapshot.candidates(planOf(needle.matcher), scope);
+    if (this.#confinement) {
+      const byLevel = await this.#confinement.linesByLevel(candidates, needle);
+      for (const [level, lines] of byLevel.entries()) evidence.addLines({ level, lines });
+      return;
+    }
     const isGraded = needle instanceof Literal && !evidence.isExcluded && evidence.key === "";
     const usualLevel = needle instanceof Literal ? Level.part : Level.word;
     const byLevel = Array.from({ length: Level.word + 1 }, () => new LineCollector());
-    const candidates = await this.#candidates(needle, scope);
     let [lastRow, bestLines] = [-1, 0];
     const batches = this.#snapshot.read(candidates, { matching: needle.pattern, signal: this.#signal });
     for await (const { bytes, bounds, rows, lines } of batches) {
@@ -154,11 +169,6 @@ export class Lookup {
       }
     }
     for (const [level, collector] of byLevel.entries()) evidence.addLines({ level, lines: collector.finish() });
-  }
-
-  #candidates(needle: Needle, scope: Scope): Promise<Lines> {
-    const matcher = needle instanceof Literal ? compileMatcher(needle.pattern) : needle.matcher;
-    return this.#snapshot.candidates(planOf(matcher), scope);
   }
 
   #textInPaths(evidence: Evidence, scope: Scope): void {

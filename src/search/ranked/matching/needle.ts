@@ -41,6 +41,7 @@ export class Literal {
   readonly sought: string;
   /** Whether it is something that the vocabulary lists: words, perhaps joined by hyphens. */
   readonly isName: boolean;
+  #matcher: Matcher | undefined;
 
   constructor(text: string, isSensitive: boolean) {
     this.text = text;
@@ -49,6 +50,11 @@ export class Literal {
     this.sought = isSensitive ? text : foldCase(text);
     const isWord = (part: string): boolean => part !== "" && codePoints(part).every(isWordChar);
     this.isName = Buffer.byteLength(text) < LONG_WORD_BYTES && text.split("-").every(isWord);
+  }
+
+  get matcher(): Matcher {
+    this.#matcher ??= compileMatcher(this.pattern);
+    return this.#matcher;
   }
 
   spans(text: string): Span[] {

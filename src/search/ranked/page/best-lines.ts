@@ -3,16 +3,21 @@ import { levelOf, lineOf, termOf } from "../ranking/marks.ts";
 /** A line's points for each term on it, besides that term's level, and for each level of the query's exact text. */
 const PER_TERM = 8;
 const PER_EXACT_LEVEL = 2 ** 11;
+const FOR_DEFINING = 2 ** 15;
 const MOST_POINTS = 2 ** 16;
 const POSITIONS = 2 ** 32;
 
 /** The position of each line's first mark, best line first. Points and position share a number, for one native sort. */
-function byMerit(marks: readonly number[], exactLines: ReadonlyMap<number, number> | undefined): Float64Array {
+function byMerit(
+  marks: readonly number[],
+  exactLines: ReadonlyMap<number, number> | undefined,
+  definingLine: number | undefined,
+): Float64Array {
   const keys: number[] = [];
   for (let at = 0; at < marks.length; ) {
     const first = at;
     const line = lineOf(marks[first]);
-    let points = PER_EXACT_LEVEL * (exactLines?.get(line) ?? 0);
+    let points = PER_EXACT_LEVEL * (exactLines?.get(line) ?? 0) + (line === definingLine ? FOR_DEFINING : 0);
     for (; at < marks.length && lineOf(marks[at]) === line; at++) points += PER_TERM + levelOf(marks[at]);
     keys.push((MOST_POINTS - points) * POSITIONS + first);
   }
@@ -27,9 +32,10 @@ function byMerit(marks: readonly number[], exactLines: ReadonlyMap<number, numbe
 export function bestLines(
   marks: readonly number[],
   exactLines: ReadonlyMap<number, number> | undefined,
+  definingLine: number | undefined,
   count: number,
 ): { lines: number[]; total: number } {
-  const firsts = byMerit(marks, exactLines);
+  const firsts = byMerit(marks, exactLines, definingLine);
   const wantsAll = count === Number.POSITIVE_INFINITY;
   const isShown: boolean[] = [];
   const telling: number[] = [];

@@ -7,10 +7,11 @@ import type { Tier } from "../ranking/tier.ts";
 const WORDS_PER_TERM = 10;
 const STYLES_NAMED = 3;
 
-/** Per term as typed, the words that stood in for it in some row that counts: fewest edits, then most files, first. */
+/** Per term as typed, the words that stood in for it in some row that counts: by fewest edits, being defined, and most files. */
 function tally(
   respellings: readonly Respelling[],
   counts: (respelling: Respelling, row: number) => boolean,
+  defined: ReadonlySet<string> = new Set(),
 ): Correction[][] {
   const byTerm = new Map<string, Map<string, Respelling[]>>();
   for (const respelling of respellings) {
@@ -25,18 +26,24 @@ function tally(
       return { term, word, edits: finds[0].edits, files: rows.size };
     })
       .filter(({ files }) => files > 0)
-      .sort((a, b) => a.edits - b.edits || b.files - a.files || (a.word < b.word ? -1 : 1)),
+      .sort(
+        (a, b) =>
+          a.edits - b.edits ||
+          Number(defined.has(b.word)) - Number(defined.has(a.word)) ||
+          b.files - a.files ||
+          (a.word < b.word ? -1 : 1),
+      ),
   );
 }
 
 /** The words that made files typo matches, by the order of the terms. */
-export function correctionsOf({ lookup, terms }: Evaluation, { levels }: Tier): Correction[] {
+export function correctionsOf({ lookup, terms }: Evaluation, { levels, definers }: Tier): Correction[] {
   const typos = lookup.respellings
     .filter(({ edits }) => edits > 0)
     .sort((a, b) => terms.indexOf(a.terms[0]) - terms.indexOf(b.terms[0]) || b.terms.length - a.terms.length);
   const wasNeeded = ({ terms }: Respelling, row: number): boolean =>
     levels[row] !== Level.none && terms.some(({ level }) => level[row] < Level.part);
-  return tally(typos, wasNeeded).flatMap((words) => words.slice(0, WORDS_PER_TERM));
+  return tally(typos, wasNeeded, definers.words).flatMap((words) => words.slice(0, WORDS_PER_TERM));
 }
 
 /** A sentence for each term that no hit holds as a word, but some hold in another style. */

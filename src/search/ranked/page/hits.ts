@@ -1,9 +1,11 @@
+import type { Definition } from "../../../model/definitions.ts";
 import type { Hit, Snippet } from "../../../model/page.ts";
+import { withContext } from "../../definitions/context.ts";
 import { eachLine, linesFrom } from "../../line-sets.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { kindOf } from "../matching/level.ts";
-import type { Span } from "../matching/needle.ts";
+import { isWhole, occurrences, type Span } from "../matching/needle.ts";
 import type { ExactText } from "../ranking/exact-text.ts";
 import { marksOf } from "../ranking/marks.ts";
 import type { Placed } from "../ranking/tier.ts";
@@ -15,36 +17,47 @@ const HEAD_LINES = 3;
 /** What a hit shows of its file. */
 export type Excerpt = Pick<Hit, "snippets" | "moreLines">;
 
-/** Up to `count` snippets of each row. Only those lines are read. */
+/** Up to `count` snippets of each row, the defining line first. Only those lines are read. */
 export async function excerptsOf(
-  { view, terms }: Evaluation,
+  { view, terms, outlines, confinement }: Evaluation,
   exactText: ExactText,
-  rows: readonly number[],
+  placed: readonly Placed[],
   count: number,
   signal: AbortSignal | undefined,
 ): Promise<Excerpt[]> {
   const { snapshot } = view;
-  const choices = rows.map((row) => {
-    const best = bestLines(marksOf(terms, row), exactText.linesIn(row), count);
+  const rows = placed.map(({ row }) => row);
+  const choices = placed.map(({ row, definition }) => {
+    const best = bestLines(marksOf(terms, row), exactText.linesIn(row), definition?.line, count);
     if (best.total > 0) return best;
     const length = Math.min(HEAD_LINES, count, snapshot.rows.lineCount(row));
     return { lines: Array.from({ length }, (_, i) => i + 1), total: 0 };
   });
-  const wanted = linesFrom(new Map(rows.map((row, i) => [row, choices[i].lines])));
+  const linesByRow = new Map(rows.map((row, i) => [row, choices[i].lines]));
+  const definitions = await outlines.over(linesByRow);
+  const confine = terms.some(({ term }) => term.isSymbol) ? undefined : await confinement?.sieveFor(rows);
   const byRow = new Map(rows.map((row) => [row, new Map<number, Snippet>()]));
-  for await (const batch of snapshot.read(wanted, { signal })) {
-    eachLine(batch, (row, line, bytes) => {
+  for await (const batch of snapshot.read(linesFrom(linesByRow), { signal })) {
+    eachLine(batch, (row, line, bytes, offset) => {
       const find = (text: string): Span[] => {
         const spans = spansOf(terms, (term) => term.spansInLine(text, row));
-        return exactText.narrow(spans, row, line, text);
+        return exactText.narrow(confine?.(spans, row, offset, text) ?? spans, row, line, text);
       };
-      byRow.get(row)?.set(line, snippetOf(line, bytes, find));
+      const snippet = snippetOf(line, bytes, find);
+      const isMatched = (definition: Definition): boolean => isHighlighted(snippet, definition.name);
+      byRow.get(row)?.set(line, withContext(snippet, definitions.get(row) ?? [], isMatched));
     });
   }
   return choices.map(({ lines, total }, i) => ({
     snippets: lines.map((line) => byRow.get(rows[i])?.get(line)).filter((snippet) => snippet !== undefined),
     ...(total > lines.length && { moreLines: total - lines.length }),
   }));
+}
+
+/** Whether a highlight touches the first place where a name stands in a snippet. */
+function isHighlighted({ text, highlights }: Snippet, name: string): boolean {
+  const [start, end] = occurrences(text, name).find(([from, to]) => isWhole(text, from, to)) ?? [0, 0];
+  return highlights.some(([from, to]) => from < end && to > start);
 }
 
 function spansOf(terms: readonly Evidence[], find: (term: Evidence) => Span[]): Span[] {

@@ -71,8 +71,6 @@ function rowsPassing(filter: Filter, view: View): Uint8Array {
     }
     case "branch":
       return new Uint8Array(scope.end);
-    case "sym":
-      throw new DowseError("bad-query", `${filter.typed} needs an index of definitions; search for the bare name`);
   }
 }
 

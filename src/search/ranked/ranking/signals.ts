@@ -1,7 +1,9 @@
 // A hit's score is the sum of its signals' points. All weights are here.
+import type { DefinitionKind } from "../../../model/definitions.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { editsOf, Level } from "../matching/level.ts";
 import { Trait, traitsOfContent } from "../paths/traits.ts";
+import type { Defined, Definers } from "./definers.ts";
 import type { ExactText } from "./exact-text.ts";
 import { fileNameFit } from "./file-name.ts";
 import { shortestStretch } from "./marks.ts";
@@ -9,11 +11,15 @@ import { shortestStretch } from "./marks.ts";
 /** The points of each signal at its fullest. */
 export const TEXT_WEIGHTS = {
   /** Per edit, and enough to outweigh all else. */
-  edits: -1000,
+  edits: -2000,
+  /** For a whole name in any style, more than all that text can give. */
+  definition: 500,
   exactText: 200,
   joined: 50,
   match: 40,
+  kind: 30,
   nearness: 20,
+  termDefined: 16,
   fileName: 15,
   frequency: 6,
   depth: -2,
@@ -41,6 +47,30 @@ export interface Signal {
 /** The worth of each level. The steps are wider than all that `frequency` can give. */
 const WORTH = [0, 0.05, 0.1, 0.15, 0.55, 0.78, 1];
 const EXACT_TEXT_WORTH = [0, 0, 0, 0.1, 0, 0.7, 1];
+/** The worth of a definition by how its name matches. The steps between whole names are wider than `kind`. */
+const DEFINITION_WORTH = [0, 0.8, 0.8, 0.25, 0.8, 0.9, 1];
+/** The share of a part's worth that depends on how much of the name it covers. */
+const COVERAGE_SHARE = 0.3;
+const KIND_WORTH: Readonly<Record<DefinitionKind, number>> = {
+  class: 1,
+  struct: 1,
+  interface: 1,
+  enum: 1,
+  type: 1,
+  table: 1,
+  function: 0.95,
+  method: 0.9,
+  macro: 0.8,
+  constructor: 0.7,
+  constant: 0.6,
+  target: 0.5,
+  module: 0.4,
+  variable: 0.4,
+  label: 0.4,
+  field: 0.25,
+  namespace: 0.2,
+};
+const DECLARATION_SHARE = 0.3;
 /** A term that only a directory holds says less about a file. */
 const DIRECTORY_SHARE = 0.5;
 /** The distance in lines, and the count of matching lines, that earn half of a signal. */
@@ -106,6 +136,47 @@ function togetherSignals({ terms, lookup }: Evaluation): Signal[] {
   ];
 }
 
+/** Assembly repeats a function for each processor, so even its declaration in another language is the better find. */
+const kindWorth = ({ definition: { kind, isDeclaration }, isInAssembly }: Defined): number =>
+  isInAssembly ? 0 : KIND_WORTH[kind] * (isDeclaration ? DECLARATION_SHARE : 1);
+const nameWorth = ({ level, coverage }: Defined): number =>
+  DEFINITION_WORTH[level] * (1 - COVERAGE_SHARE * (1 - coverage));
+const pointsFor = (defined: Defined): number =>
+  TEXT_WEIGHTS.definition * nameWorth(defined) + TEXT_WEIGHTS.kind * kindWorth(defined);
+
+/** Of one file's definitions of the query, the one that earns most, and of equals the first. */
+export function bestDefined(found: readonly Defined[]): Defined | undefined {
+  return found.reduce<Defined | undefined>(
+    (best, other) => (best && pointsFor(best) >= pointsFor(other) ? best : other),
+    undefined,
+  );
+}
+
+function definitionSignals(evaluation: Evaluation, definers: Definers): Signal[] {
+  const { hopes, ofTerms } = definers;
+  const ofBest = (worth: (defined: Defined) => number) => (row: number) => {
+    const best = bestDefined(definers.in(row));
+    return best ? worth(best) : 0;
+  };
+  const shares = sharesOf(evaluation);
+  const terms = Array.from(ofTerms, ([term, defines]) => ({ defines, share: shares[evaluation.terms.indexOf(term)] }));
+  const termDefined = (row: number): number => {
+    let sum = 0;
+    for (const { defines, share } of terms) sum += share * defines[row];
+    return sum;
+  };
+  return [
+    {
+      name: "definition",
+      value: ofBest(nameWorth),
+      hope: (row) => DEFINITION_WORTH[hopes[row]],
+      prepare: (rows) => definers.read(rows),
+    },
+    { name: "kind", value: ofBest(kindWorth), hope: (row) => Math.sign(hopes[row]) },
+    ...(terms.length > 0 ? [{ name: "termDefined", value: termDefined } as const] : []),
+  ];
+}
+
 function exactTextSignal(exactText: ExactText): Signal {
   return {
     name: "exactText",
@@ -130,10 +201,15 @@ function fileSignals({ paths, view }: Evaluation): Signal[] {
 }
 
 /** The signals that can tell apart the hits of this query, whose levels are given. */
-export function signalsOf(evaluation: Evaluation, levels: Uint8Array, exactText: ExactText): Signal[] {
+export function signalsOf(
+  evaluation: Evaluation,
+  levels: Uint8Array,
+  exactText: ExactText,
+  definers: Definers,
+): Signal[] {
   const { length } = evaluation.terms;
   return [
-    ...(length > 0 ? termSignals(evaluation, levels) : []),
+    ...(length > 0 ? [...termSignals(evaluation, levels), ...definitionSignals(evaluation, definers)] : []),
     ...(length > 1 ? togetherSignals(evaluation) : []),
     ...(exactText.isWanted ? [exactTextSignal(exactText)] : []),
     ...fileSignals(evaluation),

@@ -1,13 +1,17 @@
-import { rowsOf } from "../../scopes.ts";
+import type { Definition } from "../../../model/definitions.ts";
+import { masked, rowsOf } from "../../scopes.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { bestRows, pointsOf } from "./best.ts";
+import { Definers } from "./definers.ts";
 import type { ExactText } from "./exact-text.ts";
-import { PATH_WEIGHTS, signalsOf, TEXT_WEIGHTS } from "./signals.ts";
+import { bestDefined, PATH_WEIGHTS, signalsOf, TEXT_WEIGHTS } from "./signals.ts";
 
 /** A row that is on the page. */
 export interface Placed {
   readonly row: number;
   readonly level: number;
+  /** Its best definition of the whole query. */
+  readonly definition: Definition | undefined;
   /** The points that each signal gave it. */
   explain(): Record<string, number>;
 }
@@ -17,10 +21,32 @@ export class Tier {
   readonly levels: Uint8Array;
   /** Ascending. */
   readonly rows: Uint32Array;
+  readonly definers: Definers;
+  readonly #evaluation: Evaluation;
 
-  constructor(levels: Uint8Array) {
+  private constructor(evaluation: Evaluation, levels: Uint8Array) {
     this.levels = levels;
     this.rows = rowsOf(levels);
+    this.definers = new Definers(evaluation, masked(evaluation.view.scope, levels));
+    this.#evaluation = evaluation;
+  }
+
+  static async direct(evaluation: Evaluation): Promise<Tier> {
+    const tier = new Tier(evaluation, await evaluation.direct());
+    if (tier.#weighsDefinitions) await tier.definers.seekDirect();
+    return tier;
+  }
+
+  static async typos(evaluation: Evaluation, direct: Tier): Promise<Tier> {
+    const tier = new Tier(evaluation, await evaluation.typos(direct.levels));
+    if (tier.#weighsDefinitions) await tier.definers.seekTypos();
+    return tier;
+  }
+
+  /** Who searches paths, comments or strings is not after a definition. */
+  get #weighsDefinitions(): boolean {
+    const { manner, query } = this.#evaluation;
+    return this.size > 0 && !manner.isPathOnly && (query.settings.in ?? "code") === "code";
   }
 
   get size(): number {
@@ -28,15 +54,19 @@ export class Tier {
   }
 
   /** The rows from one rank up to another, best first. */
-  async ranked(evaluation: Evaluation, exactText: ExactText, from: number, to: number): Promise<Placed[]> {
+  async ranked(exactText: ExactText, from: number, to: number): Promise<Placed[]> {
     if (from >= this.size) return [];
+    const evaluation = this.#evaluation;
     const { isPathOnly } = evaluation.manner;
     const isListing = isPathOnly && evaluation.terms.length === 0;
-    const signals = isListing ? [] : signalsOf(evaluation, this.levels, exactText);
+    const signals = isListing ? [] : signalsOf(evaluation, this.levels, exactText, this.definers);
     const weights = isPathOnly ? PATH_WEIGHTS : TEXT_WEIGHTS;
     const best = await bestRows(this.rows, Math.min(to, this.size), signals, weights);
-    return best
-      .slice(from)
-      .map((row) => ({ row, level: this.levels[row], explain: () => pointsOf(row, signals, weights) }));
+    return best.slice(from).map((row) => ({
+      row,
+      level: this.levels[row],
+      definition: bestDefined(this.definers.in(row))?.definition,
+      explain: () => pointsOf(row, signals, weights),
+    }));
   }
 }

@@ -1,0 +1,57 @@
+import type { Lines, Snapshot } from "../../../model/store.ts";
+import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
+import { type Region, regionAt } from "../../definitions/context.ts";
+import type { OutlineLookup, Regions } from "../../definitions/outlines.ts";
+import { eachLine, LineCollector } from "../../line-sets.ts";
+import { Level } from "./level.ts";
+import { Literal, type Needle, type Span } from "./needle.ts";
+
+/** What `in:` asks: a match counts only if it starts in one kind of region. */
+export class Confinement {
+  readonly #region: Region;
+  readonly #snapshot: Snapshot;
+  readonly #outlines: OutlineLookup;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(region: Region, snapshot: Snapshot, outlines: OutlineLookup, signal: AbortSignal | undefined) {
+    this.#region = region;
+    this.#snapshot = snapshot;
+    this.#outlines = outlines;
+    this.#signal = signal;
+  }
+
+  /** Indexed by level: those of some lines whose best match in the region has it. */
+  async linesByLevel(candidates: Lines, needle: Needle): Promise<Lines[]> {
+    const byLevel = Array.from({ length: Level.word + 1 }, () => new LineCollector());
+    for await (const batch of this.#snapshot.read(candidates, { matching: needle.pattern, signal: this.#signal })) {
+      const keep = await this.sieveFor(new Set(batch.rows));
+      eachLine(batch, (row, line, bytes, offset) => {
+        const text = pathFromBytes(bytes);
+        let best: number = Level.none;
+        for (const [start] of keep(needle.spans(text), row, offset, text))
+          best = Math.max(best, needle instanceof Literal ? needle.levelAt(text, start) : Level.word);
+        if (best !== Level.none) byLevel[best].add(row, line);
+      });
+    }
+    return byLevel.map((collector) => collector.finish());
+  }
+
+  /** For lines of these rows, given with their offsets in bytes: a way to keep the spans that start in the region. */
+  async sieveFor(
+    rows: Iterable<number>,
+  ): Promise<(spans: Span[], row: number, offset: number, text: string) => Span[]> {
+    const regions = await this.#outlines.regions(Uint32Array.from(rows).sort());
+    return (spans, row, offset, text) => this.#inside(spans, regions.get(row), offset, text);
+  }
+
+  #inside(spans: Span[], regions: Regions | undefined, lineOffset: number, text: string): Span[] {
+    let [unit, offset] = [0, lineOffset];
+    return spans
+      .sort((a, b) => a[0] - b[0])
+      .filter(([start]) => {
+        offset += pathToBytes(text.slice(unit, start)).length;
+        unit = start;
+        return regionAt(regions, offset) === this.#region;
+      });
+  }
+}
