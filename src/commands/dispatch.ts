@@ -12,6 +12,8 @@ export type Commands = Readonly<Record<string, () => Promise<Command<Dowse>>>>;
 
 export const engineCommands: Commands = {
   search: async () => (await import("./search/search.ts")).searchCommand,
+  def: async () => (await import("./definitions.ts")).defCommand,
+  refs: async () => (await import("./definitions.ts")).refsCommand,
   files: async () => (await import("./search/files.ts")).filesCommand,
   grep: async () => (await import("./grep/command.ts")).grep,
   index: async () => (await import("./indexes/index.ts")).indexCommand,

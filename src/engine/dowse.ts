@@ -1,18 +1,22 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { IndexSummary } from "../index/store/summary.ts";
+import type { Definition } from "../model/definitions.ts";
 import { DowseError } from "../model/errors.ts";
 import { homeOf } from "../model/home.ts";
 import type { Page } from "../model/page.ts";
 import type { CallOptions, View } from "../model/view.ts";
 import { Pool } from "../pool/pool.ts";
+import type { NameOptions } from "../search/definitions/name-page.ts";
 import { flatten } from "../search/grep/flatten.ts";
 import { type GrepFile, type GrepOptions, grepBatches } from "../search/grep/grep-lines.ts";
 import type { FilesOptions, SearchOptions } from "../search/ranked/search.ts";
+import type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { Home } from "./home.ts";
+import type { IndexStatus } from "./status.ts";
 import { type HeldView, rootFor, Trees } from "./trees.ts";
-import { type IndexStatus, Upkeep } from "./upkeep.ts";
+import { Upkeep } from "./upkeep.ts";
 
 export interface OpenOptions {
   /** Where indexes are kept. Default: `DOWSE_HOME`, or else the platform's directory for a user's data. */
@@ -33,7 +37,7 @@ export interface IndexOptions extends CallOptions {
   readonly definitions?: boolean;
 }
 
-type Ranked = typeof import("../search/ranked/search.ts");
+type Questions = typeof import("../search/questions.ts");
 
 /** Searches directory trees, and keeps their indexes. An expected failure is a `DowseError`. */
 export class Dowse {
@@ -44,7 +48,7 @@ export class Dowse {
   readonly #home: Home;
   readonly #trees: Trees;
   readonly #upkeep: Upkeep;
-  #ranked: Promise<Ranked> | undefined;
+  #questions: Promise<Questions> | undefined;
   #closed: Promise<void> | undefined;
 
   private constructor({ home, live = true, watch = true }: OpenOptions) {
@@ -70,12 +74,32 @@ export class Dowse {
 
   /** A page of the files that match a query, best first. Indexes the directory on first use. */
   search(query: string, options: SearchOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#rank(options, (ranked, view) => ranked.search(view, query, options));
+    return this.#ask(options, ({ search }, view) => search(view, query, options));
   }
 
   /** The files whose paths match a query, best first. Indexes the directory on first use. */
   files(query = "", options: FilesOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#rank(options, (ranked, view) => ranked.findFiles(view, query, options));
+    return this.#ask(options, ({ findFiles }, view) => findFiles(view, query, options));
+  }
+
+  /** Where a name such as `parse` or `Parser.parse` is defined. If it is not, where the nearest names are. */
+  def(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
+    return this.#ask(options, ({ findDefinitions }, view) => findDefinitions(view, name, options));
+  }
+
+  /** Where a whole identifier stands outside comments and strings. It goes by name alone. */
+  refs(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
+    return this.#ask(options, ({ findReferences }, view) => findReferences(view, name, options));
+  }
+
+  /** All that a file defines, in its order. Its path is relative to `dir`, as a hit's is. */
+  outline(path: string, options: DirectoryOptions = {}): Promise<Definition[]> {
+    return this.#ask(options, ({ outlineOf }, view) => outlineOf(view, path, options.signal));
+  }
+
+  /** Names, paths and filters that could finish the last term of a query that is being typed. */
+  suggest(typed: string, options: SuggestOptions & DirectoryOptions = {}): Promise<Suggestion[]> {
+    return this.#ask(options, ({ suggest }, view) => suggest(view, typed, options));
   }
 
   /** The lines that match a regex, by file in path order. Uses an index if there is one, and never creates one. */
@@ -137,12 +161,16 @@ export class Dowse {
     signal?.throwIfAborted();
   }
 
-  async #rank(options: DirectoryOptions, ask: (ranked: Ranked, view: View) => Promise<Page>): Promise<Page> {
+  async #ask<T>(options: DirectoryOptions, ask: (questions: Questions, view: View) => Promise<T>): Promise<T> {
     this.#begin(options);
-    this.#ranked ??= import("../search/ranked/search.ts");
-    const ranked = await this.#ranked;
+    this.#questions ??= import("../search/questions.ts");
+    const questions = await this.#questions;
     const view = await this.#trees.view(options.dir ?? ".", options);
-    return ask(ranked, view).finally(() => view.release());
+    try {
+      return await ask(questions, view);
+    } finally {
+      view.release();
+    }
   }
 
   /** `grep` can do without an index, so one that cannot be brought up to date is passed over. */

@@ -40,6 +40,10 @@ export class HealingSnapshot implements Snapshot {
     return this.healing((snapshot) => snapshot.words(key, edits, scope));
   }
 
+  completions(key: string, edits: number, scope: Scope, count: number): Promise<Word[]> {
+    return this.healing((snapshot) => snapshot.completions(key, edits, scope, count));
+  }
+
   candidates(plan: Plan, scope: Scope, options?: CandidateOptions): Promise<Lines> {
     return this.healing((snapshot) => snapshot.candidates(plan, scope, options));
   }

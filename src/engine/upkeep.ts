@@ -1,45 +1,22 @@
 // What is done to the stored indexes as a whole: listing, checking and removing them.
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
 import { DiskDirectory } from "../index/files/directory.ts";
 import { storing } from "../index/files/storage-error.ts";
-import { readRowTable } from "../index/row-table.ts";
-import { readCommitted, readListed, readManifest } from "../index/store/manifest.ts";
-import { type IndexSummary, summaryOf } from "../index/store/summary.ts";
+import { OutlineIndex } from "../index/outlines/outline-index.ts";
+import { readManifest } from "../index/store/manifest.ts";
 import { TreeIndex } from "../index/store/tree-index.ts";
-import { verify } from "../index/store/verify.ts";
+import { verifyOutlines, verifyText } from "../index/store/verify.ts";
 import { isDamage } from "../model/errors.ts";
 import type { CallOptions } from "../model/view.ts";
 import type { Pool } from "../pool/pool.ts";
-import { nativePath } from "../text/paths.ts";
+import { comparePaths, nativePath } from "../text/paths.ts";
 import type { Home } from "./home.ts";
+import { type IndexStatus, statusOf } from "./status.ts";
 import type { Trees } from "./trees.ts";
 
 const UNUSED_DAYS = 60;
 const DAY_MS = 86_400_000;
-
-export interface TreeStatus extends IndexSummary {
-  /** When its rows were last stored, as an ISO 8601 time. */
-  readonly indexedAt: string;
-  /** "watching": followed by events. "rescanning": open, but events cannot be had or trusted. "none": not open here. */
-  readonly watcher: "watching" | "rescanning" | "none";
-}
-
-export interface IndexStatus {
-  readonly directory: string;
-  /** Its size on disk. */
-  readonly bytes: number;
-  /** More than one if they are work trees of one git repository. */
-  readonly trees: readonly TreeStatus[];
-  /** What is wrong with it, if anything was found. */
-  readonly damage?: string;
-}
-
-function sizeOf({ path }: DiskDirectory): number {
-  const sizes = readdirSync(path).map((name) => statSync(join(path, name), { throwIfNoEntry: false })?.size ?? 0);
-  return sizes.reduce((sum, size) => sum + size, 0);
-}
 
 /** Undefined if its manifest is damaged or of another version. */
 function rootsIn(directory: DiskDirectory): string[] | undefined {
@@ -63,13 +40,14 @@ export class Upkeep {
   }
 
   status(): Promise<IndexStatus[]> {
-    return storing(this.#home.path, () =>
-      this.#home
-        .indexes()
-        .map((directory) => this.#statusOf(directory))
+    return storing(this.#home.path, async () => {
+      const indexes: IndexStatus[] = [];
+      for (const directory of this.#home.indexes())
+        indexes.push(await statusOf(directory, this.#home, this.#trees, this.#pool));
+      return indexes
         .filter(({ trees, damage }) => trees.length > 0 || damage)
-        .sort((a, b) => (a.trees[0]?.root ?? "").localeCompare(b.trees[0]?.root ?? "")),
-    );
+        .sort((a, b) => comparePaths(a.trees[0]?.root ?? "", b.trees[0]?.root ?? ""));
+    });
   }
 
   /** A damaged index is emptied, so that the next use of its trees rebuilds it. */
@@ -78,7 +56,10 @@ export class Upkeep {
     for (const status of await this.status()) {
       const directory = new DiskDirectory(status.directory);
       try {
-        await storing(directory.path, () => verify(directory, this.#pool, options.signal));
+        await storing(directory.path, async () => {
+          await verifyText(directory, this.#pool, options.signal);
+          await verifyOutlines(this.#home.outlinesOf(directory), this.#pool, options.signal);
+        });
         checked.push(status);
       } catch (error) {
         if (!isDamage(error)) throw error;
@@ -93,13 +74,16 @@ export class Upkeep {
     await this.#trees.close(root, false);
     await storing(this.#home.path, () => this.#home.unmark(root));
     const index = new TreeIndex(directory, root, this.#pool);
+    const outlines = new OutlineIndex(this.#home.outlinesOf(directory), root, this.#pool);
     try {
       await index.remove(options);
+      await outlines.remove(options);
     } catch (error) {
       if (!isDamage(error)) throw error;
       return await this.#delete(directory, options);
     } finally {
       index.close();
+      outlines.close();
     }
     await this.#delete(directory, options, () => rootsIn(directory)?.length === 0);
   }
@@ -125,31 +109,16 @@ export class Upkeep {
     });
   }
 
-  #statusOf(directory: DiskDirectory): IndexStatus {
-    const status = { directory: directory.path, bytes: sizeOf(directory) };
-    try {
-      const trees = readCommitted(directory, ({ repositories }) =>
-        repositories.map(({ key, rows, committedAt }) => ({
-          ...summaryOf(key, readListed(directory, rows, readRowTable)),
-          indexedAt: new Date(committedAt).toISOString(),
-          watcher: this.#trees.open.get(key)?.watcher ?? "none",
-        })),
-      );
-      return { ...status, trees };
-    } catch (error) {
-      if (!isDamage(error)) throw error;
-      return { ...status, trees: [], damage: error.message };
-    }
-  }
-
   /** Deletes a whole index, unless under its lock it turns out to be wanted after all. */
   async #delete(directory: DiskDirectory, { signal }: CallOptions, isUnwanted = (): boolean => true): Promise<void> {
     for (const [root, tree] of this.#trees.open) {
       if (tree.indexPath === directory.path && isUnwanted()) await this.#trees.close(root, false);
     }
-    const remove = async (): Promise<void> => {
-      if (isUnwanted()) await rm(directory.path, { recursive: true, force: true });
-    };
-    await storing(directory.path, () => directory.exclusively(remove, { signal }));
+    for (const doomed of [this.#home.outlinesOf(directory), directory]) {
+      const remove = async (): Promise<void> => {
+        if (isUnwanted()) await rm(doomed.path, { recursive: true, force: true });
+      };
+      await storing(doomed.path, () => doomed.exclusively(remove, { signal }));
+    }
   }
 }

@@ -1,8 +1,11 @@
 export { type DirectoryOptions, Dowse, type IndexOptions, type OpenOptions } from "../engine/dowse.ts";
-export type { IndexStatus, TreeStatus } from "../engine/upkeep.ts";
+export type { DefinitionsStatus, IndexStatus, TreeStatus } from "../engine/status.ts";
 export type { IndexSummary } from "../index/store/summary.ts";
+export type { Definition, DefinitionKind } from "../model/definitions.ts";
 export { DowseError, type ErrorCode } from "../model/errors.ts";
 export type * from "../model/page.ts";
 export type { CallOptions, Progress } from "../model/view.ts";
+export type { NameOptions } from "../search/definitions/name-page.ts";
 export type { GrepFile, GrepLine, GrepOptions } from "../search/grep/grep-lines.ts";
 export type { FilesOptions, SearchOptions } from "../search/ranked/search.ts";
+export type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";

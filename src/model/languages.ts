@@ -1,4 +1,4 @@
-import { LANGUAGE_TABLE } from "./languages.generated.ts";
+import { LANGUAGE_TABLE, PROSE_AND_DATA } from "./languages.generated.ts";
 
 let table: string[][] | undefined;
 let byEnding: Map<string, string> | undefined;
@@ -28,6 +28,8 @@ export function languageOf(path: string): string | null {
   }
   return language ?? null;
 }
+
+export const isProseOrData = (language: string | null): boolean => PROSE_AND_DATA.includes(`\t${language}\t`);
 
 /** Languages by each name and alias, in lower case and with hyphens for spaces. */
 export function languageNames(): ReadonlyMap<string, string> {

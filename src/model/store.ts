@@ -85,6 +85,8 @@ export interface Snapshot {
   readonly rows: Rows;
   /** The words whose key is at most `edits` from `key`: fewest edits first, then by spelling. */
   words(key: string, edits: number, scope: Scope): Promise<Word[]>;
+  /** The `count` shortest words whose key starts within `edits` of `key`: by size in bytes, then by spelling. */
+  completions(key: string, edits: number, scope: Scope, count: number): Promise<Word[]>;
   /** Every line in scope that holds the plan, and perhaps others. */
   candidates(plan: Plan, scope: Scope, options?: CandidateOptions): Promise<Lines>;
   /** The text of these lines, in their order. A row may go on in the next batch. */

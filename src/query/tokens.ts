@@ -15,7 +15,7 @@ export interface Atom {
 /** With the range of the query that it was read from. */
 export type Token = (Atom | { readonly kind: "(" | ")" | "-" }) & { readonly start: number; readonly end: number };
 
-const FIELDS = new Map<string, Field>([
+export const FIELDS = new Map<string, Field>([
   ...[...NAME_FIELDS, ...Object.keys(CHOICES), "lang", "content", "sym", "regex"].map(
     (name) => [name, name] as [string, Field],
   ),

@@ -67,6 +67,19 @@ export class EditDistance {
     return edits <= this.#limit ? edits : undefined;
   }
 
+  /** The fewest edits of any start of a text, or of its part from `from` up to `to`, if within the limit. */
+  toStartOf(text: string, from = 0, to = text.length): number | undefined {
+    let least = this.editsAt(0);
+    for (let at = from, depth = 0; at < to && least !== 0; depth++) {
+      const char = text.codePointAt(at) as number;
+      if (!this.feed(depth, char)) break;
+      at += char > 0xffff ? 2 : 1;
+      const edits = this.editsAt(depth + 1);
+      if (edits !== undefined && (least === undefined || edits < least)) least = edits;
+    }
+    return least;
+  }
+
   /** The edits of a whole word, if within the limit. */
   to(word: string): number | undefined {
     let depth = 0;

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { verify } from "../../src/index/store/verify.ts";
+import { verifyText } from "../../src/index/store/verify.ts";
 import { Pool } from "../../src/pool/pool.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { FailingDirectory } from "./failing-directory.ts";
@@ -11,7 +11,7 @@ const before = { kept: "kept\n", edited: "old text\n", deleted: "gone\n" };
 const after = { kept: "kept\n", edited: "newer text\n", added: "added\n" };
 
 async function checkedTexts(root, directory) {
-  await verify(directory, new Pool());
+  await verifyText(directory, new Pool());
   const index = openIndex(root, directory);
   await index.load();
   return storedTexts(index.snapshot);

@@ -116,6 +116,31 @@ test.each([1, 2, 3])("a fragment finds exactly the lines that hold it, or more i
   }
 });
 
+test.each([1, 2])("completions are the shortest words that start near a key (seed %i)", async (seed) => {
+  const { snapshot, lines } = await indexed(seed);
+  const whole = [...new Set(lines.flatMap(({ words }) => words))]
+    .filter((found) => Buffer.byteLength(found) < LONG_WORD_BYTES)
+    .sort((a, b) => Buffer.byteLength(a) - Buffer.byteLength(b) || (a < b ? -1 : 1));
+  const queries = fc.tuple(
+    fc.constantFrom(...whole),
+    fc.integer({ min: 3, max: 18 }),
+    fc.nat(2),
+    fc.constantFrom("", "x"),
+  );
+  for (const [source, length, limit, slip] of fc.sample(queries, { seed, numRuns: 25 })) {
+    const key = [...`${slip}${keyOf(source)}abc`].slice(0, length).join("");
+    const startsNear = (found) =>
+      [-2, -1, 0, 1, 2].some(
+        (more) => plainEditDistance(key, [...keyOf(found)].slice(0, [...key].length + more).join("")) <= limit,
+      );
+    const words = await snapshot.completions(key, limit, everything(snapshot), 12);
+    expect(
+      words.map(({ spelling }) => spelling),
+      `${key} within ${limit}`,
+    ).toEqual(whole.filter(startsNear).slice(0, 12));
+  }
+});
+
 test("a word is found only through the rows in scope, and not through a file that was replaced", async () => {
   const root = tempTree({ "a.txt": "secret_name shared\n", "b.txt": "shared\n", "c.txt": "old_name\n" });
   const index = openIndex(root);

@@ -1,3 +1,4 @@
+import type { DefinitionsStatus } from "../../engine/status.ts";
 import type { IndexSummary } from "../../index/store/summary.ts";
 import { counted, grouped, sizeText } from "../amounts.ts";
 
@@ -8,7 +9,14 @@ export function contentsText({ files, binaryFiles, bytes }: IndexSummary): strin
   return `${counted(files, "file")}${binary}, ${sizeText(bytes)} of text`;
 }
 
-export function omissionLines({ omissions }: IndexSummary): string[] {
+export function definitionsText({ parsed, pending, withErrors }: DefinitionsStatus): string {
+  const errors = withErrors > 0 ? ` (${grouped(withErrors)} with syntax errors, near which some may be missing)` : "";
+  const rest =
+    pending > 0 ? `; ${grouped(pending)} more are parsed when a query needs them, or by \`dowse index\`` : "";
+  return `definitions of ${counted(parsed, "file")}${errors}${rest}`;
+}
+
+export function omissionLines({ omissions }: Pick<IndexSummary, "omissions">): string[] {
   const lines = omissions.slice(0, SHOWN_OMISSIONS).map(({ path, reason }) => `  left out ${path || "."}: ${reason}`);
   const more = omissions.length - lines.length;
   return more > 0 ? [...lines, `  and ${grouped(more)} more, which \`dowse status --json\` lists`] : lines;

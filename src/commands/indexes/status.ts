@@ -1,5 +1,5 @@
 import type { Dowse } from "../../engine/dowse.ts";
-import type { IndexStatus, TreeStatus } from "../../engine/upkeep.ts";
+import type { IndexStatus, TreeStatus } from "../../engine/status.ts";
 import { DowseError } from "../../model/errors.ts";
 import { ageText, counted, sizeText } from "../amounts.ts";
 import type { Command } from "../command.ts";
@@ -8,7 +8,7 @@ import type { FlagTable } from "../flags/flag.ts";
 import type { Io } from "../io.ts";
 import { withProgress } from "../progress.ts";
 import { jsonLine, printable } from "../search/terminal.ts";
-import { contentsText, omissionLines } from "./describe.ts";
+import { contentsText, definitionsText, omissionLines } from "./describe.ts";
 
 const flags = { json: { help: "Print JSON" } } as const satisfies FlagTable;
 
@@ -38,7 +38,9 @@ function statusLines({ directory, bytes, trees, damage }: IndexStatus): string[]
     `  ${contentsText(tree)}`,
     `  index of ${sizeText(bytes)}${shared}, stored ${ageText(Date.now() - Date.parse(tree.indexedAt))}`,
     `  ${WATCHERS[tree.watcher]}`,
+    `  ${definitionsText(tree.definitions)}`,
     ...omissionLines(tree),
+    ...omissionLines(tree.definitions),
   ]);
 }
 

@@ -17,48 +17,61 @@ import {
 } from "../segment/vocabulary.ts";
 import { BlockChoice, cluesOf, type KeyClues } from "./block-choice.ts";
 
-const ALIVE = WINDOW_BYTES + 1;
+const UNSETTLED = WINDOW_BYTES + 1;
 
 /**
  * Clues of which a key within `edits` fits at least one. The key is cut into one piece more than that, with a character
  * between pieces so that a swap spoils only one. Undefined if the pieces would be too short to tell anything.
  */
-function splitClues(chars: readonly string[], edits: number): KeyClues[] | undefined {
-  if (edits === 0) return [cluesOf([chars.join("")], true, true)];
+function splitClues(chars: readonly string[], edits: number, isWhole: boolean): KeyClues[] | undefined {
+  if (edits === 0) return [cluesOf([chars.join("")], true, isWhole)];
   // The first piece and the last are anchored, which is worth a character.
   const spare = chars.length - edits - (3 * (edits + 1) - 2);
   if (spare < -1) return undefined;
   const clues: KeyClues[] = [];
   for (let piece = 0, start = 0; piece <= edits; piece++) {
     const length = (piece === 0 || piece === edits ? 2 : 3) + Math.floor((spare + piece) / (edits + 1));
-    clues.push(cluesOf([chars.slice(start, start + length).join("")], piece === 0, piece === edits));
+    clues.push(cluesOf([chars.slice(start, start + length).join("")], piece === 0, piece === edits && isWhole));
     start += length + 1;
   }
   return clues;
 }
 
-/** Finds the words whose key is within some edits of a given one, in any segment. */
+/** A run of spellings by their size in bytes, both ends included. */
+export interface Sizes {
+  readonly least: number;
+  readonly most: number;
+}
+
+const WHOLE_WORDS: Sizes = { least: 0, most: LONG_WORD_BYTES - 1 };
+
+/** Finds, in any segment, the words whose key is within some edits of a given one, or with `completing` starts so. */
 export class WordLookup implements WordFilter {
   readonly #distance: EditDistance;
   readonly #clues: KeyClues[] | undefined;
   readonly #lengths: number;
   /** How many characters of its key the last word has at each of its bytes. */
   readonly #depths = new Uint8Array(WINDOW_BYTES + 1);
-  /** No word that shares this many bytes with the last is near enough. */
-  #deadAt = ALIVE;
+  readonly #sizes: Sizes;
+  readonly #isWhole: boolean;
+  /** Every word that shares this many bytes with the last has its verdict. */
+  #settledAt = UNSETTLED;
+  #verdict = false;
 
-  constructor(key: string, edits: number) {
+  constructor(key: string, edits: number, completing?: Sizes) {
     const chars = [...key];
     this.#distance = new EditDistance(key, edits);
-    this.#clues = splitClues(chars, edits);
-    this.#lengths = lengthMask(chars.length - edits, chars.length + edits);
+    this.#clues = splitClues(chars, edits, !completing);
+    this.#sizes = completing ?? WHOLE_WORDS;
+    this.#isWhole = !completing;
+    this.#lengths = lengthMask(chars.length - edits, completing?.most ?? chars.length + edits);
   }
 
   find(segment: Segment): { spelling: string; postings: Postings }[] {
     const words: { spelling: string; postings: Postings }[] = [];
     scanVocabulary(segment, this.#sift(segment, this.#blocks(segment)), this, (block, chosen) =>
       visitSpellings(block, chosen, (spelling, bit) => {
-        if (spelling.length >= LONG_WORD_BYTES) return;
+        if (spelling.length < this.#sizes.least || spelling.length > this.#sizes.most) return;
         const postings = new Postings(segment);
         postings.addWords(block, bit);
         words.push({ spelling: spelling.toString(), postings });
@@ -68,19 +81,21 @@ export class WordLookup implements WordFilter {
   }
 
   accepts(shared: number, bytes: Uint8Array, start: number, end: number): boolean {
-    if (shared >= this.#deadAt) return false;
+    if (shared >= this.#settledAt) return this.#verdict;
     const depths = this.#depths;
     let depth = depths[shared];
     for (let at = start; at < end; ) {
       const char = charAt(bytes, at);
       at += widthOf(bytes[at]);
-      if (!isJoiner(char) && !this.#distance.feed(depth++, foldChar(char))) {
-        this.#deadAt = shared + at - start;
-        return false;
+      const isDead = !isJoiner(char) && !this.#distance.feed(depth++, foldChar(char));
+      if (isDead || (!this.#isWhole && this.#distance.editsAt(depth) !== undefined)) {
+        this.#settledAt = shared + at - start;
+        this.#verdict = !isDead;
+        return this.#verdict;
       }
       depths[shared + at - start] = depth;
     }
-    this.#deadAt = ALIVE;
+    this.#settledAt = UNSETTLED;
     return this.#distance.editsAt(depth) !== undefined;
   }
 
@@ -105,7 +120,7 @@ export class WordLookup implements WordFilter {
       while (shared < most && fences[fence + shared] === fences[last + shared] && fences[last + shared] < 0x80)
         shared++;
       this.accepts(shared, fences, fence + shared, fence + fenceShared[block]);
-      if (this.#deadAt === ALIVE) blocks[count++] = block;
+      if (this.#settledAt === UNSETTLED || this.#verdict) blocks[count++] = block;
       last = fence;
       lastShared = fenceShared[block];
     }

@@ -1,17 +1,14 @@
 import type { Plan } from "../../model/plan.ts";
 import type { CandidateOptions, Lines, Passages, ReadOptions, Rows, Scope, Snapshot, Word } from "../../model/store.ts";
 import type { Pool } from "../../pool/pool.ts";
-import { EditDistance } from "../../text/edit-distance.ts";
-import { keyOf } from "../../text/words.ts";
 import { Narrowing } from "../lookup/narrowing.ts";
-import { WordLookup } from "../lookup/word-lookup.ts";
-import { NO_LINES, type Ranges } from "../postings/line-set.ts";
 import { omissionsOf, type RowTable } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { candidateFiles } from "./candidate-files.ts";
 import { Placement } from "./placement.ts";
 import { readLines } from "./read-lines.ts";
 import { linesOfRows, linesOfScope } from "./row-lines.ts";
+import { wordsCompleting, wordsNear } from "./words.ts";
 
 function rowsOf(placement: Placement, repository: Rows["repository"]): Rows {
   const { listing, kinds, partBounds } = placement.table;
@@ -53,26 +50,11 @@ export class SegmentSnapshot implements Snapshot {
   }
 
   async words(key: string, edits: number, scope: Scope): Promise<Word[]> {
-    const { segments, isUsed } = this.placement;
-    const lookup = new WordLookup(key, edits);
-    const found = new Map<string, Ranges[]>();
-    for (const [number, segment] of segments.entries()) {
-      if (!isUsed[number]) continue;
-      const everywhere = Uint32Array.of(0, segment.facts.lines);
-      for (const { spelling, postings } of lookup.find(segment)) {
-        const ranges = found.get(spelling) ?? segments.map(() => NO_LINES);
-        ranges[number] = postings.within(everywhere);
-        found.set(spelling, ranges);
-      }
-    }
-    const distance = new EditDistance(key, edits);
-    return Array.from(found, ([spelling, ranges]) => ({
-      spelling,
-      edits: distance.to(keyOf(spelling)) as number,
-      lines: linesOfRows(this.placement, ranges, scope),
-    }))
-      .filter(({ lines }) => lines.rows.length > 0)
-      .sort((a, b) => a.edits - b.edits || (a.spelling < b.spelling ? -1 : 1));
+    return wordsNear(this.placement, key, edits, scope);
+  }
+
+  async completions(key: string, edits: number, scope: Scope, count: number): Promise<Word[]> {
+    return wordsCompleting(this.placement, key, edits, scope, count);
   }
 
   async candidates(plan: Plan, scope: Scope, { unit, exact = false }: CandidateOptions = {}): Promise<Lines> {

@@ -5,7 +5,7 @@ import type { Directory } from "../files/directory.ts";
 import type { StoredFile } from "../files/stored-file.ts";
 import { NO_LINES } from "../postings/line-set.ts";
 import { Postings } from "../postings/postings.ts";
-import { readRowTable } from "../row-table.ts";
+import { readRowHashes, readRowTable } from "../row-table.ts";
 import { numbersFrom } from "../segment/numbers.ts";
 import { Segment } from "../segment/segment.ts";
 import { Placement } from "../snapshot/placement.ts";
@@ -27,14 +27,19 @@ export const verifySegmentTask: Task<StoredFile, void> = {
   },
 };
 
-/** Checks every checksum of an index, and that every row's text is there. Throws `damaged-index` at the first fault. */
-export async function verify(directory: Directory, pool: Pool, signal?: AbortSignal): Promise<void> {
+async function verify<Table>(
+  directory: Directory,
+  readTable: (file: StoredFile) => Table,
+  check: (table: Table, segments: readonly Segment[]) => unknown,
+  pool: Pool,
+  signal: AbortSignal | undefined,
+): Promise<void> {
   const { tables, segments } = readCommitted(directory, (manifest) => ({
-    tables: manifest.repositories.map(({ rows }) => readListed(directory, rows, readRowTable)),
+    tables: manifest.repositories.map(({ rows }) => readListed(directory, rows, readTable)),
     segments: openSegments(directory, manifest.segments, []),
   }));
   try {
-    for (const table of tables) new Placement(table, segments);
+    for (const table of tables) check(table, segments);
     const files = segments.map(({ file }) => file);
     const placeOf = ({ size }: StoredFile): Place => (size > 8 << 20 ? "away" : "here");
     await pool.collect(verifySegmentTask, files, { signal, placeOf });
@@ -42,3 +47,11 @@ export async function verify(directory: Directory, pool: Pool, signal?: AbortSig
     releaseAll(segments);
   }
 }
+
+/** Checks every checksum of an index, and that every row's text is there. Throws `damaged-index` at the first fault. */
+export const verifyText = (directory: Directory, pool: Pool, signal?: AbortSignal): Promise<void> =>
+  verify(directory, readRowTable, (table, segments) => new Placement(table, segments), pool, signal);
+
+/** The same for outlines, of which any may be missing. */
+export const verifyOutlines = (directory: Directory, pool: Pool, signal?: AbortSignal): Promise<void> =>
+  verify(directory, readRowHashes, () => {}, pool, signal);

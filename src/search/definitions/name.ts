@@ -7,16 +7,15 @@ export interface Name {
   readonly qualifier?: string;
 }
 
-/** The ways to read what was typed, the most literal first: `a.b` may be a name in make or SQL, and `#x` is stored as `x`. */
+/** The ways to read what was typed, the most literal first: `a.b` may be one name, in make or SQL. */
 export function readingsOf(typed: string): Name[] {
   const text = typed.trim();
-  const bare = text.replace(/(?<!operator)\s*\(\s*\)?$/, "");
-  const [, path, last] = /^(.*?\w[)>]*)(?:\.|::|#|->|\\)([^.:#\\]+)$/u.exec(bare.replace(/<[^<>]*>/g, "")) ?? [];
-  const qualifier = path && /([^\s.:#\\(*&>]+)\)?$/.exec(path)?.[1];
-  const names = [{ text }, { text: bare }, ...(qualifier ? [{ text: last, qualifier }] : [])];
-  const plain = names.flatMap((name) => [name, { ...name, text: name.text.replace(/^(?:[#$:]|@@?)(?=.)/, "") }]);
-  return plain.filter((name, i) => name.text && plain.findIndex((other) => other.text === name.text) === i);
+  const bare = text.replace(/(?<!operator ?)\s*\(\s*\)?$/, "") || text;
+  const parts = /^(?:.*[\s.:#\\(*&>])?([^\s.:#\\(*&>]+?)\)?(?:\.|::|#|->|\\)([^.:#\\]+)$/u.exec(
+    bare.replace(/<[^<>]*>(?=[.:])/g, ""),
+  );
+  return parts ? [{ text: bare }, { text: parts[2], qualifier: parts[1] }] : [{ text: bare }];
 }
 
-/** What all styles of a name share, spaces and marks such as Ruby's `!` left out. */
+/** What all styles of a name share, with spaces, sigils and marks such as Ruby's `!` left out. */
 export const nameKeyOf = (name: string): string => keyOf(name.replace(/[^\p{Alphabetic}\p{M}\p{Nd}\p{Pc}]/gu, ""));

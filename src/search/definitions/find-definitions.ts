@@ -1,0 +1,63 @@
+import type { Page, Snippet } from "../../model/page.ts";
+import type { View } from "../../model/view.ts";
+import { eachLine, linesFrom } from "../line-sets.ts";
+import { prominenceOf } from "./kinds.ts";
+import { correctionsOf, type NameOptions, namePage, sinkOf } from "./name-page.ts";
+import { nameSnippet } from "./name-snippet.ts";
+import { OutlineLookup } from "./outlines.ts";
+import { type Resolved, Resolver } from "./resolve.ts";
+
+async function snippetsOf(
+  view: View,
+  byRow: ReadonlyMap<number, readonly Resolved[]>,
+  signal?: AbortSignal,
+): Promise<Map<number, Snippet[]>> {
+  const wanted = new Map(
+    Array.from(byRow, ([row, found]) => [row, [...new Set(found.map(({ definition }) => definition.line))]]),
+  );
+  const texts = new Map<string, Buffer>();
+  for await (const batch of view.snapshot.read(linesFrom(wanted), { signal })) {
+    eachLine(batch, (row, line, bytes) => texts.set(`${row} ${line}`, bytes));
+  }
+  const snippetOf = ({ row, definition }: Resolved): Snippet => {
+    const { line, name, column } = definition;
+    return { ...nameSnippet(line, texts.get(`${row} ${line}`) as Buffer, name, [column - 1]), defines: definition };
+  };
+  return new Map(Array.from(byRow, ([row, found]) => [row, found.map(snippetOf)]));
+}
+
+/** A page of the files that define a name, or else the nearest names that are defined. */
+export async function findDefinitions(view: View, typed: string, options: NameOptions = {}): Promise<Page> {
+  const outlines = new OutlineLookup(view, options.signal);
+  const found = await new Resolver(view, outlines).resolve(typed, options.exact ?? false);
+  const byRow = new Map<number, Resolved[]>();
+  found.sort(
+    (a, b) =>
+      a.edits - b.edits ||
+      prominenceOf(b.definition) - prominenceOf(a.definition) ||
+      a.definition.line - b.definition.line,
+  );
+  for (const one of found)
+    byRow
+      .set(one.row, byRow.get(one.row) ?? [])
+      .get(one.row)
+      ?.push(one);
+  const rankOf = ({ row, edits, definition }: Resolved): number[] => [
+    edits,
+    sinkOf(view, row),
+    -prominenceOf(definition),
+  ];
+  return namePage(
+    view,
+    {
+      question: "def",
+      typed,
+      match: found[0]?.match ?? "word",
+      corrections: correctionsOf(typed, found),
+      omissions: (await outlines.faults(view.scope)).omissions,
+      ranks: new Map(Array.from(byRow, ([row, [best]]) => [row, rankOf(best)])),
+      snippetsOf: (rows) => snippetsOf(view, new Map(rows.map((row) => [row, byRow.get(row) ?? []])), options.signal),
+    },
+    options,
+  );
+}

@@ -1,0 +1,80 @@
+// The page of `def` and of `refs`.
+import type { Correction, Hit, MatchKind, Omission, Page, Snippet } from "../../model/page.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import { countOf, omissionsOf } from "../page.ts";
+import { cursorFor, offsetOf } from "../ranked/page/cursor.ts";
+import { facetsOf } from "../ranked/page/facets.ts";
+import { pathTableOf } from "../ranked/paths/path-table.ts";
+import { traitsOfContent } from "../ranked/paths/traits.ts";
+import type { Resolved } from "./resolve.ts";
+
+export interface NameOptions extends Pick<CallOptions, "signal"> {
+  /** The most files on the page. Default: 0, for all. */
+  readonly limit?: number;
+  /** The `next` of the previous page of the same question. */
+  readonly cursor?: string | null;
+  /** No other styles and no nearest names. */
+  readonly exact?: boolean;
+}
+
+export interface Answer {
+  /** What was asked of the name. */
+  readonly question: string;
+  readonly typed: string;
+  readonly match: MatchKind;
+  readonly corrections: readonly Correction[];
+  readonly omissions: readonly Omission[];
+  /** The files found, each with numbers by which it is ordered, the lower first. */
+  readonly ranks: ReadonlyMap<number, readonly number[]>;
+  snippetsOf(rows: readonly number[]): Promise<ReadonlyMap<number, readonly Snippet[]>>;
+}
+
+/** 1 for a test, or a vendored, generated or minified file. */
+export function sinkOf(view: View, row: number): number {
+  return Number((pathTableOf(view).traits.at(row) | traitsOfContent(view.snapshot.rows, row)) !== 0);
+}
+
+export function correctionsOf(term: string, found: readonly Resolved[]): Correction[] {
+  const byWord = new Map<string, { edits: number; rows: Set<number> }>();
+  for (const { correction, edits, row } of found) {
+    if (correction)
+      byWord.set(correction, { edits, rows: (byWord.get(correction)?.rows ?? new Set<number>()).add(row) });
+  }
+  return Array.from(byWord, ([word, { edits, rows }]) => ({ term, word, edits, files: rows.size })).sort(
+    (a, b) => a.edits - b.edits || b.files - a.files || (a.word < b.word ? -1 : 1),
+  );
+}
+
+export async function namePage(view: View, answer: Answer, { limit = 0, cursor, exact }: NameOptions): Promise<Page> {
+  const { typed, match, ranks } = answer;
+  const question = JSON.stringify([answer.question, typed, view.root, view.prefix, !!exact]);
+  const start = cursor ? offsetOf(question, cursor) : 0;
+  const end = start + countOf("limit", limit);
+  const ordered = [...ranks].sort(
+    ([a, first], [b, second]) => first.reduce((order, rank, i) => order || rank - second[i], 0) || a - b,
+  );
+  const rows = ordered.slice(start, end).map(([row]) => row);
+  const snippets = await answer.snippetsOf(rows);
+  const paths = pathTableOf(view);
+  const hits = rows.map(
+    (row): Hit => ({
+      repo: view.snapshot.rows.repository(row),
+      path: paths.pathOf(row),
+      language: paths.language.at(row),
+      match,
+      snippets: snippets.get(row) ?? [],
+    }),
+  );
+  return {
+    query: typed,
+    total:
+      match === "typo"
+        ? { direct: 0, typo: ranks.size }
+        : { direct: ranks.size, typo: ranks.size > 0 || exact ? null : 0 },
+    corrections: answer.corrections,
+    hits,
+    facets: facetsOf(view.snapshot.rows, paths, Uint32Array.from(ranks.keys()).sort()),
+    omissions: [...omissionsOf(view), ...answer.omissions],
+    next: end < ranks.size ? cursorFor(question, end) : null,
+  };
+}

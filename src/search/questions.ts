@@ -1,0 +1,6 @@
+// The calls that answer from a view with more than lines. The engine loads them together, when the first is made.
+export { findDefinitions } from "./definitions/find-definitions.ts";
+export { findReferences } from "./definitions/find-references.ts";
+export { outlineOf } from "./definitions/outline.ts";
+export { findFiles, search } from "./ranked/search.ts";
+export { suggest } from "./suggest/suggest.ts";

@@ -1,0 +1,107 @@
+import type { View } from "../../model/view.ts";
+import { CHOICES } from "../../query/query.ts";
+import { FIELDS } from "../../query/tokens.ts";
+import { EditDistance } from "../../text/edit-distance.ts";
+import { keyOf } from "../../text/words.ts";
+import { pathTableOf } from "../ranked/paths/path-table.ts";
+import { organizationOf } from "../ranked/paths/traits.ts";
+import { includes } from "../scopes.ts";
+import { nameSuggestions } from "./names.ts";
+import { pathsStartingWith } from "./paths.ts";
+import { asTerm, bestFirst, type Suggestion } from "./suggestion.ts";
+
+/** A shorter prefix is far more often the start of a name. */
+const MIN_FIELD_PREFIX = 2;
+
+/** The filters whose names start with a prefix. */
+export function fieldSuggestions(prefix: string): Suggestion[] {
+  const fields = prefix.length < MIN_FIELD_PREFIX ? [] : [...new Set(FIELDS.values())];
+  return fields
+    .filter((field) => field.startsWith(prefix))
+    .map((field) => ({ kind: "filter", text: `${field}:`, edits: 0 }));
+}
+
+type Counts = Map<string, number | undefined>;
+
+/** How many rows in scope have each value of a column. */
+function countsOf({ scope }: View, valueAt: (row: number) => string | null): Counts {
+  const counts = new Map<string, number>();
+  for (let row = scope.start; row < scope.end; row++) {
+    const value = includes(scope, row) ? valueAt(row) : null;
+    if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
+  }
+  return counts;
+}
+
+/** Each path up to the end of the component that is being typed. */
+function nextComponents(view: View, prefix: string): Counts {
+  const depth = prefix.split("/").length;
+  const { paths } = pathTableOf(view);
+  let last = "\0";
+  return countsOf(view, (row) => {
+    const path = paths.names[row - paths.firstRow];
+    if (last.endsWith("/") && path.startsWith(last)) return last;
+    const parts = path.split("/", depth + 1);
+    last = parts.length > depth ? `${parts.slice(0, depth).join("/")}/` : path;
+    return last;
+  });
+}
+
+function fileNames(view: View, prefix: string, edits: number): Counts {
+  const counts = new Map<string, number>();
+  for (const path of pathsStartingWith(view, prefix, edits)) {
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  return counts;
+}
+
+function valuesOf(view: View, field: string | undefined, prefix: string, edits: number): Counts {
+  const { rows } = view.snapshot;
+  switch (field) {
+    case "lang": {
+      const { language } = pathTableOf(view);
+      const counts = countsOf(view, (row) => language.at(row));
+      return new Map(Array.from(counts, ([name, files]) => [name.toLowerCase().replaceAll(" ", "-"), files]));
+    }
+    case "repo":
+      return countsOf(view, (row) => rows.repository(row));
+    case "org":
+      return countsOf(view, (row) => organizationOf(rows.repository(row)));
+    case "path":
+      return nextComponents(view, prefix);
+    case "filename":
+      return fileNames(view, prefix, edits);
+    case "is":
+    case "in":
+    case "case":
+    case "type":
+      return new Map(CHOICES[field].map((value) => [value, undefined]));
+    default:
+      return new Map();
+  }
+}
+
+/** The values of a filter that start with a prefix after so many edits. `typedField` may be any of the filter's names. */
+export async function valueSuggestions(
+  view: View,
+  typedField: string,
+  prefix: string,
+  edits: number,
+  limit: number,
+  signal?: AbortSignal,
+): Promise<Suggestion[]> {
+  const field = FIELDS.get(typedField);
+  if (field === "sym" || field === "content") {
+    const names = await nameSuggestions(view, prefix, edits, limit, signal);
+    return names
+      .filter(({ defines }) => defines || field === "content")
+      .map((name) => ({ ...name, text: `${typedField}:${name.text}` }));
+  }
+  const distance = new EditDistance(keyOf(prefix), edits);
+  return [...valuesOf(view, field, prefix, edits)]
+    .filter(([value]) => distance.toStartOf(keyOf(value)) === edits)
+    .map(([value, files]): Suggestion => ({ kind: "filter", text: `${typedField}:${asTerm(value)}`, edits, files }))
+    .sort(bestFirst)
+    .slice(0, limit);
+}

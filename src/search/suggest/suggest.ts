@@ -1,0 +1,60 @@
+import { DowseError } from "../../model/errors.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import { fieldSuggestions, valueSuggestions } from "./filters.ts";
+import { nameSuggestions } from "./names.ts";
+import { pathSuggestions } from "./paths.ts";
+import { prefixEditsOf, type Suggestion } from "./suggestion.ts";
+
+export type { Suggestion };
+
+const DEFAULT_LIMIT = 10;
+/** One typo is tried when fewer than this start as typed, and two only when nothing else does. */
+const FEW = 3;
+const MAX_LIMIT = 100;
+/** Nothing that can be suggested starts with more. */
+const MAX_PREFIX_CHARS = 250;
+
+export interface SuggestOptions extends Pick<CallOptions, "signal"> {
+  /** From 1 to 100. Default: 10. */
+  readonly limit?: number;
+}
+
+/** Filters first, then names and paths. Paths get up to a third of the places while there are names for the rest. */
+async function termSuggestions(
+  view: View,
+  prefix: string,
+  edits: number,
+  limit: number,
+  signal?: AbortSignal,
+): Promise<Suggestion[]> {
+  const fields = edits === 0 ? fieldSuggestions(prefix) : [];
+  const names = await nameSuggestions(view, prefix, edits, limit, signal);
+  const paths = pathSuggestions(view, prefix, edits, limit);
+  const room = Math.max(0, limit - fields.length);
+  return [...fields, ...names.slice(0, room - Math.min(paths.length, Math.floor(room / 3))), ...paths];
+}
+
+/** Ways to finish the last term of a query that is being typed, best first. */
+export async function suggest(
+  view: View,
+  typed: string,
+  { limit = DEFAULT_LIMIT, signal }: SuggestOptions = {},
+): Promise<Suggestion[]> {
+  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) {
+    throw new DowseError("bad-argument", `limit must be a whole number from 1 to ${MAX_LIMIT}, not ${limit}`);
+  }
+  const term = typed
+    .slice(-MAX_PREFIX_CHARS - 1)
+    .split(/\s/)
+    .at(-1) as string;
+  const [, lead, field, prefix] = /^([(-]*)(?:([a-z]+):(?!:))?(.*)$/s.exec(term) as string[];
+  if (term.length > MAX_PREFIX_CHARS || (prefix === "" && !field)) return [];
+  const found: Suggestion[] = [];
+  for (let edits = 0; edits <= prefixEditsOf(prefix) && found.length < (edits === 1 ? FEW : 1); edits++) {
+    const more = field
+      ? valueSuggestions(view, field, prefix, edits, limit, signal)
+      : termSuggestions(view, prefix, edits, limit, signal);
+    found.push(...(await more));
+  }
+  return found.slice(0, limit).map((suggestion) => ({ ...suggestion, text: lead + suggestion.text }));
+}
