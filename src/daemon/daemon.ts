@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, rmSync, watch } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { dispatch, engineCommands, loadAll } from "../commands/dispatch.ts";
@@ -57,17 +57,25 @@ export async function runDaemon({ home, roots, onListening }: DaemonOptions): Pr
   await once(server, "listening");
   chmodSync(name, 0o600);
   process.on("SIGTERM", stop).on("SIGINT", stop);
+  const hasSocket = (): boolean => existsSync(join(directory, name));
   const look = (): void => {
-    if (!existsSync(join(directory, name)) || (running === 0 && performance.now() - idleSince > idleMs)) stop();
+    if (!hasSocket() || (running === 0 && performance.now() - idleSince > idleMs)) stop();
   };
   const timer = setInterval(look, Math.min(LOOK_EVERY_MS, idleMs));
+  try {
+    // Work in the background would bring a deleted home back before the next look.
+    watch(name, look).on("error", () => {});
+  } catch {
+    // Out of watches, the timer must do.
+  }
   onListening();
   warmUp(dowse, roots).catch(() => {});
 
   await once(ending.signal, "abort");
   clearInterval(timer);
+  // With its home gone there is nothing to store into, and storing would bring it back.
+  if (!hasSocket()) return;
   server.close();
   rmSync(lock, { force: true });
-  // With its home gone there is nothing to store into, and storing would bring it back.
-  if (existsSync(directory)) await dowse.close();
+  await dowse.close();
 }
