@@ -74,12 +74,20 @@ export class Dowse {
 
   /** A page of the files that match a query, best first. Indexes the directory on first use. */
   search(query: string, options: SearchOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(options, ({ search }, view) => search(view, query, options));
+    return this.#ask(
+      options,
+      ({ search }, view) => search(view, query, options),
+      ({ checkedQuery }) => checkedQuery(query, false),
+    );
   }
 
   /** The files whose paths match a query, best first. Indexes the directory on first use. */
   files(query = "", options: FilesOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(options, ({ findFiles }, view) => findFiles(view, query, options));
+    return this.#ask(
+      options,
+      ({ findFiles }, view) => findFiles(view, query, options),
+      ({ checkedQuery }) => checkedQuery(query, true),
+    );
   }
 
   /** Where a name such as `parse` or `Parser.parse` is defined. If it is not, where the nearest names are. */
@@ -161,10 +169,15 @@ export class Dowse {
     signal?.throwIfAborted();
   }
 
-  async #ask<T>(options: DirectoryOptions, ask: (questions: Questions, view: View) => Promise<T>): Promise<T> {
+  async #ask<T>(
+    options: DirectoryOptions,
+    ask: (questions: Questions, view: View) => Promise<T>,
+    check?: (questions: Questions) => unknown,
+  ): Promise<T> {
     this.#begin(options);
     this.#questions ??= import("../search/questions.ts");
     const questions = await this.#questions;
+    check?.(questions);
     const view = await this.#trees.view(options.dir ?? ".", options);
     try {
       return await ask(questions, view);

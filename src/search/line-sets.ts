@@ -71,6 +71,26 @@ export function spanningLines(spans: Iterable<readonly [row: number, from: numbe
 export const sameLines = (rows: Uint32Array, from: number, to: number): Lines =>
   spanningLines(Array.from(rows, (row) => [row, from, to] as const));
 
+/** Of each row that is wanted, its lines from one position among them up to another, counted from 0. */
+export function sliceOfEach(
+  { rows, bounds, ranges }: Lines,
+  from: number,
+  to: number,
+  isWanted: (row: number) => boolean,
+): Lines {
+  const collector = new LineCollector();
+  for (let i = 0; i < rows.length; i++) {
+    if (!isWanted(rows[i])) continue;
+    for (let at = bounds[i], passed = 0; at < bounds[i + 1] && passed < to; at += 2) {
+      const start = ranges[at] + Math.max(0, from - passed);
+      const end = Math.min(ranges[at + 1], ranges[at] + to - passed);
+      if (start < end) collector.add(rows[i], start, end);
+      passed += ranges[at + 1] - ranges[at];
+    }
+  }
+  return collector.finish();
+}
+
 /** Visits each line of a batch, without its line end, and with its offset in its file. */
 export function eachLine(
   batch: Passages,

@@ -2,5 +2,5 @@
 export { findDefinitions } from "./definitions/find-definitions.ts";
 export { findReferences } from "./definitions/find-references.ts";
 export { outlineOf } from "./definitions/outline.ts";
-export { findFiles, search } from "./ranked/search.ts";
+export { checkedQuery, findFiles, search } from "./ranked/search.ts";
 export { suggest } from "./suggest/suggest.ts";

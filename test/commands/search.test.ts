@@ -89,3 +89,11 @@ test("files lists all paths, or the best first", async () => {
   expect((await run(["files", "laod", "lang:py"])).out).toBe("src/load.py\n");
   expect((await run(["files", "import"])).status).toBe(1);
 });
+
+test("a terminal is told what a line defines or lies in, and a pipe is not", async () => {
+  const run = await runner({ "a.py": "def load():\n  pass\ndef main():\n  load()\n  load()\n" });
+  expect((await run(["search", "load"], plainTerminal)).out).toBe(
+    "a.py\n  1  def load():  (defines function)\n  4  load()  in function main\n  5  load()\n",
+  );
+  expect((await run(["search", "load"])).out).toBe("a.py:1:5:def load():\na.py:4:3:  load()\na.py:5:3:  load()\n");
+});

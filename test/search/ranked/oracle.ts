@@ -75,14 +75,26 @@ function joinedKinds(parts, at, text) {
   return kinds;
 }
 
+/** Python, line by line: the text that lies in a region, given that a line has one comment or string at most. */
+function regionOf(content, region) {
+  const pattern = { code: /^[^#"\n]*/gm, comment: /#.*/g, string: /".*"/g }[region];
+  return (content.match(pattern) ?? []).join("\n");
+}
+
+function symbolKind(node, content, isExact) {
+  const names = Array.from(content.matchAll(/^def (\w+)/gm), ([, name]) => name);
+  return best(names.map((name) => kindOf(node, "", name, isExact)).filter((kind) => kind !== "typo"));
+}
+
 /** How a file matches: one of the five ways, or "none". */
-export function kindOf(node, path, content, isExact) {
-  const text = `${path}\n${content}`;
-  const of = (part) => kindOf(part, path, content, isExact);
+export function kindOf(node, path, content, isExact, region) {
+  const text = region ? regionOf(content, region) : `${path}\n${content}`;
+  const of = (part) => kindOf(part, path, content, isExact, region);
+  if (node.sym) return symbolKind(node.sym, content, isExact);
   if (node.path) return path.toLowerCase().includes(node.path) ? "word" : "none";
   if (node.regex) return text.split("\n").some((line) => new RegExp(node.regex, "i").test(line)) ? "word" : "none";
   if (node.phrase) return literalKind(node.phrase, text);
-  if (node.not) return kindOf(node.not, path, content, true) === "none" ? "word" : "none";
+  if (node.not) return kindOf(node.not, path, content, true, region) === "none" ? "word" : "none";
   if (node.or) return best(node.or.map(of));
   if (node.and)
     return worst(node.and.map((part, i) => best([of(part), ...(isExact ? [] : joinedKinds(node.and, i, text))])));
@@ -90,6 +102,7 @@ export function kindOf(node, path, content, isExact) {
 }
 
 export function typed(node) {
+  if (node.sym) return `sym:${typed(node.sym)}`;
   if (node.path) return `path:${node.path}`;
   if (node.regex) return `/${node.regex}/`;
   if (node.phrase) return `"${node.phrase}"`;

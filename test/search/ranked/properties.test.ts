@@ -24,7 +24,9 @@ const tree = fc
 
 const leaf = fc.oneof(
   { weight: 8, arbitrary: fc.record({ bare: name }) },
-  fc.record({ bare: fc.constantFrom("id.", "parse.config", "form->", "fig", "c/f", "g.go") }),
+  fc.record({
+    bare: fc.constantFrom("id.", "parse.config", "form->", "fig", "c/f", "g.go", "g-", "d.", "g", "m"),
+  }),
   fc.record({ phrase: fc.constantFrom("parse config", "form", "id(", "g f") }),
   fc.record({ regex: fc.constantFrom("^par.e", "f(or|ro)m$", "g_?i") }),
   fc.record({ path: fc.constantFrom("src/", ".go", "config") }),
@@ -96,4 +98,53 @@ test.each([1, 2, 3, 4])("whole queries agree with reading every file (tree %i)",
       .sort((a, b) => a.edits - b.edits);
     expect((await search(term, { limit: 0 })).corrections).toEqual(expected.slice(0, 10));
   }
+});
+
+const identifier = fc.constantFrom(...NAMES.filter((name) => !name.includes("-") && name !== "from"));
+const statement = fc
+  .tuple(identifier, name, fc.nat(4))
+  .map(
+    ([id, word, form]) =>
+      [
+        `def ${id}(): pass`,
+        `def ${id}(): pass # ${word}`,
+        `${id}("é ${word}")`,
+        `${id}() # é ${word}`,
+        `# ${id} ${word}`,
+      ][form],
+  );
+const program = fc.array(statement, { maxLength: 4 }).map((lines) => lines.join("\n"));
+const symbol = fc.record({
+  sym: fc.oneof(
+    fc.record({ bare: name }),
+    fc.record({ phrase: name }),
+    fc.record({ regex: fc.constantFrom("^par.e$", "g_?i", "^.{2}$") }),
+  ),
+});
+const inText = fc.oneof(
+  { weight: 4, arbitrary: fc.record({ bare: name }) },
+  fc.record({ bare: fc.constantFrom("g", "fig") }),
+  fc.record({ regex: fc.constantFrom("par.e", "g_?i") }),
+);
+
+test.each([1, 2])("sym: and in: agree with reading every file (tree %i)", async (seed) => {
+  const programs = fc.sample(program, { seed, numRuns: 30 });
+  const files = Object.fromEntries(programs.map((text, i) => [`${NAMES[i % NAMES.length]}${i}.py`, text]));
+  const { search } = await searcher(files);
+  const part = fc.oneof(symbol, inText);
+  const property = fc.asyncProperty(
+    allOf(fc.oneof({ weight: 4, arbitrary: part }, fc.record({ not: part }))).filter(({ and }) =>
+      and.some((part) => !part.not),
+    ),
+    fc.constantFrom(undefined, "code", "comment", "string"),
+    fc.constantFrom(false, false, true),
+    async (node, region, exact) => {
+      const kinds = Object.entries(files).map(([path, text]) => [path, kindOf(node, path, text, exact, region)]);
+      const { hits } = await search(`${typed(node)} ${region ? `in:${region}` : ""}`, { exact, limit: 0 });
+      expect(hits.map(({ path, match }) => [path, match]).sort()).toEqual(
+        kinds.filter(([, kind]) => kind !== "none").sort(),
+      );
+    },
+  );
+  await fc.assert(property, { seed, numRuns: 150 });
 });

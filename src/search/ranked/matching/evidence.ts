@@ -1,5 +1,5 @@
 import type { Lines } from "../../../model/store.ts";
-import type { Choice, Term } from "../../../query/query.ts";
+import { type Choice, leavesOf, type Query, type Term } from "../../../query/query.ts";
 import { allowedEdits } from "../../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
 import { indexOfRow } from "../../line-sets.ts";
@@ -23,6 +23,19 @@ export interface Manner {
   readonly isPathOnly: boolean;
   /** Whether `in:` keeps terms to one kind of region. */
   readonly isConfined: boolean;
+  /** Whether any term is text other than a scrap of punctuation. */
+  readonly hasWords: boolean;
+}
+
+const isScrap = ({ form, text }: Term): boolean =>
+  form === "bare" && text.length <= 2 && /[!-,./:-@[-^`{-~]/.test(text);
+
+export function mannerOf({ condition, settings }: Query, isExact: boolean, isPathOnly: boolean): Manner {
+  const hasWords = leavesOf(condition).some(
+    ({ leaf, isExcluded }) =>
+      !isExcluded && leaf.kind === "term" && leaf.form !== "regex" && !leaf.isContentOnly && !isScrap(leaf),
+  );
+  return { casing: settings.case ?? "no", isExact, isPathOnly, isConfined: settings.in !== undefined, hasWords };
 }
 
 const REGEX_CASES = { yes: "sensitive", no: "insensitive", auto: "smart" } as const;
@@ -42,6 +55,8 @@ export class Evidence {
   readonly isStrict: boolean;
   /** Empty unless the term is a name. */
   readonly key: string;
+  /** A scrap of punctuation such as `=` or `0;` beside other text, which is on too many lines to say much about any. */
+  readonly isMinor: boolean;
   readonly allowsStyles: boolean;
   readonly allowedEdits: number;
 
@@ -56,10 +71,17 @@ export class Evidence {
   readonly pathWords: { readonly spelling: string; readonly rows: Uint32Array }[] = [];
   /** How many rows match. */
   matches = 0;
+  /** Whether only the lines that hold it as a name are all known, and of others enough to tell which rows match. */
+  isSketched = false;
   /** Per row, the names of the definitions that the term was found by. */
   readonly #definedNames = new Map<number, Set<string>>();
 
-  constructor(term: Term, isExcluded: boolean, { casing, isExact, isPathOnly, isConfined }: Manner, size: number) {
+  constructor(
+    term: Term,
+    isExcluded: boolean,
+    { casing, isExact, isPathOnly, isConfined, hasWords }: Manner,
+    size: number,
+  ) {
     const { form, text, isContentOnly } = term;
     const isSensitive = casing === "yes" || (casing === "auto" && foldCase(text) !== text);
     this.term = term;
@@ -69,6 +91,7 @@ export class Evidence {
     this.searchesPaths = !isContentOnly && !(isConfined && this.searchesContent);
     this.isStrict = form !== "bare" || isSensitive || isExact || isExcluded;
     this.key = this.needle instanceof Literal && this.needle.isName ? keyOf(text) : "";
+    this.isMinor = hasWords && isScrap(term);
     this.allowsStyles = this.key !== "" && !this.isStrict;
     this.allowedEdits = this.allowsStyles && !isContentOnly ? allowedEdits(this.key) : 0;
     this.coverage = new Coverage(size);

@@ -1,9 +1,9 @@
 import { EXACT_FRAGMENT_CHARS } from "../../../model/plan.ts";
-import type { Scope, Snapshot } from "../../../model/store.ts";
+import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
 import { planOf } from "../../../query/plan/planner.ts";
 import { casesOf, codePoints, foldCase, keyOf } from "../../../text/words.ts";
-import { LineCollector } from "../../line-sets.ts";
-import { includes } from "../../scopes.ts";
+import { LineCollector, sliceOfEach, spanningLines } from "../../line-sets.ts";
+import { below, includes, rowsOf } from "../../scopes.ts";
 import type { PathTable } from "../paths/path-table.ts";
 import type { Confinement } from "./confinement.ts";
 import type { Evidence } from "./evidence.ts";
@@ -20,6 +20,11 @@ export const SHORT_NAME_CHARS = 2;
 /** The share of a tree's files, and the bytes per file of the tree, that take about as long to read as its vocabulary to search. */
 const READABLE_SHARE = 1 / 8;
 const READABLE_BYTES_PER_ROW = { short: 2000, long: 100 } as const;
+
+/** One character is part of most words, so reading is quicker for more files. Few are read far before they show it. */
+const SKETCHABLE_SHARE = 1 / 4;
+/** How many of a file's lines have been read after each round of a sketch. */
+const SKETCH_ENDS = [32, 400, Number.POSITIVE_INFINITY];
 
 /** A word that stood in for a term, or for neighbours together. It is listed once for content and once for paths. */
 export interface Respelling {
@@ -86,6 +91,12 @@ export class Lookup {
     );
   }
 
+  /** Finds the lines that a sketch passed over, in these rows. */
+  async complete(evidence: Evidence, rows: readonly number[]): Promise<void> {
+    const holding = Uint32Array.from(rows.filter((row) => evidence.inContent[row] !== Level.none)).sort();
+    await this.#read(evidence, this.#wholeFiles(holding));
+  }
+
   async #words(terms: readonly Evidence[], key: string, limit: number, scope: Scope, judge: Judge): Promise<void> {
     this.#signal?.throwIfAborted();
     const isJoined = terms.length > 1;
@@ -108,12 +119,12 @@ export class Lookup {
       const level = judge(spelling, edits);
       // Paths that hold the term's own text were found by it.
       if (level === Level.none || level > Level.style) continue;
-      const [named, below] = [files, directories].map((rows) => rows.filter((row) => includes(scope, row)));
-      const rows = new Uint32Array(named.concat(below)).sort();
+      const [named, nested] = [files, directories].map((rows) => rows.filter((row) => includes(scope, row)));
+      const rows = new Uint32Array(named.concat(nested)).sort();
       for (const term of terms) {
         term.pathWords.push({ spelling, rows });
         for (const row of named) term.addPath(row, level, true);
-        for (const row of below) term.addPath(row, level, false);
+        for (const row of nested) term.addPath(row, level, false);
       }
       note(spelling, edits, level, rows);
     }
@@ -124,10 +135,39 @@ export class Lookup {
     const chars = codePoints(literal.text).map((char) =>
       (literal.isSensitive ? [char] : casesOf(char)).flatMap((one) => [one, one]),
     );
+    const readable = this.#readableFor(evidence, scope, chars.length);
+    if (readable) return this.#sketch(evidence, readable);
     if (this.#confinement || chars.length > EXACT_FRAGMENT_CHARS || this.#isQuickerToRead(scope, chars.length))
       return this.#scan(evidence, scope);
     const plan = { kind: "fragment", chars, startsWord: false, endsWord: false } as const;
     evidence.addLines({ level: Level.part, lines: await this.#snapshot.candidates(plan, scope, { exact: true }) });
+  }
+
+  /** The files that lack a short name as a word, if they are few enough to read. */
+  #readableFor(evidence: Evidence, scope: Scope, termLength: number): Lines | undefined {
+    if (termLength > SHORT_NAME_CHARS || this.#confinement) return undefined;
+    const lacking = below(scope, evidence.inContent, Level.part);
+    const rows = rowsOf(lacking.mask as Uint8Array);
+    const isFew = termLength === 1 && rows.length <= SKETCHABLE_SHARE * this.#snapshot.rows.paths.length;
+    return isFew || this.#isQuickerToRead(lacking, termLength) ? this.#wholeFiles(rows) : undefined;
+  }
+
+  /** Reads each row's candidates just until its level is known. */
+  async #sketch(evidence: Evidence, candidates: Lines): Promise<void> {
+    evidence.isSketched = true;
+    const enough = evidence.isMinor && !evidence.isExcluded ? Level.word : Level.part;
+    let from = 0;
+    for (const to of SKETCH_ENDS) {
+      await this.#read(
+        evidence,
+        sliceOfEach(candidates, from, to, (row) => evidence.inContent[row] < enough),
+      );
+      from = to;
+    }
+  }
+
+  #wholeFiles(rows: Uint32Array): Lines {
+    return spanningLines(Array.from(rows, (row) => [row, 1, this.#snapshot.rows.lineCount(row) + 1] as const));
   }
 
   /** Searching the vocabulary costs the same however few files the other terms and the filters have left. */
@@ -145,8 +185,15 @@ export class Lookup {
 
   /** Reads every line that may match. */
   async #scan(evidence: Evidence, scope: Scope): Promise<void> {
+    const candidates = await this.#snapshot.candidates(planOf(evidence.needle.matcher), scope);
+    return evidence.isMinor && !this.#confinement
+      ? this.#sketch(evidence, candidates)
+      : this.#read(evidence, candidates);
+  }
+
+  async #read(evidence: Evidence, candidates: Lines): Promise<void> {
     const { needle } = evidence;
-    const candidates = await this.#snapshot.candidates(planOf(needle.matcher), scope);
+    if (candidates.rows.length === 0) return;
     if (this.#confinement) {
       const byLevel = await this.#confinement.linesByLevel(candidates, needle);
       for (const [level, lines] of byLevel.entries()) evidence.addLines({ level, lines });

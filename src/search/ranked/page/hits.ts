@@ -19,7 +19,7 @@ export type Excerpt = Pick<Hit, "snippets" | "moreLines">;
 
 /** Up to `count` snippets of each row, the defining line first. Only those lines are read. */
 export async function excerptsOf(
-  { view, terms, outlines, confinement }: Evaluation,
+  { view, terms, outlines, confinement, lookup }: Evaluation,
   exactText: ExactText,
   placed: readonly Placed[],
   count: number,
@@ -27,6 +27,7 @@ export async function excerptsOf(
 ): Promise<Excerpt[]> {
   const { snapshot } = view;
   const rows = placed.map(({ row }) => row);
+  for (const term of terms) if (term.isSketched) await lookup.complete(term, rows);
   const choices = placed.map(({ row, definition }) => {
     const best = bestLines(marksOf(terms, row), exactText.linesIn(row), definition?.line, count);
     if (best.total > 0) return best;
@@ -64,12 +65,7 @@ function spansOf(terms: readonly Evidence[], find: (term: Evidence) => Span[]): 
   return terms.reduce<Span[]>((spans, term) => spans.concat(find(term)), []);
 }
 
-export function hitOf(
-  { view, terms, paths }: Evaluation,
-  placed: Placed,
-  excerpt: Excerpt | undefined,
-  isExplained: boolean,
-): Hit {
+export function hitOf({ view, terms, paths }: Evaluation, placed: Placed, excerpt: Excerpt | undefined): Hit {
   const { row, level } = placed;
   const path = paths.pathOf(row);
   const hit: { -readonly [Field in keyof Hit]: Hit[Field] } = {
@@ -82,6 +78,6 @@ export function hitOf(
   const pathHighlights = merged(spansOf(terms, (term) => term.spansInPath(path, row)));
   if (excerpt?.moreLines) hit.moreLines = excerpt.moreLines;
   if (pathHighlights.length > 0) hit.pathHighlights = pathHighlights;
-  if (isExplained) hit.signals = placed.explain();
+  if (placed.signals) hit.signals = placed.signals;
   return hit;
 }

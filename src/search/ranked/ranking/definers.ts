@@ -10,13 +10,13 @@ import type { Evidence } from "../matching/evidence.ts";
 import { Level, levelOfEdits } from "../matching/level.ts";
 import { SHORT_NAME_CHARS } from "../matching/lookup.ts";
 import { levelAsName } from "../matching/symbols.ts";
+import { likenessOf } from "./likeness.ts";
 
 /** A definition of the whole query. */
 export interface Defined {
   readonly definition: Definition;
   readonly level: number;
-  /** The share of its name that the query covers. */
-  readonly coverage: number;
+  readonly likeness: number;
   readonly isInAssembly: boolean;
 }
 
@@ -77,15 +77,14 @@ export class Definers {
   async read(rows: readonly number[]): Promise<void> {
     const hopeful = rows.filter((row) => this.hopes[row] !== Level.none).sort((a, b) => a - b);
     if (hopeful.length === 0) return;
-    const { length } = nameKeyOf(this.#text);
     for (const { lines, judge } of this.#leads) {
       for (const { row, definition } of await this.#evaluation.outlines.at(linesIn(lines, hopeful))) {
         const level = judge(definition, row);
         if (level === Level.none) continue;
-        const coverage = level === Level.part ? Math.min(1, length / nameKeyOf(definition.name).length) : 1;
+        const likeness = likenessOf(this.#text, definition.name, level);
         const found = this.#found.get(row) ?? [];
         const isInAssembly = this.#evaluation.paths.language.at(row)?.endsWith("Assembly") ?? false;
-        found.push({ definition, level, coverage, isInAssembly });
+        found.push({ definition, level, likeness, isInAssembly });
         this.#found.set(row, found);
       }
     }

@@ -2,6 +2,7 @@ import { eachLine, linesFrom } from "../../line-sets.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { Level } from "../matching/level.ts";
+import { SHORT_NAME_CHARS } from "../matching/lookup.ts";
 import { Literal, type Span } from "../matching/needle.ts";
 import { linesWithAll } from "./marks.ts";
 
@@ -29,17 +30,25 @@ export class ExactText {
   }
 
   async find(rows: readonly number[]): Promise<void> {
-    const terms = this.#terms;
+    const terms = this.#guides();
     const possible = rows.filter((row) => this.isPossibleIn(row));
+    const { snapshot } = this.#evaluation.view;
     const lines = linesFrom(new Map(possible.map((row) => [row, linesWithAll(terms, row)])));
     if (lines.rows.length === 0) return;
     const options = { matching: this.#literal.pattern, signal: this.#signal };
-    for await (const batch of this.#evaluation.view.snapshot.read(lines, options)) {
+    for await (const batch of snapshot.read(lines, options)) {
       eachLine(batch, (row, line, bytes) => {
         const levels = this.#found.get(row) ?? new Map<number, number>();
         this.#found.set(row, levels.set(line, this.#literal.levelIn(bytes.toString())));
       });
     }
+  }
+
+  /** The terms by whose lines the text is found. A sketched name would miss the text where it is cut off inside a word. */
+  #guides(): Evidence[] {
+    const major = this.#terms.filter(({ isMinor }) => !isMinor);
+    const complete = major.filter(({ isSketched }) => !isSketched);
+    return complete.some(({ term }) => term.text.length > SHORT_NAME_CHARS) ? complete : major;
   }
 
   /** Of a row that `find` was given: the lines that hold the text, each with its level. */

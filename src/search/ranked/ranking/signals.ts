@@ -49,8 +49,8 @@ const WORTH = [0, 0.05, 0.1, 0.15, 0.55, 0.78, 1];
 const EXACT_TEXT_WORTH = [0, 0, 0, 0.1, 0, 0.7, 1];
 /** The worth of a definition by how its name matches. The steps between whole names are wider than `kind`. */
 const DEFINITION_WORTH = [0, 0.8, 0.8, 0.25, 0.8, 0.9, 1];
-/** The share of a part's worth that depends on how much of the name it covers. */
-const COVERAGE_SHARE = 0.3;
+/** The share of that worth that depends on how like the query the name is. */
+const LIKENESS_SHARE = 0.3;
 const KIND_WORTH: Readonly<Record<DefinitionKind, number>> = {
   class: 1,
   struct: 1,
@@ -71,6 +71,9 @@ const KIND_WORTH: Readonly<Record<DefinitionKind, number>> = {
   namespace: 0.2,
 };
 const DECLARATION_SHARE = 0.3;
+/** A body beats a stub: this share of `kind` goes by length, and half of it is earned by this many more lines. */
+const LENGTH_SHARE = 0.25;
+const HALF_LONG = 6;
 /** A term that only a directory holds says less about a file. */
 const DIRECTORY_SHARE = 0.5;
 /** The distance in lines, and the count of matching lines, that earn half of a signal. */
@@ -127,8 +130,8 @@ function togetherSignals({ terms, lookup }: Evaluation): Signal[] {
     return Math.max(0, count - 1) / (terms.length - 1);
   };
   const nearness = (row: number): number => {
-    const inContent = terms.filter((term) => term.inContent[row] !== Level.none);
-    return HALF_NEAR / (HALF_NEAR + shortestStretch(inContent, row));
+    const inContent = terms.filter((term) => !term.isMinor && term.inContent[row] !== Level.none);
+    return inContent.length < 2 ? 1 : HALF_NEAR / (HALF_NEAR + shortestStretch(inContent, row));
   };
   return [
     { name: "joined", value: (row) => (lookup.joined[row] / terms.length) ** 3 },
@@ -136,11 +139,15 @@ function togetherSignals({ terms, lookup }: Evaluation): Signal[] {
   ];
 }
 
-/** Assembly repeats a function for each processor, so even its declaration in another language is the better find. */
-const kindWorth = ({ definition: { kind, isDeclaration }, isInAssembly }: Defined): number =>
-  isInAssembly ? 0 : KIND_WORTH[kind] * (isDeclaration ? DECLARATION_SHARE : 1);
-const nameWorth = ({ level, coverage }: Defined): number =>
-  DEFINITION_WORTH[level] * (1 - COVERAGE_SHARE * (1 - coverage));
+function kindWorth({ definition: { kind, isDeclaration, line, lastLine }, isInAssembly }: Defined): number {
+  // Assembly repeats a function for each processor, so even its declaration in another language is the better find.
+  if (isInAssembly) return 0;
+  const share = isDeclaration ? DECLARATION_SHARE : 1 - (LENGTH_SHARE * HALF_LONG) / (HALF_LONG + lastLine - line);
+  return KIND_WORTH[kind] * share;
+}
+
+const nameWorth = ({ level, likeness }: Defined): number =>
+  DEFINITION_WORTH[level] * (1 - LIKENESS_SHARE * (1 - likeness));
 const pointsFor = (defined: Defined): number =>
   TEXT_WEIGHTS.definition * nameWorth(defined) + TEXT_WEIGHTS.kind * kindWorth(defined);
 
@@ -177,10 +184,12 @@ function definitionSignals(evaluation: Evaluation, definers: Definers): Signal[]
   ];
 }
 
-function exactTextSignal(exactText: ExactText): Signal {
+/** Among files that define the whole name, a comment that spells it out decides nothing. */
+function exactTextSignal(exactText: ExactText, definers: Definers): Signal {
+  const defines = (row: number): boolean => definers.in(row).some(({ level }) => level !== Level.part);
   return {
     name: "exactText",
-    value: (row) => EXACT_TEXT_WORTH[exactText.levelIn(row)],
+    value: (row) => (defines(row) ? 0 : EXACT_TEXT_WORTH[exactText.levelIn(row)]),
     hope: (row) => (exactText.isPossibleIn(row) ? 1 : 0),
     prepare: (rows) => exactText.find(rows),
   };
@@ -211,7 +220,7 @@ export function signalsOf(
   return [
     ...(length > 0 ? [...termSignals(evaluation, levels), ...definitionSignals(evaluation, definers)] : []),
     ...(length > 1 ? togetherSignals(evaluation) : []),
-    ...(exactText.isWanted ? [exactTextSignal(exactText)] : []),
+    ...(exactText.isWanted ? [exactTextSignal(exactText, definers)] : []),
     ...fileSignals(evaluation),
   ];
 }

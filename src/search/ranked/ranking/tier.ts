@@ -12,8 +12,8 @@ export interface Placed {
   readonly level: number;
   /** Its best definition of the whole query. */
   readonly definition: Definition | undefined;
-  /** The points that each signal gave it. */
-  explain(): Record<string, number>;
+  /** If asked for, the points that each signal gave it. */
+  readonly signals: Record<string, number> | undefined;
 }
 
 /** The direct matches of a query, or its typo matches: rows that are ranked against each other. */
@@ -54,7 +54,7 @@ export class Tier {
   }
 
   /** The rows from one rank up to another, best first. */
-  async ranked(exactText: ExactText, from: number, to: number): Promise<Placed[]> {
+  async ranked(exactText: ExactText, from: number, to: number, isExplained: boolean): Promise<Placed[]> {
     if (from >= this.size) return [];
     const evaluation = this.#evaluation;
     const { isPathOnly } = evaluation.manner;
@@ -66,7 +66,7 @@ export class Tier {
       row,
       level: this.levels[row],
       definition: bestDefined(this.definers.in(row))?.definition,
-      explain: () => pointsOf(row, signals, weights),
+      signals: isExplained ? pointsOf(row, signals, weights) : undefined,
     }));
   }
 }
