@@ -1,9 +1,9 @@
 import manifest from "../../package.json" with { type: "json" };
 import type { Dowse } from "../engine/dowse.ts";
 import { DowseError, reasonOf } from "../model/errors.ts";
+import { nearestName } from "../text/nearest-name.ts";
 import type { Command } from "./command.ts";
 import { asksForHelp, helpOf } from "./flags/help.ts";
-import { nearestName } from "./flags/parse.ts";
 import type { ExitStatus, Io } from "./io.ts";
 import { printable } from "./search/terminal.ts";
 

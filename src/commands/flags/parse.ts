@@ -1,5 +1,5 @@
 import { DowseError } from "../../model/errors.ts";
-import { EditDistance } from "../../text/edit-distance.ts";
+import { nearestName } from "../../text/nearest-name.ts";
 import { type FlagTable, longNames, type Syntax } from "./flag.ts";
 
 /** One use of a flag. */
@@ -12,8 +12,6 @@ export interface FlagUse<Name extends string = string> {
   /** Empty for a switch or a negation. */
   readonly value: string;
 }
-
-const SUGGESTION_EDITS = 2;
 
 /**
  * The flags and positional arguments of a command line, in order. The rules are ripgrep's: flags may follow positionals,
@@ -80,15 +78,6 @@ function unknownFlag(flags: FlagTable, spelling: string): DowseError {
   const nearest = spelling.startsWith("--") ? nearestName(spelling.slice(2), names) : undefined;
   const remedy = nearest ? `did you mean --${nearest}?` : "see --help, or put -- before text that starts with a dash";
   return new DowseError("bad-argument", `unknown flag ${spelling}; ${remedy}`);
-}
-
-/** The name that a mistyped or shortened one most likely stands for. */
-export function nearestName(typed: string, names: readonly string[]): string | undefined {
-  const distance = new EditDistance(typed, typed.length < 5 ? 1 : SUGGESTION_EDITS);
-  const edits = names.map((name) => distance.to(name) ?? Number.POSITIVE_INFINITY);
-  const fewest = Math.min(...edits);
-  if (Number.isFinite(fewest)) return names[edits.indexOf(fewest)];
-  return typed.length < 3 ? undefined : names.find((name) => name.startsWith(typed));
 }
 
 /** A flag's value as a whole number from 0. */
