@@ -11,6 +11,8 @@ export type ErrorCode =
   | "damaged-index"
   /** The index cannot be read or written: a full disk, a missing permission. */
   | "storage"
+  /** A git remote or a code host that cannot be reached, or refuses. */
+  | "remote"
   | "closed";
 
 /** An expected failure. Its message names the cause and the remedy, and is fit to show as it is. */

@@ -1,0 +1,66 @@
+import { toRaw } from "./bytes.ts";
+import { type GitOptions, streamGit, unreadable } from "./run.ts";
+import type { TreeFiles } from "./trees.ts";
+
+export interface Commit {
+  readonly id: string;
+  readonly author: string;
+  readonly email: string;
+  /** The author's, in milliseconds since 1970. */
+  readonly date: number;
+}
+
+// With -c a merge lists the files that differ from all of its parents. So every file's content is listed by some commit.
+const LOG = [
+  ..."log -z --raw -c --root --no-abbrev --no-renames --no-color --no-show-signature --ignore-missing".split(" "),
+  "--encoding=UTF-8",
+  "--format=%H%n%at%n%ae%n%an",
+];
+
+/**
+ * For each of these files of `commit`, in their order, the latest commit that gave it its content. A change that a merge
+ * threw away does not count. The history of `since`, which may be any commit or a lost one, is walked only for files
+ * that no later commit accounts for. Files of one commit share one object.
+ */
+export async function lastCommits(
+  gitDir: string,
+  commit: string,
+  { paths, blobs }: Pick<TreeFiles, "paths" | "blobs">,
+  { since, ...options }: GitOptions & { readonly since?: string } = {},
+): Promise<Commit[]> {
+  const found = new Array<Commit>(paths.length);
+  const open = new Map(paths.map((path, i) => [toRaw(path), i]));
+
+  async function walk(range: string[]): Promise<void> {
+    let [unfinished, header, change] = ["", "", ""];
+    let current: Commit | undefined;
+    for await (const chunk of streamGit(gitDir, [...LOG, "--end-of-options", ...range, "--"], options)) {
+      const fields = (unfinished + chunk.toString("latin1")).split("\0");
+      unfinished = fields.pop() as string;
+      // A header is followed by pairs: ":MODES... IDS... STATUS" and a path. The last id is the resulting one.
+      for (const field of fields) {
+        if (change) {
+          const i = open.get(field);
+          if (i !== undefined && change.endsWith(blobs[i], change.lastIndexOf(" "))) {
+            current ??= parseHeader(header);
+            found[i] = current;
+            open.delete(field);
+          }
+          change = "";
+        } else if (/^\n?:/.test(field)) change = field;
+        else if (field) [header, current] = [field, undefined];
+      }
+      if (open.size === 0) return;
+    }
+  }
+
+  if (open.size > 0 && since) await walk([commit, `^${since}`]);
+  if (open.size > 0) await walk([commit]);
+  if (open.size > 0) throw unreadable(gitDir, `the history of ${commit} lacks ${open.size} of its files`);
+  return found;
+}
+
+function parseHeader(header: string): Commit {
+  const [id, seconds, email, author] = Buffer.from(header, "latin1").toString().split("\n");
+  return { id, author, email, date: Number(seconds) * 1000 };
+}

@@ -1,0 +1,122 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { devNull } from "node:os";
+import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
+import { type Credentials, PROTOCOLS, redact } from "./url.ts";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface GitOptions {
+  /** By default this process's. */
+  readonly env?: Environment;
+  readonly signal?: AbortSignal;
+}
+
+export interface Run extends GitOptions {
+  readonly input?: string | Buffer;
+  /** Settings, passed by the environment. */
+  readonly config?: readonly (readonly [key: string, value: string])[];
+  /** Offered to this origin alone, in place of the user's helpers, which would store them. */
+  readonly login?: Credentials & { readonly origin: string };
+  /** Makes the error from what git said, which holds no secret. */
+  readonly explain?: (said: string) => DowseError;
+}
+
+/** Of git's variables only those on reaching a remote are inherited. The rest name a repository, change output or trace secrets. */
+const CLEARED = /^GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|EXEC_PATH|SSH|SSL_|PROXY_|HTTP_)/;
+const HELPER = `!f() { test "$1" != get || printf 'username=%s\\npassword=%s\\n' "$DOWSE_GIT_USER" "$DOWSE_GIT_PASSWORD"; }; f`;
+const KEPT_STDERR = 16_384;
+
+function environmentOf({ env = process.env, config = [], login }: Run): NodeJS.ProcessEnv {
+  const settings = [["core.hooksPath", devNull], ["core.fsmonitor", "false"], ...config];
+  if (login) settings.push(...["", HELPER].map((helper) => [`credential.${login.origin}.helper`, helper]));
+  const inherited = Number(env.GIT_CONFIG_COUNT) || 0;
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !CLEARED.test(name))),
+    ...Object.fromEntries(
+      settings.flatMap(([key, value], i) => [
+        [`GIT_CONFIG_KEY_${inherited + i}`, key],
+        [`GIT_CONFIG_VALUE_${inherited + i}`, value],
+      ]),
+    ),
+    GIT_CONFIG_COUNT: String(inherited + settings.length),
+    GIT_ALLOW_PROTOCOL: PROTOCOLS.join(":"),
+    GIT_NO_REPLACE_OBJECTS: "1",
+    GIT_TERMINAL_PROMPT: "0",
+    GIT_ASKPASS: "",
+    SSH_ASKPASS_REQUIRE: "never",
+    GCM_INTERACTIVE: "never",
+    LC_ALL: "C",
+    DOWSE_GIT_USER: login?.username,
+    DOWSE_GIT_PASSWORD: login?.password,
+  };
+}
+
+function endGroup(child: ChildProcess): void {
+  try {
+    if (child.pid) process.kill(process.platform === "win32" ? child.pid : -child.pid, "SIGKILL");
+  } catch {
+    // It has ended by itself.
+  }
+  child.stdout?.destroy();
+  child.stderr?.destroy();
+}
+
+/** The line of git's complaint that says most: ssh's and the server's come before git's own summary. */
+export function gistOf(said: string): string {
+  const lines = said.split(/[\r\n]+/).filter((line) => line.trim() && !/^(warning|hint):|^@/i.test(line));
+  return (lines[0] ?? "git failed").replace(/^(fatal|error|remote): /i, "").replace(/\p{Cc}|[.\s]+$/gu, "");
+}
+
+export const unreadable = (gitDir: string, why: string): DowseError =>
+  new DowseError("storage", `cannot read the clone ${gitDir}: ${why}; delete it and sync again`);
+
+/** What git prints, as it comes. Git and all that it started end when the reader stops or the signal aborts. */
+export async function* streamGit(gitDir: string, args: readonly string[], run: Run): AsyncGenerator<Buffer, void> {
+  const { signal, login } = run;
+  signal?.throwIfAborted();
+  // A session of its own has no terminal for ssh to prompt on, and can be ended as a whole.
+  const detached = process.platform !== "win32";
+  const child = spawn("git", [`--git-dir=${gitDir}`, ...args], {
+    env: environmentOf(run),
+    detached,
+    windowsHide: true,
+  });
+  const ended = new Promise<number | null | Error>((resolve) => child.on("error", resolve).on("close", resolve));
+  if (child.pid === undefined) throw cannotStart(await ended);
+  let said = "";
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    if (said.length < KEPT_STDERR) said += text;
+  });
+  // If git stops reading, its exit status says why.
+  child.stdin.on("error", () => {}).end(run.input);
+  const stop = () => endGroup(child);
+  signal?.addEventListener("abort", stop);
+  let status: Awaited<typeof ended> | undefined;
+  try {
+    yield* child.stdout;
+    status = await ended;
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw error;
+  } finally {
+    signal?.removeEventListener("abort", stop);
+    if (status === undefined) stop();
+    await ended;
+  }
+  signal?.throwIfAborted();
+  if (status === 0) return;
+  said = redact(login ? said.replaceAll(login.password || login.username, "***") : said);
+  throw run.explain?.(said) ?? unreadable(gitDir, gistOf(said));
+}
+
+function cannotStart(error: unknown): DowseError {
+  const why = errnoOf(error) === "ENOENT" ? "it is not on PATH; install git 2.31 or later" : reasonOf(error);
+  return new DowseError("not-found", `cannot run git: ${why}`, { cause: error });
+}
+
+/** All that git prints, a character for each byte. */
+export async function runGit(gitDir: string, args: readonly string[], run: Run): Promise<string> {
+  let output = "";
+  for await (const chunk of streamGit(gitDir, args, run)) output += chunk.toString("latin1");
+  return output;
+}
