@@ -1,0 +1,79 @@
+import { DowseError } from "../../model/errors.ts";
+import type { Environment } from "../git/run.ts";
+import type { Credentials } from "../git/url.ts";
+import type { Api } from "./api.ts";
+import { askHelpers, credentialsFor, tokenAdvice } from "./credentials.ts";
+import { DIALECTS } from "./dialects.ts";
+import { isName } from "./names.ts";
+import type { HostKind, HostSource } from "./source.ts";
+
+export interface HostedRepository {
+  /** Unique on its host, and the same after a rename or a transfer. */
+  readonly id: string;
+  /** `org/name`. On GitLab, `org` may have several parts. */
+  readonly name: string;
+  /** HTTP or HTTPS, but not always on the source's origin. */
+  readonly cloneUrl: string;
+  readonly webUrl: string;
+  readonly fork: boolean;
+  readonly archived: boolean;
+  /** Unless the host says that anybody may read it. */
+  readonly private: boolean;
+}
+
+export interface ListOptions {
+  readonly env: Environment;
+  /** In place of the environment's and the credential helpers'. */
+  readonly credentials?: Credentials;
+  readonly signal?: AbortSignal;
+  readonly onNotice?: (notice: string) => void;
+}
+
+/** Every repository of an owner that the credentials may see, by name. Never a part of them. */
+export async function listRepositories(source: HostSource, options: ListOptions): Promise<HostedRepository[]> {
+  const { env, signal, onNotice } = options;
+  const dialect = DIALECTS[source.kind];
+  const credentials =
+    options.credentials ?? credentialsFor(source.url, env) ?? (await askHelpers(source.url, env, signal));
+  const authorization = credentials && dialect.authorization(credentials);
+  const where = `${source.url}/${source.owner}`;
+  const api: Api = {
+    url: dialect.apiUrl(source.url),
+    headers: { ...dialect.headers, "user-agent": "dowse", ...(authorization && { authorization }) },
+    secrets: [authorization ?? "", credentials?.password || credentials?.username || ""].filter(Boolean),
+    advice: tokenAdvice(source),
+    failure: (why) => new DowseError("remote", `cannot list ${where}: ${why}`),
+    signal,
+    onNotice,
+  };
+  const items = await dialect.list(api, source.owner);
+  if (!items) throw api.failure(`there is no such owner; check the name, and if it is private, ${api.advice}`);
+  if (!credentials) onNotice?.(`only the public repositories of ${where} are listed; for the others, ${api.advice}`);
+  const byId = new Map(items.map((item) => checked(api, source.kind, item)).map((found) => [found.id, found]));
+  return [...byId.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** A host must not name a file or a program of this machine. */
+function httpUrl(value: unknown): string | undefined {
+  if (typeof value !== "string" || !/^https?:\/\//.test(value) || !URL.canParse(value)) return undefined;
+  const { origin, pathname } = new URL(value);
+  return origin + pathname;
+}
+
+function checked(api: Api, kind: HostKind, item: unknown): HostedRepository {
+  const { id, archived } = Object(item) as Record<string, unknown>;
+  const fields = DIALECTS[kind].read(Object(item));
+  const [name, cloneUrl, webUrl] = [fields.name, httpUrl(fields.cloneUrl), httpUrl(fields.webUrl)];
+  if (typeof id !== "number" || typeof name !== "string" || !isName(name) || !cloneUrl || !webUrl) {
+    throw api.failure(`a repository has no valid id, name or HTTP URL; check that the host runs ${kind}`);
+  }
+  return {
+    id: String(id),
+    name,
+    cloneUrl,
+    webUrl,
+    fork: fields.fork,
+    archived: archived === true,
+    private: fields.private,
+  };
+}
