@@ -1,0 +1,32 @@
+import { defaultName } from "../../sources/hosts/parse-source.ts";
+import type { Source } from "../../sources/hosts/source.ts";
+
+export interface EntryOptions {
+  /** `org/name` for a directory or a git URL. For a folder or a host, the `org` that its repositories get. */
+  readonly name?: string;
+  /** Globs, for a git URL or a host. The default branch needs none. */
+  readonly branches?: readonly string[];
+  readonly tags?: readonly string[];
+  /** Globs for the names of repositories, for a folder or a host. */
+  readonly include?: readonly string[];
+  readonly exclude?: readonly string[];
+  /** False to skip them, for a host. */
+  readonly forks?: boolean;
+  readonly archived?: boolean;
+}
+
+export type Entry = Source & EntryOptions;
+
+export const OPTIONS = ["name", "branches", "tags", "include", "exclude", "forks", "archived"] as const;
+
+/** What an entry points at. No two entries of a list have the same. */
+export function keyOf(entry: Source): string {
+  if ("owner" in entry) return `${entry.url}/${entry.owner.toLowerCase()}`;
+  return `${entry.kind}:${"path" in entry ? entry.path : entry.url.replace(/(\/?\.git)?\/*$/, "")}`;
+}
+
+/** The `org/name` of an entry that is one repository. */
+export function nameOf(entry: Entry): string | undefined {
+  if (entry.kind === "git") return entry.name ?? defaultName(entry.url);
+  return entry.kind === "directory" ? (entry.name ?? defaultName(entry.path)) : undefined;
+}
