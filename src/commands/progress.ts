@@ -4,16 +4,14 @@ import type { Io } from "./io.ts";
 import { printable } from "./search/terminal.ts";
 
 const BAR_WIDTH = 24;
+const PHASES = { fetching: "Fetching", text: "Indexing", definitions: "Finding definitions" } as const;
 const CLEAR_LINE = "\r\x1b[K";
 
 function barOf({ phase, files, totalFiles, bytes, totalBytes }: Progress, columns: number): string {
   const share = Math.min(1, totalBytes > 0 ? bytes / totalBytes : files / totalFiles);
   const bar = "█".repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
-  const amounts = `${grouped(files)} of ${grouped(totalFiles)} files, ${sizeText(bytes)}`;
-  return `${phase ? "Finding definitions" : "Indexing"} ${bar} ${Math.floor(100 * share)}%  ${amounts}`.slice(
-    0,
-    columns - 1,
-  );
+  const amounts = `${grouped(files)} of ${grouped(totalFiles)} ${phase === "fetching" ? "repositories" : `files, ${sizeText(bytes)}`}`;
+  return `${PHASES[phase ?? "text"]} ${bar} ${Math.floor(100 * share)}%  ${amounts}`.slice(0, columns - 1);
 }
 
 /** Makes a call to the engine, with its notices on standard error, and there too a progress bar if that is a terminal. */

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { IndexSummary } from "../index/store/summary.ts";
@@ -14,7 +15,10 @@ import type { FilesOptions, SearchOptions } from "../search/ranked/search.ts";
 import type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { Home } from "./home.ts";
-import type { IndexStatus } from "./status.ts";
+import type { NamedView } from "./repositories/named-view.ts";
+import type { AddOptions, Repositories, RepositoryInfo } from "./repositories/repositories.ts";
+import type { SyncOptions, SyncResult } from "./repositories/sync.ts";
+import { type IndexStatus, namedStatusOf } from "./status.ts";
 import { type HeldView, rootFor, Trees } from "./trees.ts";
 import { Upkeep } from "./upkeep.ts";
 
@@ -30,6 +34,8 @@ export interface OpenOptions {
 export interface DirectoryOptions extends CallOptions {
   /** The directory to search, with all below it. Default: the current one. */
   readonly dir?: string;
+  /** Searches all named repositories instead. */
+  readonly all?: boolean;
 }
 
 export interface IndexOptions extends CallOptions {
@@ -49,6 +55,8 @@ export class Dowse {
   readonly #trees: Trees;
   readonly #upkeep: Upkeep;
   #questions: Promise<Questions> | undefined;
+  #named: Promise<{ view: NamedView; repositories: Repositories }> | undefined;
+  #hasViewedAll = false;
   #closed: Promise<void> | undefined;
 
   private constructor({ home, live = true, watch = true }: OpenOptions) {
@@ -115,16 +123,35 @@ export class Dowse {
     return flatten(this.#grep(pattern, options));
   }
 
+  /** Adds a directory, a folder of checkouts, a git URL or an owner on a code host to the named repositories, and syncs it. */
+  async addRepository(source: string, options: AddOptions = {}): Promise<SyncResult[]> {
+    return (await this.#openNamed(options)).repositories.add(source, options);
+  }
+
+  async listRepositories(options: CallOptions = {}): Promise<RepositoryInfo[]> {
+    return (await this.#openNamed(options)).repositories.list(options);
+  }
+
+  /** Removes a repository by its name, or a whole source as it was added, and returns the names of what went. */
+  async removeRepository(name: string, options: CallOptions & Pick<AddOptions, "cwd"> = {}): Promise<string[]> {
+    return (await this.#openNamed(options)).repositories.remove(name, options);
+  }
+
+  /** Brings all named repositories up to date, or those of one name or organization. One that fails stops no other. */
+  async syncRepositories(options: SyncOptions & { readonly name?: string } = {}): Promise<SyncResult[]> {
+    return (await this.#openNamed(options)).repositories.sync(options.name, options);
+  }
+
   /** What is indexed. Indexes of trees that are gone or long unused are removed first. */
   async status(options: CallOptions = {}): Promise<IndexStatus[]> {
     await this.tidy(options);
-    return this.#upkeep.status();
+    return this.#indexes(options);
   }
 
   /** Verifies every checksum of every index. A damaged one is deleted, and rebuilt when it is next used. */
   async check(options: CallOptions = {}): Promise<IndexStatus[]> {
     this.#begin(options);
-    return this.#upkeep.check(options);
+    return this.#upkeep.check(await this.#indexes(options), options);
   }
 
   /** Deletes the index of a directory, or of the git work tree that it is part of, and returns that tree's root. */
@@ -149,13 +176,26 @@ export class Dowse {
 
   /** Stores what is only in memory, and ends all threads and watches. */
   close(): Promise<void> {
-    this.#closed ??= this.#trees.closeAll().finally(() => this.pool.close());
+    this.#closed ??= Promise.all([this.#trees.closeAll(), this.#named?.then(({ view }) => view.close())])
+      .then(() => {})
+      .finally(() => this.pool.close());
     return this.#closed;
+  }
+
+  /** @internal Whether it has opened a tree, or searched the named repositories. */
+  get hasUsedIndex(): boolean {
+    return this.#trees.open.size > 0 || this.#hasViewedAll;
   }
 
   /** @internal The roots of the trees that are open. */
   get openTrees(): string[] {
     return [...this.#trees.open.keys()];
+  }
+
+  /** @internal Lends a view of all named repositories. */
+  async coverAll<T>(options: CallOptions, use: (view: View) => Promise<T>): Promise<T> {
+    const view = await this.#viewOfAll(options);
+    return use(view).finally(() => view.release());
   }
 
   /** @internal Lends a fresh view of a directory, if an index holds it. */
@@ -169,16 +209,38 @@ export class Dowse {
     signal?.throwIfAborted();
   }
 
-  async #ask<T>(
-    options: DirectoryOptions,
-    ask: (questions: Questions, view: View) => Promise<T>,
-    check?: (questions: Questions) => unknown,
-  ): Promise<T> {
+  async #indexes(options: CallOptions): Promise<IndexStatus[]> {
+    const indexes = await this.#upkeep.status();
+    if (!existsSync(this.#home.repositories.path)) return indexes;
+    const view = await (await this.#openNamed(options)).view.view(options);
+    const named = await namedStatusOf(view, this.#home).finally(() => view.release());
+    return named.repositories?.count ? [...indexes, named] : indexes;
+  }
+
+  #openNamed(options: CallOptions): Promise<{ view: NamedView; repositories: Repositories }> {
+    this.#begin(options);
+    this.#named ??= import("./repositories/repositories.ts").then(({ openRepositories }) =>
+      openRepositories(this.#home, this.pool),
+    );
+    return this.#named;
+  }
+
+  async #viewOfAll(options: DirectoryOptions): Promise<HeldView> {
+    if (options.dir !== undefined)
+      throw new DowseError("bad-argument", "--all and --dir exclude each other; narrow --all with repo: and path:");
+    const view = await (await this.#openNamed(options)).view.view(options);
+    this.#hasViewedAll = true;
+    if (view.named?.repositories.length || view.snapshot.rows.omissions.length > 0) return view;
+    view.release();
+    throw new DowseError("not-found", "there are no named repositories; add one with `dowse repo add`");
+  }
+
+  async #ask<T>(options: DirectoryOptions, ask: (questions: Questions, view: View) => Promise<T>, check?: (questions: Questions) => unknown): Promise<T> {
     this.#begin(options);
     this.#questions ??= import("../search/questions.ts");
     const questions = await this.#questions;
     check?.(questions);
-    const view = await this.#trees.view(options.dir ?? ".", options);
+    const view = await (options.all ? this.#viewOfAll(options) : this.#trees.view(options.dir ?? ".", options));
     try {
       return await ask(questions, view);
     } finally {

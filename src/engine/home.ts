@@ -3,13 +3,16 @@
 //   indexes/NAME/   an index. The work trees of one git repository share one; any other tree has its own.
 //   outlines/NAME/  the definitions of that index's files
 //   trees/NAME      an empty file for each indexed tree, touched when it is used
+//   repositories.yaml   the user's list of named repositories
+//   repositories/       their `catalog.json`, their bare `clones/NAME`, and their index, `named/`, with `outlines/named/`
 //   run/            see `runDirectoryOf`
 //
-// A NAME is a hash of a path.
+// A NAME is a hash of a path, or of a repository's id.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { DiskDirectory } from "../index/files/directory.ts";
+import { realPath } from "../sources/entries.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
 import { pathToBytes } from "../text/paths.ts";
 
@@ -32,12 +35,29 @@ export class Home {
     return new DiskDirectory(join(this.path, "outlines", basename(index.path)));
   }
 
+  get repositories(): DiskDirectory {
+    return new DiskDirectory(join(this.path, "repositories"));
+  }
+
+  get namedIndex(): DiskDirectory {
+    return new DiskDirectory(join(this.path, "repositories", "named"));
+  }
+
+  cloneOf(id: string): string {
+    return join(this.path, "repositories", "clones", nameOf(id));
+  }
+
   indexes(): DiskDirectory[] {
     const folder = join(this.path, "indexes");
     const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
     // DOWSE_HOME may be a directory that holds other things too, and those must never be taken for outdated indexes.
     const own = entries.filter((entry) => entry.isDirectory() && /^[0-9a-f]{20}$/.test(entry.name));
     return own.map(({ name }) => new DiskDirectory(join(folder, name)));
+  }
+
+  /** Whether it lies in a tree, and not in a hidden directory of it. */
+  isListedIn(root: string): boolean {
+    return !/(^|[\\/])\./.test(relative(root, existsSync(this.path) ? realPath(this.path) : this.path));
   }
 
   isIndexed(root: string): boolean {

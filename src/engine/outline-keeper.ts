@@ -75,6 +75,11 @@ export class OutlineKeeper {
     await this.#index.commit(text, { signal: AbortSignal.timeout(STORE_MS) }).catch(() => {});
   }
 
+  /** Drops the stored outlines that these rows do not need. */
+  prune(text: SegmentSnapshot, options: CallOptions): Promise<void> {
+    return this.#healing(options, () => this.#index.commit(text, options));
+  }
+
   async close(): Promise<void> {
     await this.#stopBackground();
     this.#index.close();

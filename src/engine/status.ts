@@ -4,10 +4,11 @@ import type { DiskDirectory } from "../index/files/directory.ts";
 import { OutlineIndex } from "../index/outlines/outline-index.ts";
 import type { SegmentSnapshot } from "../index/snapshot/segment-snapshot.ts";
 import { readManifest } from "../index/store/manifest.ts";
-import { type IndexSummary, summaryOf } from "../index/store/summary.ts";
+import { countsOf, type IndexSummary, summaryOf } from "../index/store/summary.ts";
 import { TreeIndex } from "../index/store/tree-index.ts";
 import { isDamage } from "../model/errors.ts";
 import type { Omission } from "../model/page.ts";
+import type { View } from "../model/view.ts";
 import type { Pool } from "../pool/pool.ts";
 import type { Home } from "./home.ts";
 import type { Trees } from "./trees.ts";
@@ -38,6 +39,11 @@ export interface IndexStatus {
   readonly definitionBytes: number;
   /** More than one if they are work trees of one git repository. */
   readonly trees: readonly TreeStatus[];
+  /** In place of trees, for the index of the named repositories. Its `files` are those of all branches. */
+  readonly repositories?: Omit<IndexSummary, "root"> & {
+    readonly count: number;
+    readonly definitions: DefinitionsStatus;
+  };
   /** What is wrong with it, if anything was found. */
   readonly damage?: string;
 }
@@ -47,21 +53,35 @@ function sizeOf({ path }: DiskDirectory): number {
   return names.reduce((sum, name) => sum + (statSync(join(path, name), { throwIfNoEntry: false })?.size ?? 0), 0);
 }
 
-async function definitionsOf(text: SegmentSnapshot, index: OutlineIndex): Promise<DefinitionsStatus> {
+async function definitionsOf(view: View): Promise<DefinitionsStatus> {
   const { OutlineLookup } = await import("../search/definitions/outlines.ts");
+  const { snapshot, pending } = await view.outlines();
+  const scope = { start: 0, end: snapshot.rows.paths.length };
+  return {
+    parsed: snapshot.rows.paths.filter((_, row) => snapshot.rows.lineCount(row) > 0).length,
+    pending: pending?.reduce((sum, isPending) => sum + isPending, 0) ?? 0,
+    ...(await new OutlineLookup(view, undefined).faults(scope)),
+  };
+}
+
+async function treeDefinitionsOf(text: SegmentSnapshot, index: OutlineIndex): Promise<DefinitionsStatus> {
   const outlines = await index.snapshot(text, undefined, {});
-  try {
-    const { listing } = text.table;
-    const scope = { start: 0, end: listing.paths.length };
-    const view = { snapshot: text, listing, root: "", prefix: "", scope, outlines: async () => outlines };
-    return {
-      parsed: outlines.snapshot.table.partBounds[scope.end],
-      pending: outlines.pending?.reduce((sum, isPending) => sum + isPending, 0) ?? 0,
-      ...(await new OutlineLookup(view, undefined).faults(scope)),
-    };
-  } finally {
-    outlines.snapshot.release();
-  }
+  const { listing } = text.table;
+  const scope = { start: 0, end: listing.paths.length };
+  const view = { snapshot: text, listing, root: "", prefix: "", scope, outlines: async () => outlines };
+  return definitionsOf(view).finally(() => outlines.snapshot.release());
+}
+
+function sizesOf(directory: DiskDirectory, home: Home): Pick<IndexStatus, "directory" | "bytes" | "definitionBytes"> {
+  const definitionBytes = sizeOf(home.outlinesOf(directory));
+  return { directory: directory.path, bytes: sizeOf(directory) + definitionBytes, definitionBytes };
+}
+
+export async function namedStatusOf(view: View, home: Home): Promise<IndexStatus> {
+  const { kinds, omissions } = view.snapshot.rows;
+  const count = view.named?.repositories.length ?? 0;
+  const repositories = { count, ...countsOf(kinds, view.listing), omissions, definitions: await definitionsOf(view) };
+  return { ...sizesOf(home.namedIndex, home), trees: [], repositories };
 }
 
 /** What is stored in an index. It changes nothing, and does not count as a use. */
@@ -71,8 +91,7 @@ export async function statusOf(
   { open }: Trees,
   pool: Pool,
 ): Promise<IndexStatus> {
-  const definitionBytes = sizeOf(home.outlinesOf(directory));
-  const status = { directory: directory.path, bytes: sizeOf(directory) + definitionBytes, definitionBytes };
+  const status = sizesOf(directory, home);
   const trees: TreeStatus[] = [];
   try {
     for (const { key, committedAt } of readManifest(directory).repositories) {
@@ -85,7 +104,7 @@ export async function statusOf(
           ...summaryOf(key, index.snapshot.table),
           indexedAt: new Date(committedAt).toISOString(),
           watcher: open.get(key)?.watcher ?? "none",
-          definitions: await definitionsOf(index.snapshot, outlines),
+          definitions: await treeDefinitionsOf(index.snapshot, outlines),
         });
       } finally {
         outlines.close();

@@ -137,7 +137,8 @@ export class Tree {
     if (!this.#live) {
       const watch = this.#freshness === "watch" ? { barrierDir: runDirectoryOf(this.#home.path) } : undefined;
       this.#live = new LiveListing(this.root, previous, { watch, onWarning: (message) => this.#notices.add(message) });
-      this.#live.onChange = () => this.#awaitQuiet();
+      // Where the home lies in the tree, storing a change is itself a change, and would never end.
+      if (!this.#home.isListedIn(this.root)) this.#live.onChange = () => this.#awaitQuiet();
     }
     return this.#live.current(isWhole ? "" : under);
   }

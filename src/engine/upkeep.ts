@@ -51,9 +51,9 @@ export class Upkeep {
   }
 
   /** A damaged index is emptied, so that the next use of its trees rebuilds it. */
-  async check(options: CallOptions): Promise<IndexStatus[]> {
+  async check(indexes: readonly IndexStatus[], options: CallOptions): Promise<IndexStatus[]> {
     const checked: IndexStatus[] = [];
-    for (const status of await this.status()) {
+    for (const status of indexes) {
       const directory = new DiskDirectory(status.directory);
       try {
         await storing(directory.path, async () => {

@@ -7,7 +7,7 @@
 import { type Listing, STAMP_WIDTH } from "../model/listing.ts";
 import type { Omission } from "../model/page.ts";
 import { comparePaths, indexOfPath, pathFromBytes, pathToBytes } from "../text/paths.ts";
-import { Container, writeContainer } from "./files/container.ts";
+import { type Columns, Container, writeContainer } from "./files/container.ts";
 import type { Sink } from "./files/directory.ts";
 import type { StoredFile } from "./files/stored-file.ts";
 import { HASH_WIDTH } from "./segment/hashes.ts";
@@ -40,22 +40,38 @@ interface Facts {
 
 const encodePaths = (paths: readonly string[]): Buffer => pathToBytes([...paths, ""].join("\0"));
 
-function writeRowTable(sink: Sink, { listing, kinds, partBounds, hashes, unread }: RowTable): void {
-  writeContainer(sink, { omissions: listing.omissions, unread } satisfies Facts, {
-    paths: encodePaths(listing.paths),
-    directories: encodePaths(listing.directories),
-    skipped: encodePaths(listing.skipped),
-    stamps: listing.stamps,
-    trackedOnly: listing.trackedOnly,
-    kinds,
-    partBounds,
-    hashes,
-  });
+function writeRowTable(
+  sink: Sink,
+  { listing, kinds, partBounds, hashes, unread }: RowTable,
+  facts: object,
+  columns: Columns,
+): void {
+  const own: Facts = { omissions: listing.omissions, unread };
+  writeContainer(
+    sink,
+    { ...facts, ...own },
+    {
+      ...columns,
+      paths: encodePaths(listing.paths),
+      directories: encodePaths(listing.directories),
+      skipped: encodePaths(listing.skipped),
+      stamps: listing.stamps,
+      trackedOnly: listing.trackedOnly,
+      kinds,
+      partBounds,
+      hashes,
+    },
+  );
 }
 
-export const storableRows = (table: RowTable): { hashes: Uint32Array; write(sink: Sink): void } => ({
+/** A table, and any further facts and columns for its file. */
+export const storableRows = (
+  table: RowTable,
+  facts = {},
+  columns: Columns = {},
+): { hashes: Uint32Array; write(sink: Sink): void } => ({
   hashes: table.hashes,
-  write: (sink) => writeRowTable(sink, table),
+  write: (sink) => writeRowTable(sink, table, facts, columns),
 });
 
 export function readRowTable(file: StoredFile): RowTable {
@@ -144,6 +160,27 @@ export function joinContents(lists: readonly FileContents[]): FileContents {
   );
 }
 
+/** A list of `count` files, each taken from some position of some other list. */
+export function gather(
+  count: number,
+  sourceOf: (row: number) => FileContents,
+  indexOf: (row: number) => number,
+  unread: readonly Omission[],
+): FileContents {
+  const runs: Run[] = [];
+  let run: Run | undefined;
+  for (let row = 0; row < count; row++) {
+    const source = sourceOf(row);
+    const from = indexOf(row);
+    if (run?.source !== source || run.end !== from) {
+      run = { source, start: from, end: from };
+      runs.push(run);
+    }
+    run.end++;
+  }
+  return joinRuns(runs, unread);
+}
+
 /** The table of a listing: its `unchanged` rows come from `table`, and the others, in order, from `fresh`. */
 export function updatedTable(
   table: RowTable | undefined,
@@ -151,17 +188,9 @@ export function updatedTable(
   unchanged: Int32Array,
   fresh: FileContents,
 ): RowTable {
-  const runs: Run[] = [];
-  let run: Run | undefined;
-  for (let row = 0, next = 0; row < unchanged.length; row++) {
-    const source = table && unchanged[row] >= 0 ? table : fresh;
-    const from = source === fresh ? next++ : unchanged[row];
-    if (run?.source !== source || run.end !== from) {
-      run = { source, start: from, end: from };
-      runs.push(run);
-    }
-    run.end++;
-  }
   const stillUnread = (table?.unread ?? []).filter(({ path }) => unchanged[indexOfPath(listing.paths, path)] >= 0);
-  return { listing, ...joinRuns(runs, [...stillUnread, ...fresh.unread]) };
+  let next = 0;
+  const sourceOf = (row: number): FileContents => (table && unchanged[row] >= 0 ? table : fresh);
+  const indexOf = (row: number): number => (unchanged[row] >= 0 ? unchanged[row] : next++);
+  return { listing, ...gather(unchanged.length, sourceOf, indexOf, [...stillUnread, ...fresh.unread]) };
 }

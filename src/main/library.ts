@@ -1,9 +1,12 @@
 export { type DirectoryOptions, Dowse, type IndexOptions, type OpenOptions } from "../engine/dowse.ts";
+export type { AddOptions, RepositoryInfo } from "../engine/repositories/repositories.ts";
+export type { SyncOptions, SyncResult } from "../engine/repositories/sync.ts";
 export type { DefinitionsStatus, IndexStatus, TreeStatus } from "../engine/status.ts";
 export type { IndexSummary } from "../index/store/summary.ts";
 export type { Definition, DefinitionKind } from "../model/definitions.ts";
 export { DowseError, type ErrorCode } from "../model/errors.ts";
 export type * from "../model/page.ts";
+export type { Commit, Ref } from "../model/repositories.ts";
 export type { CallOptions, Progress } from "../model/view.ts";
 export type { NameOptions } from "../search/definitions/name-page.ts";
 export type { GrepFile, GrepLine, GrepOptions } from "../search/grep/grep-lines.ts";

@@ -6,6 +6,8 @@ import { readStdin, STDERR, STDOUT, writeAll } from "./streams.ts";
 
 const commands: Commands = {
   ...engineCommands,
+  // It needs the caller's tokens, agent and helpers, which must not reach a daemon.
+  repo: async () => (await import("../commands/repo/repo.ts")).repoCommand,
   stop: async () => (await import("../daemon/control.ts")).stopCommand,
   completions: async () => (await import("../commands/completions.ts")).completionsCommand(() => loadAll(commands)),
 };
@@ -26,7 +28,8 @@ export async function runLocally(request: Request, home: string, startsDaemon: b
   };
   const dowse = await Dowse.open({ home, watch: false });
   const status = await dispatch(commands, request.args, io, dowse);
-  const roots = startsDaemon && status !== 2 ? dowse.openTrees : [];
-  if (roots.length > 0) await (await import("../daemon/control.ts")).startDaemon(home, roots);
+  if (startsDaemon && status !== 2 && dowse.hasUsedIndex) {
+    await (await import("../daemon/control.ts")).startDaemon(home, dowse.openTrees);
+  }
   return status;
 }

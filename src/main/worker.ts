@@ -2,6 +2,7 @@ import { type MessagePort, parentPort } from "node:worker_threads";
 import { grepBatch } from "../commands/grep/run/batch.ts";
 import { copyContentsTask } from "../index/build/copy-contents.ts";
 import { indexFilesTask } from "../index/build/index-files.ts";
+import { readRepositoriesTask } from "../index/named/reading-list.ts";
 import { parseFilesTask, storeOutlinesTask } from "../index/outlines/parse-files.ts";
 import { readLinesTask } from "../index/snapshot/read-lines.ts";
 import { verifySegmentTask } from "../index/store/verify.ts";
@@ -15,6 +16,7 @@ serve(parentPort as MessagePort, [
   copyContentsTask,
   parseFilesTask,
   storeOutlinesTask,
+  readRepositoriesTask,
   readLinesTask,
   verifySegmentTask,
 ]);

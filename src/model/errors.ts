@@ -37,5 +37,5 @@ export function reasonOf(error: unknown): string {
   return (errnoOf(error) && /^\w+: ([^,]+)/.exec(message)?.[1]) || message;
 }
 
-export const isDamage = (error: unknown): error is DowseError =>
+export const isDamage = (error: unknown): error is DowseError & { readonly code: "damaged-index" } =>
   error instanceof DowseError && error.code === "damaged-index";

@@ -28,9 +28,17 @@ export interface Snippet {
 
 export interface Hit {
   readonly repo: string;
-  /** Relative to the directory searched. */
+  /** Relative to the directory searched, or to the named repository. */
   readonly path: string;
   readonly language: string | null;
+  /** In a named repository: the branches and tags that have this content at this path, the default branch first. */
+  readonly branches?: readonly string[];
+  /** The first of those, as it was synced. In a checkout, only a file that is committed as it is has one. */
+  readonly commit?: string;
+  /** The permanent link to the file, at the best snippet's line, on its code host. */
+  readonly url?: string;
+  /** The commit that gave the file its content. The date is an ISO 8601 time. */
+  readonly lastCommit?: { readonly id: string; readonly author: string; readonly email: string; readonly date: string };
   /** How the file's worst term matches. */
   readonly match: MatchKind;
   /** Best first. A hit by its path alone has the file's head, without highlights. */

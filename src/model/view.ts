@@ -1,4 +1,5 @@
 import type { Listing } from "./listing.ts";
+import type { NamedRows } from "./repositories.ts";
 import type { Scope, Snapshot } from "./store.ts";
 
 /** One directory of an indexed tree, as one query sees it. */
@@ -12,6 +13,8 @@ export interface View {
   readonly prefix: string;
   /** The rows below `prefix`. */
   readonly scope: Scope;
+  /** Set when the view is of all named repositories. Its `root` and `prefix` are then empty. */
+  readonly named?: NamedRows;
   /** What the files define. Those of `rows` that have no outline yet are parsed first. */
   outlines(rows?: Uint32Array): Promise<Outlines>;
 }
@@ -26,8 +29,8 @@ export interface Outlines {
 
 /** How far indexing has come. */
 export interface Progress {
-  /** Set once text is searchable, and files are being parsed. */
-  readonly phase?: "definitions";
+  /** Unless text is being indexed: before that repositories are fetched, and counted as `files`; after it files are parsed. */
+  readonly phase?: "fetching" | "definitions";
   readonly files: number;
   readonly totalFiles: number;
   readonly bytes: number;

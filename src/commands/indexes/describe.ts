@@ -4,7 +4,7 @@ import { counted, grouped, sizeText } from "../amounts.ts";
 
 const SHOWN_OMISSIONS = 10;
 
-export function contentsText({ files, binaryFiles, bytes }: IndexSummary): string {
+export function contentsText({ files, binaryFiles, bytes }: Omit<IndexSummary, "root">): string {
   const binary = binaryFiles > 0 ? ` (${grouped(binaryFiles)} binary, found by path only)` : "";
   return `${counted(files, "file")}${binary}, ${sizeText(bytes)} of text`;
 }

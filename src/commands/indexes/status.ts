@@ -1,7 +1,7 @@
 import type { Dowse } from "../../engine/dowse.ts";
 import type { IndexStatus, TreeStatus } from "../../engine/status.ts";
 import { DowseError } from "../../model/errors.ts";
-import { ageText, counted, sizeText } from "../amounts.ts";
+import { ageText, counted, grouped, sizeText } from "../amounts.ts";
 import type { Command } from "../command.ts";
 import { collectFlags } from "../flags/collect.ts";
 import type { FlagTable } from "../flags/flag.ts";
@@ -30,7 +30,17 @@ function print(io: Io, dowse: Dowse, indexes: IndexStatus[], linesOf: (index: In
   return io.stdout.write(`${lines.map(printable).join("\n")}\n`);
 }
 
-function statusLines({ directory, bytes, trees, damage }: IndexStatus): string[] {
+function statusLines({ directory, bytes, trees, repositories, damage }: IndexStatus): string[] {
+  if (repositories) {
+    return [
+      `Named repositories: ${grouped(repositories.count)}, which \`dowse repo list\` lists`,
+      `  ${contentsText(repositories)}`,
+      `  index of ${sizeText(bytes)}`,
+      `  ${definitionsText(repositories.definitions)}`,
+      ...omissionLines(repositories),
+      ...omissionLines(repositories.definitions),
+    ];
+  }
   if (damage) return [directory, `  ${damage}; it is rebuilt when its tree is next searched`];
   const shared = trees.length > 1 ? `, shared by ${counted(trees.length, "work tree")}` : "";
   return trees.flatMap((tree) => [
@@ -44,8 +54,8 @@ function statusLines({ directory, bytes, trees, damage }: IndexStatus): string[]
   ]);
 }
 
-function checkLines({ directory, bytes, trees, damage }: IndexStatus): string[] {
-  const name = trees.map(({ root }) => root).join(", ") || directory;
+function checkLines({ directory, bytes, trees, repositories, damage }: IndexStatus): string[] {
+  const name = repositories ? "the named repositories" : trees.map(({ root }) => root).join(", ") || directory;
   if (!damage) return [`ok       ${name} (${sizeText(bytes)})`];
   return [
     `damaged  ${name}`,

@@ -1,6 +1,6 @@
 // Edits splice the text, so that every other line stays as its author wrote it. A list in brackets has no line for each
 // entry, and is printed anew with its comments.
-import { Document, isNode, visit } from "yaml";
+import { Document, isMap, isNode, isSeq, visit } from "yaml";
 import { DEFAULT_URLS } from "../../sources/hosts/source.ts";
 import { type Entry, OPTIONS } from "./entries.ts";
 import type { ParsedList } from "./list-syntax.ts";
@@ -74,4 +74,14 @@ export function withoutEntry(list: ParsedList, index: number): string {
   const before = text.slice(0, start);
   const isLast = sequence.items.length === 1;
   return (isLast ? before.replace(/^[ "']*repositories[ "']*:/m, "$& []") : before) + text.slice(end);
+}
+
+/** The list is printed anew, with its comments. */
+export function withExclusion({ text, document, sequence, entries }: ParsedList, index: number, glob: string): string {
+  const item = sequence.items[index];
+  const globs = isMap(item) ? item.get("exclude") : undefined;
+  if (isSeq(globs)) globs.add(glob);
+  else if (isMap(item))
+    item.set("exclude", document.createNode([...(entries[index].exclude ?? []), glob], { flow: true }));
+  return withLineEndsOf(text, document.toString(STYLE));
 }

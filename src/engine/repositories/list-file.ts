@@ -35,6 +35,20 @@ export async function removeEntry(home: string, source: Source, waiting: Waiting
   });
 }
 
+/** Adds a glob to the `exclude` of the entry with this source. */
+export async function excludeFromEntry(
+  home: string,
+  source: Source,
+  glob: string,
+  waiting: Waiting = {},
+): Promise<void> {
+  const { withExclusion } = await import("./list-edits.ts");
+  await edit(home, waiting, "cannot change", (list) => {
+    const index = list.entries.findIndex((entry) => keyOf(entry) === keyOf(source));
+    return index < 0 ? undefined : withExclusion(list, index, glob);
+  });
+}
+
 interface ListFile {
   /** With symbolic links resolved, so that writing keeps them. */
   readonly path: string;

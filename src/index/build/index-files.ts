@@ -5,7 +5,7 @@ import { buildOnAllCores, buildTask } from "./builders.ts";
 import { readFiles } from "./read-files.ts";
 
 /** Opening and hashing a file takes as long as indexing this much text. */
-const FILE_WEIGHT = 2048;
+export const FILE_WEIGHT = 2048;
 
 /** Files below a root, and the size of each. */
 export interface FileSet {
@@ -23,8 +23,8 @@ interface Common {
 export const indexFilesTask = buildTask<Common, string, FileContents>(
   "index files",
   ({ root, known }, contents, onRead) => {
-    const reading = { root, known: known.map((hashes) => new HashIndex(hashes)), contents, onRead };
-    return (batch) => readFiles(batch.split("\0"), reading);
+    const destination = { known: known.map((hashes) => new HashIndex(hashes)), contents, onRead };
+    return (batch) => readFiles(root, batch.split("\0"), destination);
   },
 );
 

@@ -1,45 +1,44 @@
-import type { Omission } from "../../model/page.ts";
-import { FileKind } from "../../model/store.ts";
+import { closeSync, constants, openSync, readSync } from "node:fs";
+import { reasonOf } from "../../model/errors.ts";
+import { nativePath } from "../../text/paths.ts";
 import type { FileContents } from "../row-table.ts";
-import { type HashIndex, hashOf, joinHashes } from "../segment/hashes.ts";
-import { partsOf } from "./file-parts.ts";
-import type { ContentSink } from "./segment-series.ts";
+import { type Destination, Intake } from "./intake.ts";
+import { PART_BYTES, type PartCutter, type Verdict } from "./part-cutter.ts";
 
-export interface Reading {
-  readonly root: string;
-  /** The contents that are stored already. */
-  readonly known: readonly HashIndex[];
-  readonly contents: ContentSink;
-  readonly onRead?: (files: number, bytes: number) => void;
+// What was a file when it was listed may be a link or a pipe by now.
+const FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+let buffer: Buffer | undefined;
+
+function nextPiece(fd: number): Buffer {
+  buffer ??= Buffer.allocUnsafeSlow(PART_BYTES);
+  let length = 0;
+  for (let count = 1; count > 0 && length < PART_BYTES; length += count) {
+    count = readSync(fd, buffer, length, PART_BYTES - length, null);
+  }
+  return buffer.subarray(0, length);
 }
 
-/** Reads files, and adds the contents of theirs that are new. */
-export function readFiles(paths: readonly string[], { root, known, contents, onRead }: Reading): FileContents {
-  const kinds = new Uint8Array(paths.length);
-  const partBounds = new Uint32Array(paths.length + 1);
-  const hashes: Buffer[] = [];
-  const unread: Omission[] = [];
-  for (const [i, path] of paths.entries()) {
-    const parts = partsOf(`${root}/${path}`);
-    let step = parts.next();
-    try {
-      for (; !step.done; step = parts.next()) {
-        const hash = hashOf(step.value);
-        const key = known.length > 0 ? joinHashes([hash]) : undefined;
-        if (!key || known.every((index) => index.find(key, 0) < 0)) contents.add(hash, step.value);
-        hashes.push(hash);
-        onRead?.(0, step.value.length);
+/** A failure to read is the file's verdict. One to store its text is not, and is thrown. */
+function readFile(path: string, cutter: PartCutter): Verdict {
+  let fd: number | undefined;
+  try {
+    for (let piece: Buffer; ; ) {
+      try {
+        fd ??= openSync(nativePath(path), FLAGS);
+        piece = nextPiece(fd);
+      } catch (error) {
+        return reasonOf(error);
       }
-    } finally {
-      parts.return("");
+      const verdict = cutter.take(piece);
+      if (verdict !== undefined) return verdict;
     }
-    if (typeof step.value === "string") {
-      unread.push({ path, reason: step.value });
-      hashes.length = partBounds[i];
-    }
-    kinds[i] = typeof step.value === "string" ? FileKind.omitted : step.value;
-    partBounds[i + 1] = hashes.length;
-    onRead?.(1, 0);
+  } finally {
+    if (fd !== undefined) closeSync(fd);
   }
-  return { kinds, partBounds, hashes: joinHashes(hashes), unread };
+}
+
+export function readFiles(root: string, paths: readonly string[], destination: Destination): FileContents {
+  const intake = new Intake(destination);
+  for (const path of paths) intake.end(path, readFile(`${root}/${path}`, intake.begin()));
+  return intake.finish();
 }

@@ -95,9 +95,9 @@ export class OutlineIndex {
     }
   }
 
-  /** Stores the outlines that were parsed for queries. */
-  async commit(text: SegmentSnapshot, options: CallOptions): Promise<void> {
-    if (this.hasLoose) await this.#shelf.writing(options, () => this.#commit(this.#show(text).keys, options.signal));
+  /** Stores the outlines that were parsed for queries, and drops those that no row needs. */
+  commit(text: SegmentSnapshot, options: CallOptions): Promise<void> {
+    return this.#shelf.writing(options, () => this.#commit(this.#show(text).keys, options.signal));
   }
 
   /** Takes the repository out of the index. */

@@ -36,7 +36,7 @@ export async function indexInMemory(
 ): Promise<{ segments: Segment[]; contents: FileContents }> {
   let read: FileContents | undefined;
   const segments = await segmentsInMemory((contents) => {
-    read = readFiles(paths, { root, known: known.map(({ byHash }) => byHash), contents });
+    read = readFiles(root, paths, { known: known.map(({ byHash }) => byHash), contents });
   });
   return { segments, contents: read as FileContents };
 }

@@ -1,4 +1,4 @@
-import { STAMP_WIDTH } from "../../model/listing.ts";
+import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
 import { FileKind } from "../../model/store.ts";
 import { omissionsOf, type RowTable } from "../row-table.ts";
@@ -14,11 +14,18 @@ export interface IndexSummary {
   readonly omissions: readonly Omission[];
 }
 
-export function summaryOf(root: string, table: RowTable): IndexSummary {
+export function countsOf(
+  kinds: Uint8Array,
+  { stamps }: Listing,
+): Pick<IndexSummary, "files" | "binaryFiles" | "bytes"> {
   let [binaryFiles, bytes] = [0, 0];
-  for (const [row, kind] of table.kinds.entries()) {
+  for (const [row, kind] of kinds.entries()) {
     if (kind === FileKind.binary) binaryFiles++;
-    else if (kind !== FileKind.omitted) bytes += table.listing.stamps[row * STAMP_WIDTH];
+    else if (kind !== FileKind.omitted) bytes += stamps[row * STAMP_WIDTH];
   }
-  return { root, files: table.kinds.length, binaryFiles, bytes, omissions: omissionsOf(table) };
+  return { files: kinds.length, binaryFiles, bytes };
+}
+
+export function summaryOf(root: string, table: RowTable): IndexSummary {
+  return { root, ...countsOf(table.kinds, table.listing), omissions: omissionsOf(table) };
 }

@@ -6,18 +6,11 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
+import type { Ref } from "../../model/repositories.ts";
 import { asInput, linesOf } from "./bytes.ts";
 import { chosenRefs, type RefChoice, type RemoteRef, remoteFailure } from "./remote-refs.ts";
 import { type GitOptions, type Run, runGit } from "./run.ts";
 import { type Credentials, parseGitUrl } from "./url.ts";
-
-export interface Ref {
-  /** Without `refs/heads/` or `refs/tags/`. */
-  readonly name: string;
-  readonly kind: "branch" | "tag";
-  readonly commit: string;
-  readonly isDefault: boolean;
-}
 
 export interface FetchOptions extends GitOptions, RefChoice {
   /** For the URL's own origin. Without them, git asks its credential helpers. */

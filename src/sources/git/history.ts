@@ -1,14 +1,8 @@
-import { toRaw } from "./bytes.ts";
-import { type GitOptions, streamGit, unreadable } from "./run.ts";
+import { DowseError } from "../../model/errors.ts";
+import type { Commit, Ref } from "../../model/repositories.ts";
+import { fromRaw, linesOf, toRaw } from "./bytes.ts";
+import { type GitOptions, runGit, streamGit, unreadable } from "./run.ts";
 import type { TreeFiles } from "./trees.ts";
-
-export interface Commit {
-  readonly id: string;
-  readonly author: string;
-  readonly email: string;
-  /** The author's, in milliseconds since 1970. */
-  readonly date: number;
-}
 
 // With -c a merge lists the files that differ from all of its parents. So every file's content is listed by some commit.
 const LOG = [
@@ -63,4 +57,32 @@ export async function lastCommits(
 function parseHeader(header: string): Commit {
   const [id, seconds, email, author] = Buffer.from(header, "latin1").toString().split("\n");
   return { id, author, email, date: Number(seconds) * 1000 };
+}
+
+/** What git prints, or undefined if its answer is to fail. */
+function answerOf(gitDir: string, args: readonly string[], options: GitOptions): Promise<string | undefined> {
+  return runGit(gitDir, args, options).catch((error: unknown) => {
+    if (error instanceof DowseError) return undefined;
+    throw error;
+  });
+}
+
+export async function isAncestor(
+  gitDir: string,
+  earlier: string,
+  later: string,
+  options: GitOptions,
+): Promise<boolean> {
+  return (
+    (await answerOf(gitDir, ["merge-base", "--is-ancestor", "--end-of-options", earlier, later], options)) !== undefined
+  );
+}
+
+/** What a checkout has checked out. Its name is HEAD if that is no branch, and there is none before the first commit. */
+export async function headOf(gitDir: string, options: GitOptions): Promise<Ref | undefined> {
+  const answer = await answerOf(gitDir, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"], options);
+  const [commit, name] = linesOf(answer ?? "");
+  return name
+    ? { name: fromRaw(name).replace(/^refs\/heads\//, ""), kind: "branch", commit, isDefault: true }
+    : undefined;
 }

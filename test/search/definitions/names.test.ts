@@ -70,7 +70,7 @@ describe.each([
       "#count": ["style", "count"],
       parseConfgi: ["typo", "parseConfig"],
       list_len: ["part", "list_length"],
-      "Recrod.save!": ["typo", "Record.save!"],
+      "Veiw.constructor": ["typo", "View.constructor"],
       "Server.save!": ["typo", "Record.save!"],
     };
     for (const [name, [match, word]] of Object.entries(expected)) {

@@ -1,0 +1,132 @@
+import type { Dowse } from "../../engine/dowse.ts";
+import { DowseError } from "../../model/errors.ts";
+import { HOST_KINDS } from "../../sources/hosts/source.ts";
+import type { Command } from "../command.ts";
+import { collectFlags, type FlagValues } from "../flags/collect.ts";
+import type { FlagTable } from "../flags/flag.ts";
+import type { ExitStatus, Io } from "../io.ts";
+import { withProgress } from "../progress.ts";
+import { printRemoved, printRepositories, printResults } from "./report.ts";
+
+const flags = {
+  name: {
+    value: "NAME",
+    help: "add: the repository's ORG/NAME, or for a folder or a host the ORG of its repositories",
+  },
+  branch: { value: "GLOB", repeats: true, help: "add: also index the branches that match" },
+  tag: { value: "GLOB", repeats: true, help: "add: also index the tags that match" },
+  include: { value: "GLOB", repeats: true, help: "add: take only the repositories whose names match" },
+  exclude: { value: "GLOB", repeats: true, help: "add: skip the repositories whose names match" },
+  "no-forks": { help: "add: skip forks" },
+  "no-archived": { help: "add: skip archived repositories" },
+  host: { value: "KIND", choices: HOST_KINDS, help: "add: the source is an owner on this kind of code host" },
+  prune: { help: "sync: remove the repositories that are unreachable" },
+  jobs: { value: "NUM", help: "add, sync: fetch NUM repositories at a time (default 4)" },
+  timeout: { value: "NUM", help: "add, sync: give up on a repository after NUM seconds (default 1800)" },
+  "no-definitions": { help: "add, sync: return as soon as text is searchable" },
+  json: { help: "Print JSON" },
+} as const satisfies FlagTable;
+
+type Given = FlagValues<typeof flags>;
+
+interface Action {
+  /** What help calls its one argument, in brackets if it may be left out. */
+  readonly argument?: string;
+  run(argument: string, given: Given, io: Io, dowse: Dowse): Promise<ExitStatus>;
+}
+
+const syncOptionsOf = (given: Given, { env }: Io) => ({
+  env,
+  jobs: given.jobs,
+  timeoutMs: given.timeout === undefined ? undefined : 1000 * given.timeout,
+  definitions: !given["no-definitions"],
+});
+
+const actions: Readonly<Record<string, Action>> = {
+  add: {
+    argument: "SOURCE",
+    async run(source, given, io, dowse) {
+      const { name, host, branch: branches, tag: tags, include, exclude } = given;
+      const skips = {
+        forks: given["no-forks"] ? false : undefined,
+        archived: given["no-archived"] ? false : undefined,
+      };
+      const options = {
+        name,
+        host,
+        branches,
+        tags,
+        include,
+        exclude,
+        cwd: io.cwd,
+        ...skips,
+        ...syncOptionsOf(given, io),
+      };
+      return printResults(
+        await withProgress(io, (call) => dowse.addRepository(source, { ...options, ...call })),
+        !!given.json,
+        io,
+      );
+    },
+  },
+  list: {
+    run: async (_, { json }, io, dowse) =>
+      printRepositories(await withProgress(io, (call) => dowse.listRepositories(call)), !!json, io),
+  },
+  remove: {
+    argument: "NAME",
+    run: async (name, { json }, io, dowse) =>
+      printRemoved(
+        await withProgress(io, (call) => dowse.removeRepository(name, { cwd: io.cwd, ...call })),
+        !!json,
+        io,
+      ),
+  },
+  sync: {
+    argument: "[NAME]",
+    async run(name, given, io, dowse) {
+      const options = { name, prune: given.prune, ...syncOptionsOf(given, io) };
+      return printResults(
+        await withProgress(io, (call) => dowse.syncRepositories({ ...options, ...call })),
+        !!given.json,
+        io,
+      );
+    },
+  },
+};
+
+const usageOf = (name: string): string => `${name} ${actions[name].argument ?? ""}`.trimEnd();
+
+export const repoCommand: Command<Dowse> = {
+  name: "repo",
+  summary: "Manage the named repositories, which --all searches",
+  usage: `${Object.keys(actions).map(usageOf).join(" | ")} [FLAGS]`,
+  details: `A SOURCE is a directory, a folder of checkouts, a git URL, or an owner on a code host: github:acme,
+gitlab:group/subgroup, gitea:https://git.example/acme. They are listed in DOWSE_HOME/repositories.yaml.`,
+  examples: [
+    ["dowse repo add github:acme --no-forks", "Index every repository of an organization, with the token in GH_TOKEN"],
+    [
+      "dowse repo add git@git.example:acme/api.git --branch 'release/*'",
+      "Index one repository with its release branches",
+    ],
+    ["dowse repo sync --prune", "Fetch what changed, and remove what its host no longer lists"],
+    ["dowse search --all parse config org:acme", "Search them"],
+  ],
+  flags,
+  async run(args, io, dowse) {
+    const { flags: given, positionals } = collectFlags(args, { flags });
+    const [name, ...rest] = positionals;
+    if (!Object.hasOwn(actions, name))
+      throw new DowseError("bad-argument", `repo takes one of ${Object.keys(actions).map(usageOf).join(", ")}`);
+    const { argument, run } = actions[name];
+    if (rest.length > (argument ? 1 : 0) || (rest.length === 0 && argument && !argument.startsWith("["))) {
+      throw new DowseError("bad-argument", `write it as: dowse repo ${usageOf(name)}`);
+    }
+    for (const flag of Object.keys(given) as (keyof Given)[]) {
+      const owners = /^([a-z, ]+): /.exec(flags[flag].help)?.[1];
+      if (owners && !owners.includes(name))
+        throw new DowseError("bad-argument", `--${flag} is a flag of repo ${owners}, not of repo ${name}`);
+    }
+    return run(rest[0], given, io, dowse);
+  },
+};

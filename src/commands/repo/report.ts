@@ -1,0 +1,67 @@
+import type { RepositoryInfo } from "../../engine/repositories/repositories.ts";
+import type { SyncResult } from "../../engine/repositories/sync.ts";
+import { ageText, counted, grouped } from "../amounts.ts";
+import type { ExitStatus, Io } from "../io.ts";
+import { jsonLine, printable } from "../search/terminal.ts";
+
+const linesText = (lines: readonly string[]): string => lines.map((line) => `${printable(line)}\n`).join("");
+
+function resultLine({ name, outcome, reason, renamedFrom }: SyncResult): string {
+  const remark = outcome === "unreachable" ? `${reason}; it is kept until \`dowse repo sync --prune\`` : reason;
+  const what = renamedFrom ? `${renamedFrom} -> ${name}` : name;
+  return `${(renamedFrom && outcome === "unchanged" ? "renamed" : outcome).padEnd(12)}${what}${remark ? `: ${remark}` : ""}`;
+}
+
+/** Names each repository that changed or needs attention. The status is 2 if any failed. */
+export async function printResults(results: readonly SyncResult[], isJson: boolean, io: Io): Promise<ExitStatus> {
+  const failed = results.filter(({ outcome }) => outcome === "failed");
+  if (isJson) {
+    await io.stdout.write(jsonLine({ results }));
+  } else {
+    const isNews = ({ outcome, renamedFrom }: SyncResult): boolean =>
+      outcome !== "failed" && (outcome !== "unchanged" || !!renamedFrom);
+    await io.stdout.write(linesText(results.filter(isNews).map(resultLine)));
+    const counts = new Map<string, number>();
+    for (const { outcome } of results) counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
+    const summary = Array.from(counts, ([outcome, count]) => `${grouped(count)} ${outcome}`).join(", ");
+    await io.stderr.write(linesText([...failed.map(resultLine), summary || "no repositories"]));
+  }
+  return failed.length > 0 ? 2 : 0;
+}
+
+function cellsOf({
+  name,
+  source,
+  state,
+  problem,
+  isFork,
+  isArchived,
+  refs,
+  files,
+  syncedAt,
+}: RepositoryInfo): string[] {
+  const branches = refs.length > 1 ? `${refs[0].name} +${refs.length - 1}` : (refs[0]?.name ?? "-");
+  const marks = [isFork && "fork", isArchived && "archived", problem && `${state}: ${problem}`].filter(Boolean);
+  const age = syncedAt ? ageText(Date.now() - Date.parse(syncedAt)) : "never synced";
+  return [name, branches, counted(files, "file"), age, marks.length > 0 ? `${source}  (${marks.join("; ")})` : source];
+}
+
+export async function printRepositories(
+  repositories: readonly RepositoryInfo[],
+  isJson: boolean,
+  io: Io,
+): Promise<ExitStatus> {
+  const rows = repositories.map(cellsOf);
+  const widths = rows.reduce((most, cells) => most.map((width, i) => Math.max(width, cells[i].length)), [0, 0, 0, 0]);
+  const lines = rows.map((cells) => cells.map((cell, i) => cell.padEnd(widths[i] ?? 0)).join("  "));
+  await io.stdout.write(isJson ? jsonLine({ repositories }) : linesText(lines));
+  if (!isJson && rows.length === 0)
+    await io.stderr.write("There are no named repositories. Add one with `dowse repo add`.\n");
+  return 0;
+}
+
+export async function printRemoved(names: readonly string[], isJson: boolean, io: Io): Promise<ExitStatus> {
+  const results = names.map((name): SyncResult => ({ name, outcome: "removed" }));
+  await io.stdout.write(isJson ? jsonLine({ results }) : linesText(results.map(resultLine)));
+  return 0;
+}

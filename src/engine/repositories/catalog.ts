@@ -1,0 +1,69 @@
+// The catalog says what the list's entries turned out to be at the last sync. It is `catalog.json`: `{ version: 1,
+// repositories: [Known] }`. The list is the user's word and the index can be rebuilt, but only the catalog remembers a
+// repository that its host no longer lists, so it is versioned and written atomically too.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Directory } from "../../index/files/directory.ts";
+import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
+import type { Ref } from "../../model/repositories.ts";
+import type { HostKind } from "../../sources/hosts/source.ts";
+
+export const CATALOG = "catalog.json";
+const VERSION = 1;
+
+/** A repository as its entry of the list describes it. */
+export interface Described {
+  /** It outlasts a rename. */
+  readonly id: string;
+  readonly name: string;
+  /** The key of its entry. */
+  readonly entry: string;
+  /** In a folder or on a host: its name there, without the owner, which the entry's globs are held against. */
+  readonly ownName?: string;
+  readonly kind: "git" | "directory";
+  /** Its git URL, which holds no secret, or its path. */
+  readonly location: string;
+  readonly web?: { readonly webUrl: string; readonly kind: HostKind };
+  readonly isFork?: boolean;
+  readonly isArchived?: boolean;
+  /** Its host says that anybody may read it. */
+  readonly isPublic?: boolean;
+}
+
+export interface Known extends Described {
+  /** What its clone held after the last fetch. */
+  readonly refs?: readonly Ref[];
+  /** Of its last good sync, in milliseconds since 1970. */
+  readonly syncedAt?: number;
+  /** Why its last sync failed, or why it is unreachable. */
+  readonly problem?: string;
+  /** Its entry no longer yields it. */
+  readonly isUnreachable?: boolean;
+}
+
+export function readCatalog({ path }: Directory): Known[] {
+  const file = join(path, CATALOG);
+  try {
+    const { version, repositories } = JSON.parse(readFileSync(file, "utf8"));
+    if (version === VERSION && Array.isArray(repositories)) return repositories;
+    throw new Error(version > VERSION ? "a later dowse wrote it" : "it is not a catalog");
+  } catch (error) {
+    if (errnoOf(error) === "ENOENT") return [];
+    const remedy = "upgrade dowse, or delete the file and run `dowse repo sync`, which makes it again from the list";
+    throw new DowseError("storage", `cannot read ${file}: ${reasonOf(error)}; ${remedy}`, { cause: error });
+  }
+}
+
+/** Needs the index's lock. */
+export async function writeCatalog(directory: Directory, repositories: Iterable<Known>): Promise<void> {
+  const next = `${CATALOG}.next`;
+  const sink = directory.create(next);
+  try {
+    sink.write(Buffer.from(JSON.stringify({ version: VERSION, repositories: [...repositories] })));
+  } finally {
+    sink.close();
+  }
+  await directory.syncFile(next);
+  await directory.rename(next, CATALOG);
+  await directory.syncDirectory();
+}

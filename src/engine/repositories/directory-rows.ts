@@ -1,0 +1,82 @@
+// A named directory's rows are its files on disk. In a git checkout, those that are as committed also get their last commit.
+import type { ReadingList } from "../../index/named/reading-list.ts";
+import { packRows, type RepositoryRows, type Row, unpackRows } from "../../index/named/repository-rows.ts";
+import { HASH_WIDTH } from "../../index/segment/hashes.ts";
+import { changesOf } from "../../index/store/changes.ts";
+import { DowseError } from "../../model/errors.ts";
+import { STAMP_WIDTH } from "../../model/listing.ts";
+import type { Ref } from "../../model/repositories.ts";
+import { realDirectory } from "../../sources/entries.ts";
+import { headOf, lastCommits } from "../../sources/git/history.ts";
+import type { GitOptions } from "../../sources/git/run.ts";
+import { listTree } from "../../sources/git/trees.ts";
+import { LiveListing } from "../../sources/live-listing.ts";
+import { gitDirOf } from "../../sources/rules/git-files.ts";
+import { RuleFiles } from "../../sources/rules/ignore-file.ts";
+import type { Draft } from "./git-rows.ts";
+
+/** The id that git would give a file, if it is stored as it is and in one part. */
+function blobOf({ text: { source, index } }: Row): string | undefined {
+  if (!source || source.partBounds[index + 1] - source.partBounds[index] !== 1) return undefined;
+  return Buffer.copyBytesFrom(source.hashes, source.partBounds[index] * HASH_WIDTH, HASH_WIDTH).toString("hex");
+}
+
+async function dateCommitted(
+  rows: readonly Row[],
+  gitDir: string,
+  { commit }: Ref,
+  options: GitOptions,
+): Promise<void> {
+  const tree = await listTree(gitDir, commit, options);
+  const blobs = new Map(tree.paths.map((path, i) => [path, tree.blobs[i]]));
+  const undated = rows.filter((row) => {
+    const isCommitted = blobs.has(row.path) && blobs.get(row.path) === blobOf(row);
+    if (!isCommitted) row.commit = undefined;
+    return isCommitted && !row.commit;
+  });
+  if (undated.length === 0) return;
+  const paths = undated.map(({ path }) => path);
+  const commits = await lastCommits(
+    gitDir,
+    commit,
+    { paths, blobs: paths.map((path) => blobs.get(path) as string) },
+    options,
+  );
+  for (const [i, row] of undated.entries()) row.commit = commits[i];
+}
+
+/** Undefined if nothing has changed. */
+export async function draftDirectoryRows(
+  path: string,
+  old: RepositoryRows | undefined,
+  reading: ReadingList,
+  options: GitOptions,
+): Promise<Draft | undefined> {
+  const root = realDirectory(path);
+  const listing = await new LiveListing(root, old?.table.listing).current();
+  const { unchanged, files } = changesOf(root, old?.table, listing, false);
+  const gitDir = gitDirOf(new RuleFiles(), root);
+  const head = gitDir === undefined ? undefined : await headOf(gitDir, options);
+  const refs = head ? [head] : [];
+  if (listing === old?.table.listing && files.paths.length === 0 && JSON.stringify(refs) === JSON.stringify(old.refs))
+    return undefined;
+  const oldRows = old ? unpackRows(old) : [];
+  const place = { kind: "directory", path: root } as const;
+  const rows = listing.paths.map((name, row): Row => {
+    const size = listing.stamps[row * STAMP_WIDTH];
+    const { text, commit } = oldRows[unchanged[row]] ?? { text: reading.file(place, name, size) };
+    return { path: name, blob: "", size, text, refs: BigInt(refs.length), commit };
+  });
+  return {
+    rows,
+    async finish() {
+      // The files are searchable even where git cannot read their history.
+      await (gitDir &&
+        head &&
+        dateCommitted(rows, gitDir, head, options).catch((error: unknown) => {
+          if (!(error instanceof DowseError)) throw error;
+        }));
+      return packRows(rows, listing, refs);
+    },
+  };
+}

@@ -1,0 +1,150 @@
+// Brings a repository's rows from the refs that they were made of to those that its clone has now, by what changed.
+import type { ReadingList } from "../../index/named/reading-list.ts";
+import {
+  listingOfCommits,
+  packRows,
+  type RepositoryRows,
+  type Row,
+  unpackRows,
+} from "../../index/named/repository-rows.ts";
+import { DowseError } from "../../model/errors.ts";
+import type { Ref } from "../../model/repositories.ts";
+import { isAncestor, lastCommits } from "../../sources/git/history.ts";
+import type { GitOptions } from "../../sources/git/run.ts";
+import { diffTrees, listTree, type TreeChanges } from "../../sources/git/trees.ts";
+import { comparePaths } from "../../text/paths.ts";
+
+const IN_SUBMODULE = "it is a submodule; add its repository to search it";
+
+/** Rows whose text is still to be read. */
+export interface Draft {
+  readonly rows: readonly Row[];
+  /** Once it has been. */
+  finish(): Promise<RepositoryRows>;
+}
+
+/** How a ref's files come about: from those of an old ref or of the new default branch, or else from nothing. */
+interface Step {
+  readonly from: { readonly bit: bigint; readonly commit: string } | undefined;
+  readonly changes: TreeChanges;
+}
+
+const bitOf = (position: number): bigint => 1n << BigInt(position);
+const NO_CHANGES: TreeChanges = { paths: [], blobs: [], sizes: new Float64Array(0), submodules: [], removed: [] };
+
+class RowEditor {
+  readonly #byPath = new Map<string, Row[]>();
+  readonly #gitDir: string;
+  readonly #options: GitOptions;
+  readonly #textOf: (blob: string, size: number) => Row["text"];
+
+  constructor(rows: readonly Row[], gitDir: string, reading: ReadingList, options: GitOptions) {
+    for (const row of rows) this.#byPath.set(row.path, this.#byPath.get(row.path)?.concat(row) ?? [row]);
+    const place = { kind: "clone", path: gitDir } as const;
+    this.#textOf = (blob, size) => reading.blob(place, blob, size);
+    this.#gitDir = gitDir;
+    this.#options = options;
+  }
+
+  /** Gives every row the refs that follow from those that it has. */
+  mapRefs(change: (refs: bigint) => bigint): void {
+    const changed = new Map<bigint, bigint>();
+    for (const rows of this.#byPath.values()) {
+      for (const row of rows) {
+        const refs = changed.get(row.refs) ?? change(row.refs);
+        changed.set(row.refs, refs);
+        row.refs = refs;
+      }
+    }
+  }
+
+  /** Makes the rows that have `bit` the files of `commit`. Those that are new get their last commits. */
+  async apply(bit: bigint, commit: string, { from, changes }: Step): Promise<void> {
+    for (const path of [changes.removed, changes.paths].flat())
+      for (const row of this.#byPath.get(path) ?? []) row.refs &= ~bit;
+    const added = changes.paths.flatMap((path, i) => {
+      const [rows, blob, size] = [this.#byPath.get(path) ?? [], changes.blobs[i], changes.sizes[i]];
+      const row = rows.find((other) => other.blob === blob) ?? {
+        path,
+        blob,
+        size,
+        text: this.#textOf(blob, size),
+        refs: 0n,
+        commit: undefined,
+      };
+      if (!rows.includes(row)) this.#byPath.set(path, [...rows, row]);
+      row.refs |= bit;
+      // A row that refs share tells of the first of them.
+      return (row.refs & (bit - 1n)) === 0n ? [row] : [];
+    });
+    await this.date(added, commit, from?.commit);
+  }
+
+  async date(rows: readonly Row[], commit: string, since?: string): Promise<void> {
+    if (rows.length === 0) return;
+    const files = { paths: rows.map(({ path }) => path), blobs: rows.map(({ blob }) => blob) };
+    const commits = await lastCommits(this.#gitDir, commit, files, { ...this.#options, since });
+    for (const [i, row] of rows.entries()) row.commit = commits[i];
+  }
+
+  /** By path, and a path's by their first ref. */
+  rows(): Row[] {
+    const first = ({ refs }: Row): bigint => refs & -refs;
+    const rows = [...this.#byPath.values()].flat().filter(({ refs }) => refs !== 0n);
+    return rows.sort((a, b) => comparePaths(a.path, b.path) || (first(a) < first(b) ? -1 : 1));
+  }
+}
+
+async function stepFrom(gitDir: string, from: Step["from"], { commit }: Ref, options: GitOptions): Promise<Step> {
+  if (from?.commit === commit) return { from, changes: NO_CHANGES };
+  try {
+    if (from) return { from, changes: await diffTrees(gitDir, from.commit, commit, options) };
+  } catch (error) {
+    // The clone has lost the old commit.
+    if (!(error instanceof DowseError)) throw error;
+  }
+  return { from: undefined, changes: { ...(await listTree(gitDir, commit, options)), removed: [] } };
+}
+
+/** `refs` has the default branch first. */
+export async function draftGitRows(
+  gitDir: string,
+  old: RepositoryRows | undefined,
+  refs: readonly Ref[],
+  reading: ReadingList,
+  options: GitOptions,
+): Promise<Draft> {
+  const oldRefs = old?.refs ?? [];
+  const steps: (Step | undefined)[] = [];
+  for (const ref of refs) {
+    const same = oldRefs.findIndex(({ name, kind }) => name === ref.name && kind === ref.kind);
+    const position = same < 0 && ref.isDefault && oldRefs.length > 0 ? 0 : same;
+    const from = position < 0 ? undefined : { bit: bitOf(position), commit: oldRefs[position].commit };
+    steps.push(from || ref.isDefault ? await stepFrom(gitDir, from, ref, options) : undefined);
+  }
+  const editor = new RowEditor(old ? unpackRows(old) : [], gitDir, reading, options);
+  editor.mapRefs((had) => steps.reduce((has, step, i) => (had & (step?.from?.bit ?? 0n) ? has | bitOf(i) : has), 0n));
+  if (steps[0]) await editor.apply(1n, refs[0].commit, steps[0]);
+  // A new branch or tag starts as the default branch, from which it mostly differs little.
+  const fromDefault: Step[] = [];
+  for (const [i, ref] of refs.entries()) {
+    if (!steps[i]) fromDefault[i] = await stepFrom(gitDir, { bit: 1n, commit: refs[0].commit }, ref, options);
+  }
+  const copies = fromDefault.reduce((bits, { from }, i) => (from ? bits | bitOf(i) : bits), 0n);
+  if (copies !== 0n) editor.mapRefs((has) => (has & 1n ? has | copies : has));
+  for (let i = 1; i < refs.length; i++) await editor.apply(bitOf(i), refs[i].commit, steps[i] ?? fromDefault[i]);
+
+  const rows = editor.rows();
+  const { from, changes } = steps[0] ?? { changes: NO_CHANGES };
+  const isRewritten =
+    from && from.commit !== refs[0].commit && !(await isAncestor(gitDir, from.commit, refs[0].commit, options));
+  if (isRewritten)
+    await editor.date(
+      rows.filter((row) => row.refs & 1n),
+      refs[0].commit,
+    );
+  const kept = from?.bit === 1n ? (old?.table.listing.omissions ?? []).map(({ path }) => path) : [];
+  const submodules = new Set([...kept.filter((path) => !changes.removed.includes(path)), ...changes.submodules]);
+  const omissions = [...submodules].sort(comparePaths).map((path) => ({ path, reason: IN_SUBMODULE }));
+  return { rows, finish: async () => packRows(rows, listingOfCommits(rows, omissions), refs) };
+}

@@ -1,0 +1,96 @@
+import type { NamedWriter } from "../../index/named/named-index.ts";
+import type { ReadingList } from "../../index/named/reading-list.ts";
+import type { RepositoryRows } from "../../index/named/repository-rows.ts";
+import { DowseError, isDamage } from "../../model/errors.ts";
+import type { GitOptions } from "../../sources/git/run.ts";
+import type { Known } from "./catalog.ts";
+import { draftDirectoryRows } from "./directory-rows.ts";
+import { type Draft, draftGitRows } from "./git-rows.ts";
+
+/** Repositories are indexed together, so that they share segments, in waves of about this many files, which bounds memory. */
+const WAVE_FILES = 200_000;
+
+/** Why one repository failed. Whatever concerns them all is thrown again. */
+export function problemOf(error: unknown, signal: AbortSignal | undefined): string {
+  signal?.throwIfAborted();
+  if (error instanceof DowseError && !isDamage(error)) return error.message;
+  throw error;
+}
+
+/** Does the work for each item, a few at a time, until `isEnough`. Items that are taken leave the list. */
+export async function drain<Item>(
+  items: Item[],
+  jobs: number,
+  work: (item: Item) => Promise<void>,
+  isEnough = (): boolean => false,
+): Promise<void> {
+  const takeTurns = async (): Promise<void> => {
+    while (items.length > 0 && !isEnough()) await work(items.shift() as Item);
+  };
+  // All must have ended before a failure lets go of the lock.
+  for (const outcome of await Promise.allSettled(Array.from({ length: jobs }, takeTurns))) {
+    if (outcome.status === "rejected") throw outcome.reason;
+  }
+}
+
+export interface IndexingOptions extends GitOptions {
+  readonly jobs: number;
+  cloneOf(repository: Known): string;
+}
+
+async function draftOf(
+  repository: Known,
+  writer: NamedWriter,
+  reading: ReadingList,
+  options: IndexingOptions,
+): Promise<Draft | undefined> {
+  const { id, kind, location, refs } = repository;
+  if (kind === "directory") return draftDirectoryRows(location, writer.rowsOf(id), reading, options);
+  if (!refs || JSON.stringify(refs) === JSON.stringify(writer.refsOf(id))) return undefined;
+  return draftGitRows(options.cloneOf(repository), writer.rowsOf(id), refs, reading, options);
+}
+
+/**
+ * Makes the index hold what these clones and directories do. It tells, by id, which changed and why any failed: those keep
+ * their old rows. It reaches no network.
+ */
+export async function indexRepositories(
+  repositories: readonly Known[],
+  writer: NamedWriter,
+  options: IndexingOptions,
+): Promise<{ changed: Set<string>; problems: Map<string, string> }> {
+  const [changed, problems] = [new Set<string>(), new Map<string, string>()];
+  const attempt = (id: string, work: () => Promise<unknown>): Promise<void> =>
+    work().then(
+      () => {},
+      (error: unknown) => void problems.set(id, problemOf(error, options.signal)),
+    );
+  for (const waiting = [...repositories]; waiting.length > 0; ) {
+    await writer.update(async (reading) => {
+      const drafts: [id: string, draft: Draft][] = [];
+      let files = 0;
+      const addDraft = async (repository: Known): Promise<void> => {
+        const draft = await draftOf(repository, writer, reading, options);
+        if (draft) drafts.push([repository.id, draft]);
+        files += draft?.rows.length ?? 0;
+      };
+      await drain(
+        waiting,
+        options.jobs,
+        (one) => attempt(one.id, () => addDraft(one)),
+        () => files >= WAVE_FILES,
+      );
+      return async () => {
+        const finished = new Map<string, RepositoryRows>();
+        await drain(drafts, options.jobs, async ([id, draft]) => {
+          const unread = draft.rows.find(({ text }) => !text.source);
+          if (unread) problems.set(id, String(unread.text.reason));
+          else await attempt(id, async () => finished.set(id, await draft.finish()));
+        });
+        for (const id of finished.keys()) changed.add(id);
+        return finished;
+      };
+    });
+  }
+  return { changed, problems };
+}

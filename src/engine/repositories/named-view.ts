@@ -1,0 +1,160 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { storing } from "../../index/files/storage-error.ts";
+import { type JoinedRows, joinRows, type Member } from "../../index/named/joined-rows.ts";
+import { NamedIndex, type NamedWriter } from "../../index/named/named-index.ts";
+import { SegmentSnapshot } from "../../index/snapshot/segment-snapshot.ts";
+import { DowseError, isDamage } from "../../model/errors.ts";
+import type { CallOptions } from "../../model/view.ts";
+import type { Pool } from "../../pool/pool.ts";
+import { linkTo } from "../../sources/hosts/links.ts";
+import { HealingSnapshot, type Repair } from "../healing-snapshot.ts";
+import type { Home } from "../home.ts";
+import { leaseOf } from "../lease.ts";
+import { OutlineKeeper } from "../outline-keeper.ts";
+import type { HeldView } from "../trees.ts";
+import { Turns } from "../turns.ts";
+import { CATALOG, type Known, readCatalog } from "./catalog.ts";
+import { indexRepositories } from "./indexing.ts";
+import { DEFAULT_JOBS } from "./sync.ts";
+
+interface Shown extends JoinedRows {
+  readonly snapshot: SegmentSnapshot;
+  /** Of the files that it was read from. */
+  readonly stamp: string;
+  /** Whether the index lacks a repository that was synced. */
+  readonly isLacking: boolean;
+}
+
+const aboutOf = ({ name, isFork = false, isArchived = false, web }: Known): Member["about"] => ({
+  name,
+  isFork,
+  isArchived,
+  url: web?.webUrl,
+  linkTo: (commit, path, line) => web && linkTo(web.webUrl, web.kind, commit, path, line),
+});
+
+/** The named repositories as their last sync left them, whichever process ran it. */
+export class NamedView {
+  readonly #home: Home;
+  readonly #pool: Pool;
+  readonly #index: NamedIndex;
+  readonly #outlines: OutlineKeeper;
+  readonly #turns = new Turns();
+  #shown: Shown | undefined;
+
+  constructor(home: Home, pool: Pool) {
+    this.#home = home;
+    this.#pool = pool;
+    this.#index = new NamedIndex(home.namedIndex);
+    this.#outlines = new OutlineKeeper(home.outlinesOf(home.namedIndex), "the named repositories", pool);
+  }
+
+  async view(options: CallOptions): Promise<HeldView> {
+    const { snapshot, scope, named } = await this.#held(options);
+    const lease = leaseOf(snapshot, this.#repairFor(options), this.#outlines, options);
+    return Object.assign(lease, { root: "", prefix: "", scope, named });
+  }
+
+  /** Parses all files that have no outline. */
+  async completeOutlines(options: CallOptions): Promise<void> {
+    const text = new HealingSnapshot((await this.#held(options)).snapshot, this.#repairFor(options));
+    await text.healing((current) => this.#outlines.complete(current, options)).finally(() => text.release());
+  }
+
+  /** Drops the outlines that no file needs any more. */
+  async pruneOutlines(options: CallOptions): Promise<void> {
+    const { snapshot } = await this.#held(options);
+    await this.#outlines.prune(snapshot, options).finally(() => snapshot.release());
+  }
+
+  /** Runs `write` under the index's lock. If it meets damage, the index is emptied and it is run again. */
+  async writing<T>(options: CallOptions, write: (writer: NamedWriter) => Promise<T>): Promise<T> {
+    try {
+      return await this.#index.writing(false, options, write);
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      await this.#rebuild(error, options);
+      return this.#index.writing(false, options, write);
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#outlines.close();
+    this.#shown?.snapshot.release();
+    this.#shown = undefined;
+    this.#index.close();
+  }
+
+  #stamp(): string {
+    const files = [join(this.#home.repositories.path, CATALOG), join(this.#home.namedIndex.path, "manifest")];
+    const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
+    return stats.map((file) => `${file?.ino} ${file?.size} ${file?.ctimeMs}`).join();
+  }
+
+  /** The caller must release its snapshot. */
+  #held(options: CallOptions): Promise<Shown> {
+    return this.#turns.take(options, (turn) =>
+      storing(this.#home.namedIndex.path, async () => {
+        try {
+          const stamp = this.#stamp();
+          if (this.#shown?.stamp !== stamp && this.#show(stamp).isLacking) await this.#rebuild(undefined, turn);
+        } catch (error) {
+          if (!isDamage(error)) throw error;
+          await this.#rebuild(error, turn);
+        }
+        const shown = this.#shown as Shown;
+        shown.snapshot.hold();
+        return shown;
+      }),
+    );
+  }
+
+  #show(stamp: string): Shown {
+    const catalog = readCatalog(this.#home.repositories);
+    const { rows, segments } = this.#index.load();
+    const members = catalog.flatMap((known) => {
+      const stored = rows.get(known.id);
+      return stored ? [{ about: aboutOf(known), rows: stored }] : [];
+    });
+    const absent = catalog.filter(({ id }) => !rows.has(id));
+    const omissions = absent.map(({ name, problem }) => ({
+      path: name,
+      reason: problem ?? "it is not indexed; run `dowse repo sync`",
+    }));
+    const joined = joinRows(members, omissions);
+    const snapshot = new SegmentSnapshot(
+      (row) => joined.named.repositoryOf(row).name,
+      joined.table,
+      segments,
+      this.#pool,
+    );
+    this.#shown?.snapshot.release();
+    this.#shown = { ...joined, snapshot, stamp, isLacking: rows.size === 0 && absent.some(({ syncedAt }) => syncedAt) };
+    return this.#shown;
+  }
+
+  /** Indexes the clones and directories again, as they are. */
+  async #rebuild(fault: DowseError | undefined, options: CallOptions): Promise<void> {
+    options.onNotice?.(`rebuilding the index of the named repositories, because ${fault?.message ?? "it is missing"}`);
+    const indexing = { signal: options.signal, jobs: DEFAULT_JOBS, cloneOf: ({ id }: Known) => this.#home.cloneOf(id) };
+    await this.#index.writing(fault !== undefined, options, (writer) =>
+      indexRepositories(readCatalog(this.#home.repositories), writer, indexing),
+    );
+    this.#show(this.#stamp());
+  }
+
+  #repairFor(options: CallOptions): Repair {
+    return (damaged, fault) =>
+      this.#turns.take(options, async (turn) => {
+        if (damaged.segments.some((segment) => this.#shown?.snapshot.segments.includes(segment)))
+          await this.#rebuild(fault, turn);
+        const { snapshot } = this.#shown as Shown;
+        if (snapshot.rows.paths.join("\0") === damaged.rows.paths.join("\0")) return snapshot.hold();
+        throw new DowseError(
+          "damaged-index",
+          "the repositories changed while their index was rebuilt; run the command again",
+        );
+      });
+  }
+}

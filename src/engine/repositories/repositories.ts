@@ -1,0 +1,195 @@
+import { DowseError } from "../../model/errors.ts";
+import type { Ref } from "../../model/repositories.ts";
+import type { CallOptions } from "../../model/view.ts";
+import type { Pool } from "../../pool/pool.ts";
+import { redact } from "../../sources/git/url.ts";
+import { parseSource } from "../../sources/hosts/parse-source.ts";
+import type { HostKind } from "../../sources/hosts/source.ts";
+import { comparePaths } from "../../text/paths.ts";
+import type { Home } from "../home.ts";
+import { type Known, readCatalog } from "./catalog.ts";
+import { type Entry, type EntryOptions, keyOf, nameOf } from "./entries.ts";
+import { addEntry, excludeFromEntry, listPathOf, readList, removeEntry } from "./list-file.ts";
+import { NamedView } from "./named-view.ts";
+import { named, unknownRepository } from "./reconcile.ts";
+import { forget, type Selection, Sync, type SyncOptions, type SyncResult, sourceOf } from "./sync.ts";
+
+export interface AddOptions extends EntryOptions, Omit<SyncOptions, "prune"> {
+  /** The kind of code host, where the source does not tell. */
+  readonly host?: HostKind;
+  /** What a relative path starts from. Default: the current directory. */
+  readonly cwd?: string;
+}
+
+export interface RepositoryInfo {
+  readonly name: string;
+  /** Its git URL or its directory. */
+  readonly source: string;
+  /** Its page on its code host. */
+  readonly url?: string;
+  /** "pending": not synced yet. One that has failed or is unreachable keeps its old results. */
+  readonly state: "ok" | "pending" | "failed" | "unreachable";
+  readonly problem?: string;
+  readonly isFork: boolean;
+  readonly isArchived: boolean;
+  /** The default branch first. */
+  readonly refs: readonly Ref[];
+  /** On its default branch. */
+  readonly files: number;
+  /** Of its last good sync, as an ISO 8601 time. */
+  readonly syncedAt?: string;
+}
+
+const NEVER_SYNCED = { state: "pending", isFork: false, isArchived: false, refs: [], files: 0 } as const;
+
+/** Adds, lists, removes and syncs the named repositories. */
+export class Repositories {
+  readonly #home: Home;
+  readonly #view: NamedView;
+
+  constructor(home: Home, view: NamedView) {
+    this.#home = home;
+    this.#view = view;
+  }
+
+  /** A source of which nothing can be synced is not kept. */
+  async add(text: string, options: AddOptions): Promise<SyncResult[]> {
+    const { source, credentials } = parseSource(text, options.cwd ?? process.cwd(), options.host);
+    const { name, branches, tags, include, exclude, forks, archived } = options;
+    const entry: Entry = { ...source, name, branches, tags, include, exclude, forks, archived };
+    await addEntry(this.#home.path, entry, options);
+    const entries = await this.#entries();
+    const results = await this.#sync(
+      { entries, asked: entries.filter((other) => keyOf(other) === keyOf(entry)), credentials },
+      options,
+    );
+    if (results.length === 0 || results.some(({ outcome }) => outcome !== "failed")) return results;
+    await this.#removeEntry(entry, options);
+    const others = results.length > 1 ? ` (and ${results.length - 1} more failed)` : "";
+    throw new DowseError("remote", `${sourceOf(entry)} was not added: ${results[0].reason}${others}`);
+  }
+
+  async sync(name: string | undefined, options: SyncOptions): Promise<SyncResult[]> {
+    const entries = await this.#entries();
+    if (name === undefined) return this.#sync({ entries, asked: entries }, options);
+    const known = named(readCatalog(this.#home.repositories), name);
+    const asked = entries.filter((entry) => nameOf(entry) === name || known.some((one) => one.entry === keyOf(entry)));
+    if (asked.length + known.length === 0) throw unknownRepository(redact(name));
+    return this.#sync({ entries, asked, name }, options);
+  }
+
+  async list(options: CallOptions): Promise<RepositoryInfo[]> {
+    const entries = (await readList(this.#home.path)) ?? [];
+    const catalog = readCatalog(this.#home.repositories);
+    const indexed = catalog.length > 0 ? await this.#indexed(options) : undefined;
+    const known = catalog.map(
+      ({
+        name,
+        location,
+        web,
+        problem,
+        isUnreachable,
+        isFork = false,
+        isArchived = false,
+        syncedAt,
+      }): RepositoryInfo => ({
+        name,
+        source: location,
+        url: web?.webUrl,
+        state: isUnreachable ? "unreachable" : problem ? "failed" : syncedAt ? "ok" : "pending",
+        problem,
+        isFork,
+        isArchived,
+        ...(indexed?.get(name) ?? { refs: [], files: 0 }),
+        syncedAt: syncedAt ? new Date(syncedAt).toISOString() : undefined,
+      }),
+    );
+    const keys = new Set(catalog.map(({ entry }) => entry));
+    const pending = entries
+      .filter((entry) => !keys.has(keyOf(entry)))
+      .map((entry) => ({ name: nameOf(entry) ?? sourceOf(entry), source: sourceOf(entry), ...NEVER_SYNCED }));
+    return [...known, ...pending].sort((a, b) => comparePaths(a.name, b.name));
+  }
+
+  /** Removes a repository by its name, or a whole source as it was added. Gives the names of what went. */
+  async remove(text: string, options: CallOptions & { readonly cwd?: string }): Promise<string[]> {
+    const entries = (await readList(this.#home.path)) ?? [];
+    const catalog = readCatalog(this.#home.repositories);
+    const one = catalog.find(({ name }) => name.toLowerCase() === text.toLowerCase());
+    const key = one?.entry ?? this.#keyOfSource(text, entries, options.cwd ?? process.cwd());
+    const entry = entries.find((other) => keyOf(other) === key);
+    if (entry && (!one || nameOf(entry))) return this.#removeEntry(entry, options);
+    if (!one) throw unknownRepository(redact(text));
+    // Otherwise the next sync would bring it back.
+    if (entry && !one.isUnreachable) await excludeFromEntry(this.#home.path, entry, `/${one.ownName}`, options);
+    return this.#forget((other) => other.id === one.id, options);
+  }
+
+  #keyOfSource(text: string, entries: readonly Entry[], cwd: string): string | undefined {
+    const entry = entries.find((other) => nameOf(other) === text || sourceOf(other) === text);
+    try {
+      return keyOf(entry ?? parseSource(text, cwd).source);
+    } catch (error) {
+      if (error instanceof DowseError) return undefined;
+      throw error;
+    }
+  }
+
+  async #entries(): Promise<readonly Entry[]> {
+    const entries = await readList(this.#home.path);
+    if (entries) return entries;
+    const isLost = readCatalog(this.#home.repositories).length > 0;
+    const remedy = isLost
+      ? `${listPathOf(this.#home.path)} is missing; restore it`
+      : "there are no named repositories; add one with `dowse repo add`";
+    throw new DowseError("not-found", remedy);
+  }
+
+  async #sync(selection: Selection, options: SyncOptions): Promise<SyncResult[]> {
+    if (options.jobs !== undefined && !(Number.isInteger(options.jobs) && options.jobs > 0)) {
+      throw new DowseError("bad-argument", `jobs must be a whole number from 1, not ${options.jobs}`);
+    }
+    const results = await this.#view.writing(options, (writer) =>
+      new Sync(this.#home, selection, options).run(readCatalog(this.#home.repositories), writer),
+    );
+    if (options.definitions !== false) await this.#view.completeOutlines(options);
+    return results;
+  }
+
+  async #removeEntry(entry: Entry, options: CallOptions): Promise<string[]> {
+    await removeEntry(this.#home.path, entry, options);
+    const names = await this.#forget((known) => known.entry === keyOf(entry), options);
+    return names.length > 0 ? names : [nameOf(entry) ?? sourceOf(entry)];
+  }
+
+  async #forget(isUnwanted: (known: Known) => boolean, options: CallOptions): Promise<string[]> {
+    const names = await this.#view.writing(options, async (writer) => {
+      const catalog = readCatalog(this.#home.repositories);
+      const unwanted = catalog.filter(isUnwanted);
+      await forget(
+        unwanted.map(({ id }) => id),
+        new Map(catalog.map((known) => [known.id, known])),
+        writer,
+        this.#home,
+      );
+      return unwanted.map(({ name }) => name);
+    });
+    await this.#view.pruneOutlines(options);
+    return names;
+  }
+
+  async #indexed(options: CallOptions): Promise<Map<string, Pick<RepositoryInfo, "refs" | "files">>> {
+    const { named: rows, scope, release } = await this.#view.view(options);
+    release();
+    const filesIn = (start: number, end: number): number =>
+      scope.mask?.subarray(start, end).reduce((sum, bit) => sum + bit, 0) ?? end - start;
+    return new Map(
+      rows?.repositories.map(({ name, refs, start, end }) => [name, { refs, files: filesIn(start, end) }]),
+    );
+  }
+}
+
+export function openRepositories(home: Home, pool: Pool): { view: NamedView; repositories: Repositories } {
+  const view = new NamedView(home, pool);
+  return { view, repositories: new Repositories(home, view) };
+}

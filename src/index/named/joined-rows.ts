@@ -1,0 +1,81 @@
+// The rows of many repositories as one table, as if each repository were a directory of its name.
+import { STAMP_WIDTH } from "../../model/listing.ts";
+import type { Omission } from "../../model/page.ts";
+import type { NamedRepository, NamedRows, Ref } from "../../model/repositories.ts";
+import type { Scope } from "../../model/store.ts";
+import { comparePaths } from "../../text/paths.ts";
+import { IN_LFS } from "../build/read-blobs.ts";
+import { joinContents, type RowTable } from "../row-table.ts";
+import type { RepositoryRows } from "./repository-rows.ts";
+
+/** A repository with more files in Git LFS has one omission for them all, as every answer repeats its omissions. */
+const LISTED_LFS_FILES = 20;
+
+export interface Member {
+  readonly about: Omit<NamedRepository, "start" | "end" | "refs">;
+  readonly rows: RepositoryRows;
+}
+
+export interface JoinedRows {
+  readonly table: RowTable;
+  readonly named: NamedRows;
+  /** The rows of default branches. */
+  readonly scope: Scope;
+}
+
+function omissionsOf({ about: { name }, rows: { table } }: Member): Omission[] {
+  const inLfs = table.unread.filter(({ reason }) => reason === IN_LFS).length;
+  const isSummed = inLfs > LISTED_LFS_FILES;
+  const listed = [...table.listing.omissions, ...table.unread].filter(({ reason }) => !isSummed || reason !== IN_LFS);
+  return [
+    ...(isSummed ? [{ path: name, reason: `the content of ${inLfs} files is in Git LFS` }] : []),
+    ...listed.map(({ path, reason }) => ({ path: path ? `${name}/${path}` : name, reason })),
+  ];
+}
+
+function refListsOf({ refs, refSets }: RepositoryRows): Ref[][] {
+  return refSets.map((digits) => refs.filter((_, i) => ((BigInt(`0x${digits}`) >> BigInt(i)) & 1n) === 1n));
+}
+
+/** `absent` says why other repositories have no rows. */
+export function joinRows(unsorted: readonly Member[], absent: readonly Omission[]): JoinedRows {
+  const members = unsorted.toSorted((a, b) => comparePaths(a.about.name, b.about.name));
+  const contents = joinContents(members.map(({ rows }) => rows.table));
+  const count = contents.kinds.length;
+  const paths: string[] = [];
+  const stamps = new Float64Array(count * STAMP_WIDTH);
+  const [trackedOnly, isDefault, memberOf] = [new Uint8Array(count), new Uint8Array(count), new Uint32Array(count)];
+  const refLists = members.map(({ rows }) => refListsOf(rows));
+  const repositories = members.map(({ about, rows }, member): NamedRepository => {
+    const { listing } = rows.table;
+    const start = paths.length;
+    const lead = `${about.name}/`;
+    const defaults = refLists[member].map((refs) => Number(refs.length === 0 || refs[0].isDefault));
+    for (let row = 0; row < listing.paths.length; row++) {
+      paths.push(lead + listing.paths[row]);
+      isDefault[start + row] = defaults[rows.refSetOf[row]];
+    }
+    stamps.set(listing.stamps, start * STAMP_WIDTH);
+    trackedOnly.set(listing.trackedOnly, start);
+    memberOf.fill(member, start, paths.length);
+    return { ...about, refs: rows.refs, start, end: paths.length };
+  });
+  const omissions = [...absent, ...members.flatMap(omissionsOf)];
+  const listing = { paths, stamps, trackedOnly, directories: [], skipped: [], omissions };
+  const everyRef = { start: 0, end: count };
+  const own = (row: number): number => row - repositories[memberOf[row]].start;
+  return {
+    table: { ...contents, listing, unread: [] },
+    scope: isDefault.includes(0) ? { start: 0, end: count, mask: isDefault } : everyRef,
+    named: {
+      repositories,
+      everyRef,
+      repositoryOf: (row) => repositories[memberOf[row]],
+      refsOf: (row) => refLists[memberOf[row]][members[memberOf[row]].rows.refSetOf[own(row)]],
+      lastCommitOf(row) {
+        const { commits, commitOf } = members[memberOf[row]].rows;
+        return commits[commitOf[own(row)] - 1];
+      },
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import type { Scope } from "./store.ts";
+
+/** A branch or a tag, as it was when its repository was last synced. */
+export interface Ref {
+  /** Without `refs/heads/` or `refs/tags/`. */
+  readonly name: string;
+  readonly kind: "branch" | "tag";
+  readonly commit: string;
+  readonly isDefault: boolean;
+}
+
+export interface Commit {
+  readonly id: string;
+  readonly author: string;
+  readonly email: string;
+  /** The author's, in milliseconds since 1970. */
+  readonly date: number;
+}
+
+/** A named repository, with the rows from `start` up to `end`. */
+export interface NamedRepository {
+  /** `org/name`. */
+  readonly name: string;
+  readonly start: number;
+  readonly end: number;
+  readonly isFork: boolean;
+  readonly isArchived: boolean;
+  /** The default branch first. None for a directory that is no git checkout. */
+  readonly refs: readonly Ref[];
+  /** Its page on its code host. */
+  readonly url: string | undefined;
+  /** The permanent link to a file there, or to a line of it. `path` is relative to the repository. */
+  linkTo(commit: string, path: string, line?: number): string | undefined;
+}
+
+/**
+ * What the rows of named repositories have beyond a directory's. A row's path starts with its repository's name, and
+ * neighbouring rows have the same path where branches differ in that file.
+ */
+export interface NamedRows {
+  /** In the order of their rows. */
+  readonly repositories: readonly NamedRepository[];
+  /** The rows of all branches and tags. The view's own scope has only those of default branches. */
+  readonly everyRef: Scope;
+  repositoryOf(row: number): NamedRepository;
+  /** Those that have this row's content at its path, in the repository's order. Rows with the same ones share the list. */
+  refsOf(row: number): readonly Ref[];
+  /** The commit that gave the file its content. None outside git, or for a checkout's file that is not committed as it is. */
+  lastCommitOf(row: number): Commit | undefined;
+}

@@ -1,0 +1,336 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { DiskDirectory } from "../../src/index/files/directory.ts";
+import { Segment } from "../../src/index/segment/segment.ts";
+import { readManifest } from "../../src/index/store/manifest.ts";
+import { storedTexts } from "../index/support.ts";
+import { git, tempTree, writeFiles } from "../support/files.ts";
+import { mockHost } from "../support/hosts.ts";
+import { commandLine, manyLines, openDowse, outcomeOf } from "../support/product.ts";
+import { bareEnv, gitHandler, makeRemote, serve } from "../support/remotes.ts";
+
+const env = bareEnv;
+const outcomes = (results) => results.map(({ name, outcome }) => `${outcome} ${name}`);
+
+/** Every row of every ref, as `ref path: text`. */
+function contentsOf(dowse) {
+  return dowse.coverAll({}, async ({ snapshot, named }) => {
+    const texts = new Map();
+    for await (const { bytes, bounds, rows } of snapshot.read(
+      await snapshot.candidates({ kind: "all" }, named.everyRef),
+    )) {
+      for (const [i, row] of rows.entries())
+        texts.set(row, (texts.get(row) ?? "") + bytes.toString("utf8", bounds[i], bounds[i + 1]));
+    }
+    const lines = snapshot.rows.paths.flatMap((path, row) => {
+      const refs = named.refsOf(row).map(({ name }) => name);
+      return (refs.length > 0 ? refs : ["-"]).map((ref) => `${ref} ${path}: ${texts.get(row)?.trim() ?? ""}`);
+    });
+    return lines.sort();
+  });
+}
+
+const everyFileIn = (home) =>
+  readdirSync(home, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+
+test("results follow the remote's tip through a force push and a renamed default branch", async () => {
+  const remote = makeRemote({ branch: "trunk" });
+  remote.commit({ "a.txt": "one\n", "kept.txt": "kept\n" });
+  const dowse = await openDowse();
+  expect(outcomes(await dowse.addRepository(remote.url, { env }))).toEqual(["added acme/api"]);
+  expect(outcomes(await dowse.syncRepositories({ env }))).toEqual(["unchanged acme/api"]);
+  writeFiles(remote.work, { "a.txt": "two\n" });
+  git(remote.work, "commit", "-qa", "--amend", "-m", "again");
+  git(remote.work, "push", "-qf", remote.url, "trunk");
+  expect(outcomes(await dowse.syncRepositories({ env }))).toEqual(["updated acme/api"]);
+  expect(await contentsOf(dowse)).toEqual(["trunk acme/api/a.txt: two", "trunk acme/api/kept.txt: kept"]);
+  const tip = git(remote.work, "rev-parse", "HEAD").trim();
+  await dowse.coverAll({}, async ({ named }) =>
+    expect([0, 1].map((row) => named.lastCommitOf(row).id)).toEqual([tip, tip]),
+  );
+  git(remote.url, "branch", "-m", "trunk", "next");
+  await dowse.syncRepositories({ env });
+  expect(await contentsOf(dowse)).toEqual(["next acme/api/a.txt: two", "next acme/api/kept.txt: kept"]);
+});
+
+test.each([1, 2])("after any pushes, each branch and tag has just the files that git shows (seed %i)", async (seed) => {
+  const remote = makeRemote();
+  remote.commit({ a: "0\n", "dir/b": "0\n", "dir/c": "1\n" });
+  const dowse = await openDowse();
+  await dowse.addRepository(remote.url, { env, branches: ["*"], tags: ["v*"], definitions: false });
+  const work = (...args) => git(remote.work, ...args);
+  const branch = fc.constantFrom("main", "dev", "release/1", "zeta");
+  const edits = fc.array(fc.tuple(fc.constantFrom("a", "dir/b", "dir/c", "d"), fc.nat(3)), {
+    minLength: 1,
+    maxLength: 3,
+  });
+  const step = fc.tuple(
+    fc.constantFrom("edit", "edit", "edit", "delete", "reset", "tag", "default"),
+    branch,
+    branch,
+    edits,
+  );
+  for (const [i, steps] of fc.sample(fc.array(step, { minLength: 1, maxLength: 3 }), { seed, numRuns: 10 }).entries()) {
+    for (const [action, name, other, changes] of steps) {
+      const exists = (ref) => work("branch", "--list", ref) !== "";
+      work("checkout", "-q", ...(exists(name) ? [name] : ["-b", name]));
+      if (action === "reset" && exists(other)) work("reset", "-q", "--hard", other);
+      if (action === "tag") work("tag", "-f", `v${changes.length}`);
+      if (
+        action === "delete" &&
+        other !== name &&
+        exists(other) &&
+        git(remote.url, "symbolic-ref", "--short", "HEAD").trim() !== other
+      )
+        work("branch", "-qD", other);
+      for (const [path, text] of action === "edit" ? changes : []) {
+        if (text === 3) rmSync(join(remote.work, path), { force: true });
+        else writeFiles(remote.work, { [path]: `${text}\n` });
+      }
+      work("add", "-A");
+      if (action === "edit") work("commit", "-q", "--allow-empty", "-m", "edit");
+      work("push", "-q", "--mirror", remote.url);
+      if (action === "default") git(remote.url, "symbolic-ref", "HEAD", `refs/heads/${name}`);
+    }
+    await dowse.syncRepositories({ env, definitions: false });
+    const lines = (text) => text.split("\n").filter(Boolean);
+    const expected = lines(work("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/tags")).flatMap(
+      (ref) =>
+        lines(work("ls-tree", "-r", "--name-only", ref)).map(
+          (path) => `${ref} acme/api/${path}: ${work("show", `${ref}:${path}`).trim()}`,
+        ),
+    );
+    expect(await contentsOf(dowse), `round ${i}`).toEqual(expected.sort());
+    await dowse.coverAll({}, async ({ snapshot, scope }) => {
+      const defaults = snapshot.rows.paths.filter((_, row) => scope.mask?.[row] !== 0);
+      expect(defaults).toEqual(
+        lines(git(remote.url, "ls-tree", "-r", "--name-only", "HEAD")).map((path) => `acme/api/${path}`),
+      );
+      expect(snapshot.rows.paths).toHaveLength(new Set(expected.map((line) => line.replace(/^\S+ /, ""))).size);
+    });
+  }
+});
+
+test("a remote that is empty, gone or locked stops no other, and those that fail keep their results", async () => {
+  const root = tempTree();
+  const [empty, gone, locked, good] = ["a/empty", "a/utils", "a/locked", "b/utils"].map((name) =>
+    makeRemote({ root, name }),
+  );
+  for (const remote of [gone, locked, good]) remote.commit({ file: "old\n" });
+  let handle = gitHandler(root);
+  const { url } = await serve((request, response) => handle(request, response));
+  const { home, start } = commandLine({ env: { ...env, DOWSE_DAEMON: "0" } });
+  const run = (...args) => outcomeOf(start(root, "repo", ...args));
+  for (const source of [empty.url, gone.url, `${url}/a/locked.git`, good.url])
+    expect((await run("add", source)).status).toBe(0);
+  for (const remote of [locked, good]) remote.commit({ file: "new\n" });
+  rmSync(gone.url, { recursive: true });
+  handle = gitHandler(root, "secret");
+
+  const { status, stdout, stderr } = await run("sync");
+  expect([status, stdout]).toEqual([2, "updated     b/utils\n"]);
+  expect(stderr).toMatch(/^failed {6}a\/locked: .+\nfailed {6}a\/utils: .+\n1 unchanged, 2 failed, 1 updated\n$/);
+  const dowse = await openDowse({ home });
+  expect(await contentsOf(dowse)).toEqual([
+    "main a/locked/file: old",
+    "main a/utils/file: old",
+    "main b/utils/file: new",
+  ]);
+  expect((await dowse.listRepositories()).map(({ name, state, files }) => `${name} ${state} ${files}`)).toEqual([
+    "a/empty ok 0",
+    "a/locked failed 1",
+    "a/utils failed 1",
+    "b/utils ok 1",
+  ]);
+});
+
+test("files keep their real names, links are not followed, and LFS files and submodules are named as left out", async () => {
+  const remote = makeRemote();
+  const outside = tempTree({ secret: "secret\n" });
+  symlinkSync(join(outside, "secret"), join(remote.work, "link"));
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${"a".repeat(64)}\nsize 9\n`;
+  const big = manyLines(150_000);
+  remote.commit({
+    "目录/é.ts": "one\n",
+    'q"\t.txt': "two\n",
+    "model.bin": pointer,
+    "big.txt": big,
+    "bom.txt": "\ufeffthree\n",
+  });
+  git(remote.work, "update-index", "--add", "--cacheinfo", `160000,${"b".repeat(40)},vendor/lib`);
+  git(remote.work, "commit", "-qm", "submodule");
+  git(remote.work, "push", "-q", remote.url, "main");
+  const dowse = await openDowse();
+  await dowse.addRepository(remote.url, { env });
+  await dowse.coverAll({}, async ({ snapshot }) => {
+    const { "acme/api/big.txt": stored, ...others } = await storedTexts(snapshot);
+    expect(others).toEqual({
+      "acme/api/目录/é.ts": "one\n",
+      'acme/api/q"\t.txt': "two\n",
+      "acme/api/bom.txt": "three\n",
+    });
+    expect(stored === big).toBe(true);
+    expect(snapshot.rows.omissions).toEqual([
+      { path: "acme/api/model.bin", reason: expect.stringContaining("LFS") },
+      { path: "acme/api/vendor/lib", reason: expect.stringContaining("submodule") },
+    ]);
+  });
+});
+
+test("a typed token is used and kept nowhere, bad input is refused, and a removed directory stays", async () => {
+  const root = tempTree();
+  makeRemote({ root }).commit({ file: "text\n" });
+  const { url } = await serve(gitHandler(root, "dummy-token"));
+  const dir = tempTree({ "own/notes/a.txt": "mine\n" });
+  const { home, start } = commandLine({ env: { ...env, DOWSE_DAEMON: "0" } });
+  const said = [];
+  const run = async (...args) => {
+    const outcome = await outcomeOf(start(dir, "repo", ...args));
+    said.push(outcome.stdout, outcome.stderr);
+    return outcome.status;
+  };
+  const secret = url.replace("//", "//user:dummy-token@");
+  expect([
+    await run("add", `${secret}/acme/api.git`),
+    await run("add", "own/notes"),
+    await run("list", "--json"),
+  ]).toEqual([0, 0, 0]);
+  const refused = [
+    ["sync"],
+    ["add", `${secret}/acme/missing.git`],
+    ["add", "--", "-u/x"],
+    ["add", "own", "--name", "../x"],
+    ["remove", `${secret}/x`],
+    ["list", "--prune"],
+  ];
+  for (const args of refused) expect(await run(...args), args.join(" ")).toBe(2);
+  expect([...said, ...everyFileIn(home).map((path) => readFileSync(path, "latin1"))].join()).not.toContain(
+    "dummy-token",
+  );
+  expect([await run("remove", "own/notes"), await run("remove", "acme/api")]).toEqual([0, 0]);
+  expect(readFileSync(join(dir, "own/notes/a.txt"), "utf8")).toBe("mine\n");
+  expect(readFileSync(join(home, "repositories.yaml"), "utf8")).toContain("repositories: []");
+  expect(everyFileIn(home).filter((path) => /clones|\.segment$/.test(path))).toEqual([]);
+});
+
+async function organization() {
+  const root = tempTree();
+  const text = manyLines(20_000);
+  for (const name of ["acme/api", "acme/copy", "acme/sandbox"])
+    makeRemote({ root, name }).commit({ "same.txt": text, name: `${name}\n` });
+  const repositories = [
+    { id: 1, name: "acme/api" },
+    { id: 2, name: "acme/copy", fork: true, archived: true },
+    { id: 3, name: "acme/sandbox" },
+  ];
+  const host = await mockHost("gitea", { repositories, root });
+  const dowse = await openDowse();
+  const results = await dowse.addRepository(`${host.url}/acme`, { env, host: "gitea", exclude: ["sand*"] });
+  expect(outcomes(results)).toEqual(["added acme/api", "added acme/copy"]);
+  const sync = async (options) => outcomes(await dowse.syncRepositories({ env, ...options }));
+  const names = async () => (await contentsOf(dowse)).filter((line) => line.includes("/name: "));
+  return { root, host, dowse, sync, names, textBytes: text.length };
+}
+
+test("an organization's repositories are followed by their ids, and forks are stored once", async () => {
+  const { root, host, dowse, sync, names, textBytes } = await organization();
+  expect(await dowse.listRepositories()).toMatchObject([
+    { isFork: false },
+    { isFork: true, isArchived: true, url: `${host.url}/acme/copy` },
+  ]);
+  await dowse.coverAll({}, async ({ snapshot }) => expect(snapshot.rows.paths).toHaveLength(4));
+  const index = new DiskDirectory(join(dowse.home, "repositories/named"));
+  const stored = readManifest(index).segments.map((name) => new Segment(name, index.open(name)).facts.textBytes);
+  expect(stored.reduce((a, b) => a + b)).toBeLessThan(textBytes + 100);
+  expect((await dowse.status())[0].repositories).toMatchObject({ count: 2, files: 4 });
+
+  renameSync(join(root, "acme/api.git"), join(root, "acme/core.git"));
+  makeRemote({ root, name: "acme/new" }).commit({ name: "new\n" });
+  host.repositories = [
+    { id: 1, name: "acme/core" },
+    { id: 4, name: "acme/new" },
+  ];
+  const results = await dowse.syncRepositories({ env });
+  expect(outcomes(results)).toEqual(["unreachable acme/copy", "unchanged acme/core", "added acme/new"]);
+  expect(results[1].renamedFrom).toBe("acme/api");
+  expect(await names()).toEqual([
+    "main acme/copy/name: acme/copy",
+    "main acme/core/name: acme/api",
+    "main acme/new/name: new",
+  ]);
+
+  host.intercept = (_, response) => response.writeHead(404).end();
+  expect(await sync({ prune: true })).toEqual([`failed ${host.url}/acme`]);
+  expect(await names()).toHaveLength(3);
+  host.intercept = undefined;
+  expect(await sync({ prune: true })).toEqual(["removed acme/copy", "unchanged acme/core", "unchanged acme/new"]);
+  expect(await dowse.removeRepository("acme/new")).toEqual(["acme/new"]);
+  expect(await sync()).toEqual(["unchanged acme/core"]);
+  expect(readdirSync(join(dowse.home, "repositories/clones"))).toHaveLength(1);
+});
+
+test("a new repository that takes a deleted one's name does not inherit its text", async () => {
+  const { root, host, sync, names } = await organization();
+  rmSync(join(root, "acme/api.git"), { recursive: true });
+  makeRemote({ root, name: "acme/api" }).commit({ name: "successor\n" });
+  host.repositories = [{ id: 9, name: "acme/api" }];
+  expect(await sync({ name: "acme/api" })).toEqual(["added acme/api"]);
+  expect(await names()).toEqual([
+    "main acme/api/name: successor",
+    "main acme/copy/name: acme/copy",
+    "main unreachable~1/acme/api/name: acme/api",
+  ]);
+});
+
+test("nothing is removed because of a mistake in the list, or an entry that is gone from it", async () => {
+  const { dowse, sync, names } = await organization();
+  const list = join(dowse.home, "repositories.yaml");
+  writeFileSync(list, "version: 1\nrepositories:\n  - gitae: acme\n");
+  await expect(sync({ prune: true })).rejects.toThrow(/repositories.yaml:3: /);
+  rmSync(list);
+  await expect(sync({ prune: true })).rejects.toThrow(/is missing; restore it/);
+  writeFileSync(list, "version: 1\nrepositories: []\n");
+  expect(await sync()).toEqual(["unreachable acme/api", "unreachable acme/copy"]);
+  expect(await names()).toHaveLength(2);
+});
+
+test.each([
+  ["manifest", (path) => rmSync(path)],
+  [".rows", (path) => writeFileSync(path, "")],
+  [".segment", (path) => writeFileSync(path, readFileSync(path).with(20, 0xff))],
+])("an index with a bad %s is rebuilt from the clones, without the network", async (ending, harm) => {
+  const { root, dowse: first } = await organization();
+  const expected = await contentsOf(first);
+  rmSync(root, { recursive: true });
+  harm(everyFileIn(join(first.home, "repositories/named")).find((path) => path.endsWith(ending)));
+  const dowse = await openDowse({ home: first.home });
+  expect((await contentsOf(dowse)).join() === expected.join()).toBe(true);
+  expect((await dowse.check()).map(({ damage }) => damage)).toEqual([undefined]);
+});
+
+test("a folder's checkouts are read in place, and a committed file has its last commit", async () => {
+  const folder = join(
+    tempTree({ "src/one/a.txt": "committed\n", "src/one/b.txt": "b\n", "src/plain/c.txt": "c\n" }),
+    "src",
+  );
+  const one = join(folder, "one");
+  for (const args of ["init -q", "add .", "commit -qm first"]) git(one, ...args.split(" "));
+  writeFiles(one, { "b.txt": "edited\n" });
+  const dowse = await openDowse();
+  expect(outcomes(await dowse.addRepository(folder, { env }))).toEqual(["added src/one"]);
+  const authors = () => dowse.coverAll({}, async ({ named }) => [0, 1].map((row) => named.lastCommitOf(row)?.author));
+  expect(await contentsOf(dowse)).toEqual(["main src/one/a.txt: committed", "main src/one/b.txt: edited"]);
+  expect(await authors()).toEqual(["test", undefined]);
+  git(one, "commit", "-qam", "second");
+  execFileSync("git", ["clone", "-q", one, join(folder, "two")]);
+  expect(outcomes(await dowse.syncRepositories({ env }))).toEqual(["updated src/one", "added src/two"]);
+  expect(await authors()).toEqual(["test", "test"]);
+  expect(await dowse.removeRepository(folder)).toEqual(["src/one", "src/two"]);
+  expect(existsSync(join(one, "a.txt"))).toBe(true);
+  await expect(contentsOf(dowse)).rejects.toMatchObject({ code: "not-found" });
+});
