@@ -235,7 +235,11 @@ export class Dowse {
     throw new DowseError("not-found", "there are no named repositories; add one with `dowse repo add`");
   }
 
-  async #ask<T>(options: DirectoryOptions, ask: (questions: Questions, view: View) => Promise<T>, check?: (questions: Questions) => unknown): Promise<T> {
+  async #ask<T>(
+    options: DirectoryOptions,
+    ask: (questions: Questions, view: View) => Promise<T>,
+    check?: (questions: Questions) => unknown,
+  ): Promise<T> {
     this.#begin(options);
     this.#questions ??= import("../search/questions.ts");
     const questions = await this.#questions;
