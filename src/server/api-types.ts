@@ -1,0 +1,226 @@
+// What the HTTP API takes and gives: types only, so that the browser application can import them.
+// Routes lie below `api/v1/` of the base path, and take their parameters in the query string.
+import type { Definition } from "../model/definitions.ts";
+import type { ErrorCode } from "../model/errors.ts";
+import type { Hit, Omission, Page } from "../model/page.ts";
+import type { Ref } from "../model/repositories.ts";
+import type { Suggestion } from "../search/suggest/suggestion.ts";
+
+export type { Definition, DefinitionKind } from "../model/definitions.ts";
+export type { Correction, Facets, FacetValue, Hit, MatchKind, Omission, Page, Snippet } from "../model/page.ts";
+export type { Ref, Suggestion };
+
+/** Every `GET` route that answers with JSON. `raw` takes a `FileAddress` too, and answers with plain text. */
+export interface Api {
+  search: { query: SearchQuery; reply: PageReply };
+  /** Matches paths only. Its hits have no snippets, and `q` may be empty. */
+  files: { query: PageQuery; reply: PageReply };
+  /** `q` is a name such as `parse` or `Parser.parse`. */
+  def: { query: PageQuery; reply: PageReply };
+  refs: { query: PageQuery; reply: PageReply };
+  match: { query: MatchQuery; reply: PageReply };
+  suggest: { query: SuggestQuery; reply: SuggestReply };
+  grep: { query: GrepQuery; reply: GrepReply };
+  file: { query: FileAddress; reply: FileReply };
+  lines: { query: LinesQuery; reply: LinesReply };
+  tree: { query: TreeQuery; reply: TreeReply };
+  blame: { query: FileAddress; reply: BlameReply };
+  repos: { query: NoQuery; reply: ReposReply };
+  examples: { query: NoQuery; reply: ExamplesReply };
+  me: { query: NoQuery; reply: MeReply };
+}
+
+export type NoQuery = Record<never, never>;
+
+/** The body of every answer of status 400 and above. */
+export interface ErrorReply {
+  readonly error: {
+    readonly code: ApiErrorCode;
+    /** Names the cause and the remedy. It may quote the request, so show it as text. */
+    readonly message: string;
+  };
+}
+
+export type ApiErrorCode =
+  | ErrorCode
+  /** 401: sign in, or send a token. */
+  | "unauthorized"
+  /** 403: a foreign Host or Origin, or a route for administrators. A repository that may not be read is "not-found". */
+  | "forbidden"
+  /** 413: the request, or its answer, is over a limit of size. */
+  | "too-large"
+  /** 429, with `Retry-After`. */
+  | "too-many-requests"
+  /** 503, with `Retry-After`: the first index is being built, too many queries wait, or the server is stopping. */
+  | "unavailable"
+  /** 504 */
+  | "timeout"
+  | "internal";
+
+export interface PageQuery {
+  readonly q: string;
+  /** The most files on the page. Default: 20. */
+  readonly limit?: number;
+  /** The `next` of the previous page. */
+  readonly cursor?: string;
+  /** No other styles and no typos. */
+  readonly exact?: boolean;
+}
+
+export interface SearchQuery extends PageQuery {
+  /** The most snippets per hit, or 0 for every matching line. Default: 3. */
+  readonly snippets?: number;
+  readonly sort?: "relevance" | "date" | "size";
+}
+
+export interface MatchQuery extends Omit<PageQuery, "exact"> {
+  readonly lang?: string;
+}
+
+export interface PageReply extends Page {
+  /** What the user should be told besides the answer, such as that a filter matches no file. */
+  readonly notices: readonly string[];
+}
+
+export interface SuggestQuery {
+  /** The query as typed so far. Its last term is completed. */
+  readonly q: string;
+  /** Default: 10. */
+  readonly limit?: number;
+}
+
+export interface SuggestReply {
+  readonly suggestions: readonly Suggestion[];
+}
+
+export interface GrepQuery {
+  /** A regex in ripgrep's dialect. */
+  readonly q: string;
+  readonly ignoreCase?: boolean;
+  readonly smartCase?: boolean;
+  readonly fixedStrings?: boolean;
+  readonly word?: boolean;
+  /** May be given several times, as may `type`. */
+  readonly glob?: readonly string[];
+  readonly type?: readonly string[];
+  /** The most lines. Default: 1,000. */
+  readonly limit?: number;
+  readonly cursor?: string;
+}
+
+export interface GrepReply {
+  /** In the order of their paths. The last may go on in the next page. */
+  readonly files: readonly {
+    readonly repo: string;
+    readonly path: string;
+    readonly lines: readonly { readonly line: number; readonly text: string }[];
+  }[];
+  readonly omissions: readonly Omission[];
+  readonly next: string | null;
+}
+
+/** A hit's `repo` and `path`, and one of its `branches`. */
+export interface FileAddress {
+  readonly repo: string;
+  readonly path: string;
+  /** The name of an indexed branch or tag, or the commit at which it stands. Default: the default branch. */
+  readonly ref?: string;
+}
+
+export interface LinesQuery extends FileAddress {
+  /** From 1, both included. Default: the first and the last. */
+  readonly from?: number;
+  readonly to?: number;
+}
+
+export interface LinesReply {
+  /** The number of the first of `lines`. */
+  readonly from: number;
+  /** Without line ends or byte order mark. Fewer than asked for if they would pass the limit of size: ask for the rest. */
+  readonly lines: readonly string[];
+  /** Of the whole file. */
+  readonly lineCount: number;
+}
+
+/** A file, with as many of its first lines as fit. */
+export interface FileReply extends LinesReply, Pick<Hit, "repo" | "path" | "language" | "url" | "lastCommit"> {
+  /** Only "text" has all its lines. "partlyBinary" has those before its first NUL, and the others none. */
+  readonly kind: "text" | "binary" | "partlyBinary" | "omitted";
+  /** Of the stored text, in bytes. */
+  readonly size: number;
+  readonly outline: readonly Definition[];
+  /** The one shown. None in a directory that has no branches. */
+  readonly ref?: Ref;
+  /** Those that have a file at this path, the default branch first. */
+  readonly refs: readonly Ref[];
+}
+
+export interface TreeQuery extends Omit<FileAddress, "path"> {
+  /** A directory, without a slash at either end. Default: the repository's root. */
+  readonly path?: string;
+}
+
+export interface TreeReply {
+  /** Directories first, then by name. */
+  readonly entries: readonly { readonly name: string; readonly kind: "directory" | "file" }[];
+}
+
+export interface BlameCommit {
+  readonly id: string;
+  readonly author: string;
+  readonly email: string;
+  /** An ISO 8601 time. */
+  readonly date: string;
+  readonly summary: string;
+}
+
+export interface BlameReply {
+  /** In order, and together all lines. `from` and `to` are both included. Lines that are not committed have no commit. */
+  readonly ranges: readonly { readonly from: number; readonly to: number; readonly commit: BlameCommit | null }[];
+}
+
+export interface RepositoryStatus {
+  readonly name: string;
+  /** Its page on its code host. */
+  readonly url?: string;
+  /** "pending": not synced yet. One that has failed or is unreachable keeps its old results. */
+  readonly state: "ok" | "pending" | "failed" | "unreachable";
+  readonly problem?: string;
+  readonly isFork: boolean;
+  readonly isArchived: boolean;
+  /** The default branch first. None for a directory that has no branches. */
+  readonly refs: readonly Ref[];
+  /** On its default branch. */
+  readonly files: number;
+  /** Of its last good sync, as an ISO 8601 time. None for a directory that was given to `serve`, which is always fresh. */
+  readonly syncedAt?: string;
+}
+
+export interface ReposReply {
+  /** Those that the caller may read, by name. */
+  readonly repositories: readonly RepositoryStatus[];
+  /** What could not be indexed in them. */
+  readonly omissions: readonly Omission[];
+  /** For administrators, when named repositories are served. */
+  readonly sync?: {
+    readonly isRunning: boolean;
+    /** ISO 8601 times. */
+    readonly lastAt?: string;
+    readonly nextAt?: string;
+    /** Of the last sync, with the sources that could not be listed. */
+    readonly errors: readonly { readonly name: string; readonly reason: string }[];
+  };
+}
+
+export interface ExamplesReply {
+  /** Queries that find something in the code that the caller may read, each with the part of the syntax that it shows. */
+  readonly examples: readonly { readonly query: string; readonly description: string }[];
+}
+
+export interface MeReply {
+  readonly name: string;
+  readonly isAdmin: boolean;
+  readonly masksEmail: boolean;
+  /** dowse's. */
+  readonly version: string;
+}
