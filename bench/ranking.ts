@@ -21,10 +21,13 @@ const TYPINGS: Record<string, (name: string) => string> = {
 /** Times pages of ten hits, with snippets and facets, through the library. */
 export async function measureRanking(bench: Workbench, samples: Samples): Promise<void> {
   const dowse = await bench.open({ live: false });
-  const time = async (queries: readonly string[]): Promise<Record<string, number>> => {
+  const options = { dir: bench.tree, limit: 10 };
+  const time = async (
+    queries: readonly string[],
+    call: "search" | "def" | "refs" | "suggest" = "search",
+  ): Promise<Record<string, number>> => {
     const times: number[] = [];
-    for (const query of queries)
-      times.push((await timed(() => dowse.search(query, { dir: bench.tree, limit: 10 }))).ms);
+    for (const query of queries) times.push((await timed<unknown>(() => dowse[call](query, options))).ms);
     return { median: rounded(median(times)), slowest: rounded(Math.max(...times)) };
   };
   const all = samples.names;
@@ -33,6 +36,11 @@ export async function measureRanking(bench: Workbench, samples: Samples): Promis
     rows[typing] = await time(Array.from({ length: NAMES }, () => type(samples.pick(all))));
   }
   for (const word of samples.commonWords) rows[`the word ${word}`] = await time(Array(ROUNDS).fill(word));
+  const names = Array.from({ length: NAMES }, () => samples.pick(all));
+  rows.def = await time(names, "def");
+  rows.refs = await time(names, "refs");
+  const keystrokes = names.slice(0, 10).flatMap((name) => Array.from(name, (_, i) => name.slice(0, i + 1)));
+  rows["suggest, each keystroke"] = await time(keystrokes, "suggest");
   await dowse.close();
   console.log("\nsearch: a page of ten through the library, in ms");
   console.table(rows);

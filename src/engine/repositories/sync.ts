@@ -81,8 +81,9 @@ export class Sync {
   }
 
   async run(known: readonly Known[], writer: NamedWriter): Promise<SyncResult[]> {
-    const { entries, name } = this.#selection;
-    const { catalog, reachable, refused } = reconcile(known, await this.#discover(), new Set(entries.map(keyOf)));
+    const { entries, asked, name } = this.#selection;
+    const [yields, listed] = [await this.#discover(), new Set(entries.map(keyOf))];
+    const { catalog, reachable, refused } = reconcile(known, yields, listed);
     for (const refusal of refused) this.#results.push({ ...refusal, outcome: "failed" });
     const chosen = name === undefined ? reachable : named(reachable, name);
     const before = new Map(known.map((repository) => [repository.id, repository]));
@@ -104,10 +105,9 @@ export class Sync {
     for (const { id } of chosen)
       this.#record(catalog, id, before.get(id), changed.has(id), this.#problems.get(id) ?? problems.get(id));
 
-    const isConcerned = ({ entry }: Known): boolean =>
-      name === undefined
-        ? this.#selection.asked === entries || this.#selection.asked.some((asked) => keyOf(asked) === entry)
-        : true;
+    // One whose entry could not be listed now may be back, for all that is known.
+    const isWhole = name !== undefined || asked === entries;
+    const isConcerned = ({ entry }: Known): boolean => yields.has(entry) || (isWhole && !listed.has(entry));
     const all = [...catalog.values()].filter((one) => one.isUnreachable && isConcerned(one));
     const unreachable = name === undefined ? all : named(all, name);
     const { prune } = this.#options;

@@ -27,6 +27,8 @@ interface Nearness {
 export interface Resolved extends Located, Nearness {
   /** How it would have to be asked for, if that is not how it was. */
   readonly correction: string | undefined;
+  /** Of its name and of its owner together. The lower, the nearer. */
+  readonly distance: number;
 }
 
 const distanceOf = ({ match, edits }: Nearness): number => MATCH_KINDS.indexOf(match) + edits;
@@ -41,8 +43,8 @@ function nearnessOf(typed: string, name: string, limit: number): Nearness | unde
 
 /** Each of those that are nearer than all others. */
 function nearest(found: readonly Resolved[]): Resolved[] {
-  const least = found.reduce((distance, one) => Math.min(distance, distanceOf(one)), Number.POSITIVE_INFINITY);
-  return found.filter((one) => distanceOf(one) === least);
+  const least = found.reduce((lowest, { distance }) => Math.min(lowest, distance), Number.POSITIVE_INFINITY);
+  return found.filter(({ distance }) => distance === least);
 }
 
 export function checkedReadingsOf(typed: string): Name[] {
@@ -91,7 +93,8 @@ export class Resolver {
       const match =
         MATCH_KINDS[Math.max(...[nearness, owner ?? nearness].map((part) => MATCH_KINDS.indexOf(part.match)))];
       const correction = match === "word" ? undefined : owner?.name ? `${owner.name}.${name}` : name;
-      found.push({ ...located, match, edits: nearness.edits + (owner?.edits ?? 0), correction });
+      const distance = distanceOf(nearness) + (owner ? distanceOf(owner) : 0);
+      found.push({ ...located, match, edits: nearness.edits + (owner?.edits ?? 0), correction, distance });
     }
     return found;
   }
@@ -143,7 +146,8 @@ export class Resolver {
       .filter(({ definition }) => names.includes(definition.name))
       .map((located) => {
         const { name } = located.definition;
-        return { ...located, match: "part", edits: name.length - text.length, correction: name };
+        const edits = name.length - text.length;
+        return { ...located, match: "part", edits, correction: name, distance: edits };
       });
   }
 }

@@ -70,7 +70,7 @@ describe.each([
       "#count": ["style", "count"],
       parseConfgi: ["typo", "parseConfig"],
       list_len: ["part", "list_length"],
-      "Veiw.constructor": ["typo", "View.constructor"],
+      "Recrod.save!": ["typo", "Record.save!"],
       "Server.save!": ["typo", "Record.save!"],
     };
     for (const [name, [match, word]] of Object.entries(expected)) {
