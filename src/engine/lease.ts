@@ -9,7 +9,13 @@ export interface Lease extends Pick<View, "snapshot" | "listing" | "outlines"> {
 }
 
 /** Takes over the hold on `held`. */
-export function leaseOf(held: SegmentSnapshot, repair: Repair, keeper: OutlineKeeper, options: CallOptions): Lease {
+export function leaseOf(
+  held: SegmentSnapshot,
+  repair: Repair,
+  keeper: OutlineKeeper,
+  options: CallOptions,
+  onRelease?: () => void,
+): Lease {
   const text = new HealingSnapshot(held, repair);
   const snapshots = [text];
   const repairOutlines: Repair = (_, fault) => text.healing((current) => keeper.repair(current, fault, options));
@@ -22,6 +28,7 @@ export function leaseOf(held: SegmentSnapshot, repair: Repair, keeper: OutlineKe
       return { snapshot: snapshots[snapshots.length - 1], pending };
     },
     release() {
+      if (snapshots.length > 0) onRelease?.();
       for (const snapshot of snapshots.splice(0)) snapshot.release();
     },
   };

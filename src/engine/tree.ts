@@ -36,6 +36,8 @@ export class Tree {
   #live: LiveListing | undefined;
   /** The listing that the index is known to agree with. */
   #indexed: Listing | undefined;
+  /** Queries and indexings that are under way beyond their turn. */
+  #users = 0;
   #markedAt = 0;
   #quietTimer: NodeJS.Timeout | undefined;
   #background: Promise<void> | undefined;
@@ -58,7 +60,7 @@ export class Tree {
   }
 
   get isBusy(): boolean {
-    return this.#turns.isTaken;
+    return this.#turns.isTaken || this.#users > 0;
   }
 
   get fileCount(): number {
@@ -69,7 +71,8 @@ export class Tree {
   async lease(under: string, options: CallOptions): Promise<Lease> {
     const frozen = this.#freshness === "frozen" ? this.#index.snapshot?.hold() : undefined;
     const snapshot = frozen ?? (await this.#turn(options, (turn) => this.#refresh(under, turn)));
-    return leaseOf(snapshot, this.#repairFor(options), this.#outlines, options);
+    this.#users++;
+    return leaseOf(snapshot, this.#repairFor(options), this.#outlines, options, () => this.#users--);
   }
 
   /** Brings the stored index up to date. Queries go on while files are parsed for their `definitions`. */
@@ -84,10 +87,12 @@ export class Tree {
       return this.#held();
     });
     const text = new HealingSnapshot(snapshot, this.#repairFor(options));
+    this.#users++;
     try {
       if (definitions) await text.healing((current) => this.#outlines.complete(current, options));
       return summaryOf(this.root, snapshot.table);
     } finally {
+      this.#users--;
       text.release();
     }
   }

@@ -35,6 +35,8 @@ async function runHere(startsDaemon: boolean): Promise<number> {
 
 function conclude(reply: Reply): void {
   if (typeof reply === "number") process.exit(reply);
+  // Whatever escapes a command is a line too, and not a stack trace.
+  if (!process.env.DOWSE_DEBUG) process.on("uncaughtException", (error) => fail(error.message));
   runHere(reply === "absent").then(conclude, (error: Error) => fail(error.message));
 }
 
