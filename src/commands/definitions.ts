@@ -1,9 +1,15 @@
 import type { Dowse } from "../engine/dowse.ts";
 import type { Command, Description } from "./command.ts";
 import { collectFlags } from "./flags/collect.ts";
-import { pageFlags, runPage } from "./search/run.ts";
+import { branchFlag } from "./flags/shared.ts";
+import { pageFlags, runPage, sortFlags } from "./search/run.ts";
 
-const { explain, ...flags } = { ...pageFlags, exact: { help: "Find this very name, and no near one" } };
+const { explain, ...flags } = {
+  ...pageFlags,
+  ...sortFlags,
+  branch: branchFlag,
+  exact: { help: "Find this very name, and no near one" },
+};
 const syntax = { flags, longOnly: true };
 
 function nameCommand(
@@ -20,7 +26,7 @@ function nameCommand(
       return runPage(
         given,
         io,
-        (options) => dowse[name](positionals.join(" "), options),
+        (options) => dowse[name](positionals.join(" "), { ...options, branches: given.branch }),
         (printer, hits) => printer.snippets(hits),
       );
     },

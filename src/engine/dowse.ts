@@ -11,6 +11,7 @@ import { Pool } from "../pool/pool.ts";
 import type { NameOptions } from "../search/definitions/name-page.ts";
 import { flatten } from "../search/grep/flatten.ts";
 import { type GrepFile, type GrepOptions, grepBatches } from "../search/grep/grep-lines.ts";
+import type { BranchOptions } from "../search/named/branches.ts";
 import type { FilesOptions, SearchOptions } from "../search/ranked/search.ts";
 import type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";
 import { realDirectory } from "../sources/entries.ts";
@@ -85,7 +86,7 @@ export class Dowse {
     return this.#ask(
       options,
       ({ search }, view) => search(view, query, options),
-      ({ checkedQuery }) => checkedQuery(query, false),
+      ({ checkedQuery }) => checkedQuery(query, false, options.all),
     );
   }
 
@@ -94,7 +95,7 @@ export class Dowse {
     return this.#ask(
       options,
       ({ findFiles }, view) => findFiles(view, query, options),
-      ({ checkedQuery }) => checkedQuery(query, true),
+      ({ checkedQuery }) => checkedQuery(query, true, options.all),
     );
   }
 
@@ -108,9 +109,9 @@ export class Dowse {
     return this.#ask(options, ({ findReferences }, view) => findReferences(view, name, options));
   }
 
-  /** All that a file defines, in its order. Its path is relative to `dir`, as a hit's is. */
-  outline(path: string, options: DirectoryOptions = {}): Promise<Definition[]> {
-    return this.#ask(options, ({ outlineOf }, view) => outlineOf(view, path, options.signal));
+  /** All that a file defines, in its order. Its path is relative to `dir`, as a hit's is, or with `all` starts with its repository's name. */
+  outline(path: string, options: BranchOptions & DirectoryOptions = {}): Promise<Definition[]> {
+    return this.#ask(options, ({ outlineOf }, view) => outlineOf(view, path, options));
   }
 
   /** Names, paths and filters that could finish the last term of a query that is being typed. */
@@ -230,7 +231,7 @@ export class Dowse {
       throw new DowseError("bad-argument", "--all and --dir exclude each other; narrow --all with repo: and path:");
     const view = await (await this.#openNamed(options)).view.view(options);
     this.#hasViewedAll = true;
-    if (view.named?.repositories.length || view.snapshot.rows.omissions.length > 0) return view;
+    if (view.named?.repositories.length) return view;
     view.release();
     throw new DowseError("not-found", "there are no named repositories; add one with `dowse repo add`");
   }

@@ -47,6 +47,8 @@ export interface Hit {
   readonly moreLines?: number;
   /** Where terms match in `path`, if they do. */
   readonly pathHighlights?: readonly (readonly [number, number])[];
+  /** With `type:repo` a hit is a repository, with an empty `path`, and this many of its files match. */
+  readonly files?: number;
   /** With `explain`: the points that each signal gave. Hits are ordered by their sum. */
   readonly signals?: Readonly<Record<string, number>>;
 }

@@ -38,7 +38,7 @@ export interface NamedRepository {
  * neighbouring rows have the same path where branches differ in that file.
  */
 export interface NamedRows {
-  /** In the order of their rows. */
+  /** In the order of their rows. Those that are not indexed come last, with none. */
   readonly repositories: readonly NamedRepository[];
   /** The rows of all branches and tags. The view's own scope has only those of default branches. */
   readonly everyRef: Scope;

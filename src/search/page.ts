@@ -1,7 +1,10 @@
 // What every kind of page shares.
 import { DowseError } from "../model/errors.ts";
-import type { Omission } from "../model/page.ts";
+import type { Hit, MatchKind, Omission, Snippet } from "../model/page.ts";
 import type { View } from "../model/view.ts";
+import { namedOmissionsOf } from "./named/omissions.ts";
+import { originOf } from "./named/origin.ts";
+import { pathTableOf } from "./ranked/paths/path-table.ts";
 
 /** An option that is a count, or 0 for all. */
 export function countOf(name: string, value: number): number {
@@ -10,8 +13,21 @@ export function countOf(name: string, value: number): number {
 }
 
 /** What the index lacks of a view's directory. */
-export function omissionsOf({ snapshot, prefix }: View): Omission[] {
+export function omissionsOf(view: View): Omission[] {
+  const { snapshot, prefix, named } = view;
+  if (named) return namedOmissionsOf(view, named);
   return snapshot.rows.omissions
     .filter(({ path }) => `${path}/`.startsWith(prefix))
     .map(({ path, reason }) => ({ path: path.slice(prefix.length) || ".", reason }));
+}
+
+/** Makes the hits of a view's rows. The link of each leads to its first snippet. */
+export function hitMakerOf(view: View): (row: number, match: MatchKind, snippets: readonly Snippet[]) => Hit {
+  const { named, snapshot } = view;
+  const paths = pathTableOf(view);
+  return (row, match, snippets) => {
+    const path = paths.pathOf(row);
+    const hit = { repo: snapshot.rows.repository(row), path, language: paths.language.at(row), match, snippets };
+    return named ? Object.assign(hit, originOf(named, row, path, snippets[0]?.line)) : hit;
+  };
 }

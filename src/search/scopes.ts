@@ -64,3 +64,12 @@ export class Coverage {
     return fresh;
   }
 }
+
+/** How many rows of a scope lie in a range. */
+export function countIn({ start, end, mask }: Scope, range: Scope = { start, end }): number {
+  const [from, to] = [Math.max(start, range.start), Math.min(end, range.end)];
+  if (!mask) return Math.max(0, to - from);
+  let count = 0;
+  for (let row = from; row < to; row++) if (mask[row] !== 0) count++;
+  return count;
+}

@@ -1,9 +1,9 @@
 import type { Dowse } from "../../engine/dowse.ts";
 import type { Command } from "../command.ts";
 import { collectFlags } from "../flags/collect.ts";
-import { pageFlags, runPage } from "./run.ts";
+import { pageFlags, runPage, sortFlags } from "./run.ts";
 
-const syntax = { flags: pageFlags, longOnly: true };
+const syntax = { flags: { ...pageFlags, ...sortFlags }, longOnly: true };
 
 export const filesCommand: Command<Dowse> = {
   ...syntax,

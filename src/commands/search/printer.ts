@@ -1,7 +1,8 @@
 import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import type { Facets, Hit, Snippet } from "../../model/page.ts";
 import { pathToBytes } from "../../text/paths.ts";
-import { counted } from "../amounts.ts";
+import { ageText, counted } from "../amounts.ts";
 import type { Io } from "../io.ts";
 import { fitted, highlighted } from "./fit.ts";
 import { printable, type Style, styleFor } from "./terminal.ts";
@@ -9,24 +10,29 @@ import { printable, type Style, styleFor } from "./terminal.ts";
 const DEFAULT_COLUMNS = 100;
 const MIN_TEXT_COLUMNS = 16;
 const HITS_PER_WRITE = 500;
+const BRANCHES_NAMED = 2;
 const FACET_VALUES_SHOWN = 10;
 
 /** Prints hits to standard output: for a reader on a terminal, and for a program in a pipe. */
 export class HitPrinter {
   readonly #io: Io;
   readonly #style: Style;
-  /** What leads from the caller's directory to the one searched. */
-  readonly #lead: string;
+  /** What leads from the caller's directory to the one searched. Undefined for named repositories. */
+  readonly #lead: string | undefined;
 
-  constructor(io: Io, dir: string) {
+  constructor(io: Io, dir: string | undefined) {
     this.#io = io;
     this.#style = styleFor(io.stdout, io.env);
-    this.#lead = join(dir, "x").slice(0, -1);
+    this.#lead = dir === undefined ? undefined : join(dir, "x").slice(0, -1);
   }
 
   /** Each hit with its snippets. */
   snippets(hits: readonly Hit[]): Promise<void> {
-    if (!this.#io.stdout.isTerminal) return this.#print(hits, (hit) => this.#plainLines(hit));
+    if (hits[0]?.files) return this.paths(hits);
+    if (!this.#io.stdout.isTerminal) {
+      const nameOf = this.#namer(hits);
+      return this.#print(hits, (hit) => this.#plainLines(nameOf(hit), hit));
+    }
     const digits = hits.reduce(
       (most, { snippets }) => snippets.reduce((a, { line }) => Math.max(a, `${line}`.length), most),
       1,
@@ -36,7 +42,9 @@ export class HitPrinter {
 
   /** Each hit's path alone. */
   paths(hits: readonly Hit[]): Promise<void> {
-    return this.#print(hits, (hit) => (this.#io.stdout.isTerminal ? this.#heading(hit) : `${this.#lead}${hit.path}\n`));
+    if (this.#io.stdout.isTerminal) return this.#print(hits, (hit) => this.#heading(hit));
+    const nameOf = this.#namer(hits);
+    return this.#print(hits, (hit) => `${nameOf(hit)}\n`);
   }
 
   facets(facets: Facets): Promise<void> {
@@ -65,22 +73,36 @@ export class HitPrinter {
     }
   }
 
-  /** A hit by its path alone gets one line, not the whole of its head. */
-  #plainLines({ path, snippets }: Hit): string {
-    const isHead = snippets.every(({ highlights, line }, i) => highlights.length === 0 && line === i + 1);
-    const shown = isHead ? [snippets[0] ?? { line: 1, column: 1, text: "" }] : snippets;
-    return shown
-      .map(({ line, column, text }) => `${this.#lead}${path}:${line}:${column}:${printable(text)}\n`)
-      .join("");
+  #leadOf({ repo, path }: Hit): string {
+    return this.#lead ?? (path ? `${repo}/` : repo);
   }
 
-  #heading({ path, match, pathHighlights = [], signals }: Hit): string {
+  /** Names hits by their paths, and by a branch too where a path would repeat. */
+  #namer(hits: readonly Hit[]): (hit: Hit) => string {
+    const pathOf = (hit: Hit): string => this.#leadOf(hit) + hit.path;
+    const counts = new Map<string, number>();
+    for (const hit of hits) if (hit.branches) counts.set(pathOf(hit), (counts.get(pathOf(hit)) ?? 0) + 1);
+    return (hit) => (hit.branches && counts.get(pathOf(hit)) !== 1 ? `${pathOf(hit)}@${hit.branches[0]}` : pathOf(hit));
+  }
+
+  /** A hit by its path alone gets one line, not the whole of its head. */
+  #plainLines(name: string, { snippets }: Hit): string {
+    const isHead = snippets.every(({ highlights, line }, i) => highlights.length === 0 && line === i + 1);
+    const shown = isHead ? [snippets[0] ?? { line: 1, column: 1, text: "" }] : snippets;
+    return shown.map(({ line, column, text }) => `${name}:${line}:${column}:${printable(text)}\n`).join("");
+  }
+
+  #heading(hit: Hit): string {
+    const { path, match, pathHighlights = [], signals } = hit;
     const { paint, link } = this.#style;
     const name =
-      paint("path", printable(this.#lead)) + highlighted(path, pathHighlights, this.#style, { base: "path" });
+      paint("path", printable(this.#leadOf(hit))) + highlighted(path, pathHighlights, this.#style, { base: "path" });
     const label = match === "typo" ? `  ${paint("label", "(typo)")}` : "";
     const why = signals ? `  ${paint("faint", explanation(signals))}\n` : "";
-    return `${link(resolve(this.#io.cwd, this.#lead, path), name)}${label}\n${why}`;
+    const url =
+      this.#lead === undefined ? hit.url : pathToFileURL(resolve(this.#io.cwd, this.#lead, path).toWellFormed()).href;
+    const origin = originText(hit);
+    return `${link(url, name)}${label}${origin && `  ${paint("faint", printable(origin))}`}\n${why}`;
   }
 
   #lines({ snippets, moreLines }: Hit, digits: number): string {
@@ -102,6 +124,14 @@ export class HitPrinter {
       : "";
     return lines.join("") + more;
   }
+}
+
+/** A file's branches and last commit, or how many files of a repository match. */
+function originText({ branches = [], lastCommit, files }: Hit): string {
+  if (files) return counted(files, "file");
+  const others = branches.length - BRANCHES_NAMED;
+  const refs = branches.slice(0, BRANCHES_NAMED).join(", ") + (others > 0 ? ` +${others}` : "");
+  return lastCommit ? `${refs} · ${lastCommit.author}, ${ageText(Date.now() - Date.parse(lastCommit.date))}` : refs;
 }
 
 /** What a line defines, or else the definition that it lies in and does not itself name. */

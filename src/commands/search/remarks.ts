@@ -29,7 +29,8 @@ function summaryOf({ total, hits, next }: Page): string {
   const typos = total.typo ?? 0;
   const all = total.direct + typos;
   if (all === 0) return "no matches";
-  const shown = hits.length < all ? `${grouped(hits.length)} of ${counted(all, "file")}` : counted(all, "file");
+  const found = hits[0]?.files ? `${grouped(all)} ${all === 1 ? "repository" : "repositories"}` : counted(all, "file");
+  const shown = hits.length < all ? `${grouped(hits.length)} of ${found}` : found;
   const split = total.direct > 0 && typos > 0 ? ` (${grouped(total.direct)} direct, ${grouped(typos)} with typos)` : "";
   const more = total.typo === null && hits.length === all ? "for any with typos" : "for more";
   return `${shown}${split}${next ? `; ${more} add --cursor ${next}, or --limit 0 for all` : ""}`;

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Hit, Page } from "../../model/page.ts";
 import type { CallOptions } from "../../model/view.ts";
 import type { FilesOptions } from "../../search/ranked/search.ts";
+import { SORTS } from "../../search/sorting.ts";
 import type { FlagValues } from "../flags/collect.ts";
 import type { FlagTable } from "../flags/flag.ts";
 import type { ExitStatus, Io } from "../io.ts";
@@ -13,26 +14,42 @@ import { jsonLine } from "./terminal.ts";
 /** The flags of every command that prints a page of hits. */
 export const pageFlags = {
   dir: { value: "DIR", help: "Search DIR instead of the current directory" },
+  all: { help: "Search all named repositories instead" },
   limit: { value: "NUM", help: "Show at most NUM files, or all with 0" },
   cursor: { value: "CURSOR", help: "Go on from where an earlier page ended" },
   exact: { help: "Find no other styles and no typos" },
-  facets: { help: "Count the files by language, file name and directory" },
+  facets: { help: "Count the files by repository, organization, language, file name and directory" },
   explain: { help: "Show the signals that ranked each file" },
   json: { help: "Print the page as JSON" },
 } as const satisfies FlagTable;
 
+export const sortFlags = {
+  sort: { value: "ORDER", choices: SORTS, help: "Put the best (the default), the newest or the largest files first" },
+} as const satisfies FlagTable;
+
 /** Asks for a page as the flags say, and prints it. */
 export async function runPage(
-  flags: FlagValues<typeof pageFlags>,
+  flags: FlagValues<typeof pageFlags & typeof sortFlags>,
   io: Io,
-  ask: (options: FilesOptions & CallOptions & { dir: string }) => Promise<Page>,
+  ask: (options: FilesOptions & CallOptions & { dir?: string; all?: boolean }) => Promise<Page>,
   print: (printer: HitPrinter, hits: readonly Hit[]) => Promise<void>,
 ): Promise<ExitStatus> {
-  const { dir = ".", limit, cursor, exact, explain, json } = flags;
+  const { all, sort, limit, cursor, exact, explain, json } = flags;
+  const dir = all ? flags.dir : (flags.dir ?? ".");
   // A pipe's lines carry no label, so typo matches must not mix with direct ones there.
   const typosAsLastResort = !json && !io.stdout.isTerminal;
   const page = await withProgress(io, (call) =>
-    ask({ ...call, dir: resolve(io.cwd, dir), limit, cursor, exact, explain, typosAsLastResort }),
+    ask({
+      ...call,
+      dir: dir === undefined ? undefined : resolve(io.cwd, dir),
+      all,
+      sort,
+      limit,
+      cursor,
+      exact,
+      explain,
+      typosAsLastResort,
+    }),
   );
   if (json) {
     await io.stdout.write(jsonLine(page));

@@ -3,10 +3,11 @@ import { DowseError } from "../../model/errors.ts";
 import type { Command } from "../command.ts";
 import { collectFlags } from "../flags/collect.ts";
 import type { FlagTable } from "../flags/flag.ts";
-import { pageFlags, runPage } from "./run.ts";
+import { pageFlags, runPage, sortFlags } from "./run.ts";
 
 const flags = {
   ...pageFlags,
+  ...sortFlags,
   limit: { value: "NUM", help: "Show at most NUM files, or all with 0 (default 20)" },
   snippets: { value: "NUM", help: "Show each file's best NUM lines, or all with 0 (default 3)" },
 } as const satisfies FlagTable;
@@ -22,7 +23,8 @@ export const searchCommand: Command<Dowse> = {
 
   "a phrase"   /regex/   -excluded   a OR b   (grouped)
   path:src/   path:*.go   filename:main   lang:python   content:text   case:yes
-  is:test   is:vendored   is:generated`,
+  is:test   is:vendored   is:generated
+  With --all:   repo:api   org:acme   branch:release/*   is:fork   is:archived   type:repo`,
   examples: [
     ["dowse search parse config", "Find parseConfig, parse_config, and the two words near each other"],
     ["dowse search parseConfgi lang:go -is:test", "Find parseConfig in Go, outside tests"],

@@ -1,4 +1,3 @@
-import { pathToFileURL } from "node:url";
 import type { Io, Output } from "../io.ts";
 
 /** What would move the cursor, change the terminal's state or reorder a line: C0 but for tab, DEL, C1, bidi controls. */
@@ -24,7 +23,7 @@ export type Colour = keyof typeof COLOURS;
 /** Colours and links for one stream, or neither. */
 export interface Style {
   paint(colour: Colour, text: string): string;
-  link(absolutePath: string, text: string): string;
+  link(url: string | undefined, text: string): string;
 }
 
 export function styleFor(output: Output, env: Io["env"]): Style {
@@ -32,6 +31,6 @@ export function styleFor(output: Output, env: Io["env"]): Style {
     return { paint: (_, text) => text, link: (_, text) => text };
   return {
     paint: (colour, text) => text && `\x1b[${COLOURS[colour]}m${text}\x1b[0m`,
-    link: (path, text) => `\x1b]8;;${pathToFileURL(path.toWellFormed()).href}\x1b\\${text}\x1b]8;;\x1b\\`,
+    link: (url, text) => (url ? `\x1b]8;;${printable(url)}\x1b\\${text}\x1b]8;;\x1b\\` : text),
   };
 }

@@ -118,11 +118,11 @@ export class NamedView {
       return stored ? [{ about: aboutOf(known), rows: stored }] : [];
     });
     const absent = catalog.filter(({ id }) => !rows.has(id));
-    const omissions = absent.map(({ name, problem }) => ({
-      path: name,
-      reason: problem ?? "it is not indexed; run `dowse repo sync`",
+    const absentees = absent.map((known) => ({
+      about: aboutOf(known),
+      reason: known.problem ?? "it is not indexed; run `dowse repo sync`",
     }));
-    const joined = joinRows(members, omissions);
+    const joined = joinRows(members, absentees);
     const snapshot = new SegmentSnapshot(
       (row) => joined.named.repositoryOf(row).name,
       joined.table,

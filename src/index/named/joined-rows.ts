@@ -37,8 +37,13 @@ function refListsOf({ refs, refSets }: RepositoryRows): Ref[][] {
   return refSets.map((digits) => refs.filter((_, i) => ((BigInt(`0x${digits}`) >> BigInt(i)) & 1n) === 1n));
 }
 
-/** `absent` says why other repositories have no rows. */
-export function joinRows(unsorted: readonly Member[], absent: readonly Omission[]): JoinedRows {
+/** A repository that has no rows, and why. */
+export interface Absentee {
+  readonly about: Member["about"];
+  readonly reason: string;
+}
+
+export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[]): JoinedRows {
   const members = unsorted.toSorted((a, b) => comparePaths(a.about.name, b.about.name));
   const contents = joinContents(members.map(({ rows }) => rows.table));
   const count = contents.kinds.length;
@@ -60,7 +65,11 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Omission[
     memberOf.fill(member, start, paths.length);
     return { ...about, refs: rows.refs, start, end: paths.length };
   });
-  const omissions = [...absent, ...members.flatMap(omissionsOf)];
+  for (const { about } of absent) repositories.push({ ...about, refs: [], start: count, end: count });
+  const omissions = [
+    ...absent.map(({ about, reason }) => ({ path: about.name, reason })),
+    ...members.flatMap(omissionsOf),
+  ];
   const listing = { paths, stamps, trackedOnly, directories: [], skipped: [], omissions };
   const everyRef = { start: 0, end: count };
   const own = (row: number): number => row - repositories[memberOf[row]].start;

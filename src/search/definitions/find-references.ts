@@ -10,6 +10,7 @@ import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { keepRows } from "../grep/indexed.ts";
 import { eachLine } from "../line-sets.ts";
+import { onBranches } from "../named/branches.ts";
 import { regionAt, withContext } from "./context.ts";
 import { type NameOptions, namePage, sinkOf } from "./name-page.ts";
 import { nameSnippet } from "./name-snippet.ts";
@@ -86,7 +87,8 @@ async function snippetsOf(
 }
 
 /** A page of the files that use a name outside comments and strings, those that define it first. It goes by name alone. */
-export async function findReferences(view: View, typed: string, options: NameOptions = {}): Promise<Page> {
+export async function findReferences(given: View, typed: string, options: NameOptions = {}): Promise<Page> {
+  const view = onBranches(given, options);
   const { signal, exact = false } = options;
   const outlines = new OutlineLookup(view, signal);
   const resolver = new Resolver(view, outlines);

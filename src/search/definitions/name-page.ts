@@ -1,14 +1,17 @@
 // The page of `def` and of `refs`.
-import type { Correction, Hit, MatchKind, Omission, Page, Snippet } from "../../model/page.ts";
+import type { Correction, MatchKind, Omission, Page, Snippet } from "../../model/page.ts";
 import type { CallOptions, View } from "../../model/view.ts";
-import { countOf, omissionsOf } from "../page.ts";
+import type { BranchOptions } from "../named/branches.ts";
+import { remotenessOf } from "../named/origin.ts";
+import { countOf, hitMakerOf, omissionsOf } from "../page.ts";
 import { cursorFor, offsetOf } from "../ranked/page/cursor.ts";
 import { facetsOf } from "../ranked/page/facets.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { traitsOfContent } from "../ranked/paths/traits.ts";
+import { type SortOptions, sortKeyOf } from "../sorting.ts";
 import type { Resolved } from "./resolve.ts";
 
-export interface NameOptions extends Pick<CallOptions, "signal"> {
+export interface NameOptions extends BranchOptions, SortOptions, Pick<CallOptions, "signal"> {
   /** The most files on the page. Default: 0, for all. */
   readonly limit?: number;
   /** The `next` of the previous page of the same question. */
@@ -45,26 +48,21 @@ export function correctionsOf(term: string, found: readonly Resolved[]): Correct
   );
 }
 
-export async function namePage(view: View, answer: Answer, { limit = 0, cursor, exact }: NameOptions): Promise<Page> {
+export async function namePage(view: View, answer: Answer, options: NameOptions): Promise<Page> {
+  const { limit = 0, cursor, exact, branches = [], sort = "relevance" } = options;
   const { typed, match, ranks } = answer;
-  const question = JSON.stringify([answer.question, typed, view.root, view.prefix, !!exact]);
+  const question = JSON.stringify([answer.question, typed, view.root, view.prefix, !!exact, branches, sort]);
   const start = cursor ? offsetOf(question, cursor) : 0;
   const end = start + countOf("limit", limit);
-  const ordered = [...ranks].sort(
-    ([a, first], [b, second]) => first.reduce((order, rank, i) => order || rank - second[i], 0) || a - b,
-  );
+  const keyOf = sortKeyOf(view, options);
+  const ordered = Array.from(
+    ranks,
+    ([row, rank]) => [row, keyOf ? [-keyOf(row)] : [...rank, remotenessOf(view.named, row)]] as const,
+  ).sort(([a, first], [b, second]) => first.reduce((order, rank, i) => order || rank - second[i], 0) || a - b);
   const rows = ordered.slice(start, end).map(([row]) => row);
   const snippets = await answer.snippetsOf(rows);
-  const paths = pathTableOf(view);
-  const hits = rows.map(
-    (row): Hit => ({
-      repo: view.snapshot.rows.repository(row),
-      path: paths.pathOf(row),
-      language: paths.language.at(row),
-      match,
-      snippets: snippets.get(row) ?? [],
-    }),
-  );
+  const hitAt = hitMakerOf(view);
+  const hits = rows.map((row) => hitAt(row, match, snippets.get(row) ?? []));
   return {
     query: typed,
     total:
@@ -73,7 +71,7 @@ export async function namePage(view: View, answer: Answer, { limit = 0, cursor, 
         : { direct: ranks.size, typo: ranks.size > 0 || exact ? null : 0 },
     corrections: answer.corrections,
     hits,
-    facets: facetsOf(view.snapshot.rows, paths, Uint32Array.from(ranks.keys()).sort()),
+    facets: facetsOf(view.snapshot.rows, pathTableOf(view), Uint32Array.from(ranks.keys()).sort()),
     omissions: [...omissionsOf(view), ...answer.omissions],
     next: end < ranks.size ? cursorFor(question, end) : null,
   };

@@ -1,8 +1,10 @@
 import { DowseError } from "../../model/errors.ts";
-import type { Omission, Page } from "../../model/page.ts";
+import type { Hit, Page } from "../../model/page.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import { parseQuery } from "../../query/parser.ts";
 import { leavesOf, type Query } from "../../query/query.ts";
+import { countOf, omissionsOf } from "../page.ts";
+import type { SortOptions } from "../sorting.ts";
 import { Evaluation } from "./matching/evaluation.ts";
 import { mannerOf } from "./matching/evidence.ts";
 import { Regex } from "./matching/needle.ts";
@@ -10,7 +12,9 @@ import { correctionsOf, styleNotices } from "./page/corrections.ts";
 import { cursorFor, offsetOf } from "./page/cursor.ts";
 import { howToQuote, pastedExclusionNotices } from "./page/exclusions.ts";
 import { facetsOf } from "./page/facets.ts";
-import { excerptsOf, hitOf } from "./page/hits.ts";
+import { excerptsOf, hitsOf } from "./page/hits.ts";
+import { repositoryHits } from "./page/repositories.ts";
+import { withRepositoriesAsked } from "./paths/filters.ts";
 import { ExactText } from "./ranking/exact-text.ts";
 import { Tier } from "./ranking/tier.ts";
 
@@ -19,7 +23,7 @@ const DEFAULT_SNIPPETS = 3;
 const UNPARSED_NOTICE =
   "not all definitions are known yet, so the order may still change; `dowse index` completes them";
 
-export interface FilesOptions extends Pick<CallOptions, "signal" | "onNotice"> {
+export interface FilesOptions extends SortOptions, Pick<CallOptions, "signal" | "onNotice"> {
   /** The most hits on the page, or 0 for all. By default 20 for a search, and all for files. */
   readonly limit?: number;
   /** The `next` of the previous page of the same search. */
@@ -46,7 +50,7 @@ interface Job {
 
 /** A page of the files whose text or path matches a query, best first. */
 export async function search(view: View, source: string, options: SearchOptions = {}): Promise<Page> {
-  const query = checkedQuery(source, false);
+  const query = checkedQuery(source, false, view.named !== undefined);
   const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
   const snippets = countOf("snippets", options.snippets ?? DEFAULT_SNIPPETS);
   return answer(view, source, query, { isPathOnly: false, limit, snippets }, options);
@@ -55,19 +59,25 @@ export async function search(view: View, source: string, options: SearchOptions 
 /** A page of the files whose path matches a query: best first, or in the order of paths if it has no term. */
 export async function findFiles(view: View, source: string, options: FilesOptions = {}): Promise<Page> {
   const limit = countOf("limit", options.limit ?? 0);
-  return answer(view, source, checkedQuery(source, true), { isPathOnly: true, limit, snippets: 0 }, options);
-}
-
-function countOf(name: string, value: number): number {
-  if (Number.isInteger(value) && value >= 0) return value || Number.POSITIVE_INFINITY;
-  throw new DowseError("bad-argument", `${name} must be a whole number, or 0 for all, not ${value}`);
+  return answer(
+    view,
+    source,
+    checkedQuery(source, true, view.named !== undefined),
+    { isPathOnly: true, limit, snippets: 0 },
+    options,
+  );
 }
 
 /** Refuses a query that no tree could answer. It needs no view, so nobody waits for an index only to be refused. */
-export function checkedQuery(source: string, isPathOnly: boolean): Query {
+export function checkedQuery(source: string, isPathOnly: boolean, isAll = false): Query {
   const query = parseQuery(source);
   const leaves = leavesOf(query.condition);
-  if (!isPathOnly && leaves.length > 0 && leaves.every(({ isExcluded }) => isExcluded)) {
+  if (
+    !isPathOnly &&
+    query.settings.type !== "repo" &&
+    leaves.length > 0 &&
+    leaves.every(({ isExcluded }) => isExcluded)
+  ) {
     const remedy = `add a term to find, or ${howToQuote(source.trim())} to search for that text`;
     throw new DowseError("bad-query", `the query only excludes; ${remedy}`);
   }
@@ -75,59 +85,95 @@ export function checkedQuery(source: string, isPathOnly: boolean): Query {
     const value = leaf.kind === "term" ? leaf : leaf.value;
     if (typeof value !== "string" && value.form === "regex") new Regex(value.text, "sensitive");
   }
-  if (query.settings.type === "repo") {
-    throw new DowseError("bad-query", "type:repo applies to named repositories, not to a directory; search without it");
+  if (query.settings.type === "repo" && !isAll) {
+    throw new DowseError("bad-query", "type:repo applies to named repositories, not to a directory; add --all");
   }
   return query;
 }
 
-async function omissionsOf({
-  view: { snapshot, prefix, scope },
-  needsOutlines,
-  allOutlines,
-}: Evaluation): Promise<Omission[]> {
-  const unread = snapshot.rows.omissions
-    .filter(({ path }) => `${path}/`.startsWith(prefix))
-    .map(({ path, reason }) => ({ path: path.slice(prefix.length) || ".", reason }));
-  return needsOutlines ? unread.concat((await allOutlines.faults(scope)).omissions) : unread;
+/** A query that speaks of branches is held against all of them. */
+function viewFor(view: View, { condition }: Query): View {
+  const hasBranch = leavesOf(condition).some(({ leaf }) => leaf.kind === "filter" && leaf.field === "branch");
+  return view.named && hasBranch ? { ...view, scope: view.named.everyRef } : view;
 }
 
-async function answer(view: View, source: string, query: Query, job: Job, options: FilesOptions): Promise<Page> {
-  const { signal, onNotice, cursor, exact = false, explain = false } = options;
+/** What a page holds of all hits, from one position up to another. */
+interface Slice {
+  readonly hits: Hit[];
+  readonly total: Page["total"];
+  readonly typos: Tier | undefined;
+  readonly hasMore: boolean;
+}
+
+type Range = readonly [start: number, end: number];
+
+async function fileSlice(
+  evaluation: Evaluation,
+  direct: Tier,
+  [start, end]: Range,
+  job: Job,
+  options: FilesOptions,
+): Promise<Slice> {
+  const { signal } = options;
+  const exactText = new ExactText(evaluation, signal);
+  // Direct matches are ranked before typos are looked up, so their order cannot depend on whether they are.
+  const first = await direct.ranked(exactText, start, end, options);
+  const allowsTypos = !options.exact && !(options.typosAsLastResort && direct.size > 0);
+  const typos = allowsTypos && direct.size < end ? await Tier.typos(evaluation, direct) : undefined;
+  const rest = await typos?.ranked(exactText, Math.max(0, start - direct.size), end - direct.size, options);
+  const placed = first.concat(rest ?? []);
+  if (evaluation.outlines.unparsed > 0) options.onNotice?.(UNPARSED_NOTICE);
+  const excerpts = job.isPathOnly ? [] : await excerptsOf(evaluation, exactText, placed, job.snippets, signal);
+  return {
+    hits: hitsOf(evaluation, placed, excerpts),
+    total: { direct: direct.size, typo: typos?.size ?? null },
+    typos,
+    hasMore: typos ? end < direct.size + typos.size : end < direct.size || (allowsTypos && evaluation.mayHaveTypos),
+  };
+}
+
+/** Typos count only where no repository matches without them. */
+async function repositorySlice(
+  evaluation: Evaluation,
+  direct: Tier,
+  [start, end]: Range,
+  options: FilesOptions,
+): Promise<Slice> {
+  const typos = direct.size === 0 && !options.exact ? await Tier.typos(evaluation, direct) : undefined;
+  const hits = repositoryHits(evaluation.view, typos ?? direct, options);
+  return {
+    hits: hits.slice(start, end),
+    total: typos ? { direct: 0, typo: hits.length } : { direct: hits.length, typo: null },
+    typos,
+    hasMore: end < hits.length,
+  };
+}
+
+async function answer(given: View, source: string, query: Query, job: Job, options: FilesOptions): Promise<Page> {
+  const { signal, onNotice, cursor, exact = false, sort = "relevance" } = options;
   signal?.throwIfAborted();
   const { isPathOnly } = job;
-  const question = JSON.stringify([source, view.root, view.prefix, exact, isPathOnly]);
+  const view = viewFor(given, query);
+  const question = JSON.stringify([source, view.root, view.prefix, exact, isPathOnly, sort]);
   const start = cursor ? offsetOf(question, cursor) : 0;
-  const end = start + job.limit;
-  const manner = mannerOf(query, exact, isPathOnly);
-  const evaluation = new Evaluation(view, query, manner, signal);
-  const exactText = new ExactText(evaluation, signal);
-
-  // Direct matches are ranked before typos are looked up, so their order cannot depend on whether they are.
+  const range: Range = [start, start + job.limit];
+  const evaluation = new Evaluation(view, query, mannerOf(query, exact, isPathOnly), signal);
   const direct = await Tier.direct(evaluation);
-  const first = await direct.ranked(exactText, start, end, explain);
   if (onNotice && start === 0) {
     const pasted = isPathOnly ? [] : await pastedExclusionNotices(evaluation, source, signal);
     for (const notice of [...evaluation.complaints, ...pasted, ...styleNotices(evaluation, direct)]) onNotice(notice);
   }
-
-  const allowsTypos = !exact && !(options.typosAsLastResort && direct.size > 0);
-  const typos = allowsTypos && direct.size < end ? await Tier.typos(evaluation, direct) : undefined;
-  const rest = await typos?.ranked(exactText, Math.max(0, start - direct.size), end - direct.size, explain);
-
-  const placed = first.concat(rest ?? []);
-  if (evaluation.outlines.unparsed > 0) onNotice?.(UNPARSED_NOTICE);
-  const excerpts = isPathOnly ? [] : await excerptsOf(evaluation, exactText, placed, job.snippets, signal);
-  const hasMore = typos
-    ? end < direct.size + typos.size
-    : end < direct.size || (allowsTypos && evaluation.mayHaveTypos);
+  const { hits, total, typos, hasMore } = await (query.settings.type === "repo"
+    ? repositorySlice(evaluation, direct, range, options)
+    : fileSlice(evaluation, direct, range, job, options));
+  const unparsed = evaluation.needsOutlines ? (await evaluation.allOutlines.faults(view.scope)).omissions : [];
   return {
     query: source,
-    total: { direct: direct.size, typo: typos?.size ?? null },
+    total,
     corrections: typos ? correctionsOf(evaluation, typos) : [],
-    hits: placed.map((hit, i) => hitOf(evaluation, hit, excerpts[i])),
+    hits,
     facets: facetsOf(view.snapshot.rows, evaluation.paths, (direct.size === 0 && typos ? typos : direct).rows),
-    omissions: await omissionsOf(evaluation),
-    next: hasMore ? cursorFor(question, end) : null,
+    omissions: [...omissionsOf(withRepositoriesAsked(view, query.condition)), ...unparsed],
+    next: hasMore ? cursorFor(question, range[1]) : null,
   };
 }

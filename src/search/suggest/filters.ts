@@ -1,8 +1,10 @@
+import type { NamedRows, Ref } from "../../model/repositories.ts";
 import type { View } from "../../model/view.ts";
 import { CHOICES } from "../../query/query.ts";
 import { FIELDS } from "../../query/tokens.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
 import { keyOf } from "../../text/words.ts";
+import { HEAD } from "../named/branches.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { organizationOf } from "../ranked/paths/traits.ts";
 import { includes } from "../scopes.ts";
@@ -56,6 +58,19 @@ function fileNames(view: View, prefix: string, edits: number): Counts {
   return counts;
 }
 
+function branchCounts({ everyRef, refsOf }: NamedRows): Counts {
+  const byRefs = new Map<readonly Ref[], number>();
+  for (let row = everyRef.start; row < everyRef.end; row++) {
+    if (includes(everyRef, row)) byRefs.set(refsOf(row), (byRefs.get(refsOf(row)) ?? 0) + 1);
+  }
+  const counts = new Map<string, number>();
+  for (const [refs, files] of byRefs) {
+    const names = refs.flatMap(({ name, isDefault }) => (isDefault ? [name, HEAD] : name));
+    for (const name of new Set(names)) counts.set(name, (counts.get(name) ?? 0) + files);
+  }
+  return counts;
+}
+
 function valuesOf(view: View, field: string | undefined, prefix: string, edits: number): Counts {
   const { rows } = view.snapshot;
   switch (field) {
@@ -66,8 +81,16 @@ function valuesOf(view: View, field: string | undefined, prefix: string, edits: 
     }
     case "repo":
       return countsOf(view, (row) => rows.repository(row));
-    case "org":
-      return countsOf(view, (row) => organizationOf(rows.repository(row)));
+    case "org": {
+      const counts = new Map<string, number>();
+      for (const [repository, files = 0] of valuesOf(view, "repo", prefix, edits)) {
+        const organization = organizationOf(repository);
+        if (organization) counts.set(organization, (counts.get(organization) ?? 0) + files);
+      }
+      return counts;
+    }
+    case "branch":
+      return view.named ? branchCounts(view.named) : new Map();
     case "path":
       return nextComponents(view, prefix);
     case "filename":
@@ -99,8 +122,11 @@ export async function valueSuggestions(
       .map((name) => ({ ...name, text: `${typedField}:${name.text}` }));
   }
   const distance = new EditDistance(keyOf(prefix), edits);
+  const editsTo = (value: string): number => distance.toStartOf(keyOf(value)) ?? Number.POSITIVE_INFINITY;
+  // People know a repository by its own name more than by its organization's.
+  const ownName = (value: string): string => (field === "repo" ? value.slice(value.lastIndexOf("/") + 1) : value);
   return [...valuesOf(view, field, prefix, edits)]
-    .filter(([value]) => distance.toStartOf(keyOf(value)) === edits)
+    .filter(([value]) => Math.min(editsTo(value), editsTo(ownName(value))) === edits)
     .map(([value, files]): Suggestion => ({ kind: "filter", text: `${typedField}:${asTerm(value)}`, edits, files }))
     .sort(bestFirst)
     .slice(0, limit);

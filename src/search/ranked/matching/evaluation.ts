@@ -56,7 +56,7 @@ export class Evaluation {
     this.outlines = new OutlineLookup(view, signal, PARSING_BUDGET);
     this.allOutlines = new OutlineLookup(view, signal);
     this.confinement = query.settings.in && new Confinement(query.settings.in, view.snapshot, this.allOutlines, signal);
-    this.lookup = new Lookup(view.snapshot, this.paths, this.confinement, signal);
+    this.lookup = new Lookup(view, this.paths, this.confinement, signal);
     this.#signal = signal;
     for (const { leaf, isExcluded } of leavesOf(query.condition)) {
       if (leaf.kind === "term") this.#evidence.set(leaf, new Evidence(leaf, isExcluded, manner, this.paths.end));

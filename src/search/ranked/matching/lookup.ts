@@ -1,9 +1,10 @@
 import { EXACT_FRAGMENT_CHARS } from "../../../model/plan.ts";
 import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
+import type { View } from "../../../model/view.ts";
 import { planOf } from "../../../query/plan/planner.ts";
 import { casesOf, codePoints, foldCase, keyOf } from "../../../text/words.ts";
 import { LineCollector, sliceOfEach, spanningLines } from "../../line-sets.ts";
-import { below, includes, rowsOf } from "../../scopes.ts";
+import { below, countIn, includes, rowsOf } from "../../scopes.ts";
 import type { PathTable } from "../paths/path-table.ts";
 import type { Confinement } from "./confinement.ts";
 import type { Evidence } from "./evidence.ts";
@@ -43,18 +44,21 @@ export class Lookup {
   /** Per row, the most terms that one of its words stands for, if more than one. */
   readonly joined: Uint8Array;
   readonly #snapshot: Snapshot;
+  /** How many rows share the vocabulary, as far as the caller may know: the choices that rest on it can show in the order. */
+  readonly #extent: number;
   readonly #paths: PathTable;
   readonly #confinement: Confinement | undefined;
   readonly #signal: AbortSignal | undefined;
 
   constructor(
-    snapshot: Snapshot,
+    { snapshot, named }: View,
     paths: PathTable,
     confinement: Confinement | undefined,
     signal: AbortSignal | undefined,
   ) {
     this.joined = new Uint8Array(paths.end);
     this.#snapshot = snapshot;
+    this.#extent = named ? countIn(named.everyRef) : snapshot.rows.paths.length;
     this.#paths = paths;
     this.#confinement = confinement;
     this.#signal = signal;
@@ -148,7 +152,7 @@ export class Lookup {
     if (termLength > SHORT_NAME_CHARS || this.#confinement) return undefined;
     const lacking = below(scope, evidence.inContent, Level.part);
     const rows = rowsOf(lacking.mask as Uint8Array);
-    const isFew = termLength === 1 && rows.length <= SKETCHABLE_SHARE * this.#snapshot.rows.paths.length;
+    const isFew = termLength === 1 && rows.length <= SKETCHABLE_SHARE * this.#extent;
     return isFew || this.#isQuickerToRead(lacking, termLength) ? this.#wholeFiles(rows) : undefined;
   }
 
@@ -173,8 +177,8 @@ export class Lookup {
   /** Searching the vocabulary costs the same however few files the other terms and the filters have left. */
   #isQuickerToRead({ start, end, mask }: Scope, termLength: number): boolean {
     const { rows } = this.#snapshot;
-    let filesLeft = READABLE_SHARE * rows.paths.length;
-    let bytesLeft = READABLE_BYTES_PER_ROW[termLength <= SHORT_NAME_CHARS ? "short" : "long"] * rows.paths.length;
+    let filesLeft = READABLE_SHARE * this.#extent;
+    let bytesLeft = READABLE_BYTES_PER_ROW[termLength <= SHORT_NAME_CHARS ? "short" : "long"] * this.#extent;
     for (let row = start; row < end && filesLeft >= 0 && bytesLeft >= 0; row++) {
       if (mask?.[row] === 0) continue;
       filesLeft--;

@@ -2,6 +2,7 @@ import type { Definition } from "../../../model/definitions.ts";
 import type { Hit, Snippet } from "../../../model/page.ts";
 import { withContext } from "../../definitions/context.ts";
 import { eachLine, linesFrom } from "../../line-sets.ts";
+import { hitMakerOf } from "../../page.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { kindOf } from "../matching/level.ts";
@@ -65,19 +66,15 @@ function spansOf(terms: readonly Evidence[], find: (term: Evidence) => Span[]): 
   return terms.reduce<Span[]>((spans, term) => spans.concat(find(term)), []);
 }
 
-export function hitOf({ view, terms, paths }: Evaluation, placed: Placed, excerpt: Excerpt | undefined): Hit {
-  const { row, level } = placed;
-  const path = paths.pathOf(row);
-  const hit: { -readonly [Field in keyof Hit]: Hit[Field] } = {
-    repo: view.snapshot.rows.repository(row),
-    path,
-    language: paths.language.at(row),
-    match: kindOf(level),
-    snippets: excerpt?.snippets ?? [],
-  };
-  const pathHighlights = merged(spansOf(terms, (term) => term.spansInPath(path, row)));
-  if (excerpt?.moreLines) hit.moreLines = excerpt.moreLines;
-  if (pathHighlights.length > 0) hit.pathHighlights = pathHighlights;
-  if (placed.signals) hit.signals = placed.signals;
-  return hit;
+export function hitsOf({ view, terms }: Evaluation, placed: readonly Placed[], excerpts: readonly Excerpt[]): Hit[] {
+  const hitAt = hitMakerOf(view);
+  return placed.map(({ row, level, signals }, i) => {
+    const excerpt = excerpts.at(i);
+    const hit: { -readonly [Field in keyof Hit]: Hit[Field] } = hitAt(row, kindOf(level), excerpt?.snippets ?? []);
+    const pathHighlights = merged(spansOf(terms, (term) => term.spansInPath(hit.path, row)));
+    if (excerpt?.moreLines) hit.moreLines = excerpt.moreLines;
+    if (pathHighlights.length > 0) hit.pathHighlights = pathHighlights;
+    if (signals) hit.signals = signals;
+    return hit;
+  });
 }

@@ -1,17 +1,23 @@
+import type { NamedRows } from "../../../model/repositories.ts";
 import type { View } from "../../../model/view.ts";
 import { parseQuery } from "../../../query/parser.ts";
 import type { Filter, NamePattern } from "../../../query/query.ts";
-import { allowedEdits } from "../../../text/edit-distance.ts";
+import { allowedEdits, EditDistance } from "../../../text/edit-distance.ts";
 import { keyOf } from "../../../text/words.ts";
-import { rowsOf, within } from "../../scopes.ts";
+import { countIn, includes, rowsOf, within } from "../../scopes.ts";
 import { pathTableOf } from "./path-table.ts";
+import { organizationOf } from "./traits.ts";
 
 /** The value with each word that no path holds replaced by the nearest one that some path does. */
 function respelled(text: string, view: View): string {
   const { words } = pathTableOf(view);
+  const isSeen = (row: number): boolean => includes(view.scope, row);
   return text.replace(/[\p{L}\p{N}_]+/gu, (word) => {
     const key = keyOf(word);
-    return words.near(key, allowedEdits(key)).sort((a, b) => a.edits - b.edits)[0]?.spelling ?? word;
+    const near = words
+      .near(key, allowedEdits(key))
+      .filter(({ files, directories }) => files.some(isSeen) || directories.some(isSeen));
+    return near.sort((a, b) => a.edits - b.edits)[0]?.spelling ?? word;
   });
 }
 
@@ -26,13 +32,35 @@ function otherValues({ form, text }: NamePattern, view: View): string[] {
   return [...first, below, text.replaceAll("\\", "/"), ...asGlobs, respelled(below, view)];
 }
 
+function namesOf(field: "repo" | "org" | "branch", { scope }: View, { repositories }: NamedRows): string[] {
+  const seen = repositories.filter((repository) => countIn(scope, repository) > 0);
+  if (field === "branch") return seen.flatMap(({ refs }) => refs.map(({ name }) => name));
+  return seen.map(({ name }) => (field === "org" ? organizationOf(name) : name));
+}
+
+/** The names that are a typo away from a text, whole or in their last part: the nearest first. */
+function nearNames(text: string, names: readonly string[]): string[] {
+  const key = keyOf(text);
+  const distance = new EditDistance(key, Math.max(1, allowedEdits(key)));
+  const editsTo = (name: string): number => distance.to(keyOf(name)) ?? Number.POSITIVE_INFINITY;
+  return [...new Set(names)]
+    .map((name) => ({ name, edits: Math.min(editsTo(name), editsTo(name.slice(name.lastIndexOf("/") + 1))) }))
+    .filter(({ edits }) => Number.isFinite(edits))
+    .sort((a, b) => a.edits - b.edits)
+    .map(({ name }) => name);
+}
+
 function otherTexts(filter: Filter, view: View): string[] {
   const prefix = filter.typed.slice(0, filter.typed.indexOf(":") + 1);
   const [row] = rowsOf(within(view.scope, new Uint8Array(view.scope.end).fill(1)));
   if (row === undefined) return [];
   switch (filter.field) {
     case "repo":
-      return [`${prefix}${view.snapshot.rows.repository(row)}`];
+    case "org":
+    case "branch":
+      if (view.named)
+        return nearNames(filter.value.text, namesOf(filter.field, view, view.named)).map((name) => prefix + name);
+      return filter.field === "repo" ? [`${prefix}${view.snapshot.rows.repository(row)}`] : [];
     case "path":
       return otherValues(filter.value, view).map((value) => prefix + value);
     case "filename":

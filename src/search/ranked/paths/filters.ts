@@ -1,10 +1,12 @@
 import { DowseError } from "../../../model/errors.ts";
 import { withDialects } from "../../../model/languages.ts";
+import type { NamedRepository, NamedRows } from "../../../model/repositories.ts";
 import type { Scope } from "../../../model/store.ts";
 import type { View } from "../../../model/view.ts";
-import type { Filter, NamePattern } from "../../../query/query.ts";
+import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
 import { compileGlob } from "../../../sources/glob.ts";
 import { foldCase } from "../../../text/words.ts";
+import { HEAD, rowsOnRefs } from "../../named/branches.ts";
 import { isEmpty, masked, within } from "../../scopes.ts";
 import { Level } from "../matching/level.ts";
 import { Literal, Regex } from "../matching/needle.ts";
@@ -39,13 +41,55 @@ function rowsNamed(list: NameList, { form, text }: NamePattern, scope: Scope): U
   return levels;
 }
 
-function rowsOfRepositories(view: View, pattern: NamePattern, nameOf: (repository: string) => string): Uint8Array {
-  const { scope, snapshot } = view;
-  const byRow = Array.from({ length: scope.end - scope.start }, (_, i) => snapshot.rows.repository(scope.start + i));
-  const repositories = [...new Set(byRow)].filter(nameOf);
-  const named = rowsNamed(new NameList(repositories.map(nameOf), 0), pattern, { start: 0, end: repositories.length });
-  const wanted = new Set(repositories.filter((_, i) => named[i] !== 0));
-  return rowsWhere(scope, (row) => wanted.has(byRow[row - scope.start]));
+/** Those of some names that match. */
+function namesMatching(names: Iterable<string>, pattern: NamePattern): Set<string> {
+  const distinct = [...new Set(names)].filter((name) => name !== "");
+  const levels = rowsNamed(new NameList(distinct, 0), pattern, { start: 0, end: distinct.length });
+  return new Set(distinct.filter((_, i) => levels[i] !== 0));
+}
+
+/** Those of some repositories that pass a filter. Undefined if it is not about repositories. */
+function repositoriesPassing<Repository extends Pick<NamedRepository, "name"> & Partial<NamedRepository>>(
+  filter: Filter,
+  repositories: readonly Repository[],
+): Repository[] | undefined {
+  if (filter.field === "is" && filter.value === "fork") return repositories.filter(({ isFork }) => isFork);
+  if (filter.field === "is" && filter.value === "archived") return repositories.filter(({ isArchived }) => isArchived);
+  if (filter.field !== "repo" && filter.field !== "org") return undefined;
+  const nameOf = ({ name }: Repository): string => (filter.field === "org" ? organizationOf(name) : name);
+  const wanted = namesMatching(repositories.map(nameOf), filter.value);
+  return repositories.filter((repository) => wanted.has(nameOf(repository)));
+}
+
+/** The view with just those repositories listed that a query's filters do not rule out whole. */
+export function withRepositoriesAsked(view: View, condition: Condition): View {
+  if (!view.named) return view;
+  let { repositories } = view.named;
+  for (const part of condition.kind === "and" ? condition.of : [condition]) {
+    const leaf = part.kind === "not" ? part.of : part;
+    const passing = leaf.kind === "filter" && repositoriesPassing(leaf, repositories);
+    if (!passing) continue;
+    const passes = new Set(passing);
+    repositories = repositories.filter((repository) => passes.has(repository) === (leaf === part));
+  }
+  return { ...view, named: { ...view.named, repositories } };
+}
+
+function rowsOfRepositories(filter: Filter, { scope, snapshot, named }: View): Uint8Array {
+  const levels = new Uint8Array(scope.end);
+  if (isEmpty(scope)) return levels;
+  const repositories = named?.repositories ?? [
+    { name: snapshot.rows.repository(scope.start), start: scope.start, end: scope.end },
+  ];
+  for (const { start, end } of repositoriesPassing(filter, repositories) ?? []) levels.fill(Level.word, start, end);
+  return levels;
+}
+
+function rowsOfBranches(pattern: NamePattern, named: NamedRows): Uint8Array {
+  if (pattern.text === HEAD) return rowsOnRefs(named, ({ isDefault }) => isDefault, Level.word);
+  const names = named.repositories.flatMap(({ refs }) => refs.map(({ name }) => name));
+  const wanted = namesMatching(pattern.form === "substring" ? names : [HEAD, ...names], pattern);
+  return rowsOnRefs(named, ({ name }) => wanted.has(name), Level.word);
 }
 
 function rowsPassing(filter: Filter, view: View): Uint8Array {
@@ -57,20 +101,19 @@ function rowsPassing(filter: Filter, view: View): Uint8Array {
     case "filename":
       return rowsNamed(table.filenames, filter.value, scope);
     case "repo":
-      return rowsOfRepositories(view, filter.value, (repository) => repository);
     case "org":
-      return rowsOfRepositories(view, filter.value, organizationOf);
+      return rowsOfRepositories(filter, view);
     case "lang": {
       const wanted = withDialects(filter.value);
       return rowsWhere(scope, (row) => wanted.has(table.language.at(row) ?? ""));
     }
     case "is": {
-      if (filter.value === "fork" || filter.value === "archived") return new Uint8Array(scope.end);
+      if (filter.value === "fork" || filter.value === "archived") return rowsOfRepositories(filter, view);
       const wanted = TRAITS[filter.value];
       return rowsWhere(scope, (row) => ((table.traits.at(row) | traitsOfContent(snapshot.rows, row)) & wanted) !== 0);
     }
     case "branch":
-      return new Uint8Array(scope.end);
+      return view.named ? rowsOfBranches(filter.value, view.named) : new Uint8Array(scope.end);
   }
 }
 
@@ -88,11 +131,14 @@ function works(filter: Filter, view: View): boolean {
 
 function remedyFor(filter: Filter, view: View): string {
   const { field, value, typed } = filter;
-  if (field === "branch" || field === "org" || value === "fork" || value === "archived") {
-    return `; it applies to named repositories, not to a directory (to search for that text, type "${typed}" with the quotes)`;
+  if (!view.named && (field === "branch" || field === "org" || value === "fork" || value === "archived")) {
+    return `; it applies to named repositories, which --all searches (to search for that text, type "${typed}" with the quotes)`;
   }
   const better = alternativesTo(filter, view).find((other) => works(other, view));
-  return better ? `; try ${better.typed}` : "";
+  if (better) return `; try ${better.typed}`;
+  return view.named && (field === "repo" || field === "org" || field === "branch")
+    ? "; `dowse repo list` shows what is synced"
+    : "";
 }
 
 /** The level of each row under a filter: the best, or none. If no row passes, `complain` hears why and what would work. */

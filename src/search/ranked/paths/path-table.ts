@@ -1,5 +1,6 @@
 import { languageOf } from "../../../model/languages.ts";
 import type { View } from "../../../model/view.ts";
+import { pathWithin } from "../../named/origin.ts";
 import { NameList } from "./name-list.ts";
 import { PathWords } from "./path-words.ts";
 import { traitsOfPath } from "./traits.ts";
@@ -37,7 +38,7 @@ export class Column<Value> {
 
 const filenameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
-/** What follows from the paths below one directory, made as it is needed. Paths are relative to that directory. */
+/** What follows from the paths below one directory, made as it is needed. Paths are relative to it, or to their named repository. */
 export class PathTable {
   readonly end: number;
   readonly paths: NameList;
@@ -49,8 +50,9 @@ export class PathTable {
   #filenames: NameList | undefined;
   #words: PathWords | undefined;
 
-  constructor(all: readonly string[], prefix: string, start: number, end: number) {
-    const inScope = all.slice(start, end);
+  /** `inScope` has the paths from the row `start` on. */
+  constructor(inScope: readonly string[], prefix: string, start: number) {
+    const end = start + inScope.length;
     this.end = end;
     this.paths = new NameList(prefix ? inScope.map((path) => path.slice(prefix.length)) : inScope, start);
     const pathOf = (row: number): string => this.pathOf(row);
@@ -77,12 +79,16 @@ export class PathTable {
 
 const tablesByTree = new WeakMap<readonly string[], Map<string, PathTable>>();
 
-export function pathTableOf({ snapshot, prefix, scope }: View): PathTable {
+export function pathTableOf({ snapshot, prefix, scope, named }: View): PathTable {
   const { paths } = snapshot.rows;
   const tables = tablesByTree.get(paths) ?? new Map<string, PathTable>();
   tablesByTree.set(paths, tables);
-  const key = `${scope.start} ${scope.end} ${prefix}`;
-  const table = tables.get(key) ?? new PathTable(paths, prefix, scope.start, scope.end);
+  // One table serves every choice of repositories and branches.
+  const { start, end } = named ? { start: 0, end: paths.length } : scope;
+  const inScope = (): string[] =>
+    named ? paths.map((_, row) => pathWithin(named, paths, row)) : paths.slice(start, end);
+  const key = `${start} ${end} ${prefix}`;
+  const table = tables.get(key) ?? new PathTable(inScope(), prefix, start);
   tables.delete(key);
   tables.set(key, table);
   if (tables.size > KEPT_TABLES) tables.delete(tables.keys().next().value as string);

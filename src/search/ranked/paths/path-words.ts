@@ -1,5 +1,4 @@
 import { EditDistance } from "../../../text/edit-distance.ts";
-import { rangeOfPath } from "../../../text/paths.ts";
 import { codePoints, foldChar, isJoiner, isWordChar, keyOf } from "../../../text/words.ts";
 import { floorIndex } from "../../line-sets.ts";
 import type { NameList } from "./name-list.ts";
@@ -78,8 +77,8 @@ export class PathWords {
       word.files.push(firstRow + i);
       return;
     }
-    const { start, end } = rangeOfPath(names, names[i].slice(0, slash));
-    for (let below = start; below < end; below++) word.directories.push(firstRow + below);
+    const directory = names[i].slice(0, slash + 1);
+    for (let below = i; names[below]?.startsWith(directory); below++) word.directories.push(firstRow + below);
   }
 
   /** Files each word in a range that ends with a line end, and each run of words joined by single hyphens. */

@@ -96,6 +96,16 @@ export async function bestRows(
   return best.map((i) => rows[i]);
 }
 
+/** The `count` of some ascending rows with the greatest keys, greatest first. */
+export function greatestRows(rows: Uint32Array, count: number, keyOf: (row: number) => number): number[] {
+  const keys = new Float64Array(rows.length);
+  for (let i = 0; i < rows.length; i++) keys[i] = keyOf(rows[i]);
+  return new Queue(keys)
+    .take(count)
+    .sort((a, b) => compare(keys, a, b))
+    .map((i) => rows[i]);
+}
+
 function scoreOf(row: number, signals: readonly Signal[], weights: Weights): number {
   return signals.reduce((sum, { name, value }) => sum + weights[name] * value(row), 0);
 }

@@ -1,5 +1,5 @@
 // A hit's score is the sum of its signals' points. All weights are here.
-import type { DefinitionKind } from "../../../model/definitions.ts";
+import { prominenceOf } from "../../definitions/kinds.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { editsOf, Level } from "../matching/level.ts";
 import { Trait, traitsOfContent } from "../paths/traits.ts";
@@ -23,6 +23,8 @@ export const TEXT_WEIGHTS = {
   fileName: 15,
   frequency: 6,
   depth: -2,
+  fork: -8,
+  archived: -8,
   test: -24,
   vendored: -26,
   generated: -26,
@@ -51,26 +53,6 @@ const EXACT_TEXT_WORTH = [0, 0, 0, 0.1, 0, 0.7, 1];
 const DEFINITION_WORTH = [0, 0.8, 0.8, 0.25, 0.8, 0.9, 1];
 /** The share of that worth that depends on how like the query the name is. */
 const LIKENESS_SHARE = 0.3;
-const KIND_WORTH: Readonly<Record<DefinitionKind, number>> = {
-  class: 1,
-  struct: 1,
-  interface: 1,
-  enum: 1,
-  type: 1,
-  table: 1,
-  function: 0.95,
-  method: 0.9,
-  macro: 0.8,
-  constructor: 0.7,
-  constant: 0.6,
-  target: 0.5,
-  module: 0.4,
-  variable: 0.4,
-  label: 0.4,
-  field: 0.25,
-  namespace: 0.2,
-};
-const DECLARATION_SHARE = 0.3;
 /** A body beats a stub: this share of `kind` goes by length, and half of it is earned by this many more lines. */
 const LENGTH_SHARE = 0.25;
 const HALF_LONG = 6;
@@ -139,11 +121,12 @@ function togetherSignals({ terms, lookup }: Evaluation): Signal[] {
   ];
 }
 
-function kindWorth({ definition: { kind, isDeclaration, line, lastLine }, isInAssembly }: Defined): number {
+function kindWorth({ definition, isInAssembly }: Defined): number {
+  const { isDeclaration, line, lastLine } = definition;
   // Assembly repeats a function for each processor, so even its declaration in another language is the better find.
   if (isInAssembly) return 0;
-  const share = isDeclaration ? DECLARATION_SHARE : 1 - (LENGTH_SHARE * HALF_LONG) / (HALF_LONG + lastLine - line);
-  return KIND_WORTH[kind] * share;
+  const share = isDeclaration ? 1 : 1 - (LENGTH_SHARE * HALF_LONG) / (HALF_LONG + lastLine - line);
+  return prominenceOf(definition) * share;
 }
 
 const nameWorth = ({ level, likeness }: Defined): number =>
@@ -206,7 +189,14 @@ function fileSignals({ paths, view }: Evaluation): Signal[] {
   const traits = (["test", "vendored", "generated", "minified"] as const).map(
     (name): Signal => ({ name, value: (row) => (traitsOf(row) & Trait[name] ? 1 : 0), hope: () => 0 }),
   );
-  return [{ name: "depth", value: depth, hope: () => 0 }, ...traits];
+  const { named } = view;
+  const standing: Signal[] = named
+    ? [
+        { name: "fork", value: (row) => Number(named.repositoryOf(row).isFork) },
+        { name: "archived", value: (row) => Number(named.repositoryOf(row).isArchived) },
+      ]
+    : [];
+  return [{ name: "depth", value: depth, hope: () => 0 }, ...traits, ...standing];
 }
 
 /** The signals that can tell apart the hits of this query, whose levels are given. */

@@ -1,7 +1,8 @@
 import type { Definition } from "../../../model/definitions.ts";
 import { masked, rowsOf } from "../../scopes.ts";
+import { type SortOptions, sortKeyOf } from "../../sorting.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
-import { bestRows, pointsOf } from "./best.ts";
+import { bestRows, greatestRows, pointsOf } from "./best.ts";
 import { Definers } from "./definers.ts";
 import type { ExactText } from "./exact-text.ts";
 import { bestDefined, PATH_WEIGHTS, signalsOf, TEXT_WEIGHTS } from "./signals.ts";
@@ -54,19 +55,28 @@ export class Tier {
   }
 
   /** The rows from one rank up to another, best first. */
-  async ranked(exactText: ExactText, from: number, to: number, isExplained: boolean): Promise<Placed[]> {
+  async ranked(
+    exactText: ExactText,
+    from: number,
+    to: number,
+    options: SortOptions & { readonly explain?: boolean },
+  ): Promise<Placed[]> {
     if (from >= this.size) return [];
     const evaluation = this.#evaluation;
     const { isPathOnly } = evaluation.manner;
     const isListing = isPathOnly && evaluation.terms.length === 0;
     const signals = isListing ? [] : signalsOf(evaluation, this.levels, exactText, this.definers);
     const weights = isPathOnly ? PATH_WEIGHTS : TEXT_WEIGHTS;
-    const best = await bestRows(this.rows, Math.min(to, this.size), signals, weights);
+    const count = Math.min(to, this.size);
+    const keyOf = sortKeyOf(evaluation.view, options);
+    const best = keyOf ? greatestRows(this.rows, count, keyOf) : await bestRows(this.rows, count, signals, weights);
+    // Snippets need what the signals find, whatever gave the order.
+    if (keyOf) for (const signal of signals) await signal.prepare?.(best.slice(from));
     return best.slice(from).map((row) => ({
       row,
       level: this.levels[row],
       definition: bestDefined(this.definers.in(row))?.definition,
-      signals: isExplained ? pointsOf(row, signals, weights) : undefined,
+      signals: options.explain ? pointsOf(row, signals, weights) : undefined,
     }));
   }
 }

@@ -1,0 +1,56 @@
+import { DowseError } from "../../model/errors.ts";
+import type { NamedRows, Ref } from "../../model/repositories.ts";
+import type { View } from "../../model/view.ts";
+import { compileGlob } from "../../sources/glob.ts";
+import { includes, isEmpty, masked } from "../scopes.ts";
+
+/** Stands for each repository's default branch. */
+export const HEAD = "HEAD";
+
+export interface BranchOptions {
+  /** With `all`: globs for the branches and tags to search instead of the default branches, which `HEAD` names. */
+  readonly branches?: readonly string[];
+}
+
+export type RefTest = (ref: Ref) => boolean;
+
+/** What a directory outside git has in place of a branch. */
+const NO_REFS: readonly Ref[] = [{ name: HEAD, kind: "branch", commit: "", isDefault: true }];
+
+/** Per row of any branch, `value` if one of its branches or tags passes a test, and else 0. */
+export function rowsOnRefs(named: NamedRows, test: RefTest, value = 1): Uint8Array {
+  const { everyRef } = named;
+  const values = new Uint8Array(everyRef.end);
+  const verdicts = new Map<readonly Ref[], boolean>();
+  for (let row = everyRef.start; row < everyRef.end; row++) {
+    if (!includes(everyRef, row)) continue;
+    const refs = named.refsOf(row);
+    if (!verdicts.has(refs)) verdicts.set(refs, (refs.length > 0 ? refs : NO_REFS).some(test));
+    if (verdicts.get(refs)) values[row] = value;
+  }
+  return values;
+}
+
+/** Whether a branch's or a tag's whole name matches any of these globs. */
+export function refTestOf(globs: readonly string[]): RefTest {
+  const tests = globs.map((glob): RefTest => {
+    if (glob === HEAD) return ({ isDefault }) => isDefault;
+    const matches = compileGlob(`/${glob}`);
+    return ({ name }) => matches(name);
+  });
+  return (ref) => tests.some((test) => test(ref));
+}
+
+/** The view of the chosen branches, if any are chosen. */
+export function onBranches(view: View, { branches }: BranchOptions): View {
+  if (!branches?.length) return view;
+  const { named } = view;
+  if (!named) throw branchesNeedAll();
+  const scope = masked(named.everyRef, rowsOnRefs(named, refTestOf(branches)));
+  if (!isEmpty(scope)) return { ...view, scope };
+  const remedy = "`dowse repo list` shows those that are synced, and `dowse repo add --branch` adds others";
+  throw new DowseError("not-found", `no branch or tag matches ${branches.join(" or ")}; ${remedy}`);
+}
+
+export const branchesNeedAll = (): DowseError =>
+  new DowseError("bad-argument", "--branch chooses among the branches of named repositories; add --all");

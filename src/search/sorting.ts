@@ -1,0 +1,23 @@
+import { DowseError } from "../model/errors.ts";
+import { STAMP_WIDTH } from "../model/listing.ts";
+import type { View } from "../model/view.ts";
+
+export const SORTS = ["relevance", "date", "size"] as const;
+export type Sort = (typeof SORTS)[number];
+
+export interface SortOptions {
+  /** `date` puts the newest files first, and `size` the largest. Typo matches still come last. Default: `relevance`. */
+  readonly sort?: Sort;
+}
+
+/** The time of a file's last commit, or else of its last change on disk. */
+export const dateOf = ({ named, listing }: View, row: number): number =>
+  named?.lastCommitOf(row)?.date ?? listing.stamps[row * STAMP_WIDTH + 1];
+
+/** What rows are ordered by, the greatest first. Undefined for relevance. */
+export function sortKeyOf(view: View, { sort = "relevance" }: SortOptions): ((row: number) => number) | undefined {
+  if (sort === "relevance") return undefined;
+  if (sort === "date") return (row) => dateOf(view, row);
+  if (sort === "size") return (row) => view.listing.stamps[row * STAMP_WIDTH];
+  throw new DowseError("bad-argument", `sort must be one of ${SORTS.join(", ")}, not ${sort}`);
+}
