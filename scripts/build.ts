@@ -7,6 +7,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { byteCodePathOf, loadBundle } from "../src/main/compiled.ts";
 import type * as Local from "../src/main/local.ts";
+import { copyAstGrep } from "./ast-grep.ts";
 import { languageTable } from "./generate/languages.ts";
 import { unicodeTables } from "./generate/unicode.ts";
 import { copyGrammars } from "./grammars.ts";
@@ -78,6 +79,7 @@ for (const [path, generate] of Object.entries(generated)) {
 }
 for (const folder of below("src").filter((path) => basename(path) === "assembly")) await compileKernel(folder);
 copyGrammars();
+await copyAstGrep();
 await bundle();
 await keepByteCode();
 if (process.argv.includes("--types")) {

@@ -17,6 +17,7 @@ const SOURCES = {
   javascript: published("tree-sitter-javascript"),
   kotlin: published("@tree-sitter-grammars/tree-sitter-kotlin", "tree-sitter-kotlin"),
   php: published("tree-sitter-php"),
+  php_only: published("tree-sitter-php", "tree-sitter-php_only"),
   python: published("tree-sitter-python"),
   ruby: published("tree-sitter-ruby"),
   rust: published("tree-sitter-rust"),

@@ -8,12 +8,14 @@ import { readLinesTask } from "../index/snapshot/read-lines.ts";
 import { verifySegmentTask } from "../index/store/verify.ts";
 import { serve } from "../pool/serve.ts";
 import { collectLines } from "../search/grep/collect.ts";
+import { matchFilesTask } from "../search/structural/task.ts";
 
 serve(parentPort as MessagePort, [
   collectLines,
   grepBatch,
   indexFilesTask,
   copyContentsTask,
+  matchFilesTask,
   parseFilesTask,
   storeOutlinesTask,
   readRepositoriesTask,

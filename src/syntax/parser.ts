@@ -53,16 +53,28 @@ export async function withTree(
   text: string,
   read: (tree: TreeSitter.Tree) => void,
 ): Promise<AnalysisStatus> {
+  let hasError = false;
+  const status = await withParser(grammar, (parse) => {
+    const tree = parse(text);
+    read(tree);
+    hasError = tree.rootNode.hasError;
+    tree.delete();
+  });
+  return hasError ? { kind: "errors" } : status;
+}
+
+/** Lends a grammar's parser to `use`, which deletes the trees that it makes. */
+export async function withParser(
+  grammar: string,
+  use: (parse: (text: string) => TreeSitter.Tree, language: TreeSitter.Language) => void,
+): Promise<AnalysisStatus> {
   runtime ??= new Runtime();
   const used = runtime;
   const parser = await used.parserFor(grammar);
-  if (used !== runtime) return withTree(grammar, text, read);
+  if (used !== runtime) return withParser(grammar, use);
   try {
-    const tree = parseWithinLimits(parser, text);
-    read(tree);
-    const kind = tree.rootNode.hasError ? "errors" : "whole";
-    tree.delete();
-    return { kind };
+    use((text) => parseWithinLimits(parser, text), parser.language as TreeSitter.Language);
+    return { kind: "whole" };
   } catch (error) {
     // The parser was left halfway, so nothing in that memory can be trusted.
     runtime = undefined;

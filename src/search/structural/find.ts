@@ -1,0 +1,127 @@
+// Structural matches in the stored text of a view: the index narrows, and what is left is parsed on all cores.
+import { DowseError } from "../../model/errors.ts";
+import { FileKind, type Scope } from "../../model/store.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import type { Pool } from "../../pool/pool.ts";
+import { or } from "../../query/plan/algebra.ts";
+import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";
+import { type CompiledRule, checkQuestion, concerns, rulesFor } from "../../syntax/structural/compile.ts";
+import { parsedLanguageNamed } from "../../syntax/structural/languages.ts";
+import type { Question, TextMatches } from "../../syntax/structural/types.ts";
+import { spanningLines } from "../line-sets.ts";
+import { pathTableOf } from "../ranked/paths/path-table.ts";
+import { includes, masked } from "../scopes.ts";
+import { planOfNeeds } from "./plan.ts";
+import { appliesTo } from "./rule-paths.ts";
+import { matchFilesTask, type Unmatched } from "./task.ts";
+
+/** So much text is read at a time, and so much of it is one thread's next piece of work. */
+const ROUND_BYTES = 32 << 20;
+const BATCH_BYTES = 64 << 10;
+/** A larger file could keep the calling thread from its other callers for seconds. */
+const MAX_HERE_BYTES = 512 << 10;
+
+export interface FileMatches extends TextMatches {
+  readonly row: number;
+  /** The stored text, which the offsets count in. It is empty if the file is too large to be read. */
+  readonly text: Buffer;
+}
+
+interface Candidate extends Omit<Unmatched, "text"> {
+  readonly row: number;
+}
+
+function unparsable(question: Question, languages: Iterable<string>): DowseError {
+  const names = [...languages].sort().join(", ");
+  const hint = "lang" in question && question.lang ? "" : ", or name its language with --lang";
+  const remedy = `write one whole expression, statement or declaration, with $A for a node and $$$A for several${hint}`;
+  return new DowseError("bad-query", `the pattern does not parse as ${names}; ${remedy}`);
+}
+
+/** The rules for each language that the question concerns. Those that it names are checked even if no file has them. */
+async function rulesByLanguage(view: View, question: Question, scope: Scope): Promise<Map<string, CompiledRule[]>> {
+  const { language } = pathTableOf(view);
+  const present = new Set<string | null>();
+  for (let row = scope.start; row < scope.end; row++) if (includes(scope, row)) present.add(language.at(row));
+  if ("rules" in question) for (const rule of question.rules) present.add(rule.language);
+  else if (question.lang !== undefined) present.add(parsedLanguageNamed(question.lang));
+  const byLanguage = new Map<string, CompiledRule[]>();
+  for (const name of present) if (concerns(question, name)) byLanguage.set(name, await rulesFor(question, name));
+  const all = [...byLanguage.values()].flat();
+  if (byLanguage.size > 0 && all.length === 0) throw unparsable(question, byLanguage.keys());
+  if (all.every(({ isDoubtful }) => isDoubtful)) return byLanguage;
+  return new Map([...byLanguage].filter(([, [first]]) => first && !first.isDoubtful));
+}
+
+async function candidatesOf(view: View, byLanguage: Map<string, CompiledRule[]>, scope: Scope): Promise<Candidate[]> {
+  const { language: languages } = pathTableOf(view);
+  const { kinds, paths } = view.snapshot.rows;
+  const candidates: Candidate[] = [];
+  for (const [language, all] of byLanguage) {
+    const mask = new Uint8Array(paths.length);
+    for (let row = scope.start; row < scope.end; row++)
+      if (includes(scope, row) && kinds[row] === FileKind.text && languages.at(row) === language) mask[row] = 1;
+    const plan = or(all.map(({ reach }) => planOfNeeds(reach.inFile)));
+    const { rows } = await view.snapshot.candidates(plan, masked(scope, mask), { unit: "file" });
+    for (const row of rows) {
+      const rules = all.filter((rule) => appliesTo(rule, paths[row]));
+      if (rules.length > 0) candidates.push({ row, language, rules });
+    }
+  }
+  return candidates.sort((a, b) => a.row - b.row);
+}
+
+function* groupsOf<T>(items: readonly T[], sizeOf: (item: T) => number, limit: number): Generator<T[]> {
+  for (let start = 0, end = 0; start < items.length; start = end) {
+    for (let size = 0; end < items.length && size < limit; end++) size += sizeOf(items[end]);
+    yield items.slice(start, end);
+  }
+}
+
+/** Each text has a buffer of its own, as a thread is sent the whole of one. */
+async function withTexts({ snapshot }: View, files: readonly Candidate[], signal: AbortSignal | undefined) {
+  const { rows } = snapshot;
+  const wanted = files.map(({ row }) => row).filter((row) => rows.size(row) <= MAX_FILE_BYTES);
+  const texts = new Map(wanted.map((row) => [row, Buffer.allocUnsafeSlow(rows.size(row))]));
+  const lines = spanningLines(wanted.map((row) => [row, 1, rows.lineCount(row) + 1]));
+  for await (const { bytes, bounds, rows: owners, offsets } of snapshot.read(lines, { signal }))
+    for (let i = 0; i < owners.length; i++)
+      bytes.copy(texts.get(owners[i]) as Buffer, offsets[i], bounds[i], bounds[i + 1]);
+  return files.map((file) => ({ ...file, text: texts.get(file.row) ?? Buffer.alloc(0) }));
+}
+
+/**
+ * The files in scope that have matches, or were `omitted`, in the order of their rows. A question that cannot be
+ * answered is refused before the first file: an unbound metavariable, a bad rule, a pattern that parses in no language.
+ */
+export async function* structuralMatches(
+  view: View,
+  question: Question,
+  scope: Scope,
+  pool: Pool,
+  { signal, onNotice }: CallOptions = {},
+): AsyncGenerator<FileMatches> {
+  checkQuestion(question);
+  const byLanguage = await rulesByLanguage(view, question, scope);
+  if (byLanguage.size === 0) onNotice?.("no file here is in a language that has a grammar");
+  const sizeOf = ({ row }: Candidate): number => view.snapshot.rows.size(row);
+  const placeOf = (batch: readonly Unmatched[]) =>
+    batch.some(({ text }) => text.length > MAX_HERE_BYTES) ? "away" : "anywhere";
+  let isFound = false;
+  for (const round of groupsOf(await candidatesOf(view, byLanguage, scope), sizeOf, ROUND_BYTES)) {
+    const files = await withTexts(view, round, signal);
+    let next = 0;
+    for await (const results of pool.map(matchFilesTask, groupsOf(files, sizeOf, BATCH_BYTES), { signal, placeOf })) {
+      for (const result of results) {
+        const { row, text } = files[next++];
+        const isUnread = text.length < view.snapshot.rows.size(row);
+        const omitted = isUnread ? tooLarge(MAX_FILE_BYTES).reason : result.omitted;
+        isFound ||= result.matches.length > 0;
+        if (omitted || result.matches.length > 0) yield { row, text, matches: result.matches, omitted };
+      }
+    }
+  }
+  if (![...byLanguage.values()].some(([first]) => first?.isDoubtful)) return;
+  if (!isFound) throw unparsable(question, byLanguage.keys());
+  onNotice?.("the pattern has a syntax error, so it was matched by its tokens alone");
+}

@@ -1,0 +1,30 @@
+// The `files` and `ignores` of rules.
+import { compileGlob } from "../../sources/glob.ts";
+import type { Glob, Question, Rule } from "../../syntax/structural/types.ts";
+
+type Confined = Pick<Rule, "files" | "ignores">;
+
+/** ast-grep holds a glob against the whole path, and lets `*` cross slashes. */
+function matcherOf({ glob, caseInsensitive }: Glob): (path: string) => boolean {
+  return compileGlob(glob.replace(/^\.\//, ""), { ignoreCase: caseInsensitive });
+}
+
+const matchers = new WeakMap<Glob, (path: string) => boolean>();
+
+function matchesAny(globs: readonly Glob[], path: string): boolean {
+  return globs.some((glob) => {
+    if (!matchers.has(glob)) matchers.set(glob, matcherOf(glob));
+    return matchers.get(glob)?.(path);
+  });
+}
+
+/** The path is relative to the root of the work tree or repository. */
+export const appliesTo = ({ files, ignores = [] }: Confined, path: string): boolean =>
+  !matchesAny(ignores, path) && (!files || matchesAny(files, path));
+
+/** A question without the rules whose `files` and `ignores` leave out a path, which is relative to the tree's root. */
+export function questionFor(question: Question, path: string): Question {
+  if (!("rules" in question)) return question;
+  const rules = question.rules.filter((rule) => appliesTo(rule, path));
+  return rules.length === question.rules.length ? question : { rules };
+}

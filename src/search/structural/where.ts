@@ -1,0 +1,36 @@
+import { DowseError } from "../../model/errors.ts";
+import type { Scope } from "../../model/store.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import { parseQuery } from "../../query/parser.ts";
+import { type Condition, type Filter, leavesOf } from "../../query/query.ts";
+import { applyFilter } from "../ranked/paths/filters.ts";
+import { masked, within } from "../scopes.ts";
+
+/** Refuses a text that is not made of filters on files. */
+export function checkedFilters(filters: string): Condition {
+  const { condition, settings } = parseQuery(filters);
+  const [stray] = [
+    ...leavesOf(condition).flatMap(({ leaf }) => (leaf.kind === "term" ? leaf.text : [])),
+    ...Object.entries(settings).map(([name, value]) => `${name}:${value}`),
+  ];
+  if (stray === undefined) return condition;
+  throw new DowseError(
+    "bad-query",
+    `--where takes filters on files, as in 'path:src/ -is:test', and ${stray} is not one`,
+  );
+}
+
+/** The rows of a view that pass filters such as `path:src/ -is:test`. `onNotice` hears of a filter that no file passes. */
+export function scopeWhere(view: View, filters: string | undefined, { onNotice }: CallOptions = {}): Scope {
+  const { scope } = view;
+  if (!filters?.trim()) return scope;
+  const passing = (condition: Condition): Uint8Array => {
+    if (condition.kind === "not") return passing(condition.of).map((level) => Number(level === 0));
+    if (condition.kind !== "and" && condition.kind !== "or")
+      return applyFilter(condition as Filter, view, (complaint) => onNotice?.(complaint));
+    const parts = condition.of.map(passing);
+    const test = condition.kind === "and" ? "every" : "some";
+    return new Uint8Array(scope.end).map((_, row) => Number(parts[test]((levels) => levels[row] !== 0)));
+  };
+  return masked(scope, within(scope, passing(checkedFilters(filters))));
+}

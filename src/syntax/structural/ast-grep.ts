@@ -1,0 +1,89 @@
+// The one place that runs ast-grep's matcher. It reaches tree-sitter through a few JavaScript calls, which are answered
+// here from our own parser, so that it shares the grammars, the limits and the recovery from a crash.
+import { readFileSync } from "node:fs";
+import { compileFunction } from "node:vm";
+import type * as AstGrep from "@ast-grep/wasm";
+import type { Language, Node, Tree } from "web-tree-sitter";
+import type { AnalysisStatus } from "../../model/definitions.ts";
+import { assetPath } from "../../pool/assets.ts";
+import { withParser } from "../parser.ts";
+import { SIGILS, type Syntax } from "./languages.ts";
+
+export type SgNode = AstGrep.SgNode;
+
+/** As much of a node as the matcher reads before it passes over one of the wrong kind. */
+export type Root = Pick<Node, "typeId" | "children">;
+
+/** A grammar and the matcher. What they give lasts until the session ends. */
+export interface Session {
+  readonly syntax: Syntax;
+  readonly language: Language;
+  parse(text: string): Node;
+  /** A node as the matcher sees it. Only transforms read `source`, by code point. */
+  adopt(root: Root, source?: string): SgNode;
+}
+
+interface Host {
+  readonly language: Language;
+  parse(text: string): { readonly rootNode: Root };
+}
+
+type Bindings = typeof AstGrep & WebAssembly.ModuleImports & { __wbg_set_wasm(exports: unknown): void };
+
+let host: Host;
+
+const treeSitter = {
+  Language: { load: async () => ({}) },
+  Parser: class {
+    static async init(): Promise<void> {}
+    setLanguage(): void {}
+    get language(): Language {
+      return host.language;
+    }
+    parse(text: string): unknown {
+      return host.parse(text);
+    }
+  },
+};
+
+/** The bindings keep their instance in a variable, so each instance needs a copy of them. */
+async function load(): Promise<Bindings> {
+  const module = { exports: {} as Bindings };
+  compileFunction(readFileSync(assetPath("ast-grep/bindings.cjs"), "utf8"), ["module", "require"])(
+    module,
+    () => treeSitter,
+  );
+  const bindings = module.exports;
+  const wasm = new WebAssembly.Module(readFileSync(assetPath("ast-grep/matcher.wasm")));
+  const { exports } = new WebAssembly.Instance(wasm, { "./wasm_bg.js": bindings });
+  bindings.__wbg_set_wasm(exports);
+  (exports.__wbindgen_start as () => void)();
+  await bindings.initializeTreeSitter();
+  await bindings.registerDynamicLanguage(
+    Object.fromEntries(SIGILS.map((sigil) => [sigil, { libraryPath: "", expandoChar: sigil }])),
+  );
+  return bindings;
+}
+
+let loaded: Promise<Bindings> | undefined;
+
+/** Lends a session to `use`. Anything that it throws counts as a crash. */
+export async function withSession(syntax: Syntax, use: (session: Session) => void): Promise<AnalysisStatus> {
+  loaded ??= load();
+  const bindings = await loaded;
+  const status = await withParser(syntax.grammar, (parseTree, language) => {
+    const trees: Tree[] = [];
+    const parse = (text: string): Node => trees[trees.push(parseTree(text)) - 1].rootNode;
+    const forPatterns: Host = { language, parse: (text) => ({ rootNode: parse(text) }) };
+    const adopt = (rootNode: Root, source = ""): SgNode => {
+      host = { language, parse: () => ({ rootNode }) };
+      const root = bindings.parse(syntax.sigil, source).root();
+      host = forPatterns;
+      return root;
+    };
+    use({ syntax, language, parse, adopt });
+    for (const tree of trees) tree.delete();
+  });
+  if ("reason" in status) loaded = undefined;
+  return status;
+}

@@ -1,0 +1,126 @@
+// A question to the rules that run on one language: plain data, which any thread can use.
+import { DowseError, reasonOf } from "../../model/errors.ts";
+import { withDialects } from "../../model/languages.ts";
+import { type Session, withSession } from "./ast-grep.ts";
+import { parsedLanguageNamed, type Syntax, syntaxOf } from "./languages.ts";
+import { type Reach, reachOf } from "./reach.ts";
+import { readingOf } from "./reading.ts";
+import { readShape, type Shape } from "./shape.ts";
+import { type Passage, passageOf, variablesIn } from "./template.ts";
+import type { PatternQuestion, Question, Rule, RuleCore } from "./types.ts";
+
+export const MAX_PATTERN_CHARACTERS = 10_000;
+
+export interface CompiledRule extends Partial<Pick<Rule, "id" | "message" | "fix" | "files" | "ignores">> {
+  readonly core: RuleCore;
+  readonly reach: Reach;
+  /** The names of its metavariables and transforms. */
+  readonly variables: readonly string[];
+  readonly template?: Passage;
+  /** Of a lone pattern, whose fix ends where the pattern does. */
+  readonly shape?: Shape;
+  /** See `Reading`. */
+  readonly isDoubtful?: boolean;
+}
+
+function patternsIn(value: unknown, key = ""): string[] {
+  if (typeof value === "string") return key === "pattern" || key === "context" ? [value] : [];
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([name, inner]) => patternsIn(inner, name));
+}
+
+export function variablesOf({ transform = {}, ...matching }: RuleCore): string[] {
+  return [...new Set([...patternsIn(matching).flatMap(variablesIn), ...Object.keys(transform)])];
+}
+
+/** What is wrong with a template that may use these names, if anything is. */
+export function templateFault(template: string, variables: readonly string[]): string | undefined {
+  if (/\${3}(?![A-Z$])/.test(template)) return "uses $$$, which captures nothing; name it on both sides, as in $$$ARGS";
+  const unbound = variablesIn(template).find((name) => !variables.includes(name));
+  const known = variables.map((name) => `$${name}`).join(", ") || "none";
+  return unbound && `uses $${unbound}, which no pattern captures; the metavariables are: ${known}`;
+}
+
+/** Refuses a question that no tree could answer, without loading a grammar. */
+export function checkQuestion(question: Question): void {
+  if ("rules" in question) return;
+  const { pattern, lang, replacement = "" } = question;
+  if (lang !== undefined) parsedLanguageNamed(lang);
+  if (pattern.trim() === "") throw new DowseError("bad-query", "the pattern is empty; try one such as 'parse($A)'");
+  if (pattern.length > MAX_PATTERN_CHARACTERS)
+    throw new DowseError("bad-query", `the pattern has more than ${MAX_PATTERN_CHARACTERS} characters; shorten it`);
+  const fault = templateFault(replacement, variablesIn(pattern));
+  if (fault) throw new DowseError("bad-query", `the replacement ${fault}`);
+}
+
+/** Whether a question is asked of the files of a language. */
+export function concerns(question: Question, language: string | null): language is string {
+  const syntax = syntaxOf(language);
+  if (!syntax) return false;
+  if ("rules" in question) return question.rules.some((rule) => syntaxOf(rule.language) === syntax);
+  if (question.lang === undefined) return true;
+  return [...withDialects(parsedLanguageNamed(question.lang))].some((other) => syntaxOf(other) === syntax);
+}
+
+/** The matcher checks a rule only when it is given one to run. */
+function faultOf({ adopt, parse }: Session, core: RuleCore): string | undefined {
+  try {
+    adopt(parse("")).matches(core);
+    return undefined;
+  } catch (error) {
+    // Only the matcher's refusals are plain errors.
+    if ((error as Error).constructor !== Error) throw error;
+    return reasonOf(error).replaceAll("\n |->", " ");
+  }
+}
+
+function compiled(session: Session, rule: Partial<Rule> & { core: RuleCore }): CompiledRule {
+  const text = rule.fix?.template.replaceAll("\r\n", "\n");
+  const template = text === undefined ? undefined : passageOf(text, text, session.parse(text), 0);
+  return { ...rule, reach: reachOf(session, rule.core), variables: variablesOf(rule.core), template };
+}
+
+function compilePattern(session: Session, { pattern, replacement }: PatternQuestion): CompiledRule[] {
+  const reading = readingOf(session, pattern.trim().replaceAll("\r\n", "\n"));
+  const core = { rule: { pattern: reading?.pattern } };
+  if (!reading || faultOf(session, core)) return [];
+  const fix = replacement === undefined ? undefined : { template: replacement };
+  const shape = readShape(session, reading.pattern);
+  return [{ ...compiled(session, { core, fix }), shape, isDoubtful: reading.isDoubtful }];
+}
+
+function compileRule(session: Session, rule: Rule): CompiledRule | string {
+  const { core, fix } = rule;
+  const expansions = [fix?.expandStart, fix?.expandEnd].flatMap((expansion) =>
+    expansion ? { rule: { follows: expansion }, utils: core.utils } : [],
+  );
+  const fault = [core, ...expansions].map((part) => faultOf(session, part)).find(Boolean);
+  return fault ? `${rule.path}: rule ${rule.id}: ${fault}` : compiled(session, rule);
+}
+
+async function compile(question: Question, syntax: Syntax): Promise<CompiledRule[]> {
+  let results: (CompiledRule | string)[] = [];
+  const status = await withSession(syntax, (session) => {
+    results =
+      "rules" in question
+        ? question.rules.filter((rule) => syntaxOf(rule.language) === syntax).map((rule) => compileRule(session, rule))
+        : compilePattern(session, question);
+  });
+  if ("reason" in status && "rules" in question)
+    throw new DowseError("bad-query", `a pattern of the rules cannot be read, as ${status.reason}; simplify it`);
+  const fault = results.find((result) => typeof result === "string");
+  if (fault) throw new DowseError("bad-query", fault);
+  return results as CompiledRule[];
+}
+
+const compiledByQuestion = new WeakMap<Question, Map<Syntax, Promise<CompiledRule[]>>>();
+
+/** The rules for the files of a language. There are none for a pattern that does not parse in it. */
+export function rulesFor(question: Question, language: string | null): Promise<CompiledRule[]> {
+  const syntax = syntaxOf(language);
+  if (!syntax || !concerns(question, language)) return Promise.resolve([]);
+  const bySyntax = compiledByQuestion.get(question) ?? new Map<Syntax, Promise<CompiledRule[]>>();
+  const rules = bySyntax.get(syntax) ?? compile(question, syntax);
+  compiledByQuestion.set(question, bySyntax.set(syntax, rules));
+  return rules;
+}

@@ -1,0 +1,62 @@
+// Structural matches in one text in hand.
+import type { Node } from "web-tree-sitter";
+import { languageOf } from "../../model/languages.ts";
+import { MAX_PARSED_CHARACTERS, tooLarge } from "../limits.ts";
+import { withTree } from "../parser.ts";
+import { parserInput } from "../parser-input.ts";
+import { withSession } from "./ast-grep.ts";
+import { type CompiledRule, checkQuestion, rulesFor } from "./compile.ts";
+import { type Syntax, syntaxOf } from "./languages.ts";
+import { holds } from "./needs.ts";
+import { ParsedText } from "./parsed-text.ts";
+import type { Question, StructuralMatch, TextMatches } from "./types.ts";
+
+/** The matches of a language's compiled rules in a text. */
+export async function runRules(all: readonly CompiledRule[], language: string, text: Buffer): Promise<TextMatches> {
+  const latin1 = text.toString("latin1");
+  const rules = all.filter(({ reach }) => holds(reach.inFile, latin1));
+  if (rules.length === 0) return { matches: [] };
+  const input = parserInput(text, undefined);
+  let matches: StructuralMatch[] = [];
+  const status = !input
+    ? tooLarge(MAX_PARSED_CHARACTERS)
+    : await withSession(syntaxOf(language) as Syntax, (session) => {
+        matches = new ParsedText(session, input, text, latin1).matches(rules);
+      });
+  if ("reason" in status) return { matches: [], omitted: status.reason };
+  return { matches: matches.sort((a, b) => a.start - b.start || b.end - a.end) };
+}
+
+/**
+ * The matches in a text that has no byte order mark. Its path gives its language. Every rule of that language runs:
+ * to honour `files` and `ignores`, first narrow the question with `questionFor` of the search layer.
+ */
+export async function matchText(question: Question, path: string, text: Buffer): Promise<TextMatches> {
+  checkQuestion(question);
+  const language = languageOf(path);
+  return language ? runRules(await rulesFor(question, language), language, text) : { matches: [] };
+}
+
+function errorsIn(root: Node): number {
+  let count = 0;
+  for (const stack = [root]; stack.length > 0; ) {
+    const node = stack.pop() as Node;
+    const faulty = node.isError ? [] : node.children.filter((child) => child.hasError);
+    if (faulty.length === 0 && node.hasError) count++;
+    for (const child of faulty) stack.push(child);
+  }
+  return count;
+}
+
+/** How many places of a text do not parse. Undefined if its language has no grammar, or the parser gave up. */
+export async function countSyntaxErrors(path: string, text: Buffer): Promise<number | undefined> {
+  const syntax = syntaxOf(languageOf(path));
+  const input = syntax && parserInput(text, undefined);
+  let count: number | undefined;
+  if (input) {
+    await withTree(syntax.grammar, input.text, (tree) => {
+      count = errorsIn(tree.rootNode);
+    });
+  }
+  return count;
+}

@@ -1,0 +1,142 @@
+// Runs rules on one parsed text, and turns the matcher's nodes into matches.
+import type { Node } from "web-tree-sitter";
+import { pathFromBytes } from "../../text/paths.ts";
+import type { ParserInput } from "../parser-input.ts";
+import type { Root, Session, SgNode } from "./ast-grep.ts";
+import { CodePoints } from "./code-points.ts";
+import type { CompiledRule } from "./compile.ts";
+import { expanded, lastMatched } from "./fix-range.ts";
+import { holds } from "./needs.ts";
+import { suppressionsIn } from "./suppressions.ts";
+import { type Capture, fill, fillMessage, indentAt, type Passage, passageOf } from "./template.ts";
+import type { Edit, StructuralMatch } from "./types.ts";
+
+/** In UTF-16 units of the parsed text. */
+interface Span {
+  readonly from: number;
+  readonly to: number;
+  readonly line: number;
+}
+
+const LF = 10;
+const CR = 13;
+
+export class ParsedText {
+  readonly root: Node;
+  readonly #session: Session;
+  readonly #input: ParserInput;
+  readonly #bytes: Buffer;
+  readonly #latin1: string;
+  #points = new CodePoints("");
+
+  /** `bytes` and `latin1` are the whole file, to which the input's offsets lead. */
+  constructor(session: Session, input: ParserInput, bytes: Buffer, latin1: string) {
+    this.#session = session;
+    this.#input = input;
+    this.#bytes = bytes;
+    this.#latin1 = latin1;
+    this.root = session.parse(input.text);
+  }
+
+  matches(rules: readonly CompiledRule[]): StructuralMatch[] {
+    const { text } = this.#input;
+    const isSuppressed = suppressionsIn(this.root, text);
+    return rules.flatMap((rule) => {
+      const candidates = this.#candidates(rule);
+      if (!candidates) return [];
+      const source = rule.core.transform ? text : "";
+      this.#points = new CodePoints(source);
+      const found = this.#session.adopt(this.#points.view(candidates), source).findAll(rule.core);
+      return found.flatMap((node) => {
+        const span = this.#spanOf(node);
+        const match = rule.id !== undefined && isSuppressed(rule.id, span.line) ? [] : this.#matchOf(rule, node, span);
+        node.free();
+        return match;
+      });
+    });
+  }
+
+  /**
+   * The matcher walks a tree through JavaScript, which takes longer than parsing it. So it is given a root of no kind
+   * whose children are the outermost nodes that could match. Each still knows its true parent and siblings.
+   */
+  #candidates({ reach: { kinds, inNode } }: CompiledRule): Root | undefined {
+    if (!kinds) return this.root;
+    const children: Node[] = [];
+    let covered = -1;
+    for (const node of this.root.descendantsOfType([...kinds])) {
+      if (node.startIndex < covered) continue;
+      const { startIndex, endIndex } = node;
+      if (!holds(inNode, this.#latin1.slice(...this.#bytesOf(startIndex, endIndex)))) continue;
+      children.push(node);
+      covered = endIndex;
+    }
+    return children.length > 0 ? { typeId: 0, children } : undefined;
+  }
+
+  #spanOf(first: SgNode, last = first): Span {
+    const range = first.range();
+    const { start } = range;
+    const { end } = last === first ? range : last.range();
+    const span = { from: this.#points.toUnits(start.index), to: this.#points.toUnits(end.index), line: start.line };
+    for (const handle of [range, start, end]) handle.free();
+    return span;
+  }
+
+  #bytesOf(from: number, to: number): [start: number, end: number] {
+    return [this.#input.offsetOf(from), this.#input.offsetOf(to)];
+  }
+
+  #textOf({ from, to }: Span): string {
+    return pathFromBytes(this.#bytes.subarray(...this.#bytesOf(from, to)));
+  }
+
+  #matchOf(rule: CompiledRule, node: SgNode, span: Span): StructuralMatch {
+    const spans = new Map<string, Span>();
+    const captures: Record<string, string> = {};
+    for (const name of rule.variables) {
+      const one = node.getMatch(name);
+      const nodes = one ? [one] : node.getMultipleMatches(name);
+      if (nodes.length > 0) spans.set(name, this.#spanOf(nodes[0], nodes.at(-1)));
+      for (const captured of nodes) captured.free();
+      const captured = spans.get(name);
+      captures[name] = captured ? this.#textOf(captured) : (node.getTransformed(name) ?? "");
+    }
+    const [start, end] = this.#bytesOf(span.from, span.to);
+    return {
+      start,
+      end,
+      captures,
+      ...(rule.id !== undefined && { ruleId: rule.id }),
+      ...(rule.message && { message: fillMessage(rule.message, captures) }),
+      ...(rule.template && { fix: this.#fixOf(rule, rule.template, node, start, captures, spans) }),
+    };
+  }
+
+  #fixOf(
+    { fix, shape, core }: CompiledRule,
+    template: Passage,
+    node: SgNode,
+    offset: number,
+    captures: Readonly<Record<string, string>>,
+    spans: ReadonlyMap<string, Span>,
+  ): Edit {
+    const last = shape ? lastMatched(shape, node) : expanded(node, "next", fix?.expandEnd, core);
+    const { from, to } = this.#spanOf(expanded(node, "prev", fix?.expandStart, core), last);
+    const [start, end] = this.#bytesOf(from, to);
+    const captureOf = (name: string): Capture => {
+      const span = spans.get(name);
+      // The matcher has taken the indentation off a transform's lines.
+      if (!span) return { text: captures[name], stringBreaks: [], indent: "" };
+      const passage = passageOf(captures[name], this.#input.text.slice(span.from, span.to), this.root, span.from);
+      return { ...passage, indent: indentAt(this.#latin1, this.#input.offsetOf(span.from)) };
+    };
+    return { start, end, text: fill(template, captureOf, indentAt(this.#latin1, offset), this.#lineEndAt(offset)) };
+  }
+
+  /** That of the offset's line, or of the one before if it has none. */
+  #lineEndAt(offset: number): string {
+    const next = this.#bytes.indexOf(LF, offset);
+    return this.#bytes[(next < 0 ? this.#bytes.lastIndexOf(LF) : next) - 1] === CR ? "\r\n" : "\n";
+  }
+}

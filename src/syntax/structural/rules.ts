@@ -1,0 +1,127 @@
+// Rule files in ast-grep's YAML. What lies inside `rule`, `constraints` and `utils` is checked by its matcher.
+import { createRequire } from "node:module";
+import { basename, extname } from "node:path";
+import type * as Yaml from "yaml";
+import { DowseError, reasonOf } from "../../model/errors.ts";
+import { templateFault, variablesOf } from "./compile.ts";
+import { parsedLanguageNamed } from "./languages.ts";
+import type { Fix, Glob, Rule, RuleCore, RuleSet } from "./types.ts";
+
+type Mapping = Readonly<Record<string, unknown>>;
+
+const KEYS = "id language rule constraints utils transform fix files ignores message severity".split(" ");
+/** They describe a rule to people, and change no match. */
+const REMARKS = ["note", "url", "labels", "metadata"];
+const RULE_KEYS = "pattern kind regex nthChild range inside has precedes follows all any not matches".split(" ");
+const RELATIONS = ["inside", "has", "precedes", "follows"];
+
+function mappingOf(value: unknown, name: string, keys?: readonly string[]): Mapping {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) throw new Error(`${name} must be a mapping`);
+  const unknown = keys && Object.keys(value).find((key) => !keys.includes(key));
+  if (unknown) throw new Error(`the key \`${unknown}\` is not supported in ${name}, which takes ${keys.join(", ")}`);
+  return value as Mapping;
+}
+
+function textOf(value: unknown, name: string): string {
+  if (value === undefined || typeof value === "object") throw new Error(`\`${name}\` must be given, as text`);
+  return String(value);
+}
+
+function listOf(value: unknown, name: string): unknown[] {
+  if (!Array.isArray(value)) throw new Error(`\`${name}\` must be a list`);
+  return value;
+}
+
+/** The matcher passes over unknown keys in some places, where a misspelt one would silently widen a rule. */
+function checkKeys(value: unknown, name: string, isRelation = false): void {
+  const rule = mappingOf(value, `\`${name}\``, isRelation ? [...RULE_KEYS, "stopBy", "field"] : RULE_KEYS);
+  for (const [key, inner] of Object.entries(rule)) {
+    if (key === "all" || key === "any") for (const part of listOf(inner, key)) checkKeys(part, key);
+    else if (key === "not" || RELATIONS.includes(key)) checkKeys(inner, key, key !== "not");
+    else if (key === "matches") textOf(inner, key);
+    else if (key === "stopBy" && typeof inner === "object") checkKeys(inner, key);
+    else if (key === "pattern" && typeof inner === "object")
+      mappingOf(inner, "`pattern`", ["context", "selector", "strictness"]);
+  }
+}
+
+function coreOf({ rule, constraints, utils, transform }: Mapping): RuleCore {
+  checkKeys(rule, "rule");
+  for (const [name, group] of Object.entries({ constraints, utils }))
+    for (const [id, part] of Object.entries(mappingOf(group ?? {}, `\`${name}\``))) checkKeys(part, id);
+  for (const step of Object.values(mappingOf(transform ?? {}, "`transform`"))) {
+    const operation = typeof step === "string" ? { [step.split("(")[0].trim()]: true } : step;
+    mappingOf(operation, "`transform`", ["replace", "substring", "convert"]);
+  }
+  return { rule, constraints, utils, transform } as RuleCore;
+}
+
+/** Of several fixes the first is applied, as by ast-grep when it does not ask. */
+function fixOf(value: unknown, core: RuleCore): Fix {
+  const first = Array.isArray(value) ? value[0] : value;
+  const given = typeof first === "object" ? first : { template: first };
+  const { template, expandStart, expandEnd } = mappingOf(given, "`fix`", [
+    "template",
+    "expandStart",
+    "expandEnd",
+    "title",
+  ]);
+  for (const [name, part] of Object.entries({ expandStart, expandEnd })) if (part) checkKeys(part, name, true);
+  const fix = { template: textOf(template, "template"), expandStart, expandEnd } as Fix;
+  const fault = templateFault(fix.template, variablesOf(core));
+  if (fault) throw new Error(`the fix ${fault}`);
+  return fix;
+}
+
+function globsOf(value: unknown, name: string): Glob[] | undefined {
+  if (value == null) return undefined;
+  return listOf(value, name).map((item) => {
+    const given = typeof item === "object" ? item : { glob: item };
+    const { glob, caseInsensitive } = mappingOf(given, `\`${name}\``, ["glob", "caseInsensitive"]);
+    return { glob: textOf(glob, "glob"), caseInsensitive: caseInsensitive === true };
+  });
+}
+
+function ruleOf(document: unknown, id: string, path: string): Rule {
+  const given = mappingOf(document, "a rule", [...KEYS, ...REMARKS]);
+  const core = coreOf(given);
+  return {
+    id,
+    path,
+    language: parsedLanguageNamed(textOf(given.language, "language")),
+    core,
+    fix: given.fix == null ? undefined : fixOf(given.fix, core),
+    message: given.message == null ? undefined : textOf(given.message, "message"),
+    severity: textOf(given.severity ?? "hint", "severity"),
+    files: globsOf(given.files, "files"),
+    ignores: globsOf(given.ignores, "ignores"),
+  };
+}
+
+function within<T>(place: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw new DowseError("bad-query", `${place}: ${reasonOf(error).trimEnd()}`, { cause: error });
+  }
+}
+
+/** The rules of a file, one per document, less those that are turned off. `path` is for messages and default ids. */
+export function loadRules(text: string, path: string): RuleSet {
+  const { parseAllDocuments }: typeof Yaml = createRequire(import.meta.url)("yaml");
+  const documents = within(path, () =>
+    parseAllDocuments(text, { merge: true }).flatMap((document): Mapping[] => {
+      if (document.errors.length > 0) throw document.errors[0];
+      const value = document.toJS();
+      // An alias within its own anchor makes a rule without end, which this refuses.
+      return value == null ? [] : [JSON.parse(JSON.stringify(value))];
+    }),
+  );
+  if (documents.length === 0)
+    throw new DowseError("bad-query", `${path} holds no rule; one needs \`language\` and \`rule\``);
+  const rules = documents.map((document, i) => {
+    const id = String(document.id ?? basename(path, extname(path)) + (documents.length > 1 ? `-${i + 1}` : ""));
+    return within(`${path}: rule ${id}`, () => ruleOf(document, id, path));
+  });
+  return rules.filter(({ severity }) => severity !== "off");
+}
