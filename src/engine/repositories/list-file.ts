@@ -1,14 +1,11 @@
-import { chmod, lstat, readFile, realpath, stat, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
-import { DiskDirectory, type Waiting } from "../../index/files/directory.ts";
-import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
+import { join } from "node:path";
+import type { Waiting } from "../../index/files/directory.ts";
+import { DowseError } from "../../model/errors.ts";
 import type { Source } from "../../sources/hosts/source.ts";
-import { decoderFor } from "../../text/decode.ts";
-import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
+import { explained, loadFile, replaceFile, type UserFile } from "../user-files/file.ts";
 import { type Entry, keyOf } from "./entries.ts";
 import type { ParsedList } from "./list-syntax.ts";
 
-const MOST_BYTES = 16 << 20;
 const NEW_LIST =
   "# The repositories that dowse searches. After an edit, run `dowse repo sync`.\nversion: 1\nrepositories: []\n";
 
@@ -16,7 +13,7 @@ export const listPathOf = (home: string): string => join(home, "repositories.yam
 
 /** Undefined if there is no file, which is not the same as a list that its owner has made empty. */
 export async function readList(home: string): Promise<readonly Entry[] | undefined> {
-  const file = await explained("read", home, () => load(home));
+  const file = await explained("read", listPathOf(home), () => loadFile(listPathOf(home)));
   return file && (await parse(file)).entries;
 }
 
@@ -49,31 +46,7 @@ export async function excludeFromEntry(
   });
 }
 
-interface ListFile {
-  /** With symbolic links resolved, so that writing keeps them. */
-  readonly path: string;
-  readonly text: string;
-  readonly mode: number;
-}
-
-async function load(home: string): Promise<ListFile | undefined> {
-  try {
-    await lstat(listPathOf(home));
-  } catch (error) {
-    if (errnoOf(error) === "ENOENT") return undefined;
-    throw error;
-  }
-  const path = await realpath(listPathOf(home));
-  const stats = await stat(path);
-  if (!stats.isFile() || stats.size > MOST_BYTES) {
-    throw new DowseError("bad-argument", `${path} is not a file of at most ${MOST_BYTES >> 20} MiB; restore the list`);
-  }
-  const bytes = await readFile(path);
-  // Bytes that are not UTF-8, in a path or a comment, are kept for writing back.
-  return { path, text: pathFromBytes(decoderFor(bytes)(bytes, true)), mode: stats.mode & 0o777 };
-}
-
-async function parse({ path, text }: ListFile, failure?: string): Promise<ParsedList> {
+async function parse({ path, text }: UserFile, failure?: string): Promise<ParsedList> {
   const { parseList } = await import("./list-syntax.ts");
   const place = (line: number) => (failure ? `${failure} ${path}` : `${path}:${line}`);
   return parseList(text, path, (line, why) => new DowseError("bad-argument", `${place(line)}: ${why}`));
@@ -86,44 +59,17 @@ async function edit(
   change: (list: ParsedList) => string | undefined,
 ): Promise<boolean> {
   const { waitForLock } = await import("../../index/files/lock.ts");
-  return explained("write", home, async () => {
+  return explained("write", listPathOf(home), async () => {
     const release = await waitForLock(join(home, "repositories.lock"), waiting);
     try {
-      const file = (await load(home)) ?? { path: listPathOf(home), text: NEW_LIST, mode: 0o600 };
+      const file = (await loadFile(listPathOf(home))) ?? { path: listPathOf(home), text: NEW_LIST, mode: 0o600 };
       const text = change(await parse(file));
       if (text === undefined) return false;
       await parse({ ...file, text }, failure);
-      await replace({ ...file, text });
+      await replaceFile({ ...file, text });
       return true;
     } finally {
       release();
     }
   });
-}
-
-async function replace({ path, text, mode }: ListFile): Promise<void> {
-  const directory = new DiskDirectory(dirname(path));
-  const next = `.${basename(path)}.${process.pid}.next`;
-  try {
-    await writeFile(join(directory.path, next), pathToBytes(text), { mode: 0o600, flush: true });
-    await chmod(join(directory.path, next), mode);
-    await directory.rename(next, basename(path));
-  } catch (error) {
-    await directory.remove(next);
-    throw error;
-  }
-  await directory.syncDirectory();
-}
-
-async function explained<T>(verb: string, home: string, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!errnoOf(error)) throw error;
-    const remedy =
-      errnoOf(error) === "ENOENT" ? "restore the file that it links to" : "check its permissions and the disk";
-    throw new DowseError("storage", `cannot ${verb} ${listPathOf(home)}: ${reasonOf(error)}; ${remedy}`, {
-      cause: error,
-    });
-  }
 }
