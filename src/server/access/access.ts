@@ -1,0 +1,172 @@
+import { type Context, Hono, type MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { DowseError } from "../../model/errors.ts";
+import type { SessionReply } from "./api-types.ts";
+import { Credentials } from "./credentials/credentials.ts";
+import { tokenRoutes } from "./credentials/routes.ts";
+import type { AccessEnv, Principal } from "./principal.ts";
+import { Refusal } from "./refusal.ts";
+import { LiveRules } from "./rules/live-rules.ts";
+import { type AccessSettings, checkFlags } from "./settings.ts";
+import { type Caller, Door } from "./sign-in/door.ts";
+import { isBrowsing, keepPrivate, refuse } from "./sign-in/pages.ts";
+import type { Provider } from "./sign-in/provider.ts";
+import { OPEN_ROUTES, signInRoutes } from "./sign-in/routes.ts";
+import { Site } from "./site.ts";
+
+const MOST_BODY_BYTES = 16 << 10;
+
+/** Who is asking, and what they may read. */
+export interface Access {
+  /** The path of --public-url, without a slash at its end. Requests arrive with it. */
+  readonly basePath: string;
+  /** Sets `principal`, or refuses, or sends a browser to sign in. */
+  readonly guard: MiddlewareHandler<AccessEnv>;
+  /** Everything below `auth/`, to be mounted at the base path ahead of the guard. They guard themselves. */
+  readonly routes: Hono;
+  /** What to open in a browser, given where the server listens. It holds the token only if that was generated. */
+  link(baseUrl: string): string;
+  close(): Promise<void>;
+}
+
+export async function openAccess(settings: AccessSettings): Promise<Access> {
+  checkFlags(settings.flags);
+  const site = new Site(settings);
+  const { "oidc-issuer": issuer, "oidc-client-id": clientId } = settings.flags;
+  const provider =
+    issuer && clientId ? new (await import("./sign-in/provider.ts")).Provider(settings, issuer, clientId) : undefined;
+  const credentials = new Credentials(settings.home);
+  const door = settings.flags["no-auth"] ? undefined : new Door(settings, site, credentials);
+  // So that a mistake is in the log before anybody tries to sign in.
+  await provider?.configuration().catch(() => {});
+  const rules = await LiveRules.open(settings.home, settings.warn);
+  return new Gate({ settings, site, provider, credentials, door, rules });
+}
+
+interface Parts {
+  readonly settings: AccessSettings;
+  readonly site: Site;
+  readonly provider: Provider | undefined;
+  readonly credentials: Credentials;
+  /** None without sign-in. */
+  readonly door: Door | undefined;
+  readonly rules: LiveRules;
+}
+
+class Gate implements Access {
+  readonly basePath: string;
+  readonly routes: Hono;
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.basePath = parts.site.basePath;
+    this.routes = new Hono().route("/auth", this.#authRoutes());
+  }
+
+  readonly guard: MiddlewareHandler<AccessEnv> = async (c, next) => {
+    try {
+      this.#parts.site.check(c);
+      if (OPEN_ROUTES.some((name) => c.req.path === `${this.basePath}/auth/${name}`)) return next();
+      const outcome = await this.#admit(c);
+      if (outcome instanceof Response) return outcome;
+      c.set("principal", outcome);
+    } catch (error) {
+      return this.#refuse(error, c);
+    }
+    return next();
+  };
+
+  link(baseUrl: string): string {
+    const { site, door } = this.#parts;
+    const query = door?.generatedToken ? `?token=${door.generatedToken}` : "";
+    return `${(site.publicUrl ?? new URL(baseUrl)).origin}${this.basePath}/${query}`;
+  }
+
+  close(): Promise<void> {
+    return this.#parts.rules.close();
+  }
+
+  async #admit(c: Context): Promise<Principal | Response> {
+    const { site, door, rules, provider } = this.#parts;
+    if (!door) {
+      const grant = { ...(await rules.policy()).publicGrant, directories: true };
+      return { id: site.addressOf(c), name: "anonymous", isAdmin: false, masksEmail: true, grant };
+    }
+    const token = c.req.method === "GET" && !c.req.path.startsWith(`${this.basePath}/api/`) && c.req.query("token");
+    if (token) return this.#followLink(c, door, token);
+    const caller = door.callerOf(c);
+    if (!caller && c.req.method === "GET" && isBrowsing(c)) {
+      const { pathname, search } = new URL(c.req.url);
+      // The provider sends the browser back to the public address, so that is where the sign-in must begin.
+      const page = `${provider ? site.originOf(c) : ""}${this.basePath}/auth/sign-in`;
+      keepPrivate(c);
+      return c.redirect(`${page}?next=${encodeURIComponent(site.returnPath(pathname + search))}`, 303);
+    }
+    const { holder } = required(caller);
+    const grant = await rules.grantOf(holder);
+    return { id: holder.id, name: holder.name, isAdmin: grant.everything, masksEmail: false, grant };
+  }
+
+  /** Trades the token for a cookie, and takes it out of the address bar. */
+  async #followLink(c: Context, door: Door, token: string): Promise<Response> {
+    await door.signInWithToken(c, token);
+    const url = new URL(c.req.url);
+    url.searchParams.delete("token");
+    keepPrivate(c);
+    return c.redirect(this.#parts.site.returnPath(url.pathname + url.search), 303);
+  }
+
+  #authRoutes(): Hono {
+    const { site, door, provider, credentials } = this.#parts;
+    const onError = (): never => {
+      throw new Refusal("too-large", `the request's body is over ${MOST_BODY_BYTES >> 10} KiB; send less`);
+    };
+    const routes = new Hono()
+      .onError((error, c) => this.#refuse(error, c))
+      .use(
+        (c, next) => {
+          site.check(c);
+          keepPrivate(c);
+          return next();
+        },
+        bodyLimit({ maxSize: MOST_BODY_BYTES, onError }),
+      )
+      .get("/session", (c) => {
+        const caller = door && required(door.callerOf(c));
+        return c.json({ canSignOut: !!caller?.hasSession, hasTokens: !!caller?.signedInPerson } satisfies SessionReply);
+      });
+    if (door) {
+      routes.route("/", signInRoutes(site, door, provider));
+      routes.route(
+        "/",
+        tokenRoutes(credentials, (c) => required(door.callerOf(c))),
+      );
+    }
+    // Nothing that the guard lets pass unasked may fall through to the application.
+    return routes.all("*", () => {
+      throw new Refusal("not-found", "this server has no such way to sign in; open its first page");
+    });
+  }
+
+  #refuse(error: unknown, c: Context): Response | Promise<Response> {
+    if (error instanceof Refusal) return refuse(c, this.basePath, error);
+    if (!(error instanceof DowseError)) throw error;
+    if (error.code === "bad-argument") return refuse(c, this.basePath, new Refusal(error.code, error.message));
+    // It names the server's own files.
+    this.#parts.settings.warn(error.message);
+    return refuse(
+      c,
+      this.basePath,
+      new Refusal("unavailable", "the server cannot check access now; its log says why", 5),
+    );
+  }
+}
+
+function required(caller: Caller | undefined): Caller {
+  if (caller) return caller;
+  throw new Refusal(
+    "unauthorized",
+    "this server needs a sign-in; open it in a browser, or send a bearer token (DOWSE_TOKEN)",
+  );
+}

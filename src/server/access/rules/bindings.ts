@@ -1,0 +1,45 @@
+// `access/bindings.json` is `{ version: 1, bindings: [Binding] }`. A name belongs to the first repository that a rule reached
+// by it. It stays so when the rule or the repository goes, since either may come back, until `dowse access rebind` frees it.
+import type { Described } from "../../../engine/repositories/catalog.ts";
+import { Stored } from "../stored.ts";
+import type { Grantee, Rules } from "./rules.ts";
+
+export type Repository = Pick<Described, "id" | "name">;
+
+export interface Binding {
+  /** In lower case. */
+  readonly name: string;
+  readonly id: string;
+  /** Those who were given it by this name while it had the name. Only they follow it through a rename. */
+  readonly to: readonly Grantee[];
+}
+
+export type BindingsFile = Stored<{ bindings: readonly Binding[] }>;
+
+export const bindingsFile = (home: string): BindingsFile =>
+  new Stored(home, "bindings.json", { bindings: [] as readonly Binding[] });
+
+export const byName = <T extends { name: string }>(list: readonly T[]): Map<string, T> =>
+  new Map(list.map((item) => [item.name.toLowerCase(), item]));
+
+/** Adds what the rules reach now. Gives the same list if that is nothing new. */
+export function bind(known: readonly Binding[], { rules }: Rules, catalog: readonly Repository[]): readonly Binding[] {
+  const [bindings, holders] = [byName(known), byName(catalog)];
+  let hasGrown = false;
+  function add({ id, name }: Repository, grantees: readonly Grantee[]): void {
+    const before = bindings.get(name.toLowerCase());
+    if (before && before.id !== id) return;
+    const to = [...new Set([...(before?.to ?? []), ...grantees])];
+    if (to.length === before?.to.length) return;
+    bindings.set(name.toLowerCase(), { name: name.toLowerCase(), id, to });
+    hasGrown = true;
+  }
+  for (const { to, repositories } of rules) {
+    for (const { text, matches } of repositories) {
+      const holder = holders.get(text.toLowerCase());
+      if (matches) for (const repository of catalog.filter(({ name }) => matches(name))) add(repository, []);
+      else if (holder) add(holder, to);
+    }
+  }
+  return hasGrown ? [...bindings.values()] : known;
+}

@@ -1,0 +1,98 @@
+import { nearestName } from "../../../text/nearest-name.ts";
+import type { Grant } from "../principal.ts";
+import { type Binding, byName, type Repository } from "./bindings.ts";
+import { type Grantee, PUBLIC, type Rule, type Rules, type Selector } from "./rules.ts";
+
+export const EVERYTHING: Grant = { everything: true, directories: true, ids: {}, publicHosts: [] };
+
+/** A line of the rules that is valid, but does not give what it seems to. */
+export interface Remark {
+  readonly line: number;
+  readonly text: string;
+}
+
+const reused = (name: string): string =>
+  `${name} is now another repository than the one that rules gave by that name; \`dowse access rebind ${name}\` passes them on to it`;
+
+/** The rules, held against the repositories as they are named now and as they were. */
+export class Policy {
+  readonly remarks: Remark[] = [];
+  readonly publicGrant: Grant;
+  readonly #rules: Rules;
+  readonly #catalog: readonly Repository[];
+  readonly #holders: Map<string, Repository>;
+  readonly #bindings: Map<string, Binding>;
+  readonly #ids = new Map<Grantee, Set<string>>();
+  readonly #grants = new Map<string, Grant>();
+
+  /** The bindings have all that the rules reach. */
+  constructor(rules: Rules, catalog: readonly Repository[], bindings: readonly Binding[]) {
+    this.#rules = rules;
+    this.#catalog = catalog;
+    this.#holders = byName(catalog);
+    this.#bindings = byName(bindings);
+    for (const rule of rules.rules) {
+      for (const selector of rule.repositories) {
+        if (selector.matches) this.#applyPattern(rule, selector, selector.matches);
+        else this.#applyName(rule, selector);
+      }
+    }
+    this.publicGrant = this.grantOf([PUBLIC]);
+  }
+
+  /** The same object for the same grantees. */
+  grantOf(grantees: readonly Grantee[]): Grant {
+    const key = JSON.stringify(grantees);
+    const grant = this.#grants.get(key) ?? this.#newGrant(new Set(grantees));
+    this.#grants.set(key, grant);
+    return grant;
+  }
+
+  #newGrant(grantees: ReadonlySet<Grantee>): Grant {
+    const { admins, rules, publicHosts } = this.#rules;
+    if (admins.some((admin) => grantees.has(admin))) return EVERYTHING;
+    const ids = [...grantees].flatMap((grantee) => [...(this.#ids.get(grantee) ?? [])]);
+    return {
+      everything: false,
+      directories: rules.some(({ to, directories }) => directories && to.some((grantee) => grantees.has(grantee))),
+      ids: Object.fromEntries(ids.map((id) => [id, true])),
+      publicHosts,
+    };
+  }
+
+  /** A pattern speaks of a place, so it takes in what is made or moved there, and lets go of what is moved away. */
+  #applyPattern({ to }: Rule, { text, line }: Selector, matches: (name: string) => boolean): void {
+    const matched = this.#catalog.filter(({ name }) => matches(name));
+    if (matched.length === 0) this.remarks.push({ line, text: `${text} matches no repository` });
+    for (const { id, name } of matched) {
+      if (this.#bindings.get(name.toLowerCase())?.id === id) this.#give(to, id);
+      else this.remarks.push({ line, text: reused(name) });
+    }
+  }
+
+  #applyName({ to }: Rule, { text, line }: Selector): void {
+    const [binding, holder] = [this.#bindings.get(text.toLowerCase()), this.#holders.get(text.toLowerCase())];
+    const remark = (text: string) => this.remarks.push({ line, text });
+    if (binding) {
+      const bound = new Set(binding.to);
+      this.#give(
+        to.filter((grantee) => bound.has(grantee)),
+        binding.id,
+      );
+      if (holder?.id === binding.id) return;
+    }
+    const renamed = this.#catalog.find(({ id }) => id === binding?.id);
+    if (renamed)
+      remark(
+        `${text} is now named ${renamed.name}; those who had it keep it, but to give it to others write that name`,
+      );
+    if (holder) remark(reused(text));
+    if (renamed || holder) return;
+    const nearest = nearestName(text.toLowerCase(), [...this.#holders.keys()]);
+    remark(`no repository is named ${text}${nearest ? `; did you mean ${nearest}?` : ""}`);
+  }
+
+  #give(grantees: readonly Grantee[], id: string): void {
+    for (const grantee of grantees) this.#ids.set(grantee, (this.#ids.get(grantee) ?? new Set<string>()).add(id));
+  }
+}

@@ -1,0 +1,112 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { Context } from "hono";
+import { DowseError } from "../../../model/errors.ts";
+import { type Credentials, newSecret } from "../credentials/credentials.ts";
+import { type Holder, OWNER, type Person } from "../credentials/holder.ts";
+import { Refusal } from "../refusal.ts";
+import type { AccessSettings } from "../settings.ts";
+import type { Site } from "../site.ts";
+import { Attempts } from "./attempts.ts";
+
+const SESSION = "session";
+const SHORTEST_GOOD_TOKEN = 16;
+
+export interface Caller {
+  readonly holder: Holder;
+  readonly hasSession: boolean;
+  /** The id of the person, if they signed in themselves. A token may not make tokens, or it would never expire. */
+  readonly signedInPerson?: string;
+}
+
+const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest();
+
+function chosenToken({ env, warn }: AccessSettings): string | undefined {
+  const token = env.DOWSE_TOKEN?.trim() || undefined;
+  const remedy = "make one with `openssl rand -hex 32`";
+  if (token && /[^ -~]/.test(token)) {
+    throw new DowseError("bad-argument", `DOWSE_TOKEN holds a character that an HTTP header cannot; ${remedy}`);
+  }
+  if (token && token.length < SHORTEST_GOOD_TOKEN) warn(`DOWSE_TOKEN is short enough to be guessed; ${remedy}`);
+  return token;
+}
+
+/** Tells who is asking, from a bearer token or a session's cookie. */
+export class Door {
+  readonly attempts = new Attempts();
+  /** The owner's token, where neither DOWSE_TOKEN nor single sign-on gives a way in. */
+  readonly generatedToken: string | undefined;
+  readonly #site: Site;
+  readonly #credentials: Credentials;
+  readonly #ownerDigest: Buffer | undefined;
+  readonly #issuer: string | undefined;
+  readonly #sessionSeconds: number;
+  /** Sessions end when the owner's token or the provider changes. */
+  readonly #realm: string;
+
+  constructor(settings: AccessSettings, site: Site, credentials: Credentials) {
+    const { flags } = settings;
+    const chosen = chosenToken(settings);
+    this.#issuer = flags["oidc-issuer"];
+    this.generatedToken = chosen || this.#issuer ? undefined : newSecret();
+    const token = chosen ?? this.generatedToken;
+    this.#ownerDigest = token ? digestOf(token) : undefined;
+    this.#realm = JSON.stringify([token, this.#issuer, flags["oidc-client-id"]]);
+    this.#sessionSeconds = 3600 * (flags["session-hours"] ?? (this.#issuer ? 12 : 720));
+    this.#site = site;
+    this.#credentials = credentials;
+  }
+
+  /** Undefined if the request has neither a token nor a live session. A wrong token is refused. */
+  callerOf(c: Context): Caller | undefined {
+    // Other schemes are a proxy's own.
+    const bearer = /^bearer +(.+)/i.exec(c.req.header("authorization") ?? "")?.[1];
+    if (bearer) return { holder: this.#checkToken(c, bearer).holder, hasSession: false };
+    const secret = this.#site.cookie(c, SESSION);
+    const session = secret ? this.#credentials.findSession(secret, this.#realm) : undefined;
+    if (!session || !this.#isOurs(session.holder)) return undefined;
+    const { holder, isDirect } = session;
+    return { holder, hasSession: true, signedInPerson: isDirect && holder.person ? holder.id : undefined };
+  }
+
+  signInWithToken(c: Context, token: string): Promise<void> {
+    return this.signIn(c, this.#checkToken(c, token.trim()).id);
+  }
+
+  async signIn(c: Context, who: Person | string): Promise<void> {
+    await this.#endSession(c);
+    const secret = await this.#credentials.startSession(who, this.#realm, this.#sessionSeconds);
+    this.#site.setCookie(c, SESSION, secret, this.#sessionSeconds);
+  }
+
+  async signOut(c: Context): Promise<void> {
+    await this.#endSession(c);
+    this.#site.deleteCookie(c, SESSION);
+  }
+
+  async #endSession(c: Context): Promise<void> {
+    const secret = this.#site.cookie(c, SESSION);
+    if (secret) await this.#credentials.endSession(secret, this.#realm);
+  }
+
+  /** What another provider said of somebody counts for nothing here. */
+  #isOurs({ person }: Holder): boolean {
+    return !person || person.issuer === this.#issuer;
+  }
+
+  #checkToken(c: Context, secret: string): { id: string; holder: Holder } {
+    const token = this.#credentials.findToken(secret);
+    if (token) {
+      const holder = this.#credentials.holderOfToken(token);
+      if (holder && this.#isOurs(holder)) return { id: token.id, holder };
+      const reason = "the token has expired, or its user has not signed in lately";
+      throw new Refusal("unauthorized", `${reason}; sign in with a browser, or make a new token`);
+    }
+    // Only a chosen token can be guessed, so only it waits: one client's failures lock no neighbour out of the rest.
+    const address = this.#site.addressOf(c);
+    const isOwner = this.#ownerDigest && timingSafeEqual(digestOf(secret), this.#ownerDigest);
+    if (!(isOwner && this.generatedToken)) this.attempts.check(address);
+    if (isOwner) return { id: OWNER.id, holder: OWNER };
+    this.attempts.fail(address);
+    throw new Refusal("unauthorized", "the token is wrong, or no longer valid; ask the server's administrator for one");
+  }
+}
