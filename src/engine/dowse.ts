@@ -267,7 +267,7 @@ export class Dowse {
 
   async *#grep(pattern: string, options: GrepOptions & DirectoryOptions): AsyncGenerator<GrepFile[], void> {
     const dir = resolve(options.dir ?? ".");
-    const view = await this.#covering(dir, options);
+    const view = await (options.all ? this.#viewOfAll(options) : this.#covering(dir, options));
     try {
       yield* grepBatches(pattern, options, dir, view, this.pool);
     } finally {

@@ -10,5 +10,7 @@ export type { Commit, Ref } from "../model/repositories.ts";
 export type { CallOptions, Progress } from "../model/view.ts";
 export type { NameOptions } from "../search/definitions/name-page.ts";
 export type { GrepFile, GrepLine, GrepOptions } from "../search/grep/grep-lines.ts";
+export type { BranchOptions } from "../search/named/branches.ts";
 export type { FilesOptions, SearchOptions } from "../search/ranked/search.ts";
+export type { Sort } from "../search/sorting.ts";
 export type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";

@@ -1,5 +1,5 @@
 import { type MessagePort, parentPort } from "node:worker_threads";
-import { grepBatch } from "../commands/grep/run/batch.ts";
+import { grepBatch, grepTexts } from "../commands/grep/run/batch.ts";
 import { copyContentsTask } from "../index/build/copy-contents.ts";
 import { indexFilesTask } from "../index/build/index-files.ts";
 import { readRepositoriesTask } from "../index/named/reading-list.ts";
@@ -13,6 +13,7 @@ import { matchFilesTask } from "../search/structural/task.ts";
 serve(parentPort as MessagePort, [
   collectLines,
   grepBatch,
+  grepTexts,
   indexFilesTask,
   copyContentsTask,
   matchFilesTask,

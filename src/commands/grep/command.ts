@@ -2,6 +2,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import { DowseError } from "../../model/errors.ts";
 import { newJobId } from "../../pool/job.ts";
 import { Submatches } from "../../search/grep/submatches.ts";
+import { branchesNeedAll } from "../../search/named/branches.ts";
 import { FileSelector, listTypes } from "../../sources/walk.ts";
 import type { Command } from "../command.ts";
 import { helpOf } from "../flags/help.ts";
@@ -19,6 +20,7 @@ import {
   walkOptionsOf,
 } from "./args/settings.ts";
 import { flags } from "./args/table.ts";
+import { refuseWhatNeedsFiles } from "./named/refusals.ts";
 import type { Format } from "./print/options.ts";
 import { converterOf } from "./run/converters.ts";
 import { listFiles } from "./run/list-files.ts";
@@ -35,6 +37,7 @@ export const grep: Command<GrepEngine> = {
     ["dowse grep -n 'fn \\w+_test' src", "Print the matching lines below src, with their numbers."],
     ["dowse grep -i -t go -C 2 deadline", "Search Go files in any case, with two lines of context."],
     ["dowse grep -lF 'a[0]'", "List the files that hold this exact text."],
+    ["dowse grep --all -w TODO acme/api", "Search a named repository, as it was last synced."],
     ["tail -f app.log | dowse grep ERROR", "Filter standard input."],
   ],
   flags,
@@ -52,10 +55,13 @@ export const grep: Command<GrepEngine> = {
       const lines = listTypes(typeChangesOf(given)).map(({ name, globs }) => `${name}: ${globs.join(", ")}\n`);
       return answer(io, lines.join(""), lines.length > 0 ? 0 : 1);
     }
+    if (given.has("all")) refuseWhatNeedsFiles(given);
+    else if (given.has("branch")) throw branchesNeedAll();
     const messages = new Messages(given, io.stderr);
     const surveyOf = (roots: Root[]): Survey => {
-      const selector = new FileSelector(walkOptionsOf(given, io.cwd));
-      return { roots, selector, order: orderOf(given), messages, io, engine };
+      const walk = walkOptionsOf(given, io.cwd);
+      const named = given.has("all") ? { ...walk, branches: given.texts("branch") } : undefined;
+      return { roots, selector: new FileSelector(walk), named, order: orderOf(given), messages, io, engine };
     };
     const hasFound = await (mode === "files" ? runListing(given, io, surveyOf) : runSearch(given, mode, io, surveyOf));
     await messages.flush();
@@ -69,13 +75,13 @@ async function answer(io: Io, text: string, status: ExitStatus): Promise<ExitSta
 }
 
 function runListing(given: Given, io: Io, surveyOf: (roots: Root[]) => Survey): Promise<boolean> {
-  const roots = rootsOf(given.positionals, false, io);
+  const roots = rootsOf(given, given.positionals, false, io);
   return listFiles(surveyOf(roots), printOptionsOf(given, "files-with-matches", roots, io));
 }
 
 async function runSearch(given: Given, format: Format, io: Io, surveyOf: (roots: Root[]) => Survey): Promise<boolean> {
   const { sources, paths } = await readPatterns(given, io);
-  const roots = rootsOf(paths, !given.texts("file").includes(STDIN), io);
+  const roots = rootsOf(given, paths, !given.texts("file").includes(STDIN), io);
   const survey = surveyOf(roots);
   const print = printOptionsOf(given, format, roots, io);
   const options = searchOptionsOf(given, print.lineNumber && (format === "lines" || format === "json"));

@@ -17,8 +17,12 @@ export interface GrepLine {
 }
 
 export interface GrepFile {
-  /** Relative to the directory searched. */
+  /** With `all`: the name of its repository. */
+  readonly repo?: string;
+  /** Relative to the directory searched, or to that repository. */
   readonly path: string;
+  /** If branches were chosen: all branches and tags that have this content at this path. */
+  readonly branches?: readonly string[];
   readonly lines: GrepLine[];
 }
 

@@ -6,21 +6,23 @@ import type { Passages } from "../../model/store.ts";
 import type { View } from "../../model/view.ts";
 import { newJobId } from "../../pool/job.ts";
 import type { Pool } from "../../pool/pool.ts";
-import type { OnProblem } from "../../sources/options.ts";
+import type { OnProblem, WalkOptions } from "../../sources/options.ts";
 import type { Selection } from "../../sources/selection.ts";
 import { FileSelector } from "../../sources/walk.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
+import { type BranchOptions, branchesNeedAll, onBranches } from "../named/branches.ts";
 import { collectLines, endOfText, type GrepFile, type GrepLine } from "./collect.ts";
 import { batchesOf, placeFor } from "./files.ts";
 import { IndexedDirectory } from "./indexed.ts";
+import { NamedFiles } from "./named.ts";
 import { Submatches } from "./submatches.ts";
 
 export type { GrepFile, GrepLine };
 
 const AS_LISTED: Selection = { admits: undefined, remainder: [] };
 
-/** Each has the meaning of ripgrep's flag of that name. */
-export interface GrepOptions {
+/** But for `branches`, each has the meaning of ripgrep's flag of that name. */
+export interface GrepOptions extends BranchOptions {
   readonly ignoreCase?: boolean;
   readonly smartCase?: boolean;
   readonly fixedStrings?: boolean;
@@ -52,19 +54,18 @@ export async function* grepBatches(
     if (kind === "entry") onOmission?.({ path, reason });
   };
   const scan = (paths: Iterable<string>) => scanFiles(pattern, dir, paths, pool, options);
-  if (!view) return yield* scan(selectorOf(options, dir).walk("", onProblem));
+  if (options.branches?.length && !view?.named) throw branchesNeedAll();
+  if (!view) return yield* scan(new FileSelector(walkOptionsOf(options, dir)).walk("", onProblem));
 
-  const { listing, prefix } = view;
-  // A selector reads git's settings, which takes longer than many answers.
-  const isAsListed = !options.hidden && !options.globs && !options.types && listing.omissions.length === 0;
-  const selection = isAsListed ? AS_LISTED : selectorOf(options, dir).select("", listing, prefix, onProblem);
-  const directory = new IndexedDirectory(view, selection);
+  const directory = filesOf(view, options, dir, onProblem);
   const lines = await directory.candidates(submatches);
   const onDisk = directory.withRemainder(directory.omittedRows());
   // The last file of a batch is held back, since the next batch may have more of its lines.
   let files: GrepFile[] = [];
+  let lastRow = -1;
   for await (const passages of lines.rows.length > 0 ? view.snapshot.read(lines, { matching: pattern, signal }) : []) {
-    addPassages(files, passages, directory);
+    addPassages(files, lastRow, passages, directory);
+    lastRow = passages.rows.at(-1) ?? lastRow;
     const held = files.splice(-1);
     for (let i = 0; onDisk.hasBefore() && i < files.length; i++) {
       if (!onDisk.hasBefore(files[i].path)) continue;
@@ -85,13 +86,29 @@ function patternOf(source: string, { ignoreCase, smartCase, fixedStrings, word }
   return { sources: [source], fixedStrings, case: letterCase, boundary: word ? "word" : undefined };
 }
 
-function selectorOf({ hidden, globs, types }: GrepOptions, cwd: string): FileSelector {
-  return new FileSelector({
+function filesOf(view: View, options: GrepOptions, dir: string, onProblem: OnProblem): IndexedDirectory {
+  const walk = walkOptionsOf(options, dir);
+  if (view.named) {
+    const files = new NamedFiles(onBranches(view, options), "", { ...walk, branches: options.branches });
+    if (options.onOmission) for (const omission of files.omissions()) options.onOmission(omission);
+    return files;
+  }
+  const { listing, prefix } = view;
+  // A selector reads git's settings, which takes longer than many answers.
+  const isAsListed = !options.hidden && !options.globs && !options.types && listing.omissions.length === 0;
+  return new IndexedDirectory(
+    view,
+    isAsListed ? AS_LISTED : new FileSelector(walk).select("", listing, prefix, onProblem),
+  );
+}
+
+function walkOptionsOf({ hidden, globs, types }: GrepOptions, cwd: string): WalkOptions {
+  return {
     cwd,
     hidden,
     globs: globs?.map((glob) => ({ glob })),
     types: types?.map((value) => ({ kind: "select", value })),
-  });
+  };
 }
 
 async function* scanFiles(
@@ -115,15 +132,19 @@ async function* scanFiles(
 }
 
 /** Adds matching lines to their files. The batch is decoded once, as single bytes, and only lines beyond ASCII once more. */
-function addPassages(files: GrepFile[], { bytes, bounds, rows, lines }: Passages, directory: IndexedDirectory): void {
+function addPassages(
+  files: GrepFile[],
+  lastRow: number,
+  { bytes, bounds, rows, lines }: Passages,
+  directory: IndexedDirectory,
+): void {
   const whole = bytes.toString("latin1");
   const beyondAscii = /[\x80-\xff]/g;
   let nextBeyond = isAscii(bytes) ? bytes.length : -1;
   let found: GrepLine[] = [];
   for (let i = 0; i < rows.length; i++) {
     if (i === 0 || rows[i] !== rows[i - 1]) {
-      const path = directory.pathOf(rows[i]);
-      if (i > 0 || files.at(-1)?.path !== path) files.push({ path, lines: [] });
+      if (rows[i] !== lastRow) files.push(directory.fileAt(rows[i]));
       found = files[files.length - 1].lines;
     }
     const start = bounds[i];

@@ -3,6 +3,8 @@ import type { View } from "../../model/view.ts";
 import { planOf } from "../../query/plan/planner.ts";
 import type { Selection } from "../../sources/selection.ts";
 import { comparePaths, indexOfPath } from "../../text/paths.ts";
+import { includes } from "../scopes.ts";
+import type { GrepFile } from "./collect.ts";
 import type { Submatches } from "./submatches.ts";
 
 /** The files that a walk of an indexed directory would yield: some of the index's rows, and a remainder that it lacks. */
@@ -24,6 +26,11 @@ export class IndexedDirectory {
     return this.view.listing.paths[row].slice(this.view.prefix.length);
   }
 
+  /** A row's file, as yet without lines. */
+  fileAt(row: number): GrepFile {
+    return { path: this.pathOf(row), lines: [] };
+  }
+
   /** The stored lines that may match, in the rows that the walk yields. `exact` spends more to rule out more. */
   async candidates({ matcher, pattern }: Submatches, exact = false): Promise<Lines> {
     const { snapshot, scope } = this.view;
@@ -35,16 +42,17 @@ export class IndexedDirectory {
   }
 
   hasRows(): boolean {
-    const { start, end } = this.view.scope;
-    for (let row = start; row < end; row++) if (this.admits(row)) return true;
+    const { scope } = this.view;
+    for (let row = scope.start; row < scope.end; row++) if (includes(scope, row) && this.admits(row)) return true;
     return false;
   }
 
   /** The rows that the walk yields and that pass a test. It visits every row. */
   rowsWhere(test: (row: number) => boolean): number[] {
     const rows: number[] = [];
-    const { start, end } = this.view.scope;
-    for (let row = start; row < end; row++) if (test(row) && this.admits(row)) rows.push(row);
+    const { scope } = this.view;
+    for (let row = scope.start; row < scope.end; row++)
+      if (includes(scope, row) && test(row) && this.admits(row)) rows.push(row);
     return rows;
   }
 
@@ -54,7 +62,7 @@ export class IndexedDirectory {
     const { omissions, paths, kinds } = snapshot.rows;
     return omissions
       .map(({ path }) => indexOfPath(paths, path))
-      .filter((row) => row >= scope.start && row < scope.end && kinds[row] === FileKind.omitted && this.admits(row));
+      .filter((row) => includes(scope, row) && kinds[row] === FileKind.omitted && this.admits(row));
   }
 
   /** All that the walk yields, in order. For one use. */

@@ -56,7 +56,12 @@ export class Searcher {
       if (!this.#advance(false)) return;
       await afterPiece?.();
     }
-    this.#text.add(NOTHING, true);
+    this.finishWith(NOTHING);
+  }
+
+  /** Searches the last piece of a text, which may be all of it. */
+  finishWith(piece: Uint8Array): void {
+    this.#text.add(piece, true);
     this.#advance(true);
   }
 

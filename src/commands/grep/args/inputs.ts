@@ -14,7 +14,7 @@ const NOT_UTF8 = "patterns must be UTF-8; write other bytes as in (?-u)\\xFF";
 /** A path to search. The current directory, when no path was given, is "". */
 export interface Root {
   readonly path: string;
-  /** Undefined for standard input, and for a path with a problem. */
+  /** Undefined for standard input, for a path with a problem, and for one in the named repositories. */
   readonly stats?: Stats;
   readonly problem?: string;
 }
@@ -73,7 +73,8 @@ async function patternsIn(path: string, io: Io): Promise<string[]> {
 }
 
 /** What to search: the paths, or else standard input if `mayReadStdin` and there is any, or else the current directory. */
-export function rootsOf(paths: readonly string[], mayReadStdin: boolean, io: Io): Root[] {
+export function rootsOf(given: Given, paths: readonly string[], mayReadStdin: boolean, io: Io): Root[] {
+  if (given.has("all")) return (paths.length > 0 ? paths : [""]).map((path) => ({ path }));
   if (paths.length > 0) return paths.map((path) => (path === STDIN ? { path } : rootAt(path, locate(io.cwd, path))));
   return [mayReadStdin && io.isStdinReadable ? { path: STDIN } : rootAt("", io.cwd)];
 }

@@ -17,7 +17,7 @@ export function printOptionsOf(given: Given, format: Format, roots: readonly Roo
   const perMatch = given.has("vimgrep");
   const column = given.choice("column") ?? perMatch;
   const heading = !perMatch && (given.choice("heading") ?? isTerminal);
-  const isOneFile = roots.length === 1 && !roots[0].stats?.isDirectory();
+  const isOneFile = !given.has("all") && roots.length === 1 && !roots[0].stats?.isDirectory();
   const numbering = given.last("line-number", "no-line-number");
   const naming = given.last("with-filename", "no-filename");
   const isNumberedAnyway =
@@ -64,7 +64,7 @@ function decorationOf(given: Given, io: Io): Pick<PrintOptions, "palette" | "lin
   const specs = given.texts("colors");
   // Both are read even where they do not show, so that a mistake is an error in a pipe too.
   const palette = isColored || specs.length > 0 ? paletteOf(specs) : NO_COLORS;
-  const link = linkOf(given, io);
+  const link = given.has("all") ? undefined : linkOf(given, io);
   return isColored ? { palette, link } : { palette: NO_COLORS, link: undefined };
 }
 

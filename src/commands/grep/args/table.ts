@@ -1,8 +1,9 @@
 import type { FlagTable } from "../../flags/flag.ts";
+import { branchFlag } from "../../flags/shared.ts";
 
 const ORDERS = ["none", "path", "modified", "accessed", "created"] as const;
 
-/** ripgrep 15's flags. */
+/** ripgrep 15's flags, and `all` and `branch`. */
 export const flags = {
   // What to look for
   regexp: {
@@ -54,6 +55,8 @@ export const flags = {
   mmap: { negation: "no-mmap", help: "Look for binary data as ripgrep does in a memory map" },
 
   // Which files
+  all: { help: "Search the named repositories; a PATH is then ORG, ORG/NAME or ORG/NAME/DIR" },
+  branch: branchFlag,
   glob: {
     short: "g",
     value: "GLOB",

@@ -92,3 +92,29 @@ export const grepBatch: Task<Batch, BatchResult> = {
   },
   transferable: ({ printed }) => [printed.bytes.buffer],
 };
+
+/** Whole texts that are decoded already: that of `paths[i]` is `bytes` from `bounds[i]` up to `bounds[i + 1]`. */
+export interface Texts {
+  readonly scan: Scan;
+  readonly paths: readonly string[];
+  readonly bytes: Uint8Array;
+  readonly bounds: readonly number[];
+}
+
+const STORED: Reading = { atNul: "ignore", isMapped: false, isLive: false };
+
+/** Searches and prints some stored texts. */
+export const grepTexts: Task<Texts, Printed> = {
+  name: "grep texts",
+  run({ scan, paths, bytes, bounds }) {
+    const { submatches, text, printer } = toolsFor(scan);
+    for (let i = 0; i < paths.length && !printer.isSatisfied; i++) {
+      const searcher = new Searcher(submatches, scan.search, STORED, text, printer);
+      printer.begin(paths[i]);
+      searcher.finishWith(bytes.subarray(bounds[i], bounds[i + 1]));
+      printer.finish(searcher.bytesSearched);
+    }
+    return printer.take();
+  },
+  transferable: ({ bytes }) => [bytes.buffer],
+};

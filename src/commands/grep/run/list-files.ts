@@ -1,8 +1,9 @@
 import { batchesOf } from "../../../search/grep/files.ts";
+import { namedTargets } from "../named/search.ts";
 import { ByteWriter } from "../print/byte-writer.ts";
 import type { PrintOptions } from "../print/options.ts";
 import { PathLabel } from "../print/path-label.ts";
-import { type Survey, visitRoots } from "./roots.ts";
+import { type Survey, type Visitor, visitRoots } from "./roots.ts";
 import { walkedTargets } from "./targets.ts";
 
 const NEWLINE = Buffer.from("\n");
@@ -12,7 +13,7 @@ export async function listFiles(survey: Survey, options: PrintOptions): Promise<
   const out = new ByteWriter();
   const label = new PathLabel(options, out);
   let hasFound = false;
-  await visitRoots(survey, {
+  const visitor: Visitor = {
     isDone: () => hasFound && options.quiet,
     visitIndexed: async (root, directory) => walkedTargets(root, directory.everyPath()),
     async visit(targets) {
@@ -26,6 +27,7 @@ export async function listFiles(survey: Survey, options: PrintOptions): Promise<
         await survey.io.stdout.write(out.take());
       }
     },
-  });
+  };
+  await (survey.named ? visitor.visit(await namedTargets(survey, survey.named)) : visitRoots(survey, visitor));
   return hasFound;
 }

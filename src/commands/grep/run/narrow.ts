@@ -1,5 +1,6 @@
 import { FileKind, type Lines } from "../../../model/store.ts";
 import { type IndexedDirectory, keepRows, type PathQueue } from "../../../search/grep/indexed.ts";
+import { includes } from "../../../search/scopes.ts";
 import { showsEveryFile } from "../print/options.ts";
 import type { Stats } from "../print/stats.ts";
 import type { Scanner, ScannerParts } from "./scanner.ts";
@@ -67,12 +68,12 @@ export async function ruleOut(
 }
 
 /** Counts every row but these as a file that was searched to its end. */
-function countAsSearched(stats: Stats, directory: IndexedDirectory, except: readonly number[]): void {
+export function countAsSearched(stats: Stats, directory: IndexedDirectory, except: Iterable<number>): void {
   const { scope, snapshot } = directory.view;
   const isExcepted = new Uint8Array(scope.end);
   for (const row of except) isExcepted[row] = 1;
   for (let row = scope.start; row < scope.end; row++) {
-    if (isExcepted[row] || !directory.admits(row)) continue;
+    if (isExcepted[row] || !includes(scope, row) || !directory.admits(row)) continue;
     stats.searches++;
     stats.bytesSearched += snapshot.rows.size(row);
   }

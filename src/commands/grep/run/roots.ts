@@ -3,7 +3,8 @@ import type { CallOptions, View } from "../../../model/view.ts";
 import type { Pool } from "../../../pool/pool.ts";
 import { locate } from "../../../search/grep/files.ts";
 import { IndexedDirectory } from "../../../search/grep/indexed.ts";
-import type { FileSelector } from "../../../sources/walk.ts";
+import type { BranchOptions } from "../../../search/named/branches.ts";
+import type { FileSelector, WalkOptions } from "../../../sources/walk.ts";
 import { nativePath, pathFromBytes } from "../../../text/paths.ts";
 import type { Io } from "../../io.ts";
 import type { Root } from "../args/inputs.ts";
@@ -15,12 +16,18 @@ import { namedTarget, sortTargets, type Target, walkedTargets } from "./targets.
 export interface GrepEngine {
   readonly pool: Pool;
   cover<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T>;
+  coverAll<T>(options: CallOptions, use: (view: View) => Promise<T>): Promise<T>;
 }
+
+/** Which files of the named repositories are asked for. */
+export type NamedChoice = WalkOptions & BranchOptions;
 
 /** Where to look, and for which files. */
 export interface Survey {
   readonly roots: readonly Root[];
   readonly selector: FileSelector;
+  /** Set if the roots are paths in the named repositories. */
+  readonly named: NamedChoice | undefined;
   readonly order: Order | undefined;
   readonly messages: Messages;
   readonly io: Io;

@@ -7,7 +7,7 @@ import { TextBuffer } from "../../../search/grep/text-buffer.ts";
 import type { Io } from "../../io.ts";
 import type { BinaryOptions } from "../args/settings.ts";
 import { createPrinter } from "../print/create.ts";
-import type { Printer } from "../print/printer.ts";
+import type { Printed, Printer } from "../print/printer.ts";
 import { type Batch, type BatchResult, grepBatch, isOutput, type Scan } from "./batch.ts";
 import { type Converter, convert } from "./converters.ts";
 import type { Messages } from "./messages.ts";
@@ -45,6 +45,13 @@ export class Scanner {
     await messages.flush();
   }
 
+  /** Writes what another printer has made. */
+  async append(printed: Printed): Promise<void> {
+    this.printer.absorb(printed);
+    await this.flush();
+    if (printed.bytes.length > 0) await this.parts.io.stdout.write(printed.bytes);
+  }
+
   /** Regular files go to all cores in batches. What a batch cannot hold is streamed on this thread. */
   async search(targets: Iterable<Target>): Promise<void> {
     const { io, pool, submatches } = this.parts;
@@ -62,11 +69,9 @@ export class Scanner {
 
   /** Writes a batch's result, streams the file that it stopped at, and returns the files that are left. */
   async #write({ printed, omissions, done, isSlow }: BatchResult, targets: readonly Target[]): Promise<Target[]> {
-    const { io, messages, submatches } = this.parts;
+    const { messages, submatches } = this.parts;
     for (const { path, reason } of omissions) messages.error(`${path}: ${reason}`);
-    this.printer.absorb(printed);
-    await this.flush();
-    if (printed.bytes.length > 0) await io.stdout.write(printed.bytes);
+    await this.append(printed);
     this.#isSlow ||= isSlow;
     // A multiline search takes its text whole, so streaming it would give other callers no turn.
     if (isSlow && submatches.pattern.multiline) return targets.slice(done);

@@ -1,6 +1,7 @@
 import { DowseError } from "../../../model/errors.ts";
 import type { IndexedDirectory } from "../../../search/grep/indexed.ts";
 import type { Root } from "../args/inputs.ts";
+import { searchNamed } from "../named/search.ts";
 import { statsText, summaryJson } from "../print/stats.ts";
 import { indexUseOf, narrow, ruleOut } from "./narrow.ts";
 import { type Survey, visitRoots } from "./roots.ts";
@@ -28,13 +29,15 @@ export async function search(survey: Survey, parts: ScannerParts): Promise<boole
     await new StoredLines(scanner, root, directory, narrowed).print();
     return [];
   };
-  await visitRoots(survey, {
-    isDone: () => printer.isSatisfied,
-    visit: (targets) => scanner.search(targets),
-    visitIndexed: use === "none" ? undefined : visitIndexed,
-  });
+  if (survey.named) await searchNamed(survey, survey.named, scanner);
+  else
+    await visitRoots(survey, {
+      isDone: () => printer.isSatisfied,
+      visit: (targets) => scanner.search(targets),
+      visitIndexed: use === "none" ? undefined : visitIndexed,
+    });
   const [{ path, stats }] = survey.roots;
-  if (path === "" && stats && !scanner.hasSearched) {
+  if (path === "" && (stats || survey.named) && !scanner.hasSearched) {
     survey.messages.error("no files were searched: there are none, or a filter leaves out all; --files lists them");
   }
   const { keepsStats, format } = parts.scan.print;
