@@ -1,10 +1,10 @@
 import type { Dowse } from "../../engine/dowse.ts";
-import { DowseError } from "../../model/errors.ts";
 import { HOST_KINDS } from "../../sources/hosts/source.ts";
+import { type Actions, withActions } from "../actions.ts";
 import type { Command } from "../command.ts";
-import { collectFlags, type FlagValues } from "../flags/collect.ts";
+import type { FlagValues } from "../flags/collect.ts";
 import type { FlagTable } from "../flags/flag.ts";
-import type { ExitStatus, Io } from "../io.ts";
+import type { Io } from "../io.ts";
 import { withProgress } from "../progress.ts";
 import { printRemoved, printRepositories, printResults } from "./report.ts";
 
@@ -29,12 +29,6 @@ const flags = {
 
 type Given = FlagValues<typeof flags>;
 
-interface Action {
-  /** What help calls its one argument, in brackets if it may be left out. */
-  readonly argument?: string;
-  run(argument: string, given: Given, io: Io, dowse: Dowse): Promise<ExitStatus>;
-}
-
 const syncOptionsOf = (given: Given, { env }: Io) => ({
   env,
   jobs: given.jobs,
@@ -42,7 +36,7 @@ const syncOptionsOf = (given: Given, { env }: Io) => ({
   definitions: !given["no-definitions"],
 });
 
-const actions: Readonly<Record<string, Action>> = {
+const actions: Actions<typeof flags, Dowse> = {
   add: {
     argument: "SOURCE",
     async run(source, given, io, dowse) {
@@ -95,12 +89,9 @@ const actions: Readonly<Record<string, Action>> = {
   },
 };
 
-const usageOf = (name: string): string => `${name} ${actions[name].argument ?? ""}`.trimEnd();
-
 export const repoCommand: Command<Dowse> = {
-  name: "repo",
+  ...withActions("repo", flags, actions),
   summary: "Manage the named repositories, which --all searches",
-  usage: `${Object.keys(actions).map(usageOf).join(" | ")} [FLAGS]`,
   details: `A SOURCE is a directory, a folder of checkouts, a git URL, or an owner on a code host: github:acme,
 gitlab:group/subgroup, gitea:https://git.example/acme. They are listed in DOWSE_HOME/repositories.yaml.`,
   examples: [
@@ -112,21 +103,4 @@ gitlab:group/subgroup, gitea:https://git.example/acme. They are listed in DOWSE_
     ["dowse repo sync --prune", "Fetch what changed, and remove what its host no longer lists"],
     ["dowse search --all parse config org:acme", "Search them"],
   ],
-  flags,
-  async run(args, io, dowse) {
-    const { flags: given, positionals } = collectFlags(args, { flags });
-    const [name, ...rest] = positionals;
-    if (!Object.hasOwn(actions, name))
-      throw new DowseError("bad-argument", `repo takes one of ${Object.keys(actions).map(usageOf).join(", ")}`);
-    const { argument, run } = actions[name];
-    if (rest.length > (argument ? 1 : 0) || (rest.length === 0 && argument && !argument.startsWith("["))) {
-      throw new DowseError("bad-argument", `write it as: dowse repo ${usageOf(name)}`);
-    }
-    for (const flag of Object.keys(given) as (keyof Given)[]) {
-      const owners = /^([a-z, ]+): /.exec(flags[flag].help)?.[1];
-      if (owners && !owners.includes(name))
-        throw new DowseError("bad-argument", `--${flag} is a flag of repo ${owners}, not of repo ${name}`);
-    }
-    return run(rest[0], given, io, dowse);
-  },
 };

@@ -2,9 +2,8 @@ import type { RepositoryInfo } from "../../engine/repositories/repositories.ts";
 import type { SyncResult } from "../../engine/repositories/sync.ts";
 import { ageText, counted, grouped } from "../amounts.ts";
 import type { ExitStatus, Io } from "../io.ts";
-import { jsonLine, printable } from "../search/terminal.ts";
-
-const linesText = (lines: readonly string[]): string => lines.map((line) => `${printable(line)}\n`).join("");
+import { jsonLine } from "../search/terminal.ts";
+import { linesText, tableText } from "../table.ts";
 
 function resultLine({ name, outcome, reason, renamedFrom }: SyncResult): string {
   const remark = outcome === "unreachable" ? `${reason}; it is kept until \`dowse repo sync --prune\`` : reason;
@@ -52,9 +51,7 @@ export async function printRepositories(
   io: Io,
 ): Promise<ExitStatus> {
   const rows = repositories.map(cellsOf);
-  const widths = rows.reduce((most, cells) => most.map((width, i) => Math.max(width, cells[i].length)), [0, 0, 0, 0]);
-  const lines = rows.map((cells) => cells.map((cell, i) => cell.padEnd(widths[i] ?? 0)).join("  "));
-  await io.stdout.write(isJson ? jsonLine({ repositories }) : linesText(lines));
+  await io.stdout.write(isJson ? jsonLine({ repositories }) : tableText(rows));
   if (!isJson && rows.length === 0)
     await io.stderr.write("There are no named repositories. Add one with `dowse repo add`.\n");
   return 0;

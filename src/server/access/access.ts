@@ -124,14 +124,12 @@ class Gate implements Access {
     };
     const routes = new Hono()
       .onError((error, c) => this.#refuse(error, c))
-      .use(
-        (c, next) => {
-          site.check(c);
-          keepPrivate(c);
-          return next();
-        },
-        bodyLimit({ maxSize: MOST_BODY_BYTES, onError }),
-      )
+      .use((c, next) => {
+        site.check(c);
+        keepPrivate(c);
+        return next();
+      })
+      .post("*", bodyLimit({ maxSize: MOST_BODY_BYTES, onError }))
       .get("/session", (c) => {
         const caller = door && required(door.callerOf(c));
         return c.json({ canSignOut: !!caller?.hasSession, hasTokens: !!caller?.signedInPerson } satisfies SessionReply);

@@ -32,3 +32,11 @@ export function holderOf(person: Person): Holder {
 
 /** Folds ASCII only: in lower case the Kelvin sign is a k, and one address would pass for another. */
 export const foldAddress = (email: string): string => email.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+
+/** As rules and commands call them. */
+export const userOf = ({ email, subject }: Person): string => email ?? `sub:${subject}`;
+
+export const peopleCalled = (people: readonly Person[], user: string): Person[] =>
+  people.filter(({ email, subject }) =>
+    user.startsWith("sub:") ? user === `sub:${subject}` : email === foldAddress(user),
+  );

@@ -1,5 +1,5 @@
 import { nearestName } from "../../../text/nearest-name.ts";
-import type { Grant } from "../principal.ts";
+import { type Grant, mayRead, type Readable } from "../principal.ts";
 import { type Binding, byName, type Repository } from "./bindings.ts";
 import { type Grantee, PUBLIC, type Rule, type Rules, type Selector } from "./rules.ts";
 
@@ -46,6 +46,12 @@ export class Policy {
     const grant = this.#grants.get(key) ?? this.#newGrant(new Set(grantees));
     this.#grants.set(key, grant);
     return grant;
+  }
+
+  /** Besides the administrators. */
+  readersOf(repository: Readable): Grantee[] {
+    if (mayRead(this.publicGrant, repository)) return [PUBLIC];
+    return [...this.#ids].flatMap(([grantee, ids]) => (ids.has(repository.id) ? [grantee] : []));
   }
 
   #newGrant(grantees: ReadonlySet<Grantee>): Grant {

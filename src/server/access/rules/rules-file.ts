@@ -1,14 +1,19 @@
 import { join } from "node:path";
 import { Home } from "../../../engine/home.ts";
-import { readCatalog } from "../../../engine/repositories/catalog.ts";
+import { type Known, readCatalog } from "../../../engine/repositories/catalog.ts";
 import { explained, loadFile } from "../../../engine/user-files/file.ts";
 import { DowseError } from "../../../model/errors.ts";
+import { comparePaths } from "../../../text/paths.ts";
 import { bind, bindingsFile } from "./bindings.ts";
 import { Policy } from "./policy.ts";
 import { NO_RULES, type Rules } from "./rules.ts";
 
 export const rulesPathOf = (home: string): string => join(home, "access.yaml");
 
+export const catalogOf = (home: string): Known[] =>
+  readCatalog(new Home(home).repositories).sort((a, b) => comparePaths(a.name, b.name));
+
+/** Undefined if there is no such file. */
 export async function readRules(path: string): Promise<Rules | undefined> {
   const file = await explained("read", path, () => loadFile(path));
   if (!file) return undefined;
@@ -20,7 +25,7 @@ export async function readRules(path: string): Promise<Rules | undefined> {
 export async function loadPolicy(home: string): Promise<Policy> {
   const rules = await readRules(rulesPathOf(home));
   if (!rules) return new Policy(NO_RULES, [], []);
-  const [catalog, file] = [readCatalog(new Home(home).repositories), bindingsFile(home)];
+  const [catalog, file] = [catalogOf(home), bindingsFile(home)];
   let { bindings } = file.read();
   if (bind(bindings, rules, catalog) !== bindings) {
     ({ bindings } = await file.update((data) => ({ bindings: bind(data.bindings, rules, catalog) })));

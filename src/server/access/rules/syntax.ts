@@ -2,8 +2,9 @@
 import { isMap, isSeq } from "yaml";
 import { type Blame, type Fields, parseSwitch, YamlReader } from "../../../engine/user-files/yaml-reader.ts";
 import { DowseError } from "../../../model/errors.ts";
+import { redact } from "../../../sources/git/url.ts";
 import { compileGlob } from "../../../sources/glob.ts";
-import { checkName } from "../../../sources/hosts/names.ts";
+import { checkName, isName } from "../../../sources/hosts/names.ts";
 import { hostSource } from "../../../sources/hosts/source.ts";
 import { foldAddress } from "../credentials/holder.ts";
 import { type Grantee, groupGrantee, PUBLIC, type Rule, type Rules, type Selector, userGrantee } from "./rules.ts";
@@ -30,7 +31,11 @@ function parseSelector(text: string, line: number): Selector {
     checkName(text);
     return { text, line };
   }
-  if (text !== "*") checkName(text.replace(/[*?]/g, "x"));
+  if (text !== "*" && !isName(text.replace(/[*?]/g, "x"))) {
+    throw bad(
+      `${JSON.stringify(redact(text))} is no valid pattern; write a whole name with * or ? in it, such as acme/*`,
+    );
+  }
   return { text, line, matches: compileGlob(text, { ignoreCase: true }) };
 }
 

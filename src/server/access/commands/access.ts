@@ -1,0 +1,97 @@
+import { resolve } from "node:path";
+import { type Actions, withActions } from "../../../commands/actions.ts";
+import type { Command } from "../../../commands/command.ts";
+import type { FlagTable } from "../../../commands/flags/flag.ts";
+import { linesText, tableText } from "../../../commands/table.ts";
+import type { Dowse } from "../../../engine/dowse.ts";
+import { DowseError } from "../../../model/errors.ts";
+import { Credentials } from "../credentials/credentials.ts";
+import { holderOf, peopleCalled, userOf } from "../credentials/holder.ts";
+import { mayRead } from "../principal.ts";
+import { bind, bindingsFile } from "../rules/bindings.ts";
+import { Policy } from "../rules/policy.ts";
+import { type Grantee, granteesOf, groupGrantee, PUBLIC } from "../rules/rules.ts";
+import { catalogOf, loadPolicy, readRules, remarksOf, rulesPathOf } from "../rules/rules-file.ts";
+
+const flags = {
+  user: { value: "USER", help: "show: for the signed-in user with this address or sub:ID" },
+  group: { value: "NAME", repeats: true, help: "show: for a member of this group" },
+} as const satisfies FlagTable;
+
+function granteesOfUser(home: string, user: string): Grantee[] {
+  const person = peopleCalled(new Credentials(home).people, user).at(-1);
+  if (person) return granteesOf(holderOf(person));
+  throw new DowseError("not-found", `${user} is not signed in, so their groups are unknown; ask with --group NAME`);
+}
+
+const actions: Actions<typeof flags, Dowse> = {
+  check: {
+    argument: "[FILE]",
+    async run(file, _, io, { home }) {
+      const path = file ? resolve(io.cwd, file) : rulesPathOf(home);
+      const rules = await readRules(path);
+      if (!rules)
+        throw new DowseError("not-found", `there is no ${path}; without rules, only administrators read anything`);
+      // A draft binds no name.
+      const catalog = catalogOf(home);
+      const policy = new Policy(rules, catalog, bind(bindingsFile(home).read().bindings, rules, catalog));
+      await io.stderr.write(linesText(remarksOf(path, policy)));
+      const rows = catalog.map((repository) => [
+        repository.name,
+        policy.readersOf(repository).join(", ") || "administrators only",
+      ]);
+      await io.stdout.write(tableText(rows));
+      return 0;
+    },
+  },
+  show: {
+    async run(_, { user, group = [] }, io, { home }) {
+      const grantees = [PUBLIC, ...group.map(groupGrantee), ...(user ? granteesOfUser(home, user) : [])];
+      const grant = (await loadPolicy(home)).grantOf(grantees);
+      const names = catalogOf(home).flatMap((repository) => (mayRead(grant, repository) ? [repository.name] : []));
+      await io.stdout.write(linesText(names));
+      return names.length > 0 ? 0 : 1;
+    },
+  },
+  list: {
+    async run(_, __, io, { home }) {
+      const { people } = new Credentials(home);
+      const rows = people.map((person) => [
+        userOf(person),
+        person.name,
+        `signed in ${new Date(person.signedInAt).toISOString().slice(0, 10)}`,
+        `groups: ${person.groups.join(", ") || "none"}`,
+      ]);
+      await io.stdout.write(tableText(rows));
+      return 0;
+    },
+  },
+  rebind: {
+    argument: "NAME",
+    async run(name, _, io, { home }) {
+      await bindingsFile(home).update(({ bindings }) => {
+        const others = bindings.filter((binding) => binding.name !== name.toLowerCase());
+        if (others.length < bindings.length) return { bindings: others };
+        throw new DowseError(
+          "not-found",
+          `no rule has given ${name} yet; \`dowse access check\` names those to rebind`,
+        );
+      });
+      await loadPolicy(home);
+      await io.stderr.write(linesText([`Rules for ${name} now mean the repository that has this name`]));
+      return 0;
+    },
+  },
+};
+
+export const accessCommand: Command<Dowse> = {
+  ...withActions("access", flags, actions),
+  summary: "Check who may read what on this machine's server",
+  details: "The rules are in DOWSE_HOME/access.yaml.",
+  examples: [
+    ["dowse access check", "Name any mistake in the rules, and list each repository with its readers"],
+    ["dowse access show --user ada@acme.example", "List what somebody may read; without flags, what is public"],
+    ["dowse access list", "List those who are signed in, with the groups that their provider gave"],
+    ["dowse access rebind acme/api", "Pass the rules for a name on to the repository that has it now"],
+  ],
+};
