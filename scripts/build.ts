@@ -47,17 +47,18 @@ async function bundle(): Promise<void> {
   const define = { BUILD_ID: JSON.stringify(buildId()) };
   const common: BuildOptions = { bundle: true, platform: "node", target: "node20", packages: "external", define };
   const commonJs: BuildOptions = { ...common, supported: { "dynamic-import": false } };
+  const inLib: BuildOptions = {
+    outdir: "dist/lib",
+    outExtension: { ".js": ".cjs" },
+    define: { ...define, "import.meta.url": "bundleUrl" },
+    banner: { js: `"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;` },
+  };
+  const mains = (...names: string[]): string[] => names.map((name) => `src/main/${name}.ts`);
   await Promise.all([
-    build({ ...common, entryPoints: ["src/main/library.ts"], format: "esm", outdir: "dist/lib" }),
-    build({ ...commonJs, entryPoints: ["src/main/dowse.ts"], outfile: "dist/dowse.cjs" }),
-    build({
-      ...commonJs,
-      entryPoints: ["local", "daemon", "worker"].map((name) => `src/main/${name}.ts`),
-      outdir: "dist/lib",
-      outExtension: { ".js": ".cjs" },
-      define: { ...define, "import.meta.url": "bundleUrl" },
-      banner: { js: `"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;` },
-    }),
+    build({ ...common, entryPoints: mains("library", "server"), format: "esm", outdir: "dist/lib" }),
+    build({ ...commonJs, entryPoints: mains("dowse"), outfile: "dist/dowse.cjs" }),
+    build({ ...commonJs, ...inLib, entryPoints: mains("local", "daemon", "worker", "server-thread") }),
+    build({ ...common, ...inLib, entryPoints: mains("serve") }),
   ]);
 }
 

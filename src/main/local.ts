@@ -1,13 +1,17 @@
+import { createRequire } from "node:module";
 import { type Commands, dispatch, engineCommands, loadAll } from "../commands/dispatch.ts";
 import type { ExitStatus, Io, Output } from "../commands/io.ts";
 import type { Request } from "../daemon/protocol.ts";
 import { Dowse } from "../engine/dowse.ts";
+import { assetPath } from "../pool/assets.ts";
+import type * as Serve from "./serve.ts";
 import { readStdin, STDERR, STDOUT, writeAll } from "./streams.ts";
 
 const commands: Commands = {
   ...engineCommands,
   // It needs the caller's tokens, agent and helpers, which must not reach a daemon.
   repo: async () => (await import("../commands/repo/repo.ts")).repoCommand,
+  serve: async () => (createRequire(import.meta.url)(assetPath("lib/serve.cjs")) as typeof Serve).serve,
   stop: async () => (await import("../daemon/control.ts")).stopCommand,
   completions: async () => (await import("../commands/completions.ts")).completionsCommand(() => loadAll(commands)),
 };

@@ -13,6 +13,8 @@ export type ErrorCode =
   | "storage"
   /** A git remote or a code host that cannot be reached, or refuses. */
   | "remote"
+  /** An answer that would pass a stated limit of size. */
+  | "too-large"
   | "closed";
 
 /** An expected failure. Its message names the cause and the remedy, and is fit to show as it is. */

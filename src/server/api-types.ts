@@ -47,8 +47,6 @@ export type ApiErrorCode =
   | "unauthorized"
   /** 403: a foreign Host or Origin, or a route for administrators. A repository that may not be read is "not-found". */
   | "forbidden"
-  /** 413: the request, or its answer, is over a limit of size. */
-  | "too-large"
   /** 429, with `Retry-After`. */
   | "too-many-requests"
   /** 503, with `Retry-After`: the first index is being built, too many queries wait, or the server is stopping. */
@@ -79,7 +77,7 @@ export interface MatchQuery extends Omit<PageQuery, "exact"> {
 
 export interface PageReply extends Page {
   /** What the user should be told besides the answer, such as that a filter matches no file. */
-  readonly notices: readonly string[];
+  readonly notices?: readonly string[];
 }
 
 export interface SuggestQuery {
@@ -103,6 +101,13 @@ export interface GrepQuery {
   /** May be given several times, as may `type`. */
   readonly glob?: readonly string[];
   readonly type?: readonly string[];
+  readonly hidden?: boolean;
+  /** Globs for the branches and tags to search instead of the default branches. */
+  readonly branch?: readonly string[];
+  /** An organization, a repository, or a repository's name and a path in it. */
+  readonly below?: string;
+  /** The most lines of each file. */
+  readonly maxCount?: number;
   /** The most lines. Default: 1,000. */
   readonly limit?: number;
   readonly cursor?: string;
@@ -113,6 +118,8 @@ export interface GrepReply {
   readonly files: readonly {
     readonly repo: string;
     readonly path: string;
+    /** With `branch`: all that have this content at this path. */
+    readonly branches?: readonly string[];
     readonly lines: readonly { readonly line: number; readonly text: string }[];
   }[];
   readonly omissions: readonly Omission[];

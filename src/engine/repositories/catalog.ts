@@ -41,6 +41,10 @@ export interface Known extends Described {
   readonly isUnreachable?: boolean;
 }
 
+export function stateOf({ isUnreachable, problem, syncedAt }: Known): "ok" | "pending" | "failed" | "unreachable" {
+  return isUnreachable ? "unreachable" : problem ? "failed" : syncedAt ? "ok" : "pending";
+}
+
 export function readCatalog({ path }: Directory): Known[] {
   const file = join(path, CATALOG);
   try {

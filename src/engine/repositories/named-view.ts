@@ -20,6 +20,7 @@ import { DEFAULT_JOBS } from "./sync.ts";
 
 interface Shown extends JoinedRows {
   readonly snapshot: SegmentSnapshot;
+  readonly catalog: readonly Known[];
   /** Of the files that it was read from. */
   readonly stamp: string;
   /** Whether the index lacks a repository that was synced. */
@@ -50,10 +51,10 @@ export class NamedView {
     this.#outlines = new OutlineKeeper(home.outlinesOf(home.namedIndex), "the named repositories", pool);
   }
 
-  async view(options: CallOptions): Promise<HeldView> {
-    const { snapshot, scope, named } = await this.#held(options);
+  async view(options: CallOptions): Promise<HeldView & Pick<Shown, "catalog">> {
+    const { snapshot, scope, named, catalog } = await this.#held(options);
     const lease = leaseOf(snapshot, this.#repairFor(options), this.#outlines, options);
-    return Object.assign(lease, { root: "", prefix: "", scope, named });
+    return Object.assign(lease, { root: "", prefix: "", scope, named, catalog });
   }
 
   /** Parses all files that have no outline. */
@@ -130,7 +131,13 @@ export class NamedView {
       this.#pool,
     );
     this.#shown?.snapshot.release();
-    this.#shown = { ...joined, snapshot, stamp, isLacking: rows.size === 0 && absent.some(({ syncedAt }) => syncedAt) };
+    this.#shown = {
+      ...joined,
+      snapshot,
+      catalog,
+      stamp,
+      isLacking: rows.size === 0 && absent.some(({ syncedAt }) => syncedAt),
+    };
     return this.#shown;
   }
 

@@ -7,7 +7,7 @@ import { parseSource } from "../../sources/hosts/parse-source.ts";
 import type { HostKind } from "../../sources/hosts/source.ts";
 import { comparePaths } from "../../text/paths.ts";
 import type { Home } from "../home.ts";
-import { type Known, readCatalog } from "./catalog.ts";
+import { type Known, readCatalog, stateOf } from "./catalog.ts";
 import { type Entry, type EntryOptions, keyOf, nameOf } from "./entries.ts";
 import { addEntry, excludeFromEntry, listPathOf, readList, removeEntry } from "./list-file.ts";
 import { NamedView } from "./named-view.ts";
@@ -82,28 +82,20 @@ export class Repositories {
     const entries = (await readList(this.#home.path)) ?? [];
     const catalog = readCatalog(this.#home.repositories);
     const indexed = catalog.length > 0 ? await this.#indexed(options) : undefined;
-    const known = catalog.map(
-      ({
-        name,
-        location,
-        web,
-        problem,
-        isUnreachable,
-        isFork = false,
-        isArchived = false,
-        syncedAt,
-      }): RepositoryInfo => ({
+    const known = catalog.map((one): RepositoryInfo => {
+      const { name, location, web, problem, isFork = false, isArchived = false, syncedAt } = one;
+      return {
         name,
         source: location,
         url: web?.webUrl,
-        state: isUnreachable ? "unreachable" : problem ? "failed" : syncedAt ? "ok" : "pending",
+        state: stateOf(one),
         problem,
         isFork,
         isArchived,
         ...(indexed?.get(name) ?? { refs: [], files: 0 }),
         syncedAt: syncedAt ? new Date(syncedAt).toISOString() : undefined,
-      }),
-    );
+      };
+    });
     const keys = new Set(catalog.map(({ entry }) => entry));
     const pending = entries
       .filter((entry) => !keys.has(keyOf(entry)))

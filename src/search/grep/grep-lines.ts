@@ -81,7 +81,7 @@ export async function* grepBatches(
   if (onDisk.hasBefore()) yield* scan(onDisk.takeBefore());
 }
 
-function patternOf(source: string, { ignoreCase, smartCase, fixedStrings, word }: GrepOptions): Pattern {
+export function patternOf(source: string, { ignoreCase, smartCase, fixedStrings, word }: GrepOptions): Pattern {
   const letterCase = ignoreCase ? "insensitive" : smartCase ? "smart" : "sensitive";
   return { sources: [source], fixedStrings, case: letterCase, boundary: word ? "word" : undefined };
 }
@@ -102,7 +102,7 @@ function filesOf(view: View, options: GrepOptions, dir: string, onProblem: OnPro
   );
 }
 
-function walkOptionsOf({ hidden, globs, types }: GrepOptions, cwd: string): WalkOptions {
+export function walkOptionsOf({ hidden, globs, types }: GrepOptions, cwd: string): WalkOptions {
   return {
     cwd,
     hidden,

@@ -11,7 +11,7 @@ const ADDRESS = new RegExp(
   "gu",
 );
 
-function addressesIn(text: string): Range[] {
+export function addressesIn(text: string): Range[] {
   const found: Range[] = [];
   for (const { index, 0: domain, 1: local } of text.matchAll(ADDRESS)) {
     found.push([Math.max(index - local.length, found.at(-1)?.[1] ?? 0), index + domain.length]);

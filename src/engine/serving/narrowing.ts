@@ -1,0 +1,70 @@
+// Access is enforced here, and nowhere else: whatever answers a question sees only the view that this file leaves.
+import type { Rows, Scope, Snapshot } from "../../model/store.ts";
+import { within } from "../../search/scopes.ts";
+import { rangeOfPath } from "../../text/paths.ts";
+import type { Identity, ServedView } from "./served.ts";
+
+/** How many readers' narrowings are kept for one state of the rows. */
+const KEPT = 64;
+
+export interface Reader {
+  /** Equal for readers who may read the same. */
+  readonly key: string;
+  mayRead(repository: Identity): boolean;
+}
+
+/** What differs from the whole view. */
+type Narrowing = Pick<ServedView, "scope" | "named" | "listing" | "repositories"> & { readonly rows: Rows };
+
+/** Null for a reader who may read all. */
+const narrowingsByRows = new WeakMap<Rows, Map<string, Narrowing | null>>();
+
+function narrowingOf(view: ServedView, reader: Reader): Narrowing | null {
+  const repositories = view.repositories.filter((repository) => reader.mayRead(repository));
+  if (repositories.length === view.repositories.length) return null;
+  const { rows } = view.snapshot;
+  const readable = new Uint8Array(rows.paths.length);
+  for (const { lead } of repositories) {
+    const { start, end } = rangeOfPath(rows.paths, lead.slice(0, -1));
+    readable.fill(1, start, end);
+  }
+  // The range stays, so that all readers share the tables that searching keeps for it.
+  const cut = (scope: Scope): Scope => ({ ...scope, mask: within(scope, readable) });
+  const names = new Set(repositories.map(({ name }) => name));
+  const omissions = rows.omissions.filter(({ path }) => repositories.some(({ lead }) => `${path}/`.startsWith(lead)));
+  return {
+    rows: { ...rows, omissions },
+    listing: { ...view.listing, omissions },
+    scope: cut(view.scope),
+    named: view.named && {
+      ...view.named,
+      repositories: view.named.repositories.filter(({ name }) => names.has(name)),
+      everyRef: cut(view.named.everyRef),
+    },
+    repositories,
+  };
+}
+
+/** A snapshot with some of its parts replaced. */
+export const altered = (snapshot: Snapshot, changes: Partial<Snapshot>): Snapshot => ({
+  rows: snapshot.rows,
+  words: snapshot.words.bind(snapshot),
+  completions: snapshot.completions.bind(snapshot),
+  candidates: snapshot.candidates.bind(snapshot),
+  read: snapshot.read.bind(snapshot),
+  ...changes,
+});
+
+/** The view as if it had only the repositories that someone may read. */
+export function narrowed(view: ServedView, reader: Reader): ServedView {
+  const kept = narrowingsByRows.get(view.snapshot.rows) ?? new Map<string, Narrowing | null>();
+  narrowingsByRows.set(view.snapshot.rows, kept);
+  const known = kept.get(reader.key);
+  const narrowing = known === undefined ? narrowingOf(view, reader) : known;
+  kept.delete(reader.key);
+  kept.set(reader.key, narrowing);
+  if (kept.size > KEPT) kept.delete(kept.keys().next().value as string);
+  if (!narrowing) return view;
+  const { rows, ...rest } = narrowing;
+  return { ...view, ...rest, snapshot: altered(view.snapshot, { rows }) };
+}

@@ -1,0 +1,91 @@
+// The query strings. They validate requests, and they are the OpenAPI document.
+import { z } from "@hono/zod-openapi";
+import { SORTS } from "../../search/sorting.ts";
+import type { Api } from "../api-types.ts";
+import { MAX_GREP_FILTERS, MAX_GREP_LINES, MAX_NAME_CHARS, MAX_PAGE_HITS, MAX_QUERY_CHARS } from "../limits.ts";
+
+const text = (most: number) =>
+  z.string({ error: "must be given once" }).max(most, `has over ${most} characters; shorten it`);
+
+const name = text(MAX_NAME_CHARS);
+const query = text(MAX_QUERY_CHARS);
+const filledQuery = query.regex(/\S/, "is empty; give something to search for");
+
+function count(least: number, most = 2 ** 31) {
+  const error = `must be a whole number from ${least}${most < 2 ** 31 ? ` to ${most}` : ""}`;
+  return z.coerce.number({ error }).int(error).min(least, error).max(most, error).optional();
+}
+
+const flag = (description: string) =>
+  z.stringbool({ error: "must be true or false" }).optional().openapi({ type: "boolean", description });
+
+const list = (description: string) =>
+  z
+    .preprocess(
+      (given) => [given].flat(),
+      z.array(name).max(MAX_GREP_FILTERS, `is given over ${MAX_GREP_FILTERS} times`),
+    )
+    .optional()
+    .describe(description);
+
+const cursor = text(4 * MAX_NAME_CHARS)
+  .optional()
+  .describe("The `next` of the previous page");
+
+const paging = {
+  limit: count(0, MAX_PAGE_HITS).describe(`The most files on the page: 20 by default, and ${MAX_PAGE_HITS} for 0`),
+  cursor,
+};
+
+const exact = flag("No other styles and no typos");
+
+const ranking = {
+  ...paging,
+  exact,
+  sort: z.enum(SORTS, "must be relevance, date or size").optional(),
+  explain: flag("Give each hit the signals that ranked it"),
+  typosAsLastResort: flag("Look for typos only if nothing matches directly"),
+};
+
+const names = z.object({ q: filledQuery.describe("A name such as `parse` or `Parser.parse`"), ...paging, exact });
+
+const revision = {
+  repo: name.describe("A hit's `repo`"),
+  ref: name.optional().describe("An indexed branch or tag, or the commit of one; by default the default branch"),
+};
+
+export const fileAddress = z.object({ ...revision, path: name.describe("A hit's `path`") });
+
+export const requests = {
+  search: z.object({
+    q: filledQuery.describe("A query, as for `dowse search`"),
+    ...ranking,
+    snippets: count(0).describe("The most lines per hit: 3 by default, and all for 0"),
+  }),
+  files: z.object({ q: query.default("").describe("A query, whose terms are looked for in paths"), ...ranking }),
+  def: names,
+  refs: names,
+  suggest: z.object({ q: query.describe("A query as typed so far"), limit: count(1, 100) }),
+  grep: z.object({
+    q: query.describe("A regex in ripgrep's dialect"),
+    ignoreCase: flag("As ripgrep's --ignore-case"),
+    smartCase: flag("As ripgrep's --smart-case"),
+    fixedStrings: flag("As ripgrep's --fixed-strings"),
+    word: flag("As ripgrep's --word-regexp"),
+    hidden: flag("Also the hidden files that git tracks"),
+    glob: list("Only paths that match, or with a leading ! those that do not"),
+    type: list("Only files of one of ripgrep's types"),
+    branch: list("Globs for the branches and tags to search instead of the default branches"),
+    below: name.optional().describe("An organization, a repository, or a repository's name and a path in it"),
+    maxCount: count(1).describe("The most lines of each file"),
+    limit: count(0, MAX_GREP_LINES).describe(`The most lines: 1000 by default, and ${MAX_GREP_LINES} for 0`),
+    cursor,
+  }),
+  file: fileAddress,
+  lines: fileAddress.extend({ from: count(1), to: count(1).describe("The last line, which is included") }),
+  tree: z.object({ ...revision, path: name.optional().describe("A directory; by default the root") }),
+  blame: fileAddress,
+  repos: z.object({}),
+  examples: z.object({}),
+  me: z.object({}),
+} satisfies { [Name in Exclude<keyof Api, "match">]: z.ZodType<Api[Name]["query"]> };

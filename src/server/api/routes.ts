@@ -1,0 +1,97 @@
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+import { OpenAPIHono, type RouteConfig, z } from "@hono/zod-openapi";
+import type { Context } from "hono";
+import manifest from "../../../package.json" with { type: "json" };
+import type { MeReply, ReposReply } from "../api-types.ts";
+import { acceptsEncoding, type ServerEnv } from "../context.ts";
+import { ApiError } from "../errors.ts";
+import type { Engines } from "../threads/engines.ts";
+import type { KeeperThread } from "../threads/keeper-thread.ts";
+import type { ArgumentsOf, QuestionName } from "../threads/questions.ts";
+import { errorReply, replies } from "./replies.ts";
+import { fileAddress, requests } from "./requests.ts";
+
+/** A smaller body fits the first packets of a connection, and compressing it would take longer than it saves. */
+const COMPRESS_FROM_BYTES = 32 << 10;
+const compressed = promisify(gzip);
+
+const SUMMARIES: Readonly<Record<keyof typeof requests | "raw", string>> = {
+  search: "Files that match a query, best first",
+  files: "Files whose paths match a query",
+  def: "Where a name is defined",
+  refs: "Where a name is used",
+  suggest: "Ways to finish the last term of a query",
+  grep: "Lines that match a regex, in path order",
+  file: "A file's first lines, outline, refs and last commit",
+  lines: "A range of a file's lines",
+  raw: "A file's text",
+  tree: "A directory's entries",
+  blame: "The commit that last changed each line",
+  repos: "The repositories, their refs and their syncs",
+  examples: "Queries that show the syntax",
+  me: "Who the caller is",
+};
+
+type Handler = (c: Context<ServerEnv>, args: object) => Response | Promise<Response>;
+
+function routeOf(name: keyof typeof SUMMARIES): RouteConfig {
+  const json = (schema: z.ZodType) => ({ "application/json": { schema } });
+  const content = name === "raw" ? { "text/plain": { schema: z.string() } } : json(replies[name]);
+  return {
+    method: "get",
+    path: `/${name}`,
+    operationId: name,
+    summary: SUMMARIES[name],
+    request: { query: name === "raw" ? fileAddress : requests[name] },
+    responses: {
+      200: { description: "The answer", content },
+      default: { description: "A refusal or a failure", content: json(errorReply) },
+    },
+  };
+}
+
+async function send(c: Context, body: Uint8Array<ArrayBuffer>, type: string): Promise<Response> {
+  const headers = { "Content-Type": type, Vary: "Accept-Encoding" };
+  if (body.length < COMPRESS_FROM_BYTES || !acceptsEncoding(c, "gzip")) return c.body(body, 200, headers);
+  return c.body(await compressed(body, { level: 1 }), 200, { ...headers, "Content-Encoding": "gzip" });
+}
+
+/** The routes below `api/v1`. `keeper` is there when named repositories are served. */
+export function apiRoutes(engines: Engines, keeper: KeeperThread | undefined): OpenAPIHono<ServerEnv> {
+  const api = new OpenAPIHono<ServerEnv>({
+    defaultHook(result) {
+      const [issue] = result.success ? [] : result.error.issues;
+      if (issue) throw new ApiError("bad-argument", `the parameter ${String(issue.path[0])} ${issue.message}`);
+    },
+  });
+
+  function ask(c: Context<ServerEnv>, name: QuestionName, args: object) {
+    const { grant, masksEmail } = c.var.principal;
+    const question = { name, args: args as ArgumentsOf<QuestionName>, reader: { grant, masksEmail } };
+    return engines.ask(question, c.var.principal.id, c.req.raw.signal);
+  }
+
+  const special: Partial<Record<keyof typeof SUMMARIES, Handler>> = {
+    raw: async (c, args) => send(c, await ask(c, "raw", args), "text/plain; charset=utf-8"),
+    async repos(c, args) {
+      const reply: ReposReply = JSON.parse(new TextDecoder().decode(await ask(c, "repos", args)));
+      return c.json({ ...reply, sync: c.var.principal.isAdmin ? keeper?.state : undefined } satisfies ReposReply);
+    },
+    me(c) {
+      const { name, isAdmin, masksEmail } = c.var.principal;
+      return c.json({ name, isAdmin, masksEmail, version: manifest.version } satisfies MeReply);
+    },
+  };
+
+  for (const name of Object.keys(SUMMARIES) as (keyof typeof SUMMARIES)[]) {
+    const handler: Handler =
+      special[name] ?? (async (c, args) => send(c, await ask(c, name as QuestionName, args), "application/json"));
+    api.openapi(routeOf(name), (c) => handler(c, c.req.valid("query" as never)) as never);
+  }
+
+  api.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
+  const info = { title: "dowse", description: manifest.description, version: manifest.version };
+  api.doc31("/openapi.json", { openapi: "3.1.0", info, servers: [{ url: "." }], security: [{ token: [] }] });
+  return api;
+}

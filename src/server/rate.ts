@@ -1,0 +1,30 @@
+import { ApiError } from "./errors.ts";
+
+const MINUTE_MS = 60_000;
+/** Past this many callers, the one heard from longest ago is forgotten. */
+const MAX_CALLERS = 100_000;
+
+/** Lets each caller spend a minute's requests at once, and earn them back evenly. */
+export class RateLimit {
+  readonly #perMinute: number;
+  /** By caller, the latest last: when all that was spent is earned back. */
+  readonly #clearAt = new Map<string, number>();
+
+  constructor(perMinute: number) {
+    this.#perMinute = perMinute;
+  }
+
+  /** Counts a request, or throws its refusal. */
+  admit(caller: string): void {
+    const now = performance.now();
+    const owed = Math.max(0, (this.#clearAt.get(caller) ?? now) - now) + MINUTE_MS / this.#perMinute;
+    if (owed > MINUTE_MS) {
+      const seconds = Math.ceil((owed - MINUTE_MS) / 1000);
+      const message = `over ${this.#perMinute} requests a minute; try again in ${seconds} s`;
+      throw new ApiError("too-many-requests", message, seconds);
+    }
+    this.#clearAt.delete(caller);
+    this.#clearAt.set(caller, now + owed);
+    if (this.#clearAt.size > MAX_CALLERS) this.#clearAt.delete(this.#clearAt.keys().next().value as string);
+  }
+}

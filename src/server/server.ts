@@ -1,0 +1,46 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import type { Io } from "../commands/io.ts";
+import { withProgress } from "../commands/progress.ts";
+import { listPathOf } from "../engine/repositories/list-file.ts";
+import { indexDirectories } from "../engine/serving/given-directories.ts";
+import { DowseError } from "../model/errors.ts";
+import { openAccess } from "./access/access.ts";
+import { appOf } from "./app.ts";
+import { listen } from "./listener.ts";
+import { logTo } from "./log.ts";
+import { Metrics } from "./metrics.ts";
+import type { Settings } from "./settings.ts";
+import { Engines } from "./threads/engines.ts";
+import { KeeperThread } from "./threads/keeper-thread.ts";
+
+/** Serves until `stop` is aborted, and then finishes what is under way. It prints its link once it can answer. */
+export async function runServer(settings: Settings, io: Io, stop: AbortSignal): Promise<void> {
+  const { home, dirs, host, flags } = settings;
+  if (dirs.length === 0 && !existsSync(listPathOf(home))) {
+    const remedy = "name a directory, as in `dowse serve .`, or add repositories with `dowse repo add`";
+    throw new DowseError("not-found", `there is nothing to serve; ${remedy}`);
+  }
+  const log = logTo((line) => void io.stderr.write(line));
+  const access = await openAccess({ home, env: io.env, flags, host, warn: (message) => log("warning", { message }) });
+  const engines = new Engines(settings, log);
+  const metrics = new Metrics(engines);
+  const keeper = dirs.length === 0 ? new KeeperThread(log, (result) => metrics.noteSync(result)) : undefined;
+  const app = appOf({ ...settings, access, engines, keeper, metrics, log });
+  const listener = await listen(app.fetch, host, settings.port);
+  try {
+    const directories = await withProgress(io, (call) => indexDirectories(home, dirs, { ...call, signal: stop }));
+    await Promise.race([engines.start({ home, directories }), once(stop, "abort")]);
+    stop.throwIfAborted();
+    keeper?.start(home, settings.syncEveryMs);
+    await io.stdout.write(`${access.link(listener.url)}\n`);
+    log("ready", { url: listener.url });
+    if (!stop.aborted) await once(stop, "abort");
+  } catch (error) {
+    if (!stop.aborted) throw error;
+  } finally {
+    if (stop.aborted) log("stopping");
+    await Promise.all([listener.close(settings.timeoutMs).then(() => engines.close()), keeper?.close()]);
+    await access.close();
+  }
+}

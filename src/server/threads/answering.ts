@@ -1,0 +1,78 @@
+// What runs on an engine thread.
+import type { MessagePort } from "node:worker_threads";
+import { narrowed } from "../../engine/serving/narrowing.ts";
+import type { Offer, ServedView } from "../../engine/serving/served.ts";
+import { openSource } from "../../engine/serving/source.ts";
+import { DowseError } from "../../model/errors.ts";
+import { Pool } from "../../pool/pool.ts";
+import { search } from "../../search/questions.ts";
+import { mayRead } from "../access/principal.ts";
+import { MAX_REPLY_BYTES } from "../limits.ts";
+import { detailOf } from "../log.ts";
+import { concealing, maskReply } from "./masking.ts";
+import type { FromEngine, Question, ToEngine } from "./protocol.ts";
+import { type QuestionName, questions } from "./questions.ts";
+
+async function bodyOf<Name extends QuestionName>(
+  whole: ServedView,
+  { name, args, reader: { grant, masksEmail } }: Question<Name>,
+  signal: AbortSignal,
+): Promise<Uint8Array<ArrayBuffer>> {
+  const view = narrowed(whole, { key: JSON.stringify(grant), mayRead: (repository) => mayRead(grant, repository) });
+  const plain = await questions[name](masksEmail ? concealing(view) : view, args, signal);
+  const reply = masksEmail ? maskReply(plain) : plain;
+  const body = reply instanceof Buffer ? new Uint8Array(reply) : new TextEncoder().encode(JSON.stringify(reply));
+  if (body.length <= MAX_REPLY_BYTES) return body;
+  throw new DowseError("too-large", `the answer has over ${MAX_REPLY_BYTES >> 20} MiB; ask for fewer hits or lines`);
+}
+
+/** An abort ends the wait, but not the work: the next question would need the same update of the index. */
+function untilAborted(opening: Promise<ServedView>, signal: AbortSignal): Promise<ServedView> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason));
+    opening.then((view) => (signal.aborted ? view.release() : resolve(view)), reject);
+  });
+}
+
+export function answerQuestions(port: MessagePort, offer: Offer): void {
+  const pool = new Pool();
+  const source = openSource(offer, pool);
+  const send = (message: FromEngine): void =>
+    port.postMessage(message, message.kind === "answer" ? [message.body.buffer] : []);
+  let current = new AbortController();
+
+  async function withView<T>(asNamed: boolean, use: (view: ServedView, signal: AbortSignal) => Promise<T>): Promise<T> {
+    current = new AbortController();
+    const { signal } = current;
+    // What is said of the index as a whole may name any repository, so it goes to the log.
+    const onNotice = (message: string): void => send({ kind: "notice", message });
+    const view = await untilAborted(source.view({ asNamed, onNotice }), signal);
+    return use(view, signal).finally(() => view.release());
+  }
+
+  async function answer(question: Question): Promise<void> {
+    try {
+      const body = await withView(question.name === "grep", (view, signal) => bodyOf(view, question, signal));
+      send({ kind: "answer", body });
+    } catch (error) {
+      const { code, message } =
+        error instanceof DowseError ? error : { code: "internal" as const, message: detailOf(error) };
+      send({ kind: "failure", code, message });
+    }
+  }
+
+  async function close(): Promise<void> {
+    await source.close();
+    await pool.close();
+    port.close();
+  }
+
+  port.on("message", (message: ToEngine) => {
+    if (message === "cancel") current.abort();
+    else void (message === "close" ? close() : answer(message));
+  });
+  // A first search opens the index and makes its tables. What fails in it fails again for someone who can be told.
+  withView(false, (view) => search(view, "firstSearch", { limit: 1 }))
+    .catch(() => {})
+    .then(() => send({ kind: "ready" }));
+}

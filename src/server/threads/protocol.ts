@@ -1,0 +1,35 @@
+// What passes between the HTTP thread and the others. All of it survives structured cloning.
+import type { SyncResult } from "../../engine/repositories/sync.ts";
+import type { SyncState } from "../../engine/serving/keeper.ts";
+import type { Offer } from "../../engine/serving/served.ts";
+import type { Principal } from "../access/principal.ts";
+import type { ApiErrorCode } from "../api-types.ts";
+import type { ArgumentsOf, QuestionName } from "./questions.ts";
+
+/** What a thread is started with. */
+export type Role =
+  | { readonly kind: "engine"; readonly offer: Offer }
+  | { readonly kind: "keeper"; readonly home: string; readonly everyMs: number };
+
+export interface Question<Name extends QuestionName = QuestionName> {
+  readonly name: Name;
+  readonly args: ArgumentsOf<Name>;
+  readonly reader: Pick<Principal, "grant" | "masksEmail">;
+}
+
+/** An engine thread is sent a question only when it has answered the last, or has said that it is ready. */
+export type ToEngine = Question | "cancel" | "close";
+
+export type FromEngine =
+  | { readonly kind: "ready" }
+  /** JSON, or the bytes of a file. */
+  | { readonly kind: "answer"; readonly body: Uint8Array<ArrayBuffer> }
+  | { readonly kind: "failure"; readonly code: ApiErrorCode; readonly message: string }
+  | { readonly kind: "notice"; readonly message: string };
+
+export type ToKeeper = { readonly pushed: readonly string[] } | "close";
+
+export interface FromKeeper {
+  readonly state: SyncState;
+  readonly results: readonly SyncResult[];
+}

@@ -1,0 +1,58 @@
+import { blame } from "../../engine/serving/blame.ts";
+import { readDirectory, readFile, readLines, readText } from "../../engine/serving/browsing.ts";
+import { examplesOf } from "../../engine/serving/examples.ts";
+import { grepPage } from "../../engine/serving/grepping.ts";
+import { repositoryStatus } from "../../engine/serving/repository-status.ts";
+import type { ServedView } from "../../engine/serving/served.ts";
+import type { Page } from "../../model/page.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import { findDefinitions, findFiles, findReferences, search, suggest } from "../../search/questions.ts";
+import type { Api, FileAddress, PageQuery, PageReply } from "../api-types.ts";
+import { MAX_GREP_LINES, MAX_PAGE_HITS, MAX_REPLY_BYTES } from "../limits.ts";
+
+type Answerable = Omit<Api, "me" | "match"> & { raw: { query: FileAddress; reply: Buffer } };
+
+export type QuestionName = keyof Answerable;
+export type ArgumentsOf<Name extends QuestionName> = Answerable[Name]["query"];
+
+type Answerer<Name extends QuestionName> = (
+  view: ServedView,
+  args: ArgumentsOf<Name>,
+  signal: AbortSignal,
+) => Answerable[Name]["reply"] | Promise<Answerable[Name]["reply"]>;
+
+function paged<Query extends PageQuery>(
+  find: (view: View, text: string, options: Omit<Query, "q"> & CallOptions) => Promise<Page>,
+) {
+  return async (view: View, { q, ...options }: Query, signal: AbortSignal): Promise<PageReply> => {
+    const notices: string[] = [];
+    const limit = (options.limit ?? 20) || MAX_PAGE_HITS;
+    const page = await find(view, q, { ...options, limit, signal, onNotice: (notice) => notices.push(notice) });
+    return notices.length > 0 ? { ...page, notices } : page;
+  };
+}
+
+/** All that can be asked of an engine thread. The view has nothing that the caller may not read. */
+export const questions: { readonly [Name in QuestionName]: Answerer<Name> } = {
+  search: paged(search),
+  files: paged(findFiles),
+  def: paged(findDefinitions),
+  refs: paged(findReferences),
+  suggest: async (view, { q, limit }, signal) => ({ suggestions: await suggest(view, q, { limit, signal }) }),
+  grep: (view, { q, glob, type, branch, limit = 1000, ...options }, signal) =>
+    grepPage(view, q, {
+      ...options,
+      globs: glob,
+      types: type,
+      branches: branch,
+      limit: limit || MAX_GREP_LINES,
+      signal,
+    }),
+  file: readFile,
+  lines: readLines,
+  raw: (view, address, signal) => readText(view, address, MAX_REPLY_BYTES, signal),
+  tree: readDirectory,
+  blame,
+  repos: repositoryStatus,
+  examples: (view, _, signal) => examplesOf(view, signal),
+};

@@ -1,0 +1,75 @@
+import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { ApiError, refuse } from "./errors.ts";
+import { MAX_WEBHOOK_BYTES } from "./limits.ts";
+
+/** How far the time of a signed delivery may be from now. */
+const TOLERANCE_SECONDS = 300;
+/** Bodies are held whole until their signature is checked, so only this many are taken at a time. */
+const MAX_DELIVERIES = 16;
+/** Where GitHub, Gitea and Forgejo (in `repository`) and GitLab (in `project`) say which repository it is. */
+const URL_FIELDS = ["clone_url", "ssh_url", "html_url", "git_http_url", "git_ssh_url", "web_url"];
+
+const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest();
+const isSame = (given: string, wanted: string): boolean => timingSafeEqual(digestOf(given), digestOf(wanted));
+
+/** GitLab's signing tokens, which follow the Standard Webhooks specification. */
+function hasStandardSignature(c: Context, body: Buffer, secret: string, signatures: string): boolean {
+  const [id, time] = [c.req.header("Webhook-Id"), c.req.header("Webhook-Timestamp")];
+  const key = Buffer.from(secret.replace(/^whsec_/, ""), "base64");
+  const wanted = `v1,${createHmac("sha256", key).update(`${id}.${time}.`).update(body).digest("base64")}`;
+  const isRecent = Math.abs(Date.now() / 1000 - Number(time)) <= TOLERANCE_SECONDS;
+  return secret.startsWith("whsec_") && isRecent && signatures.split(" ").some((given) => isSame(given, wanted));
+}
+
+function isAuthentic(c: Context, body: Buffer, secret: string): boolean {
+  const header = (name: string): string | undefined => c.req.header(name);
+  const hex =
+    header("X-Forgejo-Signature") ??
+    header("X-Gitea-Signature") ??
+    header("X-Hub-Signature-256")?.replace(/^sha256=/, "");
+  if (hex !== undefined) return isSame(hex, createHmac("sha256", secret).update(body).digest("hex"));
+  return (
+    isSame(header("X-Gitlab-Token") ?? "", secret) ||
+    hasStandardSignature(c, body, secret, header("Webhook-Signature") ?? "")
+  );
+}
+
+function urlsIn(body: Buffer): string[] {
+  try {
+    const text = body.toString();
+    const { repository, project } = JSON.parse(
+      /^\s*\{/.test(text) ? text : (new URLSearchParams(text).get("payload") ?? ""),
+    );
+    const values = URL_FIELDS.flatMap((field) => [repository?.[field], project?.[field]]);
+    return values.filter((value) => typeof value === "string");
+  } catch {
+    throw new ApiError("bad-argument", "the payload is not a JSON object; set the hook's content type to JSON");
+  }
+}
+
+/** Takes a code host's word that a repository has changed. The signature stands in for a sign-in. */
+export function webhookRoutes(secret: string | undefined, onPush: (urls: string[]) => void): Hono {
+  const tooLarge = new ApiError("too-large", `the payload has over ${MAX_WEBHOOK_BYTES >> 20} MiB`);
+  let deliveries = 0;
+  return new Hono().post(
+    "/",
+    async (_, next) => {
+      if (!secret)
+        throw new ApiError("not-found", "webhooks are off; serve named repositories with DOWSE_WEBHOOK_SECRET");
+      if (deliveries >= MAX_DELIVERIES) throw new ApiError("unavailable", "too many deliveries at once; send it again");
+      deliveries++;
+      await next().finally(() => deliveries--);
+    },
+    bodyLimit({ maxSize: MAX_WEBHOOK_BYTES, onError: (c) => refuse(c, tooLarge) }),
+    async (c) => {
+      const body = Buffer.from(await c.req.arrayBuffer());
+      if (!isAuthentic(c, body, secret as string))
+        throw new ApiError("unauthorized", "the signature is missing or wrong; give the hook the server's secret");
+      onPush(urlsIn(body));
+      // The same whether or not the repository is known.
+      return c.json({ accepted: true }, 202);
+    },
+  );
+}
