@@ -2,17 +2,14 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { rounded, type Workbench } from "./workbench.ts";
 
-const REPORT_PEAK = `import{isMainThread}from"node:worker_threads";if(isMainThread)process.on("exit",()=>process.stdout.write(String(process.resourceUsage().maxRSS)))`;
-
 /** Builds the index that the other measurements use. */
 export function measureBuilding(bench: Workbench): void {
   const peerIndex = join(bench.scratch, "cindex");
   const cindex = bench.run("cindex", [bench.tree], { CSEARCHINDEX: peerIndex });
-  const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(REPORT_PEAK)}`;
   const measured = (args: string[]): Record<string, number> => {
-    const run = bench.dowse(args, { DOWSE_DAEMON: "0", NODE_OPTIONS });
+    const run = bench.dowseAlone(args);
     const { bytes, definitionBytes } = JSON.parse(bench.dowse(["status", "--json"]).stdout.toString()).indexes[0];
-    return { ...row(run.ms, definitionBytes || bytes), "peak MB": rounded((Number(run.stdout) * 1024) / 1e6) };
+    return { ...row(run.ms, definitionBytes || bytes), "peak MB": rounded(run.peakMB) };
   };
   const row = (ms: number, size: number): Record<string, number> => ({
     seconds: rounded(ms / 1000),

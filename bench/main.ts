@@ -1,4 +1,4 @@
-// npm run bench -- TREE [--seed N] [--pattern REGEX]...
+// npm run bench -- TREE [--only SECTION,...] [--seed N] [--pattern REGEX]...
 // Measures dowse beside its peers on a copy of TREE, and exits with 1 if any answer is wrong.
 import { readFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
@@ -7,16 +7,25 @@ import { parseArgs } from "node:util";
 import { measureBuilding } from "./building.ts";
 import { measureGrepping } from "./grepping.ts";
 import { measureRanking } from "./ranking.ts";
+import { measureRepositories } from "./repositories.ts";
 import { Samples } from "./samples.ts";
 import { measureSaving } from "./saving.ts";
 import { rounded, Workbench } from "./workbench.ts";
 
+const SECTIONS = ["building", "ranking", "grepping", "saving", "repositories"];
+
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { seed: { type: "string", default: "1" }, pattern: { type: "string", multiple: true } },
+  options: {
+    only: { type: "string" },
+    seed: { type: "string", default: "1" },
+    pattern: { type: "string", multiple: true },
+  },
 });
-if (positionals.length !== 1) {
-  console.error("Usage: npm run bench -- TREE [--seed N] [--pattern REGEX]...");
+const sections = values.only?.split(",") ?? SECTIONS;
+if (positionals.length !== 1 || !sections.every((section) => SECTIONS.includes(section))) {
+  console.error("Usage: npm run bench -- TREE [--only SECTION,...] [--seed N] [--pattern REGEX]...");
+  console.error(`The sections are ${SECTIONS.join(", ")}.`);
   process.exit(2);
 }
 
@@ -35,11 +44,16 @@ try {
   console.log(`${bench.paths.length} files, ${rounded(bench.bytes / 1e6)} MB`);
   console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.version}, ${peer}`);
   const samples = new Samples(bench, Number(values.seed));
-  measureBuilding(bench);
-  await measureRanking(bench, samples);
+  if (sections.includes("building")) measureBuilding(bench);
+  else bench.dowseAlone(["index"]);
+  if (sections.includes("ranking")) await measureRanking(bench, samples);
   const queries = values.pattern?.map((pattern) => ({ pattern })) ?? samples.grepQueries();
-  const areRight = [await measureGrepping(bench, queries), measureSaving(bench, samples)];
-  reportDaemonMemory(bench);
+  const areRight = [
+    !sections.includes("grepping") || (await measureGrepping(bench, queries)),
+    !sections.includes("saving") || measureSaving(bench, samples),
+  ];
+  if (sections.includes("grepping") || sections.includes("saving")) reportDaemonMemory(bench);
+  if (sections.includes("repositories")) areRight.push(await measureRepositories(bench, samples));
   process.exitCode = areRight.every(Boolean) ? 0 : 1;
 } finally {
   bench.close();

@@ -10,6 +10,8 @@ import { assetPath } from "../src/pool/assets.ts";
 
 export const ROUNDS = 5;
 
+const REPORT_PEAK = `import{isMainThread}from"node:worker_threads";if(isMainThread)process.on("exit",()=>process.stdout.write(" "+process.resourceUsage().maxRSS))`;
+
 export type Run = SpawnSyncReturns<Buffer> & { readonly ms: number };
 type Variables = Record<string, string>;
 
@@ -61,6 +63,13 @@ export class Workbench {
     const result = this.run(process.execPath, [assetPath("dowse.cjs"), ...args], variables);
     if (result.status !== 0 && result.status !== 1) throw new Error(`dowse ${args.join(" ")}: ${result.stderr}`);
     return result;
+  }
+
+  /** Runs a command without a daemon, and tells the most memory that it held. */
+  dowseAlone(args: readonly string[], variables: Variables = {}): { ms: number; peakMB: number } {
+    const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(REPORT_PEAK)}`;
+    const { ms, stdout } = this.dowse(args, { ...variables, DOWSE_DAEMON: "0", NODE_OPTIONS });
+    return { ms, peakMB: (Number(stdout.toString().split(" ").at(-1)) * 1024) / 1e6 };
   }
 
   /** The built library, as users get it. */

@@ -12,7 +12,7 @@ import type { Ref } from "../../model/repositories.ts";
 import { isAncestor, lastCommits } from "../../sources/git/history.ts";
 import type { GitOptions } from "../../sources/git/run.ts";
 import { diffTrees, listTree, type TreeChanges } from "../../sources/git/trees.ts";
-import { comparePaths } from "../../text/paths.ts";
+import { comparePaths, indexOfPath } from "../../text/paths.ts";
 
 const IN_SUBMODULE = "it is a submodule; add its repository to search it";
 
@@ -33,13 +33,19 @@ const bitOf = (position: number): bigint => 1n << BigInt(position);
 const NO_CHANGES: TreeChanges = { paths: [], blobs: [], sizes: new Float64Array(0), submodules: [], removed: [] };
 
 class RowEditor {
-  readonly #byPath = new Map<string, Row[]>();
+  /** The old rows stay in their sorted list, so that a small change costs little. */
+  readonly #old: readonly Row[];
+  readonly #oldPaths: readonly string[];
+  /** All rows, old ones too, of each path that was touched. */
+  readonly #touched = new Map<string, Row[]>();
+  readonly #added: Row[] = [];
   readonly #gitDir: string;
   readonly #options: GitOptions;
   readonly #textOf: (blob: string, size: number) => Row["text"];
 
-  constructor(rows: readonly Row[], gitDir: string, reading: ReadingList, options: GitOptions) {
-    for (const row of rows) this.#byPath.set(row.path, this.#byPath.get(row.path)?.concat(row) ?? [row]);
+  constructor(old: RepositoryRows | undefined, gitDir: string, reading: ReadingList, options: GitOptions) {
+    this.#old = old ? unpackRows(old) : [];
+    this.#oldPaths = old?.table.listing.paths ?? [];
     const place = { kind: "clone", path: gitDir } as const;
     this.#textOf = (blob, size) => reading.blob(place, blob, size);
     this.#gitDir = gitDir;
@@ -49,7 +55,7 @@ class RowEditor {
   /** Gives every row the refs that follow from those that it has. */
   mapRefs(change: (refs: bigint) => bigint): void {
     const changed = new Map<bigint, bigint>();
-    for (const rows of this.#byPath.values()) {
+    for (const rows of [this.#old, this.#added]) {
       for (const row of rows) {
         const refs = changed.get(row.refs) ?? change(row.refs);
         changed.set(row.refs, refs);
@@ -60,10 +66,9 @@ class RowEditor {
 
   /** Makes the rows that have `bit` the files of `commit`. Those that are new get their last commits. */
   async apply(bit: bigint, commit: string, { from, changes }: Step): Promise<void> {
-    for (const path of [changes.removed, changes.paths].flat())
-      for (const row of this.#byPath.get(path) ?? []) row.refs &= ~bit;
+    for (const path of [changes.removed, changes.paths].flat()) for (const row of this.#at(path)) row.refs &= ~bit;
     const added = changes.paths.flatMap((path, i) => {
-      const [rows, blob, size] = [this.#byPath.get(path) ?? [], changes.blobs[i], changes.sizes[i]];
+      const [rows, blob, size] = [this.#at(path), changes.blobs[i], changes.sizes[i]];
       const row = rows.find((other) => other.blob === blob) ?? {
         path,
         blob,
@@ -72,7 +77,10 @@ class RowEditor {
         refs: 0n,
         commit: undefined,
       };
-      if (!rows.includes(row)) this.#byPath.set(path, [...rows, row]);
+      if (!rows.includes(row)) {
+        rows.push(row);
+        this.#added.push(row);
+      }
       row.refs |= bit;
       // A row that refs share tells of the first of them.
       return (row.refs & (bit - 1n)) === 0n ? [row] : [];
@@ -90,8 +98,18 @@ class RowEditor {
   /** By path, and a path's by their first ref. */
   rows(): Row[] {
     const first = ({ refs }: Row): bigint => refs & -refs;
-    const rows = [...this.#byPath.values()].flat().filter(({ refs }) => refs !== 0n);
+    const rows = this.#old.concat(this.#added).filter(({ refs }) => refs !== 0n);
     return rows.sort((a, b) => comparePaths(a.path, b.path) || (first(a) < first(b) ? -1 : 1));
+  }
+
+  #at(path: string): Row[] {
+    let rows = this.#touched.get(path);
+    if (!rows) {
+      rows = [];
+      for (let row = indexOfPath(this.#oldPaths, path); this.#oldPaths[row] === path; row++) rows.push(this.#old[row]);
+      this.#touched.set(path, rows);
+    }
+    return rows;
   }
 }
 
@@ -122,7 +140,7 @@ export async function draftGitRows(
     const from = position < 0 ? undefined : { bit: bitOf(position), commit: oldRefs[position].commit };
     steps.push(from || ref.isDefault ? await stepFrom(gitDir, from, ref, options) : undefined);
   }
-  const editor = new RowEditor(old ? unpackRows(old) : [], gitDir, reading, options);
+  const editor = new RowEditor(old, gitDir, reading, options);
   editor.mapRefs((had) => steps.reduce((has, step, i) => (had & (step?.from?.bit ?? 0n) ? has | bitOf(i) : has), 0n));
   if (steps[0]) await editor.apply(1n, refs[0].commit, steps[0]);
   // A new branch or tag starts as the default branch, from which it mostly differs little.
