@@ -10,7 +10,7 @@ const layers = [
   ["search"],
   ["engine"],
   ["commands"],
-  ["daemon", "server"],
+  ["daemon", "server", "mcp", "lsp"],
   ["main"],
 ];
 

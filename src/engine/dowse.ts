@@ -8,11 +8,17 @@ import { homeOf } from "../model/home.ts";
 import type { Page } from "../model/page.ts";
 import type { CallOptions, View } from "../model/view.ts";
 import { Pool } from "../pool/pool.ts";
+import type { Name } from "../search/definitions/name.ts";
 import type { NameOptions } from "../search/definitions/name-page.ts";
+import type { Draft } from "../search/editing/draft.ts";
+import type { LocateOptions, UsesOptions } from "../search/editing/locate.ts";
+import type { FilePlace } from "../search/editing/place.ts";
+import type { SymbolsOptions } from "../search/editing/symbols.ts";
 import { flatten } from "../search/grep/flatten.ts";
 import { type GrepFile, type GrepOptions, grepBatches } from "../search/grep/grep-lines.ts";
 import type { BranchOptions } from "../search/named/branches.ts";
 import type { FilesOptions, SearchOptions } from "../search/ranked/search.ts";
+import type { FileLines, ReadOptions } from "../search/read.ts";
 import type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { Home } from "./home.ts";
@@ -112,6 +118,36 @@ export class Dowse {
   /** All that a file defines, in its order. Its path is relative to `dir`, as a hit's is, or with `all` starts with its repository's name. */
   outline(path: string, options: BranchOptions & DirectoryOptions = {}): Promise<Definition[]> {
     return this.#ask(options, ({ outlineOf }, view) => outlineOf(view, path, options));
+  }
+
+  /** Lines of an indexed file, from its stored text. Its path is as for `outline`. */
+  read(path: string, options: ReadOptions & DirectoryOptions = {}): Promise<FileLines> {
+    return this.#ask(options, ({ readLines }, view) => readLines(view, path, options));
+  }
+
+  /** The text of a file as an editor holds it, which the next three calls can take in place of what is saved. */
+  async draft(path: string, text: string): Promise<Draft> {
+    return new (await this.#loadQuestions({})).Draft(path, text, this.pool);
+  }
+
+  /** The definitions whose names are, start with or hold what is being typed, in any style and with typos. */
+  symbols(typed: string, options: SymbolsOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
+    return this.#ask(options, ({ findSymbols }, view) => findSymbols(view, typed, options));
+  }
+
+  /** Where exactly this name is defined, the likeliest first. A draft's `nameAt` gives one. */
+  locateDefinitions(name: Name, options: LocateOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
+    return this.#ask(options, ({ locateDefinitions }, view) => locateDefinitions(view, name, options));
+  }
+
+  /** Each place where exactly this name is used. */
+  locateUses(name: string, options: UsesOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
+    return this.#ask(options, ({ locateUses }, view) => locateUses(view, name, options));
+  }
+
+  /** @internal Does what a first question would wait for, and has definitions found in the background. */
+  async prepare(options: DirectoryOptions): Promise<void> {
+    await this.#ask(options, (_, view) => view.outlines());
   }
 
   /** Names, paths and filters that could finish the last term of a query that is being typed. */
@@ -236,14 +272,18 @@ export class Dowse {
     throw new DowseError("not-found", "there are no named repositories; add one with `dowse repo add`");
   }
 
+  #loadQuestions(options: CallOptions): Promise<Questions> {
+    this.#begin(options);
+    this.#questions ??= import("../search/questions.ts");
+    return this.#questions;
+  }
+
   async #ask<T>(
     options: DirectoryOptions,
     ask: (questions: Questions, view: View) => Promise<T>,
     check?: (questions: Questions) => unknown,
   ): Promise<T> {
-    this.#begin(options);
-    this.#questions ??= import("../search/questions.ts");
-    const questions = await this.#questions;
+    const questions = await this.#loadQuestions(options);
     check?.(questions);
     const view = await (options.all ? this.#viewOfAll(options) : this.#trees.view(options.dir ?? ".", options));
     try {

@@ -5,13 +5,19 @@ import type { Request } from "../daemon/protocol.ts";
 import { Dowse } from "../engine/dowse.ts";
 import { assetPath } from "../pool/assets.ts";
 import type * as Serve from "./serve.ts";
+import type * as Lsp from "./lsp.ts";
 import { readStdin, STDERR, STDOUT, writeAll } from "./streams.ts";
+
+/** A part with a bundle of its own, so that no other command has to parse it. */
+const bundled = <Exports>(name: string): Exports => createRequire(import.meta.url)(assetPath(`lib/${name}.cjs`));
 
 const commands: Commands = {
   ...engineCommands,
   // It needs the caller's tokens, agent and helpers, which must not reach a daemon.
   repo: async () => (await import("../commands/repo/repo.ts")).repoCommand,
-  serve: async () => (createRequire(import.meta.url)(assetPath("lib/serve.cjs")) as typeof Serve).serve,
+  serve: async () => bundled<typeof Serve>("serve").serve,
+  lsp: async () =>
+    (await import("../commands/protocols.ts")).lspCommand((...args) => bundled<typeof Lsp>("lsp").runLsp(...args)),
   stop: async () => (await import("../daemon/control.ts")).stopCommand,
   completions: async () => (await import("../commands/completions.ts")).completionsCommand(() => loadAll(commands)),
 };

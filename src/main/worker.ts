@@ -7,10 +7,12 @@ import { parseFilesTask, storeOutlinesTask } from "../index/outlines/parse-files
 import { readLinesTask } from "../index/snapshot/read-lines.ts";
 import { verifySegmentTask } from "../index/store/verify.ts";
 import { serve } from "../pool/serve.ts";
+import { analyseTask } from "../search/editing/analyse-task.ts";
 import { collectLines } from "../search/grep/collect.ts";
 import { matchFilesTask } from "../search/structural/task.ts";
 
 serve(parentPort as MessagePort, [
+  analyseTask,
   collectLines,
   grepBatch,
   grepTexts,

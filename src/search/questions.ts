@@ -2,5 +2,9 @@
 export { findDefinitions } from "./definitions/find-definitions.ts";
 export { findReferences } from "./definitions/find-references.ts";
 export { outlineOf } from "./definitions/outline.ts";
+export { Draft } from "./editing/draft.ts";
+export { locateDefinitions, locateUses } from "./editing/locate.ts";
+export { findSymbols } from "./editing/symbols.ts";
 export { checkedQuery, findFiles, search } from "./ranked/search.ts";
+export { readLines } from "./read.ts";
 export { suggest } from "./suggest/suggest.ts";

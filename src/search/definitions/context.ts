@@ -4,7 +4,7 @@ import type { Regions } from "./outlines.ts";
 
 export type Region = "code" | "comment" | "string";
 
-function isInside(ranges: readonly number[], offset: number): boolean {
+function isInside(ranges: ArrayLike<number>, offset: number): boolean {
   let [low, high] = [0, ranges.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

@@ -5,24 +5,34 @@ import { onBranches } from "../named/branches.ts";
 import { prominenceOf } from "./kinds.ts";
 import { correctionsOf, type NameOptions, namePage, sinkOf } from "./name-page.ts";
 import { nameSnippet } from "./name-snippet.ts";
-import { OutlineLookup } from "./outlines.ts";
+import { type Located, OutlineLookup } from "./outlines.ts";
 import { type Resolved, Resolver } from "./resolve.ts";
+
+/** Reads the lines that the names of some definitions are on. */
+export async function linesOfDefinitions(
+  view: View,
+  found: Iterable<Located>,
+  signal?: AbortSignal,
+): Promise<(one: Located) => Buffer> {
+  const wanted = new Map<number, Set<number>>();
+  for (const { row, definition } of found) wanted.set(row, (wanted.get(row) ?? new Set<number>()).add(definition.line));
+  const lines = linesFrom(new Map(Array.from(wanted, ([row, numbers]) => [row, [...numbers]])));
+  const texts = new Map<string, Buffer>();
+  for await (const batch of view.snapshot.read(lines, { signal })) {
+    eachLine(batch, (row, line, bytes) => texts.set(`${row} ${line}`, bytes));
+  }
+  return ({ row, definition }) => texts.get(`${row} ${definition.line}`) as Buffer;
+}
 
 async function snippetsOf(
   view: View,
   byRow: ReadonlyMap<number, readonly Resolved[]>,
   signal?: AbortSignal,
 ): Promise<Map<number, Snippet[]>> {
-  const wanted = new Map(
-    Array.from(byRow, ([row, found]) => [row, [...new Set(found.map(({ definition }) => definition.line))]]),
-  );
-  const texts = new Map<string, Buffer>();
-  for await (const batch of view.snapshot.read(linesFrom(wanted), { signal })) {
-    eachLine(batch, (row, line, bytes) => texts.set(`${row} ${line}`, bytes));
-  }
+  const lineOf = await linesOfDefinitions(view, [...byRow.values()].flat(), signal);
   const snippetOf = ({ row, definition }: Resolved): Snippet => {
     const { line, name, column } = definition;
-    return { ...nameSnippet(line, texts.get(`${row} ${line}`) as Buffer, name, [column - 1]), defines: definition };
+    return { ...nameSnippet(line, lineOf({ row, definition }), name, [column - 1]), defines: definition };
   };
   return new Map(Array.from(byRow, ([row, found]) => [row, found.map(snippetOf)]));
 }

@@ -7,14 +7,14 @@ import type { View } from "../../model/view.ts";
 import { planOf } from "../../query/plan/planner.ts";
 import type { NameCharacters } from "../../syntax/dialect.ts";
 import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
-import { compileMatcher } from "../../text/match/matcher.ts";
+import { compileMatcher, type Matcher } from "../../text/match/matcher.ts";
 import { keepRows } from "../grep/indexed.ts";
 import { eachLine } from "../line-sets.ts";
 import { onBranches } from "../named/branches.ts";
 import { regionAt, withContext } from "./context.ts";
 import { type NameOptions, namePage, sinkOf } from "./name-page.ts";
 import { nameSnippet } from "./name-snippet.ts";
-import { OutlineLookup } from "./outlines.ts";
+import { OutlineLookup, type Regions } from "./outlines.ts";
 import { checkedReadingsOf, Resolver } from "./resolve.ts";
 
 /** A line that uses a name, and the byte offsets at which it does. */
@@ -31,12 +31,31 @@ function isWholeName(bytes: Buffer, start: number, end: number, { anywhere, last
 }
 
 /** Of the files in no known language, those without an extension may well be scripts. */
-function isCode(path: string): boolean {
+export function isCode(path: string): boolean {
   const language = languageOf(path);
   return language ? dialectOf(path) !== undefined || !isProseOrData(language) : extname(path) === "";
 }
 
-async function usesOf(
+export const patternOfName = (name: string): Pattern => ({ sources: [name], fixedStrings: true, boundary: "word" });
+
+/** Where a line, which starts at `lineStart` of its file, has a whole name in code. */
+export function offsetsOfUses(
+  matcher: Matcher,
+  bytes: Buffer,
+  lineStart: number,
+  characters: NameCharacters,
+  regions: Regions | undefined,
+): number[] {
+  const spans = matcher.spans(bytes, 0, bytes.length);
+  return spans.filter(
+    (start, i) =>
+      i % 2 === 0 &&
+      isWholeName(bytes, start, spans[i + 1], characters) &&
+      regionAt(regions, lineStart + start) === "code",
+  );
+}
+
+export async function usesOf(
   view: View,
   outlines: OutlineLookup,
   name: string,
@@ -44,7 +63,7 @@ async function usesOf(
 ): Promise<Map<number, Use[]>> {
   const { snapshot, scope } = view;
   const { paths } = snapshot.rows;
-  const pattern: Pattern = { sources: [name], fixedStrings: true, boundary: "word" };
+  const pattern = patternOfName(name);
   const matcher = compileMatcher(pattern);
   const candidates = keepRows(await snapshot.candidates(planOf(matcher), scope, { exact: true }), (row) =>
     isCode(paths[row]),
@@ -55,13 +74,7 @@ async function usesOf(
     let [passage, lastRow, characters] = [0, -1, nameCharactersOf(undefined)];
     eachLine(batch, (row, line, bytes) => {
       if (row !== lastRow) [lastRow, characters] = [row, nameCharactersOf(dialectOf(paths[row]))];
-      const lineStart = batch.offsets[passage++];
-      const spans = matcher.spans(bytes, 0, bytes.length);
-      const isUse = (start: number, i: number): boolean =>
-        i % 2 === 0 &&
-        isWholeName(bytes, start, spans[i + 1], characters) &&
-        regionAt(regions.get(row), lineStart + start) === "code";
-      const offsets = spans.filter(isUse);
+      const offsets = offsetsOfUses(matcher, bytes, batch.offsets[passage++], characters, regions.get(row));
       if (offsets.length > 0)
         uses
           .set(row, uses.get(row) ?? [])

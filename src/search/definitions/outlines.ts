@@ -24,8 +24,8 @@ export interface Located {
 
 /** The comments and strings of a file: half-open ranges of byte offsets, as pairs, ascending. */
 export interface Regions {
-  readonly comments: readonly number[];
-  readonly strings: readonly number[];
+  readonly comments: ArrayLike<number>;
+  readonly strings: ArrayLike<number>;
 }
 
 /** What one query knows of the definitions in a view. Files that have no outline yet are parsed as they are needed. */
@@ -70,14 +70,14 @@ export class OutlineLookup {
   async named(key: string, edits: number, scope: Scope): Promise<Word[]> {
     const pending = await this.pendingIn(scope);
     const words = pending ? await this.#view.snapshot.words(key, edits, pending) : [];
-    return (await this.#withinBudget(words.flatMap(({ lines }) => [...lines.rows]))).words(key, edits, scope);
+    return (await this.withinBudget(words.flatMap(({ lines }) => [...lines.rows]))).words(key, edits, scope);
   }
 
   /** The lines of outlines that may hold a plan. */
   async mentioning(plan: Plan, scope: Scope): Promise<Lines> {
     const pending = await this.pendingIn(scope);
     const rows = pending ? (await this.#view.snapshot.candidates(plan, pending)).rows : [];
-    return (await this.#withinBudget(rows)).candidates(plan, scope, { exact: true });
+    return (await this.withinBudget(rows)).candidates(plan, scope, { exact: true });
   }
 
   /** The definitions whose names are on these lines of outlines, in their order. Other lines are passed over. */
@@ -97,6 +97,11 @@ export class OutlineLookup {
       while (reader.at < end) found.push({ row, definition: reader.definition() });
     });
     return found;
+  }
+
+  /** The definitions whose names hold these words of outlines. */
+  async ofWords(words: readonly Word[]): Promise<Located[]> {
+    return (await Promise.all(words.map(({ lines }) => this.at(lines)))).flat();
   }
 
   /** All that a file defines, in its order. */
@@ -165,7 +170,7 @@ export class OutlineLookup {
   }
 
   /** The outlines, with those of as many of these pending rows as the budget allows. */
-  #withinBudget(rows: Iterable<number>): Promise<Snapshot> {
+  withinBudget(rows: Iterable<number>): Promise<Snapshot> {
     const candidates = new Set(rows);
     const affordable = this.#affordable(candidates);
     this.unparsed = Math.max(this.unparsed, candidates.size - affordable.length);

@@ -117,7 +117,7 @@ export class Resolver {
   async #candidates(text: string, edits: number): Promise<Located[]> {
     const key = nameKeyOf(text);
     const words = key === "" ? [] : await this.#outlines.named(key, edits, this.#view.scope);
-    const found = await Promise.all(words.map(({ lines }) => this.#outlines.at(lines)));
+    const found = [await this.#outlines.ofWords(words)];
     // The vocabulary has no `foo.o` and no `<=>`.
     const isWord = /^\w+$/.test(text) && text.length < LONG_WORD_BYTES;
     if (!isWord) found.push(await this.#holding(text));

@@ -1,0 +1,63 @@
+import { type DocumentSymbol, type Range, type SymbolInformation, SymbolKind } from "vscode-languageserver";
+import type { Definition, DefinitionKind } from "../model/definitions.ts";
+import type { Draft } from "../search/editing/draft.ts";
+import type { Encoding, Place } from "../search/editing/place.ts";
+
+/** Only kinds of the protocol's first version, and `Struct`, which every editor has. */
+const KINDS: Readonly<Record<DefinitionKind, SymbolKind>> = {
+  class: SymbolKind.Class,
+  struct: SymbolKind.Struct,
+  interface: SymbolKind.Interface,
+  enum: SymbolKind.Enum,
+  type: SymbolKind.Class,
+  module: SymbolKind.Module,
+  namespace: SymbolKind.Namespace,
+  function: SymbolKind.Function,
+  method: SymbolKind.Method,
+  constructor: SymbolKind.Constructor,
+  macro: SymbolKind.Constant,
+  constant: SymbolKind.Constant,
+  variable: SymbolKind.Variable,
+  field: SymbolKind.Field,
+  label: SymbolKind.Function,
+  target: SymbolKind.Function,
+  table: SymbolKind.Struct,
+};
+
+export const rangeOf = ({ line, start, end }: Place): Range => ({
+  start: { line: line - 1, character: start },
+  end: { line: line - 1, character: end },
+});
+
+export function symbolOf({ name, kind, container }: Definition, uri: string, place: Place): SymbolInformation {
+  return { name, kind: KINDS[kind], containerName: container ?? undefined, location: { uri, range: rangeOf(place) } };
+}
+
+const holds = (outer: Definition, inner: Definition): boolean =>
+  outer.name === inner.container && outer.firstLine <= inner.firstLine && inner.lastLine <= outer.lastLine;
+
+/** A draft's definitions, each below the one that owns it and lies around it. */
+export async function symbolTreeOf(draft: Draft, encoding: Encoding): Promise<DocumentSymbol[]> {
+  const top: DocumentSymbol[] = [];
+  const open: { readonly definition: Definition; readonly children: DocumentSymbol[] }[] = [];
+  const outline = (await draft.outline()).toSorted((a, b) => a.firstLine - b.firstLine || b.lastLine - a.lastLine);
+  for (const definition of outline) {
+    const { name, kind, container, firstLine, lastLine } = definition;
+    while (open.length > 0 && open[open.length - 1].definition.lastLine < firstLine) open.pop();
+    const owner = container === null ? undefined : open.findLast((outer) => holds(outer.definition, definition));
+    const children: DocumentSymbol[] = [];
+    (owner?.children ?? top).push({
+      name,
+      kind: KINDS[kind],
+      detail: owner ? undefined : (container ?? undefined),
+      range: {
+        start: { line: firstLine - 1, character: 0 },
+        end: { line: lastLine - 1, character: draft.endOf(lastLine, encoding) },
+      },
+      selectionRange: rangeOf(draft.placeOf(definition, encoding)),
+      children,
+    });
+    open.push({ definition, children });
+  }
+  return top;
+}

@@ -1,0 +1,105 @@
+import { isAbsolute, join, relative, sep } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Dowse } from "../engine/dowse.ts";
+import type { FirstIndex } from "../engine/first-index.ts";
+import { DowseError } from "../model/errors.ts";
+import type { Draft } from "../search/editing/draft.ts";
+
+export const isFileUri = (uri: string): boolean => uri.startsWith("file:");
+
+/** What is no file, such as an untitled buffer, goes by its URI. */
+const pathOfUri = (uri: string): string => (isFileUri(uri) ? fileURLToPath(uri) : uri);
+
+/** One directory of a workspace, as one request sees it. */
+export interface Folder {
+  readonly dir: string;
+  readonly drafts: ReadonlyMap<string, Draft>;
+  /** The path of the document that the request is about, if it counts as this folder's. */
+  readonly from: string | undefined;
+  uriOf(path: string): string;
+}
+
+function pathBelow(dir: string, path: string): string | undefined {
+  const below = relative(dir, path);
+  const isOutside = !isAbsolute(path) || isAbsolute(below) || below.split(sep)[0] === "..";
+  return isOutside ? undefined : below.replaceAll(sep, "/");
+}
+
+/** The editor's directories and open documents. */
+export class Workspace {
+  readonly #dowse: Dowse;
+  readonly #indexOf: (dir: string) => FirstIndex;
+  readonly #indexes = new Map<string, FirstIndex>();
+  readonly #documents = new Map<string, { readonly path: string; readonly text: string; draft?: Promise<Draft> }>();
+
+  constructor(dowse: Dowse, indexOf: (dir: string) => FirstIndex) {
+    this.#dowse = dowse;
+    this.#indexOf = indexOf;
+  }
+
+  addFolder(dir: string): void {
+    if (!this.#indexes.has(dir)) this.#indexes.set(dir, this.#indexOf(dir));
+  }
+
+  removeFolder(dir: string): void {
+    this.#indexes.delete(dir);
+  }
+
+  setText(uri: string, text: string): void {
+    this.#documents.set(uri, { path: pathOfUri(uri), text });
+  }
+
+  close(uri: string): void {
+    this.#documents.delete(uri);
+  }
+
+  /** The text of an open document, or else that of an indexed file. */
+  async draftOf(uri: string, signal: AbortSignal): Promise<Draft> {
+    const open = this.#documents.get(uri);
+    if (open) {
+      open.draft ??= this.#dowse.draft(open.path, open.text);
+      return open.draft;
+    }
+    for (const dir of this.#dirs()) {
+      const path = pathBelow(dir, pathOfUri(uri));
+      if (path === undefined) continue;
+      await this.#awaitIndex(dir);
+      return this.#dowse.draft(path, (await this.#dowse.read(path, { dir, signal })).lines.join("\n"));
+    }
+    throw new DowseError("not-found", `${uri} is neither open nor in the workspace`);
+  }
+
+  /** The folders, that of the `current` document first. If it lies in none, it counts as the first one's. */
+  async folders(signal: AbortSignal, current?: string): Promise<Folder[]> {
+    const holdsCurrent = (dir: string): number => Number(pathBelow(dir, pathOfUri(current ?? "")) !== undefined);
+    const dirs = this.#dirs().sort((a, b) => holdsCurrent(b) - holdsCurrent(a));
+    await Promise.all(dirs.map((dir) => this.#awaitIndex(dir)));
+    return Promise.all(dirs.map((dir, i) => this.#folder(dir, i === 0 ? current : undefined, signal)));
+  }
+
+  async #folder(dir: string, current: string | undefined, signal: AbortSignal): Promise<Folder> {
+    const from = current && (pathBelow(dir, pathOfUri(current)) ?? current);
+    const drafts = new Map<string, Draft>();
+    const uris = new Map<string, string>();
+    for (const [uri, document] of this.#documents) {
+      const path = uri === current ? from : pathBelow(dir, document.path);
+      if (path === undefined) continue;
+      drafts.set(path, await this.draftOf(uri, signal));
+      uris.set(path, uri);
+    }
+    const uriOf = (path: string): string =>
+      uris.get(path) ?? (uris.set(path, pathToFileURL(join(dir, path)).href).get(path) as string);
+    return { dir, drafts, from, uriOf };
+  }
+
+  /** A folder inside another would give each of its answers twice. */
+  #dirs(): string[] {
+    const dirs = [...this.#indexes.keys()];
+    return dirs.filter((dir) => !dirs.some((other) => pathBelow(other, dir)));
+  }
+
+  async #awaitIndex(dir: string): Promise<void> {
+    const delay = await this.#indexes.get(dir)?.delay();
+    if (delay) throw new DowseError("needs-index", `${delay}; ask again in a moment`);
+  }
+}

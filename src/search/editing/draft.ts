@@ -1,0 +1,105 @@
+import type { Analysis, Definition } from "../../model/definitions.ts";
+import type { Pool } from "../../pool/pool.ts";
+import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
+import { Lines } from "../../syntax/lines.ts";
+import { compileMatcher } from "../../text/match/matcher.ts";
+import { isCode, offsetsOfUses, patternOfName } from "../definitions/find-references.ts";
+import type { Name } from "../definitions/name.ts";
+import { analyseTask } from "./analyse-task.ts";
+import { type Encoding, lengthIn, type Place, placeOfDefinition, placesOn } from "./place.ts";
+
+/** A larger text is parsed on another thread, so that other questions are answered meanwhile. */
+const SMALL_BYTES = 256 << 10;
+const WORD_CHARACTERS = String.raw`\p{Alphabetic}\p{M}\p{Nd}\p{Pc}`;
+const QUALIFIER = new RegExp(`([${WORD_CHARACTERS}$]+)(?:\\??\\.|::|->|\\\\)$`, "u");
+const MAX_QUALIFIER_CHARS = 200;
+
+const inClass = (characters: string): string => characters.replace(/[\\\]^-]/g, "\\$&");
+
+/** The text of a file as an editor holds it, saved or not. It is parsed once, when that is first needed. */
+export class Draft {
+  readonly #path: string;
+  readonly #dialect: number | undefined;
+  readonly #bytes: Buffer;
+  readonly #pool: Pool;
+  #lines: Lines | undefined;
+  #analysis: Promise<Analysis | undefined> | undefined;
+
+  /** @internal */
+  constructor(path: string, text: string, pool: Pool) {
+    this.#path = path;
+    this.#dialect = dialectOf(path);
+    this.#bytes = Buffer.from(text.replace(/^\uFEFF/, ""));
+    this.#pool = pool;
+  }
+
+  /** The name that a position lies in or just after. The line counts from 1, and the character from 0. */
+  nameAt(line: number, character: number, encoding: Encoding): Name | undefined {
+    const text = this.#line(line).toString();
+    const { anywhere, last } = nameCharactersOf(this.#dialect);
+    const names = new RegExp(`[${WORD_CHARACTERS}${inClass(anywhere)}]+(?:[${inClass(last)}](?!=))?`, "gu");
+    let [passed, end] = [0, 0];
+    for (const { 0: name, index } of text.matchAll(names)) {
+      end += lengthIn(encoding, text.slice(passed, index));
+      if (end > character) break;
+      [passed, end] = [index + name.length, end + lengthIn(encoding, name)];
+      if (end < character) continue;
+      const before = text.slice(Math.max(0, index - MAX_QUALIFIER_CHARS), index);
+      return { text: name, qualifier: QUALIFIER.exec(before)?.[1] };
+    }
+    return undefined;
+  }
+
+  /** Where a line ends. */
+  endOf(line: number, encoding: Encoding): number {
+    return lengthIn(encoding, this.#line(line).toString());
+  }
+
+  /** All that it defines, in its order. */
+  async outline(): Promise<readonly Definition[]> {
+    return (await this.#analysed())?.definitions ?? [];
+  }
+
+  /** The definitions of exactly this name. */
+  async definitionsOf(name: string): Promise<Definition[]> {
+    return this.#bytes.includes(name) ? (await this.outline()).filter((found) => found.name === name) : [];
+  }
+
+  placeOf(definition: Definition, encoding: Encoding): Place {
+    return placeOfDefinition(definition, this.#line(definition.line), encoding);
+  }
+
+  /** Where a whole name stands outside comments and strings. */
+  async usesOf(name: string, encoding: Encoding): Promise<Place[]> {
+    const bytes = this.#bytes;
+    if (!isCode(this.#path) || !bytes.includes(name)) return [];
+    const matcher = compileMatcher(patternOfName(name));
+    const [characters, regions] = [nameCharactersOf(this.#dialect), await this.#analysed()];
+    this.#lines ??= new Lines(bytes);
+    const places: Place[][] = [];
+    for (let at = bytes.indexOf(name); at >= 0; ) {
+      const line = this.#lines.lineAt(at);
+      const [start, text] = [this.#lines.startOf(line), this.#line(line)];
+      places.push(placesOn(line, text, offsetsOfUses(matcher, text, start, characters, regions), name, encoding));
+      at = bytes.indexOf(name, start + text.length);
+    }
+    return places.flat();
+  }
+
+  #line(line: number): Buffer {
+    const bytes = this.#bytes;
+    this.#lines ??= new Lines(bytes);
+    const start = this.#lines.startOf(line) ?? bytes.length;
+    const end = (this.#lines.startOf(line + 1) ?? bytes.length + 1) - 1;
+    return bytes.subarray(start, end > start && bytes[end - 1] === 0x0d ? end - 1 : end);
+  }
+
+  #analysed(): Promise<Analysis | undefined> {
+    const [dialect, text] = [this.#dialect, this.#bytes];
+    const placeOf = () => (text.length > SMALL_BYTES ? "away" : "here");
+    this.#analysis ??= this.#pool
+      .collect(analyseTask, dialect === undefined ? [] : [{ dialect, text }], { placeOf })
+      .then(([analysis]) => analysis);
+    return this.#analysis;
+  }
+}

@@ -1,0 +1,69 @@
+// Definitions from the index and from drafts, side by side.
+import type { Definition } from "../../model/definitions.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import { linesOfDefinitions } from "../definitions/find-definitions.ts";
+import { sinkOf } from "../definitions/name-page.ts";
+import type { Located } from "../definitions/outlines.ts";
+import { traitsOfPath } from "../ranked/paths/traits.ts";
+import type { Draft } from "./draft.ts";
+import { type Encoding, type FilePlace, placeOfDefinition } from "./place.ts";
+
+export interface EditorOptions extends Pick<CallOptions, "signal"> {
+  /** By path, relative to the directory searched. Each stands in for the file at its path. */
+  readonly drafts?: ReadonlyMap<string, Draft>;
+  /** Default: "utf-16". */
+  readonly encoding?: Encoding;
+}
+
+export interface Found {
+  readonly path: string;
+  readonly definition: Definition;
+  /** A row of the view, or a draft. */
+  readonly source: number | Draft;
+}
+
+export const pathOfRow = (view: View, row: number): string => view.snapshot.rows.paths[row].slice(view.prefix.length);
+
+/** Those stored definitions whose files have no draft, and those that `definitionsIn` picks of each draft. */
+export async function withDrafts(
+  view: View,
+  stored: readonly Located[],
+  { drafts }: EditorOptions,
+  definitionsIn: (draft: Draft) => Promise<readonly Definition[]>,
+): Promise<Found[]> {
+  const found: Found[] = stored
+    .map(({ row, definition }) => ({ path: pathOfRow(view, row), definition, source: row }))
+    .filter(({ path }) => !drafts?.has(path));
+  for (const [path, draft] of drafts ?? []) {
+    for (const definition of await definitionsIn(draft)) found.push({ path, definition, source: draft });
+  }
+  return found;
+}
+
+/** 1 in a test, or a vendored or generated file. */
+export const sinkOfFound = (view: View, { path, source }: Found): number =>
+  typeof source === "number" ? sinkOf(view, source) : Number(traitsOfPath(view.prefix + path) !== 0);
+
+/** In the order of some numbers, the lower first, and then of path and line. */
+export function orderedBy(found: readonly Found[], rankOf: (one: Found) => number[]): Found[] {
+  const byPlace = (a: Found, b: Found): number =>
+    a.path === b.path ? a.definition.line - b.definition.line : a.path < b.path ? -1 : 1;
+  return found
+    .map((one) => ({ one, rank: rankOf(one) }))
+    .sort((a, b) => a.rank.reduce((order, value, i) => order || value - b.rank[i], 0) || byPlace(a.one, b.one))
+    .map(({ one }) => one);
+}
+
+export async function placesOf(view: View, found: readonly Found[], options: EditorOptions): Promise<FilePlace[]> {
+  const { encoding = "utf-16", signal } = options;
+  const stored = found.flatMap(({ source, definition }) =>
+    typeof source === "number" ? { row: source, definition } : [],
+  );
+  const lineOf = await linesOfDefinitions(view, stored, signal);
+  return found.map(({ path, definition, source }) => ({
+    path,
+    ...(typeof source === "number"
+      ? placeOfDefinition(definition, lineOf({ row: source, definition }), encoding)
+      : source.placeOf(definition, encoding)),
+  }));
+}

@@ -1,0 +1,74 @@
+// What an editor asks of the name under its cursor. That name is spelt as it is meant, so nothing is corrected.
+import { dirname } from "node:path/posix";
+import { languageOf } from "../../model/languages.ts";
+import type { View } from "../../model/view.ts";
+import { usesOf } from "../definitions/find-references.ts";
+import { prominenceOf } from "../definitions/kinds.ts";
+import type { Name } from "../definitions/name.ts";
+import { OutlineLookup } from "../definitions/outlines.ts";
+import { Resolver } from "../definitions/resolve.ts";
+import { Level } from "../ranked/matching/level.ts";
+import { levelAsName } from "../ranked/matching/symbols.ts";
+import { type EditorOptions, type Found, orderedBy, pathOfRow, placesOf, sinkOfFound, withDrafts } from "./found.ts";
+import { type FilePlace, placesOn } from "./place.ts";
+
+export interface LocateOptions extends EditorOptions {
+  /** The path of the file that has the name. Definitions near it come first. */
+  readonly from?: string;
+}
+
+export interface UsesOptions extends EditorOptions {
+  /** False leaves out the places that define or declare the name. */
+  readonly withDefinitions?: boolean;
+}
+
+async function definitionsOf(view: View, name: string, options: EditorOptions): Promise<Found[]> {
+  const resolved = await new Resolver(view, new OutlineLookup(view, options.signal)).resolve(name, true);
+  const stored = resolved.filter(({ definition }) => definition.name === name);
+  return withDrafts(view, stored, options, (draft) => draft.definitionsOf(name));
+}
+
+/** Those that hold, unless none does. */
+export function preferring<T>(all: readonly T[], holds: (one: T) => boolean): readonly T[] {
+  return all.some(holds) ? all.filter(holds) : all;
+}
+
+export const isOwnedBy = (view: View, qualifier: string | undefined, { path, definition }: Found): boolean =>
+  levelAsName({ text: definition.name, qualifier }, definition, `${view.root}/${view.prefix}${path}`) !== Level.none;
+
+/** Where a name is defined, the likeliest first. Its qualifier narrows that if it names an owner, and not a variable. */
+export async function locateDefinitions(view: View, name: Name, options: LocateOptions = {}): Promise<FilePlace[]> {
+  const { from = "" } = options;
+  const named = await definitionsOf(view, name.text, options);
+  const owned = preferring(named, (one) => isOwnedBy(view, name.qualifier, one));
+  const ordered = orderedBy(
+    preferring(owned, ({ definition }) => !definition.isDeclaration),
+    (one) => [
+      Number(one.path !== from),
+      Number(languageOf(one.path) !== languageOf(from)),
+      sinkOfFound(view, one),
+      Number(dirname(one.path) !== dirname(from)),
+      -prominenceOf(one.definition),
+    ],
+  );
+  return placesOf(view, ordered, options);
+}
+
+/** Where a whole name stands outside comments and strings: in drafts, and then in the order of paths. */
+export async function locateUses(view: View, name: string, options: UsesOptions = {}): Promise<FilePlace[]> {
+  const { drafts, encoding = "utf-16", withDefinitions = true, signal } = options;
+  const places: FilePlace[] = [];
+  for (const [path, draft] of drafts ?? []) {
+    for (const place of await draft.usesOf(name, encoding)) places.push({ path, ...place });
+  }
+  for (const [row, uses] of await usesOf(view, new OutlineLookup(view, signal), name, signal)) {
+    const path = pathOfRow(view, row);
+    for (const { line, bytes, offsets } of drafts?.has(path) ? [] : uses) {
+      for (const place of placesOn(line, bytes, offsets, name, encoding)) places.push({ path, ...place });
+    }
+  }
+  if (withDefinitions) return places;
+  const keyOf = ({ path, line, start }: FilePlace): string => `${line} ${start} ${path}`;
+  const defining = new Set((await placesOf(view, await definitionsOf(view, name, options), options)).map(keyOf));
+  return places.filter((place) => !defining.has(keyOf(place)));
+}

@@ -1,0 +1,91 @@
+// Definitions by a name that is still being typed.
+import type { View } from "../../model/view.ts";
+import { planOf } from "../../query/plan/planner.ts";
+import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
+import { compileMatcher } from "../../text/match/matcher.ts";
+import { prominenceOf } from "../definitions/kinds.ts";
+import { nameKeyOf, readingsOf } from "../definitions/name.ts";
+import { type Located, OutlineLookup } from "../definitions/outlines.ts";
+import { countOf } from "../page.ts";
+import { prefixEditsOf } from "../suggest/suggestion.ts";
+import { type EditorOptions, type Found, orderedBy, placesOf, sinkOfFound, withDrafts } from "./found.ts";
+import { isOwnedBy, preferring } from "./locate.ts";
+import type { FilePlace } from "./place.ts";
+
+const DEFAULT_LIMIT = 100;
+/** A shorter text is part of too many names. */
+const MIN_PART_CHARS = 3;
+const MAX_TYPED_CHARS = 250;
+/** Typos are looked for when fewer definitions than this match as typed. */
+const FEW = 10;
+/** How much of the files that have no outline yet is parsed for one keystroke. */
+const PARSED_BYTES = 4 << 20;
+
+export interface SymbolsOptions extends EditorOptions {
+  /** The most definitions. Default: 100. */
+  readonly limit?: number;
+}
+
+/** The lower, the nearer. The edits of a typo are added. */
+const Nearness = { same: 0, style: 1, start: 2, part: 3, typo: 10, startWithTypo: 10.5 } as const;
+
+function nearnessTo(typed: string, key: string): (name: string) => number | undefined {
+  const [whole, start] = [allowedEdits(key), prefixEditsOf(key)].map((edits) => new EditDistance(key, edits));
+  return (name) => {
+    if (name === typed) return Nearness.same;
+    const other = nameKeyOf(name);
+    if (other.startsWith(key)) return other === key ? Nearness.style : Nearness.start;
+    if (key.length >= MIN_PART_CHARS && other.includes(key)) return Nearness.part;
+    const edits = whole.to(other);
+    if (edits !== undefined) return Nearness.typo + edits;
+    const startEdits = start.toStartOf(other);
+    return startEdits === undefined ? undefined : Nearness.startWithTypo + startEdits;
+  };
+}
+
+/** The definitions of the shortest names that start within some edits of a key. */
+async function startingWith(view: View, outlines: OutlineLookup, key: string, edits: number, limit: number) {
+  const pending = await outlines.pendingIn(view.scope);
+  const unparsed = pending ? await view.snapshot.completions(key, edits, pending, limit) : [];
+  const snapshot = await outlines.withinBudget(unparsed.flatMap(({ lines }) => [...lines.rows]));
+  return outlines.ofWords(await snapshot.completions(key, edits, view.scope, limit));
+}
+
+/** Stored definitions, among which are the nearest. Each wider way is tried only while there is room. */
+async function candidates(view: View, text: string, key: string, limit: number, signal?: AbortSignal) {
+  const outlines = new OutlineLookup(view, signal, PARSED_BYTES);
+  const found = new Map<string, Located>();
+  const add = (more: readonly Located[]): void => {
+    for (const one of more) found.set(`${one.row} ${one.definition.line} ${one.definition.column}`, one);
+  };
+  add(await startingWith(view, outlines, key, 0, limit));
+  if (found.size < limit && key.length >= MIN_PART_CHARS) {
+    const plan = planOf(compileMatcher({ sources: [text], fixedStrings: true, case: "insensitive" }));
+    add(await outlines.at(await outlines.mentioning(plan, view.scope)));
+  }
+  if (found.size < FEW && allowedEdits(key) > 0) {
+    add(await outlines.ofWords(await outlines.named(key, allowedEdits(key), view.scope)));
+    add(await startingWith(view, outlines, key, prefixEditsOf(key), limit));
+  }
+  return [...found.values()];
+}
+
+/** The definitions whose names are, start with or hold what was typed, in any style, and then those with typos. */
+export async function findSymbols(view: View, typed: string, options: SymbolsOptions = {}): Promise<FilePlace[]> {
+  const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
+  const [{ text, qualifier }] = readingsOf(typed.slice(0, MAX_TYPED_CHARS).replace(/[\n\0]/g, " ")).slice(-1);
+  const key = nameKeyOf(text);
+  // With nothing typed, the drafts are all that can be told from the rest.
+  const stored = key === "" ? [] : await candidates(view, text, key, limit, options.signal);
+  const nearnessOf = nearnessTo(text, key);
+  const near = new Map<Found, number>();
+  for (const one of await withDrafts(view, stored, options, (draft) => draft.outline())) {
+    const nearness = nearnessOf(one.definition.name);
+    if (nearness !== undefined) near.set(one, nearness);
+  }
+  const ordered = orderedBy(
+    preferring([...near.keys()], (one) => isOwnedBy(view, qualifier, one)),
+    (one) => [near.get(one) ?? 0, sinkOfFound(view, one), -prominenceOf(one.definition), one.definition.name.length],
+  );
+  return placesOf(view, ordered.slice(0, limit), options);
+}

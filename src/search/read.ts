@@ -1,0 +1,46 @@
+import { DowseError } from "../model/errors.ts";
+import { FileKind } from "../model/store.ts";
+import type { CallOptions, View } from "../model/view.ts";
+import { eachLine, spanningLines } from "./line-sets.ts";
+import { type BranchOptions, onBranches } from "./named/branches.ts";
+import { rowAt } from "./named/omissions.ts";
+
+export interface ReadOptions extends BranchOptions, Pick<CallOptions, "signal"> {
+  /** From 1, both included. Default: the first line and the last. */
+  readonly from?: number;
+  readonly to?: number;
+}
+
+/** Some lines of a file. */
+export interface FileLines {
+  /** The number of the first of `lines`. */
+  readonly from: number;
+  /** Without line ends or byte order mark. */
+  readonly lines: readonly string[];
+  /** Of the whole file. */
+  readonly lineCount: number;
+}
+
+/** The row of a file, by its path relative to the view's directory. */
+export function rowOfFile(view: View, path: string): number {
+  const row = rowAt(view, view.prefix + path);
+  if (row >= 0) return row;
+  throw new DowseError("not-found", `${path} is not an indexed file; \`dowse files\` lists those that are`);
+}
+
+/** Lines of an indexed file, from its stored text. */
+export async function readLines(view: View, path: string, options: ReadOptions = {}): Promise<FileLines> {
+  const { from = 1, to = Number.MAX_SAFE_INTEGER, signal } = options;
+  if (!Number.isInteger(from) || !Number.isInteger(to) || from < 1 || to < from)
+    throw new DowseError("bad-argument", "from and to must be line numbers, counted from 1, and from not past to");
+  const row = rowOfFile(onBranches(view, options), path);
+  const { rows } = view.snapshot;
+  if (rows.kinds[row] === FileKind.binary) throw new DowseError("bad-argument", `${path} is binary, and has no lines`);
+  if (rows.kinds[row] === FileKind.omitted) throw new DowseError("not-found", `${path} could not be read`);
+  const lineCount = rows.lineCount(row);
+  const lines: string[] = [];
+  for await (const batch of view.snapshot.read(spanningLines([[row, from, Math.min(to, lineCount) + 1]]), { signal })) {
+    eachLine(batch, (_row, _line, bytes) => lines.push(bytes.toString()));
+  }
+  return { from, lines, lineCount };
+}
