@@ -4,8 +4,8 @@ import type { ExitStatus, Io, Output } from "../commands/io.ts";
 import type { Request } from "../daemon/protocol.ts";
 import { Dowse } from "../engine/dowse.ts";
 import { assetPath } from "../pool/assets.ts";
-import type * as Serve from "./serve.ts";
 import type * as Lsp from "./lsp.ts";
+import type * as Serve from "./serve.ts";
 import { readStdin, STDERR, STDOUT, writeAll } from "./streams.ts";
 
 /** A part with a bundle of its own, so that no other command has to parse it. */
