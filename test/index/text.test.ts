@@ -3,7 +3,6 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeSegments } from "../../src/index/build/segment-series.ts";
-import { readChunk } from "../../src/index/files/chunks.ts";
 import { DiskDirectory } from "../../src/index/files/directory.ts";
 import { MemoryFile } from "../../src/index/files/memory-file.ts";
 import { hashOf } from "../../src/index/segment/hashes.ts";
@@ -118,7 +117,8 @@ test("a vocabulary block is laid out as the format says", async () => {
   const text = Buffer.from("\nGeta\n\nget\n\nGeta\n");
   await writeSegments({ create: () => file }, 1 << 30, (contents) => contents.add(hashOf(text), text));
   const segment = new Segment("example", file.open("example"));
-  const [start, end] = segment.vocabulary.vocabularyPositions;
   const expected = [0, 0, 0, 0, 11, 0, 0, 3, ...Buffer.from("get"), 0, 4, ...Buffer.from("Geta"), 6, 0, 3, 1, 4];
-  expect([...readChunk(segment.file, start, end)]).toEqual(expected);
+  const blocks = [];
+  segment.vocabularyBlocks.visit(Uint32Array.of(0), (block) => blocks.push([...block]));
+  expect(blocks).toEqual([expected]);
 });

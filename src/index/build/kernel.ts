@@ -20,6 +20,7 @@ export interface BuildKernel {
   startEncoding(): void;
   nextLongPostings(): number;
   nextVocabularyBlock(): number;
+  readonly blockSize: Variable;
   readonly fence: Variable;
   readonly fenceShared: Variable;
   readonly keyLengths: Variable;

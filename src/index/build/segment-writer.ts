@@ -134,6 +134,7 @@ export class SegmentWriter {
     const fenceShared: number[] = [];
     const keyLengths: number[] = [];
     const letters: number[] = [];
+    const sizes: number[] = [];
     const vocabularyPositions = this.#addChunks(kernel.nextVocabularyBlock, () => {
       const fence = kernel.fence.value >>> 0;
       const length = this.#heap.readUInt16LE(fence);
@@ -141,10 +142,12 @@ export class SegmentWriter {
       fences.push(Buffer.copyBytesFrom(this.#heap, fence + 2, length));
       fenceShared.push(kernel.fenceShared.value);
       keyLengths.push(kernel.keyLengths.value);
+      sizes.push(kernel.blockSize.value);
       letters.push(kernel.capitals.value, kernel.smallLetters.value);
     });
     return {
       vocabularyPositions,
+      vocabularySizes: Uint32Array.from(sizes),
       fences: Buffer.concat(fences),
       fenceBounds: Uint32Array.from(fenceBounds),
       fenceShared: Uint8Array.from(fenceShared),

@@ -115,6 +115,7 @@ export class Container<Facts> {
 
   /** Reads a column anew. */
   column<T extends Column>(name: string, type: ColumnType<T>): T {
+    if (!this.#columns[name]) throw damaged(this.file.path, `lacks its column ${name}`);
     const bytes = readChunk(this.file, ...this.#columns[name]);
     return new type(bytes.buffer, bytes.byteOffset, bytes.length / type.BYTES_PER_ELEMENT);
   }

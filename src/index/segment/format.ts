@@ -12,7 +12,7 @@
 //                      This is LZ4 with distances cut to the size of a block, which saves a twelfth. It is not taken from a
 //                      library because a reader must work in place and stop at the line that it wants.
 //   long postings      For each word with more than INLINE_POSTINGS_BYTES of them, in word order: the gaps between its lines.
-//   vocabulary blocks  WORDS_PER_BLOCK words, sorted by key (text/words.ts):
+//   vocabulary blocks  WORDS_PER_BLOCK words, sorted by key (text/words.ts), and compressed as text is:
 //                        u32  where the block's first long postings start, from the start of all long postings
 //                        u16  the size of the spellings
 //                        each spelling: u8 bytes shared with the one before, u8 further bytes, those bytes
@@ -27,6 +27,7 @@
 //   contentHashes, contentSizes, contentLines+, contentOffsets+    per content
 //   textPositions+, textLines+, textOffsets+                       per text block
 //   vocabularyPositions+, fenceBounds+, fenceShared, keyLengths    per vocabulary block
+//   vocabularySizes                                                per vocabulary block, before compression
 //   letters                                                        two per vocabulary block
 //   fences                                                         each vocabulary block's first key, end to end
 //   grams, gramPositions+                                          per gram that occurs

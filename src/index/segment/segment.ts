@@ -1,7 +1,7 @@
-import { ChunkRun } from "../files/chunk-run.ts";
 import { Container } from "../files/container.ts";
 import type { Places } from "../files/ring-cache.ts";
 import { closeFile, type StoredFile } from "../files/stored-file.ts";
+import { ChunkRun } from "./chunk-run.ts";
 import { HashIndex } from "./hashes.ts";
 
 export interface SegmentFacts {
@@ -26,6 +26,7 @@ export interface TextColumns {
 }
 export interface VocabularyColumns {
   readonly vocabularyPositions: Uint32Array;
+  readonly vocabularySizes: Uint32Array;
   readonly fences: Uint8Array;
   readonly fenceBounds: Uint32Array;
   readonly fenceShared: Uint8Array;
@@ -85,6 +86,7 @@ export class Segment {
   get vocabulary(): VocabularyColumns {
     this.#vocabulary ??= {
       vocabularyPositions: this.#container.column("vocabularyPositions", Uint32Array),
+      vocabularySizes: this.#container.column("vocabularySizes", Uint32Array),
       fences: this.#container.column("fences", Uint8Array),
       fenceBounds: this.#container.column("fenceBounds", Uint32Array),
       fenceShared: this.#container.column("fenceShared", Uint8Array),
@@ -103,7 +105,8 @@ export class Segment {
   }
 
   get vocabularyBlocks(): ChunkRun {
-    this.#vocabularyBlocks ??= new ChunkRun(this.file, this.vocabulary.vocabularyPositions);
+    const { vocabularyPositions, vocabularySizes } = this.vocabulary;
+    this.#vocabularyBlocks ??= new ChunkRun(this.file, vocabularyPositions, vocabularySizes);
     return this.#vocabularyBlocks;
   }
 

@@ -8,6 +8,7 @@ import { Postings } from "../postings/postings.ts";
 import { readRowHashes, readRowTable } from "../row-table.ts";
 import { numbersFrom } from "../segment/numbers.ts";
 import { Segment } from "../segment/segment.ts";
+import { blockCountOf } from "../segment/vocabulary.ts";
 import { Placement } from "../snapshot/placement.ts";
 import { readCommitted, readListed } from "./manifest.ts";
 import { openSegments, releaseAll } from "./open-segments.ts";
@@ -17,12 +18,12 @@ export const verifySegmentTask: Task<StoredFile, void> = {
   name: "verify segment",
   run(file) {
     const segment = new Segment(file.path, file);
-    const visitAll = (positions: Uint32Array, visit: (payload: Uint8Array) => void = () => {}): void =>
-      visitChunks(file, spansOf(positions, numbersFrom(0, positions.length - 1)), visit);
+    const visitAll = (positions: Uint32Array): void =>
+      visitChunks(file, spansOf(positions, numbersFrom(0, positions.length - 1)), () => {});
     const postings = new Postings(segment);
     visitAll(segment.text.textPositions);
     visitAll(segment.grams.gramPositions);
-    visitAll(segment.vocabulary.vocabularyPositions, (block) => postings.addWords(block, -1));
+    segment.vocabularyBlocks.visit(numbersFrom(0, blockCountOf(segment)), (block) => postings.addWords(block, -1));
     postings.within(NO_LINES);
   },
 };

@@ -1,17 +1,5 @@
-import { loadKernel } from "../../pool/assets.ts";
 import { type Places, RingCache } from "../files/ring-cache.ts";
-
-/** What assembly/main.ts exports. */
-interface Kernel {
-  readonly memory: WebAssembly.Memory;
-  readonly HEAP: { readonly value: number };
-  readonly SLACK: { readonly value: number };
-  openBlock(compressed: number, target: number, size: number): void;
-  keepBlock(): void;
-  copyKeptLines(kept: number, size: number, first: number, count: number, target: number): number;
-  copyLines(first: number, count: number, target: number): number;
-  lastOffset(): number;
-}
+import { loadTextKernel } from "./kernel.ts";
 
 const PAGE_BYTES = 1 << 16;
 /** It is touched only as it fills, which takes a large tree and queries that return to the same places. */
@@ -27,7 +15,7 @@ const USUAL_TOTAL_BYTES = 5 << 20;
 export class LineCollector {
   /** The size of the lines so far. */
   length = 0;
-  readonly #kernel = loadKernel<Kernel>("text");
+  readonly #kernel = loadTextKernel();
   readonly #slack = this.#kernel.SLACK.value;
   readonly #compressed = this.#kernel.HEAP.value;
   readonly #text: number;

@@ -1,4 +1,4 @@
-// Compresses a text block, as segment/format.ts describes.
+// Compresses a block, as segment/format.ts describes.
 import { MAX_DISTANCE, MIN_MATCH } from "../../segment/format";
 import { reserveOutput } from "./output";
 import { sharedLength } from "./words";
@@ -13,6 +13,10 @@ function remember(at: usize): usize {
   const earlier = load<u32>(slot);
   store<u32>(slot, at);
   return earlier;
+}
+
+function isMatch(earlier: usize, at: usize, start: usize): bool {
+  return load<u32>(earlier) === load<u32>(at) && earlier - start < at - start && at - earlier <= usize(MAX_DISTANCE);
 }
 
 function writeLength(start: usize, length: usize): usize {
@@ -52,13 +56,21 @@ export function compress(start: usize, end: usize): usize {
   sharedByte = 0;
   for (let at = start; at + MIN_MATCH < end; ) {
     let match = inline.always(remember(at));
-    const isNear = match - start < at - start && at - match <= usize(MAX_DISTANCE);
-    if (load<u32>(match) !== load<u32>(at) || !isNear) {
+    if (!inline.always(isMatch(match, at, start))) {
       at++;
       continue;
     }
-    const to = at + inline.always(sharedLength(at, match, i32(end - 1 - at)));
-    inline.always(remember(at + 1));
+    let to = at + inline.always(sharedLength(at, match, i32(end - 1 - at)));
+    // A match that starts a byte later may well be longer.
+    const later = inline.always(remember(at + 1));
+    if (later !== match + 1 && inline.always(isMatch(later, at + 1, start))) {
+      const laterTo = at + 1 + inline.always(sharedLength(at + 1, later, i32(end - 2 - at)));
+      if (laterTo > to + 2) {
+        at++;
+        match = later;
+        to = laterTo;
+      }
+    }
     while (at > literals && match > start && load<u8>(at - 1) === load<u8>(match - 1)) {
       at--;
       match--;

@@ -9,6 +9,7 @@ import {
   WINDOW_BYTES,
   WORDS_PER_BLOCK,
 } from "../../segment/format";
+import { compress } from "./compress";
 import { addGram, listOf, SYMBOLS } from "./grams";
 import { copyGaps, firstOf } from "./list";
 import { reserveOutput, writeVarint } from "./output";
@@ -18,13 +19,17 @@ import { LENGTH, SPELLING, sharedLength, wordCount } from "./words";
 
 const MAX_BLOCK_BYTES = VOCABULARY_HEADER_BYTES + WORDS_PER_BLOCK * (2 + WINDOW_BYTES + 10 + INLINE_POSTINGS_BYTES);
 
+/** A vocabulary block before it is compressed, with room for vectors to run past its end. */
+const BLOCK = memory.data(MAX_BLOCK_BYTES + 32);
+
 let items: usize = 0;
 let itemsEnd: usize = 0;
 let postingsCursor: usize = 0;
 let block: u32 = 0;
 let longPostingsBytes: u32 = 0;
 
-/** Of the last vocabulary block: its first key, as in sort.ts, and its `fenceShared`, `keyLengths` and `letters`. */
+/** Of the last vocabulary block: its size, its first key, as in sort.ts, and its `fenceShared`, `keyLengths` and `letters`. */
+export let blockSize: u32 = 0;
 export let fence: usize = 0;
 export let fenceShared: i32 = 0;
 export let keyLengths: u32 = 0;
@@ -135,14 +140,14 @@ export function nextVocabularyBlock(): u32 {
   const end = min(first + WORDS_PER_BLOCK * ITEM_BYTES, itemsEnd);
   touchItems(first, end, ENTRY);
   touchItems(first, end, KEY);
-  const start = reserveOutput(MAX_BLOCK_BYTES);
+  const start = BLOCK;
   const spellingsEnd = writeSpellings(first, end, start + VOCABULARY_HEADER_BYTES);
   store<u32>(start, longPostingsBytes);
   store<u16>(start, spellingsEnd - start - VOCABULARY_HEADER_BYTES, 4);
-  const size = writePostings(first, end, spellingsEnd) - start;
+  blockSize = writePostings(first, end, spellingsEnd) - start;
   describeKeys(first, end);
   block++;
-  return size;
+  return compress(start, start + blockSize);
 }
 
 export function nextGramList(): u32 {

@@ -8,6 +8,7 @@ import { resetWords, spellingBytes, wordCount } from "./words";
 export { allocate } from "./arena";
 export { compress } from "./compress";
 export {
+  blockSize,
   capitals,
   fence,
   fenceShared,

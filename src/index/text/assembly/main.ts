@@ -70,6 +70,10 @@ function decodeUntil(goal: usize): void {
   nextCounts = counts;
 }
 
+export function decodeBlock(): void {
+  decodeUntil(textEnd);
+}
+
 function fill(target: usize, byte: u8, count: usize): void {
   const bytes = i8x16.splat(byte);
   for (let at: usize = 0; at < count; at += 16) v128.store(target + at, bytes);
@@ -111,7 +115,7 @@ function copy(from: usize, size: usize, target: usize): usize {
 export function copyLines(first: u32, count: u32, target: usize): usize {
   seek(first);
   const start = cursor;
-  if (count === 0) decodeUntil(textEnd);
+  if (count === 0) decodeBlock();
   else seek(first + count);
   offset = start - text;
   return copy(start, (count === 0 ? textEnd : cursor) - start, target);
@@ -119,7 +123,7 @@ export function copyLines(first: u32, count: u32, target: usize): usize {
 
 /** Decompresses all of the open block, and writes after it a u16 for where each line starts. */
 export function keepBlock(): void {
-  decodeUntil(textEnd);
+  decodeBlock();
   let out = textEnd + SLACK;
   store<u16>(out, 0);
   for (let at = text; at < textEnd; at += 16) {

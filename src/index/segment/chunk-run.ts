@@ -1,7 +1,8 @@
-import { CHECKSUM_BYTES } from "../segment/format.ts";
-import { spansOf, visitChunks } from "./chunks.ts";
-import { isReadAgain, type Places, RingCache } from "./ring-cache.ts";
-import type { StoredFile } from "./stored-file.ts";
+import { spansOf, visitChunks } from "../files/chunks.ts";
+import { isReadAgain, type Places, RingCache } from "../files/ring-cache.ts";
+import type { StoredFile } from "../files/stored-file.ts";
+import { decompress } from "../text/kernel.ts";
+import { CHECKSUM_BYTES } from "./format.ts";
 
 const CACHE_BYTES = 64 << 20;
 /** Copying a larger chunk costs about as much as reading it. */
@@ -11,29 +12,40 @@ let ring: ArrayBuffer | undefined;
 
 /** Small chunks that follow each other in a file. Those that are read again and again are kept in memory. */
 export class ChunkRun {
-  /** Where each starts, and the last ends. */
-  readonly positions: Uint32Array;
+  readonly #positions: Uint32Array;
+  readonly #sizes: Uint32Array | undefined;
   readonly #file: StoredFile;
   readonly #places: Places;
 
-  constructor(file: StoredFile, positions: Uint32Array) {
-    this.positions = positions;
+  /** `positions` say where each starts and the last ends. With `sizes` they are compressed, and have those sizes once read. */
+  constructor(file: StoredFile, positions: Uint32Array, sizes?: Uint32Array) {
+    this.#positions = positions;
+    this.#sizes = sizes;
     this.#file = file;
     this.#places = new Float64Array(positions.length - 1);
   }
 
   /** Visits some chunks, in any order. A payload is valid during its visit only, and a visit must not read chunks. */
   visit(chunks: Uint32Array, visit: (payload: Uint8Array) => void): void {
-    const { positions } = this;
+    const positions = this.#positions;
+    const sizes = this.#sizes;
     const missing: number[] = [];
     for (let i = 0; i < chunks.length; i++) {
       const chunk = chunks[i];
       const offset = cache.find(this.#places, chunk);
       if (offset < 0) missing.push(chunk);
-      else visit(new Uint8Array(ring as ArrayBuffer, offset, positions[chunk + 1] - positions[chunk] - CHECKSUM_BYTES));
+      else
+        visit(
+          new Uint8Array(
+            ring as ArrayBuffer,
+            offset,
+            sizes ? sizes[chunk] : positions[chunk + 1] - positions[chunk] - CHECKSUM_BYTES,
+          ),
+        );
     }
     if (missing.length === 0) return;
-    visitChunks(this.#file, spansOf(positions, missing), (payload, i) => {
+    visitChunks(this.#file, spansOf(positions, missing), (stored, i) => {
+      const payload = sizes ? decompress(stored, sizes[missing[i]]) : stored;
       if (isReadAgain(this.#places, missing[i]) && payload.length <= MAX_CACHED_BYTES) {
         ring ??= new ArrayBuffer(CACHE_BYTES);
         new Uint8Array(ring, cache.add(this.#places, missing[i], payload.length)).set(payload);

@@ -1,0 +1,34 @@
+import { loadKernel } from "../../pool/assets.ts";
+
+/** What assembly/main.ts exports. */
+export interface TextKernel {
+  readonly memory: WebAssembly.Memory;
+  readonly HEAP: { readonly value: number };
+  readonly SLACK: { readonly value: number };
+  openBlock(compressed: number, target: number, size: number): void;
+  decodeBlock(): void;
+  keepBlock(): void;
+  copyKeptLines(kept: number, size: number, first: number, count: number, target: number): number;
+  copyLines(first: number, count: number, target: number): number;
+  lastOffset(): number;
+}
+
+export const loadTextKernel = (): TextKernel => loadKernel<TextKernel>("text");
+
+/** Room for a vocabulary block, in either form. */
+const SMALL_BLOCK_BYTES = 16 << 10;
+let small: { readonly kernel: TextKernel; readonly heap: Uint8Array; readonly start: number } | undefined;
+
+/** All of a small block, valid until the next call. */
+export function decompress(stored: Uint8Array, size: number): Uint8Array {
+  if (!small) {
+    const kernel = loadTextKernel();
+    kernel.memory.grow(1);
+    small = { kernel, heap: new Uint8Array(kernel.memory.buffer), start: kernel.HEAP.value };
+  }
+  const { kernel, heap, start } = small;
+  heap.set(stored, start);
+  kernel.openBlock(start, start + SMALL_BLOCK_BYTES, size);
+  kernel.decodeBlock();
+  return new Uint8Array(heap.buffer, start + SMALL_BLOCK_BYTES, size);
+}
