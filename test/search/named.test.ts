@@ -1,4 +1,4 @@
-import { utimesSync } from "node:fs";
+import { appendFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { defCommand } from "../../src/commands/definitions.ts";
@@ -143,4 +143,26 @@ test("a directory's files sort by date and by size", async () => {
   const order = async (sort) => (await dowse.search("word", { dir, sort })).hits.map(({ path }) => path).join("");
   expect([await order("date"), await order("size")]).toEqual(["cab", "bca"]);
   await expect(order("age")).rejects.toMatchObject({ code: "bad-argument" });
+});
+
+test("a repository that could not be synced is an omission, unless a filter or the view leaves it out", async () => {
+  const { dowse } = await company();
+  appendFileSync(join(dowse.home, "repositories.yaml"), `  - git: file://${tempTree()}/acme/lost.git\n`);
+  await dowse.syncRepositories({ env });
+  const omitted = async (page) => (await page).omissions.map(({ path }) => path);
+  expect(await omitted(dowse.search("package", all))).toEqual(["acme/lost"]);
+  expect(await omitted(dowse.search("package repo:api", all))).toEqual([]);
+  await dowse.coverAll({}, async (view) => {
+    const repositories = view.named.repositories.filter(({ name }) => name !== "acme/lost");
+    expect(await omitted(questions.search({ ...view, named: { ...view.named, repositories } }, "package"))).toEqual([]);
+  });
+});
+
+test("adding a repository tells of a glob that matches nothing", async () => {
+  const remote = makeRemote();
+  remote.commit({ a: "a\n" });
+  const notices = [];
+  const options = { env, branches: ["ma*", "relaese/*"], onNotice: (notice) => notices.push(notice) };
+  await (await openDowse()).addRepository(remote.url, options);
+  expect(notices).toEqual(["no branch matches relaese/* so far"]);
 });

@@ -60,7 +60,11 @@ class ListReader extends YamlReader {
       first.set(key, item);
     };
     for (const [i, entry] of entries.entries()) {
-      claim(keyOf(entry), items[i], (line) => `this source is already listed on line ${line}; keep one entry for it`);
+      claim(
+        keyOf(entry),
+        items[i],
+        (line) => `this source is already listed on line ${line}; make any change in that entry`,
+      );
       const name = nameOf(entry);
       const taken = (line: number) => `the name ${name} is taken by line ${line}; give one of them another name`;
       if (name) claim(name.toLowerCase(), items[i], taken);

@@ -52,7 +52,10 @@ export function reconcile(
       catalog.set(id, { refs: before.get(id)?.refs, syncedAt: before.get(id)?.syncedAt, ...repository });
       reachable.push(repository);
     } else {
-      refused.push({ name, reason: `${location} cannot have a name that is taken; give its entry another \`name\`` });
+      refused.push({
+        name,
+        reason: `the name ${name} is taken, or lies above or below one that is; give ${location} another \`name\``,
+      });
     }
   }
   for (const repository of known.filter(({ id }) => !catalog.has(id))) {

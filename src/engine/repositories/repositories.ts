@@ -2,6 +2,7 @@ import { DowseError } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
 import type { CallOptions } from "../../model/view.ts";
 import type { Pool } from "../../pool/pool.ts";
+import { refTestOf } from "../../search/named/branches.ts";
 import { redact } from "../../sources/git/url.ts";
 import { parseSource } from "../../sources/hosts/parse-source.ts";
 import type { HostKind } from "../../sources/hosts/source.ts";
@@ -63,7 +64,10 @@ export class Repositories {
       { entries, asked: entries.filter((other) => keyOf(other) === keyOf(entry)), credentials },
       options,
     );
-    if (results.length === 0 || results.some(({ outcome }) => outcome !== "failed")) return results;
+    if (results.length === 0 || results.some(({ outcome }) => outcome !== "failed")) {
+      this.#noticeIdleGlobs(entry, options);
+      return results;
+    }
     await this.#removeEntry(entry, options);
     const others = results.length > 1 ? ` (and ${results.length - 1} more failed)` : "";
     throw new DowseError("remote", `${sourceOf(entry)} was not added: ${results[0].reason}${others}`);
@@ -115,6 +119,19 @@ export class Repositories {
     // Otherwise the next sync would bring it back.
     if (entry && !one.isUnreachable) await excludeFromEntry(this.#home.path, entry, `/${one.ownName}`, options);
     return this.#forget((other) => other.id === one.id, options);
+  }
+
+  /** A mistyped glob would otherwise look like success. */
+  #noticeIdleGlobs(entry: Entry, { onNotice }: CallOptions): void {
+    const own = readCatalog(this.#home.repositories).filter((known) => known.entry === keyOf(entry));
+    const refs = own.flatMap((known) => known.refs ?? []);
+    for (const [kind, globs = []] of [
+      ["branch", entry.branches],
+      ["tag", entry.tags],
+    ] as const) {
+      const ofKind = refs.filter((ref) => ref.kind === kind);
+      for (const glob of globs) if (!ofKind.some(refTestOf([glob]))) onNotice?.(`no ${kind} matches ${glob} so far`);
+    }
   }
 
   #keyOfSource(text: string, entries: readonly Entry[], cwd: string): string | undefined {

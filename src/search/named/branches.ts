@@ -48,7 +48,7 @@ export function onBranches(view: View, { branches }: BranchOptions): View {
   if (!named) throw branchesNeedAll();
   const scope = masked(named.everyRef, rowsOnRefs(named, refTestOf(branches)));
   if (!isEmpty(scope)) return { ...view, scope };
-  const remedy = "`dowse repo list` shows those that are synced, and `dowse repo add --branch` adds others";
+  const remedy = "`dowse repo list --json` shows those that are synced, which the repository list chooses";
   throw new DowseError("not-found", `no branch or tag matches ${branches.join(" or ")}; ${remedy}`);
 }
 

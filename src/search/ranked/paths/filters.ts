@@ -137,7 +137,7 @@ function remedyFor(filter: Filter, view: View): string {
   const better = alternativesTo(filter, view).find((other) => works(other, view));
   if (better) return `; try ${better.typed}`;
   return view.named && (field === "repo" || field === "org" || field === "branch")
-    ? "; `dowse repo list` shows what is synced"
+    ? "; `dowse repo list --json` shows what is synced"
     : "";
 }
 
