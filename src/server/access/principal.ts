@@ -27,7 +27,6 @@ export interface AccessEnv {
 
 export interface Readable {
   readonly id: string;
-  readonly name?: string;
   /** As its code host says. */
   readonly isPublic?: boolean;
   readonly isGivenDirectory?: boolean;

@@ -11,6 +11,9 @@ const LONGEST_RETURN = 2000;
 
 export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
+/** Another port of this host counts, which browsers call "same-site". */
+export const isFromAnotherSite = (c: Context): boolean => /-site$/.test(c.req.header("sec-fetch-site") ?? "");
+
 /** Where the server is, as browsers see it. Of forwarded headers only X-Forwarded-For is ever read. */
 export class Site {
   /** Empty, or a path that starts with a slash and does not end with one. */
@@ -42,9 +45,8 @@ export class Site {
     const origin = c.req.header("origin");
     const own = host === this.publicUrl?.hostname && !isLoopback(url) ? undefined : url.origin;
     const isForeign = origin !== undefined && origin !== own && origin !== this.publicUrl?.origin;
-    // Images, scripts and frames are fetched without an Origin. Another port of this host is "same-site".
-    const isEmbedded =
-      /-site$/.test(c.req.header("sec-fetch-site") ?? "") && c.req.header("sec-fetch-dest") !== "document";
+    // Images, scripts and frames are fetched without an Origin.
+    const isEmbedded = isFromAnotherSite(c) && c.req.header("sec-fetch-dest") !== "document";
     if (isForeign || isEmbedded) {
       throw new Refusal("forbidden", "requests from another Origin are refused; behind a proxy, give --public-url URL");
     }

@@ -166,6 +166,9 @@ test("a token made by the command works at once, until it is revoked or expires"
     isAdmin: false,
   });
   expect((await browser.api(`${url}/auth/tokens`, "POST", { name: "heir" })).status).toBe(403);
+  expect(
+    await statusWith(`${url}/?token=${made[0]}`, { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" }),
+  ).toBe(403);
   const path = join(home, "access/credentials.json");
   expect(statSync(path).mode & 0o777).toBe(0o600);
   const { stdout } = await run(home, "token", "list");

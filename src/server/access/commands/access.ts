@@ -11,7 +11,7 @@ import { mayRead } from "../principal.ts";
 import { bind, bindingsFile } from "../rules/bindings.ts";
 import { Policy } from "../rules/policy.ts";
 import { type Grantee, granteesOf, groupGrantee, PUBLIC } from "../rules/rules.ts";
-import { catalogOf, loadPolicy, readRules, remarksOf, rulesPathOf } from "../rules/rules-file.ts";
+import { loadPolicy, readRules, remarksOf, rosterOf, rulesPathOf } from "../rules/rules-file.ts";
 
 const flags = {
   user: { value: "USER", help: "show: for the signed-in user with this address or sub:ID" },
@@ -33,10 +33,10 @@ const actions: Actions<typeof flags, Dowse> = {
       if (!rules)
         throw new DowseError("not-found", `there is no ${path}; without rules, only administrators read anything`);
       // A draft binds no name.
-      const catalog = catalogOf(home);
-      const policy = new Policy(rules, catalog, bind(bindingsFile(home).read().bindings, rules, catalog));
+      const roster = rosterOf(home);
+      const policy = new Policy(rules, roster, bind(bindingsFile(home).read().bindings, rules, roster));
       await io.stderr.write(linesText(remarksOf(path, policy)));
-      const rows = catalog.map((repository) => [
+      const rows = roster.all.map((repository) => [
         repository.name,
         policy.readersOf(repository).join(", ") || "administrators only",
       ]);
@@ -48,7 +48,7 @@ const actions: Actions<typeof flags, Dowse> = {
     async run(_, { user, group = [] }, io, { home }) {
       const grantees = [PUBLIC, ...group.map(groupGrantee), ...(user ? granteesOfUser(home, user) : [])];
       const grant = (await loadPolicy(home)).grantOf(grantees);
-      const names = catalogOf(home).flatMap((repository) => (mayRead(grant, repository) ? [repository.name] : []));
+      const names = rosterOf(home).all.flatMap((repository) => (mayRead(grant, repository) ? [repository.name] : []));
       await io.stdout.write(linesText(names));
       return names.length > 0 ? 0 : 1;
     },

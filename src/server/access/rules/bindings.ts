@@ -1,10 +1,8 @@
 // `access/bindings.json` is `{ version: 1, bindings: [Binding] }`. A name belongs to the first repository that a rule reached
 // by it. It stays so when the rule or the repository goes, since either may come back, until `dowse access rebind` frees it.
-import type { Described } from "../../../engine/repositories/catalog.ts";
 import { Stored } from "../stored.ts";
+import type { Repository, Roster } from "./roster.ts";
 import type { Grantee, Rules } from "./rules.ts";
-
-export type Repository = Pick<Described, "id" | "name">;
 
 export interface Binding {
   /** In lower case. */
@@ -19,12 +17,12 @@ export type BindingsFile = Stored<{ bindings: readonly Binding[] }>;
 export const bindingsFile = (home: string): BindingsFile =>
   new Stored(home, "bindings.json", { bindings: [] as readonly Binding[] });
 
-export const byName = <T extends { name: string }>(list: readonly T[]): Map<string, T> =>
-  new Map(list.map((item) => [item.name.toLowerCase(), item]));
+export const byName = (bindings: readonly Binding[]): Map<string, Binding> =>
+  new Map(bindings.map((binding) => [binding.name, binding]));
 
 /** Adds what the rules reach now. Gives the same list if that is nothing new. */
-export function bind(known: readonly Binding[], { rules }: Rules, catalog: readonly Repository[]): readonly Binding[] {
-  const [bindings, holders] = [byName(known), byName(catalog)];
+export function bind(known: readonly Binding[], { rules }: Rules, roster: Roster): readonly Binding[] {
+  const bindings = byName(known);
   let hasGrown = false;
   function add({ id, name }: Repository, grantees: readonly Grantee[]): void {
     const before = bindings.get(name.toLowerCase());
@@ -36,8 +34,8 @@ export function bind(known: readonly Binding[], { rules }: Rules, catalog: reado
   }
   for (const { to, repositories } of rules) {
     for (const { text, matches } of repositories) {
-      const holder = holders.get(text.toLowerCase());
-      if (matches) for (const repository of catalog.filter(({ name }) => matches(name))) add(repository, []);
+      const holder = roster.named(text);
+      if (matches) for (const repository of roster.matching(text, matches)) add(repository, []);
       else if (holder) add(holder, to);
     }
   }

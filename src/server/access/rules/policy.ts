@@ -1,6 +1,6 @@
-import { nearestName } from "../../../text/nearest-name.ts";
 import { type Grant, mayRead, type Readable } from "../principal.ts";
-import { type Binding, byName, type Repository } from "./bindings.ts";
+import { type Binding, byName } from "./bindings.ts";
+import type { Roster } from "./roster.ts";
 import { type Grantee, PUBLIC, type Rule, type Rules, type Selector } from "./rules.ts";
 
 export const EVERYTHING: Grant = { everything: true, directories: true, ids: {}, publicHosts: [] };
@@ -19,17 +19,15 @@ export class Policy {
   readonly remarks: Remark[] = [];
   readonly publicGrant: Grant;
   readonly #rules: Rules;
-  readonly #catalog: readonly Repository[];
-  readonly #holders: Map<string, Repository>;
+  readonly #roster: Roster;
   readonly #bindings: Map<string, Binding>;
   readonly #ids = new Map<Grantee, Set<string>>();
   readonly #grants = new Map<string, Grant>();
 
   /** The bindings have all that the rules reach. */
-  constructor(rules: Rules, catalog: readonly Repository[], bindings: readonly Binding[]) {
+  constructor(rules: Rules, roster: Roster, bindings: readonly Binding[]) {
     this.#rules = rules;
-    this.#catalog = catalog;
-    this.#holders = byName(catalog);
+    this.#roster = roster;
     this.#bindings = byName(bindings);
     for (const rule of rules.rules) {
       for (const selector of rule.repositories) {
@@ -68,7 +66,7 @@ export class Policy {
 
   /** A pattern speaks of a place, so it takes in what is made or moved there, and lets go of what is moved away. */
   #applyPattern({ to }: Rule, { text, line }: Selector, matches: (name: string) => boolean): void {
-    const matched = this.#catalog.filter(({ name }) => matches(name));
+    const matched = this.#roster.matching(text, matches);
     if (matched.length === 0) this.remarks.push({ line, text: `${text} matches no repository` });
     for (const { id, name } of matched) {
       if (this.#bindings.get(name.toLowerCase())?.id === id) this.#give(to, id);
@@ -77,7 +75,7 @@ export class Policy {
   }
 
   #applyName({ to }: Rule, { text, line }: Selector): void {
-    const [binding, holder] = [this.#bindings.get(text.toLowerCase()), this.#holders.get(text.toLowerCase())];
+    const [binding, holder] = [this.#bindings.get(text.toLowerCase()), this.#roster.named(text)];
     const remark = (text: string) => this.remarks.push({ line, text });
     if (binding) {
       const bound = new Set(binding.to);
@@ -87,14 +85,14 @@ export class Policy {
       );
       if (holder?.id === binding.id) return;
     }
-    const renamed = this.#catalog.find(({ id }) => id === binding?.id);
+    const renamed = binding && this.#roster.withId(binding.id);
     if (renamed)
       remark(
         `${text} is now named ${renamed.name}; those who had it keep it, but to give it to others write that name`,
       );
     if (holder) remark(reused(text));
     if (renamed || holder) return;
-    const nearest = nearestName(text.toLowerCase(), [...this.#holders.keys()]);
+    const nearest = this.#roster.nearestTo(text);
     remark(`no repository is named ${text}${nearest ? `; did you mean ${nearest}?` : ""}`);
   }
 

@@ -5,7 +5,7 @@ import { type Credentials, newSecret } from "../credentials/credentials.ts";
 import { type Holder, OWNER, type Person } from "../credentials/holder.ts";
 import { Refusal } from "../refusal.ts";
 import type { AccessSettings } from "../settings.ts";
-import type { Site } from "../site.ts";
+import { isFromAnotherSite, type Site } from "../site.ts";
 import { Attempts } from "./attempts.ts";
 
 const SESSION = "session";
@@ -32,7 +32,7 @@ function chosenToken({ env, warn }: AccessSettings): string | undefined {
 
 /** Tells who is asking, from a bearer token or a session's cookie. */
 export class Door {
-  readonly attempts = new Attempts();
+  readonly #attempts = new Attempts();
   /** The owner's token, where neither DOWSE_TOKEN nor single sign-on gives a way in. */
   readonly generatedToken: string | undefined;
   readonly #site: Site;
@@ -68,8 +68,16 @@ export class Door {
     return { holder, hasSession: true, signedInPerson: isDirect && holder.person ? holder.id : undefined };
   }
 
-  signInWithToken(c: Context, token: string): Promise<void> {
-    return this.signIn(c, this.#checkToken(c, token.trim()).id);
+  async signInWithToken(c: Context, token: string): Promise<void> {
+    const { id } = this.#checkToken(c, token.trim());
+    // Or a link on any page could make its visitors search under its author's name.
+    if (id !== OWNER.id && isFromAnotherSite(c)) {
+      throw new Refusal(
+        "forbidden",
+        "a link from another site cannot sign you in with an API token; open the first page",
+      );
+    }
+    await this.signIn(c, id);
   }
 
   async signIn(c: Context, who: Person | string): Promise<void> {
@@ -104,9 +112,9 @@ export class Door {
     // Only a chosen token can be guessed, so only it waits: one client's failures lock no neighbour out of the rest.
     const address = this.#site.addressOf(c);
     const isOwner = this.#ownerDigest && timingSafeEqual(digestOf(secret), this.#ownerDigest);
-    if (!(isOwner && this.generatedToken)) this.attempts.check(address);
+    if (!(isOwner && this.generatedToken)) this.#attempts.check(address);
     if (isOwner) return { id: OWNER.id, holder: OWNER };
-    this.attempts.fail(address);
+    this.#attempts.fail(address);
     throw new Refusal("unauthorized", "the token is wrong, or no longer valid; ask the server's administrator for one");
   }
 }

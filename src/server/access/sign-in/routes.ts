@@ -1,9 +1,10 @@
 import { Hono } from "hono";
 import { Refusal } from "../refusal.ts";
 import type { Site } from "../site.ts";
+import { Attempts } from "./attempts.ts";
 import type { Door } from "./door.ts";
 import { isBrowsing, signedOutPage, tokenPage } from "./pages.ts";
-import type { Pending, Provider } from "./provider.ts";
+import type { Provider } from "./provider.ts";
 
 const PENDING_SECONDS = 600;
 
@@ -28,6 +29,8 @@ function tokenSignIn(site: Site, door: Door): Hono {
 
 function providerSignIn(site: Site, door: Door, provider: Provider): Hono {
   const callback = `${site.basePath}/auth/callback`;
+  // Apart from those with tokens, so that a job with a stale one keeps no person out.
+  const attempts = new Attempts();
   return new Hono()
     .get("/sign-in", async (c) => {
       const { url, pending } = await provider.begin(site.originOf(c) + callback);
@@ -42,9 +45,9 @@ function providerSignIn(site: Site, door: Door, provider: Provider): Hono {
       if (!next) throw new Refusal("unauthorized", "this sign-in took too long, or began in another browser");
       site.deleteCookie(c, name);
       const url = new URL(callback + new URL(c.req.url).search, site.originOf(c));
-      const person = await provider.finish(url, { state, nonce, verifier } satisfies Pending).catch((error) => {
-        door.attempts.fail(site.addressOf(c));
-        door.attempts.check(site.addressOf(c));
+      attempts.check(site.addressOf(c));
+      const person = await provider.finish(url, { state, nonce, verifier }).catch((error) => {
+        attempts.fail(site.addressOf(c));
         throw error;
       });
       await door.signIn(c, person);
