@@ -4,6 +4,7 @@ import type { ExitStatus, Io, Output } from "../commands/io.ts";
 import type { Request } from "../daemon/protocol.ts";
 import { Dowse } from "../engine/dowse.ts";
 import { assetPath } from "../pool/assets.ts";
+import type * as Access from "./access.ts";
 import type * as Lsp from "./lsp.ts";
 import type * as Serve from "./serve.ts";
 import { readStdin, STDERR, STDOUT, writeAll } from "./streams.ts";
@@ -16,6 +17,8 @@ const commands: Commands = {
   // It needs the caller's tokens, agent and helpers, which must not reach a daemon.
   repo: async () => (await import("../commands/repo/repo.ts")).repoCommand,
   serve: async () => bundled<typeof Serve>("serve").serve,
+  token: async () => bundled<typeof Access>("access").token,
+  access: async () => bundled<typeof Access>("access").access,
   lsp: async () =>
     (await import("../commands/protocols.ts")).lspCommand((...args) => bundled<typeof Lsp>("lsp").runLsp(...args)),
   stop: async () => (await import("../daemon/control.ts")).stopCommand,

@@ -37,6 +37,8 @@ export class YamlReader {
     const { contents, errors, warnings } = this.document;
     const [error] = [...errors, ...warnings];
     if (error) {
+      const pasted = /^[^#\n]*\u00a0/m.exec(this.text);
+      if (pasted) throw this.mistake(pasted.index, "this line has a no-break space; type a plain one in its place");
       const remedy = "check the indentation, and quote a value that starts with a sign such as *";
       throw this.mistake(error.pos[0], `${error.message.replace(/: .*/s, "")}; ${remedy}`);
     }

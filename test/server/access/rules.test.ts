@@ -131,6 +131,7 @@ test.each([
   ["rules:\n  - users: [ada]\n    repositories: [a/b]", "3: a user is one e-mail address"],
   ["admins:\n  users: a@acme.test, b@acme.test", "3: a user is one e-mail address"],
   ["admins: [a@acme.test]", "2: an entry is keys with values"],
+  ["public:\u00a0[a/b]\nrules: []", "2: this line has a no-break space"],
   ["public: [api]", '2: "api" is no valid name'],
   ["public: [api-*]", '2: "api-*" is no valid pattern'],
   ['public:\n  - acme/*\n  - "!acme/secret*"', '4: "!acme/secret*" is no valid pattern'],

@@ -3,6 +3,9 @@ import { type Binding, byName } from "./bindings.ts";
 import type { Roster } from "./roster.ts";
 import { type Grantee, PUBLIC, type Rule, type Rules, type Selector } from "./rules.ts";
 
+/** Each may take a pass over all names. */
+const MOST_SUGGESTIONS = 20;
+
 export const EVERYTHING: Grant = { everything: true, directories: true, ids: {}, publicHosts: [] };
 
 /** A line of the rules that is valid, but does not give what it seems to. */
@@ -92,7 +95,7 @@ export class Policy {
       );
     if (holder) remark(reused(text));
     if (renamed || holder) return;
-    const nearest = this.#roster.nearestTo(text);
+    const nearest = this.remarks.length < MOST_SUGGESTIONS && this.#roster.nearestTo(text);
     remark(`no repository is named ${text}${nearest ? `; did you mean ${nearest}?` : ""}`);
   }
 

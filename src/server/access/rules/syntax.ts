@@ -81,7 +81,7 @@ class RulesReader extends YamlReader {
   #list<T>(fields: Fields, name: string, read: (text: string, node: unknown) => T): T[] {
     const list = this.#section(fields, name);
     const items = isSeq(list) ? list.items : list ? [list] : [];
-    return items.map((item) => this.value(item, name, (text) => read(text, item)));
+    return items.map((item) => this.value(item, name, (text) => read(text.trim(), item)));
   }
 
   /** Undefined if it is missing or empty, as when its last line has been commented out. */
