@@ -10,9 +10,10 @@ import { measureRanking } from "./ranking.ts";
 import { measureRepositories } from "./repositories.ts";
 import { Samples } from "./samples.ts";
 import { measureSaving } from "./saving.ts";
+import { measureMatching } from "./structural.ts";
 import { rounded, Workbench } from "./workbench.ts";
 
-const SECTIONS = ["building", "ranking", "grepping", "saving", "repositories"];
+const SECTIONS = ["building", "ranking", "grepping", "saving", "matching", "repositories"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -53,6 +54,7 @@ try {
     !sections.includes("saving") || measureSaving(bench, samples),
   ];
   if (sections.includes("grepping") || sections.includes("saving")) reportDaemonMemory(bench);
+  if (sections.includes("matching")) areRight.push(measureMatching(bench));
   if (sections.includes("repositories")) areRight.push(await measureRepositories(bench, samples));
   process.exitCode = areRight.every(Boolean) ? 0 : 1;
 } finally {

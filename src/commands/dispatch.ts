@@ -15,6 +15,7 @@ export const engineCommands: Commands = {
   def: async () => (await import("./definitions.ts")).defCommand,
   refs: async () => (await import("./definitions.ts")).refsCommand,
   files: async () => (await import("./search/files.ts")).filesCommand,
+  match: async () => (await import("./match.ts")).matchCommand,
   grep: async () => (await import("./grep/command.ts")).grep,
   index: async () => (await import("./indexes/index.ts")).indexCommand,
   status: async () => (await import("./indexes/status.ts")).statusCommand,

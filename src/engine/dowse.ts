@@ -19,6 +19,7 @@ import { type GrepFile, type GrepOptions, grepBatches } from "../search/grep/gre
 import type { BranchOptions } from "../search/named/branches.ts";
 import type { FilesOptions, SearchOptions } from "../search/ranked/search.ts";
 import type { FileLines, ReadOptions } from "../search/read.ts";
+import type { MatchOptions, MatchQuery } from "../search/structural/match-page.ts";
 import type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { Home } from "./home.ts";
@@ -113,6 +114,13 @@ export class Dowse {
   /** Where a whole identifier stands outside comments and strings. It goes by name alone. */
   refs(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
     return this.#ask(options, ({ findReferences }, view) => findReferences(view, name, options));
+  }
+
+  /** The code that matches an ast-grep pattern such as `parse($A)`, or the rules of a YAML text. */
+  async match(query: MatchQuery, options: MatchOptions & DirectoryOptions = {}): Promise<Page> {
+    const { matchPage, questionOf } = await import("../search/structural/match-page.ts");
+    const question = questionOf(query, options);
+    return this.#ask(options, (_, view) => matchPage(view, question, this.pool, options));
   }
 
   /** All that a file defines, in its order. Its path is relative to `dir`, as a hit's is, or with `all` starts with its repository's name. */

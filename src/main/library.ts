@@ -19,4 +19,5 @@ export type { BranchOptions } from "../search/named/branches.ts";
 export type { FilesOptions, SearchOptions } from "../search/ranked/search.ts";
 export type { FileLines, ReadOptions } from "../search/read.ts";
 export type { Sort } from "../search/sorting.ts";
+export type { MatchOptions, MatchQuery } from "../search/structural/match-page.ts";
 export type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";

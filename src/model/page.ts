@@ -24,6 +24,29 @@ export interface Snippet {
   readonly defines?: Definition;
   /** Otherwise the innermost one that the line lies in. */
   readonly within?: Definition;
+  /** From `match`: the syntax node that starts on this line. */
+  readonly node?: MatchedNode;
+}
+
+export interface Position {
+  /** From 1. */
+  readonly line: number;
+  /** In bytes from 1. */
+  readonly column: number;
+  /** In bytes from 0, not counting a byte order mark. */
+  readonly offset: number;
+}
+
+export interface MatchedNode {
+  readonly start: Position;
+  /** Just after its last byte. */
+  readonly end: Position;
+  readonly text: string;
+  /** The text of each metavariable and transform, by its name without dollars. */
+  readonly captures: Readonly<Record<string, string>>;
+  /** The id of the rule that it matches. */
+  readonly rule?: string;
+  readonly message?: string;
 }
 
 export interface Hit {

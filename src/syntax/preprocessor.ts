@@ -69,7 +69,7 @@ function isWhole(code: Buffer, start: number, end: number): boolean {
   return depth === 0 && STATEMENT_ENDS.includes(last) && !CONTINUATIONS.includes(code[next]);
 }
 
-function endOfDirective(code: Buffer, source: string, start: number): number {
+export function endOfDirective(code: Buffer, source: string, start: number): number {
   let end = source.indexOf("\n", start);
   while (end >= 0 && code[code[end - 1] === CR ? end - 2 : end - 1] === BACKSLASH) end = source.indexOf("\n", end + 1);
   return end < 0 ? source.length : end;

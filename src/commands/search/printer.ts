@@ -113,7 +113,7 @@ export class HitPrinter {
       .toSorted((a, b) => a.line - b.line)
       .map((snippet) => {
         const note = noteOn(snippet);
-        const isShown = snippet.defines || (note !== lastNote && note.length <= width / 2);
+        const isShown = snippet.defines || snippet.node || (note !== lastNote && note.length <= width / 2);
         const tail = note && isShown ? `  ${note}` : "";
         lastNote = note;
         const text = fitted(snippet, Math.max(MIN_TEXT_COLUMNS, width - tail.length), this.#style);
@@ -134,8 +134,9 @@ function originText({ branches = [], lastCommit, files }: Hit): string {
   return lastCommit ? `${refs} · ${lastCommit.author}, ${ageText(Date.now() - Date.parse(lastCommit.date))}` : refs;
 }
 
-/** What a line defines, or else the definition that it lies in and does not itself name. */
-function noteOn({ defines, within, line }: Snippet): string {
+/** The rule that a line matches, what it defines, or else the definition that it lies in and does not itself name. */
+function noteOn({ defines, within, line, node }: Snippet): string {
+  if (node?.rule) return printable(`[${node.rule}]`);
   if (defines) return `(${defines.isDeclaration ? "declares" : "defines"} ${defines.kind})`;
   return within && within.line !== line ? `in ${within.kind} ${printable(within.name)}` : "";
 }

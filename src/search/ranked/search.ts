@@ -92,7 +92,7 @@ export function checkedQuery(source: string, isPathOnly: boolean, isAll = false)
 }
 
 /** A query that speaks of branches is held against all of them. */
-function viewFor(view: View, { condition }: Query): View {
+export function viewFor(view: View, { condition }: Pick<Query, "condition">): View {
   const hasBranch = leavesOf(condition).some(({ leaf }) => leaf.kind === "filter" && leaf.field === "branch");
   return view.named && hasBranch ? { ...view, scope: view.named.everyRef } : view;
 }

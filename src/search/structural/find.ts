@@ -9,6 +9,7 @@ import { type CompiledRule, checkQuestion, concerns, rulesFor } from "../../synt
 import { parsedLanguageNamed } from "../../syntax/structural/languages.ts";
 import type { Question, TextMatches } from "../../syntax/structural/types.ts";
 import { spanningLines } from "../line-sets.ts";
+import { pathWithin } from "../named/origin.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { includes, masked } from "../scopes.ts";
 import { planOfNeeds } from "./plan.ts";
@@ -64,7 +65,7 @@ async function candidatesOf(view: View, byLanguage: Map<string, CompiledRule[]>,
     const plan = or(all.map(({ reach }) => planOfNeeds(reach.inFile)));
     const { rows } = await view.snapshot.candidates(plan, masked(scope, mask), { unit: "file" });
     for (const row of rows) {
-      const rules = all.filter((rule) => appliesTo(rule, paths[row]));
+      const rules = all.filter((rule) => appliesTo(rule, view.named ? pathWithin(view.named, paths, row) : paths[row]));
       if (rules.length > 0) candidates.push({ row, language, rules });
     }
   }

@@ -1,12 +1,22 @@
 // The `files` and `ignores` of rules.
-import { compileGlob } from "../../sources/glob.ts";
+import { compileRules } from "../../sources/rules/glob-set.ts";
+import type { Token } from "../../sources/rules/glob-syntax.ts";
+import { tokensOf } from "../../sources/rules/ignore-file.ts";
 import type { Glob, Question, Rule } from "../../syntax/structural/types.ts";
 
 type Confined = Pick<Rule, "files" | "ignores">;
 
+function crossingSlashes(token: Token): Token {
+  if (token.kind === "either")
+    return { ...token, branches: token.branches.map((branch) => branch.map(crossingSlashes)) };
+  return token.kind === "star" ? { kind: "anything" } : token;
+}
+
 /** ast-grep holds a glob against the whole path, and lets `*` cross slashes. */
 function matcherOf({ glob, caseInsensitive }: Glob): (path: string) => boolean {
-  return compileGlob(glob.replace(/^\.\//, ""), { ignoreCase: caseInsensitive });
+  const tokens = tokensOf(glob.replace(/^\.\//, ""), { ignoreCase: caseInsensitive }).map(crossingSlashes);
+  const start = compileRules([{ tokens, verdict: "include", onlyDirectories: false }]);
+  return (path) => start.judge(path, false) !== undefined;
 }
 
 const matchers = new WeakMap<Glob, (path: string) => boolean>();

@@ -7,7 +7,7 @@ import type { Language, Node, Tree } from "web-tree-sitter";
 import type { AnalysisStatus } from "../../model/definitions.ts";
 import { assetPath } from "../../pool/assets.ts";
 import { withParser } from "../parser.ts";
-import { SIGILS, type Syntax } from "./languages.ts";
+import { SIGILS, type Sigil, type Syntax } from "./languages.ts";
 
 export type SgNode = AstGrep.SgNode;
 
@@ -17,8 +17,9 @@ export type Root = Pick<Node, "typeId" | "children">;
 /** A grammar and the matcher. What they give lasts until the session ends. */
 export interface Session {
   readonly syntax: Syntax;
-  readonly language: Language;
   parse(text: string): Node;
+  /** The same, for patterns with another sigil. */
+  with(sigil: Sigil): Session;
   /** A node as the matcher sees it. Only transforms read `source`, by code point. */
   adopt(root: Root, source?: string): SgNode;
 }
@@ -65,6 +66,13 @@ async function load(): Promise<Bindings> {
   return bindings;
 }
 
+/** Go ends a text that lacks a line feed with a token of no name, which web-tree-sitter calls an ERROR. */
+function withoutEndToken(root: Node): Node {
+  const { lastChild } = root;
+  if (lastChild?.type !== "ERROR" || lastChild.isError) return root;
+  return Object.create(root, { children: { value: root.children.slice(0, -1) } });
+}
+
 let loaded: Promise<Bindings> | undefined;
 
 /** Lends a session to `use`. Anything that it throws counts as a crash. */
@@ -73,15 +81,20 @@ export async function withSession(syntax: Syntax, use: (session: Session) => voi
   const bindings = await loaded;
   const status = await withParser(syntax.grammar, (parseTree, language) => {
     const trees: Tree[] = [];
-    const parse = (text: string): Node => trees[trees.push(parseTree(text)) - 1].rootNode;
+    const parse = (text: string): Node => withoutEndToken(trees[trees.push(parseTree(text)) - 1].rootNode);
     const forPatterns: Host = { language, parse: (text) => ({ rootNode: parse(text) }) };
-    const adopt = (rootNode: Root, source = ""): SgNode => {
-      host = { language, parse: () => ({ rootNode }) };
-      const root = bindings.parse(syntax.sigil, source).root();
-      host = forPatterns;
-      return root;
-    };
-    use({ syntax, language, parse, adopt });
+    const sessionWith = (sigil: Sigil): Session => ({
+      syntax: { ...syntax, sigil },
+      parse,
+      with: sessionWith,
+      adopt(rootNode, source = "") {
+        host = { language, parse: () => ({ rootNode }) };
+        const root = bindings.parse(sigil, source).root();
+        host = forPatterns;
+        return root;
+      },
+    });
+    use(sessionWith(syntax.sigil));
     for (const tree of trees) tree.delete();
   });
   if ("reason" in status) loaded = undefined;

@@ -1,4 +1,5 @@
 // The matcher's transforms cut the source by code points, at the positions that tree-sitter gives in UTF-16 units.
+import { countWhile } from "./count-while.ts";
 
 /** The positions of a text in both units. */
 export class CodePoints {
@@ -10,7 +11,7 @@ export class CodePoints {
   }
 
   toUnits(point: number): number {
-    return point + this.#countWhile((i) => this.#pairs[i] - i < point);
+    return point + countWhile(this.#pairs.length, (i) => this.#pairs[i] - i < point);
   }
 
   /** A node, and all that is reached from it, with positions in code points. */
@@ -22,18 +23,8 @@ export class CodePoints {
         const member = Reflect.get(target, key);
         if (typeof member === "function") return (...args: unknown[]) => this.view(member.apply(target, args));
         if (key !== "startIndex" && key !== "endIndex") return this.view(member);
-        return Number(member) - this.#countWhile((i) => this.#pairs[i] < Number(member));
+        return Number(member) - countWhile(this.#pairs.length, (i) => this.#pairs[i] < Number(member));
       },
     });
-  }
-
-  #countWhile(holds: (pair: number) => boolean): number {
-    let [low, high] = [0, this.#pairs.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (holds(middle)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
   }
 }

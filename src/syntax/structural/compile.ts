@@ -2,9 +2,9 @@
 import { DowseError, reasonOf } from "../../model/errors.ts";
 import { withDialects } from "../../model/languages.ts";
 import { type Session, withSession } from "./ast-grep.ts";
-import { parsedLanguageNamed, type Syntax, syntaxOf } from "./languages.ts";
+import { parsedLanguageNamed, type Sigil, type Syntax, syntaxOf } from "./languages.ts";
 import { type Reach, reachOf } from "./reach.ts";
-import { readingOf } from "./reading.ts";
+import { isBalanced, readingOf } from "./reading.ts";
 import { readShape, type Shape } from "./shape.ts";
 import { type Passage, passageOf, variablesIn } from "./template.ts";
 import type { PatternQuestion, Question, Rule, RuleCore } from "./types.ts";
@@ -13,6 +13,7 @@ export const MAX_PATTERN_CHARACTERS = 10_000;
 
 export interface CompiledRule extends Partial<Pick<Rule, "id" | "message" | "fix" | "files" | "ignores">> {
   readonly core: RuleCore;
+  readonly sigil: Sigil;
   readonly reach: Reach;
   /** The names of its metavariables and transforms. */
   readonly variables: readonly string[];
@@ -77,16 +78,30 @@ function faultOf({ adopt, parse }: Session, core: RuleCore): string | undefined 
 function compiled(session: Session, rule: Partial<Rule> & { core: RuleCore }): CompiledRule {
   const text = rule.fix?.template.replaceAll("\r\n", "\n");
   const template = text === undefined ? undefined : passageOf(text, text, session.parse(text), 0);
-  return { ...rule, reach: reachOf(session, rule.core), variables: variablesOf(rule.core), template };
+  return {
+    ...rule,
+    sigil: session.syntax.sigil,
+    reach: reachOf(session, rule.core),
+    variables: variablesOf(rule.core),
+    template,
+  };
 }
 
-function compilePattern(session: Session, { pattern, replacement }: PatternQuestion): CompiledRule[] {
-  const reading = readingOf(session, pattern.trim().replaceAll("\r\n", "\n"));
-  const core = { rule: { pattern: reading?.pattern } };
-  if (!reading || faultOf(session, core)) return [];
+function compilePattern(given: Session, { pattern, replacement }: PatternQuestion): CompiledRule[] {
+  const reading = readingOf(given, pattern.trim().replaceAll("\r\n", "\n"));
+  if (!reading) return [];
+  const session = given.with(reading.sigil);
+  const core = { rule: { pattern: reading.pattern } };
+  if (faultOf(session, core)) return [];
   const fix = replacement === undefined ? undefined : { template: replacement };
   const shape = readShape(session, reading.pattern);
   return [{ ...compiled(session, { core, fix }), shape, isDoubtful: reading.isDoubtful }];
+}
+
+/** ast-grep takes such a pattern, and finds nothing. With its brackets closed, one that has an error may still match. */
+function patternFault({ parse }: Session, { rule: { pattern } }: RuleCore): string | undefined {
+  const isBroken = typeof pattern === "string" && !isBalanced(pattern) && parse(pattern).hasError;
+  return isBroken ? `the pattern ${pattern} does not parse; close its brackets` : undefined;
 }
 
 function compileRule(session: Session, rule: Rule): CompiledRule | string {
@@ -94,7 +109,8 @@ function compileRule(session: Session, rule: Rule): CompiledRule | string {
   const expansions = [fix?.expandStart, fix?.expandEnd].flatMap((expansion) =>
     expansion ? { rule: { follows: expansion }, utils: core.utils } : [],
   );
-  const fault = [core, ...expansions].map((part) => faultOf(session, part)).find(Boolean);
+  const fault =
+    [core, ...expansions].map((part) => faultOf(session, part)).find(Boolean) ?? patternFault(session, core);
   return fault ? `${rule.path}: rule ${rule.id}: ${fault}` : compiled(session, rule);
 }
 

@@ -1,57 +1,75 @@
 import { DowseError } from "../../model/errors.ts";
 import { languageNamed } from "../../model/languages.ts";
+import type { Dialect } from "../dialect.ts";
+import { cpp as cppDialect } from "../languages/c.ts";
+import { csharp } from "../languages/csharp.ts";
+import { go } from "../languages/go.ts";
+import { java } from "../languages/java.ts";
+import { rust } from "../languages/rust.ts";
+import type { Statements } from "./cuts.ts";
 
 /** What stands for `$` while a pattern is parsed, as most grammars allow none in a name. These are ast-grep's. */
 export const SIGILS = ["$", "µ", "𐀀"] as const;
+export type Sigil = (typeof SIGILS)[number];
 
 export interface Syntax {
   readonly grammar: string;
-  readonly sigil: (typeof SIGILS)[number];
+  readonly sigil: Sigil;
+  /** For a pattern that does not parse with the first. */
+  readonly otherSigil?: Sigil;
   /** Where a pattern is tried, in this order, with `…` for it. */
   readonly contexts: readonly string[];
   /** Which unnamed tokens are always spelt as a pattern spells them. Some grammars give many spellings one kind. */
   readonly fixedTokens?: RegExp;
+  /** Set if its statements can be told apart without parsing. */
+  readonly statements?: Statements;
 }
 
 const KEYWORD = /^[a-z]+$/;
 /** Closing brackets and semicolons are left out, as the parser supplies those that are missing. */
 const KEYWORD_OR_OPERATOR = /^(?:[a-z]+|[-+*/%=<>!&|^~.,:?(]+)$/;
 
-const plain = (grammar: string, sigil: Syntax["sigil"], ...contexts: string[]): Syntax => ({
+const plain = (grammar: string, sigil: Sigil, ...contexts: string[]): Syntax => ({
   grammar,
   sigil,
   contexts,
   fixedTokens: KEYWORD_OR_OPERATOR,
 });
-const loose = (grammar: string, sigil: Syntax["sigil"]): Syntax => ({
+const loose = (grammar: string, sigil: Sigil): Syntax => ({
   ...plain(grammar, sigil, "…"),
   fixedTokens: KEYWORD,
 });
 
-const IN_C = ["void f(){return …;}", "…", "void f(){…}"];
-const IN_CLASS = ["…", "class C{…}", "class C{void f(){…;}}", "class C{void f(){return …;}}"];
+const cut = (syntax: Syntax, { lexis }: Dialect, ends: Omit<Statements, "lexis"> = {}): Syntax => ({
+  ...syntax,
+  statements: lexis && { lexis, ...ends },
+});
+
+const AS_IN_C = { hasDeclarators: true, hasPreprocessor: true };
+const IN_C = ["void f(){return …;}", "…", "void f(){…}", "…;"];
+const IN_CLASS = ["class C{void f(){return …;}}", "…", "class C{…}", "class C{void f(){…;}}"];
 const IN_SCRIPT = ["…", "class C{…}", "({…})"];
 
-const cpp = plain("cpp", "𐀀", ...IN_C, "class C{…};");
+const cpp = cut(plain("cpp", "𐀀", ...IN_C, "class C{…};"), cppDialect, AS_IN_C);
 const kotlin = loose("kotlin", "µ");
-const python = plain("python", "µ", "…", "{…}", "…\ndef f(): pass");
+const python = plain("python", "µ", "…", "{…}", "…\ndef f(): pass", "try: pass\n…");
 
 /** By the names of GitHub Linguist. */
 const SYNTAXES: Readonly<Record<string, Syntax>> = {
-  C: plain("c", "𐀀", ...IN_C),
-  "C#": plain("csharp", "µ", ...IN_CLASS),
+  C: cut(plain("c", "𐀀", ...IN_C), cppDialect, AS_IN_C),
+  "C#": cut(plain("csharp", "µ", ...IN_CLASS), csharp, { hasPreprocessor: true }),
   "C++": cpp,
   Cuda: cpp,
-  Go: plain("go", "µ", "func _(){…\n}", "…", "…\n", "var _ …\n"),
+  Go: cut(plain("go", "µ", "func _(){…\n}", "…", "var _ …\n"), go, { endAtLines: true }),
   "Gradle Kotlin DSL": kotlin,
-  Java: plain("java", "$", ...IN_CLASS),
+  Java: cut(plain("java", "$", ...IN_CLASS), java),
   JavaScript: plain("javascript", "$", ...IN_SCRIPT),
   Kotlin: kotlin,
-  // Its keywords come in any case.
-  PHP: { grammar: "php_only", sigil: "µ", contexts: ["…;", "…", "class C{…}"] },
+  // Its keywords come in any case, and only a variable can be assigned to.
+  PHP: { grammar: "php_only", sigil: "µ", otherSigil: "$", contexts: ["…;", "…", "class C{…}"] },
   Python: python,
   Ruby: loose("ruby", "µ"),
-  Rust: plain("rust", "µ", "…", "fn f(){…}", "type T=…;"),
+  Rust: cut(plain("rust", "µ", "…", "fn f(){…}", "type T=…;"), rust),
   Scala: loose("scala", "$"),
   Shell: loose("bash", "$"),
   Starlark: python,

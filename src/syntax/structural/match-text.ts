@@ -4,27 +4,39 @@ import { languageOf } from "../../model/languages.ts";
 import { MAX_PARSED_CHARACTERS, tooLarge } from "../limits.ts";
 import { withTree } from "../parser.ts";
 import { parserInput } from "../parser-input.ts";
-import { withSession } from "./ast-grep.ts";
+import { type Session, withSession } from "./ast-grep.ts";
 import { type CompiledRule, checkQuestion, rulesFor } from "./compile.ts";
 import { type Syntax, syntaxOf } from "./languages.ts";
 import { holds } from "./needs.ts";
+import { parseEnough, type Source } from "./parse-enough.ts";
 import { ParsedText } from "./parsed-text.ts";
 import type { Question, StructuralMatch, TextMatches } from "./types.ts";
+
+const byPosition = (a: StructuralMatch, b: StructuralMatch): number => a.start - b.start || b.end - a.end;
+
+function matchesIn(session: Session, rules: readonly CompiledRule[], source: Source): TextMatches {
+  const parsed = parseEnough(
+    session,
+    rules.map(({ reach }) => reach),
+    source,
+  );
+  if (parsed === "none") return { matches: [] };
+  if (parsed === "too-large") return { matches: [], omitted: tooLarge(MAX_PARSED_CHARACTERS).reason };
+  const text = new ParsedText(session, parsed, source);
+  const matches = text.matches(rules).sort(byPosition);
+  return text.hasSpoiltBytes ? { matches: [], omitted: "a rule would transform text that is not UTF-8" } : { matches };
+}
 
 /** The matches of a language's compiled rules in a text. */
 export async function runRules(all: readonly CompiledRule[], language: string, text: Buffer): Promise<TextMatches> {
   const latin1 = text.toString("latin1");
   const rules = all.filter(({ reach }) => holds(reach.inFile, latin1));
   if (rules.length === 0) return { matches: [] };
-  const input = parserInput(text, undefined);
-  let matches: StructuralMatch[] = [];
-  const status = !input
-    ? tooLarge(MAX_PARSED_CHARACTERS)
-    : await withSession(syntaxOf(language) as Syntax, (session) => {
-        matches = new ParsedText(session, input, text, latin1).matches(rules);
-      });
-  if ("reason" in status) return { matches: [], omitted: status.reason };
-  return { matches: matches.sort((a, b) => a.start - b.start || b.end - a.end) };
+  let result: TextMatches = { matches: [] };
+  const status = await withSession(syntaxOf(language) as Syntax, (session) => {
+    result = matchesIn(session, rules, { bytes: text, latin1 });
+  });
+  return "reason" in status ? { matches: [], omitted: status.reason } : result;
 }
 
 /**

@@ -1,12 +1,13 @@
 // Runs rules on one parsed text, and turns the matcher's nodes into matches.
 import type { Node } from "web-tree-sitter";
 import { pathFromBytes } from "../../text/paths.ts";
-import type { ParserInput } from "../parser-input.ts";
 import type { Root, Session, SgNode } from "./ast-grep.ts";
 import { CodePoints } from "./code-points.ts";
 import type { CompiledRule } from "./compile.ts";
+import type { Excerpt } from "./excerpt.ts";
 import { expanded, lastMatched } from "./fix-range.ts";
 import { holds } from "./needs.ts";
+import type { Parsed, Source } from "./parse-enough.ts";
 import { suppressionsIn } from "./suppressions.ts";
 import { type Capture, fill, fillMessage, indentAt, type Passage, passageOf } from "./template.ts";
 import type { Edit, StructuralMatch } from "./types.ts";
@@ -22,31 +23,32 @@ const LF = 10;
 const CR = 13;
 
 export class ParsedText {
-  readonly root: Node;
+  /** Whether a transform may have read a byte that is not UTF-8, which it cannot give back. */
+  hasSpoiltBytes = false;
+  readonly #root: Node;
   readonly #session: Session;
-  readonly #input: ParserInput;
+  readonly #excerpt: Excerpt;
   readonly #bytes: Buffer;
   readonly #latin1: string;
   #points = new CodePoints("");
 
-  /** `bytes` and `latin1` are the whole file, to which the input's offsets lead. */
-  constructor(session: Session, input: ParserInput, bytes: Buffer, latin1: string) {
+  constructor(session: Session, { excerpt, root }: Parsed, { bytes, latin1 }: Source) {
+    this.#root = root;
     this.#session = session;
-    this.#input = input;
+    this.#excerpt = excerpt;
     this.#bytes = bytes;
     this.#latin1 = latin1;
-    this.root = session.parse(input.text);
   }
 
   matches(rules: readonly CompiledRule[]): StructuralMatch[] {
-    const { text } = this.#input;
-    const isSuppressed = suppressionsIn(this.root, text);
+    const { text } = this.#excerpt;
+    const isSuppressed = suppressionsIn(this.#root, text);
     return rules.flatMap((rule) => {
       const candidates = this.#candidates(rule);
       if (!candidates) return [];
       const source = rule.core.transform ? text : "";
       this.#points = new CodePoints(source);
-      const found = this.#session.adopt(this.#points.view(candidates), source).findAll(rule.core);
+      const found = this.#session.with(rule.sigil).adopt(this.#points.view(candidates), source).findAll(rule.core);
       return found.flatMap((node) => {
         const span = this.#spanOf(node);
         const match = rule.id !== undefined && isSuppressed(rule.id, span.line) ? [] : this.#matchOf(rule, node, span);
@@ -61,13 +63,14 @@ export class ParsedText {
    * whose children are the outermost nodes that could match. Each still knows its true parent and siblings.
    */
   #candidates({ reach: { kinds, inNode } }: CompiledRule): Root | undefined {
-    if (!kinds) return this.root;
+    if (!kinds) return this.#root;
     const children: Node[] = [];
     let covered = -1;
-    for (const node of this.root.descendantsOfType([...kinds])) {
+    for (const node of this.#root.descendantsOfType([...kinds])) {
       if (node.startIndex < covered) continue;
       const { startIndex, endIndex } = node;
-      if (!holds(inNode, this.#latin1.slice(...this.#bytesOf(startIndex, endIndex)))) continue;
+      const { start, end } = this.#excerpt.rangeOf(startIndex, endIndex);
+      if (!holds(inNode, this.#latin1.slice(start, end))) continue;
       children.push(node);
       covered = endIndex;
     }
@@ -83,12 +86,9 @@ export class ParsedText {
     return span;
   }
 
-  #bytesOf(from: number, to: number): [start: number, end: number] {
-    return [this.#input.offsetOf(from), this.#input.offsetOf(to)];
-  }
-
   #textOf({ from, to }: Span): string {
-    return pathFromBytes(this.#bytes.subarray(...this.#bytesOf(from, to)));
+    const { start, end } = this.#excerpt.rangeOf(from, to);
+    return pathFromBytes(this.#bytes.subarray(start, end));
   }
 
   #matchOf(rule: CompiledRule, node: SgNode, span: Span): StructuralMatch {
@@ -102,7 +102,8 @@ export class ParsedText {
       const captured = spans.get(name);
       captures[name] = captured ? this.#textOf(captured) : (node.getTransformed(name) ?? "");
     }
-    const [start, end] = this.#bytesOf(span.from, span.to);
+    const { start, end } = this.#excerpt.rangeOf(span.from, span.to);
+    this.hasSpoiltBytes ||= !!rule.core.transform && Object.values(captures).some((text) => !text.isWellFormed());
     return {
       start,
       end,
@@ -123,13 +124,13 @@ export class ParsedText {
   ): Edit {
     const last = shape ? lastMatched(shape, node) : expanded(node, "next", fix?.expandEnd, core);
     const { from, to } = this.#spanOf(expanded(node, "prev", fix?.expandStart, core), last);
-    const [start, end] = this.#bytesOf(from, to);
+    const { start, end } = this.#excerpt.rangeOf(from, to);
     const captureOf = (name: string): Capture => {
       const span = spans.get(name);
       // The matcher has taken the indentation off a transform's lines.
       if (!span) return { text: captures[name], stringBreaks: [], indent: "" };
-      const passage = passageOf(captures[name], this.#input.text.slice(span.from, span.to), this.root, span.from);
-      return { ...passage, indent: indentAt(this.#latin1, this.#input.offsetOf(span.from)) };
+      const passage = passageOf(captures[name], this.#excerpt.text.slice(span.from, span.to), this.#root, span.from);
+      return { ...passage, indent: indentAt(this.#latin1, this.#excerpt.rangeOf(span.from, span.to).start) };
     };
     return { start, end, text: fill(template, captureOf, indentAt(this.#latin1, offset), this.#lineEndAt(offset)) };
   }

@@ -94,8 +94,11 @@ class Survey {
     for (const sibling of [precedes, follows])
       if (sibling) parts.push({ ...UNBOUNDED, inFile: this.#of(sibling).inFile });
     if (any) parts.push(combine("or", any.map(this.#of, this)));
-    for (const other of [not, stopBy])
-      if (typeof other === "object") parts.push({ ...ANY, ancestors: this.#of(other).ancestors });
+    if (not) parts.push({ ...ANY, ancestors: this.#of(not).ancestors });
+    if (typeof stopBy === "object") {
+      const { kinds, ancestors } = this.#of(stopBy);
+      parts.push({ ...ANY, ancestors: union([kinds, ancestors]) });
+    }
     if (matches !== undefined) parts.push(this.#ofUtility(matches));
     return combine("and", parts);
   }

@@ -26,7 +26,7 @@ export function shapeOf(node: Node, sigil: string): Shape {
 }
 
 const isSingle = ({ children }: Node): boolean =>
-  children.length === 1 || (children.length === 2 && (children[1].isMissing || children[1].type === ""));
+  children.length === 1 || (children.length === 2 && children[1].isMissing);
 
 /** The node that a parsed pattern stands for, if it is one node. */
 export function selectedNode(root: Node, selector: string | undefined): Node | undefined {

@@ -1,0 +1,68 @@
+// The page of `match`.
+import type { Omission, Page, Snippet } from "../../model/page.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import type { Pool } from "../../pool/pool.ts";
+import { checkQuestion, concerns } from "../../syntax/structural/compile.ts";
+import { loadRules } from "../../syntax/structural/rules.ts";
+import type { Question } from "../../syntax/structural/types.ts";
+import { type NameOptions, namePage } from "../definitions/name-page.ts";
+import { onBranches } from "../named/branches.ts";
+import { countOf } from "../page.ts";
+import { pathTableOf } from "../ranked/paths/path-table.ts";
+import { viewFor } from "../ranked/search.ts";
+import { type FileMatches, structuralMatches } from "./find.ts";
+import { snippetsOf } from "./snippets.ts";
+import { checkedFilters, scopeWhere } from "./where.ts";
+
+/** A pattern, or the text of a rule file in ast-grep's YAML. `path` names that file in messages. */
+export type MatchQuery = string | { readonly rules: string; readonly path?: string };
+
+export interface MatchOptions extends Omit<NameOptions, "exact">, Pick<CallOptions, "onNotice"> {
+  /** The language of the pattern, and of the files searched. Default: each file's own. */
+  readonly lang?: string;
+  /** Filters on files, as in a query: `path:src/ -is:test`. */
+  readonly where?: string;
+}
+
+/** Refuses what no tree could answer, before anyone waits for an index. */
+export function questionOf(query: MatchQuery, { lang, where = "", limit = 0 }: MatchOptions): Question {
+  countOf("limit", limit);
+  checkedFilters(where);
+  if (typeof query !== "string") {
+    const rules = loadRules(query.rules, query.path ?? "rules");
+    const named = lang === undefined ? undefined : { pattern: "", lang };
+    return { rules: named ? rules.filter(({ language }) => concerns(named, language)) : rules };
+  }
+  const question = { pattern: query, lang };
+  checkQuestion(question);
+  return question;
+}
+
+/** The files with matches in the order of their paths, each with a snippet per match. */
+export async function matchPage(given: View, question: Question, pool: Pool, options: MatchOptions): Promise<Page> {
+  const { where = "" } = options;
+  const view = onBranches(viewFor(given, { condition: checkedFilters(where) }), options);
+  const files = new Map<number, FileMatches>();
+  const omissions: Omission[] = [];
+  for await (const file of structuralMatches(view, question, scopeWhere(view, where, options), pool, options)) {
+    if (file.omitted) omissions.push({ path: pathTableOf(view).pathOf(file.row), reason: file.omitted });
+    else files.set(file.row, file);
+  }
+  const snippetsAt = (row: number): [number, Snippet[]] => {
+    const { text, matches } = files.get(row) as FileMatches;
+    return [row, snippetsOf(text, matches)];
+  };
+  return namePage(
+    view,
+    {
+      question: JSON.stringify(["match", question, where]),
+      typed: "rules" in question ? question.rules.map(({ id }) => id).join(" ") : question.pattern,
+      match: "word",
+      corrections: [],
+      omissions,
+      ranks: new Map(Array.from(files.keys(), (row) => [row, []])),
+      snippetsOf: async (rows) => new Map(rows.map(snippetsAt)),
+    },
+    { ...options, exact: true },
+  );
+}
