@@ -25,6 +25,8 @@ export interface NamedRepository {
   readonly end: number;
   readonly isFork: boolean;
   readonly isArchived: boolean;
+  /** Its host says that anybody may read it. */
+  readonly isPublic?: boolean;
   /** The default branch first. None for a directory that is no git checkout. */
   readonly refs: readonly Ref[];
   /** Its page on its code host. */

@@ -8,12 +8,12 @@ import { isOperatorWord, type Token, tokensOf } from "./tokens.ts";
 
 export const QUERY_LIMITS = { characters: 4096, terms: 128, nesting: 32 } as const;
 
-function tooLarge(what: keyof typeof QUERY_LIMITS): DowseError {
+export function tooLarge(what: keyof typeof QUERY_LIMITS): DowseError {
   const unit = what === "nesting" ? "levels of parentheses" : what;
   return new DowseError("bad-query", `a query may have at most ${QUERY_LIMITS[what]} ${unit}; search for a part of it`);
 }
 
-function combine(kind: "and" | "or", parts: readonly (Condition | undefined)[]): Condition | undefined {
+export function combine(kind: "and" | "or", parts: readonly (Condition | undefined)[]): Condition | undefined {
   const of = parts.flatMap((part) => (part?.kind === kind ? part.of : (part ?? [])));
   return of.length > 1 ? { kind, of } : of[0];
 }

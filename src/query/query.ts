@@ -7,12 +7,18 @@ export interface Term {
   readonly isContentOnly: boolean;
   /** Set if it is held against defined names only. */
   readonly isSymbol?: true;
+  /** Its own, in place of the query's. */
+  readonly case?: Choice<"case">;
+  /** Set on a regex for content only that is held against a file's whole text, and so may match line ends. */
+  readonly isMultiline?: true;
 }
 
-/** How a filter's value is held against a name, always in any case. */
+/** How a filter's value is held against a name. */
 export interface NamePattern {
   readonly form: "substring" | "glob" | "regex" | "whole";
   readonly text: string;
+  /** Set on a regex whose case counts. Any other value matches in any case. */
+  readonly case?: "yes";
 }
 
 export const NAME_FIELDS = ["repo", "org", "path", "filename", "branch"] as const;
@@ -30,8 +36,9 @@ export type Choice<Field extends keyof typeof CHOICES> = (typeof CHOICES)[Field]
 /** A condition on a file other than what it holds. `typed` is the filter as the user wrote it. */
 export type Filter = { readonly kind: "filter"; readonly typed: string } & (
   | { readonly field: NameField; readonly value: NamePattern }
-  | { readonly field: "lang"; readonly value: string }
-  | { readonly field: "is"; readonly value: Choice<"is"> }
+  /** Unless it is exact, a language includes its dialects. */
+  | { readonly field: "lang"; readonly value: string; readonly isExact?: true }
+  | { readonly field: "is"; readonly value: Choice<"is"> | "public" }
 );
 
 /** An `and` of nothing holds for every file. */
@@ -40,7 +47,9 @@ export type Condition =
   | Filter
   | { readonly kind: "and"; readonly of: readonly Condition[] }
   | { readonly kind: "or"; readonly of: readonly Condition[] }
-  | { readonly kind: "not"; readonly of: Condition };
+  | { readonly kind: "not"; readonly of: Condition }
+  /** Holds for all of each file, or each repository, in which its part holds. It marks no place in them. */
+  | { readonly kind: "anywhere"; readonly unit: Choice<"type">; readonly of: Condition };
 
 /** What holds for a whole query, wherever in it it is written. */
 export interface Settings {
@@ -56,12 +65,14 @@ export interface Query {
   readonly text: string;
 }
 
-function showValue({ form, text }: Term | NamePattern): string {
+const showValue = (value: Term | NamePattern): string => showText(value) + (value.case === "yes" ? "!" : "");
+
+function showText({ form, text }: Term | NamePattern): string {
   if (form === "regex") return `/${text}/`;
   return form === "phrase" || form === "whole" ? JSON.stringify(text) : `${form === "glob" ? "glob" : ""}<${text}>`;
 }
 
-/** A condition's one canonical text: `(and <parse> "a phrase" (not path:glob<*.md>))`. */
+/** A condition's one canonical text: `(and <parse> "a phrase" (not path:glob<*.md>))`. After a value, `!` says that its case counts. */
 export function show(condition: Condition): string {
   switch (condition.kind) {
     case "term":
@@ -70,6 +81,8 @@ export function show(condition: Condition): string {
       return `${condition.field}:${typeof condition.value === "string" ? condition.value : showValue(condition.value)}`;
     case "not":
       return `(not ${show(condition.of)})`;
+    case "anywhere":
+      return `(${condition.unit} ${show(condition.of)})`;
     default:
       return `(${[condition.kind, ...condition.of.map(show)].join(" ")})`;
   }
@@ -79,5 +92,6 @@ export function show(condition: Condition): string {
 export function leavesOf(condition: Condition, isExcluded = false): { leaf: Term | Filter; isExcluded: boolean }[] {
   if (condition.kind === "term" || condition.kind === "filter") return [{ leaf: condition, isExcluded }];
   if (condition.kind === "not") return leavesOf(condition.of, !isExcluded);
+  if (condition.kind === "anywhere") return leavesOf(condition.of, isExcluded);
   return condition.of.flatMap((part) => leavesOf(part, isExcluded));
 }

@@ -4,7 +4,7 @@ const NEWLINE = 0x0a;
 const RETURN = 0x0d;
 
 /** The last position in an ascending list whose value is at most this one, or -1. */
-export function floorIndex(sorted: Uint32Array, value: number): number {
+export function floorIndex(sorted: ArrayLike<number>, value: number): number {
   let low = 0;
   let high = sorted.length;
   while (low < high) {

@@ -13,6 +13,7 @@ import type { Engines } from "./threads/engines.ts";
 import type { KeeperThread } from "./threads/keeper-thread.ts";
 import { webApplication } from "./web.ts";
 import { webhookRoutes } from "./webhooks.ts";
+import { zoektRoutes } from "./zoekt/routes.ts";
 
 /** For every answer that sets no other. Whatever a file holds, a browser neither sniffs it nor runs it. */
 const HEADERS = Object.entries({
@@ -95,6 +96,7 @@ export function appOf(parts: AppParts): Hono<ServerEnv> {
   app.use(access.guard);
   app.use(`${base}/api/*`, limiting(parts));
   app.route(`${base}/api/v1`, apiRoutes(engines, keeper));
+  app.route(`${base}/api`, zoektRoutes(engines));
   app.all(`${base}/api/*`, (c) => c.notFound());
   app.get(`${base}/metrics`, async (c) => {
     if (!c.var.principal.isAdmin) throw new ApiError("forbidden", "metrics are for administrators; send one's token");

@@ -30,10 +30,11 @@ export class ApiError extends Error {
 /** Whether a failure is the caller's own doing. Any other may name what the caller must not know of. */
 export const isCallersFault = (code: ApiErrorCode): boolean => STATUSES[code] < 500;
 
-export function refuse(c: Context, { code, message, retrySeconds }: ApiError): Response {
+/** `body` is for clients that expect another shape. */
+export function refuse(c: Context, { code, message, retrySeconds }: ApiError, body?: object): Response {
   const status = STATUSES[code];
   if (status === 429 || status === 503) c.header("Retry-After", String(retrySeconds));
-  return c.json({ error: { code, message } } satisfies ErrorReply, status);
+  return c.json(body ?? ({ error: { code, message } } satisfies ErrorReply), status);
 }
 
 export const INTERNAL = new ApiError("internal", "the server failed to answer; its log tells the administrator why");

@@ -8,6 +8,10 @@ export const MAX_HEAD_BYTES = 64 << 10;
 export const MAX_PAGE_HITS = 1000;
 export const MAX_GREP_LINES = 10_000;
 export const MAX_GREP_FILTERS = 100;
+export const MAX_ZOEKT_FILES = 10_000;
+export const MAX_ZOEKT_MATCHES = 100_000;
+/** Room for the ids of 90,000 repositories. */
+export const MAX_ZOEKT_BODY_BYTES = 1 << 20;
 export const MAX_REPLY_BYTES = 32 << 20;
 /** GitHub sends no larger payload. */
 export const MAX_WEBHOOK_BYTES = 25 << 20;

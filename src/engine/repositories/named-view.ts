@@ -27,10 +27,11 @@ interface Shown extends JoinedRows {
   readonly isLacking: boolean;
 }
 
-const aboutOf = ({ name, isFork = false, isArchived = false, web }: Known): Member["about"] => ({
+const aboutOf = ({ name, isFork = false, isArchived = false, isPublic, web }: Known): Member["about"] => ({
   name,
   isFork,
   isArchived,
+  isPublic,
   url: web?.webUrl,
   linkTo: (commit, path, line) => web && linkTo(web.webUrl, web.kind, commit, path, line),
 });

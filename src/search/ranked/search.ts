@@ -3,7 +3,7 @@ import type { Hit, Page } from "../../model/page.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import { parseQuery } from "../../query/parser.ts";
 import { leavesOf, type Query } from "../../query/query.ts";
-import { countOf, omissionsOf } from "../page.ts";
+import { countOf } from "../page.ts";
 import type { SortOptions } from "../sorting.ts";
 import { Evaluation } from "./matching/evaluation.ts";
 import { mannerOf } from "./matching/evidence.ts";
@@ -14,7 +14,6 @@ import { howToQuote, pastedExclusionNotices } from "./page/exclusions.ts";
 import { facetsOf } from "./page/facets.ts";
 import { excerptsOf, hitsOf } from "./page/hits.ts";
 import { repositoryHits } from "./page/repositories.ts";
-import { withRepositoriesAsked } from "./paths/filters.ts";
 import { ExactText } from "./ranking/exact-text.ts";
 import { Tier } from "./ranking/tier.ts";
 
@@ -166,14 +165,13 @@ async function answer(given: View, source: string, query: Query, job: Job, optio
   const { hits, total, typos, hasMore } = await (query.settings.type === "repo"
     ? repositorySlice(evaluation, direct, range, options)
     : fileSlice(evaluation, direct, range, job, options));
-  const unparsed = evaluation.needsOutlines ? (await evaluation.allOutlines.faults(view.scope)).omissions : [];
   return {
     query: source,
     total,
     corrections: typos ? correctionsOf(evaluation, typos) : [],
     hits,
     facets: facetsOf(view.snapshot.rows, evaluation.paths, (direct.size === 0 && typos ? typos : direct).rows),
-    omissions: [...omissionsOf(withRepositoriesAsked(view, query.condition)), ...unparsed],
+    omissions: await evaluation.omissions(),
     next: hasMore ? cursorFor(question, range[1]) : null,
   };
 }

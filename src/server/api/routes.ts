@@ -51,7 +51,7 @@ function routeOf(name: keyof typeof SUMMARIES): RouteConfig {
   };
 }
 
-async function send(c: Context, body: Uint8Array<ArrayBuffer>, type: string): Promise<Response> {
+export async function send(c: Context, body: Uint8Array<ArrayBuffer>, type: string): Promise<Response> {
   const headers = { "Content-Type": type, Vary: "Accept-Encoding" };
   if (body.length < COMPRESS_FROM_BYTES || !acceptsEncoding(c, "gzip")) return c.body(body, 200, headers);
   return c.body(await compressed(body, { level: 1 }), 200, { ...headers, "Content-Encoding": "gzip" });

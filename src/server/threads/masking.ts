@@ -15,7 +15,9 @@ const [AT, DOT, NEWLINE, FILLER] = Buffer.from("@.\nx");
 /** A word is offered only if it stands outside an address in one of its first lines, of which so many are read. */
 const LINES_TRIED = 4;
 /** What these fields hold is needed as it is to ask for a file. */
-const ADDRESSING = new Set("repo path branches ref refs entries facets url next".split(" "));
+const ADDRESSING = new Set(
+  "repo path branches ref refs entries facets url next FileName Repository Branches RepoURLs ReposMap".split(" "),
+);
 
 function concealLine(line: Buffer): void {
   const text = pathFromBytes(line);

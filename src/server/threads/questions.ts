@@ -9,8 +9,15 @@ import type { CallOptions, View } from "../../model/view.ts";
 import { findDefinitions, findFiles, findReferences, search, suggest } from "../../search/questions.ts";
 import type { Api, FileAddress, PageQuery, PageReply } from "../api-types.ts";
 import { MAX_GREP_LINES, MAX_PAGE_HITS, MAX_REPLY_BYTES } from "../limits.ts";
+import { zoektList } from "../zoekt/repositories.ts";
+import type { ListRequest, SearchRequest } from "../zoekt/requests.ts";
+import { zoektSearch } from "../zoekt/search.ts";
 
-type Answerable = Omit<Api, "me" | "match"> & { raw: { query: FileAddress; reply: Buffer } };
+type Answerable = Omit<Api, "me" | "match"> & {
+  raw: { query: FileAddress; reply: Buffer };
+  zoektSearch: { query: SearchRequest; reply: object };
+  zoektList: { query: ListRequest; reply: object };
+};
 
 export type QuestionName = keyof Answerable;
 export type ArgumentsOf<Name extends QuestionName> = Answerable[Name]["query"];
@@ -55,4 +62,6 @@ export const questions: { readonly [Name in QuestionName]: Answerer<Name> } = {
   blame,
   repos: repositoryStatus,
   examples: (view, _, signal) => examplesOf(view, signal),
+  zoektSearch,
+  zoektList,
 };

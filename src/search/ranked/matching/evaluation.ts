@@ -1,9 +1,11 @@
+import type { Omission } from "../../../model/page.ts";
 import type { Scope } from "../../../model/store.ts";
 import type { View } from "../../../model/view.ts";
-import { type Condition, leavesOf, type Query } from "../../../query/query.ts";
+import { type Condition, type Filter, leavesOf, type Query } from "../../../query/query.ts";
 import { OutlineLookup } from "../../definitions/outlines.ts";
+import { omissionsOf } from "../../page.ts";
 import { below, isEmpty, masked, within } from "../../scopes.ts";
-import { applyFilter } from "../paths/filters.ts";
+import { applyFilter, withRepositoriesAsked } from "../paths/filters.ts";
 import { type PathTable, pathTableOf } from "../paths/path-table.ts";
 import { Confinement } from "./confinement.ts";
 import { Evidence, type Manner } from "./evidence.ts";
@@ -16,6 +18,7 @@ import { Symbols } from "./symbols.ts";
 const PARSING_BUDGET = 3_000_000;
 
 type Group = Extract<Condition, { kind: "and" | "or" }>;
+type Anywhere = Extract<Condition, { kind: "anywhere" }>;
 
 /** The steps of an `and`, cheapest first. Each looks only at the rows that the earlier ones left. */
 const Cost = { filter: 0, name: 1, excludedName: 2, literal: 3, shortName: 4, regex: 5 } as const;
@@ -42,9 +45,12 @@ export class Evaluation {
   readonly #signal: AbortSignal | undefined;
   /** The terms that count for a file, in the order typed. */
   readonly terms: readonly Evidence[];
+  /** The filters that count for a file. */
+  readonly filters: Filter[] = [];
   /** Why each filter that matches no file does not. */
   readonly complaints: string[] = [];
   readonly #evidence = new Map<Condition, Evidence>();
+  /** The rows of each filter, and of each `anywhere` that has been worked out. */
   readonly #filtered = new Map<Condition, Uint8Array>();
   readonly #joins = new Map<Group, Join[]>();
 
@@ -59,6 +65,7 @@ export class Evaluation {
     this.lookup = new Lookup(view, this.paths, this.confinement, signal);
     this.#signal = signal;
     for (const { leaf, isExcluded } of leavesOf(query.condition)) {
+      if (leaf.kind === "filter" && !isExcluded) this.filters.push(leaf);
       if (leaf.kind === "term") this.#evidence.set(leaf, new Evidence(leaf, isExcluded, manner, this.paths.end));
       else
         this.#filtered.set(
@@ -69,9 +76,11 @@ export class Evaluation {
     this.terms = [...this.#evidence.values()].filter(({ isExcluded }) => !isExcluded);
   }
 
-  /** Whether the answer depends on how files parse, and not only its order. */
-  get needsOutlines(): boolean {
-    return this.manner.isConfined || [...this.#evidence.values()].some(({ term }) => term.isSymbol);
+  /** What could not be searched, and what could not be parsed if more than the order depends on that. */
+  async omissions(): Promise<Omission[]> {
+    const needsOutlines = this.manner.isConfined || [...this.#evidence.values()].some(({ term }) => term.isSymbol);
+    const unparsed = needsOutlines ? (await this.allOutlines.faults(this.view.scope)).omissions : [];
+    return [...omissionsOf(withRepositoriesAsked(this.view, this.query.condition)), ...unparsed];
   }
 
   get mayHaveTypos(): boolean {
@@ -89,6 +98,26 @@ export class Evaluation {
     return this.#levels(this.query.condition, below(this.view.scope, direct, 1), true);
   }
 
+  /** The terms and filters by which a direct match is one. Those of an alternative that fails are not among them. */
+  reasonsFor(row: number): { terms: Evidence[]; filters: Filter[] } {
+    const leaves = this.#holding(this.query.condition, row) ?? [];
+    return {
+      terms: leaves.flatMap((leaf) => this.#evidence.get(leaf) ?? []),
+      filters: leaves.filter((leaf) => leaf.kind === "filter"),
+    };
+  }
+
+  /** Undefined if the condition fails. */
+  #holding(condition: Condition, row: number): Condition[] | undefined {
+    if (condition.kind === "not") return this.#holding(condition.of, row) ? undefined : [];
+    if (condition.kind !== "and" && condition.kind !== "or") {
+      const levels = this.#evidence.get(condition)?.level ?? this.#filtered.get(condition);
+      return levels?.[row] ? [condition] : undefined;
+    }
+    const held = condition.of.map((part) => this.#holding(part, row)).filter((leaves) => leaves !== undefined);
+    return held.length >= (condition.kind === "and" ? condition.of.length : 1) ? held.flat() : undefined;
+  }
+
   /** A new array, which is 0 outside the scope. */
   async #levels(condition: Condition, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
     if (isEmpty(scope)) return new Uint8Array(this.paths.end);
@@ -101,12 +130,24 @@ export class Evaluation {
         return this.#all(condition, scope, withTypos);
       case "or":
         return this.#any(condition, scope, withTypos);
+      case "anywhere":
+        return this.#anywhere(condition, scope, withTypos);
       case "not": {
         const levels = await this.#levels(condition.of, scope, withTypos);
         for (let row = scope.start; row < scope.end; row++) levels[row] = levels[row] === 0 ? Level.word : 0;
         return within(scope, levels);
       }
     }
+  }
+
+  async #anywhere(condition: Anywhere, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
+    const isOfRepository = condition.unit === "repo";
+    const levels = await this.#levels(condition.of, isOfRepository ? this.view.scope : scope, withTypos);
+    for (const { start, end } of isOfRepository ? (this.view.named?.repositories ?? [this.view.scope]) : []) {
+      if (levels.subarray(start, end).some(Boolean)) levels.fill(Level.word, start, end);
+    }
+    this.#filtered.set(condition, levels);
+    return within(scope, levels);
   }
 
   async #term(evidence: Evidence, scope: Scope, withTypos: boolean): Promise<Uint8Array> {

@@ -44,6 +44,14 @@ function wholeSpans(text: string, words: readonly string[]): Span[] {
   return words.flatMap((word) => occurrences(text, word).filter(([start, end]) => isWhole(text, start, end)));
 }
 
+function countLines({ rows, bounds, ranges }: Lines, counts: Uint32Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    let count = 0;
+    for (let at = bounds[i], end = bounds[i + 1]; at < end; at += 2) count += ranges[at + 1] - ranges[at];
+    counts[rows[i]] += count;
+  }
+}
+
 /** One term of a query, and all that is known of where it matches. The arrays are indexed by row. */
 export class Evidence {
   readonly term: Term;
@@ -79,13 +87,13 @@ export class Evidence {
   constructor(
     term: Term,
     isExcluded: boolean,
-    { casing, isExact, isPathOnly, isConfined, hasWords }: Manner,
+    { casing: usualCasing, isExact, isPathOnly, isConfined, hasWords }: Manner,
     size: number,
   ) {
-    const { form, text, isContentOnly } = term;
+    const { form, text, isContentOnly, isMultiline, case: casing = usualCasing } = term;
     const isSensitive = casing === "yes" || (casing === "auto" && foldCase(text) !== text);
     this.term = term;
-    this.needle = form === "regex" ? new Regex(text, REGEX_CASES[casing]) : new Literal(text, isSensitive);
+    this.needle = form === "regex" ? new Regex(text, REGEX_CASES[casing], isMultiline) : new Literal(text, isSensitive);
     this.isExcluded = isExcluded;
     this.searchesContent = isContentOnly || !isPathOnly;
     this.searchesPaths = !isContentOnly && !(isConfined && this.searchesContent);
@@ -102,16 +110,21 @@ export class Evidence {
   }
 
   addLines(source: Source): void {
-    const { rows, bounds, ranges } = source.lines;
+    const { rows } = source.lines;
+    countLines(source.lines, this.lineCounts);
     if (rows.length > 0) this.sources.push(source);
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i];
-      let count = 0;
-      for (let at = bounds[i], end = bounds[i + 1]; at < end; at += 2) count += ranges[at + 1] - ranges[at];
-      this.lineCounts[row] += count;
       if (this.inContent[row] < source.level) this.inContent[row] = source.level;
       this.#raise(row, source.level);
     }
+  }
+
+  /** Per row, the lines that are known to hold the term's own text, each once. */
+  linesPerRow(): Uint32Array {
+    const counts = new Uint32Array(this.level.length);
+    for (const { lines, spelling } of this.sources) if (!spelling) countLines(lines, counts);
+    return counts;
   }
 
   addDefinedName(row: number, name: string): void {

@@ -3,6 +3,7 @@ import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
 import type { View } from "../../../model/view.ts";
 import { planOf } from "../../../query/plan/planner.ts";
 import { casesOf, codePoints, foldCase, keyOf } from "../../../text/words.ts";
+import { linesByFile } from "../../file-lines.ts";
 import { LineCollector, sliceOfEach, spanningLines } from "../../line-sets.ts";
 import { below, countIn, includes, rowsOf } from "../../scopes.ts";
 import type { PathTable } from "../paths/path-table.ts";
@@ -189,10 +190,27 @@ export class Lookup {
 
   /** Reads every line that may match. */
   async #scan(evidence: Evidence, scope: Scope): Promise<void> {
+    if (evidence.term.isMultiline) return this.#scanWhole(evidence, scope);
     const candidates = await this.#snapshot.candidates(planOf(evidence.needle.matcher), scope);
     return evidence.isMinor && !this.#confinement
       ? this.#sketch(evidence, candidates)
       : this.#read(evidence, candidates);
+  }
+
+  /** Reads every file that may match. A match counts for the line on which it starts. */
+  async #scanWhole(evidence: Evidence, scope: Scope): Promise<void> {
+    const { matcher } = evidence.needle;
+    const { rows } = await this.#snapshot.candidates(planOf(matcher), scope, { unit: "file" });
+    const found = new LineCollector();
+    for await (const [row, { bytes, starts }] of linesByFile(this.#snapshot, this.#wholeFiles(rows), this.#signal)) {
+      const spans = matcher.spans(bytes, 0, bytes.length);
+      for (let i = 0, line = 0; i < spans.length; i += 2) {
+        const last = line;
+        while (line < starts.length - 1 && starts[line] <= spans[i]) line++;
+        if (line > last) found.add(row, line);
+      }
+    }
+    evidence.addLines({ level: Level.word, lines: found.finish() });
   }
 
   async #read(evidence: Evidence, candidates: Lines): Promise<void> {

@@ -95,8 +95,8 @@ export class Regex {
   readonly pattern: Pattern;
   readonly matcher: Matcher;
 
-  constructor(source: string, casing: NonNullable<Pattern["case"]>) {
-    this.pattern = { sources: [source], case: casing, crlf: true };
+  constructor(source: string, casing: NonNullable<Pattern["case"]>, multiline = false) {
+    this.pattern = { sources: [source], case: casing, crlf: true, multiline };
     this.matcher = compileForQuery(this.pattern);
   }
 

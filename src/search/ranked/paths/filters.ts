@@ -6,7 +6,7 @@ import type { View } from "../../../model/view.ts";
 import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
 import { compileGlob } from "../../../sources/glob.ts";
 import { foldCase } from "../../../text/words.ts";
-import { HEAD, rowsOnRefs } from "../../named/branches.ts";
+import { HEAD, type RefTest, rowsOnRefs } from "../../named/branches.ts";
 import { isEmpty, masked, within } from "../../scopes.ts";
 import { Level } from "../matching/level.ts";
 import { Literal, Regex } from "../matching/needle.ts";
@@ -17,13 +17,23 @@ import { organizationOf, Trait, traitsOfContent } from "./traits.ts";
 
 const TRAITS = { test: Trait.test, vendored: Trait.vendored, generated: Trait.generated | Trait.minified };
 
+const STANDINGS = new Map<string, "isFork" | "isArchived" | "isPublic">([
+  ["fork", "isFork"],
+  ["archived", "isArchived"],
+  ["public", "isPublic"],
+]);
+
 function rowsWhere({ start, end }: Scope, holds: (row: number) => boolean): Uint8Array {
   const levels = new Uint8Array(end);
   for (let row = start; row < end; row++) if (holds(row)) levels[row] = Level.word;
   return levels;
 }
 
-function rowsNamed(list: NameList, { form, text }: NamePattern, scope: Scope): Uint8Array {
+export const regexOf = (pattern: NamePattern): Regex =>
+  new Regex(pattern.text, pattern.case === "yes" ? "sensitive" : "insensitive");
+
+function rowsNamed(list: NameList, pattern: NamePattern, scope: Scope): Uint8Array {
+  const { form, text } = pattern;
   const nameOf = (row: number): string => list.names[row - list.firstRow];
   if (form === "glob") {
     const matches = compileGlob(text, { ignoreCase: true });
@@ -36,7 +46,7 @@ function rowsNamed(list: NameList, { form, text }: NamePattern, scope: Scope): U
   const admit = (row: number): void => {
     levels[row] = Level.word;
   };
-  if (form === "regex") list.matching(new Regex(text, "insensitive").matcher).forEach(admit);
+  if (form === "regex") list.matching(regexOf(pattern).matcher).forEach(admit);
   else list.eachOccurrence(new Literal(text, false), scope, admit);
   return levels;
 }
@@ -53,8 +63,8 @@ function repositoriesPassing<Repository extends Pick<NamedRepository, "name"> & 
   filter: Filter,
   repositories: readonly Repository[],
 ): Repository[] | undefined {
-  if (filter.field === "is" && filter.value === "fork") return repositories.filter(({ isFork }) => isFork);
-  if (filter.field === "is" && filter.value === "archived") return repositories.filter(({ isArchived }) => isArchived);
+  const standing = filter.field === "is" && STANDINGS.get(filter.value);
+  if (standing) return repositories.filter((repository) => repository[standing]);
   if (filter.field !== "repo" && filter.field !== "org") return undefined;
   const nameOf = ({ name }: Repository): string => (filter.field === "org" ? organizationOf(name) : name);
   const wanted = namesMatching(repositories.map(nameOf), filter.value);
@@ -85,11 +95,12 @@ function rowsOfRepositories(filter: Filter, { scope, snapshot, named }: View): U
   return levels;
 }
 
-function rowsOfBranches(pattern: NamePattern, named: NamedRows): Uint8Array {
-  if (pattern.text === HEAD) return rowsOnRefs(named, ({ isDefault }) => isDefault, Level.word);
+/** Which branches and tags a `branch:` filter names. */
+export function refTestFor(pattern: NamePattern, named: NamedRows): RefTest {
+  if (pattern.text === HEAD) return ({ isDefault }) => isDefault;
   const names = named.repositories.flatMap(({ refs }) => refs.map(({ name }) => name));
   const wanted = namesMatching(pattern.form === "substring" ? names : [HEAD, ...names], pattern);
-  return rowsOnRefs(named, ({ name }) => wanted.has(name), Level.word);
+  return ({ name }) => wanted.has(name);
 }
 
 function rowsPassing(filter: Filter, view: View): Uint8Array {
@@ -104,16 +115,18 @@ function rowsPassing(filter: Filter, view: View): Uint8Array {
     case "org":
       return rowsOfRepositories(filter, view);
     case "lang": {
-      const wanted = withDialects(filter.value);
+      const wanted = filter.isExact ? new Set([filter.value]) : withDialects(filter.value);
       return rowsWhere(scope, (row) => wanted.has(table.language.at(row) ?? ""));
     }
     case "is": {
-      if (filter.value === "fork" || filter.value === "archived") return rowsOfRepositories(filter, view);
-      const wanted = TRAITS[filter.value];
+      if (STANDINGS.has(filter.value)) return rowsOfRepositories(filter, view);
+      const wanted = TRAITS[filter.value as keyof typeof TRAITS];
       return rowsWhere(scope, (row) => ((table.traits.at(row) | traitsOfContent(snapshot.rows, row)) & wanted) !== 0);
     }
     case "branch":
-      return view.named ? rowsOfBranches(filter.value, view.named) : new Uint8Array(scope.end);
+      return view.named
+        ? rowsOnRefs(view.named, refTestFor(filter.value, view.named), Level.word)
+        : new Uint8Array(scope.end);
   }
 }
 
