@@ -8,6 +8,7 @@ const layers = [
   ["sources"],
   ["index"],
   ["search"],
+  ["rewrite"],
   ["engine"],
   ["commands"],
   ["daemon", "server", "mcp", "lsp"],

@@ -17,6 +17,7 @@ export const engineCommands: Commands = {
   files: async () => (await import("./search/files.ts")).filesCommand,
   match: async () => (await import("./match.ts")).matchCommand,
   grep: async () => (await import("./grep/command.ts")).grep,
+  rewrite: async () => (await import("./rewrite/command.ts")).rewriteCommand,
   index: async () => (await import("./indexes/index.ts")).indexCommand,
   status: async () => (await import("./indexes/status.ts")).statusCommand,
   check: async () => (await import("./indexes/status.ts")).checkCommand,

@@ -59,6 +59,11 @@ async function answer(socket: Socket, request: Request, service: Service): Promi
   const { signal } = caller;
   const leave = (): void => caller.abort();
   socket.on("close", leave);
+  const leaveToCaller = (): never => {
+    decline();
+    caller.abort();
+    throw signal.reason;
+  };
   const status = await service.run(args, {
     cwd,
     env,
@@ -67,11 +72,8 @@ async function answer(socket: Socket, request: Request, service: Service): Promi
     stdout: outputTo(socket, Frame.stdout, request.stdout, signal),
     stderr: outputTo(socket, Frame.stderr, request.stderr, signal),
     // Short of a `-`, a command that reads standard input does so before it writes.
-    stdin() {
-      decline();
-      caller.abort();
-      throw signal.reason;
-    },
+    stdin: leaveToCaller,
+    leaveToCaller,
   });
   socket.off("close", leave);
   if (!signal.aborted) socket.end(Buffer.concat([headerOf(Frame.exit, 1), Buffer.of(status)]));

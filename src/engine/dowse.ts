@@ -8,6 +8,7 @@ import { homeOf } from "../model/home.ts";
 import type { Page } from "../model/page.ts";
 import type { CallOptions, View } from "../model/view.ts";
 import { Pool } from "../pool/pool.ts";
+import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../rewrite/types.ts";
 import type { Name } from "../search/definitions/name.ts";
 import type { NameOptions } from "../search/definitions/name-page.ts";
 import type { Draft } from "../search/editing/draft.ts";
@@ -166,6 +167,19 @@ export class Dowse {
   /** The lines that match a regex, by file in path order. Uses an index if there is one, and never creates one. */
   grep(pattern: string, options: GrepOptions & DirectoryOptions = {}): AsyncIterableIterator<GrepFile> {
     return flatten(this.#grep(pattern, options));
+  }
+
+  /** Works out the edits of a change, and gives them as a diff. With `write` it makes them, so that they can be undone. */
+  async rewrite(change: Change, options: RewriteOptions & DirectoryOptions = {}): Promise<RewriteReport> {
+    this.#begin(options);
+    const open = () => (options.all ? this.#viewOfAll(options) : this.#trees.view(options.dir ?? ".", options));
+    return (await import("./rewriting.ts")).rewrite(change, options, { home: this.#home, pool: this.pool, open });
+  }
+
+  /** Restores the files of a work tree's last rewrite, but for those that have been edited since. */
+  async undoRewrite(options: UndoOptions & Pick<DirectoryOptions, "dir"> = {}): Promise<UndoReport> {
+    this.#begin(options);
+    return (await import("./rewriting.ts")).undo(options.dir ?? ".", options, this.#home);
   }
 
   /** Adds a directory, a folder of checkouts, a git URL or an owner on a code host to the named repositories, and syncs it. */

@@ -5,6 +5,7 @@
 //   trees/NAME      an empty file for each indexed tree, touched when it is used
 //   repositories.yaml   the user's list of named repositories
 //   repositories/       their `catalog.json`, their bare `clones/NAME`, and their index, `named/`, with `outlines/named/`
+//   journals/NAME/      what a work tree's rewrites changed, for undoing them
 //   run/            see `runDirectoryOf`
 //
 // A NAME is a hash of a path, or of a repository's id.
@@ -33,6 +34,10 @@ export class Home {
 
   outlinesOf(index: DiskDirectory): DiskDirectory {
     return new DiskDirectory(join(this.path, "outlines", basename(index.path)));
+  }
+
+  journalsOf(root: string): DiskDirectory {
+    return new DiskDirectory(join(this.path, "journals", nameOf(root)));
   }
 
   get repositories(): DiskDirectory {

@@ -8,6 +8,7 @@ export { DowseError, type ErrorCode } from "../model/errors.ts";
 export type * from "../model/page.ts";
 export type { Commit, Ref } from "../model/repositories.ts";
 export type { CallOptions, Progress } from "../model/view.ts";
+export type * from "../rewrite/types.ts";
 export type { Name } from "../search/definitions/name.ts";
 export type { NameOptions } from "../search/definitions/name-page.ts";
 export type { Draft } from "../search/editing/draft.ts";

@@ -5,6 +5,7 @@ import type { Request } from "../daemon/protocol.ts";
 import { Dowse } from "../engine/dowse.ts";
 import { assetPath } from "../pool/assets.ts";
 import type * as Access from "./access.ts";
+import { catchInterrupts } from "./interrupts.ts";
 import type * as Lsp from "./lsp.ts";
 import type * as Serve from "./serve.ts";
 import { readStdin, STDERR, STDOUT, writeAll } from "./streams.ts";
@@ -36,6 +37,7 @@ export async function runLocally(request: Request, home: string, startsDaemon: b
     stdout: outputTo(STDOUT, request.stdout),
     stderr: outputTo(STDERR, request.stderr),
     stdin: readStdin,
+    catchInterrupts,
     // The process ends when its reader goes or it is interrupted, and the index is safe at any moment.
     signal: new AbortController().signal,
   };

@@ -7,6 +7,7 @@ import { parseFilesTask, storeOutlinesTask } from "../index/outlines/parse-files
 import { readLinesTask } from "../index/snapshot/read-lines.ts";
 import { verifySegmentTask } from "../index/store/verify.ts";
 import { serve } from "../pool/serve.ts";
+import { planFilesTask } from "../rewrite/plan/task.ts";
 import { analyseTask } from "../search/editing/analyse-task.ts";
 import { collectLines } from "../search/grep/collect.ts";
 import { matchFilesTask } from "../search/structural/task.ts";
@@ -23,5 +24,6 @@ serve(parentPort as MessagePort, [
   storeOutlinesTask,
   readRepositoriesTask,
   readLinesTask,
+  planFilesTask,
   verifySegmentTask,
 ]);

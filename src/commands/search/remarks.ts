@@ -17,7 +17,7 @@ function correctionLines(corrections: readonly Correction[], { paint }: Style): 
   });
 }
 
-function omissionLines({ omissions }: Page): string[] {
+export function omissionLines({ omissions }: Pick<Page, "omissions">): string[] {
   const lines = omissions
     .slice(0, OMISSIONS_NAMED)
     .map(({ path, reason }) => printable(`not searched: ${path}: ${reason}`));

@@ -17,7 +17,16 @@ export function jsonLine(value: unknown): string {
   return `${JSON.stringify(value).replace(UNSAFE, escaped)}\n`;
 }
 
-const COLOURS = { path: "1;35", line: "32", match: "1;31", label: "33", faint: "2", strong: "1" } as const;
+const COLOURS = {
+  path: "1;35",
+  line: "32",
+  match: "1;31",
+  label: "33",
+  faint: "2",
+  strong: "1",
+  removed: "31",
+  added: "32",
+} as const;
 export type Colour = keyof typeof COLOURS;
 
 /** Colours and links for one stream, or neither. */

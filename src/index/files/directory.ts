@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, writeFileSync } from "node:fs";
 import { open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { errnoOf } from "../../model/errors.ts";
+import { nativePath } from "../../text/paths.ts";
 import type { StoredFile } from "./stored-file.ts";
 
 /** A file that is being written. */
@@ -35,8 +36,13 @@ export interface Waiting {
 export const LOCK_FILE = "lock";
 
 async function sync(path: string, flags: string): Promise<void> {
-  const handle = await open(path, flags);
+  const handle = await open(nativePath(path), flags);
   await handle.sync().finally(() => handle.close());
+}
+
+export async function syncDirectory(path: string): Promise<void> {
+  // Windows cannot open a directory, and journals its names by itself.
+  if (process.platform !== "win32") await sync(path, "r");
 }
 
 export class DiskDirectory implements Directory {
@@ -78,9 +84,8 @@ export class DiskDirectory implements Directory {
     return sync(join(this.path, name), "r+");
   }
 
-  async syncDirectory(): Promise<void> {
-    // Windows cannot open a directory, and journals its names by itself.
-    if (process.platform !== "win32") await sync(this.path, "r");
+  syncDirectory(): Promise<void> {
+    return syncDirectory(this.path);
   }
 
   async exclusively<T>(write: () => Promise<T>, waiting: Waiting): Promise<T> {

@@ -1,4 +1,5 @@
 import type { Submatches } from "../../../search/grep/submatches.ts";
+import { parseReplacement } from "../../../text/match/replacement.ts";
 import { ByteWriter } from "./byte-writer.ts";
 
 /** Some text, and the matches in it as pairs of offsets into `bytes`. */
@@ -9,7 +10,7 @@ export interface Excerpt {
   readonly spans: readonly number[];
 }
 
-/** Replaces matches by a template, in which `$1`, `$name` and `${name}` stand for groups and `$$` for a dollar. */
+/** Replaces matches by a template in ripgrep's syntax. */
 export class Replacer {
   readonly #submatches: Submatches;
   /** Text, or the number of a group. */
@@ -18,11 +19,9 @@ export class Replacer {
 
   constructor(template: string, submatches: Submatches) {
     this.#submatches = submatches;
-    this.#parts = Array.from(template.matchAll(/\$\$|\$(\w+)|\$\{(\w+)\}|\$|[^$]+/g), ([token, bare, braced]) => {
-      const name = bare ?? braced;
-      if (name === undefined) return Buffer.from(token === "$$" ? "$" : token);
-      return /^\d+$/.test(name) ? Number(name) : submatches.matcher.groupNames.indexOf(name);
-    });
+    this.#parts = parseReplacement(template, submatches.matcher).map((part) =>
+      typeof part === "string" ? Buffer.from(part) : part,
+    );
   }
 
   /** `bytes[start, end)` with its matches replaced. Its spans are the replacements. Valid until the next call. */

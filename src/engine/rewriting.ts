@@ -1,0 +1,47 @@
+// Where a rewrite is recorded, and where its undo looks.
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { DowseError } from "../model/errors.ts";
+import type { View } from "../model/view.ts";
+import type { Pool } from "../pool/pool.ts";
+import type { WorkPlace } from "../rewrite/disk/history.ts";
+import { checkedRewrite, undoRewrite } from "../rewrite/rewrite.ts";
+import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../rewrite/types.ts";
+import { realDirectory } from "../sources/entries.ts";
+import { findWorkTree } from "../sources/work-tree.ts";
+import type { Home } from "./home.ts";
+import type { HeldView } from "./trees.ts";
+
+const placeAt = (root: string, home: Home): WorkPlace => ({ root, journals: home.journalsOf(root) });
+
+/** The git work tree, which need not be the tree that is indexed. Outside git it is. */
+const rootOf = ({ root, prefix }: View): string => findWorkTree(`${root}/${prefix}`)?.root ?? root;
+
+export async function rewrite(
+  change: Change,
+  options: RewriteOptions & { readonly all?: boolean },
+  { home, pool, open }: { home: Home; pool: Pool; open: () => Promise<HeldView> },
+): Promise<RewriteReport> {
+  if (options.all && options.write)
+    throw new DowseError("bad-argument", "--all only makes patches; apply each in a checkout with `git apply`");
+  if (options.all && options.paths?.length)
+    throw new DowseError("bad-argument", "--all takes no paths; narrow it with --where 'repo:NAME path:DIR/'");
+  const run = checkedRewrite(change, options);
+  const view = await open();
+  try {
+    return await run(view, view.named ? undefined : placeAt(rootOf(view), home), pool);
+  } finally {
+    view.release();
+  }
+}
+
+/** Outside git, the nearest directory that was ever rewritten. An index is not needed. */
+export function undo(typed: string, options: UndoOptions, home: Home): Promise<UndoReport> {
+  const dir = realDirectory(typed);
+  const workTree = findWorkTree(dir)?.root;
+  for (let root = workTree ?? dir; ; root = dirname(root)) {
+    if (existsSync(home.journalsOf(root).path)) return undoRewrite(placeAt(root, home), dir, options);
+    if (workTree || root === dirname(root))
+      throw new DowseError("not-found", `there is no rewrite of ${workTree ?? dir} to undo`);
+  }
+}

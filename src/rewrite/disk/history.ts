@@ -1,0 +1,96 @@
+// A work tree's rewrites as a stack: writing pushes a journal, and undoing pops one.
+import { dirname } from "node:path";
+import { type Directory, syncDirectory } from "../../index/files/directory.ts";
+import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
+import type { CallOptions } from "../../model/view.ts";
+import { applyJournal, type Outcome, sweep } from "./apply.ts";
+import { type Entry, Side } from "./entry.ts";
+import { dropDraft, type Journal, journalsIn, record } from "./journal.ts";
+
+/** A work tree, and where its journals are kept. */
+export interface WorkPlace {
+  /** A real path. */
+  readonly root: string;
+  readonly journals: Directory;
+}
+
+export interface Undone extends Outcome {
+  readonly description?: string;
+}
+
+const NOTHING: Outcome = { changed: new Map(), refused: new Map() };
+const FINISH = "run `dowse rewrite --undo` to restore the files that were changed";
+
+/** Runs `work` under the tree's lock, once all that killed runs left in the tree is gone. */
+async function exclusively<T>(
+  { root, journals }: WorkPlace,
+  { signal, onNotice }: CallOptions,
+  aftermath: () => string,
+  work: (latest: Journal | undefined) => Promise<T>,
+): Promise<T> {
+  const onWait = (): void => onNotice?.(`waiting for another rewrite of ${root}`);
+  try {
+    return await journals.exclusively(
+      async () => {
+        const all = await journalsIn(journals);
+        for (const journal of all.filter(({ isOpen }) => isOpen)) {
+          // One that cannot be read is reported when its turn to be undone comes.
+          if (!(await journal.verify().catch(() => undefined))) continue;
+          await sweep(journal, root);
+          await journal.mark("done");
+        }
+        return work(all.at(-1));
+      },
+      { signal, onWait },
+    );
+  } catch (cause) {
+    if (!errnoOf(cause)) throw cause;
+    const where = (cause as NodeJS.ErrnoException).path ?? journals.path;
+    throw new DowseError("storage", `cannot write to ${where}: ${reasonOf(cause)}; ${aftermath()}`, { cause });
+  }
+}
+
+/** Records all entries, and only then changes their files. */
+export function write(
+  place: WorkPlace,
+  description: string,
+  entries: AsyncIterable<Entry>,
+  options: CallOptions,
+): Promise<Outcome> {
+  const { root, journals } = place;
+  let journal: Journal | undefined;
+  const aftermath = (): string => (journal ? FINISH : "no file was changed");
+  return exclusively(place, options, aftermath, async () => {
+    journal = await record(journals, { root, date: new Date().toISOString(), description }, entries);
+    if (!journal) return NOTHING;
+    // The journals' directory, and the one that holds it, may be new.
+    for (const parent of [dirname(journals.path), dirname(dirname(journals.path))]) await syncDirectory(parent);
+    const outcome = await applyJournal(journal, root, Side.after, options.signal).catch((error: unknown) => {
+      if (options.signal?.aborted) options.onNotice?.(`the rewrite is not complete; ${FINISH}`);
+      throw error;
+    });
+    const { changed } = outcome;
+    if (outcome.refused.size > 0) await journal.closeWith((path) => changed.has(path));
+    else await journal.mark("done");
+    return outcome;
+  });
+}
+
+/** Restores the files of the latest rewrite. Undefined if there is none. */
+export function undo(place: WorkPlace, forgets: boolean, options: CallOptions): Promise<Undone | undefined> {
+  const aftermath = (): string => "when that is mended, run `dowse rewrite --undo` again";
+  return exclusively(place, options, aftermath, async (journal) => {
+    if (await dropDraft(place.journals)) return NOTHING;
+    if (!journal) return undefined;
+    if (forgets) {
+      const { description } = await journal.verify().catch(() => ({ description: "a rewrite that cannot be read" }));
+      await journal.remove();
+      return { ...NOTHING, description };
+    }
+    const { description } = await journal.verify();
+    await journal.mark("open");
+    const { changed, refused } = await applyJournal(journal, place.root, Side.before, options.signal);
+    await (refused.size > 0 ? journal.closeWith((path) => refused.has(path)) : journal.remove());
+    return { changed, refused, description };
+  });
+}

@@ -1,0 +1,89 @@
+// Replaces one file atomically: a temporary file beside it is written, made durable, and renamed over it.
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fchmodSync,
+  fchownSync,
+  fstatSync,
+  fsync,
+  linkSync,
+  openSync,
+  renameSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { errnoOf } from "../../model/errors.ts";
+import { isGone } from "../../sources/entries.ts";
+import { nativePath, pathToBytes } from "../../text/paths.ts";
+import { hashOf } from "../edits/passes.ts";
+import { Refusal } from "../edits/refusal.ts";
+import { type DiskFile, inodeOf, readDiskFile } from "./read-file.ts";
+
+export const CHANGED = "it has changed since it was read";
+const PERMISSIONS = 0o7777n;
+
+/** The name follows from the file's, so that a journal is enough to find what a kill left behind. */
+const temporaryFor = (path: string): string | Buffer =>
+  nativePath(join(dirname(path), `.dowse-${hashOf(pathToBytes(basename(path))).slice(0, 16)}.tmp`));
+
+export function removeTemporary(path: string): void {
+  try {
+    unlinkSync(temporaryFor(path));
+  } catch (error) {
+    if (!isGone(error)) throw error;
+  }
+}
+
+export const hasSameAccess = ({ stats: a }: DiskFile, { stats: b }: DiskFile): boolean =>
+  a.mode === b.mode && a.uid === b.uid && a.gid === b.gid;
+
+function keepOwner(fd: number, { stats }: DiskFile): void {
+  const { uid, gid } = fstatSync(fd, { bigint: true });
+  try {
+    if (uid !== stats.uid || gid !== stats.gid) fchownSync(fd, Number(stats.uid), Number(stats.gid));
+  } catch (error) {
+    throw errnoOf(error) === "EPERM" ? new Refusal("a new file could not be given its owner and group") : error;
+  }
+}
+
+/** Lets `create` make the temporary file, and renames that over the file if this is still as it was read. */
+async function replace(path: string, old: DiskFile, create: (temporary: string | Buffer) => unknown): Promise<void> {
+  // Renaming asks only the directory, but a file that is read-only is meant to stay.
+  accessSync(nativePath(path), constants.W_OK);
+  const temporary = temporaryFor(path);
+  try {
+    await create(temporary);
+    // Bytes are compared, since timestamps miss a write within their resolution.
+    const now = readDiskFile(path);
+    if (inodeOf(now.stats) !== inodeOf(old.stats) || !hasSameAccess(now, old) || !now.bytes.equals(old.bytes))
+      throw new Refusal(CHANGED);
+    renameSync(temporary, nativePath(path));
+  } catch (error) {
+    if (errnoOf(error) === "EEXIST")
+      throw new Refusal(`${temporary} is in the way, as if another rewrite were at work`);
+    removeTemporary(path);
+    throw error;
+  }
+}
+
+export function replaceByBytes(path: string, old: DiskFile, bytes: Buffer): Promise<void> {
+  return replace(path, old, async (temporary) => {
+    const fd = openSync(temporary, "wx", 0o600);
+    try {
+      writeFileSync(fd, bytes);
+      // A change of owner clears the set-user-id bit, so the mode comes second.
+      keepOwner(fd, old);
+      fchmodSync(fd, Number(old.stats.mode & PERMISSIONS));
+      await promisify(fsync)(fd);
+    } finally {
+      closeSync(fd);
+    }
+  });
+}
+
+export function replaceByLink(path: string, old: DiskFile, target: string): Promise<void> {
+  return replace(path, old, (temporary) => linkSync(nativePath(target), temporary));
+}

@@ -1,0 +1,33 @@
+import { languageOf } from "../../model/languages.ts";
+import { appliesTo } from "../../search/structural/rule-paths.ts";
+import { rulesFor } from "../../syntax/structural/compile.ts";
+import { runRules } from "../../syntax/structural/match-text.ts";
+import type { Question, StructuralMatch } from "../../syntax/structural/types.ts";
+import { type Edit, isEffective, toByteString } from "./edit.ts";
+import type { Editor, Findings } from "./editor.ts";
+import { Refusal } from "./refusal.ts";
+
+/** Of fixes that overlap, the one that starts first is taken, and of those the outer one. */
+export function findingsOf(text: Buffer, matches: readonly StructuralMatch[]): Findings {
+  const fixes = matches
+    .flatMap(({ fix, ruleId = "" }) => (fix ? { ...fix, text: toByteString(fix.text), causes: [ruleId] } : []))
+    .filter((fix) => isEffective(text, fix))
+    .sort((a, b) => a.start - b.start || b.end - a.end);
+  const edits: Edit[] = [];
+  const skipped: number[] = [];
+  for (const fix of fixes) {
+    if (fix.start < (edits.at(-1)?.end ?? 0)) skipped.push(fix.start);
+    else edits.push(fix);
+  }
+  return { edits, skipped };
+}
+
+export function structuralEditor(question: Question): Editor {
+  return async (text, path) => {
+    const language = languageOf(path) ?? "";
+    const rules = (await rulesFor(question, language)).filter((rule) => appliesTo(rule, path));
+    const { matches, omitted } = await runRules(rules, language, text);
+    if (omitted) throw new Refusal(omitted);
+    return findingsOf(text, matches);
+  };
+}

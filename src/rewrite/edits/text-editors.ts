@@ -1,0 +1,104 @@
+// The editors that need no grammar: a regex, a word, and the spellings of a name.
+import { DowseError } from "../../model/errors.ts";
+import type { Pattern } from "../../model/pattern.ts";
+import { CR, LF } from "../../text/match/char-set.ts";
+import { compileMatcher, type Matcher } from "../../text/match/matcher.ts";
+import { parseReplacement, type ReplacementPart } from "../../text/match/replacement.ts";
+import { isWordChar } from "../../text/words.ts";
+import { type Edit, toByteString } from "./edit.ts";
+import type { Editor } from "./editor.ts";
+
+const HYPHEN = 0x2d;
+const NO_CAUSE = [""];
+
+/** The stretches in which matches lie: each matching line without its line end, or else the whole text. */
+function haystacksOf(text: Buffer, matcher: Matcher): (readonly [number, number])[] {
+  if (matcher.canMatchLineEnd) return [[0, text.length]];
+  const lines = matcher.matchingLines(text, 0, text.length);
+  return Array.from({ length: lines.length / 3 }, (_, i) => {
+    const [start, end] = [lines[3 * i], lines[3 * i + 1]];
+    if (text[end - 1] !== LF) return [start, end];
+    return [start, text[end - 2] === CR ? end - 2 : end - 1];
+  });
+}
+
+/** Tells, for ascending offsets, whether the line there ends in CRLF. A last line without an end follows the one before. */
+function crlfTeller(text: Buffer): (offset: number) => boolean {
+  let [lineEnd, isCrlf] = [-1, false];
+  return (offset) => {
+    if (offset > lineEnd) {
+      const found = text.indexOf(LF, offset);
+      isCrlf = text[(found < 0 ? text.lastIndexOf(LF) : found) - 1] === CR;
+      lineEnd = found < 0 ? text.length : found;
+    }
+    return isCrlf;
+  };
+}
+
+/** ripgrep puts nothing for a group that does not exist. In a file that would delete text, so here it is an error. */
+export function checkedReplacement(template: string, pattern: Pattern): ReplacementPart[] {
+  return parseReplacement(template, compileMatcher(pattern), (reference) => {
+    const [, digits, rest] = /^\$(\d+)(\D.*)/.exec(reference) ?? [];
+    const remedy = digits ? `write \${${digits}}${rest} for group ${digits} and then text` : "write $$ for a dollar";
+    throw new DowseError(
+      "bad-argument",
+      `the replacement has ${reference}, but the regex has no such group; ${remedy}`,
+    );
+  });
+}
+
+export function regexEditor(pattern: Pattern, replacement: readonly ReplacementPart[]): Editor {
+  const matcher = compileMatcher(pattern);
+  const [forLf, forCrlf] = [(part: string) => part, (part: string) => part.replace(/\r?\n/g, "\r\n")].map((ended) =>
+    replacement.map((part) => (typeof part === "string" ? toByteString(ended(part)) : part)),
+  );
+  return (text) => {
+    const isCrlfAt = crlfTeller(text);
+    // After the last line end there is no line for an empty match to be in.
+    const limit = text.length === 0 || text.at(-1) === LF ? text.length - 1 : text.length;
+    const edits: Edit[] = [];
+    for (const [from, to] of haystacksOf(text, matcher)) {
+      for (const groups of matcher.captures(text, from, to)) {
+        const [start, end] = groups[0] as readonly [number, number];
+        if (start > limit) break;
+        let inserted = "";
+        for (const part of isCrlfAt(start) ? forCrlf : forLf) {
+          if (typeof part === "string") inserted += part;
+          else if (groups[part]) inserted += text.toString("latin1", ...groups[part]);
+        }
+        edits.push({ start, end, text: inserted, causes: NO_CAUSE });
+      }
+    }
+    return { edits, skipped: [] };
+  };
+}
+
+/** Whether a hyphen joins another word to the bytes from `start` up to `end`. */
+function isInLongerRun(text: Buffer, start: number, end: number): boolean {
+  const before = text[start - 1] === HYPHEN ? [...text.toString("utf8", Math.max(0, start - 5), start - 1)].at(-1) : "";
+  const after = text[end] === HYPHEN ? text.toString("utf8", end + 1, end + 5) : "";
+  return [before, after].some((char) => char && isWordChar(char.codePointAt(0) as number));
+}
+
+/** `pattern` finds the spellings, each of which has its new one. */
+export function renameEditor(pattern: Pattern, spellings: ReadonlyMap<string, string>): Editor {
+  const matcher = compileMatcher(pattern);
+  const outcomes = new Map(
+    Array.from(spellings, ([old, renamed]) => [old, { text: toByteString(renamed), causes: [old] }]),
+  );
+  return (text) => {
+    const edits: Edit[] = [];
+    for (const [from, to] of haystacksOf(text, matcher)) {
+      const spans = matcher.spans(text, from, to);
+      for (let i = 0; i < spans.length; i += 2) {
+        const [start, end] = [spans[i], spans[i + 1]];
+        const spelling = text.toString("utf8", start, end);
+        const outcome = outcomes.get(spelling);
+        // `parse-config-file` is another name, as `parse_config_file` is.
+        if (outcome && !(spelling.includes("-") && isInLongerRun(text, start, end)))
+          edits.push({ start, end, ...outcome });
+      }
+    }
+    return { edits, skipped: [] };
+  };
+}

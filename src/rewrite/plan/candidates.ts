@@ -1,0 +1,71 @@
+// Which files a recipe may change. The index only narrows: in a work tree, what is edited is read from the disk.
+import { isUtf8 } from "node:buffer";
+import { STAMP_WIDTH } from "../../model/listing.ts";
+import { FileKind, type Scope } from "../../model/store.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import { groupsOf } from "../../pool/groups.ts";
+import type { Pool } from "../../pool/pool.ts";
+import { planOf } from "../../query/plan/planner.ts";
+import { structuralMatches } from "../../search/structural/find.ts";
+import { wholeTexts } from "../../search/whole-texts.ts";
+import { compileMatcher } from "../../text/match/matcher.ts";
+import { hashOf, MAX_FILE_BYTES } from "../edits/passes.ts";
+import type { Recipe } from "../edits/recipe.ts";
+import { findingsOf } from "../edits/structural-editor.ts";
+import type { Candidate } from "./plan.ts";
+
+/** The edits and stored text of about so much are in memory at a time. */
+const ROUND_BYTES = 32 << 20;
+
+export interface Search extends CallOptions {
+  readonly view: View;
+  readonly scope: Scope;
+  readonly pool: Pool;
+  /** A row's path from the root of its work tree or repository. */
+  nameOf(row: number): string;
+  onOmission(row: number, reason: string): void;
+}
+
+/** The index drops a byte order mark and transcodes UTF-16. Both show in the size, unless UTF-16 would have the same. */
+function isExact({ snapshot: { rows }, listing }: View, row: number, text: Buffer): boolean {
+  if (rows.kinds[row] !== FileKind.text || listing.stamps[row * STAMP_WIDTH] !== text.length) return false;
+  return !isUtf8(text) || 2 + 2 * text.toString().length !== text.length;
+}
+
+function candidateOf({ view, nameOf }: Search, row: number, text: Buffer | undefined): Candidate {
+  const stored = view.named && text ? { text, isExact: isExact(view, row, text) } : undefined;
+  const name = nameOf(row);
+  return { row, path: view.named ? name : view.snapshot.rows.paths[row], name, stored };
+}
+
+/** The files that may match, in the order of their rows and some at a time. */
+export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGenerator<Candidate[]> {
+  const { view, scope, pool, signal, onOmission } = search;
+  if (recipe.kind === "structure") {
+    let [round, bytes]: [Candidate[], number] = [[], 0];
+    for await (const { row, text, matches, omitted } of structuralMatches(view, recipe.question, scope, pool, search)) {
+      if (omitted) onOmission(row, omitted);
+      else
+        round.push({ ...candidateOf(search, row, text), found: { ...findingsOf(text, matches), hash: hashOf(text) } });
+      bytes += text.length;
+      if (bytes < ROUND_BYTES) continue;
+      yield round;
+      [round, bytes] = [[], 0];
+    }
+    yield round;
+    return;
+  }
+  if (recipe.pattern.sources.length === 0) return;
+  const { snapshot } = view;
+  const unit = recipe.pattern.multiline ? "file" : "line";
+  const found = await snapshot.candidates(planOf(compileMatcher(recipe.pattern)), scope, { unit, exact: true });
+  const sizeOf = (row: number): number => snapshot.rows.size(row);
+  const rows = Array.from(found.rows).filter((row) => {
+    if (sizeOf(row) > MAX_FILE_BYTES) onOmission(row, `it is larger than ${MAX_FILE_BYTES >> 20} MiB`);
+    return sizeOf(row) <= MAX_FILE_BYTES;
+  });
+  for (const round of groupsOf(rows, sizeOf, view.named ? ROUND_BYTES : Number.POSITIVE_INFINITY)) {
+    const texts = view.named && (await wholeTexts(snapshot, round, signal));
+    yield round.map((row) => candidateOf(search, row, texts?.get(row)));
+  }
+}

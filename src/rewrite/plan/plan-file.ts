@@ -1,0 +1,86 @@
+// Works out one file's edits from its own bytes.
+import { join } from "node:path";
+import { perJob } from "../../pool/job.ts";
+import { countSyntaxErrors } from "../../syntax/structural/match-text.ts";
+import { countLines } from "../../text/match/lines.ts";
+import { diffOf, hunksOf } from "../diff.ts";
+import { entryOf } from "../disk/entry.ts";
+import { type DiskFile, inodeOf, readDiskFile } from "../disk/read-file.ts";
+import { type Edit, spliced } from "../edits/edit.ts";
+import type { Editor, Findings } from "../edits/editor.ts";
+import { fileTextOf } from "../edits/file-text.ts";
+import { editOnce, editUntilStable, hashOf } from "../edits/passes.ts";
+import { editorFor } from "../edits/recipe.ts";
+import { Refusal, refusalOf } from "../edits/refusal.ts";
+import type { Candidate, FilePlan, PlanInput, PlanJob } from "./plan.ts";
+
+const editorOf = perJob(({ recipe }: PlanJob) => editorFor(recipe));
+
+function read({ root }: PlanJob, { path, stored }: Candidate): Pick<DiskFile, "bytes"> & Partial<DiskFile> {
+  if (!stored) return readDiskFile(join(root, path));
+  return { bytes: Buffer.from(stored.text.buffer, stored.text.byteOffset, stored.text.length) };
+}
+
+function findEdits(job: PlanJob, { path, found }: Candidate, original: Buffer): Promise<Findings> {
+  const isKnown = found !== undefined && found.hash === hashOf(original);
+  const editor: Editor = (text) => (isKnown && text === original ? found : editorOf(job)(text, path));
+  return (job.untilStable ? editUntilStable : editOnce)(editor, original, path);
+}
+
+async function checkSyntax(path: string, text: Buffer, edits: readonly Edit[]): Promise<void> {
+  // The new text comes first, as most files then need no second parse.
+  if (!(await countSyntaxErrors(path, spliced(text, edits))) || (await countSyntaxErrors(path, text)) !== 0) return;
+  throw new Refusal("it would no longer parse; if the new text is right, add --no-syntax-check");
+}
+
+function linesAt(text: Buffer, offsets: readonly number[]): number[] {
+  let line = 1;
+  return offsets.map((offset, i) => (line += countLines(text, offsets[i - 1] ?? 0, offset)));
+}
+
+async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<FilePlan | undefined> {
+  const { row, path, name } = file;
+  const { bytes, stats } = read(job, file);
+  const { text, isUtf16, inFile } = fileTextOf(bytes);
+  let { edits, skipped } = await findEdits(job, file, text);
+  if (edits.length === 0) return undefined;
+  if (text.includes(0)) return { row, omission: "it matches, but is binary" };
+  if (file.stored?.isExact === false)
+    throw new Refusal("it has a byte order mark or binary data, which the index lacks; rewrite it in a checkout");
+  if (confirm) {
+    const wanted: Edit[] = [];
+    for (const edit of edits) {
+      const key = `${stats ? inodeOf(stats) : row} ${edit.start} ${edit.end} ${edit.text}`;
+      if (await confirm(file, hunksOf(text, [edit]), key)) wanted.push(edit);
+    }
+    if (wanted.length === 0) return undefined;
+    edits = wanted;
+  }
+  if (job.checksSyntax) await checkSyntax(path, text, edits);
+
+  const counts = new Map<string, number>();
+  let count = 0;
+  for (const { causes } of edits) {
+    count += causes.length;
+    for (const cause of causes) counts.set(cause, (counts.get(cause) ?? 0) + 1);
+  }
+  const splices = inFile(edits);
+  const made =
+    job.makes === "entry"
+      ? entryOf(name, bytes, splices, count)
+      : isUtf16 && job.makes === "readable diff"
+        ? diffOf(name, text, edits)
+        : diffOf(name, bytes, splices);
+  const links = stats && stats.nlink > 1 ? { inode: inodeOf(stats), count: Number(stats.nlink) } : undefined;
+  return { row, counts, skippedLines: linesAt(text, skipped), links, made };
+}
+
+/** The plans of those files that match. */
+export async function planFiles(input: PlanInput): Promise<FilePlan[]> {
+  const plans: FilePlan[] = [];
+  for (const file of input.files) {
+    const plan = await planFile(input, file).catch((error: unknown) => ({ row: file.row, refusal: refusalOf(error) }));
+    if (plan) plans.push(plan);
+  }
+  return plans;
+}

@@ -1,0 +1,51 @@
+// What goes to a thread that plans files, and what comes back.
+import type { Job } from "../../pool/job.ts";
+import type { Entry } from "../disk/entry.ts";
+import type { ByteString } from "../edits/edit.ts";
+import type { Findings } from "../edits/editor.ts";
+import type { Recipe } from "../edits/recipe.ts";
+
+export interface PlanJob extends Job {
+  readonly recipe: Recipe;
+  /** What the paths of rows are relative to. */
+  readonly root: string;
+  readonly untilStable: boolean;
+  readonly checksSyntax: boolean;
+  /** An entry of the journal, or a diff of either kind. */
+  readonly makes: "entry" | "diff" | "readable diff";
+}
+
+/** A file that may match. */
+export interface Candidate {
+  readonly row: number;
+  /** Relative to the indexed tree or the repository, as the `files` of rules are. */
+  readonly path: string;
+  /** Relative to the root of the work tree or repository. */
+  readonly name: string;
+  /** For a file that is not read from the disk: its stored text, and whether that is known to be its very bytes. */
+  readonly stored?: { readonly text: Uint8Array; readonly isExact: boolean };
+  /** The first pass, if it has been made already, and the hash of the text that it was made on. */
+  readonly found?: Findings & { readonly hash: string };
+}
+
+/** What is to become of a file that matches. */
+export type FilePlan = Pick<Candidate, "row"> &
+  (
+    | { readonly refusal: string }
+    | { readonly omission: string }
+    | {
+        /** How many replacements each rule or spelling makes. */
+        readonly counts: ReadonlyMap<string, number>;
+        readonly skippedLines: readonly number[];
+        /** Set if other paths lead to the same file. */
+        readonly links?: { readonly inode: string; readonly count: number };
+        readonly made: ByteString | Entry;
+      }
+  );
+
+export interface PlanInput {
+  readonly job: PlanJob;
+  readonly files: readonly Candidate[];
+  /** Says whether an edit is wanted. An input that has it stays on the calling thread. */
+  readonly confirm?: (file: Candidate, hunk: ByteString, key: string) => Promise<boolean>;
+}

@@ -1,0 +1,125 @@
+// From what a user asked to a recipe and the rows that it is for.
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { DowseError, reasonOf } from "../../model/errors.ts";
+import type { Pattern } from "../../model/pattern.ts";
+import { LONG_WORD_BYTES } from "../../model/plan.ts";
+import type { Scope } from "../../model/store.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import { masked, within } from "../../search/scopes.ts";
+import { checkedFilters, scopeWhere } from "../../search/structural/where.ts";
+import { realPath } from "../../sources/entries.ts";
+import { checkQuestion } from "../../syntax/structural/compile.ts";
+import { loadRules } from "../../syntax/structural/rules.ts";
+import { rangeOfPath } from "../../text/paths.ts";
+import { codePoints, isWordChar, keyOf } from "../../text/words.ts";
+import type { Recipe } from "../edits/recipe.ts";
+import { isSameName, respell } from "../edits/respell.ts";
+import { checkedReplacement } from "../edits/text-editors.ts";
+import type { Change, RewriteOptions } from "../types.ts";
+
+type Rename = Extract<Change, { mode: "rename" }>;
+
+/** Gives the recipe once a view is at hand. */
+export type Preparation = (view: View, scope: Scope) => Recipe | Promise<Recipe>;
+
+const refuse = (message: string): never => {
+  throw new DowseError("bad-argument", message);
+};
+
+const wholeWords = (sources: string[]): Pattern => ({ sources, fixedStrings: true, boundary: "word", crlf: true });
+
+function checkName(name: string): void {
+  const isName = name.split(/[ -]/).every((piece) => piece !== "" && codePoints(piece).every(isWordChar));
+  if (!isName || keyOf(name) === "")
+    refuse(
+      `--rename takes two names, such as parseConfig, and "${name}" is not one; use --word or --regex for other text`,
+    );
+  // The index knows no longer words, and a spelling may have a joiner after each character.
+  if (Buffer.byteLength(name) > LONG_WORD_BYTES / 2)
+    refuse(`--rename takes names of up to ${LONG_WORD_BYTES / 2} bytes; use --word for longer ones`);
+}
+
+async function renameRecipe(change: Rename, view: View, scope: Scope, { onNotice }: CallOptions): Promise<Recipe> {
+  const { pattern: old, replacement: renamed, except = [] } = change;
+  const spellingsOf = async (name: string): Promise<string[]> =>
+    (await view.snapshot.words(keyOf(name.replaceAll(" ", "")), 0, scope)).map(({ spelling }) => spelling);
+  const found = await spellingsOf(old);
+  const stray = except.find((spelling) => keyOf(spelling) !== keyOf(old.replaceAll(" ", "")));
+  if (stray !== undefined) refuse(`--except takes a spelling of ${old}, and ${stray} is not one`);
+  const spellings = new Map<string, string>();
+  for (const spelling of found.filter((other) => !except.includes(other))) {
+    if (isSameName(spelling, old)) spellings.set(spelling, respell(spelling, old, renamed));
+    else onNotice?.(`${spelling} is left as it is, since its parts are not those of ${old}`);
+  }
+  const outcomes = [...spellings].filter(([from, to]) => from !== to).map(([, to]) => to);
+  const taken = (await spellingsOf(renamed)).filter((spelling) => outcomes.includes(spelling));
+  if (taken.length > 0)
+    onNotice?.(`in use already: ${taken.join(", ")}; check that no two things come to share a name`);
+  // Of two that start at one place, the first is matched.
+  const sources = [...spellings.keys()].sort((a, b) => b.length - a.length);
+  return { kind: "spellings", pattern: wholeWords(sources), spellings };
+}
+
+function fixedRecipe(change: Exclude<Change, Rename>, lang: string | undefined): Recipe {
+  if (change.mode === "rules") {
+    const rules = loadRules(change.rules, change.path ?? "rules").filter(({ fix }) => fix);
+    if (rules.length === 0) refuse("none of the rules has a `fix`; `dowse match --rules` shows what they find");
+    return { kind: "structure", question: { rules } };
+  }
+  const { mode, pattern: source, replacement } = change;
+  if (mode === undefined || mode === "structural") {
+    const question = { pattern: source, replacement, lang };
+    checkQuestion(question);
+    return { kind: "structure", question };
+  }
+  if (source === "") refuse("the pattern is empty, which would match everywhere");
+  if (mode === "word") return { kind: "regex", pattern: wholeWords([source]), replacement: [replacement] };
+  if (change.mode !== "regex")
+    return refuse(`there is no mode named ${mode}; use structural, regex, word, rename or rules`);
+  const { ignoreCase, multiline } = change;
+  const pattern: Pattern = { sources: [source], crlf: true, multiline, case: ignoreCase ? "insensitive" : "sensitive" };
+  return { kind: "regex", pattern, replacement: checkedReplacement(replacement, pattern) };
+}
+
+/** A structural pattern takes its language itself. */
+function filtersOf({ mode = "structural" }: Change, { where = "", lang }: RewriteOptions): string {
+  if (lang === undefined || mode === "structural") return where;
+  return `${where.trim() && `(${where}) `}lang:${JSON.stringify(lang)}`;
+}
+
+/** Refuses what makes no sense, before any tree is indexed for it. */
+export function prepare(change: Change, options: RewriteOptions): Preparation {
+  if (change.mode !== "rules" && (typeof change.pattern !== "string" || typeof change.replacement !== "string"))
+    refuse("a change needs a pattern and a replacement, both strings");
+  for (const filters of [options.where, filtersOf(change, options)]) if (filters?.trim()) checkedFilters(filters);
+  if (change.mode !== "rename") {
+    const recipe = fixedRecipe(change, options.lang);
+    return () => recipe;
+  }
+  for (const name of [change.pattern, change.replacement]) checkName(name);
+  return (view, scope) => renameRecipe(change, view, scope, options);
+}
+
+/** The rows that a path leads to. A symbolic link stands for what it points to. */
+function rowsAt(view: View, typed: string): Scope {
+  let real: string;
+  try {
+    real = realPath(resolve(view.root, view.prefix, typed));
+  } catch (cause) {
+    throw new DowseError("not-found", `cannot open ${typed}: ${reasonOf(cause)}`, { cause });
+  }
+  const path = relative(view.root, real).replaceAll(sep, "/");
+  if (isAbsolute(path) || /^\.\.(\/|$)/.test(path) || !`${path}/`.startsWith(view.prefix))
+    refuse(`${typed} leads out of the directory, to ${real}; name a directory that holds it with --dir`);
+  const rows = rangeOfPath(view.snapshot.rows.paths, path);
+  if (rows.start === rows.end) refuse(`${typed} holds no file that is searched: it is ignored, hidden or empty`);
+  return rows;
+}
+
+export function scopeOf(view: View, change: Change, options: RewriteOptions): Scope {
+  const scope = scopeWhere(view, filtersOf(change, options), options);
+  if (!options.paths?.length) return scope;
+  const named = new Uint8Array(view.snapshot.rows.paths.length);
+  for (const { start, end } of options.paths.map((path) => rowsAt(view, path))) named.fill(1, start, end);
+  return masked(scope, within(scope, named));
+}

@@ -1,0 +1,219 @@
+import { expect, test } from "vitest";
+import { isSameName, respell } from "../../src/rewrite/edits/respell.ts";
+import { project, word } from "./support.ts";
+
+test.each([
+  [
+    "parseConfig loadSettings",
+    "parseConfig ParseConfig parse_config PARSE_CONFIG parse-config Parse-Config Parse_config",
+  ],
+  ["parseConfig loadSettings", "parseconfig PARSECONFIG Parseconfig _parseConfig __parse_config__ parse__config"],
+  ["parse_config load_settings", "parseConfig PARSE-CONFIG"],
+  ["PARSE_CONFIG LOAD_SETTINGS", "parseConfig ParseConfig parse_config"],
+])("a rename keeps each style: %s: %s", (names, spellings) => {
+  const swaps = {
+    parse: "load",
+    Parse: "Load",
+    PARSE: "LOAD",
+    config: "settings",
+    Config: "Settings",
+    CONFIG: "SETTINGS",
+  };
+  for (const spelling of spellings.split(" "))
+    expect(respell(spelling, ...names.split(" "))).toBe(spelling.replace(/parse|config/gi, (part) => swaps[part]));
+});
+
+test.each([
+  ["parseURL loadURI", "parseURL ParseURL parseUrl parse_url", "loadURI LoadURI loadUri load_uri"],
+  ["parseUrl loadUrl", "parseURL parseUrl", "loadURL loadUrl"],
+  ["parseUrl parseURL", "parseUrl ParseUrl parse_url", "parseURL ParseURL parse_url"],
+  ["XMLParser HTMLReader", "XMLParser xmlParser XmlParser XML_PARSER", "HTMLReader htmlReader HtmlReader HTML_READER"],
+  ["urlList getURLs", "urlList url_list", "getURLs get_urls"],
+  ["utf8Decode base64Encode", "utf8_decode UTF8_DECODE Utf8Decode", "base64_encode BASE64_ENCODE Base64Encode"],
+  ["config userSettings", "config Config CONFIG _config", "userSettings UserSettings USER_SETTINGS _userSettings"],
+  ["Config UserSettings", "config Config CONFIG", "userSettings UserSettings USER_SETTINGS"],
+  ["config user_settings", "config Config CONFIG", "user_settings UserSettings USER_SETTINGS"],
+  ["URL WebAddress", "URL url", "WebAddress webAddress"],
+  ["userName login", "userName UserName USER_NAME user-name", "login Login LOGIN login"],
+  ["_cache store", "_cache __cache cache", "store _store store"],
+  ["größeWert neuerWert", "GRÖSSE_WERT größe_wert", "NEUER_WERT neuer_wert"],
+])("a rename knows acronyms, digits, single parts and underscores: %s", (names, spellings, expected) => {
+  expect(
+    spellings
+      .split(" ")
+      .map((spelling) => respell(spelling, ...names.split(" ")))
+      .join(" "),
+  ).toBe(expected);
+});
+
+test("spellings with other parts are other names", () => {
+  expect(["nowhere", "NOW_HERE", "no_where"].map((other) => isSameName(other, "nowHere"))).toEqual([true, true, false]);
+});
+
+test("--rename lists each spelling with its count, and changes whole names only", async () => {
+  const kept = "parseConfigs reparse_config parse-config-file x-parse-config par_seconfig parseconfig";
+  const { run, contents } = await project({
+    "a.txt": `parseConfig(parseConfig-1) --parse-config PARSE_CONFIG\n${kept}\n`,
+    "b.py": "parse_config(parseConfig, LOAD_SETTINGS)\n",
+  });
+  const { status, stderr } = await run("--rename", "parseConfig", "loadSettings", "--except", "parseconfig", "--write");
+  expect(contents()).toEqual({
+    "a.txt": `loadSettings(loadSettings-1) --load-settings LOAD_SETTINGS\n${kept}\n`,
+    "b.py": "load_settings(loadSettings, LOAD_SETTINGS)\n",
+  });
+  expect(stderr).toBe(`dowse: par_seconfig is left as it is, since its parts are not those of parseConfig
+dowse: in use already: LOAD_SETTINGS; check that no two things come to share a name
+parseConfig -> loadSettings    3 edits in 2 files
+PARSE_CONFIG -> LOAD_SETTINGS  1 edit in 1 file
+parse-config -> load-settings  1 edit in 1 file
+parse_config -> load_settings  1 edit in 1 file
+made 6 edits in 2 files; \`dowse rewrite --undo\` reverts that
+`);
+  expect(status).toBe(0);
+  expect((await run("--rename", "absentName", "other")).status).toBe(1);
+});
+
+test.each([
+  [["f($A)", "f(f($A))"], "a.js", "f(1)\n", "f(f(1))\n"],
+  [["f($A)", "g($A)", "--until-stable"], "a.js", "f(f(f(1)), 2); f(f(3))\n", "f(g(g(1)), 2); g(g(3))\n"],
+  [["f($A)", "$el.g($A, `$\u007bx}`)"], "a.js", "f('$&' + '$1')\n", "$el.g('$&' + '$1', `$\u007bx}`)\n"],
+  [["f($A)", "g($A)"], "a.js", "\ufeff/*“😀”*/f('“😀”');\r\nf(2);\nf(3)", "\ufeff/*“😀”*/g('“😀”');\r\ng(2);\ng(3)"],
+  [["f($A)", "g($A)\nh()"], "a.py", 'if x:\r\n    f("""a\r\nb""")\r\n', 'if x:\r\n    g("""a\r\nb""")\r\n    h()\r\n'],
+  [["--regex", "a", "x\ny"], "a.txt", "a\r\na\nb\r\na", "x\r\ny\r\nx\ny\nb\r\nx\r\ny"],
+  [["--regex", "(?<n>\\d+) (.*)", "$2=$\u007bn}$$"], "a.txt", "1 $1\r\n", "$1=1$\r\n"],
+  [["--regex", "^", "> "], "a.txt", "a\n\nb\n", "> a\n> \n> b\n"],
+  [["--regex", "--multiline", "^", "> "], "a.txt", "a\r\n\r\nb\r\n", "> a\r\n> \r\n> b\r\n"],
+  [["--regex", "--ignore-case", "É", "e"], "a.txt", "éÉ\n", "ee\n"],
+  [["--regex", "--until-stable", "\\(\\)", ""], "a.txt", "a((()))b\n", "ab\n"],
+  [["--word", "id", "$1"], "a.txt", "id ids _id Id (id)\n", "$1 ids _id Id ($1)\n"],
+])("%j on %s", async (args, name, before, after) => {
+  const { run, contents } = await project({ [name]: before });
+  expect((await run(...args, "--write")).status).toBe(0);
+  expect(contents()).toEqual({ [name]: after });
+});
+
+test("a structural edit keeps Latin-1 and UTF-16, also in what it captures", async () => {
+  const filesOf = (name) => ({
+    "a.js": Buffer.from(`// caf\xe9\n${name}("\xe9");\n`, "latin1"),
+    "b.js": Buffer.from(`\ufeff// 😀\r\n${name}("é");\r\n`, "utf16le"),
+  });
+  const { run, contents } = await project(filesOf("f"));
+  await run("f($A)", "go($A)", "--write");
+  expect(contents("hex")).toEqual((await project(filesOf("go"))).contents("hex"));
+});
+
+test("a match inside another is reported, and counts are of the edits made", async () => {
+  const { dir, dowse, run, contents } = await project({ "a.js": "\nf(f(1))\n" });
+  const change = { pattern: "f($A)", replacement: "g($A)" };
+  expect(await dowse.rewrite(change, { dir, untilStable: true })).toMatchObject({ edits: 2, skipped: [] });
+  expect((await run("f($A)", "g($A)", "--write")).stderr).toMatch(
+    /skipped 1 match .* at a.js:2;.*\nmade 1 edit in 1 file/,
+  );
+  expect(contents()).toEqual({ "a.js": "\ng(f(1))\n" });
+});
+
+const rulesOf = (...rules) =>
+  rules
+    .map(
+      ([id, from, to]) => `id: ${id}\nlanguage: js\nrule: { pattern: "${from}" }\nfix: "${to}"\nignores: [kept.js]\n`,
+    )
+    .join("---\n");
+
+test("rules feed each other with --until-stable, and a cycle is named before anything is written", async () => {
+  const chain = [
+    ["first", "a($X)", "b($X)"],
+    ["second", "b($X)", "c($X)"],
+  ];
+  const files = {
+    "0.js": "a()\n",
+    "a.js": "a(1)\n",
+    "kept.js": "a(1)\n",
+    "chain.yml": rulesOf(...chain),
+    "cycle.yml": rulesOf(...chain, ["third", "c($X)", "b($X)"]),
+    "grow.yml": rulesOf(["double", "a($X)", "a(a($X) + a($X))"]),
+  };
+  const { run, contents } = await project(files);
+  const stable = (rules) => run("--rules", rules, "--until-stable", "--write");
+  expect(await stable("cycle.yml")).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/a.js never becomes stable.* second -> third -> second;/),
+  });
+  expect((await stable("grow.yml")).stderr).toMatch(/still changes after \d+ passes.*double -> double/);
+  expect((await run("--regex", "1", "1+", "--until-stable", "--write")).stderr).toMatch(/replacement matches again/);
+  expect(contents()).toEqual(files);
+  expect((await stable("chain.yml")).stderr).toMatch(/^first {3}1 edit in 1 file\nsecond {2}1 edit in 1 file\nmade 2/);
+  expect(contents()).toEqual({ ...files, "a.js": "c(1)\n" });
+});
+
+test("a file that would stop parsing is refused, unless it did not parse before or the check is off", async () => {
+  const { run, contents } = await project({ "a.js": "let old = 1;\n", "b.js": "old(;\n", "c.txt": "old\n" });
+  const { status, stderr } = await run("--word", "old", "1x", "--write");
+  expect([status, stderr.split("\n")[0]]).toEqual([2, expect.stringMatching(/^not changed: a.js: it would no longer/)]);
+  expect(contents()).toEqual({ "a.js": "let old = 1;\n", "b.js": "1x(;\n", "c.txt": "1x\n" });
+  await run("--word", "old", "1x", "--write", "--no-syntax-check");
+  expect(contents()["a.js"]).toBe("let 1x = 1;\n");
+});
+
+test("binary files and broken UTF-16 are named and left", async () => {
+  const { dir, dowse } = await project({
+    late: `old\n${"x\n".repeat(40_000)}\0`,
+    odd: Buffer.from("\ufeffold\n\ud800", "utf16le"),
+  });
+  expect(await dowse.rewrite(word("old", "fresh"), { dir, write: true })).toMatchObject({
+    files: [],
+    omissions: [{ path: "late" }],
+    refused: [{ path: "odd" }],
+  });
+});
+
+test("filters, a language and paths narrow it, and --check tells whether anything would change", async () => {
+  const { run } = await project({
+    "src/a.js": "old\n",
+    "src/a.test.js": "old\n",
+    "src/b.py": "old\n",
+    "c.js": "old\n",
+  });
+  const pathsWith = async (...args) =>
+    JSON.parse((await run("--word", "old", "fresh", "--json", ...args)).stdout).files.map(({ path }) => path);
+  expect(await pathsWith("--where", "path:src/ -is:test")).toEqual(["src/a.js", "src/b.py"]);
+  expect(await pathsWith("--where", "is:test OR path:b.py", "--lang", "js")).toEqual(["src/a.test.js"]);
+  expect(await pathsWith("c.js", "src/b.py")).toEqual(["c.js", "src/b.py"]);
+  expect(await pathsWith("--dir", "src", "--lang", "python")).toEqual(["b.py"]);
+  expect(await pathsWith("--lang", "go")).toEqual([]);
+  const checked = async (pattern) => (await run("--word", pattern, "old", "--check")).status;
+  expect([(await run("--word", "old", "x", "--check")).status, await checked("absent"), await checked("old")]).toEqual([
+    1, 0, 0,
+  ]);
+});
+
+test("--interactive writes what was chosen, and nothing if the answers run out", async () => {
+  const files = { a: "old old\nold\n", b: "old\nold\n", c: "old\n" };
+  const { run, contents } = await project(files);
+  const answering = (stdin) => run("--word", "old", "x", "--interactive", { stdin });
+  expect([(await answering("y\ny\n")).status, contents()]).toEqual([2, files]);
+  expect((await answering("n\nwhat\n\nyes\ns\ny\nq\n")).stderr).toContain("-old old\n+old x\n");
+  expect(contents()).toEqual({ a: "old x\nold\n", b: "x\nold\n", c: "old\n" });
+  await answering("n\r\na");
+  expect(contents()).toEqual({ a: "old x\nx\n", b: "x\nx\n", c: "x\n" });
+});
+
+test.each([
+  [["f($A)", "g($B)"], /\$B, which no pattern captures/],
+  [["--regex", "(f)", "$1x"], /write \$\{1\}x/],
+  [["--regex", "f", "$el"], /write \$\$ for a dollar/],
+  [["--regex", "(", "x"], /unclosed group/],
+  [["--word", "", "x"], /pattern is empty/],
+  [["--rename", "f", "a.b"], /"a.b" is not one/],
+  [["--word", "--regex", "f", "g"], /exclude each other/],
+  [["--multiline", "f", "g"], /only with --regex/],
+  [["f"], /a pattern and a replacement/],
+  [["--word", "f", "g", "--where", "text"], /takes filters/],
+  [["--word", "f", "g", "--lang", "pyhton"], /python/i],
+  [["--word", "f", "g", "absent.js"], /cannot open/],
+  [["--word", "f", "g", ".."], /leads out/],
+  [["--undo"], /takes only/],
+])("%j is refused before any write", async (args, message) => {
+  const { run, contents } = await project({ "a.js": "f(1)\n" });
+  expect(await run(...args, "--write")).toEqual({ status: 2, stdout: "", stderr: expect.stringMatching(message) });
+  expect(contents()).toEqual({ "a.js": "f(1)\n" });
+});
