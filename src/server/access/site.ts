@@ -7,7 +7,8 @@ import { DowseError } from "../../model/errors.ts";
 import { Refusal } from "./refusal.ts";
 import { type AccessSettings, webUrl } from "./settings.ts";
 
-const LONGEST_RETURN = 2000;
+/** It travels in a cookie, and nginx by default passes 4 KiB of headers. */
+const LONGEST_RETURN = 1500;
 
 export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
