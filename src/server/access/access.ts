@@ -11,7 +11,7 @@ import { type AccessSettings, checkFlags } from "./settings.ts";
 import { type Caller, Door } from "./sign-in/door.ts";
 import { isBrowsing, keepPrivate, refuse } from "./sign-in/pages.ts";
 import type { Provider } from "./sign-in/provider.ts";
-import { OPEN_ROUTES, signInRoutes } from "./sign-in/routes.ts";
+import { signInRoutes } from "./sign-in/routes.ts";
 import { Site } from "./site.ts";
 
 const MOST_BODY_BYTES = 16 << 10;
@@ -67,7 +67,6 @@ class Gate implements Access {
   readonly guard: MiddlewareHandler<AccessEnv> = async (c, next) => {
     try {
       this.#parts.site.check(c);
-      if (OPEN_ROUTES.some((name) => c.req.path === `${this.basePath}/auth/${name}`)) return next();
       const outcome = await this.#admit(c);
       if (outcome instanceof Response) return outcome;
       c.set("principal", outcome);
@@ -141,7 +140,6 @@ class Gate implements Access {
         tokenRoutes(credentials, (c) => required(door.callerOf(c))),
       );
     }
-    // Nothing that the guard lets pass unasked may fall through to the application.
     return routes.all("*", () => {
       throw new Refusal("not-found", "this server has no such way to sign in; open its first page");
     });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startProvider } from "./provider.ts";
-import { Browser, bearer, guarded, listen, passHours, run, setRepositories, setRules } from "./support.ts";
+import { Browser, bearer, guarded, listen, passHours, run, setRepositories, setRules, TOKEN } from "./support.ts";
 
 const RULES = `admins: { groups: [root] }
 rules:
@@ -176,4 +176,12 @@ test("a token has its user's latest groups, and lapses when the provider has not
   expect((await run(home, "access", "list")).stdout).toMatch(/^ada@other.test {2}Ada .* groups: none\n$/);
   await run(home, "token", "revoke", "--user", "Ada@other.test");
   expect([await status(), (await again.browser.api(site)).status]).toEqual([401, 401]);
+});
+
+test("DOWSE_TOKEN signs in while the provider is down", async () => {
+  const { site, provider, restart } = await team();
+  provider.endpoint.handler = (_, response) => response.writeHead(503).end();
+  await restart({ env: { DOWSE_TOKEN: TOKEN } });
+  expect((await new Browser().open(site)).status).toBe(502);
+  expect(await (await new Browser().open(`${site}/?token=${TOKEN}`)).json()).toMatchObject({ isAdmin: true });
 });

@@ -56,8 +56,6 @@ function providerSignIn(site: Site, door: Door, provider: Provider): Hono {
 }
 
 /** The routes below `auth` that need no credentials. */
-export const OPEN_ROUTES = ["sign-in", "callback", "sign-out", "signed-out"];
-
 export function signInRoutes(site: Site, door: Door, provider: Provider | undefined): Hono {
   return (provider ? providerSignIn(site, door, provider) : tokenSignIn(site, door))
     .post("/sign-out", async (c) => {
