@@ -1,4 +1,4 @@
-// npm run bench -- TREE [--only SECTION,...] [--seed N] [--pattern REGEX]...
+// npm run bench -- TREE [--only SECTION,...] [--seed N] [--pattern REGEX]... [--queries TSV] [--seconds N]
 // Measures dowse beside its peers on a copy of TREE, and exits with 1 if any answer is wrong.
 import { readFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
@@ -10,22 +10,27 @@ import { measureRanking } from "./ranking.ts";
 import { measureRepositories } from "./repositories.ts";
 import { Samples } from "./samples.ts";
 import { measureSaving } from "./saving.ts";
+import { measureServing } from "./serving.ts";
 import { measureMatching } from "./structural.ts";
 import { rounded, Workbench } from "./workbench.ts";
 
-const SECTIONS = ["building", "ranking", "grepping", "saving", "matching", "repositories"];
+const SECTIONS = ["building", "ranking", "grepping", "saving", "matching", "repositories", "serving"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     only: { type: "string" },
+    queries: { type: "string" },
+    seconds: { type: "string", default: "60" },
     seed: { type: "string", default: "1" },
     pattern: { type: "string", multiple: true },
   },
 });
 const sections = values.only?.split(",") ?? SECTIONS;
 if (positionals.length !== 1 || !sections.every((section) => SECTIONS.includes(section))) {
-  console.error("Usage: npm run bench -- TREE [--only SECTION,...] [--seed N] [--pattern REGEX]...");
+  console.error(
+    "Usage: npm run bench -- TREE [--only SECTION,...] [--seed N] [--pattern REGEX]... [--queries TSV] [--seconds N]",
+  );
   console.error(`The sections are ${SECTIONS.join(", ")}.`);
   process.exit(2);
 }
@@ -56,6 +61,10 @@ try {
   if (sections.includes("grepping") || sections.includes("saving")) reportDaemonMemory(bench);
   if (sections.includes("matching")) areRight.push(measureMatching(bench));
   if (sections.includes("repositories")) areRight.push(await measureRepositories(bench, samples));
+  if (sections.includes("serving")) {
+    const file = values.queries && resolve(process.env.INIT_CWD ?? ".", values.queries);
+    areRight.push(await measureServing(bench, samples, { queries: file, seconds: Number(values.seconds) }));
+  }
   process.exitCode = areRight.every(Boolean) ? 0 : 1;
 } finally {
   bench.close();

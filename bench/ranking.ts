@@ -7,7 +7,7 @@ const partsOf = (name: string): string[] => name.split(/_+|(?<=[a-z\d])(?=[A-Z])
 const swapped = (name: string, at: number): string => name.slice(0, at) + name[at + 1] + name[at] + name.slice(at + 2);
 
 /** Ways in which people type a name. */
-const TYPINGS: Record<string, (name: string) => string> = {
+export const TYPINGS: Record<string, (name: string) => string> = {
   exact: (name) => name,
   "other style": (name) =>
     partsOf(name)

@@ -2,6 +2,7 @@ import type { Dowse } from "../engine/dowse.ts";
 import type { Command, Description } from "./command.ts";
 import { collectFlags } from "./flags/collect.ts";
 import { branchFlag } from "./flags/shared.ts";
+import { finderFor } from "./remote/finder.ts";
 import { pageFlags, runPage, sortFlags } from "./search/run.ts";
 
 const { explain, ...flags } = {
@@ -23,10 +24,11 @@ function nameCommand(
     usage: "[FLAGS] NAME",
     async run(args, io, dowse) {
       const { flags: given, positionals } = collectFlags(args, syntax);
+      const finder = await finderFor(given, io, dowse);
       return runPage(
         given,
         io,
-        (options) => dowse[name](positionals.join(" "), { ...options, branches: given.branch }),
+        (options) => finder[name](positionals.join(" "), { ...options, branches: given.branch }),
         (printer, hits) => printer.snippets(hits),
       );
     },

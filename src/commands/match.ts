@@ -7,6 +7,7 @@ import { decoderFor } from "../text/decode.ts";
 import type { Command } from "./command.ts";
 import { collectFlags } from "./flags/collect.ts";
 import { branchFlag } from "./flags/shared.ts";
+import { finderFor } from "./remote/finder.ts";
 import { pageFlags, runPage } from "./search/run.ts";
 
 const { explain, exact, ...shared } = pageFlags;
@@ -51,10 +52,11 @@ export const matchCommand: Command<Dowse> = {
     const { flags: given, positionals } = collectFlags(args, syntax);
     const query = queryOf(positionals, given.rules, io.cwd);
     const { lang, where, branch: branches } = given;
+    const finder = await finderFor(given, io, dowse);
     return runPage(
       given,
       io,
-      (options) => dowse.match(query, { ...options, lang, where, branches }),
+      (options) => finder.match(query, { ...options, lang, where, branches }),
       (printer, hits) => printer.snippets(hits),
     );
   },

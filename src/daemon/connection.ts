@@ -53,7 +53,9 @@ function outputTo(socket: Socket, kind: number, facts: Request["stdout"], signal
 async function answer(socket: Socket, request: Request, service: Service): Promise<void> {
   const { args, cwd, env, isStdinReadable } = request;
   const decline = (): void => void socket.end(headerOf(Frame.declined, 0));
-  if (!service.serves(args[0]) || pathsIn(request).some((path) => needsCaller(path, cwd))) return decline();
+  // A server must be reached with the caller's own certificates and network.
+  const isRemote = args.some((arg) => /^--server(=|$)/.test(arg));
+  if (!service.serves(args[0]) || isRemote || pathsIn(request).some((path) => needsCaller(path, cwd))) return decline();
   socket.write(headerOf(Frame.accepted, 0));
   const caller = new AbortController();
   const { signal } = caller;

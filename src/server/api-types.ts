@@ -16,8 +16,8 @@ export interface Api {
   /** Matches paths only. Its hits have no snippets, and `q` may be empty. */
   files: { query: PageQuery; reply: PageReply };
   /** `q` is a name such as `parse` or `Parser.parse`. */
-  def: { query: PageQuery; reply: PageReply };
-  refs: { query: PageQuery; reply: PageReply };
+  def: { query: NameQuery; reply: PageReply };
+  refs: { query: NameQuery; reply: PageReply };
   match: { query: MatchQuery; reply: PageReply };
   suggest: { query: SuggestQuery; reply: SuggestReply };
   grep: { query: GrepQuery; reply: GrepReply };
@@ -71,8 +71,17 @@ export interface SearchQuery extends PageQuery {
   readonly sort?: "relevance" | "date" | "size";
 }
 
-export interface MatchQuery extends Omit<PageQuery, "exact"> {
+export interface NameQuery extends PageQuery {
+  /** Globs for the branches and tags to search instead of the default branches. */
+  readonly branch?: readonly string[];
+}
+
+/** `q` is a pattern, and is empty if `rules` has the text of a rule file. */
+export interface MatchQuery extends Omit<NameQuery, "exact"> {
+  readonly rules?: string;
   readonly lang?: string;
+  /** Filters on files, as in a query. */
+  readonly where?: string;
 }
 
 export interface PageReply extends Page {
@@ -92,15 +101,17 @@ export interface SuggestReply {
 }
 
 export interface GrepQuery {
-  /** A regex in ripgrep's dialect. */
-  readonly q: string;
+  /** A regex in ripgrep's dialect, or several, of which a line must match any. */
+  readonly q: string | readonly string[];
   readonly ignoreCase?: boolean;
   readonly smartCase?: boolean;
   readonly fixedStrings?: boolean;
   readonly word?: boolean;
-  /** May be given several times, as may `type`. */
+  /** May be given several times, as may the other lists. */
   readonly glob?: readonly string[];
+  readonly iglob?: readonly string[];
   readonly type?: readonly string[];
+  readonly typeNot?: readonly string[];
   readonly hidden?: boolean;
   /** Globs for the branches and tags to search instead of the default branches. */
   readonly branch?: readonly string[];

@@ -15,6 +15,7 @@ import { webApplication } from "./web.ts";
 import { webhookRoutes } from "./webhooks.ts";
 import { zoektRoutes } from "./zoekt/routes.ts";
 
+const SLOW_MS = 1000;
 /** For every answer that sets no other. Whatever a file holds, a browser neither sniffs it nor runs it. */
 const HEADERS = Object.entries({
   "Cache-Control": "no-store",
@@ -32,13 +33,15 @@ export interface AppParts {
   readonly keeper: KeeperThread | undefined;
   readonly metrics: Metrics;
   readonly log: Log;
+  /** Otherwise only those that fail or are slow are logged, as each line waits for whoever reads the log. */
+  readonly logsRequests: boolean;
   readonly webhookSecret: string | undefined;
   /** For every caller, and none if 0. Without it, the default holds for all but administrators. */
   readonly requestsPerMinute: number | undefined;
 }
 
 /** Only the route's pattern is noted: a path or a query string may hold a token, or what somebody searched for. */
-function observing({ log, metrics }: AppParts): MiddlewareHandler<ServerEnv> {
+function observing({ log, metrics, logsRequests }: AppParts): MiddlewareHandler<ServerEnv> {
   return async (c, next) => {
     const start = performance.now();
     for (const [name, value] of HEADERS) c.env.outgoing.setHeader(name, value);
@@ -48,7 +51,7 @@ function observing({ log, metrics }: AppParts): MiddlewareHandler<ServerEnv> {
     const status = c.env.outgoing.destroyed ? 499 : c.res.status;
     const route = routePath(c);
     metrics.noteRequest(route, status, ms);
-    if (!route.endsWith("/healthz"))
+    if (logsRequests || ms > SLOW_MS || (status >= 500 && !route.endsWith("/healthz")))
       log("request", {
         method: c.req.method,
         route,

@@ -1,13 +1,14 @@
 // What one request may cost. docs/api.md states each of these.
 
-export const MAX_QUERY_CHARS = 4096;
+export const MAX_RULES_CHARS = 16_384;
 /** For a repository's name, a path, a ref or a glob. */
 export const MAX_NAME_CHARS = 4096;
 /** For the request line and all headers. A longest query of any characters fits, when it is percent-encoded. */
 export const MAX_HEAD_BYTES = 64 << 10;
 export const MAX_PAGE_HITS = 1000;
 export const MAX_GREP_LINES = 10_000;
-export const MAX_GREP_FILTERS = 100;
+/** For a parameter that may be given several times. */
+export const MAX_REPEATS = 100;
 export const MAX_ZOEKT_FILES = 10_000;
 export const MAX_ZOEKT_MATCHES = 100_000;
 /** Room for the ids of 90,000 repositories. */

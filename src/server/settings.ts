@@ -27,6 +27,7 @@ export const serveFlags = {
     value: "NUM",
     help: `Answer NUM queries at a time (default: one per core, 2 to ${MOST_THREADS.byDefault})`,
   },
+  "log-requests": { help: "Log every request, and not only those that fail or take over a second" },
   ...accessFlags,
 } as const satisfies FlagTable;
 
@@ -61,6 +62,7 @@ export function settingsOf(args: string[], io: Io, home: string) {
     timeoutMs,
     syncEveryMs: millisecondsOf("sync-every", flags["sync-every"] ?? "15m"),
     requestsPerMinute: flags["rate-limit"],
+    logsRequests: !!flags["log-requests"],
     webhookSecret: io.env.DOWSE_WEBHOOK_SECRET,
   };
 }

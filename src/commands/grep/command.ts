@@ -61,7 +61,16 @@ export const grep: Command<GrepEngine> = {
     const surveyOf = (roots: Root[]): Survey => {
       const walk = walkOptionsOf(given, io.cwd);
       const named = given.has("all") ? { ...walk, branches: given.texts("branch") } : undefined;
-      return { roots, selector: new FileSelector(walk), named, order: orderOf(given), messages, io, engine };
+      return {
+        roots,
+        selector: new FileSelector(walk),
+        named,
+        server: given.text("server"),
+        order: orderOf(given),
+        messages,
+        io,
+        engine,
+      };
     };
     const hasFound = await (mode === "files" ? runListing(given, io, surveyOf) : runSearch(given, mode, io, surveyOf));
     await messages.flush();

@@ -1,6 +1,7 @@
 import type { Dowse } from "../../engine/dowse.ts";
 import type { Command } from "../command.ts";
 import { collectFlags } from "../flags/collect.ts";
+import { finderFor } from "../remote/finder.ts";
 import { pageFlags, runPage, sortFlags } from "./run.ts";
 
 const syntax = { flags: { ...pageFlags, ...sortFlags }, longOnly: true };
@@ -17,10 +18,11 @@ export const filesCommand: Command<Dowse> = {
   ],
   async run(args, io, dowse) {
     const { flags, positionals } = collectFlags(args, syntax);
+    const finder = await finderFor(flags, io, dowse);
     return runPage(
       flags,
       io,
-      (options) => dowse.files(positionals.join(" "), options),
+      (options) => finder.files(positionals.join(" "), options),
       (printer, hits) => printer.paths(hits),
     );
   },

@@ -5,6 +5,7 @@ import type { FilesOptions } from "../../search/ranked/search.ts";
 import { SORTS } from "../../search/sorting.ts";
 import type { FlagValues } from "../flags/collect.ts";
 import type { FlagTable } from "../flags/flag.ts";
+import { serverFlag } from "../flags/shared.ts";
 import type { ExitStatus, Io } from "../io.ts";
 import { withProgress } from "../progress.ts";
 import { HitPrinter } from "./printer.ts";
@@ -15,6 +16,7 @@ import { jsonLine } from "./terminal.ts";
 export const pageFlags = {
   dir: { value: "DIR", help: "Search DIR instead of the current directory" },
   all: { help: "Search all named repositories instead" },
+  server: serverFlag,
   limit: { value: "NUM", help: "Show at most NUM files, or all with 0" },
   cursor: { value: "CURSOR", help: "Go on from where an earlier page ended" },
   exact: { help: "Find no other styles and no typos" },
@@ -35,7 +37,7 @@ export async function runPage(
   print: (printer: HitPrinter, hits: readonly Hit[]) => Promise<void>,
 ): Promise<ExitStatus> {
   const { all, sort, limit, cursor, exact, explain, json } = flags;
-  const dir = all ? flags.dir : (flags.dir ?? ".");
+  const dir = all || flags.server !== undefined ? flags.dir : (flags.dir ?? ".");
   // A pipe's lines carry no label, so typo matches must not mix with direct ones there.
   const typosAsLastResort = !json && !io.stdout.isTerminal;
   const page = await withProgress(io, (call) =>

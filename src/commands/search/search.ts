@@ -3,6 +3,7 @@ import { DowseError } from "../../model/errors.ts";
 import type { Command } from "../command.ts";
 import { collectFlags } from "../flags/collect.ts";
 import type { FlagTable } from "../flags/flag.ts";
+import { finderFor } from "../remote/finder.ts";
 import { pageFlags, runPage, sortFlags } from "./run.ts";
 
 const flags = {
@@ -36,10 +37,11 @@ export const searchCommand: Command<Dowse> = {
     const query = positionals.join(" ");
     if (query.trim() === "")
       throw new DowseError("bad-argument", "search needs a query, as in: dowse search parse config");
+    const finder = await finderFor(flags, io, dowse);
     return runPage(
       flags,
       io,
-      (options) => dowse.search(query, { ...options, snippets: flags.snippets }),
+      (options) => finder.search(query, { ...options, snippets: flags.snippets }),
       (printer, hits) => printer.snippets(hits),
     );
   },

@@ -1,5 +1,5 @@
 import { DowseError } from "../../model/errors.ts";
-import type { Lines, Passages } from "../../model/store.ts";
+import type { Passages } from "../../model/store.ts";
 import type { View } from "../../model/view.ts";
 import type { GrepFile } from "../../search/grep/collect.ts";
 import { type GrepOptions, patternOf, walkOptionsOf } from "../../search/grep/grep-lines.ts";
@@ -17,6 +17,9 @@ const PAGE_BYTES = 2 << 20;
 export interface GrepPageOptions extends Omit<GrepOptions, "onOmission"> {
   /** An organization, a repository, or a path in one. */
   readonly below?: string;
+  /** Globs in any case, and types to leave out. */
+  readonly iglob?: readonly string[];
+  readonly typeNot?: readonly string[];
   /** The most lines on the page, and of one file. */
   readonly limit: number;
   readonly maxCount?: number;
@@ -52,20 +55,26 @@ function linesIn(passages: Passages): { row: number; line: number; bytes: Buffer
 }
 
 function filesOf(view: View, options: GrepPageOptions): NamedFiles {
-  const { below = "", branches } = options;
-  const files = new NamedFiles(onBranches(view, options), below, { ...walkOptionsOf(options, "/"), branches });
+  const { below = "", branches, iglob = [], typeNot = [] } = options;
+  const { globs = [], types = [], ...walk } = walkOptionsOf(options, "/");
+  const files = new NamedFiles(onBranches(view, options), below, {
+    ...walk,
+    globs: [...globs, ...iglob.map((glob) => ({ glob, ignoreCase: true }))],
+    types: [...types, ...typeNot.map((value) => ({ kind: "negate", value }) as const)],
+    branches,
+  });
   if (!below || countIn(files.view.scope) > 0 || files.omissions().length > 0) return files;
   throw new DowseError("not-found", `${below} is not indexed; give a repository's name, and perhaps a path in it`);
 }
 
-/** A page of the lines that match a regex, by file in path order. The view must be of named repositories: no disk is read. */
-export async function grepPage(view: View, source: string, options: GrepPageOptions) {
+/** A page of the lines that match any of some regexes, by file in path order. The view must be of named repositories: no disk is read. */
+export async function grepPage(view: View, sources: readonly string[], options: GrepPageOptions) {
   const { limit, maxCount = Number.POSITIVE_INFINITY, cursor, signal } = options;
   const { paths } = view.snapshot.rows;
   const first = cursor ? positionOf(paths, cursor) : { row: 0, line: 1, given: 0 };
-  const submatches = new Submatches(patternOf(source, options));
+  const submatches = new Submatches({ ...patternOf("", options), sources });
   const files = filesOf(view, options);
-  const lines: Lines = keepRows(await files.candidates(submatches), (row) => row >= first.row);
+  const lines = keepRows(await files.candidates(submatches), (row) => row >= first.row);
   const found = new Map<number, GrepFile>();
   const pageTo = (next: string | null) => ({
     files: [...found.values()] as (GrepFile & { readonly repo: string })[],

@@ -24,6 +24,17 @@ const definition = object({
   isDeclaration: bool,
 }).openapi("Definition");
 
+const position = object({ line: int, column: int, offset: int }).openapi("Position");
+
+const node = object({
+  start: position,
+  end: position,
+  text,
+  captures: z.record(text, text),
+  rule: text.optional(),
+  message: text.optional(),
+}).openapi("MatchedNode");
+
 const snippet = object({
   line: int,
   column: int.describe("Of the first highlight, in bytes from 1"),
@@ -32,6 +43,7 @@ const snippet = object({
   truncated: z.literal(true).optional(),
   defines: definition.optional(),
   within: definition.optional(),
+  node: node.optional(),
 }).openapi("Snippet");
 
 const place = {
@@ -103,6 +115,7 @@ export const replies = {
   files: page,
   def: page,
   refs: page,
+  match: page,
   suggest: object({ suggestions: array(suggestion) }),
   grep: object({
     files: array(
@@ -128,4 +141,4 @@ export const replies = {
   repos: object({ repositories: array(repository), omissions, sync: sync.optional() }),
   examples: object({ examples: array(object({ query: text, description: text })) }),
   me: object({ name: text, isAdmin: bool, masksEmail: bool, version: text }),
-} satisfies { [Name in Exclude<keyof Api, "match">]: z.ZodType<Api[Name]["reply"]> };
+} satisfies { [Name in keyof Api]: z.ZodType<Api[Name]["reply"]> };

@@ -1,14 +1,15 @@
 // The query strings. They validate requests, and they are the OpenAPI document.
 import { z } from "@hono/zod-openapi";
+import { QUERY_LIMITS } from "../../query/parser.ts";
 import { SORTS } from "../../search/sorting.ts";
 import type { Api } from "../api-types.ts";
-import { MAX_GREP_FILTERS, MAX_GREP_LINES, MAX_NAME_CHARS, MAX_PAGE_HITS, MAX_QUERY_CHARS } from "../limits.ts";
+import { MAX_GREP_LINES, MAX_NAME_CHARS, MAX_PAGE_HITS, MAX_REPEATS, MAX_RULES_CHARS } from "../limits.ts";
 
 const text = (most: number) =>
   z.string({ error: "must be given once" }).max(most, `has over ${most} characters; shorten it`);
 
 const name = text(MAX_NAME_CHARS);
-const query = text(MAX_QUERY_CHARS);
+const query = text(QUERY_LIMITS.characters);
 const filledQuery = query.regex(/\S/, "is empty; give something to search for");
 
 function count(least: number, most = 2 ** 31) {
@@ -19,14 +20,13 @@ function count(least: number, most = 2 ** 31) {
 const flag = (description: string) =>
   z.stringbool({ error: "must be true or false" }).optional().openapi({ type: "boolean", description });
 
-const list = (description: string) =>
-  z
-    .preprocess(
-      (given) => [given].flat(),
-      z.array(name).max(MAX_GREP_FILTERS, `is given over ${MAX_GREP_FILTERS} times`),
-    )
-    .optional()
-    .describe(description);
+const repeated = (item: z.ZodString) =>
+  z.preprocess((given) => [given].flat(), z.array(item).max(MAX_REPEATS, `is given over ${MAX_REPEATS} times`));
+
+const list = (description: string) => repeated(name).optional().describe(description);
+
+const branch = list("Globs for the branches and tags to search instead of the default branches");
+const sort = z.enum(SORTS, "must be relevance, date or size").optional();
 
 const cursor = text(4 * MAX_NAME_CHARS)
   .optional()
@@ -42,12 +42,18 @@ const exact = flag("No other styles and no typos");
 const ranking = {
   ...paging,
   exact,
-  sort: z.enum(SORTS, "must be relevance, date or size").optional(),
+  sort,
   explain: flag("Give each hit the signals that ranked it"),
   typosAsLastResort: flag("Look for typos only if nothing matches directly"),
 };
 
-const names = z.object({ q: filledQuery.describe("A name such as `parse` or `Parser.parse`"), ...paging, exact });
+const names = z.object({
+  q: filledQuery.describe("A name such as `parse` or `Parser.parse`"),
+  ...paging,
+  exact,
+  sort,
+  branch,
+});
 
 const revision = {
   repo: name.describe("A hit's `repo`"),
@@ -65,17 +71,29 @@ export const requests = {
   files: z.object({ q: query.default("").describe("A query, whose terms are looked for in paths"), ...ranking }),
   def: names,
   refs: names,
+  match: z
+    .object({
+      q: query.default("").describe("A pattern of ast-grep"),
+      rules: text(MAX_RULES_CHARS).optional().describe("Instead of a pattern, the text of a rule file"),
+      lang: name.optional().describe("Only files of this language"),
+      where: query.optional().describe("Filters on files, as in a query"),
+      ...paging,
+      branch,
+    })
+    .refine(({ q, rules }) => !q !== !rules, { path: ["q"], error: "or else rules must be given" }),
   suggest: z.object({ q: query.describe("A query as typed so far"), limit: count(1, 100) }),
   grep: z.object({
-    q: query.describe("A regex in ripgrep's dialect"),
+    q: repeated(query).describe("A regex in ripgrep's dialect, or several"),
     ignoreCase: flag("As ripgrep's --ignore-case"),
     smartCase: flag("As ripgrep's --smart-case"),
     fixedStrings: flag("As ripgrep's --fixed-strings"),
     word: flag("As ripgrep's --word-regexp"),
     hidden: flag("Also the hidden files that git tracks"),
     glob: list("Only paths that match, or with a leading ! those that do not"),
+    iglob: list("The same, in any case"),
     type: list("Only files of one of ripgrep's types"),
-    branch: list("Globs for the branches and tags to search instead of the default branches"),
+    typeNot: list("No files of these types"),
+    branch,
     below: name.optional().describe("An organization, a repository, or a repository's name and a path in it"),
     maxCount: count(1).describe("The most lines of each file"),
     limit: count(0, MAX_GREP_LINES).describe(`The most lines: 1000 by default, and ${MAX_GREP_LINES} for 0`),
@@ -88,4 +106,4 @@ export const requests = {
   repos: z.object({}),
   examples: z.object({}),
   me: z.object({}),
-} satisfies { [Name in Exclude<keyof Api, "match">]: z.ZodType<Api[Name]["query"]> };
+} satisfies { [Name in keyof Api]: z.ZodType<Api[Name]["query"]> };

@@ -17,9 +17,10 @@ async function bodyOf<Name extends QuestionName>(
   whole: ServedView,
   { name, args, reader: { grant, masksEmail } }: Question<Name>,
   signal: AbortSignal,
+  pool: Pool,
 ): Promise<Uint8Array<ArrayBuffer>> {
   const view = narrowed(whole, { key: JSON.stringify(grant), mayRead: (repository) => mayRead(grant, repository) });
-  const plain = await questions[name](masksEmail ? concealing(view) : view, args, signal);
+  const plain = await questions[name](masksEmail ? concealing(view) : view, args, signal, pool);
   const reply = masksEmail ? maskReply(plain) : plain;
   const body = reply instanceof Buffer ? new Uint8Array(reply) : new TextEncoder().encode(JSON.stringify(reply));
   if (body.length <= MAX_REPLY_BYTES) return body;
@@ -52,7 +53,7 @@ export function answerQuestions(port: MessagePort, offer: Offer): void {
 
   async function answer(question: Question): Promise<void> {
     try {
-      const body = await withView(question.name === "grep", (view, signal) => bodyOf(view, question, signal));
+      const body = await withView(question.name === "grep", (view, signal) => bodyOf(view, question, signal, pool));
       send({ kind: "answer", body });
     } catch (error) {
       const { code, message } =

@@ -1,4 +1,5 @@
 import type { Offer } from "../../engine/serving/served.ts";
+import { DowseError } from "../../model/errors.ts";
 import { ApiError } from "../errors.ts";
 import { MAX_QUERIES, MAX_QUERIES_PER_CALLER } from "../limits.ts";
 import type { Log } from "../log.ts";
@@ -65,6 +66,7 @@ export class Engines {
   async start(offer: Offer): Promise<void> {
     this.#offer = offer;
     await Promise.all(Array.from({ length: this.#settings.threads }, () => this.#addThread()));
+    if (this.#threads.size === 0) throw new DowseError("storage", "no engine thread could start; the log says why");
     this.#reviews = setInterval(() => this.#review(), REVIEW_MS);
     this.#isReady = true;
   }

@@ -6,14 +6,15 @@ import { repositoryStatus } from "../../engine/serving/repository-status.ts";
 import type { ServedView } from "../../engine/serving/served.ts";
 import type { Page } from "../../model/page.ts";
 import type { CallOptions, View } from "../../model/view.ts";
+import type { Pool } from "../../pool/pool.ts";
 import { findDefinitions, findFiles, findReferences, search, suggest } from "../../search/questions.ts";
-import type { Api, FileAddress, PageQuery, PageReply } from "../api-types.ts";
+import type { Api, FileAddress, MatchQuery, NameQuery, PageReply } from "../api-types.ts";
 import { MAX_GREP_LINES, MAX_PAGE_HITS, MAX_REPLY_BYTES } from "../limits.ts";
 import { zoektList } from "../zoekt/repositories.ts";
 import type { ListRequest, SearchRequest } from "../zoekt/requests.ts";
 import { zoektSearch } from "../zoekt/search.ts";
 
-type Answerable = Omit<Api, "me" | "match"> & {
+type Answerable = Omit<Api, "me"> & {
   raw: { query: FileAddress; reply: Buffer };
   zoektSearch: { query: SearchRequest; reply: object };
   zoektList: { query: ListRequest; reply: object };
@@ -26,15 +27,17 @@ type Answerer<Name extends QuestionName> = (
   view: ServedView,
   args: ArgumentsOf<Name>,
   signal: AbortSignal,
+  pool: Pool,
 ) => Answerable[Name]["reply"] | Promise<Answerable[Name]["reply"]>;
 
-function paged<Query extends PageQuery>(
-  find: (view: View, text: string, options: Omit<Query, "q"> & CallOptions) => Promise<Page>,
+function paged<Query extends NameQuery>(
+  find: (view: View, text: string, options: Omit<Query, "q" | "branch"> & CallOptions, pool: Pool) => Promise<Page>,
 ) {
-  return async (view: View, { q, ...options }: Query, signal: AbortSignal): Promise<PageReply> => {
+  return async (view: View, { q, branch, ...given }: Query, signal: AbortSignal, pool: Pool): Promise<PageReply> => {
     const notices: string[] = [];
-    const limit = (options.limit ?? 20) || MAX_PAGE_HITS;
-    const page = await find(view, q, { ...options, limit, signal, onNotice: (notice) => notices.push(notice) });
+    const onNotice = (notice: string): unknown => notices.push(notice);
+    const options = { ...given, limit: (given.limit ?? 20) || MAX_PAGE_HITS, branches: branch, signal, onNotice };
+    const page = await find(view, q, options, pool);
     return notices.length > 0 ? { ...page, notices } : page;
   };
 }
@@ -45,9 +48,13 @@ export const questions: { readonly [Name in QuestionName]: Answerer<Name> } = {
   files: paged(findFiles),
   def: paged(findDefinitions),
   refs: paged(findReferences),
+  match: paged<MatchQuery>(async (view, q, { rules, ...options }, pool) => {
+    const { matchPage, questionOf } = await import("../../search/structural/match-page.ts");
+    return matchPage(view, questionOf(rules ? { rules } : q, options), pool, options);
+  }),
   suggest: async (view, { q, limit }, signal) => ({ suggestions: await suggest(view, q, { limit, signal }) }),
   grep: (view, { q, glob, type, branch, limit = 1000, ...options }, signal) =>
-    grepPage(view, q, {
+    grepPage(view, [q].flat(), {
       ...options,
       globs: glob,
       types: type,

@@ -14,7 +14,7 @@ import { testIo } from "../../support/io.ts";
 const manyFiles = (count, content) =>
   Object.fromEntries(Array.from({ length: count }, (_, i) => [`d${i % 7}/f${i}.txt`, content(i)]));
 
-test("the table has each of ripgrep's flags once, and two of its own", () => {
+test("the table has each of ripgrep's flags once, and three of its own", () => {
   const spellings = Object.entries(flags).flatMap(([name, flag]) => [
     ...longNames(name, flag).map((long) => `--${long}`),
     ...(flag.short ? [`-${flag.short}`] : []),
@@ -22,7 +22,9 @@ test("the table has each of ripgrep's flags once, and two of its own", () => {
   const completions = execFileSync(rgPath, ["--generate", "complete-bash"], { encoding: "utf8" });
   const theirs = /opts="(-.*)"/.exec(completions)[1].match(/(?<=^| )-\S+/g);
   expect(theirs.length).toBeGreaterThan(150);
-  expect(spellings.toSorted()).toEqual([...theirs, "--maxdepth", "--passthrough", "--all", "--branch"].sort());
+  expect(spellings.toSorted()).toEqual(
+    [...theirs, "--maxdepth", "--passthrough", "--all", "--server", "--branch"].sort(),
+  );
 });
 
 test.each([

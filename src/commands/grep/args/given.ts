@@ -83,6 +83,7 @@ export class Given {
     // Even a value that a later one overrules must be valid.
     numberOf(use);
     if (name === "no-ignore") imply(IGNORE_SWITCHES, isOn);
+    if (name === "server") imply(["all"], true);
     if (name === "pretty") imply(["color", "heading", "line-number"], true, "always");
     if (name === "unrestricted") {
       const step = UNRESTRICTED.at(this.all(name).length);

@@ -1,9 +1,9 @@
 import type { FlagTable } from "../../flags/flag.ts";
-import { branchFlag } from "../../flags/shared.ts";
+import { branchFlag, serverFlag } from "../../flags/shared.ts";
 
 const ORDERS = ["none", "path", "modified", "accessed", "created"] as const;
 
-/** ripgrep 15's flags, and `all` and `branch`. */
+/** ripgrep 15's flags, and `all`, `branch` and `server`. */
 export const flags = {
   // What to look for
   regexp: {
@@ -57,6 +57,7 @@ export const flags = {
   // Which files
   all: { help: "Search the named repositories; a PATH is then ORG, ORG/NAME or ORG/NAME/DIR" },
   branch: branchFlag,
+  server: serverFlag,
   glob: {
     short: "g",
     value: "GLOB",

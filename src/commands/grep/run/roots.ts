@@ -28,6 +28,8 @@ export interface Survey {
   readonly selector: FileSelector;
   /** Set if the roots are paths in the named repositories. */
   readonly named: NamedChoice | undefined;
+  /** Set if those repositories are a server's. */
+  readonly server: string | undefined;
   readonly order: Order | undefined;
   readonly messages: Messages;
   readonly io: Io;

@@ -29,7 +29,9 @@ export async function search(survey: Survey, parts: ScannerParts): Promise<boole
     await new StoredLines(scanner, root, directory, narrowed).print();
     return [];
   };
-  if (survey.named) await searchNamed(survey, survey.named, scanner);
+  if (survey.server !== undefined)
+    await (await import("../named/server.ts")).searchServer(survey, survey.server, scanner);
+  else if (survey.named) await searchNamed(survey, survey.named, scanner);
   else
     await visitRoots(survey, {
       isDone: () => printer.isSatisfied,

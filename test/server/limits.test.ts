@@ -1,0 +1,113 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, readdirSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { expect, test } from "vitest";
+import { git, tempTree } from "../support/files.ts";
+import { manyLines } from "../support/product.ts";
+import { commandIn, PATIENTLY, serving } from "./support.ts";
+
+/** A server on which `blame` holds its thread until it is released, as a costly query would. */
+async function servingSlowBlame(args) {
+  const dir = tempTree({ "a.txt": "word\n" });
+  git(dir, "init", "-q");
+  const [tools, started] = [tempTree(), tempTree()];
+  const wait = `touch ${started}/$$; until [ -e ${tools}/released ] || [ ! -d ${tools} ]; do sleep 0.02; done`;
+  const real = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
+  writeFileSync(join(tools, "git"), `#!/bin/sh\ncase "$*" in *blame*) ${wait};; esac\nexec ${real} "$@"\n`);
+  chmodSync(join(tools, "git"), 0o755);
+  const server = await serving([dir, ...args], { env: { PATH: `${tools}:${process.env.PATH}` } });
+  const isAlive = (pid) => {
+    try {
+      return process.kill(Number(pid), 0);
+    } catch {
+      return false;
+    }
+  };
+  return {
+    ...server,
+    blame: (options) => server.get("blame", { repo: basename(dir), path: "a.txt" }, options),
+    untilHeld: (count) => expect.poll(() => readdirSync(started).filter(isAlive).length, PATIENTLY).toBe(count),
+    release: () => writeFileSync(join(tools, "released"), ""),
+  };
+}
+
+test("what is over a limit, or makes no sense, is refused with its cause", async () => {
+  const dir = tempTree({ "a.txt": "word\n", "big.txt": `${"w".repeat(999)}\n`.repeat(34_000) });
+  const { get, send, url, home } = await serving([dir, "--rate-limit", "30"]);
+  const refusals = [
+    ["search", { q: "a".repeat(4097) }, 400, "over 4096 characters"],
+    ["search", { q: `${"( ".repeat(900)}a b${" )".repeat(900)}` }, 400, "32 levels"],
+    ["grep", { q: `${"(".repeat(900)}a${")".repeat(900)}` }, 400, /nest/],
+    ["search", { q: "/a(/" }, 400, /unclosed/],
+    ["search", { q: " " }, 400, "is empty"],
+    ["search", {}, 400, "q must be given"],
+    ["search", { q: ["a", "b"] }, 400, "once"],
+    ["search", { q: "a", limit: 1001 }, 400, "from 0 to 1000"],
+    ["search", { q: "a", exact: "perhaps" }, 400, "true or false"],
+    ["search", { q: "a", cursor: "x" }, 400, "cursor"],
+    ["grep", { q: "a", cursor: "x" }, 400, "cursor"],
+    ["grep", {}, 400, "q must be given"],
+    ["grep", { q: "a", type: "nonesuch" }, 400, "file type"],
+    ["match", {}, 400, "rules"],
+    ["raw", { repo: basename(dir), path: "big.txt" }, 413, "ranges of its lines"],
+    ["nonesuch", {}, 404, "openapi.json"],
+  ];
+  for (const [route, request, status, message] of refusals) {
+    const reply = await get(route, request);
+    expect([reply.status, reply.json.error?.message], route).toEqual([status, expect.stringMatching(message)]);
+  }
+  expect((await get("search", { q: "😀".repeat(2048) })).status).toBe(200);
+  expect((await send(`/api/v1/search?q=${"a".repeat(70_000)}`)).status).toBe(431);
+  const replies = await Promise.all(Array.from({ length: 40 }, () => get("me")));
+  expect(replies.find(({ status }) => status !== 200)).toMatchObject({
+    status: 429,
+    headers: { "retry-after": expect.stringMatching(/^[12]$/) },
+  });
+
+  const failures = [
+    [["--port", new URL(url).port], "in use; choose another with --port"],
+    [["--timeout", "5"], "such as 500ms"],
+    [["--host", ""], "--host is empty"],
+    [["--port", "0", "missing"], "missing"],
+  ];
+  for (const [args, message] of failures) {
+    const { status, stderr } = commandIn(home)(dir, "serve", ".", ...args);
+    expect([status, stderr.split("\n")]).toEqual([2, [expect.stringContaining(message), ""]]);
+    expect(stderr).not.toContain("DOWSE_DEBUG");
+  }
+});
+
+test("a query ends with its client, and costly ones do not starve a quick one", async () => {
+  const { blame, untilHeld, release, get } = await servingSlowBlame(["--threads", "1"]);
+  const client = new AbortController();
+  const abandoned = blame({ signal: client.signal }).catch(({ name }) => name);
+  await untilHeld(1);
+  client.abort();
+  expect(await abandoned).toBe("AbortError");
+  await untilHeld(0);
+
+  const costly = [blame(), blame(), blame()];
+  await untilHeld(3);
+  expect((await get("search", { q: "word" })).json.hits).toHaveLength(1);
+  release();
+  expect((await Promise.all(costly)).map(({ status }) => status).sort()).toEqual([200, 200, 503]);
+});
+
+test("a query that takes too long is ended, and the server goes on", async () => {
+  const dir = tempTree({ "a.c": manyLines(150_000) });
+  const { get } = await serving([dir, "--threads", "1", "--timeout", "300ms"]);
+  const q = Array.from({ length: 60 }, (_, i) => `/(\\w+\\W*){${9 + i}}\\b[a-z]$/`).join(" OR ");
+  expect((await get("search", { q })).json.error).toMatchObject({ code: "timeout" });
+  await expect.poll(async () => (await get("files", { q: "a.c" })).status, PATIENTLY).toBe(200);
+});
+
+test("SIGTERM finishes what is under way", async () => {
+  const { blame, untilHeld, release, stop, log, send } = await servingSlowBlame([]);
+  const answer = blame();
+  await untilHeld(1);
+  const status = stop();
+  await expect.poll(log, PATIENTLY).toContain('"stopping"');
+  await expect(send("/healthz", { agent: false })).rejects.toThrow(/ECONNREFUSED|ECONNRESET|hang up/);
+  release();
+  expect([(await answer).status, await status]).toEqual([200, 0]);
+});
