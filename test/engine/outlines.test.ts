@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { OutlineLookup } from "../../src/search/definitions/outlines.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { openDowse, pathsOf } from "../support/product.ts";
 
@@ -89,4 +90,18 @@ test.each([
   expect((await dowse.check())[0].damage).toBeUndefined();
   await dowse.remove(dir);
   expect(readdirSync(join(dowse.home, "outlines"))).toEqual([]);
+});
+
+test("a query keeps the definitions that it has found when their file is edited and indexed beside it", async () => {
+  const dir = tempTree({ "a.py": "def alpha(): pass\n", "b.py": "def beta(): pass\n" });
+  const dowse = await openDowse({ watch: false });
+  await dowse.index(dir, { definitions: false });
+  await dowse.cover(dir, {}, async (view) => {
+    const lookup = new OutlineLookup(view, undefined);
+    const words = await lookup.named("alpha", 0, view.scope);
+    writeFiles(dir, { "a.py": "def gamma(): pass\n" });
+    await dowse.index(dir);
+    words.push(...(await lookup.named("beta", 0, view.scope)));
+    expect((await lookup.ofWords(words)).map(({ definition }) => definition.name)).toEqual(["alpha", "beta"]);
+  });
 });

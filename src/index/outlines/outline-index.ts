@@ -8,6 +8,7 @@ import { writeContainer } from "../files/container.ts";
 import type { Directory, Sink } from "../files/directory.ts";
 import { storing } from "../files/storage-error.ts";
 import type { Segment } from "../segment/segment.ts";
+import { locate } from "../snapshot/placement.ts";
 import type { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
 import { readCommitted, readManifest, removeManifest } from "../store/manifest.ts";
 import { openSegments, releaseAll } from "../store/open-segments.ts";
@@ -70,34 +71,40 @@ export class OutlineIndex {
   async snapshot(text: SegmentSnapshot, rows: Uint32Array | undefined, options: CallOptions): Promise<OutlineSnapshot> {
     // Another process may have parsed what is missing.
     if (!this.#isLoaded || this.#show(text).pending) await this.#load();
-    const { pending, keys } = this.#show(text);
-    const wanted = new Set(pending && rows?.filter((row) => pending[row] === 1));
-    const files = wanted.size > 0 ? unparsedOf(text, keys, (row) => wanted.has(row)) : [];
-    if (sizeOf(files) > MAX_ON_DEMAND_BYTES) await this.complete(text, options);
-    else if (files.length > 0) await this.#parseInMemory(text, files, options.signal);
-    const shown = this.#show(text);
-    return { snapshot: shown.snapshot.hold(), pending: shown.pending };
+    // A commit for another text may drop some outlines while others are parsed.
+    for (;;) {
+      const { snapshot, pending, keys } = this.#show(text);
+      const wanted = new Set(pending && rows?.filter((row) => pending[row] === 1));
+      if (wanted.size === 0) return { snapshot: snapshot.hold(), pending };
+      const files = unparsedOf(text, keys, (row) => wanted.has(row));
+      if (sizeOf(files) > MAX_ON_DEMAND_BYTES) await this.complete(text, options);
+      else await this.#parseInMemory(text, files, options.signal);
+    }
   }
 
   /** Parses all files that have no outline, and stores all outlines. */
   async complete(text: SegmentSnapshot, options: BuildOptions): Promise<void> {
     await this.#load();
-    while (this.#show(text).pending || this.hasLoose) {
-      await this.#shelf.writing(options, async () => {
+    const keys = this.#keysOf(text);
+    let missing = this.#missing(text, keys);
+    for (let isDone = missing.files.length === 0 && !this.hasLoose; !isDone; ) {
+      isDone = await this.#shelf.writing(options, async () => {
         this.#shelf.open(readManifest(this.#shelf.directory), []);
-        const { pending, keys } = this.#show(text);
-        const all = unparsedOf(text, keys, (row) => pending?.[row] === 1);
-        const files = options.isBackground ? (groupsOf(all, ROUND_BYTES)[0] ?? []) : all;
+        if (!this.#isCurrent(missing)) missing = this.#missing(text, keys);
+        const files = options.isBackground ? (groupsOf(missing.files, ROUND_BYTES)[0] ?? []) : missing.files;
         if (sizeOf(files) > BATCH_BYTES) await this.#parseToDisk(text, files, options);
         else if (files.length > 0) await this.#parseInMemory(text, files, options.signal);
         await this.#commit(keys, options.signal);
+        return files.length === missing.files.length;
       });
     }
+    // The last snapshot would keep replaced segments open.
+    if (this.#shown) this.#show(text);
   }
 
   /** Stores the outlines that were parsed for queries, and drops those that no row needs. */
   commit(text: SegmentSnapshot, options: CallOptions): Promise<void> {
-    return this.#shelf.writing(options, () => this.#commit(this.#show(text).keys, options.signal));
+    return this.#shelf.writing(options, () => this.#commit(this.#keysOf(text), options.signal));
   }
 
   /** Takes the repository out of the index. */
@@ -140,12 +147,27 @@ export class OutlineIndex {
     });
   }
 
+  #keysOf({ table }: SegmentSnapshot): OutlineKeys {
+    this.#checkOpen();
+    return this.#shown?.table === table ? this.#shown.keys : outlineKeysOf(table);
+  }
+
+  #isCurrent({ stored, loose }: Seen): boolean {
+    return stored === this.#shelf.segments && loose === this.#loose;
+  }
+
+  /** The files that have no outline. It costs less than a snapshot. */
+  #missing(text: SegmentSnapshot, keys: OutlineKeys): Seen & { readonly files: Unparsed[] } {
+    const { segmentOf } = locate(keys.hashes, this.#shelf.with(this.#loose));
+    const files = unparsedOf(text, keys, (_, key) => segmentOf[key] < 0);
+    return { files, stored: this.#shelf.segments, loose: this.#loose };
+  }
+
   #show(text: SegmentSnapshot): Shown {
     this.#checkOpen();
     const last = this.#shown;
-    const [table, stored, loose] = [text.table, this.#shelf.segments, this.#loose];
-    if (last?.table === table && last.stored === stored && last.loose === loose) return last;
-    const keys = last?.table === table ? last.keys : outlineKeysOf(table);
+    if (last?.table === text.table && this.#isCurrent(last)) return last;
+    const [table, keys, stored, loose] = [text.table, this.#keysOf(text), this.#shelf.segments, this.#loose];
     this.#shown = { ...outlineSnapshotOf(text, keys, this.#shelf.with(loose), this.#pool), table, keys, stored, loose };
     last?.snapshot.release();
     return this.#shown;
@@ -194,10 +216,14 @@ export class OutlineIndex {
   }
 }
 
-/** The last snapshot, and what it was made from. */
-interface Shown extends OutlineSnapshot {
-  readonly table: SegmentSnapshot["table"];
-  readonly keys: OutlineKeys;
+/** The segments from which something was worked out. */
+interface Seen {
   readonly stored: readonly Segment[];
   readonly loose: readonly Segment[];
+}
+
+/** The last snapshot, and what it was made from. */
+interface Shown extends OutlineSnapshot, Seen {
+  readonly table: SegmentSnapshot["table"];
+  readonly keys: OutlineKeys;
 }

@@ -20,7 +20,7 @@ export function outlineSnapshotOf(
   pool: Pool,
 ): OutlineSnapshot {
   const { listing, kinds } = text.table;
-  const { segmentOf } = locate(keys.hashes, segments);
+  const { segmentOf, contentOf } = locate(keys.hashes, segments);
   const pending = new Uint8Array(kinds.length);
   const partBounds = new Uint32Array(kinds.length + 1);
   const hashes = new Uint32Array(keys.hashes.length);
@@ -31,27 +31,30 @@ export function outlineSnapshotOf(
         pending[row] = 1;
       } else {
         for (let i = 0; i < HASH_WIDTH; i++) hashes[count * HASH_WIDTH + i] = keys.hashes[key * HASH_WIDTH + i];
-        count++;
+        segmentOf[count] = segmentOf[key];
+        contentOf[count++] = contentOf[key];
       }
       key++;
     }
     partBounds[row + 1] = count;
   }
   const table = { listing, kinds, partBounds, hashes: hashes.subarray(0, count * HASH_WIDTH), unread: [] };
-  const snapshot = new SegmentSnapshot(text.rows.repository, table, segments, pool);
+  const locations = { segmentOf: segmentOf.subarray(0, count), contentOf: contentOf.subarray(0, count) };
+  const snapshot = new SegmentSnapshot(text.rows.repository, table, segments, pool, locations);
   return { snapshot, pending: count < keys.rows.length ? pending : undefined };
 }
 
-/** The files of the rows that `isWanted`, each text once. */
+/** The files of the rows that `isWanted`, each text once. It is given a row and its position among the keys. */
 export function unparsedOf(
   { table, placement, rows }: SegmentSnapshot,
   keys: OutlineKeys,
-  isWanted: (row: number) => boolean,
+  isWanted: (row: number, key: number) => boolean,
 ): Unparsed[] {
   const dialects = dialectsOf(rows.paths);
   const files = new Map<string, Unparsed>();
-  for (const [key, row] of keys.rows.entries()) {
-    if (!isWanted(row)) continue;
+  for (let key = 0; key < keys.rows.length; key++) {
+    const row = keys.rows[key];
+    if (!isWanted(row, key)) continue;
     const hash = [...keys.hashes.subarray(key * HASH_WIDTH, (key + 1) * HASH_WIDTH)];
     const parts: number[] = [];
     for (let part = table.partBounds[row]; part < table.partBounds[row + 1]; part++) {

@@ -37,8 +37,8 @@ export class Placement {
   /** Per segment, whether any part is in it. */
   readonly isUsed: readonly boolean[];
 
-  constructor(table: RowTable, segments: readonly Segment[]) {
-    const { segmentOf, contentOf } = locate(table.hashes, segments);
+  constructor(table: RowTable, segments: readonly Segment[], locations = locate(table.hashes, segments)) {
+    const { segmentOf, contentOf } = locations;
     const rowOf = new Uint32Array(segmentOf.length);
     const nextPart = new Int32Array(segmentOf.length);
     const firstPart = segments.map(({ facts }) => new Int32Array(facts.contents).fill(-1));

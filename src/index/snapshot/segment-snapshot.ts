@@ -5,7 +5,7 @@ import { Narrowing } from "../lookup/narrowing.ts";
 import { omissionsOf, type RowTable } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { candidateFiles } from "./candidate-files.ts";
-import { Placement } from "./placement.ts";
+import { type Locations, Placement } from "./placement.ts";
 import { readLines } from "./read-lines.ts";
 import { linesOfRows, linesOfScope } from "./row-lines.ts";
 import { wordsCompleting, wordsNear } from "./words.ts";
@@ -40,8 +40,14 @@ export class SegmentSnapshot implements Snapshot {
   readonly #pool: Pool;
   #holders = 1;
 
-  constructor(repository: Rows["repository"], table: RowTable, segments: readonly Segment[], pool: Pool) {
-    const placement = new Placement(table, segments);
+  constructor(
+    repository: Rows["repository"],
+    table: RowTable,
+    segments: readonly Segment[],
+    pool: Pool,
+    locations?: Locations,
+  ) {
+    const placement = new Placement(table, segments, locations);
     this.rows = rowsOf(placement, repository);
     this.table = table;
     this.segments = segments.filter((_, i) => placement.isUsed[i]).map((segment) => segment.hold());

@@ -47,8 +47,13 @@ export class OutlineLookup {
   /** The outlines as text, with those of these rows among them. Names are the only words in it. */
   async including(rows?: Uint32Array): Promise<Snapshot> {
     const pending = this.#outlines?.pending;
-    if (!this.#outlines || (pending && rows?.some((row) => pending[row] === 1)))
-      this.#outlines = await this.#view.outlines(rows);
+    if (pending && rows?.some((row) => pending[row] === 1)) {
+      // Lines of the outlines so far may still be read, though an edit has had the index drop them since.
+      const asked = new Set(rows);
+      const all = Uint32Array.from(pending.keys());
+      this.#outlines = await this.#view.outlines(all.filter((row) => pending[row] === 0 || asked.has(row)));
+    }
+    this.#outlines ??= await this.#view.outlines(rows);
     return this.#outlines.snapshot;
   }
 
