@@ -334,3 +334,93 @@ test("a folder's checkouts are read in place, and a committed file has its last 
   expect(existsSync(join(one, "a.txt"))).toBe(true);
   await expect(contentsOf(dowse)).rejects.toMatchObject({ code: "not-found" });
 });
+
+test("where a remote has no default branch, the first that was chosen stands in", async () => {
+  const remote = makeRemote({ branch: "dev" });
+  remote.commit({ "a.txt": "alpha\n" });
+  remote.git("checkout", "-qb", "prod");
+  remote.commit({ "b.txt": "beta\n" });
+  remote.setDefault("unborn");
+  const dowse = await openDowse();
+  await dowse.addRepository(remote.url, { env, branches: ["*"] });
+  expect(await contentsOf(dowse)).toEqual([
+    "dev acme/api/a.txt: alpha",
+    "prod acme/api/a.txt: alpha",
+    "prod acme/api/b.txt: beta",
+  ]);
+  expect((await dowse.search("alpha", { all: true })).total.direct).toBe(1);
+});
+
+test("a submodule is still named as left out when another fetched branch becomes the default", async () => {
+  const remote = makeRemote();
+  remote.commit({ "a.txt": "alpha\n" });
+  remote.git("update-index", "--add", "--cacheinfo", `160000,${"b".repeat(40)},lib`);
+  remote.git("commit", "-qm", "submodule");
+  remote.git("branch", "next");
+  remote.push();
+  const dowse = await openDowse();
+  await dowse.addRepository(remote.url, { env, branches: ["*"] });
+  remote.setDefault("next");
+  await dowse.syncRepositories({ env });
+  expect((await dowse.search("alpha", { all: true })).omissions.map(({ path }) => path)).toEqual(["acme/api/lib"]);
+});
+
+test("a sync by name takes a repository that was just renamed, and an organization that was never synced", async () => {
+  const [remote, other] = [makeRemote(), makeRemote({ name: "team/web" })];
+  remote.commit({ "a.txt": "one\n" });
+  other.commit({ "b.txt": "web\n" });
+  const dowse = await openDowse();
+  await dowse.addRepository(remote.url, { env });
+  const repositories = [{ git: remote.url, name: "acme/core" }, { git: other.url }];
+  writeFiles(dowse.home, { "repositories.yaml": JSON.stringify({ version: 1, repositories }) });
+  remote.commit({ "a.txt": "two\n" });
+  expect(outcomes(await dowse.syncRepositories({ env, name: "acme/api" }))).toEqual(["updated acme/core"]);
+  expect(outcomes(await dowse.syncRepositories({ env, name: "Team" }))).toEqual(["added team/web"]);
+  expect(await contentsOf(dowse)).toEqual(["main acme/core/a.txt: two", "main team/web/b.txt: web"]);
+});
+
+test("a sync that had to wait for another goes by the list as it is after the wait", async () => {
+  const [first, second] = [tempTree({ "a.txt": "one\n" }), tempTree({ "b.txt": "two\n" })];
+  const dowse = await openDowse();
+  await dowse.addRepository(first, { name: "acme/first" });
+  await dowse.addRepository(second, { name: "acme/second" });
+  const list = readFileSync(join(dowse.home, "repositories.yaml"), "utf8");
+  const repositories = [{ directory: first, name: "acme/first" }];
+  writeFiles(dowse.home, { "repositories.yaml": JSON.stringify({ version: 1, repositories }) });
+  let syncing: Promise<unknown> | undefined;
+  await new DiskDirectory(join(dowse.home, "repositories", "named")).exclusively(async () => {
+    await new Promise((onNotice) => {
+      syncing = dowse.syncRepositories({ prune: true, onNotice });
+    });
+    writeFiles(dowse.home, { "repositories.yaml": list });
+  }, {});
+  expect(outcomes(await syncing)).toEqual(["unchanged acme/first", "unchanged acme/second"]);
+});
+
+test("an add that is cut short is named in answers, and removing it leaves no clone", async () => {
+  const remote = makeRemote();
+  remote.commit({ "a.txt": "alpha\n" });
+  const dowse = await openDowse();
+  await dowse.addRepository(tempTree({ "b.txt": "alpha\n" }), { name: "acme/notes" });
+  const stop = new AbortController();
+  const { root } = remote;
+  const host = await serve((request, response) => {
+    if (existsSync(join(dowse.home, "repositories", "clones"))) stop.abort();
+    gitHandler(root, undefined)(request, response);
+  });
+  await expect(dowse.addRepository(`${host.url}/acme/api.git`, { env, signal: stop.signal })).rejects.toThrow();
+  expect((await dowse.search("alpha", { all: true })).omissions.map(({ path }) => path)).toEqual(["acme/api"]);
+  await dowse.removeRepository("acme/api");
+  expect(readdirSync(join(dowse.home, "repositories", "clones"))).toEqual([]);
+});
+
+test("an add that is refused leaves the list as it was", async () => {
+  const folder = tempTree({ "one/a.txt": "alpha\n" });
+  git(join(folder, "one"), "init", "-q");
+  const dowse = await openDowse();
+  await dowse.addRepository(folder, { name: "acme" });
+  await expect(dowse.addRepository(join(folder, "one"), { name: "x/y" })).rejects.toThrow("already there, as acme/one");
+  await expect(dowse.addRepository(tempTree(), { jobs: 0 })).rejects.toThrow("jobs must be");
+  await expect(dowse.addRepository(tempTree(), { timeoutMs: 3e9 })).rejects.toThrow("at most 24 days");
+  expect((await dowse.listRepositories()).map(({ name }) => name)).toEqual(["acme/one"]);
+});

@@ -134,11 +134,11 @@ export async function draftGitRows(
 ): Promise<Draft> {
   const oldRefs = old?.refs ?? [];
   const steps: (Step | undefined)[] = [];
-  for (const ref of refs) {
-    const same = oldRefs.findIndex(({ name, kind }) => name === ref.name && kind === ref.kind);
-    const position = same < 0 && ref.isDefault && oldRefs.length > 0 ? 0 : same;
+  for (const [i, ref] of refs.entries()) {
+    // The default branch follows the old one whatever their names, as submodules and last commits are known of that alone.
+    const position = oldRefs.findIndex(({ name, kind }) => i === 0 || (name === ref.name && kind === ref.kind));
     const from = position < 0 ? undefined : { bit: bitOf(position), commit: oldRefs[position].commit };
-    steps.push(from || ref.isDefault ? await stepFrom(gitDir, from, ref, options) : undefined);
+    steps.push(from || i === 0 ? await stepFrom(gitDir, from, ref, options) : undefined);
   }
   const editor = new RowEditor(old, gitDir, reading, options);
   editor.mapRefs((had) => steps.reduce((has, step, i) => (had & (step?.from?.bit ?? 0n) ? has | bitOf(i) : has), 0n));
@@ -161,7 +161,7 @@ export async function draftGitRows(
       rows.filter((row) => row.refs & 1n),
       refs[0].commit,
     );
-  const kept = from?.bit === 1n ? (old?.table.listing.omissions ?? []).map(({ path }) => path) : [];
+  const kept = from ? (old?.table.listing.omissions ?? []).map(({ path }) => path) : [];
   const submodules = new Set([...kept.filter((path) => !changes.removed.includes(path)), ...changes.submodules]);
   const omissions = [...submodules].sort(comparePaths).map((path) => ({ path, reason: IN_SUBMODULE }));
   return { rows, finish: async () => packRows(rows, listingOfCommits(rows, omissions), refs) };

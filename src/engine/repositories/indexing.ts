@@ -28,7 +28,7 @@ export async function drain<Item>(
     while (items.length > 0 && !isEnough()) await work(items.shift() as Item);
   };
   // All must have ended before a failure lets go of the lock.
-  for (const outcome of await Promise.allSettled(Array.from({ length: jobs }, takeTurns))) {
+  for (const outcome of await Promise.allSettled(Array.from({ length: Math.min(jobs, items.length) }, takeTurns))) {
     if (outcome.status === "rejected") throw outcome.reason;
   }
 }

@@ -70,7 +70,7 @@ export function reconcile(
 }
 
 /** The repositories with this name, in any case, or below it. */
-export function named<T extends Described>(repositories: Iterable<T>, name: string): T[] {
+export function named<T extends Pick<Described, "name">>(repositories: Iterable<T>, name: string): T[] {
   const wanted = `${name.toLowerCase().replace(/\/$/, "")}/`;
   return [...repositories].filter((repository) => `${repository.name.toLowerCase()}/`.startsWith(wanted));
 }

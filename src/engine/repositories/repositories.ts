@@ -13,7 +13,7 @@ import { type Entry, type EntryOptions, keyOf, nameOf } from "./entries.ts";
 import { addEntry, excludeFromEntry, listPathOf, readList, removeEntry } from "./list-file.ts";
 import { NamedView } from "./named-view.ts";
 import { named, unknownRepository } from "./reconcile.ts";
-import { forget, type Selection, Sync, type SyncOptions, type SyncResult, sourceOf } from "./sync.ts";
+import { checkSyncOptions, forget, type Selection, Sync, type SyncOptions, type SyncResult, sourceOf } from "./sync.ts";
 
 export interface AddOptions extends EntryOptions, Omit<SyncOptions, "prune"> {
   /** The kind of code host, where the source does not tell. */
@@ -43,6 +43,18 @@ export interface RepositoryInfo {
 
 const NEVER_SYNCED = { state: "pending", isFork: false, isArchived: false, refs: [], files: 0 } as const;
 
+/** What `sync NAME` concerns: the repositories of that name or below it, whether or not they have been synced before. */
+function selectionOf(name: string | undefined, entries: readonly Entry[], catalog: readonly Known[]): Selection {
+  if (name === undefined) return { entries, asked: entries };
+  const listed = entries.flatMap((entry) => {
+    const name = nameOf(entry);
+    return name ? [{ name, entry: keyOf(entry) }] : [];
+  });
+  const keys = new Set(named([...catalog, ...listed], name).map(({ entry }) => entry));
+  if (keys.size === 0) throw unknownRepository(redact(name));
+  return { entries, asked: entries.filter((entry) => keys.has(keyOf(entry))), name };
+}
+
 /** Adds, lists, removes and syncs the named repositories. */
 export class Repositories {
   readonly #home: Home;
@@ -58,10 +70,11 @@ export class Repositories {
     const { source, credentials } = parseSource(text, options.cwd ?? process.cwd(), options.host);
     const { name, branches, tags, include, exclude, forks, archived } = options;
     const entry: Entry = { ...source, name, branches, tags, include, exclude, forks, archived };
+    checkSyncOptions(options);
+    this.#refuseMember(entry);
     await addEntry(this.#home.path, entry, options);
-    const entries = await this.#entries();
     const results = await this.#sync(
-      { entries, asked: entries.filter((other) => keyOf(other) === keyOf(entry)), credentials },
+      (entries) => ({ entries, asked: entries.filter((other) => keyOf(other) === keyOf(entry)), credentials }),
       options,
     );
     if (results.length === 0 || results.some(({ outcome }) => outcome !== "failed")) {
@@ -74,12 +87,8 @@ export class Repositories {
   }
 
   async sync(name: string | undefined, options: SyncOptions): Promise<SyncResult[]> {
-    const entries = await this.#entries();
-    if (name === undefined) return this.#sync({ entries, asked: entries }, options);
-    const known = named(readCatalog(this.#home.repositories), name);
-    const asked = entries.filter((entry) => nameOf(entry) === name || known.some((one) => one.entry === keyOf(entry)));
-    if (asked.length + known.length === 0) throw unknownRepository(redact(name));
-    return this.#sync({ entries, asked, name }, options);
+    checkSyncOptions(options);
+    return this.#sync((entries, catalog) => selectionOf(name, entries, catalog), options);
   }
 
   async list(options: CallOptions): Promise<RepositoryInfo[]> {
@@ -121,6 +130,15 @@ export class Repositories {
     return this.#forget((other) => other.id === one.id, options);
   }
 
+  /** A directory that a folder yields already would never be synced as an entry of its own. */
+  #refuseMember(entry: Entry): void {
+    const key = keyOf(entry);
+    const member = readCatalog(this.#home.repositories).find((one) => one.id === key && one.entry !== key);
+    if (!member || member.isUnreachable) return;
+    const remedy = `to add it by itself, first run \`dowse repo remove ${member.name}\``;
+    throw new DowseError("bad-argument", `${sourceOf(entry)} is already there, as ${member.name}; ${remedy}`);
+  }
+
   /** A mistyped glob would otherwise look like success. */
   #noticeIdleGlobs(entry: Entry, { onNotice }: CallOptions): void {
     const own = readCatalog(this.#home.repositories).filter((known) => known.entry === keyOf(entry));
@@ -154,13 +172,15 @@ export class Repositories {
     throw new DowseError("not-found", remedy);
   }
 
-  async #sync(selection: Selection, options: SyncOptions): Promise<SyncResult[]> {
-    if (options.jobs !== undefined && !(Number.isInteger(options.jobs) && options.jobs > 0)) {
-      throw new DowseError("bad-argument", `jobs must be a whole number from 1, not ${options.jobs}`);
-    }
-    const results = await this.#view.writing(options, (writer) =>
-      new Sync(this.#home, selection, options).run(readCatalog(this.#home.repositories), writer),
-    );
+  async #sync(
+    select: (entries: readonly Entry[], catalog: readonly Known[]) => Selection,
+    options: SyncOptions,
+  ): Promise<SyncResult[]> {
+    const results = await this.#view.writing(options, async (writer) => {
+      // A list from before the wait for the lock would undo whatever was added or removed meanwhile.
+      const [entries, catalog] = [await this.#entries(), readCatalog(this.#home.repositories)];
+      return new Sync(this.#home, select(entries, catalog), options).run(catalog, writer);
+    });
     if (options.definitions !== false) await this.#view.completeOutlines(options);
     return results;
   }

@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
 import type { NamedWriter } from "../../index/named/named-index.ts";
+import { DowseError } from "../../model/errors.ts";
 import type { CallOptions } from "../../model/view.ts";
 import { compactClone, fetchRemote } from "../../sources/git/clone.ts";
 import type { Environment } from "../../sources/git/run.ts";
@@ -14,6 +15,8 @@ import { drain, indexRepositories, problemOf } from "./indexing.ts";
 import { named, reconcile } from "./reconcile.ts";
 
 export const DEFAULT_JOBS = 4;
+/** A timer cannot wait for 25 days. */
+const MAX_TIMEOUT_MS = 24 * 86_400_000;
 
 export interface SyncOptions extends CallOptions {
   /** Removes the repositories that are unreachable. */
@@ -26,6 +29,13 @@ export interface SyncOptions extends CallOptions {
   readonly definitions?: boolean;
   /** Where tokens and git's settings come from. Default: this process's environment. */
   readonly env?: Environment;
+}
+
+export function checkSyncOptions({ jobs = DEFAULT_JOBS, timeoutMs = 1 }: SyncOptions): void {
+  if (!Number.isInteger(jobs) || jobs < 1)
+    throw new DowseError("bad-argument", `jobs must be a whole number from 1, not ${jobs}`);
+  if (!(timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS))
+    throw new DowseError("bad-argument", `timeout must be above 0 and at most 24 days, not ${timeoutMs / 1000} s`);
 }
 
 /** How one repository fared, or one source that could not be listed. */
@@ -85,7 +95,9 @@ export class Sync {
     const [yields, listed] = [await this.#discover(), new Set(entries.map(keyOf))];
     const { catalog, reachable, refused } = reconcile(known, yields, listed);
     for (const refusal of refused) this.#results.push({ ...refusal, outcome: "failed" });
-    const chosen = name === undefined ? reachable : named(reachable, name);
+    // One that was renamed since the last sync still answers to the name by which it was asked for.
+    const wanted = name === undefined ? undefined : new Set(named([...known, ...reachable], name).map(({ id }) => id));
+    const chosen = reachable.filter(({ id }) => wanted?.has(id) ?? true);
     const before = new Map(known.map((repository) => [repository.id, repository]));
     // Those that are not synced now stay as they fared last.
     for (const { id } of reachable)
@@ -93,12 +105,15 @@ export class Sync {
         ...(catalog.get(id) as Known),
         problem: before.get(id)?.isUnreachable ? undefined : before.get(id)?.problem,
       });
+    // If this run is cut short, answers name what they lack, and `remove` finds the clones.
+    if (chosen.some(({ id }) => !before.has(id))) await writeCatalog(this.#home.repositories, catalog.values());
     await this.#fetch(chosen, catalog);
     // The catalog goes first, so that whatever is in the index can be named.
     await writeCatalog(this.#home.repositories, catalog.values());
 
     // One that could not be fetched is indexed too, as its clone stands, in case the index has lost it.
-    const lacking = [...catalog.values()].filter(({ id, syncedAt }) => syncedAt && !writer.ids.includes(id));
+    const indexed = new Set(writer.ids);
+    const lacking = [...catalog.values()].filter(({ id, syncedAt }) => syncedAt && !indexed.has(id));
     const due = new Set([...chosen.map(({ id }) => catalog.get(id) as Known), ...lacking]);
     const cloneOf = ({ id }: Known): string => this.#home.cloneOf(id);
     const { changed, problems } = await indexRepositories([...due], writer, { ...this.#options, cloneOf });
@@ -149,7 +164,7 @@ export class Sync {
       const typed = originOf(location) === originOf(sourceOf(entry)) ? this.#selection.credentials : undefined;
       const credentials = typed ?? credentialsFor(location, env);
       try {
-        const refs = await fetchRemote(this.#home.cloneOf(id), location, {
+        const fetched = await fetchRemote(this.#home.cloneOf(id), location, {
           branches: entry.branches,
           tags: entry.tags,
           credentials,
@@ -157,6 +172,8 @@ export class Sync {
           signal,
           timeoutMs,
         });
+        // Where the remote has no default branch, the first that was chosen stands in for it.
+        const refs = fetched.map((ref, i) => ({ ...ref, isDefault: i === 0 }));
         catalog.set(id, { ...(catalog.get(id) as Known), refs });
       } catch (error) {
         this.#problems.set(id, problemOf(error, signal));

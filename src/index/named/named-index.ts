@@ -87,8 +87,12 @@ export class NamedIndex {
       if (changed.size === 0) return manifest;
       const changes = new Map(Array.from(changed, ([id, rows]) => [id, rows && storableRepository(rows)]));
       const next = await this.#shelf.commit(changes, held, options.signal);
-      for (const { key, rows } of next.repositories)
-        if (changed.get(key)) this.#rows.set(rows, changed.get(key) as RepositoryRows);
+      this.#rows = new Map(
+        next.repositories.flatMap(({ key, rows: name }) => {
+          const rows = changed.get(key) ?? this.#rows.get(name);
+          return rows ? [[name, rows]] : [];
+        }),
+      );
       return next;
     } finally {
       releaseAll(held);
