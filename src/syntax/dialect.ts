@@ -72,6 +72,8 @@ export interface Grammar {
 export interface Skeleton {
   /** Matches the text of a statement up to a `{` if the block holds definitions. Every other block is emptied. */
   readonly opensScope: RegExp;
+  /** Global. The start of a named function or type: a block that holds one, however deep, is not emptied after all. */
+  readonly nested?: RegExp;
   /** Whether parentheses may hold definitions, as in Go's `type ( ... )`. Otherwise a block in them is a value. */
   readonly groupsInParentheses?: boolean;
   readonly hasPreprocessor?: boolean;

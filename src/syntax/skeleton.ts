@@ -6,6 +6,8 @@ import { blankDirectives } from "./preprocessor.ts";
 
 /** How much of a statement is looked at to judge its block. */
 const MAX_HEAD_BYTES = 2048;
+/** How many blocks are entered for the sake of one nested definition. Each costs a look ahead to it. */
+const MAX_NESTING = 16;
 
 // A regular expression skips to the next of these several times as fast as a loop does.
 const PUNCTUATION = /[{}()[\];]/g;
@@ -15,6 +17,7 @@ const BRACES = /[{}]/g;
 export function reduceToSkeleton(code: Buffer, skeleton: Skeleton): void {
   if (skeleton.hasPreprocessor) blankDirectives(code, code.toString("latin1"));
   const source = code.toString("latin1");
+  const endOfEmptied = blockEnder(source, skeleton.nested);
   let head = 0;
   let parentheses = 0;
   let isInBrackets = false;
@@ -25,7 +28,11 @@ export function reduceToSkeleton(code: Buffer, skeleton: Skeleton): void {
       const isValue = parentheses > 0 && !skeleton.groupsInParentheses;
       const headStart = Math.max(head, after - MAX_HEAD_BYTES);
       if (isValue || !skeleton.opensScope.test(source.slice(headStart, after - 1).trimStart())) {
-        const close = closingBrace(source, after);
+        const close = endOfEmptied(after);
+        if (close === undefined) {
+          [head, parentheses] = [after, 0];
+          continue;
+        }
         // A block that is never closed, as in a file that is being edited: the parser makes what it can of the rest.
         if (close < 0) return;
         blank(code, after, close);
@@ -45,9 +52,25 @@ export function reduceToSkeleton(code: Buffer, skeleton: Skeleton): void {
   }
 }
 
-function closingBrace(source: string, inside: number): number {
+/** For blocks in their order: where one closes, -1 if it never does, and undefined if a nested definition comes first. */
+function blockEnder(source: string, nested: RegExp | undefined): (inside: number) => number | undefined {
+  let [next, entered] = [nested ? -1 : source.length, 0];
+  return (inside) => {
+    if (nested && next < inside) {
+      nested.lastIndex = inside;
+      [next, entered] = [nested.exec(source)?.index ?? source.length, 0];
+    }
+    const limit = entered < MAX_NESTING ? next : source.length;
+    const close = closingBrace(source, inside, limit);
+    if (close >= 0 || limit === source.length) return close;
+    entered++;
+    return undefined;
+  };
+}
+
+function closingBrace(source: string, inside: number, limit: number): number {
   let depth = 1;
-  for (BRACES.lastIndex = inside; BRACES.test(source); ) {
+  for (BRACES.lastIndex = inside; BRACES.test(source) && BRACES.lastIndex <= limit; ) {
     depth += source[BRACES.lastIndex - 1] === "{" ? 1 : -1;
     if (depth === 0) return BRACES.lastIndex - 1;
   }

@@ -97,3 +97,8 @@ test("a terminal is told what a line defines or lies in, and a pipe is not", asy
   );
   expect((await run(["search", "load"])).out).toBe("a.py:1:5:def load():\na.py:4:3:  load()\na.py:5:3:  load()\n");
 });
+
+test("a line in a constructor is labelled with the constructor's type", async () => {
+  const run = await runner({ "a.js": "class Shape {\n  constructor() {\n    load();\n  }\n}\n" });
+  expect((await run(["search", "load"], plainTerminal)).out).toBe("a.js\n  3  load();  in constructor Shape\n");
+});

@@ -145,3 +145,52 @@ describe("whatever is cut from or put into a sample", () => {
     await fc.assert(property, { seed: 1, numRuns: 25 });
   });
 });
+
+const pathsIn = async (path: string, text: string): Promise<string[]> => {
+  const { definitions, status } = await analyseFile(path, text);
+  expect(status.kind).toBe("whole");
+  return definitions.map(({ kind, container, name }) => `${kind} ${container ? `${container}.` : ""}${name}`);
+};
+
+test.each([
+  ["a.rs", "fn outer() { let x = 1; run(|| { fn inner() { x } }); }\nfn last() {}", "function outer.inner"],
+  ["a.go", "package a\nfunc outer() {\n var x = 1\n if ok { type inner int }\n}\nfunc last() {}", "type outer.inner"],
+  ["a.kt", "fun outer() {\n val x = 1\n fun inner() { x }\n}\nfun last() {}", "function outer.inner"],
+  ["a.swift", "func outer() {\n let x = 1\n func inner() { x }\n}\nfunc last() {}", "function outer.inner"],
+  ["a.cs", "void outer() {\n int x = 1;\n int Inner(int y) => x;\n}\nvoid last() {}", "function outer.Inner"],
+])("%s keeps what a function names inside it, but for its variables", async (path, text, inner) => {
+  expect(await pathsIn(path, text)).toEqual(["function outer", inner, "function last"]);
+});
+
+test("a definition that is nested too deep hides nothing after it", async () => {
+  const text = `fn outer() ${"{".repeat(50_000)} fn inner() {} ${"}".repeat(50_000)}\nfn last() {}`;
+  expect(await pathsIn("a.rs", text)).toEqual(["function outer", "function last"]);
+});
+
+test.each([
+  [
+    "a.py",
+    "class A:\n def __init__(self):\n  if x:\n   self.size = n = 0\n  b.c = 1\n def f(self):\n  self.later = 1\n",
+  ],
+  ["a.js", "class A { constructor() { this.size = 0; this.f = this.f.bind(this); b.c = 1 } f() { this.later = 1 } }"],
+])("in %s, what a constructor sets is a field", async (path, text) => {
+  expect((await pathsIn(path, text)).filter((one) => one.startsWith("field"))).toEqual(["field A.size"]);
+});
+
+test("Rust's common macros and Rails' associations define names", async () => {
+  const text = `bitflags! { struct Mode: u8 { const READ = 1; } }
+thread_local!(static DEPTH: u8 = 0);
+cfg_if! { if #[cfg(unix)] { fn unix() {} } else { fn other() {} } }
+static NONE: *const u8 = null();`;
+  expect(await pathsIn("a.rs", text)).toEqual([
+    "struct Mode",
+    "constant READ",
+    "variable DEPTH",
+    "function unix",
+    "function other",
+    "variable NONE",
+  ]);
+  expect(
+    await pathsIn("a.rb", "class User\n has_many :posts, through: :blog\n scope :active, -> { all }\nend"),
+  ).toEqual(["class User", "method User.posts", "method User.active"]);
+});

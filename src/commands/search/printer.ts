@@ -138,7 +138,9 @@ function originText({ branches = [], lastCommit, files }: Hit): string {
 function noteOn({ defines, within, line, node }: Snippet): string {
   if (node?.rule) return printable(`[${node.rule}]`);
   if (defines) return `(${defines.isDeclaration ? "declares" : "defines"} ${defines.kind})`;
-  return within && within.line !== line ? `in ${within.kind} ${printable(within.name)}` : "";
+  if (!within || within.line === line) return "";
+  // A constructor's own name may be `constructor` or `__init__`, which tells less than its type's.
+  return `in ${within.kind} ${printable((within.kind === "constructor" && within.container) || within.name)}`;
 }
 
 /** A hit's score as a sum: `45.2 = match 40 + frequency 5.5 - depth 0.3`. */

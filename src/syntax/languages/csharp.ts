@@ -40,6 +40,7 @@ export const csharp: Dialect = {
     name: "csharp",
     skeleton: {
       opensScope: /^(?:(?!=>)[\s\S])*?\b(?:class|struct|interface|enum|namespace|record)\s+(?!where\b)[\w@\x80-\xff]/,
+      nested: /\((?<=[\w>\]?] (?<!\b(?:new|is|not|case) )[A-Z]\w*(?:<[\w, ]+>)?\()[^(){};]*\)\s*(?:\{|=>)/g,
       hasPreprocessor: true,
       noise: [listsAfter(/\((?<=[\w>\]?] [A-Z]\w*\()(?<!\b(?:record|struct|class|is|not) \w+\()/)],
     },
@@ -54,7 +55,6 @@ export const csharp: Dialect = {
       enum_member_declaration: { kind: "constant" },
       delegate_declaration: { kind: "type" },
       method_declaration: { kind: "method", isDeclaration: lacksBody },
-      // Among top-level statements.
       local_function_statement: { kind: "function" },
       constructor_declaration: { kind: "constructor" },
       property_declaration: { kind: "field" },

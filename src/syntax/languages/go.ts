@@ -26,6 +26,7 @@ export const go: Dialect = {
     name: "go",
     skeleton: {
       opensScope: /\b(?:struct|interface)\s*$/,
+      nested: /\btype +[A-Za-z_\x80-\xff]/g,
       groupsInParentheses: true,
       noise: [listsAfter(/\w\((?<=(?:\nfunc|\)) \w+\()/)],
     },

@@ -1,7 +1,18 @@
 import type { Node } from "web-tree-sitter";
 import type { DefinitionKind } from "../../model/definitions.ts";
 import type { Dialect, Grammar, MaybeNode, Rule } from "../dialect.ts";
-import { allParts, always, boundNames, childOf, childrenOf, descend, fieldOf, ofType, ways } from "./shared.ts";
+import {
+  allParts,
+  always,
+  boundNames,
+  childOf,
+  childrenOf,
+  descend,
+  enclosing,
+  fieldOf,
+  ofType,
+  ways,
+} from "./shared.ts";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
 
@@ -85,18 +96,36 @@ const constants: Rule = {
 
 const assignedMember = (node: Node): MaybeNode => ofType(fieldOf(node, "left"), "member_expression");
 
+function assignedKind(node: Node, name: Node): DefinitionKind | undefined {
+  const value = fieldOf(node, "right");
+  if (name.text === "exports") return undefined;
+  const isExport = /^(?:module\.)?exports$/.test(fieldOf(assignedMember(node), "object")?.text ?? "");
+  // An export of a name, or the `void 0` with which compilers announce exports, defines nothing new.
+  const isNew = isExport && !ofType(descend(value, TO_VALUE), "identifier", "unary_expression", "member_expression");
+  return kindOfValue(value) ?? (isNew && !isImport(value) ? "variable" : undefined);
+}
+
 /** `Shape.prototype.area = function () {}`, `exports.limit = 10` */
 const assignment: Rule = {
   names: (node) => fieldOf(assignedMember(node), "property"),
   container: (node) => ownerNamed(fieldOf(assignedMember(node), "object")),
-  kind: (node, name) => {
-    const value = fieldOf(node, "right");
-    if (name.text === "exports") return undefined;
-    const isExport = /^(?:module\.)?exports$/.test(fieldOf(assignedMember(node), "object")?.text ?? "");
-    // An export of a name, or the `void 0` with which compilers announce exports, defines nothing new.
-    const isNew = isExport && !ofType(descend(value, TO_VALUE), "identifier", "unary_expression", "member_expression");
-    return kindOfValue(value) ?? (isNew && !isImport(value) ? "variable" : undefined);
-  },
+  kind: assignedKind,
+};
+
+/** The class of an assignment such as `this.size = 0`, if its constructor makes it. */
+function constructedClass(node: Node): MaybeNode {
+  if (fieldOf(assignedMember(node), "object")?.type !== "this") return undefined;
+  const method = enclosing(node, "method_definition", ...FUNCTIONS);
+  return fieldOf(method, "name")?.text === "constructor" ? fieldOf(method?.parent?.parent, "name") : undefined;
+}
+
+/** Without types, most fields are declared nowhere else. `this.save = this.save.bind(this)` makes none. */
+const untypedAssignment: Rule = {
+  ...assignment,
+  container: (node, name) => constructedClass(node) ?? assignment.container?.(node, name),
+  kind: (node, name) =>
+    assignedKind(node, name) ??
+    (constructedClass(node) && !fieldOf(node, "right")?.text.startsWith(`this.${name.text}.`) ? "field" : undefined),
 };
 
 /** A function or class expression, unless it only repeats the name that it is given. */
@@ -125,7 +154,7 @@ const script: Grammar = {
     object: constants,
     pair: { kind: (node) => kindOfValue(fieldOf(node, "value")), names: propertyName("key") },
     variable_declarator: variable,
-    assignment_expression: assignment,
+    assignment_expression: untypedAssignment,
   },
   extensions: { object: nameOfObject },
   locals: [
@@ -157,6 +186,7 @@ const typed: Grammar = {
   name: "typescript",
   definitions: {
     ...script.definitions,
+    assignment_expression: assignment,
     abstract_class_declaration: { kind: "class" },
     interface_declaration: { kind: "interface" },
     type_alias_declaration: { kind: "type" },

@@ -39,6 +39,7 @@ export const kotlin: Dialect = {
     // A class needs no block, so the block may be that of a later function.
     skeleton: {
       opensScope: /(?<!::)\b(?:(?:class|interface|object)\s+[^\s:]|companion\s+object\b)(?![\s\S]*\bfun\s)/,
+      nested: /\b(?:fun|class) +[A-Za-z_<\x80-\xff]/g,
       // After an annotation, the grammar reads `actual class Name` as an expression.
       noise: [
         regex("g")`\B@[\w.:]+${ARGUMENTS}?`,

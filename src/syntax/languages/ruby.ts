@@ -12,9 +12,9 @@ const scope = (kind: "class" | "module"): Rule => ({
 });
 
 const ATTRIBUTES = /^[cm]?attr(?:_reader|_writer|_accessor)?$|^class_attribute$/;
-const METHOD_MAKERS = /^(?:alias_method|define_method|define_singleton_method)$/;
+const METHOD_MAKERS = /^(?:alias_method|define_(?:singleton_)?method|scope|has_(?:one|many)|belongs_to)$/;
 
-/** The names in `attr_reader :a, :b` and `alias_method :new, :old`. */
+/** The names in `attr_reader :a, :b` and `alias_method :new, :old`, and in Rails' `has_many :posts`. */
 function madeNames(call: Node): Node[] {
   const maker = fieldOf(call, "method")?.text ?? "";
   const count = ATTRIBUTES.test(maker) ? undefined : METHOD_MAKERS.test(maker) ? 1 : 0;

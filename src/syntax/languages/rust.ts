@@ -20,14 +20,23 @@ export const rust: Dialect = {
     commentsNest: true,
     string: anyOf(/\b[bc]?r(?<fence>#{0,255})"[\s\S]*?(?:"\k<fence>|$)/, /"[^"\\]*(?:\\[\s\S][^"\\]*)*"?/, CHARACTER),
   },
+  patterns: [
+    // Only in `bitflags!` has a constant no type.
+    { kind: "constant", pattern: /\b(?<!\*)const (\w+)(?= =)/g },
+    { kind: "variable", pattern: /\bthread_local!\(\s*(?:pub\S* )?static (\w+)/g },
+  ],
   grammar: {
     name: "rust",
     skeleton: {
       // A lone capitalised word is a variant with fields. The `cfg_*!` macros and their like wrap ordinary items.
       opensScope:
         /^(?![\s\S]*\b(?:fn\s+[^\s(]|macro_rules\b))[\s\S]*\b(?:struct|enum|union|trait|impl|mod|extern)\s*[^\s(:.]|(?:^|[,\]])\s*[A-Z]\w*\s*$|\b(?:cfg_\w+|lazy_static|thread_local|pin_project|bitflags)!\s*$/,
+      nested: /\b(?:fn|struct|enum|trait|macro_rules!) +[A-Za-z_\x80-\xff]/g,
       noise: [
-        /\b(?:\w+::)*(?:cfg_\w+|lazy_static|thread_local|pin_project|bitflags)!(?=\s*\{)/g,
+        /\b(?:\w+::)*(?:cfg_\w+|lazy_static|thread_local|pin_project|bitflags|proptest)!(?=\s*\{)/g,
+        // What `cfg_if!` and `bitflags!` have that is no Rust.
+        /(\bif\s+)#\[(cfg)[^\]]*\]/dg,
+        /(\bstruct \w+): \w+(?=\s*\{)|\b(?<!\*)const \w+ =[^;]*;/dg,
         listsAfter(/\((?<=\bfn \w+\()/),
       ],
     },

@@ -13,6 +13,17 @@ export const childOf = (node: MaybeNode, ...types: string[]): MaybeNode =>
 export const ofType = (node: MaybeNode, ...types: string[]): MaybeNode =>
   node && types.includes(node.type) ? node : undefined;
 
+/** Finding a node's parent walks down from the root, so a search upwards must end soon. */
+const MAX_ASCENT = 12;
+
+/** The nearest node of one of these types around a node, unless that is far. */
+export function enclosing(node: MaybeNode, ...types: string[]): MaybeNode {
+  let outer = node?.parent;
+  for (let steps = 0; outer && steps < MAX_ASCENT; steps++, outer = outer.parent)
+    if (types.includes(outer.type)) return outer;
+  return undefined;
+}
+
 /** Every named node in a field. */
 export const field =
   (name: string) =>

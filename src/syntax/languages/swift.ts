@@ -30,6 +30,7 @@ export const swift: Dialect = {
     skeleton: {
       opensScope:
         /(?<![.`]|\bimport\s)\b(?:class|struct|enum|protocol|extension|actor)\s+(?!func\b|var\b|let\b|subscript\b|override\b|final\b|public\b|open\b|private\b)[\w`\x80-\xff]/,
+      nested: /\b(?:func|class|struct|enum) +[A-Za-z_\x80-\xff]/g,
       // Each branch of a conditional is whole code.
       noise: [/^ ?#(?:if|elseif|else|endif|warning|error)\b.*/gm, listsAfter(/\((?<=\b(?:func \w+|init\??)\()/)],
     },
