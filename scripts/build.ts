@@ -11,6 +11,7 @@ import { copyAstGrep } from "./ast-grep.ts";
 import { languageTable } from "./generate/languages.ts";
 import { unicodeTables } from "./generate/unicode.ts";
 import { copyGrammars } from "./grammars.ts";
+import { buildWeb } from "./web.ts";
 
 const generated: Record<string, () => string> = {
   "src/model/languages.generated.ts": languageTable,
@@ -81,7 +82,7 @@ for (const [path, generate] of Object.entries(generated)) {
 for (const folder of below("src").filter((path) => basename(path) === "assembly")) await compileKernel(folder);
 copyGrammars();
 await copyAstGrep();
-await bundle();
+await Promise.all([bundle(), buildWeb()]);
 await keepByteCode();
 if (process.argv.includes("--types")) {
   rmSync("dist/types", { recursive: true, force: true });

@@ -17,6 +17,8 @@ if (modified("node_modules/.package-lock.json") < modified("package-lock.json"))
   npm("ci --include=dev --ignore-scripts");
 }
 const built = modified("dist/types/main/library.d.ts");
-if (["package-lock.json", ...below("src"), ...below("scripts")].some((path) => modified(path) > built)) {
+if (
+  ["package-lock.json", ...below("src"), ...below("web"), ...below("scripts")].some((path) => modified(path) > built)
+) {
   npm("run --silent prepare");
 }

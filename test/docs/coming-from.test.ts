@@ -22,5 +22,6 @@ test.each(["ripgrep", "zoekt", "fess"])("every query in from-%s.md finds somethi
   const commands = page.match(/(?<=`)dowse (search|grep|def|refs|files|match|rewrite) [^`]+(?=`)/g);
   const queries = commands.filter((command) => !command.includes("QUERY"));
   expect(queries.length).toBeGreaterThan(10);
-  for (const command of queries) expect(shell(remote.work, command), command).toMatchObject({ status: 0, stdout: expect.stringMatching(/\S/) });
+  for (const command of queries)
+    expect(shell(remote.work, command), command).toMatchObject({ status: 0, stdout: expect.stringMatching(/\S/) });
 });

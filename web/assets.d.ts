@@ -1,0 +1,5 @@
+declare module "*.svg" {
+  /** Relative to the base. */
+  const url: string;
+  export default url;
+}

@@ -1,0 +1,89 @@
+import { Activity, CircleUser, Keyboard, KeyRound, LogOut, Monitor, Moon, Sun } from "lucide-preact";
+import { useState } from "preact/hooks";
+import type { SessionReply } from "../../src/server/access/api-types.ts";
+import { get, send } from "../core/api.ts";
+import { useAction, useRequest } from "../core/use-request.ts";
+import { Failure } from "../ui/bits.tsx";
+import { setTheme, storedTheme, type Theme } from "./theme.ts";
+
+const THEMES = [
+  ["system", "System theme", Monitor],
+  ["light", "Light theme", Sun],
+  ["dark", "Dark theme", Moon],
+] as const;
+
+function ThemeChoice() {
+  const [chosen, setChosen] = useState(storedTheme);
+  const choose = (theme: Theme): void => {
+    setChosen(theme);
+    setTheme(theme);
+  };
+  return (
+    <div class="theme-choice">
+      Theme
+      <div class="segments">
+        {THEMES.map(([theme, label, Icon]) => (
+          <button
+            key={theme}
+            type="button"
+            aria-label={label}
+            title={label}
+            aria-pressed={theme === chosen}
+            onClick={() => choose(theme)}
+          >
+            <Icon />
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+const signOut = (): Promise<void> => send("POST", "auth/sign-out").then(() => location.assign("auth/signed-out"));
+const closeMenu = () => document.getElementById("account")?.hidePopover();
+
+export function Account({ onKeys }: { onKeys: () => void }) {
+  const { data: me } = useRequest("me", (signal) => get("me", {}, signal));
+  const { data: session } = useRequest("session", () => send<SessionReply>("GET", "auth/session"));
+  const action = useAction();
+  const showKeys = (): void => {
+    closeMenu();
+    onKeys();
+  };
+  return (
+    <>
+      <button type="button" class="button icon quiet" popovertarget="account" aria-label="Account and settings">
+        <CircleUser class="large" />
+      </button>
+      <div id="account" class="menu" popover="auto">
+        {session?.canSignOut && (
+          <p class="clipped">
+            Signed in as <b>{me?.name}</b>
+          </p>
+        )}
+        <a class="row narrow-only" href="status" onClick={closeMenu}>
+          <Activity /> Status
+        </a>
+        {session?.hasTokens && (
+          <a class="row" href="tokens" onClick={closeMenu}>
+            <KeyRound /> API tokens
+          </a>
+        )}
+        <button type="button" class="row" onClick={showKeys}>
+          <Keyboard /> Keyboard shortcuts
+        </button>
+        {session?.canSignOut && (
+          <button type="button" class="row" onClick={() => action.run(signOut)}>
+            <LogOut /> Sign out
+          </button>
+        )}
+        <Failure error={action.error} />
+        <ThemeChoice />
+        <p class="aside">
+          dowse {me?.version}
+          {me?.masksEmail && " · e-mail addresses are masked"}
+        </p>
+      </div>
+    </>
+  );
+}
