@@ -8,13 +8,14 @@ import { measureBuilding } from "./building.ts";
 import { measureGrepping } from "./grepping.ts";
 import { measureRanking } from "./ranking.ts";
 import { measureRepositories } from "./repositories.ts";
+import { measureRewriting } from "./rewriting.ts";
 import { Samples } from "./samples.ts";
 import { measureSaving } from "./saving.ts";
 import { measureServing } from "./serving.ts";
 import { measureMatching } from "./structural.ts";
 import { rounded, Workbench } from "./workbench.ts";
 
-const SECTIONS = ["building", "ranking", "grepping", "saving", "matching", "repositories", "serving"];
+const SECTIONS = ["building", "ranking", "grepping", "saving", "matching", "rewriting", "repositories", "serving"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -60,6 +61,7 @@ try {
   ];
   if (sections.includes("grepping") || sections.includes("saving")) reportDaemonMemory(bench);
   if (sections.includes("matching")) areRight.push(measureMatching(bench));
+  if (sections.includes("rewriting")) areRight.push(measureRewriting(bench));
   if (sections.includes("repositories")) areRight.push(await measureRepositories(bench, samples));
   if (sections.includes("serving")) {
     const file = values.queries && resolve(process.env.INIT_CWD ?? ".", values.queries);

@@ -1,5 +1,5 @@
 // A rewrite from start to end: plan every file, then print the plans as a diff, or record and apply them.
-import { join, relative, sep } from "node:path";
+import { dirname, join } from "node:path";
 import { DowseError } from "../model/errors.ts";
 import type { View } from "../model/view.ts";
 import type { Pool } from "../pool/pool.ts";
@@ -10,13 +10,12 @@ import type { ByteString } from "./edits/edit.ts";
 import { type Edited, Ledger } from "./ledger.ts";
 import type { FilePlan } from "./plan/plan.ts";
 import { plansOf } from "./plan/plans.ts";
-import { prepare, scopeOf } from "./plan/prepare.ts";
+import { prepare } from "./plan/prepare.ts";
+import { pathFrom, scopeOf } from "./plan/scope.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "./types.ts";
 
 /** Does a checked rewrite in a view. A view of the named repositories has no work place. */
 export type Rewrite = (view: View, place: WorkPlace | undefined, pool: Pool) => Promise<RewriteReport>;
-
-const pathFrom = (dir: string, path: string): string => relative(dir, path).replaceAll(sep, "/");
 
 function descriptionOf(change: Change): string {
   if (change.mode === "rules") return `--rules ${change.path ?? ""}`.trimEnd();
@@ -78,7 +77,7 @@ export function checkedRewrite(change: Change, options: RewriteOptions): Rewrite
       place
         ? pathFrom(place.root, join(view.root, paths[row]))
         : paths[row].slice(view.snapshot.rows.repository(row).length + 1);
-    const scope = scopeOf(view, change, options);
+    const scope = scopeOf(view, change, options, place && dirname(place.journals.path));
     const recipe = await preparation(view, scope);
     const ledger = new Ledger(view);
     const search = { ...options, view, scope, pool, nameOf, onOmission: ledger.omit.bind(ledger) };

@@ -166,6 +166,11 @@ test("binary files and broken UTF-16 are named and left", async () => {
   });
 });
 
+test("a file with millions of matches is refused", async () => {
+  const { run } = await project({ a: "a ".repeat(2_100_000) });
+  expect((await run("--word", "a", "b")).stderr).toMatch(/^not changed: a: it has more than 2 million matches/);
+});
+
 test("filters, a language and paths narrow it, and --check tells whether anything would change", async () => {
   const { run } = await project({
     "src/a.js": "old\n",

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { tempTree, writeFiles } from "../support/files.ts";
-import { commandLine, grepped, manyLines, outcomeOf } from "../support/product.ts";
+import { commandLine, grepped, manyLines, openDowse, outcomeOf } from "../support/product.ts";
 import { watchSteps } from "./faults.cjs";
 import { contentsOf, project, word } from "./support.ts";
 
@@ -85,6 +85,13 @@ test("--undo goes back rewrite by rewrite, and never over a later edit", async (
   expect((await run("--undo")).stderr).toMatch(/a: it is gone/);
   expect((await run("--undo", "--forget")).status).toBe(0);
   expect([(await run("--undo")).status, contents()]).toEqual([2, { "sub/b": "old\n" }]);
+});
+
+test("journals are not rewritten where the home lies in the tree", async () => {
+  const dir = tempTree({ a: "old\n" });
+  const dowse = await openDowse({ home: join(dir, "home"), watch: false });
+  await dowse.rewrite(word("old", "fresh"), { dir, write: true });
+  expect((await dowse.rewrite(word("fresh", "last"), { dir, write: true })).files).toEqual([{ path: "a", edits: 1 }]);
 });
 
 test("--undo does not follow a link that has taken a directory's place", async () => {

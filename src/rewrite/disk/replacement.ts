@@ -49,10 +49,18 @@ function keepOwner(fd: number, { stats }: DiskFile): void {
   }
 }
 
+/** Renaming asks only the directory, but a file that is read-only is meant to stay. */
+function refuseReadOnly(path: string): void {
+  try {
+    accessSync(nativePath(path), constants.W_OK);
+  } catch (error) {
+    throw errnoOf(error) === "EACCES" ? new Refusal("it is read-only") : error;
+  }
+}
+
 /** Lets `create` make the temporary file, and renames that over the file if this is still as it was read. */
 async function replace(path: string, old: DiskFile, create: (temporary: string | Buffer) => unknown): Promise<void> {
-  // Renaming asks only the directory, but a file that is read-only is meant to stay.
-  accessSync(nativePath(path), constants.W_OK);
+  refuseReadOnly(path);
   const temporary = temporaryFor(path);
   try {
     await create(temporary);

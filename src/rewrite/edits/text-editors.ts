@@ -7,8 +7,11 @@ import { parseReplacement, type ReplacementPart } from "../../text/match/replace
 import { isWordChar } from "../../text/words.ts";
 import { type Edit, toByteString } from "./edit.ts";
 import type { Editor } from "./editor.ts";
+import { Refusal } from "./refusal.ts";
 
 const HYPHEN = 0x2d;
+/** Each takes a few hundred bytes of memory. */
+const MAX_EDITS = 2_000_000;
 const NO_CAUSE = [""];
 
 /** The stretches in which matches lie: each matching line without its line end, or else the whole text. */
@@ -20,6 +23,14 @@ function haystacksOf(text: Buffer, matcher: Matcher): (readonly [number, number]
     if (text[end - 1] !== LF) return [start, end];
     return [start, text[end - 2] === CR ? end - 2 : end - 1];
   });
+}
+
+/** Refuses a file before the matches of a haystack, added to those so far, fill the memory. */
+function checkRoom(matcher: Matcher, text: Buffer, from: number, to: number, soFar: number): void {
+  for (let [start, count] = [from, soFar]; count + to - start >= MAX_EDITS && start <= to; start += MAX_EDITS) {
+    count += matcher.spans(text, start, Math.min(to, start + MAX_EDITS)).length / 2;
+    if (count > MAX_EDITS) throw new Refusal(`it has more than ${MAX_EDITS / 1e6} million matches`);
+  }
 }
 
 /** Tells, for ascending offsets, whether the line there ends in CRLF. A last line without an end follows the one before. */
@@ -58,6 +69,7 @@ export function regexEditor(pattern: Pattern, replacement: readonly ReplacementP
     const limit = text.length === 0 || text.at(-1) === LF ? text.length - 1 : text.length;
     const edits: Edit[] = [];
     for (const [from, to] of haystacksOf(text, matcher)) {
+      checkRoom(matcher, text, from, to, edits.length);
       for (const groups of matcher.captures(text, from, to)) {
         const [start, end] = groups[0] as readonly [number, number];
         if (start > limit) break;
@@ -89,6 +101,7 @@ export function renameEditor(pattern: Pattern, spellings: ReadonlyMap<string, st
   return (text) => {
     const edits: Edit[] = [];
     for (const [from, to] of haystacksOf(text, matcher)) {
+      checkRoom(matcher, text, from, to, edits.length);
       const spans = matcher.spans(text, from, to);
       for (let i = 0; i < spans.length; i += 2) {
         const [start, end] = [spans[i], spans[i + 1]];

@@ -1,18 +1,18 @@
 // Works out one file's edits from its own bytes.
 import { join } from "node:path";
 import { perJob } from "../../pool/job.ts";
-import { countSyntaxErrors } from "../../syntax/structural/match-text.ts";
 import { countLines } from "../../text/match/lines.ts";
 import { diffOf, hunksOf } from "../diff.ts";
 import { entryOf } from "../disk/entry.ts";
 import { type DiskFile, inodeOf, readDiskFile } from "../disk/read-file.ts";
-import { type Edit, spliced } from "../edits/edit.ts";
+import type { Edit } from "../edits/edit.ts";
 import type { Editor, Findings } from "../edits/editor.ts";
 import { fileTextOf } from "../edits/file-text.ts";
 import { editOnce, editUntilStable, hashOf } from "../edits/passes.ts";
 import { editorFor } from "../edits/recipe.ts";
 import { Refusal, refusalOf } from "../edits/refusal.ts";
 import type { Candidate, FilePlan, PlanInput, PlanJob } from "./plan.ts";
+import { stopsParsing } from "./syntax-check.ts";
 
 const editorOf = perJob(({ recipe }: PlanJob) => editorFor(recipe));
 
@@ -25,12 +25,6 @@ function findEdits(job: PlanJob, { path, found }: Candidate, original: Buffer): 
   const isKnown = found !== undefined && found.hash === hashOf(original);
   const editor: Editor = (text) => (isKnown && text === original ? found : editorOf(job)(text, path));
   return (job.untilStable ? editUntilStable : editOnce)(editor, original, path);
-}
-
-async function checkSyntax(path: string, text: Buffer, edits: readonly Edit[]): Promise<void> {
-  // The new text comes first, as most files then need no second parse.
-  if (!(await countSyntaxErrors(path, spliced(text, edits))) || (await countSyntaxErrors(path, text)) !== 0) return;
-  throw new Refusal("it would no longer parse; if the new text is right, add --no-syntax-check");
 }
 
 function linesAt(text: Buffer, offsets: readonly number[]): number[] {
@@ -56,7 +50,8 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
     if (wanted.length === 0) return undefined;
     edits = wanted;
   }
-  if (job.checksSyntax) await checkSyntax(path, text, edits);
+  if (job.checksSyntax && (await stopsParsing(path, text, edits)))
+    throw new Refusal("it would no longer parse; if the new text is right, add --no-syntax-check");
 
   const counts = new Map<string, number>();
   let count = 0;

@@ -1,21 +1,18 @@
-// From what a user asked to a recipe and the rows that it is for.
-import { isAbsolute, relative, resolve, sep } from "node:path";
-import { DowseError, reasonOf } from "../../model/errors.ts";
+// From what a user asked to a recipe.
+import { DowseError } from "../../model/errors.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import { LONG_WORD_BYTES } from "../../model/plan.ts";
 import type { Scope } from "../../model/store.ts";
 import type { CallOptions, View } from "../../model/view.ts";
-import { masked, within } from "../../search/scopes.ts";
-import { checkedFilters, scopeWhere } from "../../search/structural/where.ts";
-import { realPath } from "../../sources/entries.ts";
+import { checkedFilters } from "../../search/structural/where.ts";
 import { checkQuestion } from "../../syntax/structural/compile.ts";
 import { loadRules } from "../../syntax/structural/rules.ts";
-import { rangeOfPath } from "../../text/paths.ts";
 import { codePoints, isWordChar, keyOf } from "../../text/words.ts";
 import type { Recipe } from "../edits/recipe.ts";
 import { isSameName, respell } from "../edits/respell.ts";
 import { checkedReplacement } from "../edits/text-editors.ts";
 import type { Change, RewriteOptions } from "../types.ts";
+import { filtersOf } from "./scope.ts";
 
 type Rename = Extract<Change, { mode: "rename" }>;
 
@@ -81,12 +78,6 @@ function fixedRecipe(change: Exclude<Change, Rename>, lang: string | undefined):
   return { kind: "regex", pattern, replacement: checkedReplacement(replacement, pattern) };
 }
 
-/** A structural pattern takes its language itself. */
-function filtersOf({ mode = "structural" }: Change, { where = "", lang }: RewriteOptions): string {
-  if (lang === undefined || mode === "structural") return where;
-  return `${where.trim() && `(${where}) `}lang:${JSON.stringify(lang)}`;
-}
-
 /** Refuses what makes no sense, before any tree is indexed for it. */
 export function prepare(change: Change, options: RewriteOptions): Preparation {
   if (change.mode !== "rules" && (typeof change.pattern !== "string" || typeof change.replacement !== "string"))
@@ -98,28 +89,4 @@ export function prepare(change: Change, options: RewriteOptions): Preparation {
   }
   for (const name of [change.pattern, change.replacement]) checkName(name);
   return (view, scope) => renameRecipe(change, view, scope, options);
-}
-
-/** The rows that a path leads to. A symbolic link stands for what it points to. */
-function rowsAt(view: View, typed: string): Scope {
-  let real: string;
-  try {
-    real = realPath(resolve(view.root, view.prefix, typed));
-  } catch (cause) {
-    throw new DowseError("not-found", `cannot open ${typed}: ${reasonOf(cause)}`, { cause });
-  }
-  const path = relative(view.root, real).replaceAll(sep, "/");
-  if (isAbsolute(path) || /^\.\.(\/|$)/.test(path) || !`${path}/`.startsWith(view.prefix))
-    refuse(`${typed} leads out of the directory, to ${real}; name a directory that holds it with --dir`);
-  const rows = rangeOfPath(view.snapshot.rows.paths, path);
-  if (rows.start === rows.end) refuse(`${typed} holds no file that is searched: it is ignored, hidden or empty`);
-  return rows;
-}
-
-export function scopeOf(view: View, change: Change, options: RewriteOptions): Scope {
-  const scope = scopeWhere(view, filtersOf(change, options), options);
-  if (!options.paths?.length) return scope;
-  const named = new Uint8Array(view.snapshot.rows.paths.length);
-  for (const { start, end } of options.paths.map((path) => rowsAt(view, path))) named.fill(1, start, end);
-  return masked(scope, within(scope, named));
 }
