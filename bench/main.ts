@@ -1,11 +1,13 @@
 // npm run bench -- TREE [--only SECTION,...] [--seed N] [--pattern REGEX]... [--queries TSV] [--seconds N]
 // Measures dowse beside its peers on a copy of TREE, and exits with 1 if any answer is wrong.
+
 import { readFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { measureBuilding } from "./building.ts";
 import { measureGrepping } from "./grepping.ts";
+import { measureProtocols } from "./protocols.ts";
 import { measureRanking } from "./ranking.ts";
 import { measureRepositories } from "./repositories.ts";
 import { measureRewriting } from "./rewriting.ts";
@@ -54,6 +56,7 @@ try {
   if (sections.includes("building")) measureBuilding(bench);
   else bench.dowseAlone(["index"]);
   if (sections.includes("ranking")) await measureRanking(bench, samples);
+  await measureProtocols(bench, samples);
   const queries = values.pattern?.map((pattern) => ({ pattern })) ?? samples.grepQueries();
   const areRight = [
     !sections.includes("grepping") || (await measureGrepping(bench, queries)),

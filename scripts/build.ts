@@ -58,7 +58,11 @@ async function bundle(): Promise<void> {
   await Promise.all([
     build({ ...common, entryPoints: mains("library", "server"), format: "esm", outdir: "dist/lib" }),
     build({ ...commonJs, entryPoints: mains("dowse"), outfile: "dist/dowse.cjs" }),
-    build({ ...commonJs, ...inLib, entryPoints: mains("local", "daemon", "worker", "server-thread", "access", "lsp") }),
+    build({
+      ...commonJs,
+      ...inLib,
+      entryPoints: mains("local", "daemon", "worker", "server-thread", "access", "lsp", "mcp"),
+    }),
     build({ ...common, ...inLib, entryPoints: mains("serve") }),
   ]);
 }

@@ -27,6 +27,7 @@ import { Home } from "./home.ts";
 import type { NamedView } from "./repositories/named-view.ts";
 import type { AddOptions, Repositories, RepositoryInfo } from "./repositories/repositories.ts";
 import type { SyncOptions, SyncResult } from "./repositories/sync.ts";
+import type { DirectorySet } from "./serving/directory-set.ts";
 import { type IndexStatus, namedStatusOf } from "./status.ts";
 import { type HeldView, rootFor, Trees } from "./trees.ts";
 import { Upkeep } from "./upkeep.ts";
@@ -45,6 +46,8 @@ export interface DirectoryOptions extends CallOptions {
   readonly dir?: string;
   /** Searches all named repositories instead. */
   readonly all?: boolean;
+  /** @internal With `all`: these directories stand for the named repositories. */
+  readonly among?: DirectorySet;
 }
 
 export interface IndexOptions extends CallOptions {
@@ -252,7 +255,7 @@ export class Dowse {
   }
 
   /** @internal Lends a view of all named repositories. */
-  async coverAll<T>(options: CallOptions, use: (view: View) => Promise<T>): Promise<T> {
+  async coverAll<T>(options: Omit<DirectoryOptions, "dir" | "all">, use: (view: View) => Promise<T>): Promise<T> {
     const view = await this.#viewOfAll(options);
     return use(view).finally(() => view.release());
   }
@@ -287,6 +290,7 @@ export class Dowse {
   async #viewOfAll(options: DirectoryOptions): Promise<HeldView> {
     if (options.dir !== undefined)
       throw new DowseError("bad-argument", "--all and --dir exclude each other; narrow --all with repo: and path:");
+    if (options.among) return options.among.view((dir) => this.#trees.view(dir, options));
     const view = await (await this.#openNamed(options)).view.view(options);
     this.#hasViewedAll = true;
     if (view.named?.repositories.length) return view;

@@ -23,6 +23,10 @@ export class FirstIndex {
     this.done = dowse.prepare({ ...options, dir, onProgress }).then(finish, finish);
   }
 
+  get isDone(): boolean {
+    return this.#isDone;
+  }
+
   /** Nothing if the index is ready, or is after a short wait. Otherwise how far it has come, as a sentence. */
   async delay(): Promise<string | undefined> {
     if (!this.#isDone) await Promise.race([this.done, setTimeout(PATIENCE_MS, undefined, { ref: false })]);

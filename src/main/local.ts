@@ -7,6 +7,7 @@ import { assetPath } from "../pool/assets.ts";
 import type * as Access from "./access.ts";
 import { catchInterrupts } from "./interrupts.ts";
 import type * as Lsp from "./lsp.ts";
+import type * as Mcp from "./mcp.ts";
 import type * as Serve from "./serve.ts";
 import { readStdin, STDERR, STDOUT, writeAll } from "./streams.ts";
 
@@ -20,6 +21,8 @@ const commands: Commands = {
   serve: async () => bundled<typeof Serve>("serve").serve,
   token: async () => bundled<typeof Access>("access").token,
   access: async () => bundled<typeof Access>("access").access,
+  mcp: async () =>
+    (await import("../commands/protocols.ts")).mcpCommand((...args) => bundled<typeof Mcp>("mcp").runMcp(...args)),
   lsp: async () =>
     (await import("../commands/protocols.ts")).lspCommand((...args) => bundled<typeof Lsp>("lsp").runLsp(...args)),
   stop: async () => (await import("../daemon/control.ts")).stopCommand,

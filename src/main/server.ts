@@ -1,6 +1,7 @@
 import type { Command } from "../commands/command.ts";
 import { dispatch } from "../commands/dispatch.ts";
 import type { Dowse } from "../engine/dowse.ts";
+import { answerAgent } from "../mcp/http.ts";
 import { serveDescription } from "../server/description.ts";
 import { runServer } from "../server/server.ts";
 import { settingsOf } from "../server/settings.ts";
@@ -21,7 +22,7 @@ function firstSignal(): AbortSignal {
 const command: Command<Dowse> = {
   ...serveDescription,
   async run(args, io, { home }) {
-    await runServer(settingsOf(args, io, home), io, firstSignal());
+    await runServer(settingsOf(args, io, home), answerAgent, io, firstSignal());
     return 0;
   },
 };

@@ -3,6 +3,7 @@
 import type { Definition } from "../model/definitions.ts";
 import type { ErrorCode } from "../model/errors.ts";
 import type { Hit, Omission, Page } from "../model/page.ts";
+import type { Preview, PreviewQuestion } from "../model/preview.ts";
 import type { Ref } from "../model/repositories.ts";
 import type { Suggestion } from "../search/suggest/suggestion.ts";
 
@@ -19,6 +20,8 @@ export interface Api {
   def: { query: NameQuery; reply: PageReply };
   refs: { query: NameQuery; reply: PageReply };
   match: { query: MatchQuery; reply: PageReply };
+  /** `q` is the pattern. Nothing is changed. */
+  rewrite: { query: PreviewQuestion & { readonly q: string }; reply: Preview };
   suggest: { query: SuggestQuery; reply: SuggestReply };
   grep: { query: GrepQuery; reply: GrepReply };
   file: { query: FileAddress; reply: FileReply };

@@ -2,6 +2,7 @@ import { Hono, type MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
 import type { Access } from "./access/access.ts";
 import type { Principal } from "./access/principal.ts";
+import { type AgentService, agentHandler } from "./agents.ts";
 import { apiRoutes } from "./api/routes.ts";
 import type { ServerEnv } from "./context.ts";
 import { ApiError, INTERNAL, refuse } from "./errors.ts";
@@ -29,6 +30,7 @@ const HEADERS = Object.entries({
 export interface AppParts {
   readonly access: Access;
   readonly engines: Engines;
+  readonly agents: AgentService;
   /** Set when named repositories are served. */
   readonly keeper: KeeperThread | undefined;
   readonly metrics: Metrics;
@@ -97,7 +99,9 @@ export function appOf(parts: AppParts): Hono<ServerEnv> {
   app.route(base, access.routes);
 
   app.use(access.guard);
-  app.use(`${base}/api/*`, limiting(parts));
+  const limit = limiting(parts);
+  app.use(`${base}/api/*`, limit);
+  app.all(`${base}/mcp`, limit, agentHandler(engines, parts.agents));
   app.route(`${base}/api/v1`, apiRoutes(engines, keeper));
   app.route(`${base}/api`, zoektRoutes(engines));
   app.all(`${base}/api/*`, (c) => c.notFound());

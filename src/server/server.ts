@@ -6,6 +6,7 @@ import { listPathOf } from "../engine/repositories/list-file.ts";
 import { indexDirectories } from "../engine/serving/given-directories.ts";
 import { DowseError } from "../model/errors.ts";
 import { openAccess } from "./access/access.ts";
+import type { AgentService } from "./agents.ts";
 import { appOf } from "./app.ts";
 import { listen } from "./listener.ts";
 import { logTo } from "./log.ts";
@@ -15,7 +16,7 @@ import { Engines } from "./threads/engines.ts";
 import { KeeperThread } from "./threads/keeper-thread.ts";
 
 /** Serves until `stop` is aborted, and then finishes what is under way. It prints its link once it can answer. */
-export async function runServer(settings: Settings, io: Io, stop: AbortSignal): Promise<void> {
+export async function runServer(settings: Settings, agents: AgentService, io: Io, stop: AbortSignal): Promise<void> {
   const { home, dirs, host, flags } = settings;
   if (dirs.length === 0 && !existsSync(listPathOf(home))) {
     const remedy = "name a directory, as in `dowse serve .`, or add repositories with `dowse repo add`";
@@ -26,7 +27,7 @@ export async function runServer(settings: Settings, io: Io, stop: AbortSignal): 
   const engines = new Engines(settings, log);
   const metrics = new Metrics(engines);
   const keeper = dirs.length === 0 ? new KeeperThread(log, (result) => metrics.noteSync(result)) : undefined;
-  const app = appOf({ ...settings, access, engines, keeper, metrics, log });
+  const app = appOf({ ...settings, access, engines, agents, keeper, metrics, log });
   const listener = await listen(app.fetch, host, settings.port);
   try {
     const directories = await withProgress(io, (call) => indexDirectories(home, dirs, { ...call, signal: stop }));

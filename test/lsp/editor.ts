@@ -18,7 +18,11 @@ export async function startEditor(dir, { capabilities = {}, cwd = "/", ...params
     await exited;
   });
   const uri = (path) => (path.includes(":") ? path : pathToFileURL(join(dir, path)).href);
-  const request = (method, ...rest) => connection.sendRequest(method, ...rest);
+  // On a busy machine even a small tree's index may keep the first request waiting.
+  const request = (...sent) =>
+    connection
+      .sendRequest(...sent)
+      .catch((error) => (/still being built/.test(error.message) ? request(...sent) : Promise.reject(error)));
   const notify = (method, ...rest) => connection.sendNotification(method, ...rest);
   const initialized = await request("initialize", { processId: null, rootUri: uri("."), capabilities, ...params });
   await notify("initialized", {});

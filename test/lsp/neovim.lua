@@ -12,6 +12,7 @@ local encoding = vim.lsp.get_client_by_id(id).offset_encoding
 
 local function ask(method, params)
   local answer = vim.lsp.buf_request_sync(0, method, params, 60000)[id]
+  if not answer.result and vim.inspect(answer):find("still being built") then return ask(method, params) end
   return assert(answer.result, vim.inspect(answer))
 end
 

@@ -7,6 +7,7 @@ import type { Known } from "../repositories/catalog.ts";
 import { NamedView } from "../repositories/named-view.ts";
 import { Tree } from "../tree.ts";
 import type { HeldView } from "../trees.ts";
+import { allViews } from "./directory-set.ts";
 import type { GivenDirectory, Offer, ServedRepository, ServedView } from "./served.ts";
 import { Union } from "./union.ts";
 
@@ -61,12 +62,7 @@ function directorySource(directories: readonly GivenDirectory[], home: Home, poo
   };
   return {
     async view(options) {
-      const outcomes = await Promise.allSettled(directories.map((directory) => viewOf(directory, options)));
-      const views = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? outcome.value : []));
-      const failure = outcomes.find((outcome) => outcome.status === "rejected");
-      if (!failure) return show(views, !!options.asNamed);
-      for (const view of views) view.release();
-      throw failure.reason;
+      return show(await allViews(directories.map((directory) => viewOf(directory, options))), !!options.asNamed);
     },
     async close() {
       await Promise.all(Array.from(trees.values(), (tree) => tree.close(true)));

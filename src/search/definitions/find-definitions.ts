@@ -1,7 +1,8 @@
 import type { Page, Snippet } from "../../model/page.ts";
-import type { View } from "../../model/view.ts";
+import type { CallOptions, View } from "../../model/view.ts";
 import { eachLine, linesFrom } from "../line-sets.ts";
 import { onBranches } from "../named/branches.ts";
+import { tellOfKindred } from "./kindred.ts";
 import { prominenceOf } from "./kinds.ts";
 import { correctionsOf, type NameOptions, namePage, sinkOf } from "./name-page.ts";
 import { nameSnippet } from "./name-snippet.ts";
@@ -38,10 +39,15 @@ async function snippetsOf(
 }
 
 /** A page of the files that define a name, or else the nearest names that are defined. */
-export async function findDefinitions(given: View, typed: string, options: NameOptions = {}): Promise<Page> {
+export async function findDefinitions(
+  given: View,
+  typed: string,
+  options: NameOptions & Pick<CallOptions, "onNotice"> = {},
+): Promise<Page> {
   const view = onBranches(given, options);
   const outlines = new OutlineLookup(view, options.signal);
   const found = await new Resolver(view, outlines).resolve(typed, options.exact ?? false);
+  if (found.length === 0) await tellOfKindred(view, typed, options);
   const byRow = new Map<number, Resolved[]>();
   found.sort(
     (a, b) =>

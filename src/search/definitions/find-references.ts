@@ -3,7 +3,7 @@ import type { Definition } from "../../model/definitions.ts";
 import { isProseOrData, languageOf } from "../../model/languages.ts";
 import type { Page, Snippet } from "../../model/page.ts";
 import type { Pattern } from "../../model/pattern.ts";
-import type { View } from "../../model/view.ts";
+import type { CallOptions, View } from "../../model/view.ts";
 import { planOf } from "../../query/plan/planner.ts";
 import type { NameCharacters } from "../../syntax/dialect.ts";
 import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
@@ -12,6 +12,7 @@ import { keepRows } from "../grep/indexed.ts";
 import { eachLine } from "../line-sets.ts";
 import { onBranches } from "../named/branches.ts";
 import { regionAt, withContext } from "./context.ts";
+import { tellOfKindred } from "./kindred.ts";
 import { type NameOptions, namePage, sinkOf } from "./name-page.ts";
 import { nameSnippet } from "./name-snippet.ts";
 import { OutlineLookup, type Regions } from "./outlines.ts";
@@ -100,7 +101,11 @@ async function snippetsOf(
 }
 
 /** A page of the files that use a name outside comments and strings, those that define it first. It goes by name alone. */
-export async function findReferences(given: View, typed: string, options: NameOptions = {}): Promise<Page> {
+export async function findReferences(
+  given: View,
+  typed: string,
+  options: NameOptions & Pick<CallOptions, "onNotice"> = {},
+): Promise<Page> {
   const view = onBranches(given, options);
   const { signal, exact = false } = options;
   const outlines = new OutlineLookup(view, signal);
@@ -115,6 +120,7 @@ export async function findReferences(given: View, typed: string, options: NameOp
   const nearest = uses.size > 0 || exact ? undefined : defined.toSorted((a, b) => a.edits - b.edits)[0];
   const name = nearest?.definition.name ?? asked;
   if (nearest) uses = await usesOf(view, outlines, name, signal);
+  if (uses.size === 0) await tellOfKindred(view, typed, options);
   const definers = new Set(defined.filter(({ definition }) => definition.name === name).map(({ row }) => row));
   const isUnparsed = (row: number): boolean => dialectOf(view.snapshot.rows.paths[row]) === undefined;
   return namePage(

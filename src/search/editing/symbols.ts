@@ -19,7 +19,7 @@ const MAX_TYPED_CHARS = 250;
 /** Typos are looked for when fewer definitions than this match as typed. */
 const FEW = 10;
 /** How much of the files that have no outline yet is parsed for one keystroke. */
-const PARSED_BYTES = 4 << 20;
+const PARSED_BYTES = 1 << 20;
 
 export interface SymbolsOptions extends EditorOptions {
   /** The most definitions. Default: 100. */

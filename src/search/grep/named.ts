@@ -16,7 +16,7 @@ import type { GrepFile } from "./collect.ts";
 import { IndexedDirectory } from "./indexed.ts";
 
 /** Whether a walk that starts at `top` in a repository would yield a path of it. No ignore file plays a part. */
-function walkFrom(top: string, options: WalkOptions): (path: string) => boolean {
+export function walkFrom(top: string, options: WalkOptions): (path: string) => boolean {
   const start = { absolute: "", shown: top && `${top}/` };
   const traversal = new Traversal(start, { cwd: options.cwd, maxDepth: options.maxDepth }, () => {});
   const visits = new Visits(top, DirectoryRules.at(start, compileFilters(options)), traversal);

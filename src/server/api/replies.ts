@@ -116,6 +116,15 @@ export const replies = {
   def: page,
   refs: page,
   match: page,
+  rewrite: object({
+    diffs: array(object({ repo: text.optional(), path: text, diff: text })),
+    files: int,
+    edits: int,
+    nested: int.describe("Matches that lie in others, and are not replaced"),
+    refused: omissions,
+    omissions,
+    notices: array(text),
+  }),
   suggest: object({ suggestions: array(suggestion) }),
   grep: object({
     files: array(

@@ -1,5 +1,7 @@
 // The query strings. They validate requests, and they are the OpenAPI document.
+
 import { z } from "@hono/zod-openapi";
+import { PREVIEW_MODES } from "../../model/preview.ts";
 import { QUERY_LIMITS } from "../../query/parser.ts";
 import { SORTS } from "../../search/sorting.ts";
 import type { Api } from "../api-types.ts";
@@ -81,6 +83,14 @@ export const requests = {
       branch,
     })
     .refine(({ q, rules }) => !q !== !rules, { path: ["q"], error: "or else rules must be given" }),
+  rewrite: z.object({
+    q: filledQuery.describe("What to replace"),
+    replacement: query,
+    mode: z.enum(PREVIEW_MODES, `must be one of ${PREVIEW_MODES.join(", ")}`).optional(),
+    lang: name.optional().describe("Only files of this language"),
+    where: query.optional().describe("Filters on files, as in a query"),
+    skip: count(0).describe("How many of the changed files to pass over"),
+  }),
   suggest: z.object({ q: query.describe("A query as typed so far"), limit: count(1, 100) }),
   grep: z.object({
     q: repeated(query).describe("A regex in ripgrep's dialect, or several"),

@@ -22,6 +22,7 @@ const SUMMARIES: Readonly<Record<keyof typeof requests | "raw", string>> = {
   def: "Where a name is defined",
   refs: "Where a name is used",
   match: "Code that matches a structural pattern",
+  rewrite: "The diff of a rewrite, which changes nothing",
   suggest: "Ways to finish the last term of a query",
   grep: "Lines that match a regex, in path order",
   file: "A file's first lines, outline, refs and last commit",

@@ -13,6 +13,9 @@ import { concealing, maskReply } from "./masking.ts";
 import type { FromEngine, Question, ToEngine } from "./protocol.ts";
 import { type QuestionName, questions } from "./questions.ts";
 
+/** Of a directory these would read the disk. */
+const AS_NAMED: ReadonlySet<QuestionName> = new Set(["grep", "rewrite"]);
+
 async function bodyOf<Name extends QuestionName>(
   whole: ServedView,
   { name, args, reader: { grant, masksEmail } }: Question<Name>,
@@ -53,7 +56,7 @@ export function answerQuestions(port: MessagePort, offer: Offer): void {
 
   async function answer(question: Question): Promise<void> {
     try {
-      const body = await withView(question.name === "grep", (view, signal) => bodyOf(view, question, signal, pool));
+      const body = await withView(AS_NAMED.has(question.name), (view, signal) => bodyOf(view, question, signal, pool));
       send({ kind: "answer", body });
     } catch (error) {
       const { code, message } =

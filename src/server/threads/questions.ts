@@ -2,6 +2,7 @@ import { blame } from "../../engine/serving/blame.ts";
 import { readDirectory, readFile, readLines, readText } from "../../engine/serving/browsing.ts";
 import { examplesOf } from "../../engine/serving/examples.ts";
 import { grepPage } from "../../engine/serving/grepping.ts";
+import { previewOf } from "../../engine/serving/previewing.ts";
 import { repositoryStatus } from "../../engine/serving/repository-status.ts";
 import type { ServedView } from "../../engine/serving/served.ts";
 import type { Page } from "../../model/page.ts";
@@ -52,6 +53,11 @@ export const questions: { readonly [Name in QuestionName]: Answerer<Name> } = {
     const { matchPage, questionOf } = await import("../../search/structural/match-page.ts");
     return matchPage(view, questionOf(rules ? { rules } : q, options), pool, options);
   }),
+  async rewrite(view, { q: pattern, ...question }, signal, pool) {
+    const { checkedRewrite } = await import("../../rewrite/rewrite.ts");
+    const change = { mode: question.mode, pattern, replacement: question.replacement };
+    return previewOf(question, (options) => checkedRewrite(change, { ...options, signal })(view, undefined, pool));
+  },
   suggest: async (view, { q, limit }, signal) => ({ suggestions: await suggest(view, q, { limit, signal }) }),
   grep: (view, { q, glob, type, branch, limit = 1000, ...options }, signal) =>
     grepPage(view, [q].flat(), {

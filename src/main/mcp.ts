@@ -1,0 +1,41 @@
+import type { McpServerFactory } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import type { Io } from "../commands/io.ts";
+import type { McpScope } from "../commands/protocols.ts";
+import { Client } from "../commands/remote/client.ts";
+import { Dowse } from "../engine/dowse.ts";
+import { agentServer } from "../mcp/agent-server.ts";
+import { LocalCodebase } from "../mcp/codebases/local.ts";
+import { type AskApi, ROUTES, servedCodebase } from "../mcp/codebases/served.ts";
+import { rootsServer } from "../mcp/roots.ts";
+import { DowseError } from "../model/errors.ts";
+
+function askingServer(url: string, io: Io): AskApi {
+  // A bad URL is refused at the start, where a person sees it.
+  new Client(url, io);
+  return (route, parameters, signal) =>
+    new Client(url, { ...io, signal }).json(route, parameters, ROUTES[route] as never);
+}
+
+function serverOf({ dirs, all, server }: McpScope, io: Io, dowse: Dowse): McpServerFactory {
+  if (!all && server === undefined && dirs.length === 0) return (context) => rootsServer(dowse, io.cwd, context);
+  const codebase = server === undefined ? new LocalCodebase(dowse, dirs) : servedCodebase(askingServer(server, io));
+  return () => agentServer(() => codebase);
+}
+
+/** Serves until standard input ends. It returns why it cannot start, as the caller's bundle has another `DowseError`. */
+export async function runMcp(scope: McpScope, io: Io, home: string): Promise<string | undefined> {
+  const dowse = await Dowse.open({ home });
+  try {
+    const ended = new Promise((resolve) => process.stdin.once("end", resolve).once("close", resolve));
+    const connection = serveStdio(serverOf(scope, io, dowse));
+    await ended;
+    await connection.close();
+    return undefined;
+  } catch (error) {
+    if (error instanceof DowseError) return error.message;
+    throw error;
+  } finally {
+    await dowse.close();
+  }
+}

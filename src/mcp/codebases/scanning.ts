@@ -1,0 +1,40 @@
+// `grep` while the first index is being built.
+import type { Dowse } from "../../engine/dowse.ts";
+import type { DirectorySet } from "../../engine/serving/directory-set.ts";
+import type { Omission } from "../../model/page.ts";
+import { walkOptionsOf } from "../../search/grep/grep-lines.ts";
+import { walkFrom } from "../../search/grep/named.ts";
+import type { GrepPage, GrepQuestion } from "../codebase.ts";
+
+const NOTICE = "read from disk without hidden files, since the index is still being built";
+
+/** It counts the lines before its page. */
+export const isScanCursor = (cursor: string): boolean => /^scan:\d+$/.test(cursor);
+
+/** Globs and paths choose among the files that a plain walk finds: given to the walk, they could lead it to ignored ones. */
+export async function scannedPage(
+  dowse: Dowse,
+  { members }: DirectorySet,
+  pattern: string,
+  { globs, below = "", maxCount, limit, cursor = "scan:0", ...flags }: GrepQuestion,
+  signal: AbortSignal,
+): Promise<GrepPage> {
+  const start = Number(cursor.slice("scan:".length));
+  const files: GrepPage["files"][number][] = [];
+  const omissions: Omission[] = [];
+  const pageTo = (next: string | null): GrepPage => ({ files, omissions, next, notices: [NOTICE] });
+  const onOmission = (omission: Omission): unknown => omissions.push(omission);
+  let passed = 0;
+  for (const { name: repo, dir } of members) {
+    const admits = walkFrom(below.slice(repo.length + 1), walkOptionsOf({ globs, hidden: true }, "/"));
+    for await (const file of dowse.grep(pattern, { ...flags, dir, signal, onOmission })) {
+      if ((below && !`${repo}/${file.path}/`.startsWith(`${below}/`)) || !admits(file.path)) continue;
+      const all = file.lines.slice(0, maxCount);
+      const lines = all.slice(Math.max(0, start - passed), start + limit - passed);
+      if (lines.length > 0) files.push({ repo, path: file.path, lines });
+      passed += all.length;
+      if (passed > start + limit) return pageTo(`scan:${start + limit}`);
+    }
+  }
+  return pageTo(null);
+}

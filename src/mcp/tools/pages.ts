@@ -1,0 +1,102 @@
+import { counted, grouped } from "../../commands/amounts.ts";
+import type { Definition } from "../../model/definitions.ts";
+import type { Hit, Snippet } from "../../model/page.ts";
+import type { Codebase, NotedPage, PageQuestion } from "../codebase.ts";
+import { answerOf, clipped, countFitting, omissionNotes, shownPath } from "./answer.ts";
+
+export const LINE_CHARS = 200;
+export const LONG_LINES = "long lines are truncated at …";
+const NAME_CHARS = 80;
+/** Of one file so many lines are shown, and then so many more are given by their numbers. */
+const SHOWN_LINES = 15;
+const NUMBERED_LINES = 100;
+const WORDS_NAMED = 5;
+
+type Kind = Parameters<Codebase["page"]>[0];
+
+export const fullNameOf = ({ container, name }: Definition): string =>
+  clipped(container ? `${container}.${name}` : name, NAME_CHARS);
+
+export const linesOf = ({ firstLine, lastLine }: Definition): string =>
+  firstLine === lastLine ? `${firstLine}` : `${firstLine}-${lastLine}`;
+
+export const kindOf = ({ kind, isDeclaration }: Definition): string => (isDeclaration ? `${kind} declaration` : kind);
+
+function snippetLine({ line, text, highlights, truncated, defines, within }: Snippet): string {
+  const code = text.trimStart();
+  const shown = clipped(code.trimEnd(), LINE_CHARS, (highlights[0]?.[0] ?? 0) - (text.length - code.length));
+  const place = defines
+    ? `${kindOf(defines)} ${fullNameOf(defines)}, ${linesOf(defines)}`
+    : within && `in ${fullNameOf(within)}`;
+  return `${line}: ${shown}${truncated && !shown.endsWith("…") ? "…" : ""}${place ? `  [${place}]` : ""}`;
+}
+
+function blockOf(hit: Hit, codebase: Codebase): string {
+  const { snippets, moreLines } = hit;
+  const rest = snippets.slice(SHOWN_LINES).map(({ line }) => line);
+  const numbers = rest.slice(0, NUMBERED_LINES).join(" ") + (rest.length > NUMBERED_LINES ? " …" : "");
+  const more = rest.length + (moreLines ?? 0);
+  return [
+    shownPath(codebase.pathOf(hit)) + (hit.match === "typo" ? "  [typo]" : ""),
+    ...snippets
+      .slice(0, SHOWN_LINES)
+      .sort((a, b) => a.line - b.line)
+      .map(snippetLine),
+    ...(more > 0 ? [`[+${counted(more, "line")}${numbers && `: ${numbers}`}]`] : []),
+  ].join("\n");
+}
+
+function correctionNotes({ corrections }: NotedPage): string[] {
+  return [...new Set(corrections.map(({ term }) => term))].map((term) => {
+    const words = corrections.filter((correction) => correction.term === term).slice(0, WORDS_NAMED);
+    return `nearest to ${term}: ${words.map(({ word, files }) => `${word} (${counted(files, "file")})`).join(", ")}`;
+  });
+}
+
+/** For a question that found nothing: the real names nearest to it, if it may be a name. */
+export async function nearestNotes(codebase: Codebase, typed: string, signal: AbortSignal): Promise<string[]> {
+  if (!/^[\p{L}_$][\p{L}\d_$]{2,99}$/u.test(typed)) return [];
+  const page = await codebase.page("def", typed, { limit: 1 }, signal);
+  return [...correctionNotes(page), ...(page.notices ?? [])];
+}
+
+/** What was cut within the files that are shown. */
+function cutNotes(kind: Kind, { hits }: NotedPage): string[] {
+  const hasMore = hits.some(({ snippets, moreLines }) => moreLines || snippets.length > SHOWN_LINES);
+  const hasLong = hits.some(({ snippets }) => snippets.some(({ text }) => text.trim().length > LINE_CHARS));
+  const remedy = kind === "search" ? "raise snippets, or grep with a path" : "read them, or grep with a path";
+  return [...(hasMore ? [`+lines are truncated; ${remedy}`] : []), ...(hasLong ? [LONG_LINES] : [])];
+}
+
+function summaryOf({ total, hits, next }: NotedPage): string {
+  const all = total.direct + (total.typo ?? 0);
+  if (all === 0) return "no matches";
+  const shown = hits.length < all ? `${grouped(hits.length)} of ${counted(all, "file")}` : counted(all, "file");
+  if (!next) return shown;
+  return hits.length < all
+    ? `truncated: ${shown}; for more, repeat with cursor ${next}`
+    : `${shown}; for any with typos, repeat with cursor ${next}`;
+}
+
+export async function pageAnswer(
+  kind: Kind,
+  text: string,
+  question: PageQuestion,
+  codebase: Codebase,
+  signal: AbortSignal,
+): Promise<string> {
+  const page = await codebase.page(kind, text, question, signal);
+  const blocks = page.hits.map((hit) => blockOf(hit, codebase));
+  const limit = countFitting(blocks);
+  // Only a page that ends where the answer does has a cursor that skips nothing.
+  if (limit < blocks.length) return pageAnswer(kind, text, { ...question, limit }, codebase, signal);
+  const nearest = kind === "search" && blocks.length === 0 ? await nearestNotes(codebase, text, signal) : [];
+  const notes = [
+    ...correctionNotes(page),
+    ...(page.notices ?? []),
+    ...nearest,
+    ...omissionNotes(page.omissions),
+    ...cutNotes(kind, page),
+  ];
+  return answerOf(blocks, notes, summaryOf(page));
+}

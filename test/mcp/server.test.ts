@@ -1,0 +1,85 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { expect, test } from "vitest";
+import { serving } from "../server/support.ts";
+import { git, tempTree } from "../support/files.ts";
+import { commandLine } from "../support/product.ts";
+import { TOKEN } from "../support/server.ts";
+import { connect, project, startAgent } from "./agent.ts";
+
+function overHttp({ url }, token, mode = "legacy") {
+  const requestInit = { headers: token ? { authorization: `Bearer ${token}` } : {} };
+  return connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit }), {
+    versionNegotiation: { mode },
+  });
+}
+
+const questionsOn = (lead, name) => [
+  ["search", { query: name }],
+  ["grep", { pattern: name }],
+  ["definitions", { name }],
+  ["references", { name }],
+  ["match", { pattern: `${name}($A)` }],
+  ["rewrite_diff", { pattern: name, replacement: "other", mode: "word" }],
+  ["outline", { path: `${lead}/config/parse.go` }],
+  ["read", { path: `${lead}/config/parse.go` }],
+];
+
+test("every tool answers alike over HTTP, in both eras, and through --server, and only from indexed files", async () => {
+  const files = Object.entries({ ...project, ".gitignore": ".env\n", ".env": "hunter2\n" });
+  const outer = tempTree({
+    ...Object.fromEntries(files.map(([path, text]) => [`app/${path}`, text])),
+    "outside.txt": "hunter2\n",
+  });
+  git(join(outer, "app"), "init");
+  const server = await serving([join(outer, "app")]);
+  const remote = await startAgent(["--server", server.url], { env: { DOWSE_TOKEN: TOKEN } });
+  const agents = [await overHttp(server, TOKEN), await overHttp(server, TOKEN, "auto"), remote];
+  for (const question of questionsOn("app", "loadConfigFile")) {
+    const [first, ...others] = await Promise.all(agents.map(({ ask }) => ask(...question)));
+    expect(first, question[0]).toMatch(/^(?!error).*loadConfigFile/s);
+    expect(others).toEqual([first, first]);
+  }
+  for (const { ask } of agents) {
+    expect(await ask("files", {})).toBe("app/config/parse.go\napp/main.go\n[2 files]");
+    expect(await ask("grep", { pattern: "a(" })).toMatch(/^error: .*unclosed group/s);
+    expect(await ask("grep", { pattern: "hunter.", globs: ["*"] })).toBe("[no matches]");
+    for (const path of ["../outside.txt", "app/../outside.txt", join(outer, "outside.txt"), "app/.env", ".git/config"])
+      expect(await ask("read", { path })).toMatch(/^error: .* is not an indexed/);
+  }
+
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" });
+  const usual = {
+    authorization: `Bearer ${TOKEN}`,
+    "content-type": "application/json",
+    accept: "application/json, text/event-stream",
+  };
+  const statusWith = async (headers, sent = body) =>
+    (await server.send("/mcp", { method: "POST", body: sent, headers: { ...usual, ...headers } })).status;
+  expect(await statusWith({})).toBe(200);
+  expect(await statusWith({ authorization: "Bearer wrong" })).toBe(401);
+  expect(await statusWith({ origin: "https://foreign.example" })).toBe(403);
+  expect(await statusWith({ host: "foreign.example" })).toBe(403);
+  expect(await statusWith({}, body + " ".repeat(300_000))).toBe(413);
+  const stranger = await startAgent(["--server", server.url]);
+  expect(await stranger.ask("files", {})).toMatch(/^error: .*DOWSE_TOKEN/);
+});
+
+test("access rules and masking hold for every tool", async () => {
+  const address = "zebulon@hushhush.example";
+  const cwd = tempTree({
+    "open/config/parse.go": `package config\n\nfunc Notify(a string) { Notify("${address}") }\n`,
+    "closed/config/parse.go": "package config\n\nfunc CovertSalary(a int) { CovertSalary(1); Notify(2) }\n",
+  });
+  const { home, run } = commandLine({ env: { DOWSE_DAEMON: "0" } });
+  for (const name of ["open", "closed"]) run(cwd, "repo", "add", `./${name}`, "--name", `acme/${name}`);
+  writeFileSync(join(home, "access.yaml"), "version: 1\npublic: acme/open\n");
+  const { ask } = await overHttp(await serving(["--no-auth"], { home, env: { DOWSE_TOKEN: "" } }));
+  for (const question of questionsOn("acme/open", "Notify"))
+    expect(await ask(...question), question[0]).toMatch(/^(?!error)(?!.*(hushhush|closed|Covert)).*Notify/s);
+  for (const name of ["CovertSalry", "getCovertSalaryNow"]) {
+    for (const question of questionsOn("acme/closed", name))
+      expect(await ask(...question), question[0]).not.toMatch(/\bCovertSalary\b|package/);
+  }
+});
