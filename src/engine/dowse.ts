@@ -23,6 +23,7 @@ import type { FileLines, ReadOptions } from "../search/read.ts";
 import type { MatchOptions, MatchQuery } from "../search/structural/match-page.ts";
 import type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";
 import { realDirectory } from "../sources/entries.ts";
+import { Calls } from "./calls.ts";
 import { Home } from "./home.ts";
 import type { NamedView } from "./repositories/named-view.ts";
 import type { AddOptions, Repositories, RepositoryInfo } from "./repositories/repositories.ts";
@@ -63,6 +64,7 @@ export class Dowse {
   readonly pool = new Pool();
   /** Where indexes are kept. */
   readonly home: string;
+  readonly #calls = new Calls();
   readonly #home: Home;
   readonly #trees: Trees;
   readonly #upkeep: Upkeep;
@@ -83,20 +85,21 @@ export class Dowse {
   }
 
   /** Builds or updates the index of a directory, or of the git work tree that it is part of. */
-  async index(dir = ".", options: IndexOptions = {}): Promise<IndexSummary> {
-    this.#begin(options);
-    const summary = await this.#trees
-      .tree(await rootFor(realDirectory(dir)))
-      .index(options.definitions ?? true, options);
-    this.#trees.trim();
-    return summary;
+  index(dir = ".", options: IndexOptions = {}): Promise<IndexSummary> {
+    return this.#calls.run(options, async (options) => {
+      const summary = await this.#trees
+        .tree(await rootFor(realDirectory(dir)))
+        .index(options.definitions ?? true, options);
+      this.#trees.trim();
+      return summary;
+    });
   }
 
   /** A page of the files that match a query, best first. Indexes the directory on first use. */
   search(query: string, options: SearchOptions & DirectoryOptions = {}): Promise<Page> {
     return this.#ask(
       options,
-      ({ search }, view) => search(view, query, options),
+      ({ search }, view, options) => search(view, query, options),
       ({ checkedQuery }) => checkedQuery(query, false, options.all),
     );
   }
@@ -105,36 +108,36 @@ export class Dowse {
   files(query = "", options: FilesOptions & DirectoryOptions = {}): Promise<Page> {
     return this.#ask(
       options,
-      ({ findFiles }, view) => findFiles(view, query, options),
+      ({ findFiles }, view, options) => findFiles(view, query, options),
       ({ checkedQuery }) => checkedQuery(query, true, options.all),
     );
   }
 
   /** Where a name such as `parse` or `Parser.parse` is defined. If it is not, where the nearest names are. */
   def(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(options, ({ findDefinitions }, view) => findDefinitions(view, name, options));
+    return this.#ask(options, ({ findDefinitions }, view, options) => findDefinitions(view, name, options));
   }
 
   /** Where a whole identifier stands outside comments and strings. It goes by name alone. */
   refs(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(options, ({ findReferences }, view) => findReferences(view, name, options));
+    return this.#ask(options, ({ findReferences }, view, options) => findReferences(view, name, options));
   }
 
   /** The code that matches an ast-grep pattern such as `parse($A)`, or the rules of a YAML text. */
   async match(query: MatchQuery, options: MatchOptions & DirectoryOptions = {}): Promise<Page> {
     const { matchPage, questionOf } = await import("../search/structural/match-page.ts");
     const question = questionOf(query, options);
-    return this.#ask(options, (_, view) => matchPage(view, question, this.pool, options));
+    return this.#ask(options, (_, view, options) => matchPage(view, question, this.pool, options));
   }
 
   /** All that a file defines, in its order. Its path is relative to `dir`, as a hit's is, or with `all` starts with its repository's name. */
   outline(path: string, options: BranchOptions & DirectoryOptions = {}): Promise<Definition[]> {
-    return this.#ask(options, ({ outlineOf }, view) => outlineOf(view, path, options));
+    return this.#ask(options, ({ outlineOf }, view, options) => outlineOf(view, path, options));
   }
 
   /** Lines of an indexed file, from its stored text. Its path is as for `outline`. */
   read(path: string, options: ReadOptions & DirectoryOptions = {}): Promise<FileLines> {
-    return this.#ask(options, ({ readLines }, view) => readLines(view, path, options));
+    return this.#ask(options, ({ readLines }, view, options) => readLines(view, path, options));
   }
 
   /** The text of a file as an editor holds it, which the next three calls can take in place of what is saved. */
@@ -144,17 +147,17 @@ export class Dowse {
 
   /** The definitions whose names are, start with or hold what is being typed, in any style and with typos. */
   symbols(typed: string, options: SymbolsOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(options, ({ findSymbols }, view) => findSymbols(view, typed, options));
+    return this.#ask(options, ({ findSymbols }, view, options) => findSymbols(view, typed, options));
   }
 
   /** Where exactly this name is defined, the likeliest first. A draft's `nameAt` gives one. */
   locateDefinitions(name: Name, options: LocateOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(options, ({ locateDefinitions }, view) => locateDefinitions(view, name, options));
+    return this.#ask(options, ({ locateDefinitions }, view, options) => locateDefinitions(view, name, options));
   }
 
   /** Each place where exactly this name is used. */
   locateUses(name: string, options: UsesOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(options, ({ locateUses }, view) => locateUses(view, name, options));
+    return this.#ask(options, ({ locateUses }, view, options) => locateUses(view, name, options));
   }
 
   /** @internal Does what a first question would wait for, and has definitions found in the background. */
@@ -164,81 +167,94 @@ export class Dowse {
 
   /** Names, paths and filters that could finish the last term of a query that is being typed. */
   suggest(typed: string, options: SuggestOptions & DirectoryOptions = {}): Promise<Suggestion[]> {
-    return this.#ask(options, ({ suggest }, view) => suggest(view, typed, options));
+    return this.#ask(options, ({ suggest }, view, options) => suggest(view, typed, options));
   }
 
   /** The lines that match a regex, by file in path order. Uses an index if there is one, and never creates one. */
   grep(pattern: string, options: GrepOptions & DirectoryOptions = {}): AsyncIterableIterator<GrepFile> {
-    return flatten(this.#grep(pattern, options));
+    return flatten(this.#calls.iterate(options, (options) => this.#grep(pattern, options)));
   }
 
   /** Works out the edits of a change, and gives them as a diff. With `write` it makes them, so that they can be undone. */
-  async rewrite(change: Change, options: RewriteOptions & DirectoryOptions = {}): Promise<RewriteReport> {
-    this.#begin(options);
-    const open = () => (options.all ? this.#viewOfAll(options) : this.#trees.view(options.dir ?? ".", options));
-    return (await import("./rewriting.ts")).rewrite(change, options, { home: this.#home, pool: this.pool, open });
+  rewrite(change: Change, options: RewriteOptions & DirectoryOptions = {}): Promise<RewriteReport> {
+    return this.#calls.run(options, async (options) => {
+      const open = () => (options.all ? this.#viewOfAll(options) : this.#trees.view(options.dir ?? ".", options));
+      return (await import("./rewriting.ts")).rewrite(change, options, { home: this.#home, pool: this.pool, open });
+    });
   }
 
   /** Restores the files of a work tree's last rewrite, but for those that have been edited since. */
-  async undoRewrite(options: UndoOptions & Pick<DirectoryOptions, "dir"> = {}): Promise<UndoReport> {
-    this.#begin(options);
-    return (await import("./rewriting.ts")).undo(options.dir ?? ".", options, this.#home);
+  undoRewrite(options: UndoOptions & Pick<DirectoryOptions, "dir"> = {}): Promise<UndoReport> {
+    return this.#calls.run(options, async (options) =>
+      (await import("./rewriting.ts")).undo(options.dir ?? ".", options, this.#home),
+    );
   }
 
   /** Adds a directory, a folder of checkouts, a git URL or an owner on a code host to the named repositories, and syncs it. */
-  async addRepository(source: string, options: AddOptions = {}): Promise<SyncResult[]> {
-    return (await this.#openNamed(options)).repositories.add(source, options);
+  addRepository(source: string, options: AddOptions = {}): Promise<SyncResult[]> {
+    return this.#calls.run(options, async (options) =>
+      (await this.#openNamed(options)).repositories.add(source, options),
+    );
   }
 
-  async listRepositories(options: CallOptions = {}): Promise<RepositoryInfo[]> {
-    return (await this.#openNamed(options)).repositories.list(options);
+  listRepositories(options: CallOptions = {}): Promise<RepositoryInfo[]> {
+    return this.#calls.run(options, async (options) => (await this.#openNamed(options)).repositories.list(options));
   }
 
   /** Removes a repository by its name, or a whole source as it was added, and returns the names of what went. */
-  async removeRepository(name: string, options: CallOptions & Pick<AddOptions, "cwd"> = {}): Promise<string[]> {
-    return (await this.#openNamed(options)).repositories.remove(name, options);
+  removeRepository(name: string, options: CallOptions & Pick<AddOptions, "cwd"> = {}): Promise<string[]> {
+    return this.#calls.run(options, async (options) =>
+      (await this.#openNamed(options)).repositories.remove(name, options),
+    );
   }
 
   /** Brings all named repositories up to date, or those of one name or organization. One that fails stops no other. */
-  async syncRepositories(options: SyncOptions & { readonly name?: string } = {}): Promise<SyncResult[]> {
-    return (await this.#openNamed(options)).repositories.sync(options.name, options);
+  syncRepositories(options: SyncOptions & { readonly name?: string } = {}): Promise<SyncResult[]> {
+    return this.#calls.run(options, async (options) =>
+      (await this.#openNamed(options)).repositories.sync(options.name, options),
+    );
   }
 
   /** What is indexed. Indexes of trees that are gone or long unused are removed first. */
-  async status(options: CallOptions = {}): Promise<IndexStatus[]> {
-    await this.tidy(options);
-    return this.#indexes(options);
+  status(options: CallOptions = {}): Promise<IndexStatus[]> {
+    return this.#calls.run(options, async (options) => {
+      await this.tidy(options);
+      return this.#indexes(options);
+    });
   }
 
   /** Verifies every checksum of every index. A damaged one is deleted, and rebuilt when it is next used. */
-  async check(options: CallOptions = {}): Promise<IndexStatus[]> {
-    this.#begin(options);
-    return this.#upkeep.check(await this.#indexes(options), options);
+  check(options: CallOptions = {}): Promise<IndexStatus[]> {
+    return this.#calls.run(options, async (options) => this.#upkeep.check(await this.#indexes(options), options));
   }
 
   /** Deletes the index of a directory, or of the git work tree that it is part of, and returns that tree's root. */
-  async remove(dir = ".", options: CallOptions = {}): Promise<string> {
-    this.#begin(options);
-    const real = realDirectory(dir);
-    const [nearest] = this.#trees.indexedAround(real);
-    const root = nearest === real ? real : await rootFor(real);
-    if (root !== nearest) {
-      const hint = nearest ? `it is part of ${nearest}` : "`dowse status` lists those that have";
-      throw new DowseError("not-found", `${root} has no index of its own; ${hint}`);
-    }
-    await this.#upkeep.remove(root, this.#home.indexOf(root), options);
-    return root;
+  remove(dir = ".", options: CallOptions = {}): Promise<string> {
+    return this.#calls.run(options, async (options) => {
+      const real = realDirectory(dir);
+      const [nearest] = this.#trees.indexedAround(real);
+      const root = nearest === real ? real : await rootFor(real);
+      if (root !== nearest) {
+        const hint = nearest ? `it is part of ${nearest}` : "`dowse status` lists those that have";
+        throw new DowseError("not-found", `${root} has no index of its own; ${hint}`);
+      }
+      await this.#upkeep.remove(root, this.#home.indexOf(root), options);
+      return root;
+    });
   }
 
   /** Deletes the indexes of trees that are gone, or were not used for 60 days. */
-  async tidy(options: CallOptions = {}): Promise<void> {
-    this.#begin(options);
-    await this.#upkeep.removeStale(options);
+  tidy(options: CallOptions = {}): Promise<void> {
+    return this.#calls.run(options, async (options) => {
+      await this.#upkeep.removeStale(options);
+    });
   }
 
-  /** Stores what is only in memory, and ends all threads and watches. */
+  /** Ends the calls that are under way, stores what is only in memory, and ends all threads and watches. */
   close(): Promise<void> {
-    this.#closed ??= Promise.all([this.#trees.closeAll(), this.#named?.then(({ view }) => view.close())])
+    this.#closed ??= this.#calls
+      .close()
+      .then(() => Promise.all([this.#trees.closeAll(), this.#named?.then(({ view }) => view.close())]))
       .then(() => {})
       .finally(() => this.pool.close());
     return this.#closed;
@@ -266,11 +282,6 @@ export class Dowse {
     return use(view).finally(() => view?.release());
   }
 
-  #begin({ signal }: CallOptions): void {
-    if (this.#closed) throw new DowseError("closed", "this Dowse is closed; open another with Dowse.open()");
-    signal?.throwIfAborted();
-  }
-
   async #indexes(options: CallOptions): Promise<IndexStatus[]> {
     const indexes = await this.#upkeep.status();
     if (!existsSync(this.#home.repositories.path)) return indexes;
@@ -280,7 +291,7 @@ export class Dowse {
   }
 
   #openNamed(options: CallOptions): Promise<{ view: NamedView; repositories: Repositories }> {
-    this.#begin(options);
+    this.#calls.admit(options);
     this.#named ??= import("./repositories/repositories.ts").then(({ openRepositories }) =>
       openRepositories(this.#home, this.pool),
     );
@@ -299,29 +310,31 @@ export class Dowse {
   }
 
   #loadQuestions(options: CallOptions): Promise<Questions> {
-    this.#begin(options);
+    this.#calls.admit(options);
     this.#questions ??= import("../search/questions.ts");
     return this.#questions;
   }
 
-  async #ask<T>(
-    options: DirectoryOptions,
-    ask: (questions: Questions, view: View) => Promise<T>,
+  #ask<Options extends DirectoryOptions, T>(
+    given: Options,
+    ask: (questions: Questions, view: View, options: Options) => Promise<T>,
     check?: (questions: Questions) => unknown,
   ): Promise<T> {
-    const questions = await this.#loadQuestions(options);
-    check?.(questions);
-    const view = await (options.all ? this.#viewOfAll(options) : this.#trees.view(options.dir ?? ".", options));
-    try {
-      return await ask(questions, view);
-    } finally {
-      view.release();
-    }
+    return this.#calls.run(given, async (options) => {
+      const questions = await this.#loadQuestions(options);
+      check?.(questions);
+      const view = await (options.all ? this.#viewOfAll(options) : this.#trees.view(options.dir ?? ".", options));
+      try {
+        return await ask(questions, view, options);
+      } finally {
+        view.release();
+      }
+    });
   }
 
   /** `grep` can do without an index, so one that cannot be brought up to date is passed over. */
   async #covering(dir: string, options: CallOptions): Promise<HeldView | undefined> {
-    this.#begin(options);
+    this.#calls.admit(options);
     try {
       return await this.#trees.covering(dir, options);
     } catch (error) {

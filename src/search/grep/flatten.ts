@@ -1,5 +1,11 @@
+/** What is used of an async generator of lists. */
+export interface Batches<Item> {
+  next(): Promise<IteratorResult<readonly Item[], unknown>>;
+  return(): Promise<unknown>;
+}
+
 /** The items of batches, one by one. An async generator would spend several turns of the microtask queue on each. */
-export function flatten<Item>(batches: AsyncGenerator<readonly Item[], void>): AsyncIterableIterator<Item> {
+export function flatten<Item>(batches: Batches<Item>): AsyncIterableIterator<Item> {
   let batch: readonly Item[] = [];
   let next = 0;
   let refilling: Promise<boolean> | undefined;
