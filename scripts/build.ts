@@ -54,9 +54,13 @@ async function bundle(): Promise<void> {
     define: { ...define, "import.meta.url": "bundleUrl" },
     banner: { js: `"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;` },
   };
+  // One ES module would load every package at once, even those that only its `import()`s need.
+  const inChunks: BuildOptions = { splitting: true, entryNames: "lib/[name]", chunkNames: "library/[name]-[hash]" };
+  rmSync("dist/library", { recursive: true, force: true });
   const mains = (...names: string[]): string[] => names.map((name) => `src/main/${name}.ts`);
   await Promise.all([
-    build({ ...common, entryPoints: mains("library", "server"), format: "esm", outdir: "dist/lib" }),
+    build({ ...common, entryPoints: mains("server"), format: "esm", outdir: "dist/lib" }),
+    build({ ...common, ...inChunks, entryPoints: mains("library"), format: "esm", outdir: "dist" }),
     build({ ...commonJs, entryPoints: mains("dowse"), outfile: "dist/dowse.cjs" }),
     build({
       ...commonJs,
