@@ -16,8 +16,19 @@ import { measureSaving } from "./saving.ts";
 import { measureServing } from "./serving.ts";
 import { measureMatching } from "./structural.ts";
 import { rounded, Workbench } from "./workbench.ts";
+import { measureZoekt } from "./zoekt.ts";
 
-const SECTIONS = ["building", "ranking", "grepping", "saving", "matching", "rewriting", "repositories", "serving"];
+const SECTIONS = [
+  "building",
+  "ranking",
+  "grepping",
+  "saving",
+  "matching",
+  "rewriting",
+  "repositories",
+  "serving",
+  "zoekt",
+];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -70,6 +81,7 @@ try {
     const file = values.queries && resolve(process.env.INIT_CWD ?? ".", values.queries);
     areRight.push(await measureServing(bench, samples, { queries: file, seconds: Number(values.seconds) }));
   }
+  if (sections.includes("zoekt")) areRight.push(await measureZoekt(bench, samples));
   process.exitCode = areRight.every(Boolean) ? 0 : 1;
 } finally {
   bench.close();

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { Agent, get } from "node:http";
+import { Agent, request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -28,7 +28,7 @@ export interface ServingOptions {
 const percentile = (values: readonly number[], share: number): number =>
   rounded(values.toSorted((a, b) => a - b)[Math.floor(share * values.length)]);
 
-async function startServer(home: string, args: readonly string[]) {
+export async function startServer(home: string, args: readonly string[]) {
   const env = { ...process.env, DOWSE_HOME: home, DOWSE_TOKEN: TOKEN };
   const command = [assetPath("dowse.cjs"), "serve", "--port", "0", ...args];
   const child = spawn(process.execPath, command, { env, stdio: ["ignore", "pipe", "ignore"] });
@@ -38,14 +38,16 @@ async function startServer(home: string, args: readonly string[]) {
     exited.then(() => Promise.reject(new Error("serve failed"))),
   ]);
   const options = { agent: new Agent({ keepAlive: true }), headers: { authorization: `Bearer ${TOKEN}` } };
-  const ask = async (path: string): Promise<string> => {
-    const [response] = await once(get(`${link}`.trim() + path, options), "response");
+  const ask = async (path: string, sent?: string): Promise<string> => {
+    const outgoing = request(`${link}`.trim() + path, { ...options, method: sent ? "POST" : "GET" });
+    const [response] = await once(outgoing.end(sent), "response");
     const body = await text(response);
     if (response.statusCode === 200) return body;
     throw new Error(`${path}: ${body}`);
   };
   return {
     search: async (query: string) => JSON.parse(await ask(`api/v1/search?limit=10&q=${encodeURIComponent(query)}`)),
+    post: async (path: string, sent: object) => JSON.parse(await ask(path, JSON.stringify(sent))),
     metric: async (name: string) => Number(new RegExp(`^${name} (.*)`, "m").exec(await ask("metrics"))?.[1] ?? 0),
     stop: () => child.kill("SIGTERM") && exited,
   };
