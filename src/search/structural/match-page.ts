@@ -10,7 +10,7 @@ import { onBranches } from "../named/branches.ts";
 import { countOf } from "../page.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { viewFor } from "../ranked/search.ts";
-import { type FileMatches, structuralMatches } from "./find.ts";
+import { structuralMatches } from "./find.ts";
 import { snippetsOf } from "./snippets.ts";
 import { checkedFilters, scopeWhere } from "./where.ts";
 
@@ -42,16 +42,12 @@ export function questionOf(query: MatchQuery, { lang, where = "", limit = 0 }: M
 export async function matchPage(given: View, question: Question, pool: Pool, options: MatchOptions): Promise<Page> {
   const { where = "" } = options;
   const view = onBranches(viewFor(given, { condition: checkedFilters(where) }), options);
-  const files = new Map<number, FileMatches>();
+  const files = new Map<number, Snippet[]>();
   const omissions: Omission[] = [];
   for await (const file of structuralMatches(view, question, scopeWhere(view, where, options), pool, options)) {
     if (file.omitted) omissions.push({ path: pathTableOf(view).pathOf(file.row), reason: file.omitted });
-    else files.set(file.row, file);
+    else files.set(file.row, snippetsOf(file.text, file.matches));
   }
-  const snippetsAt = (row: number): [number, Snippet[]] => {
-    const { text, matches } = files.get(row) as FileMatches;
-    return [row, snippetsOf(text, matches)];
-  };
   return namePage(
     view,
     {
@@ -61,7 +57,7 @@ export async function matchPage(given: View, question: Question, pool: Pool, opt
       corrections: [],
       omissions,
       ranks: new Map(Array.from(files.keys(), (row) => [row, []])),
-      snippetsOf: async (rows) => new Map(rows.map(snippetsAt)),
+      snippetsOf: async () => files,
     },
     { ...options, exact: true },
   );

@@ -7,12 +7,14 @@ import { type Reach, reachOf } from "./reach.ts";
 import { isBalanced, readingOf } from "./reading.ts";
 import { readShape, type Shape } from "./shape.ts";
 import { type Passage, passageOf, variablesIn } from "./template.ts";
-import type { PatternQuestion, Question, Rule, RuleCore } from "./types.ts";
+import type { PatternQuestion, Question, Rewrite, Rule, RuleBody, RuleCore } from "./types.ts";
 
 export const MAX_PATTERN_CHARACTERS = 10_000;
 
 export interface CompiledRule extends Partial<Pick<Rule, "id" | "message" | "fix" | "files" | "ignores">> {
   readonly core: RuleCore;
+  readonly rewrites: readonly Rewrite[];
+  readonly rewriters: readonly CompiledRule[];
   readonly sigil: Sigil;
   readonly reach: Reach;
   /** The names of its metavariables and transforms. */
@@ -30,8 +32,10 @@ function patternsIn(value: unknown, key = ""): string[] {
   return Object.entries(value).flatMap(([name, inner]) => patternsIn(inner, name));
 }
 
-export function variablesOf({ transform = {}, ...matching }: RuleCore): string[] {
-  return [...new Set([...patternsIn(matching).flatMap(variablesIn), ...Object.keys(transform)])];
+export function variablesOf({ core, rewrites }: Pick<RuleBody, "core" | "rewrites">): string[] {
+  const { transform = {}, ...matching } = core;
+  const made = [...Object.keys(transform), ...rewrites.map(({ name }) => name)];
+  return [...new Set([...patternsIn(matching).flatMap(variablesIn), ...made])];
 }
 
 /** What is wrong with a template that may use these names, if anything is. */
@@ -75,15 +79,18 @@ function faultOf({ adopt, parse }: Session, core: RuleCore): string | undefined 
   }
 }
 
-function compiled(session: Session, rule: Partial<Rule> & { core: RuleCore }): CompiledRule {
+function compiled(session: Session, rule: Partial<Rule> & Omit<RuleBody, "id">): CompiledRule {
   const text = rule.fix?.template.replaceAll("\r\n", "\n");
-  const template = text === undefined ? undefined : passageOf(text, text, session.parse(text), 0);
+  const rewriters = (rule.rewriters ?? []).map((rewriter) => compiled(session, rewriter));
+  const reach = reachOf(session, rule.core);
+  const looksAround = rewriters.some((rewriter) => rewriter.reach.ancestors?.length !== 0);
   return {
     ...rule,
+    rewriters,
     sigil: session.syntax.sigil,
-    reach: reachOf(session, rule.core),
-    variables: variablesOf(rule.core),
-    template,
+    reach: looksAround ? { ...reach, ancestors: undefined } : reach,
+    variables: variablesOf(rule),
+    template: text === undefined ? undefined : passageOf(text, text, session.parse(text), 0),
   };
 }
 
@@ -95,7 +102,7 @@ function compilePattern(given: Session, { pattern, replacement }: PatternQuestio
   if (faultOf(session, core)) return [];
   const fix = replacement === undefined ? undefined : { template: replacement };
   const shape = readShape(session, reading.pattern);
-  return [{ ...compiled(session, { core, fix }), shape, isDoubtful: reading.isDoubtful }];
+  return [{ ...compiled(session, { core, fix, rewrites: [] }), shape, isDoubtful: reading.isDoubtful }];
 }
 
 /** ast-grep takes such a pattern, and finds nothing. With its brackets closed, one that has an error may still match. */
@@ -104,13 +111,15 @@ function patternFault({ parse }: Session, { rule: { pattern } }: RuleCore): stri
   return isBroken ? `the pattern ${pattern} does not parse; close its brackets` : undefined;
 }
 
-function compileRule(session: Session, rule: Rule): CompiledRule | string {
-  const { core, fix } = rule;
+function bodyFault(session: Session, { core, fix }: RuleBody): string | undefined {
   const expansions = [fix?.expandStart, fix?.expandEnd].flatMap((expansion) =>
     expansion ? { rule: { follows: expansion }, utils: core.utils } : [],
   );
-  const fault =
-    [core, ...expansions].map((part) => faultOf(session, part)).find(Boolean) ?? patternFault(session, core);
+  return [core, ...expansions].map((part) => faultOf(session, part)).find(Boolean) ?? patternFault(session, core);
+}
+
+function compileRule(session: Session, rule: Rule): CompiledRule | string {
+  const fault = [rule, ...rule.rewriters].map((body) => bodyFault(session, body)).find(Boolean);
   return fault ? `${rule.path}: rule ${rule.id}: ${fault}` : compiled(session, rule);
 }
 

@@ -6,7 +6,8 @@ import { csharp } from "../languages/csharp.ts";
 import { go } from "../languages/go.ts";
 import { java } from "../languages/java.ts";
 import { rust } from "../languages/rust.ts";
-import type { Statements } from "./cuts.ts";
+import type { Statements } from "./cuts/cuts.ts";
+import { PYTHON_LEXIS, TYPESCRIPT_LEXIS } from "./cuts/lexis.ts";
 
 /** What stands for `$` while a pattern is parsed, as most grammars allow none in a name. These are ast-grep's. */
 export const SIGILS = ["$", "µ", "𐀀"] as const;
@@ -40,7 +41,7 @@ const loose = (grammar: string, sigil: Sigil): Syntax => ({
   fixedTokens: KEYWORD,
 });
 
-const cut = (syntax: Syntax, { lexis }: Dialect, ends: Omit<Statements, "lexis"> = {}): Syntax => ({
+const cut = (syntax: Syntax, { lexis }: Pick<Dialect, "lexis">, ends: Omit<Statements, "lexis"> = {}): Syntax => ({
   ...syntax,
   statements: lexis && { lexis, ...ends },
 });
@@ -52,7 +53,11 @@ const IN_SCRIPT = ["…", "class C{…}", "({…})"];
 
 const cpp = cut(plain("cpp", "𐀀", ...IN_C, "class C{…};"), cppDialect, AS_IN_C);
 const kotlin = loose("kotlin", "µ");
-const python = plain("python", "µ", "…", "{…}", "…\ndef f(): pass", "try: pass\n…");
+const python = cut(
+  plain("python", "µ", "…", "{…}", "…\ndef f(): pass", "try: pass\n…"),
+  { lexis: PYTHON_LEXIS },
+  { areIndented: true },
+);
 
 /** By the names of GitHub Linguist. */
 const SYNTAXES: Readonly<Record<string, Syntax>> = {
@@ -75,7 +80,7 @@ const SYNTAXES: Readonly<Record<string, Syntax>> = {
   Starlark: python,
   Swift: loose("swift", "µ"),
   TSX: plain("tsx", "$", ...IN_SCRIPT),
-  TypeScript: plain("typescript", "$", ...IN_SCRIPT),
+  TypeScript: cut(plain("typescript", "$", ...IN_SCRIPT), { lexis: TYPESCRIPT_LEXIS }),
 };
 
 export const syntaxOf = (language: string | null): Syntax | undefined => SYNTAXES[language ?? ""];

@@ -2,7 +2,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Session } from "./ast-grep.ts";
 import { countWhile } from "./count-while.ts";
-import { cutsOf } from "./cuts.ts";
+import { cutsOf } from "./cuts/cuts.ts";
 import { Excerpt } from "./excerpt.ts";
 import { holds } from "./needs.ts";
 import type { Reach } from "./reach.ts";
@@ -22,7 +22,7 @@ export interface Parsed {
 
 /** Nodes that hold several statements without braces around them, so that a cut at their edge would go unseen. */
 const OPEN_ENDED_KIND =
-  /^(?:source_file|translation_unit|program|compilation_unit|statement_list)$|^preproc_|^file_scoped_|case|^switch_(?:section|block_)/;
+  /^(?:source_file|translation_unit|program|module|compilation_unit|statement_list)$|^preproc_|^file_scoped_|case|^switch_(?:section|block_)/;
 
 const allowsCuts = ({ kinds, ancestors, inNode }: Reach): boolean =>
   !!kinds && !!ancestors && !holds(inNode, "") && ![...kinds, ...ancestors].some((kind) => OPEN_ENDED_KIND.test(kind));
@@ -36,6 +36,18 @@ function damaged({ excerpt, root }: Parsed, reaches: readonly Reach[], { latin1 
     const range = excerpt.rangeOf(startIndex, endIndex);
     const text = latin1.slice(range.start, range.end);
     return ancestors.includes(node.type) || reaches.some(({ inNode }) => holds(inNode, text)) ? range : [];
+  });
+}
+
+/** The top-level declarations that have syntax errors. How the parser recovers depends on what lies around one. */
+function faulty({ excerpt, root }: Parsed, kept: readonly ByteRange[]): ByteRange[] {
+  const nodes = root.isError ? [root] : root.hasError ? root.children.filter((child) => child.hasError) : [];
+  return nodes.flatMap((node) => {
+    const { start, end } = excerpt.rangeOf(node.startIndex, node.endIndex);
+    return kept.slice(
+      countWhile(kept.length, (i) => kept[i].end < start),
+      countWhile(kept.length, (i) => kept[i].start <= end),
+    );
   });
 }
 
@@ -54,20 +66,19 @@ export function parseEnough(
 ): Parsed | "none" | "too-large" {
   const { bytes, latin1 } = source;
   const { statements } = session.syntax;
-  const isWanted = (start: number, end: number): boolean => {
+  const isWanted = ({ start, end }: ByteRange): boolean => {
     const text = latin1.slice(start, end);
     return reaches.some(({ inNode }) => holds(inNode, text));
   };
   const mayCut = statements && reaches.every(allowsCuts) && !latin1.includes(SUPPRESSION);
-  let cuts = mayCut ? cutsOf(bytes, statements, isWanted) : [];
+  let { cuts, kept } = mayCut ? cutsOf(bytes, statements, isWanted) : { cuts: [], kept: [] };
   if (cuts[0]?.start === 0 && cuts[0].end === bytes.length) return "none";
   for (;;) {
     const excerpt = Excerpt.of(bytes, cuts);
     if (!excerpt) return "too-large";
     const parsed = { excerpt, root: session.parse(excerpt.text) };
     if (cuts.length === 0) return parsed;
-    // How the parser recovers from an error depends on what lies around it.
-    const safe = parsed.root.hasError ? [] : outside(cuts, damaged(parsed, reaches, source));
+    const safe = outside(cuts, [...damaged(parsed, reaches, source), ...faulty(parsed, kept)]);
     if (safe.length === cuts.length) return parsed;
     cuts = safe;
   }

@@ -8,15 +8,27 @@ import type { Excerpt } from "./excerpt.ts";
 import { expanded, lastMatched } from "./fix-range.ts";
 import { holds } from "./needs.ts";
 import type { Parsed, Source } from "./parse-enough.ts";
+import { rewritten } from "./rewriters.ts";
 import { suppressionsIn } from "./suppressions.ts";
 import { type Capture, fill, fillMessage, indentAt, type Passage, passageOf } from "./template.ts";
-import type { Edit, StructuralMatch } from "./types.ts";
+import type { ByteRange, Edit, StructuralMatch } from "./types.ts";
 
 /** In UTF-16 units of the parsed text. */
 interface Span {
   readonly from: number;
   readonly to: number;
   readonly line: number;
+}
+
+/** The metavariables of a match. Transforms have no span. */
+interface Bound {
+  readonly captures: Readonly<Record<string, string>>;
+  readonly spans: Readonly<Record<string, Span | undefined>>;
+}
+
+function capturedBy(node: SgNode, name: string): SgNode[] {
+  const one = node.getMatch(name);
+  return one ? [one] : node.getMultipleMatches(name);
 }
 
 const LF = 10;
@@ -46,7 +58,7 @@ export class ParsedText {
     return rules.flatMap((rule) => {
       const candidates = this.#candidates(rule);
       if (!candidates) return [];
-      const source = rule.core.transform ? text : "";
+      const source = [rule, ...rule.rewriters].some(({ core }) => core.transform) ? text : "";
       this.#points = new CodePoints(source);
       const found = this.#session.with(rule.sigil).adopt(this.#points.view(candidates), source).findAll(rule.core);
       return found.flatMap((node) => {
@@ -86,53 +98,77 @@ export class ParsedText {
     return span;
   }
 
-  #textOf({ from, to }: Span): string {
-    const { start, end } = this.#excerpt.rangeOf(from, to);
+  #textOf({ start, end }: ByteRange): string {
     return pathFromBytes(this.#bytes.subarray(start, end));
   }
 
   #matchOf(rule: CompiledRule, node: SgNode, span: Span): StructuralMatch {
-    const spans = new Map<string, Span>();
-    const captures: Record<string, string> = {};
-    for (const name of rule.variables) {
-      const one = node.getMatch(name);
-      const nodes = one ? [one] : node.getMultipleMatches(name);
-      if (nodes.length > 0) spans.set(name, this.#spanOf(nodes[0], nodes.at(-1)));
-      for (const captured of nodes) captured.free();
-      const captured = spans.get(name);
-      captures[name] = captured ? this.#textOf(captured) : (node.getTransformed(name) ?? "");
-    }
-    const { start, end } = this.#excerpt.rangeOf(span.from, span.to);
-    this.hasSpoiltBytes ||= !!rule.core.transform && Object.values(captures).some((text) => !text.isWellFormed());
+    const bound = this.#bind(rule, node, { captures: {}, spans: {} }, rule.rewriters) as Bound;
+    const { captures } = bound;
     return {
-      start,
-      end,
+      ...this.#excerpt.rangeOf(span.from, span.to),
       captures,
       ...(rule.id !== undefined && { ruleId: rule.id }),
       ...(rule.message && { message: fillMessage(rule.message, captures) }),
-      ...(rule.template && { fix: this.#fixOf(rule, rule.template, node, start, captures, spans) }),
+      ...(rule.template && { fix: this.#fixOf(rule, node, bound) }),
     };
   }
 
-  #fixOf(
-    { fix, shape, core }: CompiledRule,
-    template: Passage,
-    node: SgNode,
-    offset: number,
-    captures: Readonly<Record<string, string>>,
-    spans: ReadonlyMap<string, Span>,
-  ): Edit {
+  /** A match's metavariables added to those around it. Undefined if they disagree. */
+  #bind(rule: CompiledRule, node: SgNode, outer: Bound, rewriters: readonly CompiledRule[]): Bound | undefined {
+    const [captures, spans] = [{ ...outer.captures }, { ...outer.spans }];
+    for (const name of rule.variables) {
+      const nodes = capturedBy(node, name);
+      const span = nodes.length > 0 ? this.#spanOf(nodes[0], nodes.at(-1)) : undefined;
+      for (const captured of nodes) captured.free();
+      const text = span ? this.#textOf(this.#excerpt.rangeOf(span.from, span.to)) : node.getTransformed(name);
+      if (span && outer.spans[name] && text !== outer.captures[name]) return undefined;
+      captures[name] = text ?? captures[name] ?? "";
+      spans[name] ??= span;
+      this.hasSpoiltBytes ||= !!rule.core.transform && !captures[name].isWellFormed();
+    }
+    // A rewriter sees the metavariables of the rule, and not those of a rewriter that called it.
+    const shared = rule.rewriters === rewriters ? { captures, spans } : outer;
+    for (const { name, source, rewriters: ids, joinBy } of rule.rewrites) {
+      const span = spans[source];
+      if (!span) continue;
+      const chosen = ids.flatMap((id) => rewriters.filter((rewriter) => rewriter.id === id));
+      const edits = capturedBy(node, source).flatMap((captured) => this.#edits(captured, chosen, shared, rewriters));
+      const range = this.#excerpt.rangeOf(span.from, span.to);
+      const text = rewritten(range, edits, joinBy, (part) => this.#textOf(part));
+      captures[name] = text.replaceAll(`\n${indentAt(this.#latin1, range.start)}`, "\n");
+    }
+    return { captures, spans };
+  }
+
+  /** The fixes of some of a rule's rewriters within a node. */
+  #edits(node: SgNode, chosen: readonly CompiledRule[], outer: Bound, all: readonly CompiledRule[]): Edit[] {
+    return chosen.flatMap((rewriter) =>
+      node.findAll(rewriter.core).flatMap((found) => {
+        const bound = this.#bind(rewriter, found, outer, all);
+        return bound ? this.#fixOf(rewriter, found, bound) : [];
+      }),
+    );
+  }
+
+  #fixOf({ fix, shape, core, template }: CompiledRule, node: SgNode, { captures, spans }: Bound): Edit {
+    const own = this.#spanOf(node);
+    const offset = this.#excerpt.rangeOf(own.from, own.to).start;
     const last = shape ? lastMatched(shape, node) : expanded(node, "next", fix?.expandEnd, core);
     const { from, to } = this.#spanOf(expanded(node, "prev", fix?.expandStart, core), last);
     const { start, end } = this.#excerpt.rangeOf(from, to);
     const captureOf = (name: string): Capture => {
-      const span = spans.get(name);
+      const span = spans[name];
       // The matcher has taken the indentation off a transform's lines.
       if (!span) return { text: captures[name], stringBreaks: [], indent: "" };
       const passage = passageOf(captures[name], this.#excerpt.text.slice(span.from, span.to), this.#root, span.from);
       return { ...passage, indent: indentAt(this.#latin1, this.#excerpt.rangeOf(span.from, span.to).start) };
     };
-    return { start, end, text: fill(template, captureOf, indentAt(this.#latin1, offset), this.#lineEndAt(offset)) };
+    return {
+      start,
+      end,
+      text: fill(template as Passage, captureOf, indentAt(this.#latin1, offset), this.#lineEndAt(offset)),
+    };
   }
 
   /** That of the offset's line, or of the one before if it has none. */

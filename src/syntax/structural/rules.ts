@@ -5,14 +5,15 @@ import type * as Yaml from "yaml";
 import { DowseError, reasonOf } from "../../model/errors.ts";
 import { templateFault, variablesOf } from "./compile.ts";
 import { parsedLanguageNamed } from "./languages.ts";
-import type { Fix, Glob, Rule, RuleCore, RuleSet } from "./types.ts";
+import type { Fix, Glob, Rewrite, Rule, RuleBody, RuleCore, RuleSet } from "./types.ts";
 
 type Mapping = Readonly<Record<string, unknown>>;
 
-const KEYS = "id language rule constraints utils transform fix files ignores message severity".split(" ");
+const KEYS = "id language rule constraints utils transform fix rewriters files ignores message severity".split(" ");
 /** They describe a rule to people, and change no match. */
 const REMARKS = ["note", "url", "labels", "metadata"];
 const RULE_KEYS = "pattern kind regex nthChild range inside has precedes follows all any not matches".split(" ");
+const TRANSFORMS = ["replace", "substring", "convert", "rewrite"];
 const RELATIONS = ["inside", "has", "precedes", "follows"];
 
 function mappingOf(value: unknown, name: string, keys?: readonly string[]): Mapping {
@@ -45,19 +46,68 @@ function checkKeys(value: unknown, name: string, isRelation = false): void {
   }
 }
 
-function coreOf({ rule, constraints, utils, transform }: Mapping): RuleCore {
+/** A step in either of its forms: a mapping, or a call such as `rewrite($A, rewriters=[b], joinBy=', ')`. */
+function stepOf(step: unknown): Mapping {
+  if (typeof step !== "string") return mappingOf(step, "`transform`", TRANSFORMS);
+  const [, name = step, source, rest = ""] = /^\s*(\w+)\s*\(\s*([$\w]+)(.*)\)\s*$/s.exec(step) ?? [];
+  const rewriters = /\brewriters\s*=\s*\[(.*?)\]/s.exec(rest)?.[1].match(/[^\s,'"]+/g);
+  const joinBy = /\bjoinBy\s*=\s*(['"])(.*?)\1/s.exec(rest)?.[2];
+  return mappingOf({ [name]: { source, rewriters, joinBy } }, "`transform`", TRANSFORMS);
+}
+
+/** Takes the `rewrite` steps out of a `transform`, as the matcher has only the others. */
+function splitTransform(transform: unknown): { others: Mapping | undefined; rewrites: Rewrite[] } {
+  const steps = Object.entries(mappingOf(transform ?? {}, "`transform`")).map(([name, given]) => {
+    const [[operation, settings] = []] = Object.entries(stepOf(given));
+    const { source, rewriters, joinBy } = mappingOf(settings, `the transform ${name}`);
+    return { name, given, operation, source: textOf(source, "source").replace(/^\$+/, ""), rewriters, joinBy };
+  });
+  const rewrites = steps
+    .filter(({ operation }) => operation === "rewrite")
+    .map(({ name, source, rewriters, joinBy }) => ({
+      name,
+      source,
+      rewriters: listOf(rewriters, "rewriters").map(String),
+      joinBy: joinBy == null ? undefined : textOf(joinBy, "joinBy"),
+    }));
+  const chained = steps.find(({ source }) => rewrites.some(({ name }) => name === source));
+  if (chained)
+    throw new Error(`the transform ${chained.name} reads the result of a \`rewrite\`, which is not supported`);
+  const others = steps.filter(({ operation }) => operation !== "rewrite").map(({ name, given }) => [name, given]);
+  return { others: others.length > 0 ? Object.fromEntries(others) : undefined, rewrites };
+}
+
+/** A rewriter has the utilities and the metavariables of its `owner` too. */
+function bodyOf({ rule, constraints, utils, transform, fix }: Mapping, id: string, owner?: RuleBody): RuleBody {
   checkKeys(rule, "rule");
   for (const [name, group] of Object.entries({ constraints, utils }))
-    for (const [id, part] of Object.entries(mappingOf(group ?? {}, `\`${name}\``))) checkKeys(part, id);
-  for (const step of Object.values(mappingOf(transform ?? {}, "`transform`"))) {
-    const operation = typeof step === "string" ? { [step.split("(")[0].trim()]: true } : step;
-    mappingOf(operation, "`transform`", ["replace", "substring", "convert"]);
-  }
-  return { rule, constraints, utils, transform } as RuleCore;
+    for (const [key, part] of Object.entries(mappingOf(group ?? {}, `\`${name}\``))) checkKeys(part, key);
+  const { others, rewrites } = splitTransform(transform);
+  const core = {
+    rule,
+    constraints,
+    utils: { ...owner?.core.utils, ...(utils as Mapping) },
+    transform: others,
+  } as RuleCore;
+  const variables = [{ core, rewrites }, ...(owner ? [owner] : [])].flatMap(variablesOf);
+  const unbound = rewrites.find(({ source }) => !variables.includes(source));
+  if (unbound) throw new Error(`the transform ${unbound.name} reads $${unbound.source}, which no pattern captures`);
+  return { id, core, rewrites, fix: fix == null && !owner ? undefined : fixOf(fix, variables) };
+}
+
+function rewritersOf(value: unknown, owner: RuleBody): RuleBody[] {
+  const rewriters = listOf(value ?? [], "rewriters").map((item) => {
+    const given = mappingOf(item, "a rewriter", ["id", "rule", "constraints", "utils", "transform", "fix"]);
+    return bodyOf(given, textOf(given.id, "id"), owner);
+  });
+  const named = [owner, ...rewriters].flatMap(({ rewrites }) => rewrites.flatMap((rewrite) => rewrite.rewriters));
+  const unknown = named.find((name) => !rewriters.some(({ id }) => id === name));
+  if (unknown) throw new Error(`there is no rewriter named ${unknown} under \`rewriters\``);
+  return rewriters;
 }
 
 /** Of several fixes the first is applied, as by ast-grep when it does not ask. */
-function fixOf(value: unknown, core: RuleCore): Fix {
+function fixOf(value: unknown, variables: readonly string[]): Fix {
   const first = Array.isArray(value) ? value[0] : value;
   const given = typeof first === "object" ? first : { template: first };
   const { template, expandStart, expandEnd } = mappingOf(given, "`fix`", [
@@ -68,7 +118,7 @@ function fixOf(value: unknown, core: RuleCore): Fix {
   ]);
   for (const [name, part] of Object.entries({ expandStart, expandEnd })) if (part) checkKeys(part, name, true);
   const fix = { template: textOf(template, "template"), expandStart, expandEnd } as Fix;
-  const fault = templateFault(fix.template, variablesOf(core));
+  const fault = templateFault(fix.template, variables);
   if (fault) throw new Error(`the fix ${fault}`);
   return fix;
 }
@@ -84,13 +134,12 @@ function globsOf(value: unknown, name: string): Glob[] | undefined {
 
 function ruleOf(document: unknown, id: string, path: string): Rule {
   const given = mappingOf(document, "a rule", [...KEYS, ...REMARKS]);
-  const core = coreOf(given);
+  const body = bodyOf(given, id);
   return {
-    id,
+    ...body,
+    rewriters: rewritersOf(given.rewriters, body),
     path,
     language: parsedLanguageNamed(textOf(given.language, "language")),
-    core,
-    fix: given.fix == null ? undefined : fixOf(given.fix, core),
     message: given.message == null ? undefined : textOf(given.message, "message"),
     severity: textOf(given.severity ?? "hint", "severity"),
     files: globsOf(given.files, "files"),

@@ -42,14 +42,29 @@ export interface Glob {
   readonly caseInsensitive?: boolean;
 }
 
-export interface Rule {
+/** A `rewrite` transform. */
+export interface Rewrite {
+  /** The metavariable that it defines, and the one that it reads. */
+  readonly name: string;
+  readonly source: string;
+  readonly rewriters: readonly string[];
+  readonly joinBy?: string;
+}
+
+/** What a rule and its rewriters both have. */
+export interface RuleBody {
   readonly id: string;
+  readonly core: RuleCore;
+  readonly rewrites: readonly Rewrite[];
+  readonly fix?: Fix;
+}
+
+export interface Rule extends RuleBody {
   /** The rule file, for messages. */
   readonly path: string;
   /** As GitHub Linguist names it. */
   readonly language: string;
-  readonly core: RuleCore;
-  readonly fix?: Fix;
+  readonly rewriters: readonly RuleBody[];
   readonly message?: string;
   readonly severity?: string;
   readonly files?: readonly Glob[];

@@ -5,15 +5,22 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { astGrepPath } from "../../../bench/ast-grep.ts";
+import { matchText } from "../../../src/syntax/structural/match-text.ts";
+import { loadRules } from "../../../src/syntax/structural/rules.ts";
 import { tempTree } from "../../support/files.ts";
 import { openDowse } from "../../support/product.ts";
 
-function peerMatches(dir, args) {
+function peerOutput(dir, args) {
   const options = { cwd: dir, encoding: "utf8", maxBuffer: 2 ** 30, stdio: ["ignore", "pipe", "pipe"] };
   const { stdout, stderr, status } = spawnSync(astGrepPath, [...args, "--json=stream"], options);
   expect(status, stderr).toBeLessThan(2);
-  const matches = stdout.split("\n").filter(Boolean).map(JSON.parse);
-  return matches.map(({ file, range: { byteOffset: at } }) => `${file} ${at.start}-${at.end}`).sort();
+  return stdout.split("\n").filter(Boolean).map(JSON.parse);
+}
+
+function peerMatches(dir, args) {
+  return peerOutput(dir, args)
+    .map(({ file, range: { byteOffset: at } }) => `${file} ${at.start}-${at.end}`)
+    .sort();
 }
 
 const ownMatches = ({ hits }) =>
@@ -123,6 +130,17 @@ test.each([
   ],
   ["Enum.java", "enum E {\nA, B;\nE() {\none();\n}\n}\n", "constructor_declaration"],
   ["if.c", "#ifdef A\nint a;\nint b = one();\nint c;\n#endif\nint d = one();\n", "preproc_ifdef"],
+  [
+    "class.py",
+    "@a\nclass A:\n    a()\n    b()\n    def f():\n        '''\none()\n'''\n        one()\n        c()\n        d()\n    e()\n    # last\nf()\n",
+    "decorated_definition",
+  ],
+  ["else.py", "if a:\n    b()\n    c()\nelse:\n    d = 1 + \\\n2\n    one()\n    e()\n    f()\n", "if_statement"],
+  [
+    "regex.ts",
+    "a = /[{'`]/;\nb = `$c\none();\n`;\nfunction f() {\ng();\none();\nh = /}/;\n}\n",
+    "function_declaration",
+  ],
   ["typedef.c", "struct s {\nint a;\n}\nb = one();\nint c;\n", "declaration"],
   ["loop.c", "void f() {\ndo {\na();\n}\nwhile (one());\nb();\n}\n", "do_statement"],
 ])("no cut in %s changes a node around a match", async (path, text, kind) => {
@@ -138,6 +156,30 @@ test.each([
     expect(expected).toHaveLength(1);
     expect(ownMatches(await dowse.match({ rules }, { dir }))).toEqual(expected);
   }
+});
+
+const REWRITERS = `
+rewriters:
+  - { id: pair, rule: { kind: keyword_argument, all: [{ has: { field: name, pattern: $K } }, { has: { field: value, pattern: $V } }] }, fix: "'$K': $V" }
+  - { id: sum, rule: { pattern: $L + $R }, transform: { M: "rewrite($L, rewriters=[sum])" }, fix: "$F($M, $R)" }`;
+
+test.each([
+  ["rule: { pattern: dict($$$A) }\ntransform: { B: { rewrite: { source: $$$A, rewriters: [pair] } } }\nfix: '{$B}'"],
+  ["rule: { pattern: $F($$$A) }\ntransform: { B: \"rewrite($$$A, rewriters=[sum, pair], joinBy='; ')\" }\nfix: $B"],
+  [
+    "rule: { pattern: $F($$$A) }\ntransform: { B: { replace: { source: $F, replace: '(.)i', by: '$1$1' } } }\nfix: $B()",
+  ],
+  ["rule: { pattern: 'if $F: $$$A' }\nfix: \"while $F:\\n    try:\\n        $$$A\""],
+])("fixes are ast-grep's: %s", async (rule) => {
+  const text = "def f():\n    if a:\n        dict(a=1, b='😀')\n        add(1 + 2 + 3, c=4)\n";
+  const rewriters = rule.includes("dict") ? REWRITERS.replace("$F(", "f(") : REWRITERS;
+  const rules = `id: r\nlanguage: python\n${rule}${rewriters}`;
+  const expected = peerOutput(tempTree({ "a.py": text }), ["scan", "--inline-rules", rules]);
+  const { matches } = await matchText({ rules: loadRules(rules, "r.yml") }, "a.py", Buffer.from(text));
+  expect(expected.length).toBeGreaterThan(0);
+  expect(matches.map(({ fix }) => fix)).toEqual(
+    expected.map(({ replacement, replacementOffsets }) => ({ ...replacementOffsets, text: replacement })),
+  );
 });
 
 test("patterns find what ast-grep finds in this project's own source", async () => {

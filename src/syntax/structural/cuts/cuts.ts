@@ -1,0 +1,52 @@
+// Most of a file is statements and declarations that lack the text which a match needs. A list of them parses alike
+// with any of them left out, so they are cut before the parser sees the file.
+import type { Lexis } from "../../dialect.ts";
+import { lex } from "../../lexer.ts";
+import { Ranges } from "../../ranges.ts";
+import type { ByteRange } from "../types.ts";
+import { cutBraces } from "./braces.ts";
+import { type Masked, partnersOf } from "./brackets.ts";
+import { cutIndented } from "./indented.ts";
+
+/** How a language ends its statements. By default that takes a semicolon or a block. */
+export interface Statements {
+  readonly lexis: Lexis;
+  /** Blocks are indented, as in Python. */
+  readonly areIndented?: boolean;
+  /** A line end after an operand ends one, as in Go. */
+  readonly endAtLines?: boolean;
+  /** A block may be followed by names, as in C's `struct { ... } name;`. */
+  readonly hasDeclarators?: boolean;
+  readonly hasPreprocessor?: boolean;
+}
+
+export interface Cuts {
+  /** Ascending and apart. Each holds whole statements or declarations, of which none is wanted. */
+  readonly cuts: ByteRange[];
+  /** The top-level ones that stay. */
+  readonly kept: ByteRange[];
+}
+
+/** Deeper blocks are kept whole. */
+const MAX_DEPTH = 32;
+
+export function cutsOf(text: Buffer, statements: Statements, isWanted: (range: ByteRange) => boolean): Cuts {
+  const cuts: ByteRange[] = [];
+  const kept: ByteRange[] = [];
+  const code = lex(text, statements.lexis, new Ranges());
+  const source = code.toString("latin1");
+  const partners = partnersOf(code, source, statements.hasPreprocessor);
+  if (!partners) return { cuts, kept };
+  const judge: Masked["judge"] = (range, depth, mustStay) => {
+    if (mustStay || isWanted(range)) {
+      if (depth === 0) kept.push(range);
+      return depth < MAX_DEPTH;
+    }
+    const joined = cuts.at(-1)?.end === range.start ? cuts.pop() : undefined;
+    cuts.push({ start: joined?.start ?? range.start, end: range.end });
+    return false;
+  };
+  const masked = { ...statements, code, source, partners, judge };
+  (statements.areIndented ? cutIndented : cutBraces)(masked);
+  return { cuts, kept };
+}
