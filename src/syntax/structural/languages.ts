@@ -6,8 +6,8 @@ import { csharp } from "../languages/csharp.ts";
 import { go } from "../languages/go.ts";
 import { java } from "../languages/java.ts";
 import { rust } from "../languages/rust.ts";
-import type { Statements } from "./cuts/cuts.ts";
-import { PYTHON_LEXIS, TYPESCRIPT_LEXIS } from "./cuts/lexis.ts";
+import type { Statements } from "./cuts.ts";
+import { PYTHON_LEXIS, TYPESCRIPT_LEXIS } from "./statements/lexis.ts";
 
 /** What stands for `$` while a pattern is parsed, as most grammars allow none in a name. These are ast-grep's. */
 export const SIGILS = ["$", "µ", "𐀀"] as const;

@@ -2,7 +2,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Session } from "./ast-grep.ts";
 import { countWhile } from "./count-while.ts";
-import { cutsOf } from "./cuts/cuts.ts";
+import { cutsOf } from "./cuts.ts";
 import { Excerpt } from "./excerpt.ts";
 import { holds } from "./needs.ts";
 import type { Reach } from "./reach.ts";
@@ -66,12 +66,13 @@ export function parseEnough(
 ): Parsed | "none" | "too-large" {
   const { bytes, latin1 } = source;
   const { statements } = session.syntax;
-  const isWanted = ({ start, end }: ByteRange): boolean => {
+  const isWanted = (start: number, end: number): boolean => {
     const text = latin1.slice(start, end);
     return reaches.some(({ inNode }) => holds(inNode, text));
   };
   const mayCut = statements && reaches.every(allowsCuts) && !latin1.includes(SUPPRESSION);
-  let { cuts, kept } = mayCut ? cutsOf(bytes, statements, isWanted) : { cuts: [], kept: [] };
+  const kept: ByteRange[] = [];
+  let cuts = mayCut ? cutsOf(bytes, statements, isWanted, (range) => kept.push(range)) : [];
   if (cuts[0]?.start === 0 && cuts[0].end === bytes.length) return "none";
   for (;;) {
     const excerpt = Excerpt.of(bytes, cuts);

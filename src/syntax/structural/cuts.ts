@@ -1,12 +1,12 @@
 // Most of a file is statements and declarations that lack the text which a match needs. A list of them parses alike
 // with any of them left out, so they are cut before the parser sees the file.
-import type { Lexis } from "../../dialect.ts";
-import { lex } from "../../lexer.ts";
-import { Ranges } from "../../ranges.ts";
-import type { ByteRange } from "../types.ts";
-import { cutBraces } from "./braces.ts";
-import { type Masked, partnersOf } from "./brackets.ts";
-import { cutIndented } from "./indented.ts";
+import type { Lexis } from "../dialect.ts";
+import { lex } from "../lexer.ts";
+import { Ranges } from "../ranges.ts";
+import { cutBraces } from "./statements/braces.ts";
+import { type Masked, partnersOf } from "./statements/brackets.ts";
+import { cutIndented } from "./statements/indented.ts";
+import type { ByteRange } from "./types.ts";
 
 /** How a language ends its statements. By default that takes a semicolon or a block. */
 export interface Statements {
@@ -20,26 +20,27 @@ export interface Statements {
   readonly hasPreprocessor?: boolean;
 }
 
-export interface Cuts {
-  /** Ascending and apart. Each holds whole statements or declarations, of which none is wanted. */
-  readonly cuts: ByteRange[];
-  /** The top-level ones that stay. */
-  readonly kept: ByteRange[];
-}
-
 /** Deeper blocks are kept whole. */
 const MAX_DEPTH = 32;
 
-export function cutsOf(text: Buffer, statements: Statements, isWanted: (range: ByteRange) => boolean): Cuts {
+/**
+ * The ranges of a text that hold whole statements or declarations of which none is wanted, ascending and apart.
+ * `onKept` hears of the top-level ones that stay.
+ */
+export function cutsOf(
+  text: Buffer,
+  statements: Statements,
+  isWanted: (start: number, end: number) => boolean,
+  onKept?: (declaration: ByteRange) => void,
+): ByteRange[] {
   const cuts: ByteRange[] = [];
-  const kept: ByteRange[] = [];
   const code = lex(text, statements.lexis, new Ranges());
   const source = code.toString("latin1");
   const partners = partnersOf(code, source, statements.hasPreprocessor);
-  if (!partners) return { cuts, kept };
+  if (!partners) return cuts;
   const judge: Masked["judge"] = (range, depth, mustStay) => {
-    if (mustStay || isWanted(range)) {
-      if (depth === 0) kept.push(range);
+    if (mustStay || isWanted(range.start, range.end)) {
+      if (depth === 0) onKept?.(range);
       return depth < MAX_DEPTH;
     }
     const joined = cuts.at(-1)?.end === range.start ? cuts.pop() : undefined;
@@ -48,5 +49,5 @@ export function cutsOf(text: Buffer, statements: Statements, isWanted: (range: B
   };
   const masked = { ...statements, code, source, partners, judge };
   (statements.areIndented ? cutIndented : cutBraces)(masked);
-  return { cuts, kept };
+  return cuts;
 }
