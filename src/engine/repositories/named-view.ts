@@ -18,6 +18,8 @@ import { CATALOG, type Known, readCatalog } from "./catalog.ts";
 import { indexRepositories } from "./indexing.ts";
 import { DEFAULT_JOBS } from "./sync.ts";
 
+const STORE_AFTER_MS = 2000;
+
 interface Shown extends JoinedRows {
   readonly snapshot: SegmentSnapshot;
   readonly catalog: readonly Known[];
@@ -44,12 +46,15 @@ export class NamedView {
   readonly #outlines: OutlineKeeper;
   readonly #turns = new Turns();
   #shown: Shown | undefined;
+  #storeTimer: NodeJS.Timeout | undefined;
 
-  constructor(home: Home, pool: Pool) {
+  /** With `storesLater`, no query waits to store the outlines that it parsed: a sync may hold their lock for minutes. */
+  constructor(home: Home, pool: Pool, storesLater = false) {
     this.#home = home;
     this.#pool = pool;
     this.#index = new NamedIndex(home.namedIndex);
-    this.#outlines = new OutlineKeeper(home.outlinesOf(home.namedIndex), "the named repositories", pool);
+    const onUnfinished = storesLater ? () => this.#storeSoon() : undefined;
+    this.#outlines = new OutlineKeeper(home.outlinesOf(home.namedIndex), "the named repositories", pool, onUnfinished);
   }
 
   async view(options: CallOptions): Promise<HeldView & Pick<Shown, "catalog">> {
@@ -82,10 +87,23 @@ export class NamedView {
   }
 
   async close(): Promise<void> {
+    clearTimeout(this.#storeTimer);
     await this.#outlines.close();
     this.#shown?.snapshot.release();
     this.#shown = undefined;
     this.#index.close();
+  }
+
+  #storeSoon(): void {
+    const store = async (): Promise<void> => {
+      const { snapshot } = await this.#held({});
+      await this.#outlines.store(snapshot).finally(() => snapshot.release());
+    };
+    // Whatever fails here fails again for a query, which has someone to tell.
+    this.#storeTimer ??= setTimeout(async () => {
+      await store().catch(() => {});
+      this.#storeTimer = undefined;
+    }, STORE_AFTER_MS).unref();
   }
 
   #stamp(): string {
@@ -124,7 +142,7 @@ export class NamedView {
       about: aboutOf(known),
       reason: known.problem ?? "it is not indexed; run `dowse repo sync`",
     }));
-    const joined = joinRows(members, absentees);
+    const joined = joinRows(members, absentees, this.#shown);
     const snapshot = new SegmentSnapshot(
       (row) => joined.named.repositoryOf(row).name,
       joined.table,

@@ -19,7 +19,7 @@ export interface Source {
 }
 
 function namedSource(home: Home, pool: Pool): Source {
-  const named = new NamedView(home, pool);
+  const named = new NamedView(home, pool, true);
   const describe = (known: Known): ServedRepository => ({
     id: known.id,
     name: known.name,

@@ -37,13 +37,23 @@ function refListsOf({ refs, refSets }: RepositoryRows): Ref[][] {
   return refSets.map((digits) => refs.filter((_, i) => ((BigInt(`0x${digits}`) >> BigInt(i)) & 1n) === 1n));
 }
 
+/** The last join's very array if it is equal, as searching keeps its tables of paths for as long as that lives. */
+function sharedPaths(paths: string[], repositories: readonly NamedRepository[], last?: JoinedRows): readonly string[] {
+  const old = last?.table.listing.paths;
+  const isSame =
+    old?.length === paths.length &&
+    repositories.every(({ name }, i) => name === last?.named.repositories[i]?.name) &&
+    paths.every((path, row) => path === old[row]);
+  return isSame ? old : paths;
+}
+
 /** A repository that has no rows, and why. */
 export interface Absentee {
   readonly about: Member["about"];
   readonly reason: string;
 }
 
-export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[]): JoinedRows {
+export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[], last?: JoinedRows): JoinedRows {
   const members = unsorted.toSorted((a, b) => comparePaths(a.about.name, b.about.name));
   const contents = joinContents(members.map(({ rows }) => rows.table));
   const count = contents.kinds.length;
@@ -70,7 +80,14 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[
     ...absent.map(({ about, reason }) => ({ path: about.name, reason })),
     ...members.flatMap(omissionsOf),
   ];
-  const listing = { paths, stamps, trackedOnly, directories: [], skipped: [], omissions };
+  const listing = {
+    paths: sharedPaths(paths, repositories, last),
+    stamps,
+    trackedOnly,
+    directories: [],
+    skipped: [],
+    omissions,
+  };
   const everyRef = { start: 0, end: count };
   const own = (row: number): number => row - repositories[memberOf[row]].start;
   return {
