@@ -66,6 +66,11 @@ const REQUESTS = {
   def: [...NAMES, { q: "parseLater", branch: "*" }, { q: "parseLater", branch: "covert-branch" }],
   refs: [...NAMES, { q: "parseLater", branch: "*" }],
   match: [...each("q", ["notify($A)", "def $A(): pass"]), ...each("where", FILTERS, { q: "notify($A)" })],
+  rewrite: [
+    ...each("where", ["", ...FILTERS], { q: "notify($A)", replacement: "tell($A)" }),
+    ...each("q", ["covertSalary", "haste"], { replacement: "other", mode: "word" }),
+    { q: "(\\w+)@(\\w+)", replacement: "$1 $2", mode: "regex" },
+  ],
   suggest: each("q", "pars cov covrt pay vau repo: org: lang: path: path:cov filename: branch: sym:cov".split(" ")),
   grep: [
     ...each("q", [".", "covert"], { hidden: true }),
