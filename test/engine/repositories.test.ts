@@ -3,6 +3,8 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync,
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Home } from "../../src/engine/home.ts";
+import { readCatalog } from "../../src/engine/repositories/catalog.ts";
 import { DiskDirectory } from "../../src/index/files/directory.ts";
 import { Segment } from "../../src/index/segment/segment.ts";
 import { readManifest } from "../../src/index/store/manifest.ts";
@@ -423,4 +425,44 @@ test("an add that is refused leaves the list as it was", async () => {
   await expect(dowse.addRepository(tempTree(), { jobs: 0 })).rejects.toThrow("jobs must be");
   await expect(dowse.addRepository(tempTree(), { timeoutMs: 3e9 })).rejects.toThrow("at most 24 days");
   expect((await dowse.listRepositories()).map(({ name }) => name)).toEqual(["acme/one"]);
+});
+
+test("a clone with a broken object does not fail another repository that has the same file", async () => {
+  const root = tempTree();
+  const remotes = ["acme/a", "acme/b"].map((name) => makeRemote({ root, name }));
+  const dowse = await openDowse();
+  for (const remote of remotes) {
+    remote.commit({ "a.txt": "one\n" });
+    await dowse.addRepository(remote.url, { env });
+  }
+  const text = manyLines(500);
+  for (const remote of remotes) remote.commit({ "a.txt": text });
+  const stop = new AbortController();
+  const onProgress = ({ files, totalFiles }) => files === totalFiles && stop.abort();
+  await expect(dowse.syncRepositories({ env, signal: stop.signal, onProgress })).rejects.toThrow();
+  const { id } = readCatalog(new Home(dowse.home).repositories).find(({ name }) => name === "acme/a");
+  const blob = remotes[0].git("rev-parse", "HEAD:a.txt");
+  const object = join(new Home(dowse.home).cloneOf(id), "objects", blob.slice(0, 2), blob.slice(2));
+  const start = readFileSync(object).subarray(0, -100);
+  rmSync(object);
+  writeFileSync(object, start);
+  expect(outcomes(await dowse.syncRepositories({ env, jobs: 1 }))).toEqual(["failed acme/a", "updated acme/b"]);
+});
+
+test("a prune leaves no definitions of what it removes", async () => {
+  const dowse = await openDowse();
+  await dowse.addRepository(tempTree({ "a.py": "def alpha(): pass\n" }), { name: "acme/a" });
+  writeFiles(dowse.home, { "repositories.yaml": "version: 1\nrepositories: []\n" });
+  expect(outcomes(await dowse.syncRepositories({ prune: true }))).toEqual(["removed acme/a"]);
+  expect(everyFileIn(dowse.home).filter((path) => path.endsWith(".segment"))).toEqual([]);
+});
+
+test("a directory is updated by an edit, and not by a file that is saved as it was", async () => {
+  const dir = tempTree({ "a.txt": "one\n" });
+  const dowse = await openDowse();
+  await dowse.addRepository(dir, { name: "acme/notes" });
+  writeFiles(dir, { "a.txt": "one\n" });
+  expect(outcomes(await dowse.syncRepositories())).toEqual(["unchanged acme/notes"]);
+  writeFiles(dir, { "a.txt": "two\n" });
+  expect(outcomes(await dowse.syncRepositories())).toEqual(["updated acme/notes"]);
 });

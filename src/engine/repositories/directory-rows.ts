@@ -68,6 +68,7 @@ export async function draftDirectoryRows(
     return { path: name, blob: "", size, text, refs: BigInt(refs.length), commit };
   });
   return {
+    old,
     rows,
     async finish() {
       // The files are searchable even where git cannot read their history.

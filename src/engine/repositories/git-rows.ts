@@ -18,6 +18,8 @@ const IN_SUBMODULE = "it is a submodule; add its repository to search it";
 
 /** Rows whose text is still to be read. */
 export interface Draft {
+  /** What they replace. */
+  readonly old: RepositoryRows | undefined;
   readonly rows: readonly Row[];
   /** Once it has been. */
   finish(): Promise<RepositoryRows>;
@@ -164,5 +166,5 @@ export async function draftGitRows(
   const kept = from ? (old?.table.listing.omissions ?? []).map(({ path }) => path) : [];
   const submodules = new Set([...kept.filter((path) => !changes.removed.includes(path)), ...changes.submodules]);
   const omissions = [...submodules].sort(comparePaths).map((path) => ({ path, reason: IN_SUBMODULE }));
-  return { rows, finish: async () => packRows(rows, listingOfCommits(rows, omissions), refs) };
+  return { old, rows, finish: async () => packRows(rows, listingOfCommits(rows, omissions), refs) };
 }

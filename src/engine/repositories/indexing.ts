@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { NamedWriter } from "../../index/named/named-index.ts";
 import type { ReadingList } from "../../index/named/reading-list.ts";
 import type { RepositoryRows } from "../../index/named/repository-rows.ts";
@@ -50,6 +51,11 @@ async function draftOf(
   return draftGitRows(options.cloneOf(repository), writer.rowsOf(id), refs, reading, options);
 }
 
+/** A directory gets new rows for a file that was only touched, or is too recent for its timestamps to be trusted. */
+const isSame = (a: RepositoryRows, b: RepositoryRows): boolean =>
+  JSON.stringify(a.refs) === JSON.stringify(b.refs) &&
+  isDeepStrictEqual([a.table.hashes, a.table.listing.paths], [b.table.hashes, b.table.listing.paths]);
+
 /**
  * Makes the index hold what these clones and directories do. It tells, by id, which changed and why any failed: those keep
  * their old rows. It reaches no network.
@@ -65,13 +71,15 @@ export async function indexRepositories(
       () => {},
       (error: unknown) => void problems.set(id, problemOf(error, options.signal)),
     );
-  for (const waiting = [...repositories]; waiting.length > 0; ) {
-    await writer.update(async (reading) => {
-      const drafts: [id: string, draft: Draft][] = [];
+  // A file that several have is read from one clone, which may be another's and broken.
+  const suspects: Known[] = [];
+  const indexWave = (waiting: Known[]): Promise<void> =>
+    writer.update(async (reading) => {
+      const drafts: [Known, Draft][] = [];
       let files = 0;
       const addDraft = async (repository: Known): Promise<void> => {
         const draft = await draftOf(repository, writer, reading, options);
-        if (draft) drafts.push([repository.id, draft]);
+        if (draft) drafts.push([repository, draft]);
         files += draft?.rows.length ?? 0;
       };
       await drain(
@@ -82,15 +90,21 @@ export async function indexRepositories(
       );
       return async () => {
         const finished = new Map<string, RepositoryRows>();
-        await drain(drafts, options.jobs, async ([id, draft]) => {
+        await drain([...drafts], options.jobs, async ([repository, draft]) => {
+          const { id } = repository;
           const unread = draft.rows.find(({ text }) => !text.source);
-          if (unread) problems.set(id, String(unread.text.reason));
-          else await attempt(id, async () => finished.set(id, await draft.finish()));
+          if (!unread) await attempt(id, async () => finished.set(id, await draft.finish()));
+          else if (drafts.length > 1) suspects.push(repository);
+          else problems.set(id, String(unread.text.reason));
         });
-        for (const id of finished.keys()) changed.add(id);
+        for (const [{ id }, { old }] of drafts) {
+          const rows = finished.get(id);
+          if (rows && !(old && isSame(old, rows))) changed.add(id);
+        }
         return finished;
       };
     });
-  }
+  for (const waiting = [...repositories]; waiting.length > 0; ) await indexWave(waiting);
+  for (const repository of suspects) await indexWave([repository]);
   return { changed, problems };
 }

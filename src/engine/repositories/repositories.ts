@@ -181,6 +181,7 @@ export class Repositories {
       const [entries, catalog] = [await this.#entries(), readCatalog(this.#home.repositories)];
       return new Sync(this.#home, select(entries, catalog), options).run(catalog, writer);
     });
+    if (results.some(({ outcome }) => outcome === "removed")) await this.#view.pruneOutlines(options);
     if (options.definitions !== false) await this.#view.completeOutlines(options);
     return results;
   }

@@ -25,9 +25,16 @@ interface Use {
   readonly offsets: readonly number[];
 }
 
-/** Whether a whole word is a whole name too: `el` is none in `$el`, nor `save` in `save!`, but `save` is in `save!=x`. */
+/**
+ * Whether a whole word is a whole name too: `el` is none in `$el`, nor `save` in `save!`, nor `run-all` in `run-all-tests`,
+ * but `save` is in `save!=x`.
+ */
 function isWholeName(bytes: Buffer, start: number, end: number, { anywhere, last }: NameCharacters): boolean {
   const [before, after, afterThat] = [start - 1, end, end + 1].map((at) => String.fromCharCode(bytes[at] ?? 0));
+  if ((before === "-" || after === "-") && /\w-\w/.test(bytes.toString("latin1", start, end))) {
+    const beforeThat = String.fromCharCode(bytes[start - 2] ?? 0);
+    if (/\w-/.test(beforeThat + before) || /-\w/.test(after + afterThat)) return false;
+  }
   return !anywhere.includes(before) && !anywhere.includes(after) && (!last.includes(after) || afterThat === "=");
 }
 

@@ -145,3 +145,8 @@ test("the commands print lines that open from the caller's directory", () => {
   expect(JSON.parse(run(dir, "refs", "--json", "$el").stdout).total.direct).toBe(1);
   expect(run(dir, "refs", "qzxwvk")).toEqual({ status: 1, stdout: "", stderr: "" });
 });
+
+test("refs does not take a name with a hyphen for part of a longer one", async () => {
+  const dir = tempTree({ "a.sh": "run-all() { :; }\nrun-all-tests\ndry-run-all\nmain --run-all\n" });
+  expect(places(await (await openDowse()).refs("run-all", { dir }))).toEqual(["a.sh:1:1", "a.sh:4:8"]);
+});
