@@ -3,7 +3,7 @@ import type { CallOptions, Progress } from "../model/view.ts";
 import type { Dowse } from "./dowse.ts";
 
 /** A small project is indexed sooner, and its first question gets an answer instead of a report. */
-const PATIENCE_MS = 2000;
+export const PATIENCE_MS = 2000;
 
 /** Indexes a directory in the background, for a caller who must not wait for that. */
 export class FirstIndex {
@@ -30,14 +30,14 @@ export class FirstIndex {
   /** Nothing if the index is ready, or is after a short wait. Otherwise how far it has come, as a sentence. */
   async delay(): Promise<string | undefined> {
     if (!this.#isDone) await Promise.race([this.done, setTimeout(PATIENCE_MS, undefined, { ref: false })]);
-    if (this.#isDone) return undefined;
-    const progress = this.#progress;
-    const state = progress
-      ? `${percentOf(progress)}%, ${progress.files} of ${progress.totalFiles} files`
-      : "listing files";
-    return `the index is still being built (${state})`;
+    return this.#isDone ? undefined : delayOf(this.#progress);
   }
 }
 
 export const percentOf = ({ bytes, totalBytes }: Progress): number =>
   Math.min(99, Math.floor((100 * bytes) / Math.max(1, totalBytes)));
+
+export function delayOf(progress: Progress | undefined): string {
+  const state = progress ? `${percentOf(progress)}% of ${progress.totalFiles} files` : "listing files";
+  return `the index${progress?.phase === "definitions" ? " of definitions" : ""} is still being built (${state})`;
+}

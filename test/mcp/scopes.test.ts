@@ -7,6 +7,7 @@ import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
 import { agentServer } from "../../src/mcp/agent-server.ts";
 import { LocalCodebase } from "../../src/mcp/codebases/local.ts";
+import { Patience } from "../../src/mcp/codebases/patience.ts";
 import { git, tempTree } from "../support/files.ts";
 import { bin, commandLine, openDowse } from "../support/product.ts";
 import { allAnswers, connect, project, startAgent } from "./agent.ts";
@@ -85,7 +86,7 @@ test("while the first index is being built grep scans, and the others say how fa
   await agentServer(() => codebase).connect(far);
   const { ask, askOnce } = await connect(near);
   expect(await askOnce("search", { query: "ParseConfig" })).toMatch(
-    /still being built \(40%, 1 of 2 files\); grep works now/,
+    /still being built \(40% of 2 files\); grep works now/,
   );
   const answers = await allAnswers(ask, "grep", { pattern: "^package", globs: ["*.go"], limit: 1 });
   expect(answers.map((answer) => answer.split("\n[")[0])).toEqual([
@@ -119,4 +120,18 @@ test("a cancelled call gets no answer and stops no other, only the protocol is w
   }
   expect(ids).toEqual([1, 3]);
   expect(await closed).toEqual([0, null]);
+});
+
+test("a question that sets off long parsing says how far that has come, and so do those behind it", async () => {
+  const patience = new Patience();
+  let finish = () => {};
+  const parsed = new Promise((resolve) => (finish = resolve));
+  const first = patience.answer(async (onProgress) => {
+    onProgress({ phase: "definitions", files: 1, totalFiles: 4, bytes: 25, totalBytes: 100 });
+    await parsed;
+  });
+  const report = "the index of definitions is still being built (25% of 4 files)";
+  await Promise.all([first, patience.answer(() => parsed)].map((answer) => expect(answer).rejects.toThrow(report)));
+  finish();
+  expect(await patience.answer(async () => "found")).toBe("found");
 });

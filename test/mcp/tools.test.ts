@@ -29,6 +29,9 @@ test("each tool answers with paths and line numbers, and none writes", async () 
     "3-5 function ParseConfig\n7 function loadConfigFile\n",
   );
   expect(await ask("match", { pattern: "loadConfigFile($A)" })).toContain("config/parse.go\n4: loadConfigFile(path)");
+  expect(await ask("match", { pattern: "func main() { $$$A }", lang: "go" })).toMatch(
+    /^main.go\n3-5: func main\(\) \{ config/,
+  );
   const diff = await ask("rewrite_diff", { pattern: "loadConfigFile", replacement: "load", mode: "word" });
   expect(diff).toContain("-\tloadConfigFile(path)\n+\tload(path)\n");
   expect(diff).toContain("[2 edits in 1 file, none written]");
@@ -125,7 +128,7 @@ test("nothing outside the index is read", async () => {
   const paths = ["../outside.txt", "%2e%2e%2foutside.txt", join(outer, "outside.txt"), `${dir}/../outside.txt`];
   for (const path of [...paths, "link.txt", ".env", ".git/config"]) {
     for (const tool of ["read", "outline"]) expect(await ask(tool, { path })).toMatch(/^error: .* is not an indexed/);
-    expect(await ask("grep", { pattern: "hunter.", path })).toMatch(/^error: .* is not indexed/);
+    expect(await ask("grep", { pattern: "hunter.", path })).toMatch(/^error: .* is not an indexed/);
   }
   expect(await ask("grep", { pattern: "hunter.", globs: ["*", ".env", "**/config"] })).toBe("[no matches]");
 });

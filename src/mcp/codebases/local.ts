@@ -6,6 +6,7 @@ import { grepPage } from "../../engine/serving/grepping.ts";
 import { previewOf } from "../../engine/serving/previewing.ts";
 import { realDirectory } from "../../sources/entries.ts";
 import { type Codebase, type GrepPage, type GrepQuestion, type Located, NotReady } from "../codebase.ts";
+import { Patience } from "./patience.ts";
 import { isScanCursor, scannedPage } from "./scanning.ts";
 
 /** Directories of this machine, or without any the named repositories. One directory's paths have no name before them. */
@@ -17,6 +18,7 @@ export class LocalCodebase implements Codebase {
   readonly #spellings: readonly { readonly given: string; readonly real: string }[];
   readonly #indexes: readonly FirstIndex[];
   readonly #where: DirectoryOptions;
+  readonly #patience = new Patience();
 
   /** The directories must be absolute. It starts to index them. */
   constructor(dowse: Dowse, dirs: readonly string[]) {
@@ -40,7 +42,10 @@ export class LocalCodebase implements Codebase {
   readonly page: Codebase["page"] = async (kind, text, question, signal) => {
     const notices: string[] = [];
     const options = { ...question, ...(await this.#ready(signal)), onNotice: (notice: string) => notices.push(notice) };
-    return { ...(await this.#dowse[kind](text, options)), notices };
+    return {
+      ...(await this.#patience.answer((onProgress) => this.#dowse[kind](text, { ...options, onProgress }))),
+      notices,
+    };
   };
 
   readonly preview: Codebase["preview"] = async (pattern, question, signal) => {

@@ -5,6 +5,7 @@ import { compileMatcher, type Matcher } from "../../text/match/matcher.ts";
 import type { Codebase, GrepQuestion } from "../codebase.ts";
 import { answerOf, clipped, countFitting, omissionNotes, shownPath } from "./answer.ts";
 import { LINE_CHARS, LONG_LINES, nearestNotes } from "./pages.ts";
+import { orNearest } from "./reading.ts";
 import { count, flag, line, paging, path, text, tool } from "./tool.ts";
 
 function aroundMatch(text: string, matcher: Matcher): string {
@@ -19,7 +20,13 @@ async function grepAnswer(
   codebase: Codebase,
   signal: AbortSignal,
 ): Promise<string> {
-  const { files, omissions, notices = [], next } = await codebase.grep(pattern, question, signal);
+  const page = codebase.grep(pattern, question, signal);
+  const {
+    files,
+    omissions,
+    notices = [],
+    next,
+  } = await (question.below ? orNearest(page, question.below, codebase, signal) : page);
   let matcher: Matcher | undefined;
   const shown = (text: string): string => {
     if (text.trim().length <= LINE_CHARS) return text.trim();

@@ -22,7 +22,14 @@ export const linesOf = ({ firstLine, lastLine }: Definition): string =>
 
 export const kindOf = ({ kind, isDeclaration }: Definition): string => (isDeclaration ? `${kind} declaration` : kind);
 
-function snippetLine({ line, text, highlights, truncated, defines, within }: Snippet): string {
+function snippetLine({ line, text, highlights, truncated, defines, within, node }: Snippet): string {
+  if (node && node.end.line > line) {
+    const joined = node.text
+      .split("\n")
+      .map((part) => part.trim())
+      .join(" ");
+    return `${line}-${node.end.line}: ${clipped(joined, LINE_CHARS)}`;
+  }
   const code = text.trimStart();
   const shown = clipped(code.trimEnd(), LINE_CHARS, (highlights[0]?.[0] ?? 0) - (text.length - code.length));
   const place = defines

@@ -16,7 +16,12 @@ const PATHS_NAMED = 5;
 const file = path("As other answers give it");
 
 /** A path that names no indexed file gets those that it may have meant. */
-async function orNearest<T>(answer: Promise<T>, given: string, codebase: Codebase, signal: AbortSignal): Promise<T> {
+export async function orNearest<T>(
+  answer: Promise<T>,
+  given: string,
+  codebase: Codebase,
+  signal: AbortSignal,
+): Promise<T> {
   try {
     return await answer;
   } catch (error) {
@@ -29,7 +34,7 @@ async function orNearest<T>(answer: Promise<T>, given: string, codebase: Codebas
     const paths = words.length > 0 ? hits.map((hit) => shownPath(codebase.pathOf(hit))) : [];
     const remedy =
       paths.length > 0 ? `nearest: ${paths.join(", ")}` : "ignored files and those outside the project are never read";
-    throw new DowseError("not-found", `${given} is not an indexed text file; ${remedy}`);
+    throw new DowseError("not-found", `${given} is not an indexed file; ${remedy}`);
   }
 }
 
