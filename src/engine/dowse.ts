@@ -68,6 +68,7 @@ export class Dowse {
   readonly #home: Home;
   readonly #trees: Trees;
   readonly #upkeep: Upkeep;
+  readonly #closing = new AbortController();
   #questions: Promise<Questions> | undefined;
   #named: Promise<{ view: NamedView; repositories: Repositories }> | undefined;
   #hasViewedAll = false;
@@ -160,9 +161,9 @@ export class Dowse {
     return this.#ask(options, ({ locateUses }, view, options) => locateUses(view, name, options));
   }
 
-  /** @internal Does what a first question would wait for, and has definitions found in the background. */
-  async prepare(options: DirectoryOptions): Promise<void> {
-    await this.#ask(options, (_, view) => view.outlines());
+  /** @internal Does what a first question would wait for, and has definitions found in the background. `close` stops it. */
+  async prepare(options: Omit<DirectoryOptions, "signal">): Promise<void> {
+    await this.#ask({ ...options, signal: this.#closing.signal }, (_, view) => view.outlines());
   }
 
   /** Names, paths and filters that could finish the last term of a query that is being typed. */
@@ -252,6 +253,7 @@ export class Dowse {
 
   /** Ends the calls that are under way, stores what is only in memory, and ends all threads and watches. */
   close(): Promise<void> {
+    this.#closing.abort();
     this.#closed ??= this.#calls
       .close()
       .then(() => Promise.all([this.#trees.closeAll(), this.#named?.then(({ view }) => view.close())]))

@@ -12,7 +12,7 @@ export class FirstIndex {
   #isDone = false;
   #progress: Progress | undefined;
 
-  constructor(dowse: Dowse, dir: string, options: CallOptions = {}) {
+  constructor(dowse: Dowse, dir: string, options: Omit<CallOptions, "signal"> = {}) {
     const onProgress = (progress: Progress): void => {
       this.#progress = progress;
       options.onProgress?.(progress);
