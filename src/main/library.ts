@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 export { type DirectoryOptions, Dowse, type IndexOptions, type OpenOptions } from "../engine/dowse.ts";
 export type { AddOptions, RepositoryInfo } from "../engine/repositories/repositories.ts";
 export type { SyncOptions, SyncResult } from "../engine/repositories/sync.ts";

@@ -159,7 +159,6 @@ test("the examples compile strictly, with no types but the package's and Node's"
     module: "nodenext",
     target: "es2022",
     lib: ["es2022"],
-    types: ["node"],
   };
   writeFiles(project, {
     "tsconfig.json": JSON.stringify({ compilerOptions }),
