@@ -21,6 +21,7 @@ import { measureZoekt } from "./zoekt.ts";
 const SECTIONS = [
   "building",
   "ranking",
+  "protocols",
   "grepping",
   "saving",
   "matching",
@@ -67,7 +68,7 @@ try {
   if (sections.includes("building")) measureBuilding(bench);
   else bench.dowseAlone(["index"]);
   if (sections.includes("ranking")) await measureRanking(bench, samples);
-  await measureProtocols(bench, samples);
+  if (sections.includes("protocols")) await measureProtocols(bench, samples);
   const queries = values.pattern?.map((pattern) => ({ pattern })) ?? samples.grepQueries();
   const areRight = [
     !sections.includes("grepping") || (await measureGrepping(bench, queries)),

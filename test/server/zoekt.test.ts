@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { templatesOf } from "../../src/server/zoekt/repositories.ts";
+import { linkTo } from "../../src/sources/hosts/links.ts";
 import { tempTree } from "../support/files.ts";
 import { openDowse } from "../support/product.ts";
 import { bareEnv as env, makeRemote } from "../support/remotes.ts";
@@ -222,4 +224,12 @@ test("named repositories: branches, filters, lists and access rules", async () =
     1,
     false,
   ]);
+});
+
+test("a repository's templates lead to its host", () => {
+  const repository = { linkTo: (...place) => linkTo("https://git.example/acme/api", "gitlab", ...place) };
+  expect(templatesOf(repository)).toEqual({
+    file: '{{URLJoinPath "https://git.example/acme/api/-/blob" .Version .Path}}',
+    line: "#L{{.LineNumber}}",
+  });
 });

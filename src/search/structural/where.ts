@@ -3,7 +3,7 @@ import type { Scope } from "../../model/store.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import { parseQuery } from "../../query/parser.ts";
 import { type Condition, type Filter, leavesOf } from "../../query/query.ts";
-import { applyFilter } from "../ranked/paths/filters.ts";
+import { applyFilter, complaintsOf } from "../ranked/paths/filters.ts";
 import { masked, within } from "../scopes.ts";
 
 /** Refuses a text that is not made of filters on files. */
@@ -26,8 +26,11 @@ export function scopeWhere(view: View, filters: string | undefined, { onNotice }
   if (!filters?.trim()) return scope;
   const passing = (condition: Condition): Uint8Array => {
     if (condition.kind === "not") return passing(condition.of).map((level) => Number(level === 0));
-    if (condition.kind !== "and" && condition.kind !== "or")
-      return applyFilter(condition as Filter, view, (complaint) => onNotice?.(complaint));
+    if (condition.kind !== "and" && condition.kind !== "or") {
+      const levels = applyFilter(condition as Filter, view);
+      for (const complaint of complaintsOf(condition as Filter, view, levels)) onNotice?.(complaint);
+      return levels;
+    }
     const parts = condition.of.map(passing);
     const test = condition.kind === "and" ? "every" : "some";
     return new Uint8Array(scope.end).map((_, row) => Number(parts[test]((levels) => levels[row] !== 0)));

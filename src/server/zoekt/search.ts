@@ -52,7 +52,7 @@ async function filesOf(view: ServedView, matches: Matches, options: Options) {
     files: options.ShardRepoMaxMatchCount
       ? Number.POSITIVE_INFINITY
       : Math.min(mostFiles, mostMatches, MAX_ZOEKT_FILES),
-    lines: allowance.matches,
+    lines: () => allowance.matches,
     context: options.Whole ? Number.POSITIVE_INFINITY : options.NumContextLines,
   });
   const Files: ReturnType<typeof fileOf>["shown"][] = [];

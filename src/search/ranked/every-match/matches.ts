@@ -16,14 +16,14 @@ import { lineOf, marksOf } from "../ranking/marks.ts";
 import { type Placed, Tier } from "../ranking/tier.ts";
 import { apart, type Place, placesIn, placesOf } from "./places.ts";
 
-/** How many files are read at a time, so that little is read that a caller who stops early never sees. */
+/** The most files that are read at a time. */
 const BATCH_FILES = 64;
 
 export interface MatchOptions {
   /** The most files. */
   readonly files: number;
-  /** Of each file no more matching lines than this are needed. */
-  readonly lines: number;
+  /** How many more matching lines are needed. No file gives more, unless it is read whole anyway. */
+  lines(): number;
   /** How many lines are given on either side of a matching one. Infinity gives the whole file. */
   readonly context: number;
 }
@@ -107,7 +107,24 @@ export class Matches {
   async *files(options: MatchOptions): AsyncGenerator<FileMatches[]> {
     const exactText = new ExactText(this.#evaluation, this.#signal);
     const placed = await this.#tier.ranked(exactText, 0, options.files, { explain: true });
-    for (let i = 0; i < placed.length; i += BATCH_FILES) yield this.#read(placed.slice(i, i + BATCH_FILES), options);
+    const { terms, lookup } = this.#evaluation;
+    for (let i = 0; i < placed.length; i += BATCH_FILES) {
+      const batch = placed.slice(i, i + BATCH_FILES);
+      const rows = batch.map(({ row }) => row);
+      for (const term of terms) if (term.isSketched) await lookup.complete(term, rows);
+      while (batch.length > 0) yield this.#read(this.#takeEnough(batch, options.lines()), options.context);
+    }
+  }
+
+  /** Takes files from the front of a list until they have so many matching lines. */
+  #takeEnough(placed: Placed[], wanted: number): Reading[] {
+    const readings: Reading[] = [];
+    let lines = 0;
+    do {
+      readings.push(this.#readingOf(placed.shift() as Placed, wanted));
+      lines += readings[readings.length - 1].lines.length;
+    } while (placed.length > 0 && lines < wanted);
+    return readings;
   }
 
   #readingOf(placed: Placed, most: number): Reading {
@@ -127,13 +144,10 @@ export class Matches {
     return lines.map((line, i) => [row, Math.max(i > 0 ? after(lines[i - 1]) : 1, line - context), after(line)]);
   }
 
-  async #read(batch: readonly Placed[], options: MatchOptions): Promise<FileMatches[]> {
-    const { view, terms, lookup, allOutlines, paths } = this.#evaluation;
-    const rows = batch.map(({ row }) => row);
-    for (const term of terms) if (term.isSketched) await lookup.complete(term, rows);
-    const readings = batch.map((placed) => this.#readingOf(placed, options.lines));
+  async #read(readings: readonly Reading[], context: number): Promise<FileMatches[]> {
+    const { view, allOutlines, paths } = this.#evaluation;
     const ascending = readings.toSorted((a, b) => a.placed.row - b.placed.row);
-    const wanted = spanningLines(ascending.flatMap((reading) => this.#spansOf(reading, options.context)));
+    const wanted = spanningLines(ascending.flatMap((reading) => this.#spansOf(reading, context)));
     const texts = new Map<number, ReadLines>();
     for await (const [row, text] of linesByFile(view.snapshot, wanted, this.#signal)) texts.set(row, text);
     const defining = readings.filter((reading) => reading.terms.some(({ term }) => term.isSymbol));

@@ -5,7 +5,7 @@ import { type Condition, type Filter, leavesOf, type Query } from "../../../quer
 import { OutlineLookup } from "../../definitions/outlines.ts";
 import { omissionsOf } from "../../page.ts";
 import { below, isEmpty, masked, within } from "../../scopes.ts";
-import { applyFilter, withRepositoriesAsked } from "../paths/filters.ts";
+import { applyFilter, complaintsOf, withRepositoriesAsked } from "../paths/filters.ts";
 import { type PathTable, pathTableOf } from "../paths/path-table.ts";
 import { Confinement } from "./confinement.ts";
 import { Evidence, type Manner } from "./evidence.ts";
@@ -47,8 +47,6 @@ export class Evaluation {
   readonly terms: readonly Evidence[];
   /** The filters that count for a file. */
   readonly filters: Filter[] = [];
-  /** Why each filter that matches no file does not. */
-  readonly complaints: string[] = [];
   readonly #evidence = new Map<Condition, Evidence>();
   /** The rows of each filter, and of each `anywhere` that has been worked out. */
   readonly #filtered = new Map<Condition, Uint8Array>();
@@ -67,13 +65,16 @@ export class Evaluation {
     for (const { leaf, isExcluded } of leavesOf(query.condition)) {
       if (leaf.kind === "filter" && !isExcluded) this.filters.push(leaf);
       if (leaf.kind === "term") this.#evidence.set(leaf, new Evidence(leaf, isExcluded, manner, this.paths.end));
-      else
-        this.#filtered.set(
-          leaf,
-          applyFilter(leaf, view, (complaint) => this.complaints.push(complaint)),
-        );
+      else this.#filtered.set(leaf, applyFilter(leaf, view));
     }
     this.terms = [...this.#evidence.values()].filter(({ isExcluded }) => !isExcluded);
+  }
+
+  /** Why each filter that matches no file does not. */
+  get complaints(): string[] {
+    return [...this.#filtered].flatMap(([leaf, levels]) =>
+      leaf.kind === "filter" ? complaintsOf(leaf, this.view, levels) : [],
+    );
   }
 
   /** What could not be searched, and what could not be parsed if more than the order depends on that. */

@@ -134,7 +134,7 @@ const admitsAny = (levels: Uint8Array, scope: Scope): boolean => !isEmpty(masked
 
 function works(filter: Filter, view: View): boolean {
   try {
-    return admitsAny(within(view.scope, rowsPassing(filter, view)), view.scope);
+    return admitsAny(applyFilter(filter, view), view.scope);
   } catch (error) {
     // A value need not be a valid regex or glob.
     if (error instanceof DowseError) return false;
@@ -154,9 +154,10 @@ function remedyFor(filter: Filter, view: View): string {
     : "";
 }
 
-/** The level of each row under a filter: the best, or none. If no row passes, `complain` hears why and what would work. */
-export function applyFilter(filter: Filter, view: View, complain: (message: string) => void): Uint8Array {
-  const levels = within(view.scope, rowsPassing(filter, view));
-  if (!admitsAny(levels, view.scope)) complain(`${filter.typed} matches no file${remedyFor(filter, view)}`);
-  return levels;
+/** The level of each row under a filter: the best, or none. */
+export const applyFilter = (filter: Filter, view: View): Uint8Array => within(view.scope, rowsPassing(filter, view));
+
+/** If no row has a level under a filter: why, and what would work. */
+export function complaintsOf(filter: Filter, view: View, levels: Uint8Array): string[] {
+  return admitsAny(levels, view.scope) ? [] : [`${filter.typed} matches no file${remedyFor(filter, view)}`];
 }
