@@ -1,5 +1,6 @@
 import { DowseError } from "../../model/errors.ts";
 import type { CallOptions } from "../../model/view.ts";
+import { groupsOf } from "../../pool/groups.ts";
 import { newJobId } from "../../pool/job.ts";
 import type { Place, Pool } from "../../pool/pool.ts";
 import { type BuildOptions, buildOnAllCores } from "../build/builders.ts";
@@ -19,6 +20,8 @@ import { hashBytesOf, parseFilesTask, storeOutlinesTask, type Texts, type Unpars
 
 /** A query has up to this much parsed into memory. For more it waits for all files to be parsed and stored. */
 const MAX_ON_DEMAND_BYTES = 64 << 20;
+/** Less is parsed before anyone could read how far it has come. */
+const NOTICEABLE_BYTES = 4 << 20;
 const BATCH_BYTES = 128 << 10;
 /** In the background, this much is parsed and stored at a time, which is all that a stop can lose. */
 const ROUND_BYTES = 256 << 20;
@@ -26,21 +29,6 @@ const ROUND_BYTES = 256 << 20;
 const BYTES_PER_THREAD = 2 << 20;
 
 const sizeOf = (files: readonly Unparsed[]): number => files.reduce((sum, { size }) => sum + size, 0);
-
-/** Groups files in order, each group up to the file that takes it to `bytes`. */
-function groupsOf(files: readonly Unparsed[], bytes: number): Unparsed[][] {
-  const groups: Unparsed[][] = [];
-  let room = 0;
-  for (const file of files) {
-    if (room <= 0) {
-      groups.push([]);
-      room = bytes;
-    }
-    groups[groups.length - 1].push(file);
-    room -= file.size;
-  }
-  return groups;
-}
 
 /**
  * The outlines of one repository's files: an index of its own beside that of the text, so that a long pass over them holds up
@@ -78,7 +66,7 @@ export class OutlineIndex {
       if (wanted.size === 0) return { snapshot: snapshot.hold(), pending };
       const files = unparsedOf(text, keys, (row) => wanted.has(row));
       if (sizeOf(files) > MAX_ON_DEMAND_BYTES) await this.complete(text, options);
-      else await this.#parseInMemory(text, files, options.signal);
+      else await this.#parseInMemory(text, files, options);
     }
   }
 
@@ -91,9 +79,11 @@ export class OutlineIndex {
       isDone = await this.#shelf.writing(options, async () => {
         this.#shelf.open(readManifest(this.#shelf.directory), []);
         if (!this.#isCurrent(missing)) missing = this.#missing(text, keys);
-        const files = options.isBackground ? (groupsOf(missing.files, ROUND_BYTES)[0] ?? []) : missing.files;
+        const files = options.isBackground
+          ? (groupsOf(missing.files, ({ size }) => size, ROUND_BYTES).next().value ?? [])
+          : missing.files;
         if (sizeOf(files) > BATCH_BYTES) await this.#parseToDisk(text, files, options);
-        else if (files.length > 0) await this.#parseInMemory(text, files, options.signal);
+        else if (files.length > 0) await this.#parseInMemory(text, files, options);
         await this.#commit(keys, options.signal);
         return files.length === missing.files.length;
       });
@@ -177,15 +167,26 @@ export class OutlineIndex {
     return { id: newJobId(), files: placement.segments.map(({ file }) => file) };
   }
 
-  async #parseInMemory(text: SegmentSnapshot, files: readonly Unparsed[], signal?: AbortSignal): Promise<void> {
+  async #parseInMemory(
+    text: SegmentSnapshot,
+    files: readonly Unparsed[],
+    { signal, onProgress }: CallOptions,
+  ): Promise<void> {
+    const [totalFiles, totalBytes] = [files.length, sizeOf(files)];
     const texts = this.#textsOf(text);
-    const inputs = groupsOf(files, BATCH_BYTES).map((group) => ({ texts, files: group }));
+    const inputs = Array.from(
+      groupsOf(files, ({ size }) => size, BATCH_BYTES),
+      (group) => ({ texts, files: group }),
+    );
     const placeOf = (input: (typeof inputs)[number]): Place =>
       sizeOf(input.files) > 4 * BATCH_BYTES ? "away" : "anywhere";
     const segments = await segmentsInMemory(async (contents) => {
-      let next = 0;
+      let [next, bytes] = [0, 0];
       for await (const outlines of this.#pool.map(parseFilesTask, inputs, { signal, placeOf })) {
+        bytes += sizeOf(files.slice(next, next + outlines.length));
         for (const outline of outlines) contents.add(hashBytesOf(files[next++]), outline);
+        if (totalBytes > NOTICEABLE_BYTES)
+          onProgress?.({ phase: "definitions", files: next, totalFiles, bytes, totalBytes });
       }
     });
     this.#loose = [...this.#loose, ...segments];

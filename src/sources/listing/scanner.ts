@@ -163,12 +163,17 @@ export class Scanner {
   }
 
   private stamp(part: Part, path: string, isTrackedOnly: boolean): void {
-    const stats = statsAt(`${this.root}/${path}`);
+    const absolute = `${this.root}/${path}`;
+    let stats = statsAt(absolute);
+    if (this.observer && stats?.isFile() && stats.nlink > 1) {
+      this.observer.onHardLink(path, stats.ino);
+      // A write may have come before the watch.
+      stats = statsAt(absolute);
+    }
     if (!stats?.isFile()) return;
     part.paths.push(path);
     part.stamps.push(stats.size, stats.mtimeMs, trustedCtime(stats, this.now), stats.ino);
     part.trackedOnly.push(isTrackedOnly ? 1 : 0);
-    if (stats.nlink > 1) this.observer?.onHardLink(path, stats.ino);
   }
 }
 

@@ -45,11 +45,11 @@ function countEvent(limit: number): void {
   if (eventsThisTurn % limit === 0) for (const listener of lossListeners) listener();
 }
 
-/** Reports the name of each entry that changes, and the directory's own name when it does. Keeps no process alive. */
-export function watchDirectory(dir: string, onEvent: (name: string) => void): FSWatcher {
+/** Reports the name of each entry of a directory that changes, and the path's own name when it does. Keeps no process alive. */
+export function watchPath(path: string, onEvent: (name: string) => void): FSWatcher {
   burstLimit ??= Math.ceil(Number(readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8")) / 2);
   const limit = burstLimit;
-  return watch(nativePath(dir), { persistent: false, encoding: "buffer" }, (_, name) => {
+  return watch(nativePath(path), { persistent: false, encoding: "buffer" }, (_, name) => {
     countEvent(limit);
     onEvent(name ? pathFromBytes(name) : "");
   });
@@ -66,7 +66,7 @@ export async function passBarrier(dir: string): Promise<boolean> {
   // Going on inside the event's callback would starve the event loop, as Node reads the queue until it is empty.
   const outcome = new Promise<boolean>((resolve) => (settle = (arrived) => setImmediate(resolve, arrived)));
   mkdirSync(dir, { recursive: true, mode: 0o700 });
-  const watcher = watchDirectory(dir, (changed) => changed === name && settle(true));
+  const watcher = watchPath(dir, (changed) => changed === name && settle(true));
   const stopListening = onLoss(() => settle(false));
   // The timer keeps the process alive. After a long stall it fires before the queue is read, hence the further turn.
   const timer = setTimeout(() => setImmediate(settle, false), BARRIER_TIMEOUT_MS);

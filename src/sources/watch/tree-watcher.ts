@@ -7,14 +7,14 @@ import type { ScanObserver } from "../listing/scanner.ts";
 import type { Part } from "../listing/splice.ts";
 import { PolledFiles } from "../listing/stamps.ts";
 import { RULE_NAMES } from "../rules/ignore-stack.ts";
-import { onLoss, passBarrier, reportsAllWrites, watchDirectory } from "./inotify.ts";
+import { onLoss, passBarrier, reportsAllWrites, watchPath } from "./inotify.ts";
 
 /** Beyond this many changed paths, reading the whole tree is no slower. */
 const MAX_CHANGES = 20_000;
 const [CTIME, INODE] = [2, 3];
 const UNREADABLE: readonly (string | undefined)[] = ["EACCES", "ELOOP", "ENAMETOOLONG"];
 
-/** A watched directory. */
+/** A watched directory, or a file with several names. */
 interface Watch {
   handle?: FSWatcher;
   readonly children: Map<string, Watch>;
@@ -40,8 +40,8 @@ export class TreeWatcher implements ScanObserver {
   private rootIdentity = "";
   /** The files with several names that this update has stamped, with their inodes. */
   private readonly hardLinks = new Map<string, number>();
-  /** The inodes whose listed paths are all known. */
-  private tracedInodes = new Set<number>();
+  /** The inodes whose listed paths this update has all found. */
+  private readonly tracedInodes = new Set<number>();
   private isClosed = false;
 
   constructor(root: string, barrierDir: string, events: WatcherEvents) {
@@ -53,18 +53,17 @@ export class TreeWatcher implements ScanObserver {
   /** The paths that may have changed between the last call and this one. */
   async takeChanges(): Promise<string[]> {
     const isComplete = await passBarrier(this.barrierDir).catch((error) => this.fail(error));
-    if (this.hardLinks.size > MAX_CHANGES) this.revisit("");
     // Nothing reports that a directory above the root was moved.
     const stats = statsAt(this.root);
     const identity = `${stats?.dev} ${stats?.ino} ${stats?.birthtimeMs}`;
     const isWhole =
       !isComplete || this.changed.has("") || identity !== this.rootIdentity || this.ruleFiles.haveChanged();
 
-    const paths = isWhole ? [""] : [...this.changed, ...this.hardLinks.keys()];
+    const paths = isWhole ? [""] : [...this.changed];
     if (isWhole) this.ruleFiles = new PolledFiles();
     this.rootIdentity = identity;
     this.changed = new Set();
-    this.tracedInodes = new Set(this.hardLinks.values());
+    this.tracedInodes.clear();
     this.hardLinks.clear();
     return paths;
   }
@@ -114,7 +113,7 @@ export class TreeWatcher implements ScanObserver {
     const absolute = `${this.root}/${path}`;
     try {
       if (!reportsAllWrites(absolute)) throw new Error("its file system does not report every change");
-      this.watchAt(path).handle = watchDirectory(path ? absolute : this.root, (name) => this.onEvent(path, name));
+      this.watchAt(path).handle = watchPath(path ? absolute : this.root, (name) => this.onEvent(path, name));
     } catch (error) {
       // The scan fails on this directory too, and its parent reports when that changes.
       if (path === "" || !(isGone(error) || UNREADABLE.includes(errnoOf(error)))) this.fail(error);
@@ -125,9 +124,15 @@ export class TreeWatcher implements ScanObserver {
     this.ruleFiles.add(absolute);
   }
 
-  /** A write through another of its paths is reported only there, so the file is stamped on every call. */
+  /** A write through another of its paths is reported to no directory of this tree, so the file itself is watched. */
   onHardLink(path: string, inode: number): void {
+    if (this.isClosed) return;
     this.hardLinks.set(path, inode);
+    try {
+      this.watchAt(path).handle = watchPath(`${this.root}/${path}`, () => this.notice(path));
+    } catch (error) {
+      if (!isGone(error) && !UNREADABLE.includes(errnoOf(error))) this.fail(error);
+    }
   }
 
   private watchAt(path: string): Watch {
