@@ -2,16 +2,17 @@
 import { DowseError } from "../../model/errors.ts";
 import { FileKind, type Scope } from "../../model/store.ts";
 import type { CallOptions, View } from "../../model/view.ts";
+import { groupsOf } from "../../pool/groups.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { or } from "../../query/plan/algebra.ts";
 import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";
 import { type CompiledRule, checkQuestion, concerns, rulesFor } from "../../syntax/structural/compile.ts";
 import { parsedLanguageNamed } from "../../syntax/structural/languages.ts";
 import type { Question, TextMatches } from "../../syntax/structural/types.ts";
-import { spanningLines } from "../line-sets.ts";
 import { pathWithin } from "../named/origin.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { includes, masked } from "../scopes.ts";
+import { wholeTexts } from "../whole-texts.ts";
 import { planOfNeeds } from "./plan.ts";
 import { appliesTo } from "./rule-paths.ts";
 import { matchFilesTask, type Unmatched } from "./task.ts";
@@ -72,25 +73,6 @@ async function candidatesOf(view: View, byLanguage: Map<string, CompiledRule[]>,
   return candidates.sort((a, b) => a.row - b.row);
 }
 
-function* groupsOf<T>(items: readonly T[], sizeOf: (item: T) => number, limit: number): Generator<T[]> {
-  for (let start = 0, end = 0; start < items.length; start = end) {
-    for (let size = 0; end < items.length && size < limit; end++) size += sizeOf(items[end]);
-    yield items.slice(start, end);
-  }
-}
-
-/** Each text has a buffer of its own, as a thread is sent the whole of one. */
-async function withTexts({ snapshot }: View, files: readonly Candidate[], signal: AbortSignal | undefined) {
-  const { rows } = snapshot;
-  const wanted = files.map(({ row }) => row).filter((row) => rows.size(row) <= MAX_FILE_BYTES);
-  const texts = new Map(wanted.map((row) => [row, Buffer.allocUnsafeSlow(rows.size(row))]));
-  const lines = spanningLines(wanted.map((row) => [row, 1, rows.lineCount(row) + 1]));
-  for await (const { bytes, bounds, rows: owners, offsets } of snapshot.read(lines, { signal }))
-    for (let i = 0; i < owners.length; i++)
-      bytes.copy(texts.get(owners[i]) as Buffer, offsets[i], bounds[i], bounds[i + 1]);
-  return files.map((file) => ({ ...file, text: texts.get(file.row) ?? Buffer.alloc(0) }));
-}
-
 /**
  * The files in scope that have matches, or were `omitted`, in the order of their rows. A question that cannot be
  * answered is refused before the first file: an unbound metavariable, a bad rule, a pattern that parses in no language.
@@ -110,7 +92,9 @@ export async function* structuralMatches(
     batch.some(({ text }) => text.length > MAX_HERE_BYTES) ? "away" : "anywhere";
   let isFound = false;
   for (const round of groupsOf(await candidatesOf(view, byLanguage, scope), sizeOf, ROUND_BYTES)) {
-    const files = await withTexts(view, round, signal);
+    const readable = round.filter((file) => sizeOf(file) <= MAX_FILE_BYTES).map(({ row }) => row);
+    const texts = await wholeTexts(view.snapshot, readable, signal);
+    const files = round.map((file) => ({ ...file, text: texts.get(file.row) ?? Buffer.alloc(0) }));
     let next = 0;
     for await (const results of pool.map(matchFilesTask, groupsOf(files, sizeOf, BATCH_BYTES), { signal, placeOf })) {
       for (const result of results) {
