@@ -69,9 +69,9 @@ try {
   else bench.dowseAlone(["index"]);
   if (sections.includes("ranking")) await measureRanking(bench, samples);
   if (sections.includes("protocols")) await measureProtocols(bench, samples);
-  const queries = values.pattern?.map((pattern) => ({ pattern })) ?? samples.grepQueries();
+  const queries = () => values.pattern?.map((pattern) => ({ pattern })) ?? samples.grepQueries();
   const areRight = [
-    !sections.includes("grepping") || (await measureGrepping(bench, queries)),
+    !sections.includes("grepping") || (await measureGrepping(bench, queries())),
     !sections.includes("saving") || measureSaving(bench, samples),
   ];
   if (sections.includes("grepping") || sections.includes("saving")) reportDaemonMemory(bench);
