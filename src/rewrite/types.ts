@@ -57,7 +57,7 @@ export interface RewriteOptions extends CallOptions {
   readonly paths?: readonly string[];
   /** Changes each file again and again, until nothing in it matches. */
   readonly untilStable?: boolean;
-  /** False lets edits through that make a file stop parsing. */
+  /** False lets edits through that add a syntax error. */
   readonly checkSyntax?: boolean;
   /** Changes the files. Otherwise there is only a diff. */
   readonly write?: boolean;

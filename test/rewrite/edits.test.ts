@@ -145,11 +145,14 @@ test("rules feed each other with --until-stable, and a cycle is named before any
   expect(contents()).toEqual({ ...files, "a.js": "c(1)\n" });
 });
 
-test("a file that would stop parsing is refused, unless it did not parse before or the check is off", async () => {
-  const { run, contents } = await project({ "a.js": "let old = 1;\n", "b.js": "old(;\n", "c.txt": "old\n" });
+test("a file is refused for a new syntax error, unless the check is off", async () => {
+  const { run, contents } = await project({ "a.js": "let old = 1;\n", "b.js": "f(; // old\n", "c.txt": "old\n" });
   const { status, stderr } = await run("--word", "old", "1x", "--write");
-  expect([status, stderr.split("\n")[0]]).toEqual([2, expect.stringMatching(/^not changed: a.js: it would no longer/)]);
-  expect(contents()).toEqual({ "a.js": "let old = 1;\n", "b.js": "1x(;\n", "c.txt": "1x\n" });
+  expect([status, stderr.split("\n")[0]]).toEqual([
+    2,
+    expect.stringMatching(/^not changed: a.js: it would have a new syntax error/),
+  ]);
+  expect(contents()).toEqual({ "a.js": "let old = 1;\n", "b.js": "f(; // 1x\n", "c.txt": "1x\n" });
   await run("--word", "old", "1x", "--write", "--no-syntax-check");
   expect(contents()["a.js"]).toBe("let 1x = 1;\n");
 });

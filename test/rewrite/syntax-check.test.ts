@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { spliced } from "../../src/rewrite/edits/edit.ts";
-import { stopsParsing } from "../../src/rewrite/plan/syntax-check.ts";
+import { addsSyntaxErrors } from "../../src/rewrite/plan/syntax-check.ts";
 import { countSyntaxErrors } from "../../src/syntax/structural/match-text.ts";
 
 const repeated = (declarations) => [1, 2, 3].map((n) => declarations.replaceAll("N", n)).join("");
@@ -34,10 +34,20 @@ test.each(Object.entries(TEXTS))(
           }));
         const expected = (await countSyntaxErrors(path, spliced(text, edits))) > 0;
         verdicts.add(expected);
-        expect(await stopsParsing(path, text, edits), spliced(text, edits).toString()).toBe(expected);
+        expect(await addsSyntaxErrors(path, text, edits), spliced(text, edits).toString()).toBe(expected);
       },
     );
     await fc.assert(property, { seed: 4, numRuns: 1200 });
     expect(verdicts.size).toBe(2);
   },
 );
+
+test.each([
+  ["a.c", "void f() {\n each(a, b)\n  g(a);\n}\nvoid h() {\n OLD;\n}\n", 1],
+  ["a.php", "<p>It's <?php if ($a): ?><b><?= OLD ?></b><?php endif ?>\n", 0],
+])("macros or a page's text leave a file protected: %s", async (path, source, errors) => {
+  const [text, start] = [Buffer.from(source), source.indexOf("OLD")];
+  const isRefused = (inserted) => addsSyntaxErrors(path, text, [{ start, end: start + 3, text: inserted }]);
+  expect(await countSyntaxErrors(path, text)).toBe(errors);
+  expect([await isRefused("g(1)"), await isRefused("g(1")]).toEqual([false, true]);
+});

@@ -91,7 +91,7 @@ export const rewriteCommand: Command<Dowse> = {
   summary: "Replace code by its structure, a regex, a word or a name in every style",
   usage: "[FLAGS] PATTERN REPLACEMENT [PATH...]",
   details:
-    "It prints a diff that `git apply` accepts, and changes nothing without --write. A file that would stop parsing, or that has changed since it was read, is left as it is.",
+    "It prints a diff that `git apply` accepts, and changes nothing without --write. A file that would gain a syntax error, or that has changed since it was read, is left as it is.",
   examples: [
     ["dowse rewrite 'f($A, nil)' 'g($A)'", "Show what would change in each such call"],
     ["dowse rewrite --rename parseConfig loadSettings --write", "Also change parse_config to load_settings, and so on"],

@@ -14,7 +14,7 @@ export const rewriteFlags = {
   multiline: { help: "With --regex, let a match span lines" },
   except: { value: "SPELLING", repeats: true, help: "With --rename, leave this spelling as it is" },
   "until-stable": { help: "Rewrite each file again until nothing in it matches" },
-  "no-syntax-check": { help: "Change a file even if it then no longer parses" },
+  "no-syntax-check": { help: "Change a file even if that adds a syntax error" },
   lang: { value: "LANG", help: "Change only files of this language" },
   where: { value: "FILTERS", help: "Change only files that pass these filters, as in 'path:src/ -is:test'" },
   dir: { value: "DIR", help: "Rewrite DIR instead of the current directory" },

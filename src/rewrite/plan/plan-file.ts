@@ -12,7 +12,7 @@ import { editOnce, editUntilStable, hashOf } from "../edits/passes.ts";
 import { editorFor } from "../edits/recipe.ts";
 import { Refusal, refusalOf } from "../edits/refusal.ts";
 import type { Candidate, FilePlan, PlanInput, PlanJob } from "./plan.ts";
-import { stopsParsing } from "./syntax-check.ts";
+import { addsSyntaxErrors } from "./syntax-check.ts";
 
 const editorOf = perJob(({ recipe }: PlanJob) => editorFor(recipe));
 
@@ -50,8 +50,8 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
     if (wanted.length === 0) return undefined;
     edits = wanted;
   }
-  if (job.checksSyntax && (await stopsParsing(path, text, edits)))
-    throw new Refusal("it would no longer parse; if the new text is right, add --no-syntax-check");
+  if (job.checksSyntax && (await addsSyntaxErrors(path, text, edits)))
+    throw new Refusal("it would have a new syntax error; if the new text is right, add --no-syntax-check");
 
   const counts = new Map<string, number>();
   let count = 0;

@@ -1,4 +1,4 @@
-// Whether edits make a file stop parsing. A parse of the whole costs more than all else in a rewrite, so it comes last.
+// Whether edits add to a file's syntax errors. A parse of the whole costs more than all else in a rewrite, so it comes last.
 import { languageOf } from "../../model/languages.ts";
 import { countWhile } from "../../syntax/structural/count-while.ts";
 import { cutsOf, type Statements } from "../../syntax/structural/cuts.ts";
@@ -34,7 +34,7 @@ function rangesAfter(splices: readonly Splice[]): ByteRange[] {
 }
 
 /** False also where that cannot be told: without a grammar, or past the parser's limits. */
-export async function stopsParsing(path: string, before: Buffer, splices: readonly Splice[]): Promise<boolean> {
+export async function addsSyntaxErrors(path: string, before: Buffer, splices: readonly Splice[]): Promise<boolean> {
   const syntax = syntaxOf(languageOf(path));
   if (!syntax) return false;
   const after = spliced(before, splices);
@@ -44,11 +44,10 @@ export async function stopsParsing(path: string, before: Buffer, splices: readon
     const changed = split(after, syntax.statements, rangesAfter(splices));
     const isLocal = ![old, changed].some(({ kept }) => CONDITIONAL.test(kept.toString("latin1")));
     // If the same declarations are left out of both, they are not drawn into a comment, a string or a block, nor out of one.
-    if (isLocal && old.cut.length > before.length / 2 && old.cut.equals(changed.cut)) {
-      if ((await errorsIn(old.kept)) !== 0) return (await errorsIn(before)) === 0 && Boolean(await errorsIn(after));
-      if ((await errorsIn(changed.kept)) === 0) return false;
-    }
+    const isAlike = isLocal && old.cut.length > before.length / 2 && old.cut.equals(changed.cut);
+    if (isAlike && (await errorsIn(changed.kept)) === 0 && (await errorsIn(old.kept)) === 0) return false;
   }
   // The new text comes first, as most files then need no second parse.
-  return Boolean(await errorsIn(after)) && (await errorsIn(before)) === 0;
+  const errors = (await errorsIn(after)) ?? 0;
+  return errors > 0 && errors > ((await errorsIn(before)) ?? errors);
 }

@@ -26,7 +26,7 @@ export interface CompiledRule extends Partial<Pick<Rule, "id" | "message" | "fix
   readonly isDoubtful?: boolean;
 }
 
-function patternsIn(value: unknown, key = ""): string[] {
+export function patternsIn(value: unknown, key = ""): string[] {
   if (typeof value === "string") return key === "pattern" || key === "context" ? [value] : [];
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([name, inner]) => patternsIn(inner, name));
@@ -38,9 +38,18 @@ export function variablesOf({ core, rewrites }: Pick<RuleBody, "core" | "rewrite
   return [...new Set([...patternsIn(matching).flatMap(variablesIn), ...made])];
 }
 
-/** What is wrong with a template that may use these names, if anything is. */
-export function templateFault(template: string, variables: readonly string[]): string | undefined {
+const wildcardsIn = (text: string): string[] => text.match(/\$_[A-Z_\d]*(?!\w)/g) ?? [];
+
+/** What is wrong with a template that follows these patterns and may use these names, if anything is. */
+export function templateFault(
+  template: string,
+  patterns: readonly string[],
+  variables: readonly string[],
+): string | undefined {
   if (/\${3}(?![A-Z$])/.test(template)) return "uses $$$, which captures nothing; name it on both sides, as in $$$ARGS";
+  // Written as text, it would take the place of whatever it matched.
+  const wildcard = wildcardsIn(template).find((name) => patterns.flatMap(wildcardsIn).includes(name));
+  if (wildcard) return `uses ${wildcard}, which matches any node and captures nothing; name it on both sides, as in $A`;
   const unbound = variablesIn(template).find((name) => !variables.includes(name));
   const known = variables.map((name) => `$${name}`).join(", ") || "none";
   return unbound && `uses $${unbound}, which no pattern captures; the metavariables are: ${known}`;
@@ -54,7 +63,7 @@ export function checkQuestion(question: Question): void {
   if (pattern.trim() === "") throw new DowseError("bad-query", "the pattern is empty; try one such as 'parse($A)'");
   if (pattern.length > MAX_PATTERN_CHARACTERS)
     throw new DowseError("bad-query", `the pattern has more than ${MAX_PATTERN_CHARACTERS} characters; shorten it`);
-  const fault = templateFault(replacement, variablesIn(pattern));
+  const fault = templateFault(replacement, [pattern], variablesIn(pattern));
   if (fault) throw new DowseError("bad-query", `the replacement ${fault}`);
 }
 

@@ -7,6 +7,7 @@ import { go } from "../languages/go.ts";
 import { java } from "../languages/java.ts";
 import { rust } from "../languages/rust.ts";
 import type { Statements } from "./cuts.ts";
+import { phpCodeOf } from "./php-code.ts";
 import { PYTHON_LEXIS, TYPESCRIPT_LEXIS } from "./statements/lexis.ts";
 
 /** What stands for `$` while a pattern is parsed, as most grammars allow none in a name. These are ast-grep's. */
@@ -24,6 +25,8 @@ export interface Syntax {
   readonly fixedTokens?: RegExp;
   /** Set if its statements can be told apart without parsing. */
   readonly statements?: Statements;
+  /** Set if its code lies within other text: the grammar of a whole file, and a file with that text blanked. */
+  readonly page?: { readonly grammar: string; codeOf(latin1: string): Buffer };
 }
 
 const KEYWORD = /^[a-z]+$/;
@@ -71,7 +74,13 @@ const SYNTAXES: Readonly<Record<string, Syntax>> = {
   JavaScript: plain("javascript", "$", ...IN_SCRIPT),
   Kotlin: kotlin,
   // Its keywords come in any case, and only a variable can be assigned to.
-  PHP: { grammar: "php_only", sigil: "µ", otherSigil: "$", contexts: ["…;", "…", "class C{…}"] },
+  PHP: {
+    grammar: "php_only",
+    sigil: "µ",
+    otherSigil: "$",
+    contexts: ["…;", "…", "class C{…}"],
+    page: { grammar: "php", codeOf: phpCodeOf },
+  },
   Python: python,
   Ruby: loose("ruby", "µ"),
   Rust: cut(plain("rust", "µ", "…", "fn f(){…}", "type T=…;"), rust),

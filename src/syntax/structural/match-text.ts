@@ -24,7 +24,9 @@ function matchesIn(session: Session, rules: readonly CompiledRule[], source: Sou
   if (parsed === "too-large") return { matches: [], omitted: tooLarge(MAX_PARSED_CHARACTERS).reason };
   const text = new ParsedText(session, parsed, source);
   const matches = text.matches(rules).sort(byPosition);
-  return text.hasSpoiltBytes ? { matches: [], omitted: "a rule would transform text that is not UTF-8" } : { matches };
+  return text.hasSpoiltBytes
+    ? { matches: [], omitted: "a rule would transform text that is not UTF-8, or not code" }
+    : { matches };
 }
 
 /** The matches of a language's compiled rules in a text. */
@@ -66,7 +68,7 @@ export async function countSyntaxErrors(path: string, text: Buffer): Promise<num
   const input = syntax && parserInput(text, undefined);
   let count: number | undefined;
   if (input) {
-    await withTree(syntax.grammar, input.text, (tree) => {
+    await withTree((syntax.page ?? syntax).grammar, input.text, (tree) => {
       count = errorsIn(tree.rootNode);
     });
   }

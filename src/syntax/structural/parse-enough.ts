@@ -64,8 +64,9 @@ export function parseEnough(
   reaches: readonly Reach[],
   source: Source,
 ): Parsed | "none" | "too-large" {
-  const { bytes, latin1 } = source;
-  const { statements } = session.syntax;
+  const { latin1 } = source;
+  const { statements, page } = session.syntax;
+  const bytes = page?.codeOf(latin1) ?? source.bytes;
   const isWanted = (start: number, end: number): boolean => {
     const text = latin1.slice(start, end);
     return reaches.some(({ inNode }) => holds(inNode, text));

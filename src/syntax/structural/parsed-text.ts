@@ -35,7 +35,7 @@ const LF = 10;
 const CR = 13;
 
 export class ParsedText {
-  /** Whether a transform may have read a byte that is not UTF-8, which it cannot give back. */
+  /** Whether a transform may have read what it cannot give back: a byte that is not UTF-8, or a page's text. */
   hasSpoiltBytes = false;
   readonly #root: Node;
   readonly #session: Session;
@@ -125,7 +125,8 @@ export class ParsedText {
       if (span && outer.spans[name] && text !== outer.captures[name]) return undefined;
       captures[name] = text ?? captures[name] ?? "";
       spans[name] ??= span;
-      this.hasSpoiltBytes ||= !!rule.core.transform && !captures[name].isWellFormed();
+      const isBlanked = !!this.#session.syntax.page && captures[name].includes("?>");
+      this.hasSpoiltBytes ||= !!rule.core.transform && (isBlanked || !captures[name].isWellFormed());
     }
     // A rewriter sees the metavariables of the rule, and not those of a rewriter that called it.
     const shared = rule.rewriters === rewriters ? { captures, spans } : outer;

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { basename, extname } from "node:path";
 import type * as Yaml from "yaml";
 import { DowseError, reasonOf } from "../../model/errors.ts";
-import { templateFault, variablesOf } from "./compile.ts";
+import { patternsIn, templateFault, variablesOf } from "./compile.ts";
 import { parsedLanguageNamed } from "./languages.ts";
 import type { Fix, Glob, Rewrite, Rule, RuleBody, RuleCore, RuleSet } from "./types.ts";
 
@@ -92,7 +92,7 @@ function bodyOf({ rule, constraints, utils, transform, fix }: Mapping, id: strin
   const variables = [{ core, rewrites }, ...(owner ? [owner] : [])].flatMap(variablesOf);
   const unbound = rewrites.find(({ source }) => !variables.includes(source));
   if (unbound) throw new Error(`the transform ${unbound.name} reads $${unbound.source}, which no pattern captures`);
-  return { id, core, rewrites, fix: fix == null && !owner ? undefined : fixOf(fix, variables) };
+  return { id, core, rewrites, fix: fix == null && !owner ? undefined : fixOf(fix, patternsIn(core), variables) };
 }
 
 function rewritersOf(value: unknown, owner: RuleBody): RuleBody[] {
@@ -107,7 +107,7 @@ function rewritersOf(value: unknown, owner: RuleBody): RuleBody[] {
 }
 
 /** Of several fixes the first is applied, as by ast-grep when it does not ask. */
-function fixOf(value: unknown, variables: readonly string[]): Fix {
+function fixOf(value: unknown, patterns: readonly string[], variables: readonly string[]): Fix {
   const first = Array.isArray(value) ? value[0] : value;
   const given = typeof first === "object" ? first : { template: first };
   const { template, expandStart, expandEnd } = mappingOf(given, "`fix`", [
@@ -118,7 +118,7 @@ function fixOf(value: unknown, variables: readonly string[]): Fix {
   ]);
   for (const [name, part] of Object.entries({ expandStart, expandEnd })) if (part) checkKeys(part, name, true);
   const fix = { template: textOf(template, "template"), expandStart, expandEnd } as Fix;
-  const fault = templateFault(fix.template, variables);
+  const fault = templateFault(fix.template, patterns, variables);
   if (fault) throw new Error(`the fix ${fault}`);
   return fix;
 }

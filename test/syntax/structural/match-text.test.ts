@@ -174,6 +174,31 @@ fix: $NAME()`);
   });
 });
 
+describe("in PHP", () => {
+  test.each([
+    ["<h1>Don't call f(0)</h1>\n<?php f(1); ?>\n<p>It's é <?= f(2) ?></p><script>f(0);</script>"],
+    ["<?xml version='1.0'?><a>f(0)</a><?php f(1); // it's ?> f(0) <?php f(2);"],
+    ["<?php $a = '?>' . \"\\\"?>\"; /* ?> */ f(1); $b = <<<'END'\n it's ?>\n END;\nf(2); ?> f(0);"],
+    ['<?php if ($a): ?>\n/* <?php f(1); ?> */ "<?php f(2); ?>"\n<?php endif ?>'],
+  ])("only code is matched: %s", async (text) => {
+    expect(await found({ pattern: "f($A)" }, "a.php", text)).toEqual(["f(1)", "f(2)"]);
+  });
+
+  test("a capture keeps the page's text, and a transform of it leaves the file out", async () => {
+    const text = "<?php f(function () { a(); ?> <b>é</b> <?php b(); });";
+    expect(await fixed({ pattern: "f($A)", replacement: "g($A)" }, "a.php", text)).toBe(text.replace("f(", "g("));
+    const question = rules("language: php\nrule: { pattern: f($A); }\ntransform: { B: 'substring($A, startChar=0)' }");
+    expect((await matchText(question, "a.php", Buffer.from(text))).omitted).toMatch(/not code/);
+  });
+});
+
+test.each([
+  [() => ({ pattern: "f($_, $A)", replacement: "g($_, $A)" }), /uses \$_, which matches any node/],
+  [() => rules("language: js\nrule: { pattern: f($_X) }\nfix: g($_X)"), /uses \$_X, which/],
+])("a wildcard of the pattern is not written over what it matched: %#", async (question, message) => {
+  await expect(async () => matchText(question(), "a.js", Buffer.from("f(1, 2)"))).rejects.toThrow(message);
+});
+
 test("syntax errors are counted", async () => {
   const count = (path, text) => countSyntaxErrors(path, Buffer.from(text));
   expect(await count("a.js", "f(1);")).toBe(0);
