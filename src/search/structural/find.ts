@@ -13,6 +13,7 @@ import { pathWithin } from "../named/origin.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { includes, masked } from "../scopes.ts";
 import { wholeTexts } from "../whole-texts.ts";
+import { caveatsOf } from "./caveats.ts";
 import { planOfNeeds } from "./plan.ts";
 import { appliesTo } from "./rule-paths.ts";
 import { matchFilesTask, type Unmatched } from "./task.ts";
@@ -86,7 +87,7 @@ export async function* structuralMatches(
 ): AsyncGenerator<FileMatches> {
   checkQuestion(question);
   const byLanguage = await rulesByLanguage(view, question, scope);
-  if (byLanguage.size === 0) onNotice?.("no file here is in a language that has a grammar");
+  for (const caveat of caveatsOf(view, question, scope, [...byLanguage.keys()])) onNotice?.(caveat);
   const sizeOf = ({ row }: Candidate): number => view.snapshot.rows.size(row);
   const placeOf = (batch: readonly Unmatched[]) =>
     batch.some(({ text }) => text.length > MAX_HERE_BYTES) ? "away" : "anywhere";

@@ -62,6 +62,10 @@ function errorsIn(root: Node): number {
   return count;
 }
 
+/** Python's grammar takes a block without a statement, which Python refuses. */
+const emptyBlocksIn = (root: Node): number =>
+  root.descendantsOfType("block").filter((block) => block.children.every(({ type }) => type === "comment")).length;
+
 /** How many places of a text do not parse. Undefined if its language has no grammar, or the parser gave up. */
 export async function countSyntaxErrors(path: string, text: Buffer): Promise<number | undefined> {
   const syntax = syntaxOf(languageOf(path));
@@ -69,7 +73,7 @@ export async function countSyntaxErrors(path: string, text: Buffer): Promise<num
   let count: number | undefined;
   if (input) {
     await withTree((syntax.page ?? syntax).grammar, input.text, (tree) => {
-      count = errorsIn(tree.rootNode);
+      count = errorsIn(tree.rootNode) + (syntax.statements?.areIndented ? emptyBlocksIn(tree.rootNode) : 0);
     });
   }
   return count;

@@ -88,3 +88,21 @@ test("the command prints a line per match, and its status says whether there was
     stderr: expect.stringContaining("no.yml"),
   });
 });
+
+test("it warns of a superglobal that is a metavariable, and of headers that C++ leaves out", async () => {
+  const dir = tempTree({ "a.php": "<?php $_GET['a'];", "a.cpp": "int a = f(1);", "a.h": "int b = f(2);" });
+  const dowse = await openDowse();
+  const noticesOf = async (pattern, options) => {
+    const notices = [];
+    await dowse.match(pattern, {
+      dir,
+      ...options,
+      onNotice: (notice) => /metavar|\.h /.test(notice) && notices.push(notice),
+    });
+    return notices;
+  };
+  expect(await noticesOf("$_GET[$K]")).toEqual([expect.stringMatching(/^\$_GET is a metavariable/)]);
+  expect(await noticesOf("f($A)", { lang: "cpp" })).toEqual([".h files count as C, and are not searched for C++"]);
+  expect(await noticesOf("f($A)", { lang: "cpp", where: "filename:*.cpp" })).toEqual([]);
+  expect(await noticesOf("f($A)")).toEqual([]);
+});

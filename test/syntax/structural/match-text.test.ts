@@ -203,6 +203,7 @@ test("syntax errors are counted", async () => {
   const count = (path, text) => countSyntaxErrors(path, Buffer.from(text));
   expect(await count("a.js", "f(1);")).toBe(0);
   expect(await count("a.c", "int a = ;\nint b;\nint c = 1 2;")).toBe(2);
+  expect(await count("a.py", "if a:\n    \nelse:\n    # b\ndef f():\n    # c\n    pass\nclass C: ...\n")).toBe(2);
   expect(await count("a.txt", "(")).toBeUndefined();
 });
 
