@@ -337,6 +337,34 @@ test("a folder's checkouts are read in place, and a committed file has its last 
   await expect(contentsOf(dowse)).rejects.toMatchObject({ code: "not-found" });
 });
 
+test("a checkout's committed files link to the host of its origin, whose credentials are kept nowhere", async () => {
+  const origins = {
+    "alone/api": "https://ada:s3cret@github.com/acme/api.git",
+    "src/odd": "helper::s3cret",
+    "src/own": "https://git.example/acme/own",
+    "src/web": "git@gitlab.com:acme/web.git",
+  };
+  const root = tempTree(Object.fromEntries(Object.keys(origins).map((name) => [`${name}/a.txt`, "needle\n"])));
+  for (const [name, url] of Object.entries(origins)) {
+    for (const args of ["init -q", "add .", "commit -qm first", `remote add origin ${url}`])
+      git(join(root, name), ...args.split(" "));
+  }
+  writeFiles(root, { "alone/api/new.txt": "needle\n" });
+  const home = tempTree({});
+  const dowse = await openDowse({ home });
+  for (const source of ["alone/api", "src"]) await dowse.addRepository(join(root, source), { env });
+  const { hits } = await dowse.search("needle", { all: true });
+  const tipOf = (name) => git(join(root, name), "rev-parse", "HEAD").trim();
+  expect(Object.fromEntries(hits.map(({ repo, path, url }) => [`${repo}/${path}`, url ?? null]))).toEqual({
+    "alone/api/a.txt": `https://github.com/acme/api/blob/${tipOf("alone/api")}/a.txt#L1`,
+    "alone/api/new.txt": null,
+    "src/odd/a.txt": null,
+    "src/own/a.txt": null,
+    "src/web/a.txt": `https://gitlab.com/acme/web/-/blob/${tipOf("src/web")}/a.txt#L1`,
+  });
+  expect(everyFileIn(home).filter((file) => readFileSync(file).includes("s3cret"))).toEqual([]);
+});
+
 test("where a remote has no default branch, the first that was chosen stands in", async () => {
   const remote = makeRemote({ branch: "dev" });
   remote.commit({ "a.txt": "alpha\n" });

@@ -1,21 +1,41 @@
 // Which repositories an entry of the list stands for now.
 import { basename } from "node:path";
+import { DowseError } from "../../model/errors.ts";
+import { originUrlOf } from "../../sources/git/history.ts";
+import type { GitOptions } from "../../sources/git/run.ts";
 import { compileGlob } from "../../sources/glob.ts";
 import { guessWeb } from "../../sources/hosts/links.ts";
 import { type ListOptions, listRepositories } from "../../sources/hosts/list.ts";
 import { checkoutsIn, defaultName } from "../../sources/hosts/parse-source.ts";
+import { gitDirOf } from "../../sources/rules/git-files.ts";
+import { RuleFiles } from "../../sources/rules/ignore-file.ts";
 import type { Described } from "./catalog.ts";
 import { type Entry, keyOf, nameOf } from "./entries.ts";
 
 type Member = Described & { readonly ownName: string };
 
+/** The page of a checkout's `origin`. Only its host and path are kept, so no credentials are. */
+async function webOfCheckout(path: string, options: GitOptions): Promise<Described["web"]> {
+  const gitDir = gitDirOf(new RuleFiles(), path);
+  const url = gitDir && (await originUrlOf(gitDir, options));
+  try {
+    return url ? guessWeb(url) : undefined;
+  } catch (error) {
+    // A URL that dowse would not fetch from is no reason to leave the files out.
+    if (error instanceof DowseError) return undefined;
+    throw error;
+  }
+}
+
 async function membersOf(entry: Entry, options: ListOptions): Promise<Member[]> {
   const key = keyOf(entry);
   if ("path" in entry) {
-    return checkoutsIn(entry.path).map((path) => {
-      const name = defaultName(path);
-      return { id: `directory:${path}`, name, entry: key, kind: "directory", location: path, ownName: basename(name) };
-    });
+    const members: Member[] = [];
+    for (const location of checkoutsIn(entry.path)) {
+      const [id, name, web] = [`directory:${location}`, defaultName(location), await webOfCheckout(location, options)];
+      members.push({ id, name, entry: key, kind: "directory", location, web, ownName: basename(name) });
+    }
+    return members;
   }
   if (!("owner" in entry)) return [];
   const lead = `${entry.owner.toLowerCase()}/`;
@@ -48,8 +68,10 @@ export async function discover(entry: Entry, options: ListOptions): Promise<Desc
   const [name, key] = [nameOf(entry), keyOf(entry)];
   if (name && entry.kind === "git")
     return [{ id: key, name, entry: key, kind: "git", location: entry.url, web: guessWeb(entry.url) }];
-  if (name && entry.kind === "directory")
-    return [{ id: key, name, entry: key, kind: "directory", location: entry.path }];
+  if (name && entry.kind === "directory") {
+    const web = await webOfCheckout(entry.path, options);
+    return [{ id: key, name, entry: key, kind: "directory", location: entry.path, web }];
+  }
   const [isIncluded, isExcluded] = [entry.include, entry.exclude].map((globs) => matcherOf(globs ?? []));
   return (await membersOf(entry, options))
     .filter((member) => (!entry.include?.length || isIncluded(member)) && !isExcluded(member))

@@ -49,7 +49,7 @@ export async function readFile(view: ServedView, address: Address, signal: Abort
     size: rows.size(row),
     ref,
     refs: named?.refs.filter((other) => holders.has(other)) ?? [],
-    url: ref && named?.linkTo(ref.commit, path),
+    url: ref && commit && named?.linkTo(ref.commit, path),
     lastCommit: commit && { ...commit, date: new Date(commit.date).toISOString() },
     outline: await new OutlineLookup(view, signal).of(row),
     ...(await linesOfRow(view, row, {}, signal)),

@@ -78,6 +78,12 @@ export async function isAncestor(
   );
 }
 
+/** The URL of a checkout's remote `origin`, as git would use it. It may hold credentials. */
+export async function originUrlOf(gitDir: string, options: GitOptions): Promise<string | undefined> {
+  const [url] = linesOf((await answerOf(gitDir, ["remote", "get-url", "origin"], options)) ?? "");
+  return url && fromRaw(url);
+}
+
 /** What a checkout has checked out. Its name is HEAD if that is no branch, and there is none before the first commit. */
 export async function headOf(gitDir: string, options: GitOptions): Promise<Ref | undefined> {
   const answer = await answerOf(gitDir, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"], options);
