@@ -30,17 +30,32 @@ export function rowOfFile(view: View, path: string): number {
 
 /** Lines of an indexed file, from its stored text. */
 export async function readLines(view: View, path: string, options: ReadOptions = {}): Promise<FileLines> {
-  const { from = 1, to = Number.MAX_SAFE_INTEGER, signal } = options;
+  const { from = 1, to = Number.MAX_SAFE_INTEGER } = options;
   if (!Number.isInteger(from) || !Number.isInteger(to) || from < 1 || to < from)
     throw new DowseError("bad-argument", "from and to must be line numbers, counted from 1, and from not past to");
   const row = rowOfFile(onBranches(view, options), path);
   const { rows } = view.snapshot;
   if (rows.kinds[row] === FileKind.binary) throw new DowseError("bad-argument", `${path} is binary, and has no lines`);
   if (rows.kinds[row] === FileKind.omitted) throw new DowseError("not-found", `${path} could not be read`);
-  const lineCount = rows.lineCount(row);
+  return linesOfRow(view, row, options);
+}
+
+/** Stops before the line that would take them past `maxBytes`, unless that is the first. */
+export async function linesOfRow(
+  { snapshot }: View,
+  row: number,
+  { from = 1, to = Infinity, signal }: ReadOptions,
+  maxBytes = Infinity,
+): Promise<FileLines> {
+  const lineCount = snapshot.rows.lineCount(row);
   const lines: string[] = [];
-  for await (const batch of view.snapshot.read(spanningLines([[row, from, Math.min(to, lineCount) + 1]]), { signal })) {
-    eachLine(batch, (_row, _line, bytes) => lines.push(bytes.toString()));
+  let size = 0;
+  for await (const batch of snapshot.read(spanningLines([[row, from, Math.min(to, lineCount) + 1]]), { signal })) {
+    eachLine(batch, (_row, _line, bytes) => {
+      size += bytes.length + 1;
+      if (size <= maxBytes || lines.length === 0) lines.push(bytes.toString());
+    });
+    if (size > maxBytes) break;
   }
   return { from, lines, lineCount };
 }

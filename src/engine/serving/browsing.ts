@@ -3,7 +3,8 @@ import { DowseError } from "../../model/errors.ts";
 import { languageOf } from "../../model/languages.ts";
 import { FileKind } from "../../model/store.ts";
 import { OutlineLookup } from "../../search/definitions/outlines.ts";
-import { eachLine, spanningLines } from "../../search/line-sets.ts";
+import { spanningLines } from "../../search/line-sets.ts";
+import { linesOfRow } from "../../search/read.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 import { type Address, locateFile, revisionOf } from "./addresses.ts";
 import type { ServedView } from "./served.ts";
@@ -17,23 +18,8 @@ interface Range {
   readonly to?: number;
 }
 
-async function linesOfRow({ snapshot }: ServedView, row: number, { from = 1, to }: Range, signal: AbortSignal) {
-  const lineCount = snapshot.rows.lineCount(row);
-  const wanted = spanningLines([[row, from, Math.min(to ?? lineCount, lineCount) + 1]]);
-  const lines: string[] = [];
-  let size = 0;
-  for await (const batch of snapshot.read(wanted, { signal })) {
-    eachLine(batch, (_row, _line, bytes) => {
-      size += bytes.length + 1;
-      if (size <= LINES_BYTES || lines.length === 0) lines.push(bytes.toString());
-    });
-    if (size > LINES_BYTES) break;
-  }
-  return { from, lines, lineCount };
-}
-
 export const readLines = (view: ServedView, address: Address & Range, signal: AbortSignal) =>
-  linesOfRow(view, locateFile(view, address).row, address, signal);
+  linesOfRow(view, locateFile(view, address).row, { from: address.from, to: address.to, signal }, LINES_BYTES);
 
 /** A file's first lines, and all that is known of it. */
 export async function readFile(view: ServedView, address: Address, signal: AbortSignal) {
@@ -52,7 +38,7 @@ export async function readFile(view: ServedView, address: Address, signal: Abort
     url: ref && commit && named?.linkTo(ref.commit, path),
     lastCommit: commit && { ...commit, date: new Date(commit.date).toISOString() },
     outline: await new OutlineLookup(view, signal).of(row),
-    ...(await linesOfRow(view, row, {}, signal)),
+    ...(await linesOfRow(view, row, { signal }, LINES_BYTES)),
   };
 }
 
