@@ -1,17 +1,23 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { STATUSES as ACCESS_STATUSES } from "./access/refusal.ts";
 import type { ApiErrorCode, ErrorReply } from "./api-types.ts";
 
 const STATUSES: Readonly<Record<ApiErrorCode, ContentfulStatusCode>> = {
-  ...ACCESS_STATUSES,
+  "bad-argument": 400,
   "bad-query": 400,
   "bad-regex": 400,
+  unauthorized: 401,
+  forbidden: 403,
+  "not-found": 404,
   "needs-index": 409,
+  "too-large": 413,
+  "too-many-requests": 429,
   "damaged-index": 500,
   storage: 500,
   internal: 500,
+  remote: 502,
   closed: 503,
+  unavailable: 503,
   timeout: 504,
 };
 
@@ -30,11 +36,17 @@ export class ApiError extends Error {
 /** Whether a failure is the caller's own doing. Any other may name what the caller must not know of. */
 export const isCallersFault = (code: ApiErrorCode): boolean => STATUSES[code] < 500;
 
-/** `body` is for clients that expect another shape. */
-export function refuse(c: Context, { code, message, retrySeconds }: ApiError, body?: object): Response {
+export function setStatus(c: Context, { code, retrySeconds }: ApiError): void {
   const status = STATUSES[code];
+  c.status(status);
   if (status === 429 || status === 503) c.header("Retry-After", String(retrySeconds));
-  return c.json(body ?? ({ error: { code, message } } satisfies ErrorReply), status);
+}
+
+/** `body` is for clients that expect another shape. */
+export function refuse(c: Context, error: ApiError, body?: object): Response {
+  const { code, message } = error;
+  setStatus(c, error);
+  return c.json(body ?? ({ error: { code, message } } satisfies ErrorReply));
 }
 
 export const INTERNAL = new ApiError("internal", "the server failed to answer; its log tells the administrator why");

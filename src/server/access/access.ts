@@ -1,11 +1,11 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { DowseError } from "../../model/errors.ts";
+import { ApiError } from "../errors.ts";
 import type { SessionReply } from "./api-types.ts";
 import { Credentials } from "./credentials/credentials.ts";
 import { tokenRoutes } from "./credentials/routes.ts";
 import type { AccessEnv, Principal } from "./principal.ts";
-import { Refusal } from "./refusal.ts";
 import { LiveRules } from "./rules/live-rules.ts";
 import { type AccessSettings, checkFlags } from "./settings.ts";
 import { type Caller, Door } from "./sign-in/door.ts";
@@ -119,7 +119,7 @@ class Gate implements Access {
   #authRoutes(): Hono {
     const { site, door, provider, credentials } = this.#parts;
     const onError = (): never => {
-      throw new Refusal("too-large", `the request's body is over ${MOST_BODY_BYTES >> 10} KiB; send less`);
+      throw new ApiError("too-large", `the request's body is over ${MOST_BODY_BYTES >> 10} KiB; send less`);
     };
     const routes = new Hono()
       .onError((error, c) => this.#refuse(error, c))
@@ -141,27 +141,27 @@ class Gate implements Access {
       );
     }
     return routes.all("*", () => {
-      throw new Refusal("not-found", "this server has no such way to sign in; open its first page");
+      throw new ApiError("not-found", "this server has no such way to sign in; open its first page");
     });
   }
 
   #refuse(error: unknown, c: Context): Response | Promise<Response> {
-    if (error instanceof Refusal) return refuse(c, this.basePath, error);
+    if (error instanceof ApiError) return refuse(c, this.basePath, error);
     if (!(error instanceof DowseError)) throw error;
-    if (error.code === "bad-argument") return refuse(c, this.basePath, new Refusal(error.code, error.message));
+    if (error.code === "bad-argument") return refuse(c, this.basePath, new ApiError(error.code, error.message));
     // It names the server's own files.
     this.#parts.settings.warn(error.message);
     return refuse(
       c,
       this.basePath,
-      new Refusal("unavailable", "the server cannot check access now; its log says why", 5),
+      new ApiError("unavailable", "the server cannot check access now; its log says why", 5),
     );
   }
 }
 
 function required(caller: Caller | undefined): Caller {
   if (caller) return caller;
-  throw new Refusal(
+  throw new ApiError(
     "unauthorized",
     "this server needs a sign-in; open it in a browser, or send a bearer token (DOWSE_TOKEN)",
   );

@@ -4,7 +4,7 @@ import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { DowseError } from "../../model/errors.ts";
-import { Refusal } from "./refusal.ts";
+import { ApiError } from "../errors.ts";
 import { type AccessSettings, webUrl } from "./settings.ts";
 
 /** It travels in a cookie, and nginx by default passes 4 KiB of headers. */
@@ -41,7 +41,7 @@ export class Site {
     const url = new URL(c.req.url);
     const host = c.req.header("host")?.replace(/:\d+$/, "").toLowerCase() ?? url.hostname;
     if (host !== url.hostname || !(isLoopback(url) || this.#hostnames.includes(host))) {
-      throw new Refusal("forbidden", "this server does not answer to that Host; start it with --public-url URL");
+      throw new ApiError("forbidden", "this server does not answer to that Host; start it with --public-url URL");
     }
     const origin = c.req.header("origin");
     const own = host === this.publicUrl?.hostname && !isLoopback(url) ? undefined : url.origin;
@@ -49,7 +49,10 @@ export class Site {
     // Images, scripts and frames are fetched without an Origin.
     const isEmbedded = isFromAnotherSite(c) && c.req.header("sec-fetch-dest") !== "document";
     if (isForeign || isEmbedded) {
-      throw new Refusal("forbidden", "requests from another Origin are refused; behind a proxy, give --public-url URL");
+      throw new ApiError(
+        "forbidden",
+        "requests from another Origin are refused; behind a proxy, give --public-url URL",
+      );
     }
   }
 

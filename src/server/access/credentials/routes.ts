@@ -1,6 +1,6 @@
 import { type Context, Hono } from "hono";
+import { ApiError } from "../../errors.ts";
 import type { NewToken, TokensReply } from "../api-types.ts";
-import { Refusal } from "../refusal.ts";
 import type { Caller } from "../sign-in/door.ts";
 import { type Credentials, infoOf, personOf } from "./credentials.ts";
 
@@ -9,7 +9,7 @@ export function tokenRoutes(credentials: Credentials, callerOf: (c: Context) => 
   function personIn(c: Context): string {
     const { signedInPerson } = callerOf(c);
     if (signedInPerson) return signedInPerson;
-    throw new Refusal(
+    throw new ApiError(
       "forbidden",
       "tokens are managed after single sign-on, or by `dowse token` on the server's machine",
     );
@@ -20,12 +20,12 @@ export function tokenRoutes(credentials: Credentials, callerOf: (c: Context) => 
     .post(async (c) => {
       const person = personIn(c);
       const request = await c.req.json<NewToken | null>().catch(() => null);
-      if (!request) throw new Refusal("bad-argument", 'the body is not JSON such as {"name": "laptop", "days": 90}');
+      if (!request) throw new ApiError("bad-argument", 'the body is not JSON such as {"name": "laptop", "days": 90}');
       return c.json(await credentials.createToken(request, { person }), 201);
     })
     .delete("/tokens/:id", async (c) => {
       const token = tokensOf(personIn(c)).find(({ id }) => id === c.req.param("id"));
-      if (!token) throw new Refusal("not-found", "you have no token with that id");
+      if (!token) throw new ApiError("not-found", "you have no token with that id");
       await credentials.revokeToken(token.id);
       return c.body(null, 204);
     });

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { Home } from "../../../engine/home.ts";
 import { CATALOG } from "../../../engine/repositories/catalog.ts";
 import { reasonOf } from "../../../model/errors.ts";
+import { ApiError } from "../../errors.ts";
 import type { Holder } from "../credentials/holder.ts";
 import type { Grant } from "../principal.ts";
-import { Refusal } from "../refusal.ts";
 import { stampOf } from "../stored.ts";
 import { bindingsFile } from "./bindings.ts";
 import { EVERYTHING, type Policy } from "./policy.ts";
@@ -49,7 +49,7 @@ export class LiveRules {
     const policy = await this.#current();
     if (policy) return policy;
     const remedy = "its administrator can see why with `dowse access check`";
-    throw new Refusal("unavailable", `the server cannot read its access rules; ${remedy}`, POLL_SECONDS);
+    throw new ApiError("unavailable", `the server cannot read its access rules; ${remedy}`, POLL_SECONDS);
   }
 
   async grantOf(holder: Holder): Promise<Grant> {

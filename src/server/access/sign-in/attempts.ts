@@ -1,5 +1,5 @@
 import { isIPv6 } from "node:net";
-import { Refusal } from "../refusal.ts";
+import { ApiError } from "../../errors.ts";
 
 const MOST_FAILURES = 20;
 const WINDOW_MS = 60_000;
@@ -24,7 +24,7 @@ export class Attempts {
   check(address: string): void {
     if (this.#failuresOf(address) < MOST_FAILURES) return;
     const seconds = Math.ceil((this.#windowEnd - Date.now()) / 1000);
-    throw new Refusal("too-many-requests", `too many failed sign-ins; try again in ${seconds} s`, seconds);
+    throw new ApiError("too-many-requests", `too many failed sign-ins; try again in ${seconds} s`, seconds);
   }
 
   fail(address: string): void {

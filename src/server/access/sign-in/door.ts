@@ -1,9 +1,9 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { Context } from "hono";
 import { DowseError } from "../../../model/errors.ts";
+import { ApiError } from "../../errors.ts";
 import { type Credentials, newSecret } from "../credentials/credentials.ts";
 import { type Holder, OWNER, type Person } from "../credentials/holder.ts";
-import { Refusal } from "../refusal.ts";
 import type { AccessSettings } from "../settings.ts";
 import { isFromAnotherSite, type Site } from "../site.ts";
 import { Attempts } from "./attempts.ts";
@@ -72,7 +72,7 @@ export class Door {
     const { id } = this.#checkToken(c, token.trim());
     // Or a link on any page could make its visitors search under its author's name.
     if (id !== OWNER.id && isFromAnotherSite(c)) {
-      throw new Refusal(
+      throw new ApiError(
         "forbidden",
         "a link from another site cannot sign you in with an API token; open the first page",
       );
@@ -107,7 +107,7 @@ export class Door {
       const holder = this.#credentials.holderOfToken(token);
       if (holder && this.#isOurs(holder)) return { id: token.id, holder };
       const reason = "the token has expired, or its user has not signed in lately";
-      throw new Refusal("unauthorized", `${reason}; sign in with a browser, or make a new token`);
+      throw new ApiError("unauthorized", `${reason}; sign in with a browser, or make a new token`);
     }
     // Only a chosen token can be guessed, so only it waits: one client's failures lock no neighbour out of the rest.
     const address = this.#site.addressOf(c);
@@ -115,6 +115,9 @@ export class Door {
     if (!(isOwner && this.generatedToken)) this.#attempts.check(address);
     if (isOwner) return { id: OWNER.id, holder: OWNER };
     this.#attempts.fail(address);
-    throw new Refusal("unauthorized", "the token is wrong, or no longer valid; ask the server's administrator for one");
+    throw new ApiError(
+      "unauthorized",
+      "the token is wrong, or no longer valid; ask the server's administrator for one",
+    );
   }
 }

@@ -2,8 +2,7 @@
 import { createHash } from "node:crypto";
 import type { Context } from "hono";
 import { html, raw } from "hono/html";
-import type { ErrorReply } from "../../api-types.ts";
-import { type Refusal, STATUSES } from "../refusal.ts";
+import { type ApiError, refuse as refuseAsJson, setStatus } from "../../errors.ts";
 
 const STYLE = `body{font:16px/1.5 system-ui,sans-serif;max-width:26rem;margin:18vh auto 0;padding:0 1rem}
 h1{font-size:1.5rem}label{font-weight:600}[role=alert]{color:light-dark(#b3261e,#ffb4ab)}
@@ -32,15 +31,14 @@ export function keepPrivate(c: Context): void {
   c.header("Referrer-Policy", "no-referrer");
 }
 
-function setStatus(c: Context, { code, retrySeconds }: Refusal): void {
+function markRefused(c: Context, refusal: ApiError): void {
   keepPrivate(c);
-  c.status(STATUSES[code]);
-  if (code === "unauthorized") c.header("WWW-Authenticate", 'Bearer realm="dowse"');
-  if (retrySeconds) c.header("Retry-After", String(retrySeconds));
+  setStatus(c, refusal);
+  if (refusal.code === "unauthorized") c.header("WWW-Authenticate", 'Bearer realm="dowse"');
 }
 
-export function tokenPage(c: Context, basePath: string, next: string, refusal?: Refusal) {
-  if (refusal) setStatus(c, refusal);
+export function tokenPage(c: Context, basePath: string, next: string, refusal?: ApiError) {
+  if (refusal) markRefused(c, refusal);
   const body = html`<p>Open the link that <code>dowse serve</code> printed, or enter <code>DOWSE_TOKEN</code> or an API token.</p>
 ${refusal && html`<p role="alert">${sentence(refusal.message)}</p>`}
 <form method="post" action="${basePath}/auth/sign-in"><input type="hidden" name="next" value="${next}">
@@ -54,9 +52,9 @@ const signInLink = (basePath: string): Markup => html`<p><a href="${basePath}/au
 export const signedOutPage = (c: Context, basePath: string) => page(c, "You are signed out", signInLink(basePath));
 
 /** A page for a browser, and the API's error for any other client. */
-export function refuse(c: Context, basePath: string, refusal: Refusal): Response | Promise<Response> {
+export function refuse(c: Context, basePath: string, refusal: ApiError): Response | Promise<Response> {
   const { code, message } = refusal;
-  setStatus(c, refusal);
-  if (!isBrowsing(c)) return c.json({ error: { code, message } } satisfies ErrorReply);
+  markRefused(c, refusal);
+  if (!isBrowsing(c)) return refuseAsJson(c, refusal);
   return page(c, "No access", html`<p>${sentence(message)}</p>${code === "unauthorized" && signInLink(basePath)}`);
 }

@@ -1,8 +1,8 @@
 // OpenID Connect's authorization code flow, with PKCE, state and nonce.
 import * as oidc from "openid-client";
 import { DowseError, reasonOf } from "../../../model/errors.ts";
+import { ApiError } from "../../errors.ts";
 import type { Person } from "../credentials/holder.ts";
-import { Refusal } from "../refusal.ts";
 import { type AccessFlags, type AccessSettings, webUrl } from "../settings.ts";
 import { isLoopback } from "../site.ts";
 import { type Claims, personFrom } from "./claims.ts";
@@ -64,7 +64,7 @@ export class Provider {
     this.#configuration ??= this.#discover().catch((error) => {
       this.#configuration = undefined;
       this.#settings.warn(`nobody can sign in: cannot use ${this.#discoveryUrl}: ${explain(error)}`);
-      throw new Refusal("remote", "the sign-in provider cannot be used now; the server's log says why");
+      throw new ApiError("remote", "the sign-in provider cannot be used now; the server's log says why");
     });
     return this.#configuration;
   }
@@ -100,7 +100,7 @@ export class Provider {
       return personFrom(this.#issuer, claims.sub, sources, this.#settings.flags["oidc-groups-claim"] ?? "groups");
     } catch (error) {
       this.#settings.warn(`a sign-in failed: ${explain(error)}`);
-      throw new Refusal(
+      throw new ApiError(
         "unauthorized",
         "the provider did not sign you in; try again, or ask the server's administrator",
       );

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { Refusal } from "../refusal.ts";
+import { ApiError } from "../../errors.ts";
 import type { Site } from "../site.ts";
 import { Attempts } from "./attempts.ts";
 import type { Door } from "./door.ts";
@@ -21,7 +21,7 @@ function tokenSignIn(site: Site, door: Door): Hono {
         await door.signInWithToken(c, form.get("token") ?? "");
         return c.redirect(next, 303);
       } catch (error) {
-        if (error instanceof Refusal && isBrowsing(c)) return tokenPage(c, site.basePath, next, error);
+        if (error instanceof ApiError && isBrowsing(c)) return tokenPage(c, site.basePath, next, error);
         throw error;
       }
     });
@@ -42,7 +42,7 @@ function providerSignIn(site: Site, door: Door, provider: Provider): Hono {
     .get("/callback", async (c) => {
       const name = pendingName(c.req.query("state") ?? "");
       const [state, nonce, verifier, next] = site.cookie(c, name)?.split(".") ?? [];
-      if (!next) throw new Refusal("unauthorized", "this sign-in took too long, or began in another browser");
+      if (!next) throw new ApiError("unauthorized", "this sign-in took too long, or began in another browser");
       site.deleteCookie(c, name);
       const url = new URL(callback + new URL(c.req.url).search, site.originOf(c));
       attempts.check(site.addressOf(c));
