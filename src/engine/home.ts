@@ -6,6 +6,8 @@
 //   repositories.yaml   the user's list of named repositories
 //   repositories/       their `catalog.json`, their bare `clones/NAME`, and their index, `named/`, with `outlines/named/`
 //   journals/NAME/      what a work tree's rewrites changed, for undoing them
+//   access.yaml         the user's rules on who may read what through the server
+//   access/             the hashes of tokens and sessions, and which repository each name in the rules means
 //   run/            see `runDirectoryOf`
 //
 // A NAME is a hash of a path, or of a repository's id.
