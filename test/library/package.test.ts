@@ -119,6 +119,8 @@ test("a signal ends any call with its reason, and progress is told", async () =>
     for (const name of ["index", "search", "addRepository"]) {
       const stop = new AbortController();
       await assert.rejects(calls[name]({ signal: stop.signal, onProgress: () => stop.abort(reason) }), reason, name);
+      // What was built before the abort is kept, and would leave the next call nothing to tell.
+      for (const n of [1, 2, 3, 4]) writeFileSync("src/" + n + ".txt", name, { flag: "a" });
     }
     const told = [];
     await calls.index({ onProgress: (progress) => told.push(progress) });

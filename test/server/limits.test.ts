@@ -94,9 +94,10 @@ test("a query ends with its client, and costly ones do not starve a quick one", 
 });
 
 test("a query that takes too long is ended, and the server goes on", async () => {
-  const dir = tempTree({ "a.c": manyLines(150_000) });
+  const dir = tempTree({ "a.c": manyLines(300_000) });
   const { get } = await serving([dir, "--threads", "1", "--timeout", "300ms"]);
-  const q = Array.from({ length: 60 }, (_, i) => `/(\\w+\\W*){${9 + i}}\\b[a-z]$/`).join(" OR ");
+  // No index narrows these, no line matches, and each has to look at every byte.
+  const q = Array.from({ length: 60 }, (_, i) => `/\\b.*[a-m].{${18 + (i % 12)}}\\b\\w{${12 + (i % 5)}}/`).join(" OR ");
   expect((await get("search", { q })).json.error).toMatchObject({ code: "timeout" });
   await expect.poll(async () => (await get("files", { q: "a.c" })).status, PATIENTLY).toBe(200);
 });
