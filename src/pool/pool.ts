@@ -1,6 +1,7 @@
 // The pools on npm keep one queue for all callers and leave the calling thread idle. Here a job has threads to itself, so
 // that a slow one holds up no other and can be stopped, and the calling thread works too, as most jobs are over sooner
 // than a thread could start.
+import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Task } from "./task.ts";
@@ -78,6 +79,8 @@ export class Pool {
     };
     let aloneMs = 0;
     let turnStart = performance.now();
+    // A query has many jobs at once, and Node would print a warning at the eleventh.
+    if (signal) setMaxListeners(0, signal);
     signal?.addEventListener("abort", stop);
     try {
       for (const input of inputs) {

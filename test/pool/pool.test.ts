@@ -25,3 +25,13 @@ test("a large text is matched across lines on a worker, in its place among the o
   expect(run.mock.calls.flatMap(([, batch]) => batch.paths)).toContain("b");
   run.mockRestore();
 });
+
+test("many jobs share a signal without a warning", async () => {
+  const warn = vi.spyOn(process, "emitWarning");
+  const options = { signal: new AbortController().signal, placeOf: () => "here" };
+  const double = { name: "double", run: (n) => 2 * n };
+  const numbers = Array.from({ length: 20 }, (_, n) => n);
+  const outputs = await Promise.all(numbers.map((n) => unindexed.pool.collect(double, [n], options)));
+  expect([outputs.flat(), warn.mock.calls]).toEqual([numbers.map(double.run), []]);
+  warn.mockRestore();
+});
