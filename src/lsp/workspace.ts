@@ -1,9 +1,11 @@
-import { isAbsolute, join, relative, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Dowse } from "../engine/dowse.ts";
 import type { FirstIndex } from "../engine/first-index.ts";
 import { DowseError } from "../model/errors.ts";
 import type { Draft } from "../search/editing/draft.ts";
+import { realPath } from "../sources/entries.ts";
 
 export const isFileUri = (uri: string): boolean => uri.startsWith("file:");
 
@@ -19,10 +21,19 @@ export interface Folder {
   uriOf(path: string): string;
 }
 
+/** Without symbolic links. A new buffer's file and directories may not exist yet. */
+function resolved(path: string): string {
+  if (existsSync(path)) return realPath(path);
+  return dirname(path) === path ? path : join(resolved(dirname(path)), basename(path));
+}
+
+/** An editor may name a folder through a link and its files without, or the other way round. */
 function pathBelow(dir: string, path: string): string | undefined {
-  const below = relative(dir, path);
-  const isOutside = !isAbsolute(path) || isAbsolute(below) || below.split(sep)[0] === "..";
-  return isOutside ? undefined : below.replaceAll(sep, "/");
+  if (!isAbsolute(path)) return undefined;
+  const isInside = (below: string): boolean => !isAbsolute(below) && below.split(sep)[0] !== "..";
+  const asNamed = relative(dir, path);
+  const below = isInside(asNamed) ? asNamed : relative(resolved(dir), resolved(path));
+  return isInside(below) ? below.replaceAll(sep, "/") : undefined;
 }
 
 /** The editor's directories and open documents. */

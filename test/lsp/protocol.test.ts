@@ -143,3 +143,19 @@ test("exits with 0 after a shutdown, and with 1 when the editor just goes", asyn
   gone.child.stdin.end();
   expect([await polite.exited, await gone.exited]).toEqual([0, 1]);
 });
+
+test("a buffer stands in for its file though only one of it and the folder is named through a link", async () => {
+  const [dir, link] = [tempTree(project), join(tempTree(), "link")];
+  symlinkSync(dir, link);
+  for (const [folder, named] of [
+    [link, dir],
+    [dir, link],
+  ]) {
+    const editor = await startEditor(folder);
+    await editor.open(`file://${named}/cache/cache.go`, "package cache\nfunc Unsaved() {}\n");
+    await editor.open(`file://${named}/new/new.go`, "package new\nfunc UnsavedToo() {}\n");
+    expect(await editor.symbols("Unsaved")).toEqual(["Unsaved", "UnsavedToo"]);
+    expect(await editor.definition("main.go", 3, 12)).toEqual(["config/parse.go:4:5-9"]);
+    expect(await editor.symbols("Load")).toEqual(["Load"]);
+  }
+});

@@ -56,7 +56,8 @@ test("a misspelt or invented name or path gets the nearest real ones", async () 
     );
     expect(await ask(tool, { [key]: "qzxwvk" }), tool).toBe("[no matches]");
   }
-  expect(await ask("read", { path: "src/prase.go" })).toMatch(/^error: .* nearest: config\/parse.go$/);
+  for (const path of ["src/prase.go", "config/parse.rs"])
+    expect(await ask("read", { path })).toMatch(/^error: .* nearest: config\/parse.go$/);
 });
 
 test("answers keep to the budget, and following them gives everything once", async () => {

@@ -30,8 +30,14 @@ export async function orNearest<T>(
       .split(/[^\p{L}\d_]+/u)
       .filter(Boolean)
       .map((word) => asTerm(word.toLowerCase()));
-    const { hits } = await codebase.page("files", words.join(" "), { limit: PATHS_NAMED }, signal);
-    const paths = words.length > 0 ? hits.map((hit) => shownPath(codebase.pathOf(hit))) : [];
+    const pathsWith = async (terms: string[]): Promise<string[]> => {
+      if (terms.length === 0) return [];
+      const { hits } = await codebase.page("files", terms.join(" "), { limit: PATHS_NAMED }, signal);
+      return hits.map((hit) => shownPath(codebase.pathOf(hit)));
+    };
+    let paths = await pathsWith(words);
+    // The extension may be what is wrong.
+    if (paths.length === 0) paths = await pathsWith(words.slice(0, -1));
     const remedy =
       paths.length > 0 ? `nearest: ${paths.join(", ")}` : "ignored files and those outside the project are never read";
     throw new DowseError("not-found", `${given} is not an indexed file; ${remedy}`);
