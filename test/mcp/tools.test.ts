@@ -56,6 +56,14 @@ test("a misspelt or invented name or path gets the nearest real ones", async () 
     );
     expect(await ask(tool, { [key]: "qzxwvk" }), tool).toBe("[no matches]");
   }
+  for (const [tool, question] of [
+    ["match", { pattern: "ParseConfgi($$$ARGS)" }],
+    ["rewrite_diff", { pattern: "ParseConfgi($A)", replacement: "f($A)" }],
+    ["grep", { pattern: "\\bParseConfgi\\(" }],
+  ])
+    expect(await ask(tool, question), tool).toContain("[nearest to ParseConfgi: ParseConfig (");
+  expect(await ask("search", { query: "sym:read_config_from_file" })).toContain("by its words: loadConfigFile");
+  expect(await ask("files", { query: "config/prase.go" })).toBe("[nearest: config/parse.go]\n[no matches]");
   for (const path of ["src/prase.go", "config/parse.rs"])
     expect(await ask("read", { path })).toMatch(/^error: .* nearest: config\/parse.go$/);
 });
@@ -90,7 +98,11 @@ test("a line of 2 MB and a word with 50,000 hits are cut, and said to be", async
     ["search", { query: "rare_word" }, /rare_word.*…/],
     ["grep", { pattern: "rare_word" }, /….*rare_word.*…/],
     ["read", { path: "wide.txt" }, /…\n\[lines are truncated/],
-    ["rewrite_diff", { pattern: "rare_word", replacement: "x", mode: "word" }, /this diff is truncated/],
+    [
+      "rewrite_diff",
+      { pattern: "rare_word", replacement: "x", mode: "word" },
+      /this diff is truncated.*prints all.*not all shown/s,
+    ],
     ["search", { query: "common" }, /\+49,997 lines.*truncated/s],
     ["references", { name: "common" }, /\+49,985 lines: 16 17 .*truncated/s],
     ["grep", { pattern: "common" }, /truncated after 100 lines/],
@@ -132,4 +144,11 @@ test("nothing outside the index is read", async () => {
     expect(await ask("grep", { pattern: "hunter.", path })).toMatch(/^error: .* is not an indexed/);
   }
   expect(await ask("grep", { pattern: "hunter.", globs: ["*", ".env", "**/config"] })).toBe("[no matches]");
+});
+
+test("an outline says how many definitions of one line it passes over", async () => {
+  const { ask } = await startAgent([tempTree({ "a.js": `${times(2000, (i) => `function f${i}(){}`).join("")}\n` })]);
+  const answer = (await ask("outline", { path: "a.js" })).replaceAll(",", "");
+  const [, passed, shown] = /\[(\d+) more definitions on line 1;.*truncated: (\d+) of/s.exec(answer);
+  expect(Number(passed) + Number(shown)).toBe(2000);
 });

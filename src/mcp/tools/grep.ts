@@ -4,8 +4,8 @@ import { patternOf } from "../../search/grep/grep-lines.ts";
 import { compileMatcher, type Matcher } from "../../text/match/matcher.ts";
 import type { Codebase, GrepQuestion } from "../codebase.ts";
 import { answerOf, clipped, countFitting, omissionNotes, shownPath } from "./answer.ts";
-import { LINE_CHARS, LONG_LINES, nearestNotes } from "./pages.ts";
-import { orNearest } from "./reading.ts";
+import { nearestNotes, orNearest } from "./nearest.ts";
+import { LINE_CHARS, LONG_LINES } from "./pages.ts";
 import { count, flag, line, paging, path, text, tool } from "./tool.ts";
 
 function aroundMatch(text: string, matcher: Matcher): string {
@@ -58,7 +58,11 @@ export const grep = tool(
   {
     pattern: text("Matched against one line at a time"),
     path: path("Only this file or directory").optional(),
-    globs: z.array(z.string().max(1000)).max(20).optional().describe("Only such files: *.go, !*_test.go"),
+    globs: z
+      .array(z.string().max(1000))
+      .max(20)
+      .optional()
+      .describe("Only such files, by their path within a repository: *.go, !*_test.go"),
     ignoreCase: z.boolean().optional(),
     fixedStrings: flag("The pattern is plain text"),
     word: flag("Whole words only"),

@@ -3,14 +3,15 @@ import type { Definition } from "../../model/definitions.ts";
 import type { Hit, Snippet } from "../../model/page.ts";
 import type { Codebase, NotedPage, PageQuestion } from "../codebase.ts";
 import { answerOf, clipped, countFitting, omissionNotes, shownPath } from "./answer.ts";
+import { correctionNotes, nearestNotes, nearestPaths } from "./nearest.ts";
 
 export const LINE_CHARS = 200;
 export const LONG_LINES = "long lines are truncated at …";
+const BARE_PATH = /^[^\s:]+$/;
 const NAME_CHARS = 80;
 /** Of one file so many lines are shown, and then so many more are given by their numbers. */
 const SHOWN_LINES = 15;
 const NUMBERED_LINES = 100;
-const WORDS_NAMED = 5;
 
 type Kind = Parameters<Codebase["page"]>[0];
 
@@ -53,20 +54,6 @@ function blockOf(hit: Hit, codebase: Codebase): string {
   ].join("\n");
 }
 
-function correctionNotes({ corrections }: NotedPage): string[] {
-  return [...new Set(corrections.map(({ term }) => term))].map((term) => {
-    const words = corrections.filter((correction) => correction.term === term).slice(0, WORDS_NAMED);
-    return `nearest to ${term}: ${words.map(({ word, files }) => `${word} (${counted(files, "file")})`).join(", ")}`;
-  });
-}
-
-/** For a question that found nothing: the real names nearest to it, if it may be a name. */
-export async function nearestNotes(codebase: Codebase, typed: string, signal: AbortSignal): Promise<string[]> {
-  if (!/^[\p{L}_$][\p{L}\d_$]{2,99}$/u.test(typed)) return [];
-  const page = await codebase.page("def", typed, { limit: 1 }, signal);
-  return [...correctionNotes(page), ...(page.notices ?? [])];
-}
-
 /** What was cut within the files that are shown. */
 function cutNotes(kind: Kind, { hits }: NotedPage): string[] {
   const hasMore = hits.some(({ snippets, moreLines }) => moreLines || snippets.length > SHOWN_LINES);
@@ -97,7 +84,11 @@ export async function pageAnswer(
   const limit = countFitting(blocks);
   // Only a page that ends where the answer does has a cursor that skips nothing.
   if (limit < blocks.length) return pageAnswer(kind, text, { ...question, limit }, codebase, signal);
-  const nearest = kind === "search" && blocks.length === 0 ? await nearestNotes(codebase, text, signal) : [];
+  let nearest: string[] = [];
+  if (blocks.length === 0 && (kind === "search" || kind === "match"))
+    nearest = await nearestNotes(codebase, text, signal);
+  if (blocks.length === 0 && kind === "files" && BARE_PATH.test(text))
+    nearest = await nearestPaths(codebase, text, signal);
   const notes = [
     ...correctionNotes(page),
     ...(page.notices ?? []),

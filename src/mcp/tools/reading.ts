@@ -1,48 +1,16 @@
 // The tools that look into one file.
-import { basename } from "node:path/posix";
 import { counted } from "../../commands/amounts.ts";
 import { DowseError } from "../../model/errors.ts";
-import { asTerm } from "../../search/suggest/suggestion.ts";
-import type { Codebase } from "../codebase.ts";
-import { answerOf, clipped, countFitting, RESULT_CHARS, shownPath } from "./answer.ts";
+import { answerOf, clipped, countFitting, RESULT_CHARS } from "./answer.ts";
+import { orNearest } from "./nearest.ts";
 import { fullNameOf, kindOf, linesOf } from "./pages.ts";
 import { line, path, tool } from "./tool.ts";
 
 const LONG_LINE_CHARS = 2000;
 /** No more fit, even if all are empty. */
 const MAX_LINES = Math.ceil(RESULT_CHARS / 4);
-const PATHS_NAMED = 5;
 
 const file = path("As other answers give it");
-
-/** A path that names no indexed file gets those that it may have meant. */
-export async function orNearest<T>(
-  answer: Promise<T>,
-  given: string,
-  codebase: Codebase,
-  signal: AbortSignal,
-): Promise<T> {
-  try {
-    return await answer;
-  } catch (error) {
-    if ((error as Partial<DowseError>).code !== "not-found") throw error;
-    const words = basename(given)
-      .split(/[^\p{L}\d_]+/u)
-      .filter(Boolean)
-      .map((word) => asTerm(word.toLowerCase()));
-    const pathsWith = async (terms: string[]): Promise<string[]> => {
-      if (terms.length === 0) return [];
-      const { hits } = await codebase.page("files", terms.join(" "), { limit: PATHS_NAMED }, signal);
-      return hits.map((hit) => shownPath(codebase.pathOf(hit)));
-    };
-    let paths = await pathsWith(words);
-    // The extension may be what is wrong.
-    if (paths.length === 0) paths = await pathsWith(words.slice(0, -1));
-    const remedy =
-      paths.length > 0 ? `nearest: ${paths.join(", ")}` : "ignored files and those outside the project are never read";
-    throw new DowseError("not-found", `${given} is not an indexed file; ${remedy}`);
-  }
-}
 
 export const read = tool(
   "read",
@@ -79,6 +47,9 @@ export const outline = tool(
     if (count === blocks.length) return answerOf(blocks, [], counted(count, "definition"));
     const next = Math.max(wanted[count].line, wanted[0].line + 1);
     const last = `truncated: ${count} of ${counted(blocks.length, "definition")}; for more, repeat with from ${next}`;
-    return answerOf(blocks.slice(0, count), [], last);
+    const passed = wanted.slice(count).filter((definition) => definition.line < next).length;
+    const notes =
+      passed > 0 ? [`${counted(passed, "more definition")} on line ${next - 1}; ask definitions by name`] : [];
+    return answerOf(blocks.slice(0, count), notes, last);
   },
 );

@@ -3,10 +3,11 @@ import { counted } from "../../commands/amounts.ts";
 import { PREVIEW_MODES } from "../../model/preview.ts";
 import { answerOf, clipped, countFitting, omissionNotes, RESULT_CHARS } from "./answer.ts";
 import { lang, where } from "./finding.ts";
-import { nearestNotes } from "./pages.ts";
+import { nearestNotes } from "./nearest.ts";
 import { text, tool } from "./tool.ts";
 
 const LINE_CHARS = 500;
+const CUT = `[this diff is truncated at ${RESULT_CHARS} characters, or ${LINE_CHARS} a line, and will not apply; \`dowse rewrite\` prints all of it]`;
 
 /** A file's diff, with what is too long cut and said to be. */
 function shown(diff: string, repo: string | undefined): string {
@@ -14,13 +15,7 @@ function shown(diff: string, repo: string | undefined): string {
   const lines = whole.map((line) => clipped(line, LINE_CHARS));
   const count = Math.min(lines.length, countFitting(lines));
   const isCut = count < whole.length || whole.some(({ length }) => length > LINE_CHARS);
-  return [
-    ...(repo ? [`[in ${repo}]`] : []),
-    ...lines.slice(0, count),
-    ...(isCut
-      ? [`[this diff is truncated at ${RESULT_CHARS} characters, or ${LINE_CHARS} a line, and will not apply]`]
-      : []),
-  ].join("\n");
+  return [...(repo ? [`[in ${repo}]`] : []), ...lines.slice(0, count), ...(isCut ? [CUT] : [])].join("\n");
 }
 
 export const rewriteDiff = tool(
@@ -58,7 +53,8 @@ export const rewriteDiff = tool(
       ...omissionNotes(refused, "left unchanged"),
       ...omissionNotes(omissions),
     ];
-    const all = `${counted(edits, "edit")} in ${counted(files, "file")}, none written`;
+    const hasCut = blocks.slice(0, count).some((block) => block.endsWith(CUT));
+    const all = `${counted(edits, "edit")} in ${counted(files, "file")}, none written${hasCut ? ", not all shown" : ""}`;
     return answerOf(
       blocks.slice(0, count),
       notes,
