@@ -1,13 +1,13 @@
 /// <reference types="node" preserve="true" />
 export { type DirectoryOptions, Dowse, type IndexOptions, type OpenOptions } from "../engine/dowse.ts";
-export type { AddOptions, RepositoryInfo } from "../engine/repositories/repositories.ts";
+export type { AddOptions } from "../engine/repositories/repositories.ts";
 export type { SyncOptions, SyncResult } from "../engine/repositories/sync.ts";
 export type { DefinitionsStatus, IndexStatus, TreeStatus } from "../engine/status.ts";
 export type { IndexSummary } from "../index/store/summary.ts";
 export type { Definition, DefinitionKind } from "../model/definitions.ts";
 export { DowseError, type ErrorCode } from "../model/errors.ts";
 export type * from "../model/page.ts";
-export type { Commit, Ref } from "../model/repositories.ts";
+export type { Commit, Ref, RepositoryInfo } from "../model/repositories.ts";
 export type { CallOptions, Progress } from "../model/view.ts";
 export type * from "../rewrite/types.ts";
 export type { Name } from "../search/definitions/name.ts";

@@ -50,3 +50,22 @@ export interface NamedRows {
   /** The commit that gave the file its content. None outside git, or for a checkout's file that is not committed as it is. */
   lastCommitOf(row: number): Commit | undefined;
 }
+
+export interface RepositoryInfo {
+  readonly name: string;
+  /** Its git URL or its directory. */
+  readonly source: string;
+  /** Its page on its code host. */
+  readonly url?: string;
+  /** "pending": not synced yet. One that has failed or is unreachable keeps its old results. */
+  readonly state: "ok" | "pending" | "failed" | "unreachable";
+  readonly problem?: string;
+  readonly isFork: boolean;
+  readonly isArchived: boolean;
+  /** The default branch first. */
+  readonly refs: readonly Ref[];
+  /** On its default branch. */
+  readonly files: number;
+  /** Of its last good sync, as an ISO 8601 time. */
+  readonly syncedAt?: string;
+}

@@ -4,7 +4,7 @@ import type { Definition } from "../model/definitions.ts";
 import type { ErrorCode } from "../model/errors.ts";
 import type { Hit, Omission, Page } from "../model/page.ts";
 import type { Preview, PreviewQuestion } from "../model/preview.ts";
-import type { Ref } from "../model/repositories.ts";
+import type { Ref, RepositoryInfo } from "../model/repositories.ts";
 import type { Suggestion } from "../search/suggest/suggestion.ts";
 
 export type { Definition, DefinitionKind } from "../model/definitions.ts";
@@ -200,22 +200,8 @@ export interface BlameReply {
   readonly ranges: readonly { readonly from: number; readonly to: number; readonly commit: BlameCommit | null }[];
 }
 
-export interface RepositoryStatus {
-  readonly name: string;
-  /** Its page on its code host. */
-  readonly url?: string;
-  /** "pending": not synced yet. One that has failed or is unreachable keeps its old results. */
-  readonly state: "ok" | "pending" | "failed" | "unreachable";
-  readonly problem?: string;
-  readonly isFork: boolean;
-  readonly isArchived: boolean;
-  /** The default branch first. None for a directory that has no branches. */
-  readonly refs: readonly Ref[];
-  /** On its default branch. */
-  readonly files: number;
-  /** Of its last good sync, as an ISO 8601 time. None for a directory that was given to `serve`, which is always fresh. */
-  readonly syncedAt?: string;
-}
+/** A directory that was given to `serve` has no `refs`, and no `syncedAt`, as it is always fresh. */
+export type RepositoryStatus = Omit<RepositoryInfo, "source">;
 
 export interface ReposReply {
   /** Those that the caller may read, by name. */

@@ -1,5 +1,5 @@
-import type { RepositoryInfo } from "../../engine/repositories/repositories.ts";
 import type { SyncResult } from "../../engine/repositories/sync.ts";
+import type { RepositoryInfo } from "../../model/repositories.ts";
 import { ageText, counted, grouped } from "../amounts.ts";
 import type { ExitStatus, Io } from "../io.ts";
 import { jsonLine } from "../search/terminal.ts";

@@ -1,5 +1,5 @@
 import { DowseError } from "../../model/errors.ts";
-import type { Ref } from "../../model/repositories.ts";
+import type { RepositoryInfo } from "../../model/repositories.ts";
 import type { CallOptions } from "../../model/view.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { refTestOf } from "../../search/named/branches.ts";
@@ -20,25 +20,6 @@ export interface AddOptions extends EntryOptions, Omit<SyncOptions, "prune"> {
   readonly host?: HostKind;
   /** What a relative path starts from. Default: the current directory. */
   readonly cwd?: string;
-}
-
-export interface RepositoryInfo {
-  readonly name: string;
-  /** Its git URL or its directory. */
-  readonly source: string;
-  /** Its page on its code host. */
-  readonly url?: string;
-  /** "pending": not synced yet. One that has failed or is unreachable keeps its old results. */
-  readonly state: "ok" | "pending" | "failed" | "unreachable";
-  readonly problem?: string;
-  readonly isFork: boolean;
-  readonly isArchived: boolean;
-  /** The default branch first. */
-  readonly refs: readonly Ref[];
-  /** On its default branch. */
-  readonly files: number;
-  /** Of its last good sync, as an ISO 8601 time. */
-  readonly syncedAt?: string;
 }
 
 const NEVER_SYNCED = { state: "pending", isFork: false, isArchived: false, refs: [], files: 0 } as const;
