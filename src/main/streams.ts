@@ -2,7 +2,8 @@
 import { fstatSync, readSync, writeSync } from "node:fs";
 import type { Output } from "../commands/io.ts";
 
-export const [STDIN, STDOUT, STDERR] = [0, 1, 2];
+const STDIN = 0;
+export const [STDOUT, STDERR] = [1, 2];
 const READ_BYTES = 256 << 10;
 
 const streamOf = (fd: number): NodeJS.WriteStream => (fd === STDOUT ? process.stdout : process.stderr);

@@ -8,7 +8,7 @@ import type { Ref, RepositoryInfo } from "../model/repositories.ts";
 import type { Suggestion } from "../search/suggest/suggestion.ts";
 
 export type { Definition, DefinitionKind } from "../model/definitions.ts";
-export type { Correction, Facets, FacetValue, Hit, MatchKind, Omission, Page, Snippet } from "../model/page.ts";
+export type { Facets, FacetValue, Hit, Omission, Page, Snippet } from "../model/page.ts";
 export type { Ref, Suggestion };
 
 /** Every `GET` route that answers with JSON. `raw` takes a `FileAddress` too, and answers with plain text. */

@@ -10,7 +10,7 @@ import { type AnchoredRules, IgnoreReader, readAnchoredRules } from "./rules/ign
 import { failedBelow, filesAmong, rowFilter, type Selection, skippedBelow, Visits } from "./selection.ts";
 import { firstVisit, Traversal } from "./traversal.ts";
 
-export type { WalkOptions, WalkProblem } from "./options.ts";
+export type { WalkOptions } from "./options.ts";
 export { listTypes, type TypeChange } from "./rules/file-types.ts";
 
 const RULE_SWITCHES = [

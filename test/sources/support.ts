@@ -58,8 +58,8 @@ export const walked = (options, path = "", onProblem = () => {}) => [
 
 const pick = fc.constantFrom;
 const few = (item, maxLength) => fc.array(item, { maxLength });
-export const directoryPath = few(pick("a", "b", "A", ".h", "a.c", "é"), 3);
-export const fileName = pick("x", "x.c", "X.C", "y.py", "ab", "a-b", ".x.c", ".y", "é.c", "[a", "a b", "!x", "#x");
+const directoryPath = few(pick("a", "b", "A", ".h", "a.c", "é"), 3);
+const fileName = pick("x", "x.c", "X.C", "y.py", "ab", "a-b", ".x.c", ".y", "é.c", "[a", "a b", "!x", "#x");
 
 const component = fc.oneof(
   pick("a", "b", ".h", "*", "**", "*.c", ".*", "x*", "?", "??", "é", "x"),
@@ -70,7 +70,7 @@ const component = fc.oneof(
     })
     .map((pieces) => pieces.join("")),
 );
-export const glob = fc
+const glob = fc
   .tuple(
     pick("", "", "!"),
     pick("", "", "", "/"),
@@ -80,7 +80,7 @@ export const glob = fc
   )
   .map(([not, root, first, rest, end]) => not + root + [first, ...rest].join("/") + end);
 export const ruleText = few(glob, 4).map((lines) => lines.join("\n"));
-export const ruleFile = pick(".gitignore", ".gitignore", ".ignore", ".rgignore", ".git/info/exclude", ".jj/x");
+const ruleFile = pick(".gitignore", ".gitignore", ".ignore", ".rgignore", ".git/info/exclude", ".jj/x");
 
 export const tree = fc.record({
   files: fc.array(fc.tuple(directoryPath, fileName), { minLength: 25, maxLength: 40 }),

@@ -10,7 +10,7 @@ export const treeHref = ({ repo, path, ref }: TreeQuery): string => hrefOf("tree
 export const addressOf = ({ repo, path, branches }: Hit): FileAddress => ({ repo, path, ref: branches?.[0] });
 
 /** Text as a whole value or a phrase of a query. */
-export const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
+const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
 
 /** A filter that keeps a repository, an organization, a language or a branch by its whole name. */
 export const filterOf = (field: string, value: string): string => `${field}:${quoted(value)}`;

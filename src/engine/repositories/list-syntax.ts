@@ -10,7 +10,7 @@ import { HOST_KINDS, hostSource, type Source } from "../../sources/hosts/source.
 import { type Blame, type Fields, parseSwitch, YamlReader } from "../user-files/yaml-reader.ts";
 import { type Entry, type EntryOptions, keyOf, nameOf, OPTIONS } from "./entries.ts";
 
-export const VERSION = 1;
+const VERSION = 1;
 
 export interface ParsedList {
   readonly text: string;

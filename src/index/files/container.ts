@@ -14,7 +14,7 @@ import { readChunk } from "./chunks.ts";
 import type { Sink } from "./directory.ts";
 import { damaged, readAt, type StoredFile } from "./stored-file.ts";
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 const MAGIC = "dowse\0";
 const HEADER_BYTES = MAGIC.length + 2;
 const FOOTER_BYTES = 4;

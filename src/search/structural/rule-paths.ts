@@ -2,7 +2,7 @@
 import { compileRules } from "../../sources/rules/glob-set.ts";
 import type { Token } from "../../sources/rules/glob-syntax.ts";
 import { tokensOf } from "../../sources/rules/ignore-file.ts";
-import type { Glob, Question, Rule } from "../../syntax/structural/types.ts";
+import type { Glob, Rule } from "../../syntax/structural/types.ts";
 
 type Confined = Pick<Rule, "files" | "ignores">;
 
@@ -31,10 +31,3 @@ function matchesAny(globs: readonly Glob[], path: string): boolean {
 /** The path is relative to the root of the work tree or repository. */
 export const appliesTo = ({ files, ignores = [] }: Confined, path: string): boolean =>
   !matchesAny(ignores, path) && (!files || matchesAny(files, path));
-
-/** A question without the rules whose `files` and `ignores` leave out a path, which is relative to the tree's root. */
-export function questionFor(question: Question, path: string): Question {
-  if (!("rules" in question)) return question;
-  const rules = question.rules.filter((rule) => appliesTo(rule, path));
-  return rules.length === question.rules.length ? question : { rules };
-}

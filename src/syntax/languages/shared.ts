@@ -71,7 +71,7 @@ export const regex =
 
 /** In patterns that see one character per byte. */
 export const NAME = /[A-Za-z_$\x80-\xff][\w$\x80-\xff]*/;
-export const LINE_COMMENT = /\/\/[^\r\n]*/;
+const LINE_COMMENT = /\/\/[^\r\n]*/;
 export const BLOCK_COMMENT = /\/\*[\s\S]*?(?:\*\/|$)/;
 export const C_COMMENT = anyOf(LINE_COMMENT, BLOCK_COMMENT);
 export const DOUBLE_QUOTED = /"[^"\\\r\n]*(?:\\(?:\r\n|[\s\S])[^"\\\r\n]*)*"?/;

@@ -9,7 +9,7 @@ import { readShape, type Shape } from "./shape.ts";
 import { type Passage, passageOf, variablesIn } from "./template.ts";
 import type { PatternQuestion, Question, Rewrite, Rule, RuleBody, RuleCore } from "./types.ts";
 
-export const MAX_PATTERN_CHARACTERS = 10_000;
+const MAX_PATTERN_CHARACTERS = 10_000;
 
 export interface CompiledRule extends Partial<Pick<Rule, "id" | "message" | "fix" | "files" | "ignores">> {
   readonly core: RuleCore;

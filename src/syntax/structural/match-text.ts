@@ -43,7 +43,7 @@ export async function runRules(all: readonly CompiledRule[], language: string, t
 
 /**
  * The matches in a text that has no byte order mark. Its path gives its language. Every rule of that language runs:
- * to honour `files` and `ignores`, first narrow the question with `questionFor` of the search layer.
+ * to honour `files` and `ignores`, first narrow the question to the rules that apply to the path.
  */
 export async function matchText(question: Question, path: string, text: Buffer): Promise<TextMatches> {
   checkQuestion(question);
