@@ -7,6 +7,7 @@ const layers = [
   ["syntax"],
   ["sources"],
   ["index"],
+  ["cluster"],
   ["search"],
   ["rewrite"],
   ["engine"],

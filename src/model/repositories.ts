@@ -17,6 +17,19 @@ export interface Commit {
   readonly date: number;
 }
 
+/** How much a repository holds. */
+export interface Totals {
+  /** Of all its branches and tags. */
+  readonly rows: number;
+  readonly bytes: number;
+  readonly lines: number;
+  /** Of its default branch. */
+  readonly defaultRows: number;
+  readonly defaultLines: number;
+  /** The date of the latest commit that changed one of its files, or 0. */
+  readonly changedAt: number;
+}
+
 /** A named repository, with the rows from `start` up to `end`. */
 export interface NamedRepository {
   /** `org/name`. */
@@ -31,6 +44,8 @@ export interface NamedRepository {
   readonly refs: readonly Ref[];
   /** Its page on its code host. */
   readonly url: string | undefined;
+  /** Set if a view does not hold its rows, since they cannot answer the question that the view was opened for. */
+  readonly elsewhere?: Totals;
   /** The permanent link to a file there, or to a line of it. `path` is relative to the repository. */
   linkTo(commit: string, path: string, line?: number): string | undefined;
 }

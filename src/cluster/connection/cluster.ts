@@ -1,0 +1,178 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { setTimeout } from "node:timers/promises";
+import type { Client } from "@opensearch-project/opensearch";
+import type { ClusterSettings } from "../../model/cluster.ts";
+import { DowseError } from "../../model/errors.ts";
+import { clientOf } from "./client.ts";
+import { explained, Incomplete, isPassing, type Shards } from "./failures.ts";
+import type { IndexName } from "./schema.ts";
+
+/** How long a failure that may pass is tried again. Somebody waits for a read. A write waits out an election. */
+const PATIENCE_MS = { reading: 5000, writing: 90_000 } as const;
+const FIRST_WAIT_MS = 25;
+const LONGEST_WAIT_MS = 5000;
+
+export interface SendOptions {
+  readonly signal?: AbortSignal;
+  /** Default: "reading". */
+  readonly patience?: keyof typeof PATIENCE_MS;
+}
+
+export interface UpdateOptions extends SendOptions {
+  /** Returns only once searches see it, on every replica. A `get` always does. */
+  readonly refresh?: boolean;
+}
+
+type Request = (client: Client) => Promise<{ body: unknown }> & { abort(): void };
+
+/** A document, and where it stands in its index's history. */
+export interface Versioned<Source> {
+  readonly source: Source;
+  readonly version: { readonly if_seq_no: number; readonly if_primary_term: number };
+}
+
+interface Got<Source> {
+  readonly found?: boolean;
+  readonly error?: unknown;
+  readonly _source: Source;
+  readonly _seq_no: number;
+  readonly _primary_term: number;
+}
+
+/** A random wait, up to twice as long at each attempt, so that those who were refused together do not return together. */
+const backOff = (attempt: number, signal: AbortSignal | undefined): Promise<unknown> =>
+  setTimeout(Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** attempt) * Math.random(), 0, { signal }).catch(() => {});
+
+/** A connection to OpenSearch. It waits out what may pass, and fails with a `DowseError` that holds no secret. */
+export class Cluster {
+  readonly settings: ClusterSettings;
+  /** Fit for messages. */
+  readonly address: string;
+  readonly #client: Client;
+  readonly #prefix: string;
+  readonly #underWay = new Set<() => void>();
+  readonly #closing = new AbortController();
+
+  /** Asks nothing yet: see `openCluster`. */
+  constructor(settings: ClusterSettings) {
+    const { prefix = "dowse" } = settings;
+    if (!/^[a-z0-9][a-z0-9_-]{0,99}$/.test(prefix))
+      throw new DowseError(
+        "bad-argument",
+        `DOWSE_OPENSEARCH_PREFIX takes small letters, digits, - and _, not ${prefix}`,
+      );
+    ({ client: this.#client, address: this.address } = clientOf(settings));
+    this.settings = settings;
+    this.#prefix = prefix;
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  aliasOf(name: IndexName): string {
+    return `${this.#prefix}-${name}`;
+  }
+
+  /** The body of a reply. The request may be sent several times. */
+  send<Body>(request: Request, options: SendOptions = {}): Promise<Body> {
+    return this.retrying(() => this.sendOnce<Body>(request, options.signal), options);
+  }
+
+  /** For use within `retrying`. */
+  async sendOnce<Body>(request: Request, signal: AbortSignal | undefined): Promise<Body> {
+    const sent = request(this.#client);
+    const abort = (): void => sent.abort();
+    this.#underWay.add(abort);
+    signal?.addEventListener("abort", abort);
+    try {
+      return (await sent).body as Body;
+    } finally {
+      this.#underWay.delete(abort);
+      signal?.removeEventListener("abort", abort);
+    }
+  }
+
+  /** Runs `attempt` until it succeeds, fails for good, or has had its time. It throws `Incomplete` for half an answer. */
+  async retrying<T>(attempt: () => Promise<T>, { signal, patience = "reading" }: SendOptions): Promise<T> {
+    let deadline: number | undefined;
+    for (let count = 0; ; count++) {
+      this.#checkWanted(signal);
+      try {
+        return await attempt();
+      } catch (error) {
+        this.#checkWanted(signal);
+        deadline ??= performance.now() + PATIENCE_MS[patience];
+        if (!isPassing(error) || performance.now() > deadline) throw explained(error, this.address);
+      }
+      await backOff(count, signal ?? this.#closing.signal);
+    }
+  }
+
+  /** As its primary shard has it now. */
+  async get<Source>(name: IndexName, id: string, options: SendOptions = {}): Promise<Versioned<Source> | undefined> {
+    const params = { index: this.aliasOf(name), id, preference: "_primary" };
+    const got = await this.send<Got<Source>>((client) => client.get(params, { ignore: [404] }), options);
+    if (got.error)
+      throw new DowseError("storage", `${params.index} is gone from ${this.address}; restore it, or restart dowse`);
+    if (!got.found) return undefined;
+    return { source: got._source, version: { if_seq_no: got._seq_no, if_primary_term: got._primary_term } };
+  }
+
+  /**
+   * Replaces a document with what `change` makes of it, unless that is undefined, and gives what is then stored. If
+   * another writer comes between, `change` is asked again. So it is if a reply is lost and another writer follows at once:
+   * it must then do no harm to what it has made itself.
+   */
+  async update<Source extends object>(
+    name: IndexName,
+    id: string,
+    change: (source: Source | undefined) => Source | undefined | Promise<Source | undefined>,
+    options: UpdateOptions = {},
+  ): Promise<Source | undefined> {
+    const [index, write] = [this.aliasOf(name), randomUUID()];
+    for (let attempt = 0; ; attempt++) {
+      const old = await this.get<Source & { write?: string }>(name, id, options);
+      // The conflict was with this very write, whose first reply was lost.
+      const isStored = old?.source.write === write;
+      const next = isStored ? old.source : await change(old?.source);
+      if (!next) return old?.source;
+      const condition = old?.version ?? { op_type: "create" as const };
+      const params = {
+        index,
+        id,
+        body: { ...next, write },
+        ...condition,
+        refresh: options.refresh,
+        require_alias: true,
+      };
+      const reply = await this.send<{ error?: unknown }>((client) => client.index(params, { ignore: [409] }), options);
+      if (!reply.error) return next;
+      await backOff(Math.min(attempt, 4), options.signal);
+    }
+  }
+
+  /** Lets searches see all that is written, on every replica. */
+  refresh(name: IndexName, options: SendOptions = {}): Promise<void> {
+    const request: Request = (client) => client.indices.refresh({ index: this.aliasOf(name) });
+    return this.retrying(
+      async () => {
+        const { failed, failures } = (await this.sendOnce<{ _shards: Shards }>(request, options.signal))._shards;
+        if (failed > 0) throw new Incomplete(failures?.[0].reason);
+      },
+      { patience: "writing", ...options },
+    );
+  }
+
+  /** Ends the requests that are under way. */
+  async close(): Promise<void> {
+    this.#closing.abort(new DowseError("closed", "the connection to OpenSearch is closed; open another"));
+    for (const abort of this.#underWay) abort();
+    // The client waits a second if it still counts a request.
+    await setTimeout();
+    await this.#client.close();
+  }
+
+  #checkWanted(signal: AbortSignal | undefined): void {
+    signal?.throwIfAborted();
+    this.#closing.signal.throwIfAborted();
+  }
+}

@@ -1,0 +1,44 @@
+import { DowseError } from "../../model/errors.ts";
+import type { Cluster } from "./cluster.ts";
+import type { Fault } from "./failures.ts";
+import { definitionsOf, type IndexName, SCHEMA_VERSION } from "./schema.ts";
+
+const NAMES: readonly IndexName[] = ["state", "repositories", "words", "blobs"];
+
+/** The version behind each alias that exists. */
+async function versionsOf(cluster: Cluster): Promise<Map<string, number>> {
+  const index = NAMES.map((name) => `${cluster.aliasOf(name)}-v*`);
+  const found = await cluster.send<Record<string, { aliases: object }>>((client) => client.indices.getAlias({ index }));
+  if (typeof found !== "object")
+    throw new DowseError("storage", `${cluster.address} is not OpenSearch; check DOWSE_OPENSEARCH_URL`);
+  return new Map(
+    Object.entries(found).flatMap(([name, { aliases }]) =>
+      Object.keys(aliases).map((alias) => [alias, Number(/\d+$/.exec(name)?.[0])]),
+    ),
+  );
+}
+
+async function create(cluster: Cluster, name: IndexName, shards: number): Promise<void> {
+  const alias = cluster.aliasOf(name);
+  const body = { ...definitionsOf(shards)[name], aliases: { [alias]: {} } };
+  const { error } = await cluster.send<{ error?: Fault }>((client) =>
+    client.indices.create({ index: `${alias}-v${SCHEMA_VERSION}`, body }, { ignore: [400] }),
+  );
+  // Another process may have come first.
+  if (!error || error.type === "resource_already_exists_exception") return;
+  const remedy = "check that it is OpenSearch 3, or choose another DOWSE_OPENSEARCH_PREFIX";
+  throw new DowseError("storage", `cannot create ${alias} at ${cluster.address}: ${error.reason}; ${remedy}`);
+}
+
+/** Creates the indexes that are missing, and refuses those of a later dowse. */
+export async function setUp(cluster: Cluster, shards: number | undefined): Promise<void> {
+  const versions = await versionsOf(cluster);
+  const later = NAMES.map((name) => cluster.aliasOf(name)).find(
+    (alias) => Number(versions.get(alias)) > SCHEMA_VERSION,
+  );
+  if (later) throw new DowseError("storage", `a later dowse wrote ${later} at ${cluster.address}; upgrade dowse`);
+  const missing = NAMES.filter((name) => !versions.has(cluster.aliasOf(name)));
+  if (missing.length === 0) return;
+  const health = await cluster.send<{ number_of_data_nodes: number }>((client) => client.cluster.health());
+  await Promise.all(missing.map((name) => create(cluster, name, shards ?? health.number_of_data_nodes)));
+}
