@@ -1,7 +1,7 @@
 import { damaged } from "../files/stored-file.ts";
 import type { RowTable } from "../row-table.ts";
 import { HASH_WIDTH } from "../segment/hashes.ts";
-import type { Segment } from "../segment/segment.ts";
+import type { ContentColumns, Segment, SegmentFacts } from "../segment/segment.ts";
 
 /** Where each of some contents is stored: in the first of the segments that has it, or in segment -1. */
 export interface Locations {
@@ -24,10 +24,16 @@ export function locate(hashes: Uint32Array, segments: readonly Segment[]): Locat
   return { segmentOf, contentOf };
 }
 
+/** What a placement needs of a segment, or of whatever else holds contents as one stream of lines. */
+export interface Holder {
+  readonly facts: Pick<SegmentFacts, "contents" | "lines">;
+  readonly contents: Omit<ContentColumns, "contentHashes">;
+}
+
 /** Joins a table's parts to the contents of segments, in both directions. */
-export class Placement {
+export class Placement<Held extends Holder = Segment> {
   readonly table: RowTable;
-  readonly segments: readonly Segment[];
+  readonly segments: readonly Held[];
   readonly segmentOf: Int32Array;
   readonly contentOf: Int32Array;
   readonly rowOf: Uint32Array;
@@ -37,7 +43,7 @@ export class Placement {
   /** Per segment, whether any part is in it. */
   readonly isUsed: readonly boolean[];
 
-  constructor(table: RowTable, segments: readonly Segment[], locations = locate(table.hashes, segments)) {
+  constructor(table: RowTable, segments: readonly Held[], locations: Locations) {
     const { segmentOf, contentOf } = locations;
     const rowOf = new Uint32Array(segmentOf.length);
     const nextPart = new Int32Array(segmentOf.length);

@@ -2,7 +2,7 @@
 import type { Lines, Scope } from "../../model/store.ts";
 import { keepWithin, NO_LINES, type Ranges } from "../postings/line-set.ts";
 import { lastAtMost, NumberList } from "../segment/numbers.ts";
-import type { Placement } from "./placement.ts";
+import type { Holder, Placement } from "./placement.ts";
 
 /** For a scope of more rows, listing their lines beforehand takes longer than it saves. */
 const NARROW_SCOPE_ROWS = 1024;
@@ -10,7 +10,7 @@ const NARROW_SCOPE_ROWS = 1024;
 const NOTHING: Lines = { rows: NO_LINES, bounds: Uint32Array.of(0), ranges: NO_LINES };
 
 /** Per segment, lines that include all those of a scope. */
-export function linesOfScope(placement: Placement, { start, end, mask }: Scope): Ranges[] {
+export function linesOfScope(placement: Placement<Holder>, { start, end, mask }: Scope): Ranges[] {
   const { segments, table, segmentOf, isUsed } = placement;
   const whole = (): Ranges[] => segments.map(({ facts }, i) => (isUsed[i] ? Uint32Array.of(0, facts.lines) : NO_LINES));
   if (!mask && (end - start > NARROW_SCOPE_ROWS || end - start === table.kinds.length)) return whole();
@@ -29,7 +29,7 @@ export function linesOfScope(placement: Placement, { start, end, mask }: Scope):
 let firstRangeOf = new Uint32Array(0);
 
 /** The parts in scope that these lines of each segment reach into, ascending. */
-function partsWith(placement: Placement, found: readonly Ranges[], { start, end, mask }: Scope): Uint32Array {
+function partsWith(placement: Placement<Holder>, found: readonly Ranges[], { start, end, mask }: Scope): Uint32Array {
   const { nextPart, rowOf } = placement;
   if (firstRangeOf.length < rowOf.length) firstRangeOf = new Uint32Array(2 * rowOf.length);
   const parts = new NumberList();
@@ -53,7 +53,7 @@ function partsWith(placement: Placement, found: readonly Ranges[], { start, end,
 }
 
 /** The lines of rows in scope that these lines of each segment are. */
-export function linesOfRows(placement: Placement, found: readonly Ranges[], scope: Scope): Lines {
+export function linesOfRows(placement: Placement<Holder>, found: readonly Ranges[], scope: Scope): Lines {
   const parts = partsWith(placement, found, scope);
   if (parts.length === 0) return NOTHING;
   const rows = new Uint32Array(parts.length);

@@ -5,12 +5,12 @@ import { Narrowing } from "../lookup/narrowing.ts";
 import { omissionsOf, type RowTable } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { candidateFiles } from "./candidate-files.ts";
-import { type Locations, Placement } from "./placement.ts";
+import { type Holder, locate, Placement } from "./placement.ts";
 import { readLines } from "./read-lines.ts";
 import { linesOfRows, linesOfScope } from "./row-lines.ts";
 import { wordsCompleting, wordsNear } from "./words.ts";
 
-function rowsOf(placement: Placement, repository: Rows["repository"]): Rows {
+export function rowsOf(placement: Placement<Holder>, repository: Rows["repository"]): Rows {
   const { listing, kinds, partBounds } = placement.table;
   return {
     paths: listing.paths,
@@ -45,7 +45,7 @@ export class SegmentSnapshot implements Snapshot {
     table: RowTable,
     segments: readonly Segment[],
     pool: Pool,
-    locations?: Locations,
+    locations = locate(table.hashes, segments),
   ) {
     const placement = new Placement(table, segments, locations);
     this.rows = rowsOf(placement, repository);

@@ -9,7 +9,7 @@ import { readRowHashes, readRowTable } from "../row-table.ts";
 import { numbersFrom } from "../segment/numbers.ts";
 import { Segment } from "../segment/segment.ts";
 import { blockCountOf } from "../segment/vocabulary.ts";
-import { Placement } from "../snapshot/placement.ts";
+import { locate, Placement } from "../snapshot/placement.ts";
 import { readCommitted, readListed } from "./manifest.ts";
 import { openSegments, releaseAll } from "./open-segments.ts";
 
@@ -51,7 +51,13 @@ async function verify<Table>(
 
 /** Checks every checksum of an index, and that every row's text is there. Throws `damaged-index` at the first fault. */
 export const verifyText = (directory: Directory, pool: Pool, signal?: AbortSignal): Promise<void> =>
-  verify(directory, readRowTable, (table, segments) => new Placement(table, segments), pool, signal);
+  verify(
+    directory,
+    readRowTable,
+    (table, segments) => new Placement(table, segments, locate(table.hashes, segments)),
+    pool,
+    signal,
+  );
 
 /** The same for outlines, of which any may be missing. */
 export const verifyOutlines = (directory: Directory, pool: Pool, signal?: AbortSignal): Promise<void> =>
