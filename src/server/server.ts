@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Io } from "../commands/io.ts";
 import { withProgress } from "../commands/progress.ts";
-import { listPathOf } from "../engine/repositories/list-file.ts";
+import { LIST } from "../engine/repositories/list-file.ts";
 import { indexDirectories } from "../engine/serving/given-directories.ts";
 import { DowseError } from "../model/errors.ts";
 import { openAccess } from "./access/access.ts";
@@ -18,7 +19,7 @@ import { KeeperThread } from "./threads/keeper-thread.ts";
 /** Serves until `stop` is aborted, and then finishes what is under way. It prints its link once it can answer. */
 export async function runServer(settings: Settings, agents: AgentService, io: Io, stop: AbortSignal): Promise<void> {
   const { home, dirs, host, flags } = settings;
-  if (dirs.length === 0 && !existsSync(listPathOf(home))) {
+  if (dirs.length === 0 && !existsSync(join(home, LIST))) {
     const remedy = "name a directory, as in `dowse serve .`, or add repositories with `dowse repo add`";
     throw new DowseError("not-found", `there is nothing to serve; ${remedy}`);
   }

@@ -2,7 +2,8 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync,
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { addEntry, listPathOf, readList, removeEntry } from "../../src/engine/repositories/list-file.ts";
+import * as list from "../../src/engine/repositories/list-file.ts";
+import { FileDocuments } from "../../src/engine/user-files/documents.ts";
 import { tempTree } from "../support/files.ts";
 
 const HEAD = "version: 1\nrepositories:\n";
@@ -26,6 +27,10 @@ repositories:   # by team
       name: me/notes
 # The end
 `;
+const listPathOf = (home) => join(home, "repositories.yaml");
+const readList = (home) => list.readList(new FileDocuments(home));
+const addEntry = (home, entry) => list.addEntry(new FileDocuments(home), entry);
+const removeEntry = (home, entry) => list.removeEntry(new FileDocuments(home), entry);
 const homeWith = (text) => tempTree({ "repositories.yaml": text });
 const textOf = (home) => readFileSync(listPathOf(home), "utf8");
 const extra = { kind: "github", url: "https://github.com", owner: "123", branches: ["*"], archived: false };

@@ -1,6 +1,6 @@
 // The list is YAML, described in docs/repositories.md.
 import { homedir } from "node:os";
-import { dirname, resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { type Document, isSeq, type YAMLSeq } from "yaml";
 import { DowseError } from "../../model/errors.ts";
 import { parseGitUrl } from "../../sources/git/url.ts";
@@ -29,14 +29,14 @@ const KEYS_OF: Partial<Record<Source["kind"], readonly string[]>> = {
 };
 const RESTORE = `restore the file, or for an empty list write "version: ${VERSION}" and "repositories: []"`;
 
-/** Relative paths start from the directory of `path`. */
-export const parseList = (text: string, path: string, blame: Blame): ParsedList =>
-  new ListReader(text, dirname(path), blame).read();
+/** Relative paths start from `directory`. Without one they are refused. */
+export const parseList = (text: string, directory: string | undefined, blame: Blame): ParsedList =>
+  new ListReader(text, directory, blame).read();
 
 class ListReader extends YamlReader {
-  readonly #directory: string;
+  readonly #directory: string | undefined;
 
-  constructor(text: string, directory: string, blame: Blame) {
+  constructor(text: string, directory: string | undefined, blame: Blame) {
     super(text, blame);
     this.#directory = directory;
   }
@@ -112,6 +112,13 @@ class ListReader extends YamlReader {
 
   #path(text: string): string {
     if (text.includes("://")) throw new DowseError("bad-argument", "this is a URL; list it under git");
+    if (isAbsolute(text)) return resolve(text);
+    if (!this.#directory) {
+      throw new DowseError(
+        "bad-argument",
+        "each machine of a cluster would read this path differently; write it in full",
+      );
+    }
     return resolve(this.#directory, text.replace(/^~(?=\/|$)/, homedir));
   }
 

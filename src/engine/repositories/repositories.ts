@@ -8,9 +8,10 @@ import { parseSource } from "../../sources/hosts/parse-source.ts";
 import type { HostKind } from "../../sources/hosts/source.ts";
 import { comparePaths } from "../../text/paths.ts";
 import type { Home } from "../home.ts";
+import { FileDocuments } from "../user-files/documents.ts";
 import { type Known, readCatalog, stateOf } from "./catalog.ts";
 import { type Entry, type EntryOptions, keyOf, nameOf } from "./entries.ts";
-import { addEntry, excludeFromEntry, listPathOf, readList, removeEntry } from "./list-file.ts";
+import { addEntry, excludeFromEntry, LIST, readList, removeEntry } from "./list-file.ts";
 import { NamedView } from "./named-view.ts";
 import { named, unknownRepository } from "./reconcile.ts";
 import { checkSyncOptions, forget, type Selection, Sync, type SyncOptions, type SyncResult, sourceOf } from "./sync.ts";
@@ -39,10 +40,12 @@ function selectionOf(name: string | undefined, entries: readonly Entry[], catalo
 /** Adds, lists, removes and syncs the named repositories. */
 export class Repositories {
   readonly #home: Home;
+  readonly #documents: FileDocuments;
   readonly #view: NamedView;
 
   constructor(home: Home, view: NamedView) {
     this.#home = home;
+    this.#documents = new FileDocuments(home.path);
     this.#view = view;
   }
 
@@ -53,7 +56,7 @@ export class Repositories {
     const entry: Entry = { ...source, name, branches, tags, include, exclude, forks, archived };
     checkSyncOptions(options);
     this.#refuseMember(entry);
-    await addEntry(this.#home.path, entry, options);
+    await addEntry(this.#documents, entry, options);
     const results = await this.#sync(
       (entries) => ({ entries, asked: entries.filter((other) => keyOf(other) === keyOf(entry)), credentials }),
       options,
@@ -73,7 +76,7 @@ export class Repositories {
   }
 
   async list(options: CallOptions): Promise<RepositoryInfo[]> {
-    const entries = (await readList(this.#home.path)) ?? [];
+    const entries = (await readList(this.#documents)) ?? [];
     const catalog = readCatalog(this.#home.repositories);
     const indexed = catalog.length > 0 ? await this.#indexed(options) : undefined;
     const known = catalog.map((one): RepositoryInfo => {
@@ -99,7 +102,7 @@ export class Repositories {
 
   /** Removes a repository by its name, or a whole source as it was added. Gives the names of what went. */
   async remove(text: string, options: CallOptions & { readonly cwd?: string }): Promise<string[]> {
-    const entries = (await readList(this.#home.path)) ?? [];
+    const entries = (await readList(this.#documents)) ?? [];
     const catalog = readCatalog(this.#home.repositories);
     const one = catalog.find(({ name }) => name.toLowerCase() === text.toLowerCase());
     const key = one?.entry ?? this.#keyOfSource(text, entries, options.cwd ?? process.cwd());
@@ -107,7 +110,7 @@ export class Repositories {
     if (entry && (!one || nameOf(entry))) return this.#removeEntry(entry, options);
     if (!one) throw unknownRepository(redact(text));
     // Otherwise the next sync would bring it back.
-    if (entry && !one.isUnreachable) await excludeFromEntry(this.#home.path, entry, `/${one.ownName}`, options);
+    if (entry && !one.isUnreachable) await excludeFromEntry(this.#documents, entry, `/${one.ownName}`, options);
     return this.#forget((other) => other.id === one.id, options);
   }
 
@@ -144,11 +147,11 @@ export class Repositories {
   }
 
   async #entries(): Promise<readonly Entry[]> {
-    const entries = await readList(this.#home.path);
+    const entries = await readList(this.#documents);
     if (entries) return entries;
     const isLost = readCatalog(this.#home.repositories).length > 0;
     const remedy = isLost
-      ? `${listPathOf(this.#home.path)} is missing; restore it`
+      ? `${this.#documents.placeOf(LIST)} is missing; restore it`
       : "there are no named repositories; add one with `dowse repo add`";
     throw new DowseError("not-found", remedy);
   }
@@ -168,7 +171,7 @@ export class Repositories {
   }
 
   async #removeEntry(entry: Entry, options: CallOptions): Promise<string[]> {
-    await removeEntry(this.#home.path, entry, options);
+    await removeEntry(this.#documents, entry, options);
     const names = await this.#forget((known) => known.entry === keyOf(entry), options);
     return names.length > 0 ? names : [nameOf(entry) ?? sourceOf(entry)];
   }

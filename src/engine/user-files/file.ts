@@ -16,7 +16,7 @@ export interface UserFile {
 }
 
 /** Undefined if there is no such file. */
-export async function loadFile(given: string): Promise<UserFile | undefined> {
+export async function loadFile(given: string, mostBytes = MOST_BYTES): Promise<UserFile | undefined> {
   try {
     await lstat(given);
   } catch (error) {
@@ -25,7 +25,7 @@ export async function loadFile(given: string): Promise<UserFile | undefined> {
   }
   const path = await realpath(given);
   const stats = await stat(path);
-  if (!stats.isFile() || stats.size > MOST_BYTES) {
+  if (!stats.isFile() || stats.size > mostBytes) {
     throw new DowseError("bad-argument", `${path} is not a file of at most ${MOST_BYTES >> 20} MiB; restore it`);
   }
   const bytes = await readFile(path);

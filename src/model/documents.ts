@@ -1,0 +1,32 @@
+/** The names are those of the files in DOWSE_HOME. */
+export type DocumentName = "repositories.yaml" | "access.yaml" | `access/${string}.json`;
+
+export interface Document {
+  readonly text: string;
+  /** Where it is, for messages. */
+  readonly place: string;
+  /** What relative paths in it start from. None if it is not a file. */
+  readonly directory?: string;
+}
+
+/** Gives the new text, or undefined to leave things as they are. */
+export type DocumentChange = (document: Document | undefined) => string | undefined | Promise<string | undefined>;
+
+export interface WriteOptions {
+  readonly signal?: AbortSignal;
+  /** Called once if another writer holds this one up for long enough to be noticed. */
+  readonly onWait?: () => void;
+}
+
+/** The small texts that all commands and servers of an installation share, and that cannot be made again. */
+export interface Documents {
+  /** Where a document is or would be, for messages. */
+  placeOf(name: DocumentName): string;
+  /**
+   * With every write that finished before the call, by any process. It is the same object for as long as its text is, and
+   * then costs only the look at a stamp. Reads that are begun together share a round trip.
+   */
+  read(name: DocumentName): Promise<Document | undefined>;
+  /** Replaces a document whole, and tells whether it did. No write comes between, though `change` may be asked again. */
+  update(name: DocumentName, change: DocumentChange, options?: WriteOptions): Promise<boolean>;
+}
