@@ -1,7 +1,7 @@
 // A folder of src/ may import only from the rows above its own. Folders that share a row stay apart.
 const layers = [
   ["model"],
-  ["pool"],
+  ["platform", "pool"],
   ["text"],
   ["query"],
   ["syntax"],

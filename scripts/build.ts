@@ -56,7 +56,7 @@ async function bundle(): Promise<void> {
   };
   // One ES module would load every package at once, even those that only its `import()`s need.
   const inChunks: BuildOptions = { splitting: true, entryNames: "lib/[name]", chunkNames: "library/[name]-[hash]" };
-  rmSync("dist/library", { recursive: true, force: true });
+  for (const folder of ["dist/lib", "dist/library"]) rmSync(folder, { recursive: true, force: true });
   const mains = (...names: string[]): string[] => names.map((name) => `src/main/${name}.ts`);
   await Promise.all([
     build({ ...common, entryPoints: mains("server"), format: "esm", outdir: "dist/lib" }),

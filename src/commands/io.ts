@@ -4,7 +4,7 @@ export interface Output {
   /** The terminal's width, if it is one. */
   readonly columns: number | undefined;
   /** The regular file that it is redirected to, if any. `grep` does not search its own output. */
-  readonly file?: { readonly dev: number; readonly ino: number };
+  readonly file?: { readonly ino: number; readonly inode: string };
   /** Resolves when more may be written. The data must not change afterwards. Rejects once the signal is aborted. */
   write(data: string | Uint8Array): Promise<void>;
 }

@@ -1,16 +1,24 @@
-import { readlinkSync, statSync } from "node:fs";
-import { connect, type OnReadOpts, type Socket } from "node:net";
+import { once } from "node:events";
+import { chmodSync, readlinkSync, statSync } from "node:fs";
+import { connect, createServer, type OnReadOpts, type Server, type Socket } from "node:net";
+import { connectToPipe, listenOnPipe } from "./pipe.ts";
 
 /** A hash of the built program, set by scripts/build.ts. */
 declare const BUILD_ID: string;
 
 /** Variables that choose which files a listing has, or which git it asks. */
-const LISTING_VARIABLES = ["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"];
+const LISTING_VARIABLES = [
+  "HOME",
+  "USERPROFILE",
+  "XDG_CONFIG_HOME",
+  "GIT_CONFIG_GLOBAL",
+  "GIT_CONFIG_SYSTEM",
+  "GIT_CONFIG_NOSYSTEM",
+];
 export const SOCKET_ENDING = ".socket";
+/** The limit of macOS. That of Linux is 107. */
 const MAX_SOCKET_PATH_BYTES = 103;
-
-/** Who may connect to a named pipe on Windows cannot be set from Node, so there is no daemon there. */
-export const mayUseDaemon = (): boolean => process.env.DOWSE_DAEMON !== "0" && process.platform !== "win32";
+const isWindows = process.platform === "win32";
 
 /**
  * The name of the socket of the daemon that sees files as this process does. Containers may share a home directory while
@@ -28,15 +36,19 @@ export function socketName(): string {
   return `${BUILD_ID}-${(high >>> 0).toString(36)}-${(low >>> 0).toString(36)}${SOCKET_ENDING}`;
 }
 
-/** Whether a directory is this user's, and closed to all others. Only then can its sockets be trusted. */
+/**
+ * Whether a directory is this user's, and closed to all others. Only then can its sockets be trusted. On Windows, Node
+ * cannot tell: there it has the access list of the home, which by default lies in the user's own profile.
+ */
 export function isPrivate(directory: string): boolean {
   const stats = statSync(directory, { throwIfNoEntry: false });
-  return stats !== undefined && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
+  return stats !== undefined && (isWindows || (stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0));
 }
 
 /** A socket whose path is too long is reached from within its directory. */
 export function connectIn(directory: string, name: string, onread?: OnReadOpts): Socket {
   const path = `${directory}/${name}`;
+  if (isWindows) return connectToPipe(path, onread);
   if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return connect({ path, onread });
   const cwd = process.cwd();
   process.chdir(directory);
@@ -45,4 +57,13 @@ export function connectIn(directory: string, name: string, onread?: OnReadOpts):
   } finally {
     process.chdir(cwd);
   }
+}
+
+/** Listens at a name in the working directory, so that its path may have any length. */
+export async function listenHere(name: string, serve: (socket: Socket) => void): Promise<Server> {
+  if (isWindows) return listenOnPipe(name, `\\\\.\\pipe\\dowse-${crypto.randomUUID()}`, serve);
+  const server = createServer(serve).listen(name);
+  await once(server, "listening");
+  chmodSync(name, 0o600);
+  return server;
 }

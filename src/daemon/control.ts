@@ -18,6 +18,7 @@ export function startDaemon(home: string, roots: readonly string[]): Promise<voi
   const { NODE_OPTIONS, NODE_EXTRA_CA_CERTS, ...env } = process.env;
   const daemon = spawn(process.execPath, [assetPath("lib/daemon.cjs"), home, ...roots], {
     detached: true,
+    windowsHide: true,
     env,
     stdio: ["ignore", "pipe", "ignore"],
   });

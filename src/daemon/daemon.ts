@@ -1,12 +1,11 @@
 import { once } from "node:events";
-import { chmodSync, existsSync, rmSync, watch } from "node:fs";
-import { createServer } from "node:net";
+import { existsSync, rmSync, watch } from "node:fs";
 import { join } from "node:path";
 import { dispatch, engineCommands, loadAll } from "../commands/dispatch.ts";
 import { Dowse } from "../engine/dowse.ts";
 import { tryLock } from "../index/files/lock.ts";
 import { runDirectoryOf } from "../model/home.ts";
-import { isPrivate, socketName } from "./address.ts";
+import { isPrivate, listenHere, socketName } from "./address.ts";
 import { type Service, serveConnection } from "./connection.ts";
 
 const DEFAULT_IDLE_SECONDS = 3600;
@@ -53,9 +52,7 @@ export async function runDaemon({ home, roots, onListening }: DaemonOptions): Pr
   // It also lets go of the directory that the first client was in.
   process.chdir(directory);
   rmSync(name, { force: true });
-  const server = createServer((socket) => serveConnection(socket, service)).listen(name);
-  await once(server, "listening");
-  chmodSync(name, 0o600);
+  const server = await listenHere(name, (socket) => serveConnection(socket, service));
   process.on("SIGTERM", stop).on("SIGINT", stop);
   const hasSocket = (): boolean => existsSync(join(directory, name));
   const look = (): void => {
@@ -76,6 +73,6 @@ export async function runDaemon({ home, roots, onListening }: DaemonOptions): Pr
   // With its home gone there is nothing to store into, and storing would bring it back.
   if (!hasSocket()) return;
   server.close();
-  rmSync(lock, { force: true });
+  for (const file of [name, lock]) rmSync(file, { force: true });
   await dowse.close();
 }

@@ -13,8 +13,9 @@
 // A NAME is a hash of a path, or of a repository's id.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename, join, relative } from "node:path";
+import { basename, join } from "node:path";
 import { DiskDirectory } from "../index/files/directory.ts";
+import { pathWithin } from "../platform/slashes.ts";
 import { realPath } from "../sources/entries.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
 import { pathToBytes } from "../text/paths.ts";
@@ -64,7 +65,8 @@ export class Home {
 
   /** Whether it lies in a tree, and not in a hidden directory of it. */
   isListedIn(root: string): boolean {
-    return !/(^|[\\/])\./.test(relative(root, existsSync(this.path) ? realPath(this.path) : this.path));
+    const path = pathWithin(root, existsSync(this.path) ? realPath(this.path) : this.path);
+    return path !== undefined && !`/${path}`.includes("/.");
   }
 
   isIndexed(root: string): boolean {

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
-import { dirname, relative, sep } from "node:path";
+import { dirname } from "node:path";
 import { DowseError } from "../model/errors.ts";
 import type { CallOptions, View } from "../model/view.ts";
+import { pathFrom } from "../platform/slashes.ts";
 import type { Pool } from "../pool/pool.ts";
 import { realDirectory, realPath } from "../sources/entries.ts";
 import { LiveListing } from "../sources/live-listing.ts";
@@ -19,7 +20,7 @@ const MAX_OPEN_FILES = 500_000;
 
 export type HeldView = View & Lease;
 
-const below = (root: string, dir: string): string => (root === dir ? "" : relative(root, dir).replaceAll(sep, "/"));
+const below = (root: string, dir: string): string => (root === dir ? "" : pathFrom(root, dir));
 const isTooWide = (dir: string): boolean => dir === dirname(dir) || dir === realPath(homedir());
 
 /** The enclosing git work tree, unless that leaves the directory out or is someone's whole home. */

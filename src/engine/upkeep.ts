@@ -1,7 +1,7 @@
 // What is done to the stored indexes as a whole: listing, checking and removing them.
 import { existsSync, statSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { DiskDirectory } from "../index/files/directory.ts";
+import { rmdir } from "node:fs/promises";
+import { DiskDirectory, LOCK_FILE } from "../index/files/directory.ts";
 import { storing } from "../index/files/storage-error.ts";
 import { OutlineIndex } from "../index/outlines/outline-index.ts";
 import { readManifest } from "../index/store/manifest.ts";
@@ -116,9 +116,13 @@ export class Upkeep {
     }
     for (const doomed of [this.#home.outlinesOf(directory), directory]) {
       const remove = async (): Promise<void> => {
-        if (isUnwanted()) await rm(doomed.path, { recursive: true, force: true });
+        if (!isUnwanted()) return;
+        for (const name of await doomed.list()) if (name !== LOCK_FILE) await doomed.remove(name);
+        await doomed.remove(LOCK_FILE);
       };
       await storing(doomed.path, () => doomed.exclusively(remove, { signal }));
+      // Windows keeps the lock's file until it is released. The directory stays if it is wanted, or has a new writer.
+      await rmdir(doomed.path).catch(() => {});
     }
   }
 }

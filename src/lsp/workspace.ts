@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Dowse } from "../engine/dowse.ts";
 import type { FirstIndex } from "../engine/first-index.ts";
 import { DowseError } from "../model/errors.ts";
+import { pathWithin } from "../platform/slashes.ts";
 import type { Draft } from "../search/editing/draft.ts";
 import { realPath } from "../sources/entries.ts";
 
@@ -30,10 +31,7 @@ function resolved(path: string): string {
 /** An editor may name a folder through a link and its files without, or the other way round. */
 function pathBelow(dir: string, path: string): string | undefined {
   if (!isAbsolute(path)) return undefined;
-  const isInside = (below: string): boolean => !isAbsolute(below) && below.split(sep)[0] !== "..";
-  const asNamed = relative(dir, path);
-  const below = isInside(asNamed) ? asNamed : relative(resolved(dir), resolved(path));
-  return isInside(below) ? below.replaceAll(sep, "/") : undefined;
+  return pathWithin(dir, path) ?? pathWithin(resolved(dir), resolved(path));
 }
 
 /** The editor's directories and open documents. */

@@ -1,10 +1,12 @@
 // Compiling the program takes longer than searching a file, so the build keeps V8's byte code beside the bundle.
-// Another version of Node rejects that code, and compiles the source as usual.
-import { readFileSync } from "node:fs";
+// Any other Node than the one that built it compiles the source as usual.
+import { readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { Script } from "node:vm";
 
-export const byteCodePathOf = (bundle: string): string => `${bundle}.code`;
+/** V8 checks only its version, and crashes on code from another build of it. The executable's size tells those apart. */
+export const byteCodePathOf = (bundle: string): string =>
+  `${bundle}.${process.version}-${statSync(process.execPath).size}.code`;
 
 /** Runs a CommonJS bundle. */
 export function loadBundle<Exports>(bundle: string, cachedData?: Buffer): { exports: Exports; script: Script } {

@@ -1,8 +1,7 @@
 #!/usr/bin/env node
 // The command. Node's own start is most of its time, so it loads nothing but what reaches the daemon, and the rest of the
 // program only if no daemon answers.
-import { readFileSync } from "node:fs";
-import { mayUseDaemon } from "../daemon/address.ts";
+import { existsSync, readFileSync } from "node:fs";
 import { ask, type Reply } from "../daemon/client.ts";
 import type { Request } from "../daemon/protocol.ts";
 import { homeOf, runDirectoryOf } from "../model/home.ts";
@@ -29,7 +28,8 @@ const home = homeOf(process.env, () => process.env.HOME || (require("node:os") a
 
 async function runHere(startsDaemon: boolean): Promise<number> {
   const bundle = `${__dirname}/lib/local.cjs`;
-  const { exports } = loadBundle<typeof Local>(bundle, readFileSync(byteCodePathOf(bundle)));
+  const byteCode = byteCodePathOf(bundle);
+  const { exports } = loadBundle<typeof Local>(bundle, existsSync(byteCode) ? readFileSync(byteCode) : undefined);
   return exports.runLocally(request, home, startsDaemon);
 }
 
@@ -53,5 +53,5 @@ function askDaemon(): void {
   }
 }
 
-if (mayUseDaemon()) askDaemon();
+if (process.env.DOWSE_DAEMON !== "0") askDaemon();
 else conclude("declined");

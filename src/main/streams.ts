@@ -1,6 +1,7 @@
 // This process's standard streams, reached by their descriptors: setting up `process.stdout` takes milliseconds.
 import { fstatSync, readSync, writeSync } from "node:fs";
 import type { Output } from "../commands/io.ts";
+import { identityOf } from "../platform/inodes.ts";
 
 const STDIN = 0;
 export const [STDOUT, STDERR] = [1, 2];
@@ -11,7 +12,7 @@ const streamOf = (fd: number): NodeJS.WriteStream => (fd === STDOUT ? process.st
 export function describe(fd: number): Omit<Output, "write"> {
   const stats = fstatSync(fd);
   const terminal = stats.isCharacterDevice() && streamOf(fd).isTTY ? streamOf(fd) : undefined;
-  const file = stats.isFile() ? { dev: stats.dev, ino: stats.ino } : undefined;
+  const file = stats.isFile() ? identityOf(fstatSync(fd, { bigint: true })) : undefined;
   return { isTerminal: terminal !== undefined, columns: terminal?.columns || undefined, file };
 }
 

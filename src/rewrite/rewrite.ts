@@ -2,6 +2,7 @@
 import { dirname, join } from "node:path";
 import { DowseError } from "../model/errors.ts";
 import type { View } from "../model/view.ts";
+import { pathFrom } from "../platform/slashes.ts";
 import type { Pool } from "../pool/pool.ts";
 import { comparePaths } from "../text/paths.ts";
 import type { Entry } from "./disk/entry.ts";
@@ -11,7 +12,7 @@ import { type Edited, Ledger } from "./ledger.ts";
 import type { FilePlan } from "./plan/plan.ts";
 import { plansOf } from "./plan/plans.ts";
 import { prepare } from "./plan/prepare.ts";
-import { pathFrom, scopeOf } from "./plan/scope.ts";
+import { scopeOf } from "./plan/scope.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "./types.ts";
 
 /** Does a checked rewrite in a view. A view of the named repositories has no work place. */

@@ -1,11 +1,12 @@
 // The browser application: the files of dist/web, read once and held in memory. No request names a file on disk.
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { brotliCompress, constants, gzip } from "node:zlib";
 import type { Context, Handler } from "hono";
 import { getMimeType } from "hono/utils/mime";
+import { withSlashes } from "../platform/slashes.ts";
 import { assetPath } from "../pool/assets.ts";
 import { acceptsEncoding } from "./context.ts";
 import { ApiError } from "./errors.ts";
@@ -61,7 +62,7 @@ export function webApplication(basePath: string): Handler {
   for (const name of names.filter((one) => statSync(join(folder, one)).isFile())) {
     const bytes = readFileSync(join(folder, name));
     const based = name === PAGE && bytes.toString().replace('<base href="/">', `<base href="${basePath}/">`);
-    assets.set(name.replaceAll(sep, "/"), new Asset(name, based ? Buffer.from(based) : bytes));
+    assets.set(withSlashes(name), new Asset(name, based ? Buffer.from(based) : bytes));
   }
   return (c) => {
     const name = c.req.path.slice(basePath.length + 1);

@@ -1,4 +1,4 @@
-import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { DowseError, errnoOf, reasonOf } from "../model/errors.ts";
 import { comparePaths, nativePath, pathFromBytes, pathToBytes } from "../text/paths.ts";
 
@@ -23,7 +23,9 @@ export function realPath(path: string): string {
 /** The real path of a directory that a user named. */
 export function realDirectory(dir: string): string {
   try {
-    return realPath(`${dir}/`);
+    const real = realPath(dir);
+    if (statSync(nativePath(real)).isDirectory()) return real;
+    throw new Error("not a directory");
   } catch (cause) {
     throw new DowseError("not-found", `cannot open the directory ${dir}: ${reasonOf(cause)}`, { cause });
   }

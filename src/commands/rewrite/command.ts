@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import type { Dowse } from "../../engine/dowse.ts";
 import type { CallOptions } from "../../model/view.ts";
+import { withSlashes } from "../../platform/slashes.ts";
 import type { ChangedFile } from "../../rewrite/types.ts";
 import { pathToBytes } from "../../text/paths.ts";
 import type { Command } from "../command.ts";
@@ -21,7 +22,7 @@ async function printLines({ isTerminal, write }: Io["stdout"], lines: readonly s
 }
 
 const pathsOf = (files: readonly ChangedFile[], { dir = "" }: Given): string[] =>
-  files.map(({ path }) => join(dir, path));
+  files.map(({ path }) => withSlashes(join(dir, path)));
 
 /** Makes a call that changes files. An interrupt then stops it between files, and not in the middle of one. */
 async function carefully<T>(io: Io, call: (options: CallOptions) => Promise<T>): Promise<T> {

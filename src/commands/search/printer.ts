@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Facets, Hit, Snippet } from "../../model/page.ts";
+import { withSlashes } from "../../platform/slashes.ts";
 import { pathToBytes } from "../../text/paths.ts";
 import { ageText, counted } from "../amounts.ts";
 import type { Io } from "../io.ts";
@@ -23,7 +24,7 @@ export class HitPrinter {
   constructor(io: Io, dir: string | undefined) {
     this.#io = io;
     this.#style = styleFor(io.stdout, io.env);
-    this.#lead = dir === undefined ? undefined : join(dir, "x").slice(0, -1);
+    this.#lead = dir === undefined ? undefined : withSlashes(join(dir, "x")).slice(0, -1);
   }
 
   /** Each hit with its snippets. */

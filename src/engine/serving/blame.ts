@@ -1,5 +1,5 @@
-import { relative } from "node:path";
 import { DowseError } from "../../model/errors.ts";
+import { pathFrom } from "../../platform/slashes.ts";
 import { gistOf, runGit } from "../../sources/git/run.ts";
 import { gitDirOf } from "../../sources/rules/git-files.ts";
 import { RuleFiles } from "../../sources/rules/ignore-file.ts";
@@ -31,7 +31,7 @@ function commandFor({ repository: { place }, ref, path }: LocatedFile): [string,
   const root = findWorkTree(place.path)?.root;
   const gitDir = root && gitDirOf(new RuleFiles(), root);
   if (!root || !gitDir) return undefined;
-  return [gitDir, ["-C", root, `--work-tree=${root}`, ...BLAME, "--", relative(root, `${place.path}/${path}`)]];
+  return [gitDir, ["-C", root, `--work-tree=${root}`, ...BLAME, "--", pathFrom(root, `${place.path}/${path}`)]];
 }
 
 /** An entry is "ID OLD-LINE LINE COUNT", facts on its commit if that is new, and last a line "filename PATH". */

@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, writeFileSync } from "node:fs";
 import { open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { errnoOf } from "../../model/errors.ts";
+import { onceReleased } from "../../platform/held-files.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { StoredFile } from "./stored-file.ts";
 
@@ -73,7 +74,7 @@ export class DiskDirectory implements Directory {
   }
 
   rename(from: string, to: string): Promise<void> {
-    return rename(join(this.path, from), join(this.path, to));
+    return onceReleased(() => rename(join(this.path, from), join(this.path, to)));
   }
 
   remove(name: string): Promise<void> {

@@ -9,7 +9,8 @@ const NOTICEABLE_POLLS = 50;
 /** Takes the kernel's lock on a file, which ends with the process, and returns its release. Undefined if it is held. */
 export function tryLock(path: string): (() => void) | undefined {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const fd = openSync(path, "a", 0o600);
+  // Windows does not lock a file that is open only for appending.
+  const fd = openSync(path, "a+", 0o600);
   // The last holder may have deleted the file, and a lock on a deleted file keeps nobody out.
   if (locks.tryLock(fd) && fstatSync(fd).ino === statSync(path, { throwIfNoEntry: false })?.ino) {
     return () => closeSync(fd);

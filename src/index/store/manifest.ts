@@ -1,5 +1,7 @@
 // The manifest names the files of an index that are live. It is a container (files/container.ts) with these facts only.
 // All other files never change, so replacing it is the one step that commits.
+
+import { mayBeHeld } from "../../platform/held-files.ts";
 import { Container, writeContainer } from "../files/container.ts";
 import { type Directory, LOCK_FILE } from "../files/directory.ts";
 import { closeFile, damaged, type StoredFile } from "../files/stored-file.ts";
@@ -87,5 +89,10 @@ export async function removeUnlisted(directory: Directory): Promise<void> {
   const unlisted = (await directory.list()).filter((name) => !live.has(name));
   // The manifest that was read may not be durable yet, and the one before it needs its files until then.
   if (unlisted.length > 0) await directory.syncDirectory();
-  for (const name of unlisted) await directory.remove(name);
+  for (const name of unlisted) {
+    await directory.remove(name).catch((error) => {
+      // It goes with its last reader, or at a later commit.
+      if (!mayBeHeld(error)) throw error;
+    });
+  }
 }

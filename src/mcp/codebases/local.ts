@@ -1,9 +1,10 @@
-import { isAbsolute, relative, sep } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { DirectoryOptions, Dowse } from "../../engine/dowse.ts";
 import { FirstIndex } from "../../engine/first-index.ts";
 import { DirectorySet } from "../../engine/serving/directory-set.ts";
 import { grepPage } from "../../engine/serving/grepping.ts";
 import { previewOf } from "../../engine/serving/previewing.ts";
+import { pathFrom, pathWithin } from "../../platform/slashes.ts";
 import { realDirectory } from "../../sources/entries.ts";
 import { type Codebase, type GrepPage, type GrepQuestion, type Located, NotReady } from "../codebase.ts";
 import { Patience } from "./patience.ts";
@@ -28,7 +29,7 @@ export class LocalCodebase implements Codebase {
       return [given, real].map((spelling) => ({ given: spelling, real }));
     });
     const reals = [...new Set(this.#spellings.map(({ real }) => real))];
-    const outermost = reals.filter((dir) => !reals.some((other) => dir.startsWith(other + sep)));
+    const outermost = reals.filter((dir) => !reals.some((other) => pathWithin(other, dir)));
     this.#set = outermost.length > 0 ? new DirectorySet(outermost) : undefined;
     this.#only = outermost.length === 1 ? this.#set?.members[0] : undefined;
     this.#where = this.#only ? { dir: this.#only.dir } : { all: true, among: this.#set };
@@ -86,10 +87,10 @@ export class LocalCodebase implements Codebase {
 
   /** An absolute path in a directory as answers would give it. Any other stays as it is, and so names no indexed file. */
   #ownPath(path: string): string {
-    const spelling = this.#spellings.find(({ given }) => isAbsolute(path) && (path + sep).startsWith(given + sep));
+    const spelling = isAbsolute(path) && this.#spellings.find(({ given }) => pathWithin(given, path) !== undefined);
     if (!spelling) return path;
-    const real = spelling.real + path.slice(spelling.given.length);
-    const member = this.#set?.members.find(({ dir }) => (real + sep).startsWith(dir + sep));
-    return member ? this.pathOf({ repo: member.name, path: relative(member.dir, real).replaceAll(sep, "/") }) : path;
+    const real = join(spelling.real, pathFrom(spelling.given, path));
+    const member = this.#set?.members.find(({ dir }) => pathWithin(dir, real) !== undefined);
+    return member ? this.pathOf({ repo: member.name, path: pathFrom(member.dir, real) }) : path;
   }
 }

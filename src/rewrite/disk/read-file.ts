@@ -9,8 +9,6 @@ export interface DiskFile {
   readonly stats: BigIntStats;
 }
 
-export const inodeOf = ({ dev, ino }: BigIntStats): string => `${dev}:${ino}`;
-
 /** Reads a regular file, and nothing that a link leads to. */
 export function readDiskFile(path: string): DiskFile {
   const fd = openSync(nativePath(path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);

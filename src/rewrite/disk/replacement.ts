@@ -16,11 +16,13 @@ import {
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { errnoOf } from "../../model/errors.ts";
+import { onceReleased } from "../../platform/held-files.ts";
+import { inodeOf } from "../../platform/inodes.ts";
 import { isGone } from "../../sources/entries.ts";
 import { nativePath, pathToBytes } from "../../text/paths.ts";
 import { hashOf } from "../edits/passes.ts";
 import { Refusal } from "../edits/refusal.ts";
-import { type DiskFile, inodeOf, readDiskFile } from "./read-file.ts";
+import { type DiskFile, readDiskFile } from "./read-file.ts";
 
 export const CHANGED = "it has changed since it was read";
 const PERMISSIONS = 0o7777n;
@@ -54,7 +56,8 @@ function refuseReadOnly(path: string): void {
   try {
     accessSync(nativePath(path), constants.W_OK);
   } catch (error) {
-    throw errnoOf(error) === "EACCES" ? new Refusal("it is read-only") : error;
+    // The second is what Windows says.
+    throw errnoOf(error) === "EACCES" || errnoOf(error) === "EPERM" ? new Refusal("it is read-only") : error;
   }
 }
 
@@ -64,11 +67,13 @@ async function replace(path: string, old: DiskFile, create: (temporary: string |
   const temporary = temporaryFor(path);
   try {
     await create(temporary);
-    // Bytes are compared, since timestamps miss a write within their resolution.
-    const now = readDiskFile(path);
-    if (inodeOf(now.stats) !== inodeOf(old.stats) || !hasSameAccess(now, old) || !now.bytes.equals(old.bytes))
-      throw new Refusal(CHANGED);
-    renameSync(temporary, nativePath(path));
+    await onceReleased(() => {
+      // Bytes are compared, since timestamps miss a write within their resolution.
+      const now = readDiskFile(path);
+      if (inodeOf(now.stats) !== inodeOf(old.stats) || !hasSameAccess(now, old) || !now.bytes.equals(old.bytes))
+        throw new Refusal(CHANGED);
+      renameSync(temporary, nativePath(path));
+    });
   } catch (error) {
     if (errnoOf(error) === "EEXIST")
       throw new Refusal(`${temporary} is in the way, as if another rewrite were at work`);

@@ -1,10 +1,11 @@
 // Works out one file's edits from its own bytes.
 import { join } from "node:path";
+import { inodeOf } from "../../platform/inodes.ts";
 import { perJob } from "../../pool/job.ts";
 import { countLines } from "../../text/match/lines.ts";
 import { diffOf, hunksOf } from "../diff.ts";
 import { entryOf } from "../disk/entry.ts";
-import { type DiskFile, inodeOf, readDiskFile } from "../disk/read-file.ts";
+import { type DiskFile, readDiskFile } from "../disk/read-file.ts";
 import type { Edit } from "../edits/edit.ts";
 import type { Editor, Findings } from "../edits/editor.ts";
 import { fileTextOf } from "../edits/file-text.ts";

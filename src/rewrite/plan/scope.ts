@@ -1,16 +1,15 @@
 // Which rows a rewrite is for.
 import { existsSync } from "node:fs";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { DowseError, reasonOf } from "../../model/errors.ts";
 import type { Scope } from "../../model/store.ts";
 import type { View } from "../../model/view.ts";
+import { pathFrom, pathWithin } from "../../platform/slashes.ts";
 import { masked, within } from "../../search/scopes.ts";
 import { scopeWhere } from "../../search/structural/where.ts";
 import { realPath } from "../../sources/entries.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 import type { Change, RewriteOptions } from "../types.ts";
-
-export const pathFrom = (dir: string, path: string): string => relative(dir, path).replaceAll(sep, "/");
 
 /** A structural pattern takes its language itself. */
 export function filtersOf({ mode = "structural" }: Change, { where = "", lang }: RewriteOptions): string {
@@ -26,8 +25,8 @@ function rowsAt(view: View, typed: string): Scope {
   } catch (cause) {
     throw new DowseError("not-found", `cannot open ${typed}: ${reasonOf(cause)}`, { cause });
   }
-  const path = pathFrom(view.root, real);
-  if (isAbsolute(path) || /^\.\.(\/|$)/.test(path) || !`${path}/`.startsWith(view.prefix))
+  const path = pathWithin(view.root, real);
+  if (path === undefined || !`${path}/`.startsWith(view.prefix))
     throw new DowseError(
       "bad-argument",
       `${typed} leads out of the directory, to ${real}; name a directory that holds it with --dir`,

@@ -7,6 +7,7 @@ import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
+import { onceReleased } from "../../platform/held-files.ts";
 import { asInput, linesOf } from "./bytes.ts";
 import { chosenRefs, type RefChoice, type RemoteRef, remoteFailure } from "./remote-refs.ts";
 import { type GitOptions, type Run, runGit } from "./run.ts";
@@ -92,7 +93,7 @@ async function create(gitDir: string, objectFormat: string, local: Run): Promise
   await mkdir(fresh, { recursive: true, mode: 0o700 });
   await runGit(fresh, ["init", "--quiet", "--bare", "--template=", `--object-format=${objectFormat}`], local);
   await rm(gitDir, { recursive: true, force: true });
-  await rename(fresh, gitDir);
+  await onceReleased(() => rename(fresh, gitDir));
 }
 
 /** Removes the locks and unfinished packs of a git that was killed. */

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { devNull } from "node:os";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
+import { programPath } from "../../platform/programs.ts";
 import { type Credentials, PROTOCOLS, redact } from "./url.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -76,7 +77,7 @@ export async function* streamGit(gitDir: string, args: readonly string[], run: R
   signal?.throwIfAborted();
   // A session of its own has no terminal for ssh to prompt on, and can be ended as a whole.
   const detached = process.platform !== "win32";
-  const child = spawn("git", [`--git-dir=${gitDir}`, ...args], {
+  const child = spawn(programPath("git", run.env ?? process.env), [`--git-dir=${gitDir}`, ...args], {
     env: environmentOf(run),
     detached,
     windowsHide: true,

@@ -2,7 +2,9 @@ import { execFile } from "node:child_process";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { errnoOf, reasonOf } from "../../model/errors.ts";
+import { programPath } from "../../platform/programs.ts";
 import { comparePaths, pathFromBytes } from "../../text/paths.ts";
+import { realPath } from "../entries.ts";
 import { gitDirOf } from "../rules/git-files.ts";
 import { RuleFiles } from "../rules/ignore-file.ts";
 import { PolledFiles } from "./stamps.ts";
@@ -33,12 +35,12 @@ export async function readTracked(root: string): Promise<Tracked> {
 }
 
 /** Looks at the index of a work tree and those of its submodules. Tells whether it has one. */
-function consultIndexes(files: RuleFiles, dir: string, seen: Set<number>): boolean {
+function consultIndexes(files: RuleFiles, dir: string, seen: Set<string>): boolean {
   const gitDir = gitDirOf(new RuleFiles(), dir);
   files.stat(`${dir}/.git`);
   const index = files.stat(`${gitDir ?? `${dir}/.git`}/index`);
-  if (!gitDir || !index || seen.has(index.ino)) return false;
-  seen.add(index.ino);
+  if (!gitDir || !index || seen.has(realPath(gitDir))) return false;
+  seen.add(realPath(gitDir));
   const modules = files.read(`${dir}/.gitmodules`)?.toString() ?? "";
   // The configuration says which submodules are active.
   if (modules) files.stat(`${gitDir}/config`);
@@ -60,7 +62,7 @@ async function listFiles(root: string): Promise<Buffer> {
   // A repository's own configuration could name any program as its file system monitor.
   const args = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"];
   const options = { cwd: root, env, encoding: "buffer", maxBuffer: Infinity, timeout: TIMEOUT_MS } as const;
-  return (await promisify(execFile)("git", args, options)).stdout;
+  return (await promisify(execFile)(programPath("git", env), args, { ...options, windowsHide: true })).stdout;
 }
 
 function splitPaths(output: Buffer): string[] {

@@ -1,3 +1,4 @@
+import { withSlashes } from "../../platform/slashes.ts";
 import type { WalkOptions } from "../options.ts";
 import { compileTypes } from "./file-types.ts";
 import { compileRules, type GlobState, type Rule, type Verdict } from "./glob-set.ts";
@@ -42,7 +43,7 @@ export function locationBelow({ absolute, shown }: Location, name: string): Loca
 /** A shown path as rules that are anchored at the working directory see it. */
 export function seenFrom(cwd: string, shown: string): string {
   const path = shown.replace(/^(\.\/){1,2}/, "");
-  return path.startsWith(cwd) ? path.slice(cwd.length).replace(/^\//, "") : path;
+  return path.startsWith(withSlashes(cwd)) ? path.slice(cwd.length).replace(/^\//, "") : path;
 }
 
 const NO_FILES: IgnoreStack = { layers: [], usesGit: false };

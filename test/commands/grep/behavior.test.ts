@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { longNames } from "../../../src/commands/flags/flag.ts";
 import { flags } from "../../../src/commands/grep/args/table.ts";
 import { grep } from "../../../src/commands/grep/command.ts";
+import { identityOf } from "../../../src/platform/inodes.ts";
 import { tempTree } from "../../support/files.ts";
 import { expectAsRipgrep, runGrep, unindexed } from "../../support/grep.ts";
 import { testIo } from "../../support/io.ts";
@@ -108,7 +109,7 @@ test.each([
 test("the file that takes the output is not searched", async () => {
   const cwd = tempTree({ a: "hit\n", out: "a:hit\n" });
   const io = testIo({ cwd });
-  io.stdout.file = statSync(join(cwd, "out"));
+  io.stdout.file = identityOf(statSync(join(cwd, "out"), { bigint: true }));
   await grep.run(["hit"], io, unindexed);
   expect(io.text()).toBe("a:hit\n");
 });

@@ -2,6 +2,7 @@ import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { grep } from "../../../src/commands/grep/command.ts";
+import { identityOf } from "../../../src/platform/inodes.ts";
 import { git, tempTree, writeFiles } from "../../support/files.ts";
 import { expectAsRipgrep, openEngine, runGrep } from "../../support/grep.ts";
 import { testIo } from "../../support/io.ts";
@@ -67,7 +68,7 @@ test("below the root, only that directory is searched, with paths as typed", asy
 test("the file that takes the output is left out of the index's answer", async () => {
   const cwd = await indexedTree({ a: "hit\n", out: "a:hit\n" });
   const io = testIo({ cwd });
-  io.stdout.file = statSync(join(cwd, "out"));
+  io.stdout.file = identityOf(statSync(join(cwd, "out"), { bigint: true }));
   await grep.run(["hit"], io, frozen);
   expect(io.text()).toBe("a:hit\n");
 });

@@ -2,6 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { DowseError, reasonOf } from "../../../model/errors.ts";
+import { withSlashes } from "../../../platform/slashes.ts";
 import { locate } from "../../../search/grep/files.ts";
 import { decoderFor } from "../../../text/decode.ts";
 import { nativePath } from "../../../text/paths.ts";
@@ -75,7 +76,8 @@ async function patternsIn(path: string, io: Io): Promise<string[]> {
 /** What to search: the paths, or else standard input if `mayReadStdin` and there is any, or else the current directory. */
 export function rootsOf(given: Given, paths: readonly string[], mayReadStdin: boolean, io: Io): Root[] {
   if (given.has("all")) return (paths.length > 0 ? paths : [""]).map((path) => ({ path }));
-  if (paths.length > 0) return paths.map((path) => (path === STDIN ? { path } : rootAt(path, locate(io.cwd, path))));
+  if (paths.length > 0)
+    return paths.map((path) => (path === STDIN ? { path } : rootAt(withSlashes(path), locate(io.cwd, path))));
   return [mayReadStdin && io.isStdinReadable ? { path: STDIN } : rootAt("", io.cwd)];
 }
 

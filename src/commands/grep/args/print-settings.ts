@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { hostname } from "node:os";
 import { DowseError } from "../../../model/errors.ts";
+import { programPath } from "../../../platform/programs.ts";
 import type { Io } from "../../io.ts";
 import { NO_COLORS, paletteOf } from "../print/colors.ts";
 import { type LinkFormat, linkFormatOf } from "../print/hyperlinks.ts";
@@ -59,7 +60,8 @@ export function printOptionsOf(given: Given, format: Format, roots: readonly Roo
 function decorationOf(given: Given, io: Io): Pick<PrintOptions, "palette" | "link"> {
   const when = given.text("color") ?? "auto";
   const { TERM, NO_COLOR } = io.env;
-  const canColor = io.stdout.isTerminal && TERM !== undefined && TERM !== "dumb" && NO_COLOR === undefined;
+  const isCapable = TERM === undefined ? process.platform === "win32" : TERM !== "dumb";
+  const canColor = io.stdout.isTerminal && isCapable && NO_COLOR === undefined;
   const isColored = when === "auto" ? canColor : when !== "never";
   const specs = given.texts("colors");
   // Both are read even where they do not show, so that a mistake is an error in a pipe too.
@@ -70,8 +72,10 @@ function decorationOf(given: Given, io: Io): Pick<PrintOptions, "palette" | "lin
 
 function linkOf(given: Given, { cwd, env }: Io): LinkFormat | undefined {
   const program = given.text("hostname-bin");
+  const ask = (name: string): string | undefined =>
+    spawnSync(programPath(name, env), { cwd, env, encoding: "utf8", windowsHide: true }).stdout?.trim();
   return linkFormatOf(given.text("hyperlink-format") ?? "", {
-    host: () => (program && spawnSync(program, { cwd, env, encoding: "utf8" }).stdout?.trim()) || hostname(),
+    host: () => (program && ask(program)) || hostname(),
     wslprefix: () => (env.WSL_DISTRO_NAME ? `wsl$/${env.WSL_DISTRO_NAME}` : ""),
   });
 }

@@ -1,6 +1,7 @@
-import { realpathSync } from "node:fs";
 import { DowseError } from "../../../model/errors.ts";
-import { nativePath, pathFromBytes, pathToBytes } from "../../../text/paths.ts";
+import { urlPathOf } from "../../../platform/slashes.ts";
+import { realPath } from "../../../sources/entries.ts";
+import { pathToBytes } from "../../../text/paths.ts";
 
 /** A link's text and variables in turn, starting and ending with text. */
 export type LinkFormat = readonly string[];
@@ -56,7 +57,7 @@ export function uses(format: LinkFormat, variable: "path" | "line" | "column"): 
 /** A file's real path as it stands in a link, if it has one. */
 export function linkPath(path: string): string | undefined {
   try {
-    const real = pathFromBytes(realpathSync.native(nativePath(path), "buffer"));
+    const real = urlPathOf(realPath(path));
     return real.replace(/[^\w/:.~\x80-\uffff-]/g, (char) => `%${Buffer.from(char).toString("hex").toUpperCase()}`);
   } catch {
     return undefined;

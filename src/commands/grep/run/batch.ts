@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
 import type { Omission } from "../../../model/page.ts";
 import type { Pattern } from "../../../model/pattern.ts";
+import { inodeOf } from "../../../platform/inodes.ts";
 import { type Job, perJob } from "../../../pool/job.ts";
 import type { Task } from "../../../pool/task.ts";
 import { fileProblem, locate, searchFile } from "../../../search/grep/files.ts";
@@ -49,8 +50,8 @@ export interface BatchResult {
 /** Whether a file is the one that standard output goes to. Searching it would feed the output back in. */
 export function isOutput({ outputFile, print }: Scan, path: string): boolean {
   if (!outputFile) return false;
-  const stats = statSync(nativePath(locate(print.cwd, path)), { throwIfNoEntry: false });
-  return stats?.dev === outputFile.dev && stats.ino === outputFile.ino;
+  const stats = statSync(nativePath(locate(print.cwd, path)), { throwIfNoEntry: false, bigint: true });
+  return stats !== undefined && inodeOf(stats) === outputFile.inode;
 }
 
 const toolsFor = perJob(({ pattern, search, print }: Scan) => {

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { extname } from "node:path";
 import { DowseError, reasonOf } from "../../../model/errors.ts";
+import { programPath } from "../../../platform/programs.ts";
 import { locate } from "../../../search/grep/files.ts";
 import { compileGlob } from "../../../sources/glob.ts";
 import { nativePath } from "../../../text/paths.ts";
@@ -47,8 +48,15 @@ export function converterOf(given: Given): Converter | undefined {
 
 /** What a converter prints for a file. Throws if it cannot start or fails. */
 export async function* convert([program, ...args]: string[], path: string, io: Io): AsyncGenerator<Uint8Array> {
-  const fd = openSync(nativePath(locate(io.cwd, path)), "r");
-  const child = spawn(program, args, { cwd: io.cwd, env: io.env, stdio: [fd, "pipe", "pipe"], signal: io.signal });
+  const { cwd, env, signal } = io;
+  const fd = openSync(nativePath(locate(cwd, path)), "r");
+  const child = spawn(programPath(program, env), args, {
+    cwd,
+    env,
+    stdio: [fd, "pipe", "pipe"],
+    signal,
+    windowsHide: true,
+  });
   closeSync(fd);
   let complaint = "";
   child.stderr?.on("data", (piece) => {

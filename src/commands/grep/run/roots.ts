@@ -1,11 +1,10 @@
-import { realpathSync } from "node:fs";
 import type { CallOptions, View } from "../../../model/view.ts";
 import type { Pool } from "../../../pool/pool.ts";
 import { locate } from "../../../search/grep/files.ts";
 import { IndexedDirectory } from "../../../search/grep/indexed.ts";
 import type { BranchOptions } from "../../../search/named/branches.ts";
+import { realPath } from "../../../sources/entries.ts";
 import type { FileSelector, WalkOptions } from "../../../sources/walk.ts";
-import { nativePath, pathFromBytes } from "../../../text/paths.ts";
 import type { Io } from "../../io.ts";
 import type { Root } from "../args/inputs.ts";
 import type { Order } from "../args/settings.ts";
@@ -75,7 +74,7 @@ async function withIndex(
   catchUp: () => Promise<void>,
 ): Promise<Iterable<Target> | undefined> {
   if (!visitor.visitIndexed) return undefined;
-  const dir = pathFromBytes(realpathSync.native(nativePath(locate(io.cwd, root.path || ".")), "buffer"));
+  const dir = realPath(locate(io.cwd, root.path || "."));
   return engine.cover(dir, { signal: io.signal, onNotice: (notice) => messages.notice(notice) }, async (view) => {
     if (!view) return undefined;
     await catchUp();
