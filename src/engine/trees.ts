@@ -37,8 +37,11 @@ function refuseUnasked(root: string): void {
   else if (findWorkTree(root)?.root !== root && holdsMoreThan(root, UNASKED_BYTES))
     reason = "holds over 2 GB outside git";
   if (!reason) return;
-  const remedy = "search a project's directory with --dir, or run `dowse index` there to index all of it";
-  throw new DowseError("needs-index", `${root} ${reason}, so it is not indexed unasked; ${remedy}`);
+  const remedy = {
+    command: "search a project's directory with --dir, or run `dowse index` there to index all of it",
+    program: "open a project's directory instead, or have `dowse index` run there to index all of it",
+  };
+  throw new DowseError("needs-index", `${root} ${reason}, so it is not indexed unasked`, { remedy });
 }
 
 /** The open trees, and which of them answers for a directory. */

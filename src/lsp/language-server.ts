@@ -36,7 +36,7 @@ function handler<Params, Result>(answer: (params: Params, signal: AbortSignal) =
       return await answer(params, request.signal);
     } catch (error) {
       const code = request.signal.aborted ? LSPErrorCodes.RequestCancelled : LSPErrorCodes.RequestFailed;
-      return new ResponseError(code, reasonOf(error));
+      return new ResponseError(code, reasonOf(error, "program"));
     }
   };
 }

@@ -7,6 +7,7 @@ export type { IndexSummary } from "../index/store/summary.ts";
 export type { Definition, DefinitionKind } from "../model/definitions.ts";
 export { DowseError, type ErrorCode } from "../model/errors.ts";
 export type * from "../model/page.ts";
+export type { Audience } from "../model/remedy.ts";
 export type { Commit, Ref, RepositoryInfo } from "../model/repositories.ts";
 export type { CallOptions, Progress } from "../model/view.ts";
 export type * from "../rewrite/types.ts";

@@ -41,7 +41,7 @@ export function agentServer(codebaseOf: CodebaseOf): McpServer {
       } catch (error) {
         if (error instanceof NotReady)
           return resultOf(`[not searched yet: ${error.message}; grep works now, and the rest soon]`);
-        return { ...resultOf(clipped(reasonOf(error), ERROR_CHARS)), isError: true };
+        return { ...resultOf(clipped(reasonOf(error, "program"), ERROR_CHARS)), isError: true };
       }
     });
   }

@@ -1,3 +1,5 @@
+import { type Audience, advised, type Remedy } from "./remedy.ts";
+
 export type ErrorCode =
   /** An option, flag or cursor that makes no sense. */
   | "bad-argument"
@@ -21,10 +23,26 @@ export type ErrorCode =
 export class DowseError extends Error {
   override readonly name = "DowseError";
   readonly code: ErrorCode;
+  readonly #problem: string;
+  readonly #remedy: Remedy | undefined;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
-    super(message, options);
+  /** A remedy that is the same for everyone is simply a part of `problem`. */
+  constructor(code: ErrorCode, problem: string, options?: ErrorOptions & { readonly remedy?: Remedy }) {
+    super(advised(problem, options?.remedy), options);
     this.code = code;
+    this.#problem = problem;
+    this.#remedy = options?.remedy;
+  }
+
+  /** `message` is the one for the command line. */
+  messageFor(audience: Audience): string {
+    return advised(this.#problem, this.#remedy, audience);
+  }
+
+  /** @internal The same failure, for a caller to whom some remedies are of no use. */
+  withRemedies(substitutes: ReadonlyMap<Remedy | undefined, Remedy>): DowseError {
+    const remedy = substitutes.get(this.#remedy);
+    return remedy ? new DowseError(this.code, this.#problem, { remedy, cause: this.cause }) : this;
   }
 }
 
@@ -34,7 +52,8 @@ export function errnoOf(error: unknown): string | undefined {
 }
 
 /** Why something failed. Of a system call's message only the words remain: "permission denied". */
-export function reasonOf(error: unknown): string {
+export function reasonOf(error: unknown, audience: Audience = "command"): string {
+  if (error instanceof DowseError) return error.messageFor(audience);
   const message = error instanceof Error ? error.message : String(error);
   return (errnoOf(error) && /^\w+: ([^,]+)/.exec(message)?.[1]) || message;
 }

@@ -1,4 +1,5 @@
 import type { Listing } from "./listing.ts";
+import type { Audience } from "./remedy.ts";
 import type { NamedRows } from "./repositories.ts";
 import type { Scope, Snapshot } from "./store.ts";
 
@@ -15,6 +16,8 @@ export interface View {
   readonly scope: Scope;
   /** Set when the view is of all named repositories. Its `root` and `prefix` are then empty. */
   readonly named?: NamedRows;
+  /** Set when answers put the repository's name before a path although the view is of one directory. */
+  readonly showsName?: true;
   /** What the files define. Those of `rows` that have no outline yet are parsed first. */
   outlines(rows?: Uint32Array): Promise<Outlines>;
 }
@@ -44,4 +47,6 @@ export interface CallOptions {
   readonly onProgress?: (progress: Progress) => void;
   /** Called with what a user should be told besides the answer, such as that a damaged index is being rebuilt. */
   readonly onNotice?: (message: string) => void;
+  /** Whose terms notices use for their advice. Default: those of the command line. */
+  readonly audience?: Audience;
 }

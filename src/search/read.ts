@@ -25,14 +25,13 @@ export interface FileLines {
 export function rowOfFile(view: View, path: string): number {
   const row = rowAt(view, view.prefix + path);
   if (row >= 0) return row;
-  throw new DowseError("not-found", `${path} is not an indexed file; \`dowse files\` lists those that are`);
+  throw new DowseError("not-found", `${path} is not an indexed file`, {
+    remedy: { command: "`dowse files` lists those that are", program: "search for its name" },
+  });
 }
 
 /** Lines of an indexed file, from its stored text. */
 export async function readLines(view: View, path: string, options: ReadOptions = {}): Promise<FileLines> {
-  const { from = 1, to = Number.MAX_SAFE_INTEGER } = options;
-  if (!Number.isInteger(from) || !Number.isInteger(to) || from < 1 || to < from)
-    throw new DowseError("bad-argument", "from and to must be line numbers, counted from 1, and from not past to");
   const row = rowOfFile(onBranches(view, options), path);
   const { rows } = view.snapshot;
   if (rows.kinds[row] === FileKind.binary) throw new DowseError("bad-argument", `${path} is binary, and has no lines`);
@@ -44,9 +43,11 @@ export async function readLines(view: View, path: string, options: ReadOptions =
 export async function linesOfRow(
   { snapshot }: View,
   row: number,
-  { from = 1, to = Infinity, signal }: ReadOptions,
+  { from = 1, to = Number.MAX_SAFE_INTEGER, signal }: ReadOptions,
   maxBytes = Infinity,
 ): Promise<FileLines> {
+  if (!Number.isInteger(from) || !Number.isInteger(to) || from < 1 || to < from)
+    throw new DowseError("bad-argument", "from and to must be line numbers, counted from 1, and from not past to");
   const lineCount = snapshot.rows.lineCount(row);
   const lines: string[] = [];
   let size = 0;

@@ -36,10 +36,13 @@ export function startAgent(args, { cwd = "/", env = {}, options, prepare } = {})
 /** Every answer to a question, by following what each says of how to go on. */
 export async function allAnswers(ask, name, input) {
   const answers = [await ask(name, input)];
+  const asked = { ...input };
   for (;;) {
-    const [, key, value] = /\[truncated.* repeat with (\w+) (\S+)\]$/.exec(answers.at(-1)) ?? [];
-    if (!key) return answers;
-    answers.push(await ask(name, { ...input, [key]: key === "cursor" ? value : Number(value) }));
+    const [, changes] = /\[truncated.* repeat with (.*)\]$/.exec(answers.at(-1)) ?? [];
+    if (!changes) return answers;
+    for (const [key, value] of changes.split(" and ").map((change) => change.split(" ")))
+      asked[key] = key === "cursor" ? value : Number(value);
+    answers.push(await ask(name, asked));
   }
 }
 

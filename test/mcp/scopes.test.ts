@@ -135,3 +135,16 @@ test("a question that sets off long parsing says how far that has come, and so d
   finish();
   expect(await patience.answer(async () => "found")).toBe("found");
 });
+
+test("--all takes a path as it prints it, unless the repository itself has that path", () => {
+  const cwd = tempTree({ "api/a.py": "needle\n", "api/b.py": "needle\n", "api/acme/api/b.py": "needle\n" });
+  const { run } = commandLine({ env: { DOWSE_DAEMON: "0" } });
+  run(cwd, "repo", "add", "./api", "--name", "acme/api");
+  for (const [typed, found] of [
+    ["acme/api/a.py", "acme/api/a.py\n"],
+    ["acme/api/b.py", "acme/api/acme/api/b.py\n"],
+  ]) {
+    expect(run(cwd, "files", "--all", `path:${typed}`).stdout).toBe(found);
+    expect(run(cwd, "grep", "--all", "-l", "-g", typed, "needle").stdout).toBe(found);
+  }
+});

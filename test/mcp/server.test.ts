@@ -83,3 +83,54 @@ test("access rules and masking hold for every tool", async () => {
       expect(await ask(...question), question[0]).not.toMatch(/\bCovertSalary\b|package/);
   }
 });
+
+test("a path is taken as answers show it, with one directory or several, here or on a server", async () => {
+  const outer = tempTree({
+    "app/src/a.go": "package a\n\nfunc Needle() {}\n",
+    "app/src/b.go": "package a\n\nfunc Needle() {}\n",
+    "lib/src/a.go": "package a\n\nfunc Needle() {}\n",
+  });
+  const [app, lib] = [join(outer, "app"), join(outer, "lib")];
+  const agents = await Promise.all([
+    startAgent([app, lib]),
+    ...[[app], [app, lib]].map(async (dirs) => overHttp(await serving(dirs), TOKEN)),
+  ]);
+  for (const { ask } of agents) {
+    const found = async (...question) => (await ask(...question)).match(/^\w+\/src\/\w\.go$/gm);
+    for (const query of ["path:app/src/a.go", 'path:"app/src/a.go"', "path:app/**/a.*", "app/src/a.go"])
+      expect(await found("files", { query }), query).toEqual(["app/src/a.go"]);
+    expect(await found("search", { query: "Needle path:app/ -path:app/src/a.go" })).toEqual(["app/src/b.go"]);
+    expect(await found("match", { pattern: "func Needle() {}", where: "path:app/src/b.go" })).toEqual(["app/src/b.go"]);
+    for (const globs of [["app/src/b.go"], ["app/**", "!app/src/a.go"]])
+      expect(await found("grep", { pattern: "Needle", globs })).toEqual(["app/src/b.go"]);
+    const rewrite = { pattern: "Needle", replacement: "Pin", mode: "word", where: "path:app/src/a.go" };
+    expect(await ask("rewrite_diff", rewrite)).toMatch(/1 edit in 1 file/);
+  }
+});
+
+test("advice names arguments, and never the command's flags", async () => {
+  const dir = tempTree({ ...project, "pasted.c": "int f() { return -ENOMEM; }\n" });
+  for (const { ask } of [await startAgent([dir]), await overHttp(await serving([dir]), TOKEN)]) {
+    for (const [tool, input, advice] of [
+      ["grep", { pattern: "a(" }, /set fixedStrings/],
+      ["grep", { pattern: "a\\nb" }, /one of the lines/],
+      ["grep", { pattern: "(?-u:\\pL)" }, /drop \(\?-u\)$/],
+      ["search", { query: "/a(/" }, /double quotes/],
+      ["search", { query: "/a\\nb/" }, /one of the lines/],
+      ["search", { query: "-a" }, /type "-a"/],
+      ["search", { query: "return -ENOMEM;" }, /type "return -ENOMEM;"/],
+      ["search", { query: "a type:repo" }, /leave it out/],
+      ["search", { query: "a org:acme" }, /this is a directory/],
+      ["match", { pattern: "f($A)", where: "stray" }, /where takes filters/],
+      ["match", { pattern: "f($A)", where: "is:fork" }, /this is a directory/],
+      ["match", { pattern: "} ) if {" }, /in lang/],
+      ["rewrite_diff", { pattern: "a(", replacement: "b", mode: "regex" }, /set mode to word/],
+      ["rewrite_diff", { pattern: "a.b", replacement: "c", mode: "rename" }, /set mode to word or regex/],
+      ["rewrite_diff", { pattern: "ParseConfig", replacement: "((", mode: "word" }, /new syntax error/],
+    ]) {
+      const answer = await ask(tool, input);
+      expect(answer).toMatch(advice);
+      expect(answer).not.toMatch(/(^|\s)(--[a-z]|-[FU]\b)|`dowse |'"/);
+    }
+  }
+});

@@ -63,7 +63,7 @@ test("a misspelt or invented name or path gets the nearest real ones", async () 
   ])
     expect(await ask(tool, question), tool).toContain("[nearest to ParseConfgi: ParseConfig (");
   expect(await ask("search", { query: "sym:read_config_from_file" })).toContain("by its words: loadConfigFile");
-  expect(await ask("files", { query: "config/prase.go" })).toBe("[nearest: config/parse.go]\n[no matches]");
+  expect(await ask("files", { query: "confgi/prase.go" })).toBe("[nearest: config/parse.go]\n[no matches]");
   for (const path of ["src/prase.go", "config/parse.rs"])
     expect(await ask("read", { path })).toMatch(/^error: .* nearest: config\/parse.go$/);
 });
@@ -101,7 +101,7 @@ test("a line of 2 MB and a word with 50,000 hits are cut, and said to be", async
     [
       "rewrite_diff",
       { pattern: "rare_word", replacement: "x", mode: "word" },
-      /this diff is truncated.*prints all.*not all shown/s,
+      /truncated inside a diff.*repeat with offset/s,
     ],
     ["search", { query: "common" }, /\+49,997 lines.*truncated/s],
     ["references", { name: "common" }, /\+49,985 lines: 16 17 .*truncated/s],
@@ -151,4 +151,17 @@ test("an outline says how many definitions of one line it passes over", async ()
   const answer = (await ask("outline", { path: "a.js" })).replaceAll(",", "");
   const [, passed, shown] = /\[(\d+) more definitions on line 1;.*truncated: (\d+) of/s.exec(answer);
   expect(Number(passed) + Number(shown)).toBe(2000);
+});
+
+test("a diff that is longer than an answer goes on in the next, even inside a line", async () => {
+  const wide = `${"😀 ".repeat(9000)}needle\n`;
+  const { ask } = await startAgent([
+    tempTree({ "a.txt": "needle\n", "b.txt": times(2000, (i) => `needle ${i}\n`).join(""), "c.txt": wide }),
+  ]);
+  const answers = await allAnswers(ask, "rewrite_diff", { pattern: "needle", replacement: "pin", mode: "word" });
+  expect(Math.max(...answers.map(({ length }) => length))).toBeLessThanOrEqual(BUDGET);
+  const diff = answers.map((text) => text.replace(/\n\[the last line goes on.*|(?<=\n)\[.*/s, "")).join("");
+  expect(diff.match(/^\+pin.*/gm)).toEqual(["+pin", ...times(2000, (i) => `+pin ${i}`)]);
+  expect(diff).toContain(`\n-${wide}+${wide.replace("needle", "pin")}`);
+  expect(answers.at(-1)).toMatch(/\[2,002 edits in 3 files, none written\]$/);
 });

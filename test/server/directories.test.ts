@@ -152,3 +152,14 @@ test("several directories answer as the same named repositories do, and each wri
     expect(seen).toEqual(Array(3).fill([`${name}/app/d${round}/f.txt`]));
   }
 });
+
+test("HEAD names a directory's files, and a range of lines cannot run backwards", async () => {
+  const { get, json } = await serving([tempTree({ "a.go": "package a\n\nfunc Needle() {}\n" })]);
+  const { hits } = await json("search", { q: "Needle branch:HEAD" });
+  expect(hits).toHaveLength(1);
+  expect((await json("search", { q: "Needle branch:main" })).hits).toEqual([]);
+  expect((await json("def", { q: "Needle", branch: "HEAD" })).hits).toHaveLength(1);
+  const address = { repo: hits[0].repo, path: "a.go" };
+  expect((await json("lines", { ...address, ref: "HEAD", from: 3, to: 3 })).lines).toEqual(["func Needle() {}"]);
+  expect(await get("lines", { ...address, from: 9, to: 2 })).toMatchObject({ status: 400 });
+});

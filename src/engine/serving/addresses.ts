@@ -1,6 +1,7 @@
 // From a repository's name, a ref and a path to rows. A path is only ever looked up among the rows, never on disk.
 import { DowseError } from "../../model/errors.ts";
 import type { NamedRepository, Ref } from "../../model/repositories.ts";
+import { HEAD } from "../../search/named/branches.ts";
 import { includes } from "../../search/scopes.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 import type { ServedRepository, ServedView } from "./served.ts";
@@ -28,7 +29,8 @@ export interface LocatedFile extends Revision {
   readonly versions: readonly number[];
 }
 
-export function revisionOf(view: ServedView, { repo, ref: wanted }: Address): Revision {
+export function revisionOf(view: ServedView, { repo, ref: given }: Address): Revision {
+  const wanted = given === HEAD ? undefined : given;
   const repository = view.repositories.find(({ name }) => name === repo);
   if (!repository) throw new DowseError("not-found", `no repository is named ${repo}; see the list of repositories`);
   const named = view.named?.repositories.find(({ name }) => name === repo);

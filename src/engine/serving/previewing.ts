@@ -16,6 +16,7 @@ export async function previewOf(
     lang,
     where,
     readable: true,
+    audience: "program",
     onNotice: (notice) => notices.push(notice),
     onDiff(diff, { repo, path }) {
       if (passed++ < skip || size > PAGE_BYTES) return;

@@ -54,7 +54,7 @@ function directorySource(directories: readonly GivenDirectory[], home: Home, poo
   const show = (views: HeldView[], asNamed: boolean): ServedView =>
     asNamed || views.length > 1
       ? { ...union.of(views), repositories }
-      : { ...views[0], repositories: [{ ...repositories[0], lead: views[0].prefix }] };
+      : { ...views[0], showsName: true, repositories: [{ ...repositories[0], lead: views[0].prefix }] };
   const viewOf = async ({ root, prefix }: GivenDirectory, options: CallOptions): Promise<HeldView> => {
     const under = prefix.slice(0, -1);
     const lease = await (trees.get(root) as Tree).lease(under, options);

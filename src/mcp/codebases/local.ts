@@ -82,7 +82,7 @@ export class LocalCodebase implements Codebase {
   async #ready(signal: AbortSignal): Promise<DirectoryOptions> {
     const delay = (await Promise.all(this.#indexes.map((index) => index.delay()))).find(Boolean);
     if (delay) throw new NotReady(delay);
-    return { ...this.#where, signal };
+    return { ...this.#where, signal, audience: "program" };
   }
 
   /** An absolute path in a directory as answers would give it. Any other stays as it is, and so names no indexed file. */

@@ -58,11 +58,7 @@ export const grep = tool(
   {
     pattern: text("Matched against one line at a time"),
     path: path("Only this file or directory").optional(),
-    globs: z
-      .array(z.string().max(1000))
-      .max(20)
-      .optional()
-      .describe("Only such files, by their path within a repository: *.go, !*_test.go"),
+    globs: z.array(z.string().max(1000)).max(20).optional().describe("Only such files: *.go, !*_test.go, src/api/**"),
     ignoreCase: z.boolean().optional(),
     fixedStrings: flag("The pattern is plain text"),
     word: flag("Whole words only"),

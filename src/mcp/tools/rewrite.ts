@@ -1,21 +1,26 @@
 import { z } from "zod";
 import { counted } from "../../commands/amounts.ts";
 import { PREVIEW_MODES } from "../../model/preview.ts";
-import { answerOf, clipped, countFitting, omissionNotes, RESULT_CHARS } from "./answer.ts";
+import { answerOf, countFitting, omissionNotes, RESULT_CHARS } from "./answer.ts";
 import { lang, where } from "./finding.ts";
 import { nearestNotes } from "./nearest.ts";
 import { text, tool } from "./tool.ts";
 
-const LINE_CHARS = 500;
-const CUT = `[this diff is truncated at ${RESULT_CHARS} characters, or ${LINE_CHARS} a line, and will not apply; \`dowse rewrite\` prints all of it]`;
+const position = (description: string) =>
+  z
+    .int()
+    .min(0)
+    .max(2 ** 31)
+    .optional()
+    .describe(description);
 
-/** A file's diff, with what is too long cut and said to be. */
-function shown(diff: string, repo: string | undefined): string {
-  const whole = diff.replace(/\n$/, "").split("\n");
-  const lines = whole.map((line) => clipped(line, LINE_CHARS));
-  const count = Math.min(lines.length, countFitting(lines));
-  const isCut = count < whole.length || whole.some(({ length }) => length > LINE_CHARS);
-  return [...(repo ? [`[in ${repo}]`] : []), ...lines.slice(0, count), ...(isCut ? [CUT] : [])].join("\n");
+/** As much of a diff as fits an answer, from an offset on, and where that ends: with a line, unless the line is too long. */
+function pieceOf(diff: string, offset: number): { text: string; end: number } {
+  const limit = offset + RESULT_CHARS;
+  const lineEnd = diff.lastIndexOf("\n", limit - 1) + 1;
+  const splitsPair = (diff.codePointAt(limit - 1) ?? 0) > 0xffff;
+  const end = diff.length <= limit ? diff.length : lineEnd > offset ? lineEnd : limit - Number(splitsPair);
+  return { text: diff.slice(offset, end).replace(/\n$/, ""), end };
 }
 
 export const rewriteDiff = tool(
@@ -30,35 +35,39 @@ export const rewriteDiff = tool(
       .describe("structural: as match. word: exactly this whole word. rename: every style of a name"),
     lang,
     where,
-    skip: z
-      .int()
-      .min(0)
-      .max(2 ** 31)
-      .optional()
-      .describe("Files to pass over, to go on"),
+    skip: position("Files to pass over, to go on"),
+    offset: position("Characters of the first file's diff to pass over, to go on"),
   },
-  async ({ pattern, ...question }, codebase, signal) => {
+  async ({ pattern, offset = 0, ...question }, codebase, signal) => {
     const { diffs, files, edits, nested, refused, omissions, notices } = await codebase.preview(
       pattern,
       question,
       signal,
     );
-    const blocks = diffs.map(({ diff, repo }) => shown(diff, repo));
-    const count = countFitting(blocks);
+    const pieces = diffs.map(({ diff }, i) => pieceOf(diff, i === 0 ? offset : 0));
+    const blocks = pieces.map(({ text }, i) => (diffs[i].repo ? `[in ${diffs[i].repo}]\n${text}` : text));
+    // Only the first diff is ever shown in part.
+    const cut = pieces.findIndex(({ end }, i) => end < diffs[i].diff.length);
+    const count = Math.min(countFitting(blocks), cut < 0 ? blocks.length : Math.max(1, cut));
     const next = (question.skip ?? 0) + count;
+    const endsInLine = cut === 0 && diffs[0].diff[pieces[0].end - 1] !== "\n";
     const notes = [
+      ...(endsInLine ? ["the last line goes on in the next answer"] : []),
       ...notices,
       ...(files === 0 && refused.length === 0 ? await nearestNotes(codebase, pattern, signal) : []),
       ...(nested > 0 ? [`not replaced, as each lies in another match: ${nested}`] : []),
       ...omissionNotes(refused, "left unchanged"),
       ...omissionNotes(omissions),
     ];
-    const hasCut = blocks.slice(0, count).some((block) => block.endsWith(CUT));
-    const all = `${counted(edits, "edit")} in ${counted(files, "file")}, none written${hasCut ? ", not all shown" : ""}`;
-    return answerOf(
-      blocks.slice(0, count),
-      notes,
-      next < files ? `truncated: ${all}; for more, repeat with skip ${next}` : all,
-    );
+    const all = `${counted(edits, "edit")} in ${counted(files, "file")}, none written`;
+    const onward = `skip ${next}${offset > 0 ? " and offset 0" : ""}`;
+    const last =
+      cut === 0
+        ? `truncated inside a diff: ${all}; for the rest, repeat with offset ${pieces[0].end}`
+        : next < files
+          ? `truncated: ${all}; for more, repeat with ${onward}`
+          : all;
+    if (cut === 0 && next < files) notes.push(`to pass over the rest of this file, repeat with ${onward}`);
+    return answerOf(blocks.slice(0, count), notes, last);
   },
 );

@@ -2,8 +2,9 @@
 import { DowseError } from "../../model/errors.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import { CR, LF } from "../../text/match/char-set.ts";
-import { compileMatcher, type Matcher } from "../../text/match/matcher.ts";
+import { compileAdvising, compileMatcher, type Matcher } from "../../text/match/matcher.ts";
 import { parseReplacement, type ReplacementPart } from "../../text/match/replacement.ts";
+import { ACROSS_LINES, AS_TEXT } from "../../text/match/syntax/errors.ts";
 import { isWordChar } from "../../text/words.ts";
 import { type Edit, toByteString } from "./edit.ts";
 import type { Editor } from "./editor.ts";
@@ -46,9 +47,14 @@ function crlfTeller(text: Buffer): (offset: number) => boolean {
   };
 }
 
+const REMEDIES = new Map([
+  [AS_TEXT, { command: "to replace plain text, use --word.", program: "to replace plain text, set mode to word." }],
+  [ACROSS_LINES, { ...ACROSS_LINES, program: "a structural pattern can span lines" }],
+]);
+
 /** ripgrep puts nothing for a group that does not exist. In a file that would delete text, so here it is an error. */
 export function checkedReplacement(template: string, pattern: Pattern): ReplacementPart[] {
-  return parseReplacement(template, compileMatcher(pattern), (reference) => {
+  return parseReplacement(template, compileAdvising(pattern, REMEDIES), (reference) => {
     const [, digits, rest] = /^\$(\d+)(\D.*)/.exec(reference) ?? [];
     const remedy = digits ? `write \${${digits}}${rest} for group ${digits} and then text` : "write $$ for a dollar";
     throw new DowseError(

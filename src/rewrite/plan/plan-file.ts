@@ -1,5 +1,6 @@
 // Works out one file's edits from its own bytes.
 import { join } from "node:path";
+import { advised } from "../../model/remedy.ts";
 import { inodeOf } from "../../platform/inodes.ts";
 import { perJob } from "../../pool/job.ts";
 import { countLines } from "../../text/match/lines.ts";
@@ -14,6 +15,8 @@ import { editorFor } from "../edits/recipe.ts";
 import { Refusal, refusalOf } from "../edits/refusal.ts";
 import type { Candidate, FilePlan, PlanInput, PlanJob } from "./plan.ts";
 import { addsSyntaxErrors } from "./syntax-check.ts";
+
+const SKIP_CHECK = { command: "if the new text is right, add --no-syntax-check" };
 
 const editorOf = perJob(({ recipe }: PlanJob) => editorFor(recipe));
 
@@ -52,7 +55,7 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
     edits = wanted;
   }
   if (job.checksSyntax && (await addsSyntaxErrors(path, text, edits)))
-    throw new Refusal("it would have a new syntax error; if the new text is right, add --no-syntax-check");
+    throw new Refusal(advised("it would have a new syntax error", SKIP_CHECK, job.audience));
 
   const counts = new Map<string, number>();
   let count = 0;

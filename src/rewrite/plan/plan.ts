@@ -1,4 +1,5 @@
 // What goes to a thread that plans files, and what comes back.
+import type { Audience } from "../../model/remedy.ts";
 import type { Job } from "../../pool/job.ts";
 import type { Entry } from "../disk/entry.ts";
 import type { ByteString } from "../edits/edit.ts";
@@ -11,6 +12,7 @@ export interface PlanJob extends Job {
   readonly root: string;
   readonly untilStable: boolean;
   readonly checksSyntax: boolean;
+  readonly audience: Audience | undefined;
   /** An entry of the journal, or a diff of either kind. */
   readonly makes: "entry" | "diff" | "readable diff";
 }

@@ -47,6 +47,7 @@ export async function* plansOf(recipe: Recipe, search: Search, options: RewriteO
     root: view.root,
     untilStable: options.untilStable ?? false,
     checksSyntax: options.checkSyntax ?? true,
+    audience: options.audience,
     makes: options.write ? "entry" : options.readable ? "readable diff" : "diff",
   };
   const questions =

@@ -2,6 +2,7 @@
 import { DowseError } from "../../model/errors.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import { LONG_WORD_BYTES } from "../../model/plan.ts";
+import type { Remedy } from "../../model/remedy.ts";
 import type { Scope } from "../../model/store.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import { checkedFilters } from "../../search/structural/where.ts";
@@ -19,8 +20,8 @@ type Rename = Extract<Change, { mode: "rename" }>;
 /** Gives the recipe once a view is at hand. */
 export type Preparation = (view: View, scope: Scope) => Recipe | Promise<Recipe>;
 
-const refuse = (message: string): never => {
-  throw new DowseError("bad-argument", message);
+const refuse = (problem: string, remedy?: Remedy): never => {
+  throw new DowseError("bad-argument", problem, { remedy });
 };
 
 const wholeWords = (sources: string[]): Pattern => ({ sources, fixedStrings: true, boundary: "word", crlf: true });
@@ -28,12 +29,16 @@ const wholeWords = (sources: string[]): Pattern => ({ sources, fixedStrings: tru
 function checkName(name: string): void {
   const isName = name.split(/[ -]/).every((piece) => piece !== "" && codePoints(piece).every(isWordChar));
   if (!isName || keyOf(name) === "")
-    refuse(
-      `--rename takes two names, such as parseConfig, and "${name}" is not one; use --word or --regex for other text`,
-    );
+    refuse(`a rename takes two names, such as parseConfig, and "${name}" is not one`, {
+      command: "use --word or --regex for other text",
+      program: "set mode to word or regex for other text",
+    });
   // The index knows no longer words, and a spelling may have a joiner after each character.
   if (Buffer.byteLength(name) > LONG_WORD_BYTES / 2)
-    refuse(`--rename takes names of up to ${LONG_WORD_BYTES / 2} bytes; use --word for longer ones`);
+    refuse(`a rename takes names of up to ${LONG_WORD_BYTES / 2} bytes`, {
+      command: "use --word for longer ones",
+      program: "set mode to word for longer ones",
+    });
 }
 
 async function renameRecipe(change: Rename, view: View, scope: Scope, { onNotice }: CallOptions): Promise<Recipe> {

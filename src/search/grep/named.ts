@@ -11,6 +11,7 @@ import { indexOfPath, rangeOfPath } from "../../text/paths.ts";
 import { type BranchOptions, refTestOf } from "../named/branches.ts";
 import { namedOmissionsOf } from "../named/omissions.ts";
 import { pathWithin } from "../named/origin.ts";
+import { holdsBelow, walkIn } from "../named/shown-paths.ts";
 import { includes } from "../scopes.ts";
 import type { GrepFile } from "./collect.ts";
 import { IndexedDirectory } from "./indexed.ts";
@@ -29,16 +30,24 @@ export function walkFrom(top: string, options: WalkOptions): (path: string) => b
 
 /** Undefined if the options choose the rows that are not `trackedOnly`. */
 function rowTestOf(
-  { listing }: View,
+  view: View,
   named: NamedRows,
   top: string,
   options: WalkOptions,
 ): ((row: number) => boolean) | undefined {
   const { hidden, globs, types, maxDepth, maxFilesize } = options;
   if (!(top || hidden || globs?.length || types?.length) && (maxDepth ?? maxFilesize) === undefined) return undefined;
+  const { listing } = view;
   // A directory's own ignore files may have let a hidden file in.
-  const [asAsked, withHidden] = [walkFrom(top, options), walkFrom(top, { ...options, hidden: true })];
+  const walksOf = (own: WalkOptions) => [walkFrom(top, own), walkFrom(top, { ...own, hidden: true })];
+  const usual = walksOf(options);
+  const special = new Map<string, typeof usual>();
+  for (const { name } of globs?.length ? named.repositories : []) {
+    const own = walkIn(name, options, holdsBelow(view, `${name}/`));
+    if (own !== options) special.set(name, walksOf(own));
+  }
   return (row) => {
+    const [asAsked, withHidden] = special.get(named.repositoryOf(row).name) ?? usual;
     const path = pathWithin(named, listing.paths, row);
     if (path !== top && listing.stamps[row * STAMP_WIDTH] > (maxFilesize ?? Number.POSITIVE_INFINITY)) return false;
     return (listing.trackedOnly[row] ? asAsked : withHidden)(path);

@@ -1,4 +1,5 @@
 import { DowseError } from "../../model/errors.ts";
+import type { Remedy } from "../../model/remedy.ts";
 import type { NamedRows, Ref } from "../../model/repositories.ts";
 import type { View } from "../../model/view.ts";
 import { compileGlob } from "../../sources/glob.ts";
@@ -6,6 +7,12 @@ import { includes, isEmpty, masked } from "../scopes.ts";
 
 /** Stands for each repository's default branch. */
 export const HEAD = "HEAD";
+
+export const NEEDS_NAMED: Remedy = { command: "add --all", program: "leave it out" };
+export const SEE_SYNCED: Remedy = {
+  command: "`dowse repo list --json` shows what is synced",
+  program: "only what the repository list chooses is synced",
+};
 
 export interface BranchOptions {
   /** With `all`: globs for the branches and tags to search instead of the default branches, which `HEAD` names. */
@@ -45,12 +52,12 @@ export function refTestOf(globs: readonly string[]): RefTest {
 export function onBranches(view: View, { branches }: BranchOptions): View {
   if (!branches?.length) return view;
   const { named } = view;
+  if (!named && branches.every((branch) => branch === HEAD)) return view;
   if (!named) throw branchesNeedAll();
   const scope = masked(named.everyRef, rowsOnRefs(named, refTestOf(branches)));
   if (!isEmpty(scope)) return { ...view, scope };
-  const remedy = "`dowse repo list --json` shows those that are synced, which the repository list chooses";
-  throw new DowseError("not-found", `no branch or tag matches ${branches.join(" or ")}; ${remedy}`);
+  throw new DowseError("not-found", `no branch or tag matches ${branches.join(" or ")}`, { remedy: SEE_SYNCED });
 }
 
 export const branchesNeedAll = (): DowseError =>
-  new DowseError("bad-argument", "--branch chooses among the branches of named repositories; add --all");
+  new DowseError("bad-argument", "only named repositories have branches to choose from", { remedy: NEEDS_NAMED });

@@ -1,8 +1,10 @@
 import { DowseError } from "../../model/errors.ts";
 import type { Hit, Page } from "../../model/page.ts";
+import { advised } from "../../model/remedy.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import { parseQuery } from "../../query/parser.ts";
 import { leavesOf, type Query } from "../../query/query.ts";
+import { NEEDS_NAMED } from "../named/branches.ts";
 import { countOf } from "../page.ts";
 import type { SortOptions } from "../sorting.ts";
 import { Evaluation } from "./matching/evaluation.ts";
@@ -10,7 +12,7 @@ import { mannerOf } from "./matching/evidence.ts";
 import { Regex } from "./matching/needle.ts";
 import { correctionsOf, styleNotices } from "./page/corrections.ts";
 import { cursorFor, offsetOf } from "./page/cursor.ts";
-import { howToQuote, pastedExclusionNotices } from "./page/exclusions.ts";
+import { pastedExclusionNotices, quoting } from "./page/exclusions.ts";
 import { facetsOf } from "./page/facets.ts";
 import { excerptsOf, hitsOf } from "./page/hits.ts";
 import { repositoryHits } from "./page/repositories.ts";
@@ -19,10 +21,9 @@ import { Tier } from "./ranking/tier.ts";
 
 const DEFAULT_LIMIT = 20;
 const DEFAULT_SNIPPETS = 3;
-const UNPARSED_NOTICE =
-  "not all definitions are known yet, so the order may still change; `dowse index` completes them";
+const UNPARSED = "not all definitions are known yet, so the order may still change";
 
-export interface FilesOptions extends SortOptions, Pick<CallOptions, "signal" | "onNotice"> {
+export interface FilesOptions extends SortOptions, Pick<CallOptions, "signal" | "onNotice" | "audience"> {
   /** The most hits on the page, or 0 for all. By default 20 for a search, and all for files. */
   readonly limit?: number;
   /** The `next` of the previous page of the same search. */
@@ -77,15 +78,17 @@ export function checkedQuery(source: string, isPathOnly: boolean, isAll = false)
     leaves.length > 0 &&
     leaves.every(({ isExcluded }) => isExcluded)
   ) {
-    const remedy = `add a term to find, or ${howToQuote(source.trim())} to search for that text`;
-    throw new DowseError("bad-query", `the query only excludes; ${remedy}`);
+    const remedy = quoting("or, to search for that text", source.trim());
+    throw new DowseError("bad-query", "the query only excludes; add a term to find", { remedy });
   }
   for (const { leaf } of leaves) {
     const value = leaf.kind === "term" ? leaf : leaf.value;
     if (typeof value !== "string" && value.form === "regex") new Regex(value.text, "sensitive");
   }
   if (query.settings.type === "repo" && !isAll) {
-    throw new DowseError("bad-query", "type:repo applies to named repositories, not to a directory; add --all");
+    throw new DowseError("bad-query", "type:repo applies to named repositories, not to a directory", {
+      remedy: NEEDS_NAMED,
+    });
   }
   return query;
 }
@@ -121,7 +124,8 @@ async function fileSlice(
   const typos = allowsTypos && direct.size < end ? await Tier.typos(evaluation, direct) : undefined;
   const rest = await typos?.ranked(exactText, Math.max(0, start - direct.size), end - direct.size, options);
   const placed = first.concat(rest ?? []);
-  if (evaluation.outlines.unparsed > 0) options.onNotice?.(UNPARSED_NOTICE);
+  if (evaluation.outlines.unparsed > 0)
+    options.onNotice?.(advised(UNPARSED, { command: "`dowse index` completes them" }, options.audience));
   const excerpts = job.isPathOnly ? [] : await excerptsOf(evaluation, exactText, placed, job.snippets, signal);
   return {
     hits: hitsOf(evaluation, placed, excerpts),
@@ -159,8 +163,9 @@ async function answer(given: View, source: string, query: Query, job: Job, optio
   const evaluation = new Evaluation(view, query, mannerOf(query, exact, isPathOnly), signal);
   const direct = await Tier.direct(evaluation);
   if (onNotice && start === 0) {
-    const pasted = isPathOnly ? [] : await pastedExclusionNotices(evaluation, source, signal);
-    for (const notice of [...evaluation.complaints, ...pasted, ...styleNotices(evaluation, direct)]) onNotice(notice);
+    const pasted = isPathOnly ? [] : await pastedExclusionNotices(evaluation, source, options);
+    for (const notice of [...evaluation.complaints(options.audience), ...pasted, ...styleNotices(evaluation, direct)])
+      onNotice(notice);
   }
   const { hits, total, typos, hasMore } = await (query.settings.type === "repo"
     ? repositorySlice(evaluation, direct, range, options)

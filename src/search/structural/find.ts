@@ -36,9 +36,10 @@ interface Candidate extends Omit<Unmatched, "text"> {
 
 function unparsable(question: Question, languages: Iterable<string>): DowseError {
   const names = [...languages].sort().join(", ");
-  const hint = "lang" in question && question.lang ? "" : ", or name its language with --lang";
-  const remedy = `write one whole expression, statement or declaration, with $A for a node and $$$A for several${hint}`;
-  return new DowseError("bad-query", `the pattern does not parse as ${names}; ${remedy}`);
+  const advice = "write one whole expression, statement or declaration, with $A for a node and $$$A for several";
+  const naming = { command: "or name its language with --lang", program: "or name its language in lang" };
+  const remedy = "lang" in question && question.lang ? undefined : naming;
+  return new DowseError("bad-query", `the pattern does not parse as ${names}; ${advice}`, { remedy });
 }
 
 /** The rules for each language that the question concerns. Those that it names are checked even if no file has them. */

@@ -14,21 +14,23 @@ export function checkedFilters(filters: string): Condition {
     ...Object.entries(settings).map(([name, value]) => `${name}:${value}`),
   ];
   if (stray === undefined) return condition;
-  throw new DowseError(
-    "bad-query",
-    `--where takes filters on files, as in 'path:src/ -is:test', and ${stray} is not one`,
-  );
+  throw new DowseError("bad-query", `${stray} is not a filter on files`, {
+    remedy: {
+      command: "--where takes filters on files, as in 'path:src/ -is:test'",
+      program: "where takes filters on files, as in path:src/ -is:test",
+    },
+  });
 }
 
 /** The rows of a view that pass filters such as `path:src/ -is:test`. `onNotice` hears of a filter that no file passes. */
-export function scopeWhere(view: View, filters: string | undefined, { onNotice }: CallOptions = {}): Scope {
+export function scopeWhere(view: View, filters: string | undefined, { onNotice, audience }: CallOptions = {}): Scope {
   const { scope } = view;
   if (!filters?.trim()) return scope;
   const passing = (condition: Condition): Uint8Array => {
     if (condition.kind === "not") return passing(condition.of).map((level) => Number(level === 0));
     if (condition.kind !== "and" && condition.kind !== "or") {
       const levels = applyFilter(condition as Filter, view);
-      for (const complaint of complaintsOf(condition as Filter, view, levels)) onNotice?.(complaint);
+      for (const complaint of complaintsOf(condition as Filter, view, levels, audience)) onNotice?.(complaint);
       return levels;
     }
     const parts = condition.of.map(passing);

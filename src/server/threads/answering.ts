@@ -60,7 +60,9 @@ export function answerQuestions(port: MessagePort, offer: Offer): void {
       send({ kind: "answer", body });
     } catch (error) {
       const { code, message } =
-        error instanceof DowseError ? error : { code: "internal" as const, message: detailOf(error) };
+        error instanceof DowseError
+          ? { code: error.code, message: error.messageFor("program") }
+          : { code: "internal" as const, message: detailOf(error) };
       send({ kind: "failure", code, message });
     }
   }

@@ -38,7 +38,7 @@ function paged<Query extends NameQuery>(
     const notices: string[] = [];
     const onNotice = (notice: string): unknown => notices.push(notice);
     const options = { ...given, limit: (given.limit ?? 20) || MAX_PAGE_HITS, branches: branch, signal, onNotice };
-    const page = await find(view, q, options, pool);
+    const page = await find(view, q, { ...options, audience: "program" }, pool);
     return notices.length > 0 ? { ...page, notices } : page;
   };
 }

@@ -19,13 +19,15 @@ export function listTypes(changes: readonly TypeChange[] = []): { name: string; 
     .sort((a, b) => comparePaths(a.name, b.name));
 }
 
+const TYPE_NAMES = { command: "--type-list shows them all", program: "use ripgrep's names, such as py, or a glob" };
+
 /** Rules for a file's name, if any type is selected or negated. */
 export function compileTypes(changes: readonly TypeChange[]): GlobState | undefined {
   if (changes.length === 0) return undefined;
   const { table, choices } = applyChanges(changes);
   const rules = choices.flatMap(({ kind, value }): Rule[] => {
     const globs = table.get(value);
-    if (!globs) throw new DowseError("bad-argument", `unrecognized file type: ${value}; --type-list shows them all`);
+    if (!globs) throw new DowseError("bad-argument", `unrecognized file type: ${value}`, { remedy: TYPE_NAMES });
     const verdict = kind === "select" ? "include" : "exclude";
     return globs.map((glob) => ({ tokens: tokensOf(glob, {}), verdict, onlyDirectories: false }));
   });

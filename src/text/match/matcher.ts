@@ -1,4 +1,6 @@
+import { DowseError } from "../../model/errors.ts";
 import type { Pattern } from "../../model/pattern.ts";
+import type { Remedy } from "../../model/remedy.ts";
 import { isSingle, LF, NUL } from "./char-set.ts";
 import { canHold, type Expression, isUnit, someLeaf } from "./expression.ts";
 import { LineFinder } from "./line-finder.ts";
@@ -110,4 +112,13 @@ export function compileMatcher(pattern: Pattern): Matcher {
   const matcher = compiled.get(pattern) ?? new CompiledPattern(pattern);
   compiled.set(pattern, matcher);
   return matcher;
+}
+
+/** For a caller who lacks the options of `grep` that the errors advise, and has other remedies in their place. */
+export function compileAdvising(pattern: Pattern, substitutes: ReadonlyMap<Remedy, Remedy>): Matcher {
+  try {
+    return compileMatcher(pattern);
+  } catch (error) {
+    throw error instanceof DowseError ? error.withRemedies(substitutes) : error;
+  }
 }

@@ -291,3 +291,18 @@ test("a cursor belongs to its search", async () => {
     await expect(search(query, { cursor: next, ...options })).rejects.toMatchObject({ code: "bad-argument" });
   }
 });
+
+test("one word of a path with punctuation may be misspelt, or in another style", async () => {
+  const paths = ["src/lsp/workspace.ts", "src/lsp/workspace.tsx", "docs/workspace.md", "src/my-file.ts"];
+  const { dowse, dir, files, search } = await searcher(Object.fromEntries(paths.map((path) => [path, "x\n"])));
+  for (const query of ["worksapce.ts", "lsp/worksapce.ts", "work_space.ts"])
+    expect(await files(query), query).toEqual(["src/lsp/workspace.ts"]);
+  expect(await files("myFile.ts")).toEqual(["src/my-file.ts"]);
+  expect(await files("dcos/workspace")).toEqual(["docs/workspace.md"]);
+  for (const query of ["worksapce.js", '"worksapce.ts"']) expect(await files(query), query).toEqual([]);
+  expect(await files("worksapce.ts", { exact: true })).toEqual([]);
+  for (const page of [await dowse.files("worksapce.ts", { dir }), await search("worksapce.ts")]) {
+    expect(page.corrections).toEqual([{ term: "worksapce.ts", word: "workspace.ts", edits: 1, files: 1 }]);
+    expect(page.hits).toMatchObject([{ match: "typo", pathHighlights: [[8, 20]] }]);
+  }
+});

@@ -48,7 +48,7 @@ test.each([
   ["a(); b();", { lang: "ts" }, /one whole/],
   [" ", {}, /empty/],
   ["log($A)", { lang: "pyhton" }, /no language named pyhton/],
-  ["log($A)", { where: "src" }, /src is not one/],
+  ["log($A)", { where: "src" }, /src is not a filter/],
 ])("%s is refused with %o", async (pattern, options, message) => {
   await expect((await openDowse()).match(pattern, { dir: tempTree(FILES), ...options })).rejects.toThrow(message);
 });

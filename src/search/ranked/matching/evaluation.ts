@@ -1,4 +1,5 @@
 import type { Omission } from "../../../model/page.ts";
+import type { Audience } from "../../../model/remedy.ts";
 import type { Scope } from "../../../model/store.ts";
 import type { View } from "../../../model/view.ts";
 import { type Condition, type Filter, leavesOf, type Query } from "../../../query/query.ts";
@@ -71,9 +72,9 @@ export class Evaluation {
   }
 
   /** Why each filter that matches no file does not. */
-  get complaints(): string[] {
+  complaints(audience: Audience | undefined): string[] {
     return [...this.#filtered].flatMap(([leaf, levels]) =>
-      leaf.kind === "filter" ? complaintsOf(leaf, this.view, levels) : [],
+      leaf.kind === "filter" ? complaintsOf(leaf, this.view, levels, audience) : [],
     );
   }
 

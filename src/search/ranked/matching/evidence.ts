@@ -5,6 +5,7 @@ import { foldCase, keyOf } from "../../../text/words.ts";
 import { indexOfRow } from "../../line-sets.ts";
 import { Coverage } from "../../scopes.ts";
 import { isWhole, Literal, type Needle, occurrences, Regex, type Span } from "./needle.ts";
+import { pathWordsOf, type TermWord } from "./path-term.ts";
 
 /** Lines that match a term equally well. */
 export interface Source {
@@ -67,6 +68,8 @@ export class Evidence {
   readonly isMinor: boolean;
   readonly allowsStyles: boolean;
   readonly allowedEdits: number;
+  /** Of a term that is no name: its words, any one of which may be spelt otherwise in a path. */
+  readonly wordsInPaths: readonly TermWord[];
 
   readonly coverage: Coverage;
   readonly level: Uint8Array;
@@ -101,7 +104,11 @@ export class Evidence {
     this.key = this.needle instanceof Literal && this.needle.isName ? keyOf(text) : "";
     this.isMinor = hasWords && isScrap(term);
     this.allowsStyles = this.key !== "" && !this.isStrict;
-    this.allowedEdits = this.allowsStyles && !isContentOnly ? allowedEdits(this.key) : 0;
+    this.wordsInPaths = this.searchesPaths && !this.isStrict ? pathWordsOf(text) : [];
+    this.allowedEdits =
+      this.allowsStyles && !isContentOnly
+        ? allowedEdits(this.key)
+        : Math.max(0, ...this.wordsInPaths.map((word) => word.allowedEdits));
     this.coverage = new Coverage(size);
     this.level = new Uint8Array(size);
     this.inContent = new Uint8Array(size);

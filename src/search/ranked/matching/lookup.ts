@@ -5,13 +5,14 @@ import { planOf } from "../../../query/plan/planner.ts";
 import { casesOf, codePoints, foldCase, keyOf } from "../../../text/words.ts";
 import { linesByFile } from "../../file-lines.ts";
 import { LineCollector, sliceOfEach, spanningLines } from "../../line-sets.ts";
+import { shownReadings } from "../../named/shown-paths.ts";
 import { below, countIn, includes, rowsOf } from "../../scopes.ts";
 import type { PathTable } from "../paths/path-table.ts";
 import type { Confinement } from "./confinement.ts";
 import type { Evidence } from "./evidence.ts";
 import { type Join, respectsEachTerm } from "./joins.ts";
 import { Level, levelOfEdits } from "./level.ts";
-import { Literal } from "./needle.ts";
+import { isWhole, Literal } from "./needle.ts";
 
 /** Enough for a file's snippets. Its other lines are counted, but not decoded. */
 const ENOUGH_BEST_LINES = 4;
@@ -44,6 +45,7 @@ export class Lookup {
   readonly respellings: Respelling[] = [];
   /** Per row, the most terms that one of its words stands for, if more than one. */
   readonly joined: Uint8Array;
+  readonly #view: View;
   readonly #snapshot: Snapshot;
   /** How many rows share the vocabulary, as far as the caller may know: the choices that rest on it can show in the order. */
   readonly #extent: number;
@@ -51,13 +53,10 @@ export class Lookup {
   readonly #confinement: Confinement | undefined;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(
-    { snapshot, named }: View,
-    paths: PathTable,
-    confinement: Confinement | undefined,
-    signal: AbortSignal | undefined,
-  ) {
+  constructor(view: View, paths: PathTable, confinement: Confinement | undefined, signal: AbortSignal | undefined) {
+    const { snapshot, named } = view;
     this.joined = new Uint8Array(paths.end);
+    this.#view = view;
     this.#snapshot = snapshot;
     this.#extent = named ? countIn(named.everyRef) : snapshot.rows.paths.length;
     this.#paths = paths;
@@ -68,6 +67,7 @@ export class Lookup {
   async direct(evidence: Evidence, scope: Scope): Promise<void> {
     const { needle, key, allowsStyles, isExcluded } = evidence;
     if (evidence.searchesPaths) this.#textInPaths(evidence, scope);
+    this.#respeltInPaths(evidence, scope, false);
     if (key === "" || !(needle instanceof Literal)) {
       if (evidence.searchesContent) await this.#scan(evidence, scope);
       return;
@@ -81,8 +81,9 @@ export class Lookup {
     if (evidence.searchesContent) await this.#parts(evidence, needle, scope);
   }
 
-  typos(evidence: Evidence, scope: Scope): Promise<void> {
+  async typos(evidence: Evidence, scope: Scope): Promise<void> {
     const { key, allowedEdits } = evidence;
+    if (key === "") return this.#respeltInPaths(evidence, scope, true);
     return this.#words([evidence], key, allowedEdits, scope, (_, edits) => (edits ? levelOfEdits(edits) : Level.none));
   }
 
@@ -240,6 +241,29 @@ export class Lookup {
     for (const [level, collector] of byLevel.entries()) evidence.addLines({ level, lines: collector.finish() });
   }
 
+  /** The paths that hold a term with one of its words replaced: by a typo of it, or else by another style. */
+  #respeltInPaths(evidence: Evidence, scope: Scope, withTypos: boolean): void {
+    for (const { key, allowedEdits, before, after } of evidence.wordsInPaths) {
+      for (const { spelling, edits, files, directories } of this.#paths.words.near(key, withTypos ? allowedEdits : 0)) {
+        const literal = new Literal(before + spelling + after, false);
+        if (withTypos !== edits > 0 || literal.sought === foldCase(evidence.term.text)) continue;
+        const level = withTypos ? levelOfEdits(edits) : Level.style;
+        const found: number[] = [];
+        for (const row of new Set(files.concat(directories))) {
+          const path = this.#paths.pathOf(row);
+          const span = includes(scope, row) && literal.spans(path).findLast((one) => isWhole(path, ...one));
+          if (!span) continue;
+          evidence.addPath(row, level, !path.includes("/", span[1]));
+          found.push(row);
+        }
+        if (found.length === 0) continue;
+        const rows = Uint32Array.from(found).sort();
+        evidence.pathWords.push({ spelling: literal.text, rows });
+        this.respellings.push({ terms: [evidence], word: literal.text, edits, rows });
+      }
+    }
+  }
+
   #textInPaths(evidence: Evidence, scope: Scope): void {
     const { needle } = evidence;
     const { paths } = this.#paths;
@@ -248,6 +272,14 @@ export class Lookup {
       paths.eachOccurrence(needle, scope, (row, at, nameStart) => {
         evidence.addPath(row, needle.levelAt(text, at), at + needle.text.length > nameStart);
       });
+      for (const { rest, rows } of shownReadings({ ...this.#view, scope }, needle.text)) {
+        for (let row = rows.start; row < rows.end; row++) {
+          const path = this.#paths.pathOf(row);
+          if (!includes(scope, row) || !path.startsWith(rest)) continue;
+          const level = isWhole(path, 0, rest.length) ? Level.word : Level.part;
+          evidence.addPath(row, level, !path.includes("/", rest.length));
+        }
+      }
       return;
     }
     for (const row of paths.matching(needle.matcher)) {

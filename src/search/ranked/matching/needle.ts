@@ -1,7 +1,7 @@
-import { DowseError } from "../../../model/errors.ts";
 import type { Pattern } from "../../../model/pattern.ts";
 import { LONG_WORD_BYTES } from "../../../model/plan.ts";
-import { compileMatcher, type Matcher } from "../../../text/match/matcher.ts";
+import { compileAdvising, compileMatcher, type Matcher } from "../../../text/match/matcher.ts";
+import { ACROSS_LINES, AS_TEXT } from "../../../text/match/syntax/errors.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
 import { codePoints, foldCase, isWordChar } from "../../../text/words.ts";
 import { Level } from "./level.ts";
@@ -78,18 +78,11 @@ export class Literal {
   }
 }
 
-/** The matcher's advice names flags of `grep`, which a query does not have. */
-function compileForQuery(pattern: Pattern): Matcher {
-  try {
-    return compileMatcher(pattern);
-  } catch (error) {
-    if (!(error instanceof DowseError)) throw error;
-    const message = error.message
-      .replace(/use -F\.$/, "put it in double quotes.")
-      .replace(/use -U .*$/, "use `dowse grep -U` to match across lines");
-    throw new DowseError(error.code, message, { cause: error });
-  }
-}
+const QUOTE_IT = "to match the whole pattern as text, put it in double quotes.";
+const REMEDIES = new Map([
+  [AS_TEXT, { command: QUOTE_IT, program: QUOTE_IT }],
+  [ACROSS_LINES, { ...ACROSS_LINES, command: "use `dowse grep -U` to match across lines" }],
+]);
 
 export class Regex {
   readonly pattern: Pattern;
@@ -97,7 +90,7 @@ export class Regex {
 
   constructor(source: string, casing: NonNullable<Pattern["case"]>, multiline = false) {
     this.pattern = { sources: [source], case: casing, crlf: true, multiline };
-    this.matcher = compileForQuery(this.pattern);
+    this.matcher = compileAdvising(this.pattern, REMEDIES);
   }
 
   spans(text: string): Span[] {

@@ -1,3 +1,5 @@
+import { advised, type Remedy } from "../../../model/remedy.ts";
+import type { CallOptions } from "../../../model/view.ts";
 import { planOf } from "../../../query/plan/planner.ts";
 import type { Condition } from "../../../query/query.ts";
 import { compileMatcher } from "../../../text/match/matcher.ts";
@@ -13,7 +15,7 @@ const isBare = (part: Condition): boolean => part.kind === "term" && part.form =
 export async function pastedExclusionNotices(
   { query: { condition }, view: { snapshot, scope } }: Evaluation,
   source: string,
-  signal: AbortSignal | undefined,
+  { signal, audience }: CallOptions,
 ): Promise<string[]> {
   const parts = condition.kind === "and" ? condition.of : [];
   const isSuspect =
@@ -23,10 +25,14 @@ export async function pastedExclusionNotices(
   const { pattern } = new Literal(text, true);
   const candidates = await snapshot.candidates(planOf(compileMatcher(pattern)), scope);
   for await (const { rows } of snapshot.read(candidates, { matching: pattern, signal })) {
-    if (rows.length > 0) return [`the query excludes files that hold its own text; to find that, ${howToQuote(text)}`];
+    if (rows.length > 0)
+      return [advised("the query excludes files that hold its own text", quoting("to find that", text), audience)];
   }
   return [];
 }
 
-/** The words that tell how to make a phrase of some text in a shell. */
-export const howToQuote = (text: string): string => `type '"${text.replace(/["\\]/g, "\\$&")}"'`;
+/** How to make a phrase of some text. A shell needs one more pair of quotes. */
+export function quoting(purpose: string, text: string): Remedy {
+  const phrase = `"${text.replace(/["\\]/g, "\\$&")}"`;
+  return { command: `${purpose}, type '${phrase}'`, program: `${purpose}, type ${phrase} with the quotes` };
+}

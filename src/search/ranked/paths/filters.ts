@@ -1,12 +1,14 @@
 import { DowseError } from "../../../model/errors.ts";
 import { withDialects } from "../../../model/languages.ts";
+import { type Audience, advised, type Remedy } from "../../../model/remedy.ts";
 import type { NamedRepository, NamedRows } from "../../../model/repositories.ts";
 import type { Scope } from "../../../model/store.ts";
 import type { View } from "../../../model/view.ts";
 import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
 import { compileGlob } from "../../../sources/glob.ts";
 import { foldCase } from "../../../text/words.ts";
-import { HEAD, type RefTest, rowsOnRefs } from "../../named/branches.ts";
+import { HEAD, type RefTest, rowsOnRefs, SEE_SYNCED } from "../../named/branches.ts";
+import { shownReadings } from "../../named/shown-paths.ts";
 import { isEmpty, masked, within } from "../../scopes.ts";
 import { Level } from "../matching/level.ts";
 import { Literal, Regex } from "../matching/needle.ts";
@@ -48,6 +50,21 @@ function rowsNamed(list: NameList, pattern: NamePattern, scope: Scope): Uint8Arr
   };
   if (form === "regex") list.matching(regexOf(pattern).matcher).forEach(admit);
   else list.eachOccurrence(new Literal(text, false), scope, admit);
+  return levels;
+}
+
+/** A path may also be given as answers show it, after its repository's name. */
+function rowsWithPath(pattern: NamePattern, view: View): Uint8Array {
+  const { paths } = pathTableOf(view);
+  const { form, text } = pattern;
+  const levels = rowsNamed(paths, pattern, view.scope);
+  for (const { rest, rows } of form === "regex" ? [] : shownReadings(view, text)) {
+    const more =
+      form === "substring"
+        ? rowsWhere(rows, (row) => paths.names[row - paths.firstRow].startsWith(rest))
+        : rowsNamed(paths, { form, text: form === "glob" ? `/${rest}` : rest }, rows);
+    for (let row = rows.start; row < rows.end; row++) levels[row] ||= more[row];
+  }
   return levels;
 }
 
@@ -108,7 +125,7 @@ function rowsPassing(filter: Filter, view: View): Uint8Array {
   const table = pathTableOf(view);
   switch (filter.field) {
     case "path":
-      return rowsNamed(table.paths, filter.value, scope);
+      return rowsWithPath(filter.value, view);
     case "filename":
       return rowsNamed(table.filenames, filter.value, scope);
     case "repo":
@@ -126,7 +143,7 @@ function rowsPassing(filter: Filter, view: View): Uint8Array {
     case "branch":
       return view.named
         ? rowsOnRefs(view.named, refTestFor(filter.value, view.named), Level.word)
-        : new Uint8Array(scope.end);
+        : new Uint8Array(scope.end).fill(filter.value.text === HEAD ? Level.word : Level.none);
   }
 }
 
@@ -142,22 +159,26 @@ function works(filter: Filter, view: View): boolean {
   }
 }
 
-function remedyFor(filter: Filter, view: View): string {
+function remedyFor(filter: Filter, view: View): Remedy | undefined {
   const { field, value, typed } = filter;
   if (!view.named && (field === "branch" || field === "org" || value === "fork" || value === "archived")) {
-    return `; it applies to named repositories, which --all searches (to search for that text, type "${typed}" with the quotes)`;
+    const asText = `(to search for that text, type "${typed}" with the quotes)`;
+    return {
+      command: `it applies to named repositories, which --all searches ${asText}`,
+      program: `it applies to named repositories, and this is a directory ${asText}`,
+    };
   }
   const better = alternativesTo(filter, view).find((other) => works(other, view));
-  if (better) return `; try ${better.typed}`;
-  return view.named && (field === "repo" || field === "org" || field === "branch")
-    ? "; `dowse repo list --json` shows what is synced"
-    : "";
+  if (better) return { command: `try ${better.typed}`, program: `try ${better.typed}` };
+  return view.named && (field === "repo" || field === "org" || field === "branch") ? SEE_SYNCED : undefined;
 }
 
 /** The level of each row under a filter: the best, or none. */
 export const applyFilter = (filter: Filter, view: View): Uint8Array => within(view.scope, rowsPassing(filter, view));
 
 /** If no row has a level under a filter: why, and what would work. */
-export function complaintsOf(filter: Filter, view: View, levels: Uint8Array): string[] {
-  return admitsAny(levels, view.scope) ? [] : [`${filter.typed} matches no file${remedyFor(filter, view)}`];
+export function complaintsOf(filter: Filter, view: View, levels: Uint8Array, audience: Audience | undefined): string[] {
+  return admitsAny(levels, view.scope)
+    ? []
+    : [advised(`${filter.typed} matches no file`, remedyFor(filter, view), audience)];
 }

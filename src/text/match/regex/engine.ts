@@ -46,7 +46,8 @@ export class Engine {
     if (someLeaf(expression, isRawByte) && someLeaf(expression, isUnicodeEdge)) {
       throw new DowseError(
         "bad-regex",
-        "a pattern cannot have both raw bytes and Unicode word boundaries; write (?-u:\\b), or use --no-unicode",
+        "a pattern cannot have both raw bytes and Unicode word boundaries; write (?-u:\\b)",
+        { remedy: { command: "or use --no-unicode" } },
       );
     }
   }

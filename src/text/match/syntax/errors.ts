@@ -1,21 +1,33 @@
 import { DowseError, reasonOf } from "../../../model/errors.ts";
+import type { Remedy } from "../../../model/remedy.ts";
 import { syntaxOf } from "../regex/library.ts";
 
-const ESCAPE_IT =
-  "To match a special character, put a backslash before it; to match the whole pattern as text, use -F.";
+/** These two name options of `grep`. Other users of regexes put their own in their place. */
+export const AS_TEXT: Remedy = {
+  command: "to match the whole pattern as text, use -F.",
+  program: "to match the whole pattern as text, set fixedStrings.",
+};
+export const ACROSS_LINES: Remedy = {
+  command: "use -U (--multiline) to match across lines",
+  program: "search for one of the lines, and read those around it",
+};
+const WITH_UNICODE: Remedy = { command: "--no-unicode turns it off too." };
 
-const REMEDIES: readonly (readonly [RegExp, string])[] = [
+const ESCAPE_IT = [undefined, "To match a special character, put a backslash before it", AS_TEXT] as const;
+
+const REMEDIES: readonly (readonly [reason: RegExp, advice: string, remedy?: Remedy])[] = [
   [/look-around/, "Match the surrounding text as well, or filter the results with a second search."],
   [/backreferences/, "Spell the repeated text out. For a character by its number, write \\xNN."],
-  [/Unicode not allowed/, "Write bytes as \\xNN, or leave Unicode on: drop --no-unicode and (?-u)."],
+  [/Unicode not allowed/, "Write bytes as \\xNN, or leave Unicode on: drop (?-u)", WITH_UNICODE],
   [/Unicode property/, "Name a category or a script, as in \\p{Lu} or \\p{Greek}."],
   [/nested/, "Remove some levels of brackets."],
 ];
 
 /** The library's complaint about a pattern: the pattern, a line that marks the place, and the reason. */
 function explain(complaint: string, cause?: unknown): DowseError {
-  const remedy = REMEDIES.find(([reason]) => reason.test(complaint.slice(complaint.lastIndexOf("\n"))))?.[1];
-  return new DowseError("bad-regex", `${complaint}\n${remedy ?? ESCAPE_IT}`, { cause });
+  const lastLine = complaint.slice(complaint.lastIndexOf("\n"));
+  const [, advice, remedy] = REMEDIES.find(([reason]) => reason.test(lastLine)) ?? ESCAPE_IT;
+  return new DowseError("bad-regex", `${complaint}\n${advice}`, { cause, remedy });
 }
 
 export function badPart(part: string, reason: string, cause?: unknown): DowseError {
@@ -32,7 +44,8 @@ export function lineEndInPattern(char: number): DowseError {
   const shown = char === 0 ? "\\0" : JSON.stringify(String.fromCharCode(char)).slice(1, -1);
   return new DowseError(
     "bad-regex",
-    `the literal "${shown}" is not allowed in a regex, which matches one line at a time; use -U (--multiline) to match across lines`,
+    `the literal "${shown}" is not allowed in a regex, which matches one line at a time`,
+    { remedy: ACROSS_LINES },
   );
 }
 
