@@ -1,8 +1,7 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Io } from "../commands/io.ts";
 import { withProgress } from "../commands/progress.ts";
+import { type Installation, withInstallation } from "../engine/installation.ts";
 import { LIST } from "../engine/repositories/list-file.ts";
 import { indexDirectories } from "../engine/serving/given-directories.ts";
 import { DowseError } from "../model/errors.ts";
@@ -17,14 +16,33 @@ import { Engines } from "./threads/engines.ts";
 import { KeeperThread } from "./threads/keeper-thread.ts";
 
 /** Serves until `stop` is aborted, and then finishes what is under way. It prints its link once it can answer. */
-export async function runServer(settings: Settings, agents: AgentService, io: Io, stop: AbortSignal): Promise<void> {
+export function runServer(settings: Settings, agents: AgentService, io: Io, stop: AbortSignal): Promise<void> {
+  return withInstallation(settings.home, settings.cluster, (installation) =>
+    serve(settings, installation, agents, io, stop),
+  );
+}
+
+async function serve(
+  settings: Settings,
+  installation: Installation,
+  agents: AgentService,
+  io: Io,
+  stop: AbortSignal,
+): Promise<void> {
   const { home, dirs, host, flags } = settings;
-  if (dirs.length === 0 && !existsSync(join(home, LIST))) {
+  // A cluster's servers may be started before its first repository is added.
+  if (dirs.length === 0 && !installation.cluster && !(await installation.documents.read(LIST))) {
     const remedy = "name a directory, as in `dowse serve .`, or add repositories with `dowse repo add`";
     throw new DowseError("not-found", `there is nothing to serve; ${remedy}`);
   }
   const log = logTo((line) => void io.stderr.write(line));
-  const access = await openAccess({ home, env: io.env, flags, host, warn: (message) => log("warning", { message }) });
+  const access = await openAccess({
+    installation,
+    env: io.env,
+    flags,
+    host,
+    warn: (message) => log("warning", { message }),
+  });
   const engines = new Engines(settings, log);
   const metrics = new Metrics(engines);
   const keeper = dirs.length === 0 ? new KeeperThread(log, (result) => metrics.noteSync(result)) : undefined;

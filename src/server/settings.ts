@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { collectFlags } from "../commands/flags/collect.ts";
 import type { FlagTable } from "../commands/flags/flag.ts";
 import type { Io } from "../commands/io.ts";
+import { clusterSettingsOf } from "../model/cluster.ts";
 import { DowseError } from "../model/errors.ts";
 import { accessFlags } from "./access/settings.ts";
 import { DEFAULT_REQUESTS_PER_MINUTE, DEFAULT_TIMEOUT_MS } from "./limits.ts";
@@ -54,6 +55,8 @@ export function settingsOf(args: string[], io: Io, home: string) {
     throw bad("--sync-every is for named repositories; directories are watched, so leave it out");
   return {
     home,
+    /** Directories are always served from the embedded index, with the rules and tokens in DOWSE_HOME. */
+    cluster: positionals.length === 0 ? clusterSettingsOf(io.env) : undefined,
     dirs: positionals.map((dir) => resolve(io.cwd, dir)),
     flags,
     port,

@@ -32,7 +32,7 @@ export function definitionsOf(shards: number): Record<IndexName, { settings: obj
   const large = { ...replicated, number_of_shards: shards, refresh_interval: "60s" };
   const derived = { dynamic: "strict", _source: { enabled: false } };
   return {
-    state: { settings: small, mappings: { dynamic: false } },
+    state: { settings: small, mappings: { dynamic: false, properties: { stamp: { ...keyword, store: true } } } },
     repositories: {
       settings: small,
       mappings: {

@@ -9,6 +9,12 @@ const documentOf = ({ path, text }: UserFile): Document => ({ text, place: path,
 const load = (path: string): Promise<UserFile | undefined> =>
   loadFile(path, path.endsWith(".json") ? Number.POSITIVE_INFINITY : undefined);
 
+/** Undefined if there is no such file. */
+export async function loadDocument(path: string): Promise<Document | undefined> {
+  const file = await explained("read", path, () => load(path));
+  return file && documentOf(file);
+}
+
 /** The documents as files in DOWSE_HOME. Writers take turns under a kernel lock. */
 export class FileDocuments implements Documents {
   readonly #home: string;
@@ -48,9 +54,8 @@ export class FileDocuments implements Documents {
   }
 
   async #reread(name: DocumentName, earlier: Promise<Document | undefined> | undefined): Promise<Document | undefined> {
-    const path = this.placeOf(name);
-    const file = await explained("read", path, () => load(path));
+    const document = await loadDocument(this.placeOf(name));
     const before = await earlier?.catch(() => undefined);
-    return file && (file.text === before?.text && file.path === before.place ? before : documentOf(file));
+    return document?.text === before?.text && document?.place === before?.place ? before : document;
   }
 }

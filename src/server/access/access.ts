@@ -5,8 +5,11 @@ import { ApiError } from "../errors.ts";
 import type { SessionReply } from "./api-types.ts";
 import { Credentials } from "./credentials/credentials.ts";
 import { tokenRoutes } from "./credentials/routes.ts";
+import { outageOf } from "./outage.ts";
 import type { AccessEnv, Principal } from "./principal.ts";
-import { LiveRules } from "./rules/live-rules.ts";
+import { LiveRules, usable } from "./rules/live-rules.ts";
+import { EVERYTHING } from "./rules/policy.ts";
+import { granteesOf } from "./rules/rules.ts";
 import { type AccessSettings, checkFlags } from "./settings.ts";
 import { type Caller, Door } from "./sign-in/door.ts";
 import { isBrowsing, keepPrivate, refuse } from "./sign-in/pages.ts";
@@ -35,11 +38,13 @@ export async function openAccess(settings: AccessSettings): Promise<Access> {
   const { "oidc-issuer": issuer, "oidc-client-id": clientId } = settings.flags;
   const provider =
     issuer && clientId ? new (await import("./sign-in/provider.ts")).Provider(settings, issuer, clientId) : undefined;
-  const credentials = new Credentials(settings.home);
+  const credentials = new Credentials(settings.installation);
+  // So that damage stops the start.
+  await credentials.all();
   const door = settings.flags["no-auth"] ? undefined : new Door(settings, site, credentials);
   // So that a mistake is in the log before anybody tries to sign in.
   await provider?.configuration().catch(() => {});
-  const rules = await LiveRules.open(settings.home, settings.warn);
+  const rules = await LiveRules.open(settings.installation, settings.warn);
   return new Gate({ settings, site, provider, credentials, door, rules });
 }
 
@@ -89,12 +94,14 @@ class Gate implements Access {
   async #admit(c: Context): Promise<Principal | Response> {
     const { site, door, rules, provider } = this.#parts;
     if (!door) {
-      const grant = { ...(await rules.policy()).publicGrant, directories: true };
+      const grant = { ...usable(await rules.current()).publicGrant, directories: true };
       return { id: site.addressOf(c), name: "anonymous", isAdmin: false, masksEmail: true, grant };
     }
     const token = c.req.method === "GET" && !c.req.path.startsWith(`${this.basePath}/api/`) && c.req.query("token");
     if (token) return this.#followLink(c, door, token);
-    const caller = door.callerOf(c);
+    // Begun together, the two look-ups take one round trip to a cluster.
+    const policy = door.needsLookUp(c) ? rules.current() : undefined;
+    const caller = await door.callerOf(c);
     if (!caller && c.req.method === "GET" && isBrowsing(c)) {
       const { pathname, search } = new URL(c.req.url);
       // The provider sends the browser back to the public address, so that is where the sign-in must begin.
@@ -103,7 +110,7 @@ class Gate implements Access {
       return c.redirect(`${page}?next=${encodeURIComponent(site.returnPath(pathname + search))}`, 303);
     }
     const { holder } = required(caller);
-    const grant = await rules.grantOf(holder);
+    const grant = holder.isAdmin ? EVERYTHING : usable(await (policy ?? rules.current())).grantOf(granteesOf(holder));
     return { id: holder.id, name: holder.name, isAdmin: grant.everything, masksEmail: false, grant };
   }
 
@@ -129,15 +136,15 @@ class Gate implements Access {
         return next();
       })
       .post("*", bodyLimit({ maxSize: MOST_BODY_BYTES, onError }))
-      .get("/session", (c) => {
-        const caller = door && required(door.callerOf(c));
+      .get("/session", async (c) => {
+        const caller = door && required(await door.callerOf(c));
         return c.json({ canSignOut: !!caller?.hasSession, hasTokens: !!caller?.signedInPerson } satisfies SessionReply);
       });
     if (door) {
       routes.route("/", signInRoutes(site, door, provider));
       routes.route(
         "/",
-        tokenRoutes(credentials, (c) => required(door.callerOf(c))),
+        tokenRoutes(credentials, async (c) => required(await door.callerOf(c))),
       );
     }
     return routes.all("*", () => {
@@ -151,11 +158,7 @@ class Gate implements Access {
     if (error.code === "bad-argument") return refuse(c, this.basePath, new ApiError(error.code, error.message));
     // It names the server's own files.
     this.#parts.settings.warn(error.message);
-    return refuse(
-      c,
-      this.basePath,
-      new ApiError("unavailable", "the server cannot check access now; its log says why", 5),
-    );
+    return refuse(c, this.basePath, outageOf(this.#parts.settings.installation));
   }
 }
 

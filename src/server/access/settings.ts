@@ -1,5 +1,6 @@
 import type { FlagValues } from "../../commands/flags/collect.ts";
 import type { FlagTable } from "../../commands/flags/flag.ts";
+import type { Installation } from "../../engine/installation.ts";
 import { DowseError } from "../../model/errors.ts";
 
 /** The flags of `serve` that say who may ask. */
@@ -22,8 +23,7 @@ export const accessFlags = {
 export type AccessFlags = FlagValues<typeof accessFlags>;
 
 export interface AccessSettings {
-  /** DOWSE_HOME. */
-  readonly home: string;
+  readonly installation: Installation;
   /** For DOWSE_TOKEN and DOWSE_OIDC_CLIENT_SECRET. */
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly flags: AccessFlags;

@@ -6,7 +6,9 @@ import { Hono } from "hono";
 import { onTestFinished, vi } from "vitest";
 import { dispatch } from "../../../src/commands/dispatch.ts";
 import { Home } from "../../../src/engine/home.ts";
+import { openInstallation } from "../../../src/engine/installation.ts";
 import { writeCatalog } from "../../../src/engine/repositories/catalog.ts";
+import { clusterSettingsOf } from "../../../src/model/cluster.ts";
 import { openAccess } from "../../../src/server/access/access.ts";
 import { accessCommand } from "../../../src/server/access/commands/access.ts";
 import { tokenCommand } from "../../../src/server/access/commands/token.ts";
@@ -31,7 +33,9 @@ export async function listen() {
 /** An application behind the guard that answers everything with the principal. Given an `endpoint`, it takes that over. */
 export async function guarded({ home = tempTree(), env = { DOWSE_TOKEN: TOKEN }, flags = {}, endpoint } = {}) {
   const log = [];
-  const access = await openAccess({ home, env, flags, warn: (line) => log.push(line) });
+  const installation = await openInstallation(home, clusterSettingsOf(env));
+  onTestFinished(() => installation.close());
+  const access = await openAccess({ installation, env, flags, warn: (line) => log.push(line) });
   onTestFinished(() => access.close());
   const app = new Hono().basePath(access.basePath).route("/", access.routes).use(access.guard);
   app.all("*", (c) => c.json(c.get("principal")));

@@ -4,39 +4,39 @@ import type { Command } from "../../../commands/command.ts";
 import type { FlagTable } from "../../../commands/flags/flag.ts";
 import { linesText, tableText } from "../../../commands/table.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
+import type { Installation } from "../../../engine/installation.ts";
+import { loadDocument } from "../../../engine/user-files/documents.ts";
 import { DowseError } from "../../../model/errors.ts";
 import { Credentials } from "../credentials/credentials.ts";
 import { holderOf, peopleCalled, userOf } from "../credentials/holder.ts";
 import { mayRead } from "../principal.ts";
-import { bind, bindingsFile } from "../rules/bindings.ts";
-import { Policy } from "../rules/policy.ts";
+import { bindingsIn } from "../rules/bindings.ts";
 import { type Grantee, granteesOf, groupGrantee, PUBLIC } from "../rules/rules.ts";
-import { loadPolicy, readRules, remarksOf, rosterOf, rulesPathOf } from "../rules/rules-file.ts";
+import { draftPolicy, loadPolicy, RULES, remarksOf, rosterOf } from "../rules/rules-file.ts";
+import { onInstallation } from "./on-installation.ts";
 
 const flags = {
   user: { value: "USER", help: "show: for the signed-in user with this address or sub:ID" },
   group: { value: "NAME", repeats: true, help: "show: for a member of this group" },
 } as const satisfies FlagTable;
 
-function granteesOfUser(home: string, user: string): Grantee[] {
-  const person = peopleCalled(new Credentials(home).people, user).at(-1);
+async function granteesOfUser(installation: Installation, user: string): Promise<Grantee[]> {
+  const person = peopleCalled((await new Credentials(installation).all()).people, user).at(-1);
   if (person) return granteesOf(holderOf(person));
   throw new DowseError("not-found", `${user} is not signed in, so their groups are unknown; ask with --group NAME`);
 }
 
-const actions: Actions<typeof flags, Dowse> = {
+const actions: Actions<typeof flags, Installation> = {
   check: {
     argument: "[FILE]",
-    async run(file, _, io, { home }) {
-      const path = file ? resolve(io.cwd, file) : rulesPathOf(home);
-      const rules = await readRules(path);
-      if (!rules)
-        throw new DowseError("not-found", `there is no ${path}; without rules, only administrators read anything`);
-      // A draft binds no name.
-      const roster = rosterOf(home);
-      const policy = new Policy(rules, roster, bind(bindingsFile(home).read().bindings, rules, roster));
-      await io.stderr.write(linesText(remarksOf(path, policy)));
-      const rows = roster.all.map((repository) => [
+    async run(file, _, io, installation) {
+      const place = file ? resolve(io.cwd, file) : installation.documents.placeOf(RULES);
+      const document = await (file ? loadDocument(place) : installation.documents.read(RULES));
+      if (!document)
+        throw new DowseError("not-found", `there is no ${place}; without rules, only administrators read anything`);
+      const policy = await draftPolicy(installation, document);
+      await io.stderr.write(linesText(remarksOf(document, policy)));
+      const rows = policy.roster.all.map((repository) => [
         repository.name,
         policy.readersOf(repository).join(", ") || "administrators only",
       ]);
@@ -45,17 +45,19 @@ const actions: Actions<typeof flags, Dowse> = {
     },
   },
   show: {
-    async run(_, { user, group = [] }, io, { home }) {
-      const grantees = [PUBLIC, ...group.map(groupGrantee), ...(user ? granteesOfUser(home, user) : [])];
-      const grant = (await loadPolicy(home)).grantOf(grantees);
-      const names = rosterOf(home).all.flatMap((repository) => (mayRead(grant, repository) ? [repository.name] : []));
+    async run(_, { user, group = [] }, io, installation) {
+      const grantees = [PUBLIC, ...group.map(groupGrantee), ...(user ? await granteesOfUser(installation, user) : [])];
+      const grant = (await loadPolicy(installation)).grantOf(grantees);
+      const names = rosterOf(await installation.catalog()).all.flatMap((repository) =>
+        mayRead(grant, repository) ? [repository.name] : [],
+      );
       await io.stdout.write(linesText(names));
       return names.length > 0 ? 0 : 1;
     },
   },
   list: {
-    async run(_, __, io, { home }) {
-      const { people } = new Credentials(home);
+    async run(_, __, io, installation) {
+      const { people } = await new Credentials(installation).all();
       const rows = people.map((person) => [
         userOf(person),
         person.name,
@@ -68,8 +70,8 @@ const actions: Actions<typeof flags, Dowse> = {
   },
   rebind: {
     argument: "NAME",
-    async run(name, _, io, { home }) {
-      await bindingsFile(home).update(({ bindings }) => {
+    async run(name, _, io, installation) {
+      await bindingsIn(installation.documents).update(({ bindings }) => {
         const others = bindings.filter((binding) => binding.name !== name.toLowerCase());
         if (others.length < bindings.length) return { bindings: others };
         throw new DowseError(
@@ -77,7 +79,7 @@ const actions: Actions<typeof flags, Dowse> = {
           `no rule has given ${name} yet; \`dowse access check\` names those to rebind`,
         );
       });
-      await loadPolicy(home);
+      await loadPolicy(installation);
       await io.stderr.write(linesText([`Rules for ${name} now mean the repository that has this name`]));
       return 0;
     },
@@ -85,9 +87,9 @@ const actions: Actions<typeof flags, Dowse> = {
 };
 
 export const accessCommand: Command<Dowse> = {
-  ...withActions("access", flags, actions),
-  summary: "Check who may read what on this machine's server",
-  details: "The rules are in DOWSE_HOME/access.yaml.",
+  ...withActions("access", flags, onInstallation(actions)),
+  summary: "Check who may read what on this machine's server, or on a cluster's",
+  details: "The rules are in DOWSE_HOME/access.yaml. `dowse cluster get rules` prints those of a cluster.",
   examples: [
     ["dowse access check", "Name any mistake in the rules, and list each repository with its readers"],
     ["dowse access show --user ada@acme.example", "List what somebody may read; without flags, what is public"],

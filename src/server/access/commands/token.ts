@@ -4,9 +4,12 @@ import type { FlagTable } from "../../../commands/flags/flag.ts";
 import { jsonLine } from "../../../commands/search/terminal.ts";
 import { linesText, tableText } from "../../../commands/table.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
+import type { Installation } from "../../../engine/installation.ts";
 import { DowseError } from "../../../model/errors.ts";
-import { Credentials, infoOf, personOf, type Token } from "../credentials/credentials.ts";
+import { Credentials, infoOf } from "../credentials/credentials.ts";
 import { idOf, type Person, peopleCalled, userOf } from "../credentials/holder.ts";
+import { personOf, type Token } from "../credentials/part.ts";
+import { onInstallation } from "./on-installation.ts";
 
 const flags = {
   group: { value: "NAME", repeats: true, help: "create: let it read what the rules give to this group" },
@@ -25,30 +28,30 @@ function powersText({ powers }: Token, people: readonly Person[]): string {
 async function revokeToken(credentials: Credentials, wanted: string): Promise<string> {
   // Somebody's own token may have any name, and must not go in place of the administrator's.
   const isMeant = (token: Token): boolean => token.id === wanted || (token.name === wanted && !personOf(token));
-  const leaked = credentials.findToken(wanted);
-  const [token, second] = leaked ? [leaked] : credentials.tokens.filter(isMeant);
+  const leaked = await credentials.findToken(wanted);
+  const [token, second] = leaked ? [leaked.token] : (await credentials.all()).tokens.filter(isMeant);
   if (!token) throw new DowseError("not-found", "there is no such token; `dowse token list` shows their ids");
   if (second) throw new DowseError("bad-argument", "several tokens have that name; give an id from `dowse token list`");
-  await credentials.revokeToken(token.id);
+  await credentials.revokeToken(token);
   return `Revoked ${token.id} (${token.name})`;
 }
 
 async function revokeUser(credentials: Credentials, user: string): Promise<string> {
-  const people = peopleCalled(credentials.people, user);
+  const people = peopleCalled((await credentials.all()).people, user);
   if (people.length === 0)
     throw new DowseError("not-found", `${user} has no session or token; \`dowse access list\` shows who has`);
   for (const person of people) await credentials.revokePerson(idOf(person));
   return `Revoked the tokens and sessions of ${user}`;
 }
 
-const actions: Actions<typeof flags, Dowse> = {
+const actions: Actions<typeof flags, Installation> = {
   create: {
     argument: "NAME",
-    async run(name, { group: groups = [], admin: isAdmin = false, days, json }, io, { home }) {
+    async run(name, { group: groups = [], admin: isAdmin = false, days, json }, io, installation) {
       if (isAdmin === groups.length > 0) {
         throw new DowseError("bad-argument", "say what the token may read, with either --group NAME or --admin");
       }
-      const made = await new Credentials(home).createToken({ name, days }, { isAdmin, groups });
+      const made = await new Credentials(installation).createToken({ name, days }, { isAdmin, groups });
       await io.stdout.write(json ? jsonLine(made) : `${made.token}\n`);
       await io.stderr.write(
         `Made the token ${made.id}, good until ${made.expiresAt.slice(0, 10)}. It is not shown again.\n`,
@@ -57,8 +60,8 @@ const actions: Actions<typeof flags, Dowse> = {
     },
   },
   list: {
-    async run(_, { json }, io, { home }) {
-      const { tokens: stored, people } = new Credentials(home);
+    async run(_, { json }, io, installation) {
+      const { tokens: stored, people } = await new Credentials(installation).all();
       const tokens = stored.map((token) => ({ ...infoOf(token), actsAs: powersText(token, people) }));
       const rows = tokens.map(({ id, name, expiresAt, actsAs }) => [
         id,
@@ -74,9 +77,9 @@ const actions: Actions<typeof flags, Dowse> = {
   },
   revoke: {
     argument: "[TOKEN]",
-    async run(token, { user }, io, { home }) {
+    async run(token, { user }, io, installation) {
       if (!token === !user) throw new DowseError("bad-argument", "revoke takes either a token's id or --user USER");
-      const credentials = new Credentials(home);
+      const credentials = new Credentials(installation);
       await io.stderr.write(
         linesText([await (user ? revokeUser(credentials, user) : revokeToken(credentials, token))]),
       );
@@ -86,9 +89,9 @@ const actions: Actions<typeof flags, Dowse> = {
 };
 
 export const tokenCommand: Command<Dowse> = {
-  ...withActions("token", flags, actions),
-  summary: "Make, list and revoke the API tokens of this machine's server",
-  details: "A running server follows at once. A TOKEN is an id, the name of one made here, or the secret itself.",
+  ...withActions("token", flags, onInstallation(actions)),
+  summary: "Make, list and revoke the API tokens of this machine's server, or of a cluster's",
+  details: "Running servers follow at once. A TOKEN is an id, the name of one made here, or the secret itself.",
   examples: [
     ["dowse token create ci --group builders", "Print a token that reads what the rules give to the group builders"],
     ["dowse token revoke --user ada@acme.example", "Sign somebody out everywhere, and revoke their tokens"],

@@ -2,31 +2,31 @@ import { type Context, Hono } from "hono";
 import { ApiError } from "../../errors.ts";
 import type { NewToken, TokensReply } from "../api-types.ts";
 import type { Caller } from "../sign-in/door.ts";
-import { type Credentials, infoOf, personOf } from "./credentials.ts";
+import { type Credentials, infoOf } from "./credentials.ts";
 
 /** A person's own API tokens. */
-export function tokenRoutes(credentials: Credentials, callerOf: (c: Context) => Caller): Hono {
-  function personIn(c: Context): string {
-    const { signedInPerson } = callerOf(c);
+export function tokenRoutes(credentials: Credentials, callerOf: (c: Context) => Promise<Caller>): Hono {
+  async function personIn(c: Context): Promise<string> {
+    const { signedInPerson } = await callerOf(c);
     if (signedInPerson) return signedInPerson;
     throw new ApiError(
       "forbidden",
       "tokens are managed after single sign-on, or by `dowse token` on the server's machine",
     );
   }
-  const tokensOf = (person: string) => credentials.tokens.filter((token) => personOf(token) === person);
+  const tokensOf = async (c: Context) => credentials.tokensOf(await personIn(c));
   return new Hono()
-    .get("/tokens", (c) => c.json({ tokens: tokensOf(personIn(c)).map(infoOf) } satisfies TokensReply))
+    .get("/tokens", async (c) => c.json({ tokens: (await tokensOf(c)).map(infoOf) } satisfies TokensReply))
     .post(async (c) => {
-      const person = personIn(c);
+      const person = await personIn(c);
       const request = await c.req.json<NewToken | null>().catch(() => null);
       if (!request) throw new ApiError("bad-argument", 'the body is not JSON such as {"name": "laptop", "days": 90}');
       return c.json(await credentials.createToken(request, { person }), 201);
     })
     .delete("/tokens/:id", async (c) => {
-      const token = tokensOf(personIn(c)).find(({ id }) => id === c.req.param("id"));
+      const token = (await tokensOf(c)).find(({ id }) => id === c.req.param("id"));
       if (!token) throw new ApiError("not-found", "you have no token with that id");
-      await credentials.revokeToken(token.id);
+      await credentials.revokeToken(token);
       return c.body(null, 204);
     });
 }

@@ -1,5 +1,6 @@
 // `access/bindings.json` is `{ version: 1, bindings: [Binding] }`. A name belongs to the first repository that a rule reached
 // by it. It stays so when the rule or the repository goes, since either may come back, until `dowse access rebind` frees it.
+import type { Documents } from "../../../model/documents.ts";
 import { Stored } from "../stored.ts";
 import type { Repository, Roster } from "./roster.ts";
 import type { Grantee, Rules } from "./rules.ts";
@@ -12,10 +13,10 @@ export interface Binding {
   readonly to: readonly Grantee[];
 }
 
-export type BindingsFile = Stored<{ bindings: readonly Binding[] }>;
+export type StoredBindings = Stored<{ bindings: readonly Binding[] }>;
 
-export const bindingsFile = (home: string): BindingsFile =>
-  new Stored(home, "bindings.json", { bindings: [] as readonly Binding[] });
+export const bindingsIn = (documents: Documents): StoredBindings =>
+  new Stored(documents, "bindings", { bindings: [] as readonly Binding[] });
 
 export const byName = (bindings: readonly Binding[]): Map<string, Binding> =>
   new Map(bindings.map((binding) => [binding.name, binding]));

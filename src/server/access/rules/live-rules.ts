@@ -1,86 +1,122 @@
-import { join } from "node:path";
-import { Home } from "../../../engine/home.ts";
-import { CATALOG } from "../../../engine/repositories/catalog.ts";
+import type { Installation } from "../../../engine/installation.ts";
 import { reasonOf } from "../../../model/errors.ts";
 import { ApiError } from "../../errors.ts";
-import type { Holder } from "../credentials/holder.ts";
-import type { Grant } from "../principal.ts";
-import { stampOf } from "../stored.ts";
-import { bindingsFile } from "./bindings.ts";
-import { EVERYTHING, type Policy } from "./policy.ts";
-import { granteesOf } from "./rules.ts";
-import { loadPolicy, remarksOf, rulesPathOf } from "./rules-file.ts";
+import { outageOf } from "../outage.ts";
+import { bindingsIn, type StoredBindings } from "./bindings.ts";
+import { Policy } from "./policy.ts";
+import type { Repository } from "./roster.ts";
+import { type Inputs, loadPolicy, NO_POLICY, policyOf, RULES, remarksOf } from "./rules-file.ts";
 
 /** Each request looks for changes too. This binds names, and logs mistakes, while nobody asks. */
 const POLL_SECONDS = 2;
 
+const UNREADABLE = new ApiError(
+  "unavailable",
+  "the server cannot read its access rules; its administrator can see why with `dowse access check`",
+  POLL_SECONDS,
+);
+
+/** The rules in force, or the answer to all who need them. */
+type Outcome = Policy | ApiError;
+
+export function usable(outcome: Outcome): Policy {
+  if (outcome instanceof Policy) return outcome;
+  throw outcome;
+}
+
+const faultOf = (error: unknown): string => `the access rules give nothing until this is mended: ${reasonOf(error)}`;
+
+/** Every sync changes the catalog, but few change what rules speak of. */
+const haveSameNames = (a: readonly Repository[], b: readonly Repository[]): boolean =>
+  a === b || (a.length === b.length && a.every(({ id, name }, i) => id === b[i].id && name === b[i].name));
+
+const areSame = (a: Inputs, b: Inputs): boolean =>
+  a.document === b.document && a.bindings === b.bindings && haveSameNames(a.catalog, b.catalog);
+
 /**
- * The rules as they are on disk at each request. While they cannot be read they give nothing: the last good ones might
+ * The rules as they are stored at each request. While they cannot be read they give nothing: the last good ones might
  * give what the faulty edit was meant to take away.
  */
 export class LiveRules {
-  readonly #home: string;
+  readonly #installation: Installation;
+  readonly #bindings: StoredBindings;
   readonly #warn: (message: string) => void;
-  readonly #paths: readonly string[];
-  readonly #timer: NodeJS.Timeout;
-  #stamp: string | undefined;
-  #policy: Promise<Policy | undefined> = Promise.resolve(undefined);
+  #timer: NodeJS.Timeout | undefined;
+  #isClosed = false;
+  #last: { readonly inputs: Inputs; readonly outcome: Promise<Outcome> } | undefined;
   #logged = new Set<string>();
 
   /** Refuses rules that have a mistake. */
-  static async open(home: string, warn: (message: string) => void): Promise<LiveRules> {
-    await loadPolicy(home);
-    const rules = new LiveRules(home, warn);
-    await rules.#current();
+  static async open(installation: Installation, warn: (message: string) => void): Promise<LiveRules> {
+    await loadPolicy(installation);
+    const rules = new LiveRules(installation, warn);
+    await rules.#poll();
     return rules;
   }
 
-  private constructor(home: string, warn: (message: string) => void) {
-    this.#home = home;
+  private constructor(installation: Installation, warn: (message: string) => void) {
+    this.#installation = installation;
+    this.#bindings = bindingsIn(installation.documents);
     this.#warn = warn;
-    this.#paths = [rulesPathOf(home), join(new Home(home).repositories.path, CATALOG), bindingsFile(home).path];
-    this.#timer = setInterval(async () => {
-      // The cause may have been a full disk, which no stamp shows.
-      if (!(await this.#current())) this.#stamp = undefined;
-    }, 1000 * POLL_SECONDS).unref();
   }
 
-  async policy(): Promise<Policy> {
-    const policy = await this.#current();
-    if (policy) return policy;
-    const remedy = "its administrator can see why with `dowse access check`";
-    throw new ApiError("unavailable", `the server cannot read its access rules; ${remedy}`, POLL_SECONDS);
-  }
-
-  async grantOf(holder: Holder): Promise<Grant> {
-    return holder.isAdmin ? EVERYTHING : (await this.policy()).grantOf(granteesOf(holder));
+  /** It never rejects, so it may be begun before it is known to be needed. */
+  async current(): Promise<Outcome> {
+    try {
+      const inputs = await this.#inputs();
+      if (!inputs) return this.#forget(NO_POLICY, []);
+      const kept = this.#last && areSame(inputs, this.#last.inputs) ? this.#last.outcome : undefined;
+      this.#last = { inputs, outcome: kept ?? this.#load(inputs) };
+      return this.#last.outcome;
+    } catch (error) {
+      return this.#forget(this.#installation.cluster ? outageOf(this.#installation) : UNREADABLE, [faultOf(error)]);
+    }
   }
 
   async close(): Promise<void> {
-    clearInterval(this.#timer);
-    await this.#policy;
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    await this.#last?.outcome;
   }
 
-  #current(): Promise<Policy | undefined> {
-    const stamp = this.#paths.map(stampOf).join();
-    if (stamp !== this.#stamp) this.#policy = this.#load();
-    this.#stamp = stamp;
-    return this.#policy;
+  async #poll(): Promise<void> {
+    // The cause may have been a full disk, which no stamp shows.
+    if ((await this.current()) instanceof ApiError) this.#last = undefined;
+    if (!this.#isClosed) this.#timer = setTimeout(() => this.#poll(), 1000 * POLL_SECONDS).unref();
   }
 
-  async #load(): Promise<Policy | undefined> {
+  /** Undefined without rules, which spares the rest. If there were rules last time, all is asked for at once. */
+  async #inputs(): Promise<Inputs | undefined> {
+    const { documents, catalog } = this.#installation;
+    if (!this.#last && !(await documents.read(RULES))) return undefined;
+    const [document, known, { bindings }] = await Promise.all([
+      documents.read(RULES),
+      catalog(),
+      this.#bindings.read(),
+    ]);
+    return document && { document, catalog: known, bindings };
+  }
+
+  async #load(inputs: Inputs): Promise<Outcome> {
     try {
-      const policy = await loadPolicy(this.#home);
-      this.#log(remarksOf(rulesPathOf(this.#home), policy));
+      const policy = await policyOf(inputs, this.#bindings);
+      this.#log(remarksOf(inputs.document, policy));
       return policy;
     } catch (error) {
-      this.#log([`the access rules give nothing until this is mended: ${reasonOf(error)}`]);
-      return undefined;
+      this.#log([faultOf(error)]);
+      return UNREADABLE;
     }
+  }
+
+  #forget(outcome: Outcome, messages: readonly string[]): Outcome {
+    this.#last = undefined;
+    this.#log(messages);
+    return outcome;
   }
 
   /** Each message once, for as long as it holds. */
   #log(messages: readonly string[]): void {
+    if (this.#isClosed) return;
     for (const message of messages) if (!this.#logged.has(message)) this.#warn(message);
     this.#logged = new Set(messages);
   }

@@ -21,8 +21,8 @@ const reused = (name: string): string =>
 export class Policy {
   readonly remarks: Remark[] = [];
   readonly publicGrant: Grant;
+  readonly roster: Roster;
   readonly #rules: Rules;
-  readonly #roster: Roster;
   readonly #bindings: Map<string, Binding>;
   readonly #ids = new Map<Grantee, Set<string>>();
   readonly #grants = new Map<string, Grant>();
@@ -30,7 +30,7 @@ export class Policy {
   /** The bindings have all that the rules reach. */
   constructor(rules: Rules, roster: Roster, bindings: readonly Binding[]) {
     this.#rules = rules;
-    this.#roster = roster;
+    this.roster = roster;
     this.#bindings = byName(bindings);
     for (const rule of rules.rules) {
       for (const selector of rule.repositories) {
@@ -69,7 +69,7 @@ export class Policy {
 
   /** A pattern speaks of a place, so it takes in what is made or moved there, and lets go of what is moved away. */
   #applyPattern({ to }: Rule, { text, line }: Selector, matches: (name: string) => boolean): void {
-    const matched = this.#roster.matching(text, matches);
+    const matched = this.roster.matching(text, matches);
     if (matched.length === 0) this.remarks.push({ line, text: `${text} matches no repository` });
     for (const { id, name } of matched) {
       if (this.#bindings.get(name.toLowerCase())?.id === id) this.#give(to, id);
@@ -78,7 +78,7 @@ export class Policy {
   }
 
   #applyName({ to }: Rule, { text, line }: Selector): void {
-    const [binding, holder] = [this.#bindings.get(text.toLowerCase()), this.#roster.named(text)];
+    const [binding, holder] = [this.#bindings.get(text.toLowerCase()), this.roster.named(text)];
     const remark = (text: string) => this.remarks.push({ line, text });
     if (binding) {
       const bound = new Set(binding.to);
@@ -88,14 +88,14 @@ export class Policy {
       );
       if (holder?.id === binding.id) return;
     }
-    const renamed = binding && this.#roster.withId(binding.id);
+    const renamed = binding && this.roster.withId(binding.id);
     if (renamed)
       remark(
         `${text} is now named ${renamed.name}; those who had it keep it, but to give it to others write that name`,
       );
     if (holder) remark(reused(text));
     if (renamed || holder) return;
-    const nearest = this.remarks.length < MOST_SUGGESTIONS && this.#roster.nearestTo(text);
+    const nearest = this.remarks.length < MOST_SUGGESTIONS && this.roster.nearestTo(text);
     remark(`no repository is named ${text}${nearest ? `; did you mean ${nearest}?` : ""}`);
   }
 

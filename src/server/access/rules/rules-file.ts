@@ -1,38 +1,49 @@
-import { join } from "node:path";
-import { Home } from "../../../engine/home.ts";
-import { readCatalog } from "../../../engine/repositories/catalog.ts";
-import { explained, loadFile } from "../../../engine/user-files/file.ts";
+import type { Installation } from "../../../engine/installation.ts";
+import type { Document } from "../../../model/documents.ts";
 import { DowseError } from "../../../model/errors.ts";
 import { comparePaths } from "../../../text/paths.ts";
-import { bind, bindingsFile } from "./bindings.ts";
+import { type Binding, bind, bindingsIn, type StoredBindings } from "./bindings.ts";
 import { Policy } from "./policy.ts";
-import { Roster } from "./roster.ts";
+import { type Repository, Roster } from "./roster.ts";
 import { NO_RULES, type Rules } from "./rules.ts";
 
-export const rulesPathOf = (home: string): string => join(home, "access.yaml");
+export const RULES = "access.yaml";
+export const NO_POLICY = new Policy(NO_RULES, new Roster([]), []);
 
-export const rosterOf = (home: string): Roster =>
-  new Roster(readCatalog(new Home(home).repositories).sort((a, b) => comparePaths(a.name, b.name)));
+/** All that a policy is made from. */
+export interface Inputs {
+  readonly document: Document;
+  readonly catalog: readonly Repository[];
+  readonly bindings: readonly Binding[];
+}
 
-/** Undefined if there is no such file. */
-export async function readRules(path: string): Promise<Rules | undefined> {
-  const file = await explained("read", path, () => loadFile(path));
-  if (!file) return undefined;
+export const rosterOf = (catalog: readonly Repository[]): Roster =>
+  new Roster(catalog.toSorted((a, b) => comparePaths(a.name, b.name)));
+
+export async function parsedRules({ text, place }: Document): Promise<Rules> {
   const { parseRules } = await import("./syntax.ts");
-  return parseRules(file.text, (line, why) => new DowseError("bad-argument", `${path}:${line}: ${why}`));
+  return parseRules(text, (line, why) => new DowseError("bad-argument", `${place}:${line}: ${why}`));
 }
 
-/** The rules in force. Nothing is granted by a name before its binding is on disk. */
-export async function loadPolicy(home: string): Promise<Policy> {
-  const rules = await readRules(rulesPathOf(home));
-  if (!rules) return new Policy(NO_RULES, new Roster([]), []);
-  const [roster, file] = [rosterOf(home), bindingsFile(home)];
-  let { bindings } = file.read();
-  if (bind(bindings, rules, roster) !== bindings) {
-    ({ bindings } = await file.update((data) => ({ bindings: bind(data.bindings, rules, roster) })));
-  }
-  return new Policy(rules, roster, bindings);
+/** Nothing is granted by a name before its binding is stored. */
+export async function policyOf({ document, catalog, bindings }: Inputs, stored: StoredBindings): Promise<Policy> {
+  const [rules, roster] = [await parsedRules(document), rosterOf(catalog)];
+  if (bind(bindings, rules, roster) === bindings) return new Policy(rules, roster, bindings);
+  const grown = await stored.update((data) => ({ bindings: bind(data.bindings, rules, roster) }));
+  return new Policy(rules, roster, grown.bindings);
 }
 
-export const remarksOf = (path: string, { remarks }: Policy): string[] =>
-  remarks.map(({ line, text }) => `${path}:${line}: ${text}`);
+/** The rules in force. */
+export async function loadPolicy({ documents, catalog }: Installation): Promise<Policy> {
+  const [document, stored] = [await documents.read(RULES), bindingsIn(documents)];
+  return document ? policyOf({ document, catalog: await catalog(), ...(await stored.read()) }, stored) : NO_POLICY;
+}
+
+/** What these rules would give. It binds no name. */
+export async function draftPolicy({ documents, catalog }: Installation, document: Document): Promise<Policy> {
+  const [rules, roster] = [await parsedRules(document), rosterOf(await catalog())];
+  return new Policy(rules, roster, bind((await bindingsIn(documents).read()).bindings, rules, roster));
+}
+
+export const remarksOf = ({ place }: Document, { remarks }: Policy): string[] =>
+  remarks.map(({ line, text }) => `${place}:${line}: ${text}`);

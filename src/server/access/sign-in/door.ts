@@ -2,8 +2,9 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { Context } from "hono";
 import { DowseError } from "../../../model/errors.ts";
 import { ApiError } from "../../errors.ts";
-import { type Credentials, newSecret } from "../credentials/credentials.ts";
+import { type Credentials, looksLikeApiToken, newSecret } from "../credentials/credentials.ts";
 import { type Holder, OWNER, type Person } from "../credentials/holder.ts";
+import type { Token } from "../credentials/part.ts";
 import type { AccessSettings } from "../settings.ts";
 import { isFromAnotherSite, type Site } from "../site.ts";
 import { Attempts } from "./attempts.ts";
@@ -19,6 +20,9 @@ export interface Caller {
 }
 
 const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest();
+
+/** Other schemes are a proxy's own. */
+const bearerOf = (c: Context): string | undefined => /^bearer +(.+)/i.exec(c.req.header("authorization") ?? "")?.[1];
 
 function chosenToken({ env, warn }: AccessSettings): string | undefined {
   const token = env.DOWSE_TOKEN?.trim() || undefined;
@@ -48,6 +52,10 @@ export class Door {
     const chosen = chosenToken(settings);
     this.#issuer = flags["oidc-issuer"];
     this.generatedToken = chosen || this.#issuer ? undefined : newSecret();
+    if (this.generatedToken && settings.installation.cluster) {
+      const remedy = "for several servers, give all the same DOWSE_TOKEN, or single sign-on";
+      settings.warn(`the link's token, and sessions begun here, hold on this server alone; ${remedy}`);
+    }
     const token = chosen ?? this.generatedToken;
     this.#ownerDigest = token ? digestOf(token) : undefined;
     this.#realm = JSON.stringify([token, this.#issuer, flags["oidc-client-id"]]);
@@ -56,31 +64,37 @@ export class Door {
     this.#credentials = credentials;
   }
 
+  /** Whether `callerOf` has to ask what is stored. */
+  needsLookUp(c: Context): boolean {
+    const bearer = bearerOf(c);
+    return bearer ? looksLikeApiToken(bearer) : !!this.#site.cookie(c, SESSION);
+  }
+
   /** Undefined if the request has neither a token nor a live session. A wrong token is refused. */
-  callerOf(c: Context): Caller | undefined {
-    // Other schemes are a proxy's own.
-    const bearer = /^bearer +(.+)/i.exec(c.req.header("authorization") ?? "")?.[1];
-    if (bearer) return { holder: this.#checkToken(c, bearer).holder, hasSession: false };
+  async callerOf(c: Context): Promise<Caller | undefined> {
+    const bearer = bearerOf(c);
+    if (bearer) return { holder: (await this.#checkToken(c, bearer)).holder, hasSession: false };
     const secret = this.#site.cookie(c, SESSION);
-    const session = secret ? this.#credentials.findSession(secret, this.#realm) : undefined;
+    const session = secret ? await this.#credentials.findSession(secret, this.#realm) : undefined;
     if (!session || !this.#isOurs(session.holder)) return undefined;
     const { holder, isDirect } = session;
     return { holder, hasSession: true, signedInPerson: isDirect && holder.person ? holder.id : undefined };
   }
 
-  async signInWithToken(c: Context, token: string): Promise<void> {
-    const { id } = this.#checkToken(c, token.trim());
+  async signInWithToken(c: Context, secret: string): Promise<void> {
+    const { token } = await this.#checkToken(c, secret.trim());
     // Or a link on any page could make its visitors search under its author's name.
-    if (id !== OWNER.id && isFromAnotherSite(c)) {
+    if (token && isFromAnotherSite(c)) {
       throw new ApiError(
         "forbidden",
         "a link from another site cannot sign you in with an API token; open the first page",
       );
     }
-    await this.signIn(c, id);
+    await this.signIn(c, token);
   }
 
-  async signIn(c: Context, who: Person | string): Promise<void> {
+  /** As a person, as a token, or else as the owner. */
+  async signIn(c: Context, who: Person | Token | undefined): Promise<void> {
     await this.#endSession(c);
     const secret = await this.#credentials.startSession(who, this.#realm, this.#sessionSeconds);
     this.#site.setCookie(c, SESSION, secret, this.#sessionSeconds);
@@ -101,11 +115,11 @@ export class Door {
     return !person || person.issuer === this.#issuer;
   }
 
-  #checkToken(c: Context, secret: string): { id: string; holder: Holder } {
-    const token = this.#credentials.findToken(secret);
-    if (token) {
-      const holder = this.#credentials.holderOfToken(token);
-      if (holder && this.#isOurs(holder)) return { id: token.id, holder };
+  async #checkToken(c: Context, secret: string): Promise<{ token?: Token; holder: Holder }> {
+    const found = await this.#credentials.findToken(secret);
+    if (found) {
+      const { token, holder } = found;
+      if (holder && this.#isOurs(holder)) return { token, holder };
       const reason = "the token has expired, or its user has not signed in lately";
       throw new ApiError("unauthorized", `${reason}; sign in with a browser, or make a new token`);
     }
@@ -113,7 +127,7 @@ export class Door {
     const address = this.#site.addressOf(c);
     const isOwner = this.#ownerDigest && timingSafeEqual(digestOf(secret), this.#ownerDigest);
     if (!(isOwner && this.generatedToken)) this.#attempts.check(address);
-    if (isOwner) return { id: OWNER.id, holder: OWNER };
+    if (isOwner) return { holder: OWNER };
     this.#attempts.fail(address);
     throw new ApiError(
       "unauthorized",

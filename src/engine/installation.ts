@@ -1,0 +1,64 @@
+// The one place that chooses between the files in DOWSE_HOME and a cluster.
+import { join } from "node:path";
+import type { ClusterCatalog } from "../cluster/catalog/catalog.ts";
+import type { Cluster } from "../cluster/connection/cluster.ts";
+import type { ClusterSettings } from "../model/cluster.ts";
+import type { Documents } from "../model/documents.ts";
+import { Home } from "./home.ts";
+import { CATALOG, type Known, readCatalog } from "./repositories/catalog.ts";
+import { FileDocuments } from "./user-files/documents.ts";
+import { stampOf } from "./user-files/stamp.ts";
+
+/** What all commands and servers of one team share. */
+export interface Installation {
+  readonly documents: Documents;
+  /** The named repositories as they are now. The same array until one of them changes. */
+  catalog(): Promise<readonly Known[]>;
+  /** Both are set if it is kept in a cluster. */
+  readonly cluster?: Cluster;
+  readonly clusterCatalog?: ClusterCatalog<Known>;
+  close(): Promise<void>;
+}
+
+function inFiles(home: string): Installation {
+  const { repositories } = new Home(home);
+  let last: { readonly stamp: string; readonly catalog: readonly Known[] } | undefined;
+  return {
+    documents: new FileDocuments(home),
+    async catalog() {
+      const stamp = stampOf(join(repositories.path, CATALOG));
+      if (stamp !== last?.stamp) last = { stamp, catalog: readCatalog(repositories) };
+      return last.catalog;
+    },
+    async close() {},
+  };
+}
+
+/** The client takes long to load, so nothing of it is imported until here. */
+async function inCluster(settings: ClusterSettings): Promise<Installation> {
+  const { openCluster } = await import("../cluster/connection/open.ts");
+  const { ClusterCatalog } = await import("../cluster/catalog/catalog.ts");
+  const { ClusterDocuments } = await import("../cluster/documents.ts");
+  const cluster = await openCluster(settings);
+  const clusterCatalog = new ClusterCatalog<Known>(cluster);
+  return {
+    documents: new ClusterDocuments(cluster),
+    catalog: () => clusterCatalog.current(),
+    cluster,
+    clusterCatalog,
+    close: () => cluster.close(),
+  };
+}
+
+export async function openInstallation(home: string, cluster: ClusterSettings | undefined): Promise<Installation> {
+  return cluster ? inCluster(cluster) : inFiles(home);
+}
+
+export async function withInstallation<T>(
+  home: string,
+  cluster: ClusterSettings | undefined,
+  use: (installation: Installation) => Promise<T>,
+): Promise<T> {
+  const installation = await openInstallation(home, cluster);
+  return use(installation).finally(() => installation.close());
+}

@@ -1,0 +1,124 @@
+// `access/credentials.json` is `{ version: 1, people: [Person], tokens: [Token], sessions: [Session] }`. It holds no secret:
+// each is 256 random bits, of which a fast hash tells nothing, and which the time of a look-up by that hash does not give away.
+//
+// Every sign-in rewrites it, and every server then reads it again. So a cluster has it in parts of the same form,
+// `access/credentials-N.json`. All that belongs to one holder lies in one part, and so changes at once.
+import { createHash } from "node:crypto";
+import type { Installation } from "../../../engine/installation.ts";
+import type { Documents } from "../../../model/documents.ts";
+import { Stored } from "../stored.ts";
+import { type Holder, holderOf, idOf, OWNER, type Person } from "./holder.ts";
+
+/** Part of the stored format. */
+const PARTS_IN_CLUSTER = 64;
+export const DAY_MS = 86_400_000;
+/** The provider tells of a change of groups, or of a closed account, only at a sign-in. Its word is good for this long. */
+const VOUCHED_DAYS = 30;
+
+/** A person's token acts as that person. One made by `dowse token` has powers of its own. */
+export type Powers = { readonly person: string } | { readonly isAdmin: boolean; readonly groups: readonly string[] };
+
+export interface Token {
+  readonly id: string;
+  readonly hash: string;
+  readonly name: string;
+  readonly powers: Powers;
+  readonly createdAt: number;
+  readonly expiresAt: number;
+}
+
+interface Session {
+  readonly hash: string;
+  /** The id of a person, of a token, or of the owner. */
+  readonly of: string;
+  readonly expiresAt: number;
+}
+
+export interface Data {
+  readonly people: readonly Person[];
+  readonly tokens: readonly Token[];
+  readonly sessions: readonly Session[];
+}
+
+const EMPTY: Data = { people: [], tokens: [], sessions: [] };
+
+const isLive = ({ expiresAt }: Token | Session): boolean => Date.now() < expiresAt;
+
+export const personOf = ({ powers }: Token): string | undefined => ("person" in powers ? powers.person : undefined);
+export const holderIdOf = (token: Token): string => personOf(token) ?? token.id;
+
+export const withoutExpired = ({ people, tokens, sessions }: Data): Data => ({
+  people,
+  tokens: tokens.filter(isLive),
+  sessions: sessions.filter(isLive),
+});
+
+/** Without what has expired, and without the people who have nothing left. */
+function pruned(data: Data): Data {
+  const { people, tokens, sessions } = withoutExpired(data);
+  const needed = new Set([...tokens.map(personOf), ...sessions.map(({ of }) => of)]);
+  return { people: people.filter((person) => needed.has(idOf(person))), tokens, sessions };
+}
+
+/** A part as it was at one moment. */
+export class Tables {
+  readonly data: Data;
+  /** By their hashes. */
+  readonly tokens: ReadonlyMap<string, Token>;
+  readonly sessions: ReadonlyMap<string, Session>;
+  readonly #people: ReadonlyMap<string, Person>;
+  readonly #tokensById: ReadonlyMap<string, Token>;
+
+  constructor(data: Data) {
+    this.data = data;
+    this.tokens = new Map(data.tokens.map((token) => [token.hash, token]));
+    this.sessions = new Map(data.sessions.map((session) => [session.hash, session]));
+    this.#people = new Map(data.people.map((person) => [idOf(person), person]));
+    this.#tokensById = new Map(data.tokens.map((token) => [token.id, token]));
+  }
+
+  /** Undefined if it has expired, or its person has not signed in for too long. */
+  holderOfToken(token: Token): Holder | undefined {
+    if (!isLive(token)) return undefined;
+    if (!("person" in token.powers)) return { id: token.id, name: token.name, ...token.powers };
+    const person = this.#people.get(token.powers.person);
+    return person && Date.now() < person.signedInAt + VOUCHED_DAYS * DAY_MS ? holderOf(person) : undefined;
+  }
+
+  /** `isDirect`: not by way of an API token. */
+  holderOfSession(hash: string): { holder: Holder; isDirect: boolean } | undefined {
+    const session = this.sessions.get(hash);
+    if (!session || !isLive(session)) return undefined;
+    const [person, token] = [this.#people.get(session.of), this.#tokensById.get(session.of)];
+    const holder = session.of === OWNER.id ? OWNER : person ? holderOf(person) : token && this.holderOfToken(token);
+    return holder && { holder, isDirect: !token };
+  }
+}
+
+export class Part {
+  /** As of the last `read`. */
+  last = new Tables(EMPTY);
+  readonly #stored: Stored<Data>;
+
+  constructor(documents: Documents, name: string) {
+    this.#stored = new Stored(documents, name, EMPTY);
+  }
+
+  async read(): Promise<Tables> {
+    const data = await this.#stored.read();
+    if (data !== this.last.data) this.last = new Tables(data);
+    return this.last;
+  }
+
+  async update(change: (data: Data) => Partial<Data>): Promise<void> {
+    await this.#stored.update((data) => pruned({ ...data, ...change(pruned(data)) }));
+  }
+}
+
+export function partsOf({ documents, cluster }: Installation): Part[] {
+  if (!cluster) return [new Part(documents, "credentials")];
+  return Array.from({ length: PARTS_IN_CLUSTER }, (_, number) => new Part(documents, `credentials-${number}`));
+}
+
+export const partFor = (parts: readonly Part[], holderId: string): Part =>
+  parts[createHash("sha256").update(holderId).digest()[0] % parts.length];
