@@ -54,13 +54,21 @@ async function bundle(): Promise<void> {
     define: { ...define, "import.meta.url": "bundleUrl" },
     banner: { js: `"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;` },
   };
-  // One ES module would load every package at once, even those that only its `import()`s need.
-  const inChunks: BuildOptions = { splitting: true, entryNames: "lib/[name]", chunkNames: "library/[name]-[hash]" };
-  for (const folder of ["dist/lib", "dist/library"]) rmSync(folder, { recursive: true, force: true });
   const mains = (...names: string[]): string[] => names.map((name) => `src/main/${name}.ts`);
+  // One ES module would load every package at once, even those that only its `import()`s need.
+  const inChunks = (name: string): BuildOptions => ({
+    ...common,
+    entryPoints: mains(name),
+    format: "esm",
+    outdir: "dist",
+    splitting: true,
+    entryNames: "lib/[name]",
+    chunkNames: `${name}/[name]-[hash]`,
+  });
+  for (const folder of ["dist/lib", "dist/library", "dist/server"]) rmSync(folder, { recursive: true, force: true });
   await Promise.all([
-    build({ ...common, entryPoints: mains("server"), format: "esm", outdir: "dist/lib" }),
-    build({ ...common, ...inChunks, entryPoints: mains("library"), format: "esm", outdir: "dist" }),
+    build(inChunks("server")),
+    build(inChunks("library")),
     build({ ...commonJs, entryPoints: mains("dowse"), outfile: "dist/dowse.cjs" }),
     build({
       ...commonJs,
