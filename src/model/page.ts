@@ -101,3 +101,6 @@ export interface Page {
   /** The cursor of the following page. */
   readonly next: string | null;
 }
+
+/** Where a file comes from, as far as that is known. */
+export type Origin = Pick<Hit, "branches" | "commit" | "url" | "lastCommit">;

@@ -2,13 +2,13 @@
 // Routes lie below `api/v1/` of the base path, and take their parameters in the query string.
 import type { Definition } from "../model/definitions.ts";
 import type { ErrorCode } from "../model/errors.ts";
-import type { Hit, Omission, Page } from "../model/page.ts";
+import type { Hit, Omission, Origin, Page } from "../model/page.ts";
 import type { Preview, PreviewQuestion } from "../model/preview.ts";
 import type { Ref, RepositoryInfo } from "../model/repositories.ts";
 import type { Suggestion } from "../search/suggest/suggestion.ts";
 
 export type { Definition, DefinitionKind } from "../model/definitions.ts";
-export type { Facets, FacetValue, Hit, Omission, Page, Snippet } from "../model/page.ts";
+export type { Facets, FacetValue, Hit, Omission, Origin, Page, Snippet } from "../model/page.ts";
 export type { Ref, Suggestion };
 
 /** Every `GET` route that answers with JSON. `raw` takes a `FileAddress` too, and answers with plain text. */
@@ -28,6 +28,7 @@ export interface Api {
   lines: { query: LinesQuery; reply: LinesReply };
   tree: { query: TreeQuery; reply: TreeReply };
   blame: { query: FileAddress; reply: BlameReply };
+  origins: { query: OriginsQuery; reply: OriginsReply };
   repos: { query: NoQuery; reply: ReposReply };
   examples: { query: NoQuery; reply: ExamplesReply };
   me: { query: NoQuery; reply: MeReply };
@@ -198,6 +199,16 @@ export interface BlameCommit {
 export interface BlameReply {
   /** In order, and together all lines. `from` and `to` are both included. Lines that are not committed have no commit. */
   readonly ranges: readonly { readonly from: number; readonly to: number; readonly commit: BlameCommit | null }[];
+}
+
+export interface OriginsQuery {
+  readonly repo: string;
+  readonly path: readonly string[];
+}
+
+export interface OriginsReply {
+  /** In the order asked. */
+  readonly origins: readonly (Origin & { readonly path: string })[];
 }
 
 /** A directory that was given to `serve` has no `refs`, and no `syncedAt`, as it is always fresh. */

@@ -80,6 +80,26 @@ test("one directory is answered as by the library, and its files are read from s
   expect((await send("/healthz", as())).json).toEqual({ status: "ok" });
 });
 
+test("git tells where a directory's files come from, as it is now", async () => {
+  const dir = checkout({ "pub/old.txt": "a\n", "pub/*.txt": "b\n", "pub/edited.txt": "c\n" });
+  git(dir, "checkout", "-qB", "trunk");
+  git(dir, "remote", "add", "origin", "https://user:dummy-token@github.com/acme/app.git");
+  const plain = tempTree({ "a.txt": "a\n" });
+  const { json } = await serving([join(dir, "pub"), plain]);
+  writeFiles(dir, { "pub/*.txt": "changed\n" });
+  git(dir, "commit", "-qam", "Second words", "--author=Other <other@example.com>");
+  writeFiles(dir, { "pub/edited.txt": "changed\n", "pub/new.txt": "d\n" });
+  const reply = await json("origins", { repo: "pub", path: ["old.txt", "*.txt", "edited.txt", "new.txt"] });
+  const [old, starred, ...others] = replies.origins.parse(reply).origins;
+  expect(starred).toMatchObject({ branches: ["trunk"], lastCommit: { id: old.commit, author: "Other" } });
+  expect(old).toMatchObject({
+    url: `https://github.com/acme/app/blob/${old.commit}/pub/old.txt`,
+    lastCommit: { author: "test" },
+  });
+  expect(others).toEqual(["edited.txt", "new.txt"].map((path) => ({ path, branches: ["trunk"] })));
+  expect(await json("origins", { repo: basename(plain), path: "a.txt" })).toEqual({ origins: [{ path: "a.txt" }] });
+});
+
 test("nothing outside the offered files can be reached", async () => {
   const dir = checkout({ "pub/a.txt": "word\n", "private/b.txt": "secretword\n", ".gitignore": ".env\n" });
   writeFiles(dir, { "pub/.env": "secretword\n" });
@@ -102,7 +122,7 @@ test("nothing outside the offered files can be reached", async () => {
     "a.txt\0",
     "..",
   ];
-  for (const route of ["file", "lines", "raw", "blame", "tree"]) {
+  for (const route of ["file", "lines", "raw", "blame", "origins", "tree"]) {
     for (const path of paths) expect((await get(route, { repo: "app", path })).status, `${route} ${path}`).toBe(404);
     expect((await get(route, { repo: basename(other), path: "c.txt" })).status).toBe(404);
   }

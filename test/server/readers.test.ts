@@ -77,7 +77,7 @@ const REQUESTS = {
     ...each("below", ["vault", "vault/closed", "vault/closed/covert.bin", "acme"], { q: "." }),
     ...each("branch", ["*", "covert-branch"], { q: "parse" }),
   ],
-  ...Object.fromEntries(["file", "lines", "raw", "tree", "blame"].map((route) => [route, FILES])),
+  ...Object.fromEntries(["file", "lines", "raw", "tree", "blame", "origins"].map((route) => [route, FILES])),
   repos: [{}],
   examples: [{}],
   me: [{}],

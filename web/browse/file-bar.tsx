@@ -1,4 +1,5 @@
 import { Link, ListTree } from "lucide-preact";
+import type { Origin } from "../../src/server/api-types.ts";
 import { apiHref } from "../core/api.ts";
 import { bytes, counted, splitPath } from "../core/format.ts";
 import { CopyButton, HostLink, LanguageDot } from "../ui/bits.tsx";
@@ -8,15 +9,17 @@ import type { FileView } from "./file-view.ts";
 
 interface Props {
   readonly file: LoadedFile;
+  /** None outside git. */
+  readonly origin: Origin | undefined;
   readonly view: FileView;
   readonly permalink: () => string;
   readonly onOutline: () => void;
 }
 
-export function FileBar({ file, view: { showsBlame, href }, permalink, onOutline }: Props) {
+export function FileBar({ file, origin, view: { showsBlame, href }, permalink, onOutline }: Props) {
   return (
     <div class="bar file-bar">
-      {file.ref && (
+      {origin && (
         <div class="segments">
           <a href={href({ blame: false })} aria-current={!showsBlame} data-keeps-scroll>
             Code
@@ -32,14 +35,14 @@ export function FileBar({ file, view: { showsBlame, href }, permalink, onOutline
           <LanguageDot language={file.language} />
           {[file.language, counted(file.lineCount, "line"), bytes(file.size)].filter(Boolean).join(" · ")}
         </span>
-        <LastCommit commit={file.lastCommit} />
+        <LastCommit commit={origin?.lastCommit} />
       </div>
       <div class="actions">
         <a class="button quiet" href={apiHref("raw", file.address)} target="_self">
           Raw
         </a>
         <CopyButton label="Copy permanent link" icon={Link} text={() => new URL(permalink(), document.baseURI).href} />
-        <HostLink url={file.url} />
+        <HostLink url={origin?.url} />
         <button type="button" class="button icon quiet" aria-label="Outline" title="Outline" onClick={onOutline}>
           <ListTree />
         </button>

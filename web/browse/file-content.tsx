@@ -4,6 +4,7 @@ import { get } from "../core/api.ts";
 import { shortCommit } from "../core/format.ts";
 import { useKeys } from "../core/keys.ts";
 import { fileHref } from "../core/links.ts";
+import { useOrigins } from "../core/origins.ts";
 import { currentRoute, navigate } from "../core/router.ts";
 import { useRequest } from "../core/use-request.ts";
 import { Blank, Failure, Notice } from "../ui/bits.tsx";
@@ -69,6 +70,8 @@ function reveal(line: number): void {
 
 export function FileContent({ file, view, onOutline }: { file: LoadedFile; view: FileView; onOutline: () => void }) {
   const { selection, showsBlame, href } = view;
+  const asked = useOrigins(file.ref ? [] : [file])(file);
+  const origin = file.ref ? file : asked?.branches && asked;
   const blameKey = showsBlame ? `blame ${fileHref(file.address)}` : undefined;
   const blame = useRequest(blameKey, (signal) => get("blame", file.address, signal));
   const [asksLine, setAsksLine] = useState(false);
@@ -90,7 +93,7 @@ export function FileContent({ file, view, onOutline }: { file: LoadedFile; view:
   const permalink = () =>
     href({ ref: file.ref?.name, commit: file.ref?.commit, pin: selection && pinOf(file.lines[selection.from - 1]) });
   useKeys({
-    b: () => file.ref && navigate(href({ blame: !showsBlame }), { keepsScroll: true }),
+    b: () => origin && navigate(href({ blame: !showsBlame }), { keepsScroll: true }),
     l: () => setAsksLine(true),
     y: () => replace(permalink()),
     j: () => step(1),
@@ -103,7 +106,7 @@ export function FileContent({ file, view, onOutline }: { file: LoadedFile; view:
       <Failure error={blame.error} retry={blame.reload} />
       {file.kind === "partlyBinary" && <Notice>This file is binary. Its text up to the first NUL is shown.</Notice>}
       <div class="card" aria-busy={blame.isLoading}>
-        <FileBar file={file} view={view} permalink={permalink} onOutline={onOutline} />
+        <FileBar file={file} origin={origin} view={view} permalink={permalink} onOutline={onOutline} />
         {file.lines.length === 0 ? (
           <Blank icon={FileX} title={NO_TEXT[file.kind === "partlyBinary" ? "binary" : file.kind]} />
         ) : (

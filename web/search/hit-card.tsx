@@ -1,6 +1,6 @@
 import { ChevronDown, FoldVertical, GitBranch, UnfoldVertical } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { Hit } from "../../src/server/api-types.ts";
+import type { Hit, Origin } from "../../src/server/api-types.ts";
 import { marked } from "../code/code-text.tsx";
 import { precolour } from "../code/colours.ts";
 import { counted, splitPath } from "../core/format.ts";
@@ -29,7 +29,7 @@ function Branches({ names = [] }: { names?: readonly string[] }) {
   );
 }
 
-function Heading({ hit }: { hit: Hit }) {
+function Heading({ hit, origin }: { hit: Hit; origin: Origin }) {
   const [organization, name] = splitPath(hit.repo);
   const best = hit.snippets.find(({ highlights }) => highlights.length > 0);
   return (
@@ -53,13 +53,13 @@ function Heading({ hit }: { hit: Hit }) {
           {hit.language}
         </span>
       )}
-      <Branches names={hit.branches} />
-      <HostLink url={hit.url} />
+      <Branches names={origin.branches} />
+      <HostLink url={origin.url} />
     </div>
   );
 }
 
-export function HitCard({ excerpt: first, results }: { excerpt: Excerpt; results: Results }) {
+export function HitCard({ excerpt: first, origin, results }: { excerpt: Excerpt; origin: Origin; results: Results }) {
   const [grown, setGrown] = useState<{ of: Excerpt; excerpt: Excerpt; radius: number }>();
   const { excerpt, radius } = grown?.of === first ? grown : { excerpt: first, radius: 0 };
   const { hit, runs } = excerpt;
@@ -75,7 +75,7 @@ export function HitCard({ excerpt: first, results }: { excerpt: Excerpt; results
   const more = hit.moreLines && counted(hit.moreLines, "more match", "more matches");
   return (
     <article class="card hit" aria-busy={action.isBusy}>
-      <Heading hit={hit} />
+      <Heading hit={hit} origin={origin} />
       {runs.map((run) => (
         <RunLines key={run.from} hit={hit} run={run} />
       ))}
@@ -95,7 +95,7 @@ export function HitCard({ excerpt: first, results }: { excerpt: Excerpt; results
               <ChevronDown /> {more}
             </button>
           )}
-          <LastCommit commit={hit.lastCommit} />
+          <LastCommit commit={origin.lastCommit} />
         </div>
       )}
     </article>

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { ApiError } from "../core/api.ts";
 import { counted, number, sentence } from "../core/format.ts";
 import { moveFocus, useKeys } from "../core/keys.ts";
+import { useOrigins } from "../core/origins.ts";
 import { navigate, useRoute } from "../core/router.ts";
 import { useRequest } from "../core/use-request.ts";
 import { Blank, Failure, Notice, Omissions, useTitle } from "../ui/bits.tsx";
@@ -61,13 +62,19 @@ function SortChoice({ state }: { state: SearchState }) {
 
 function Hits(results: Results) {
   const { state, reply, excerpts } = results;
+  const originOf = useOrigins(reply.hits.filter(({ path, branches }) => path && !branches));
   return (
     <>
       {reply.notices?.map((notice) => (
         <Notice key={notice}>{sentence(notice)}</Notice>
       ))}
       {excerpts.map((excerpt) => (
-        <HitCard key={identityOf(excerpt.hit)} excerpt={excerpt} results={results} />
+        <HitCard
+          key={identityOf(excerpt.hit)}
+          excerpt={excerpt}
+          origin={originOf(excerpt.hit) ?? excerpt.hit}
+          results={results}
+        />
       ))}
       {excerpts.length === 0 && (
         <Blank icon={SearchX} title={state.page > 1 ? "No more results" : "Nothing matches"}>

@@ -15,7 +15,7 @@ import { type Entry, keyOf, nameOf } from "./entries.ts";
 type Member = Described & { readonly ownName: string };
 
 /** The page of a checkout's `origin`. Only its host and path are kept, so no credentials are. */
-async function webOfCheckout(path: string, options: GitOptions): Promise<Described["web"]> {
+export async function webOfCheckout(path: string, options: GitOptions): Promise<Described["web"]> {
   const gitDir = gitDirOf(new RuleFiles(), path);
   const url = gitDir && (await originUrlOf(gitDir, options));
   try {

@@ -1,9 +1,7 @@
 import { DowseError } from "../../model/errors.ts";
 import { pathFrom } from "../../platform/slashes.ts";
+import { checkoutAround } from "../../sources/git/checkout.ts";
 import { gistOf, runGit } from "../../sources/git/run.ts";
-import { gitDirOf } from "../../sources/rules/git-files.ts";
-import { RuleFiles } from "../../sources/rules/ignore-file.ts";
-import { findWorkTree } from "../../sources/work-tree.ts";
 import { type Address, type LocatedFile, locateFile } from "./addresses.ts";
 import type { ServedView } from "./served.ts";
 
@@ -28,9 +26,9 @@ interface BlamedRange {
 /** Git's directory and arguments. None outside git. */
 function commandFor({ repository: { place }, ref, path }: LocatedFile): [string, string[]] | undefined {
   if (place.kind === "clone") return ref && [place.path, [...BLAME, ref.commit, "--", path]];
-  const root = findWorkTree(place.path)?.root;
-  const gitDir = root && gitDirOf(new RuleFiles(), root);
-  if (!root || !gitDir) return undefined;
+  const checkout = checkoutAround(place.path);
+  if (!checkout) return undefined;
+  const { root, gitDir } = checkout;
   return [gitDir, ["-C", root, `--work-tree=${root}`, ...BLAME, "--", pathFrom(root, `${place.path}/${path}`)]];
 }
 

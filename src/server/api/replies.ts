@@ -54,10 +54,16 @@ const place = {
   lastCommit: commit.optional(),
 };
 
-const hit = object({
-  ...place,
+const origin = {
   branches: array(text).optional(),
   commit: text.optional(),
+  url: place.url,
+  lastCommit: place.lastCommit,
+};
+
+const hit = object({
+  ...place,
+  ...origin,
   match: z.enum(MATCH_KINDS),
   snippets: array(snippet),
   moreLines: int.optional(),
@@ -147,6 +153,7 @@ export const replies = {
   blame: object({
     ranges: array(object({ from: int, to: int, commit: object({ ...commit.shape, summary: text }).nullable() })),
   }),
+  origins: object({ origins: array(object({ path: text, ...origin })) }),
   repos: object({ repositories: array(repository), omissions, sync: sync.optional() }),
   examples: object({ examples: array(object({ query: text, description: text })) }),
   me: object({ name: text, isAdmin: bool, masksEmail: bool, version: text }),

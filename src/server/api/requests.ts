@@ -113,6 +113,7 @@ export const requests = {
   lines: fileAddress.extend({ from: count(1), to: count(1).describe("The last line, which is included") }),
   tree: z.object({ ...revision, path: name.optional().describe("A directory; by default the root") }),
   blame: fileAddress,
+  origins: z.object({ repo: revision.repo, path: repeated(name).describe("The `path` of each hit") }),
   repos: z.object({}),
   examples: z.object({}),
   me: z.object({}),

@@ -30,6 +30,7 @@ const SUMMARIES: Readonly<Record<keyof typeof requests | "raw", string>> = {
   raw: "A file's text",
   tree: "A directory's entries",
   blame: "The commit that last changed each line",
+  origins: "The branch, last commit and link of files, which the hits of a served directory lack",
   repos: "The repositories, their refs and their syncs",
   examples: "Queries that show the syntax",
   me: "Who the caller is",

@@ -2,6 +2,7 @@ import { blame } from "../../engine/serving/blame.ts";
 import { readDirectory, readFile, readLines, readText } from "../../engine/serving/browsing.ts";
 import { examplesOf } from "../../engine/serving/examples.ts";
 import { grepPage } from "../../engine/serving/grepping.ts";
+import { originsOf } from "../../engine/serving/origins.ts";
 import { previewOf } from "../../engine/serving/previewing.ts";
 import { repositoryStatus } from "../../engine/serving/repository-status.ts";
 import type { ServedView } from "../../engine/serving/served.ts";
@@ -73,6 +74,7 @@ export const questions: { readonly [Name in QuestionName]: Answerer<Name> } = {
   raw: (view, address, signal) => readText(view, address, MAX_REPLY_BYTES, signal),
   tree: readDirectory,
   blame,
+  origins: originsOf,
   repos: repositoryStatus,
   examples: (view, _, signal) => examplesOf(view, signal),
   zoektSearch,

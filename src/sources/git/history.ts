@@ -1,12 +1,13 @@
 import { DowseError } from "../../model/errors.ts";
 import type { Commit, Ref } from "../../model/repositories.ts";
 import { fromRaw, linesOf, toRaw } from "./bytes.ts";
-import { type GitOptions, runGit, streamGit, unreadable } from "./run.ts";
+import { type GitOptions, type Limited, runGit, streamGit, unreadable } from "./run.ts";
 import type { TreeFiles } from "./trees.ts";
 
 // With -c a merge lists the files that differ from all of its parents. So every file's content is listed by some commit.
 const LOG = [
   ..."log -z --raw -c --root --no-abbrev --no-renames --no-color --no-show-signature --ignore-missing".split(" "),
+  "--no-follow",
   "--encoding=UTF-8",
   "--format=%H%n%at%n%ae%n%an",
 ];
@@ -20,7 +21,7 @@ export async function lastCommits(
   gitDir: string,
   commit: string,
   { paths, blobs }: Pick<TreeFiles, "paths" | "blobs">,
-  { since, ...options }: GitOptions & { readonly since?: string } = {},
+  { since, only = [], ...options }: Limited & { readonly since?: string } = {},
 ): Promise<Commit[]> {
   const found = new Array<Commit>(paths.length);
   const open = new Map(paths.map((path, i) => [toRaw(path), i]));
@@ -28,7 +29,7 @@ export async function lastCommits(
   async function walk(range: string[]): Promise<void> {
     let [unfinished, header, change] = ["", "", ""];
     let current: Commit | undefined;
-    for await (const chunk of streamGit(gitDir, [...LOG, "--end-of-options", ...range, "--"], options)) {
+    for await (const chunk of streamGit(gitDir, [...LOG, "--end-of-options", ...range, "--", ...only], options)) {
       const fields = (unfinished + chunk.toString("latin1")).split("\0");
       unfinished = fields.pop() as string;
       // A header is followed by pairs: ":MODES... IDS... STATUS" and a path. The last id is the resulting one.

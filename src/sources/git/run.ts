@@ -12,6 +12,11 @@ export interface GitOptions {
   readonly signal?: AbortSignal;
 }
 
+export interface Limited extends GitOptions {
+  /** Pathspecs, without which all files count. */
+  readonly only?: readonly string[];
+}
+
 export interface Run extends GitOptions {
   readonly input?: string | Buffer;
   /** Settings, passed by the environment. */

@@ -1,6 +1,6 @@
 import { comparePaths } from "../../text/paths.ts";
 import { asInput, fromRaw, linesOf } from "./bytes.ts";
-import { type GitOptions, runGit, unreadable } from "./run.ts";
+import { type GitOptions, type Limited, runGit, unreadable } from "./run.ts";
 
 /** Regular files as columns, in `comparePaths` order. Symbolic links are left out. */
 export interface TreeFiles {
@@ -19,10 +19,10 @@ export interface TreeChanges extends TreeFiles {
 
 const kindOf = (mode: string) => (mode.startsWith("100") ? "file" : mode.startsWith("160") ? "submodule" : undefined);
 
-export async function listTree(gitDir: string, commit: string, options: GitOptions = {}): Promise<TreeFiles> {
+export async function listTree(gitDir: string, commit: string, options: Limited = {}): Promise<TreeFiles> {
   const output = await runGit(
     gitDir,
-    ["ls-tree", "-r", "-l", "-z", "--full-tree", "--end-of-options", commit],
+    ["ls-tree", "-r", "-l", "-z", "--full-tree", "--end-of-options", commit, ...(options.only ?? [])],
     options,
   );
   const [paths, blobs, sizes, submodules]: string[][] = [[], [], [], []];

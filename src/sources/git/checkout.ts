@@ -1,0 +1,38 @@
+import type { Commit } from "../../model/repositories.ts";
+import { gitDirOf } from "../rules/git-files.ts";
+import { RuleFiles } from "../rules/ignore-file.ts";
+import { findWorkTree } from "../work-tree.ts";
+import { linesOf } from "./bytes.ts";
+import { lastCommits } from "./history.ts";
+import { type GitOptions, runGit } from "./run.ts";
+import { listTree } from "./trees.ts";
+
+export interface Checkout {
+  readonly root: string;
+  readonly gitDir: string;
+}
+
+export function checkoutAround(dir: string): Checkout | undefined {
+  const root = findWorkTree(dir)?.root;
+  const gitDir = root && gitDirOf(new RuleFiles(), root);
+  return root && gitDir ? { root, gitDir } : undefined;
+}
+
+/** The last commits of a few files, for those that are on disk as `commit` has them. */
+export async function lastCommitsOnDisk(
+  { root, gitDir }: Checkout,
+  commit: string,
+  wanted: readonly string[],
+  options: GitOptions,
+): Promise<Map<string, Commit>> {
+  // A name that is not UTF-8 cannot be an argument.
+  const only = wanted.filter((path) => path.isWellFormed()).map((path) => `:(top,literal)${path}`);
+  if (only.length === 0) return new Map();
+  const tree = await listTree(gitDir, commit, { ...options, only });
+  // A filter would be a program that the repository's settings name.
+  const hashing = ["hash-object", "--no-filters", "--", ...tree.paths.map((path) => `${root}/${path}`)];
+  const onDisk = linesOf(await runGit(gitDir, hashing, options));
+  const [paths, blobs] = [tree.paths, tree.blobs].map((list) => list.filter((_, i) => onDisk[i] === tree.blobs[i]));
+  const commits = await lastCommits(gitDir, commit, { paths, blobs }, { ...options, only });
+  return new Map(paths.map((path, i) => [path, commits[i]]));
+}
