@@ -10,3 +10,11 @@ export function assetPath(name: string): string {
 export function loadKernel<Exports>(name: string): Exports {
   return new WebAssembly.Instance(new WebAssembly.Module(readFileSync(assetPath(`${name}.wasm`)))).exports as Exports;
 }
+
+const PAGE_BYTES = 1 << 16;
+
+/** Grows a kernel's memory to at least `size` bytes, which empties all older views of it, and gives a new one. */
+export function reserve(memory: WebAssembly.Memory, size: number): Uint8Array<ArrayBuffer> {
+  memory.grow(Math.max(0, Math.ceil((size - memory.buffer.byteLength) / PAGE_BYTES)));
+  return new Uint8Array(memory.buffer);
+}

@@ -1,6 +1,6 @@
-import { GramList, intersect } from "../postings/gram-list.ts";
+import { GramList } from "../postings/gram-list.ts";
+import { countOf, membersOf, NO_LINES, type Ranges } from "../postings/line-set.ts";
 import { type GramRange, gramsOfKey } from "../segment/grams.ts";
-import { lastAtMost, numbersFrom } from "../segment/numbers.ts";
 import type { Segment } from "../segment/segment.ts";
 import { blockCountOf, blocksOfKey } from "../segment/vocabulary.ts";
 import { POSTING_COST, READ_COST, VOCABULARY_BLOCK_COST } from "./costs.ts";
@@ -27,6 +27,20 @@ export function cluesOf(pieces: readonly string[], atStart: boolean, atEnd: bool
 
 const costOf = (list: GramList): number => READ_COST + 4 * list.size * POSTING_COST;
 
+/** A list this short leaves so few blocks that scanning them is as quick as looking for a shorter one. */
+const SHORT_LIST_BYTES = 4;
+
+/** The shortest first. */
+function listsOf(segment: Segment, grams: readonly GramRange[]): GramList[] {
+  const lists: GramList[] = [];
+  for (let i = 0; i < grams.length; i++) {
+    const list = new GramList(segment, grams[i]);
+    if (list.size <= SHORT_LIST_BYTES) return [list];
+    lists.push(list);
+  }
+  return lists.sort((a, b) => a.size - b.size);
+}
+
 /** The vocabulary blocks of a segment that fit some clues. */
 export class BlockChoice {
   /** Of finding them, and scanning the one or two that will be left at least. */
@@ -37,29 +51,26 @@ export class BlockChoice {
   constructor(segment: Segment, { prefix, isWhole, grams }: KeyClues) {
     const isAnywhere = prefix.length === 0 && !isWhole;
     this.#run = isAnywhere ? { start: 0, end: blockCountOf(segment) } : blocksOfKey(segment, prefix, isWhole);
-    this.#lists = grams.map((range) => new GramList(segment, range)).sort((a, b) => a.size - b.size);
-    const { start, end } = this.#run;
-    this.cost = Math.min(
-      (end - start) * VOCABULARY_BLOCK_COST,
-      ...this.#lists.slice(0, 1).map((list) => 4 * costOf(list)),
-    );
+    const scanCost = (this.#run.end - this.#run.start) * VOCABULARY_BLOCK_COST;
+    this.#lists = scanCost > 2 * READ_COST ? listsOf(segment, grams) : [];
+    this.cost = this.#lists.length > 0 ? Math.min(scanCost, 4 * costOf(this.#lists[0])) : scanCost;
   }
 
   /** Ascending. */
   blocks(): Uint32Array {
     const { start, end } = this.#run;
-    let blocks: Uint32Array | undefined;
+    let blocks: Ranges = Uint32Array.of(start, end);
+    let count = end - start;
     // Trigrams of one word occur together, so each list that rules out little makes the next look less promising.
     let promise = 1;
     for (const list of this.#lists) {
-      const count = blocks?.length ?? end - start;
+      if (list.size === 0) return NO_LINES;
       if (costOf(list) > count * VOCABULARY_BLOCK_COST * promise) break;
-      const listed = list.read();
-      blocks = blocks
-        ? intersect(blocks, listed)
-        : listed.slice(lastAtMost(listed, start - 1) + 1, lastAtMost(listed, end - 1) + 1);
-      if (blocks.length > 0.9 * count) promise /= 3;
+      blocks = list.within(blocks);
+      const left = countOf(blocks);
+      if (left > 0.9 * count) promise /= 3;
+      count = left;
     }
-    return blocks ?? numbersFrom(start, end);
+    return membersOf(blocks);
   }
 }

@@ -3,7 +3,7 @@ import { casesOf, foldChar, inRanges, isJoiner } from "../../text/words.ts";
 import { Postings } from "../postings/postings.ts";
 import { WINDOW_OVERLAP } from "../segment/format.ts";
 import type { Segment } from "../segment/segment.ts";
-import { lengthMask, scanVocabulary } from "../segment/vocabulary.ts";
+import { lengthMask } from "../segment/vocabulary.ts";
 import { cluesOf, type KeyClues } from "./block-choice.ts";
 import { FragmentFilter } from "./fragment-filter.ts";
 
@@ -31,6 +31,14 @@ function keyCharOf(set: CharSet): string | undefined {
   return isJoiner(folded) ? "" : String.fromCodePoint(folded);
 }
 
+/** Per ASCII character of a key, a bit for each of up to 32 sets that has it in any case. */
+function masksOf(chars: readonly CharSet[]): Int32Array {
+  return Int32Array.from({ length: 0x80 }, (_, char) => {
+    const cases = casesOf(char);
+    return chars.reduce((mask, set, i) => (cases.some((one) => inRanges(set, one)) ? mask | (1 << i) : mask), 0);
+  });
+}
+
 /** As much of a fragment's start as surely lies within one window of a long word. */
 function withinWindow(fragment: Fragment): Fragment {
   let bytes = 0;
@@ -47,13 +55,15 @@ export class FragmentLookup {
   readonly #fragment: Fragment;
   readonly #capitals: number;
   readonly #smallLetters: number;
-  #madeFilter: FragmentFilter | undefined;
+  readonly #filter: FragmentFilter;
+  #masks: Int32Array | undefined;
 
   constructor(fragment: Fragment) {
     this.#fragment = withinWindow(fragment);
     const { chars, startsWord, endsWord } = this.#fragment;
     this.#capitals = lettersOf(chars, 0x41);
     this.#smallLetters = lettersOf(chars, 0x61);
+    this.#filter = new FragmentFilter(chars, startsWord, endsWord);
     const pieces = [""];
     for (const set of chars) {
       const char = keyCharOf(set);
@@ -61,14 +71,6 @@ export class FragmentLookup {
       else pieces[pieces.length - 1] += char;
     }
     this.clues = cluesOf(pieces, startsWord, endsWord);
-  }
-
-  /** Words that are sorted together start alike, so a long fragment is best told by its end. */
-  get #filter(): FragmentFilter {
-    const { chars, startsWord, endsWord } = this.#fragment;
-    const isShort = chars.length <= EXACT_FRAGMENT_CHARS;
-    this.#madeFilter ??= new FragmentFilter(chars.slice(-EXACT_FRAGMENT_CHARS), startsWord && isShort, endsWord);
-    return this.#madeFilter;
   }
 
   /** Drops, in place, the blocks that are ruled out without reading them. */
@@ -92,10 +94,8 @@ export class FragmentLookup {
     const { chars, endsWord } = this.#fragment;
     const joiner = chars.findIndex((set) => inRanges(set, 0x5f) || inRanges(set, 0x2d));
     const known = Math.min(joiner < 0 ? chars.length : joiner, EXACT_FRAGMENT_CHARS);
-    const start = new FragmentFilter(chars.slice(0, known), true, false);
-    const masks = Int32Array.from({ length: 0x100 }, (_, byte) =>
-      byte < 0x80 ? casesOf(byte).reduce((mask, char) => mask | start.maskOf(char), 0) : -1,
-    );
+    this.#masks ??= masksOf(chars.slice(0, known));
+    const masks = this.#masks;
     const lengths = lengthMask(known, endsWord ? chars.length : Number.POSITIVE_INFINITY);
     const { fences, fenceBounds, fenceShared, keyLengths } = segment.vocabulary;
     return blocks.filter((block) => {
@@ -110,8 +110,10 @@ export class FragmentLookup {
 
   postings(segment: Segment, blocks: Uint32Array): Postings {
     const postings = new Postings(segment);
-    if (blocks.length > 0)
-      scanVocabulary(segment, blocks, this.#filter, (block, chosen) => postings.addWords(block, chosen));
+    segment.vocabularyBlocks.visit(blocks, (block) => {
+      const chosen = this.#filter.choose(block);
+      if (chosen !== 0) postings.addWords(block, chosen);
+    });
     return postings;
   }
 }

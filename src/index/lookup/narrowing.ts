@@ -1,6 +1,6 @@
 import type { Fragment, Plan } from "../../model/plan.ts";
 import { GramList } from "../postings/gram-list.ts";
-import { keepWithin, NO_LINES, type Ranges } from "../postings/line-set.ts";
+import { countOf, intersect, keepWithin, NO_LINES, type Ranges } from "../postings/line-set.ts";
 import { NON_ASCII_FEATURE } from "../segment/format.ts";
 import { featureOfLength, featureOfMarks } from "../segment/grams.ts";
 import type { Segment } from "../segment/segment.ts";
@@ -22,8 +22,7 @@ interface Step {
 const KEEP_ALL: Step = { cost: Number.POSITIVE_INFINITY, run: (lines) => lines };
 
 function readingCost({ facts }: Segment, lines: Ranges): number {
-  let count = 0;
-  for (let i = 0; i < lines.length; i += 2) count += lines[i + 1] - lines[i];
+  const count = countOf(lines);
   return TEXT_BLOCK_COST * Math.min(facts.textBlocks, lines.length / 2 + (count * facts.textBlocks) / facts.lines);
 }
 
@@ -35,13 +34,9 @@ function featureStep(segment: Segment, feature: number | undefined): Step {
     keeps: Math.min(1, list.size / (segment.facts.textBlocks + 1)),
     run(lines) {
       const { textLines } = segment.text;
-      const blocks = list.read();
-      const ranges = new Uint32Array(2 * blocks.length);
-      for (let i = 0; i < blocks.length; i++) {
-        ranges[2 * i] = textLines[blocks[i]];
-        ranges[2 * i + 1] = textLines[blocks[i] + 1];
-      }
-      return keepWithin(segment.facts.lines, lines, [ranges]);
+      const found = list.within(Uint32Array.of(0, segment.facts.textBlocks));
+      for (let i = 0; i < found.length; i++) found[i] = textLines[found[i]];
+      return intersect(lines, found);
     },
   };
 }

@@ -1,10 +1,9 @@
 import { CHECKSUM_BYTES } from "../segment/format.ts";
 import type { GramRange } from "../segment/grams.ts";
-import { lastAtMost, NumberList, numbersFrom } from "../segment/numbers.ts";
+import { lastAtMost, numbersFrom } from "../segment/numbers.ts";
 import type { Segment } from "../segment/segment.ts";
+import { lineSet, NO_LINES, type Ranges } from "./line-set.ts";
 import { Varints } from "./postings.ts";
-
-const blocks = new NumberList();
 
 /** The blocks of a segment that have any gram of a range. Its size is known without reading it. */
 export class GramList {
@@ -23,14 +22,15 @@ export class GramList {
     this.size = gramPositions[this.#end] - gramPositions[this.#start] - CHECKSUM_BYTES * (this.#end - this.#start);
   }
 
-  /** Ascending, and valid until the next list is read. */
-  read(): Uint32Array {
-    blocks.length = 0;
+  /** Those of some ranges of blocks that it has. */
+  within(blocks: Ranges): Ranges {
+    if (this.size === 0) return NO_LINES;
+    const listed = lineSet(blocks[blocks.length - 1], blocks);
     this.#segment.gramLists.visit(numbersFrom(this.#start, this.#end), (list) => {
       const varints = new Varints(list, 0);
-      blocks.pushGaps(varints.next(), list, varints.at, list.length);
+      listed.addGaps(varints.next(), list.subarray(varints.at));
     });
-    return this.#end - this.#start > 1 ? sortedSet(blocks.view()) : blocks.view();
+    return listed.finish();
   }
 }
 
@@ -51,17 +51,6 @@ export function sortedSet(numbers: Uint32Array): Uint32Array {
     numbers[count] = value;
     count += isPresent[value];
     isPresent[value] = 0;
-  }
-  return numbers.subarray(0, count);
-}
-
-/** Keeps, in place, those of ascending numbers that are among `others`. */
-export function intersect(numbers: Uint32Array, others: Uint32Array): Uint32Array {
-  let count = 0;
-  for (let i = 0, j = 0; i < numbers.length; i++) {
-    const value = numbers[i];
-    while (j < others.length && others[j] < value) j++;
-    if (j < others.length && others[j] === value) numbers[count++] = value;
   }
   return numbers.subarray(0, count);
 }

@@ -80,3 +80,33 @@ export function keepWithin(size: number, within: Ranges, lists: readonly ArrayLi
   for (const ranges of lists) lines.addRanges(ranges);
   return lines.finish();
 }
+
+/** How many lines some ranges have. */
+export function countOf(ranges: Ranges): number {
+  let count = 0;
+  for (let i = 0; i < ranges.length; i += 2) count += ranges[i + 1] - ranges[i];
+  return count;
+}
+
+/** Each line of some ranges. */
+export function membersOf(ranges: Ranges): Uint32Array {
+  const members = new Uint32Array(countOf(ranges));
+  for (let i = 0, count = 0; i < ranges.length; i += 2) {
+    for (let line = ranges[i]; line < ranges[i + 1]; line++) members[count++] = line;
+  }
+  return members;
+}
+
+/** The lines that both have. */
+export function intersect(a: Ranges, b: Ranges): Ranges {
+  const both = new Uint32Array(a.length + b.length);
+  let length = 0;
+  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
+    both[length] = Math.max(a[i], b[j]);
+    both[length + 1] = Math.min(a[i + 1], b[j + 1]);
+    if (both[length] < both[length + 1]) length += 2;
+    if (a[i + 1] < b[j + 1]) i += 2;
+    else j += 2;
+  }
+  return both.subarray(0, length);
+}

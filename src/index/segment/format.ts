@@ -48,6 +48,9 @@ export const CHECKSUM_BYTES = 4;
 export const WINDOW_BYTES = 255;
 /** Any piece of a word up to this size lies whole in one of its windows. */
 export const WINDOW_OVERLAP = 128;
+/** Before compression. */
+export const MAX_VOCABULARY_BLOCK_BYTES =
+  VOCABULARY_HEADER_BYTES + WORDS_PER_BLOCK * (2 + WINDOW_BYTES + 10 + INLINE_POSTINGS_BYTES);
 
 /** A trigram is three symbols of this many bits. Symbol 0 is the end of a key. */
 export const SYMBOL_BITS = 6;

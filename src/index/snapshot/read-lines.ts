@@ -8,7 +8,6 @@ import { matchingPassages } from "../../text/passages.ts";
 import { type Origin, openParcel, type Parcel, ParcelPacker } from "../text/parcel.ts";
 import type { Placement } from "./placement.ts";
 
-const PARCEL_BYTES = 1 << 20;
 /** Only a huge line makes a parcel this large. */
 const HEAVY_PARCEL_BYTES = 16 << 20;
 
@@ -38,7 +37,7 @@ export const readLinesTask: Task<Order, Passages> = {
     if (filter) return matchingPassages(passages, matcherOf(filter));
     const bytes = Buffer.allocUnsafeSlow(passages.bytes.length);
     bytes.set(passages.bytes);
-    return withBytes(passages, bytes);
+    return { ...passages, bytes, bounds: passages.bounds.slice() };
   },
   transferable: ({ bytes, offsets }) => [bytes.buffer as ArrayBuffer, offsets.buffer as ArrayBuffer],
 };
@@ -64,7 +63,7 @@ function* ordersFor(
         const to = Math.min(ranges[range + 1], partEnd) - origin.lineShift;
         for (let from = Math.max(ranges[range], line) - origin.lineShift; from < to; ) {
           from = packer.add(segment, from, to, origin);
-          if (packer.bytes >= PARCEL_BYTES) yield { parcel: packer.take(!isCostly), filter };
+          if (packer.isFull) yield { parcel: packer.take(!isCostly), filter };
         }
         if (ranges[range + 1] > partEnd) break;
       }
@@ -72,7 +71,7 @@ function* ordersFor(
       offset += placement.size(part);
     }
   }
-  if (packer.bytes > 0) yield { parcel: packer.take(!isCostly), filter };
+  if (!packer.isEmpty) yield { parcel: packer.take(!isCostly), filter };
 }
 
 /** Reads lines of rows, on all cores if there are many. */

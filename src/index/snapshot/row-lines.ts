@@ -1,5 +1,6 @@
 // Translates between the lines of segments and the lines of rows.
 import type { Lines, Scope } from "../../model/store.ts";
+import { sortedSet } from "../postings/gram-list.ts";
 import { keepWithin, NO_LINES, type Ranges } from "../postings/line-set.ts";
 import { lastAtMost, NumberList } from "../segment/numbers.ts";
 import type { Holder, Placement } from "./placement.ts";
@@ -49,7 +50,7 @@ function partsWith(placement: Placement<Holder>, found: readonly Ranges[], { sta
       }
     }
   }
-  return parts.view().sort();
+  return sortedSet(parts.view());
 }
 
 /** The lines of rows in scope that these lines of each segment are. */

@@ -8,9 +8,9 @@ export interface TextKernel {
   openBlock(compressed: number, target: number, size: number): void;
   decodeBlock(): void;
   keepBlock(): void;
-  copyKeptLines(kept: number, size: number, first: number, count: number, target: number): number;
-  copyLines(first: number, count: number, target: number): number;
-  lastOffset(): number;
+  setPieces(cuts: number, starts: number, bounds: number, lines: number): void;
+  takePieces(first: number, end: number): void;
+  takeKeptPieces(first: number, end: number, kept: number): void;
 }
 
 export const loadTextKernel = (): TextKernel => loadKernel<TextKernel>("text");

@@ -7,6 +7,10 @@ export function textOf(segment: Segment, content: number): Buffer {
   const packer = new ParcelPacker();
   const origin = { row: 0, lineShift: 0, offsetShift: 0 };
   const end = contentLines[content + 1];
-  for (let line = contentLines[content]; line < end; ) line = packer.add(segment, line, end, origin);
-  return openParcel(packer.take(false)).bytes.subarray(0, contentSizes[content]);
+  const earlier: Buffer[] = [];
+  for (let line = contentLines[content]; line < end; line = packer.add(segment, line, end, origin)) {
+    if (packer.isFull) earlier.push(Buffer.from(openParcel(packer.take(false)).bytes));
+  }
+  const { bytes } = openParcel(packer.take(false));
+  return (earlier.length > 0 ? Buffer.concat([...earlier, bytes]) : bytes).subarray(0, contentSizes[content]);
 }

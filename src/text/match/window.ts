@@ -1,5 +1,5 @@
 import { DowseError } from "../../model/errors.ts";
-import { loadKernel } from "../../pool/assets.ts";
+import { loadKernel, reserve } from "../../pool/assets.ts";
 import { WORD_RANGES } from "../unicode.generated.ts";
 import { copyBytes } from "./copy.ts";
 
@@ -24,7 +24,6 @@ interface Kernel {
 
 /** Small enough to stay in the processor's cache from one pass to the next, and for its lines to fit the output. */
 export const WINDOW_BYTES = 1 << 16;
-const PAGE_BYTES = 1 << 16;
 /** The kernel and the regex library both address their memory with 32 bits. */
 const MAX_TEXT_BYTES = 1 << 30;
 
@@ -85,8 +84,7 @@ class TextWindow {
   private reserve(size: number): void {
     if (size <= this.memory.length) return;
     const { memory, OUTPUT, OUTPUT_WORDS } = this.kernel;
-    memory.grow(Math.ceil((size - memory.buffer.byteLength) / PAGE_BYTES));
-    this.memory = new Uint8Array(memory.buffer);
+    this.memory = reserve(memory, size);
     this.output = new Int32Array(memory.buffer, OUTPUT.value, OUTPUT_WORDS.value);
   }
 }

@@ -4,9 +4,9 @@ import {
   CHECKSUM_BYTES,
   GRAM_COUNT,
   INLINE_POSTINGS_BYTES,
+  MAX_VOCABULARY_BLOCK_BYTES,
   SYMBOL_BITS,
   VOCABULARY_HEADER_BYTES,
-  WINDOW_BYTES,
   WORDS_PER_BLOCK,
 } from "../../segment/format";
 import { compress } from "./compress";
@@ -17,10 +17,8 @@ import { ENTRY, ITEM_BYTES, KEY, sortWords, touchItems } from "./sort";
 import { isContinuation } from "./unicode";
 import { LENGTH, SPELLING, sharedLength, wordCount } from "./words";
 
-const MAX_BLOCK_BYTES = VOCABULARY_HEADER_BYTES + WORDS_PER_BLOCK * (2 + WINDOW_BYTES + 10 + INLINE_POSTINGS_BYTES);
-
 /** A vocabulary block before it is compressed, with room for vectors to run past its end. */
-const BLOCK = memory.data(MAX_BLOCK_BYTES + 32);
+const BLOCK = memory.data(MAX_VOCABULARY_BLOCK_BYTES + 32);
 
 let items: usize = 0;
 let itemsEnd: usize = 0;

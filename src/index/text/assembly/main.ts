@@ -2,9 +2,15 @@
 // The caller has checked the block's checksum, and lays out the memory from HEAP on.
 import { MIN_MATCH } from "../../segment/format";
 
-/** Copies go 16 bytes at a time, so they may write, and searches may read, this far past a buffer's end. */
+/** Copies go up to 64 bytes at a time, so they may write, and searches may read, this far past a buffer's end. */
 export const SLACK = 64;
 export const HEAP = (__heap_base + 63) & ~63;
+/** Per piece: its first line in its block, and its number of lines, or 0 for all the rest. */
+let cuts: usize = 0;
+/** Written here, per piece: where it starts in its block, and among the lines, of which the end follows. */
+let starts: usize = 0;
+let bounds: usize = 0;
+let lines: usize = 0;
 /** How much to decompress at once, as a search reaches the end of what is there. */
 const STEP: usize = 256;
 
@@ -15,7 +21,6 @@ let decoded: usize = 0;
 /** The start of a line, and its number within the block. */
 let cursor: usize = 0;
 let cursorLine: u32 = 0;
-let offset: usize = 0;
 /** The counts of literals that were read ahead, below a set bit. */
 let nextCounts: usize = 1;
 
@@ -105,20 +110,51 @@ function seek(line: u32): void {
   }
 }
 
-function copy(from: usize, size: usize, target: usize): usize {
-  if (size > 256) memory.copy(target, from, size);
-  else inline.always(copyForward(target, from, size));
-  return size;
+/** Says where the pieces of a parcel are described, and where they are to go. */
+export function setPieces(cutsAt: usize, startsAt: usize, boundsAt: usize, linesAt: usize): void {
+  cuts = cutsAt;
+  starts = startsAt;
+  bounds = boundsAt;
+  lines = linesAt;
+  store<u32>(bounds, 0);
 }
 
-/** Copies `count` lines from the open block's line `first` on, or all the rest if `count` is 0, and returns their size. */
-export function copyLines(first: u32, count: u32, target: usize): usize {
-  seek(first);
-  const start = cursor;
-  if (count === 0) decodeBlock();
-  else seek(first + count);
-  offset = start - text;
-  return copy(start, (count === 0 ? textEnd : cursor) - start, target);
+function measure(piece: u32, start: usize, end: usize): void {
+  store<u32>(starts + 4 * piece, start);
+  store<u32>(bounds + 4 * piece, load<u32>(bounds + 4 * piece) + end - start, 4);
+}
+
+function copyPiece(piece: u32, block: usize): void {
+  const bound = load<u32>(bounds + 4 * piece);
+  const size = load<u32>(bounds + 4 * piece, 4) - bound;
+  const from = block + load<u32>(starts + 4 * piece);
+  if (size > 256) {
+    memory.copy(lines + bound, from, size);
+    return;
+  }
+  // Most lines take one round, so that the processor need not guess.
+  let at: usize = 0;
+  do {
+    v128.store(lines + bound + at, v128.load(from + at));
+    v128.store(lines + bound + at, v128.load(from + at, 16), 16);
+    v128.store(lines + bound + at, v128.load(from + at, 32), 32);
+    v128.store(lines + bound + at, v128.load(from + at, 48), 48);
+    at += 64;
+  } while (at < size);
+}
+
+/** Takes the pieces from `first` up to `end` out of the open block. */
+export function takePieces(first: u32, end: u32): void {
+  for (let piece = first; piece < end; piece++) {
+    const line = load<u32>(cuts + 8 * piece);
+    const count = load<u32>(cuts + 8 * piece, 4);
+    seek(line);
+    const start = cursor;
+    if (count === 0) decodeBlock();
+    else seek(line + count);
+    measure(piece, start - text, (count === 0 ? textEnd : cursor) - text);
+    copyPiece(piece, text);
+  }
 }
 
 /** Decompresses all of the open block, and writes after it a u16 for where each line starts. */
@@ -134,14 +170,25 @@ export function keepBlock(): void {
   }
 }
 
-/** As `copyLines`, from the kept block of `size` bytes at `kept`. */
-export function copyKeptLines(kept: usize, size: usize, first: u32, count: u32, target: usize): usize {
-  const starts = kept + size + SLACK + 2 * first;
-  offset = load<u16>(starts);
-  return copy(kept + offset, (count === 0 ? size : load<u16>(starts + 2 * count)) - offset, target);
-}
+/** Keeps loads that only fetch memory from being optimised away. */
+const SINK = memory.data(4);
 
-/** Where in the block the lines last copied start. */
-export function lastOffset(): usize {
-  return offset;
+/**
+ * Takes the pieces from `first` up to `end` out of kept blocks: the address and size of each one's are at `kept`. Nearly every
+ * load misses the processor's cache, and misses overlap only in a loop without branches, so each kind has a loop of its own.
+ */
+export function takeKeptPieces(first: u32, end: u32, kept: usize): void {
+  for (let piece = first; piece < end; piece++) {
+    const size = load<u32>(kept + 8 * piece, 4);
+    const lineStart = load<u32>(kept + 8 * piece) + size + SLACK + 2 * load<u32>(cuts + 8 * piece);
+    const count = load<u32>(cuts + 8 * piece, 4);
+    inline.always(
+      measure(piece, load<u16>(lineStart), select<u32>(load<u16>(lineStart + 2 * count), size, count !== 0)),
+    );
+  }
+  for (let piece = first; piece < end; piece++) {
+    const from = load<u32>(kept + 8 * piece) + load<u32>(starts + 4 * piece);
+    store<u8>(SINK, load<u8>(from) | load<u8>(from, 63));
+  }
+  for (let piece = first; piece < end; piece++) inline.always(copyPiece(piece, load<u32>(kept + 8 * piece)));
 }
