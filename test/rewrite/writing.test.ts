@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import extensions from "fs-native-extensions";
 import { expect, test } from "vitest";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { commandLine, grepped, manyLines, openDowse, outcomeOf } from "../support/product.ts";
@@ -40,6 +41,43 @@ test("modes, owners and links stay, a file with two paths is edited once, and ot
   expect([facts(), contents()]).toEqual([factsBefore, before]);
   expect((await run(...WRITE, "twin")).stderr).toMatch(/twin: other hard links.* keep the old text/);
   expect(contents()).toEqual({ ...before, twin: "fresh\n" });
+});
+
+/** Linux's form of a list that lets the owner read and write, and this user read. */
+function accessList(user) {
+  const entries = [
+    [1, 6, -1],
+    [2, 4, user],
+    [4, 0, -1],
+    [16, 4, -1],
+    [32, 0, -1],
+  ];
+  return Buffer.from(Int32Array.of(2, ...entries.flatMap(([tag, rights, id]) => [tag | (rights << 16), id])).buffer);
+}
+
+test.runIf(process.platform === "linux")("extended attributes and access lists stay, and none is gained", async () => {
+  const { dir, run, contents } = await project({ listed: "old\n", plain: "old\n" });
+  const using = (name, use) => {
+    const fd = fs.openSync(join(dir, name), "r");
+    const result = use(fd);
+    fs.closeSync(fd);
+    return result;
+  };
+  const set = (name, key, value) => using(name, (fd) => extensions.setAttrSync(fd, key, value));
+  set("listed", "user.note", "kept");
+  set("listed", "user.empty", "");
+  set("listed", "system.posix_acl_access", accessList(1234));
+  set(".", "system.posix_acl_default", accessList(5678));
+  const factsOf = (fd) => [
+    fs.fstatSync(fd).mode,
+    Object.fromEntries(extensions.listAttrsSync(fd).map((key) => [key, extensions.getAttrSync(fd, key)])),
+  ];
+  const facts = () => ["listed", "plain"].map((name) => using(name, factsOf));
+  const before = facts();
+  await run(...WRITE);
+  expect([facts(), contents()]).toEqual([before, { listed: "fresh\n", plain: "fresh\n" }]);
+  await run("--undo");
+  expect([facts(), contents()]).toEqual([before, { listed: "old\n", plain: "old\n" }]);
 });
 
 test("--json does write with --write, and the next search sees it", async () => {

@@ -7,8 +7,15 @@ import { hashOf } from "../edits/passes.ts";
 import { Refusal, refusalOf } from "../edits/refusal.ts";
 import { type Entry, Side, splicesTo } from "./entry.ts";
 import type { Journal } from "./journal.ts";
-import { type DiskFile, readDiskFile } from "./read-file.ts";
-import { CHANGED, hasSameAccess, removeTemporary, replaceByBytes, replaceByLink } from "./replacement.ts";
+import {
+  CHANGED,
+  hasSameAccess,
+  type Original,
+  readOriginal,
+  removeTemporary,
+  replaceByBytes,
+  replaceByLink,
+} from "./replacement.ts";
 
 /** Files are synced many at a time, which a file system turns into few writes of its own journal. */
 const FILES_AT_ONCE = 64;
@@ -21,7 +28,7 @@ export interface Outcome {
   readonly refused: Map<string, string>;
 }
 
-interface Found extends DiskFile {
+interface Found extends Original {
   readonly path: string;
   readonly hash: string;
 }
@@ -43,7 +50,7 @@ class Applier implements Outcome {
       try {
         const absolute = join(this.#root, path);
         if (realPath(absolute) !== absolute) throw new Refusal("a symbolic link has taken its place, or a directory's");
-        const file = readDiskFile(absolute);
+        const file = readOriginal(absolute);
         const hash = hashOf(file.bytes);
         if (hashes.includes(hash)) return { ...file, path, hash };
         throw new Refusal(this.#side === Side.after ? CHANGED : "it has been edited since the rewrite");

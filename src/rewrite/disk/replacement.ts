@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { promisify } from "node:util";
+import { isDeepStrictEqual, promisify } from "node:util";
 import { errnoOf } from "../../model/errors.ts";
 import { onceReleased } from "../../platform/held-files.ts";
 import { inodeOf } from "../../platform/inodes.ts";
@@ -22,10 +22,18 @@ import { isGone } from "../../sources/entries.ts";
 import { nativePath, pathToBytes } from "../../text/paths.ts";
 import { hashOf } from "../edits/passes.ts";
 import { Refusal } from "../edits/refusal.ts";
+import { type Attributes, attributesOf, setAttributes } from "./attributes.ts";
 import { type DiskFile, readDiskFile } from "./read-file.ts";
 
 export const CHANGED = "it has changed since it was read";
 const PERMISSIONS = 0o7777n;
+
+/** All of a file that its replacement keeps. */
+export interface Original extends DiskFile {
+  readonly attributes: Attributes;
+}
+
+export const readOriginal = (path: string): Original => readDiskFile(path, (fd) => ({ attributes: attributesOf(fd) }));
 
 /** The name follows from the file's, so that a journal is enough to find what a kill left behind. */
 const temporaryFor = (path: string): string | Buffer =>
@@ -39,8 +47,9 @@ export function removeTemporary(path: string): void {
   }
 }
 
-export const hasSameAccess = ({ stats: a }: DiskFile, { stats: b }: DiskFile): boolean =>
-  a.mode === b.mode && a.uid === b.uid && a.gid === b.gid;
+const accessOf = ({ stats, attributes }: Original): unknown[] => [stats.mode, stats.uid, stats.gid, attributes];
+
+export const hasSameAccess = (a: Original, b: Original): boolean => isDeepStrictEqual(accessOf(a), accessOf(b));
 
 function keepOwner(fd: number, { stats }: DiskFile): void {
   const { uid, gid } = fstatSync(fd, { bigint: true });
@@ -62,14 +71,14 @@ function refuseReadOnly(path: string): void {
 }
 
 /** Lets `create` make the temporary file, and renames that over the file if this is still as it was read. */
-async function replace(path: string, old: DiskFile, create: (temporary: string | Buffer) => unknown): Promise<void> {
+async function replace(path: string, old: Original, create: (temporary: string | Buffer) => unknown): Promise<void> {
   refuseReadOnly(path);
   const temporary = temporaryFor(path);
   try {
     await create(temporary);
     await onceReleased(() => {
       // Bytes are compared, since timestamps miss a write within their resolution.
-      const now = readDiskFile(path);
+      const now = readOriginal(path);
       if (inodeOf(now.stats) !== inodeOf(old.stats) || !hasSameAccess(now, old) || !now.bytes.equals(old.bytes))
         throw new Refusal(CHANGED);
       renameSync(temporary, nativePath(path));
@@ -82,13 +91,14 @@ async function replace(path: string, old: DiskFile, create: (temporary: string |
   }
 }
 
-export function replaceByBytes(path: string, old: DiskFile, bytes: Buffer): Promise<void> {
+export function replaceByBytes(path: string, old: Original, bytes: Buffer): Promise<void> {
   return replace(path, old, async (temporary) => {
     const fd = openSync(temporary, "wx", 0o600);
     try {
       writeFileSync(fd, bytes);
-      // A change of owner clears the set-user-id bit, so the mode comes second.
+      // A change of owner or of the access control list clears the set-id bits, so the mode comes last.
       keepOwner(fd, old);
+      setAttributes(fd, old.attributes);
       fchmodSync(fd, Number(old.stats.mode & PERMISSIONS));
       await promisify(fsync)(fd);
     } finally {
@@ -97,6 +107,6 @@ export function replaceByBytes(path: string, old: DiskFile, bytes: Buffer): Prom
   });
 }
 
-export function replaceByLink(path: string, old: DiskFile, target: string): Promise<void> {
+export function replaceByLink(path: string, old: Original, target: string): Promise<void> {
   return replace(path, old, (temporary) => linkSync(nativePath(target), temporary));
 }

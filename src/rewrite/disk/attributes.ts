@@ -1,0 +1,34 @@
+// Extended attributes. On Linux they also hold a file's access control list and its SELinux label.
+import extensions from "fs-native-extensions";
+import { reasonOf } from "../../model/errors.ts";
+import { Refusal } from "../edits/refusal.ts";
+
+export type Attributes = ReadonlyMap<string, Buffer>;
+
+/** The kernel derives these from the content, or drops them when it changes. */
+const OF_CONTENT = ["security.ima", "security.evm", "security.capability"];
+
+export function attributesOf(fd: number): Attributes {
+  try {
+    const names = extensions.listAttrsSync(fd).filter((name) => !OF_CONTENT.includes(name));
+    return new Map(names.map((name) => [name, extensions.getAttrSync(fd, name) ?? Buffer.alloc(0)]));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOTSUP") return new Map();
+    throw new Refusal(`its extended attributes cannot be read: ${reasonOf(error)}`);
+  }
+}
+
+/** Gives a new file just these. It may have been born with others, such as its directory's default list. */
+export function setAttributes(fd: number, wanted: Attributes): void {
+  const own = attributesOf(fd);
+  for (const name of new Set([...own.keys(), ...wanted.keys()])) {
+    const value = wanted.get(name);
+    try {
+      // A label that the system gives every new file cannot be removed, and grants nothing that the old one lacked.
+      if (!value && name.startsWith("system.")) extensions.removeAttrSync(fd, name);
+      if (value && !own.get(name)?.equals(value)) extensions.setAttrSync(fd, name, value);
+    } catch (error) {
+      throw new Refusal(`a new file could not be given its attribute ${name}: ${reasonOf(error)}`);
+    }
+  }
+}
