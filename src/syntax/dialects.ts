@@ -20,7 +20,7 @@ import { sql } from "./languages/sql.ts";
 import { swift } from "./languages/swift.ts";
 
 /** Raise it whenever the same text may get another analysis, so that stored ones are made again. */
-export const EXTRACTOR_VERSION = 2;
+export const EXTRACTOR_VERSION = 3;
 
 /** A dialect's id is its position, and is stored: add at the end. */
 export const DIALECTS: readonly Dialect[] = [

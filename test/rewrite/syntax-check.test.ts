@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { languageOf } from "../../src/model/languages.ts";
 import { spliced } from "../../src/rewrite/edits/edit.ts";
 import { addsSyntaxErrors } from "../../src/rewrite/plan/syntax-check.ts";
 import { countSyntaxErrors } from "../../src/syntax/structural/match-text.ts";
@@ -20,7 +21,7 @@ test.each(Object.entries(TEXTS))(
     const tokens = [...source.matchAll(/#?\w+|\/\*|\*\/|[^ ]/g)];
     const chosen = fc.uniqueArray(fc.nat(tokens.length - 1), { minLength: 1, maxLength: 2 });
     const verdicts = new Set();
-    expect(await countSyntaxErrors(path, text)).toBe(0);
+    expect(await countSyntaxErrors(languageOf(path), text)).toBe(0);
     const property = fc.asyncProperty(
       chosen,
       fc.infiniteStream(fc.constantFrom(...INSERTED)),
@@ -32,9 +33,9 @@ test.each(Object.entries(TEXTS))(
             end: tokens[i].index + tokens[i][0].length,
             text: texts.next().value,
           }));
-        const expected = (await countSyntaxErrors(path, spliced(text, edits))) > 0;
+        const expected = (await countSyntaxErrors(languageOf(path), spliced(text, edits))) > 0;
         verdicts.add(expected);
-        expect(await addsSyntaxErrors(path, text, edits), spliced(text, edits).toString()).toBe(expected);
+        expect(await addsSyntaxErrors(languageOf(path), text, edits), spliced(text, edits).toString()).toBe(expected);
       },
     );
     await fc.assert(property, { seed: 4, numRuns: 1200 });
@@ -47,7 +48,7 @@ test.each([
   ["a.php", "<p>It's <?php if ($a): ?><b><?= OLD ?></b><?php endif ?>\n", 0],
 ])("macros or a page's text leave a file protected: %s", async (path, source, errors) => {
   const [text, start] = [Buffer.from(source), source.indexOf("OLD")];
-  const isRefused = (inserted) => addsSyntaxErrors(path, text, [{ start, end: start + 3, text: inserted }]);
-  expect(await countSyntaxErrors(path, text)).toBe(errors);
+  const isRefused = (inserted) => addsSyntaxErrors(languageOf(path), text, [{ start, end: start + 3, text: inserted }]);
+  expect(await countSyntaxErrors(languageOf(path), text)).toBe(errors);
   expect([await isRefused("g(1)"), await isRefused("g(1")]).toEqual([false, true]);
 });

@@ -1,6 +1,5 @@
-import { languageOf } from "../../model/languages.ts";
 import { appliesTo } from "../../search/structural/rule-paths.ts";
-import { rulesFor } from "../../syntax/structural/compile.ts";
+import { languageFor, rulesFor } from "../../syntax/structural/compile.ts";
 import { runRules } from "../../syntax/structural/match-text.ts";
 import type { Question, StructuralMatch } from "../../syntax/structural/types.ts";
 import { type Edit, isEffective, toByteString } from "./edit.ts";
@@ -24,7 +23,7 @@ export function findingsOf(text: Buffer, matches: readonly StructuralMatch[]): F
 
 export function structuralEditor(question: Question): Editor {
   return async (text, path) => {
-    const language = languageOf(path) ?? "";
+    const language = (await languageFor(question, path, text)) ?? "";
     const rules = (await rulesFor(question, language)).filter((rule) => appliesTo(rule, path));
     const { matches, omitted } = await runRules(rules, language, text);
     if (omitted) throw new Refusal(omitted);

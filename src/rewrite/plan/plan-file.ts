@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { advised } from "../../model/remedy.ts";
 import { inodeOf } from "../../platform/inodes.ts";
 import { perJob } from "../../pool/job.ts";
+import { languageFor } from "../../syntax/structural/compile.ts";
+import { languagesOf } from "../../syntax/structural/headers.ts";
 import { countLines } from "../../text/match/lines.ts";
 import { diffOf, hunksOf } from "../diff.ts";
 import { entryOf } from "../disk/entry.ts";
@@ -31,6 +33,9 @@ function findEdits(job: PlanJob, { path, found }: Candidate, original: Buffer): 
   return (job.untilStable ? editUntilStable : editOnce)(editor, original, path);
 }
 
+const languageIn = async ({ recipe }: PlanJob, path: string, text: Buffer): Promise<string | null> =>
+  recipe.kind === "structure" ? languageFor(recipe.question, path, text) : languagesOf(path, text)[0];
+
 function linesAt(text: Buffer, offsets: readonly number[]): number[] {
   let line = 1;
   return offsets.map((offset, i) => (line += countLines(text, offsets[i - 1] ?? 0, offset)));
@@ -54,7 +59,7 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
     if (wanted.length === 0) return undefined;
     edits = wanted;
   }
-  if (job.checksSyntax && (await addsSyntaxErrors(path, text, edits)))
+  if (job.checksSyntax && (await addsSyntaxErrors(await languageIn(job, path, text), text, edits)))
     throw new Refusal(advised("it would have a new syntax error", SKIP_CHECK, job.audience));
 
   const counts = new Map<string, number>();

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { DowseError, reasonOf } from "../../model/errors.ts";
+import { languageNamed } from "../../model/languages.ts";
 import type { Scope } from "../../model/store.ts";
 import type { View } from "../../model/view.ts";
 import { pathFrom, pathWithin } from "../../platform/slashes.ts";
@@ -14,7 +15,9 @@ import type { Change, RewriteOptions } from "../types.ts";
 /** A structural pattern takes its language itself. */
 export function filtersOf({ mode = "structural" }: Change, { where = "", lang }: RewriteOptions): string {
   if (lang === undefined || mode === "structural") return where;
-  return `${where.trim() && `(${where}) `}lang:${JSON.stringify(lang)}`;
+  // A name that changed in sources and not in their headers would break the build.
+  const filter = languageNamed(lang) === "C++" ? "(lang:cpp OR filename:*.h)" : `lang:${JSON.stringify(lang)}`;
+  return `${where.trim() && `(${where}) `}${filter}`;
 }
 
 /** The rows that a path leads to. A symbolic link stands for what it points to. */

@@ -1,5 +1,4 @@
 // Whether edits add to a file's syntax errors. A parse of the whole costs more than all else in a rewrite, so it comes last.
-import { languageOf } from "../../model/languages.ts";
 import { countWhile } from "../../syntax/structural/count-while.ts";
 import { cutsOf, type Statements } from "../../syntax/structural/cuts.ts";
 import { syntaxOf } from "../../syntax/structural/languages.ts";
@@ -34,11 +33,15 @@ function rangesAfter(splices: readonly Splice[]): ByteRange[] {
 }
 
 /** False also where that cannot be told: without a grammar, or past the parser's limits. */
-export async function addsSyntaxErrors(path: string, before: Buffer, splices: readonly Splice[]): Promise<boolean> {
-  const syntax = syntaxOf(languageOf(path));
+export async function addsSyntaxErrors(
+  language: string | null,
+  before: Buffer,
+  splices: readonly Splice[],
+): Promise<boolean> {
+  const syntax = syntaxOf(language);
   if (!syntax) return false;
   const after = spliced(before, splices);
-  const errorsIn = (text: Buffer): Promise<number | undefined> => countSyntaxErrors(path, text);
+  const errorsIn = (text: Buffer): Promise<number | undefined> => countSyntaxErrors(language, text);
   if (syntax.statements) {
     const old = split(before, syntax.statements, splices);
     const changed = split(after, syntax.statements, rangesAfter(splices));

@@ -6,14 +6,21 @@ import { groupsOf } from "../../pool/groups.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { or } from "../../query/plan/algebra.ts";
 import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";
-import { type CompiledRule, checkQuestion, concerns, rulesFor } from "../../syntax/structural/compile.ts";
+import {
+  areSure,
+  type CompiledRule,
+  checkQuestion,
+  concerns,
+  languageFor,
+  rulesFor,
+} from "../../syntax/structural/compile.ts";
+import { isHeader } from "../../syntax/structural/headers.ts";
 import { parsedLanguageNamed } from "../../syntax/structural/languages.ts";
 import type { Question, TextMatches } from "../../syntax/structural/types.ts";
 import { pathWithin } from "../named/origin.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { includes, masked } from "../scopes.ts";
 import { wholeTexts } from "../whole-texts.ts";
-import { caveatsOf } from "./caveats.ts";
 import { planOfNeeds } from "./plan.ts";
 import { appliesTo } from "./rule-paths.ts";
 import { matchFilesTask, type Unmatched } from "./task.ts";
@@ -30,8 +37,9 @@ export interface FileMatches extends TextMatches {
   readonly text: Buffer;
 }
 
-interface Candidate extends Omit<Unmatched, "text"> {
+interface Candidate extends Unmatched {
   readonly row: number;
+  readonly text: Buffer;
 }
 
 function unparsable(question: Question, languages: Iterable<string>): DowseError {
@@ -46,7 +54,14 @@ function unparsable(question: Question, languages: Iterable<string>): DowseError
 async function rulesByLanguage(view: View, question: Question, scope: Scope): Promise<Map<string, CompiledRule[]>> {
   const { language } = pathTableOf(view);
   const present = new Set<string | null>();
-  for (let row = scope.start; row < scope.end; row++) if (includes(scope, row)) present.add(language.at(row));
+  let hasHeader = false;
+  for (let row = scope.start; row < scope.end; row++) {
+    if (!includes(scope, row)) continue;
+    present.add(language.at(row));
+    hasHeader ||= isHeader(view.snapshot.rows.paths[row]);
+  }
+  // Otherwise C's rules find the headers that may match, and a tree of C alone never loads the grammar of C++.
+  if (hasHeader && !areSure(await rulesFor(question, "C"))) present.add("C++");
   if ("rules" in question) for (const rule of question.rules) present.add(rule.language);
   else if (question.lang !== undefined) present.add(parsedLanguageNamed(question.lang));
   const byLanguage = new Map<string, CompiledRule[]>();
@@ -57,22 +72,32 @@ async function rulesByLanguage(view: View, question: Question, scope: Scope): Pr
   return new Map([...byLanguage].filter(([, [first]]) => first && !first.isDoubtful));
 }
 
-async function candidatesOf(view: View, byLanguage: Map<string, CompiledRule[]>, scope: Scope): Promise<Candidate[]> {
+/** The rows that hold the words of a rule, ascending. */
+async function candidatesOf(view: View, byLanguage: Map<string, CompiledRule[]>, scope: Scope): Promise<number[]> {
   const { language: languages } = pathTableOf(view);
   const { kinds, paths } = view.snapshot.rows;
-  const candidates: Candidate[] = [];
+  const candidates = new Set<number>();
   for (const [language, all] of byLanguage) {
     const mask = new Uint8Array(paths.length);
-    for (let row = scope.start; row < scope.end; row++)
-      if (includes(scope, row) && kinds[row] === FileKind.text && languages.at(row) === language) mask[row] = 1;
+    for (let row = scope.start; row < scope.end; row++) {
+      if (!includes(scope, row) || kinds[row] !== FileKind.text) continue;
+      if (languages.at(row) === language || (language === "C++" && isHeader(paths[row]))) mask[row] = 1;
+    }
     const plan = or(all.map(({ reach }) => planOfNeeds(reach.inFile)));
     const { rows } = await view.snapshot.candidates(plan, masked(scope, mask), { unit: "file" });
-    for (const row of rows) {
-      const rules = all.filter((rule) => appliesTo(rule, view.named ? pathWithin(view.named, paths, row) : paths[row]));
-      if (rules.length > 0) candidates.push({ row, language, rules });
-    }
+    for (const row of rows) if (applying(all, view, row).length > 0) candidates.add(row);
   }
-  return candidates.sort((a, b) => a.row - b.row);
+  return [...candidates].sort((a, b) => a - b);
+}
+
+function applying(rules: readonly CompiledRule[], { named, snapshot }: View, row: number): CompiledRule[] {
+  const { paths } = snapshot.rows;
+  return rules.filter((rule) => appliesTo(rule, named ? pathWithin(named, paths, row) : paths[row]));
+}
+
+async function unmatchedOf(view: View, question: Question, row: number, text: Buffer): Promise<Candidate> {
+  const language = (await languageFor(question, view.snapshot.rows.paths[row], text)) as string;
+  return { row, text, language, rules: applying(await rulesFor(question, language), view, row) };
 }
 
 /**
@@ -88,20 +113,24 @@ export async function* structuralMatches(
 ): AsyncGenerator<FileMatches> {
   checkQuestion(question);
   const byLanguage = await rulesByLanguage(view, question, scope);
-  for (const caveat of caveatsOf(view, question, scope, [...byLanguage.keys()])) onNotice?.(caveat);
-  const sizeOf = ({ row }: Candidate): number => view.snapshot.rows.size(row);
+  if (byLanguage.size === 0)
+    onNotice?.("none of the files to search is in a language that has a grammar and is asked for");
+  const sizeOf = (row: number): number => view.snapshot.rows.size(row);
   const placeOf = (batch: readonly Unmatched[]) =>
     batch.some(({ text }) => text.length > MAX_HERE_BYTES) ? "away" : "anywhere";
   let isFound = false;
   for (const round of groupsOf(await candidatesOf(view, byLanguage, scope), sizeOf, ROUND_BYTES)) {
-    const readable = round.filter((file) => sizeOf(file) <= MAX_FILE_BYTES).map(({ row }) => row);
+    const readable = round.filter((row) => sizeOf(row) <= MAX_FILE_BYTES);
     const texts = await wholeTexts(view.snapshot, readable, signal);
-    const files = round.map((file) => ({ ...file, text: texts.get(file.row) ?? Buffer.alloc(0) }));
+    const files = await Promise.all(
+      round.map((row) => unmatchedOf(view, question, row, texts.get(row) ?? Buffer.alloc(0))),
+    );
+    const batches = groupsOf(files, ({ text }) => text.length, BATCH_BYTES);
     let next = 0;
-    for await (const results of pool.map(matchFilesTask, groupsOf(files, sizeOf, BATCH_BYTES), { signal, placeOf })) {
+    for await (const results of pool.map(matchFilesTask, batches, { signal, placeOf })) {
       for (const result of results) {
         const { row, text } = files[next++];
-        const isUnread = text.length < view.snapshot.rows.size(row);
+        const isUnread = text.length < sizeOf(row);
         const omitted = isUnread ? tooLarge(MAX_FILE_BYTES).reason : result.omitted;
         isFound ||= result.matches.length > 0;
         if (omitted || result.matches.length > 0) yield { row, text, matches: result.matches, omitted };

@@ -146,16 +146,17 @@ export const cpp: Dialect = {
   grammar,
 };
 
+/** Signs of C++ in code without its comments and strings. */
+export const SHOWS_CPP = anyOf(
+  /\w::[\w~]|\b(?:template|(?:static|dynamic|const|reinterpret)_cast)\s*<|\busing\s+(?:\w+\s*=|namespace\b)/,
+  /\b(?:class|namespace)\s+\w+\s*\{|\b(?:class|struct)\s+\w+\s*(?::\s*[A-Za-z_]|final\b)|\bnamespace\s*\{|\benum\s+class\b/,
+  /\b(?:public|private|protected)\s*:\s*[A-Za-z_~]|\bvirtual\s+[A-Za-z_~]|\)\s*(?:const\s*[{;]|noexcept\b|override\b)/,
+  /\boperator\s*(?:\(\)|\[\]|[-+*/<>=!]{2}|<)\s*\([^()]*&|\bconst\s+\w+\s*&/,
+);
+
 /** C++ would refuse C's variables named `new` or `class`, so a header is read as C++ only if its code shows it. */
 export const c: Dialect = {
   ...cpp,
   languages: ["C"],
-  grammar: {
-    ...grammar,
-    name: "c",
-    variant: {
-      name: "cpp",
-      when: /\w::[\w~]|\btemplate\s*<|\b(?:class|namespace)\s+\w+\s*(?:\{|:\s*[A-Za-z_])|\b(?:public|private|protected)\s*:\s*[A-Za-z_~]|\busing\s+\w+\s*=|\benum\s+class\b|\bclass\s+\w+\s+final\b/,
-    },
-  },
+  grammar: { ...grammar, name: "c", variant: { name: "cpp", when: SHOWS_CPP } },
 };

@@ -2,10 +2,12 @@
 import { DowseError, reasonOf } from "../../model/errors.ts";
 import { withDialects } from "../../model/languages.ts";
 import { type Session, withSession } from "./ast-grep.ts";
+import { languagesOf } from "./headers.ts";
 import { parsedLanguageNamed, type Sigil, type Syntax, syntaxOf } from "./languages.ts";
 import { type Reach, reachOf } from "./reach.ts";
 import { isBalanced, readingOf } from "./reading.ts";
 import { readShape, type Shape } from "./shape.ts";
+import { superglobalIn, withLiteralSuperglobals } from "./superglobals.ts";
 import { type Passage, passageOf, variablesIn } from "./template.ts";
 import type { PatternQuestion, Question, Rewrite, Rule, RuleBody, RuleCore } from "./types.ts";
 
@@ -26,8 +28,10 @@ export interface CompiledRule extends Partial<Pick<Rule, "id" | "message" | "fix
   readonly isDoubtful?: boolean;
 }
 
+export const isPatternKey = (key: string): boolean => key === "pattern" || key === "context";
+
 export function patternsIn(value: unknown, key = ""): string[] {
-  if (typeof value === "string") return key === "pattern" || key === "context" ? [value] : [];
+  if (typeof value === "string") return isPatternKey(key) ? [value] : [];
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([name, inner]) => patternsIn(inner, name));
 }
@@ -58,8 +62,8 @@ export function templateFault(
 /** Refuses a question that no tree could answer, without loading a grammar. */
 export function checkQuestion(question: Question): void {
   if ("rules" in question) return;
-  const { pattern, lang, replacement = "" } = question;
-  if (lang !== undefined) parsedLanguageNamed(lang);
+  const { lang, replacement = "" } = question;
+  const pattern = withLiteralSuperglobals(question.pattern, lang === undefined ? lang : parsedLanguageNamed(lang));
   if (pattern.trim() === "") throw new DowseError("bad-query", "the pattern is empty; try one such as 'parse($A)'");
   if (pattern.length > MAX_PATTERN_CHARACTERS)
     throw new DowseError("bad-query", `the pattern has more than ${MAX_PATTERN_CHARACTERS} characters; shorten it`);
@@ -72,7 +76,7 @@ export function concerns(question: Question, language: string | null): language 
   const syntax = syntaxOf(language);
   if (!syntax) return false;
   if ("rules" in question) return question.rules.some((rule) => syntaxOf(rule.language) === syntax);
-  if (question.lang === undefined) return true;
+  if (question.lang === undefined) return language === "PHP" || !superglobalIn(question.pattern);
   return [...withDialects(parsedLanguageNamed(question.lang))].some((other) => syntaxOf(other) === syntax);
 }
 
@@ -104,7 +108,7 @@ function compiled(session: Session, rule: Partial<Rule> & Omit<RuleBody, "id">):
 }
 
 function compilePattern(given: Session, { pattern, replacement }: PatternQuestion): CompiledRule[] {
-  const reading = readingOf(given, pattern.trim().replaceAll("\r\n", "\n"));
+  const reading = readingOf(given, withLiteralSuperglobals(pattern).trim().replaceAll("\r\n", "\n"));
   if (!reading) return [];
   const session = given.with(reading.sigil);
   const core = { rule: { pattern: reading.pattern } };
@@ -157,4 +161,13 @@ export function rulesFor(question: Question, language: string | null): Promise<C
   const rules = bySyntax.get(syntax) ?? compile(question, syntax);
   compiledByQuestion.set(question, bySyntax.set(syntax, rules));
   return rules;
+}
+
+export const areSure = (rules: readonly CompiledRule[] | undefined): boolean => !!rules?.[0] && !rules[0].isDoubtful;
+
+/** The language in which a file is read for a question: the first of its own that the question can be asked in. */
+export async function languageFor(question: Question, path: string, text: Buffer): Promise<string | null> {
+  const languages = languagesOf(path, text);
+  for (const language of languages) if (areSure(await rulesFor(question, language))) return language;
+  return languages.find((language) => concerns(question, language)) ?? languages[0];
 }

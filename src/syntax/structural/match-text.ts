@@ -1,11 +1,10 @@
 // Structural matches in one text in hand.
 import type { Node } from "web-tree-sitter";
-import { languageOf } from "../../model/languages.ts";
 import { MAX_PARSED_CHARACTERS, tooLarge } from "../limits.ts";
 import { withTree } from "../parser.ts";
 import { parserInput } from "../parser-input.ts";
 import { type Session, withSession } from "./ast-grep.ts";
-import { type CompiledRule, checkQuestion, rulesFor } from "./compile.ts";
+import { type CompiledRule, checkQuestion, languageFor, rulesFor } from "./compile.ts";
 import { type Syntax, syntaxOf } from "./languages.ts";
 import { holds } from "./needs.ts";
 import { parseEnough, type Source } from "./parse-enough.ts";
@@ -47,7 +46,7 @@ export async function runRules(all: readonly CompiledRule[], language: string, t
  */
 export async function matchText(question: Question, path: string, text: Buffer): Promise<TextMatches> {
   checkQuestion(question);
-  const language = languageOf(path);
+  const language = await languageFor(question, path, text);
   return language ? runRules(await rulesFor(question, language), language, text) : { matches: [] };
 }
 
@@ -67,8 +66,8 @@ const emptyBlocksIn = (root: Node): number =>
   root.descendantsOfType("block").filter((block) => block.children.every(({ type }) => type === "comment")).length;
 
 /** How many places of a text do not parse. Undefined if its language has no grammar, or the parser gave up. */
-export async function countSyntaxErrors(path: string, text: Buffer): Promise<number | undefined> {
-  const syntax = syntaxOf(languageOf(path));
+export async function countSyntaxErrors(language: string | null, text: Buffer): Promise<number | undefined> {
+  const syntax = syntaxOf(language);
   const input = syntax && parserInput(text, undefined);
   let count: number | undefined;
   if (input) {

@@ -3,8 +3,9 @@ import { createRequire } from "node:module";
 import { basename, extname } from "node:path";
 import type * as Yaml from "yaml";
 import { DowseError, reasonOf } from "../../model/errors.ts";
-import { patternsIn, templateFault, variablesOf } from "./compile.ts";
+import { isPatternKey, patternsIn, templateFault, variablesOf } from "./compile.ts";
 import { parsedLanguageNamed } from "./languages.ts";
+import { withLiteralSuperglobals } from "./superglobals.ts";
 import type { Fix, Glob, Rewrite, Rule, RuleBody, RuleCore, RuleSet } from "./types.ts";
 
 type Mapping = Readonly<Record<string, unknown>>;
@@ -133,13 +134,18 @@ function globsOf(value: unknown, name: string): Glob[] | undefined {
 }
 
 function ruleOf(document: unknown, id: string, path: string): Rule {
-  const given = mappingOf(document, "a rule", [...KEYS, ...REMARKS]);
+  const language = parsedLanguageNamed(
+    textOf(mappingOf(document, "a rule", [...KEYS, ...REMARKS]).language, "language"),
+  );
+  const given: Mapping = JSON.parse(JSON.stringify(document), (key, value) =>
+    isPatternKey(key) && typeof value === "string" ? withLiteralSuperglobals(value, language) : value,
+  );
   const body = bodyOf(given, id);
   return {
     ...body,
     rewriters: rewritersOf(given.rewriters, body),
     path,
-    language: parsedLanguageNamed(textOf(given.language, "language")),
+    language,
     message: given.message == null ? undefined : textOf(given.message, "message"),
     severity: textOf(given.severity ?? "hint", "severity"),
     files: globsOf(given.files, "files"),

@@ -12,8 +12,8 @@ export interface Capture extends Passage {
   readonly indent: string;
 }
 
-/** Any other dollar is text: `$el`, `$1`, `${x}`, `$_GET`. */
-const VARIABLE = /\${1,3}([A-Z][A-Z_\d]*)/g;
+/** Any other dollar is text: `$el`, `$1`, `${x}`, and PHP's `$_GET` and `$GLOBALS`. */
+const VARIABLE = /(?!\$GLOBALS\b)\${1,3}([A-Z][A-Z_\d]*)/g;
 const STRING_KIND = /string|heredoc|nowdoc|text_block|template_literal/;
 const CODE_IN_STRING_KIND = /interpolation|substitution|concatenated_string/;
 

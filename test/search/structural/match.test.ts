@@ -89,20 +89,34 @@ test("the command prints a line per match, and its status says whether there was
   });
 });
 
-test("it warns of a superglobal that is a metavariable, and of headers that C++ leaves out", async () => {
-  const dir = tempTree({ "a.php": "<?php $_GET['a'];", "a.cpp": "int a = f(1);", "a.h": "int b = f(2);" });
+const textsOf = ({ hits }) => hits.flatMap(({ path, snippets }) => snippets.map(({ node }) => `${path} ${node.text}`));
+
+test("PHP's superglobals are themselves, in a pattern, a rule and a fix", async () => {
+  const code = "<?php $x = $_GET['a']; $y = $other['b']; $GLOBALS['c'] = $_GET;";
+  const [dir, dowse] = [tempTree({ "a.php": code, "a.js": "list[0];" }), await openDowse()];
+  const found = async (query, options) => textsOf(await dowse.match(query, { dir, ...options }));
+  expect(await found("$_GET[$K]")).toEqual(["a.php $_GET['a']"]);
+  expect(await found("$X = $_GET[$K]")).toEqual(["a.php $x = $_GET['a']"]);
+  const rules = "language: php\nrule: { kind: subscript_expression, not: { pattern: '$_GET[$K]' } }";
+  expect(await found({ rules })).toEqual(["a.php $other['b']", "a.php $GLOBALS['c']"]);
+  await expect(found("$_GET", { lang: "js" })).rejects.toThrow("$_GET is kept for PHP's own variable");
+  const { diff } = await dowse.rewrite({ pattern: "$_GET[$K]", replacement: "$_GET[$K] ?? $GLOBALS[$K]" }, { dir });
+  expect(String(diff)).toContain("+<?php $x = $_GET['a'] ?? $GLOBALS['a']; $y = $other['b'];");
+});
+
+test("a header is read in the language that is asked for, or else in the one that its code shows", async () => {
+  const dir = tempTree({
+    "c.h": "// Not a::b.\nstatic int g(int new) { return f(new); }\n",
+    "cpp.h": "struct A : B {\n  int g() const { return f(new T(std::move(x))); }\n};\n",
+  });
   const dowse = await openDowse();
-  const noticesOf = async (pattern, options) => {
-    const notices = [];
-    await dowse.match(pattern, {
-      dir,
-      ...options,
-      onNotice: (notice) => /metavar|\.h /.test(notice) && notices.push(notice),
-    });
-    return notices;
-  };
-  expect(await noticesOf("$_GET[$K]")).toEqual([expect.stringMatching(/^\$_GET is a metavariable/)]);
-  expect(await noticesOf("f($A)", { lang: "cpp" })).toEqual([".h files count as C, and are not searched for C++"]);
-  expect(await noticesOf("f($A)", { lang: "cpp", where: "filename:*.cpp" })).toEqual([]);
-  expect(await noticesOf("f($A)")).toEqual([]);
+  const found = async (query, options) => textsOf(await dowse.match(query, { dir, ...options }));
+  expect(await found("f($A)")).toEqual(["c.h f(new)", "cpp.h f(new T(std::move(x)))"]);
+  expect(await found("std::move($A)")).toEqual(["cpp.h std::move(x)"]);
+  const rules = "language: cpp\nrule: { kind: primitive_type }";
+  expect(await found({ rules })).toEqual(["c.h int", "c.h int", "cpp.h int"]);
+  const edited = async (change, options) => (await dowse.rewrite(change, { dir, ...options })).files.length;
+  expect(await edited({ pattern: "std::move($A)", replacement: "static_cast<T&&>($A)" })).toBe(1);
+  expect(await edited({ mode: "word", pattern: "g", replacement: "h" }, { lang: "cpp" })).toBe(2);
+  expect(await edited({ mode: "word", pattern: "move", replacement: "move(" })).toBe(0);
 });

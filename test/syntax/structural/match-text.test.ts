@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { languageOf } from "../../../src/model/languages.ts";
 import { countSyntaxErrors, matchText } from "../../../src/syntax/structural/match-text.ts";
 import { loadRules } from "../../../src/syntax/structural/rules.ts";
 import { pathToBytes } from "../../../src/text/paths.ts";
@@ -200,7 +201,7 @@ test.each([
 });
 
 test("syntax errors are counted", async () => {
-  const count = (path, text) => countSyntaxErrors(path, Buffer.from(text));
+  const count = (path, text) => countSyntaxErrors(languageOf(path), Buffer.from(text));
   expect(await count("a.js", "f(1);")).toBe(0);
   expect(await count("a.c", "int a = ;\nint b;\nint c = 1 2;")).toBe(2);
   expect(await count("a.py", "if a:\n    \nelse:\n    # b\ndef f():\n    # c\n    pass\nclass C: ...\n")).toBe(2);
