@@ -10,7 +10,7 @@ import type {
 import type { Dowse } from "../engine/dowse.ts";
 import type { Name } from "../search/definitions/name.ts";
 import type { Encoding, FilePlace } from "../search/editing/place.ts";
-import { rangeOf, symbolOf, symbolTreeOf } from "./symbols.ts";
+import { kindsFor, rangeOf, symbolOf, symbolTreeOf } from "./symbols.ts";
 import type { Folder, Workspace } from "./workspace.ts";
 
 /** Puts an editor's requests to the engine. */
@@ -18,6 +18,7 @@ export class Answers {
   encoding: Encoding = "utf-16";
   /** Whether the editor takes a document's symbols as a tree. */
   takesTree = false;
+  kinds = { document: kindsFor(), workspace: kindsFor() };
   readonly #dowse: Dowse;
   readonly #workspace: Workspace;
 
@@ -44,8 +45,10 @@ export class Answers {
     signal: AbortSignal,
   ): Promise<DocumentSymbol[] | SymbolInformation[]> {
     const draft = await this.#workspace.draftOf(uri, signal);
-    if (this.takesTree) return symbolTreeOf(draft, this.encoding);
-    return (await draft.outline()).map((found) => symbolOf(found, uri, draft.placeOf(found, this.encoding)));
+    if (this.takesTree) return symbolTreeOf(draft, this.encoding, this.kinds.document);
+    return (await draft.outline()).map((found) =>
+      symbolOf(found, uri, draft.placeOf(found, this.encoding), this.kinds.document),
+    );
   }
 
   /** Folders take turns, so that the best of each come first. */
@@ -55,7 +58,10 @@ export class Answers {
       const places = await this.#dowse.symbols(query, { dir, drafts, encoding: this.encoding, signal });
       for (const [rank, place] of places.entries()) {
         if (place.defines)
-          symbols[rank] = [...(symbols[rank] ?? []), symbolOf(place.defines, uriOf(place.path), place)];
+          symbols[rank] = [
+            ...(symbols[rank] ?? []),
+            symbolOf(place.defines, uriOf(place.path), place, this.kinds.workspace),
+          ];
       }
     }
     return symbols.flat();

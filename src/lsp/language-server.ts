@@ -1,5 +1,4 @@
 import { basename } from "node:path";
-import { fileURLToPath } from "node:url";
 import {
   type CancellationToken,
   type Connection,
@@ -14,13 +13,15 @@ import type { Dowse } from "../engine/dowse.ts";
 import { FirstIndex, percentOf } from "../engine/first-index.ts";
 import { reasonOf } from "../model/errors.ts";
 import type { Encoding } from "../search/editing/place.ts";
+import { pathOfFileUri } from "../text/file-uri.ts";
 import { Answers } from "./answers.ts";
-import { isFileUri, Workspace } from "./workspace.ts";
+import { kindsFor } from "./symbols.ts";
+import { Workspace } from "./workspace.ts";
 
 const isEncoding = (name: string): name is Encoding => ["utf-8", "utf-16", "utf-32"].includes(name);
 
 const dirsOf = (folders: readonly { uri: string }[]): string[] =>
-  folders.filter(({ uri }) => isFileUri(uri)).map(({ uri }) => fileURLToPath(uri));
+  folders.flatMap(({ uri }) => pathOfFileUri(uri) ?? []);
 
 function rootsOf({ workspaceFolders, rootUri, rootPath }: InitializeParams): string[] {
   if (workspaceFolders?.length) return dirsOf(workspaceFolders);
@@ -31,8 +32,10 @@ function rootsOf({ workspaceFolders, rootUri, rootPath }: InitializeParams): str
 function handler<Params, Result>(answer: (params: Params, signal: AbortSignal) => Promise<Result>) {
   return async (params: Params, token: CancellationToken): Promise<Result | ResponseError<void>> => {
     const request = new AbortController();
+    if (token.isCancellationRequested) request.abort();
     token.onCancellationRequested(() => request.abort());
     try {
+      request.signal.throwIfAborted();
       return await answer(params, request.signal);
     } catch (error) {
       const code = request.signal.aborted ? LSPErrorCodes.RequestCancelled : LSPErrorCodes.RequestFailed;
@@ -41,9 +44,15 @@ function handler<Params, Result>(answer: (params: Params, signal: AbortSignal) =
   };
 }
 
-function indexWithProgress({ window, console }: Connection, dowse: Dowse, dir: string): FirstIndex {
+function indexWithProgress(
+  { window, console }: Connection,
+  dowse: Dowse,
+  dir: string,
+  initialized: Promise<unknown>,
+): FirstIndex {
   let reporter: Promise<WorkDoneProgressServerReporter | undefined> | undefined;
   const begin = async (): Promise<WorkDoneProgressServerReporter> => {
+    await initialized;
     const created = await window.createWorkDoneProgress();
     created.begin(`Indexing ${basename(dir)}`, 0);
     return created;
@@ -61,13 +70,19 @@ function indexWithProgress({ window, console }: Connection, dowse: Dowse, dir: s
 
 /** Answers an editor on a connection. `cwd` is searched if the editor names no folder. */
 export function serveLanguage(connection: Connection, dowse: Dowse, cwd: string): void {
-  const workspace = new Workspace(dowse, (dir) => indexWithProgress(connection, dowse, dir));
+  // A server may send no request before this.
+  const initialized = new Promise((resolve) => connection.onInitialized(resolve));
+  const workspace = new Workspace(dowse, (dir) => indexWithProgress(connection, dowse, dir, initialized));
   const answers = new Answers(dowse, workspace);
 
   connection.onInitialize((params) => {
     const { general, textDocument, workspace: features } = params.capabilities;
     answers.encoding = general?.positionEncodings?.find(isEncoding) ?? "utf-16";
     answers.takesTree = textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport ?? false;
+    answers.kinds = {
+      document: kindsFor(textDocument?.documentSymbol?.symbolKind),
+      workspace: kindsFor(features?.symbol?.symbolKind),
+    };
     const roots = rootsOf(params);
     for (const dir of roots.length > 0 ? roots : [cwd]) workspace.addFolder(dir);
     // Set directly, since the library's own listener also asks the editor to register it, which not all can.

@@ -3,8 +3,9 @@ import type { Definition, DefinitionKind } from "../model/definitions.ts";
 import type { Draft } from "../search/editing/draft.ts";
 import type { Encoding, Place } from "../search/editing/place.ts";
 
-/** Only kinds of the protocol's first version, and `Struct`, which every editor has. */
-const KINDS: Readonly<Record<DefinitionKind, SymbolKind>> = {
+export type Kinds = Readonly<Record<DefinitionKind, SymbolKind>>;
+
+const KINDS: Kinds = {
   class: SymbolKind.Class,
   struct: SymbolKind.Struct,
   interface: SymbolKind.Interface,
@@ -24,20 +25,29 @@ const KINDS: Readonly<Record<DefinitionKind, SymbolKind>> = {
   table: SymbolKind.Struct,
 };
 
+/** An editor that lists no kinds knows only those of the protocol's first version. One that lists any copes with all. */
+export const kindsFor = (support?: { readonly valueSet?: readonly SymbolKind[] }): Kinds =>
+  support?.valueSet ? KINDS : { ...KINDS, struct: SymbolKind.Class, table: SymbolKind.Class };
+
 export const rangeOf = ({ line, start, end }: Place): Range => ({
   start: { line: line - 1, character: start },
   end: { line: line - 1, character: end },
 });
 
-export function symbolOf({ name, kind, container }: Definition, uri: string, place: Place): SymbolInformation {
-  return { name, kind: KINDS[kind], containerName: container ?? undefined, location: { uri, range: rangeOf(place) } };
+export function symbolOf(
+  { name, kind, container }: Definition,
+  uri: string,
+  place: Place,
+  kinds: Kinds,
+): SymbolInformation {
+  return { name, kind: kinds[kind], containerName: container ?? undefined, location: { uri, range: rangeOf(place) } };
 }
 
 const holds = (outer: Definition, inner: Definition): boolean =>
   outer.name === inner.container && outer.firstLine <= inner.firstLine && inner.lastLine <= outer.lastLine;
 
 /** A draft's definitions, each below the one that owns it and lies around it. */
-export async function symbolTreeOf(draft: Draft, encoding: Encoding): Promise<DocumentSymbol[]> {
+export async function symbolTreeOf(draft: Draft, encoding: Encoding, kinds: Kinds): Promise<DocumentSymbol[]> {
   const top: DocumentSymbol[] = [];
   const open: { readonly definition: Definition; readonly children: DocumentSymbol[] }[] = [];
   const outline = (await draft.outline()).toSorted((a, b) => a.firstLine - b.firstLine || b.lastLine - a.lastLine);
@@ -48,10 +58,10 @@ export async function symbolTreeOf(draft: Draft, encoding: Encoding): Promise<Do
     const children: DocumentSymbol[] = [];
     (owner?.children ?? top).push({
       name,
-      kind: KINDS[kind],
+      kind: kinds[kind],
       detail: owner ? undefined : (container ?? undefined),
       range: {
-        start: { line: firstLine - 1, character: 0 },
+        start: { line: firstLine - 1, character: draft.startOf(firstLine, encoding) },
         end: { line: lastLine - 1, character: draft.endOf(lastLine, encoding) },
       },
       selectionRange: rangeOf(draft.placeOf(definition, encoding)),

@@ -1,17 +1,16 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import type { Dowse } from "../engine/dowse.ts";
 import type { FirstIndex } from "../engine/first-index.ts";
 import { DowseError } from "../model/errors.ts";
 import { pathWithin } from "../platform/slashes.ts";
 import type { Draft } from "../search/editing/draft.ts";
 import { realPath } from "../sources/entries.ts";
-
-export const isFileUri = (uri: string): boolean => uri.startsWith("file:");
+import { pathOfFileUri } from "../text/file-uri.ts";
 
 /** What is no file, such as an untitled buffer, goes by its URI. */
-const pathOfUri = (uri: string): string => (isFileUri(uri) ? fileURLToPath(uri) : uri);
+const pathOfUri = (uri: string): string => pathOfFileUri(uri) ?? uri;
 
 /** One directory of a workspace, as one request sees it. */
 export interface Folder {

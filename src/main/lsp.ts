@@ -1,9 +1,13 @@
-import { createConnection } from "vscode-languageserver/node";
+import { createConnection, StreamMessageWriter } from "vscode-languageserver/node";
 import { Dowse } from "../engine/dowse.ts";
 import { serveLanguage } from "../lsp/language-server.ts";
+import { inOrder } from "../lsp/lifecycle.ts";
 
 /** Never returns: the connection ends the process, with the status that the protocol prescribes. */
 export async function runLsp(home: string, cwd: string): Promise<never> {
-  serveLanguage(createConnection(process.stdin, process.stdout), await Dowse.open({ home }), cwd);
+  const writer = new StreamMessageWriter(process.stdout);
+  // Given the stream itself as its input, the library also ends the process when that ends.
+  const connection = createConnection(process.stdin, writer as never, { messageStrategy: inOrder(writer) });
+  serveLanguage(connection, await Dowse.open({ home }), cwd);
   return new Promise(() => {});
 }

@@ -6,8 +6,11 @@ import { type AskApi, servedCodebase } from "./codebases/served.ts";
 const MAX_BODY_BYTES = 256 << 10;
 
 /** Answers one request of Streamable HTTP. There are no sessions, so each is answered as its own sender may be. */
-export function answerAgent(request: Request, ask: AskApi): Promise<Response> {
+export async function answerAgent(request: Request, ask: AskApi): Promise<Response> {
   const codebase = servedCodebase(ask);
   const options = { maxRequestBodySize: MAX_BODY_BYTES, maxSubscriptions: 0 };
-  return createMcpHandler(() => agentServer(() => codebase), options).fetch(request);
+  const response = await createMcpHandler(() => agentServer(() => codebase), options).fetch(request);
+  // The rest of the body is not read, so nothing can follow it.
+  if (response.status === 413) response.headers.set("Connection", "close");
+  return response;
 }

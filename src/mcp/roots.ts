@@ -1,4 +1,4 @@
-import { fileURLToPath } from "node:url";
+import { statSync } from "node:fs";
 import {
   CLIENT_CAPABILITIES_META_KEY,
   inputRequired,
@@ -8,6 +8,7 @@ import {
   type Root,
 } from "@modelcontextprotocol/server";
 import type { Dowse } from "../engine/dowse.ts";
+import { pathOfFileUri } from "../text/file-uri.ts";
 import { agentServer } from "./agent-server.ts";
 import type { Codebase } from "./codebase.ts";
 import { LocalCodebase } from "./codebases/local.ts";
@@ -15,11 +16,15 @@ import { LocalCodebase } from "./codebases/local.ts";
 /** A client that offers roots and then does not tell them is taken to have none. */
 const ROOTS_TIMEOUT_MS = 5000;
 
+const isDirectory = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
 /** Serves the client's roots, or else `cwd`. */
 export function rootsServer(dowse: Dowse, cwd: string, { era }: McpRequestContext): McpServer {
   let last: { readonly key: string; readonly codebase: Codebase } | undefined;
   function codebaseOf(roots: readonly Root[]): Codebase {
-    const dirs = roots.filter(({ uri }) => uri.startsWith("file:")).map(({ uri }) => fileURLToPath(uri));
+    const named = roots.flatMap(({ uri }) => pathOfFileUri(uri) ?? []);
+    // A root that has gone does not stop the search of the others. If all have, the codebase says so.
+    const dirs = named.some(isDirectory) ? named.filter(isDirectory) : named;
     const key = dirs.join("\0");
     if (last?.key !== key) last = { key, codebase: new LocalCodebase(dowse, dirs.length > 0 ? dirs : [cwd]) };
     return last.codebase;
@@ -33,10 +38,10 @@ function askingEachTime(codebaseOf: (roots: readonly Root[]) => Codebase): McpSe
     const capabilities = (envelope as Record<string, { roots?: object } | undefined> | undefined)?.[
       CLIENT_CAPABILITIES_META_KEY
     ];
-    if (capabilities?.roots && !inputResponses)
-      return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
+    if (!capabilities?.roots) return codebaseOf([]);
     const response = inputResponse(inputResponses, "roots");
-    return codebaseOf(response.kind === "roots" ? response.roots : []);
+    if (response.kind === "roots") return codebaseOf(response.roots);
+    return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
   });
 }
 

@@ -7,7 +7,7 @@ import { tempTree } from "../support/files.ts";
 import { bin } from "../support/product.ts";
 
 /** The built `dowse lsp`, initialized on a folder, behind the protocol's own client. */
-export async function startEditor(dir, { capabilities = {}, cwd = "/", ...params } = {}) {
+export async function startEditor(dir, { capabilities = {}, cwd = "/", before, ...params } = {}) {
   const env = { ...process.env, DOWSE_HOME: tempTree() };
   const child = spawn(process.execPath, [bin, "lsp", "--stdio"], { cwd, env });
   const exited = new Promise((resolve) => child.on("close", resolve));
@@ -24,6 +24,7 @@ export async function startEditor(dir, { capabilities = {}, cwd = "/", ...params
       .sendRequest(...sent)
       .catch((error) => (/still being built/.test(error.message) ? request(...sent) : Promise.reject(error)));
   const notify = (method, ...rest) => connection.sendNotification(method, ...rest);
+  await before?.({ request, notify, uri });
   const initialized = await request("initialize", { processId: null, rootUri: uri("."), capabilities, ...params });
   await notify("initialized", {});
   /** A location as `path:line:start-end`, all from 0. */

@@ -33,7 +33,7 @@ test("finds workspace symbols in all languages, by style, start, part and typo",
   expect((await editor.symbols("parseConfgi"))[0]).toBe("ParseConfig");
   expect(await editor.symbols("prase conf")).toEqual(["ParseConfig", "parse_config_file"]);
   expect(await editor.symbols("Parser.pa")).toEqual(["parse_config_file"]);
-  for (const query of ["qzxwvk", "", "(", "\n"]) expect(await editor.symbols(query)).toEqual([]);
+  for (const query of ["qzxwvk", "(", "\0"]) expect(await editor.symbols(query)).toEqual([]);
   const [symbol] = await editor.request("workspace/symbol", { query: "parse_config_file" });
   expect(symbol).toMatchObject({ kind: 6, containerName: "Parser", location: { uri: editor.uri("a b+#%.py") } });
 });
@@ -158,4 +158,34 @@ test("a buffer stands in for its file though only one of it and the folder is na
     expect(await editor.definition("main.go", 3, 12)).toEqual(["config/parse.go:4:5-9"]);
     expect(await editor.symbols("Load")).toEqual(["Load"]);
   }
+});
+
+test("messages out of order are refused, or dropped", async () => {
+  const refused = (asked, code) => expect(asked).rejects.toMatchObject({ code });
+  const editor = await startEditor(tempTree(project), {
+    async before({ request, notify, uri }) {
+      await notify("textDocument/didOpen", { textDocument: { uri: uri("a.py"), text: "def too_early(): pass\n" } });
+      await refused(request("workspace/symbol", { query: "" }), -32002);
+    },
+  });
+  expect(await editor.symbols("too_early")).toEqual([]);
+  await refused(editor.request("initialize", { processId: null, rootUri: null, capabilities: {} }), -32600);
+  await editor.request("shutdown");
+  await refused(editor.symbols("Load"), -32600);
+});
+
+test("positions, kinds and URIs are as the protocol has them", async () => {
+  const dir = tempTree({ "a.go": "package a\n\ntype Shape struct{}\n\nvar one Shape\n" });
+  const symbolKind = { valueSet: [23] };
+  const capabilities = { textDocument: { documentSymbol: { symbolKind, hierarchicalDocumentSymbolSupport: true } } };
+  const workspaceFolders = [dir, "elsewhere/share"].map((path) => ({ name: path, uri: `file://${path}` }));
+  const editor = await startEditor(dir, { capabilities, workspaceFolders });
+  expect(await editor.definition("a.go", 4, 999)).toEqual(["a.go:2:5-10"]);
+  expect(await editor.outline("a.go")).toMatchObject([{ name: "Shape", kind: 23 }, { name: "one" }]);
+  expect(await editor.request("workspace/symbol", { query: "Shape" })).toMatchObject([{ kind: 5 }]);
+  expect(await editor.symbols("")).toEqual(expect.arrayContaining(["Shape", "one"]));
+  await editor.open("file://elsewhere/b.py", "class Old:\r    def mac(self): pass  \r");
+  expect(await editor.outline("file://elsewhere/b.py")).toMatchObject([
+    { children: [{ range: { start: { line: 1, character: 4 }, end: { line: 1, character: 23 } } }] },
+  ]);
 });

@@ -52,11 +52,13 @@ test.each(["legacy", "auto"])("the client's roots are searched, or else the curr
   for (const [names, files] of [
     [["api"], "a.py\n[1 file]"],
     [["api", "web"], "api/a.py\nweb/b.js\n[2 files]"],
+    [["gone", "api"], "a.py\n[1 file]"],
+    [["gone"], expect.stringMatching(/^error: cannot open/)],
     [[], "b.js\n[1 file]"],
   ]) {
     roots = names;
     if (mode === "legacy") await client.sendRootsListChanged();
-    expect(await ask("files", {})).toBe(files);
+    expect(await ask("files", {})).toEqual(files);
   }
 });
 
@@ -147,4 +149,18 @@ test("--all takes a path as it prints it, unless the repository itself has that 
     expect(run(cwd, "files", "--all", `path:${typed}`).stdout).toBe(found);
     expect(run(cwd, "grep", "--all", "-l", "-g", typed, "needle").stdout).toBe(found);
   }
+});
+
+test("a retry that lacks the roots is asked for them again", async () => {
+  const child = spawn(process.execPath, [bin, "mcp"], { cwd: tempTree(project), env: { DOWSE_HOME: tempTree() } });
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": { roots: {} },
+  };
+  const params = { name: "files", arguments: {}, inputResponses: {}, _meta };
+  child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params })}\n`);
+  const [line] = await once(createInterface({ input: child.stdout }), "line");
+  child.stdin.end();
+  expect(JSON.parse(line).result).toMatchObject({ inputRequests: { roots: { method: "roots/list" } } });
+  await once(child, "close");
 });

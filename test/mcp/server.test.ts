@@ -62,6 +62,16 @@ test("every tool answers alike over HTTP, in both eras, and through --server, an
   expect(await statusWith({ origin: "https://foreign.example" })).toBe(403);
   expect(await statusWith({ host: "foreign.example" })).toBe(403);
   expect(await statusWith({}, body + " ".repeat(300_000))).toBe(413);
+  expect(await statusWith({ "mcp-protocol-version": "1999-01-01" })).toBe(400);
+  expect(await statusWith({}, "{")).toBe(400);
+  expect(await statusWith({}, JSON.stringify({ jsonrpc: "2.0", method: "notifications/initialized" }))).toBe(202);
+  for (const method of ["GET", "DELETE"]) {
+    expect((await server.send("/mcp", { method, headers: usual })).status).toBe(405);
+    const foreign = { ...usual, origin: "https://foreign.example" };
+    expect((await server.send("/mcp", { method, headers: foreign })).status).toBe(403);
+  }
+  for (const { client } of agents)
+    await expect(client.callTool({ name: "absent", arguments: {} })).rejects.toMatchObject({ code: -32602 });
   const stranger = await startAgent(["--server", server.url]);
   expect(await stranger.ask("files", {})).toMatch(/^error: .*DOWSE_TOKEN/);
 });

@@ -29,13 +29,15 @@ export class Draft {
   constructor(path: string, text: string, pool: Pool) {
     this.#path = path;
     this.#dialect = dialectOf(path);
-    this.#bytes = Buffer.from(text.replace(/^\uFEFF/, ""));
+    // To an editor a lone CR ends a line too.
+    this.#bytes = Buffer.from(text.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n"));
     this.#pool = pool;
   }
 
   /** The name that a position lies in or just after. The line counts from 1, and the character from 0. */
-  nameAt(line: number, character: number, encoding: Encoding): Name | undefined {
+  nameAt(line: number, position: number, encoding: Encoding): Name | undefined {
     const text = this.#line(line).toString();
+    const character = Math.min(position, lengthIn(encoding, text));
     const { anywhere, last } = nameCharactersOf(this.#dialect);
     const names = new RegExp(`[${WORD_CHARACTERS}${inClass(anywhere)}]+(?:[${inClass(last)}](?!=))?`, "gu");
     let [passed, end] = [0, 0];
@@ -50,9 +52,14 @@ export class Draft {
     return undefined;
   }
 
-  /** Where a line ends. */
+  /** Where a line starts, after its indentation. */
+  startOf(line: number, encoding: Encoding): number {
+    return lengthIn(encoding, this.#line(line).toString().replace(/\S.*/s, ""));
+  }
+
+  /** Where a line ends, before any white space. */
   endOf(line: number, encoding: Encoding): number {
-    return lengthIn(encoding, this.#line(line).toString());
+    return lengthIn(encoding, this.#line(line).toString().trimEnd());
   }
 
   /** All that it defines, in its order. */

@@ -1,12 +1,16 @@
 // Definitions by a name that is still being typed.
 import type { View } from "../../model/view.ts";
 import { planOf } from "../../query/plan/planner.ts";
+import { dialectOf } from "../../syntax/dialects.ts";
+import { FIRST_NAME_LINE } from "../../syntax/outline-text.ts";
 import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { prominenceOf } from "../definitions/kinds.ts";
 import { nameKeyOf, readingsOf } from "../definitions/name.ts";
 import { type Located, OutlineLookup } from "../definitions/outlines.ts";
+import { spanningLines } from "../line-sets.ts";
 import { countOf } from "../page.ts";
+import { includes } from "../scopes.ts";
 import { prefixEditsOf } from "../suggest/suggestion.ts";
 import { type EditorOptions, type Found, orderedBy, placesOf, sinkOfFound, withDrafts } from "./found.ts";
 import { isOwnedBy, preferring } from "./locate.ts";
@@ -51,6 +55,18 @@ async function startingWith(view: View, outlines: OutlineLookup, key: string, ed
   return outlines.ofWords(await snapshot.completions(key, edits, view.scope, limit));
 }
 
+/** With nothing to go by: the first definitions of the first files that have any. */
+async function firstOf(view: View, limit: number, signal?: AbortSignal): Promise<Located[]> {
+  const { scope, snapshot } = view;
+  const rows: number[] = [];
+  for (let row = scope.start; row < scope.end && rows.length < limit; row++)
+    if (includes(scope, row) && dialectOf(snapshot.rows.paths[row]) !== undefined) rows.push(row);
+  const outlines = new OutlineLookup(view, signal, PARSED_BYTES);
+  const { rows: outlined } = await outlines.withinBudget(rows);
+  const endOf = (row: number): number => Math.min(outlined.lineCount(row) + 1, FIRST_NAME_LINE + 2 * limit);
+  return outlines.at(spanningLines(rows.map((row) => [row, FIRST_NAME_LINE, endOf(row)])));
+}
+
 /** Stored definitions, among which are the nearest. Each wider way is tried only while there is room. */
 async function candidates(view: View, text: string, key: string, limit: number, signal?: AbortSignal) {
   const outlines = new OutlineLookup(view, signal, PARSED_BYTES);
@@ -75,8 +91,9 @@ export async function findSymbols(view: View, typed: string, options: SymbolsOpt
   const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
   const [{ text, qualifier }] = readingsOf(typed.slice(0, MAX_TYPED_CHARS).replace(/[\n\0]/g, " ")).slice(-1);
   const key = nameKeyOf(text);
-  // With nothing typed, the drafts are all that can be told from the rest.
-  const stored = key === "" ? [] : await candidates(view, text, key, limit, options.signal);
+  if (key === "" && typed.trim() !== "") return [];
+  const { signal } = options;
+  const stored = await (key === "" ? firstOf(view, limit, signal) : candidates(view, text, key, limit, signal));
   const nearnessOf = nearnessTo(text, key);
   const near = new Map<Found, number>();
   for (const one of await withDrafts(view, stored, options, (draft) => draft.outline())) {
@@ -85,7 +102,13 @@ export async function findSymbols(view: View, typed: string, options: SymbolsOpt
   }
   const ordered = orderedBy(
     preferring([...near.keys()], (one) => isOwnedBy(view, qualifier, one)),
-    (one) => [near.get(one) ?? 0, sinkOfFound(view, one), -prominenceOf(one.definition), one.definition.name.length],
+    // With nothing typed, the drafts are all that can be told from the rest.
+    (one) => [
+      key === "" ? Number(typeof one.source === "number") : (near.get(one) ?? 0),
+      sinkOfFound(view, one),
+      -prominenceOf(one.definition),
+      one.definition.name.length,
+    ],
   );
   return placesOf(view, ordered.slice(0, limit), options);
 }
