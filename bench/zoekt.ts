@@ -3,7 +3,9 @@ import type { Samples } from "./samples.ts";
 import { startServer } from "./serving.ts";
 import { median, rounded, timed, type Workbench } from "./workbench.ts";
 
-const NAMES = 40;
+const NAMES = 60;
+/** Both sides first answer so many others, untimed: a server has run for a while, and has its code compiled. */
+const WARMING_NAMES = 100;
 const PAGE = 10;
 /** About as many lines as the library's page has. */
 const Opts = { ChunkMatches: true, MaxDocDisplayCount: PAGE, MaxMatchDisplayCount: 3 * PAGE };
@@ -14,7 +16,7 @@ const KINDS: Record<string, (name: string) => [string, string]> = {
   "with a filter": (name) => [`${name} -file:test case:no`, `${name} -path:/test/`],
   regex: (name) => [`${name.slice(0, 6)}[a-z]+\\( case:no`, `/${name.slice(0, 6)}[a-z]+\\(/`],
   symbol: (name) => [`sym:${name} case:no`, `sym:${name}`],
-  // Only Zoekt's may span lines, so it reads whole files.
+  // Only Zoekt's may span lines, so it does more, and may find more.
   "regex with \\s": (name) => [`${name}\\s*[^\\s] case:no`, `/${name}\\s*[^\\s]/`],
 };
 
@@ -27,11 +29,11 @@ export async function measureZoekt(bench: Workbench, samples: Samples): Promise<
     for (const [kind, queriesOf] of Object.entries(KINDS)) {
       const times: [library: number, api: number][] = [];
       let differ = 0;
-      for (let i = 0; i < NAMES; i++) {
+      for (let i = -WARMING_NAMES; i < NAMES; i++) {
         const [Q, query] = queriesOf(samples.pick(names));
         const direct = await timed(() => dowse.search(query, { dir: bench.tree, limit: PAGE, exact: true }));
         const served = await timed(() => server.post("api/search", { Q, Opts }));
-        times.push([direct.ms, served.ms]);
+        if (i >= 0) times.push([direct.ms, served.ms]);
         const more = served.result.Result.FileCount - direct.result.total.direct;
         if (Q.includes("\\s") ? more < 0 : more !== 0) differ++;
       }

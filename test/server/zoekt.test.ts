@@ -134,6 +134,34 @@ test("files and ranges are those of a plain scan", async () => {
   await fc.assert(property, { seed: 1, numRuns: 80 });
 });
 
+test("a regex that spans lines is found around its words, however far it reaches", async () => {
+  const filler = fc.constantFrom("\n", "\n\n\n\n\n\n\n", " ", "x\n", "x\nx\nx\nx\nx\nx\nx\nx\n", "é\n", ")");
+  const unit = fc.oneof({ arbitrary: filler, weight: 3 }, fc.constantFrom("open", "shut", "open\n"));
+  const texts = fc.sample(fc.string({ unit, minLength: 20, maxLength: 60 }), { seed: 1, numRuns: 30 });
+  const { search } = await serving(Object.fromEntries(texts.map((content, i) => [`${i}`, content])));
+  const gap = fc.constantFrom(
+    "\\s*",
+    "\\s+x",
+    "\\n",
+    "[^\\)]*",
+    "[^\\)]*?",
+    "(x\\n)*",
+    "\\s{0,3}",
+    "(\\s+|\\n.)",
+    "\\n.*\\n",
+    "",
+  );
+  const word = fc.constantFrom("open", "shut", "(open|shut)", "^open", "shut$", "x", "\\)");
+  const property = fc.asyncProperty(fc.tuple(gap, word, gap, word, gap), fc.nat(2), async (pieces, context) => {
+    const source = pieces.join("");
+    const expected = texts.map((text, i) => [`${i}`, text.match(new RegExp(source, "gm"))]).filter(([, all]) => all);
+    const { Files } = await search(`c:${source}`, { NumContextLines: context });
+    const actual = (Files ?? []).map((file) => [file.FileName, matchedIn(file)]);
+    expect(Object.fromEntries(actual)).toEqual(Object.fromEntries(expected));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
+});
+
 test("limits cut after ranking, and the counters tell of the rest", async () => {
   const files = Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`${i}.txt`, "needle\n\nneedle\n"]));
   const { search } = await serving({ ...files, "long.txt": `${"straw ".repeat(50)}\n`.repeat(4000) });

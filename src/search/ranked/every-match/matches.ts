@@ -22,7 +22,7 @@ const BATCH_FILES = 64;
 export interface MatchOptions {
   /** The most files. */
   readonly files: number;
-  /** How many more matching lines are needed. No file gives more, unless it is read whole anyway. */
+  /** How many more matching lines are needed. No file gives more. */
   lines(): number;
   /** How many lines are given on either side of a matching one. Infinity gives the whole file. */
   readonly context: number;
@@ -130,7 +130,7 @@ export class Matches {
   #readingOf(placed: Placed, most: number): Reading {
     const { terms, filters } = this.#evaluation.reasonsFor(placed.row);
     const all = [...new Set(marksOf(terms, placed.row).map(lineOf))];
-    const lines = all.length > most && !terms.some(isMultiline) ? all.slice(0, most) : all;
+    const lines = all.slice(0, most);
     const defining = placed.definition?.line ?? 0;
     if (defining > lines[lines.length - 1] && all.includes(defining)) lines.push(defining);
     return { placed, terms, filters, lines, moreLines: all.length - lines.length };
@@ -139,9 +139,16 @@ export class Matches {
   /** The lines to read of a file: its matching ones with their context, as ranges that ascend and are apart. */
   #spansOf({ placed: { row }, terms, lines }: Reading, context: number): [number, number, number][] {
     const end = this.#evaluation.view.snapshot.rows.lineCount(row) + 1;
-    if (context === Number.POSITIVE_INFINITY || terms.some(isMultiline)) return [[row, 1, end]];
-    const after = (line: number): number => Math.min(end, line + context + 1);
-    return lines.map((line, i) => [row, Math.max(i > 0 ? after(lines[i - 1]) : 1, line - context), after(line)]);
+    if (context === Number.POSITIVE_INFINITY) return [[row, 1, end]];
+    const lastLines = new Map<number, number>();
+    for (const { line, lastLine } of terms.flatMap(({ spanning }) => spanning.get(row) ?? []))
+      lastLines.set(line, Math.max(lastLine, lastLines.get(line) ?? 0));
+    let to = 1;
+    return lines.map((line) => {
+      const from = Math.max(to, line - context);
+      to = Math.max(to, Math.min(end, (lastLines.get(line) ?? line) + context + 1));
+      return [row, from, to];
+    });
   }
 
   async #read(readings: readonly Reading[], context: number): Promise<FileMatches[]> {
@@ -167,7 +174,7 @@ export class Matches {
         refs: this.#refsOf(reading),
         inPath: this.#inPath(reading),
         text,
-        inText: placesOf(inContent, text, new Set(reading.lines), definitions?.get(row) ?? []),
+        inText: placesOf(inContent, row, text, new Set(reading.lines), definitions?.get(row) ?? []),
         moreLines: reading.moreLines,
         definingLine: definition?.line,
       };
@@ -187,5 +194,3 @@ export class Matches {
     return tests.length > 0 ? refs.filter((ref) => tests.some((test) => test(ref))) : refs;
   }
 }
-
-const isMultiline = ({ term }: Evidence): boolean => term.isMultiline === true;

@@ -3,6 +3,7 @@ import type { Definition } from "../../../model/definitions.ts";
 import { CR, LF } from "../../../text/match/char-set.ts";
 import type { Matcher } from "../../../text/match/matcher.ts";
 import type { ReadLines } from "../../file-lines.ts";
+import { floorIndex } from "../../line-sets.ts";
 import type { Evidence } from "../matching/evidence.ts";
 
 /** A half-open range of bytes. */
@@ -32,10 +33,11 @@ export function apart(places: Place[]): Place[] {
     });
 }
 
-/** The matches of terms in those of a file's lines that are marked. For a multiline term, the lines are all of the file's. */
+/** The matches of terms in those of a file's lines that are marked. One that goes on in other lines was read with those. */
 export function placesOf(
   terms: readonly Evidence[],
-  { bytes, numbers, starts }: ReadLines,
+  row: number,
+  { bytes, numbers, offsets, starts }: ReadLines,
   marked: ReadonlySet<number>,
   definitions: readonly Definition[],
 ): Place[] {
@@ -49,8 +51,14 @@ export function placesOf(
     for (const { needle } of inLines) found.push(placesIn(needle.matcher, bytes, starts[i], end));
     startOf.set(numbers[i], starts[i]);
   }
-  for (const { term, needle } of terms) {
-    if (needle.pattern.multiline) found.push(placesIn(needle.matcher, bytes));
+  for (const { term, needle, spanning } of terms) {
+    const shown = spanning.get(row)?.filter(({ line }) => marked.has(line)) ?? [];
+    found.push(
+      shown.map(({ line, start, end }) => {
+        const i = floorIndex(numbers, line);
+        return { start: start + starts[i] - offsets[i], end: end + starts[i] - offsets[i] };
+      }),
+    );
     if (!term.isSymbol) continue;
     // First, so that it remains where a plain term has the same place.
     found.unshift(

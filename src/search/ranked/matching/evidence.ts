@@ -4,6 +4,7 @@ import { allowedEdits } from "../../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
 import { indexOfRow } from "../../line-sets.ts";
 import { Coverage } from "../../scopes.ts";
+import type { Spanning } from "./multiline.ts";
 import { isWhole, Literal, type Needle, occurrences, Regex, type Span } from "./needle.ts";
 import { pathWordsOf, type TermWord } from "./path-term.ts";
 
@@ -80,6 +81,8 @@ export class Evidence {
   readonly sources: Source[] = [];
   /** The words of paths that stand in for the term, each with its rows, ascending. */
   readonly pathWords: { readonly spelling: string; readonly rows: Uint32Array }[] = [];
+  /** Of a regex that can span lines: each row's matches, in order. */
+  readonly spanning = new Map<number, readonly Spanning[]>();
   /** How many rows match. */
   matches = 0;
   /** Whether only the lines that hold it as a name are all known, and of others enough to tell which rows match. */

@@ -3,8 +3,7 @@ import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
 import type { View } from "../../../model/view.ts";
 import { planOf } from "../../../query/plan/planner.ts";
 import { casesOf, codePoints, foldCase, keyOf } from "../../../text/words.ts";
-import { linesByFile } from "../../file-lines.ts";
-import { LineCollector, sliceOfEach, spanningLines } from "../../line-sets.ts";
+import { LineCollector, linesFrom, sliceOfEach, spanningLines } from "../../line-sets.ts";
 import { shownReadings } from "../../named/shown-paths.ts";
 import { below, countIn, includes, rowsOf } from "../../scopes.ts";
 import type { PathTable } from "../paths/path-table.ts";
@@ -12,6 +11,7 @@ import type { Confinement } from "./confinement.ts";
 import type { Evidence } from "./evidence.ts";
 import { type Join, respectsEachTerm } from "./joins.ts";
 import { Level, levelOfEdits } from "./level.ts";
+import { multilineMatches } from "./multiline.ts";
 import { isWhole, Literal } from "./needle.ts";
 
 /** Enough for a file's snippets. Its other lines are counted, but not decoded. */
@@ -191,27 +191,22 @@ export class Lookup {
 
   /** Reads every line that may match. */
   async #scan(evidence: Evidence, scope: Scope): Promise<void> {
-    if (evidence.term.isMultiline) return this.#scanWhole(evidence, scope);
+    if (evidence.term.isMultiline) return this.#scanAcrossLines(evidence, scope);
     const candidates = await this.#snapshot.candidates(planOf(evidence.needle.matcher), scope);
     return evidence.isMinor && !this.#confinement
       ? this.#sketch(evidence, candidates)
       : this.#read(evidence, candidates);
   }
 
-  /** Reads every file that may match. A match counts for the line on which it starts. */
-  async #scanWhole(evidence: Evidence, scope: Scope): Promise<void> {
-    const { matcher } = evidence.needle;
-    const { rows } = await this.#snapshot.candidates(planOf(matcher), scope, { unit: "file" });
-    const found = new LineCollector();
-    for await (const [row, { bytes, starts }] of linesByFile(this.#snapshot, this.#wholeFiles(rows), this.#signal)) {
-      const spans = matcher.spans(bytes, 0, bytes.length);
-      for (let i = 0, line = 0; i < spans.length; i += 2) {
-        const last = line;
-        while (line < starts.length - 1 && starts[line] <= spans[i]) line++;
-        if (line > last) found.add(row, line);
-      }
+  /** A match counts for the line on which it starts. */
+  async #scanAcrossLines(evidence: Evidence, scope: Scope): Promise<void> {
+    const found = await multilineMatches(this.#snapshot, evidence.needle.matcher, scope, this.#signal);
+    const lines = new Map<number, number[]>();
+    for (const [row, matches] of found) {
+      evidence.spanning.set(row, matches);
+      lines.set(row, [...new Set(matches.map(({ line }) => line))]);
     }
-    evidence.addLines({ level: Level.word, lines: found.finish() });
+    evidence.addLines({ level: Level.word, lines: linesFrom(lines) });
   }
 
   async #read(evidence: Evidence, candidates: Lines): Promise<void> {

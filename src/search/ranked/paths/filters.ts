@@ -31,8 +31,14 @@ function rowsWhere({ start, end }: Scope, holds: (row: number) => boolean): Uint
   return levels;
 }
 
-export const regexOf = (pattern: NamePattern): Regex =>
-  new Regex(pattern.text, pattern.case === "yes" ? "sensitive" : "insensitive");
+/** The steps of one query share one compilation. */
+const regexes = new WeakMap<NamePattern, Regex>();
+
+export function regexOf(pattern: NamePattern): Regex {
+  const regex = regexes.get(pattern) ?? new Regex(pattern.text, pattern.case === "yes" ? "sensitive" : "insensitive");
+  regexes.set(pattern, regex);
+  return regex;
+}
 
 function rowsNamed(list: NameList, pattern: NamePattern, scope: Scope): Uint8Array {
   const { form, text } = pattern;

@@ -12,6 +12,7 @@ interface Wasm {
   readonly __wbindgen_export_2: WebAssembly.Table;
   __externref_table_dealloc(slot: number): void;
   __wbindgen_malloc(size: number, alignment: number): number;
+  __wbindgen_free(address: number, size: number, alignment: number): void;
   rregex_shortestMatch(regex: number, haystack: number, length: number): number;
   rregex_findAll(regex: number, haystack: number, length: number): Outcome;
   rregex_capturesAll(regex: number, haystack: number, length: number): Outcome;
@@ -25,7 +26,10 @@ interface Library {
 const NO_MATCH = 0x100000001;
 /** The library keeps a regex's memory even after `free`, so an instance that has grown beyond this is replaced. */
 const MAX_MEMORY_BYTES = 48 << 20;
+/** V8 may answer any growth of the memory with a full collection, so it is made to grow in steps of this size. */
+const GROWTH_BYTES = 8 << 20;
 
+let reserved = 0;
 let loaded: Library | undefined;
 /** How many instances have been replaced. */
 let generation = 0;
@@ -38,7 +42,13 @@ function library(): Library {
 
 /** Called for new patterns only: two large ones that are in use must not replace each other's instance in turn. */
 function replaceIfGrown(): void {
-  if (!loaded || loaded.__wasm.memory.buffer.byteLength <= MAX_MEMORY_BYTES) return;
+  if (!loaded || loaded.__wasm.memory.buffer.byteLength === reserved) return;
+  const { memory, __wbindgen_malloc: allocate, __wbindgen_free: free } = loaded.__wasm;
+  if (memory.buffer.byteLength <= MAX_MEMORY_BYTES) {
+    free(allocate(GROWTH_BYTES, 1), GROWTH_BYTES, 1);
+    reserved = memory.buffer.byteLength;
+    return;
+  }
   const require = createRequire(import.meta.url);
   delete require.cache[require.resolve("rregex")];
   loaded = undefined;
