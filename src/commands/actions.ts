@@ -10,6 +10,7 @@ export interface Action<Table extends FlagTable, Engine> {
   run(argument: string, given: FlagValues<Table>, io: Io, dowse: Engine): Promise<ExitStatus>;
 }
 
+/** By their names, of one word or two. */
 export type Actions<Table extends FlagTable, Engine> = Readonly<Record<string, Action<Table, Engine>>>;
 
 /** The parts of a `Command` that follow from its actions. A flag whose help starts with `add, sync: ` is for those alone. */
@@ -22,7 +23,8 @@ export function withActions<Table extends FlagTable, Engine>(
   const usages = Object.keys(actions).map(usageOf);
   async function run(args: string[], io: Io, dowse: Engine): Promise<ExitStatus> {
     const { flags: given, positionals } = collectFlags(args, { flags });
-    const [name, ...rest] = positionals;
+    const words = Object.hasOwn(actions, positionals.slice(0, 2).join(" ")) ? 2 : 1;
+    const [name, rest] = [positionals.slice(0, words).join(" "), positionals.slice(words)];
     if (!Object.hasOwn(actions, name))
       throw new DowseError("bad-argument", `${command} takes one of ${usages.join(", ")}`);
     const { argument, run } = actions[name];

@@ -1,8 +1,9 @@
-// `dowse token` and `dowse access`, in a bundle of their own so that no other command parses them.
+// `dowse token`, `dowse access` and `dowse cluster`, in a bundle of their own so that no other command parses them.
 import type { Command } from "../commands/command.ts";
 import { dispatch } from "../commands/dispatch.ts";
 import type { Dowse } from "../engine/dowse.ts";
 import { accessCommand } from "../server/access/commands/access.ts";
+import { clusterCommand, type Sync } from "../server/access/commands/cluster.ts";
 import { tokenCommand } from "../server/access/commands/token.ts";
 
 /** Their failures are of this bundle's `DowseError`, which only this bundle's `dispatch` knows. */
@@ -13,3 +14,4 @@ const dispatched = (command: Command<Dowse>): Command<Dowse> => ({
 
 export const token = dispatched(tokenCommand);
 export const access = dispatched(accessCommand);
+export const cluster = (sync: Sync): Command<Dowse> => dispatched(clusterCommand(sync));

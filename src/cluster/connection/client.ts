@@ -1,5 +1,6 @@
 // Makes the official client from the settings.
 import { readFileSync } from "node:fs";
+import { createSecureContext, type SecureContextOptions } from "node:tls";
 import { Client, Connection } from "@opensearch-project/opensearch";
 import type { ClusterSettings } from "../../model/cluster.ts";
 import { DowseError, reasonOf } from "../../model/errors.ts";
@@ -56,6 +57,19 @@ function pemOf(variable: string, path: string | undefined): Buffer | undefined {
   }
 }
 
+function tlsOf({ ca, certificate, key }: ClusterSettings): SecureContextOptions {
+  const both = "DOWSE_OPENSEARCH_CERTIFICATE and DOWSE_OPENSEARCH_KEY";
+  if (!certificate !== !key) throw bad(`give both ${both}, or neither`);
+  const options = { ca: pemOf("CA", ca), cert: pemOf("CERTIFICATE", certificate), key: pemOf("KEY", key) };
+  try {
+    // Otherwise the first request would fail with OpenSSL's words alone.
+    if (key) createSecureContext(options);
+    return options;
+  } catch (error) {
+    throw bad(`cannot use ${both} (${reasonOf(error)}); give PEM files that belong together, with no passphrase`);
+  }
+}
+
 /** `address` is fit for messages. */
 export function clientOf(settings: ClusterSettings): { client: Client; address: string } {
   const urls = nodesOf(settings.url.trim());
@@ -63,11 +77,7 @@ export function clientOf(settings: ClusterSettings): { client: Client; address: 
   const client = new Client({
     nodes,
     auth: authOf(settings, urls),
-    ssl: {
-      ca: pemOf("CA", settings.ca),
-      cert: pemOf("CERTIFICATE", settings.certificate),
-      key: pemOf("KEY", settings.key),
-    },
+    ssl: tlsOf(settings),
     Connection: QuietConnection,
     requestTimeout: REQUEST_MS,
     // Its own retries neither wait nor cover 429.

@@ -30,6 +30,8 @@ export class Incomplete extends Error {
 
 const CERTIFICATE = /certificate|self.signed|altnames/i;
 const HANDSHAKE = /EPROTO|SSL routines|wrong version number/;
+/** OpenSSL wraps its words in a thread's number and a place in its source. */
+const OPENSSL = /\w+:error:\w+:(SSL routines:[^:]*:[^:]+).*/s;
 
 function describe(fault: Fault): string {
   const { type, reason } = fault.root_cause?.[0] ?? fault.caused_by ?? fault;
@@ -54,8 +56,10 @@ function remedyOf(status: number | undefined, reason: string): string {
   if (status === 403) return "give this user all rights on dowse's indexes";
   if (status === 429) return "it is overloaded, so try later or add nodes";
   if (status !== undefined) return "check the cluster's health and its log";
-  if (CERTIFICATE.test(reason)) return "name its authority's PEM file in DOWSE_OPENSEARCH_CA";
   if (HANDSHAKE.test(reason)) return "check whether it speaks http or https, and wants a client certificate";
+  if (reason.includes("altnames")) return "use a name from its certificate in DOWSE_OPENSEARCH_URL";
+  if (reason.includes("has expired")) return "renew its certificate";
+  if (CERTIFICATE.test(reason)) return "name its authority's PEM file in DOWSE_OPENSEARCH_CA";
   return "check DOWSE_OPENSEARCH_URL, and that it is running";
 }
 
@@ -64,7 +68,7 @@ export function explained(error: unknown, address: string): unknown {
   if (!(error instanceof Incomplete || error instanceof errors.OpenSearchClientError)) return error;
   const status = statusOf(error);
   const fault: Fault | string | undefined = error instanceof errors.ResponseError ? error.body?.error : undefined;
-  const reason = typeof fault === "object" ? describe(fault) : (fault ?? error.message);
+  const reason = typeof fault === "object" ? describe(fault) : (fault ?? error.message.replace(OPENSSL, "$1"));
   const what = status === undefined ? "cannot be reached" : `answered ${status}`;
   // The client's error is no cause: it holds the request, with its headers.
   return new DowseError("storage", `OpenSearch at ${address} ${what} (${reason}); ${remedyOf(status, reason)}`);

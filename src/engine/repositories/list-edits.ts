@@ -1,6 +1,7 @@
 // Edits splice the text, so that every other line stays as its author wrote it. A list in brackets has no line for each
 // entry, and is printed anew with its comments.
-import { Document, isMap, isNode, isSeq, visit } from "yaml";
+import { isAbsolute } from "node:path";
+import { Document, isMap, isNode, isScalar, isSeq, visit } from "yaml";
 import { DEFAULT_URLS } from "../../sources/hosts/source.ts";
 import { type Entry, OPTIONS } from "./entries.ts";
 import type { ParsedList } from "./list-syntax.ts";
@@ -84,4 +85,18 @@ export function withExclusion({ text, document, sequence, entries }: ParsedList,
   else if (isMap(item))
     item.set("exclude", document.createNode([...(entries[index].exclude ?? []), glob], { flow: true }));
   return withLineEndsOf(text, document.toString(STYLE));
+}
+
+/** The same list with no path that depends on where it lies or on who reads it. */
+export function withFullPaths({ text, sequence, entries }: ParsedList): string {
+  const pieces: string[] = [];
+  let done = 0;
+  for (const [i, entry] of entries.entries()) {
+    const node = sequence.getIn([i, entry.kind], true);
+    const path = "path" in entry ? entry.path : entry.url;
+    if (!isScalar(node) || !node.range || !isAbsolute(path) || isAbsolute(String(node.value))) continue;
+    pieces.push(text.slice(done, node.range[0]), JSON.stringify(path));
+    done = node.range[1];
+  }
+  return pieces.join("") + text.slice(done);
 }

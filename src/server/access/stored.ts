@@ -3,6 +3,8 @@ import { DowseError, reasonOf } from "../../model/errors.ts";
 
 const VERSION = 1;
 
+const textOf = (data: object): string => JSON.stringify({ version: VERSION, ...data });
+
 /** A JSON document of `version` and some lists, which servers and commands share. */
 export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
   readonly #documents: Documents;
@@ -28,8 +30,8 @@ export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
     let data = this.#empty;
     await this.#documents.update(this.#name, (document) => {
       data = change(this.#parse(document));
-      const text = JSON.stringify({ version: VERSION, ...data });
-      return text === document?.text ? undefined : text;
+      const text = textOf(data);
+      return text === (document?.text ?? textOf(this.#empty)) ? undefined : text;
     });
     return data;
   }

@@ -11,6 +11,7 @@ import { writeCatalog } from "../../../src/engine/repositories/catalog.ts";
 import { clusterSettingsOf } from "../../../src/model/cluster.ts";
 import { openAccess } from "../../../src/server/access/access.ts";
 import { accessCommand } from "../../../src/server/access/commands/access.ts";
+import { clusterCommand } from "../../../src/server/access/commands/cluster.ts";
 import { tokenCommand } from "../../../src/server/access/commands/token.ts";
 import { tempTree } from "../../support/files.ts";
 import { testIo } from "../../support/io.ts";
@@ -42,7 +43,7 @@ export async function guarded({ home = tempTree(), env = { DOWSE_TOKEN: TOKEN },
   endpoint ??= await listen();
   endpoint.handler = getRequestListener(app.fetch);
   const ask = (path, headers = {}, init = {}) => fetch(endpoint.url + path, { headers, redirect: "manual", ...init });
-  return { home, log, access, endpoint, url: endpoint.url, ask };
+  return { home, log, installation, access, endpoint, url: endpoint.url, ask };
 }
 
 /** Follows redirects and keeps cookies, which as in a browser all ports of the host share. */
@@ -93,13 +94,19 @@ export function setRepositories(home, repositories) {
 
 export const setRules = (home, text) => writeFileSync(join(home, "access.yaml"), `version: 1\n${text}`);
 
-export async function run(home, ...args) {
-  const io = testIo({ cwd: home });
-  const status = await dispatch({ token: async () => tokenCommand, access: async () => accessCommand }, args, io, {
-    home,
-  });
+const commands = {
+  token: async () => tokenCommand,
+  access: async () => accessCommand,
+  cluster: async () => clusterCommand(() => Promise.reject(new Error("only the built command syncs"))),
+};
+
+export async function runWith({ home, env }, ...args) {
+  const io = testIo({ cwd: home, env });
+  const status = await dispatch(commands, args, io, { home });
   return { status, stdout: io.text(), stderr: io.errors() };
 }
+
+export const run = (home, ...args) => runWith({ home }, ...args);
 
 export const makeToken = async (home, ...args) => (await run(home, "token", "create", "test", ...args)).stdout.trim();
 

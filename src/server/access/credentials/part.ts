@@ -27,7 +27,7 @@ export interface Token {
   readonly expiresAt: number;
 }
 
-interface Session {
+export interface Session {
   readonly hash: string;
   /** The id of a person, of a token, or of the owner. */
   readonly of: string;
