@@ -36,3 +36,13 @@ export async function withProgress<T>(io: Io, call: (options: CallOptions) => Pr
     await written;
   }
 }
+
+/** The same, for a call that must clean up after an interrupt: one that changes files, or runs git in a session of its own. */
+export async function carefully<T>(io: Io, call: (options: CallOptions) => Promise<T>): Promise<T> {
+  const interrupts = io.catchInterrupts?.();
+  try {
+    return await withProgress(io, (options) => call({ ...options, signal: interrupts?.signal ?? options.signal }));
+  } finally {
+    interrupts?.release();
+  }
+}

@@ -23,13 +23,19 @@ function hasStandardSignature(c: Context, body: Buffer, secret: string, signatur
   return secret.startsWith("whsec_") && isRecent && signatures.split(" ").some((given) => isSame(given, wanted));
 }
 
+function payloadOf(body: Buffer): string {
+  const text = body.toString();
+  return /^\s*\{/.test(text) ? text : (new URLSearchParams(text).get("payload") ?? "");
+}
+
 function isAuthentic(c: Context, body: Buffer, secret: string): boolean {
   const header = (name: string): string | undefined => c.req.header(name);
-  const hex =
-    header("X-Forgejo-Signature") ??
-    header("X-Gitea-Signature") ??
-    header("X-Hub-Signature-256")?.replace(/^sha256=/, "");
-  if (hex !== undefined) return isSame(hex, createHmac("sha256", secret).update(body).digest("hex"));
+  const signs = (hex: string, text: Buffer | string): boolean =>
+    isSame(hex, createHmac("sha256", secret).update(text).digest("hex"));
+  const [gitea, github] = [header("X-Forgejo-Signature") ?? header("X-Gitea-Signature"), header("X-Hub-Signature-256")];
+  // Of a form, GitHub signs all, and Gitea only the JSON in it.
+  if (gitea !== undefined) return signs(gitea, payloadOf(body));
+  if (github !== undefined) return signs(github.replace(/^sha256=/, ""), body);
   return (
     isSame(header("X-Gitlab-Token") ?? "", secret) ||
     hasStandardSignature(c, body, secret, header("Webhook-Signature") ?? "")
@@ -38,10 +44,7 @@ function isAuthentic(c: Context, body: Buffer, secret: string): boolean {
 
 function urlsIn(body: Buffer): string[] {
   try {
-    const text = body.toString();
-    const { repository, project } = JSON.parse(
-      /^\s*\{/.test(text) ? text : (new URLSearchParams(text).get("payload") ?? ""),
-    );
+    const { repository, project } = JSON.parse(payloadOf(body));
     const values = URL_FIELDS.flatMap((field) => [repository?.[field], project?.[field]]);
     return values.filter((value) => typeof value === "string");
   } catch {

@@ -337,6 +337,57 @@ test("a folder's checkouts are read in place, and a committed file has its last 
   await expect(contentsOf(dowse)).rejects.toMatchObject({ code: "not-found" });
 });
 
+test("a last commit follows a revert, and a force push on any branch, in a clone and in a checkout", async () => {
+  const [remote, dowse] = [makeRemote(), await openDowse()];
+  remote.commit({ a: "1\n", é: "1\n", still: "1\n" });
+  remote.git("checkout", "-qb", "side");
+  remote.commit({ own: "1\n" });
+  await dowse.addRepository(remote.url, { env, branches: ["*"] });
+  await dowse.addRepository(remote.work, { env, name: "local/api" });
+  async function expectGitsCommits() {
+    await dowse.syncRepositories({ env });
+    await dowse.coverAll({}, async ({ snapshot: { rows }, named }) => {
+      const logged = (path, row) =>
+        remote.git("log", "-1", "--format=%H", named.refsOf(row)[0].name, "--", path.split("/")[2]);
+      expect(rows.paths.map((path, row) => [path, named.lastCommitOf(row)?.id])).toEqual(
+        rows.paths.map((path, row) => [path, logged(path, row)]),
+      );
+    });
+  }
+  remote.commit({}, "--amend", "-m", "reworded");
+  await expectGitsCommits();
+  remote.git("checkout", "-q", "main");
+  await expectGitsCommits();
+  for (const text of ["2\n", "1\n"]) remote.commit({ a: text, é: text });
+  await expectGitsCommits();
+  // The old text is now the side's alone, whose history has no revert.
+  remote.commit({ a: "3\n" });
+  await expectGitsCommits();
+});
+
+test("a clone that a killed removal left behind is deleted by the next sync", async () => {
+  const [remote, dowse] = [makeRemote(), await openDowse()];
+  remote.commit({ a: "1\n" });
+  await dowse.addRepository(remote.url, { env });
+  const clones = join(dowse.home, "repositories/clones");
+  const kept = readdirSync(clones);
+  writeFiles(clones, { "0123/HEAD": "", [`${kept[0]}.new/HEAD`]: "" });
+  await dowse.syncRepositories({ env });
+  expect(readdirSync(clones)).toEqual(kept);
+});
+
+test("an interrupt ends the git that a sync has started", async () => {
+  let onRequest = (_) => {};
+  const host = await serve((request) => onRequest(request));
+  const asked = new Promise((resolve) => (onRequest = resolve));
+  const child = commandLine({ env }).start("/", "repo", "add", `${host.url}/acme/api.git`);
+  const { socket } = await asked;
+  const closed = new Promise((resolve) => socket.on("close", resolve));
+  child.kill("SIGINT");
+  expect(await outcomeOf(child)).toMatchObject({ status: 2, stderr: "dowse: interrupted\n" });
+  await closed;
+});
+
 test("a checkout's committed files link to the host of its origin, whose credentials are kept nowhere", async () => {
   const origins = {
     "alone/api": "https://ada:s3cret@github.com/acme/api.git",

@@ -49,7 +49,8 @@ test("a signed push has its repository synced, from each kind of host", async ()
 
   const deliveries = [
     [pushed, { "x-hub-signature-256": `sha256=${hexOf(pushed)}` }],
-    [asForm, { "x-gitea-signature": hexOf(asForm) }],
+    [asForm, { "x-hub-signature-256": `sha256=${hexOf(asForm)}` }],
+    [asForm, { "x-gitea-signature": hexOf(pushed), "x-hub-signature-256": `sha256=${hexOf(pushed)}` }],
     [pushed, { "x-forgejo-signature": hexOf(pushed) }],
     [bySsh, { "x-gitlab-token": SECRET }],
     [bySsh, standardHeaders(bySsh)],
@@ -59,7 +60,7 @@ test("a signed push has its repository synced, from each kind of host", async ()
     expect(await post(...delivery)).toBe(202);
     await expect.poll(() => paths(`round_${round}_word`), PATIENTLY).toEqual(["acme/api/a.txt"]);
   }
-  await expect.poll(() => metric('dowse_repository_syncs_total{outcome="updated"}'), PATIENTLY).toBe(5);
+  await expect.poll(() => metric('dowse_repository_syncs_total{outcome="updated"}'), PATIENTLY).toBe(deliveries.length);
   expect(host.requests.filter(({ url }) => url.includes("other"))).toEqual([]);
   expect(log()).not.toContain(SECRET);
 });

@@ -109,6 +109,21 @@ describe("listing", () => {
     await expect(list()).rejects.toMatchObject({ code: "remote" });
   });
 
+  test("asks again after a dropped connection, and when an unavailable host says", async () => {
+    const { host, list, onSecondPage } = await setUp("github", { repositories: many(101) });
+    let drops = 1;
+    host.intercept = (request) => drops-- > 0 && request.socket.destroy();
+    expect(await list()).toHaveLength(101);
+    onSecondPage(1, 503, { "retry-after": "3600" });
+    await expect(list()).rejects.toThrow(/try again after/);
+  });
+
+  test("leaves out projects that have no code", async () => {
+    const { list, onSecondPage } = await setUp("gitlab", { repositories: many(101) });
+    onSecondPage(1, 200, { "x-total": 101 }, '[{"repository_access_level":"disabled"},{"has_code":false}]');
+    expect(await list()).toHaveLength(100);
+  });
+
   test("starts again when a deletion shifts the pages", async () => {
     const { host, list } = await setUp("gitea", { repositories: many(60) });
     host.intercept = (request) => {

@@ -5,7 +5,7 @@ import type { Command } from "../command.ts";
 import type { FlagValues } from "../flags/collect.ts";
 import type { FlagTable } from "../flags/flag.ts";
 import type { Io } from "../io.ts";
-import { withProgress } from "../progress.ts";
+import { carefully, withProgress } from "../progress.ts";
 import { printRemoved, printRepositories, printResults } from "./report.ts";
 
 const flags = {
@@ -57,7 +57,7 @@ const actions: Actions<typeof flags, Dowse> = {
         ...syncOptionsOf(given, io),
       };
       return printResults(
-        await withProgress(io, (call) => dowse.addRepository(source, { ...options, ...call })),
+        await carefully(io, (call) => dowse.addRepository(source, { ...options, ...call })),
         !!given.json,
         io,
       );
@@ -81,7 +81,7 @@ const actions: Actions<typeof flags, Dowse> = {
     async run(name, given, io, dowse) {
       const options = { name, prune: given.prune, ...syncOptionsOf(given, io) };
       return printResults(
-        await withProgress(io, (call) => dowse.syncRepositories({ ...options, ...call })),
+        await carefully(io, (call) => dowse.syncRepositories({ ...options, ...call })),
         !!given.json,
         io,
       );

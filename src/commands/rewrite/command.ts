@@ -1,13 +1,12 @@
 import { join, resolve } from "node:path";
 import type { Dowse } from "../../engine/dowse.ts";
-import type { CallOptions } from "../../model/view.ts";
 import { withSlashes } from "../../platform/slashes.ts";
 import type { ChangedFile } from "../../rewrite/types.ts";
 import { pathToBytes } from "../../text/paths.ts";
 import type { Command } from "../command.ts";
 import { collectFlags } from "../flags/collect.ts";
 import type { ExitStatus, Io } from "../io.ts";
-import { withProgress } from "../progress.ts";
+import { carefully, withProgress } from "../progress.ts";
 import { jsonLine, printable } from "../search/terminal.ts";
 import { type DiffOutput, JSON_START, jsonDiffs, patchPathOf, printedDiffs, savedDiffs } from "./diff-output.ts";
 import { changeOf, checkArguments, type Given, rewriteFlags } from "./flags.ts";
@@ -23,16 +22,6 @@ async function printLines({ isTerminal, write }: Io["stdout"], lines: readonly s
 
 const pathsOf = (files: readonly ChangedFile[], { dir = "" }: Given): string[] =>
   files.map(({ path }) => withSlashes(join(dir, path)));
-
-/** Makes a call that changes files. An interrupt then stops it between files, and not in the middle of one. */
-async function carefully<T>(io: Io, call: (options: CallOptions) => Promise<T>): Promise<T> {
-  const interrupts = io.catchInterrupts?.();
-  try {
-    return await withProgress(io, (options) => call({ ...options, signal: interrupts?.signal ?? options.signal }));
-  } finally {
-    interrupts?.release();
-  }
-}
 
 async function undo(flags: Given, io: Io, dowse: Dowse): Promise<ExitStatus> {
   const { dir = ".", forget = false } = flags;

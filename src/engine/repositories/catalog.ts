@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { Directory } from "../../index/files/directory.ts";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
-import type { HostKind } from "../../sources/hosts/source.ts";
+import { HOST_KINDS, type HostKind } from "../../sources/hosts/source.ts";
 
 export const CATALOG = "catalog.json";
 const VERSION = 1;
@@ -45,11 +45,26 @@ export function stateOf({ isUnreachable, problem, syncedAt }: Known): "ok" | "pe
   return isUnreachable ? "unreachable" : problem ? "failed" : syncedAt ? "ok" : "pending";
 }
 
+const areTexts = (...values: unknown[]): boolean => values.every((value) => typeof value === "string");
+
+/** Whether all that is read of it without asking has its type. The file has no checksum, and people do edit it. */
+function isKnown(value: unknown): boolean {
+  const { id, name, kind, location, web, refs = [], syncedAt = 0, problem = "" } = Object(value) as Known;
+  return (
+    areTexts(id, name, problem, kind === "directory" ? location : (location ?? "")) &&
+    (web === undefined || (areTexts(web?.webUrl) && HOST_KINDS.includes(web.kind))) &&
+    Array.isArray(refs) &&
+    refs.every((ref) => areTexts(ref?.name, ref?.commit)) &&
+    typeof syncedAt === "number" &&
+    !Number.isNaN(new Date(syncedAt).getTime())
+  );
+}
+
 export function readCatalog({ path }: Directory): Known[] {
   const file = join(path, CATALOG);
   try {
     const { version, repositories } = JSON.parse(readFileSync(file, "utf8"));
-    if (version === VERSION && Array.isArray(repositories)) return repositories;
+    if (version === VERSION && Array.isArray(repositories) && repositories.every(isKnown)) return repositories;
     throw new Error(version > VERSION ? "a later dowse wrote it" : "it is not a catalog");
   } catch (error) {
     if (errnoOf(error) === "ENOENT") return [];

@@ -7,7 +7,7 @@ import { DowseError } from "../../model/errors.ts";
 import { STAMP_WIDTH } from "../../model/listing.ts";
 import type { Ref } from "../../model/repositories.ts";
 import { realDirectory } from "../../sources/entries.ts";
-import { headOf, lastCommits } from "../../sources/git/history.ts";
+import { headOf, lastCommits, redatedBetween } from "../../sources/git/history.ts";
 import type { GitOptions } from "../../sources/git/run.ts";
 import { listTree } from "../../sources/git/trees.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
@@ -25,13 +25,15 @@ async function dateCommitted(
   rows: readonly Row[],
   gitDir: string,
   { commit }: Ref,
+  former: Ref | undefined,
   options: GitOptions,
 ): Promise<void> {
   const tree = await listTree(gitDir, commit, options);
   const blobs = new Map(tree.paths.map((path, i) => [path, tree.blobs[i]]));
+  const isStale = await redatedBetween(gitDir, former?.commit ?? commit, commit, options);
   const undated = rows.filter((row) => {
     const isCommitted = blobs.has(row.path) && blobs.get(row.path) === blobOf(row);
-    if (!isCommitted) row.commit = undefined;
+    if (!isCommitted || isStale(row.path)) row.commit = undefined;
     return isCommitted && !row.commit;
   });
   if (undated.length === 0) return;
@@ -74,7 +76,7 @@ export async function draftDirectoryRows(
       // The files are searchable even where git cannot read their history.
       await (gitDir &&
         head &&
-        dateCommitted(rows, gitDir, head, options).catch((error: unknown) => {
+        dateCommitted(rows, gitDir, head, old?.refs[0], options).catch((error: unknown) => {
           if (!(error instanceof DowseError)) throw error;
         }));
       return packRows(rows, listing, refs);

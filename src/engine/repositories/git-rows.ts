@@ -9,7 +9,7 @@ import {
 } from "../../index/named/repository-rows.ts";
 import { DowseError } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
-import { isAncestor, lastCommits } from "../../sources/git/history.ts";
+import { lastCommits, redatedBetween } from "../../sources/git/history.ts";
 import type { GitOptions } from "../../sources/git/run.ts";
 import { diffTrees, listTree, type TreeChanges } from "../../sources/git/trees.ts";
 import { comparePaths, indexOfPath } from "../../text/paths.ts";
@@ -32,12 +32,14 @@ interface Step {
 }
 
 const bitOf = (position: number): bigint => 1n << BigInt(position);
+const firstOf = (refs: bigint): bigint => refs & -refs;
 const NO_CHANGES: TreeChanges = { paths: [], blobs: [], sizes: new Float64Array(0), submodules: [], removed: [] };
 
 class RowEditor {
   /** The old rows stay in their sorted list, so that a small change costs little. */
   readonly #old: readonly Row[];
   readonly #oldPaths: readonly string[];
+  readonly #oldRefs: readonly bigint[];
   /** All rows, old ones too, of each path that was touched. */
   readonly #touched = new Map<string, Row[]>();
   readonly #added: Row[] = [];
@@ -47,6 +49,7 @@ class RowEditor {
 
   constructor(old: RepositoryRows | undefined, gitDir: string, reading: ReadingList, options: GitOptions) {
     this.#old = old ? unpackRows(old) : [];
+    this.#oldRefs = this.#old.map(({ refs }) => refs);
     this.#oldPaths = old?.table.listing.paths ?? [];
     const place = { kind: "clone", path: gitDir } as const;
     this.#textOf = (blob, size) => reading.blob(place, blob, size);
@@ -66,10 +69,10 @@ class RowEditor {
     }
   }
 
-  /** Makes the rows that have `bit` the files of `commit`. Those that are new get their last commits. */
-  async apply(bit: bigint, commit: string, { from, changes }: Step): Promise<void> {
+  /** Makes the rows that have `bit` the files of its ref. */
+  apply(bit: bigint, { changes }: Step): void {
     for (const path of [changes.removed, changes.paths].flat()) for (const row of this.#at(path)) row.refs &= ~bit;
-    const added = changes.paths.flatMap((path, i) => {
+    for (const [i, path] of changes.paths.entries()) {
       const [rows, blob, size] = [this.#at(path), changes.blobs[i], changes.sizes[i]];
       const row = rows.find((other) => other.blob === blob) ?? {
         path,
@@ -84,24 +87,31 @@ class RowEditor {
         this.#added.push(row);
       }
       row.refs |= bit;
-      // A row that refs share tells of the first of them.
-      return (row.refs & (bit - 1n)) === 0n ? [row] : [];
-    });
-    await this.date(added, commit, from?.commit);
+    }
   }
 
-  async date(rows: readonly Row[], commit: string, since?: string): Promise<void> {
-    if (rows.length === 0) return;
-    const files = { paths: rows.map(({ path }) => path), blobs: rows.map(({ blob }) => blob) };
-    const commits = await lastCommits(this.#gitDir, commit, files, { ...this.#options, since });
-    for (const [i, row] of rows.entries()) row.commit = commits[i];
+  /** Finds the last commits that are missing or may be stale. A row that refs share tells of the first of them. */
+  async date(refs: readonly Ref[], steps: readonly Step[]): Promise<void> {
+    const [gitDir, options] = [this.#gitDir, this.#options];
+    const byFirst = new Map(steps.map(({ from }, i) => [bitOf(i), { from, dated: [] as Row[], undated: [] as Row[] }]));
+    for (const [i, row] of this.#old.concat(this.#added).entries()) {
+      const own = byFirst.get(firstOf(row.refs));
+      (row.commit && firstOf(this.#oldRefs[i]) === own?.from?.bit ? own.dated : own?.undated)?.push(row);
+    }
+    for (const [i, { from, dated, undated }] of [...byFirst.values()].entries()) {
+      const { commit } = refs[i];
+      const isStale = from && dated.length > 0 && (await redatedBetween(gitDir, from.commit, commit, options));
+      const rows = isStale ? undated.concat(dated.filter(({ path }) => isStale(path))) : undated;
+      const files = { paths: rows.map(({ path }) => path), blobs: rows.map(({ blob }) => blob) };
+      const commits = await lastCommits(gitDir, commit, files, { ...options, since: from?.commit });
+      for (const [at, row] of rows.entries()) row.commit = commits[at];
+    }
   }
 
   /** By path, and a path's by their first ref. */
   rows(): Row[] {
-    const first = ({ refs }: Row): bigint => refs & -refs;
     const rows = this.#old.concat(this.#added).filter(({ refs }) => refs !== 0n);
-    return rows.sort((a, b) => comparePaths(a.path, b.path) || (first(a) < first(b) ? -1 : 1));
+    return rows.sort((a, b) => comparePaths(a.path, b.path) || (firstOf(a.refs) < firstOf(b.refs) ? -1 : 1));
   }
 
   #at(path: string): Row[] {
@@ -137,14 +147,14 @@ export async function draftGitRows(
   const oldRefs = old?.refs ?? [];
   const steps: (Step | undefined)[] = [];
   for (const [i, ref] of refs.entries()) {
-    // The default branch follows the old one whatever their names, as submodules and last commits are known of that alone.
+    // The default branch follows the old one whatever their names, as submodules are known of that alone.
     const position = oldRefs.findIndex(({ name, kind }) => i === 0 || (name === ref.name && kind === ref.kind));
     const from = position < 0 ? undefined : { bit: bitOf(position), commit: oldRefs[position].commit };
     steps.push(from || i === 0 ? await stepFrom(gitDir, from, ref, options) : undefined);
   }
   const editor = new RowEditor(old, gitDir, reading, options);
   editor.mapRefs((had) => steps.reduce((has, step, i) => (had & (step?.from?.bit ?? 0n) ? has | bitOf(i) : has), 0n));
-  if (steps[0]) await editor.apply(1n, refs[0].commit, steps[0]);
+  if (steps[0]) editor.apply(1n, steps[0]);
   // A new branch or tag starts as the default branch, from which it mostly differs little.
   const fromDefault: Step[] = [];
   for (const [i, ref] of refs.entries()) {
@@ -152,17 +162,16 @@ export async function draftGitRows(
   }
   const copies = fromDefault.reduce((bits, { from }, i) => (from ? bits | bitOf(i) : bits), 0n);
   if (copies !== 0n) editor.mapRefs((has) => (has & 1n ? has | copies : has));
-  for (let i = 1; i < refs.length; i++) await editor.apply(bitOf(i), refs[i].commit, steps[i] ?? fromDefault[i]);
+  for (let i = 1; i < refs.length; i++) editor.apply(bitOf(i), steps[i] ?? fromDefault[i]);
+  // The commits of a new ref's own rows are not those that the old default branch gave them.
+  const unshared = (i: number): Step => ({ ...fromDefault[i], from: { bit: 0n, commit: refs[0].commit } });
+  await editor.date(
+    refs,
+    steps.map((step, i) => step ?? unshared(i)),
+  );
 
   const rows = editor.rows();
   const { from, changes } = steps[0] ?? { changes: NO_CHANGES };
-  const isRewritten =
-    from && from.commit !== refs[0].commit && !(await isAncestor(gitDir, from.commit, refs[0].commit, options));
-  if (isRewritten)
-    await editor.date(
-      rows.filter((row) => row.refs & 1n),
-      refs[0].commit,
-    );
   const kept = from ? (old?.table.listing.omissions ?? []).map(({ path }) => path) : [];
   const submodules = new Set([...kept.filter((path) => !changes.removed.includes(path)), ...changes.submodules]);
   const omissions = [...submodules].sort(comparePaths).map((path) => ({ path, reason: IN_SUBMODULE }));

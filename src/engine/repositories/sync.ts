@@ -1,4 +1,6 @@
-import { rm } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { readdir, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import type { NamedWriter } from "../../index/named/named-index.ts";
 import { DowseError } from "../../model/errors.ts";
 import type { CallOptions } from "../../model/view.ts";
@@ -73,7 +75,10 @@ export async function forget(
   await writeCatalog(home.repositories, catalog.values());
   const stale = [...new Set([...ids, ...writer.ids])].filter((id) => !catalog.has(id));
   if (stale.length > 0) await writer.update(async () => async () => new Map(stale.map((id) => [id, undefined])));
-  for (const id of stale) await rm(home.cloneOf(id), { recursive: true, force: true });
+  // Also those that a killed run left, which nothing names any more.
+  const [folder, wanted] = [dirname(home.cloneOf("")), new Set(Array.from(catalog.keys(), (id) => home.cloneOf(id)))];
+  for (const name of existsSync(folder) ? await readdir(folder) : [])
+    if (!wanted.has(join(folder, name))) await rm(join(folder, name), { recursive: true, force: true });
 }
 
 /** One run of `sync`, under the index's lock. */

@@ -50,7 +50,9 @@ export function readListed<T>(directory: Directory, name: string, read: (file: S
 
 export function readManifest(directory: Directory): Manifest {
   const file = directory.open(MANIFEST);
-  return file ? closing(file, () => new Container<Manifest>(file).facts) : EMPTY;
+  const manifest = file ? closing(file, () => new Container<Manifest | null>(file).facts) : EMPTY;
+  if (manifest?.segments && manifest.repositories) return manifest;
+  throw damaged(`${directory.path}/${MANIFEST}`, "is another file of an index");
 }
 
 /** Reads what the manifest names, without the lock. If a writer removes a file meanwhile, it starts over. */

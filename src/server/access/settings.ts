@@ -10,6 +10,11 @@ export const accessFlags = {
   "no-auth": { help: "Ask for no sign-in: serve only the directories given and the public repositories" },
   "oidc-issuer": { value: "URL", help: "Sign in with this OpenID Connect provider" },
   "oidc-client-id": { value: "ID", help: "The client's id there. Its secret is in DOWSE_OIDC_CLIENT_SECRET" },
+  "oidc-client-auth": {
+    value: "METHOD",
+    choices: ["client_secret_post", "client_secret_basic"],
+    help: "How the secret is sent, if the provider holds the client to one way",
+  },
   "oidc-discovery-url": {
     value: "URL",
     help: "Where this machine finds the provider's configuration, if not at the issuer",

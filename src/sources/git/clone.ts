@@ -98,7 +98,9 @@ async function create(gitDir: string, objectFormat: string, local: Run): Promise
 
 /** Removes the locks and unfinished packs of a git that was killed. */
 async function removeLeftovers(gitDir: string): Promise<void> {
-  const folders = ["", "refs/dowse", "objects/pack", "objects/info"].map((folder) => join(gitDir, folder));
+  const folders = ["", "refs/dowse", "reftable", "objects/pack", "objects/info", "objects/info/commit-graphs"].map(
+    (folder) => join(gitDir, folder),
+  );
   for (const folder of folders.filter((path) => existsSync(path))) {
     const leftovers = (await readdir(folder)).filter((name) => /\.(lock|keep)$|^tmp_|^packed-refs\.new$/.test(name));
     await Promise.all(leftovers.map((name) => rm(join(folder, name), { force: true })));

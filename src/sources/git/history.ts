@@ -5,12 +5,8 @@ import { type GitOptions, type Limited, runGit, streamGit, unreadable } from "./
 import type { TreeFiles } from "./trees.ts";
 
 // With -c a merge lists the files that differ from all of its parents. So every file's content is listed by some commit.
-const LOG = [
-  ..."log -z --raw -c --root --no-abbrev --no-renames --no-color --no-show-signature --ignore-missing".split(" "),
-  "--no-follow",
-  "--encoding=UTF-8",
-  "--format=%H%n%at%n%ae%n%an",
-];
+const CHANGES = "log -z -c --root --no-renames --no-color --no-show-signature".split(" ");
+const LOG = [...CHANGES, "--raw", "--no-abbrev", "--ignore-missing", "--encoding=UTF-8", "--format=%H%n%at%n%ae%n%an"];
 
 /**
  * For each of these files of `commit`, in their order, the latest commit that gave it its content. A change that a merge
@@ -68,15 +64,21 @@ function answerOf(gitDir: string, args: readonly string[], options: GitOptions):
   });
 }
 
-export async function isAncestor(
+/**
+ * Tells which files may have another last commit at `to` than at `from`: those that a commit of only one of the two
+ * histories changes, even if a later one changes them back. If `from` is lost, that is all of them.
+ */
+export async function redatedBetween(
   gitDir: string,
-  earlier: string,
-  later: string,
+  from: string,
+  to: string,
   options: GitOptions,
-): Promise<boolean> {
-  return (
-    (await answerOf(gitDir, ["merge-base", "--is-ancestor", "--end-of-options", earlier, later], options)) !== undefined
-  );
+): Promise<(path: string) => boolean> {
+  if (from === to) return () => false;
+  const args = [...CHANGES, "--name-only", "--format=", "--end-of-options", `${from}...${to}`, "--"];
+  const names = await answerOf(gitDir, args, options);
+  const paths = new Set(names?.split("\0"));
+  return (path) => names === undefined || paths.has(toRaw(path));
 }
 
 /** The URL of a checkout's remote `origin`, as git would use it. It may hold credentials. */

@@ -12,7 +12,7 @@ export interface Api {
   readonly advice: string;
   readonly signal?: AbortSignal;
   /** Makes the error for a cause and its remedy. */
-  readonly failure: (why: string) => DowseError;
+  readonly failure: (why: string, cause?: unknown) => DowseError;
   readonly onNotice?: (notice: string) => void;
 }
 
@@ -63,10 +63,16 @@ function nextPage({ url, headers }: Reply): URL | undefined {
   return next.origin === url.origin ? next : new URL(next.search, url);
 }
 
+/** A host may close an idle connection just as it is used again, as after the wait for a rate limit. */
+const isDropped = (error: unknown): boolean =>
+  ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"].includes(Object(Object(error).cause).code);
+
 async function get(api: Api, url: URL): Promise<Reply> {
   for (let retries = 0; ; retries++) {
-    const reply = await follow(api, url);
-    const limitMs = rateLimitOf(reply, retries);
+    const reply = await follow(api, url).catch((error: unknown) => {
+      if (retries === RETRIES || !isDropped(error)) throw error;
+    });
+    const limitMs = reply && rateLimitOf(reply, retries);
     if (limitMs !== undefined) {
       if (limitMs > LONGEST_WAIT_MS || retries === RETRIES) {
         const time = new Date(Date.now() + limitMs).toUTCString();
@@ -74,7 +80,7 @@ async function get(api: Api, url: URL): Promise<Reply> {
         throw api.failure(`the host's rate limit is reached; try again after ${time}${remedy}`);
       }
       api.onNotice?.(`waiting ${Math.ceil(limitMs / 1000)} s for the rate limit of ${url.host}`);
-    } else if (reply.status < 500 || retries === RETRIES) return reply;
+    } else if (reply && (reply.status < 500 || retries === RETRIES)) return reply;
     await sleep(limitMs ?? 250 * 2 ** retries, undefined, { signal: api.signal }).catch(() =>
       api.signal?.throwIfAborted(),
     );
@@ -83,7 +89,7 @@ async function get(api: Api, url: URL): Promise<Reply> {
 
 /** How many milliseconds the host wants us to wait, if that is why it refused. */
 function rateLimitOf({ status, headers, body }: Reply, retries: number): number | undefined {
-  if (status !== 403 && status !== 429) return undefined;
+  if (status !== 403 && status !== 429 && status !== 503) return undefined;
   const header = (name: string) => headers.get(`x-${name}`) ?? headers.get(name) ?? "";
   // By the host's clock, as ours may differ.
   const now = Date.parse(header("date")) || Date.now();
@@ -125,12 +131,12 @@ async function request(api: Api, url: URL): Promise<Reply> {
     return { url, status, headers, body: Buffer.concat(chunks).toString() };
   } catch (error) {
     api.signal?.throwIfAborted();
-    const cause = reasonOf((error instanceof Error && error.cause) || error);
-    const why = deadline.aborted ? `no answer in ${REQUEST_TIMEOUT_MS / 1000} s` : quotable(api, cause);
+    const cause = (error instanceof Error && error.cause) || error;
+    const why = deadline.aborted ? `no answer in ${REQUEST_TIMEOUT_MS / 1000} s` : quotable(api, reasonOf(cause));
     const remedy = /certificate/i.test(why)
       ? "name its authority in NODE_EXTRA_CA_CERTS"
       : "check the URL and the network";
-    throw api.failure(`${why}; ${remedy}`);
+    throw api.failure(`${why}; ${remedy}`, cause);
   }
 }
 

@@ -42,15 +42,26 @@ export async function listRepositories(source: HostSource, options: ListOptions)
     headers: { ...dialect.headers, "user-agent": "dowse", ...(authorization && { authorization }) },
     secrets: [authorization ?? "", credentials?.password || credentials?.username || ""].filter(Boolean),
     advice: tokenAdvice(source),
-    failure: (why) => new DowseError("remote", `cannot list ${where}: ${why}`),
+    failure: (why, cause) => new DowseError("remote", `cannot list ${where}: ${why}`, { cause }),
     signal,
     onNotice,
   };
   const items = await dialect.list(api, source.owner);
   if (!items) throw api.failure(`there is no such owner; check the name, and if it is private, ${api.advice}`);
   if (!credentials) onNotice?.(`only the public repositories of ${where} are listed; for the others, ${api.advice}`);
-  const byId = new Map(items.map((item) => checked(api, source.kind, item)).map((found) => [found.id, found]));
+  const byId = new Map(
+    items
+      .filter(hasCode)
+      .map((item) => checked(api, source.kind, item))
+      .map((found) => [found.id, found]),
+  );
   return [...byId.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** A project may be only an issue tracker, on GitLab and Gitea. Its clone would fail at every sync. */
+function hasCode(item: unknown): boolean {
+  const { repository_access_level, has_code } = Object(item) as Record<string, unknown>;
+  return repository_access_level !== "disabled" && has_code !== false;
 }
 
 /** A host must not name a file or a program of this machine. */

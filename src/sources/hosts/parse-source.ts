@@ -56,6 +56,8 @@ export function checkoutsIn(folder: string): string[] {
 function parseOwner(kind: HostKind, text: string): ParsedSource {
   if (!text.includes("://")) return { source: hostSource(kind, text.replace(/\/+$/, "")) };
   const url = parseGitUrl(text);
+  if (!url.protocol.startsWith("http"))
+    throw new DowseError("bad-argument", "an owner's URL must start with https:// or http://");
   const [base, owner] = splitOwner(kind, url);
   return { source: hostSource(kind, owner, base), credentials: url.credentials };
 }
@@ -66,7 +68,7 @@ function splitOwner(kind: HostKind, { url, path }: GitUrl): [base: string, owner
   const marker = parts.findIndex((part) => (kind === "gitlab" ? /^(groups|users)$/ : /^orgs$/).test(part));
   const baseEnd = marker >= 0 ? marker : kind === "gitea" || kind === "forgejo" ? parts.length - 1 : 0;
   const owner = parts.slice(marker >= 0 ? marker + 1 : baseEnd);
-  const base = new URL(`/${parts.slice(0, baseEnd).join("/")}`, url).href;
+  const base = `${new URL(url).origin}/${parts.slice(0, baseEnd).map(encodeURIComponent).join("/")}`;
   return [base, (marker >= 0 && kind !== "gitlab" ? owner.slice(0, 1) : owner).join("/")];
 }
 

@@ -175,7 +175,8 @@ export function loadRules(text: string, path: string): RuleSet {
   if (documents.length === 0)
     throw new DowseError("bad-query", `${path} holds no rule; one needs \`language\` and \`rule\``);
   const rules = documents.map((document, i) => {
-    const id = String(document.id ?? basename(path, extname(path)) + (documents.length > 1 ? `-${i + 1}` : ""));
+    const unnamed = basename(path, extname(path)) + (documents.length > 1 ? `-${i + 1}` : "");
+    const id = within(path, () => textOf(document.id ?? unnamed, "id"));
     return within(`${path}: rule ${id}`, () => ruleOf(document, id, path));
   });
   return rules.filter(({ severity }) => severity !== "off");

@@ -122,6 +122,26 @@ test("the way back works once, in the browser that began, with its own state, no
   expect(log.join()).not.toContain(new URL(back).searchParams.get("code"));
 });
 
+test("the secret goes in a header if the client is registered so, whatever else the provider offers", async () => {
+  const { signIn, provider } = await team({ flags: () => ({ "oidc-client-auth": "client_secret_basic" }) });
+  const { handler } = provider.endpoint;
+  provider.endpoint.handler = (request, response) =>
+    request.url === "/token" && !request.headers.authorization
+      ? response.writeHead(401).end()
+      : handler(request, response);
+  expect((await signIn("ada")).response.status).toBe(200);
+});
+
+test("groups that the provider only links to are logged as missing", async () => {
+  const { signIn, accounts, log } = await team();
+  accounts.kim = {
+    _claim_names: { groups: "src1" },
+    _claim_sources: { src1: { endpoint: "https://id.example/groups" } },
+  };
+  await signIn("kim");
+  expect(log).toEqual([expect.stringContaining("kim has no groups here")]);
+});
+
 test("a refusal or a wrong client secret is logged by its code", async () => {
   const { signIn, log } = await team({ env: { DOWSE_OIDC_CLIENT_SECRET: "mistyped" } });
   for (const account of [undefined, "ada"]) expect((await signIn(account)).response.status).toBe(401);

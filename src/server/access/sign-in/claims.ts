@@ -10,6 +10,11 @@ function claimOf(claims: Claims, name: string): unknown {
   return name.split(".").reduce<unknown>((value, key) => (value as Claims | undefined)?.[key], claims);
 }
 
+/** Whether a claim is a distributed one, to be fetched elsewhere. Entra ID makes `groups` so for a member of over 200. */
+export const isWithheld = (sources: readonly Claims[], name: string): boolean =>
+  sources.every((claims) => claimOf(claims, name) === undefined) &&
+  sources.some(({ _claim_names }) => Object.hasOwn(Object(_claim_names), name));
+
 /** `sources` are the ID token and userinfo, and the first that has a claim gives it. */
 export function personFrom(issuer: string, subject: string, sources: readonly Claims[], groupsClaim: string): Person {
   const all = (name: string): unknown[] => sources.map((claims) => claimOf(claims, name));

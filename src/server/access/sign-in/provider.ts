@@ -5,10 +5,12 @@ import { ApiError } from "../../errors.ts";
 import type { Person } from "../credentials/holder.ts";
 import { type AccessFlags, type AccessSettings, webUrl } from "../settings.ts";
 import { isLoopback } from "../site.ts";
-import { type Claims, personFrom } from "./claims.ts";
+import { type Claims, isWithheld, personFrom } from "./claims.ts";
 
 const TIMEOUT_SECONDS = 10;
 const WELL_KNOWN = "/.well-known/openid-configuration";
+const WITHHELD =
+  "has no groups here, as the provider sent only a link to them; have it send just the groups that are assigned to this client";
 
 /** What a browser keeps while it is at the provider. */
 export interface Pending {
@@ -26,11 +28,11 @@ function explain(error: unknown): string {
   );
 }
 
-/** The secret goes in the body where that is offered, since providers disagree on how the header is encoded. */
-function authenticationWith(secret: string | undefined): oidc.ClientAuth {
+/** By default the secret goes in the body where that is offered, since providers disagree on how the header is encoded. */
+function authenticationWith(secret: string | undefined, method: AccessFlags["oidc-client-auth"]): oidc.ClientAuth {
   if (!secret) return oidc.None();
   return (server, ...rest) => {
-    const isPosted = server.token_endpoint_auth_methods_supported?.includes("client_secret_post");
+    const isPosted = (method ? [method] : server.token_endpoint_auth_methods_supported)?.includes("client_secret_post");
     return (isPosted ? oidc.ClientSecretPost : oidc.ClientSecretBasic)(secret)(server, ...rest);
   };
 }
@@ -97,9 +99,13 @@ export class Provider {
       if (configuration.serverMetadata().userinfo_endpoint) {
         sources.push(await oidc.fetchUserInfo(configuration, tokens.access_token, claims.sub));
       }
-      return personFrom(this.#issuer, claims.sub, sources, this.#settings.flags["oidc-groups-claim"] ?? "groups");
+      const groupsClaim = this.#settings.flags["oidc-groups-claim"] ?? "groups";
+      if (isWithheld(sources, groupsClaim)) this.#settings.warn(`${claims.sub} ${WITHHELD}`);
+      return personFrom(this.#issuer, claims.sub, sources, groupsClaim);
     } catch (error) {
-      this.#settings.warn(`a sign-in failed: ${explain(error)}`);
+      const why = explain(error);
+      const remedy = why.includes("invalid_client") ? "; check DOWSE_OIDC_CLIENT_SECRET and --oidc-client-auth" : "";
+      this.#settings.warn(`a sign-in failed: ${why}${remedy}`);
       throw new ApiError(
         "unauthorized",
         "the provider did not sign you in; try again, or ask the server's administrator",
@@ -112,7 +118,7 @@ export class Provider {
     const isPlain = this.#discoveryUrl.protocol === "http:" || flags["oidc-allow-http"];
     // TLS vouches for an ID token that comes straight from the provider. Without it, the signature must.
     const execute = isPlain ? [oidc.allowInsecureRequests, oidc.enableNonRepudiationChecks] : [];
-    const authentication = authenticationWith(env.DOWSE_OIDC_CLIENT_SECRET?.trim());
+    const authentication = authenticationWith(env.DOWSE_OIDC_CLIENT_SECRET?.trim(), flags["oidc-client-auth"]);
     const options = { execute, timeout: TIMEOUT_SECONDS };
     const configuration = await oidc.discovery(this.#discoveryUrl, this.#clientId, undefined, authentication, options);
     // Given the document's own URL, the library leaves this check to its caller.
