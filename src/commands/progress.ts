@@ -4,13 +4,19 @@ import type { Io } from "./io.ts";
 import { printable } from "./search/terminal.ts";
 
 const BAR_WIDTH = 24;
-const PHASES = { fetching: "Fetching", text: "Indexing", definitions: "Finding definitions" } as const;
+const PHASES = {
+  fetching: "Fetching",
+  text: "Indexing",
+  definitions: "Finding definitions",
+  storing: "Storing",
+} as const;
 const CLEAR_LINE = "\r\x1b[K";
 
 function barOf({ phase, files, totalFiles, bytes, totalBytes }: Progress, columns: number): string {
   const share = Math.min(1, totalBytes > 0 ? bytes / totalBytes : files / totalFiles);
   const bar = "█".repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
-  const amounts = `${grouped(files)} of ${grouped(totalFiles)} ${phase === "fetching" ? "repositories" : `files, ${sizeText(bytes)}`}`;
+  const counts = `${grouped(files)} of ${grouped(totalFiles)} ${phase === "fetching" ? "repositories" : `files, ${sizeText(bytes)}`}`;
+  const amounts = totalFiles > 0 ? counts : sizeText(bytes);
   return `${PHASES[phase ?? "text"]} ${bar} ${Math.floor(100 * share)}%  ${amounts}`.slice(0, columns - 1);
 }
 

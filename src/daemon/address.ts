@@ -26,7 +26,16 @@ const isWindows = process.platform === "win32";
  */
 export function socketName(): string {
   const mounts = process.platform === "linux" ? readlinkSync("/proc/self/ns/mnt") : "";
-  const facts = [mounts, process.getuid?.(), ...LISTING_VARIABLES.map((name) => process.env[name])].join("\0");
+  const { env } = process;
+  // Its daemon signs in to a cluster as this process would.
+  const ofCluster = env.DOWSE_OPENSEARCH_URL
+    ? Object.keys(env).filter((name) => /^DOWSE_OPENSEARCH_|^NODE_EXTRA_CA/.test(name))
+    : [];
+  const variables = [
+    ...LISTING_VARIABLES.map((name) => env[name]),
+    ...ofCluster.sort().map((name) => name + env[name]),
+  ];
+  const facts = [mounts, process.getuid?.(), ...variables].join("\0");
   // Two rounds of FNV-1a, because loading node:crypto would take a tenth of a command's time.
   let [high, low] = [0x811c9dc5, 0x9e3779b9];
   for (let i = 0; i < facts.length; i++) {

@@ -14,8 +14,9 @@ const STOP_MS = 10_000;
 
 /** Starts a daemon, and waits until it listens or has given up. If it cannot start, commands go on without it. */
 export function startDaemon(home: string, roots: readonly string[]): Promise<void> {
-  // The caller's flags for Node, such as a debugger's port, are not the daemon's; and it needs no certificates.
+  // The caller's flags for Node, such as a debugger's port, are not the daemon's; and only a cluster needs certificates.
   const { NODE_OPTIONS, NODE_EXTRA_CA_CERTS, ...env } = process.env;
+  if (env.DOWSE_OPENSEARCH_URL) env.NODE_EXTRA_CA_CERTS = NODE_EXTRA_CA_CERTS;
   const daemon = spawn(process.execPath, [assetPath("lib/daemon.cjs"), home, ...roots], {
     detached: true,
     windowsHide: true,

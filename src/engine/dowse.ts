@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { IndexSummary } from "../index/store/summary.ts";
+import { type ClusterSettings, clusterSettingsOf } from "../model/cluster.ts";
 import type { Definition } from "../model/definitions.ts";
 import { DowseError } from "../model/errors.ts";
 import { homeOf } from "../model/home.ts";
+import { type Need, NO_ROWS, type Purpose } from "../model/need.ts";
 import type { Page } from "../model/page.ts";
 import type { RepositoryInfo } from "../model/repositories.ts";
 import type { CallOptions, View } from "../model/view.ts";
@@ -17,7 +19,7 @@ import type { LocateOptions, UsesOptions } from "../search/editing/locate.ts";
 import type { FilePlace } from "../search/editing/place.ts";
 import type { SymbolsOptions } from "../search/editing/symbols.ts";
 import { flatten } from "../search/grep/flatten.ts";
-import { type GrepFile, type GrepOptions, grepBatches } from "../search/grep/grep-lines.ts";
+import { type GrepFile, type GrepOptions, grepBatches, patternOf } from "../search/grep/grep-lines.ts";
 import type { BranchOptions } from "../search/named/branches.ts";
 import type { FilesOptions, SearchOptions } from "../search/ranked/search.ts";
 import type { FileLines, ReadOptions } from "../search/read.ts";
@@ -26,11 +28,12 @@ import type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { Calls } from "./calls.ts";
 import { Home } from "./home.ts";
-import type { NamedView } from "./repositories/named-view.ts";
+import { LazyStore } from "./repositories/lazy-store.ts";
+import { NO_REPOSITORIES } from "./repositories/reconcile.ts";
 import type { AddOptions, Repositories } from "./repositories/repositories.ts";
 import type { SyncOptions, SyncResult } from "./repositories/sync.ts";
 import type { DirectorySet } from "./serving/directory-set.ts";
-import { type IndexStatus, namedStatusOf } from "./status.ts";
+import type { IndexStatus } from "./status.ts";
 import { type HeldView, rootFor, Trees } from "./trees.ts";
 import { Upkeep } from "./upkeep.ts";
 
@@ -41,6 +44,8 @@ export interface OpenOptions {
   readonly live?: boolean;
   /** False has each query check every file instead of watching for changes, which suits a single query. */
   readonly watch?: boolean;
+  /** Keeps the named repositories in OpenSearch, or with null in `home`. Default: as `DOWSE_OPENSEARCH_URL` and the like say. */
+  readonly cluster?: ClusterSettings | null;
 }
 
 export interface DirectoryOptions extends CallOptions {
@@ -69,17 +74,20 @@ export class Dowse {
   readonly #home: Home;
   readonly #trees: Trees;
   readonly #upkeep: Upkeep;
+  readonly #store: LazyStore;
+  readonly #isInCluster: boolean;
   readonly #closing = new AbortController();
   #questions: Promise<Questions> | undefined;
-  #named: Promise<{ view: NamedView; repositories: Repositories }> | undefined;
   #hasViewedAll = false;
   #closed: Promise<void> | undefined;
 
-  private constructor({ home, live = true, watch = true }: OpenOptions) {
+  private constructor({ home, live = true, watch = true, cluster = clusterSettingsOf(process.env) }: OpenOptions) {
     this.home = home === undefined ? homeOf(process.env, homedir) : resolve(home);
     this.#home = new Home(this.home);
     this.#trees = new Trees(this.#home, live ? (watch ? "watch" : "check") : "frozen", this.pool);
     this.#upkeep = new Upkeep(this.#home, this.#trees, this.pool);
+    this.#store = new LazyStore(this.#home, cluster ?? undefined, this.pool);
+    this.#isInCluster = !!cluster;
   }
 
   static async open(options: OpenOptions = {}): Promise<Dowse> {
@@ -102,7 +110,10 @@ export class Dowse {
     return this.#ask(
       options,
       ({ search }, view, options) => search(view, query, options),
-      ({ checkedQuery }) => checkedQuery(query, false, options.all),
+      ({ checkedQuery, needOfQuery }) => {
+        const checked = checkedQuery(query, false, options.all);
+        return () => needOfQuery(checked, options.exact);
+      },
     );
   }
 
@@ -111,35 +122,66 @@ export class Dowse {
     return this.#ask(
       options,
       ({ findFiles }, view, options) => findFiles(view, query, options),
-      ({ checkedQuery }) => checkedQuery(query, true, options.all),
+      ({ checkedQuery, needOfQuery }) => {
+        const checked = checkedQuery(query, true, options.all);
+        return () => needOfQuery(checked, options.exact, true);
+      },
     );
   }
 
   /** Where a name such as `parse` or `Parser.parse` is defined. If it is not, where the nearest names are. */
   def(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(options, ({ findDefinitions }, view, options) => findDefinitions(view, name, options));
+    return this.#ask(
+      options,
+      ({ findDefinitions }, view, options) => findDefinitions(view, name, options),
+      ({ needOfName }) =>
+        () =>
+          needOfName(name),
+    );
   }
 
   /** Where a whole identifier stands outside comments and strings. It goes by name alone. */
   refs(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(options, ({ findReferences }, view, options) => findReferences(view, name, options));
+    return this.#ask(
+      options,
+      ({ findReferences }, view, options) => findReferences(view, name, options),
+      ({ needOfName }) =>
+        () =>
+          needOfName(name),
+    );
   }
 
   /** The code that matches an ast-grep pattern such as `parse($A)`, or the rules of a YAML text. */
   async match(query: MatchQuery, options: MatchOptions & DirectoryOptions = {}): Promise<Page> {
-    const { matchPage, questionOf } = await import("../search/structural/match-page.ts");
+    const { matchPage, needOfQuestion, questionOf } = await import("../search/structural/match-page.ts");
     const question = questionOf(query, options);
-    return this.#ask(options, (_, view, options) => matchPage(view, question, this.pool, options));
+    return this.#ask(
+      options,
+      (_, view, options) => matchPage(view, question, this.pool, options),
+      () => (languages) => needOfQuestion(question, options.where, languages()),
+    );
   }
 
   /** All that a file defines, in its order. Its path is relative to `dir`, as a hit's is, or with `all` starts with its repository's name. */
   outline(path: string, options: BranchOptions & DirectoryOptions = {}): Promise<Definition[]> {
-    return this.#ask(options, ({ outlineOf }, view, options) => outlineOf(view, path, options));
+    return this.#ask(
+      options,
+      ({ outlineOf }, view, options) => outlineOf(view, path, options),
+      ({ needOfPath }) =>
+        () =>
+          needOfPath(path),
+    );
   }
 
   /** Lines of an indexed file, from its stored text. Its path is as for `outline`. */
   read(path: string, options: ReadOptions & DirectoryOptions = {}): Promise<FileLines> {
-    return this.#ask(options, ({ readLines }, view, options) => readLines(view, path, options));
+    return this.#ask(
+      options,
+      ({ readLines }, view, options) => readLines(view, path, options),
+      ({ needOfPath }) =>
+        () =>
+          needOfPath(path),
+    );
   }
 
   /** The text of a file as an editor holds it, which the next three calls can take in place of what is saved. */
@@ -149,27 +191,55 @@ export class Dowse {
 
   /** The definitions whose names are, start with or hold what is being typed, in any style and with typos. */
   symbols(typed: string, options: SymbolsOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(options, ({ findSymbols }, view, options) => findSymbols(view, typed, options));
+    return this.#ask(
+      options,
+      ({ findSymbols }, view, options) => findSymbols(view, typed, options),
+      ({ needOfSymbols }) =>
+        () =>
+          needOfSymbols(typed),
+    );
   }
 
   /** Where exactly this name is defined, the likeliest first. A draft's `nameAt` gives one. */
   locateDefinitions(name: Name, options: LocateOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(options, ({ locateDefinitions }, view, options) => locateDefinitions(view, name, options));
+    return this.#ask(
+      options,
+      ({ locateDefinitions }, view, options) => locateDefinitions(view, name, options),
+      ({ needOfName }) =>
+        () =>
+          needOfName(name.text),
+    );
   }
 
   /** Each place where exactly this name is used. */
   locateUses(name: string, options: UsesOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(options, ({ locateUses }, view, options) => locateUses(view, name, options));
+    return this.#ask(
+      options,
+      ({ locateUses }, view, options) => locateUses(view, name, options),
+      ({ needOfName }) =>
+        () =>
+          needOfName(name),
+    );
   }
 
   /** @internal Does what a first question would wait for, and has definitions found in the background. `close` stops it. */
   async prepare(options: Omit<DirectoryOptions, "signal">): Promise<void> {
-    await this.#ask({ ...options, signal: this.#closing.signal }, (_, view) => view.outlines());
+    await this.#ask(
+      { ...options, signal: this.#closing.signal },
+      (_, view) => view.outlines(),
+      () => () => NO_ROWS,
+    );
   }
 
   /** Names, paths and filters that could finish the last term of a query that is being typed. */
   suggest(typed: string, options: SuggestOptions & DirectoryOptions = {}): Promise<Suggestion[]> {
-    return this.#ask(options, ({ suggest }, view, options) => suggest(view, typed, options));
+    return this.#ask(
+      options,
+      ({ suggest }, view, options) => suggest(view, typed, options),
+      ({ needOfSuggestions }) =>
+        () =>
+          needOfSuggestions(typed),
+    );
   }
 
   /** The lines that match a regex, by file in path order. Uses an index if there is one, and never creates one. */
@@ -180,7 +250,7 @@ export class Dowse {
   /** Works out the edits of a change, and gives them as a diff. With `write` it makes them, so that they can be undone. */
   rewrite(change: Change, options: RewriteOptions & DirectoryOptions = {}): Promise<RewriteReport> {
     return this.#calls.run(options, async (options) => {
-      const open = () => (options.all ? this.#viewOfAll(options) : this.#trees.view(options.dir ?? ".", options));
+      const open = (need: Purpose["need"]) => this.#view({ ...options, need });
       return (await import("./rewriting.ts")).rewrite(change, options, { home: this.#home, pool: this.pool, open });
     });
   }
@@ -194,40 +264,36 @@ export class Dowse {
 
   /** Adds a directory, a folder of checkouts, a git URL or an owner on a code host to the named repositories, and syncs it. */
   addRepository(source: string, options: AddOptions = {}): Promise<SyncResult[]> {
-    return this.#calls.run(options, async (options) =>
-      (await this.#openNamed(options)).repositories.add(source, options),
-    );
+    return this.#calls.run(options, async (options) => (await this.#repositories()).add(source, options));
   }
 
   listRepositories(options: CallOptions = {}): Promise<RepositoryInfo[]> {
-    return this.#calls.run(options, async (options) => (await this.#openNamed(options)).repositories.list(options));
+    return this.#calls.run(options, async (options) => (await this.#repositories()).list(options));
   }
 
   /** Removes a repository by its name, or a whole source as it was added, and returns the names of what went. */
   removeRepository(name: string, options: CallOptions & Pick<AddOptions, "cwd"> = {}): Promise<string[]> {
-    return this.#calls.run(options, async (options) =>
-      (await this.#openNamed(options)).repositories.remove(name, options),
-    );
+    return this.#calls.run(options, async (options) => (await this.#repositories()).remove(name, options));
   }
 
   /** Brings all named repositories up to date, or those of one name or organization. One that fails stops no other. */
   syncRepositories(options: SyncOptions & { readonly name?: string } = {}): Promise<SyncResult[]> {
-    return this.#calls.run(options, async (options) =>
-      (await this.#openNamed(options)).repositories.sync(options.name, options),
-    );
+    return this.#calls.run(options, async (options) => (await this.#repositories()).sync(options.name, options));
   }
 
   /** What is indexed. Indexes of trees that are gone or long unused are removed first. */
   status(options: CallOptions = {}): Promise<IndexStatus[]> {
     return this.#calls.run(options, async (options) => {
       await this.tidy(options);
-      return this.#indexes(options);
+      return this.#indexes(options, false);
     });
   }
 
-  /** Verifies every checksum of every index. A damaged one is deleted, and rebuilt when it is next used. */
+  /** Verifies every checksum of every index on this machine. A damaged one is deleted, and rebuilt when it is next used. */
   check(options: CallOptions = {}): Promise<IndexStatus[]> {
-    return this.#calls.run(options, async (options) => this.#upkeep.check(await this.#indexes(options), options));
+    return this.#calls.run(options, async (options) =>
+      this.#upkeep.check(await this.#indexes(options, this.#isInCluster), options),
+    );
   }
 
   /** Deletes the index of a directory, or of the git work tree that it is part of, and returns that tree's root. */
@@ -257,7 +323,7 @@ export class Dowse {
     this.#closing.abort();
     this.#closed ??= this.#calls
       .close()
-      .then(() => Promise.all([this.#trees.closeAll(), this.#named?.then(({ view }) => view.close())]))
+      .then(() => Promise.all([this.#trees.closeAll(), this.#store.close()]))
       .then(() => {})
       .finally(() => this.pool.close());
     return this.#closed;
@@ -274,7 +340,10 @@ export class Dowse {
   }
 
   /** @internal Lends a view of all named repositories. */
-  async coverAll<T>(options: Omit<DirectoryOptions, "dir" | "all">, use: (view: View) => Promise<T>): Promise<T> {
+  async coverAll<T>(
+    options: Omit<DirectoryOptions, "dir" | "all"> & Purpose,
+    use: (view: View) => Promise<T>,
+  ): Promise<T> {
     const view = await this.#viewOfAll(options);
     return use(view).finally(() => view.release());
   }
@@ -285,31 +354,32 @@ export class Dowse {
     return use(view).finally(() => view?.release());
   }
 
-  async #indexes(options: CallOptions): Promise<IndexStatus[]> {
+  async #indexes(options: CallOptions, withoutNamed: boolean): Promise<IndexStatus[]> {
     const indexes = await this.#upkeep.status();
-    if (!existsSync(this.#home.repositories.path)) return indexes;
-    const view = await (await this.#openNamed(options)).view.view(options);
-    const named = await namedStatusOf(view, this.#home).finally(() => view.release());
-    return named.repositories?.count ? [...indexes, named] : indexes;
+    if (withoutNamed || !(this.#isInCluster || existsSync(this.#home.repositories.path))) return indexes;
+    const named = await (await this.#store.get()).status(options);
+    return named.repositories?.count || named.cluster ? [...indexes, named] : indexes;
   }
 
-  #openNamed(options: CallOptions): Promise<{ view: NamedView; repositories: Repositories }> {
-    this.#calls.admit(options);
-    this.#named ??= import("./repositories/repositories.ts").then(({ openRepositories }) =>
-      openRepositories(this.#home, this.pool),
-    );
-    return this.#named;
+  async #repositories(): Promise<Repositories> {
+    const { Repositories } = await import("./repositories/repositories.ts");
+    return new Repositories(await this.#store.get());
   }
 
-  async #viewOfAll(options: DirectoryOptions): Promise<HeldView> {
+  #view(options: DirectoryOptions & Purpose): Promise<HeldView> {
+    return options.all ? this.#viewOfAll(options) : this.#trees.view(options.dir ?? ".", options);
+  }
+
+  async #viewOfAll(options: DirectoryOptions & Purpose): Promise<HeldView> {
     if (options.dir !== undefined)
       throw new DowseError("bad-argument", "--all and --dir exclude each other; narrow --all with repo: and path:");
     if (options.among) return options.among.view((dir) => this.#trees.view(dir, options));
-    const view = await (await this.#openNamed(options)).view.view(options);
+    this.#calls.admit(options);
+    const view = await (await this.#store.get()).view(options);
     this.#hasViewedAll = true;
     if (view.named?.repositories.length) return view;
     view.release();
-    throw new DowseError("not-found", "there are no named repositories; add one with `dowse repo add`");
+    throw new DowseError("not-found", NO_REPOSITORIES);
   }
 
   #loadQuestions(options: CallOptions): Promise<Questions> {
@@ -318,15 +388,15 @@ export class Dowse {
     return this.#questions;
   }
 
+  /** `needOf` may refuse the question, before anybody waits for an index. */
   #ask<Options extends DirectoryOptions, T>(
     given: Options,
     ask: (questions: Questions, view: View, options: Options) => Promise<T>,
-    check?: (questions: Questions) => unknown,
+    needOf: (questions: Questions) => Purpose["need"],
   ): Promise<T> {
     return this.#calls.run(given, async (options) => {
       const questions = await this.#loadQuestions(options);
-      check?.(questions);
-      const view = await (options.all ? this.#viewOfAll(options) : this.#trees.view(options.dir ?? ".", options));
+      const view = await this.#view({ ...options, need: needOf(questions) });
       try {
         return await ask(questions, view, options);
       } finally {
@@ -349,7 +419,9 @@ export class Dowse {
 
   async *#grep(pattern: string, options: GrepOptions & DirectoryOptions): AsyncGenerator<GrepFile[], void> {
     const dir = resolve(options.dir ?? ".");
-    const view = await (options.all ? this.#viewOfAll(options) : this.#covering(dir, options));
+    const need = async (): Promise<Need> =>
+      (await this.#loadQuestions(options)).needOfGrep([""], patternOf(pattern, options));
+    const view = await (options.all ? this.#viewOfAll({ ...options, need }) : this.#covering(dir, options));
     try {
       yield* grepBatches(pattern, options, dir, view, this.pool);
     } finally {

@@ -5,6 +5,7 @@
 //   trees/NAME      an empty file for each indexed tree, touched when it is used
 //   repositories.yaml   the user's list of named repositories
 //   repositories/       their `catalog.json`, their bare `clones/NAME`, and their index, `named/`, with `outlines/named/`
+//   workshops/          a clone and an index of each repository that this machine syncs to a cluster
 //   journals/NAME/      what a work tree's rewrites changed, for undoing them
 //   access.yaml         the user's rules on who may read what through the server
 //   access/             the hashes of tokens and sessions, and which repository each name in the rules means
@@ -53,6 +54,10 @@ export class Home {
 
   cloneOf(id: string): string {
     return join(this.path, "repositories", "clones", nameOf(id));
+  }
+
+  workshopsOf(cluster: string): string {
+    return join(this.path, "workshops", cluster);
   }
 
   indexes(): DiskDirectory[] {

@@ -2,9 +2,11 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { DowseError } from "../model/errors.ts";
+import type { Purpose } from "../model/need.ts";
 import type { View } from "../model/view.ts";
 import type { Pool } from "../pool/pool.ts";
 import type { WorkPlace } from "../rewrite/disk/history.ts";
+import { needOfChange } from "../rewrite/plan/need.ts";
 import { checkedRewrite, undoRewrite } from "../rewrite/rewrite.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../rewrite/types.ts";
 import { realDirectory } from "../sources/entries.ts";
@@ -20,14 +22,14 @@ const rootOf = ({ root, prefix }: View): string => findWorkTree(`${root}/${prefi
 export async function rewrite(
   change: Change,
   options: RewriteOptions & { readonly all?: boolean },
-  { home, pool, open }: { home: Home; pool: Pool; open: () => Promise<HeldView> },
+  { home, pool, open }: { home: Home; pool: Pool; open: (need: Purpose["need"]) => Promise<HeldView> },
 ): Promise<RewriteReport> {
   if (options.all && options.write)
     throw new DowseError("bad-argument", "--all only makes patches; apply each in a checkout with `git apply`");
   if (options.all && options.paths?.length)
     throw new DowseError("bad-argument", "--all takes no paths; narrow it with --where 'repo:NAME path:DIR/'");
   const run = checkedRewrite(change, options);
-  const view = await open();
+  const view = await open((languages) => needOfChange(change, options, languages));
   try {
     return await run(view, view.named ? undefined : placeAt(rootOf(view), home), pool);
   } finally {

@@ -44,6 +44,16 @@ export interface IndexStatus {
     readonly count: number;
     readonly definitions: DefinitionsStatus;
   };
+  /** In place of those, if the named repositories are in a cluster. `directory` is then its address, and `bytes` leaves out replicas. */
+  readonly cluster?: {
+    readonly repositories: number;
+    /** Of all branches. */
+    readonly files: number;
+    readonly bytes: number;
+    /** How many are keeping it fresh now. */
+    readonly indexers: number;
+    readonly omissions: readonly Omission[];
+  };
   /** What is wrong with it, if anything was found. */
   readonly damage?: string;
 }

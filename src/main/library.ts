@@ -4,6 +4,7 @@ export type { AddOptions } from "../engine/repositories/repositories.ts";
 export type { SyncOptions, SyncResult } from "../engine/repositories/sync.ts";
 export type { DefinitionsStatus, IndexStatus, TreeStatus } from "../engine/status.ts";
 export type { IndexSummary } from "../index/store/summary.ts";
+export type { ClusterSettings } from "../model/cluster.ts";
 export type { Definition, DefinitionKind } from "../model/definitions.ts";
 export { DowseError, type ErrorCode } from "../model/errors.ts";
 export type * from "../model/page.ts";

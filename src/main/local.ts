@@ -19,6 +19,7 @@ const commands: Commands = {
   // It needs the caller's tokens, agent and helpers, which must not reach a daemon.
   repo: async () => (await import("../commands/repo/repo.ts")).repoCommand,
   serve: async () => bundled<typeof Serve>("serve").serve,
+  indexer: async () => bundled<typeof Serve>("serve").indexer,
   token: async () => bundled<typeof Access>("access").token,
   access: async () => bundled<typeof Access>("access").access,
   cluster: async () =>

@@ -5,4 +5,4 @@ import type { Role } from "../server/threads/protocol.ts";
 
 const [port, role] = [parentPort as MessagePort, workerData as Role];
 if (role.kind === "engine") answerQuestions(port, role.offer);
-else keepFresh(port, role.home, role.everyMs);
+else keepFresh(port, role.duty);

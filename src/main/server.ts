@@ -1,8 +1,9 @@
 import type { Command } from "../commands/command.ts";
-import { dispatch } from "../commands/dispatch.ts";
+import { type Commands, dispatch } from "../commands/dispatch.ts";
 import type { Dowse } from "../engine/dowse.ts";
 import { answerAgent } from "../mcp/http.ts";
-import { serveDescription } from "../server/description.ts";
+import { indexerDescription, serveDescription } from "../server/description.ts";
+import { runIndexer } from "../server/indexer.ts";
 import { runServer } from "../server/server.ts";
 import { settingsOf } from "../server/settings.ts";
 
@@ -19,14 +20,22 @@ function firstSignal(): AbortSignal {
   return stop.signal;
 }
 
-const command: Command<Dowse> = {
-  ...serveDescription,
-  async run(args, io, { home }) {
-    await runServer(settingsOf(args, io, home), answerAgent, io, firstSignal());
-    return 0;
-  },
+const commands: Commands = {
+  serve: async () => ({
+    ...serveDescription,
+    async run(args, io, { home }) {
+      await runServer(settingsOf(args, io, home), answerAgent, io, firstSignal());
+      return 0;
+    },
+  }),
+  indexer: async () => ({
+    ...indexerDescription,
+    async run(args, io, { home }) {
+      await runIndexer(args, io, home, firstSignal());
+      return 0;
+    },
+  }),
 };
 
-/** Its failures are of this bundle's `DowseError`, which only this bundle's `dispatch` knows. */
-export const serve: Command<Dowse>["run"] = (args, io, dowse) =>
-  dispatch({ serve: async () => command }, ["serve", ...args], io, dowse);
+/** Takes the command's name first. Its failures are of this bundle's `DowseError`, which only this bundle's `dispatch` knows. */
+export const run: Command<Dowse>["run"] = (args, io, dowse) => dispatch(commands, args, io, dowse);

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { DowseError } from "./errors.ts";
 
 /** Where an OpenSearch cluster is, and how to sign in to it. */
@@ -31,14 +32,15 @@ function countOf(env: Environment, name: string): number | undefined {
 export function clusterSettingsOf(env: Environment): ClusterSettings | undefined {
   if (!env.DOWSE_OPENSEARCH_URL) return undefined;
   const value = (name: string): string | undefined => env[`DOWSE_OPENSEARCH_${name}`] || undefined;
+  const path = (name: string): string | undefined => value(name) && resolve(value(name) as string);
   return {
     url: env.DOWSE_OPENSEARCH_URL,
     prefix: value("PREFIX"),
     user: value("USER"),
     password: value("PASSWORD"),
-    ca: value("CA"),
-    certificate: value("CERTIFICATE"),
-    key: value("KEY"),
+    ca: path("CA"),
+    certificate: path("CERTIFICATE"),
+    key: path("KEY"),
     shards: countOf(env, "DOWSE_OPENSEARCH_SHARDS"),
     budget: countOf(env, "DOWSE_OPENSEARCH_BUDGET"),
   };

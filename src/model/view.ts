@@ -18,6 +18,8 @@ export interface View {
   readonly named?: NamedRows;
   /** Set when answers put the repository's name before a path although the view is of one directory. */
   readonly showsName?: true;
+  /** Says so if repositories that may answer the question are not held, as there are too many. */
+  readonly cut?: string;
   /** What the files define. Those of `rows` that have no outline yet are parsed first. */
   outlines(rows?: Uint32Array): Promise<Outlines>;
 }
@@ -32,8 +34,8 @@ export interface Outlines {
 
 /** How far indexing has come. */
 export interface Progress {
-  /** Unless text is being indexed: before that repositories are fetched, and counted as `files`; after it files are parsed. */
-  readonly phase?: "fetching" | "definitions";
+  /** Unless text is being indexed: before that repositories are fetched, and counted as `files`; after it files are parsed, and perhaps sent to a cluster. */
+  readonly phase?: "fetching" | "definitions" | "storing";
   readonly files: number;
   readonly totalFiles: number;
   readonly bytes: number;

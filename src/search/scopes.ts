@@ -45,8 +45,11 @@ export class Coverage {
     this.#covered = new Uint8Array(size);
   }
 
-  get count(): number {
-    return this.#count;
+  countIn(range: Scope): number {
+    const { length } = this.#covered;
+    return range.start === 0 && range.end >= length
+      ? this.#count
+      : countIn({ start: 0, end: length, mask: this.#covered }, range);
   }
 
   /** The rows of a scope that no earlier call was given. */

@@ -29,7 +29,7 @@ async function serve(
   io: Io,
   stop: AbortSignal,
 ): Promise<void> {
-  const { home, dirs, host, flags } = settings;
+  const { home, cluster, dirs, host, flags } = settings;
   // A cluster's servers may be started before its first repository is added.
   if (dirs.length === 0 && !installation.cluster && !(await installation.documents.read(LIST))) {
     const remedy = "name a directory, as in `dowse serve .`, or add repositories with `dowse repo add`";
@@ -50,9 +50,9 @@ async function serve(
   const listener = await listen(app.fetch, host, settings.port);
   try {
     const directories = await withProgress(io, (call) => indexDirectories(home, dirs, { ...call, signal: stop }));
-    await Promise.race([engines.start({ home, directories }), once(stop, "abort")]);
+    await Promise.race([engines.start({ home, cluster, directories }), once(stop, "abort")]);
     stop.throwIfAborted();
-    keeper?.start(home, settings.syncEveryMs);
+    keeper?.start({ home, cluster, everyMs: settings.syncEveryMs });
     await io.stdout.write(`${access.link(listener.url)}\n`);
     log("ready", { url: listener.url });
     if (!stop.aborted) await once(stop, "abort");

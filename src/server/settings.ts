@@ -41,6 +41,8 @@ function millisecondsOf(flag: string, text: string): number {
   throw bad(`--${flag} takes a time such as 500ms, 30s, 15m or 2h, of at most ${LONGEST_DAYS}d, and not ${text}`);
 }
 
+export const syncIntervalOf = (text = "15m"): number => millisecondsOf("sync-every", text);
+
 export function settingsOf(args: string[], io: Io, home: string) {
   const { flags, positionals } = collectFlags(args, { flags: serveFlags });
   const { port = DEFAULT_PORT, host = "127.0.0.1" } = flags;
@@ -63,7 +65,7 @@ export function settingsOf(args: string[], io: Io, home: string) {
     host,
     threads,
     timeoutMs,
-    syncEveryMs: millisecondsOf("sync-every", flags["sync-every"] ?? "15m"),
+    syncEveryMs: syncIntervalOf(flags["sync-every"]),
     requestsPerMinute: flags["rate-limit"],
     logsRequests: !!flags["log-requests"],
     webhookSecret: io.env.DOWSE_WEBHOOK_SECRET,

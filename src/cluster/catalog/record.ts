@@ -18,6 +18,8 @@ export interface Head {
   readonly packs: Readonly<Record<string, string>>;
   /** Differs when the same files would be indexed otherwise. */
   readonly recipe: string;
+  /** Equal for heads of the same files, refs and commits. */
+  readonly fingerprint: string;
   /** All that is told of it while its rows are not held. */
   readonly refs: readonly Ref[];
   readonly totals: Totals;
@@ -36,19 +38,16 @@ export interface RepositoryRecord<Known> {
   readonly head?: Head;
   /** Rises with every lease. All that is written under a lease carries its epoch. */
   readonly epoch: number;
-  readonly lease?: Lease;
-  /** Who synced it last, and so has its clone. */
-  readonly indexer?: string;
-  /** When its last sync began, and when a webhook last asked for one. */
+  readonly lease?: { readonly token: string; readonly until: number };
+  /** The last epoch that its holder ended itself. */
+  readonly releasedEpoch?: number;
+  /** When its last sync began. */
   readonly triedAt?: number;
-  readonly wantedAt?: number;
+  /** The last request of a webhook, and the token of the last one that a sync has served. */
+  readonly wanted?: { readonly token: string; readonly at: number };
+  readonly served?: string;
   /** Packs that queries may still be reading. An entry with none stands for what a failed sync may have left. */
   readonly retired?: readonly { readonly packs: readonly string[]; readonly at: number }[];
-}
-
-export interface Lease {
-  readonly token: string;
-  readonly until: number;
 }
 
 /** The id of a repository's document, and what its other documents are tagged with. Its own id may be too long. */

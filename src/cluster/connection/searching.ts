@@ -4,7 +4,7 @@ import { Incomplete, type Shards } from "./failures.ts";
 import type { IndexName } from "./schema.ts";
 
 /** The hits of one request. `index.max_result_window` allows 10,000. */
-export const PAGE_HITS = 2000;
+const PAGE_HITS = 2000;
 /** The values of one `terms` query. `index.max_terms_count` allows 65,536. */
 const MOST_TERMS = 16_384;
 

@@ -1,5 +1,5 @@
 import { DowseError } from "../../model/errors.ts";
-import type { Cluster } from "./cluster.ts";
+import type { Cluster, SendOptions } from "./cluster.ts";
 import type { Fault } from "./failures.ts";
 import { definitionsOf, type IndexName, SCHEMA_VERSION } from "./schema.ts";
 
@@ -41,4 +41,14 @@ export async function setUp(cluster: Cluster, shards: number | undefined): Promi
   if (missing.length === 0) return;
   const health = await cluster.send<{ number_of_data_nodes: number }>((client) => client.cluster.health());
   await Promise.all(missing.map((name) => create(cluster, name, shards ?? health.number_of_data_nodes)));
+}
+
+/** The size of all indexes on disk, without their replicas. */
+export async function storedBytes(cluster: Cluster, options: SendOptions): Promise<number> {
+  type Stats = { _all: { primaries: { store?: { size_in_bytes: number } } } };
+  const params = { index: NAMES.map((name) => cluster.aliasOf(name)), metric: "store" } as const;
+  return (
+    (await cluster.send<Stats>((client) => client.indices.stats(params), options))._all.primaries.store
+      ?.size_in_bytes ?? 0
+  );
 }

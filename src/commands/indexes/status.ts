@@ -30,7 +30,17 @@ function print(io: Io, dowse: Dowse, indexes: IndexStatus[], linesOf: (index: In
   return io.stdout.write(`${lines.map(printable).join("\n")}\n`);
 }
 
-function statusLines({ directory, bytes, trees, repositories, damage }: IndexStatus): string[] {
+function statusLines({ directory, bytes, trees, repositories, cluster, damage }: IndexStatus): string[] {
+  if (cluster) {
+    const { indexers } = cluster;
+    return [
+      `Named repositories: ${grouped(cluster.repositories)}, in OpenSearch at ${directory}`,
+      `  ${contentsText({ ...cluster, binaryFiles: 0 })}`,
+      `  indexes of ${sizeText(bytes)}, without replicas`,
+      `  ${indexers > 0 ? `kept fresh by ${counted(indexers, "indexer")}` : "no indexer is running; `dowse indexer` or `dowse serve` is one"}`,
+      ...omissionLines(cluster),
+    ];
+  }
   if (repositories) {
     return [
       `Named repositories: ${grouped(repositories.count)}, which \`dowse repo list\` lists`,
@@ -80,7 +90,7 @@ export const statusCommand: Command<Dowse> = {
 
 export const checkCommand: Command<Dowse> = {
   name: "check",
-  summary: "Verify every checksum of every index",
+  summary: "Verify every checksum of every index on this machine",
   usage: "[FLAGS]",
   examples: [["dowse check", "Exit with 2 if an index is damaged, and have it rebuilt on its next use"]],
   flags,

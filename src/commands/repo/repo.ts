@@ -21,6 +21,7 @@ const flags = {
   "no-archived": { help: "add: skip archived repositories" },
   host: { value: "KIND", choices: HOST_KINDS, help: "add: the source is an owner on this kind of code host" },
   prune: { help: "sync: remove the repositories that are unreachable" },
+  rebuild: { help: "sync: index anew, even what has not changed" },
   jobs: { value: "NUM", help: "add, sync: fetch NUM repositories at a time (default 4)" },
   timeout: { value: "NUM", help: "add, sync: give up on a repository after NUM seconds (default 1800)" },
   "no-definitions": { help: "add, sync: return as soon as text is searchable" },
@@ -79,7 +80,7 @@ const actions: Actions<typeof flags, Dowse> = {
   sync: {
     argument: "[NAME]",
     async run(name, given, io, dowse) {
-      const options = { name, prune: given.prune, ...syncOptionsOf(given, io) };
+      const options = { name, prune: given.prune, rebuild: given.rebuild, ...syncOptionsOf(given, io) };
       return printResults(
         await carefully(io, (call) => dowse.syncRepositories({ ...options, ...call })),
         !!given.json,

@@ -4,8 +4,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Directory } from "../../index/files/directory.ts";
+import type { Member } from "../../index/named/joined-rows.ts";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
+import { linkTo } from "../../sources/hosts/links.ts";
 import { HOST_KINDS, type HostKind } from "../../sources/hosts/source.ts";
 
 export const CATALOG = "catalog.json";
@@ -59,6 +61,19 @@ function isKnown(value: unknown): boolean {
     !Number.isNaN(new Date(syncedAt).getTime())
   );
 }
+
+/** What a view tells of a repository, whatever its rows. */
+export const aboutOf = ({ name, isFork = false, isArchived = false, isPublic, web }: Known): Member["about"] => ({
+  name,
+  isFork,
+  isArchived,
+  isPublic,
+  url: web?.webUrl,
+  linkTo: (commit, path, line) => web && linkTo(web.webUrl, web.kind, commit, path, line),
+});
+
+/** Why one that has no rows has none. */
+export const absenceOf = ({ problem }: Known): string => problem ?? "it is not indexed; run `dowse repo sync`";
 
 export function readCatalog({ path }: Directory): Known[] {
   const file = join(path, CATALOG);

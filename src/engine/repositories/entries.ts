@@ -25,6 +25,10 @@ export function keyOf(entry: Source): string {
   return `${entry.kind}:${"path" in entry ? entry.path : entry.url.replace(/(\/?\.git)?\/*$/, "")}`;
 }
 
+/** Where it points, as it was typed but for any secret. */
+export const sourceOf = (entry: Entry): string =>
+  "owner" in entry ? `${entry.url}/${entry.owner}` : "path" in entry ? entry.path : entry.url;
+
 /** The `org/name` of an entry that is one repository. */
 export function nameOf(entry: Entry): string | undefined {
   if (entry.kind === "git") return entry.name ?? defaultName(entry.url);

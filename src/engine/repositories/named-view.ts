@@ -1,22 +1,21 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { storing } from "../../index/files/storage-error.ts";
-import { type JoinedRows, joinRows, type Member } from "../../index/named/joined-rows.ts";
+import { type JoinedRows, joinRows } from "../../index/named/joined-rows.ts";
 import { NamedIndex, type NamedWriter } from "../../index/named/named-index.ts";
 import { SegmentSnapshot } from "../../index/snapshot/segment-snapshot.ts";
 import { DowseError, isDamage } from "../../model/errors.ts";
 import type { CallOptions } from "../../model/view.ts";
 import type { Pool } from "../../pool/pool.ts";
-import { linkTo } from "../../sources/hosts/links.ts";
 import { HealingSnapshot, type Repair } from "../healing-snapshot.ts";
 import type { Home } from "../home.ts";
 import { leaseOf } from "../lease.ts";
 import { OutlineKeeper } from "../outline-keeper.ts";
 import type { HeldView } from "../trees.ts";
 import { Turns } from "../turns.ts";
-import { CATALOG, type Known, readCatalog } from "./catalog.ts";
+import { aboutOf, absenceOf, CATALOG, type Known, readCatalog } from "./catalog.ts";
 import { indexRepositories } from "./indexing.ts";
-import { DEFAULT_JOBS } from "./sync.ts";
+import { DEFAULT_JOBS, type SyncOptions } from "./sync.ts";
 
 const STORE_AFTER_MS = 2000;
 
@@ -29,15 +28,6 @@ interface Shown extends JoinedRows {
   readonly isLacking: boolean;
 }
 
-const aboutOf = ({ name, isFork = false, isArchived = false, isPublic, web }: Known): Member["about"] => ({
-  name,
-  isFork,
-  isArchived,
-  isPublic,
-  url: web?.webUrl,
-  linkTo: (commit, path, line) => web && linkTo(web.webUrl, web.kind, commit, path, line),
-});
-
 /** The named repositories as their last sync left them, whichever process ran it. */
 export class NamedView {
   readonly #home: Home;
@@ -48,8 +38,7 @@ export class NamedView {
   #shown: Shown | undefined;
   #storeTimer: NodeJS.Timeout | undefined;
 
-  /** With `storesLater`, no query waits to store the outlines that it parsed: a sync may hold their lock for minutes. */
-  constructor(home: Home, pool: Pool, storesLater = false) {
+  constructor(home: Home, pool: Pool, storesLater: boolean) {
     this.#home = home;
     this.#pool = pool;
     this.#index = new NamedIndex(home.namedIndex);
@@ -76,9 +65,9 @@ export class NamedView {
   }
 
   /** Runs `write` under the index's lock. If it meets damage, the index is emptied and it is run again. */
-  async writing<T>(options: CallOptions, write: (writer: NamedWriter) => Promise<T>): Promise<T> {
+  async writing<T>(options: SyncOptions, write: (writer: NamedWriter) => Promise<T>): Promise<T> {
     try {
-      return await this.#index.writing(false, options, write);
+      return await this.#index.writing(options.rebuild ?? false, options, write);
     } catch (error) {
       if (!isDamage(error)) throw error;
       await this.#rebuild(error, options);
@@ -140,7 +129,7 @@ export class NamedView {
     const absent = catalog.filter(({ id }) => !rows.has(id));
     const absentees = absent.map((known) => ({
       about: aboutOf(known),
-      reason: known.problem ?? "it is not indexed; run `dowse repo sync`",
+      reason: absenceOf(known),
     }));
     const joined = joinRows(members, absentees, this.#shown);
     const snapshot = new SegmentSnapshot(

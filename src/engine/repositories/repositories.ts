@@ -1,20 +1,21 @@
+import type { Documents } from "../../model/documents.ts";
 import { DowseError } from "../../model/errors.ts";
+import { NO_ROWS } from "../../model/need.ts";
 import type { RepositoryInfo } from "../../model/repositories.ts";
 import type { CallOptions } from "../../model/view.ts";
-import type { Pool } from "../../pool/pool.ts";
 import { refTestOf } from "../../search/named/branches.ts";
+import { filesOf } from "../../search/named/extent.ts";
 import { redact } from "../../sources/git/url.ts";
 import { parseSource } from "../../sources/hosts/parse-source.ts";
 import type { HostKind } from "../../sources/hosts/source.ts";
 import { comparePaths } from "../../text/paths.ts";
-import type { Home } from "../home.ts";
-import { FileDocuments } from "../user-files/documents.ts";
-import { type Known, readCatalog, stateOf } from "./catalog.ts";
-import { type Entry, type EntryOptions, keyOf, nameOf } from "./entries.ts";
+import { type Known, stateOf } from "./catalog.ts";
+import { type Entry, type EntryOptions, keyOf, nameOf, sourceOf } from "./entries.ts";
 import { addEntry, excludeFromEntry, LIST, readList, removeEntry } from "./list-file.ts";
-import { NamedView } from "./named-view.ts";
-import { named, unknownRepository } from "./reconcile.ts";
-import { checkSyncOptions, forget, type Selection, Sync, type SyncOptions, type SyncResult, sourceOf } from "./sync.ts";
+import { NO_REPOSITORIES, named, unknownRepository } from "./reconcile.ts";
+import type { NamedStore } from "./store.ts";
+import type { Selection } from "./survey.ts";
+import { checkSyncOptions, type SyncOptions, type SyncResult } from "./sync.ts";
 
 export interface AddOptions extends EntryOptions, Omit<SyncOptions, "prune"> {
   /** The kind of code host, where the source does not tell. */
@@ -39,14 +40,12 @@ function selectionOf(name: string | undefined, entries: readonly Entry[], catalo
 
 /** Adds, lists, removes and syncs the named repositories. */
 export class Repositories {
-  readonly #home: Home;
-  readonly #documents: FileDocuments;
-  readonly #view: NamedView;
+  readonly #store: NamedStore;
+  readonly #documents: Documents;
 
-  constructor(home: Home, view: NamedView) {
-    this.#home = home;
-    this.#documents = new FileDocuments(home.path);
-    this.#view = view;
+  constructor(store: NamedStore) {
+    this.#store = store;
+    this.#documents = store.documents;
   }
 
   /** A source of which nothing can be synced is not kept. */
@@ -55,14 +54,14 @@ export class Repositories {
     const { name, branches, tags, include, exclude, forks, archived } = options;
     const entry: Entry = { ...source, name, branches, tags, include, exclude, forks, archived };
     checkSyncOptions(options);
-    this.#refuseMember(entry);
+    await this.#refuseMember(entry, options);
     await addEntry(this.#documents, entry, options);
     const results = await this.#sync(
       (entries) => ({ entries, asked: entries.filter((other) => keyOf(other) === keyOf(entry)), credentials }),
       options,
     );
     if (results.length === 0 || results.some(({ outcome }) => outcome !== "failed")) {
-      this.#noticeIdleGlobs(entry, options);
+      await this.#noticeIdleGlobs(entry, options);
       return results;
     }
     await this.#removeEntry(entry, options);
@@ -77,7 +76,7 @@ export class Repositories {
 
   async list(options: CallOptions): Promise<RepositoryInfo[]> {
     const entries = (await readList(this.#documents)) ?? [];
-    const catalog = readCatalog(this.#home.repositories);
+    const catalog = await this.#store.catalog(options);
     const indexed = catalog.length > 0 ? await this.#indexed(options) : undefined;
     const known = catalog.map((one): RepositoryInfo => {
       const { name, location, web, problem, isFork = false, isArchived = false, syncedAt } = one;
@@ -103,7 +102,7 @@ export class Repositories {
   /** Removes a repository by its name, or a whole source as it was added. Gives the names of what went. */
   async remove(text: string, options: CallOptions & { readonly cwd?: string }): Promise<string[]> {
     const entries = (await readList(this.#documents)) ?? [];
-    const catalog = readCatalog(this.#home.repositories);
+    const catalog = await this.#store.catalog(options);
     const one = catalog.find(({ name }) => name.toLowerCase() === text.toLowerCase());
     const key = one?.entry ?? this.#keyOfSource(text, entries, options.cwd ?? process.cwd());
     const entry = entries.find((other) => keyOf(other) === key);
@@ -111,28 +110,29 @@ export class Repositories {
     if (!one) throw unknownRepository(redact(text));
     // Otherwise the next sync would bring it back.
     if (entry && !one.isUnreachable) await excludeFromEntry(this.#documents, entry, `/${one.ownName}`, options);
-    return this.#forget((other) => other.id === one.id, options);
+    return this.#store.forget((other) => other.id === one.id, options);
   }
 
   /** A directory that a folder yields already would never be synced as an entry of its own. */
-  #refuseMember(entry: Entry): void {
+  async #refuseMember(entry: Entry, options: CallOptions): Promise<void> {
     const key = keyOf(entry);
-    const member = readCatalog(this.#home.repositories).find((one) => one.id === key && one.entry !== key);
+    const member = (await this.#store.catalog(options)).find((one) => one.id === key && one.entry !== key);
     if (!member || member.isUnreachable) return;
     const remedy = `to add it by itself, first run \`dowse repo remove ${member.name}\``;
     throw new DowseError("bad-argument", `${sourceOf(entry)} is already there, as ${member.name}; ${remedy}`);
   }
 
   /** A mistyped glob would otherwise look like success. */
-  #noticeIdleGlobs(entry: Entry, { onNotice }: CallOptions): void {
-    const own = readCatalog(this.#home.repositories).filter((known) => known.entry === keyOf(entry));
+  async #noticeIdleGlobs(entry: Entry, options: CallOptions): Promise<void> {
+    const own = (await this.#store.catalog(options)).filter((known) => known.entry === keyOf(entry));
     const refs = own.flatMap((known) => known.refs ?? []);
     for (const [kind, globs = []] of [
       ["branch", entry.branches],
       ["tag", entry.tags],
     ] as const) {
       const ofKind = refs.filter((ref) => ref.kind === kind);
-      for (const glob of globs) if (!ofKind.some(refTestOf([glob]))) onNotice?.(`no ${kind} matches ${glob} so far`);
+      for (const glob of globs)
+        if (!ofKind.some(refTestOf([glob]))) options.onNotice?.(`no ${kind} matches ${glob} so far`);
     }
   }
 
@@ -146,64 +146,29 @@ export class Repositories {
     }
   }
 
-  async #entries(): Promise<readonly Entry[]> {
-    const entries = await readList(this.#documents);
-    if (entries) return entries;
-    const isLost = readCatalog(this.#home.repositories).length > 0;
-    const remedy = isLost
-      ? `${this.#documents.placeOf(LIST)} is missing; restore it`
-      : "there are no named repositories; add one with `dowse repo add`";
-    throw new DowseError("not-found", remedy);
-  }
-
   async #sync(
     select: (entries: readonly Entry[], catalog: readonly Known[]) => Selection,
     options: SyncOptions,
   ): Promise<SyncResult[]> {
-    const results = await this.#view.writing(options, async (writer) => {
-      // A list from before the wait for the lock would undo whatever was added or removed meanwhile.
-      const [entries, catalog] = [await this.#entries(), readCatalog(this.#home.repositories)];
-      return new Sync(this.#home, select(entries, catalog), options).run(catalog, writer);
-    });
-    if (results.some(({ outcome }) => outcome === "removed")) await this.#view.pruneOutlines(options);
-    if (options.definitions !== false) await this.#view.completeOutlines(options);
-    return results;
+    // A list from before the wait for its turn would undo whatever was added or removed meanwhile.
+    const results = await this.#store.sync(async (catalog) => {
+      const entries = await readList(this.#documents);
+      if (entries) return select(entries, catalog);
+      const lost = `${this.#documents.placeOf(LIST)} is missing; restore it`;
+      throw new DowseError("not-found", catalog.length > 0 ? lost : NO_REPOSITORIES);
+    }, options);
+    return results.sort((a, b) => comparePaths(a.name, b.name));
   }
 
   async #removeEntry(entry: Entry, options: CallOptions): Promise<string[]> {
     await removeEntry(this.#documents, entry, options);
-    const names = await this.#forget((known) => known.entry === keyOf(entry), options);
+    const names = await this.#store.forget((known) => known.entry === keyOf(entry), options);
     return names.length > 0 ? names : [nameOf(entry) ?? sourceOf(entry)];
   }
 
-  async #forget(isUnwanted: (known: Known) => boolean, options: CallOptions): Promise<string[]> {
-    const names = await this.#view.writing(options, async (writer) => {
-      const catalog = readCatalog(this.#home.repositories);
-      const unwanted = catalog.filter(isUnwanted);
-      await forget(
-        unwanted.map(({ id }) => id),
-        new Map(catalog.map((known) => [known.id, known])),
-        writer,
-        this.#home,
-      );
-      return unwanted.map(({ name }) => name);
-    });
-    await this.#view.pruneOutlines(options);
-    return names;
-  }
-
   async #indexed(options: CallOptions): Promise<Map<string, Pick<RepositoryInfo, "refs" | "files">>> {
-    const { named: rows, scope, release } = await this.#view.view(options);
+    const { named: rows, scope, release } = await this.#store.view({ ...options, need: () => NO_ROWS });
     release();
-    const filesIn = (start: number, end: number): number =>
-      scope.mask?.subarray(start, end).reduce((sum, bit) => sum + bit, 0) ?? end - start;
-    return new Map(
-      rows?.repositories.map(({ name, refs, start, end }) => [name, { refs, files: filesIn(start, end) }]),
-    );
+    return new Map(rows?.repositories.map((one) => [one.name, { refs: one.refs, files: filesOf(one, scope) }]));
   }
-}
-
-export function openRepositories(home: Home, pool: Pool): { view: NamedView; repositories: Repositories } {
-  const view = new NamedView(home, pool);
-  return { view, repositories: new Repositories(home, view) };
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { DowseError } from "../../model/errors.ts";
 import { pathFrom } from "../../platform/slashes.ts";
 import { checkoutAround } from "../../sources/git/checkout.ts";
@@ -53,8 +54,13 @@ function parseBlame(output: string): BlamedRange[] {
 async function blamed(file: LocatedFile, signal: AbortSignal): Promise<BlamedRange[]> {
   const command = commandFor(file);
   if (!command) return [];
+  const absent =
+    "this server has no clone with that commit, as another machine indexes it; see its blame on its code host";
+  if (!existsSync(command[0])) throw new DowseError("not-found", absent);
   const explain = (said: string): DowseError =>
-    new DowseError(/no such (path|ref)/.test(said) ? "not-found" : "storage", `git blame failed: ${gistOf(said)}`);
+    /bad (object|revision)/.test(said)
+      ? new DowseError("not-found", absent, { cause: said })
+      : new DowseError(/no such (path|ref)/.test(said) ? "not-found" : "storage", `git blame failed: ${gistOf(said)}`);
   try {
     return parseBlame(Buffer.from(await runGit(...command, { signal, explain }), "latin1").toString());
   } catch (error) {

@@ -8,7 +8,6 @@ import { NamedFiles } from "../../search/grep/named.ts";
 import { Submatches } from "../../search/grep/submatches.ts";
 import { eachLine } from "../../search/line-sets.ts";
 import { onBranches } from "../../search/named/branches.ts";
-import { countIn } from "../../search/scopes.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 
 /** A page ends with the line that takes it past this. */
@@ -63,7 +62,7 @@ function filesOf(view: View, options: GrepPageOptions): NamedFiles {
     types: [...types, ...typeNot.map((value) => ({ kind: "negate", value }) as const)],
     branches,
   });
-  if (!below || countIn(files.view.scope) > 0 || files.omissions().length > 0) return files;
+  if (files.exists) return files;
   throw new DowseError("not-found", `${below} is not indexed; give a repository's name, and perhaps a path in it`);
 }
 

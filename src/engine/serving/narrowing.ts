@@ -1,7 +1,7 @@
 // Access is enforced here, and nowhere else: whatever answers a question sees only the view that this file leaves.
 import type { Rows, Scope, Snapshot } from "../../model/store.ts";
+import { isBelowAny } from "../../search/named/omissions.ts";
 import { within } from "../../search/scopes.ts";
-import { rangeOfPath } from "../../text/paths.ts";
 import type { Identity, ServedView } from "./served.ts";
 
 /** How many readers' narrowings are kept for one state of the rows. */
@@ -24,21 +24,20 @@ function narrowingOf(view: ServedView, reader: Reader): Narrowing | null {
   if (repositories.length === view.repositories.length) return null;
   const { rows } = view.snapshot;
   const readable = new Uint8Array(rows.paths.length);
-  for (const { lead } of repositories) {
-    const { start, end } = rangeOfPath(rows.paths, lead.slice(0, -1));
-    readable.fill(1, start, end);
-  }
+  const names = new Set(repositories.map(({ name }) => name));
+  // A view that is not of named repositories is of one directory, which this reader may not read.
+  const named = view.named?.repositories.filter(({ name }) => names.has(name)) ?? [];
+  for (const { start, end } of named) readable.fill(1, start, end);
   // The range stays, so that all readers share the tables that searching keeps for it.
   const cut = (scope: Scope): Scope => ({ ...scope, mask: within(scope, readable) });
-  const names = new Set(repositories.map(({ name }) => name));
-  const omissions = rows.omissions.filter(({ path }) => repositories.some(({ lead }) => `${path}/`.startsWith(lead)));
+  const omissions = rows.omissions.filter(({ path }) => isBelowAny(path, names));
   return {
     rows: { ...rows, omissions },
     listing: { ...view.listing, omissions },
     scope: cut(view.scope),
     named: view.named && {
       ...view.named,
-      repositories: view.named.repositories.filter(({ name }) => names.has(name)),
+      repositories: named,
       everyRef: cut(view.named.everyRef),
     },
     repositories,

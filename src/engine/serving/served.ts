@@ -1,3 +1,4 @@
+import type { ClusterSettings } from "../../model/cluster.ts";
 import type { View } from "../../model/view.ts";
 import type { Known } from "../repositories/catalog.ts";
 
@@ -12,6 +13,7 @@ export interface GivenDirectory {
 /** What is served: these directories, or the named repositories if there are none. Plain data, for any thread. */
 export interface Offer {
   readonly home: string;
+  readonly cluster?: ClusterSettings;
   readonly directories: readonly GivenDirectory[];
 }
 

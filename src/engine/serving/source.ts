@@ -4,39 +4,55 @@ import type { Pool } from "../../pool/pool.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 import { Home } from "../home.ts";
 import type { Known } from "../repositories/catalog.ts";
-import { NamedView } from "../repositories/named-view.ts";
+import { LazyStore } from "../repositories/lazy-store.ts";
+import type { NamedStore, ViewOptions } from "../repositories/store.ts";
 import { Tree } from "../tree.ts";
 import type { HeldView } from "../trees.ts";
 import { allViews } from "./directory-set.ts";
-import type { GivenDirectory, Offer, ServedRepository, ServedView } from "./served.ts";
+import type { GivenDirectory, Identity, Offer, ServedRepository, ServedView } from "./served.ts";
 import { Union } from "./union.ts";
+
+export interface SourceOptions extends Omit<ViewOptions, "mayRead"> {
+  /** Even a single directory is shown as a named repository. */
+  readonly asNamed?: boolean;
+  readonly mayRead?: (repository: Identity) => boolean;
+}
 
 /** Where one thread's views come from. It opens nothing that was not offered, whatever else is indexed. */
 export interface Source {
-  /** The caller must release it. With `asNamed`, even a single directory is shown as a named repository. */
-  view(options: CallOptions & { readonly asNamed?: boolean }): Promise<ServedView>;
+  /** The caller must release it. */
+  view(options: SourceOptions): Promise<ServedView>;
   close(): Promise<void>;
 }
 
-function namedSource(home: Home, pool: Pool): Source {
-  const named = new NamedView(home, pool, true);
-  const describe = (known: Known): ServedRepository => ({
-    id: known.id,
-    name: known.name,
-    isPublic: known.isPublic ?? false,
-    isGivenDirectory: false,
+const identityOf = ({ id, name, isPublic = false }: Known): Identity => ({
+  id,
+  name,
+  isPublic,
+  isGivenDirectory: false,
+});
+
+function namedSource(named: LazyStore): Source {
+  const describe = (known: Known, store: NamedStore): ServedRepository => ({
+    ...identityOf(known),
     lead: `${known.name}/`,
-    place:
-      known.kind === "git"
-        ? { kind: "clone", path: home.cloneOf(known.id) }
-        : { kind: "directory", path: known.location },
+    // Few are ever asked for.
+    get place() {
+      return known.kind === "git"
+        ? { kind: "clone" as const, path: store.cloneOf(known) }
+        : { kind: "directory" as const, path: known.location };
+    },
     known,
   });
   let last: { catalog: readonly Known[]; repositories: ServedRepository[] } | undefined;
   return {
-    async view(options) {
-      const { catalog, ...view } = await named.view(options);
-      if (last?.catalog !== catalog) last = { catalog, repositories: catalog.map(describe) };
+    async view({ mayRead, ...options }) {
+      const store = await named.get();
+      const { catalog, ...view } = await store.view({
+        ...options,
+        mayRead: mayRead && ((known) => mayRead(identityOf(known))),
+      });
+      if (last?.catalog !== catalog) last = { catalog, repositories: catalog.map((known) => describe(known, store)) };
       return { ...view, repositories: last.repositories };
     },
     close: () => named.close(),
@@ -70,8 +86,8 @@ function directorySource(directories: readonly GivenDirectory[], home: Home, poo
   };
 }
 
-export function openSource({ home, directories }: Offer, pool: Pool): Source {
+export function openSource({ home, cluster, directories }: Offer, pool: Pool): Source {
   return directories.length > 0
     ? directorySource(directories, new Home(home), pool)
-    : namedSource(new Home(home), pool);
+    : namedSource(new LazyStore(new Home(home), cluster, pool, true));
 }

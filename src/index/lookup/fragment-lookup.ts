@@ -1,5 +1,6 @@
 import { type CharSet, EXACT_FRAGMENT_CHARS, type Fragment } from "../../model/plan.ts";
-import { casesOf, foldChar, inRanges, isJoiner } from "../../text/words.ts";
+import { keyPiecesOf } from "../../text/key-pieces.ts";
+import { casesOf, inRanges } from "../../text/words.ts";
 import { Postings } from "../postings/postings.ts";
 import { WINDOW_OVERLAP } from "../segment/format.ts";
 import type { Segment } from "../segment/segment.ts";
@@ -7,8 +8,6 @@ import { lengthMask } from "../segment/vocabulary.ts";
 import { cluesOf, type KeyClues } from "./block-choice.ts";
 import { FragmentFilter } from "./fragment-filter.ts";
 
-/** The most cases that any letter has. */
-const MAX_CASES = 4;
 const MANY_BLOCKS = 256;
 
 /** A bit for each of the 26 letters from `first` that some set holds alone. */
@@ -19,16 +18,6 @@ function lettersOf(chars: readonly CharSet[], first: number): number {
       letters |= 1 << (set[0] - first);
   }
   return letters;
-}
-
-/** What every character of a set becomes in a key, if that is one thing. */
-function keyCharOf(set: CharSet): string | undefined {
-  const folded = foldChar(set[0]);
-  for (let i = 0; i < set.length; i += 2) {
-    if (set[i + 1] - set[i] >= MAX_CASES) return undefined;
-    for (let char = set[i]; char <= set[i + 1]; char++) if (foldChar(char) !== folded) return undefined;
-  }
-  return isJoiner(folded) ? "" : String.fromCodePoint(folded);
 }
 
 /** Per ASCII character of a key, a bit for each of up to 32 sets that has it in any case. */
@@ -64,13 +53,7 @@ export class FragmentLookup {
     this.#capitals = lettersOf(chars, 0x41);
     this.#smallLetters = lettersOf(chars, 0x61);
     this.#filter = new FragmentFilter(chars, startsWord, endsWord);
-    const pieces = [""];
-    for (const set of chars) {
-      const char = keyCharOf(set);
-      if (char === undefined) pieces.push("");
-      else pieces[pieces.length - 1] += char;
-    }
-    this.clues = cluesOf(pieces, startsWord, endsWord);
+    this.clues = cluesOf(keyPiecesOf(chars), startsWord, endsWord);
   }
 
   /** Drops, in place, the blocks that are ruled out without reading them. */

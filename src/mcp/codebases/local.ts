@@ -4,7 +4,10 @@ import { FirstIndex } from "../../engine/first-index.ts";
 import { DirectorySet } from "../../engine/serving/directory-set.ts";
 import { grepPage } from "../../engine/serving/grepping.ts";
 import { previewOf } from "../../engine/serving/previewing.ts";
+import type { Need } from "../../model/need.ts";
 import { pathFrom, pathWithin } from "../../platform/slashes.ts";
+import { patternOf } from "../../search/grep/grep-lines.ts";
+import { needOfGrep } from "../../search/needs/places.ts";
 import { realDirectory } from "../../sources/entries.ts";
 import { type Codebase, type GrepPage, type GrepQuestion, type Located, NotReady } from "../codebase.ts";
 import { Patience } from "./patience.ts";
@@ -69,7 +72,8 @@ export class LocalCodebase implements Codebase {
     const { cursor } = question;
     const mustScan = cursor ? isScanCursor(cursor) : this.#indexes.some((index) => !index.isDone);
     if (this.#set && mustScan) return scannedPage(this.#dowse, this.#set, pattern, { ...question, below }, signal);
-    return this.#dowse.coverAll({ among: this.#set, signal }, async (view) => {
+    const need = (): Need => needOfGrep([below], patternOf(pattern, question));
+    return this.#dowse.coverAll({ among: this.#set, signal, need }, async (view) => {
       const page = await grepPage(view, [pattern], { ...question, below: own && below, hidden: true, signal });
       const lead = this.#only ? this.#only.name.length + 1 : 0;
       return {

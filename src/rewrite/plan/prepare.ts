@@ -62,7 +62,7 @@ async function renameRecipe(change: Rename, view: View, scope: Scope, { onNotice
   return { kind: "spellings", pattern: wholeWords(sources), spellings };
 }
 
-function fixedRecipe(change: Exclude<Change, Rename>, lang: string | undefined): Recipe {
+export function fixedRecipe(change: Exclude<Change, Rename>, lang: string | undefined): Recipe {
   if (change.mode === "rules") {
     const rules = loadRules(change.rules, change.path ?? "rules").filter(({ fix }) => fix);
     if (rules.length === 0) refuse("none of the rules has a `fix`; `dowse match --rules` shows what they find");

@@ -6,7 +6,7 @@ import { FIRST_NAME_LINE } from "../../syntax/outline-text.ts";
 import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { prominenceOf } from "../definitions/kinds.ts";
-import { nameKeyOf, readingsOf } from "../definitions/name.ts";
+import { type Name, nameKeyOf, readingsOf } from "../definitions/name.ts";
 import { type Located, OutlineLookup } from "../definitions/outlines.ts";
 import { spanningLines } from "../line-sets.ts";
 import { countOf } from "../page.ts";
@@ -86,10 +86,13 @@ async function candidates(view: View, text: string, key: string, limit: number, 
   return [...found.values()];
 }
 
+export const readingOfTyped = (typed: string): Name =>
+  readingsOf(typed.slice(0, MAX_TYPED_CHARS).replace(/[\n\0]/g, " ")).at(-1) as Name;
+
 /** The definitions whose names are, start with or hold what was typed, in any style, and then those with typos. */
 export async function findSymbols(view: View, typed: string, options: SymbolsOptions = {}): Promise<FilePlace[]> {
   const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
-  const [{ text, qualifier }] = readingsOf(typed.slice(0, MAX_TYPED_CHARS).replace(/[\n\0]/g, " ")).slice(-1);
+  const { text, qualifier } = readingOfTyped(typed);
   const key = nameKeyOf(text);
   if (key === "" && typed.trim() !== "") return [];
   const { signal } = options;

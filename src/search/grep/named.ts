@@ -9,10 +9,11 @@ import { Visits } from "../../sources/selection.ts";
 import { Traversal } from "../../sources/traversal.ts";
 import { indexOfPath, rangeOfPath } from "../../text/paths.ts";
 import { type BranchOptions, refTestOf } from "../named/branches.ts";
-import { namedOmissionsOf } from "../named/omissions.ts";
+import { isElsewhere, isWithin } from "../named/extent.ts";
+import { CUT, namedOmissionsOf } from "../named/omissions.ts";
 import { pathWithin } from "../named/origin.ts";
 import { holdsBelow, walkIn } from "../named/shown-paths.ts";
-import { includes } from "../scopes.ts";
+import { countIn, includes } from "../scopes.ts";
 import type { GrepFile } from "./collect.ts";
 import { IndexedDirectory } from "./indexed.ts";
 
@@ -98,12 +99,19 @@ export class NamedFiles extends IndexedDirectory {
     return [];
   }
 
+  /** Whether its path names anything. */
+  get exists(): boolean {
+    return (
+      !this.#below || countIn(this.view.scope) > 0 || this.omissions().length > 0 || isElsewhere(this.view, this.#below)
+    );
+  }
+
   /** What would have been searched, if the index had it. */
   omissions(): Omission[] {
     const { paths } = this.view.listing;
-    const isWithin = (inner: string, outer: string): boolean => outer === "" || `${inner}/`.startsWith(`${outer}/`);
     return namedOmissionsOf(this.view, this.#named).filter(({ path }) => {
       const row = indexOfPath(paths, path);
+      if (row < 0 && path === CUT) return true;
       return row < 0 ? isWithin(path, this.#below) || isWithin(this.#below, path) : this.admits(row);
     });
   }

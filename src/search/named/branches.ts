@@ -48,14 +48,19 @@ export function refTestOf(globs: readonly string[]): RefTest {
   return (ref) => tests.some((test) => test(ref));
 }
 
+/** Whether a repository whose rows are not held has such a branch or tag. */
+export const isElsewhereOn = ({ repositories }: NamedRows, test: RefTest): boolean =>
+  repositories.some(({ elsewhere, refs }) => elsewhere && (refs.length > 0 ? refs : NO_REFS).some(test));
+
 /** The view of the chosen branches, if any are chosen. */
 export function onBranches(view: View, { branches }: BranchOptions): View {
   if (!branches?.length) return view;
   const { named } = view;
   if (!named && branches.every((branch) => branch === HEAD)) return view;
   if (!named) throw branchesNeedAll();
-  const scope = masked(named.everyRef, rowsOnRefs(named, refTestOf(branches)));
-  if (!isEmpty(scope)) return { ...view, scope };
+  const isChosen = refTestOf(branches);
+  const scope = masked(named.everyRef, rowsOnRefs(named, isChosen));
+  if (!isEmpty(scope) || isElsewhereOn(named, isChosen)) return { ...view, scope };
   throw new DowseError("not-found", `no branch or tag matches ${branches.join(" or ")}`, { remedy: SEE_SYNCED });
 }
 

@@ -4,6 +4,9 @@ import type { View } from "../../model/view.ts";
 import { indexOfPath } from "../../text/paths.ts";
 import { includes } from "../scopes.ts";
 
+/** The path of the omission that stands for all repositories beyond a view's budget. */
+export const CUT = ".";
+
 /** The first row in scope that has this path, or -1. */
 export function rowAt({ snapshot, scope }: View, path: string): number {
   const { paths } = snapshot.rows;
@@ -11,12 +14,17 @@ export function rowAt({ snapshot, scope }: View, path: string): number {
   return -1;
 }
 
+/** Whether a path is one of these names, or lies below one. */
+export const isBelowAny = (path: string, names: ReadonlySet<string>): boolean =>
+  names.has(path) || (path.includes("/") && isBelowAny(path.slice(0, path.lastIndexOf("/")), names));
+
 /** What the index lacks of the listed repositories, less files that are out of scope. Paths start with the repository's name. */
 export function namedOmissionsOf(view: View, { repositories }: NamedRows): Omission[] {
   const { omissions, paths } = view.snapshot.rows;
-  if (omissions.length === 0) return [];
+  const cut = view.cut ? [{ path: CUT, reason: view.cut }] : [];
+  if (omissions.length === 0) return cut;
   const names = new Set(repositories.map(({ name }) => name));
-  const isListed = (path: string): boolean =>
-    names.has(path) || (path.includes("/") && isListed(path.slice(0, path.lastIndexOf("/"))));
-  return omissions.filter(({ path }) => isListed(path) && (indexOfPath(paths, path) < 0 || rowAt(view, path) >= 0));
+  const isLacked = ({ path }: Omission): boolean =>
+    isBelowAny(path, names) && (indexOfPath(paths, path) < 0 || rowAt(view, path) >= 0);
+  return [...cut, ...omissions.filter(isLacked)];
 }

@@ -1,27 +1,17 @@
-// Structural matches in the stored text of a view: the index narrows, and what is left is parsed on all cores.
-import { DowseError } from "../../model/errors.ts";
 import { FileKind, type Scope } from "../../model/store.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import { groupsOf } from "../../pool/groups.ts";
 import type { Pool } from "../../pool/pool.ts";
-import { or } from "../../query/plan/algebra.ts";
 import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";
-import {
-  areSure,
-  type CompiledRule,
-  checkQuestion,
-  concerns,
-  languageFor,
-  rulesFor,
-} from "../../syntax/structural/compile.ts";
+import { type CompiledRule, checkQuestion, languageFor, rulesFor } from "../../syntax/structural/compile.ts";
 import { isHeader } from "../../syntax/structural/headers.ts";
-import { parsedLanguageNamed } from "../../syntax/structural/languages.ts";
 import type { Question, TextMatches } from "../../syntax/structural/types.ts";
 import { pathWithin } from "../named/origin.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { includes, masked } from "../scopes.ts";
 import { wholeTexts } from "../whole-texts.ts";
-import { planOfNeeds } from "./plan.ts";
+import { type RulesByLanguage, rulesByLanguage, surest, unparsable } from "./languages.ts";
+import { planOfRules } from "./plan.ts";
 import { appliesTo } from "./rule-paths.ts";
 import { matchFilesTask, type Unmatched } from "./task.ts";
 
@@ -42,38 +32,14 @@ interface Candidate extends Unmatched {
   readonly text: Buffer;
 }
 
-function unparsable(question: Question, languages: Iterable<string>): DowseError {
-  const names = [...languages].sort().join(", ");
-  const advice = "write one whole expression, statement or declaration, with $A for a node and $$$A for several";
-  const naming = { command: "or name its language with --lang", program: "or name its language in lang" };
-  const remedy = "lang" in question && question.lang ? undefined : naming;
-  return new DowseError("bad-query", `the pattern does not parse as ${names}; ${advice}`, { remedy });
-}
-
-/** The rules for each language that the question concerns. Those that it names are checked even if no file has them. */
-async function rulesByLanguage(view: View, question: Question, scope: Scope): Promise<Map<string, CompiledRule[]>> {
+function languagesIn(view: View, scope: Scope): Set<string | null> {
   const { language } = pathTableOf(view);
   const present = new Set<string | null>();
-  let hasHeader = false;
-  for (let row = scope.start; row < scope.end; row++) {
-    if (!includes(scope, row)) continue;
-    present.add(language.at(row));
-    hasHeader ||= isHeader(view.snapshot.rows.paths[row]);
-  }
-  // Otherwise C's rules find the headers that may match, and a tree of C alone never loads the grammar of C++.
-  if (hasHeader && !areSure(await rulesFor(question, "C"))) present.add("C++");
-  if ("rules" in question) for (const rule of question.rules) present.add(rule.language);
-  else if (question.lang !== undefined) present.add(parsedLanguageNamed(question.lang));
-  const byLanguage = new Map<string, CompiledRule[]>();
-  for (const name of present) if (concerns(question, name)) byLanguage.set(name, await rulesFor(question, name));
-  const all = [...byLanguage.values()].flat();
-  if (byLanguage.size > 0 && all.length === 0) throw unparsable(question, byLanguage.keys());
-  if (all.every(({ isDoubtful }) => isDoubtful)) return byLanguage;
-  return new Map([...byLanguage].filter(([, [first]]) => first && !first.isDoubtful));
+  for (let row = scope.start; row < scope.end; row++) if (includes(scope, row)) present.add(language.at(row));
+  return present;
 }
 
-/** The rows that hold the words of a rule, ascending. */
-async function candidatesOf(view: View, byLanguage: Map<string, CompiledRule[]>, scope: Scope): Promise<number[]> {
+async function candidatesOf(view: View, byLanguage: RulesByLanguage, scope: Scope): Promise<number[]> {
   const { language: languages } = pathTableOf(view);
   const { kinds, paths } = view.snapshot.rows;
   const candidates = new Set<number>();
@@ -83,7 +49,7 @@ async function candidatesOf(view: View, byLanguage: Map<string, CompiledRule[]>,
       if (!includes(scope, row) || kinds[row] !== FileKind.text) continue;
       if (languages.at(row) === language || (language === "C++" && isHeader(paths[row]))) mask[row] = 1;
     }
-    const plan = or(all.map(({ reach }) => planOfNeeds(reach.inFile)));
+    const plan = planOfRules(all);
     const { rows } = await view.snapshot.candidates(plan, masked(scope, mask), { unit: "file" });
     for (const row of rows) if (applying(all, view, row).length > 0) candidates.add(row);
   }
@@ -112,7 +78,7 @@ export async function* structuralMatches(
   { signal, onNotice }: CallOptions = {},
 ): AsyncGenerator<FileMatches> {
   checkQuestion(question);
-  const byLanguage = await rulesByLanguage(view, question, scope);
+  const byLanguage = surest(await rulesByLanguage(question, languagesIn(view, scope)));
   if (byLanguage.size === 0)
     onNotice?.("none of the files to search is in a language that has a grammar and is asked for");
   const sizeOf = (row: number): number => view.snapshot.rows.size(row);

@@ -1,5 +1,6 @@
 import type { Plan } from "../../model/plan.ts";
 import { ALL, and, or } from "../../query/plan/algebra.ts";
+import type { CompiledRule } from "../../syntax/structural/compile.ts";
 import type { Literal, Needs } from "../../syntax/structural/needs.ts";
 
 /** Nearly every file holds a shorter fragment. */
@@ -17,8 +18,11 @@ function planOfLiteral({ bytes, isWhole }: Literal): Plan {
   );
 }
 
-/** The words that a file must hold. */
-export function planOfNeeds(needs: Needs): Plan {
+function planOfNeeds(needs: Needs): Plan {
   if (needs.kind === "sequence") return and(needs.of.map(planOfLiteral));
   return needs.of.length === 0 ? ALL : (needs.kind === "and" ? and : or)(needs.of.map(planOfNeeds));
 }
+
+/** The words that a file must hold for any of these to match. */
+export const planOfRules = (rules: readonly CompiledRule[]): Plan =>
+  or(rules.map(({ reach }) => planOfNeeds(reach.inFile)));

@@ -5,6 +5,7 @@ import { FIELDS } from "../../query/tokens.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
 import { keyOf } from "../../text/words.ts";
 import { HEAD } from "../named/branches.ts";
+import { filesOf } from "../named/extent.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { organizationOf } from "../ranked/paths/traits.ts";
 import { includes } from "../scopes.ts";
@@ -80,7 +81,13 @@ function valuesOf(view: View, field: string | undefined, prefix: string, edits: 
       return new Map(Array.from(counts, ([name, files]) => [name.toLowerCase().replaceAll(" ", "-"), files]));
     }
     case "repo":
-      return countsOf(view, (row) => rows.repository(row));
+      return view.named
+        ? new Map(
+            view.named.repositories
+              .map((one) => [one.name, filesOf(one, view.scope)] as const)
+              .filter(([, files]) => files > 0),
+          )
+        : countsOf(view, (row) => rows.repository(row));
     case "org": {
       const counts = new Map<string, number>();
       for (const [repository, files = 0] of valuesOf(view, "repo", prefix, edits)) {

@@ -1,5 +1,6 @@
 import { DowseError } from "../../model/errors.ts";
 import type { CallOptions, View } from "../../model/view.ts";
+import { FIELDS } from "../../query/tokens.ts";
 import { fieldSuggestions, valueSuggestions } from "./filters.ts";
 import { nameSuggestions } from "./names.ts";
 import { pathSuggestions } from "./paths.ts";
@@ -34,6 +35,19 @@ async function termSuggestions(
   return [...fields, ...names.slice(0, room - Math.min(paths.length, Math.floor(room / 3))), ...paths];
 }
 
+/** The term that is being typed, in its parts. None if nothing could finish it. */
+export function lastTermOf(
+  typed: string,
+): { lead: string; typedField?: string; field?: string; prefix: string } | undefined {
+  const term = typed
+    .slice(-MAX_PREFIX_CHARS - 1)
+    .split(/\s/)
+    .at(-1) as string;
+  const [, lead, typedField, prefix] = /^([(-]*)(?:([a-z]+):(?!:))?(.*)$/s.exec(term) as string[];
+  if (term.length > MAX_PREFIX_CHARS || (prefix === "" && !typedField)) return undefined;
+  return { lead, typedField, field: FIELDS.get(typedField), prefix };
+}
+
 /** Ways to finish the last term of a query that is being typed, best first. */
 export async function suggest(
   view: View,
@@ -43,16 +57,13 @@ export async function suggest(
   if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) {
     throw new DowseError("bad-argument", `limit must be a whole number from 1 to ${MAX_LIMIT}, not ${limit}`);
   }
-  const term = typed
-    .slice(-MAX_PREFIX_CHARS - 1)
-    .split(/\s/)
-    .at(-1) as string;
-  const [, lead, field, prefix] = /^([(-]*)(?:([a-z]+):(?!:))?(.*)$/s.exec(term) as string[];
-  if (term.length > MAX_PREFIX_CHARS || (prefix === "" && !field)) return [];
+  const term = lastTermOf(typed);
+  if (!term) return [];
+  const { lead, typedField, prefix } = term;
   const found: Suggestion[] = [];
   for (let edits = 0; edits <= prefixEditsOf(prefix) && found.length < (edits === 1 ? FEW : 1); edits++) {
-    const more = field
-      ? valueSuggestions(view, field, prefix, edits, limit, signal)
+    const more = typedField
+      ? valueSuggestions(view, typedField, prefix, edits, limit, signal)
       : termSuggestions(view, prefix, edits, limit, signal);
     found.push(...(await more));
   }

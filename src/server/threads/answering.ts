@@ -2,19 +2,29 @@
 import type { MessagePort } from "node:worker_threads";
 import { narrowed } from "../../engine/serving/narrowing.ts";
 import type { Offer, ServedView } from "../../engine/serving/served.ts";
-import { openSource } from "../../engine/serving/source.ts";
+import { openSource, type SourceOptions } from "../../engine/serving/source.ts";
 import { DowseError } from "../../model/errors.ts";
+import { NO_ROWS } from "../../model/need.ts";
 import { Pool } from "../../pool/pool.ts";
 import { search } from "../../search/questions.ts";
 import { mayRead } from "../access/principal.ts";
 import { MAX_REPLY_BYTES } from "../limits.ts";
 import { detailOf } from "../log.ts";
 import { concealing, maskReply } from "./masking.ts";
+import { needs } from "./needs.ts";
 import type { FromEngine, Question, ToEngine } from "./protocol.ts";
 import { type QuestionName, questions } from "./questions.ts";
 
 /** Of a directory these would read the disk. */
 const AS_NAMED: ReadonlySet<QuestionName> = new Set(["grep", "rewrite"]);
+
+function purposeOf<Name extends QuestionName>({ name, args, reader }: Question<Name>): SourceOptions {
+  return {
+    asNamed: AS_NAMED.has(name),
+    need: (languages) => needs[name](args, languages),
+    mayRead: (repository) => mayRead(reader.grant, repository),
+  };
+}
 
 async function bodyOf<Name extends QuestionName>(
   whole: ServedView,
@@ -45,18 +55,21 @@ export function answerQuestions(port: MessagePort, offer: Offer): void {
     port.postMessage(message, message.kind === "answer" ? [message.body.buffer] : []);
   let current = new AbortController();
 
-  async function withView<T>(asNamed: boolean, use: (view: ServedView, signal: AbortSignal) => Promise<T>): Promise<T> {
+  async function withView<T>(
+    purpose: SourceOptions,
+    use: (view: ServedView, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
     current = new AbortController();
     const { signal } = current;
     // What is said of the index as a whole may name any repository, so it goes to the log.
     const onNotice = (message: string): void => send({ kind: "notice", message });
-    const view = await untilAborted(source.view({ asNamed, onNotice }), signal);
+    const view = await untilAborted(source.view({ ...purpose, onNotice, querySignal: signal }), signal);
     return use(view, signal).finally(() => view.release());
   }
 
   async function answer(question: Question): Promise<void> {
     try {
-      const body = await withView(AS_NAMED.has(question.name), (view, signal) => bodyOf(view, question, signal, pool));
+      const body = await withView(purposeOf(question), (view, signal) => bodyOf(view, question, signal, pool));
       send({ kind: "answer", body });
     } catch (error) {
       const { code, message } =
@@ -78,7 +91,7 @@ export function answerQuestions(port: MessagePort, offer: Offer): void {
     else void (message === "close" ? close() : answer(message));
   });
   // A first search opens the index and makes its tables. What fails in it fails again for someone who can be told.
-  withView(false, (view) => search(view, "firstSearch", { limit: 1 }))
+  withView({ need: () => NO_ROWS }, (view) => search(view, "firstSearch", { limit: 1 }))
     .catch(() => {})
     .then(() => send({ kind: "ready" }));
 }

@@ -1,6 +1,7 @@
 import type { Worker } from "node:worker_threads";
+import type { Duty } from "../../engine/keeping/keeper.ts";
+import { ALL_REPOSITORIES, type SyncState } from "../../engine/keeping/routine.ts";
 import type { SyncResult } from "../../engine/repositories/sync.ts";
-import type { SyncState } from "../../engine/serving/keeper.ts";
 import { detailOf, type Log } from "../log.ts";
 import type { FromKeeper, ToKeeper } from "./protocol.ts";
 import { startThread } from "./start.ts";
@@ -20,8 +21,8 @@ export class KeeperThread {
     this.#onResult = onResult;
   }
 
-  start(home: string, everyMs: number): void {
-    this.#worker = startThread({ kind: "keeper", home, everyMs })
+  start(duty: Duty): void {
+    this.#worker = startThread({ kind: "keeper", duty })
       .on("message", ({ state, results }: FromKeeper) => {
         this.state = state;
         for (const result of results) {
@@ -31,9 +32,9 @@ export class KeeperThread {
       })
       .on("error", (error) => {
         this.#log("error", { detail: detailOf(error) });
-        this.state = { isRunning: false, errors: [{ name: "all repositories", reason: error.message }] };
+        this.state = { isRunning: false, errors: [{ name: ALL_REPOSITORIES, reason: error.message }] };
         this.#worker = undefined;
-        this.#restart = setTimeout(() => this.start(home, everyMs), RESTART_MS).unref();
+        this.#restart = setTimeout(() => this.start(duty), RESTART_MS);
       });
   }
 

@@ -1,6 +1,8 @@
 // What passes between the HTTP thread and the others. All of it survives structured cloning.
+
+import type { Duty } from "../../engine/keeping/keeper.ts";
+import type { SyncState } from "../../engine/keeping/routine.ts";
 import type { SyncResult } from "../../engine/repositories/sync.ts";
-import type { SyncState } from "../../engine/serving/keeper.ts";
 import type { Offer } from "../../engine/serving/served.ts";
 import type { Principal } from "../access/principal.ts";
 import type { ApiErrorCode } from "../api-types.ts";
@@ -8,8 +10,7 @@ import type { ArgumentsOf, QuestionName } from "./questions.ts";
 
 /** What a thread is started with. */
 export type Role =
-  | { readonly kind: "engine"; readonly offer: Offer }
-  | { readonly kind: "keeper"; readonly home: string; readonly everyMs: number };
+  { readonly kind: "engine"; readonly offer: Offer } | { readonly kind: "keeper"; readonly duty: Duty };
 
 export interface Question<Name extends QuestionName = QuestionName> {
   readonly name: Name;

@@ -1,12 +1,13 @@
 // What Zoekt says of a repository.
 import { crc32 } from "node:zlib";
 import type { ServedRepository, ServedView } from "../../engine/serving/served.ts";
+import { totalsOf } from "../../index/named/totals.ts";
 import type { NamedRepository } from "../../model/repositories.ts";
 import type { Scope } from "../../model/store.ts";
 import { parseZoektQuery } from "../../query/zoekt/parser.ts";
 import { floorIndex } from "../../search/line-sets.ts";
 import { Matches } from "../../search/ranked/every-match/matches.ts";
-import { includes, within } from "../../search/scopes.ts";
+import { within } from "../../search/scopes.ts";
 import type { ListRequest } from "./requests.ts";
 
 /** Go's zero time. */
@@ -41,7 +42,7 @@ export function scopeOf(view: ServedView, ids?: readonly number[]): Scope {
 
 /** Those that have any of these ascending rows. */
 export const holding = (repositories: readonly Repository[], rows: Uint32Array): Repository[] =>
-  repositories.filter(({ start, end }) => rows[floorIndex(rows, end - 1)] >= start);
+  repositories.filter(({ start, end }) => start < end && rows[floorIndex(rows, end - 1)] >= start);
 
 const NO_STATS = {
   Repos: 0,
@@ -55,17 +56,17 @@ const NO_STATS = {
 };
 
 function entryOf(view: ServedView, repository: Repository, served: ServedRepository | undefined) {
-  const { name, start, end, url = "", refs = [], isFork, isArchived, isPublic } = repository;
-  const { rows } = view.snapshot;
-  const Stats = { ...NO_STATS, Shards: 1, Documents: end - start };
-  let latest = 0;
-  for (let row = start; row < end; row++) {
-    Stats.ContentBytes += rows.size(row);
-    Stats[includes(view.scope, row) ? "DefaultBranchNewLinesCount" : "OtherBranchesNewLinesCount"] +=
-      rows.lineCount(row);
-    latest = Math.max(latest, view.named?.lastCommitOf(row)?.date ?? 0);
-  }
-  Stats.NewLinesCount = Stats.DefaultBranchNewLinesCount + Stats.OtherBranchesNewLinesCount;
+  const { name, url = "", refs = [], isFork, isArchived, isPublic } = repository;
+  const totals = repository.elsewhere ?? totalsOf(repository, view.snapshot.rows, view.scope, view.named);
+  const Stats = {
+    ...NO_STATS,
+    Shards: 1,
+    Documents: totals.rows,
+    ContentBytes: totals.bytes,
+    NewLinesCount: totals.lines,
+    DefaultBranchNewLinesCount: totals.defaultLines,
+    OtherBranchesNewLinesCount: totals.lines - totals.defaultLines,
+  };
   const templates = templatesOf(repository);
   const digit = (holds?: boolean): string => (holds ? "1" : "0");
   return {
@@ -86,7 +87,7 @@ function entryOf(view: ServedView, repository: Repository, served: ServedReposit
       IndexOptions: "",
       HasSymbols: true,
       Tombstone: false,
-      LatestCommitDate: latest ? new Date(latest).toISOString() : NEVER,
+      LatestCommitDate: totals.changedAt ? new Date(totals.changedAt).toISOString() : NEVER,
     },
     IndexMetadata: {
       IndexFormatVersion: 0,
@@ -120,6 +121,11 @@ export async function zoektList(view: ServedView, { Q, Opts }: ListRequest, sign
   ]);
   const isBrief = Opts.Field === 2;
   return {
-    List: { Repos: isBrief ? null : entries, ReposMap: isBrief ? Object.fromEntries(brief) : null, Crashes: 0, Stats },
+    List: {
+      Repos: isBrief ? null : entries,
+      ReposMap: isBrief ? Object.fromEntries(brief) : null,
+      Crashes: view.cut ? 1 : 0,
+      Stats,
+    },
   };
 }

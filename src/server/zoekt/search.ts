@@ -103,6 +103,8 @@ export async function zoektSearch(whole: ServedView, { Q, RepoIDs, Opts }: Searc
       ...COUNTERS,
       ...found,
       FilesConsidered: matches.rows.length,
+      // Zoekt's clients take this for a sign that the answer is incomplete.
+      Crashes: view.cut ? 1 : 0,
       ShardsScanned: repositories.length,
       RepoURLs: Object.fromEntries(templates.map(([name, { file }]) => [name, file])),
       LineFragments: Object.fromEntries(templates.map(([name, { line }]) => [name, line])),

@@ -18,6 +18,8 @@ export interface FetchOptions extends GitOptions, RefChoice {
   readonly credentials?: Credentials;
   /** For the whole call. By default 30 minutes. */
   readonly timeoutMs?: number;
+  /** If the remote has just these, they are given back and the clone is left as it is, or not made. */
+  readonly unless?: readonly Ref[];
 }
 
 const FETCH = "fetch --quiet --no-tags --no-auto-gc --no-recurse-submodules --no-write-fetch-head --update-shallow";
@@ -39,6 +41,9 @@ export async function fetchRemote(gitDir: string, address: string, options: Fetc
   const remote: Run = { ...local, login, explain: (said) => remoteFailure(url, said) };
   try {
     const wanted = await chosenRefs(gitDir, url, options, remote);
+    const isKnown = (ref: Ref, i: number): boolean =>
+      ref.commit === wanted[i].id && ref.name === wanted[i].name && ref.kind === wanted[i].kind;
+    if (options.unless?.length === wanted.length && options.unless.every(isKnown)) return [...options.unless];
     return await commitsOf(gitDir, wanted, await update(gitDir, url, wanted, remote, local), local);
   } catch (error) {
     if (deadline.aborted && error === deadline.reason) {

@@ -1,9 +1,13 @@
 // `grep --all`, which reads nothing but the index.
+
+import type { Need } from "../../../model/need.ts";
+import type { Pattern } from "../../../model/pattern.ts";
 import { FileKind } from "../../../model/store.ts";
 import type { View } from "../../../model/view.ts";
 import { NamedFiles } from "../../../search/grep/named.ts";
 import { onBranches } from "../../../search/named/branches.ts";
-import { countIn } from "../../../search/scopes.ts";
+import { isElsewhere } from "../../../search/named/extent.ts";
+import { needOfGrep } from "../../../search/needs/places.ts";
 import { dateOf } from "../../../search/sorting.ts";
 import { comparePaths } from "../../../text/paths.ts";
 import { countAsSearched, indexUseOf } from "../run/narrow.ts";
@@ -17,15 +21,17 @@ import { type StoredFile, searchTexts } from "./texts.ts";
 function withFiles<T>(
   { roots, messages, io, engine }: Survey,
   choice: NamedChoice,
+  pattern: Pattern | undefined,
   use: (view: View, places: NamedFiles[]) => Promise<T>,
 ): Promise<T> {
-  return engine.coverAll({ signal: io.signal, onNotice: (notice) => messages.notice(notice) }, async (all) => {
+  const paths = roots.map(({ path }) => path.replace(/^\.(\/|$)|\/+$/g, ""));
+  const need = (): Need => needOfGrep(paths, pattern);
+  return engine.coverAll({ signal: io.signal, onNotice: (notice) => messages.notice(notice), need }, async (all) => {
     const view = onBranches(all, choice);
-    const places = roots.map(({ path }) => {
-      const files = new NamedFiles(view, path.replace(/^\.(\/|$)|\/+$/g, ""), choice);
-      const omissions = files.omissions();
-      for (const omission of omissions) messages.notice(`not searched: ${omission.path}: ${omission.reason}`);
-      if (path !== "" && omissions.length === 0 && countIn(files.view.scope) === 0)
+    const places = roots.map(({ path }, i) => {
+      const files = new NamedFiles(view, paths[i], choice);
+      for (const omission of files.omissions()) messages.notice(`not searched: ${omission.path}: ${omission.reason}`);
+      if (!files.exists)
         messages.error(
           `${path}: no such path in the named repositories; with --all, a path is ORG, ORG/NAME or ORG/NAME/DIR`,
         );
@@ -45,7 +51,7 @@ function sorted(files: StoredFile[], view: View, { order }: Survey): StoredFile[
 
 /** The files that would be searched. */
 export function namedTargets(survey: Survey, choice: NamedChoice): Promise<Target[]> {
-  return withFiles(survey, choice, async (view, places) => {
+  return withFiles(survey, choice, undefined, async (view, places) => {
     const files = places.flatMap((place) =>
       place.rowsWhere(() => true).map((row) => ({ row, path: place.pathOf(row), size: 0 })),
     );
@@ -78,8 +84,11 @@ async function printLines(scanner: Scanner, place: NamedFiles): Promise<void> {
 }
 
 export function searchNamed(survey: Survey, choice: NamedChoice, scanner: Scanner): Promise<void> {
-  return withFiles(survey, choice, async (view, places) => {
-    scanner.hasSearched = places.some((place) => place.hasRows());
+  const { parts } = scanner;
+  // Files without a match are printed or counted too, unless the index rules them out.
+  const isNarrowed = ["lines", "files"].includes(indexUseOf(parts)) && !parts.scan.print.keepsStats;
+  return withFiles(survey, choice, isNarrowed ? parts.submatches.pattern : undefined, async (view, places) => {
+    scanner.hasSearched = places.some((place) => place.hasRows()) || isElsewhere(view);
     if (indexUseOf(scanner.parts) === "lines" && !survey.order) {
       for (const place of places) if (!scanner.printer.isSatisfied) await printLines(scanner, place);
       return;

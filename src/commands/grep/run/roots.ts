@@ -1,3 +1,4 @@
+import type { Purpose } from "../../../model/need.ts";
 import type { CallOptions, View } from "../../../model/view.ts";
 import type { Pool } from "../../../pool/pool.ts";
 import { locate } from "../../../search/grep/files.ts";
@@ -15,7 +16,7 @@ import { namedTarget, sortTargets, type Target, walkedTargets } from "./targets.
 export interface GrepEngine {
   readonly pool: Pool;
   cover<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T>;
-  coverAll<T>(options: CallOptions, use: (view: View) => Promise<T>): Promise<T>;
+  coverAll<T>(options: CallOptions & Purpose, use: (view: View) => Promise<T>): Promise<T>;
 }
 
 /** Which files of the named repositories are asked for. */

@@ -1,9 +1,9 @@
-import type { Lines } from "../../../model/store.ts";
+import type { Lines, Scope } from "../../../model/store.ts";
 import { type Choice, leavesOf, type Query, type Term } from "../../../query/query.ts";
 import { allowedEdits } from "../../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
 import { indexOfRow } from "../../line-sets.ts";
-import { Coverage } from "../../scopes.ts";
+import { Coverage, countIn } from "../../scopes.ts";
 import type { Spanning } from "./multiline.ts";
 import { isWhole, Literal, type Needle, occurrences, Regex, type Span } from "./needle.ts";
 import { pathWordsOf, type TermWord } from "./path-term.ts";
@@ -83,8 +83,7 @@ export class Evidence {
   readonly pathWords: { readonly spelling: string; readonly rows: Uint32Array }[] = [];
   /** Of a regex that can span lines: each row's matches, in order. */
   readonly spanning = new Map<number, readonly Spanning[]>();
-  /** How many rows match. */
-  matches = 0;
+  #matches = 0;
   /** Whether only the lines that hold it as a name are all known, and of others enough to tell which rows match. */
   isSketched = false;
   /** Per row, the names of the definitions that the term was found by. */
@@ -137,6 +136,14 @@ export class Evidence {
     return counts;
   }
 
+  /** How many rows of a range match. */
+  matchesIn(range: Scope): number {
+    const { level } = this;
+    return range.start === 0 && range.end >= level.length
+      ? this.#matches
+      : countIn({ start: 0, end: level.length, mask: level }, range);
+  }
+
   addDefinedName(row: number, name: string): void {
     this.#definedNames.set(row, (this.#definedNames.get(row) ?? new Set<string>()).add(name));
   }
@@ -167,7 +174,7 @@ export class Evidence {
   }
 
   #raise(row: number, level: number): void {
-    if (this.level[row] === 0) this.matches++;
+    if (this.level[row] === 0) this.#matches++;
     if (this.level[row] < level) this.level[row] = level;
   }
 }

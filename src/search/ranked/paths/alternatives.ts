@@ -4,7 +4,8 @@ import { parseQuery } from "../../../query/parser.ts";
 import type { Filter, NamePattern } from "../../../query/query.ts";
 import { allowedEdits, EditDistance } from "../../../text/edit-distance.ts";
 import { keyOf } from "../../../text/words.ts";
-import { countIn, includes, rowsOf, within } from "../../scopes.ts";
+import { filesOf } from "../../named/extent.ts";
+import { includes, rowsOf, within } from "../../scopes.ts";
 import { pathTableOf } from "./path-table.ts";
 import { organizationOf } from "./traits.ts";
 
@@ -33,7 +34,7 @@ function otherValues({ form, text }: NamePattern, view: View): string[] {
 }
 
 function namesOf(field: "repo" | "org" | "branch", { scope }: View, { repositories }: NamedRows): string[] {
-  const seen = repositories.filter((repository) => countIn(scope, repository) > 0);
+  const seen = repositories.filter((repository) => filesOf(repository, scope) > 0);
   if (field === "branch") return seen.flatMap(({ refs }) => refs.map(({ name }) => name));
   return seen.map(({ name }) => (field === "org" ? organizationOf(name) : name));
 }
@@ -53,7 +54,7 @@ function nearNames(text: string, names: readonly string[]): string[] {
 function otherTexts(filter: Filter, view: View): string[] {
   const prefix = filter.typed.slice(0, filter.typed.indexOf(":") + 1);
   const [row] = rowsOf(within(view.scope, new Uint8Array(view.scope.end).fill(1)));
-  if (row === undefined) return [];
+  if (row === undefined && !view.named) return [];
   switch (filter.field) {
     case "repo":
     case "org":

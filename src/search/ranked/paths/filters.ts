@@ -7,7 +7,7 @@ import type { View } from "../../../model/view.ts";
 import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
 import { compileGlob } from "../../../sources/glob.ts";
 import { foldCase } from "../../../text/words.ts";
-import { HEAD, type RefTest, rowsOnRefs, SEE_SYNCED } from "../../named/branches.ts";
+import { HEAD, isElsewhereOn, type RefTest, rowsOnRefs, SEE_SYNCED } from "../../named/branches.ts";
 import { shownReadings } from "../../named/shown-paths.ts";
 import { isEmpty, masked, within } from "../../scopes.ts";
 import { Level } from "../matching/level.ts";
@@ -82,7 +82,7 @@ function namesMatching(names: Iterable<string>, pattern: NamePattern): Set<strin
 }
 
 /** Those of some repositories that pass a filter. Undefined if it is not about repositories. */
-function repositoriesPassing<Repository extends Pick<NamedRepository, "name"> & Partial<NamedRepository>>(
+export function repositoriesPassing<Repository extends Pick<NamedRepository, "name"> & Partial<NamedRepository>>(
   filter: Filter,
   repositories: readonly Repository[],
 ): Repository[] | undefined {
@@ -119,7 +119,7 @@ function rowsOfRepositories(filter: Filter, { scope, snapshot, named }: View): U
 }
 
 /** Which branches and tags a `branch:` filter names. */
-export function refTestFor(pattern: NamePattern, named: NamedRows): RefTest {
+export function refTestFor(pattern: NamePattern, named: Pick<NamedRows, "repositories">): RefTest {
   if (pattern.text === HEAD) return ({ isDefault }) => isDefault;
   const names = named.repositories.flatMap(({ refs }) => refs.map(({ name }) => name));
   const wanted = namesMatching(pattern.form === "substring" ? names : [HEAD, ...names], pattern);
@@ -155,9 +155,17 @@ function rowsPassing(filter: Filter, view: View): Uint8Array {
 
 const admitsAny = (levels: Uint8Array, scope: Scope): boolean => !isEmpty(masked(scope, levels));
 
+/** Whether a repository whose rows are not held has a file that passes, for all that can be told without them. */
+function mayPassElsewhere(filter: Filter, { named }: View): boolean {
+  const others = named?.repositories.filter(({ elsewhere }) => elsewhere) ?? [];
+  if (named && filter.field === "branch") return isElsewhereOn(named, refTestFor(filter.value, named));
+  return (repositoriesPassing(filter, others) ?? others).length > 0;
+}
+
 function works(filter: Filter, view: View): boolean {
   try {
-    return admitsAny(applyFilter(filter, view), view.scope);
+    const isOfNames = ["repo", "org", "branch"].includes(filter.field);
+    return admitsAny(applyFilter(filter, view), view.scope) || (isOfNames && mayPassElsewhere(filter, view));
   } catch (error) {
     // A value need not be a valid regex or glob.
     if (error instanceof DowseError) return false;
@@ -184,7 +192,7 @@ export const applyFilter = (filter: Filter, view: View): Uint8Array => within(vi
 
 /** If no row has a level under a filter: why, and what would work. */
 export function complaintsOf(filter: Filter, view: View, levels: Uint8Array, audience: Audience | undefined): string[] {
-  return admitsAny(levels, view.scope)
+  return admitsAny(levels, view.scope) || mayPassElsewhere(filter, view)
     ? []
     : [advised(`${filter.typed} matches no file`, remedyFor(filter, view), audience)];
 }

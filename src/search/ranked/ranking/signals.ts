@@ -1,5 +1,7 @@
 // A hit's score is the sum of its signals' points. All weights are here.
+import type { Scope } from "../../../model/store.ts";
 import { prominenceOf } from "../../definitions/kinds.ts";
+import { isEmpty, masked } from "../../scopes.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { editsOf, Level } from "../matching/level.ts";
 import { Trait, traitsOfContent } from "../paths/traits.ts";
@@ -65,16 +67,28 @@ const HALF_DEEP = 6;
 /** A file of this many lines needs twice the matches of a tiny one for the same frequency. */
 const LONG_FILE_LINES = 3000;
 
-/** Each term's share in a signal. A rare term counts for more, and the shares add up to 1. */
-function sharesOf({ terms }: Evaluation): number[] {
-  const rarities = terms.map(({ coverage, matches }) => Math.log(2 + coverage.count / (1 + matches)));
+/**
+ * Each term's share in a signal. A rare term counts for more, and the shares add up to 1. Only repositories that have a
+ * hit tell how rare a term is, so the order does not depend on which others a view holds.
+ */
+function sharesOf({ terms, view }: Evaluation, levels: Uint8Array): number[] {
+  if (terms.length < 2) return terms.map(() => 1);
+  const hasHit = ({ start, end }: Scope): boolean => start < end && !isEmpty(masked({ start, end }, levels));
+  const ranges = view.named?.repositories.filter(hasHit) ?? [{ start: 0, end: levels.length }];
+  const sumOver = (count: (range: Scope) => number): number => ranges.reduce((sum, range) => sum + count(range), 0);
+  const rarities = terms.map((term) => {
+    const [searched, matching] = [
+      sumOver((range) => term.coverage.countIn(range)),
+      sumOver((range) => term.matchesIn(range)),
+    ];
+    return Math.log(2 + searched / (1 + matching));
+  });
   const sum = rarities.reduce((a, b) => a + b, 0);
   return rarities.map((rarity) => rarity / sum);
 }
 
-function termSignals(evaluation: Evaluation, levels: Uint8Array): Signal[] {
+function termSignals(evaluation: Evaluation, levels: Uint8Array, shares: readonly number[]): Signal[] {
   const { terms, paths, view } = evaluation;
-  const shares = sharesOf(evaluation);
   const match = (row: number): number => {
     let [mean, best] = [0, 0];
     for (let i = 0; i < terms.length; i++) {
@@ -142,13 +156,12 @@ export function bestDefined(found: readonly Defined[]): Defined | undefined {
   );
 }
 
-function definitionSignals(evaluation: Evaluation, definers: Definers): Signal[] {
+function definitionSignals(evaluation: Evaluation, definers: Definers, shares: readonly number[]): Signal[] {
   const { hopes, ofTerms } = definers;
   const ofBest = (worth: (defined: Defined) => number) => (row: number) => {
     const best = bestDefined(definers.in(row));
     return best ? worth(best) : 0;
   };
-  const shares = sharesOf(evaluation);
   const terms = Array.from(ofTerms, ([term, defines]) => ({ defines, share: shares[evaluation.terms.indexOf(term)] }));
   const termDefined = (row: number): number => {
     let sum = 0;
@@ -207,8 +220,11 @@ export function signalsOf(
   definers: Definers,
 ): Signal[] {
   const { length } = evaluation.terms;
+  const shares = sharesOf(evaluation, levels);
   return [
-    ...(length > 0 ? [...termSignals(evaluation, levels), ...definitionSignals(evaluation, definers)] : []),
+    ...(length > 0
+      ? [...termSignals(evaluation, levels, shares), ...definitionSignals(evaluation, definers, shares)]
+      : []),
     ...(length > 1 ? togetherSignals(evaluation) : []),
     ...(exactText.isWanted ? [exactTextSignal(exactText, definers)] : []),
     ...fileSignals(evaluation),

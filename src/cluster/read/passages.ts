@@ -1,0 +1,128 @@
+// From lines of rows to the pages that hold them, and from those to passages.
+import { lastAtMost } from "../../index/segment/numbers.ts";
+import type { Placement } from "../../index/snapshot/placement.ts";
+import type { Lines, Passages, ReadOptions } from "../../model/store.ts";
+import { compileMatcher } from "../../text/match/matcher.ts";
+import { matchingPassages } from "../../text/passages.ts";
+import { PAGE_BYTES, type Pack, pageId } from "../format/blobs.ts";
+import type { BlobReader } from "./blob-reader.ts";
+
+/** A reader may want only the first lines, so batches start small. */
+const BATCH_PAGES = { first: 32, most: 256 };
+const LINE_END = 0x0a;
+
+/** Lines of a pack, from `from` up to `to`, and what they are in their row. */
+interface Stretch {
+  readonly pack: Pack;
+  readonly from: number;
+  readonly to: number;
+  readonly row: number;
+  readonly lineShift: number;
+  readonly offsetShift: number;
+}
+
+interface Batch {
+  readonly stretches: Stretch[];
+  readonly pages: Set<string>;
+}
+
+/** The page in which the line before this one ends. */
+const pageBefore = ({ pageLines }: Pack, line: number): number => Math.max(0, lastAtMost(pageLines, line - 1));
+
+function* stretchesOf(placement: Placement<Pack>, { rows, bounds, ranges }: Lines): Generator<Stretch> {
+  const { partBounds } = placement.table;
+  for (const [i, row] of rows.entries()) {
+    let range = bounds[i];
+    for (let part = partBounds[row], line = 1, offset = 0; part < partBounds[row + 1]; part++) {
+      const pack = placement.segments[placement.segmentOf[part]];
+      const end = line + placement.lineCount(part);
+      const lineShift = line - placement.firstLine(part);
+      const offsetShift = offset - pack.contents.contentOffsets[placement.contentOf[part]];
+      for (; range < bounds[i + 1] && ranges[range] < end; range += 2) {
+        const [from, to] = [Math.max(ranges[range], line) - lineShift, Math.min(ranges[range + 1], end) - lineShift];
+        if (from < to) yield { pack, from, to, row, lineShift, offsetShift };
+        if (ranges[range + 1] > end) break;
+      }
+      [line, offset] = [end, offset + placement.size(part)];
+    }
+  }
+}
+
+/** A stretch lies within one part of a file, which bounds its size. */
+function* batchesOf(stretches: Iterable<Stretch>): Generator<Batch> {
+  let [batch, most]: [Batch, number] = [{ stretches: [], pages: new Set() }, BATCH_PAGES.first];
+  for (const stretch of stretches) {
+    const { pack, from, to } = stretch;
+    batch.stretches.push(stretch);
+    for (let page = pageBefore(pack, from), last = pageBefore(pack, to); page <= last; page++)
+      batch.pages.add(pageId(pack.name, page));
+    if (batch.pages.size < most && batch.stretches.length < 64 * most) continue;
+    yield batch;
+    [batch, most] = [{ stretches: [], pages: new Set() }, Math.min(2 * most, BATCH_PAGES.most)];
+  }
+  if (batch.stretches.length > 0) yield batch;
+}
+
+/** Finds where lines start in their pack's stream. It goes on from the last, as lines mostly ascend. */
+class LineFinder {
+  readonly #pages: ReadonlyMap<string, Buffer>;
+  #page: Buffer | undefined;
+  #line = 0;
+  #at = 0;
+
+  constructor(pages: ReadonlyMap<string, Buffer>) {
+    this.#pages = pages;
+  }
+
+  startOf(pack: Pack, line: number): number {
+    const number = pageBefore(pack, line);
+    const page = this.#pages.get(pageId(pack.name, number)) as Buffer;
+    if (page !== this.#page || line < this.#line)
+      [this.#page, this.#line, this.#at] = [page, pack.pageLines[number], 0];
+    let at = this.#at;
+    for (let left = line - this.#line; left > 0; at++) if (page[at] === LINE_END) left--;
+    [this.#line, this.#at] = [line, at];
+    return number * PAGE_BYTES + at;
+  }
+}
+
+function passagesOf(stretches: readonly Stretch[], pages: ReadonlyMap<string, Buffer>): Passages {
+  const { length } = stretches;
+  const [bounds, rows, lines] = [new Uint32Array(length + 1), new Uint32Array(length), new Uint32Array(length)];
+  const [offsets, pieces, finder] = [new Float64Array(length), [] as Buffer[], new LineFinder(pages)];
+  for (const [i, { pack, from, to, row, lineShift, offsetShift }] of stretches.entries()) {
+    const [start, end] = [finder.startOf(pack, from), finder.startOf(pack, to)];
+    for (let page = Math.floor(start / PAGE_BYTES), at = page * PAGE_BYTES; at < end; page++, at += PAGE_BYTES)
+      pieces.push((pages.get(pageId(pack.name, page)) as Buffer).subarray(Math.max(0, start - at), end - at));
+    bounds[i + 1] = bounds[i] + end - start;
+    rows[i] = row;
+    lines[i] = from + lineShift;
+    offsets[i] = start + offsetShift;
+  }
+  return { bytes: Buffer.concat(pieces), bounds, rows, lines, offsets };
+}
+
+/** The next batch is fetched while one is searched. */
+export async function* readPassages(
+  reader: BlobReader,
+  placement: Placement<Pack>,
+  lines: Lines,
+  { matching, signal }: ReadOptions,
+): AsyncGenerator<Passages> {
+  const matcher = matching && compileMatcher(matching);
+  const batches = batchesOf(stretchesOf(placement, lines));
+  const fetchNext = (): Promise<Passages> | undefined => {
+    const { done, value } = batches.next();
+    const fetching = done
+      ? undefined
+      : reader.pages(value.pages, signal).then((pages) => passagesOf(value.stretches, pages));
+    // The reader may stop before it comes to this one.
+    fetching?.catch(() => {});
+    return fetching;
+  };
+  for (let [current, next] = [fetchNext(), fetchNext()]; current; [current, next] = [next, fetchNext()]) {
+    const passages = matcher ? matchingPassages(await current, matcher) : await current;
+    signal?.throwIfAborted();
+    if (passages.rows.length > 0) yield passages;
+  }
+}

@@ -1,0 +1,163 @@
+import type { ClusterCatalog, Listed } from "../../cluster/catalog/catalog.ts";
+import { BlobReader } from "../../cluster/read/blob-reader.ts";
+import { Choice, weightOf } from "../../cluster/read/choice.ts";
+import { type Holdable, type Holding, Holdings } from "../../cluster/read/holding.ts";
+import { ClusterSnapshot } from "../../cluster/read/snapshot.ts";
+import { ANY_REPOSITORY } from "../../model/need.ts";
+import type { Omission } from "../../model/page.ts";
+import type { NamedRepository } from "../../model/repositories.ts";
+import { comparePaths } from "../../text/paths.ts";
+import { aboutOf, absenceOf, type Known } from "../repositories/catalog.ts";
+import type { NamedHeldView, ViewOptions } from "../repositories/store.ts";
+
+const DEFAULT_BUDGET = 250_000;
+/** So few files are fetched as soon as a choice among them is made. */
+const FREE_FILES = 5000;
+
+interface Indexed extends Holdable {
+  readonly known: Known;
+}
+
+/** What follows from the catalog alone. All lists are in the order of names. */
+interface Roster {
+  readonly records: readonly Listed<Known>[];
+  readonly catalog: readonly Known[];
+  readonly indexed: readonly Indexed[];
+  readonly absent: readonly NamedRepository[];
+  readonly omissions: readonly Omission[];
+  readonly weight: number;
+  /** The parts of a view, for each holding that was shown with this roster. */
+  readonly shown: WeakMap<Holding, Pick<NamedHeldView, "listing" | "named"> & Pick<Holding["text"], "rows">>;
+}
+
+/** A record that has not changed is the same object in the next catalog. */
+const indexedByRecord = new WeakMap<Listed<Known>, Indexed>();
+
+function indexedOf(record: Listed<Known>): Indexed[] {
+  const { tag, head, known } = record;
+  if (!head) return [];
+  if (!indexedByRecord.has(record)) {
+    const about = aboutOf(known);
+    const repository = { ...about, refs: head.refs, start: 0, end: 0, elsewhere: head.totals };
+    indexedByRecord.set(record, { tag, head, known, about, repository, key: head.rows.pack + JSON.stringify(about) });
+  }
+  return [indexedByRecord.get(record) as Indexed];
+}
+
+function rosterOf(records: readonly Listed<Known>[]): Roster {
+  const sorted = records.toSorted((a, b) => comparePaths(a.known.name, b.known.name));
+  const indexed = sorted.flatMap(indexedOf);
+  const omissionsOf = ({ known, head }: Listed<Known>): Omission[] =>
+    head?.omissions.map(({ path, reason }) => ({ path: known.name + path, reason })) ?? [
+      { path: known.name, reason: absenceOf(known) },
+    ];
+  return {
+    records,
+    catalog: sorted.map(({ known }) => known),
+    indexed,
+    absent: sorted.flatMap(({ known, head }) => (head ? [] : { ...aboutOf(known), refs: [], start: 0, end: 0 })),
+    omissions: sorted.flatMap(omissionsOf).sort((a, b) => comparePaths(a.path, b.path)),
+    weight: indexed.reduce((sum, item) => sum + weightOf(item), 0),
+    shown: new WeakMap(),
+  };
+}
+
+function shownOf(
+  roster: Roster,
+  holding: Holding,
+  held: readonly Indexed[],
+): NonNullable<ReturnType<Roster["shown"]["get"]>> {
+  const known = roster.shown.get(holding);
+  if (known) return known;
+  const { omissions } = roster;
+  const isHeld = new Set(held);
+  const others = roster.indexed.filter((item) => !isHeld.has(item)).map(({ repository }) => repository);
+  const shown = {
+    rows: { ...holding.text.rows, omissions },
+    listing: { ...holding.table.listing, omissions },
+    named: { ...holding.named, repositories: holding.named.repositories.concat(others, roster.absent) },
+  };
+  roster.shown.set(holding, shown);
+  return shown;
+}
+
+function cutNotice(count: number, budget: number): string {
+  const which =
+    count === 1
+      ? "1 more repository that may match was"
+      : `${count.toLocaleString("en")} more repositories that may match were`;
+  const why = `a query holds at most ${budget.toLocaleString("en")} files, those of the likeliest repositories`;
+  return `${which} left out: ${why}; narrow it to an organization or a repository`;
+}
+
+/** The named repositories as a cluster has them. A view names them all, and holds the rows of those that its question needs. */
+export class ClusterView {
+  readonly #catalog: ClusterCatalog<Known>;
+  readonly #reader: BlobReader;
+  readonly #budget: number;
+  readonly #holdings: Holdings;
+  #roster = rosterOf([]);
+  /** The last holding of all repositories. */
+  #whole: { readonly roster: Roster; readonly holding: Holding } | undefined;
+  /** The files that were held for single questions since then. */
+  #spent = 0;
+
+  constructor(catalog: ClusterCatalog<Known>) {
+    this.#catalog = catalog;
+    this.#reader = new BlobReader(catalog.cluster);
+    this.#budget = catalog.cluster.settings.budget ?? DEFAULT_BUDGET;
+    this.#holdings = new Holdings(this.#reader, this.#budget);
+  }
+
+  async view(options: ViewOptions): Promise<NamedHeldView> {
+    const { signal, querySignal = signal } = options;
+    const records = await this.#catalog.records({ signal });
+    if (records !== this.#roster.records) this.#roster = rosterOf(records);
+    const roster = this.#roster;
+    const whole = await this.#wholeOf(roster, signal);
+    const { held, cut } = whole ? { held: roster.indexed, cut: 0 } : await this.#choose(roster, options);
+    const holding = whole ?? (await this.#holdings.of(held, signal));
+    const { rows, listing, named } = shownOf(roster, holding, held);
+    return {
+      snapshot: new ClusterSnapshot(rows, holding.text.placement, this.#reader, querySignal),
+      listing,
+      root: "",
+      prefix: "",
+      scope: holding.scope,
+      named,
+      catalog: roster.catalog,
+      ...(cut > 0 && { cut: cutNotice(cut, this.#budget) }),
+      outlines: async () => {
+        const { rows, placement } = holding.outlines();
+        return { snapshot: new ClusterSnapshot(rows, placement, this.#reader, querySignal), pending: undefined };
+      },
+      release() {},
+    };
+  }
+
+  /** Holding all saves each question its choice. If they fit, that is done once choices have cost as much as it would. */
+  async #wholeOf(roster: Roster, signal: AbortSignal | undefined): Promise<Holding | undefined> {
+    const last = this.#whole;
+    if (last?.roster === roster) return last.holding;
+    const { indexed, weight } = roster;
+    const isSame =
+      last?.roster.indexed.length === indexed.length &&
+      indexed.every(({ key }, i) => key === last.roster.indexed[i].key);
+    if (!isSame && weight > Math.min(this.#budget, FREE_FILES + this.#spent)) return undefined;
+    const holding = isSame ? last.holding : await this.#holdings.of(indexed, signal);
+    [this.#whole, this.#spent] = [{ roster, holding }, 0];
+    return holding;
+  }
+
+  async #choose({ indexed }: Roster, options: ViewOptions): Promise<{ held: readonly Indexed[]; cut: number }> {
+    const { mayRead, signal } = options;
+    const readable = mayRead ? indexed.filter(({ known }) => mayRead(known)) : indexed;
+    const need =
+      (await options.need?.(() => new Set(readable.flatMap(({ head }) => head.languages)))) ?? ANY_REPOSITORY;
+    const choice = new Choice(this.#catalog.cluster, indexed, signal);
+    const candidates = await choice.having(need, readable);
+    const held = await choice.best(need, candidates, this.#budget);
+    this.#spent += held.reduce((sum, item) => sum + weightOf(item), 0);
+    return { held, cut: candidates.length - held.length };
+  }
+}

@@ -1,0 +1,112 @@
+import { existsSync } from "node:fs";
+import type { ClusterCatalog } from "../../cluster/catalog/catalog.ts";
+import { Lease } from "../../cluster/catalog/lease.ts";
+import type { Head, RepositoryRecord } from "../../cluster/catalog/record.ts";
+import { sweep } from "../../cluster/write/sweep.ts";
+import { RECIPE, upload } from "../../cluster/write/upload.ts";
+import type { Ref } from "../../model/repositories.ts";
+import type { Pool } from "../../pool/pool.ts";
+import { compactClone } from "../../sources/git/clone.ts";
+import type { Known } from "../repositories/catalog.ts";
+import type { Fetcher } from "../repositories/fetching.ts";
+import { problemOf } from "../repositories/indexing.ts";
+import { afterSync, type SyncOptions } from "../repositories/sync.ts";
+import { Turns } from "../turns.ts";
+import { fingerprintOf, Workshop } from "./workshop.ts";
+
+type Record = RepositoryRecord<Known>;
+
+export interface Synced {
+  readonly known: Known;
+  readonly isChanged: boolean;
+}
+
+interface Built {
+  readonly head: Head | undefined;
+  readonly refs: readonly Ref[] | undefined;
+}
+
+/** A directory is indexed by a machine that has it. */
+export const isHere = ({ kind, location }: Known): boolean => kind === "git" || existsSync(location);
+
+/** Syncs single repositories under their leases. Wherever it is killed or stalls, the last head stays whole. */
+export class Indexer {
+  readonly #catalog: ClusterCatalog<Known>;
+  readonly #folders: string;
+  readonly #pool: Pool;
+  /** Indexing takes all cores and much memory. Fetching and uploading go on beside it. */
+  readonly #turns = new Turns();
+
+  constructor(catalog: ClusterCatalog<Known>, folders: string, pool: Pool) {
+    this.#catalog = catalog;
+    this.#folders = folders;
+    this.#pool = pool;
+  }
+
+  /** Undefined if another holds its lease, or it is not `isWanted` as it is now. */
+  async sync(
+    tag: string,
+    isWanted: (record: Record) => boolean,
+    fetch: Fetcher,
+    options: SyncOptions,
+  ): Promise<Synced | undefined> {
+    const lease = await Lease.take(this.#catalog, tag, (record) => !!record.known && isWanted(record), options.signal);
+    if (!lease) return undefined;
+    const { known, head: old, wanted } = lease.record as Record & { known: Known };
+    const tried = { triedAt: Date.now(), served: wanted?.token };
+    const signal = options.signal ? AbortSignal.any([options.signal, lease.lost]) : lease.lost;
+    let synced: Synced;
+    try {
+      const { head, refs } = await this.#build(lease.record, known, fetch, { ...options, signal });
+      await lease.release((now) => ({
+        ...tried,
+        head,
+        known: afterSync({ ...(now.known as Known), refs }, undefined),
+      }));
+      synced = { known: afterSync(known, undefined), isChanged: head?.fingerprint !== old?.fingerprint };
+    } catch (error) {
+      synced = { known: await this.#fail(lease, error, tried, options), isChanged: false };
+    }
+    await sweep(this.#catalog, tag, options.signal);
+    return synced;
+  }
+
+  /** A sync that was called off has not been tried. */
+  async #fail(lease: Lease<Known>, error: unknown, tried: Partial<Record>, { signal }: SyncOptions): Promise<Known> {
+    let problem: string | undefined;
+    try {
+      problem = problemOf(error, signal);
+      return afterSync(lease.record.known as Known, problem);
+    } finally {
+      await lease.abandon(({ known }) => (problem ? { ...tried, known: afterSync(known as Known, problem) } : {}));
+    }
+  }
+
+  async #build(
+    record: Record,
+    known: Known,
+    fetch: Fetcher,
+    options: SyncOptions & { readonly signal: AbortSignal },
+  ): Promise<Built> {
+    const old = options.rebuild || record.head?.recipe !== RECIPE ? undefined : record.head;
+    if (record.head && !isHere(known)) return { head: record.head, refs: undefined };
+    const workshop = await Workshop.open(this.#folders, record.tag, this.#pool);
+    try {
+      const refs =
+        known.kind === "git" ? await fetch(known, workshop.clone, { ...options, unless: old?.refs }) : undefined;
+      if (old && JSON.stringify(refs) === JSON.stringify(old.refs)) return { head: old, refs };
+      const head = await workshop.healing(async () => {
+        const indexed = await this.#turns.take(options, () => workshop.index({ ...known, refs }, options));
+        const fingerprint = fingerprintOf(indexed.rows);
+        if (fingerprint === old?.fingerprint) return old;
+        const owner = { repository: record.tag, epoch: record.epoch };
+        return { ...(await upload(this.#catalog.cluster, owner, indexed, old?.packs ?? {}, options)), fingerprint };
+      });
+      // A clone that cannot be compacted is only larger than it need be.
+      if (refs && old) await compactClone(workshop.clone, options).catch(() => {});
+      return { head, refs };
+    } finally {
+      await workshop.close();
+    }
+  }
+}

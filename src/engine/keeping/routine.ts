@@ -1,0 +1,23 @@
+import type { Known } from "../repositories/catalog.ts";
+import type { SyncResult } from "../repositories/sync.ts";
+
+export interface SyncState {
+  readonly isRunning: boolean;
+  /** As ISO 8601 times. */
+  readonly lastAt?: string;
+  readonly nextAt?: string;
+  /** Those that no later sync has cured. */
+  readonly errors: readonly { readonly name: string; readonly reason: string }[];
+}
+
+export type OnState = (state: SyncState, results: readonly SyncResult[]) => void;
+
+/** When the named repositories are synced. */
+export interface Routine {
+  /** Has these synced soon. */
+  request(repositories: readonly Known[]): void;
+  /** Begins no more syncs, and returns once the one under way has ended. */
+  finish(): Promise<void>;
+}
+
+export const ALL_REPOSITORIES = "all repositories";

@@ -1,0 +1,21 @@
+import type { Need } from "../../model/need.ts";
+import { allOf, needOfPattern } from "../../search/needs/places.ts";
+import { needOfFilters } from "../../search/needs/queries.ts";
+import { needOfQuestion } from "../../search/structural/need.ts";
+import { keyOf } from "../../text/words.ts";
+import type { Change, RewriteOptions } from "../types.ts";
+import { fixedRecipe } from "./prepare.ts";
+import { filtersOf } from "./scope.ts";
+
+export async function needOfChange(
+  change: Change,
+  options: RewriteOptions,
+  languages: () => ReadonlySet<string>,
+): Promise<Need> {
+  const filters = filtersOf(change, options);
+  if (change.mode === "rename")
+    return allOf(needOfFilters(filters), { kind: "word", key: keyOf(change.pattern.replaceAll(" ", "")), edits: 0 });
+  const recipe = fixedRecipe(change, options.lang);
+  if (recipe.kind === "structure") return needOfQuestion(recipe.question, filters, languages());
+  return allOf(needOfFilters(filters), needOfPattern(recipe.pattern));
+}

@@ -1,0 +1,20 @@
+// What takes in the repositories whose rows a view does not hold.
+import type { NamedRepository, NamedRows } from "../../model/repositories.ts";
+import type { Scope } from "../../model/store.ts";
+import type { View } from "../../model/view.ts";
+import { countIn } from "../scopes.ts";
+
+/** On its default branch, which `scope` has. */
+export const filesOf = (repository: Pick<NamedRepository, "start" | "end" | "elsewhere">, scope: Scope): number =>
+  repository.elsewhere?.defaultRows ?? countIn(scope, repository);
+
+/** Of all repositories and branches. */
+export const rowCountOf = ({ everyRef, repositories }: NamedRows): number =>
+  repositories.reduce((sum, { elsewhere }) => sum + (elsewhere?.rows ?? 0), countIn(everyRef));
+
+/** Whether a path is another or lies below it. Everything lies below "". */
+export const isWithin = (inner: string, outer: string): boolean => outer === "" || `${inner}/`.startsWith(`${outer}/`);
+
+/** Whether a view leaves out the rows of any repository, or of any below a path. */
+export const isElsewhere = ({ named }: Pick<View, "named">, below = ""): boolean =>
+  named?.repositories.some(({ name, elsewhere }) => elsewhere && isWithin(name, below)) ?? false;
