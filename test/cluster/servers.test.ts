@@ -1,6 +1,6 @@
 // Servers that share nothing but the cluster: each has a home of its own.
 import { readdirSync } from "node:fs";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { Credentials } from "../../src/server/access/credentials/credentials.ts";
 import { startProvider } from "../server/access/provider.ts";
 import { Browser, bearer, guarded, listen, TOKEN } from "../server/access/support.ts";
@@ -129,4 +129,15 @@ test("directories are served without a word to the cluster", async () => {
   const server = await startServer(tempTree(), [tempTree({ "a.txt": "hello\n" })], env);
   const { json } = await server.get("search", { q: "hello" }).finally(server.stop);
   expect([json.hits.length, proxy.seen]).toEqual([1, []]);
+});
+
+test("a server starts on an empty cluster, and gives its owner the metrics when that is gone", async () => {
+  const [env, proxy] = [freshCluster(), await startProxy()];
+  const token = await administrator(env).makeToken("--admin");
+  const server = await startServer(tempTree(), [], { ...env, DOWSE_OPENSEARCH_URL: proxy.url });
+  onTestFinished(server.stop);
+  proxy.meddle = () => "cut";
+  const answers = await Promise.all([server.send("/metrics"), server.send("/metrics", { headers: bearer(token) })]);
+  proxy.meddle = undefined;
+  expect(answers.map(({ status }) => status)).toEqual([200, 503]);
 });

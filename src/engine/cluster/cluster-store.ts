@@ -22,6 +22,7 @@ import type { IndexStatus } from "../status.ts";
 import { ClusterView } from "./cluster-view.ts";
 import { Indexer } from "./indexer.ts";
 import { type Listing, listNow, POLL_MS, unlist } from "./listing.ts";
+import { salvage } from "./salvage.ts";
 import { Share } from "./share.ts";
 import { cloneIn, Workshop } from "./workshop.ts";
 
@@ -29,6 +30,7 @@ import { cloneIn, Workshop } from "./workshop.ts";
 class ClusterStore implements NamedStore {
   readonly documents: ClusterDocuments;
   readonly sharing: Share;
+  readonly #home: Home;
   readonly #catalog: ClusterCatalog<Known>;
   readonly #view: ClusterView;
   readonly #indexer: Indexer;
@@ -37,6 +39,7 @@ class ClusterStore implements NamedStore {
 
   constructor(home: Home, cluster: Cluster, pool: Pool) {
     this.documents = new ClusterDocuments(cluster);
+    this.#home = home;
     this.#catalog = new ClusterCatalog(cluster);
     this.#view = new ClusterView(this.#catalog);
     this.#folders = home.workshopsOf(cluster.aliasOf("repositories"));
@@ -77,6 +80,7 @@ class ClusterStore implements NamedStore {
     if (waiting.length > 0) options.onNotice?.(`waiting for another indexer, which is syncing ${waiting[0].name}`);
     // It may have begun before the commit that this sync is for, so each is looked at again.
     for (; waiting.length > 0; waiting = await this.#syncFree(waiting, listing, options)) await setTimeout(POLL_MS);
+    listing.results.push(...(await salvage(this.#home, this.#catalog, this.#indexer, options)));
     await this.#tidy(options);
     return listing.results;
   }

@@ -61,7 +61,7 @@ export class Indexer {
       await lease.release((now) => ({
         ...tried,
         head,
-        known: afterSync({ ...(now.known as Known), refs }, undefined),
+        known: now.known?.isUnreachable ? now.known : afterSync({ ...(now.known as Known), refs }, undefined),
       }));
       synced = { known: afterSync(known, undefined), isChanged: head?.fingerprint !== old?.fingerprint };
     } catch (error) {
