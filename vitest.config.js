@@ -10,7 +10,14 @@ const cluster = "test/cluster/**/*.test.ts";
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...shared, name: "embedded", include: ["test/**/*.test.ts"], exclude: [cluster, "**/node_modules"] } },
+      {
+        test: {
+          ...shared,
+          name: "embedded",
+          include: ["test/**/*.test.ts"],
+          exclude: [cluster, "test/install", "**/node_modules"],
+        },
+      },
       { test: { ...shared, name: "cluster", include: [cluster], globalSetup: "test/cluster/support/global-setup.ts" } },
     ],
   },

@@ -5,20 +5,31 @@ import { bin } from "./product.ts";
 
 export const TOKEN = "the-token-of-these-tests-0123456789";
 
+/** The address of a starting server, once it is ready. */
+export function readyUrlOf(child) {
+  let log = "";
+  return new Promise((resolve, reject) => {
+    child.stderr.on("data", function read(data) {
+      log += data;
+      const ready = /"event":"ready","url":"([^"]+)"/.exec(log);
+      if (!ready) return;
+      child.stderr.off("data", read);
+      resolve(ready[1]);
+    });
+    child.on("close", () => reject(new Error(log)));
+  });
+}
+
 /** Runs the built `dowse serve` on a free port of loopback, and resolves when it is ready. The caller must `stop` it. */
 export async function startServer(home, args = [], extraEnv = {}) {
   const env = { PATH: process.env.PATH, HOME: process.env.HOME, DOWSE_HOME: home, DOWSE_TOKEN: TOKEN, ...extraEnv };
   const child = spawn(process.execPath, [bin, "serve", "--port", "0", ...args], { env });
   const exited = once(child, "close").then(([status]) => status);
   let log = "";
-  const url = await new Promise((resolve, reject) => {
-    child.stderr.on("data", (data) => {
-      log += data;
-      const ready = /"event":"ready","url":"([^"]+)"/.exec(log);
-      if (ready) resolve(ready[1]);
-    });
-    exited.then(() => reject(new Error(log)));
+  child.stderr.on("data", (data) => {
+    log += data;
   });
+  const url = await readyUrlOf(child);
 
   /** Any request, with its target and headers exactly as given. */
   const send = (path, { headers = { authorization: `Bearer ${TOKEN}` }, body, ...options } = {}) =>

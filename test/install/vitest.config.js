@@ -1,0 +1,4 @@
+import { defineConfig } from "vitest/config";
+
+// These tests need the package registry, so `npm test` leaves them out.
+export default defineConfig({ test: { include: ["test/install/*.test.ts"], testTimeout: 900_000 } });
