@@ -16,7 +16,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { DiskDirectory } from "../index/files/directory.ts";
-import { pathWithin } from "../platform/slashes.ts";
+import { pathInside } from "../platform/slashes.ts";
 import { realPath } from "../sources/entries.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
 import { pathToBytes } from "../text/paths.ts";
@@ -70,7 +70,7 @@ export class Home {
 
   /** Whether it lies in a tree, and not in a hidden directory of it. */
   isListedIn(root: string): boolean {
-    const path = pathWithin(root, existsSync(this.path) ? realPath(this.path) : this.path);
+    const path = pathInside(root, existsSync(this.path) ? realPath(this.path) : this.path);
     return path !== undefined && !`/${path}`.includes("/.");
   }
 

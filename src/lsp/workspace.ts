@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import type { Dowse } from "../engine/dowse.ts";
 import type { FirstIndex } from "../engine/first-index.ts";
 import { DowseError } from "../model/errors.ts";
-import { pathWithin } from "../platform/slashes.ts";
+import { pathInside } from "../platform/slashes.ts";
 import type { Draft } from "../search/editing/draft.ts";
 import { realPath } from "../sources/entries.ts";
 import { pathOfFileUri } from "../text/file-uri.ts";
@@ -30,7 +30,7 @@ function resolved(path: string): string {
 /** An editor may name a folder through a link and its files without, or the other way round. */
 function pathBelow(dir: string, path: string): string | undefined {
   if (!isAbsolute(path)) return undefined;
-  return pathWithin(dir, path) ?? pathWithin(resolved(dir), resolved(path));
+  return pathInside(dir, path) ?? pathInside(resolved(dir), resolved(path));
 }
 
 /** The editor's directories and open documents. */

@@ -6,19 +6,9 @@ import { indexerDescription, serveDescription } from "../server/description.ts";
 import { runIndexer } from "../server/indexer.ts";
 import { runServer } from "../server/server.ts";
 import { settingsOf } from "../server/settings.ts";
+import { catchInterrupts } from "./interrupts.ts";
 
-const SIGNALS = ["SIGINT", "SIGTERM"];
-
-/** The first signal asks the server to finish, and a second ends the process as usual. */
-function firstSignal(): AbortSignal {
-  const stop = new AbortController();
-  const onSignal = (): void => {
-    for (const name of SIGNALS) process.off(name, onSignal);
-    stop.abort();
-  };
-  for (const name of SIGNALS) process.on(name, onSignal);
-  return stop.signal;
-}
+const firstSignal = (): AbortSignal => catchInterrupts(["SIGINT", "SIGTERM"]).signal;
 
 const commands: Commands = {
   serve: async () => ({

@@ -84,3 +84,26 @@ export interface RepositoryInfo {
   /** Of its last good sync, as an ISO 8601 time. */
   readonly syncedAt?: string;
 }
+
+/** How a server's syncing fares. */
+export interface SyncState {
+  readonly isRunning: boolean;
+  /** As ISO 8601 times. */
+  readonly lastAt?: string;
+  readonly nextAt?: string;
+  /** Those that no later sync has cured, with the sources that could not be listed. */
+  readonly errors: readonly { readonly name: string; readonly reason: string }[];
+}
+
+export interface BlameCommit extends Omit<Commit, "date"> {
+  /** An ISO 8601 time. */
+  readonly date: string;
+  readonly summary: string;
+}
+
+export interface BlameRange {
+  readonly from: number;
+  readonly to: number;
+  /** None for lines that are not committed. */
+  readonly commit: BlameCommit | null;
+}

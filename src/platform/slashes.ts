@@ -8,7 +8,7 @@ export const pathFrom = (dir: string, path: string, paths = native): string =>
   withSlashes(paths.relative(dir, path), paths);
 
 /** A path from a directory that it is or lies in. Undefined for any other. */
-export function pathWithin(dir: string, path: string, paths = native): string | undefined {
+export function pathInside(dir: string, path: string, paths = native): string | undefined {
   const way = pathFrom(dir, path, paths);
   return paths.isAbsolute(way) || `${way}/`.startsWith("../") ? undefined : way;
 }

@@ -4,12 +4,12 @@ import type { Definition } from "../model/definitions.ts";
 import type { ErrorCode } from "../model/errors.ts";
 import type { Hit, Omission, Origin, Page } from "../model/page.ts";
 import type { Preview, PreviewQuestion } from "../model/preview.ts";
-import type { Ref, RepositoryInfo } from "../model/repositories.ts";
+import type { BlameRange, Ref, RepositoryInfo, SyncState } from "../model/repositories.ts";
 import type { Suggestion } from "../search/suggest/suggestion.ts";
 
 export type { Definition, DefinitionKind } from "../model/definitions.ts";
 export type { Facets, FacetValue, Hit, Omission, Origin, Page, Snippet } from "../model/page.ts";
-export type { Ref, Suggestion };
+export type { BlameRange, Ref, Suggestion };
 
 /** Every `GET` route that answers with JSON. `raw` takes a `FileAddress` too, and answers with plain text. */
 export interface Api {
@@ -187,18 +187,9 @@ export interface TreeReply {
   readonly entries: readonly { readonly name: string; readonly kind: "directory" | "file" }[];
 }
 
-export interface BlameCommit {
-  readonly id: string;
-  readonly author: string;
-  readonly email: string;
-  /** An ISO 8601 time. */
-  readonly date: string;
-  readonly summary: string;
-}
-
 export interface BlameReply {
-  /** In order, and together all lines. `from` and `to` are both included. Lines that are not committed have no commit. */
-  readonly ranges: readonly { readonly from: number; readonly to: number; readonly commit: BlameCommit | null }[];
+  /** In order, and together all lines. `from` and `to` are both included. */
+  readonly ranges: readonly BlameRange[];
 }
 
 export interface OriginsQuery {
@@ -220,14 +211,7 @@ export interface ReposReply {
   /** What could not be indexed in them. */
   readonly omissions: readonly Omission[];
   /** For administrators, when named repositories are served. */
-  readonly sync?: {
-    readonly isRunning: boolean;
-    /** ISO 8601 times. */
-    readonly lastAt?: string;
-    readonly nextAt?: string;
-    /** Of the last sync, with the sources that could not be listed. */
-    readonly errors: readonly { readonly name: string; readonly reason: string }[];
-  };
+  readonly sync?: SyncState;
 }
 
 export interface ExamplesReply {

@@ -1,3 +1,4 @@
+// The limiters on npm count in fixed windows, in a table without a bound.
 import { ApiError } from "./errors.ts";
 
 const MINUTE_MS = 60_000;

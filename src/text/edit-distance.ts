@@ -1,3 +1,4 @@
+// Libraries measure whole pairs of words, and cannot share the work on a prefix while a sorted vocabulary is walked.
 import { codePoints } from "./words.ts";
 
 /** How many edits a typo of this key may have: none up to 3 characters, one at 4 or 5, two from 6. */

@@ -1,3 +1,4 @@
+// `node:readline` would also end a line at a lone carriage return.
 const LF = 0x0a;
 
 /** The lines of a stream of UTF-8, without their line feeds. A piece need only be valid until the next. */

@@ -35,6 +35,7 @@ test("a pipe gets path:line:column:text, and typos only when there is nothing el
   expect((await run(["search", "--", "--force"])).out).toBe("run.sh:1:6:push --force\n");
   expect((await run(["search", "--dir", "src", "file:form"])).out).toBe("src/form.js:1:1:// é\n");
   expect((await run(["search", "x", "file:\\.py$"])).err).toContain("try file:/\\.py$/");
+  expect((await run(["search", "-i", "form"])).err).toContain('-i leaves out every file that holds "i"');
   await expect(run(["search"])).rejects.toThrow("needs a query");
 });
 

@@ -23,7 +23,6 @@ const FILES = {
     page.hits[0].absent;
     await dowse.close();`,
 };
-const TYPESCRIPT = ["typescript", "@types/node"].map((name) => `'${name}@${devDependencies[name]}'`).join(" ");
 
 async function expectCommand({ run, start }, dowse) {
   const found = "tree/config.go:3:6:func parseConfig() {}\n";
@@ -44,7 +43,7 @@ async function expectCommand({ run, start }, dowse) {
 }
 
 async function expectLibrary({ run }, source) {
-  await run(`cd app && npm install ${source} ${TYPESCRIPT}`);
+  await run(`cd app && npm install ${source} 'typescript@${devDependencies.typescript}'`);
   expect(await run("cd app && node_modules/.bin/tsc --strict --module nodenext main.ts && node main.js")).toBe(
     "config.go\n",
   );

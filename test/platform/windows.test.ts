@@ -3,7 +3,7 @@ import { posix, win32 } from "node:path";
 import { expect, test } from "vitest";
 import { onceReleased } from "../../src/platform/held-files.ts";
 import { windowsProgramPath } from "../../src/platform/programs.ts";
-import { pathWithin, urlPathOf, withSlashes } from "../../src/platform/slashes.ts";
+import { pathInside, urlPathOf, withSlashes } from "../../src/platform/slashes.ts";
 
 test.each([
   ["C:\\app", "C:\\app\\src\\a.ts", "src/a.ts"],
@@ -17,12 +17,12 @@ test.each([
   ["C:\\app", "D:\\app\\a.ts", undefined],
   ["C:\\app", "\\\\host\\share\\app", undefined],
 ])("within %s, %s is %s", (dir, path, within) => {
-  expect(pathWithin(dir, path, win32)).toBe(within);
+  expect(pathInside(dir, path, win32)).toBe(within);
 });
 
 test("a backslash is a separator only on Windows", () => {
   expect([withSlashes("a\\b", win32), withSlashes("a\\b", posix)]).toEqual(["a/b", "a\\b"]);
-  expect(pathWithin("/app", "/app/..\\a", posix)).toBe("..\\a");
+  expect(pathInside("/app", "/app/..\\a", posix)).toBe("..\\a");
 });
 
 test("a URL's path starts with a slash", () => {

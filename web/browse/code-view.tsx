@@ -1,7 +1,7 @@
 // Every line is in the document, so the browser's own Find works. But blocks far from the viewport are one plain text
 // each, which is not even laid out, so the cost of opening a file hardly grows with its length.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { BlameReply } from "../../src/server/api-types.ts";
+import type { BlameRange, BlameReply } from "../../src/server/api-types.ts";
 import { CodeText, FIRST_CHARS } from "../code/code-text.tsx";
 import { useColours } from "../code/colours.ts";
 import { shortCommit } from "../core/format.ts";
@@ -12,8 +12,7 @@ import type { Selection } from "./selection.ts";
 
 /** Divides `SECTION_LINES`. The style sheet's estimate of a block's height depends on it. */
 const BLOCK_LINES = 100;
-
-type BlameRange = BlameReply["ranges"][number];
+const LABEL_EVERY_LINES = 20;
 
 interface Props {
   readonly file: LoadedFile;
@@ -29,16 +28,22 @@ interface Props {
 interface BlockProps extends Pick<Props, "file" | "selection" | "name" | "lineHref"> {
   readonly first: number;
   readonly lines: readonly string[];
-  /** By their first lines. */
+  /** By the lines that name them. */
   readonly ranges?: ReadonlyMap<number, BlameRange>;
 }
 
-function Blame({ range }: { range?: BlameRange }) {
+/** A long range is named again every so often, or its middle would show no commit. */
+function* labelsOf(range: BlameRange): Generator<[line: number, range: BlameRange]> {
+  for (let line = range.from; line <= range.to; line += LABEL_EVERY_LINES) yield [line, range];
+}
+
+function Blame({ line, range }: { line: number; range?: BlameRange }) {
   if (!range) return <div class="blame" />;
   const { commit } = range;
-  if (!commit) return <div class="blame starts">Not committed</div>;
+  const classes = line === range.from ? "blame starts" : "blame";
+  if (!commit) return <div class={classes}>Not committed</div>;
   return (
-    <div class="blame starts" title={`${shortCommit(commit.id)} ${commit.author} <${commit.email}>\n${commit.summary}`}>
+    <div class={classes} title={`${shortCommit(commit.id)} ${commit.author} <${commit.email}>\n${commit.summary}`}>
       <Time at={commit.date} />
       <b class="clipped">{commit.author}</b>
       <span class="clipped">{commit.summary}</span>
@@ -56,7 +61,7 @@ function Lines({ file, first, lines, selection, name: chosenName, ranges, lineHr
     const renderName = (name: string) => <Name class={name === chosenName ? "name chosen" : "name"}>{name}</Name>;
     return (
       <div key={line} class={isSelected ? "line selected" : "line"}>
-        {ranges && <Blame range={ranges.get(line)} />}
+        {ranges && <Blame line={line} range={ranges.get(line)} />}
         <a class="line-link" href={lineHref(line)} tabIndex={-1} aria-label={`Line ${line}`} data-number={line} />
         <CodeText text={text} tokens={colours?.[(line - 1) % SECTION_LINES]} renderName={renderName} />
       </div>
@@ -90,7 +95,7 @@ function Block(props: BlockProps) {
 export function CodeView({ blame, onLine, onName, ...props }: Props) {
   const { lines } = props.file;
   const blocks = useMemo(() => slices(lines, BLOCK_LINES), [lines]);
-  const ranges = useMemo(() => blame && new Map(blame.ranges.map((range) => [range.from, range])), [blame]);
+  const ranges = useMemo(() => blame && new Map(blame.ranges.flatMap((range) => [...labelsOf(range)])), [blame]);
   const onClick = (event: MouseEvent): void => {
     const target = event.target as HTMLElement;
     if (target.matches(".line-link") && (isPlainClick(event) || event.shiftKey)) {

@@ -1,5 +1,5 @@
-import { X } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { CloseButton } from "../ui/bits.tsx";
 import type { LoadedFile } from "./file.ts";
 import type { FileView } from "./file-view.ts";
 import { NameLookup } from "./name-lookup.tsx";
@@ -25,9 +25,7 @@ export function FileSide({ file, view: { name, selection, lineHref }, isAsked, o
         <h2 id="side-title" class="clipped">
           {name ? <code>{name}</code> : "Outline"}
         </h2>
-        <button type="button" class="button icon quiet" aria-label="Close" onClick={onClose}>
-          <X />
-        </button>
+        <CloseButton onClose={onClose} />
       </div>
       {name ? (
         <NameLookup name={name} from={file.address} otherRef={file.ref?.isDefault ? undefined : file.ref?.name} />

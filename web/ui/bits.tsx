@@ -1,5 +1,5 @@
 // Small pieces that several pages share.
-import { Check, CircleAlert, Copy, ExternalLink, Info, type LucideIcon } from "lucide-preact";
+import { Check, CircleAlert, Copy, ExternalLink, Info, type LucideIcon, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { DefinitionKind, Omission } from "../../src/server/api-types.ts";
@@ -145,6 +145,14 @@ export function CopyButton({
       <span class="hidden" role="status">
         {isCopied && "Copied"}
       </span>
+    </button>
+  );
+}
+
+export function CloseButton({ onClose }: { onClose: () => void }) {
+  return (
+    <button type="button" class="button icon quiet" aria-label="Close" onClick={onClose}>
+      <X />
     </button>
   );
 }

@@ -1,6 +1,6 @@
-import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { CloseButton } from "./bits.tsx";
 
 interface Props {
   readonly title: string;
@@ -22,9 +22,7 @@ export function Dialog({ title, onClose, children }: Props) {
     <dialog ref={dialog} aria-labelledby={heading} closedby="any" onClose={onClose}>
       <div class="bar">
         <h2 id={heading}>{title}</h2>
-        <button type="button" class="button icon quiet" aria-label="Close" onClick={onClose}>
-          <X />
-        </button>
+        <CloseButton onClose={onClose} />
       </div>
       <div class="dialog-body">{children}</div>
     </dialog>

@@ -1,3 +1,5 @@
+// Node's `parseArgs` has no aliases, no negations under another name, and keeps the `=` of `-C=3`. Commander also takes
+// too long to load for a command that has ten milliseconds.
 import { DowseError } from "../../model/errors.ts";
 import { nearestName } from "../../text/nearest-name.ts";
 import { type FlagTable, longNames, type Syntax } from "./flag.ts";

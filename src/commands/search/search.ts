@@ -37,6 +37,11 @@ export const searchCommand: Command<Dowse> = {
     const query = positionals.join(" ");
     if (query.trim() === "")
       throw new DowseError("bad-argument", "search needs a query, as in: dowse search parse config");
+    const flagLike = positionals.find((arg) => /^-[a-z]$/i.test(arg));
+    if (flagLike) {
+      const remedy = "search has long flags only, and `dowse grep` takes ripgrep's";
+      await io.stderr.write(`dowse: ${flagLike} leaves out every file that holds "${flagLike[1]}"; ${remedy}\n`);
+    }
     const finder = await finderFor(flags, io, dowse);
     return runPage(
       flags,

@@ -1,14 +1,6 @@
+import type { SyncState } from "../../model/repositories.ts";
 import type { Known } from "../repositories/catalog.ts";
 import type { SyncResult } from "../repositories/sync.ts";
-
-export interface SyncState {
-  readonly isRunning: boolean;
-  /** As ISO 8601 times. */
-  readonly lastAt?: string;
-  readonly nextAt?: string;
-  /** Those that no later sync has cured. */
-  readonly errors: readonly { readonly name: string; readonly reason: string }[];
-}
 
 export type OnState = (state: SyncState, results: readonly SyncResult[]) => void;
 

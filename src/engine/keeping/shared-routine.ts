@@ -1,10 +1,11 @@
 import { setTimeout } from "node:timers/promises";
 import { reasonOf } from "../../model/errors.ts";
+import type { SyncState } from "../../model/repositories.ts";
 import type { Known } from "../repositories/catalog.ts";
 import type { LazyStore } from "../repositories/lazy-store.ts";
 import type { Sharing } from "../repositories/store.ts";
 import type { SyncResult } from "../repositories/sync.ts";
-import { ALL_REPOSITORIES, type OnState, type Routine, type SyncState } from "./routine.ts";
+import { ALL_REPOSITORIES, type OnState, type Routine } from "./routine.ts";
 
 const POLL_MS = 1000;
 const AFTER_FAILURE_MS = 10_000;

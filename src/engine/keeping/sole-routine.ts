@@ -1,9 +1,10 @@
 import { reasonOf } from "../../model/errors.ts";
+import type { SyncState } from "../../model/repositories.ts";
 import type { Known } from "../repositories/catalog.ts";
 import type { LazyStore } from "../repositories/lazy-store.ts";
 import { Repositories } from "../repositories/repositories.ts";
 import type { SyncResult } from "../repositories/sync.ts";
-import { ALL_REPOSITORIES, type OnState, type Routine, type SyncState } from "./routine.ts";
+import { ALL_REPOSITORIES, type OnState, type Routine } from "./routine.ts";
 
 /** Each sync asks its host for a listing, so this many repositories are synced sooner with all the rest. */
 const MAX_SINGLE_SYNCS = 16;

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { DowseError } from "../../model/errors.ts";
+import type { BlameCommit, BlameRange } from "../../model/repositories.ts";
 import { pathFrom } from "../../platform/slashes.ts";
 import { checkoutAround } from "../../sources/git/checkout.ts";
 import { gistOf, runGit } from "../../sources/git/run.ts";
@@ -9,20 +10,6 @@ import type { ServedView } from "./served.ts";
 const MAX_LINES = 100_000;
 // A conversion would be a program that the repository's settings name.
 const BLAME = ["blame", "--incremental", "--no-textconv", "--encoding=UTF-8"];
-
-interface BlamedCommit {
-  readonly id: string;
-  readonly author: string;
-  readonly email: string;
-  readonly date: string;
-  readonly summary: string;
-}
-
-interface BlamedRange {
-  readonly from: number;
-  readonly to: number;
-  readonly commit: BlamedCommit | null;
-}
 
 /** Git's directory and arguments. None outside git. */
 function commandFor({ repository: { place }, ref, path }: LocatedFile): [string, string[]] | undefined {
@@ -34,8 +21,8 @@ function commandFor({ repository: { place }, ref, path }: LocatedFile): [string,
 }
 
 /** An entry is "ID OLD-LINE LINE COUNT", facts on its commit if that is new, and last a line "filename PATH". */
-function parseBlame(output: string): BlamedRange[] {
-  const commits = new Map<string, BlamedCommit | null>();
+function parseBlame(output: string): BlameRange[] {
+  const commits = new Map<string, BlameCommit | null>();
   const entries = output.split(/\nfilename [^\n]*\n/).slice(0, -1);
   return entries.map((entry) => {
     const [head, ...facts] = entry.split("\n");
@@ -51,7 +38,7 @@ function parseBlame(output: string): BlamedRange[] {
   });
 }
 
-async function blamed(file: LocatedFile, signal: AbortSignal): Promise<BlamedRange[]> {
+async function blamed(file: LocatedFile, signal: AbortSignal): Promise<BlameRange[]> {
   const command = commandFor(file);
   if (!command) return [];
   const absent =

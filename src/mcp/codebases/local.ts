@@ -5,7 +5,7 @@ import { DirectorySet } from "../../engine/serving/directory-set.ts";
 import { grepPage } from "../../engine/serving/grepping.ts";
 import { previewOf } from "../../engine/serving/previewing.ts";
 import type { Need } from "../../model/need.ts";
-import { pathFrom, pathWithin } from "../../platform/slashes.ts";
+import { pathFrom, pathInside } from "../../platform/slashes.ts";
 import { patternOf } from "../../search/grep/grep-lines.ts";
 import { needOfGrep } from "../../search/needs/places.ts";
 import { realDirectory } from "../../sources/entries.ts";
@@ -32,7 +32,7 @@ export class LocalCodebase implements Codebase {
       return [given, real].map((spelling) => ({ given: spelling, real }));
     });
     const reals = [...new Set(this.#spellings.map(({ real }) => real))];
-    const outermost = reals.filter((dir) => !reals.some((other) => pathWithin(other, dir)));
+    const outermost = reals.filter((dir) => !reals.some((other) => pathInside(other, dir)));
     this.#set = outermost.length > 0 ? new DirectorySet(outermost) : undefined;
     this.#only = outermost.length === 1 ? this.#set?.members[0] : undefined;
     this.#where = this.#only ? { dir: this.#only.dir } : { all: true, among: this.#set };
@@ -91,10 +91,10 @@ export class LocalCodebase implements Codebase {
 
   /** An absolute path in a directory as answers would give it. Any other stays as it is, and so names no indexed file. */
   #ownPath(path: string): string {
-    const spelling = isAbsolute(path) && this.#spellings.find(({ given }) => pathWithin(given, path) !== undefined);
+    const spelling = isAbsolute(path) && this.#spellings.find(({ given }) => pathInside(given, path) !== undefined);
     if (!spelling) return path;
     const real = join(spelling.real, pathFrom(spelling.given, path));
-    const member = this.#set?.members.find(({ dir }) => pathWithin(dir, real) !== undefined);
+    const member = this.#set?.members.find(({ dir }) => pathInside(dir, real) !== undefined);
     return member ? this.pathOf({ repo: member.name, path: pathFrom(member.dir, real) }) : path;
   }
 }

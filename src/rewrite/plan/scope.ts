@@ -5,7 +5,7 @@ import { DowseError, reasonOf } from "../../model/errors.ts";
 import { languageNamed } from "../../model/languages.ts";
 import type { Scope } from "../../model/store.ts";
 import type { View } from "../../model/view.ts";
-import { pathFrom, pathWithin } from "../../platform/slashes.ts";
+import { pathFrom, pathInside } from "../../platform/slashes.ts";
 import { masked, within } from "../../search/scopes.ts";
 import { scopeWhere } from "../../search/structural/where.ts";
 import { realPath } from "../../sources/entries.ts";
@@ -28,7 +28,7 @@ function rowsAt(view: View, typed: string): Scope {
   } catch (cause) {
     throw new DowseError("not-found", `cannot open ${typed}: ${reasonOf(cause)}`, { cause });
   }
-  const path = pathWithin(view.root, real);
+  const path = pathInside(view.root, real);
   if (path === undefined || !`${path}/`.startsWith(view.prefix))
     throw new DowseError(
       "bad-argument",

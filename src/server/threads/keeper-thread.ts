@@ -1,7 +1,8 @@
 import type { Worker } from "node:worker_threads";
 import type { Duty } from "../../engine/keeping/keeper.ts";
-import { ALL_REPOSITORIES, type SyncState } from "../../engine/keeping/routine.ts";
+import { ALL_REPOSITORIES } from "../../engine/keeping/routine.ts";
 import type { SyncResult } from "../../engine/repositories/sync.ts";
+import type { SyncState } from "../../model/repositories.ts";
 import { detailOf, type Log } from "../log.ts";
 import type { FromKeeper, ToKeeper } from "./protocol.ts";
 import { startThread } from "./start.ts";

@@ -1,9 +1,9 @@
 // What passes between the HTTP thread and the others. All of it survives structured cloning.
 
 import type { Duty } from "../../engine/keeping/keeper.ts";
-import type { SyncState } from "../../engine/keeping/routine.ts";
 import type { SyncResult } from "../../engine/repositories/sync.ts";
 import type { Offer } from "../../engine/serving/served.ts";
+import type { SyncState } from "../../model/repositories.ts";
 import type { Principal } from "../access/principal.ts";
 import type { ApiErrorCode } from "../api-types.ts";
 import type { ArgumentsOf, QuestionName } from "./questions.ts";

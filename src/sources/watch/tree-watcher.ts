@@ -1,3 +1,4 @@
+// Watching libraries cannot tell when all earlier events have arrived, and miss files in directories that were just made.
 import type { FSWatcher } from "node:fs";
 import { basename } from "node:path";
 import { errnoOf, reasonOf } from "../../model/errors.ts";
