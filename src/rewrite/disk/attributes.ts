@@ -9,6 +9,8 @@ export type Attributes = ReadonlyMap<string, Buffer>;
 const OF_CONTENT = ["security.ima", "security.evm", "security.capability"];
 
 export function attributesOf(fd: number): Attributes {
+  // There the library reads NTFS's alternate streams in their place, and fails on every other file system.
+  if (process.platform === "win32") return new Map();
   try {
     const names = extensions.listAttrsSync(fd).filter((name) => !OF_CONTENT.includes(name));
     return new Map(names.map((name) => [name, extensions.getAttrSync(fd, name) ?? Buffer.alloc(0)]));
