@@ -1,5 +1,5 @@
 // This process's standard streams, reached by their descriptors: setting up `process.stdout` takes milliseconds.
-import { fstatSync, readSync, writeSync } from "node:fs";
+import { constants, fstatSync, readSync, writeSync } from "node:fs";
 import type { Output } from "../commands/io.ts";
 import { identityOf } from "../platform/inodes.ts";
 
@@ -18,7 +18,8 @@ export function describe(fd: number): Omit<Output, "write"> {
 
 export function isStdinReadable(): boolean {
   const stats = fstatSync(STDIN);
-  return stats.isFile() || stats.isFIFO() || stats.isSocket();
+  // On Windows `isFIFO` is always false, though a pipe's mode says what it is.
+  return stats.isFile() || (stats.mode & constants.S_IFMT) === constants.S_IFIFO || stats.isSocket();
 }
 
 /** Standard input, as it arrives. It blocks, as this process has nothing else to do meanwhile. */
