@@ -11,8 +11,9 @@ import { readManifest } from "../../src/index/store/manifest.ts";
 import { storedTexts } from "../index/support.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
 import { mockHost } from "../support/hosts.ts";
-import { commandLine, manyLines, openDowse, outcomeOf } from "../support/product.ts";
+import { commandLine, editList, manyLines, openDowse, outcomeOf } from "../support/product.ts";
 import { bareEnv, gitHandler, makeRemote, serve } from "../support/remotes.ts";
+import { embeddedOnly } from "../support/store.ts";
 
 const env = bareEnv;
 const outcomes = (results) => results.map(({ name, outcome }) => `${outcome} ${name}`);
@@ -184,41 +185,44 @@ test("files keep their real names, links are not followed, and LFS files and sub
   });
 });
 
-test("a typed token is used and kept nowhere, bad input is refused, and a removed directory stays", async () => {
-  const root = tempTree();
-  makeRemote({ root }).commit({ file: "text\n" });
-  const { url } = await serve(gitHandler(root, "dummy-token"));
-  const dir = tempTree({ "own/notes/a.txt": "mine\n" });
-  const { home, start } = commandLine({ env: { ...env, DOWSE_DAEMON: "0" } });
-  const said = [];
-  const run = async (...args) => {
-    const outcome = await outcomeOf(start(dir, "repo", ...args));
-    said.push(outcome.stdout, outcome.stderr);
-    return outcome.status;
-  };
-  const secret = url.replace("//", "//user:dummy-token@");
-  expect([
-    await run("add", `${secret}/acme/api.git`),
-    await run("add", "own/notes"),
-    await run("list", "--json"),
-  ]).toEqual([0, 0, 0]);
-  const refused = [
-    ["sync"],
-    ["add", `${secret}/acme/missing.git`],
-    ["add", "--", "-u/x"],
-    ["add", "own", "--name", "../x"],
-    ["remove", `${secret}/x`],
-    ["list", "--prune"],
-  ];
-  for (const args of refused) expect(await run(...args), args.join(" ")).toBe(2);
-  expect([...said, ...everyFileIn(home).map((path) => readFileSync(path, "latin1"))].join()).not.toContain(
-    "dummy-token",
-  );
-  expect([await run("remove", "own/notes"), await run("remove", "acme/api")]).toEqual([0, 0]);
-  expect(readFileSync(join(dir, "own/notes/a.txt"), "utf8")).toBe("mine\n");
-  expect(readFileSync(join(home, "repositories.yaml"), "utf8")).toContain("repositories: []");
-  expect(everyFileIn(home).filter((path) => /clones|\.segment$/.test(path))).toEqual([]);
-});
+embeddedOnly()(
+  "a typed token is used and kept nowhere, bad input is refused, and a removed directory stays",
+  async () => {
+    const root = tempTree();
+    makeRemote({ root }).commit({ file: "text\n" });
+    const { url } = await serve(gitHandler(root, "dummy-token"));
+    const dir = tempTree({ "own/notes/a.txt": "mine\n" });
+    const { home, start } = commandLine({ env: { ...env, DOWSE_DAEMON: "0" } });
+    const said = [];
+    const run = async (...args) => {
+      const outcome = await outcomeOf(start(dir, "repo", ...args));
+      said.push(outcome.stdout, outcome.stderr);
+      return outcome.status;
+    };
+    const secret = url.replace("//", "//user:dummy-token@");
+    expect([
+      await run("add", `${secret}/acme/api.git`),
+      await run("add", "own/notes"),
+      await run("list", "--json"),
+    ]).toEqual([0, 0, 0]);
+    const refused = [
+      ["sync"],
+      ["add", `${secret}/acme/missing.git`],
+      ["add", "--", "-u/x"],
+      ["add", "own", "--name", "../x"],
+      ["remove", `${secret}/x`],
+      ["list", "--prune"],
+    ];
+    for (const args of refused) expect(await run(...args), args.join(" ")).toBe(2);
+    expect([...said, ...everyFileIn(home).map((path) => readFileSync(path, "latin1"))].join()).not.toContain(
+      "dummy-token",
+    );
+    expect([await run("remove", "own/notes"), await run("remove", "acme/api")]).toEqual([0, 0]);
+    expect(readFileSync(join(dir, "own/notes/a.txt"), "utf8")).toBe("mine\n");
+    expect(readFileSync(join(home, "repositories.yaml"), "utf8")).toContain("repositories: []");
+    expect(everyFileIn(home).filter((path) => /clones|\.segment$/.test(path))).toEqual([]);
+  },
+);
 
 async function organization() {
   const root = tempTree();
@@ -239,17 +243,13 @@ async function organization() {
   return { root, host, dowse, sync, names, textBytes: text.length };
 }
 
-test("an organization's repositories are followed by their ids, and forks are stored once", async () => {
-  const { root, host, dowse, sync, names, textBytes } = await organization();
+test("an organization's repositories are followed by their ids", async () => {
+  const { root, host, dowse, sync, names } = await organization();
   expect(await dowse.listRepositories()).toMatchObject([
     { isFork: false },
     { isFork: true, isArchived: true, url: `${host.url}/acme/copy` },
   ]);
   await dowse.coverAll({}, async ({ snapshot }) => expect(snapshot.rows.paths).toHaveLength(4));
-  const index = new DiskDirectory(join(dowse.home, "repositories/named"));
-  const stored = readManifest(index).segments.map((name) => new Segment(name, index.open(name)).facts.textBytes);
-  expect(stored.reduce((a, b) => a + b)).toBeLessThan(textBytes + 100);
-  expect((await dowse.status())[0].repositories).toMatchObject({ count: 2, files: 4 });
 
   renameSync(join(root, "acme/api.git"), join(root, "acme/core.git"));
   makeRemote({ root, name: "acme/new" }).commit({ name: "new\n" });
@@ -273,7 +273,15 @@ test("an organization's repositories are followed by their ids, and forks are st
   expect(await sync({ prune: true })).toEqual(["removed acme/copy", "unchanged acme/core", "unchanged acme/new"]);
   expect(await dowse.removeRepository("acme/new")).toEqual(["acme/new"]);
   expect(await sync()).toEqual(["unchanged acme/core"]);
-  expect(readdirSync(join(dowse.home, "repositories/clones"))).toHaveLength(1);
+  expect(everyFileIn(dowse.home).filter((path) => path.endsWith("HEAD"))).toHaveLength(1);
+});
+
+embeddedOnly()("forks are stored once", async () => {
+  const { dowse, textBytes } = await organization();
+  const index = new DiskDirectory(join(dowse.home, "repositories/named"));
+  const stored = readManifest(index).segments.map((name) => new Segment(name, index.open(name)).facts.textBytes);
+  expect(stored.reduce((a, b) => a + b)).toBeLessThan(textBytes + 100);
+  expect((await dowse.status())[0].repositories).toMatchObject({ count: 2, files: 4 });
 });
 
 test("a new repository that takes a deleted one's name does not inherit its text", async () => {
@@ -289,7 +297,7 @@ test("a new repository that takes a deleted one's name does not inherit its text
   ]);
 });
 
-test("nothing is removed because of a mistake in the list, or an entry that is gone from it", async () => {
+embeddedOnly()("nothing is removed because of a mistake in the list, or an entry that is gone from it", async () => {
   const { dowse, sync, names } = await organization();
   const list = join(dowse.home, "repositories.yaml");
   writeFileSync(list, "version: 1\nrepositories:\n  - gitae: acme\n");
@@ -301,7 +309,7 @@ test("nothing is removed because of a mistake in the list, or an entry that is g
   expect(await names()).toHaveLength(2);
 });
 
-test.each([
+embeddedOnly().each([
   ["manifest", (path) => rmSync(path)],
   [".rows", (path) => writeFileSync(path, "")],
   [".segment", (path) => writeFileSync(path, readFileSync(path).with(20, 0xff))],
@@ -388,33 +396,36 @@ test("an interrupt ends the git that a sync has started", async () => {
   await closed;
 });
 
-test("a checkout's committed files link to the host of its origin, whose credentials are kept nowhere", async () => {
-  const origins = {
-    "alone/api": "https://ada:s3cret@github.com/acme/api.git",
-    "src/odd": "helper::s3cret",
-    "src/own": "https://git.example/acme/own",
-    "src/web": "git@gitlab.com:acme/web.git",
-  };
-  const root = tempTree(Object.fromEntries(Object.keys(origins).map((name) => [`${name}/a.txt`, "needle\n"])));
-  for (const [name, url] of Object.entries(origins)) {
-    for (const args of ["init -q", "add .", "commit -qm first", `remote add origin ${url}`])
-      git(join(root, name), ...args.split(" "));
-  }
-  writeFiles(root, { "alone/api/new.txt": "needle\n" });
-  const home = tempTree({});
-  const dowse = await openDowse({ home });
-  for (const source of ["alone/api", "src"]) await dowse.addRepository(join(root, source), { env });
-  const { hits } = await dowse.search("needle", { all: true });
-  const tipOf = (name) => git(join(root, name), "rev-parse", "HEAD").trim();
-  expect(Object.fromEntries(hits.map(({ repo, path, url }) => [`${repo}/${path}`, url ?? null]))).toEqual({
-    "alone/api/a.txt": `https://github.com/acme/api/blob/${tipOf("alone/api")}/a.txt#L1`,
-    "alone/api/new.txt": null,
-    "src/odd/a.txt": null,
-    "src/own/a.txt": null,
-    "src/web/a.txt": `https://gitlab.com/acme/web/-/blob/${tipOf("src/web")}/a.txt#L1`,
-  });
-  expect(everyFileIn(home).filter((file) => readFileSync(file).includes("s3cret"))).toEqual([]);
-});
+embeddedOnly()(
+  "a checkout's committed files link to the host of its origin, whose credentials are kept nowhere",
+  async () => {
+    const origins = {
+      "alone/api": "https://ada:s3cret@github.com/acme/api.git",
+      "src/odd": "helper::s3cret",
+      "src/own": "https://git.example/acme/own",
+      "src/web": "git@gitlab.com:acme/web.git",
+    };
+    const root = tempTree(Object.fromEntries(Object.keys(origins).map((name) => [`${name}/a.txt`, "needle\n"])));
+    for (const [name, url] of Object.entries(origins)) {
+      for (const args of ["init -q", "add .", "commit -qm first", `remote add origin ${url}`])
+        git(join(root, name), ...args.split(" "));
+    }
+    writeFiles(root, { "alone/api/new.txt": "needle\n" });
+    const home = tempTree({});
+    const dowse = await openDowse({ home });
+    for (const source of ["alone/api", "src"]) await dowse.addRepository(join(root, source), { env });
+    const { hits } = await dowse.search("needle", { all: true });
+    const tipOf = (name) => git(join(root, name), "rev-parse", "HEAD").trim();
+    expect(Object.fromEntries(hits.map(({ repo, path, url }) => [`${repo}/${path}`, url ?? null]))).toEqual({
+      "alone/api/a.txt": `https://github.com/acme/api/blob/${tipOf("alone/api")}/a.txt#L1`,
+      "alone/api/new.txt": null,
+      "src/odd/a.txt": null,
+      "src/own/a.txt": null,
+      "src/web/a.txt": `https://gitlab.com/acme/web/-/blob/${tipOf("src/web")}/a.txt#L1`,
+    });
+    expect(everyFileIn(home).filter((file) => readFileSync(file).includes("s3cret"))).toEqual([]);
+  },
+);
 
 test("where a remote has no default branch, the first that was chosen stands in", async () => {
   const remote = makeRemote({ branch: "dev" });
@@ -453,14 +464,14 @@ test("a sync by name takes a repository that was just renamed, and an organizati
   const dowse = await openDowse();
   await dowse.addRepository(remote.url, { env });
   const repositories = [{ git: remote.url, name: "acme/core" }, { git: other.url }];
-  writeFiles(dowse.home, { "repositories.yaml": JSON.stringify({ version: 1, repositories }) });
+  await editList(dowse, () => JSON.stringify({ version: 1, repositories }));
   remote.commit({ "a.txt": "two\n" });
   expect(outcomes(await dowse.syncRepositories({ env, name: "acme/api" }))).toEqual(["updated acme/core"]);
   expect(outcomes(await dowse.syncRepositories({ env, name: "Team" }))).toEqual(["added team/web"]);
   expect(await contentsOf(dowse)).toEqual(["main acme/core/a.txt: two", "main team/web/b.txt: web"]);
 });
 
-test("a sync that had to wait for another goes by the list as it is after the wait", async () => {
+embeddedOnly()("a sync that had to wait for another goes by the list as it is after the wait", async () => {
   const [first, second] = [tempTree({ "a.txt": "one\n" }), tempTree({ "b.txt": "two\n" })];
   const dowse = await openDowse();
   await dowse.addRepository(first, { name: "acme/first" });
@@ -478,7 +489,7 @@ test("a sync that had to wait for another goes by the list as it is after the wa
   expect(outcomes(await syncing)).toEqual(["unchanged acme/first", "unchanged acme/second"]);
 });
 
-test("an add that is cut short is named in answers, and removing it leaves no clone", async () => {
+embeddedOnly()("an add that is cut short is named in answers, and removing it leaves no clone", async () => {
   const remote = makeRemote();
   remote.commit({ "a.txt": "alpha\n" });
   const dowse = await openDowse();
@@ -495,7 +506,7 @@ test("an add that is cut short is named in answers, and removing it leaves no cl
   expect(readdirSync(join(dowse.home, "repositories", "clones"))).toEqual([]);
 });
 
-test("an add that is refused leaves the list as it was", async () => {
+embeddedOnly()("an add that is refused leaves the list as it was", async () => {
   const folder = tempTree({ "one/a.txt": "alpha\n" });
   git(join(folder, "one"), "init", "-q");
   const dowse = await openDowse();
@@ -506,7 +517,7 @@ test("an add that is refused leaves the list as it was", async () => {
   expect((await dowse.listRepositories()).map(({ name }) => name)).toEqual(["acme/one"]);
 });
 
-test("a clone with a broken object does not fail another repository that has the same file", async () => {
+embeddedOnly()("a clone with a broken object does not fail another repository that has the same file", async () => {
   const root = tempTree();
   const remotes = ["acme/a", "acme/b"].map((name) => makeRemote({ root, name }));
   const dowse = await openDowse();
@@ -528,7 +539,7 @@ test("a clone with a broken object does not fail another repository that has the
   expect(outcomes(await dowse.syncRepositories({ env, jobs: 1 }))).toEqual(["failed acme/a", "updated acme/b"]);
 });
 
-test("a prune leaves no definitions of what it removes", async () => {
+embeddedOnly()("a prune leaves no definitions of what it removes", async () => {
   const dowse = await openDowse();
   await dowse.addRepository(tempTree({ "a.py": "def alpha(): pass\n" }), { name: "acme/a" });
   writeFiles(dowse.home, { "repositories.yaml": "version: 1\nrepositories: []\n" });

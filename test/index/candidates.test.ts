@@ -4,7 +4,7 @@ import { planOf } from "../../src/query/plan/planner.ts";
 import { compileMatcher } from "../../src/text/match/matcher.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { patterns, texts } from "../support/patterns.ts";
-import { everything, listingOf, openIndex, placesOf } from "./support.ts";
+import { everything, openStore, placesOf } from "./support.ts";
 
 /** The matching lines of files, each matched as a whole without any index. */
 function scan(files, paths, matcher) {
@@ -16,16 +16,16 @@ function scan(files, paths, matcher) {
 
 test.each([1, 2, 3])("whatever the regex and the scope, the index finds what a scan does (seed %i)", async (seed) => {
   const root = tempTree();
-  const index = openIndex(root);
+  const store = await openStore(root);
   const files = {};
+  let snapshot: unknown;
   for (const [round, count] of [60, 20, 5].entries()) {
     const samples = fc.sample(texts(), { seed: 10 * seed + round, numRuns: count });
     const added = Object.fromEntries(samples.map((text, n) => [`f${(n * (round + 1)) % 70}`, text]));
     writeFiles(root, added);
     Object.assign(files, added);
-    await index.update(await listingOf(root));
+    snapshot = await store.update();
   }
-  const { snapshot } = index;
   const { paths } = snapshot.rows;
   const scopes = fc.oneof(
     fc.constant(everything(snapshot)),
@@ -57,9 +57,7 @@ test("punctuation, long lines and text beyond ASCII rule out the blocks that lac
   const root = tempTree({
     text: ["f() { \t};", "x".repeat(400), "“"].map((line) => `${filler}${line}\n`).join("") + filler,
   });
-  const index = openIndex(root);
-  await index.update(await listingOf(root));
-  const { snapshot } = index;
+  const snapshot = await (await openStore(root)).update();
   for (const [source, line] of [
     [String.raw`\{\s*\}`, 2001],
     ["^.{400,}$", 4002],

@@ -1,9 +1,12 @@
 import { onTestFinished } from "vitest";
+import { altered } from "../../src/engine/serving/narrowing.ts";
 import { DiskDirectory } from "../../src/index/files/directory.ts";
 import { TreeIndex } from "../../src/index/store/tree-index.ts";
 import { Pool } from "../../src/pool/pool.ts";
 import { LiveListing } from "../../src/sources/live-listing.ts";
 import { tempTree } from "../support/files.ts";
+import { openDowse } from "../support/product.ts";
+import { store } from "../support/store.ts";
 
 export const listingOf = (root) => new LiveListing(root, undefined).current();
 
@@ -15,6 +18,30 @@ export function openIndex(root, directory = new DiskDirectory(tempTree())) {
     return pool.close();
   });
   return index;
+}
+
+/** Either store for a tree. `update` gives a snapshot of the tree as it is then. */
+export async function openStore(root) {
+  if (!store.newCluster) {
+    const index = openIndex(root);
+    return {
+      async update() {
+        await index.update(await listingOf(root));
+        return index.snapshot;
+      },
+    };
+  }
+  const [dowse, name] = [await openDowse(), "a/b"];
+  await dowse.addRepository(root, { name });
+  return {
+    async update() {
+      await dowse.syncRepositories();
+      return dowse.coverAll({}, async ({ snapshot }) => {
+        const paths = snapshot.rows.paths.map((path) => path.slice(name.length + 1));
+        return altered(snapshot, { rows: { ...snapshot.rows, paths } });
+      });
+    },
+  };
 }
 
 export const everything = ({ rows }) => ({ start: 0, end: rows.paths.length });

@@ -10,7 +10,8 @@ import { Segment } from "../../src/index/segment/segment.ts";
 import { FileKind } from "../../src/model/store.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
 import { manyLines } from "../support/product.ts";
-import { everything, listingOf, openIndex, placesOf, storedTexts } from "./support.ts";
+import { embeddedOnly } from "../support/store.ts";
+import { everything, listingOf, openIndex, openStore, placesOf, storedTexts } from "./support.ts";
 
 const noise = (size) =>
   Buffer.from(
@@ -41,24 +42,20 @@ test("text comes back as it was, whatever its size, lines and bytes", async () =
     ),
   };
   const root = tempTree(asBytes(texts));
-  const index = openIndex(root);
-  await index.update(await listingOf(root));
-  const stored = await storedTexts(index.snapshot);
+  const stored = await storedTexts(await (await openStore(root)).update());
   expect(Object.keys(stored).sort()).toEqual(Object.keys(texts).sort());
   for (const path of Object.keys(texts)) expect(stored[path] === texts[path], path).toBe(true);
 });
 
-test("lines and offsets count on through the parts of a large file, and appending stores only the last part again", async () => {
+test("lines and offsets count on through the parts of a large file, also after it is appended to", async () => {
   const text = manyLines(200_000);
   const root = tempTree({ big: text });
-  const directory = new DiskDirectory(tempTree());
-  const index = openIndex(root, directory);
-  await index.update(await listingOf(root));
-  const [first] = index.snapshot.segments;
+  const store = await openStore(root);
+  const [first] = (await store.update()).segments ?? [];
   writeFiles(root, { big: `${text}appended 199999\n` });
-  await index.update(await listingOf(root));
-  const { snapshot } = index;
-  expect(snapshot.segments[0]).toBe(first);
+  const snapshot = await store.update();
+  // The embedded index shows that only the last part was stored again.
+  expect(snapshot.segments?.[0]).toBe(first);
   const lines = await snapshot.candidates(literal("199999"), everything(snapshot));
   expect(placesOf(snapshot, lines)).toEqual(["big:199999", "big:200001"]);
   const offsets = [];
@@ -70,16 +67,15 @@ test("a file is stored as the text that ripgrep searches", async () => {
   const utf16 = Buffer.from("\ufeffé😀\r\n".padEnd(3_000_000, "😀\n"), "utf16le");
   const filler = "filler\n".repeat(10_000);
   const root = tempTree({ binary: "text\n\0", bom: "\ufeffone\n", empty: "", late: `${filler}cut\0off\n`, utf16 });
-  const index = openIndex(root);
-  await index.update(await listingOf(root));
+  const snapshot = await (await openStore(root)).update();
   const { binary, text, partlyBinary } = FileKind;
-  expect([...index.snapshot.rows.kinds]).toEqual([binary, text, text, partlyBinary, text]);
-  const { utf16: decoded, ...others } = await storedTexts(index.snapshot);
+  expect([...snapshot.rows.kinds]).toEqual([binary, text, text, partlyBinary, text]);
+  const { utf16: decoded, ...others } = await storedTexts(snapshot);
   expect(others).toEqual({ bom: "one\n", late: filler });
   expect(decoded === Buffer.from(utf16.toString("utf16le").slice(1)).toString("latin1")).toBe(true);
 });
 
-test("a builder starts another segment when its memory is full", async () => {
+embeddedOnly()("a builder starts another segment when its memory is full", async () => {
   const directory = new DiskDirectory(tempTree());
   const names = await writeSegments(directory, 4 << 20, (contents) => {
     for (const tag of "abcdef") contents.add(hashOf(Buffer.from(tag)), Buffer.from(manyLines(10_000, tag)));
@@ -88,7 +84,7 @@ test("a builder starts another segment when its memory is full", async () => {
   expect(names.reduce((sum, name) => sum + new Segment(name, directory.open(name)).facts.contents, 0)).toBe(6);
 });
 
-test("many small commits leave few segments, and deleted text leaves the disk", async () => {
+embeddedOnly()("many small commits leave few segments, and deleted text leaves the disk", async () => {
   const root = tempTree();
   const directory = new DiskDirectory(tempTree());
   const index = openIndex(root, directory);
@@ -107,12 +103,12 @@ test("many small commits leave few segments, and deleted text leaves the disk", 
   expect(await storedTexts(index.snapshot)).toEqual({ f0: manyLines(2000, "t0") });
 });
 
-test("a content has the name that git gives it", () => {
+embeddedOnly()("a content has the name that git gives it", () => {
   const root = tempTree({ file: "text\n" });
   expect(hashOf(Buffer.from("text\n")).toString("hex")).toBe(git(root, "hash-object", "file").trim());
 });
 
-test("a vocabulary block is laid out as the format says", async () => {
+embeddedOnly()("a vocabulary block is laid out as the format says", async () => {
   const file = new MemoryFile();
   const text = Buffer.from("\nGeta\n\nget\n\nGeta\n");
   await writeSegments({ create: () => file }, 1 << 30, (contents) => contents.add(hashOf(text), text));

@@ -5,7 +5,7 @@ import { comparePaths } from "../../src/text/paths.ts";
 import { casesOf, codePoints, keyOf } from "../../src/text/words.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { plainEditDistance } from "../support/plain-edit-distance.ts";
-import { everything, listingOf, openIndex, placesOf } from "./support.ts";
+import { everything, openStore, placesOf } from "./support.ts";
 
 const letters = fc.constantFrom(..."aaabbbcckksABCK_1", "é", "É", "\u212a", "ſ", "配", "𐐀");
 const word = fc.oneof(
@@ -20,8 +20,9 @@ const text = fc.array(fc.tuple(word, gap), { minLength: 300, maxLength: 600 }).m
 async function indexed(seed) {
   const texts = fc.sample(text, { seed, numRuns: 12 });
   const root = tempTree();
-  const index = openIndex(root);
+  const store = await openStore(root);
   const files = {};
+  let snapshot: unknown;
   for (const batch of [
     [0, 1, 2, 3],
     [4, 5, 6, 7],
@@ -32,12 +33,12 @@ async function indexed(seed) {
     );
     writeFiles(root, Object.assign(added, { "copy.txt": texts[5] }));
     Object.assign(files, added);
-    await index.update(await listingOf(root));
+    snapshot = await store.update();
   }
   const lines = Object.keys(files)
     .sort(comparePaths)
     .flatMap((path) => files[path].split("\n").map((line, i) => ({ place: `${path}:${i + 1}`, words: wordsOf(line) })));
-  return { snapshot: index.snapshot, lines };
+  return { snapshot, lines };
 }
 
 const wordsOf = (line) => [
@@ -143,11 +144,11 @@ test.each([1, 2])("completions are the shortest words that start near a key (see
 
 test("a word is found only through the rows in scope, and not through a file that was replaced", async () => {
   const root = tempTree({ "a.txt": "secret_name shared\n", "b.txt": "shared\n", "c.txt": "old_name\n" });
-  const index = openIndex(root);
-  await index.update(await listingOf(root));
+  const store = await openStore(root);
+  await store.update();
   writeFiles(root, { "c.txt": "other\n" });
-  await index.update(await listingOf(root));
-  const spellings = async (key, scope) => (await index.snapshot.words(key, 2, scope)).map(({ spelling }) => spelling);
+  const snapshot = await store.update();
+  const spellings = async (key, scope) => (await snapshot.words(key, 2, scope)).map(({ spelling }) => spelling);
   expect(await spellings("secretname", { start: 0, end: 3 })).toEqual(["secret_name"]);
   expect(await spellings("secretname", { start: 1, end: 3 })).toEqual([]);
   expect(await spellings("secretname", { start: 0, end: 3, mask: Uint8Array.of(0, 1, 1) })).toEqual([]);

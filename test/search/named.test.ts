@@ -1,4 +1,4 @@
-import { appendFileSync, utimesSync } from "node:fs";
+import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { defCommand } from "../../src/commands/definitions.ts";
@@ -6,7 +6,7 @@ import { searchCommand } from "../../src/commands/search/search.ts";
 import * as questions from "../../src/search/questions.ts";
 import { tempTree } from "../support/files.ts";
 import { testIo } from "../support/io.ts";
-import { openDowse } from "../support/product.ts";
+import { editList, openDowse } from "../support/product.ts";
 import { bareEnv as env, makeRemote } from "../support/remotes.ts";
 
 const PARSE = "package p\nfunc parseConfig() {}\n";
@@ -147,7 +147,7 @@ test("a directory's files sort by date and by size", async () => {
 
 test("a repository that could not be synced is an omission, unless a filter or the view leaves it out", async () => {
   const { dowse } = await company();
-  appendFileSync(join(dowse.home, "repositories.yaml"), `  - git: file://${tempTree()}/acme/lost.git\n`);
+  await editList(dowse, (text) => `${text}  - git: file://${tempTree()}/acme/lost.git\n`);
   await dowse.syncRepositories({ env });
   const omitted = async (page) => (await page).omissions.map(({ path }) => path);
   expect(await omitted(dowse.search("package", all))).toEqual(["acme/lost"]);

@@ -3,14 +3,20 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { withInstallation } from "../../src/engine/installation.ts";
 import { Dowse } from "../../src/main/library.ts";
 import { tempTree } from "./files.ts";
+import { store } from "./store.ts";
 
 export const bin = fileURLToPath(new URL("../../dist/dowse.cjs", import.meta.url));
 
+const clusters = new WeakMap();
+
 /** The library with a home of its own, closed when the test ends. */
 export async function openDowse(options = {}) {
-  const dowse = await Dowse.open({ home: tempTree(), ...options });
+  const { cluster = store.newCluster?.() ?? null } = options;
+  const dowse = await Dowse.open({ home: tempTree(), ...options, cluster });
+  clusters.set(dowse, cluster);
   onTestFinished(() => dowse.close());
   return dowse;
 }
@@ -23,6 +29,12 @@ export async function grepped(dowse, pattern, options) {
   }
   return found;
 }
+
+/** Replaces the text of the repository list, in either store. */
+export const editList = (dowse, edit) =>
+  withInstallation(dowse.home, clusters.get(dowse), ({ documents }) =>
+    documents.update("repositories.yaml", (list) => edit(list?.text)),
+  );
 
 export const pathsOf = (page) => page.hits.map(({ path }) => path).sort();
 

@@ -1,14 +1,14 @@
-import { onTestFinished } from "vitest";
-import { Dowse } from "../../../src/engine/dowse.ts";
 import { tempTree } from "../../support/files.ts";
+import { openDowse } from "../../support/product.ts";
+import { store } from "../../support/store.ts";
 
 /** A tree with these files, and ways to ask an engine about it. */
 export async function searcher(files) {
   const dir = tempTree(files);
-  const dowse = await Dowse.open({ home: tempTree(), live: false });
-  onTestFinished(() => dowse.close());
+  const dowse = await openDowse({ live: false });
+  if (store.newCluster) await dowse.addRepository(dir, { name: "a/b" });
   const notices = [];
-  const common = { dir, onNotice: (notice) => notices.push(notice) };
+  const common = { ...(store.newCluster ? { all: true } : { dir }), onNotice: (notice) => notices.push(notice) };
   const search = (query, options) => dowse.search(query, { ...common, ...options });
   return {
     dir,
