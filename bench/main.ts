@@ -1,4 +1,4 @@
-// npm run bench -- TREE [--only SECTION,...] [--seed N] [--pattern REGEX]... [--queries TSV] [--seconds N]
+// npm run bench -- TREE [--only SECTION,...] [--seed N] [--pattern REGEX]... [--queries TSV]... [--seconds N]
 // Measures dowse beside its peers on a copy of TREE, and exits with 1 if any answer is wrong.
 
 import { readFileSync } from "node:fs";
@@ -6,8 +6,11 @@ import { availableParallelism, cpus } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { measureBuilding } from "./building.ts";
+import { measureFailover } from "./cluster/failover.ts";
+import { measureCluster } from "./cluster/main.ts";
 import { measureGrepping } from "./grepping.ts";
 import { measureProtocols } from "./protocols.ts";
+import { queriesOf } from "./query-files.ts";
 import { measureRanking } from "./ranking.ts";
 import { measureRepositories } from "./repositories.ts";
 import { measureRewriting } from "./rewriting.ts";
@@ -30,23 +33,25 @@ const SECTIONS = [
   "serving",
   "zoekt",
 ];
+/** These install OpenSearch, and run only when they are named. */
+const FURTHER_SECTIONS = ["cluster", "failover"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     only: { type: "string" },
-    queries: { type: "string" },
+    queries: { type: "string", multiple: true },
     seconds: { type: "string", default: "60" },
     seed: { type: "string", default: "1" },
     pattern: { type: "string", multiple: true },
   },
 });
 const sections = values.only?.split(",") ?? SECTIONS;
-if (positionals.length !== 1 || !sections.every((section) => SECTIONS.includes(section))) {
+if (positionals.length !== 1 || !sections.every((section) => [...SECTIONS, ...FURTHER_SECTIONS].includes(section))) {
   console.error(
-    "Usage: npm run bench -- TREE [--only SECTION,...] [--seed N] [--pattern REGEX]... [--queries TSV] [--seconds N]",
+    "Usage: npm run bench -- TREE [--only SECTION,...] [--seed N] [--pattern REGEX]... [--queries TSV]... [--seconds N]",
   );
-  console.error(`The sections are ${SECTIONS.join(", ")}.`);
+  console.error(`The sections are ${SECTIONS.join(", ")}; and only if named, ${FURTHER_SECTIONS.join(", ")}.`);
   process.exit(2);
 }
 
@@ -78,11 +83,14 @@ try {
   if (sections.includes("matching")) areRight.push(measureMatching(bench));
   if (sections.includes("rewriting")) areRight.push(measureRewriting(bench));
   if (sections.includes("repositories")) areRight.push(await measureRepositories(bench, samples));
-  if (sections.includes("serving")) {
-    const file = values.queries && resolve(process.env.INIT_CWD ?? ".", values.queries);
-    areRight.push(await measureServing(bench, samples, { queries: file, seconds: Number(values.seconds) }));
-  }
+  const files = values.queries?.map((file) => resolve(process.env.INIT_CWD ?? ".", file)) ?? [];
+  if (sections.includes("serving"))
+    areRight.push(
+      await measureServing(bench, { queries: queriesOf(samples, files).searches, seconds: Number(values.seconds) }),
+    );
   if (sections.includes("zoekt")) areRight.push(await measureZoekt(bench, samples));
+  if (sections.includes("cluster")) areRight.push(await measureCluster(bench, samples, queriesOf(samples, files)));
+  if (sections.includes("failover")) areRight.push(await measureFailover(bench));
   process.exitCode = areRight.every(Boolean) ? 0 : 1;
 } finally {
   bench.close();

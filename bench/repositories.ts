@@ -1,47 +1,19 @@
 // The tree as named repositories: dealt into many, with twenty branches, and after a commit.
-import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { devNull } from "node:os";
 import { join } from "node:path";
 import type { DirectoryOptions, Dowse } from "../src/main/library.ts";
+import { commit, deal, GIT_ENV, makeWhole } from "./remotes.ts";
 import type { Samples } from "./samples.ts";
 import { geometricMean, median, ROUNDS, rounded, timed, type Workbench } from "./workbench.ts";
 
-const MAX_REPOSITORIES = 1000;
 const BRANCHES = 20;
 const CHANGED_SHARE = 0.01;
 const NAMES = 20;
-const GIT_ENV = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
-
-function git(gitDir: string, args: readonly string[], input?: string | Buffer): string {
-  const env = { ...process.env, ...GIT_ENV };
-  return execFileSync("git", ["--git-dir", gitDir, ...args], { input, env, encoding: "utf8", maxBuffer: 2 ** 31 });
-}
-
-/** Makes a commit of `changes`, which are lines for `git fast-import`. */
-function commit(gitDir: string, branch: string, changes: readonly (string | Buffer)[], isOnMain: boolean): void {
-  const head = `commit refs/heads/${branch}\ncommitter Bench <bench@example.com> now\ndata 0\n${isOnMain ? "from refs/heads/main^0\n" : ""}`;
-  const input = Buffer.concat([head, ...changes].map((piece) => Buffer.from(piece)));
-  git(gitDir, ["fast-import", "--quiet", "--date-format=now"], input);
-}
-
-const init = (gitDir: string): string => git(gitDir, ["init", "--quiet", "--bare", "--template=", "-b", "main"]);
 
 /** The change that adds a line to a file. */
 function edit({ tree }: Workbench, path: string, line: string): Buffer {
   const text = Buffer.concat([readFileSync(join(tree, path)), Buffer.from(`\n${line}\n`)]);
   return Buffer.concat([Buffer.from(`M 100644 inline ${JSON.stringify(path)}\ndata ${text.length}\n`), text]);
-}
-
-/** Makes one repository of the whole tree, and gives the change that adds each file. */
-function makeWhole({ tree }: Workbench, gitDir: string): string[] {
-  init(gitDir);
-  git(gitDir, ["-c", "core.looseCompression=1", "-C", tree, "--work-tree", tree, "add", "--force", "--all"]);
-  const files = git(gitDir, ["ls-files", "--stage"]).split("\n").slice(0, -1);
-  const changes = files.map((line) => line.replace(/^(\d+ \w+) 0\t(.*)/, "M $1 $2\n"));
-  commit(gitDir, "main", changes, false);
-  git(gitDir, ["repack", "-adq", "--window=0"]);
-  return changes;
 }
 
 /** A home whose list has these repositories, with all their branches. */
@@ -51,19 +23,6 @@ function homeWith(bench: Workbench, name: string, gitDirs: readonly string[]): R
   const repositories = gitDirs.map((gitDir, i) => ({ git: gitDir, name: `org${i % 10}/part${i}`, branches: "*" }));
   writeFileSync(join(home, "repositories.yaml"), JSON.stringify({ version: 1, repositories }));
   return { ...GIT_ENV, DOWSE_HOME: home, DOWSE_DAEMON: "0" };
-}
-
-/** Neighbouring files go together, as a project's do. The repositories borrow their objects from the whole one. */
-function deal(bench: Workbench, whole: string, changes: readonly string[]): string[] {
-  const count = Math.min(MAX_REPOSITORIES, changes.length);
-  const boundOf = (i: number): number => Math.floor((i * changes.length) / count);
-  return Array.from({ length: count }, (_, i) => {
-    const gitDir = join(bench.scratch, `part${i}.git`);
-    init(gitDir);
-    writeFileSync(join(gitDir, "objects/info/alternates"), join(whole, "objects"));
-    commit(gitDir, "main", changes.slice(boundOf(i), boundOf(i + 1)), false);
-    return gitDir;
-  });
 }
 
 /** A question, whose answer is a count. */

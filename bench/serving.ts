@@ -2,17 +2,14 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assetPath } from "../src/pool/assets.ts";
-import { TYPINGS } from "./ranking.ts";
-import type { Samples } from "./samples.ts";
 import { median, rounded, timed, type Workbench } from "./workbench.ts";
 
-const NAMES = 60;
 const CLIENTS = 50;
 const LOAD_STEPS = 6;
 /** Each sync of the load has this many new files. */
@@ -20,16 +17,15 @@ const FILES_PER_SYNC = 100;
 const TOKEN = randomUUID();
 
 export interface ServingOptions {
-  /** A file of tab-separated values with a column `query`, to use instead of sampled names. */
-  readonly queries?: string;
+  readonly queries: readonly string[];
   readonly seconds: number;
 }
 
 const percentile = (values: readonly number[], share: number): number =>
   rounded(values.toSorted((a, b) => a - b)[Math.floor(share * values.length)]);
 
-export async function startServer(home: string, args: readonly string[]) {
-  const env = { ...process.env, DOWSE_HOME: home, DOWSE_TOKEN: TOKEN };
+export async function startServer(home: string, args: readonly string[], variables = {}) {
+  const env = { ...process.env, ...variables, DOWSE_HOME: home, DOWSE_TOKEN: TOKEN };
   const command = [assetPath("dowse.cjs"), "serve", "--port", "0", ...args];
   const child = spawn(process.execPath, command, { env, stdio: ["ignore", "pipe", "ignore"] });
   const exited = once(child, "exit");
@@ -46,24 +42,16 @@ export async function startServer(home: string, args: readonly string[]) {
     throw new Error(`${path}: ${body}`);
   };
   return {
-    search: async (query: string) => JSON.parse(await ask(`api/v1/search?limit=10&q=${encodeURIComponent(query)}`)),
+    search: async (query: string, limit = 10) =>
+      JSON.parse(await ask(`api/v1/search?limit=${limit}&q=${encodeURIComponent(query)}`)),
     post: async (path: string, sent: object) => JSON.parse(await ask(path, JSON.stringify(sent))),
     metric: async (name: string) => Number(new RegExp(`^${name} (.*)`, "m").exec(await ask("metrics"))?.[1] ?? 0),
+    child,
     stop: () => child.kill("SIGTERM") && exited,
   };
 }
 
 type Server = Awaited<ReturnType<typeof startServer>>;
-
-function queriesOf(samples: Samples, path: string | undefined): string[] {
-  if (!path) {
-    const all = samples.names;
-    return Object.values(TYPINGS).flatMap((type) => Array.from({ length: NAMES }, () => type(samples.pick(all))));
-  }
-  const [head, ...rows] = readFileSync(path, "utf8").trim().split(/\r?\n/);
-  const column = head.split("\t").indexOf("query");
-  return rows.map((row) => row.split("\t")[column]);
-}
 
 /** Each query once through both, in turns. Both see the disk as it is. */
 async function measurePages(bench: Workbench, server: Server, queries: readonly string[]): Promise<boolean> {
@@ -134,8 +122,8 @@ async function measureLoad(dir: string, server: Server, queries: readonly string
 }
 
 /** Tells whether every answer was right. */
-export async function measureServing(bench: Workbench, samples: Samples, options: ServingOptions): Promise<boolean> {
-  const queries = queriesOf(samples, options.queries);
+export async function measureServing(bench: Workbench, options: ServingOptions): Promise<boolean> {
+  const { queries } = options;
   const ofTree = await startServer(bench.home, [bench.tree]);
   const arePagesRight = await measurePages(bench, ofTree, queries).finally(ofTree.stop);
 

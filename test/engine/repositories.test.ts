@@ -13,7 +13,7 @@ import { git, tempTree, writeFiles } from "../support/files.ts";
 import { mockHost } from "../support/hosts.ts";
 import { commandLine, editList, manyLines, openDowse, outcomeOf } from "../support/product.ts";
 import { bareEnv, gitHandler, makeRemote, serve } from "../support/remotes.ts";
-import { embeddedOnly } from "../support/store.ts";
+import { embeddedOnly, store } from "../support/store.ts";
 
 const env = bareEnv;
 const outcomes = (results) => results.map(({ name, outcome }) => `${outcome} ${name}`);
@@ -127,7 +127,9 @@ test("a remote that is empty, gone or locked stops no other, and those that fail
   for (const remote of [gone, locked, good]) remote.commit({ file: "old\n" });
   let handle = gitHandler(root);
   const { url } = await serve((request, response) => handle(request, response));
-  const { home, start } = commandLine({ env: { ...env, DOWSE_DAEMON: "0" } });
+  const cluster = store.newCluster?.();
+  const ofCluster = cluster && { DOWSE_OPENSEARCH_URL: cluster.url, DOWSE_OPENSEARCH_PREFIX: cluster.prefix };
+  const { home, start } = commandLine({ env: { ...env, ...ofCluster, DOWSE_DAEMON: "0" } });
   const run = (...args) => outcomeOf(start(root, "repo", ...args));
   for (const source of [empty.url, gone.url, `${url}/a/locked.git`, good.url])
     expect((await run("add", source)).status).toBe(0);
@@ -138,7 +140,7 @@ test("a remote that is empty, gone or locked stops no other, and those that fail
   const { status, stdout, stderr } = await run("sync");
   expect([status, stdout]).toEqual([2, "updated     b/utils\n"]);
   expect(stderr).toMatch(/^failed {6}a\/locked: .+\nfailed {6}a\/utils: .+\n1 unchanged, 2 failed, 1 updated\n$/);
-  const dowse = await openDowse({ home });
+  const dowse = await openDowse({ home, cluster });
   expect(await contentsOf(dowse)).toEqual([
     "main a/locked/file: old",
     "main a/utils/file: old",
@@ -373,7 +375,7 @@ test("a last commit follows a revert, and a force push on any branch, in a clone
   await expectGitsCommits();
 });
 
-test("a clone that a killed removal left behind is deleted by the next sync", async () => {
+embeddedOnly()("a clone that a killed removal left behind is deleted by the next sync", async () => {
   const [remote, dowse] = [makeRemote(), await openDowse()];
   remote.commit({ a: "1\n" });
   await dowse.addRepository(remote.url, { env });
