@@ -1,4 +1,5 @@
-// The limiters on npm count in fixed windows, in a table without a bound.
+// The usual limiters count in fixed windows, which lets twice the limit through where two meet.
+import { LRUCache } from "lru-cache";
 import { ApiError } from "./errors.ts";
 
 const MINUTE_MS = 60_000;
@@ -8,8 +9,8 @@ const MAX_CALLERS = 100_000;
 /** Lets each caller spend a minute's requests at once, and earn them back evenly. */
 export class RateLimit {
   readonly #perMinute: number;
-  /** By caller, the latest last: when all that was spent is earned back. */
-  readonly #clearAt = new Map<string, number>();
+  /** By caller: when all that was spent is earned back. */
+  readonly #clearAt = new LRUCache<string, number>({ max: MAX_CALLERS });
 
   constructor(perMinute: number) {
     this.#perMinute = perMinute;
@@ -24,8 +25,6 @@ export class RateLimit {
       const message = `over ${this.#perMinute} requests a minute; try again in ${seconds} s`;
       throw new ApiError("too-many-requests", message, seconds);
     }
-    this.#clearAt.delete(caller);
     this.#clearAt.set(caller, now + owed);
-    if (this.#clearAt.size > MAX_CALLERS) this.#clearAt.delete(this.#clearAt.keys().next().value as string);
   }
 }

@@ -1,4 +1,5 @@
 // Access is enforced here, and nowhere else: whatever answers a question sees only the view that this file leaves.
+import { LRUCache } from "lru-cache";
 import type { Rows, Scope, Snapshot } from "../../model/store.ts";
 import { isBelowAny } from "../../search/named/omissions.ts";
 import { within } from "../../search/scopes.ts";
@@ -16,12 +17,12 @@ export interface Reader {
 /** What differs from the whole view. */
 type Narrowing = Pick<ServedView, "scope" | "named" | "listing" | "repositories"> & { readonly rows: Rows };
 
-/** Null for a reader who may read all. */
-const narrowingsByRows = new WeakMap<Rows, Map<string, Narrowing | null>>();
+/** False for a reader who may read all. */
+const narrowingsByRows = new WeakMap<Rows, LRUCache<string, Narrowing | false>>();
 
-function narrowingOf(view: ServedView, reader: Reader): Narrowing | null {
+function narrowingOf(view: ServedView, reader: Reader): Narrowing | false {
   const repositories = view.repositories.filter((repository) => reader.mayRead(repository));
-  if (repositories.length === view.repositories.length) return null;
+  if (repositories.length === view.repositories.length) return false;
   const { rows } = view.snapshot;
   const readable = new Uint8Array(rows.paths.length);
   const names = new Set(repositories.map(({ name }) => name));
@@ -56,13 +57,10 @@ export const altered = (snapshot: Snapshot, changes: Partial<Snapshot>): Snapsho
 
 /** The view as if it had only the repositories that someone may read. */
 export function narrowed(view: ServedView, reader: Reader): ServedView {
-  const kept = narrowingsByRows.get(view.snapshot.rows) ?? new Map<string, Narrowing | null>();
+  const kept = narrowingsByRows.get(view.snapshot.rows) ?? new LRUCache<string, Narrowing | false>({ max: KEPT });
   narrowingsByRows.set(view.snapshot.rows, kept);
-  const known = kept.get(reader.key);
-  const narrowing = known === undefined ? narrowingOf(view, reader) : known;
-  kept.delete(reader.key);
+  const narrowing = kept.get(reader.key) ?? narrowingOf(view, reader);
   kept.set(reader.key, narrowing);
-  if (kept.size > KEPT) kept.delete(kept.keys().next().value as string);
   if (!narrowing) return view;
   const { rows, ...rest } = narrowing;
   return { ...view, ...rest, snapshot: altered(view.snapshot, { rows }) };
