@@ -68,7 +68,7 @@ export function settingsOf(args: string[], io: Io, home: string) {
     syncEveryMs: syncIntervalOf(flags["sync-every"]),
     requestsPerMinute: flags["rate-limit"],
     logsRequests: !!flags["log-requests"],
-    webhookSecret: io.env.DOWSE_WEBHOOK_SECRET,
+    webhookSecret: io.env.DOWSE_WEBHOOK_SECRET?.trim(),
   };
 }
 

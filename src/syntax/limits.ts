@@ -21,3 +21,11 @@ export const MAX_PARSE_SECONDS = 20;
 export function tooLarge(limit: number): AnalysisStatus & { readonly reason: string } {
   return { kind: "too-large", reason: `it has more than ${limit / MIB} MiB of code to parse` };
 }
+
+/** Of nodes that may define something, within each other. Finding the parent of one takes a step for each level. */
+export const MAX_NESTING = 1000;
+
+/** Thrown through the parser, which is the only way to stop a grammar's scanner. */
+export class Overrun extends Error {}
+
+export const TOO_MUCH_WORK = "far more work than its size explains";

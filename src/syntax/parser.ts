@@ -5,7 +5,7 @@ import type * as TreeSitter from "web-tree-sitter";
 import type { AnalysisStatus } from "../model/definitions.ts";
 import { reasonOf } from "../model/errors.ts";
 import { assetPath } from "../pool/assets.ts";
-import { MAX_PARSE_SECONDS, maxCharactersRead, maxParserSteps } from "./limits.ts";
+import { MAX_PARSE_SECONDS, maxCharactersRead, maxParserSteps, Overrun, TOO_MUCH_WORK } from "./limits.ts";
 import { compileUnoptimised, UNOPTIMISED_GRAMMARS } from "./unoptimised.ts";
 
 /** tree-sitter reports progress once in this many steps. */
@@ -79,14 +79,10 @@ export async function withParser(
     // The parser was left halfway, so nothing in that memory can be trusted.
     runtime = undefined;
     if (error instanceof Overrun) return { kind: "too-slow", reason: `parsing it takes ${error.message}` };
-    return { kind: "crashed", reason: `the parser failed: ${reasonOf(error)}` };
+    const why = reasonOf(error).replace("Maximum call stack size exceeded", "the code is nested too deeply");
+    return { kind: "crashed", reason: `the parser failed: ${why}` };
   }
 }
-
-/** Thrown through the parser, which is the only way to stop a grammar's scanner. */
-class Overrun extends Error {}
-
-const TOO_MUCH_WORK = "far more work than its size explains";
 
 function parseWithinLimits(parser: TreeSitter.Parser, text: string): TreeSitter.Tree {
   let steps = maxParserSteps(text.length);

@@ -2,6 +2,7 @@
 // instead would cost each thread more than parsing a small project does.
 import type { Language, Node, Tree } from "web-tree-sitter";
 import type { Grammar, MaybeNode, Rule } from "./dialect.ts";
+import { MAX_NESTING, Overrun, TOO_MUCH_WORK } from "./limits.ts";
 import { isValue, type Outline } from "./outline.ts";
 import type { ParserInput } from "./parser-input.ts";
 import type { Ranges, Region } from "./ranges.ts";
@@ -69,12 +70,15 @@ export function readTree(tree: Tree, grammar: Grammar, input: ParserInput, outli
   }
 
   const { types, byTypeId } = rolesOf(tree.language, grammar);
+  const openEnds: number[] = [];
   for (const node of tree.rootNode.descendantsOfType(types)) {
     const role = byTypeId[node.typeId];
     if (!role) continue;
     const { rule, extended, isLocal, region } = role;
     const start = offsetOf(node.startIndex);
     const end = offsetOf(node.endIndex);
+    while (openEnds.length > 0 && openEnds[openEnds.length - 1] <= start) openEnds.pop();
+    if (rule && openEnds.push(end) > MAX_NESTING) throw new Overrun(TOO_MUCH_WORK);
     if (region) ranges.add(region, start, end);
     if (rule) define(rule, node, start, end);
     if (rule?.coversRest && !node.childForFieldName("body")) outline.extendScope();

@@ -37,3 +37,10 @@ function toUtf8(encoding: string): Decoder {
   // Always as a stream: otherwise some versions of Node read windows-1252 as ISO 8859-1.
   return (piece, isLast) => Buffer.from(decoder.decode(piece, { stream: true }) + (isLast ? decoder.decode() : ""));
 }
+
+/** Why the text of a settings file cannot be read as its author sees it, and what to do, if it is saved in such a form. */
+export function misformOf(text: string): string | undefined {
+  if (/\0[^\0]/.test(text)) return "it holds NUL bytes, as UTF-16 does; save it as UTF-8";
+  if (!text.includes("\n") && /\r./.test(text)) return "its lines end in a lone CR; save it with LF or CRLF";
+  return undefined;
+}

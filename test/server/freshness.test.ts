@@ -24,7 +24,8 @@ test("a signed push has its repository synced, from each kind of host", async ()
   await dowse.addRepository(`${host.url}/acme/api.git`);
   const { send, paths, metric, log } = await serving(["--sync-every", "0"], {
     home: dowse.home,
-    env: { DOWSE_WEBHOOK_SECRET: SECRET },
+    // As it comes from a file that was saved on Windows.
+    env: { DOWSE_WEBHOOK_SECRET: `\ufeff${SECRET}\r` },
   });
   const post = async (body, headers) => (await send("/api/v1/webhook", { method: "POST", headers, body })).status;
   const pushed = JSON.stringify({ repository: { clone_url: `${host.url}/acme/api.git` } });

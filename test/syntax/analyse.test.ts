@@ -97,6 +97,11 @@ describe("limits", () => {
     expect(namesIn(await analyseFile("a.scala", "class Next"))).toEqual(["Next"]);
   });
 
+  test("objects that nest without end are given up", async () => {
+    const { status } = await analyseFile("a.js", `a = ${"{b: ".repeat(20_000)}1${"}".repeat(20_000)}`);
+    expect(status.kind).toBe("too-slow");
+  });
+
   test("deep nesting is read", async () => {
     const depth = 5000;
     const analysis = await analyseFile("a.js", `const deep = ${"[".repeat(depth)}${"]".repeat(depth)};`);

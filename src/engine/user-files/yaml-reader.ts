@@ -12,6 +12,7 @@ import {
 import { DowseError } from "../../model/errors.ts";
 import { redact } from "../../sources/git/url.ts";
 import { nearestName } from "../../text/nearest-name.ts";
+import { excessIn, lineAt, slipIn } from "../../text/yaml.ts";
 
 /** Makes the error for a mistake on a line. */
 export type Blame = (line: number, why: string) => DowseError;
@@ -28,6 +29,8 @@ export class YamlReader {
   constructor(text: string, blame: Blame) {
     this.text = text;
     this.#blame = blame;
+    const excess = excessIn(text);
+    if (excess) throw blame(lineAt(text, excess.offset), excess.why);
     // A pretty error would quote the line, and with it any password.
     this.document = parseDocument(text, { schema: "failsafe", prettyErrors: false, lineCounter: this.#lines });
   }
@@ -36,9 +39,9 @@ export class YamlReader {
   protected top(version: number, whyEmpty: string): YAMLMap {
     const { contents, errors, warnings } = this.document;
     const [error] = [...errors, ...warnings];
+    const slip = error || !isMap(contents) ? slipIn(this.text) : undefined;
+    if (slip) throw this.mistake(slip.offset, slip.why);
     if (error) {
-      const pasted = /^[^#\n]*\u00a0/m.exec(this.text);
-      if (pasted) throw this.mistake(pasted.index, "this line has a no-break space; type a plain one in its place");
       const remedy = "check the indentation, and quote a value that starts with a sign such as *";
       throw this.mistake(error.pos[0], `${error.message.replace(/: .*/s, "")}; ${remedy}`);
     }

@@ -20,15 +20,21 @@ export interface GitUrl {
 export const PROTOCOLS = ["https", "http", "ssh", "git", "file"];
 /** A lone user name of this length is taken for a token. */
 const SHORTEST_TOKEN = 20;
+const LONGEST_URL = 8192;
+/** A word up to its last at sign. Only that is looked into, so that a long text takes linear time. */
+const UP_TO_AT = /(?<!\S)\S*@/g;
 
 /** Hides whatever may be credentials in the URLs of a text. */
 export const redact = (text: string): string =>
-  text.replace(/(:\/\/)\S*@/g, "$1").replace(/[^\s:/]+:(?!\/\/)\S*@/g, "");
+  text
+    .replace(UP_TO_AT, (head) => head.replace(/(?<=:\/\/).*/, ""))
+    .replace(UP_TO_AT, (head) => head.replace(/(?<![^:/])[^:/]+:(?!\/\/).*/, ""));
 
 // A URL that cannot be parsed is not repeated, since there is no telling where its secret lies.
 const refuse = (why: string): DowseError => new DowseError("bad-argument", `the URL ${why}`);
 
 export function parseGitUrl(text: string): GitUrl {
+  if (text.length > LONGEST_URL) throw refuse(`has more than ${LONGEST_URL} characters; type it again`);
   if (text.startsWith("-")) throw refuse("starts with a dash; write a path as ./-name");
   if (text === "" || /\p{Cc}/u.test(text)) throw refuse("is empty or holds a control character; type it again");
   if (/^[\w+.-]*::/.test(text)) throw refuse("names a remote helper, which could run a program; use https or ssh");

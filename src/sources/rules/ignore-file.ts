@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { DowseError, reasonOf } from "../../model/errors.ts";
+import { misformOf } from "../../text/decode.ts";
 import { nativePath } from "../../text/paths.ts";
 import { compileRules, type GlobState, type Rule } from "./glob-set.ts";
 import { type GlobOptions, parseGlob, type Token } from "./glob-syntax.ts";
@@ -36,15 +37,15 @@ export function parseIgnoreFile(
   ignoreCase: boolean | undefined,
   onProblem: (reason: string) => void,
 ): GlobState | undefined {
-  const lines = bytes
-    .toString()
-    .replace(/^\ufeff+/, "")
-    .split(/\r?\n/);
+  const text = bytes.toString().replace(/^\ufeff+/, "");
+  const [lines, misform] = [text.split(/\r?\n/), misformOf(text)];
+  // It is not decoded, so that the same files are ignored as by git and ripgrep.
+  if (misform) onProblem(misform);
   const invalid = isUtf8(bytes) ? -1 : lines.findIndex((line) => line.includes("\ufffd"));
   const rules: Rule[] = [];
   for (const [index, line] of lines.entries()) {
     if (index === invalid) {
-      onProblem(`line ${index + 1}: not UTF-8, so the rules from here on have no effect`);
+      if (!misform) onProblem(`line ${index + 1}: not UTF-8, so the rules from here on have no effect`);
       break;
     }
     try {

@@ -12,6 +12,7 @@ import { type Passage, passageOf, variablesIn } from "./template.ts";
 import type { PatternQuestion, Question, Rewrite, Rule, RuleBody, RuleCore } from "./types.ts";
 
 const MAX_PATTERN_CHARACTERS = 10_000;
+const MAX_TEMPLATE_CHARACTERS = 30_000;
 
 export interface CompiledRule extends Partial<Pick<Rule, "id" | "message" | "fix" | "files" | "ignores">> {
   readonly core: RuleCore;
@@ -50,6 +51,8 @@ export function templateFault(
   patterns: readonly string[],
   variables: readonly string[],
 ): string | undefined {
+  if (template.length > MAX_TEMPLATE_CHARACTERS)
+    return `has more than ${MAX_TEMPLATE_CHARACTERS} characters; shorten it`;
   if (/\${3}(?![A-Z$])/.test(template)) return "uses $$$, which captures nothing; name it on both sides, as in $$$ARGS";
   // Written as text, it would take the place of whatever it matched.
   const wildcard = wildcardsIn(template).find((name) => patterns.flatMap(wildcardsIn).includes(name));
@@ -59,14 +62,19 @@ export function templateFault(
   return unbound && `uses $${unbound}, which no pattern captures; the metavariables are: ${known}`;
 }
 
+/** A pattern as the matcher is to get it. Without a language, it is for any in which it parses. */
+export function checkedPattern(pattern: string, language: string | undefined): string {
+  if (pattern.length > MAX_PATTERN_CHARACTERS)
+    throw new DowseError("bad-query", `the pattern has more than ${MAX_PATTERN_CHARACTERS} characters; shorten it`);
+  return withLiteralSuperglobals(pattern, language);
+}
+
 /** Refuses a question that no tree could answer, without loading a grammar. */
 export function checkQuestion(question: Question): void {
   if ("rules" in question) return;
   const { lang, replacement = "" } = question;
-  const pattern = withLiteralSuperglobals(question.pattern, lang === undefined ? lang : parsedLanguageNamed(lang));
+  const pattern = checkedPattern(question.pattern, lang === undefined ? lang : parsedLanguageNamed(lang));
   if (pattern.trim() === "") throw new DowseError("bad-query", "the pattern is empty; try one such as 'parse($A)'");
-  if (pattern.length > MAX_PATTERN_CHARACTERS)
-    throw new DowseError("bad-query", `the pattern has more than ${MAX_PATTERN_CHARACTERS} characters; shorten it`);
   const fault = templateFault(replacement, [pattern], variablesIn(pattern));
   if (fault) throw new DowseError("bad-query", `the replacement ${fault}`);
 }

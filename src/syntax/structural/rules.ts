@@ -1,14 +1,14 @@
 // Rule files in ast-grep's YAML. What lies inside `rule`, `constraints` and `utils` is checked by its matcher.
-import { createRequire } from "node:module";
 import { basename, extname } from "node:path";
-import type * as Yaml from "yaml";
 import { DowseError, reasonOf } from "../../model/errors.ts";
-import { isPatternKey, patternsIn, templateFault, variablesOf } from "./compile.ts";
+import { excessIn, lineAt, slipIn, type YamlFault, yamlLibrary } from "../../text/yaml.ts";
+import { checkedPattern, isPatternKey, patternsIn, templateFault, variablesOf } from "./compile.ts";
 import { parsedLanguageNamed } from "./languages.ts";
-import { withLiteralSuperglobals } from "./superglobals.ts";
 import type { Fix, Glob, Rewrite, Rule, RuleBody, RuleCore, RuleSet } from "./types.ts";
 
 type Mapping = Readonly<Record<string, unknown>>;
+
+const MAX_RULES_CHARACTERS = 2_000_000;
 
 const KEYS = "id language rule constraints utils transform fix rewriters files ignores message severity".split(" ");
 /** They describe a rule to people, and change no match. */
@@ -138,7 +138,7 @@ function ruleOf(document: unknown, id: string, path: string): Rule {
     textOf(mappingOf(document, "a rule", [...KEYS, ...REMARKS]).language, "language"),
   );
   const given: Mapping = JSON.parse(JSON.stringify(document), (key, value) =>
-    isPatternKey(key) && typeof value === "string" ? withLiteralSuperglobals(value, language) : value,
+    isPatternKey(key) && typeof value === "string" ? checkedPattern(value, language) : value,
   );
   const body = bodyOf(given, id);
   return {
@@ -161,17 +161,29 @@ function within<T>(place: string, read: () => T): T {
   }
 }
 
+function documentsIn(text: string): Mapping[] {
+  const { isScalar, parseAllDocuments } = yamlLibrary();
+  const refuse = (fault: YamlFault | undefined): void => {
+    if (fault) throw new Error(`line ${lineAt(text, fault.offset)}: ${fault.why}`);
+  };
+  if (text.length > MAX_RULES_CHARACTERS)
+    throw new Error(`it has more than ${MAX_RULES_CHARACTERS} characters; split it`);
+  refuse(excessIn(text));
+  return parseAllDocuments(text, { merge: true, prettyErrors: false, logLevel: "error" }).flatMap((document) => {
+    const [error] = document.errors;
+    const value = error ? undefined : document.toJS();
+    if (error || (isScalar(document.contents) && value !== null))
+      refuse(
+        slipIn(text) ?? (error && { offset: error.pos[0], why: `${error.message}; check the indentation and quotes` }),
+      );
+    // An alias within its own anchor makes a rule without end, which this refuses.
+    return value == null ? [] : [JSON.parse(JSON.stringify(value))];
+  });
+}
+
 /** The rules of a file, one per document, less those that are turned off. `path` is for messages and default ids. */
 export function loadRules(text: string, path: string): RuleSet {
-  const { parseAllDocuments }: typeof Yaml = createRequire(import.meta.url)("yaml");
-  const documents = within(path, () =>
-    parseAllDocuments(text, { merge: true }).flatMap((document): Mapping[] => {
-      if (document.errors.length > 0) throw document.errors[0];
-      const value = document.toJS();
-      // An alias within its own anchor makes a rule without end, which this refuses.
-      return value == null ? [] : [JSON.parse(JSON.stringify(value))];
-    }),
-  );
+  const documents = within(path, () => documentsIn(text));
   if (documents.length === 0)
     throw new DowseError("bad-query", `${path} holds no rule; one needs \`language\` and \`rule\``);
   const rules = documents.map((document, i) => {

@@ -4,7 +4,7 @@ import { readFileSync, type Stats, statSync } from "node:fs";
 import { DowseError, reasonOf } from "../../../model/errors.ts";
 import { withSlashes } from "../../../platform/slashes.ts";
 import { locate } from "../../../search/grep/files.ts";
-import { decoderFor } from "../../../text/decode.ts";
+import { decoderFor, misformOf } from "../../../text/decode.ts";
 import { nativePath } from "../../../text/paths.ts";
 import type { Io } from "../../io.ts";
 import { Given } from "./given.ts";
@@ -27,7 +27,10 @@ export async function readCommandLine(args: readonly string[], io: Io): Promise<
   if (!path || given.has("no-config", "help", "version")) return given;
   let text: string;
   try {
-    text = readFileSync(nativePath(locate(io.cwd, path)), "utf8");
+    const bytes = readFileSync(nativePath(locate(io.cwd, path)));
+    text = decoderFor(bytes)(bytes, true).toString();
+    const misform = misformOf(text);
+    if (misform) throw new Error(misform);
   } catch (error) {
     if (!given.has("no-messages")) await io.stderr.write(`dowse: RIPGREP_CONFIG_PATH: ${path}: ${reasonOf(error)}\n`);
     return given;
@@ -52,11 +55,11 @@ export async function readPatterns(given: Given, io: Io): Promise<{ sources: str
     throw new DowseError("bad-argument", "standard input can be read only once; put the patterns in a file");
   }
   const lists: string[][] = [];
-  for (const { name, value } of uses) lists.push(name === "regexp" ? [value] : await patternsIn(value, io));
+  for (const { name, value } of uses) lists.push(name === "regexp" ? [value] : await patternsIn(value, given, io));
   return { sources: [...new Set(lists.flat())], paths: given.positionals };
 }
 
-async function patternsIn(path: string, io: Io): Promise<string[]> {
+async function patternsIn(path: string, given: Given, io: Io): Promise<string[]> {
   const pieces: Uint8Array[] = [];
   try {
     if (path === STDIN) for await (const piece of io.stdin()) pieces.push(Buffer.from(piece));
@@ -69,8 +72,14 @@ async function patternsIn(path: string, io: Io): Promise<string[]> {
   if (!isUtf8(bytes)) {
     throw new DowseError("bad-regex", `${path}: ${NOT_UTF8}`);
   }
-  const lines = bytes.toString().split(/\r?\n/);
-  return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
+  const text = bytes.toString();
+  const lines = text.split(/\r?\n/);
+  if (lines.at(-1) === "") lines.pop();
+  // ripgrep takes these as they are, and so does dowse, but they are seldom meant.
+  const blank = lines.length > 1 && !given.has("line-regexp") ? lines.indexOf("") : -1;
+  const doubt = misformOf(text) ?? (blank >= 0 && `line ${blank + 1} is empty, and so matches every line; remove it`);
+  if (doubt && !given.has("no-messages", "text", "null-data")) await io.stderr.write(`dowse: ${path}: ${doubt}\n`);
+  return lines;
 }
 
 /** What to search: the paths, or else standard input if `mayReadStdin` and there is any, or else the current directory. */
