@@ -9,7 +9,12 @@ export interface YamlFault {
 }
 
 /** The parser recurses for each level, compares each key with all before it, and walks the whole for each alias. */
-const LIMITS = { "levels of nesting": 100, "keys in one mapping": 2000, aliases: 2000, "words and signs": 1_000_000 };
+const LIMITS = {
+  "levels of nesting": 100,
+  "keys in one mapping": 2000,
+  aliases: 2000,
+  "words, signs and lines": 1_000_000,
+};
 
 /** It takes long to load, and a pattern needs none. */
 export const yamlLibrary = (): typeof Yaml => createRequire(import.meta.url)("yaml");
@@ -20,7 +25,7 @@ export const lineAt = (text: string, offset: number): number => text.slice(0, of
 export function excessIn(text: string): YamlFault | undefined {
   const { Lexer, Parser } = yamlLibrary();
   const parser = new Parser();
-  const counts = { "levels of nesting": 0, "keys in one mapping": 0, aliases: 0, "words and signs": 0 };
+  const counts = { "levels of nesting": 0, "keys in one mapping": 0, aliases: 0, "words, signs and lines": 0 };
   const names = Object.keys(LIMITS) as (keyof typeof LIMITS)[];
   for (const lexeme of new Lexer().lex(text)) {
     Array.from(parser.next(lexeme));
@@ -29,7 +34,7 @@ export function excessIn(text: string): YamlFault | undefined {
     counts["levels of nesting"] = parser.stack.length - 2;
     counts["keys in one mapping"] = isMapping ? top.items.length : 0;
     counts.aliases += Number(lexeme[0] === "*");
-    counts["words and signs"] += Number(lexeme[0] > " ");
+    counts["words, signs and lines"] += Number(lexeme[0] > " " || lexeme.endsWith("\n"));
     const passed = names.find((name) => counts[name] > LIMITS[name]);
     if (passed) return { offset: parser.offset, why: `it has more than ${LIMITS[passed]} ${passed}; make it simpler` };
   }

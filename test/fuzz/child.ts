@@ -12,9 +12,7 @@ async function outcomeOf(subject, input) {
     return {};
   } catch (error) {
     const isClear = error instanceof DowseError && !INTERNAL.test(error.message);
-    return isClear
-      ? { refusal: error.message.slice(0, 3000) }
-      : { fault: String(error?.stack ?? error).slice(0, 3000) };
+    return isClear ? { refusal: error.message } : { fault: String(error?.stack ?? error).slice(0, 3000) };
   }
 }
 

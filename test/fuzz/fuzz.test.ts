@@ -21,7 +21,7 @@ test.each(Object.keys(inputs))("%s: any input gets an answer or a clear refusal"
   expect(refused).toBeLessThan(numRuns);
 });
 
-test.runIf(isLong).each(Object.keys(placements))("%s: so does a huge or deeply nested one", async (subject) => {
+test.each(isLong ? Object.keys(placements) : [])("%s: so does a huge or deeply nested one", async (subject) => {
   const faults = [];
   let count = 0;
   for (const [i, place] of placements[subject].entries()) {

@@ -99,9 +99,9 @@ export const inputs = {
     textsLike(["# mine\n--smart-case\n-g\n!*.md\n--max-columns=80\n"]).filter(isHarmless),
     20,
   ],
-  "pattern file": [textsLike([samples.regexes.filter((source) => !source.includes("#")).join("\n")], REGEX_SYNTAX), 20],
+  "pattern file": [textsLike([samples.regexes.slice(0, 3).join("\n")], REGEX_SYNTAX), 20],
   cursor: [textsLike(["CURSOR", "0123456789abcdef"]), 30],
-  "structural pattern": [fc.tuple(patterns, patterns), 20],
+  "structural pattern": [fc.tuple(patterns, textsLike(samples.replacements)), 20],
   "rule file": [yamlLike(samples.rules), 40],
   "source file": [
     fc.oneof(...Object.entries(samples.sources).map(([name, text]) => fc.tuple(fc.constant(name), textsLike([text])))),

@@ -24,7 +24,10 @@ const mostly = (usual, rare) => fc.oneof({ arbitrary: usual, weight: 6 }, rare);
 
 /** One of the samples with a few pieces removed, inserted or repeated, or else pieces alone. */
 export function textsLike(samples, words = []) {
-  const piece = fc.oneof(anyOf([...words, ...ODDITIES]), anyOf(samples.flatMap((text) => text.match(/\w+|\W+/g))));
+  const piece = fc.oneof(
+    anyOf([...words, ...ODDITIES]),
+    anyOf(samples.flatMap((text) => text.match(/\w+|\W+/g) ?? [])),
+  );
   const edit = fc.record({
     at: place,
     removed: mostly(fc.nat(2), fc.nat(80)),
@@ -36,7 +39,9 @@ export function textsLike(samples, words = []) {
     return text.slice(0, start) + inserted.repeat(times) + text.slice(start + removed);
   };
   return mostly(
-    fc.tuple(anyOf(samples), fc.array(edit, { maxLength: 4 })).map(([text, edits]) => edits.reduce(apply, text)),
+    fc
+      .tuple(anyOf(samples), mostly(fc.array(edit, { maxLength: 2 }), fc.array(edit, { maxLength: 6 })))
+      .map(([text, edits]) => edits.reduce(apply, text)),
     fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join("")),
   );
 }

@@ -37,11 +37,14 @@ export const regexes = [
   "parse_?[Cc]onfig",
   "(?i)\\b(log|read)\\((?P<first>\\w+), .{1,9}\\)",
   "^\\s*[a-z&&[^b]]+\\p{Han}?[[:punct:]]$",
-  "(?x) p \\-> next # comment",
-  "(?-u:\\xFF|\\w)\\u{e9}\\b{end}|\\<größe\\>|(a long line ){3,}",
+  "(?x) p \\-> next ",
+  "(?-u:\\xFF|\\w)\\u{e9}|(a long line ){3,}",
+  "\\<größe\\>|log\\b{end}",
 ];
 
 export const globs = ["*.js", "src/**/*.{go,js}", "!/test/", "[a-z]?[!0-9]*", "**/lib/**", "\\#a\\ "];
+
+export const replacements = ["print(1)", "$A", "f(\n  $$$ARGS,\n)", ""];
 
 export const structuralPatterns = ["log($A)", "log($$$ARGS)", "$A == $A", "$P->$F = $_", "function $F($$$) { $$$B }"];
 

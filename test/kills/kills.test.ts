@@ -114,10 +114,10 @@ test("after a killed rewrite or undo, each file is whole, old or new, and an und
       expect([text, text.replaceAll("alpha", "omega")]).toContain(now[path]);
   };
   await killer.repeat({ quick: 2, long: 330 }, async () => {
-    const isKilled = await killer.run("rewrite", dir, rewrite);
+    await killer.run("rewrite", dir, rewrite);
     expectWhole();
-    if (!isKilled || (random.below(2) && contentsOf(dir)["one.txt"] === "omega\n"))
-      await killer.run("undo", dir, ["rewrite", "--undo"]);
+    const isBegun = Object.values(contentsOf(dir)).some((text) => text.includes("omega"));
+    if (isBegun && random.below(4)) await killer.run("undo", dir, ["rewrite", "--undo"]);
     expectWhole();
     await killer.inspect(async (dowse) => {
       const undone = await dowse.undoRewrite({ dir }).catch((error) => void expect(error.code).toBe("not-found"));

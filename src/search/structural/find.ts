@@ -1,3 +1,4 @@
+// Structural matches in the stored text of a view: the index narrows, and what is left is parsed on all cores.
 import { FileKind, type Scope } from "../../model/store.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import { groupsOf } from "../../pool/groups.ts";
@@ -78,7 +79,8 @@ export async function* structuralMatches(
   { signal, onNotice }: CallOptions = {},
 ): AsyncGenerator<FileMatches> {
   checkQuestion(question);
-  const byLanguage = surest(await rulesByLanguage(question, languagesIn(view, scope)));
+  const hasHeader = view.snapshot.rows.paths.some((path, row) => includes(scope, row) && isHeader(path));
+  const byLanguage = surest(await rulesByLanguage(question, languagesIn(view, scope), hasHeader));
   if (byLanguage.size === 0)
     onNotice?.("none of the files to search is in a language that has a grammar and is asked for");
   const sizeOf = (row: number): number => view.snapshot.rows.size(row);

@@ -11,11 +11,15 @@ export async function needOfQuestion(
   filters: string | undefined,
   languages: Iterable<string>,
 ): Promise<Need> {
-  const all = await rulesByLanguage(question, languages);
+  const all = await rulesByLanguage(question, languages, true);
   // Filters may leave only the languages in which the pattern is doubtful.
   const byLanguage = filters?.trim() ? all : surest(all);
+  // A header counts as C, whatever it holds.
   const needs = Array.from(byLanguage, ([language, rules]) =>
-    allOf({ kind: "language", anyOf: new Set([language]) }, { kind: "plan", plan: planOfRules(rules) }),
+    allOf(
+      { kind: "language", anyOf: new Set(language === "C++" ? [language, "C"] : [language]) },
+      { kind: "plan", plan: planOfRules(rules) },
+    ),
   );
   return allOf(needOfFilters(filters), anyOf(...needs));
 }

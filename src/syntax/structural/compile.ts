@@ -171,7 +171,7 @@ export function rulesFor(question: Question, language: string | null): Promise<C
   return rules;
 }
 
-const areSure = (rules: readonly CompiledRule[] | undefined): boolean => !!rules?.[0] && !rules[0].isDoubtful;
+export const areSure = (rules: readonly CompiledRule[] | undefined): boolean => !!rules?.[0] && !rules[0].isDoubtful;
 
 /** The language in which a file is read for a question: the first of its own that the question can be asked in. */
 export async function languageFor(question: Question, path: string, text: Buffer): Promise<string | null> {

@@ -4,7 +4,7 @@ import { c, SHOWS_CPP } from "../languages/c.ts";
 import { lex } from "../lexer.ts";
 import { Ranges } from "../ranges.ts";
 
-export const isHeader = (path: string): boolean => /\.h$/i.test(path);
+export const isHeader = (path: string): boolean => path.endsWith(".h") || path.endsWith(".H");
 
 const showsCpp = (text: Buffer): boolean => SHOWS_CPP.test(text.toString("latin1"));
 
