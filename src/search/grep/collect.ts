@@ -1,8 +1,9 @@
+import { closeSync } from "node:fs";
 import type { Omission } from "../../model/page.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import { type Job, perJob } from "../../pool/job.ts";
 import type { Task } from "../../pool/task.ts";
-import { fileProblem, piecesOf, searchFile } from "./files.ts";
+import { fileProblem, mayMatch, openFile, piecesOf, searchFile } from "./files.ts";
 import { CR, LF } from "./line-ends.ts";
 import { Searcher } from "./searcher.ts";
 import { MATCHING_LINES, type Reading, type Sink } from "./sink.ts";
@@ -61,6 +62,21 @@ const toolsFor = perJob(({ pattern }: CollectScan) => ({
   text: new TextBuffer("auto"),
 }));
 
+/** Undefined if the file is too large to be searched without yielding. */
+function linesOf(scan: CollectScan, path: string): GrepLine[] | undefined {
+  const { submatches, text } = toolsFor(scan);
+  const fd = openFile(path);
+  try {
+    if (!mayMatch(fd, submatches.matcher)) return [];
+    const collector = new Collector();
+    return searchFile(fd, new Searcher(submatches, MATCHING_LINES, WALKED, text, collector))
+      ? collector.lines
+      : undefined;
+  } finally {
+    closeSync(fd);
+  }
+}
+
 async function streamedLinesOf(scan: CollectScan, path: string): Promise<GrepLine[]> {
   const collector = new Collector();
   const searcher = new Searcher(toolsFor(scan).submatches, MATCHING_LINES, WALKED, new TextBuffer("auto"), collector);
@@ -73,15 +89,12 @@ export const collectLines: Task<{ scan: CollectScan; paths: string[] }, { files:
   {
     name: "collect-lines",
     async run({ scan, paths }) {
-      const { submatches, text } = toolsFor(scan);
       const files: GrepFile[] = [];
       const omissions: Omission[] = [];
       for (const path of paths) {
         try {
           const absolute = `${scan.dir}/${path}`;
-          const collector = new Collector();
-          const isDone = searchFile(absolute, new Searcher(submatches, MATCHING_LINES, WALKED, text, collector));
-          const lines = isDone ? collector.lines : await streamedLinesOf(scan, absolute);
+          const lines = linesOf(scan, absolute) ?? (await streamedLinesOf(scan, absolute));
           if (lines.length > 0) files.push({ path, lines });
         } catch (error) {
           omissions.push({ path, reason: fileProblem(error) });

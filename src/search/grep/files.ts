@@ -1,9 +1,10 @@
-import { closeSync, openSync } from "node:fs";
+import { constants, openSync, readSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
 import type { Place } from "../../pool/pool.ts";
+import { markedEncoding } from "../../text/decode.ts";
 import type { Matcher } from "../../text/match/matcher.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { Searcher } from "./searcher.ts";
@@ -23,17 +24,30 @@ export function locate(cwd: string, path: string): string {
   return isAbsolute(path) || path === "" ? path : `${cwd}/${path}`;
 }
 
-/** Searches a file without yielding. False if it gave up, because `isTooMuch` or because the file is large for this thread. */
-export function searchFile(path: string, searcher: Searcher, isTooMuch?: () => boolean): boolean {
-  const fd = openSync(nativePath(path), "r");
-  try {
-    for (let reads = 1; searcher.read(fd); reads++) {
-      if (isTooMuch?.() || (isMainThread && reads > MAIN_THREAD_READS)) return false;
-    }
-    return true;
-  } finally {
-    closeSync(fd);
+export const openFile = (path: string): number => openSync(nativePath(path), constants.O_RDONLY);
+
+/** Most files are smaller. */
+const glance = new Uint8Array(128 * 1024);
+
+/**
+ * False if a file is small and plainly has no match, as it is stored. That spares most files all the rest of a search, which
+ * matters most before that code is compiled. It leaves the file's position alone.
+ */
+export function mayMatch(fd: number, matcher: Matcher): boolean {
+  let length = 0;
+  for (let count = 1; count > 0; length += count) {
+    if (length === glance.length) return true;
+    count = readSync(fd, glance, length, glance.length - length, length);
   }
+  return markedEncoding(glance) !== undefined || matcher.mayMatch(glance, 0, length);
+}
+
+/** Searches a file without yielding. False if it gave up, because `isTooMuch` or because the file is large for this thread. */
+export function searchFile(fd: number, searcher: Searcher, isTooMuch?: () => boolean): boolean {
+  for (let reads = 1; searcher.read(fd); reads++) {
+    if (isTooMuch?.() || (isMainThread && reads > MAIN_THREAD_READS)) return false;
+  }
+  return true;
 }
 
 /** A file or a pipe, read without blocking this thread. Each piece is valid until the next. */

@@ -40,7 +40,7 @@ export class LineFinder {
     for (let start = from, line = 0; start < to; ) {
       const end = this.windowEnd(bytes, start, to);
       window.open(bytes, start, end, this.terminator);
-      const program = this.prefilter.programFor(this.prefilter.prefersAscii && window.kernel.isAscii() !== 0);
+      const program = this.prefilter.programFor(window);
       if (program) {
         this.confirm(bytes, start, end, line, window.findLines(program, this.minLength));
       } else if (this.isolatesLines || this.minLength >= LONG_LINE_BYTES) {

@@ -24,6 +24,8 @@ export interface Matcher {
   spans(bytes: Uint8Array, from: number, to: number): number[];
   /** The same matches with their groups, from group 0. A group that took no part is undefined. */
   captures(bytes: Uint8Array, from: number, to: number): (Span | undefined)[][];
+  /** False only if a whole text has no match. It is quick, and runs no regex. */
+  mayMatch(bytes: Uint8Array, from: number, to: number): boolean;
   /** By index, from group 0. */
   readonly groupNames: readonly (string | undefined)[];
   /** A multiline pattern that cannot is searched line by line. As in ripgrep, `^` and `$` count as line ends. */
@@ -85,12 +87,19 @@ class CompiledPattern implements Matcher {
     return Array.from({ length: spans.length / 2 }, (_, i) => [[spans[2 * i], spans[2 * i + 1]]]);
   }
 
+  mayMatch(bytes: Uint8Array, from: number, to: number): boolean {
+    const window = textWindow();
+    window.open(bytes, from, to, this.terminator);
+    const program = this.prefilter.programFor(window);
+    return !program || window.holdsNeedle(program);
+  }
+
   /** Undefined if it takes the regex to tell. */
   private spansByNeedles(bytes: Uint8Array, from: number, to: number): number[] | undefined {
     const { prefilter } = this;
     const window = textWindow();
     window.open(bytes, from, to, this.terminator);
-    const program = prefilter.programFor(prefilter.prefersAscii && window.kernel.isAscii() !== 0);
+    const program = prefilter.programFor(window);
     const words = program ? window.findSpans(program) : -1;
     if (words < 0 || (words > 0 && !prefilter.givesSpans)) return undefined;
     const spans: number[] = [];

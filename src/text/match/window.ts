@@ -17,6 +17,7 @@ interface Kernel {
   lineEnd(at: number): number;
   lineStart(at: number): number;
   countLines(from: number, to: number): number;
+  holdsNeedle(program: number): number;
   findLines(program: number, minLength: number): number;
   findLongLines(minLength: number): number;
   findSpans(program: number): number;
@@ -28,7 +29,7 @@ export const WINDOW_BYTES = 1 << 16;
 const MAX_TEXT_BYTES = 1 << 30;
 
 /** A copy of some text in the kernel's memory. A thread has one, which holds its text until the next `open`. */
-class TextWindow {
+export class TextWindow {
   readonly kernel = loadKernel<Kernel>("match");
   /** What the last search wrote. */
   output = new Int32Array(0);
@@ -48,6 +49,10 @@ class TextWindow {
     if (to - from > this.textCapacity) this.makeRoom(to - from);
     copyBytes(bytes, from, to, this.memory, this.textAddress);
     this.kernel.open(to - from, terminator);
+  }
+
+  holdsNeedle(program: Uint8Array): boolean {
+    return this.kernel.holdsNeedle(this.install(program)) !== 0;
   }
 
   findLines(program: Uint8Array, minLength: number): number {

@@ -1,11 +1,11 @@
-import { statSync } from "node:fs";
+import { closeSync, statSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
 import type { Omission } from "../../../model/page.ts";
 import type { Pattern } from "../../../model/pattern.ts";
 import { inodeOf } from "../../../platform/inodes.ts";
 import { type Job, perJob } from "../../../pool/job.ts";
 import type { Task } from "../../../pool/task.ts";
-import { fileProblem, locate, searchFile } from "../../../search/grep/files.ts";
+import { fileProblem, locate, mayMatch, openFile, searchFile } from "../../../search/grep/files.ts";
 import { Searcher } from "../../../search/grep/searcher.ts";
 import type { Reading, SearchOptions } from "../../../search/grep/sink.ts";
 import { Submatches } from "../../../search/grep/submatches.ts";
@@ -13,7 +13,7 @@ import { TextBuffer } from "../../../search/grep/text-buffer.ts";
 import { nativePath } from "../../../text/paths.ts";
 import type { Output } from "../../io.ts";
 import { createPrinter } from "../print/create.ts";
-import type { PrintOptions } from "../print/options.ts";
+import { type PrintOptions, showsEveryFile } from "../print/options.ts";
 import type { Printed } from "../print/printer.ts";
 
 /** A batch ends early at this much output, which then waits in memory for its turn. */
@@ -54,6 +54,12 @@ export function isOutput({ outputFile, print }: Scan, path: string): boolean {
   return stats !== undefined && inodeOf(stats) === outputFile.inode;
 }
 
+/** Whether a file whose stored bytes have no match is as good as absent. */
+function leavesNoTrace({ search, print }: Scan, { atNul }: Reading): boolean {
+  const isAsStored = search.encoding === "auto" && atNul !== "report";
+  return isAsStored && !search.invert && !search.passthru && !print.keepsStats && !showsEveryFile(print);
+}
+
 const toolsFor = perJob(({ pattern, search, print }: Scan) => {
   const submatches = new Submatches(pattern);
   return { submatches, text: new TextBuffer(search.encoding), printer: createPrinter(print, submatches) };
@@ -71,22 +77,33 @@ export const grepBatch: Task<Batch, BatchResult> = {
       isSlow = isMainThread && (isLarge || performance.now() > deadline);
       return isSlow || printer.out.length > MAX_OUTPUT_BYTES;
     };
+    const searchAndPrint = (path: string, fd: number | undefined): boolean => {
+      const searcher = new Searcher(submatches, scan.search, reading, text, printer);
+      let isKept = false;
+      printer.begin(path);
+      try {
+        const isDone = fd === undefined || searchFile(fd, searcher, isTooMuch);
+        isKept = isDone && !(printer.showsFile && isOutput(scan, path));
+        return isDone;
+      } finally {
+        if (isKept) printer.finish(searcher.bytesSearched);
+        else printer.abandon();
+      }
+    };
+    const skipsUnmatched = leavesNoTrace(scan, reading);
     const omissions: Omission[] = [];
     let done = 0;
     for (; done < paths.length && !printer.isSatisfied; done++) {
       const path = paths[done];
-      const searcher = new Searcher(submatches, scan.search, reading, text, printer);
-      printer.begin(path);
+      let fd: number | undefined;
       try {
-        if (!ruledOut[done] && !searchFile(locate(scan.print.cwd, path), searcher, isTooMuch)) {
-          printer.abandon();
-          break;
-        }
-        if (printer.showsFile && isOutput(scan, path)) printer.abandon();
-        else printer.finish(searcher.bytesSearched);
+        fd = ruledOut[done] ? undefined : openFile(locate(scan.print.cwd, path));
+        if (fd !== undefined && skipsUnmatched && !mayMatch(fd, submatches.matcher)) continue;
+        if (!searchAndPrint(path, fd)) break;
       } catch (error) {
-        printer.abandon();
         omissions.push({ path, reason: fileProblem(error) });
+      } finally {
+        if (fd !== undefined) closeSync(fd);
       }
     }
     return { printed: printer.take(), omissions, done, isSlow };

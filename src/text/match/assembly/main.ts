@@ -37,6 +37,11 @@ function advance(program: i32, from: i32): i32 {
   return first;
 }
 
+export function holdsNeedle(program: i32): bool {
+  rewind(program);
+  return advance(program, 0) != 0;
+}
+
 function putLine(words: i32, start: i32, end: i32, line: i32): i32 {
   store<i32>(words << 2, start, OUTPUT);
   store<i32>(words << 2, end, OUTPUT + 4);

@@ -1,6 +1,7 @@
 import { isAsciiSet } from "../char-set.ts";
 import { type Expression, isUnit, someLeaf } from "../expression.ts";
 import { cutToAscii } from "../regex/alphabets.ts";
+import type { TextWindow } from "../window.ts";
 import { chooseNeedles } from "./choose.ts";
 import { programOf } from "./program.ts";
 
@@ -33,7 +34,7 @@ export class Prefilter {
   /** Whether an exact needle is a whole match, and not only the proof that its line has one. */
   readonly givesSpans: boolean;
   /** Whether it is worth knowing if a text is ASCII. */
-  readonly prefersAscii: boolean;
+  private readonly prefersAscii: boolean;
   private readonly expression: Expression;
   private readonly terminator: number;
   private readonly programs: ({ readonly program: Uint8Array | undefined } | undefined)[] = [undefined, undefined];
@@ -46,7 +47,8 @@ export class Prefilter {
   }
 
   /** Undefined if no needles are worth looking for. */
-  programFor(isAscii: boolean): Uint8Array | undefined {
+  programFor({ kernel }: TextWindow): Uint8Array | undefined {
+    const isAscii = this.prefersAscii && kernel.isAscii() !== 0;
     let entry = this.programs[Number(isAscii)];
     if (!entry) {
       const needles = chooseNeedles(isAscii ? cutToAscii(this.expression) : this.expression, this.terminator);
