@@ -7,8 +7,9 @@ export function assetPath(name: string): string {
 }
 
 /** A new instance, with its own memory, of the kernel that was built from `NAME/assembly/main.ts`. */
-export function loadKernel<Exports>(name: string): Exports {
-  return new WebAssembly.Instance(new WebAssembly.Module(readFileSync(assetPath(`${name}.wasm`)))).exports as Exports;
+export function loadKernel<Exports>(name: string, imports?: WebAssembly.Imports): Exports {
+  const module = new WebAssembly.Module(readFileSync(assetPath(`${name}.wasm`)));
+  return new WebAssembly.Instance(module, imports).exports as Exports;
 }
 
 const PAGE_BYTES = 1 << 16;

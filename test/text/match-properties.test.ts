@@ -86,6 +86,30 @@ test("any jumble of syntax is read, or refused, as ripgrep does", () => {
   fc.assert(fc.property(pattern, fc.constant(text), agreesOnLines), runs(100));
 });
 
+test("so they are in a text that is nearly all ASCII", () => {
+  const filler = Buffer.from(`${"~".repeat(99)}\n`.repeat(300));
+  const text = texts({ maxLines: 6 }).map((bytes) => Buffer.concat([filler, bytes]));
+  fc.assert(fc.property(patterns, text, agreesOnLines), runs(100));
+});
+
+test("so they are when a pattern has more states than a table holds", () => {
+  const random = fc.sample(fc.stringMatching(/^[ab]{20,40}$/, { size: "max" }), { seed: 1, numRuns: 3000 });
+  agreesOnLines({ sources: ["[^b][^c]{14}$"] }, Buffer.from(random.join("\n")));
+  agreesOnLines({ sources: ["^([^c]{1,80}c?){1,80}[^b]$"] }, Buffer.from(random.slice(0, 50).join("\n")));
+});
+
+test("patterns that take turns keep their own states", () => {
+  const text = Buffer.from("a1\n1a\naa\n");
+  const matchers = ["^\\pL+\\d+$", "^\\d+\\pL+$"].map((source) => compileMatcher({ sources: [source] }));
+  const lines = [...matchers, ...matchers].map((matcher) => [...matcher.matchingLines(text, 0, text.length)]);
+  expect(lines).toEqual([
+    [0, 3, 0],
+    [3, 6, 1],
+    [0, 3, 0],
+    [3, 6, 1],
+  ]);
+});
+
 test("lines are the same across windows", () => {
   const large = fc
     .array(texts({ maxLines: 10 }), { minLength: 3, maxLength: 3 })

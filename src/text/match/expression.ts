@@ -36,6 +36,15 @@ export type Look =
 
 export type WordEdge = "\\b" | "\\B" | "\\<" | "\\>" | "\\b{start-half}" | "\\b{end-half}";
 
+export const WORD_EDGE_HOLDS: Readonly<Record<WordEdge, (wordBefore: boolean, wordAfter: boolean) => boolean>> = {
+  "\\b": (before, after) => before !== after,
+  "\\B": (before, after) => before === after,
+  "\\<": (before, after) => !before && after,
+  "\\>": (before, after) => before && !after,
+  "\\b{start-half}": (before) => !before,
+  "\\b{end-half}": (_, after) => !after,
+};
+
 export type Leaf = Unit | Look;
 
 const ASCII_CHARS = Array.from({ length: MAX_ASCII + 1 }, (_, char): Unit => ({ kind: "char", set: [char, char] }));

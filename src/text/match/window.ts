@@ -1,6 +1,8 @@
 import { DowseError } from "../../model/errors.ts";
 import { loadKernel, reserve } from "../../pool/assets.ts";
 import { WORD_RANGES } from "../unicode.generated.ts";
+import type { Automaton } from "./automaton/automaton.ts";
+import { MAX_STATES, ROW_WIDTH, START } from "./automaton/table.ts";
 import { copyBytes } from "./copy.ts";
 
 /** See assembly/main.ts. */
@@ -8,18 +10,18 @@ interface Kernel {
   readonly memory: WebAssembly.Memory;
   readonly OUTPUT: WebAssembly.Global;
   readonly OUTPUT_WORDS: WebAssembly.Global;
+  readonly TABLE: WebAssembly.Global;
   readonly TEXT: WebAssembly.Global;
   readonly PADDING: WebAssembly.Global;
   readonly WORD_RANGES: WebAssembly.Global;
   setWordRangeCount(count: number): void;
   open(length: number, terminator: number): void;
-  isAscii(): number;
-  lineEnd(at: number): number;
-  lineStart(at: number): number;
+  nonAsciiBytes(): number;
   countLines(from: number, to: number): number;
   holdsNeedle(program: number): number;
   findLines(program: number, minLength: number): number;
   findLongLines(minLength: number): number;
+  findAnyLines(): number;
   findSpans(program: number): number;
 }
 
@@ -30,25 +32,39 @@ const MAX_TEXT_BYTES = 1 << 30;
 
 /** A copy of some text in the kernel's memory. A thread has one, which holds its text until the next `open`. */
 export class TextWindow {
-  readonly kernel = loadKernel<Kernel>("match");
+  readonly kernel = loadKernel<Kernel>("match", {
+    automaton: { extendTable: (state: number, byte: number) => this.automaton?.extend(state, byte, this.table) },
+  });
   /** What the last search wrote. */
   output = new Int32Array(0);
+  length = 0;
   private memory = new Uint8Array(0);
   private readonly textAddress: number = this.kernel.TEXT.value;
   private programAddress = 0;
   private textCapacity = -1;
   private program: Uint8Array | undefined;
+  private automaton: Automaton | undefined;
+  private table = new Uint16Array(0);
 
   constructor() {
     this.reserve(this.textAddress);
     new Int32Array(this.memory.buffer, this.kernel.WORD_RANGES.value).set(WORD_RANGES);
     this.kernel.setWordRangeCount(WORD_RANGES.length / 2);
+    const fixedRows = new Uint16Array(this.memory.buffer, this.kernel.TABLE.value);
+    for (let state = 0; state < START; state++) fixedRows.fill(state, ROW_WIDTH * state, ROW_WIDTH * (state + 1));
   }
 
   open(bytes: Uint8Array, from: number, to: number, terminator: number): void {
     if (to - from > this.textCapacity) this.makeRoom(to - from);
     copyBytes(bytes, from, to, this.memory, this.textAddress);
+    this.length = to - from;
     this.kernel.open(to - from, terminator);
+  }
+
+  /** Has the kernel judge lines by this automaton from now on. */
+  use(automaton: Automaton): void {
+    if (automaton !== this.automaton) this.table.set(automaton.rows);
+    this.automaton = automaton;
   }
 
   holdsNeedle(program: Uint8Array): boolean {
@@ -65,7 +81,7 @@ export class TextWindow {
 
   /** The program lies after the text, and so must move. */
   private makeRoom(textBytes: number): void {
-    if (textBytes > MAX_TEXT_BYTES) {
+    if (textBytes >= MAX_TEXT_BYTES) {
       throw new DowseError(
         "bad-argument",
         "a line, or with -U a file, of more than 1 GiB cannot be searched; split it",
@@ -88,9 +104,10 @@ export class TextWindow {
 
   private reserve(size: number): void {
     if (size <= this.memory.length) return;
-    const { memory, OUTPUT, OUTPUT_WORDS } = this.kernel;
+    const { memory, OUTPUT, OUTPUT_WORDS, TABLE } = this.kernel;
     this.memory = reserve(memory, size);
     this.output = new Int32Array(memory.buffer, OUTPUT.value, OUTPUT_WORDS.value);
+    this.table = new Uint16Array(memory.buffer, TABLE.value + 2 * ROW_WIDTH * START, ROW_WIDTH * MAX_STATES);
   }
 }
 

@@ -1,10 +1,12 @@
 // Finds needles and line ends in a window of text, 16 or more bytes at a time.
+import { MATCH, START, UNSURE } from "../automaton/table";
+import { foundEnd, foundStart, judgeLines, STREAM_COUNT, verdictOn } from "./automaton";
 import { lookUp } from "./dictionary";
 import { find, isExact, lengthOf, linkOf, NOWHERE, placeOf, setPlace } from "./needle";
 import { countLines, length, lineEnd, lineStart, OUTPUT, OUTPUT_WORDS } from "./text";
 
 export { setWordRangeCount, WORD_RANGES } from "./neighbours";
-export { countLines, isAscii, lineEnd, lineStart, OUTPUT, OUTPUT_WORDS, open, PADDING, TEXT } from "./text";
+export { countLines, nonAsciiBytes, OUTPUT, OUTPUT_WORDS, open, PADDING, TABLE, TEXT } from "./text";
 
 const FIRST_LISTED = 0;
 const DICTIONARY = 4;
@@ -42,16 +44,17 @@ export function holdsNeedle(program: i32): bool {
   return advance(program, 0) != 0;
 }
 
-function putLine(words: i32, start: i32, end: i32, line: i32): i32 {
+function putLine(words: i32, start: i32, end: i32, line: i32, verdict: i32): i32 {
+  if (verdict == START) return words;
   store<i32>(words << 2, start, OUTPUT);
   store<i32>(words << 2, end, OUTPUT + 4);
-  store<i32>(words << 2, line, OUTPUT + 8);
+  store<i32>(words << 2, verdict == UNSURE ? line | UNCONFIRMED : line, OUTPUT + 8);
   return words + 3;
 }
 
 /**
- * Writes the start, the terminator's place and the number of each line that holds a needle and has at least
- * `minLength` bytes. The number has its sign bit set unless the line surely matches. Returns the count of words.
+ * Writes the start, the terminator's place and the number of each line that may match, among those that hold a needle
+ * and have at least `minLength` bytes. The number has its sign bit set unless the line surely matches. Returns the count of words.
  */
 export function findLines(program: i32, minLength: i32): i32 {
   rewind(program);
@@ -64,13 +67,14 @@ export function findLines(program: i32, minLength: i32): i32 {
     const start = lineStart(hit);
     const end = lineEnd(hit);
     if (start > from) line += countLines(from, start);
-    if (end - start >= minLength) words = putLine(words, start, end, isExact(needle) ? line : line | UNCONFIRMED);
+    if (end - start >= minLength)
+      words = putLine(words, start, end, line, isExact(needle) ? MATCH : verdictOn(START, start, end));
     from = end + 1;
   }
   return words;
 }
 
-/** The same for every line of at least `minLength` bytes, none of which surely matches. */
+/** The same among all lines of at least `minLength` bytes. */
 export function findLongLines(minLength: i32): i32 {
   let words = 0;
   let line = 0;
@@ -84,8 +88,26 @@ export function findLongLines(minLength: i32): i32 {
     const end = lineEnd(start + minLength);
     line += countLines(counted, start);
     counted = start;
-    words = putLine(words, start, end, line | UNCONFIRMED);
+    words = putLine(words, start, end, line, verdictOn(START, start, end));
     start = end + 1;
+  }
+  return words;
+}
+
+/** The same among all lines. */
+export function findAnyLines(): i32 {
+  judgeLines();
+  let words = 0;
+  let line = 0;
+  let counted = 0;
+  for (let stream = 0; stream < STREAM_COUNT; stream++) {
+    for (let found = foundStart(stream); found < foundEnd(stream); found += 4) {
+      const end = <i32>(load<u32>(found) >>> 2);
+      const start = lineStart(end);
+      line += countLines(counted, start);
+      counted = start;
+      words = putLine(words, start, end, line, load<i32>(found) & 3);
+    }
   }
   return words;
 }

@@ -1,9 +1,17 @@
 // The window of text and its line ends. All offsets count from TEXT.
+import { MAX_STATES, ROW_WIDTH, START } from "../automaton/table";
 
 /** Found lines as triples, or spans as pairs. The table of word characters lies below. */
 export const OUTPUT: i32 = 1 << 16;
 export const OUTPUT_WORDS: i32 = 1 << 18;
-export const TEXT: i32 = OUTPUT + 4 * OUTPUT_WORDS + 64;
+/** All lines of a window start within so many bytes. */
+export const WINDOW_BYTES: i32 = 1 << 16;
+/** These three are the automaton's. A list in FOUND has room for a quarter of a window's lines, and a few more. */
+export const TABLE: i32 = OUTPUT + 4 * OUTPUT_WORDS;
+export const STREAMS: i32 = TABLE + 2 * ROW_WIDTH * (START + MAX_STATES);
+export const FOUND: i32 = STREAMS + 64;
+export const FOUND_BYTES: i32 = WINDOW_BYTES + 64;
+export const TEXT: i32 = FOUND + 4 * FOUND_BYTES + 64;
 /** How far beyond the text a load may reach. */
 export const PADDING: i32 = 512;
 
@@ -27,15 +35,16 @@ export function open(textLength: i32, lineTerminator: i32): void {
   v128.store(TEXT + length + 1, i8x16.splat(0));
 }
 
-export function isAscii(): bool {
-  let bits = i8x16.splat(0);
+/** How much of the text is not ASCII, counted in whole pieces of up to 64 bytes. */
+export function nonAsciiBytes(): i32 {
+  let count = 0;
   let at = 0;
   for (; at + 64 <= length; at += 64) {
     const low = v128.or(vectorAt(at), vectorAt(at + 16));
-    bits = v128.or(bits, v128.or(low, v128.or(vectorAt(at + 32), vectorAt(at + 48))));
+    if (i8x16.bitmask(v128.or(low, v128.or(vectorAt(at + 32), vectorAt(at + 48)))) != 0) count += 64;
   }
-  for (; at < length; at += 16) bits = v128.or(bits, vectorAt(at));
-  return i8x16.bitmask(bits) == 0;
+  for (; at < length; at += 16) if (i8x16.bitmask(vectorAt(at)) != 0) count += 16;
+  return count;
 }
 
 /** The first terminator from `at` on, or the end of the text. */

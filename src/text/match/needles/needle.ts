@@ -68,3 +68,11 @@ export function needlesForOmitted(needles: readonly Needle[]): Needle[] {
   const sets = [0, 1].map((i) => fromRanges(omitted.map((ranges) => ranges[i])));
   return [{ sets, before: ANYTHING, after: ANYTHING, exact: false, omitted: [] }];
 }
+
+export const NON_ASCII_NEEDLE: Needle = {
+  sets: [[0x80, 0xff]],
+  before: ANYTHING,
+  after: ANYTHING,
+  exact: false,
+  omitted: [],
+};

@@ -2,7 +2,7 @@ import type { CharSet } from "../../../model/plan.ts";
 import { WORD_RANGES } from "../../unicode.generated.ts";
 import { inRanges } from "../../words.ts";
 import { ASCII_WORD, CR, complement, intersection, LF, overlap, union } from "../char-set.ts";
-import type { Look, Unit, WordEdge } from "../expression.ts";
+import { type Look, type Unit, WORD_EDGE_HOLDS, type WordEdge } from "../expression.ts";
 
 type Side = "before" | "after";
 
@@ -23,15 +23,6 @@ export const ANYTHING: Neighbour = { bytes: [0, 0xff], kinds: WORD | OTHER | INV
 const NON_ASCII_BYTE: CharSet = [0x80, 0xff];
 const NON_WORD_BYTE = complement(ASCII_WORD, 0xff);
 
-const HOLDS: Readonly<Record<WordEdge, (wordBefore: boolean, wordAfter: boolean) => boolean>> = {
-  "\\b": (before, after) => before !== after,
-  "\\B": (before, after) => before === after,
-  "\\<": (before, after) => !before && after,
-  "\\>": (before, after) => before && !after,
-  "\\b{start-half}": (before) => !before,
-  "\\b{end-half}": (_, after) => !after,
-};
-
 /** The Unicode looks that fail where the bytes on that side are not UTF-8. To the others, those are no word. */
 const NEEDS_UTF8: Readonly<Record<Side, readonly WordEdge[]>> = {
   before: ["\\B", "\\b{start-half}"],
@@ -42,7 +33,9 @@ function wordNeighbour(at: WordEdge, unicode: boolean, edge: Unit, side: Side): 
   const share = overlap(edge.set, unicode ? WORD_RANGES : ASCII_WORD);
   const edgeStates = share === "some" ? [true, false] : [share === "all"];
   const verdicts = (isWord: boolean): boolean[] =>
-    edgeStates.map((state) => (side === "before" ? HOLDS[at](isWord, state) : HOLDS[at](state, isWord)));
+    edgeStates.map((state) =>
+      side === "before" ? WORD_EDGE_HOLDS[at](isWord, state) : WORD_EDGE_HOLDS[at](state, isWord),
+    );
   const [word, other] = [verdicts(true), verdicts(false)];
   const exact = word[0] === word.at(-1) && other[0] === other.at(-1);
   const bytes = union(word.includes(true) ? ASCII_WORD : [], other.includes(true) ? NON_WORD_BYTE : []);

@@ -1,9 +1,15 @@
 import { isAsciiSet } from "../char-set.ts";
-import { type Expression, isUnit, someLeaf } from "../expression.ts";
+import { type Expression, isUnit, mapLeaves, someLeaf } from "../expression.ts";
 import { cutToAscii } from "../regex/alphabets.ts";
 import type { TextWindow } from "../window.ts";
 import { chooseNeedles } from "./choose.ts";
+import { fitsNeedle, type Needle, NON_ASCII_NEEDLE } from "./needle.ts";
 import { programOf } from "./program.ts";
+
+type TextKind = "ascii" | "mostlyAscii" | "any";
+
+/** Up to this share of a text, it is quicker to give the regex all lines beyond ASCII than to do without ASCII's needles. */
+const MOSTLY_ASCII = 1 / 64;
 
 /** An expression that matches the same lines, with no more repeats at one end than it takes: `\w+_id` is `\w_id`. */
 function trimmed(node: Expression, end: 0 | -1): Expression {
@@ -29,32 +35,52 @@ function trimmed(node: Expression, end: 0 | -1): Expression {
   }
 }
 
-/** The needles of a pattern. Text that is all ASCII has its own, which are more often exact. */
+/** The needles of a pattern. Text that is all or mostly ASCII has its own, which are more often exact. */
 export class Prefilter {
   /** Whether an exact needle is a whole match, and not only the proof that its line has one. */
   readonly givesSpans: boolean;
   /** Whether it is worth knowing if a text is ASCII. */
   private readonly prefersAscii: boolean;
-  private readonly expression: Expression;
+  /** It matches the same lines as the pattern. */
+  readonly expression: Expression;
   private readonly terminator: number;
-  private readonly programs: ({ readonly program: Uint8Array | undefined } | undefined)[] = [undefined, undefined];
+  private readonly programs: Record<TextKind, { readonly program: Uint8Array | undefined } | undefined> = {
+    ascii: undefined,
+    mostlyAscii: undefined,
+    any: undefined,
+  };
 
   constructor(expression: Expression, terminator: number) {
     this.expression = trimmed(trimmed(expression, 0), -1);
     this.terminator = terminator;
     this.givesSpans = this.expression === expression;
-    this.prefersAscii = someLeaf(expression, (leaf) => isUnit(leaf) && !isAsciiSet(leaf.set));
+    this.prefersAscii = someLeaf(
+      expression,
+      (leaf) => isUnit(leaf) && !isAsciiSet(leaf.set) && !fitsNeedle(leaf, terminator),
+    );
   }
 
   /** Undefined if no needles are worth looking for. */
-  programFor({ kernel }: TextWindow): Uint8Array | undefined {
-    const isAscii = this.prefersAscii && kernel.isAscii() !== 0;
-    let entry = this.programs[Number(isAscii)];
+  programFor({ kernel, length }: TextWindow): Uint8Array | undefined {
+    const beyond = this.prefersAscii ? kernel.nonAsciiBytes() : Infinity;
+    const text = beyond === 0 ? "ascii" : beyond < MOSTLY_ASCII * length ? "mostlyAscii" : "any";
+    let entry = this.programs[text];
     if (!entry) {
-      const needles = chooseNeedles(isAscii ? cutToAscii(this.expression) : this.expression, this.terminator);
+      const needles = this.needlesFor(text);
       entry = { program: needles && programOf(needles) };
-      this.programs[Number(isAscii)] = entry;
+      this.programs[text] = entry;
     }
     return entry.program;
+  }
+
+  private needlesFor(text: TextKind): Needle[] | undefined {
+    const { expression, terminator } = this;
+    if (text !== "mostlyAscii") return chooseNeedles(text === "any" ? expression : cutToAscii(expression), terminator);
+    // A match is all ASCII or holds a byte that is not. What lies beside it may be anything, so the looks stay as they are.
+    const needles = chooseNeedles(
+      mapLeaves(expression, (leaf) => (isUnit(leaf) ? cutToAscii(leaf) : leaf)),
+      terminator,
+    );
+    return needles && [...needles, NON_ASCII_NEEDLE];
   }
 }
