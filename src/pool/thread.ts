@@ -10,12 +10,15 @@ interface Waiter {
   reject(error: unknown): void;
 }
 
+/** Tasks keep few objects. By default V8 would hold 48 MB for new ones, and with a limit of 2 GB or more let old ones grow fourfold. */
+const HEAP = { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: 2000 };
+
 /** A worker thread. It keeps the process alive only while it has work. */
 export class Thread {
   isReady = false;
   isEnded = false;
   // The caller's flags for Node, such as a loader or `--input-type`, are not meant for this script.
-  readonly #worker = new Worker(assetPath("lib/worker.cjs"), { execArgv: [] });
+  readonly #worker = new Worker(assetPath("lib/worker.cjs"), { execArgv: [], resourceLimits: HEAP });
   readonly #waiters: Waiter[] = [];
   #reason: unknown;
 

@@ -11,6 +11,8 @@ export const LOCAL_WORK_BYTES = 2 << 20;
 /** The memory that all builders together may take. */
 const ALL_BUILDERS_BYTES = 1024 << 20;
 const MIN_BATCH_BYTES = 1 << 20;
+/** What is noted of a batch is kept as objects until its end. */
+const MAX_BATCH_BYTES = 256 << 20;
 const PROGRESS_MS = 100;
 
 /** Counts what a builder has worked through. */
@@ -92,7 +94,7 @@ function batchesOf<Batch>(
 ): Batch[] {
   const batches: Batch[] = [];
   for (let start = 0, end = 0, left = weight; start < sizes.length; start = end) {
-    const until = left - Math.max(MIN_BATCH_BYTES, left / (3 * threads));
+    const until = left - Math.min(Math.max(MIN_BATCH_BYTES, left / (3 * threads)), MAX_BATCH_BYTES);
     while (end < sizes.length && left > until) left -= sizes[end++] + itemWeight;
     batches.push(batchOf(start, end));
   }

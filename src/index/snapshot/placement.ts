@@ -30,6 +30,33 @@ export interface Holder {
   readonly contents: Omit<ContentColumns, "contentHashes">;
 }
 
+/** Locates the parts of an updated table. Its `unchanged` rows stay where `before` has them, whose used segments must be among these. */
+export function relocate(
+  { partBounds, hashes }: RowTable,
+  unchanged: Int32Array,
+  before: Placement,
+  segments: readonly Segment[],
+): Locations {
+  const segmentOf = new Int32Array(hashes.length / HASH_WIDTH);
+  const contentOf = new Int32Array(segmentOf.length);
+  const positions = before.segments.map((segment) => segments.indexOf(segment));
+  for (let row = 0, next = 1; row < unchanged.length; row = next++) {
+    const old = unchanged[row];
+    while (next < unchanged.length && unchanged[next] === (old < 0 ? old : old + next - row)) next++;
+    const [start, end] = [partBounds[row], partBounds[next]];
+    if (old < 0) {
+      const found = locate(hashes.subarray(start * HASH_WIDTH, end * HASH_WIDTH), segments);
+      segmentOf.set(found.segmentOf, start);
+      contentOf.set(found.contentOf, start);
+      continue;
+    }
+    const shift = before.table.partBounds[old] - start;
+    for (let part = start; part < end; part++) segmentOf[part] = positions[before.segmentOf[part + shift]];
+    contentOf.set(before.contentOf.subarray(start + shift, end + shift), start);
+  }
+  return { segmentOf, contentOf };
+}
+
 /** Joins a table's parts to the contents of segments, in both directions. */
 export class Placement<Held extends Holder = Segment> {
   readonly table: RowTable;

@@ -9,6 +9,7 @@ import type { Directory } from "../files/directory.ts";
 import { storing } from "../files/storage-error.ts";
 import { type RowTable, readRowTable, storableRows, updatedTable } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
+import { relocate } from "../snapshot/placement.ts";
 import { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
 import { changesOf, indexInMemory } from "./changes.ts";
 import { type Manifest, readCommitted, readListed, readManifest, removeManifest } from "./manifest.ts";
@@ -72,7 +73,7 @@ export class TreeIndex {
     try {
       const { segments, contents } = await indexInMemory(files, known);
       known.push(...segments);
-      this.#show(updatedTable(table, listing, unchanged, contents), known);
+      this.#show(updatedTable(table, listing, unchanged, contents), known, unchanged);
     } finally {
       releaseAll(known);
     }
@@ -133,11 +134,12 @@ export class TreeIndex {
     this.#committed = { table, rows };
   }
 
-  /** Replaces the snapshot with one over the segments so far and these. */
-  #show(table: RowTable, others: readonly Segment[]): void {
+  /** Replaces the snapshot with one over the segments so far and these. `unchanged` tells which of its rows the table has. */
+  #show(table: RowTable, others: readonly Segment[], unchanged?: Int32Array): void {
     const segments = [...new Set([...this.#segments(), ...others])];
     const name = basename(this.#root) || this.#root;
-    const next = new SegmentSnapshot(() => name, table, segments, this.#pool);
+    const locations = unchanged && this.#snapshot && relocate(table, unchanged, this.#snapshot.placement, segments);
+    const next = new SegmentSnapshot(() => name, table, segments, this.#pool, locations);
     this.#snapshot?.release();
     this.#snapshot = next;
   }

@@ -1,15 +1,19 @@
 // All that one segment needs is taken from one arena, and given back at once.
 
-/** Vector loads may run this far past what was asked for. */
+/** Vectors may run this far past what was asked for. */
 const SLACK: usize = 128;
 const PAGE_BITS: usize = 16;
 /** Growing detaches JavaScript's views, so it goes in large steps. Untouched pages cost nothing. */
 const GROWTH_PAGES = 64;
 
 let top: usize = 0;
+/** What is left of the area that was last given back. */
+let spare: usize = 0;
+let spareEnd: usize = 0;
 
 export function resetArena(): void {
   top = (__heap_base + 15) & ~15;
+  spare = spareEnd;
 }
 
 export function arenaSize(): usize {
@@ -18,11 +22,22 @@ export function arenaSize(): usize {
 
 /** Not zeroed. */
 export function allocate(size: usize): usize {
+  const rounded = (size + 3) & ~3;
+  if (rounded + SLACK <= spareEnd - spare) {
+    spare += rounded;
+    return spare - rounded;
+  }
   const start = top;
-  top += (size + 3) & ~3;
+  top += rounded;
   const missing = i32((top + SLACK) >> PAGE_BITS) + 1 - memory.size();
   if (missing > 0 && memory.grow(max(missing, GROWTH_PAGES)) < 0) unreachable();
   return start;
+}
+
+/** Lets a large area be taken again. */
+export function giveBack(start: usize, size: usize): void {
+  spare = start;
+  spareEnd = start + size;
 }
 
 export function allocateZeroed(size: usize): usize {

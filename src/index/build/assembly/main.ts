@@ -3,7 +3,7 @@ import { arenaSize, resetArena } from "./arena";
 import { resetGrams } from "./grams";
 import { resetOutput } from "./output";
 import { ITEM_BYTES } from "./sort";
-import { resetWords, spellingBytes, wordCount } from "./words";
+import { resetWords, spellingBytes, tableBits, wordCount } from "./words";
 
 export { allocate } from "./arena";
 export { compress } from "./compress";
@@ -25,8 +25,8 @@ export { output } from "./output";
 export { tokenize } from "./tokenize";
 export { CASE_FOLDS, UNICODE_TABLE_BYTES, WORD_RANGES } from "./unicode";
 
-/** Sorting takes an item and a key for each word, and its trigrams about this much. */
-const ENCODING_BYTES_PER_WORD = ITEM_BYTES + 8;
+/** Besides its key, a word's trigrams take about this much. */
+const GRAM_BYTES_PER_WORD = 8;
 
 export function reset(): void {
   resetArena();
@@ -37,5 +37,7 @@ export function reset(): void {
 
 /** How much memory the segment will have taken once it is encoded. */
 export function footprint(): f64 {
-  return f64(arenaSize()) + f64(spellingBytes) + f64(wordCount) * f64(ENCODING_BYTES_PER_WORD);
+  const keysAndGrams = f64(spellingBytes) + f64(wordCount) * f64(GRAM_BYTES_PER_WORD);
+  // Those take the place of the table, once the items are made from it.
+  return f64(arenaSize()) + f64(wordCount) * f64(ITEM_BYTES) + max(0, keysAndGrams - f64(8 << tableBits));
 }

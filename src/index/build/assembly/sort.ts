@@ -1,6 +1,6 @@
 // Sorts the words by key: a three-way quicksort on eight bytes at a time, which are kept beside each word so that
 // comparing seldom leaves the array.
-import { allocate, touch } from "./arena";
+import { allocate, giveBack, touch } from "./arena";
 import { writeKey } from "./unicode";
 import { LENGTH, SPELLING, table, tableBits, wordCount } from "./words";
 
@@ -101,6 +101,7 @@ export function sortWords(): usize {
     store<u32>(end, entry, ENTRY);
     end += usize(entry !== 0) * ITEM_BYTES;
   }
+  giveBack(table, 8 << tableBits);
   for (let item = items; item < end; item += 64 * ITEM_BYTES) addKeys(item, min(item + 64 * ITEM_BYTES, end));
   loadPrefixes(items, end, 0);
   sortRange(items, end, 0);

@@ -1,6 +1,6 @@
 // The words seen so far: an open hash table of (hash, entry). An entry is a list of lines, a length and a spelling.
 import { WINDOW_BYTES, WINDOW_OVERLAP } from "../../segment/format";
-import { allocate, allocateZeroed, touch } from "./arena";
+import { allocate, allocateZeroed, giveBack, touch } from "./arena";
 import { append, LIST_BYTES, startList } from "./list";
 import { isContinuation } from "./unicode";
 
@@ -39,6 +39,7 @@ function growTable(): void {
     while (load<u32>(table + 8 * index, 4) !== 0) index = (index + 1) & mask;
     store<u64>(table + 8 * index, load<u64>(slot));
   }
+  giveBack(old, oldEnd - old);
 }
 
 /** Sixteen bytes, zeroed from `length` on. */
