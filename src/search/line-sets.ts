@@ -71,7 +71,10 @@ export function spanningLines(spans: Iterable<readonly [row: number, from: numbe
 export const sameLines = (rows: Uint32Array, from: number, to: number): Lines =>
   spanningLines(Array.from(rows, (row) => [row, from, to] as const));
 
-/** Of each row that is wanted, its lines from one position among them up to another, counted from 0. */
+/** Going on to another range of lines takes as long as reading this many. */
+const LINES_PER_SEEK = 40;
+
+/** Of each row that is wanted, its lines from one position up to another. Positions count lines from 0, and the seeks between. */
 export function sliceOfEach(
   { rows, bounds, ranges }: Lines,
   from: number,
@@ -85,7 +88,7 @@ export function sliceOfEach(
       const start = ranges[at] + Math.max(0, from - passed);
       const end = Math.min(ranges[at + 1], ranges[at] + to - passed);
       if (start < end) collector.add(rows[i], start, end);
-      passed += ranges[at + 1] - ranges[at];
+      passed += ranges[at + 1] - ranges[at] + LINES_PER_SEEK;
     }
   }
   return collector.finish();

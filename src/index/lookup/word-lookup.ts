@@ -18,6 +18,8 @@ import {
 import { BlockChoice, cluesOf, type KeyClues } from "./block-choice.ts";
 
 const UNSETTLED = WINDOW_BYTES + 1;
+/** Three pieces of a key up to this length would be too short to rule much out. */
+const MAX_HALVED_CHARS = 9;
 
 /**
  * Clues of which a key within `edits` fits at least one. The key is cut into one piece more than that, with a character
@@ -49,6 +51,8 @@ const WHOLE_WORDS: Sizes = { least: 0, most: LONG_WORD_BYTES - 1 };
 export class WordLookup implements WordFilter {
   readonly #distance: EditDistance;
   readonly #clues: KeyClues[] | undefined;
+  /** With one edit less, for the start of the key. It finds the blocks of the words that `clues` miss. */
+  readonly #head: WordLookup | undefined;
   readonly #lengths: number;
   /** How many characters of its key the last word has at each of its bytes. */
   readonly #depths = new Uint8Array(WINDOW_BYTES + 1);
@@ -61,7 +65,14 @@ export class WordLookup implements WordFilter {
   constructor(key: string, edits: number, completing?: Sizes) {
     const chars = [...key];
     this.#distance = new EditDistance(key, edits);
-    this.#clues = splitClues(chars, edits, !completing);
+    if (!completing && edits === 2 && chars.length >= 6 && chars.length <= MAX_HALVED_CHARS) {
+      // Either the end has no edit, or the start has at most one. The character between lets a swap spoil only one.
+      const cut = chars.length - (chars.length < 8 ? 2 : 3);
+      this.#clues = [cluesOf([chars.slice(cut).join("")], false, true)];
+      this.#head = new WordLookup(chars.slice(0, cut - 1).join(""), 1, WHOLE_WORDS);
+    } else {
+      this.#clues = splitClues(chars, edits, !completing);
+    }
     this.#sizes = completing ?? WHOLE_WORDS;
     this.#isWhole = !completing;
     this.#lengths = lengthMask(chars.length - edits, completing?.most ?? chars.length + edits);
@@ -102,17 +113,21 @@ export class WordLookup implements WordFilter {
   #blocks(segment: Segment): Uint32Array {
     if (!this.#clues) return numbersFrom(0, blockCountOf(segment));
     const blocks = new NumberList();
+    if (this.#head) {
+      const all = numbersFrom(0, blockCountOf(segment));
+      for (const block of this.#head.#sift(segment, all, this.#lengths)) blocks.push(block);
+    }
     for (const clues of this.#clues) for (const block of new BlockChoice(segment, clues).blocks()) blocks.push(block);
     return sortedSet(blocks.view());
   }
 
   /** Drops the blocks whose keys all have the wrong length, or all start in a way that is already too far off. */
-  #sift(segment: Segment, blocks: Uint32Array): Uint32Array {
+  #sift(segment: Segment, blocks: Uint32Array, lengths = this.#lengths): Uint32Array {
     const { fences, fenceBounds, fenceShared, keyLengths } = segment.vocabulary;
     let [count, last, lastShared] = [0, 0, 0];
     for (let i = 0; i < blocks.length; i++) {
       const block = blocks[i];
-      if ((keyLengths[block] & this.#lengths) === 0) continue;
+      if ((keyLengths[block] & lengths) === 0) continue;
       // Fences are fed as words are: each resumes where it parts from the one before.
       const fence = fenceBounds[block];
       const most = Math.min(lastShared, fenceShared[block]);

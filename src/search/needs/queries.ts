@@ -7,8 +7,8 @@ import { type Condition, type Filter, leavesOf, type NamePattern, type Query } f
 import { nameKeyOf, readingsOf } from "../definitions/name.ts";
 import { Evidence, mannerOf } from "../ranked/matching/evidence.ts";
 import { joinsOf } from "../ranked/matching/joins.ts";
-import { SHORT_NAME_CHARS } from "../ranked/matching/lookup.ts";
 import { Literal } from "../ranked/matching/needle.ts";
+import { SHORT_NAME_CHARS } from "../ranked/matching/parts.ts";
 import { refTestFor, regexOf, repositoriesPassing } from "../ranked/paths/filters.ts";
 import { checkedFilters } from "../structural/where.ts";
 import { allOf, anyOf, needOfPath } from "./places.ts";

@@ -306,3 +306,15 @@ test("one word of a path with punctuation may be misspelt, or in another style",
     expect(page.hits).toMatchObject([{ match: "typo", pathHighlights: [[8, 20]] }]);
   }
 });
+
+test("a short name is found inside words of thousands of files, the rare ones too", async () => {
+  const lineOf = (i) =>
+    i % 7 === 0 ? "nothing" : i % 50 === 1 ? `${"\n".repeat(400)}grid${i}` : i % 2 ? "void" : "VO_ID2 vo_i_d";
+  const texts = Array.from({ length: 2600 }, (_, i) => (i % 90 === 3 ? "voi_d" : lineOf(i)));
+  const { search } = await searcher(Object.fromEntries(texts.map((text, i) => [`${i}`, `${text}\n`])));
+  const { hits, total } = await search("id", { limit: 0 });
+  const expected = texts.flatMap((text, i) => (/id/i.test(text) ? `${i}` : []));
+  expect(total.direct).toBe(expected.length);
+  expect(hits.map(({ path }) => path).sort()).toEqual(expected.sort());
+  expect(hits.every(({ snippets }) => snippets[0].highlights.length > 0)).toBe(true);
+});

@@ -111,7 +111,7 @@ export class Matches {
     for (let i = 0; i < placed.length; i += BATCH_FILES) {
       const batch = placed.slice(i, i + BATCH_FILES);
       const rows = batch.map(({ row }) => row);
-      for (const term of terms) if (term.isSketched) await lookup.complete(term, rows);
+      await lookup.reader.complete(terms, rows);
       while (batch.length > 0) yield this.#read(this.#takeEnough(batch, options.lines()), options.context);
     }
   }

@@ -12,7 +12,8 @@ import { Confinement } from "./confinement.ts";
 import { Evidence, type Manner } from "./evidence.ts";
 import { type Join, joinsOf } from "./joins.ts";
 import { Level } from "./level.ts";
-import { Lookup, SHORT_NAME_CHARS } from "./lookup.ts";
+import { Lookup } from "./lookup.ts";
+import { SHORT_NAME_CHARS } from "./parts.ts";
 import { Symbols } from "./symbols.ts";
 
 /** How many bytes of files that have no outline yet a query may parse for the sake of its order. */
@@ -24,11 +25,17 @@ type Anywhere = Extract<Condition, { kind: "anywhere" }>;
 /** The steps of an `and`, cheapest first. Each looks only at the rows that the earlier ones left. */
 const Cost = { filter: 0, name: 1, excludedName: 2, literal: 3, shortName: 4, regex: 5 } as const;
 
-/** Among terms of one kind a longer one goes first, as it likely leaves fewer rows. */
-function costOf({ key, isExcluded, term }: Evidence): number {
-  const asName = term.text.length <= SHORT_NAME_CHARS ? "shortName" : isExcluded ? "excludedName" : "name";
+/** By its length, how many more files hold a name inside a word than as one, roughly. */
+const PARTS_PER_WORD = [0, 0, 0, 8, 3, 2];
+
+/** Among terms of one kind the one goes first that likely leaves the fewest rows. */
+function costOf({ key, isExcluded, term, wordRows }: Evidence): number {
+  const { length } = term.text;
+  const asName = length <= SHORT_NAME_CHARS ? "shortName" : isExcluded ? "excludedName" : "name";
   const asText = term.form === "regex" ? "regex" : "literal";
-  return Cost[key ? asName : asText] + 1 / (1 + term.text.length);
+  // The order of short names shows in what is known of their lines, so it must not rest on files that are no hits.
+  const commonness = key && length > SHORT_NAME_CHARS ? (wordRows + 10) * (PARTS_PER_WORD[length] ?? 1) : 1;
+  return Cost[key ? asName : asText] + 1 - 1 / (commonness + 1 / (1 + length));
 }
 
 /** One query, held against the rows of one view. */
@@ -174,18 +181,17 @@ export class Evaluation {
   async #all(group: Group, whole: Scope, withTypos: boolean): Promise<Uint8Array> {
     let scope = whole;
     let worst = within(scope, new Uint8Array(this.paths.end).fill(Level.word));
-    let isJoined = false;
-    for (const part of group.of.toSorted((a, b) => this.#cost(a) - this.#cost(b))) {
-      if (isEmpty(scope)) break;
-      if (!isJoined && this.#cost(part) > Cost.filter) {
-        await this.#join(group, scope, withTypos);
-        isJoined = true;
-      }
+    const narrowBy = async (part: Condition): Promise<void> => {
       const levels = await this.#levels(part, scope, withTypos);
       for (let row = scope.start; row < scope.end; row++) if (worst[row] < levels[row]) levels[row] = worst[row];
       worst = levels;
       scope = masked(scope, worst);
-    }
+    };
+    const searched = group.of.filter((part) => this.#cost(part) > Cost.filter);
+    for (const part of group.of) if (!searched.includes(part)) await narrowBy(part);
+    if (isEmpty(scope)) return worst;
+    await this.#lookUpWords(group, scope, withTypos);
+    for (const part of searched.sort((a, b) => this.#cost(a) - this.#cost(b))) await narrowBy(part);
     return worst;
   }
 
@@ -198,14 +204,17 @@ export class Evaluation {
     return best;
   }
 
-  async #join(group: Group, scope: Scope, withTypos: boolean): Promise<void> {
+  /** Each name of a group as a whole word, and its neighbours as one, all at once. */
+  async #lookUpWords(group: Group, scope: Scope, withTypos: boolean): Promise<void> {
+    const { lookup } = this;
     const joins = this.#joins.get(group) ?? joinsOf(group.of, this.#evidence);
     this.#joins.set(group, joins);
-    for (const join of joins) {
-      const fresh = join.coverage.claim(scope);
-      if (!isEmpty(fresh)) await this.lookup.join(join, fresh);
-      if (withTypos && join.allowedEdits > 0) await this.lookup.joinTypos(join, scope);
-    }
+    const terms = group.of.flatMap((part) => this.#evidence.get(part) ?? []).filter(({ term }) => !term.isSymbol);
+    await Promise.all([
+      ...terms.map((term) => lookup.wholeWords(term, scope)),
+      ...joins.map((join) => lookup.join(join, join.coverage.claim(scope))),
+      ...joins.map((join) => withTypos && join.allowedEdits > 0 && lookup.joinTypos(join, scope)),
+    ]);
   }
 
   #cost(condition: Condition): number {

@@ -3,7 +3,8 @@ import { type Choice, leavesOf, type Query, type Term } from "../../../query/que
 import { allowedEdits } from "../../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
 import { indexOfRow } from "../../line-sets.ts";
-import { Coverage, countIn } from "../../scopes.ts";
+import { Coverage } from "../../scopes.ts";
+import { Level } from "./level.ts";
 import type { Spanning } from "./multiline.ts";
 import { isWhole, Literal, type Needle, occurrences, Regex, type Span } from "./needle.ts";
 import { pathWordsOf, type TermWord } from "./path-term.ts";
@@ -72,7 +73,9 @@ export class Evidence {
   /** Of a term that is no name: its words, any one of which may be spelt otherwise in a path. */
   readonly wordsInPaths: readonly TermWord[];
 
+  /** Where it was looked for in every way, and where at least as a whole word. */
   readonly coverage: Coverage;
+  readonly wordCoverage: Coverage;
   readonly level: Uint8Array;
   readonly inContent: Uint8Array;
   readonly inFileName: Uint8Array;
@@ -83,7 +86,8 @@ export class Evidence {
   readonly pathWords: { readonly spelling: string; readonly rows: Uint32Array }[] = [];
   /** Of a regex that can span lines: each row's matches, in order. */
   readonly spanning = new Map<number, readonly Spanning[]>();
-  #matches = 0;
+  /** Summed over its spellings, how many rows have it as a whole word. */
+  wordRows = 0;
   /** Whether only the lines that hold it as a name are all known, and of others enough to tell which rows match. */
   isSketched = false;
   /** Per row, the names of the definitions that the term was found by. */
@@ -112,6 +116,7 @@ export class Evidence {
         ? allowedEdits(this.key)
         : Math.max(0, ...this.wordsInPaths.map((word) => word.allowedEdits));
     this.coverage = new Coverage(size);
+    this.wordCoverage = new Coverage(size);
     this.level = new Uint8Array(size);
     this.inContent = new Uint8Array(size);
     this.inFileName = new Uint8Array(size);
@@ -121,6 +126,7 @@ export class Evidence {
   addLines(source: Source): void {
     const { rows } = source.lines;
     countLines(source.lines, this.lineCounts);
+    if (source.spelling && !source.isJoined && source.level > Level.part) this.wordRows += rows.length;
     if (rows.length > 0) this.sources.push(source);
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i];
@@ -136,12 +142,15 @@ export class Evidence {
     return counts;
   }
 
-  /** How many rows of a range match. */
-  matchesIn(range: Scope): number {
-    const { level } = this;
-    return range.start === 0 && range.end >= level.length
-      ? this.#matches
-      : countIn({ start: 0, end: level.length, mask: level }, range);
+  /** Of the rows of a range. A name counts as a whole word only, since where its parts are sought depends on other terms. */
+  countsIn({ start, end }: Scope): { searched: number; matching: number } {
+    const [coverage, levels, least] =
+      this.key && this.searchesContent && !this.term.isSymbol
+        ? [this.wordCoverage, this.inContent, Level.style]
+        : [this.coverage, this.level, Level.part];
+    let matching = 0;
+    for (let row = start; row < end; row++) if (levels[row] >= least) matching++;
+    return { searched: coverage.countIn({ start, end }), matching };
   }
 
   addDefinedName(row: number, name: string): void {
@@ -174,7 +183,6 @@ export class Evidence {
   }
 
   #raise(row: number, level: number): void {
-    if (this.level[row] === 0) this.#matches++;
     if (this.level[row] < level) this.level[row] = level;
   }
 }

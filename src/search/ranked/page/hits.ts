@@ -28,7 +28,7 @@ export async function excerptsOf(
 ): Promise<Excerpt[]> {
   const { snapshot } = view;
   const rows = placed.map(({ row }) => row);
-  for (const term of terms) if (term.isSketched) await lookup.complete(term, rows);
+  await lookup.reader.complete(terms, rows);
   const choices = placed.map(({ row, definition }) => {
     const best = bestLines(marksOf(terms, row), exactText.linesIn(row), definition?.line, count);
     if (best.total > 0) return best;

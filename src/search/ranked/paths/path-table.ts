@@ -47,6 +47,8 @@ export class PathTable {
   readonly language: Column<string | null>;
   /** By the whole path: what lies in `vendor/` is vendored, wherever one stands. */
   readonly traits: Column<number>;
+  /** One more than each row's depth, or 0. */
+  readonly #depths: Uint16Array;
   #filenames: NameList | undefined;
   #words: PathWords | undefined;
 
@@ -54,6 +56,7 @@ export class PathTable {
   constructor(inScope: readonly string[], prefix: string, start: number) {
     const end = start + inScope.length;
     this.end = end;
+    this.#depths = new Uint16Array(end);
     this.paths = new NameList(prefix ? inScope.map((path) => path.slice(prefix.length)) : inScope, start);
     const pathOf = (row: number): string => this.pathOf(row);
     this.filename = new Column(end, (row) => filenameOf(pathOf(row)));
@@ -64,6 +67,16 @@ export class PathTable {
 
   pathOf(row: number): string {
     return this.paths.names[row - this.paths.firstRow];
+  }
+
+  /** How many directories a row lies in. */
+  depthOf(row: number): number {
+    if (this.#depths[row] === 0) {
+      const path = this.pathOf(row);
+      this.#depths[row] = 1;
+      for (let at = path.indexOf("/"); at >= 0; at = path.indexOf("/", at + 1)) this.#depths[row]++;
+    }
+    return this.#depths[row] - 1;
   }
 
   get filenames(): NameList {

@@ -1,14 +1,13 @@
 import type { Definition } from "../../../model/definitions.ts";
 import type { Plan } from "../../../model/plan.ts";
 import type { Lines, Scope } from "../../../model/store.ts";
-import { planOf } from "../../../query/plan/planner.ts";
 import { keyOf } from "../../../text/words.ts";
 import { type Name, nameKeyOf, readingsOf } from "../../definitions/name.ts";
 import { indexOfRow, LineCollector } from "../../line-sets.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { Level, levelOfEdits } from "../matching/level.ts";
-import { SHORT_NAME_CHARS } from "../matching/lookup.ts";
+import { fragmentOf, SHORT_NAME_CHARS } from "../matching/parts.ts";
 import { levelAsName } from "../matching/symbols.ts";
 import { likenessOf } from "./likeness.ts";
 
@@ -109,9 +108,8 @@ export class Definers {
   /** The names that hold the terms, one right after the other. */
   async #seekParts(): Promise<void> {
     const terms = this.#terms;
-    const telling = terms.filter(({ key }) => key.length > SHORT_NAME_CHARS);
-    if (telling.length === 0 || terms.some(({ key }) => key === "")) return;
-    const plan: Plan = { kind: "and", of: telling.map(({ needle }) => planOf(needle.matcher)) };
+    if (terms.every(({ key }) => key.length <= SHORT_NAME_CHARS) || terms.some(({ key }) => key === "")) return;
+    const plan = planOfNeighbours(terms.map(({ term }) => term.text));
     const key = nameKeyOf(this.#text);
     this.#follow({
       lines: await this.#evaluation.outlines.mentioning(plan, this.#scope),
@@ -139,6 +137,14 @@ export class Definers {
     this.#leads.push(lead);
     for (const row of lead.lines.rows) if (this.hopes[row] < lead.most) this.hopes[row] = lead.most;
   }
+}
+
+/** What a name holds if it has these texts in a row. Two of them together are far rarer than either. */
+function planOfNeighbours(texts: readonly string[]): Plan {
+  if (texts.length === 1) return fragmentOf(texts[0], false);
+  const pairs = texts.slice(1).map((text, i) => [texts[i], text]);
+  const longest = pairs.reduce((best, pair) => (pair.join("").length > best.join("").length ? pair : best));
+  return { kind: "or", of: ["", "_", "-"].map((joiner) => fragmentOf(longest.join(joiner), false)) };
 }
 
 /** Those of some lines that are in these ascending rows. */

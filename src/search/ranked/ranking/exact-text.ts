@@ -2,8 +2,8 @@ import { eachLine, linesFrom } from "../../line-sets.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { Level } from "../matching/level.ts";
-import { SHORT_NAME_CHARS } from "../matching/lookup.ts";
 import { Literal, type Span } from "../matching/needle.ts";
+import { SHORT_NAME_CHARS } from "../matching/parts.ts";
 import { linesWithAll } from "./marks.ts";
 
 /** Finds the lines that hold a query of several terms just as it was typed, reading only lines that hold them all. */

@@ -75,13 +75,10 @@ function sharesOf({ terms, view }: Evaluation, levels: Uint8Array): number[] {
   if (terms.length < 2) return terms.map(() => 1);
   const hasHit = ({ start, end }: Scope): boolean => start < end && !isEmpty(masked({ start, end }, levels));
   const ranges = view.named?.repositories.filter(hasHit) ?? [{ start: 0, end: levels.length }];
-  const sumOver = (count: (range: Scope) => number): number => ranges.reduce((sum, range) => sum + count(range), 0);
   const rarities = terms.map((term) => {
-    const [searched, matching] = [
-      sumOver((range) => term.coverage.countIn(range)),
-      sumOver((range) => term.matchesIn(range)),
-    ];
-    return Math.log(2 + searched / (1 + matching));
+    const counts = ranges.map((range) => term.countsIn(range));
+    const sumOf = (which: "searched" | "matching"): number => counts.reduce((sum, count) => sum + count[which], 0);
+    return Math.log(2 + sumOf("searched") / (1 + sumOf("matching")));
   });
   const sum = rarities.reduce((a, b) => a + b, 0);
   return rarities.map((rarity) => rarity / sum);
@@ -193,9 +190,7 @@ function exactTextSignal(exactText: ExactText, definers: Definers): Signal {
 
 function fileSignals({ paths, view }: Evaluation): Signal[] {
   const depth = (row: number): number => {
-    const path = paths.pathOf(row);
-    let directories = 0;
-    for (let at = path.indexOf("/"); at >= 0; at = path.indexOf("/", at + 1)) directories++;
+    const directories = paths.depthOf(row);
     return directories / (directories + HALF_DEEP);
   };
   const traitsOf = (row: number): number => paths.traits.at(row) | traitsOfContent(view.snapshot.rows, row);
@@ -209,7 +204,7 @@ function fileSignals({ paths, view }: Evaluation): Signal[] {
         { name: "archived", value: (row) => Number(named.repositoryOf(row).isArchived) },
       ]
     : [];
-  return [{ name: "depth", value: depth, hope: () => 0 }, ...traits, ...standing];
+  return [{ name: "depth", value: depth }, ...traits, ...standing];
 }
 
 /** The signals that can tell apart the hits of this query, whose levels are given. */
