@@ -21,8 +21,10 @@ export interface Io {
   stdin(): AsyncIterable<Uint8Array>;
   /** Aborted when the caller has gone or has closed standard output. */
   readonly signal: AbortSignal;
-  /** In the daemon: throws, and has the calling process run the command anew. Nothing may have been written. */
-  leaveToCaller?(): never;
+  /** In the daemon: throws, and has the calling process run the command anew. Nothing may have gone to standard output. */
+  leaveToCaller?(handover?: Uint8Array): never;
+  /** In the calling process: what the daemon has worked out before it left the command. */
+  readonly handedOver?: Uint8Array;
   /** In the calling process: until it is released, a first interrupt aborts this signal and does not end the process. */
   catchInterrupts?(): { readonly signal: AbortSignal; release(): void };
 }

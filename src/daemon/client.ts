@@ -17,26 +17,35 @@ export type Reply = number | "absent" | "declined";
  * Has the daemon run a command. The writers block, and nothing is read meanwhile: that is all the back-pressure there is.
  * `done` is called once.
  */
-export function ask(runDirectory: string, request: Request, write: Writers, done: (reply: Reply) => void): void {
+export function ask(
+  runDirectory: string,
+  request: Request,
+  write: Writers,
+  done: (reply: Reply, handover?: Uint8Array) => void,
+): void {
   if (!isPrivate(runDirectory)) {
     done("absent");
     return;
   }
   let hasOutput = false;
   let isDone = false;
-  const finish = (reply: Reply): void => {
+  const handed: Buffer[] = [];
+  const finish = (reply: Reply, handover?: Uint8Array): void => {
     if (isDone) return;
     isDone = true;
     clearTimeout(timer);
-    done(reply);
+    done(reply, handover);
     socket.destroy();
   };
-  const read = frameReader((kind, piece) => {
+  const read = frameReader((kind, piece, isLast) => {
     clearTimeout(timer);
     if (kind === Frame.stdout) write.stdout(piece);
     else if (kind === Frame.stderr) write.stderr(piece);
     else if (kind === Frame.exit && piece.length > 0) finish(piece[0]);
-    else if (kind === Frame.declined) finish("declined");
+    else if (kind === Frame.declined) {
+      if (piece.length > 0) handed.push(Buffer.from(piece));
+      if (isLast) finish("declined", handed.length > 0 ? Buffer.concat(handed) : undefined);
+    }
     hasOutput ||= kind === Frame.stdout;
   });
   const buffer = Buffer.allocUnsafeSlow(READ_BYTES);

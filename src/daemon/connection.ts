@@ -52,7 +52,8 @@ function outputTo(socket: Socket, kind: number, facts: Request["stdout"], signal
 
 async function answer(socket: Socket, request: Request, service: Service): Promise<void> {
   const { args, cwd, env, isStdinReadable } = request;
-  const decline = (): void => void socket.end(headerOf(Frame.declined, 0));
+  const decline = (handover: Uint8Array = Buffer.alloc(0)): void =>
+    void socket.end(Buffer.concat([headerOf(Frame.declined, handover.length), handover]));
   // A server must be reached with the caller's own certificates and network.
   const isRemote = args.some((arg) => /^--server(=|$)/.test(arg));
   if (!service.serves(args[0]) || isRemote || pathsIn(request).some((path) => needsCaller(path, cwd))) return decline();
@@ -61,8 +62,8 @@ async function answer(socket: Socket, request: Request, service: Service): Promi
   const { signal } = caller;
   const leave = (): void => caller.abort();
   socket.on("close", leave);
-  const leaveToCaller = (): never => {
-    decline();
+  const leaveToCaller = (handover?: Uint8Array): never => {
+    decline(handover);
     caller.abort();
     throw signal.reason;
   };

@@ -12,7 +12,7 @@ export const Frame = {
   stderr: 4,
   /** One byte: the exit status. */
   exit: 5,
-  /** Nothing was done, and the client must run the command itself. */
+  /** Nothing was changed, and the client must run the command itself. The payload, if any, is handed over to it. */
   declined: 6,
 } as const;
 

@@ -6,8 +6,8 @@ import type { Purpose } from "../model/need.ts";
 import type { View } from "../model/view.ts";
 import type { Pool } from "../pool/pool.ts";
 import type { WorkPlace } from "../rewrite/disk/history.ts";
-import { needOfChange } from "../rewrite/plan/need.ts";
-import { checkedRewrite, undoRewrite } from "../rewrite/rewrite.ts";
+import { Outdated, packed, unpacked } from "../rewrite/handover.ts";
+import { carryOut, undoRewrite } from "../rewrite/rewrite.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../rewrite/types.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
@@ -19,6 +19,21 @@ const placeAt = (root: string, home: Home): WorkPlace => ({ root, journals: home
 /** The git work tree, which need not be the tree that is indexed. Outside git it is. */
 const rootOf = ({ root, prefix }: View): string => findWorkTree(`${root}/${prefix}`)?.root ?? root;
 
+/** Undefined if the plans must be made again. */
+async function writeHandedOver(
+  bytes: Uint8Array,
+  home: Home,
+  options: RewriteOptions,
+): Promise<RewriteReport | undefined> {
+  const planned = unpacked(bytes);
+  try {
+    return await carryOut(planned, placeAt(planned.root, home), options);
+  } catch (error) {
+    if (error instanceof Outdated) return undefined;
+    throw error;
+  }
+}
+
 export async function rewrite(
   change: Change,
   options: RewriteOptions & { readonly all?: boolean },
@@ -28,10 +43,18 @@ export async function rewrite(
     throw new DowseError("bad-argument", "--all only makes patches; apply each in a checkout with `git apply`");
   if (options.all && options.paths?.length)
     throw new DowseError("bad-argument", "--all takes no paths; narrow it with --where 'repo:NAME path:DIR/'");
-  const run = checkedRewrite(change, options);
+  const report = options.handedOver && (await writeHandedOver(options.handedOver, home, options));
+  if (report) return report;
+  // A handed-over write and an undo need none of the search.
+  const { checkedRewrite } = await import("../rewrite/plan/planned.ts");
+  const { needOfChange } = await import("../rewrite/plan/need.ts");
+  const plan = checkedRewrite(change, options);
   const view = await open((languages) => needOfChange(change, options, languages));
   try {
-    return await run(view, view.named ? undefined : placeAt(rootOf(view), home), pool);
+    const place = view.named ? undefined : placeAt(rootOf(view), home);
+    const planned = await plan(view, place, pool);
+    if (place && options.handOver) options.handOver(await packed(place.root, planned));
+    return await carryOut(planned, place, options);
   } finally {
     view.release();
   }

@@ -26,18 +26,18 @@ const request: Request = {
 // Loading node:os is put off, as HOME is nearly always set.
 const home = homeOf(process.env, () => process.env.HOME || (require("node:os") as typeof import("node:os")).homedir());
 
-async function runHere(startsDaemon: boolean): Promise<number> {
+async function runHere(startsDaemon: boolean, handover: Uint8Array | undefined): Promise<number> {
   const bundle = `${__dirname}/lib/local.cjs`;
   const byteCode = byteCodePathOf(bundle);
   const { exports } = loadBundle<typeof Local>(bundle, existsSync(byteCode) ? readFileSync(byteCode) : undefined);
-  return exports.runLocally(request, home, startsDaemon);
+  return exports.runLocally(request, home, startsDaemon, handover);
 }
 
-function conclude(reply: Reply): void {
+function conclude(reply: Reply, handover?: Uint8Array): void {
   if (typeof reply === "number") process.exit(reply);
   // Whatever escapes a command is a line too, and not a stack trace.
   if (!process.env.DOWSE_DEBUG) process.on("uncaughtException", (error) => fail(error.message));
-  runHere(reply === "absent").then(conclude, (error: Error) => fail(error.message));
+  runHere(reply === "absent", handover).then(conclude, (error: Error) => fail(error.message));
 }
 
 function askDaemon(): void {

@@ -37,13 +37,19 @@ function outputTo(fd: number, facts: Request["stdout"]): Output {
 }
 
 /** Runs a command in this process. If it used an index, a daemon may be left to answer the next one. */
-export async function runLocally(request: Request, home: string, startsDaemon: boolean): Promise<ExitStatus> {
+export async function runLocally(
+  request: Request,
+  home: string,
+  startsDaemon: boolean,
+  handedOver?: Uint8Array,
+): Promise<ExitStatus> {
   const io: Io = {
     ...request,
     stdout: outputTo(STDOUT, request.stdout),
     stderr: outputTo(STDERR, request.stderr),
     stdin: readStdin,
     catchInterrupts,
+    handedOver,
     // The process ends when its reader goes or it is interrupted, and the index is safe at any moment.
     signal: new AbortController().signal,
   };

@@ -1,58 +1,60 @@
 import type { Omission } from "../model/page.ts";
-import type { View } from "../model/view.ts";
 import { comparePaths } from "../text/paths.ts";
-import type { FilePlan } from "./plan/plan.ts";
+import type { NamedPlan, Planned } from "./plan/plan.ts";
 import type { ChangedFile, RewriteReport, SkippedMatch, Tally } from "./types.ts";
 
-export type Edited = Extract<FilePlan, { made: unknown }>;
+export type Edited = Extract<NamedPlan, { made: unknown }>;
 
 /** Keeps count of what a rewrite does to each file, and gives its report. */
 export class Ledger {
-  readonly #view: View;
-  readonly #edited = new Map<number, Pick<Edited, "counts" | "skippedLines"> & { readonly file: ChangedFile }>();
+  readonly #planned: Planned;
+  readonly #edited = new Map<
+    number,
+    Pick<Edited, "name" | "path" | "counts" | "skippedLines"> & { file: ChangedFile }
+  >();
   readonly #inodes = new Set<string>();
   readonly #refused: Omission[] = [];
-  readonly #omissions: Omission[];
 
-  constructor(view: View) {
-    const { prefix, snapshot } = view;
-    this.#view = view;
-    this.#omissions = snapshot.rows.omissions
-      .filter(({ path }) => path.startsWith(prefix))
-      .map(({ path, reason }) => ({ path: path.slice(prefix.length), reason }));
+  constructor(planned: Planned) {
+    this.#planned = planned;
   }
 
-  get editedRows(): number[] {
-    return [...this.#edited.keys()];
+  /** The plans that change a file. The others are only noted. */
+  async *editedOnes(): AsyncGenerator<Edited> {
+    for await (const plan of this.#planned.plans) {
+      if ("refusal" in plan) this.#refused.push({ path: plan.path, reason: plan.refusal });
+      else if ("omission" in plan) this.#planned.omissions.push({ path: plan.path, reason: plan.omission });
+      else yield plan;
+    }
   }
 
-  omit(row: number, reason: string): void {
-    this.#omissions.push({ path: this.#pathOf(row), reason });
-  }
-
-  refuse(row: number, reason: string): void {
-    this.#edited.delete(row);
-    this.#refused.push({ path: this.#pathOf(row), reason });
+  /** Takes back the edits of files that could not be written. The reasons are by their names. */
+  refuse(reasons: ReadonlyMap<string, string>): void {
+    for (const [row, { name, path }] of this.#edited) {
+      const reason = reasons.get(name);
+      if (reason === undefined) continue;
+      this.#edited.delete(row);
+      this.#refused.push({ path, reason });
+    }
   }
 
   /** A file's edits count once, under the first of its paths. */
-  edit({ row, links, counts, skippedLines }: Edited): ChangedFile {
+  edit({ row, name, path, repo, links, counts, skippedLines }: Edited): ChangedFile {
     const isRepeat = links !== undefined && this.#inodes.has(links.inode);
     if (links) this.#inodes.add(links.inode);
     const own = isRepeat ? { counts: new Map<string, number>(), skippedLines: [] } : { counts, skippedLines };
-    const repo = this.#view.named?.repositoryOf(row).name;
     const edits = [...own.counts.values()].reduce((sum, count) => sum + count, 0);
-    const path = this.#pathOf(row);
     const file = repo === undefined ? { path, edits } : { repo, path: path.slice(repo.length + 1), edits };
-    this.#edited.set(row, { ...own, file });
+    this.#edited.set(row, { ...own, name, path, file });
     return file;
   }
 
-  report(written: boolean, spellings: ReadonlyMap<string, string> | undefined): RewriteReport {
+  report(written: boolean): RewriteReport {
+    const { spellings, omissions } = this.#planned;
     const tallies = new Map<string, Tally>();
     const skipped: SkippedMatch[] = [];
-    for (const [row, { counts, skippedLines }] of this.#edited) {
-      for (const line of skippedLines) skipped.push({ path: this.#pathOf(row), line });
+    for (const { path, counts, skippedLines } of this.#edited.values()) {
+      for (const line of skippedLines) skipped.push({ path, line });
       for (const [name, count] of counts) {
         const { edits = 0, files = 0 } = tallies.get(name) ?? {};
         const becomes = spellings && { becomes: spellings.get(name) };
@@ -67,11 +69,7 @@ export class Ledger {
       tallies: [...tallies.values()].sort((a, b) => b.edits - a.edits || comparePaths(a.name, b.name)),
       skipped,
       refused: this.#refused.sort((a, b) => comparePaths(a.path, b.path)),
-      omissions: this.#omissions,
+      omissions,
     };
-  }
-
-  #pathOf(row: number): string {
-    return this.#view.snapshot.rows.paths[row].slice(this.#view.prefix.length);
   }
 }

@@ -1,43 +1,19 @@
-// A rewrite from start to end: plan every file, then print the plans as a diff, or record and apply them.
-import { dirname, join } from "node:path";
+// What is done with a rewrite's plans: they are printed as a diff, or recorded and applied.
+import { join } from "node:path";
 import { DowseError } from "../model/errors.ts";
-import type { View } from "../model/view.ts";
 import { pathFrom } from "../platform/slashes.ts";
-import type { Pool } from "../pool/pool.ts";
 import { comparePaths } from "../text/paths.ts";
 import type { Entry } from "./disk/entry.ts";
 import { undo, type WorkPlace, write } from "./disk/history.ts";
 import type { ByteString } from "./edits/edit.ts";
-import { type Edited, Ledger } from "./ledger.ts";
-import type { FilePlan } from "./plan/plan.ts";
-import { plansOf } from "./plan/plans.ts";
-import { prepare } from "./plan/prepare.ts";
-import { scopeOf } from "./plan/scope.ts";
-import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "./types.ts";
-
-/** Does a checked rewrite in a view. A view of the named repositories has no work place. */
-export type Rewrite = (view: View, place: WorkPlace | undefined, pool: Pool) => Promise<RewriteReport>;
-
-function descriptionOf(change: Change): string {
-  if (change.mode === "rules") return `--rules ${change.path ?? ""}`.trimEnd();
-  const { mode = "structural", pattern, replacement } = change;
-  const words = [pattern, replacement].map((text) => (/^[\w-]+$/.test(text) ? text : `'${text}'`));
-  return [...(mode === "structural" ? [] : [`--${mode}`]), ...words].join(" ");
-}
-
-/** The plans that change a file. The others go to the ledger. */
-async function* editedOnes(plans: AsyncIterable<FilePlan>, ledger: Ledger): AsyncGenerator<Edited> {
-  for await (const plan of plans) {
-    if ("refusal" in plan) ledger.refuse(plan.row, plan.refusal);
-    else if ("omission" in plan) ledger.omit(plan.row, plan.omission);
-    else yield plan;
-  }
-}
+import { Ledger } from "./ledger.ts";
+import type { Planned } from "./plan/plan.ts";
+import type { RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "./types.ts";
 
 /** Hard links to one file share an entry, so they wait until all paths are known. */
-async function* entriesOf(plans: AsyncIterable<Edited>, ledger: Ledger, { onNotice }: RewriteOptions) {
+async function* entriesOf(ledger: Ledger, { onNotice }: RewriteOptions) {
   const linked = new Map<string, { entry: Entry; paths: string[]; links: number }>();
-  for await (const plan of plans) {
+  for await (const plan of ledger.editedOnes()) {
     const entry = plan.made as Entry;
     ledger.edit(plan);
     if (!plan.links) {
@@ -56,45 +32,32 @@ async function* entriesOf(plans: AsyncIterable<Edited>, ledger: Ledger, { onNoti
 }
 
 /** The diffs that `onDiff` does not take. */
-async function preview(plans: AsyncIterable<Edited>, ledger: Ledger, view: View, { onDiff }: RewriteOptions) {
+async function diffsOf(ledger: Ledger, isNamed: boolean, { onDiff }: RewriteOptions) {
   const byRepository = new Map<string, Buffer[]>();
-  for await (const plan of plans) {
+  for await (const plan of ledger.editedOnes()) {
     const [file, diff] = [ledger.edit(plan), Buffer.from(plan.made as ByteString, "latin1")];
     const { repo = "" } = file;
     if (onDiff) await onDiff(diff, file);
     else if (!byRepository.get(repo)?.push(diff)) byRepository.set(repo, [diff]);
   }
   if (onDiff) return {};
-  if (!view.named) return { diff: Buffer.concat(byRepository.get("") ?? []) };
+  if (!isNamed) return { diff: Buffer.concat(byRepository.get("") ?? []) };
   return { patches: Object.fromEntries(Array.from(byRepository, ([repo, diffs]) => [repo, Buffer.concat(diffs)])) };
 }
 
-/** Refuses a change that makes no sense, before any tree is indexed for it. */
-export function checkedRewrite(change: Change, options: RewriteOptions): Rewrite {
-  const preparation = prepare(change, options);
-  return async (view, place, pool) => {
-    const { paths } = view.snapshot.rows;
-    const nameOf = (row: number): string =>
-      place
-        ? pathFrom(place.root, join(view.root, paths[row]))
-        : paths[row].slice(view.snapshot.rows.repository(row).length + 1);
-    const scope = scopeOf(view, change, options, place && dirname(place.journals.path));
-    const recipe = await preparation(view, scope);
-    const ledger = new Ledger(view);
-    const search = { ...options, view, scope, pool, nameOf, onOmission: ledger.omit.bind(ledger) };
-    const plans = editedOnes(plansOf(recipe, search, options), ledger);
-    const spellings = recipe.kind === "spellings" ? recipe.spellings : undefined;
-    if (!options.write || !place) {
-      const diffs = await preview(plans, ledger, view, options);
-      return { ...ledger.report(false, spellings), ...diffs };
-    }
-    const { refused } = await write(place, descriptionOf(change), entriesOf(plans, ledger, options), options);
-    for (const row of refused.size > 0 ? ledger.editedRows : []) {
-      const reason = refused.get(nameOf(row));
-      if (reason !== undefined) ledger.refuse(row, reason);
-    }
-    return ledger.report(true, spellings);
-  };
+/** The named repositories have no work place, and so get only diffs. */
+export async function carryOut(
+  planned: Planned,
+  place: WorkPlace | undefined,
+  options: RewriteOptions,
+): Promise<RewriteReport> {
+  const ledger = new Ledger(planned);
+  if (!options.write || !place) {
+    const diffs = await diffsOf(ledger, !place, options);
+    return { ...ledger.report(false), ...diffs };
+  }
+  ledger.refuse((await write(place, planned.description, entriesOf(ledger, options), options)).refused);
+  return ledger.report(true);
 }
 
 /** Undoes the last rewrite of a work tree. The report's paths are relative to `dir`, a real path. */

@@ -67,6 +67,10 @@ export interface RewriteOptions extends CallOptions {
   readonly onDiff?: (diff: Buffer, file: ChangedFile) => void | Promise<void>;
   /** Diffs show the text of UTF-16 files, for reading. By default they hold the bytes, for `git apply`. */
   readonly readable?: boolean;
+  /** @internal With `write`: takes the plans for another process to write, and ends the call. */
+  readonly handOver?: (plans: Uint8Array | undefined) => never;
+  /** @internal What another process has handed over for the same change. */
+  readonly handedOver?: Uint8Array;
 }
 
 export interface ChangedFile {

@@ -279,3 +279,37 @@ test("the daemon previews, and leaves writing and asking to the caller", async (
   expect(contentsOf(dir)).toEqual({ "a.js": "h(1);\ng(2);\n" });
   expect((await outcomeOf(start(dir, "rewrite", "--undo"))).stderr).toMatch(/edited since/);
 });
+
+test("the daemon plans a write, with the report of one that is planned by the caller", async () => {
+  const files = { "a.js": "f(f(1));\n", "b.js": `f(2);\n`.repeat(20_000), "c.js": "f(1, 2);\n", "d.js": "x = f(3);\n" };
+  const outcomes = ["0", "1"].map((DOWSE_DAEMON) => {
+    const [dir, { run }] = [tempTree(files), commandLine({ env: { DOWSE_DAEMON } })];
+    run(dir, "files");
+    const written = run(dir, "rewrite", "f($A)", "if ($A) g()", "--write", "--json");
+    return [written, contentsOf(dir), run(dir, "rewrite", "--undo"), contentsOf(dir)];
+  });
+  expect(JSON.parse(outcomes[0][0].stdout)).toMatchObject({
+    edits: 20_001,
+    refused: [{ path: "d.js" }],
+    skipped: [{}],
+  });
+  expect(outcomes[1]).toEqual(outcomes[0]);
+});
+
+test("plans that were handed over are used as they are, unless a file has changed meanwhile", async () => {
+  const { dir, dowse, contents } = await project({ a: "one two\n" });
+  const plansFor = (change) =>
+    dowse
+      .rewrite(change, {
+        dir,
+        write: true,
+        handOver: (plans) => {
+          throw plans;
+        },
+      })
+      .catch((plans) => plans);
+  const [first, second] = [await plansFor(word("one", "1")), await plansFor(word("two", "2"))];
+  await dowse.rewrite(word("absent", "x"), { dir, write: true, handedOver: first });
+  await dowse.rewrite(word("two", "2"), { dir, write: true, handedOver: second });
+  expect(contents()).toEqual({ a: "1 2\n" });
+});

@@ -50,6 +50,8 @@ async function rewrite(flags: Given, positionals: string[], io: Io, dowse: Dowse
     untilStable: flags["until-stable"],
     checkSyntax: !flags["no-syntax-check"],
     write: !output,
+    handOver: output ? undefined : io.leaveToCaller,
+    handedOver: io.handedOver,
     confirm: interactive ? prompter(io) : undefined,
     onDiff: output?.take,
     readable: io.stdout.isTerminal && !json && patches === undefined,
@@ -93,7 +95,8 @@ export const rewriteCommand: Command<Dowse> = {
     const { flags, positionals } = collectFlags(args, syntax);
     checkArguments(flags, positionals);
     // Files are written with the caller's rights and limits, and never by a process that outlives the command.
-    if (flags.write || flags.interactive || flags.undo || flags.patches !== undefined) io.leaveToCaller?.();
+    // That only plans them.
+    if (flags.interactive || flags.undo || flags.patches !== undefined) io.leaveToCaller?.();
     return flags.undo ? undo(flags, io, dowse) : rewrite(flags, positionals, io, dowse);
   },
 };

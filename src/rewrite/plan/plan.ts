@@ -1,4 +1,5 @@
 // What goes to a thread that plans files, and what comes back.
+import type { Omission } from "../../model/page.ts";
 import type { Audience } from "../../model/remedy.ts";
 import type { Job } from "../../pool/job.ts";
 import type { Entry } from "../disk/entry.ts";
@@ -44,6 +45,23 @@ export type FilePlan = Pick<Candidate, "row"> &
         readonly made: ByteString | Entry;
       }
   );
+
+export type NamedPlan = FilePlan &
+  Pick<Candidate, "name"> & {
+    /** Relative to the directory. Of a named repository's file, it starts with `repo`. */
+    readonly path: string;
+    readonly repo: string | undefined;
+  };
+
+/** A whole rewrite. */
+export interface Planned {
+  readonly description: string;
+  /** Of a renaming: what each spelling becomes. */
+  readonly spellings: ReadonlyMap<string, string> | undefined;
+  /** It grows as the plans are read. */
+  readonly omissions: Omission[];
+  readonly plans: AsyncIterable<NamedPlan> | Iterable<NamedPlan>;
+}
 
 export interface PlanInput {
   readonly job: PlanJob;

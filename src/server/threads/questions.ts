@@ -55,9 +55,12 @@ export const questions: { readonly [Name in QuestionName]: Answerer<Name> } = {
     return matchPage(view, questionOf(rules ? { rules } : q, options), pool, options);
   }),
   async rewrite(view, { q: pattern, ...question }, signal, pool) {
-    const { checkedRewrite } = await import("../../rewrite/rewrite.ts");
+    const { checkedRewrite } = await import("../../rewrite/plan/planned.ts");
+    const { carryOut } = await import("../../rewrite/rewrite.ts");
     const change = { mode: question.mode, pattern, replacement: question.replacement };
-    return previewOf(question, (options) => checkedRewrite(change, { ...options, signal })(view, undefined, pool));
+    return previewOf(question, async (options) =>
+      carryOut(await checkedRewrite(change, { ...options, signal })(view, undefined, pool), undefined, options),
+    );
   },
   suggest: async (view, { q, limit }, signal) => ({ suggestions: await suggest(view, q, { limit, signal }) }),
   grep: (view, { q, glob, type, branch, limit = 1000, ...options }, signal) =>

@@ -1,0 +1,51 @@
+// From a change and a view to the plans of all files, which need the view no more once they are made.
+import { dirname, join } from "node:path";
+import type { View } from "../../model/view.ts";
+import { pathFrom } from "../../platform/slashes.ts";
+import type { Pool } from "../../pool/pool.ts";
+import type { WorkPlace } from "../disk/history.ts";
+import type { Change, RewriteOptions } from "../types.ts";
+import type { FilePlan, NamedPlan, Planned } from "./plan.ts";
+import { plansOf } from "./plans.ts";
+import { prepare } from "./prepare.ts";
+import { scopeOf } from "./scope.ts";
+
+/** A view of the named repositories has no work place. */
+export type Planning = (view: View, place: WorkPlace | undefined, pool: Pool) => Promise<Planned>;
+
+function descriptionOf(change: Change): string {
+  if (change.mode === "rules") return `--rules ${change.path ?? ""}`.trimEnd();
+  const { mode = "structural", pattern, replacement } = change;
+  const words = [pattern, replacement].map((text) => (/^[\w-]+$/.test(text) ? text : `'${text}'`));
+  return [...(mode === "structural" ? [] : [`--${mode}`]), ...words].join(" ");
+}
+
+/** Refuses a change that makes no sense, before any tree is indexed for it. */
+export function checkedRewrite(change: Change, options: RewriteOptions): Planning {
+  const preparation = prepare(change, options);
+  return async (view, place, pool) => {
+    const { prefix, named, snapshot } = view;
+    const { paths } = snapshot.rows;
+    const pathOf = (row: number): string => paths[row].slice(prefix.length);
+    const nameOf = (row: number): string =>
+      place
+        ? pathFrom(place.root, join(view.root, paths[row]))
+        : paths[row].slice(snapshot.rows.repository(row).length + 1);
+    async function* withNames(plans: AsyncIterable<FilePlan>): AsyncGenerator<NamedPlan> {
+      for await (const plan of plans)
+        yield { ...plan, path: pathOf(plan.row), name: nameOf(plan.row), repo: named?.repositoryOf(plan.row).name };
+    }
+    const scope = scopeOf(view, change, options, place && dirname(place.journals.path));
+    const recipe = await preparation(view, scope);
+    const omissions = snapshot.rows.omissions
+      .filter(({ path }) => path.startsWith(prefix))
+      .map(({ path, reason }) => ({ path: path.slice(prefix.length), reason }));
+    const onOmission = (row: number, reason: string): void => void omissions.push({ path: pathOf(row), reason });
+    return {
+      description: descriptionOf(change),
+      spellings: recipe.kind === "spellings" ? recipe.spellings : undefined,
+      omissions,
+      plans: withNames(plansOf(recipe, { ...options, view, scope, pool, nameOf, onOmission }, options)),
+    };
+  };
+}
