@@ -1,4 +1,3 @@
-// The one place that chooses between the files in DOWSE_HOME and a cluster.
 import { join } from "node:path";
 import type { ClusterCatalog } from "../cluster/catalog/catalog.ts";
 import type { Cluster } from "../cluster/connection/cluster.ts";
@@ -36,7 +35,7 @@ function inFiles(home: string): Installation {
 
 /** The client takes long to load, so nothing of it is imported until here. */
 async function inCluster(settings: ClusterSettings): Promise<Installation> {
-  const { openCluster } = await import("../cluster/connection/open.ts");
+  const { openCluster } = await import("../cluster/open.ts");
   const { ClusterCatalog } = await import("../cluster/catalog/catalog.ts");
   const { ClusterDocuments } = await import("../cluster/documents.ts");
   const cluster = await openCluster(settings);

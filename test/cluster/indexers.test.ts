@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { LEASE_MS } from "../../src/cluster/catalog/lease.ts";
@@ -134,6 +134,27 @@ test("a small commit writes little, and a machine without a clone makes none whi
   expect(await documentCount(env)).toBeLessThan(1.02 * documents);
   expect((await other.syncRepositories(options))[0].outcome).toBe("unchanged");
   expect([clonesIn(dowse.home), clonesIn(other.home)]).toEqual([1, 0]);
+});
+
+test("a sync that finds no change costs queries nothing, and the list tells its time", async () => {
+  const { env, dowse } = await published();
+  const proxy = await startProxy();
+  const reader = await clientOf(env, { url: proxy.url });
+  const [before] = await reader.listRepositories();
+  await dowse.syncRepositories(options);
+  proxy.seen.length = 0;
+  await reader.search("version_0", all);
+  expect(proxy.seen.filter(({ path }) => path.includes("-repositories/"))).toHaveLength(1);
+  expect((await reader.listRepositories())[0].syncedAt > before.syncedAt).toBe(true);
+});
+
+test("a directory is left to the machine that has it", async () => {
+  const [dowse, dir, notices] = [await clientOf(freshCluster()), tempTree({ a: "needle\n" }), []];
+  await dowse.addRepository(dir, { name: "a/b" });
+  rmSync(dir, { recursive: true });
+  expect(await dowse.syncRepositories({ onNotice: (notice) => notices.push(notice) })).toEqual([]);
+  expect(notices).toEqual([expect.stringContaining("a/b is left to an indexer that has")]);
+  expect(await grepped(dowse, "needle", all)).toEqual(["a:1:needle"]);
 });
 
 test("indexers divide the repositories, follow a webhook to any server, and take over from one that leaves", async () => {

@@ -127,6 +127,16 @@ test("text that the cluster has lost is an error, which a rebuild cures", async 
   expect(reposOf(await dowse.search("needle", all))).toEqual(["a/b"]);
 });
 
+test("if an index of words is lost, repositories are named as left out until they are synced", async () => {
+  const env = freshCluster();
+  await (await clientOf(env)).addRepository(tempTree({ a: "needle\n" }), { name: "a/b" });
+  await fetch(`${url}/${env.DOWSE_OPENSEARCH_PREFIX}-words-v1`, { method: "DELETE" });
+  const dowse = await clientOf(env);
+  expect(await dowse.search("needle", all)).toMatchObject({ hits: [], omissions: [{ path: "a/b" }] });
+  await dowse.syncRepositories();
+  expect(await dowse.search("needle", all)).toMatchObject({ hits: [{ repo: "a/b" }], omissions: [] });
+});
+
 test("past the budget the likeliest repositories are kept and the rest is named, whatever a reader may not see", async () => {
   const env = { ...freshCluster(), DOWSE_OPENSEARCH_BUDGET: "110" };
   const dowse = await clientOf(env);

@@ -1,6 +1,7 @@
 // Servers that share nothing but the cluster: each has a home of its own.
 import { readdirSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
+import { tagOf } from "../../src/cluster/catalog/record.ts";
 import { Credentials } from "../../src/server/access/credentials/credentials.ts";
 import { startProvider } from "../server/access/provider.ts";
 import { Browser, bearer, guarded, listen, TOKEN } from "../server/access/support.ts";
@@ -49,7 +50,7 @@ test("tokens, sessions and rules hold on every server from its next request", as
 test("a name stays with its repository through a rename, until it is passed on", async () => {
   const { dowse, makeToken, clusterCatalog, grants } = await company();
   const token = bearer(await makeToken("--group", "backend"));
-  const rename = (id, name) => [id, () => ({ known: { id, name } })];
+  const rename = (id, name) => [tagOf(id), () => ({ known: { id, name } })];
   await clusterCatalog.changeAll([rename("api", "acme/core"), rename("web", "acme/api")]);
   expect(await grants(token)).toEqual([["api"], ["api"]]);
   expect((await dowse("access", "check")).stderr).toMatch(/-state\/access\.yaml:3: acme\/api is now named acme\/core/);

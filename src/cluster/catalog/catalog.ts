@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { Cluster, SendOptions } from "../connection/cluster.ts";
-import { among, search, searchAll } from "../connection/searching.ts";
+import { among, type SearchOptions, search, searchAll } from "../connection/searching.ts";
 import { BUCKETS, bucketOf, type RepositoryRecord, tagOf } from "./record.ts";
 
 /** How many records are written at a time. */
@@ -11,10 +11,25 @@ export interface Listed<Known> extends RepositoryRecord<Known> {
   readonly known: Known;
 }
 
+/** It may give the revision as it is, to say that `known` has only a new time. */
 export type Change<Known> = (record: RepositoryRecord<Known>) => Partial<RepositoryRecord<Known>> | undefined;
 
-const SUM = { sum: { sum: { field: "revision" } } };
-type Summed = { readonly sum: { readonly value: number } };
+/** Without `withTimes`, when each was last synced may be out of date. */
+export interface CatalogOptions extends SendOptions {
+  readonly withTimes?: boolean;
+}
+
+const MARKS = ["revision", "pulse"] as const;
+type Mark = (typeof MARKS)[number];
+type Sums = Record<Mark, number>;
+type Summed = Record<Mark, { readonly value: number }>;
+type Bucket<Known> = Sums & { readonly listed: Listed<Known>[] };
+
+const emptyBucket = <Known>(): Bucket<Known> => ({ revision: 0, pulse: 0, listed: [] });
+const draw = (): number => randomInt(1, 2 ** 31);
+const sumOf = (mark: Mark) => ({ [mark]: { sum: { field: mark } } });
+/** So that no caller sees a commit go again, which a replica has not refreshed yet. */
+const FROM_PRIMARY = { preference: "_primary_first" };
 
 /**
  * The records of all repositories. A process keeps a copy, and compares the sum of its revisions with the cluster's: in
@@ -22,10 +37,10 @@ type Summed = { readonly sum: { readonly value: number } };
  */
 export class ClusterCatalog<Known extends { readonly id: string }> {
   readonly cluster: Cluster;
-  readonly #buckets = Array.from({ length: BUCKETS }, () => ({ sum: 0, listed: [] as Listed<Known>[] }));
-  #sum = 0;
+  readonly #buckets = Array.from({ length: BUCKETS }, emptyBucket<Known>);
+  readonly #sums: Sums = { revision: 0, pulse: 0 };
   #records: readonly Listed<Known>[] = [];
-  #known: readonly Known[] = [];
+  #known: readonly Known[] | undefined;
   #updating: Promise<unknown> = Promise.resolve();
 
   constructor(cluster: Cluster) {
@@ -33,20 +48,22 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
   }
 
   /** With every change that was refreshed before the call. The same array until one of them changes. */
-  async records(options: SendOptions = {}): Promise<readonly Listed<Known>[]> {
-    const all = { size: 0, track_total_hits: false, aggs: SUM };
-    const { sum } = (await search<never, Summed>(this.cluster, "repositories", all, options)).aggregations;
-    if (sum.value === this.#sum) return this.#records;
+  async records({ withTimes, ...given }: CatalogOptions = {}): Promise<readonly Listed<Known>[]> {
+    const [mark, options] = [withTimes ? "pulse" : "revision", { ...given, ...FROM_PRIMARY }] as const;
+    const all = { size: 0, track_total_hits: false, aggs: sumOf(mark) };
+    const { value } = (await search<never, Summed>(this.cluster, "repositories", all, options)).aggregations[mark];
+    if (value === this.#sums[mark]) return this.#records;
     // One at a time, so that an older answer never overwrites a newer.
-    const updating = this.#updating.then(() => (sum.value === this.#sum ? undefined : this.#update(options)));
+    const updating = this.#updating.then(() => (value === this.#sums[mark] ? undefined : this.#update(mark, options)));
     this.#updating = updating.catch(() => {});
     await updating;
     return this.#records;
   }
 
   /** What the repositories of `records` are. */
-  async current(options: SendOptions = {}): Promise<readonly Known[]> {
+  async current(options: CatalogOptions = {}): Promise<readonly Known[]> {
     await this.records(options);
+    this.#known ??= this.#records.map(({ known }) => known);
     return this.#known;
   }
 
@@ -57,12 +74,13 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
     options: SendOptions = {},
     refresh = true,
   ): Promise<RepositoryRecord<Known>> {
-    const blank: RepositoryRecord<Known> = { tag, bucket: bucketOf(tag), revision: 0, epoch: 0 };
+    const blank: RepositoryRecord<Known> = { tag, bucket: bucketOf(tag), revision: 0, pulse: 0, epoch: 0 };
     const apply = (record = blank): RepositoryRecord<Known> | undefined => {
       const changes = change(record);
       if (!changes) return undefined;
-      const isNews = Object.keys(changes).some((key) => !["lease", "epoch", "retired"].includes(key));
-      return { ...record, ...changes, revision: isNews ? randomInt(1, 2 ** 31) : record.revision };
+      const isOfLease = Object.keys(changes).every((key) => ["lease", "epoch", "retired"].includes(key));
+      const isNews = "known" in changes || ("head" in changes && changes.head !== record.head);
+      return { ...record, ...(isNews && { revision: draw() }), ...changes, ...(!isOfLease && { pulse: draw() }) };
     };
     return (
       (await this.cluster.update("repositories", tag, apply, { patience: "writing", ...options, refresh })) ?? blank
@@ -70,12 +88,11 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
   }
 
   /** Changes many records, each by itself. */
-  async changeAll(changes: Iterable<readonly [id: string, Change<Known>]>, options: SendOptions = {}): Promise<void> {
+  async changeAll(changes: Iterable<readonly [tag: string, Change<Known>]>, options: SendOptions = {}): Promise<void> {
     const waiting = [...changes];
     if (waiting.length === 0) return;
     const write = async (): Promise<void> => {
-      for (let next = waiting.pop(); next; next = waiting.pop())
-        await this.change(tagOf(next[0]), next[1], options, false);
+      for (let next = waiting.pop(); next; next = waiting.pop()) await this.change(next[0], next[1], options, false);
     };
     await Promise.all(Array.from({ length: WRITERS }, write));
     await this.cluster.refresh("repositories", options);
@@ -84,31 +101,32 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
   /** Adds those that it lacks. */
   adopt(repositories: readonly Known[], options: SendOptions = {}): Promise<void> {
     return this.changeAll(
-      repositories.map((known) => [known.id, (record) => (record.known ? undefined : { known })]),
+      repositories.map((known) => [tagOf(known.id), (record) => (record.known ? undefined : { known })]),
       options,
     );
   }
 
-  async #update(options: SendOptions): Promise<void> {
+  async #update(mark: Mark, options: SearchOptions): Promise<void> {
     type ByBucket = { buckets: { buckets: (Summed & { key: number })[] } };
-    const aggs = { buckets: { terms: { field: "bucket", size: BUCKETS }, aggs: SUM } };
+    const aggs = { buckets: { terms: { field: "bucket", size: BUCKETS }, aggs: sumOf(mark) } };
     const { aggregations } = await search<never, ByBucket>(this.cluster, "repositories", { size: 0, aggs }, options);
-    const sums = new Map(aggregations.buckets.buckets.map(({ key, sum }) => [key, sum.value]));
-    const stale = [...this.#buckets.keys()].filter((bucket) => this.#buckets[bucket].sum !== (sums.get(bucket) ?? 0));
+    const sums = new Map(aggregations.buckets.buckets.map((bucket) => [bucket.key, bucket[mark].value]));
+    const stale = [...this.#buckets.keys()].filter((bucket) => this.#buckets[bucket][mark] !== (sums.get(bucket) ?? 0));
     if (stale.length === 0) return;
-    const fresh = new Map(stale.map((bucket) => [bucket, { sum: 0, listed: [] as Listed<Known>[] }]));
+    const fresh = new Map(stale.map((bucket) => [bucket, emptyBucket<Known>()]));
+    const old = new Map(stale.flatMap((bucket) => this.#buckets[bucket].listed.map((record) => [record.tag, record])));
     const body = { query: among("bucket", stale), sort: ["tag"] };
     type Hit = { _source: RepositoryRecord<Known> };
     for await (const hits of searchAll<Hit>(this.cluster, "repositories", body, options)) {
       for (const { _source: record } of hits) {
-        const bucket = fresh.get(record.bucket) as { sum: number; listed: Listed<Known>[] };
-        bucket.sum += record.revision;
-        if (record.known) bucket.listed.push({ ...record, known: record.known });
+        const [bucket, last] = [fresh.get(record.bucket) as Bucket<Known>, old.get(record.tag)];
+        for (const name of MARKS) bucket[name] += record[name];
+        if (record.known) bucket.listed.push(last?.pulse === record.pulse ? last : (record as Listed<Known>));
       }
     }
     for (const [number, bucket] of fresh) this.#buckets[number] = bucket;
-    this.#sum = this.#buckets.reduce((sum, bucket) => sum + bucket.sum, 0);
-    this.#records = this.#buckets.flatMap(({ listed }) => listed);
-    this.#known = this.#records.map(({ known }) => known);
+    for (const name of MARKS) this.#sums[name] = this.#buckets.reduce((sum, bucket) => sum + bucket[name], 0);
+    this.#records = ([] as Listed<Known>[]).concat(...this.#buckets.map(({ listed }) => listed));
+    this.#known = undefined;
   }
 }

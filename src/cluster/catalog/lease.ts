@@ -21,14 +21,15 @@ const revoked = <Known>({ lease, retired = [] }: RepositoryRecord<Known>): Chang
   retired: lease ? [...retired, LEFTOVERS] : retired,
 });
 
-/** Takes a repository out of the catalog, whoever is syncing it, and has all its packs swept at once. */
-export const removed = <Known>(): Changes<Known> => ({
-  known: undefined,
+/** Takes a repository's head away, whoever is syncing it, and has all its packs swept at once. */
+export const unpublished = <Known>(): Changes<Known> => ({
   head: undefined,
   lease: undefined,
   triedAt: undefined,
   retired: [LEFTOVERS],
 });
+
+export const removed = <Known>(): Changes<Known> => ({ ...unpublished<Known>(), known: undefined });
 
 const lost = (): DowseError => new DowseError("storage", "another indexer took it over, or it was removed; sync again");
 

@@ -31,8 +31,9 @@ export interface Head {
 export interface RepositoryRecord<Known> {
   readonly tag: string;
   readonly bucket: number;
-  /** A random number, drawn anew whenever anything changes but the lease. */
+  /** Random numbers: one is drawn anew for each change that answers show, and one also when only a time changes. */
   readonly revision: number;
+  readonly pulse: number;
   /** None once it is removed. The record stays, so that its epochs never start over. */
   readonly known?: Known;
   readonly head?: Head;

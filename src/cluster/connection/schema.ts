@@ -37,7 +37,7 @@ export function definitionsOf(shards: number): Record<IndexName, { settings: obj
       settings: small,
       mappings: {
         dynamic: false,
-        properties: { tag: keyword, bucket: { type: "integer" }, revision: { type: "long" } },
+        properties: { tag: keyword, bucket: { type: "integer" }, revision: { type: "long" }, pulse: { type: "long" } },
       },
     },
     words: {

@@ -10,6 +10,11 @@ const MOST_TERMS = 16_384;
 
 export type Query = Readonly<Record<string, unknown>>;
 
+export interface SearchOptions extends SendOptions {
+  /** Which copy of a shard is to answer. */
+  readonly preference?: string;
+}
+
 export interface Found<Hit = unknown, Aggregations = unknown> {
   readonly timed_out: boolean;
   readonly _shards: Shards;
@@ -40,9 +45,14 @@ export function search<Hit, Aggregations = unknown>(
   cluster: Cluster,
   name: IndexName,
   body: object,
-  options: SendOptions,
+  options: SearchOptions,
 ): Promise<Found<Hit, Aggregations>> {
-  const params = { index: cluster.aliasOf(name), body, allow_partial_search_results: false };
+  const params = {
+    index: cluster.aliasOf(name),
+    body,
+    ...(options.preference && { preference: options.preference }),
+    allow_partial_search_results: false,
+  };
   return cluster.retrying(async () => {
     const found = await cluster.sendOnce<Found<Hit, Aggregations>>((client) => client.search(params), options.signal);
     const { total, successful, failures } = found._shards;
@@ -56,7 +66,7 @@ export async function* searchAll<Hit>(
   cluster: Cluster,
   name: IndexName,
   body: object,
-  options: SendOptions,
+  options: SearchOptions,
   after?: Sorted,
 ): AsyncGenerator<readonly Hit[]> {
   for (let last = after, size = PAGE_HITS; size === PAGE_HITS; ) {

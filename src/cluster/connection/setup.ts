@@ -30,17 +30,20 @@ async function create(cluster: Cluster, name: IndexName, shards: number): Promis
   throw new DowseError("storage", `cannot create ${alias} at ${cluster.address}: ${error.reason}; ${remedy}`);
 }
 
-/** Creates the indexes that are missing, and refuses those of a later dowse. */
-export async function setUp(cluster: Cluster, shards: number | undefined): Promise<void> {
+/** Refuses the indexes of a later dowse. */
+export async function missingIndexes(cluster: Cluster): Promise<IndexName[]> {
   const versions = await versionsOf(cluster);
   const later = NAMES.map((name) => cluster.aliasOf(name)).find(
     (alias) => Number(versions.get(alias)) > SCHEMA_VERSION,
   );
   if (later) throw new DowseError("storage", `a later dowse wrote ${later} at ${cluster.address}; upgrade dowse`);
-  const missing = NAMES.filter((name) => !versions.has(cluster.aliasOf(name)));
-  if (missing.length === 0) return;
+  return NAMES.filter((name) => !versions.has(cluster.aliasOf(name)));
+}
+
+export async function createIndexes(cluster: Cluster, names: readonly IndexName[]): Promise<void> {
+  if (names.length === 0) return;
   const health = await cluster.send<{ number_of_data_nodes: number }>((client) => client.cluster.health());
-  await Promise.all(missing.map((name) => create(cluster, name, shards ?? health.number_of_data_nodes)));
+  await Promise.all(names.map((name) => create(cluster, name, cluster.settings.shards ?? health.number_of_data_nodes)));
 }
 
 /** The size of all indexes on disk, without their replicas. */

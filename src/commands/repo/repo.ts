@@ -94,7 +94,8 @@ export const repoCommand: Command<Dowse> = {
   ...withActions("repo", flags, actions),
   summary: "Manage the named repositories, which --all searches",
   details: `A SOURCE is a directory, a folder of checkouts, a git URL, or an owner on a code host: github:acme,
-gitlab:group/subgroup, gitea:https://git.example/acme. They are listed in DOWSE_HOME/repositories.yaml.`,
+gitlab:group/subgroup, gitea:https://git.example/acme. They are listed in DOWSE_HOME/repositories.yaml, or with
+DOWSE_OPENSEARCH_URL in that cluster.`,
   examples: [
     ["dowse repo add github:acme --no-forks", "Index every repository of an organization, with the token in GH_TOKEN"],
     [

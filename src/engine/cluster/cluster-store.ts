@@ -4,9 +4,9 @@ import { ClusterCatalog } from "../../cluster/catalog/catalog.ts";
 import { aliveIndexers } from "../../cluster/catalog/crew.ts";
 import { tagOf } from "../../cluster/catalog/record.ts";
 import type { Cluster } from "../../cluster/connection/cluster.ts";
-import { openCluster } from "../../cluster/connection/open.ts";
 import { storedBytes } from "../../cluster/connection/setup.ts";
 import { ClusterDocuments } from "../../cluster/documents.ts";
+import { openCluster } from "../../cluster/open.ts";
 import type { ClusterSettings } from "../../model/cluster.ts";
 import { NO_ROWS } from "../../model/need.ts";
 import type { CallOptions } from "../../model/view.ts";
@@ -20,7 +20,7 @@ import type { Selector } from "../repositories/survey.ts";
 import { DEFAULT_JOBS, resultOf, type SyncOptions, type SyncResult } from "../repositories/sync.ts";
 import type { IndexStatus } from "../status.ts";
 import { ClusterView } from "./cluster-view.ts";
-import { Indexer } from "./indexer.ts";
+import { Indexer, isHere } from "./indexer.ts";
 import { type Listing, listNow, POLL_MS, unlist } from "./listing.ts";
 import { salvage } from "./salvage.ts";
 import { Share } from "./share.ts";
@@ -48,7 +48,7 @@ class ClusterStore implements NamedStore {
   }
 
   catalog({ signal }: CallOptions): Promise<readonly Known[]> {
-    return this.#catalog.current({ signal });
+    return this.#catalog.current({ signal, withTimes: true });
   }
 
   view(options: ViewOptions): Promise<NamedHeldView> {
@@ -76,7 +76,17 @@ class ClusterStore implements NamedStore {
 
   async sync(select: Selector, options: SyncOptions): Promise<SyncResult[]> {
     const listing = await listNow(this.#catalog, select, options);
-    let waiting = await this.#syncFree(listing.chosen, listing, options);
+    const isAnothers = (repository: Described): boolean =>
+      !isHere(repository) && !!listing.before.get(repository.id)?.syncedAt;
+    const others = listing.chosen.filter(isAnothers);
+    for (const { name, location } of others)
+      options.onNotice?.(`${name} is left to an indexer that has ${location}, which this machine does not`);
+    await this.sharing.want(others);
+    let waiting = await this.#syncFree(
+      listing.chosen.filter((one) => !isAnothers(one)),
+      listing,
+      options,
+    );
     if (waiting.length > 0) options.onNotice?.(`waiting for another indexer, which is syncing ${waiting[0].name}`);
     // It may have begun before the commit that this sync is for, so each is looked at again.
     for (; waiting.length > 0; waiting = await this.#syncFree(waiting, listing, options)) await setTimeout(POLL_MS);

@@ -18,9 +18,10 @@ interface Indexed extends Holdable {
   readonly known: Known;
 }
 
-/** What follows from the catalog alone. All lists are in the order of names. */
+/** What follows from the catalog alone. All lists but the first are in the order of names. */
 interface Roster {
   readonly records: readonly Listed<Known>[];
+  readonly sorted: readonly Listed<Known>[];
   readonly catalog: readonly Known[];
   readonly indexed: readonly Indexed[];
   readonly absent: readonly NamedRepository[];
@@ -44,8 +45,12 @@ function indexedOf(record: Listed<Known>): Indexed[] {
   return [indexedByRecord.get(record) as Indexed];
 }
 
-function rosterOf(records: readonly Listed<Known>[]): Roster {
-  const sorted = records.toSorted((a, b) => comparePaths(a.known.name, b.known.name));
+function rosterOf(records: readonly Listed<Known>[], last: Roster["sorted"]): Roster {
+  // Few change at a time, and a list that is nearly in order is sorted in one pass.
+  const fresh = new Set(records);
+  const sorted = [...last.filter((record) => fresh.delete(record)), ...fresh].sort((a, b) =>
+    comparePaths(a.known.name, b.known.name),
+  );
   const indexed = sorted.flatMap(indexedOf);
   const omissionsOf = ({ known, head }: Listed<Known>): Omission[] =>
     head?.omissions.map(({ path, reason }) => ({ path: known.name + path, reason })) ?? [
@@ -53,6 +58,7 @@ function rosterOf(records: readonly Listed<Known>[]): Roster {
     ];
   return {
     records,
+    sorted,
     catalog: sorted.map(({ known }) => known),
     indexed,
     absent: sorted.flatMap(({ known, head }) => (head ? [] : { ...aboutOf(known), refs: [], start: 0, end: 0 })),
@@ -96,7 +102,7 @@ export class ClusterView {
   readonly #reader: BlobReader;
   readonly #budget: number;
   readonly #holdings: Holdings;
-  #roster = rosterOf([]);
+  #roster = rosterOf([], []);
   /** The last holding of all repositories. */
   #whole: { readonly roster: Roster; readonly holding: Holding } | undefined;
   /** The files that were held for single questions since then. */
@@ -111,8 +117,8 @@ export class ClusterView {
 
   async view(options: ViewOptions): Promise<NamedHeldView> {
     const { signal, querySignal = signal } = options;
-    const records = await this.#catalog.records({ signal });
-    if (records !== this.#roster.records) this.#roster = rosterOf(records);
+    const records = await this.#catalog.records({ signal, withTimes: options.withTimes });
+    if (records !== this.#roster.records) this.#roster = rosterOf(records, this.#roster.sorted);
     const roster = this.#roster;
     const whole = await this.#wholeOf(roster, signal);
     const { held, cut } = whole ? { held: roster.indexed, cut: 0 } : await this.#choose(roster, options);

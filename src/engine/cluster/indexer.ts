@@ -22,7 +22,7 @@ export interface Synced {
 }
 
 interface Built {
-  readonly head: Head | undefined;
+  readonly head: Head;
   readonly refs: readonly Ref[] | undefined;
 }
 
@@ -61,9 +61,10 @@ export class Indexer {
       await lease.release((now) => ({
         ...tried,
         head,
+        ...(head === old && !known.problem && { revision: now.revision }),
         known: now.known?.isUnreachable ? now.known : afterSync({ ...(now.known as Known), refs }, undefined),
       }));
-      synced = { known: afterSync(known, undefined), isChanged: head?.fingerprint !== old?.fingerprint };
+      synced = { known: afterSync(known, undefined), isChanged: head.fingerprint !== old?.fingerprint };
     } catch (error) {
       synced = { known: await this.#fail(lease, error, tried, options), isChanged: false };
     }
@@ -89,7 +90,6 @@ export class Indexer {
     options: SyncOptions & { readonly signal: AbortSignal },
   ): Promise<Built> {
     const old = options.rebuild || record.head?.recipe !== RECIPE ? undefined : record.head;
-    if (record.head && !isHere(known)) return { head: record.head, refs: undefined };
     const workshop = await Workshop.open(this.#folders, record.tag, this.#pool);
     try {
       const refs =

@@ -35,7 +35,7 @@ function redescribed(before: Known | undefined, now: Known): Change<Known> {
 
 async function remove(catalog: Catalog, ids: readonly string[], signal: AbortSignal | undefined): Promise<void> {
   await catalog.changeAll(
-    ids.map((id) => [id, removed<Known>]),
+    ids.map((id) => [tagOf(id), removed<Known>]),
     { signal },
   );
   for (const id of ids) await sweep(catalog, tagOf(id), signal);
@@ -45,12 +45,12 @@ async function relist(catalog: Catalog, select: Selector, options: SyncOptions):
   const { signal } = options;
   // Whoever had the lease before may have been killed before its refresh.
   await catalog.cluster.refresh("repositories", { signal });
-  const known = await catalog.current({ signal });
+  const known = await catalog.current({ signal, withTimes: true });
   const selection = await select(known);
   const surveyed = await survey(known, selection, options);
   const changes = [...surveyed.catalog].flatMap(([id, now]): [string, Change<Known>][] => {
     const before = surveyed.before.get(id);
-    return isDeepStrictEqual(describedOf(before), describedOf(now)) ? [] : [[id, redescribed(before, now)]];
+    return isDeepStrictEqual(describedOf(before), describedOf(now)) ? [] : [[tagOf(id), redescribed(before, now)]];
   });
   await catalog.changeAll(changes, { signal });
   await remove(catalog, surveyed.pruned, signal);

@@ -58,7 +58,7 @@ export class Share implements Sharing {
     const listing = await listIfDue(this.#catalog, selection, everyMs, tagOf(JSON.stringify(entries)), options);
     const [results, fetch] = [[...(listing?.results ?? [])], fetcherFor(selection)];
     if (listing) this.#unlisted = listing.results.filter(({ outcome }) => outcome === "failed");
-    const records = await this.#catalog.records(options);
+    const records = await this.#catalog.records({ ...options, withTimes: true });
     const isDue = (record: RepositoryRecord<Known>): boolean => dueAt(record, everyMs) <= Date.now();
     const due = records
       .filter((record) => isDue(record) && this.#isOwn(record, everyMs))
@@ -78,7 +78,7 @@ export class Share implements Sharing {
 
   want(repositories: readonly Known[]): Promise<void> {
     const wanted = { token: randomUUID(), at: Date.now() };
-    return this.#catalog.changeAll(repositories.map(({ id }) => [id, ({ known }) => known && { wanted }]));
+    return this.#catalog.changeAll(repositories.map(({ id }) => [tagOf(id), ({ known }) => known && { wanted }]));
   }
 
   leave(): Promise<void> {

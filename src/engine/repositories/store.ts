@@ -10,6 +10,8 @@ import type { SyncOptions, SyncResult } from "./sync.ts";
 export interface ViewOptions extends CallOptions, Purpose {
   /** Ends the reads of this view alone, and no work that the next view would need too. Default: `signal`. */
   readonly querySignal?: AbortSignal;
+  /** The view's catalog is to tell when each was last synced, which a store may otherwise let lag. */
+  readonly withTimes?: boolean;
   /** Lets a store pass over those that the caller will hide. It hides nothing itself. */
   readonly mayRead?: (repository: Known) => boolean;
 }

@@ -21,6 +21,7 @@ const AS_NAMED: ReadonlySet<QuestionName> = new Set(["grep", "rewrite"]);
 function purposeOf<Name extends QuestionName>({ name, args, reader }: Question<Name>): SourceOptions {
   return {
     asNamed: AS_NAMED.has(name),
+    withTimes: name === "repos" || name === "zoektList",
     need: (languages) => needs[name](args, languages),
     mayRead: (repository) => mayRead(reader.grant, repository),
   };
