@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { IndexSummary } from "../index/store/summary.ts";
-import { type ClusterSettings, clusterSettingsOf } from "../model/cluster.ts";
+import { clusterSettingsOf } from "../model/cluster.ts";
 import type { Definition } from "../model/definitions.ts";
 import { DowseError } from "../model/errors.ts";
 import { homeOf } from "../model/home.ts";
@@ -28,41 +28,20 @@ import type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { Calls } from "./calls.ts";
 import { Home } from "./home.ts";
+import type { DirectoryOptions, IndexOptions, OpenOptions } from "./options.ts";
 import { LazyStore } from "./repositories/lazy-store.ts";
-import { NO_REPOSITORIES } from "./repositories/reconcile.ts";
 import type { AddOptions, Repositories } from "./repositories/repositories.ts";
 import type { SyncOptions, SyncResult } from "./repositories/sync.ts";
-import type { DirectorySet } from "./serving/directory-set.ts";
 import type { IndexStatus } from "./status.ts";
-import { type HeldView, rootFor, Trees } from "./trees.ts";
+import { rootFor, Trees } from "./trees.ts";
 import { Upkeep } from "./upkeep.ts";
-
-export interface OpenOptions {
-  /** Where indexes are kept. Default: `DOWSE_HOME`, or else the platform's directory for a user's data. */
-  readonly home?: string;
-  /** False answers from the last `index()` without looking at the disk, for trees that do not change. */
-  readonly live?: boolean;
-  /** False has each query check every file instead of watching for changes, which suits a single query. */
-  readonly watch?: boolean;
-  /** Keeps the named repositories in OpenSearch, or with null in `home`. Default: as `DOWSE_OPENSEARCH_URL` and the like say. */
-  readonly cluster?: ClusterSettings | null;
-}
-
-export interface DirectoryOptions extends CallOptions {
-  /** The directory to search, with all below it. Default: the current one. */
-  readonly dir?: string;
-  /** Searches all named repositories instead. */
-  readonly all?: boolean;
-  /** @internal With `all`: these directories stand for the named repositories. */
-  readonly among?: DirectorySet;
-}
-
-export interface IndexOptions extends CallOptions {
-  /** False returns once text is searchable. */
-  readonly definitions?: boolean;
-}
+import { Views } from "./views.ts";
 
 type Questions = typeof import("../search/questions.ts");
+
+interface Asking<Options, T> extends Required<Purpose> {
+  answer(view: View, options: Options): Promise<T>;
+}
 
 /** Searches directory trees, and keeps their indexes. An expected failure is a `DowseError`. */
 export class Dowse {
@@ -75,10 +54,10 @@ export class Dowse {
   readonly #trees: Trees;
   readonly #upkeep: Upkeep;
   readonly #store: LazyStore;
+  readonly #views: Views;
   readonly #isInCluster: boolean;
   readonly #closing = new AbortController();
   #questions: Promise<Questions> | undefined;
-  #hasViewedAll = false;
   #closed: Promise<void> | undefined;
 
   private constructor({ home, live = true, watch = true, cluster = clusterSettingsOf(process.env) }: OpenOptions) {
@@ -87,6 +66,7 @@ export class Dowse {
     this.#trees = new Trees(this.#home, live ? (watch ? "watch" : "check") : "frozen", this.pool);
     this.#upkeep = new Upkeep(this.#home, this.#trees, this.pool);
     this.#store = new LazyStore(this.#home, cluster ?? undefined, this.pool);
+    this.#views = new Views(this.#trees, this.#store);
     this.#isInCluster = !!cluster;
   }
 
@@ -107,81 +87,66 @@ export class Dowse {
 
   /** A page of the files that match a query, best first. Indexes the directory on first use. */
   search(query: string, options: SearchOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(
-      options,
-      ({ search }, view, options) => search(view, query, options),
-      ({ checkedQuery, needOfQuery }) => {
-        const checked = checkedQuery(query, false, options.all);
-        return () => needOfQuery(checked, options.exact);
-      },
-    );
+    return this.#ask(options, ({ checkedQuery, needOfQuery, search }) => {
+      const checked = checkedQuery(query, false, options.all);
+      return {
+        need: () => needOfQuery(checked, options.exact, false),
+        answer: (view, options) => search(view, query, options),
+      };
+    });
   }
 
   /** The files whose paths match a query, best first. Indexes the directory on first use. */
   files(query = "", options: FilesOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(
-      options,
-      ({ findFiles }, view, options) => findFiles(view, query, options),
-      ({ checkedQuery, needOfQuery }) => {
-        const checked = checkedQuery(query, true, options.all);
-        return () => needOfQuery(checked, options.exact, true);
-      },
-    );
+    return this.#ask(options, ({ checkedQuery, needOfQuery, findFiles }) => {
+      const checked = checkedQuery(query, true, options.all);
+      return {
+        need: () => needOfQuery(checked, options.exact, true),
+        answer: (view, options) => findFiles(view, query, options),
+      };
+    });
   }
 
   /** Where a name such as `parse` or `Parser.parse` is defined. If it is not, where the nearest names are. */
   def(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(
-      options,
-      ({ findDefinitions }, view, options) => findDefinitions(view, name, options),
-      ({ needOfName }) =>
-        () =>
-          needOfName(name),
-    );
+    return this.#ask(options, ({ findDefinitions, needOfName }) => ({
+      need: () => needOfName(name),
+      answer: (view, options) => findDefinitions(view, name, options),
+    }));
   }
 
   /** Where a whole identifier stands outside comments and strings. It goes by name alone. */
   refs(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(
-      options,
-      ({ findReferences }, view, options) => findReferences(view, name, options),
-      ({ needOfName }) =>
-        () =>
-          needOfName(name),
-    );
+    return this.#ask(options, ({ findReferences, needOfName }) => ({
+      need: () => needOfName(name),
+      answer: (view, options) => findReferences(view, name, options),
+    }));
   }
 
   /** The code that matches an ast-grep pattern such as `parse($A)`, or the rules of a YAML text. */
   async match(query: MatchQuery, options: MatchOptions & DirectoryOptions = {}): Promise<Page> {
     const { matchPage, needOfQuestion, questionOf } = await import("../search/structural/match-page.ts");
     const question = questionOf(query, options);
-    return this.#ask(
-      options,
-      (_, view, options) => matchPage(view, question, this.pool, options),
-      () => (languages) => needOfQuestion(question, options.where, languages()),
-    );
+    return this.#ask(options, () => ({
+      need: (languages) => needOfQuestion(question, options.where, languages()),
+      answer: (view, options) => matchPage(view, question, this.pool, options),
+    }));
   }
 
   /** All that a file defines, in its order. Its path is relative to `dir`, as a hit's is, or with `all` starts with its repository's name. */
   outline(path: string, options: BranchOptions & DirectoryOptions = {}): Promise<Definition[]> {
-    return this.#ask(
-      options,
-      ({ outlineOf }, view, options) => outlineOf(view, path, options),
-      ({ needOfPath }) =>
-        () =>
-          needOfPath(path),
-    );
+    return this.#ask(options, ({ outlineOf, needOfPath }) => ({
+      need: () => needOfPath(path),
+      answer: (view, options) => outlineOf(view, path, options),
+    }));
   }
 
   /** Lines of an indexed file, from its stored text. Its path is as for `outline`. */
   read(path: string, options: ReadOptions & DirectoryOptions = {}): Promise<FileLines> {
-    return this.#ask(
-      options,
-      ({ readLines }, view, options) => readLines(view, path, options),
-      ({ needOfPath }) =>
-        () =>
-          needOfPath(path),
-    );
+    return this.#ask(options, ({ readLines, needOfPath }) => ({
+      need: () => needOfPath(path),
+      answer: (view, options) => readLines(view, path, options),
+    }));
   }
 
   /** The text of a file as an editor holds it, which the next three calls can take in place of what is saved. */
@@ -191,55 +156,42 @@ export class Dowse {
 
   /** The definitions whose names are, start with or hold what is being typed, in any style and with typos. */
   symbols(typed: string, options: SymbolsOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(
-      options,
-      ({ findSymbols }, view, options) => findSymbols(view, typed, options),
-      ({ needOfSymbols }) =>
-        () =>
-          needOfSymbols(typed),
-    );
+    return this.#ask(options, ({ findSymbols, needOfSymbols }) => ({
+      need: () => needOfSymbols(typed),
+      answer: (view, options) => findSymbols(view, typed, options),
+    }));
   }
 
   /** Where exactly this name is defined, the likeliest first. A draft's `nameAt` gives one. */
   locateDefinitions(name: Name, options: LocateOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(
-      options,
-      ({ locateDefinitions }, view, options) => locateDefinitions(view, name, options),
-      ({ needOfName }) =>
-        () =>
-          needOfName(name.text),
-    );
+    return this.#ask(options, ({ locateDefinitions, needOfName }) => ({
+      need: () => needOfName(name.text),
+      answer: (view, options) => locateDefinitions(view, name, options),
+    }));
   }
 
   /** Each place where exactly this name is used. */
   locateUses(name: string, options: UsesOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(
-      options,
-      ({ locateUses }, view, options) => locateUses(view, name, options),
-      ({ needOfName }) =>
-        () =>
-          needOfName(name),
-    );
+    return this.#ask(options, ({ locateUses, needOfName }) => ({
+      need: () => needOfName(name),
+      answer: (view, options) => locateUses(view, name, options),
+    }));
   }
 
   /** @internal Does what a first question would wait for, and has definitions found in the background. `close` stops it. */
   async prepare(options: Omit<DirectoryOptions, "signal">): Promise<void> {
-    await this.#ask(
-      { ...options, signal: this.#closing.signal },
-      (_, view) => view.outlines(),
-      () => () => NO_ROWS,
-    );
+    await this.#ask({ ...options, signal: this.#closing.signal }, () => ({
+      need: () => NO_ROWS,
+      answer: (view) => view.outlines(),
+    }));
   }
 
   /** Names, paths and filters that could finish the last term of a query that is being typed. */
   suggest(typed: string, options: SuggestOptions & DirectoryOptions = {}): Promise<Suggestion[]> {
-    return this.#ask(
-      options,
-      ({ suggest }, view, options) => suggest(view, typed, options),
-      ({ needOfSuggestions }) =>
-        () =>
-          needOfSuggestions(typed),
-    );
+    return this.#ask(options, ({ suggest, needOfSuggestions }) => ({
+      need: () => needOfSuggestions(typed),
+      answer: (view, options) => suggest(view, typed, options),
+    }));
   }
 
   /** The lines that match a regex, by file in path order. Uses an index if there is one, and never creates one. */
@@ -250,7 +202,7 @@ export class Dowse {
   /** Works out the edits of a change, and gives them as a diff. With `write` it makes them, so that they can be undone. */
   rewrite(change: Change, options: RewriteOptions & DirectoryOptions = {}): Promise<RewriteReport> {
     return this.#calls.run(options, async (options) => {
-      const open = (need: Purpose["need"]) => this.#view({ ...options, need });
+      const open = (need: Purpose["need"]) => this.#views.of({ ...options, need });
       return (await import("./rewriting.ts")).rewrite(change, options, { home: this.#home, pool: this.pool, open });
     });
   }
@@ -331,7 +283,7 @@ export class Dowse {
 
   /** @internal Whether it has opened a tree, or searched the named repositories. */
   get hasUsedIndex(): boolean {
-    return this.#trees.open.size > 0 || this.#hasViewedAll;
+    return this.#views.hasUsedIndex;
   }
 
   /** @internal The roots of the trees that are open. */
@@ -344,13 +296,15 @@ export class Dowse {
     options: Omit<DirectoryOptions, "dir" | "all"> & Purpose,
     use: (view: View) => Promise<T>,
   ): Promise<T> {
-    const view = await this.#viewOfAll(options);
+    this.#calls.admit(options);
+    const view = await this.#views.ofAll(options);
     return use(view).finally(() => view.release());
   }
 
   /** @internal Lends a fresh view of a directory, if an index holds it. */
   async cover<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T> {
-    const view = await this.#covering(dir, options);
+    this.#calls.admit(options);
+    const view = await this.#views.covering(dir, options);
     return use(view).finally(() => view?.release());
   }
 
@@ -366,62 +320,33 @@ export class Dowse {
     return new Repositories(await this.#store.get());
   }
 
-  #view(options: DirectoryOptions & Purpose): Promise<HeldView> {
-    return options.all ? this.#viewOfAll(options) : this.#trees.view(options.dir ?? ".", options);
-  }
-
-  async #viewOfAll(options: DirectoryOptions & Purpose): Promise<HeldView> {
-    if (options.dir !== undefined)
-      throw new DowseError("bad-argument", "--all and --dir exclude each other; narrow --all with repo: and path:");
-    if (options.among) return options.among.view((dir) => this.#trees.view(dir, options));
-    this.#calls.admit(options);
-    const view = await (await this.#store.get()).view(options);
-    this.#hasViewedAll = true;
-    if (view.named?.repositories.length) return view;
-    view.release();
-    throw new DowseError("not-found", NO_REPOSITORIES);
-  }
-
   #loadQuestions(options: CallOptions): Promise<Questions> {
     this.#calls.admit(options);
     this.#questions ??= import("../search/questions.ts");
     return this.#questions;
   }
 
-  /** `needOf` may refuse the question, before anybody waits for an index. */
+  /** `prepare` may refuse the question, before anybody waits for an index. */
   #ask<Options extends DirectoryOptions, T>(
     given: Options,
-    ask: (questions: Questions, view: View, options: Options) => Promise<T>,
-    needOf: (questions: Questions) => Purpose["need"],
+    prepare: (questions: Questions) => Asking<Options, T>,
   ): Promise<T> {
     return this.#calls.run(given, async (options) => {
-      const questions = await this.#loadQuestions(options);
-      const view = await this.#view({ ...options, need: needOf(questions) });
+      const { need, answer } = prepare(await this.#loadQuestions(options));
+      const view = await this.#views.of({ ...options, need });
       try {
-        return await ask(questions, view, options);
+        return await answer(view, options);
       } finally {
         view.release();
       }
     });
   }
 
-  /** `grep` can do without an index, so one that cannot be brought up to date is passed over. */
-  async #covering(dir: string, options: CallOptions): Promise<HeldView | undefined> {
-    this.#calls.admit(options);
-    try {
-      return await this.#trees.covering(dir, options);
-    } catch (error) {
-      if (!(error instanceof DowseError && error.code === "storage")) throw error;
-      options.onNotice?.(`searching without the index: ${error.message}`);
-      return undefined;
-    }
-  }
-
   async *#grep(pattern: string, options: GrepOptions & DirectoryOptions): AsyncGenerator<GrepFile[], void> {
     const dir = resolve(options.dir ?? ".");
     const need = async (): Promise<Need> =>
       (await this.#loadQuestions(options)).needOfGrep([""], patternOf(pattern, options));
-    const view = await (options.all ? this.#viewOfAll({ ...options, need }) : this.#covering(dir, options));
+    const view = await (options.all ? this.#views.ofAll({ ...options, need }) : this.#views.covering(dir, options));
     try {
       yield* grepBatches(pattern, options, dir, view, this.pool);
     } finally {

@@ -1,5 +1,7 @@
 /// <reference types="node" preserve="true" />
-export { type DirectoryOptions, Dowse, type IndexOptions, type OpenOptions } from "../engine/dowse.ts";
+
+export { Dowse } from "../engine/dowse.ts";
+export type { DirectoryOptions, IndexOptions, OpenOptions } from "../engine/options.ts";
 export type { AddOptions } from "../engine/repositories/repositories.ts";
 export type { SyncOptions, SyncResult } from "../engine/repositories/sync.ts";
 export type { DefinitionsStatus, IndexStatus, TreeStatus } from "../engine/status.ts";

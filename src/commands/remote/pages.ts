@@ -1,4 +1,5 @@
-import type { DirectoryOptions, Dowse } from "../../engine/dowse.ts";
+import type { Dowse } from "../../engine/dowse.ts";
+import type { DirectoryOptions } from "../../engine/options.ts";
 import { DowseError } from "../../model/errors.ts";
 import type { Page } from "../../model/page.ts";
 import type { BranchOptions } from "../../search/named/branches.ts";

@@ -1,6 +1,7 @@
 import { isAbsolute, join } from "node:path";
-import type { DirectoryOptions, Dowse } from "../../engine/dowse.ts";
+import type { Dowse } from "../../engine/dowse.ts";
 import { FirstIndex } from "../../engine/first-index.ts";
+import type { DirectoryOptions } from "../../engine/options.ts";
 import { DirectorySet } from "../../engine/serving/directory-set.ts";
 import { grepPage } from "../../engine/serving/grepping.ts";
 import { previewOf } from "../../engine/serving/previewing.ts";
