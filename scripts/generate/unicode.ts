@@ -1,5 +1,5 @@
 // The index must agree with the regex engine on what a word is and on which letters are one letter in two cases.
-// Node's own Unicode version varies by release, so both tables are read out of the engine.
+// Node's own Unicode version varies by release, so the tables are read out of the engine.
 import { RRegex } from "rregex";
 
 /** The code points that a one-character pattern matches, as inclusive ranges. */
@@ -24,6 +24,10 @@ export function unicodeTables(): string {
 
 /** The first and last code point of each range of \`\\w\`. */
 export const WORD_RANGES: readonly number[] = ${JSON.stringify(rangesOf("\\w").flat())};
+
+/** The same for \`\\d\` and \`\\s\`, which the engine would compile in order to tell. */
+export const DIGIT_RANGES: readonly number[] = ${JSON.stringify(rangesOf("\\d").flat())};
+export const SPACE_RANGES: readonly number[] = ${JSON.stringify(rangesOf("\\s").flat())};
 
 /** Pairs of a code point and the one that stands for all of its cases. */
 export const CASE_FOLDS: readonly number[] = ${JSON.stringify(folds)};

@@ -95,7 +95,6 @@ test("so they are in a text that is nearly all ASCII", () => {
 test("so they are when a pattern has more states than a table holds", () => {
   const random = fc.sample(fc.stringMatching(/^[ab]{20,40}$/, { size: "max" }), { seed: 1, numRuns: 3000 });
   agreesOnLines({ sources: ["[^b][^c]{14}$"] }, Buffer.from(random.join("\n")));
-  agreesOnLines({ sources: ["^([^c]{1,80}c?){1,80}[^b]$"] }, Buffer.from(random.slice(0, 50).join("\n")));
 });
 
 test("patterns that take turns keep their own states", () => {

@@ -114,3 +114,16 @@ export function cheapestPath(node: Expression, cost: (leaf: Leaf) => number): nu
 /** No match has fewer bytes. */
 export const shortestMatch = (node: Expression): number =>
   cheapestPath(node, (leaf) => (leaf.kind === "char" ? utf8Length(leaf.set[0] ?? 0) : Number(leaf.kind === "byte")));
+
+const COSTLY_COPIES = 100;
+
+/** How many more characters an expression has when its counted repetitions are written out. */
+function copiesIn(node: Expression, times = 1): number {
+  if (node.kind === "repeat")
+    return copiesIn(node.of, times * Math.max(1, Number.isFinite(node.max) ? node.max : node.min));
+  if (node.kind === "group") return copiesIn(node.of, times);
+  return "of" in node ? node.of.reduce((sum, child) => sum + copiesIn(child, times), 0) : times - 1;
+}
+
+/** Whether counted repetition makes its automaton very large. */
+export const isCostly = (node: Expression): boolean => copiesIn(node) > COSTLY_COPIES;

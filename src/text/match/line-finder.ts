@@ -2,7 +2,7 @@ import type { Pattern } from "../../model/pattern.ts";
 import { Automaton } from "./automaton/automaton.ts";
 import { CR, LF, NUL } from "./char-set.ts";
 import { viewOf } from "./copy.ts";
-import { type Expression, shortestMatch, someLeaf } from "./expression.ts";
+import { type Expression, isCostly, shortestMatch, someLeaf } from "./expression.ts";
 import type { Prefilter } from "./needles/prefilter.ts";
 import { type Engine, isAsciiRange } from "./regex/engine.ts";
 import { textWindow, WINDOW_BYTES } from "./window.ts";
@@ -32,7 +32,8 @@ export class LineFinder {
     this.minLength = Math.min(shortestMatch(expression), 1 << 30);
     this.isolatesLines = this.terminator !== LF || someLeaf(expression, (leaf) => leaf.kind === "text");
     this.dropsCr = this.isolatesLines && this.terminator === LF && !!pattern.crlf;
-    this.automaton = new Automaton(this.terminator === LF && !this.dropsCr ? prefilter.expression : undefined);
+    const suitsTable = this.terminator === LF && !this.dropsCr && !isCostly(expression);
+    this.automaton = new Automaton(suitsTable ? prefilter.expression : undefined);
   }
 
   find(bytes: Uint8Array, from: number, to: number): Uint32Array {

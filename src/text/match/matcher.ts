@@ -2,7 +2,7 @@ import { DowseError } from "../../model/errors.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import type { Remedy } from "../../model/remedy.ts";
 import { isSingle, LF, NUL } from "./char-set.ts";
-import { canHold, type Expression, isUnit, someLeaf } from "./expression.ts";
+import { canHold, type Expression, isCostly, isUnit, someLeaf } from "./expression.ts";
 import { LineFinder } from "./line-finder.ts";
 import { Prefilter } from "./needles/prefilter.ts";
 import { Engine, type Span } from "./regex/engine.ts";
@@ -37,16 +37,6 @@ export interface Matcher {
   readonly expression: Expression;
 }
 
-const COSTLY_COPIES = 100;
-
-/** How many more characters an expression has when its counted repetitions are written out. */
-function copiesIn(node: Expression, times = 1): number {
-  if (node.kind === "repeat")
-    return copiesIn(node.of, times * Math.max(1, Number.isFinite(node.max) ? node.max : node.min));
-  if (node.kind === "group") return copiesIn(node.of, times);
-  return "of" in node ? node.of.reduce((sum, child) => sum + copiesIn(child, times), 0) : times - 1;
-}
-
 class CompiledPattern implements Matcher {
   readonly expression: Expression;
   readonly groupNames: readonly (string | undefined)[];
@@ -65,7 +55,7 @@ class CompiledPattern implements Matcher {
     this.terminator = pattern.nullData ? NUL : LF;
     this.canMatchLineEnd = !!pattern.multiline && touchesLineEnd(expression, this.terminator);
     this.needsNul = someLeaf(expression, (leaf) => isUnit(leaf) && isSingle(leaf.set) && leaf.set[0] === NUL);
-    this.isCostly = copiesIn(expression) > COSTLY_COPIES;
+    this.isCostly = isCostly(expression);
     this.engine = new Engine(expression);
     this.prefilter = new Prefilter(expression, this.terminator);
     this.lines = new LineFinder(pattern, expression, this.engine, this.prefilter);

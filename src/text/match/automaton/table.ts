@@ -11,4 +11,4 @@ export const UNSURE = 2;
 export const START = 3;
 
 export const ROW_WIDTH = 256;
-export const MAX_STATES = 2048;
+export const MAX_STATES = 1024;

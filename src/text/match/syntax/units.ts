@@ -1,6 +1,6 @@
 // What one literal or class matches under its flags.
 import type { CharSet } from "../../../model/plan.ts";
-import { CASE_FOLDS, WORD_RANGES } from "../../unicode.generated.ts";
+import { CASE_FOLDS, DIGIT_RANGES, SPACE_RANGES, WORD_RANGES } from "../../unicode.generated.ts";
 import { casesOf, foldChar } from "../../words.ts";
 import { CR, complement, intersection, LF, MAX_ASCII, MAX_CHAR, setOf, union } from "../char-set.ts";
 import { byteIn, literal, type Unit } from "../expression.ts";
@@ -11,7 +11,7 @@ import type { Flags, Token } from "./tokens.ts";
 
 const MAX_BYTE = 0xff;
 const POSIX_NAMES: Readonly<Record<string, string>> = { d: "digit", s: "space", w: "word" };
-const shorthands = new Map<string, CharSet>([["\\w", WORD_RANGES]]);
+const SHORTHANDS: Readonly<Record<string, CharSet>> = { "\\d": DIGIT_RANGES, "\\s": SPACE_RANGES, "\\w": WORD_RANGES };
 const asciiCases: Unit[] = [];
 
 function librarySet(text: string, flags: Flags): CharSet {
@@ -19,10 +19,9 @@ function librarySet(text: string, flags: Flags): CharSet {
 }
 
 function unicodeClass(text: string, flags: Flags): CharSet {
-  if (text.length > 2) return librarySet(text, flags);
   const positive = text.toLowerCase();
-  const set = shorthands.get(positive) ?? librarySet(positive, flags);
-  shorthands.set(positive, set);
+  const set = SHORTHANDS[positive];
+  if (!set) return librarySet(text, flags);
   return text === positive ? set : complement(set, MAX_CHAR);
 }
 
