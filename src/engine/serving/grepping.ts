@@ -86,7 +86,7 @@ export async function grepPage(view: View, sources: readonly string[], options: 
       const given = (found.get(row)?.lines.length ?? 0) + (row === first.row ? first.given : 0);
       if (given >= maxCount || (row === first.row && line < first.line)) continue;
       if (count++ === limit || size > PAGE_BYTES) return pageTo(cursorOf(paths, { row, line, given }));
-      if (!found.has(row)) found.set(row, files.fileAt(row));
+      if (!found.has(row)) found.set(row, files.fileAt(row, []));
       found.get(row)?.lines.push({ line, text: bytes.toString() });
       size += bytes.length;
     }

@@ -56,7 +56,7 @@ export class FragmentLookup {
     this.clues = cluesOf(keyPiecesOf(chars), startsWord, endsWord);
   }
 
-  /** Drops, in place, the blocks that are ruled out without reading them. */
+  /** Drops the blocks that are ruled out without reading them. It overwrites the given ones. */
   sift(segment: Segment, blocks: Uint32Array): Uint32Array {
     const { letters } = segment.vocabulary;
     const capitals = this.#capitals;
@@ -66,7 +66,7 @@ export class FragmentLookup {
       const block = blocks[i];
       if (((capitals & ~letters[2 * block]) | (small & ~letters[2 * block + 1])) === 0) blocks[count++] = block;
     }
-    const left = blocks.subarray(0, count);
+    const left = blocks.slice(0, count);
     return this.#fragment.startsWord && !this.clues.isWhole && count > MANY_BLOCKS
       ? this.#siftByFences(segment, left)
       : left;

@@ -14,7 +14,7 @@ const WORTH = 0.5;
 /** Part of the work on a condition. It gives the lines that are left, or the next part now that its cost is known. */
 interface Step {
   readonly cost: number;
-  /** The share of lines that it is known not to rule out. */
+  /** The share of lines that it is expected not to rule out. */
   readonly keeps?: number;
   run(lines: Ranges): Ranges | Step;
 }
@@ -31,7 +31,8 @@ function featureStep(segment: Segment, feature: number | undefined): Step {
   const list = new GramList(segment, { first: feature, last: feature });
   return {
     cost: list.size && READ_COST + 16 * list.size * POSTING_COST,
-    keeps: Math.min(1, list.size / (segment.facts.textBlocks + 1)),
+    // Blocks that are left by other steps have a feature far more often than the rest.
+    keeps: Math.min(1, list.size / (segment.facts.textBlocks + 1)) ** (1 / 4),
     run(lines) {
       const { textLines } = segment.text;
       const found = list.within(Uint32Array.of(0, segment.facts.textBlocks));
@@ -50,7 +51,19 @@ function fragmentStep(segment: Segment, lookup: FragmentLookup): Step {
       return { cost: postings.size * POSTING_COST, run: (lines) => postings.within(lines) };
     },
   });
-  return { cost: choice.cost / 16, run: () => scanStep(lookup.sift(segment, choice.blocks())) };
+  return {
+    cost: choice.cost / 16,
+    run() {
+      const blocks = choice.blocks();
+      return blocks.length > 0 ? scanStep(lookup.sift(segment, blocks)) : NO_LINES;
+    },
+  };
+}
+
+function takeCheapest(steps: Step[]): Step | undefined {
+  let cheapest = 0;
+  for (let i = 1; i < steps.length; i++) if (steps[i].cost < steps[cheapest].cost) cheapest = i;
+  return steps.splice(cheapest, 1)[0];
 }
 
 /** Narrows lines to those that may hold a plan. It takes the cheapest step first, and stops when reading is cheaper. */
@@ -104,24 +117,25 @@ export class Narrowing {
         for (const steps of branches) {
           const kept = this.#runAll(segment, steps, lines);
           if (kept === lines) return lines;
-          found.push(kept);
+          if (kept.length > 0) found.push(kept);
         }
-        return keepWithin(segment.facts.lines, lines, found);
+        return found.length > 1 ? keepWithin(segment.facts.lines, lines, found) : (found[0] ?? NO_LINES);
       },
     };
   }
 
   #runAll(segment: Segment, steps: Step[], start: Ranges): Ranges {
     let lines = start;
-    let allowance = WORTH * readingCost(segment, lines);
+    let allowance: number | undefined;
     while (lines.length > 0) {
-      const step = steps.sort((a, b) => b.cost - a.cost || 0).pop();
+      const step = takeCheapest(steps);
       if (!step) break;
+      allowance ??= WORTH * readingCost(segment, lines);
       if (!this.#exact && step.cost > allowance * (1 - (step.keeps ?? 0))) continue;
       const result = step.run(lines);
       if (result instanceof Uint32Array) {
         lines = result;
-        allowance = WORTH * readingCost(segment, lines);
+        allowance = undefined;
       } else {
         steps.push(result);
       }

@@ -1,6 +1,6 @@
 import { CHECKSUM_BYTES } from "../segment/format.ts";
 import type { GramRange } from "../segment/grams.ts";
-import { lastAtMost, numbersFrom } from "../segment/numbers.ts";
+import { numbersFrom } from "../segment/numbers.ts";
 import type { Segment } from "../segment/segment.ts";
 import { lineSet, NO_LINES, type Ranges } from "./line-set.ts";
 import { Varints } from "./postings.ts";
@@ -16,7 +16,7 @@ export class GramList {
   constructor(segment: Segment, { first, last }: GramRange) {
     const { grams, gramPositions } = segment.grams;
     this.#segment = segment;
-    this.#start = lastAtMost(grams, first - 1) + 1;
+    this.#start = segment.findGram(first);
     this.#end = this.#start;
     while (this.#end < grams.length && grams[this.#end] <= last) this.#end++;
     this.size = gramPositions[this.#end] - gramPositions[this.#start] - CHECKSUM_BYTES * (this.#end - this.#start);

@@ -2,7 +2,11 @@ import { Container } from "../files/container.ts";
 import type { Places } from "../files/ring-cache.ts";
 import { closeFile, type StoredFile } from "../files/stored-file.ts";
 import { ChunkRun } from "./chunk-run.ts";
+import { GRAM_COUNT } from "./format.ts";
 import { HashIndex } from "./hashes.ts";
+import { lastAtMost } from "./numbers.ts";
+
+const GRAM_GROUP_BITS = 6;
 
 export interface SegmentFacts {
   readonly contents: number;
@@ -50,6 +54,7 @@ export class Segment {
   #text: TextColumns | undefined;
   #vocabulary: VocabularyColumns | undefined;
   #grams: GramColumns | undefined;
+  #gramGroups: Int32Array | undefined;
   #cachePlaces: Places | undefined;
   #vocabularyBlocks: ChunkRun | undefined;
   #gramLists: ChunkRun | undefined;
@@ -102,6 +107,18 @@ export class Segment {
       gramPositions: this.#container.column("gramPositions", Uint32Array),
     };
     return this.#grams;
+  }
+
+  /** The position in `grams` of the first that is at least this one. */
+  findGram(gram: number): number {
+    const { grams } = this.grams;
+    // A query looks for dozens, and each step of a binary search would miss the processor's cache.
+    this.#gramGroups ??= new Int32Array(GRAM_COUNT >> GRAM_GROUP_BITS).fill(-1);
+    const group = gram >> GRAM_GROUP_BITS;
+    if (this.#gramGroups[group] < 0) this.#gramGroups[group] = lastAtMost(grams, (group << GRAM_GROUP_BITS) - 1) + 1;
+    let position = this.#gramGroups[group];
+    while (position < grams.length && grams[position] < gram) position++;
+    return position;
   }
 
   get vocabularyBlocks(): ChunkRun {

@@ -141,21 +141,21 @@ function addPassages(
   const whole = bytes.toString("latin1");
   const beyondAscii = /[\x80-\xff]/g;
   let nextBeyond = isAscii(bytes) ? bytes.length : -1;
-  let found: GrepLine[] = [];
-  for (let i = 0; i < rows.length; i++) {
-    if (i === 0 || rows[i] !== rows[i - 1]) {
-      if (rows[i] !== lastRow) files.push(directory.fileAt(rows[i]));
-      found = files[files.length - 1].lines;
+  for (let first = 0, next = 1; first < rows.length; first = next++) {
+    while (next < rows.length && rows[next] === rows[first]) next++;
+    // A list that is pushed to would take room for 17.
+    const found = new Array<GrepLine>(next - first);
+    for (let i = first; i < next; i++) {
+      const start = bounds[i];
+      const end = endOfText(bytes, start, bounds[i + 1]);
+      if (nextBeyond < start) {
+        beyondAscii.lastIndex = start;
+        nextBeyond = beyondAscii.test(whole) ? beyondAscii.lastIndex - 1 : bytes.length;
+      }
+      const text = nextBeyond < end ? bytes.toString("utf8", start, end) : whole.slice(start, end);
+      found[i - first] = { line: lines[i], text };
     }
-    const start = bounds[i];
-    const end = endOfText(bytes, start, bounds[i + 1]);
-    if (nextBeyond < start) {
-      beyondAscii.lastIndex = start;
-      nextBeyond = beyondAscii.test(whole) ? beyondAscii.lastIndex - 1 : bytes.length;
-    }
-    found.push({
-      line: lines[i],
-      text: nextBeyond < end ? bytes.toString("utf8", start, end) : whole.slice(start, end),
-    });
+    if (rows[first] !== lastRow) files.push(directory.fileAt(rows[first], found));
+    else for (const line of found) files[files.length - 1].lines.push(line);
   }
 }

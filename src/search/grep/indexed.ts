@@ -4,7 +4,7 @@ import { planOf } from "../../query/plan/planner.ts";
 import type { Selection } from "../../sources/selection.ts";
 import { comparePaths, indexOfPath } from "../../text/paths.ts";
 import { includes } from "../scopes.ts";
-import type { GrepFile } from "./collect.ts";
+import type { GrepFile, GrepLine } from "./collect.ts";
 import type { Submatches } from "./submatches.ts";
 
 /** The files that a walk of an indexed directory would yield: some of the index's rows, and a remainder that it lacks. */
@@ -23,12 +23,13 @@ export class IndexedDirectory {
 
   /** Relative to the directory. */
   pathOf(row: number): string {
-    return this.view.listing.paths[row].slice(this.view.prefix.length);
+    const { listing, prefix } = this.view;
+    // Even an empty slice would fetch the string from memory.
+    return prefix === "" ? listing.paths[row] : listing.paths[row].slice(prefix.length);
   }
 
-  /** A row's file, as yet without lines. */
-  fileAt(row: number): GrepFile {
-    return { path: this.pathOf(row), lines: [] };
+  fileAt(row: number, lines: GrepLine[]): GrepFile {
+    return { path: this.pathOf(row), lines };
   }
 
   /** The stored lines that may match, in the rows that the walk yields. `exact` spends more to rule out more. */

@@ -14,7 +14,7 @@ import { CUT, namedOmissionsOf } from "../named/omissions.ts";
 import { pathWithin } from "../named/origin.ts";
 import { holdsBelow, walkIn } from "../named/shown-paths.ts";
 import { countIn, includes } from "../scopes.ts";
-import type { GrepFile } from "./collect.ts";
+import type { GrepFile, GrepLine } from "./collect.ts";
 import { IndexedDirectory } from "./indexed.ts";
 
 /** Whether a walk that starts at `top` in a repository would yield a path of it. No ignore file plays a part. */
@@ -84,12 +84,12 @@ export class NamedFiles extends IndexedDirectory {
     return `${path}@${this.#named.refsOf(row).find(refTestOf(this.#branches))?.name}`;
   }
 
-  override fileAt(row: number): GrepFile {
+  override fileAt(row: number, lines: GrepLine[]): GrepFile {
     const named = this.#named;
     const file = {
       repo: named.repositoryOf(row).name,
       path: pathWithin(named, this.view.listing.paths, row),
-      lines: [],
+      lines,
     };
     return this.#branches ? { ...file, branches: named.refsOf(row).map(({ name }) => name) } : file;
   }

@@ -9,15 +9,16 @@ import {
   WORDS_PER_BLOCK,
 } from "../../segment/format";
 
-/** Copies and probes may run this far past an end. */
+/** Loads and stores may reach this far beyond either end. */
 const SLACK = 256;
 /** Where the caller puts a block. */
-export const BLOCK = memory.data(MAX_VOCABULARY_BLOCK_BYTES + SLACK);
+export const BLOCK = memory.data(MAX_VOCABULARY_BLOCK_BYTES + 2 * SLACK) + SLACK;
 const TEXT = memory.data(1 + WORDS_PER_BLOCK * (WINDOW_BYTES + 1) + SLACK);
 /** Per word, the address after the zero that ends it. */
 const WORD_ENDS = memory.data(4 * WORDS_PER_BLOCK);
 /** Per probe: 16 bytes, of which byte `low` has bit `high` if the ASCII character `16 * high + low` passes. */
 const PROBES = memory.data(3 * 16);
+const LANES = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 const BIT_OF_HIGH = i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
 /** Where the caller puts the fragment's sets, each as its size and then that many i32. */
 export const SETS = (__heap_base + 63) & ~63;
@@ -49,31 +50,41 @@ export function setFragment(count: i32): void {
   fillProbe(PROBES + 32, count - 1);
 }
 
-/** Nearly always one round, so that the processor need not guess. */
-function copy(target: usize, from: usize, count: usize): void {
-  let at: usize = 0;
-  do {
-    v128.store(target + at, v128.load(from + at));
-    v128.store(target + at, v128.load(from + at, 16), 16);
-    v128.store(target + at, v128.load(from + at, 32), 32);
-    at += 48;
-  } while (at < count);
+/** Of a word's 16 bytes from `offset` on, those that it shares with `before`, and the others from `rest`. */
+function nextPiece(before: v128, shared: v128, rest: usize, offset: usize): v128 {
+  const isOwn = i8x16.ge_u(i8x16.add(LANES, i8x16.splat(i8(offset))), shared);
+  return v128.bitselect(v128.load(rest + offset), before, isOwn);
 }
 
-/** Returns the end of the text. */
+/** Returns the end of the text. Words pass on their starts in registers, as a load would wait for the stores just before it. */
 function spellOut(): usize {
   let at = BLOCK + VOCABULARY_HEADER_BYTES;
   const end = at + load<u16>(BLOCK, 4);
+  let first = i8x16.splat(0);
+  let second = first;
+  let third = first;
+  let fourth = first;
   let before = TEXT + 1;
   let out = TEXT + 1;
   for (let wordEnd = WORD_ENDS; at < end; wordEnd += 4) {
     const shared: usize = load<u8>(at);
-    const further: usize = load<u8>(at, 1);
-    inline.always(copy(out, before, shared));
-    inline.always(copy(out + shared, at + 2, further));
-    at += 2 + further;
+    const length = shared + load<u8>(at, 1);
+    const rest = at + 2 - shared;
+    const sharedLanes = v128.load8_splat(at);
+    first = inline.always(nextPiece(first, sharedLanes, rest, 0));
+    second = inline.always(nextPiece(second, sharedLanes, rest, 16));
+    third = inline.always(nextPiece(third, sharedLanes, rest, 32));
+    fourth = inline.always(nextPiece(fourth, sharedLanes, rest, 48));
+    v128.store(out, first);
+    v128.store(out, second, 16);
+    v128.store(out, third, 32);
+    v128.store(out, fourth, 48);
+    for (let i: usize = 64; i < length; i += 16) {
+      v128.store(out + i, inline.always(nextPiece(v128.load(before + i), sharedLanes, rest, i)));
+    }
+    at = rest + length;
     before = out;
-    out += shared + further + 1;
+    out += length + 1;
     store<u8>(out - 1, 0);
     store<u32>(wordEnd, out);
   }
