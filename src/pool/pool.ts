@@ -47,6 +47,8 @@ function slotOf<Output>(output: Promise<Output>): Slot<Output> {
 /** Runs tasks on all cores. Threads start when they are needed and end when idle. */
 export class Pool {
   readonly size = Math.min(availableParallelism(), MAX_CORES);
+  /** False while all cores are known to be busy. Then only work that must be done elsewhere starts a thread. */
+  hasSpareCores = true;
   readonly #threads = new Set<Thread>();
   readonly #idle = new Map<Thread, NodeJS.Timeout>();
 
@@ -116,7 +118,11 @@ export class Pool {
 
   /** A thread of the crew that can start on more at once, if the job has gone on long enough to have one. */
   #helperFor(crew: Thread[], aloneMs: number): Thread | undefined {
-    while (crew.length < this.size - 1 && aloneMs > (this.#idle.size > 0 ? ALONE_MS.idle : ALONE_MS.new)) {
+    while (
+      this.hasSpareCores &&
+      crew.length < this.size - 1 &&
+      aloneMs > (this.#idle.size > 0 ? ALONE_MS.idle : ALONE_MS.new)
+    ) {
       if (!this.#recruit(crew)) break;
     }
     const thread = leastLoaded(crew.filter(({ isReady }) => isReady));

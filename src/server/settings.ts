@@ -11,6 +11,7 @@ import { DEFAULT_REQUESTS_PER_MINUTE, DEFAULT_TIMEOUT_MS } from "./limits.ts";
 const DEFAULT_PORT = 7420;
 /** Each thread has its own tables and caches, and a long query borrows all cores anyway. */
 const MOST_THREADS = { byDefault: 4, asked: 64 };
+const CACHE_MB = { byDefault: 48, leastPerThread: 1, mostPerThread: 1024 };
 const UNITS_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 /** A timer cannot be set for much longer. */
 const LONGEST_DAYS = 20;
@@ -27,6 +28,10 @@ export const serveFlags = {
   threads: {
     value: "NUM",
     help: `Answer NUM queries at a time (default: one per core, 2 to ${MOST_THREADS.byDefault})`,
+  },
+  "cache-mb": {
+    value: "NUM",
+    help: `Keep NUM MB of the index in memory, for all threads together (default ${CACHE_MB.byDefault})`,
   },
   "log-requests": { help: "Log every request, and not only those that fail or take over a second" },
   ...accessFlags,
@@ -52,6 +57,10 @@ export function settingsOf(args: string[], io: Io, home: string) {
   // Node would take it for all addresses.
   if (host === "") throw bad("--host is empty; give an address, such as 0.0.0.0 for all of this machine's");
   if (threads < 1 || threads > MOST_THREADS.asked) throw bad(`--threads takes 1 to ${MOST_THREADS.asked}`);
+  const [leastMb, mostMb] = [threads * CACHE_MB.leastPerThread, threads * CACHE_MB.mostPerThread];
+  const { "cache-mb": cacheMb = Math.max(leastMb, CACHE_MB.byDefault) } = flags;
+  if (cacheMb < leastMb || cacheMb > mostMb)
+    throw bad(`--cache-mb takes ${leastMb} to ${mostMb} for ${threads} threads`);
   if (timeoutMs === 0) throw bad("--timeout must be more than 0");
   if (positionals.length > 0 && flags["sync-every"] !== undefined)
     throw bad("--sync-every is for named repositories; directories are watched, so leave it out");
@@ -64,6 +73,7 @@ export function settingsOf(args: string[], io: Io, home: string) {
     port,
     host,
     threads,
+    cacheBytes: cacheMb * 2 ** 20,
     timeoutMs,
     syncEveryMs: syncIntervalOf(flags["sync-every"]),
     requestsPerMinute: flags["rate-limit"],

@@ -67,6 +67,7 @@ test("what is over a limit, or makes no sense, is refused with its cause", async
   const failures = [
     [["--port", new URL(url).port], "in use; choose another with --port"],
     [["--timeout", "5"], "such as 500ms"],
+    [["--threads", "2", "--cache-mb", "1"], "--cache-mb takes 2 to 2048"],
     [["--host", ""], "--host is empty"],
     [["--port", "0", "missing"], "missing"],
   ];
@@ -100,6 +101,16 @@ test("a query that takes too long is ended, and the server goes on", async () =>
   const q = Array.from({ length: 60 }, (_, i) => `/\\b.*[a-m].{${18 + (i % 12)}}\\b\\w{${12 + (i % 5)}}/`).join(" OR ");
   expect((await get("search", { q })).json.error).toMatchObject({ code: "timeout" });
   await expect.poll(async () => (await get("files", { q: "a.c" })).status, PATIENTLY).toBe(200);
+});
+
+test("answers are whole though the text is many times the size of the caches", async () => {
+  const lines = Array.from({ length: 150_000 }, (_, i) => `${i % 50 ? "straw" : "needle"}_${i} of some length\n`);
+  const { json } = await serving([tempTree({ "a.txt": lines.join("") }), "--threads", "1", "--cache-mb", "1"]);
+  for (let round = 0; round < 4; round++) {
+    const [file] = (await json("grep", { q: "needle_", limit: 0 })).files;
+    expect(file.lines.map(({ text }) => `${text}\n`)).toEqual(lines.filter((line) => line.startsWith("needle")));
+    expect((await json("search", { q: "traw" })).hits[0].moreLines).toBe(147_000 - 3);
+  }
 });
 
 test("SIGTERM finishes what is under way", async () => {

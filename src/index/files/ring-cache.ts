@@ -1,5 +1,20 @@
 const [UNSEEN, SEEN] = [0, -1];
 
+/** The vocabulary gets half of the budget, up to this. */
+const MAX_VOCABULARY_BYTES = 64 << 20;
+/** Memory is touched only as a cache fills, which takes a large tree and queries that return to the same places. */
+let budget = 320 << 20;
+
+/** Sets what this thread's caches may take together. It must be called before an index is read. */
+export function limitCaches(bytes: number): void {
+  budget = bytes;
+}
+
+export function cacheBytesFor(kind: "text" | "vocabulary"): number {
+  const vocabulary = Math.floor(Math.min(budget / 2, MAX_VOCABULARY_BYTES));
+  return kind === "text" ? budget - vocabulary : vocabulary;
+}
+
 /** Where a cache has each of a segment's blocks of one kind. */
 export type Places = Float64Array;
 

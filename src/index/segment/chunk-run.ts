@@ -1,13 +1,12 @@
 import { spansOf, visitChunks } from "../files/chunks.ts";
-import { isReadAgain, type Places, RingCache } from "../files/ring-cache.ts";
+import { cacheBytesFor, isReadAgain, type Places, RingCache } from "../files/ring-cache.ts";
 import type { StoredFile } from "../files/stored-file.ts";
 import { decompress } from "../text/kernel.ts";
 import { CHECKSUM_BYTES } from "./format.ts";
 
-const CACHE_BYTES = 64 << 20;
 /** Copying a larger chunk costs about as much as reading it. */
 const MAX_CACHED_BYTES = 64 << 10;
-const cache = new RingCache(CACHE_BYTES);
+let shared: RingCache | undefined;
 let ring: ArrayBuffer | undefined;
 
 /** Small chunks that follow each other in a file. Those that are read again and again are kept in memory. */
@@ -29,6 +28,8 @@ export class ChunkRun {
   visit(chunks: Uint32Array, visit: (payload: Uint8Array) => void): void {
     const positions = this.#positions;
     const sizes = this.#sizes;
+    shared ??= new RingCache(cacheBytesFor("vocabulary"));
+    const cache = shared;
     const missing: number[] = [];
     for (let i = 0; i < chunks.length; i++) {
       const chunk = chunks[i];
@@ -47,7 +48,7 @@ export class ChunkRun {
     visitChunks(this.#file, spansOf(positions, missing), (stored, i) => {
       const payload = sizes ? decompress(stored, sizes[missing[i]]) : stored;
       if (isReadAgain(this.#places, missing[i]) && payload.length <= MAX_CACHED_BYTES) {
-        ring ??= new ArrayBuffer(CACHE_BYTES);
+        ring ??= new ArrayBuffer(cacheBytesFor("vocabulary"));
         new Uint8Array(ring, cache.add(this.#places, missing[i], payload.length)).set(payload);
       }
       visit(payload);

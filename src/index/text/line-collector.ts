@@ -1,9 +1,7 @@
 import { reserve } from "../../pool/assets.ts";
-import { type Places, RingCache } from "../files/ring-cache.ts";
+import { cacheBytesFor, type Places, RingCache } from "../files/ring-cache.ts";
 import { loadTextKernel } from "./kernel.ts";
 
-/** It is touched only as it fills, which takes a large tree and queries that return to the same places. */
-const CACHE_BYTES = 256 << 20;
 /** Lines of a kept block are found by 16-bit offsets. */
 const MAX_KEPT_BYTES = 0xffff;
 const GROWTH_BYTES = 16 << 20;
@@ -131,6 +129,6 @@ let shared: LineCollector | undefined;
 export function lineCollector(load: Load): LineCollector {
   if (load.largestBlock > USUAL.largestBlock || load.bytes > USUAL.bytes || load.pieces > USUAL.pieces)
     return new LineCollector(load);
-  shared ??= new LineCollector(USUAL, new RingCache(CACHE_BYTES));
+  shared ??= new LineCollector(USUAL, new RingCache(cacheBytesFor("text")));
   return shared;
 }

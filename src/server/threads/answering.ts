@@ -1,8 +1,9 @@
 // What runs on an engine thread.
 import type { MessagePort } from "node:worker_threads";
 import { narrowed } from "../../engine/serving/narrowing.ts";
-import type { Offer, ServedView } from "../../engine/serving/served.ts";
+import type { ServedView } from "../../engine/serving/served.ts";
 import { openSource, type SourceOptions } from "../../engine/serving/source.ts";
+import { limitCaches } from "../../index/files/ring-cache.ts";
 import { DowseError } from "../../model/errors.ts";
 import { NO_ROWS } from "../../model/need.ts";
 import { Pool } from "../../pool/pool.ts";
@@ -12,7 +13,7 @@ import { MAX_REPLY_BYTES } from "../limits.ts";
 import { detailOf } from "../log.ts";
 import { concealing, maskReply } from "./masking.ts";
 import { needs } from "./needs.ts";
-import type { FromEngine, Question, ToEngine } from "./protocol.ts";
+import type { EngineRole, FromEngine, Question, ToEngine } from "./protocol.ts";
 import { type QuestionName, questions } from "./questions.ts";
 
 /** Of a directory these would read the disk. */
@@ -49,7 +50,8 @@ function untilAborted(opening: Promise<ServedView>, signal: AbortSignal): Promis
   });
 }
 
-export function answerQuestions(port: MessagePort, offer: Offer): void {
+export function answerQuestions(port: MessagePort, { offer, cacheBytes }: EngineRole): void {
+  limitCaches(cacheBytes);
   const pool = new Pool();
   const source = openSource(offer, pool);
   const send = (message: FromEngine): void =>
@@ -68,7 +70,8 @@ export function answerQuestions(port: MessagePort, offer: Offer): void {
     return use(view, signal).finally(() => view.release());
   }
 
-  async function answer(question: Question): Promise<void> {
+  async function answer({ isAlone, ...question }: Exclude<ToEngine, string>): Promise<void> {
+    pool.hasSpareCores = isAlone;
     try {
       const body = await withView(purposeOf(question), (view, signal) => bodyOf(view, question, signal, pool));
       send({ kind: "answer", body });

@@ -1,8 +1,7 @@
 import type { Worker } from "node:worker_threads";
-import type { Offer } from "../../engine/serving/served.ts";
 import { ApiError, INTERNAL, isCallersFault } from "../errors.ts";
 import { detailOf, type Log } from "../log.ts";
-import type { FromEngine, Question, ToEngine } from "./protocol.ts";
+import type { EngineRole, FromEngine, Question, ToEngine } from "./protocol.ts";
 import { startThread } from "./start.ts";
 
 /** How long a cancelled query may go on before its thread is ended. A new thread must open the index again. */
@@ -30,10 +29,10 @@ export class EngineThread {
   #ending: NodeJS.Timeout | undefined;
   #isEnded = false;
 
-  constructor(offer: Offer, log: Log, events: ThreadEvents) {
+  constructor(role: EngineRole, log: Log, events: ThreadEvents) {
     this.#events = events;
     this.#log = log;
-    this.#worker = startThread({ kind: "engine", offer })
+    this.#worker = startThread(role)
       .on("message", (message: FromEngine) => this.#receive(message))
       .on("error", (error: NodeJS.ErrnoException) => {
         log("error", { detail: detailOf(error) });
@@ -45,9 +44,10 @@ export class EngineThread {
     });
   }
 
-  ask(question: Question, settle: (outcome: Outcome) => void): void {
+  /** `isAlone` says that no other query runs or waits, so that it may use all cores. */
+  ask(question: Question, isAlone: boolean, settle: (outcome: Outcome) => void): void {
     this.#settle = settle;
-    this.#send(question);
+    this.#send({ ...question, isAlone });
   }
 
   /** Stops the query under way, whose outcome nobody hears. */

@@ -7,17 +7,19 @@ import { EngineThread, type Outcome } from "./engine-thread.ts";
 import type { Question } from "./protocol.ts";
 import type { QuestionName } from "./questions.ts";
 
-/** A query that has run this long is costly: another thread is started in its place, if others wait. */
-const COSTLY_MS = 250;
+/** A query that has run this long is costly. When such hold every thread while others wait, one more is started. */
+const COSTLY_MS = 500;
 const SPARE_THREADS = 2;
 /** When costly queries have held every thread for this long while others wait, one of them is ended. */
 const HOLD_MS = 2000;
 const REVIEW_MS = 50;
 /** How long a spare thread outlives the need for it. */
-const SPARE_IDLE_MS = 60_000;
+const SPARE_MS = 10_000;
 
 export interface EngineSettings {
   readonly threads: number;
+  /** For all threads together. */
+  readonly cacheBytes: number;
   readonly timeoutMs: number;
 }
 
@@ -40,7 +42,7 @@ export class Engines {
   #offer: Offer | undefined;
   readonly #threads = new Set<EngineThread>();
   /** The most recently used last. It is the next to be used, as its caches are the warmest. */
-  #idle: { readonly thread: EngineThread; readonly since: number }[] = [];
+  #idle: EngineThread[] = [];
   /** A cancelled query stays here until its thread is free again. */
   readonly #runs = new Map<EngineThread, Run>();
   readonly #waiting = new Set<Query>();
@@ -48,6 +50,8 @@ export class Engines {
   readonly #counts = new Map<string, number>();
   #reviews: NodeJS.Timeout | undefined;
   #isReady = false;
+  /** When costly queries last held as many threads as there usually are. */
+  #crowdedAt = 0;
 
   constructor(settings: EngineSettings, log: Log) {
     this.#settings = settings;
@@ -123,11 +127,14 @@ export class Engines {
 
   /** Resolves when it is ready or has failed. */
   #addThread(): Promise<void> {
+    const { cacheBytes, threads } = this.#settings;
+    const role = { kind: "engine", offer: this.#offer as Offer, cacheBytes: Math.floor(cacheBytes / threads) } as const;
     return new Promise((resolve) => {
-      const thread: EngineThread = new EngineThread(this.#offer as Offer, this.#log, {
+      const thread: EngineThread = new EngineThread(role, this.#log, {
         onFree: () => {
           this.#runs.delete(thread);
-          this.#idle.push({ thread, since: performance.now() });
+          this.#idle.push(thread);
+          this.#retireSpare();
           this.#dispatch();
           resolve();
         },
@@ -143,7 +150,7 @@ export class Engines {
   #forget(thread: EngineThread): void {
     this.#threads.delete(thread);
     this.#runs.delete(thread);
-    this.#idle = this.#idle.filter((idle) => idle.thread !== thread);
+    this.#idle = this.#idle.filter((idle) => idle !== thread);
   }
 
   #threadsHeldBy(caller: string): number {
@@ -166,10 +173,10 @@ export class Engines {
   #dispatch(): void {
     while (this.#waiting.size > 0 && this.#idle.length > 0) {
       const query = this.#next();
-      const [{ thread }] = this.#idle.splice(-1);
+      const [thread] = this.#idle.splice(-1);
       this.#waiting.delete(query);
       this.#runs.set(thread, { query, since: performance.now() });
-      thread.ask(query.question, query.settle);
+      thread.ask(query.question, this.#runs.size + this.#waiting.size === 1, query.settle);
     }
   }
 
@@ -178,17 +185,25 @@ export class Engines {
     const { threads } = this.#settings;
     const now = performance.now();
     const olderThan = (age: number): Run[] => [...this.#runs.values()].filter(({ since }) => now - since > age);
-    const spare = this.#waiting.size > 0 ? Math.min(olderThan(COSTLY_MS).length, SPARE_THREADS) : 0;
-    if (this.#threads.size < threads + spare) {
+    const costly = olderThan(COSTLY_MS).length;
+    const isBlocked = this.#waiting.size > 0 && costly === this.#threads.size;
+    if (costly >= threads) this.#crowdedAt = now;
+    if (this.#threads.size < threads + (isBlocked ? SPARE_THREADS : 0)) {
       void this.#addThread();
-    } else if (spare > 0 && olderThan(HOLD_MS).length === this.#threads.size) {
+    } else if (isBlocked && olderThan(HOLD_MS).length === costly) {
       const weightOf = ({ query }: Run): number => this.#threadsHeldBy(query.caller);
       const [{ query }] = olderThan(HOLD_MS).sort((a, b) => weightOf(b) - weightOf(a) || b.since - a.since);
       this.#stop(query, new ApiError("unavailable", "too many costly queries are running; narrow it, or try again", 5));
-    } else if (this.#threads.size > threads && this.#idle.length > 0 && now - this.#idle[0].since > SPARE_IDLE_MS) {
-      const [{ thread }] = this.#idle;
-      this.#forget(thread);
-      void thread.close();
+    } else {
+      this.#retireSpare();
     }
+  }
+
+  #retireSpare(): void {
+    const [thread] = this.#idle;
+    if (!thread || this.#threads.size <= this.#settings.threads || performance.now() - this.#crowdedAt < SPARE_MS)
+      return;
+    this.#forget(thread);
+    void thread.close();
   }
 }

@@ -8,9 +8,15 @@ import type { Principal } from "../access/principal.ts";
 import type { ApiErrorCode } from "../api-types.ts";
 import type { ArgumentsOf, QuestionName } from "./questions.ts";
 
+export interface EngineRole {
+  readonly kind: "engine";
+  readonly offer: Offer;
+  /** Its share of the server's caches. */
+  readonly cacheBytes: number;
+}
+
 /** What a thread is started with. */
-export type Role =
-  { readonly kind: "engine"; readonly offer: Offer } | { readonly kind: "keeper"; readonly duty: Duty };
+export type Role = EngineRole | { readonly kind: "keeper"; readonly duty: Duty };
 
 export interface Question<Name extends QuestionName = QuestionName> {
   readonly name: Name;
@@ -19,7 +25,7 @@ export interface Question<Name extends QuestionName = QuestionName> {
 }
 
 /** An engine thread is sent a question only when it has answered the last, or has said that it is ready. */
-export type ToEngine = Question | "cancel" | "close";
+export type ToEngine = (Question & { readonly isAlone: boolean }) | "cancel" | "close";
 
 export type FromEngine =
   | { readonly kind: "ready" }
