@@ -48,16 +48,18 @@ export function* shapesOf(size) {
 }
 
 const alone = (text) => text;
+/** Matching takes the size of the regex times that of the text, as in ripgrep. It is the reading that must be quick. */
+const rare = (text) => `zq${text}`;
 
 /** By subject, the places where such a text is put. */
 export const placements = {
   query: [alone, (text) => `/${text}/`, (text) => `path:*${text}`],
   "Zoekt query": [alone],
-  regex: [(text) => [text, {}], (text) => [text, { ignoreCase: true, word: true }]],
+  regex: [(text) => [rare(text), {}], (text) => [rare(text), { ignoreCase: true, word: true }]],
   glob: [alone],
   "ignore file": [alone],
   "ripgrep's configuration": [(text) => `--glob=${text.replaceAll("\n", "\n-g")}`, (text) => `-F\n--replace=${text}`],
-  "pattern file": [alone],
+  "pattern file": [rare],
   cursor: [alone],
   "structural pattern": [(text) => [text, "a"], (text) => ["log($A)", text]],
   "rule file": [

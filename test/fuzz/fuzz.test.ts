@@ -57,6 +57,7 @@ test.each([
   ["an id that is no text", "rule file", "id: { a: b }", /`id` must be given, as text/],
   ["an endless pattern", "rule file", `language: js\nrule: { pattern: ${"a".repeat(1e5)} }`, /more than 10000/],
   ["a deep pattern", "rule file", `language: js\nrule: { pattern: ${nested("(", ")", 4900)} }`, /nested too deeply/],
+  ["an endless regex", "pattern file", "a?".repeat(1e6), /more than 250000 characters/],
   ["an endless replacement", "structural pattern", ["log($A)", '"'.repeat(1e6)], /more than 30000/],
   ["a time that is none", "catalog", catalogWith({ syncedAt: 1e300 }), /not a catalog/],
   ["a directory without a path", "catalog", catalogWith({ kind: "directory" }), /not a catalog/],

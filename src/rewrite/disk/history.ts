@@ -64,7 +64,7 @@ export function write(
     journal = await record(journals, { root, date: new Date().toISOString(), description }, entries);
     if (!journal) return NOTHING;
     // The journals' directory, and the one that holds it, may be new.
-    for (const parent of [dirname(journals.path), dirname(dirname(journals.path))]) await syncDirectory(parent);
+    await Promise.all([dirname(journals.path), dirname(dirname(journals.path))].map(syncDirectory));
     const outcome = await applyJournal(journal, root, Side.after, options.signal).catch((error: unknown) => {
       if (options.signal?.aborted) options.onNotice?.(`the rewrite is not complete; ${FINISH}`);
       throw error;

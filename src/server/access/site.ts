@@ -10,7 +10,8 @@ import { type AccessSettings, webUrl } from "./settings.ts";
 /** It travels in a cookie, and nginx by default passes 4 KiB of headers. */
 const LONGEST_RETURN = 1500;
 
-export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+export const isLoopback = ({ hostname }: Pick<URL, "hostname">): boolean =>
+  /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 /** Another port of this host counts, which browsers call "same-site". */
 export const isFromAnotherSite = (c: Context): boolean => /-site$/.test(c.req.header("sec-fetch-site") ?? "");

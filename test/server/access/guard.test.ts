@@ -223,3 +223,9 @@ test.each([
 ])("the flags %j are refused", async (flags, message) => {
   await expect(guarded({ flags })).rejects.toThrow(message);
 });
+
+test("a short token is refused where others can reach the server, and warned of elsewhere", async () => {
+  const env = { DOWSE_TOKEN: "secret" };
+  expect((await guarded({ env })).log).toEqual([expect.stringContaining("could be guessed")]);
+  await expect(guarded({ env, flags: { "public-url": "https://code.test" } })).rejects.toThrow("could be guessed");
+});

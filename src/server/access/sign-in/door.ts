@@ -6,7 +6,7 @@ import { type Credentials, looksLikeApiToken, newSecret } from "../credentials/c
 import { type Holder, OWNER, type Person } from "../credentials/holder.ts";
 import type { Token } from "../credentials/part.ts";
 import type { AccessSettings } from "../settings.ts";
-import { isFromAnotherSite, type Site } from "../site.ts";
+import { isFromAnotherSite, isLoopback, type Site } from "../site.ts";
 import { Attempts } from "./attempts.ts";
 
 const SESSION = "session";
@@ -24,13 +24,18 @@ const digestOf = (text: string): Buffer => createHash("sha256").update(text).dig
 /** Other schemes are a proxy's own. */
 const bearerOf = (c: Context): string | undefined => /^bearer +(.+)/i.exec(c.req.header("authorization") ?? "")?.[1];
 
-function chosenToken({ env, warn }: AccessSettings): string | undefined {
+function chosenToken({ env, flags, host = "localhost", warn }: AccessSettings): string | undefined {
   const token = env.DOWSE_TOKEN?.trim() || undefined;
   const remedy = "make one with `openssl rand -hex 32`";
   if (token && /[^ -~]/.test(token)) {
     throw new DowseError("bad-argument", `DOWSE_TOKEN holds a character that an HTTP header cannot; ${remedy}`);
   }
-  if (token && token.length < SHORTEST_GOOD_TOKEN) warn(`DOWSE_TOKEN is short enough to be guessed; ${remedy}`);
+  if (token && token.length < SHORTEST_GOOD_TOKEN) {
+    const fault = `DOWSE_TOKEN has under ${SHORTEST_GOOD_TOKEN} characters, and could be guessed; ${remedy}`;
+    const isLocal = !flags["public-url"] && isLoopback({ hostname: host === "::1" ? "[::1]" : host });
+    if (!isLocal) throw new DowseError("bad-argument", fault);
+    warn(fault);
+  }
   return token;
 }
 

@@ -40,6 +40,9 @@ export function tooLarge(cause: unknown): DowseError {
   return new DowseError("bad-regex", message, { cause });
 }
 
+export const tooLong = (subject: string, most: number): DowseError =>
+  new DowseError("bad-regex", `${subject} more than ${most} characters; search for a part at a time`);
+
 export function lineEndInPattern(char: number): DowseError {
   const shown = char === 0 ? "\\0" : JSON.stringify(String.fromCharCode(char)).slice(1, -1);
   return new DowseError(

@@ -12,7 +12,7 @@ import {
   type Unit,
 } from "../expression.ts";
 import { syntaxOf } from "../regex/library.ts";
-import { badSyntax, lineEndInPattern } from "./errors.ts";
+import { badSyntax, lineEndInPattern, tooLong } from "./errors.ts";
 import { fromHir } from "./hir.ts";
 import { type Flags, type Token, tokenize } from "./tokens.ts";
 import { literalUnit, unitOf } from "./units.ts";
@@ -27,6 +27,10 @@ interface Parsed {
 const FIRST_PLACEHOLDER = 0xf0000;
 /** A class that the library compiles quickly in its place. */
 const SMALL_CLASS = /^\[[\w -/:-@]+\]$/;
+
+/** The library would refuse more too, but only after a long time. Plain words may be any number. */
+const MAX_PATTERN_CHARACTERS = 250_000;
+const MAX_PARSED_CHARACTERS = 1_000_000;
 
 /** Smart case: whether the pattern spells out some character, and no capital. */
 function isAllLowercase(tokens: readonly Token[]): boolean {
@@ -84,6 +88,7 @@ function parseWithLibrary(sources: readonly string[], flags: Flags): Parsed {
   const units: Unit[] = [];
   const placeholders = new Map<string, number>();
   const joined = sources.map((source) => `(?:${source})`).join("|");
+  if (joined.length > MAX_PARSED_CHARACTERS) throw tooLong("the regexes together have", MAX_PARSED_CHARACTERS);
   const parts = tokenize(joined, flags).map((token) => {
     if (token.kind === "other" || !needsPlaceholder(token)) return token.text;
     const key = Object.values(token.flags).join() + token.text;
@@ -105,6 +110,8 @@ function parseWithLibrary(sources: readonly string[], flags: Flags): Parsed {
 }
 
 function parseSources(pattern: Pattern): Parsed {
+  if (pattern.sources.some(({ length }) => length > MAX_PATTERN_CHARACTERS))
+    throw tooLong("a pattern has", MAX_PATTERN_CHARACTERS);
   const sources = pattern.sources.map((source) => source.toWellFormed());
   const flags = flagsOf(pattern, sources);
   const plain = pattern.fixedStrings
