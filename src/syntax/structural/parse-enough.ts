@@ -39,9 +39,19 @@ function damaged({ excerpt, root }: Parsed, reaches: readonly Reach[], { latin1 
   });
 }
 
-/** The top-level declarations that have syntax errors. How the parser recovers depends on what lies around one. */
+/** Skipping a few words of a line, or supplying a semicolon, is a repair on the spot. Macros in C take many of both. */
+function isAstray(top: Node): boolean {
+  for (const stack = [top]; stack.length > 0; ) {
+    const node = stack.pop() as Node;
+    if (node.isMissing ? node.type !== ";" : node.isError && /[^\w \t,*]/.test(node.text)) return true;
+    for (const child of node.hasError ? node.children : []) if (child.hasError) stack.push(child);
+  }
+  return false;
+}
+
+/** The top-level declarations that have other syntax errors. How the parser recovers from those depends on what lies around one. */
 function faulty({ excerpt, root }: Parsed, kept: readonly ByteRange[]): ByteRange[] {
-  const nodes = root.isError ? [root] : root.hasError ? root.children.filter((child) => child.hasError) : [];
+  const nodes = root.isError ? [root] : root.hasError ? root.children.filter(isAstray) : [];
   return nodes.flatMap((node) => {
     const { start, end } = excerpt.rangeOf(node.startIndex, node.endIndex);
     return kept.slice(
