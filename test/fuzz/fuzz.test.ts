@@ -65,6 +65,10 @@ test.each([
   expect(await attempt(subject, input)).toMatch(refusal);
 });
 
+test("a regex of very many optional parts is answered", async () => {
+  expect(await attempt("regex", [`zq${"a?".repeat(20_000)}`, { ignoreCase: true, word: true }])).toBeUndefined();
+});
+
 test("any file of an index may take the place of any other", async () => {
   for (let file = 0; file < 6; file++)
     for (const size of [file + 1, file + 2]) await attempt("index files", [{ kind: "swap", file, at: 0, size }]);

@@ -67,6 +67,8 @@ class Speller {
 
   private join(parts: readonly (readonly Run[])[]): Step[][] {
     let runs: Step[][] = [[]];
+    /** Of `runs`. Counting it for each part would take quadratic time. */
+    let size = 0;
     let free = this.spare > 0 ? FREE_STEPS : 0;
     const mayCopy = (steps: number, times: number): boolean => {
       if (steps > free) return this.afford(steps * (times - 1));
@@ -76,9 +78,10 @@ class Speller {
     for (let part of parts) {
       if (part.length > 1) {
         const areFew = runs.length === 1 || runs.length * part.length <= MAX_CROSSED;
-        if (!areFew || !mayCopy(sizeOf(runs), part.length)) part = either(part);
+        if (!areFew || !mayCopy(size, part.length)) part = either(part);
       }
       if (runs.length > 1 && !mayCopy(sizeOf(part), runs.length)) runs = either(runs);
+      size = size * part.length + sizeOf(part) * runs.length;
       if (part.length > 1) runs = runs.flatMap((head) => part.map((tail) => head.concat(tail)));
       else for (const run of runs) for (const step of part[0]) run.push(step);
     }
