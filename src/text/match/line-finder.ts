@@ -11,6 +11,8 @@ const NO_LINES = new Uint32Array(0);
 const LINE_NUMBER = 0x7fffffff;
 /** Most lines are shorter. */
 const LONG_LINE_BYTES = 64;
+/** One character beyond ASCII among them calls for the slower regex. */
+const MAX_LINES_AT_ONCE = 32;
 
 /** Finds matching lines, a window at a time: by needles where there are some, then by the automaton, and last by the regex. */
 export class LineFinder {
@@ -32,7 +34,7 @@ export class LineFinder {
     this.minLength = Math.min(shortestMatch(expression), 1 << 30);
     this.isolatesLines = this.terminator !== LF || someLeaf(expression, (leaf) => leaf.kind === "text");
     this.dropsCr = this.isolatesLines && this.terminator === LF && !!pattern.crlf;
-    const suitsTable = this.terminator === LF && !this.dropsCr && !isCostly(expression);
+    const suitsTable = this.terminator === LF && !this.dropsCr && !isCostly(prefilter.expression);
     this.automaton = new Automaton(suitsTable ? prefilter.expression : undefined);
   }
 
@@ -61,28 +63,36 @@ export class LineFinder {
     return rest < 0 ? to : least + rest + 1;
   }
 
-  /** Takes the lines that the kernel found in the window bytes[from, to), and asks the regex about doubtful ones. */
+  /**
+   * Takes the lines that the kernel found in the window bytes[from, to), and asks the regex about doubtful ones. A call copies its
+   * text and finds one match, so it is given more neighbouring lines at once for as long as none matches.
+   */
   private confirm(bytes: Uint8Array, from: number, to: number, firstLine: number, words: number): void {
-    const { output, kernel } = textWindow();
-    let isAscii: boolean | undefined;
-    for (let i = 0; i < words; i += 3) {
-      const start = from + output[i];
-      const end = from + output[i + 1];
+    const { output } = textWindow();
+    for (let i = 0, reach = 1; i < words; i += 3) {
       if (output[i + 2] < 0) {
-        isAscii ??= kernel.nonAsciiBytes() === 0;
-        if (!this.matches(bytes, start, end, to, isAscii)) continue;
+        let last = i;
+        const most = Math.min(words, i + 3 * reach) - 3;
+        while (last < most && output[last + 5] < 0 && output[last + 3] === output[last + 1] + 1) last += 3;
+        const hit = this.firstEnd(bytes, from + output[i], from + output[last + 1], to);
+        reach = hit < 0 && !this.isolatesLines ? Math.min(2 * reach, MAX_LINES_AT_ONCE) : (reach + 1) >> 1;
+        if (hit < 0) {
+          i = last;
+          continue;
+        }
+        while (from + output[i + 1] < hit) i += 3;
       }
-      this.add(start, Math.min(end + 1, to), firstLine + (output[i + 2] & LINE_NUMBER));
+      this.add(from + output[i], Math.min(from + output[i + 1] + 1, to), firstLine + (output[i + 2] & LINE_NUMBER));
     }
   }
 
-  /** Whether the regex matches the line from `start` up to its terminator at `end`, which it lacks if that is `to`. */
-  private matches(bytes: Uint8Array, start: number, end: number, to: number, isAscii: boolean): boolean {
+  /** Where a match first ends in the lines from `start` up to the terminator at `end`, which they lack if that is `to`; or -1. */
+  private firstEnd(bytes: Uint8Array, start: number, end: number, to: number): number {
     let stop = this.isolatesLines ? end : Math.min(end + 1, to);
     if (this.dropsCr && start < end && end < to && bytes[end - 1] === CR) stop--;
-    const hit = this.engine.firstEnd(bytes, start, stop, isAscii || isAsciiRange(bytes, start, stop));
+    const hit = this.engine.firstEnd(bytes, start, stop, isAsciiRange(bytes, start, stop));
     // An empty match after the terminator belongs to the next line.
-    return hit >= 0 && hit <= end;
+    return hit > end ? -1 : hit;
   }
 
   private add(start: number, end: number, line: number): void {

@@ -49,6 +49,10 @@ class ByteRun {
     this.#byte = byte;
   }
 
+  cutToByte(): void {
+    this.first = this.last = this.#byte;
+  }
+
   /** Whether the set has the byte. The run is cut to the bytes of which the same is true. */
   isIn(set: CharSet): boolean {
     let at = 0;
@@ -127,10 +131,14 @@ export class Automaton {
   }
 
   #follow({ nodes, before, isGuess }: State, run: ByteRun): number {
-    if (!this.#expression || this.#walks > MAX_WALKS || this.#visits > MAX_VISITS) return UNSURE;
+    if (!this.#expression) return UNSURE;
     this.#parts ??= partsOf(this.#expression);
     const { graph } = this.#parts;
     if (!graph) return UNSURE;
+    if (this.#walks > MAX_WALKS || this.#visits > MAX_VISITS) {
+      run.cutToByte();
+      return UNSURE;
+    }
     const after = sideOf(run, this.#parts);
     const guesses = isGuess || before === "unicode" || after === "unicode";
     const walk = ++this.#walks;
