@@ -11,7 +11,7 @@ interface Waiter {
 }
 
 /** Tasks keep few objects. By default V8 would hold 48 MB for new ones, and with a limit of 2 GB or more let old ones grow fourfold. */
-const HEAP = { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: 2000 };
+const HEAP = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 2000 };
 
 /** A worker thread. It keeps the process alive only while it has work. */
 export class Thread {

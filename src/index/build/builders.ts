@@ -78,6 +78,8 @@ export interface Work<Common, Batch> {
   readonly itemWeight: number;
   /** Less is not worth a thread's start, nor one more segment for every query to visit. */
   readonly bytesPerThread: number;
+  /** The share of a thread's memory that is left for its segment. Default: all. */
+  readonly segmentShare?: number;
   batchOf(start: number, end: number): Batch;
 }
 
@@ -115,7 +117,7 @@ export function buildOnAllCores<Common, Batch, Result>(
       isBackground ? Math.ceil(pool.size / 2) : pool.size,
       Math.ceil(weight / work.bytesPerThread),
     );
-    const budget = Math.min(BUILDER_BYTES, ALL_BUILDERS_BYTES / threads);
+    const budget = Math.min(BUILDER_BYTES, ALL_BUILDERS_BYTES / threads) * (work.segmentShare ?? 1);
     const counters = new BigInt64Array(new SharedArrayBuffer(24));
     const job = { common: work.common, batches: batchesOf(work, weight, threads), directory, budget, counters };
     const report = (files: number, bytes: number): void => onProgress?.({ files, totalFiles, bytes, totalBytes });

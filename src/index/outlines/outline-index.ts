@@ -199,6 +199,8 @@ export class OutlineIndex {
       sizes: files.map(({ size }) => size),
       itemWeight: 512,
       bytesPerThread: BYTES_PER_THREAD,
+      // The parser needs the rest.
+      segmentShare: 0.6,
       batchOf: (start: number, end: number) => files.slice(start, end),
     };
     const onProgress: CallOptions["onProgress"] = (progress) =>
