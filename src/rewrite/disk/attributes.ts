@@ -5,14 +5,14 @@ import { Refusal } from "../edits/refusal.ts";
 
 export type Attributes = ReadonlyMap<string, Buffer>;
 
-/** The kernel derives these from the content, or drops them when it changes. */
-const OF_CONTENT = ["security.ima", "security.evm", "security.capability"];
+/** The system derives these from the content or from who wrote it, and lets nobody copy them. */
+const OF_THE_SYSTEM = /^(?:security\.(?:ima|evm|capability)|com\.apple\.(?:macl|provenance))$/;
 
 export function attributesOf(fd: number): Attributes {
-  // There the library reads NTFS's alternate streams in their place, and fails on every other file system.
+  // There the library lists alternate streams, and cannot tell a volume that has none from a failing one.
   if (process.platform === "win32") return new Map();
   try {
-    const names = extensions.listAttrsSync(fd).filter((name) => !OF_CONTENT.includes(name));
+    const names = extensions.listAttrsSync(fd).filter((name) => !OF_THE_SYSTEM.test(name));
     return new Map(names.map((name) => [name, extensions.getAttrSync(fd, name) ?? Buffer.alloc(0)]));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOTSUP") return new Map();
