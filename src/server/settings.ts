@@ -11,7 +11,7 @@ import { DEFAULT_REQUESTS_PER_MINUTE, DEFAULT_TIMEOUT_MS } from "./limits.ts";
 const DEFAULT_PORT = 7420;
 /** Each thread has its own tables and caches, and a long query borrows all cores anyway. */
 const MOST_THREADS = { byDefault: 4, asked: 64 };
-const CACHE_MB = { byDefault: 48, leastPerThread: 1, mostPerThread: 1024 };
+const CACHE_MB = { byDefault: 24, leastPerThread: 1, mostPerThread: 1024 };
 const UNITS_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 /** A timer cannot be set for much longer. */
 const LONGEST_DAYS = 20;

@@ -59,6 +59,7 @@ export function codePoints(text: string): number[] {
 
 /** Text in one case. It keeps its length in UTF-16 units, so offsets carry over. */
 export function foldCase(text: string): string {
+  if (!/[\x80-\uffff]/.test(text)) return text.toLowerCase();
   return text.replace(/[A-Z]+|[^\p{ASCII}]/gu, (run) =>
     run < "\x80" ? run.toLowerCase() : String.fromCodePoint(foldChar(run.codePointAt(0) as number)),
   );

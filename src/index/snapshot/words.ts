@@ -4,10 +4,10 @@ import type { Lines, Scope, Word } from "../../model/store.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
 import { keyOf } from "../../text/words.ts";
 import { WordLookup } from "../lookup/word-lookup.ts";
-import { NO_LINES } from "../postings/line-set.ts";
+import { NO_LINES, type Ranges } from "../postings/line-set.ts";
 import type { Postings } from "../postings/postings.ts";
 import type { Placement } from "./placement.ts";
-import { linesOfRows } from "./row-lines.ts";
+import { linesOfRows, linesOfScope } from "./row-lines.ts";
 
 /** Few words start with a longer key, so all but the longest of them can be looked at in one go. */
 const SHORT_KEY = 6;
@@ -15,10 +15,11 @@ const SHORT_KEY = 6;
 /** A word's postings, by the position of their segment. */
 type Found = [spelling: string, postings: Postings[]];
 
-function find({ segments, isUsed }: Placement, lookup: WordLookup): Found[] {
+/** `within` has each segment's lines that may be in scope. */
+function find({ segments }: Placement, lookup: WordLookup, within: readonly Ranges[]): Found[] {
   const found = new Map<string, Postings[]>();
   for (const [number, segment] of segments.entries()) {
-    for (const { spelling, postings } of isUsed[number] ? lookup.find(segment) : []) {
+    for (const { spelling, postings } of within[number].length > 0 ? lookup.find(segment) : []) {
       const all = found.get(spelling) ?? [];
       all[number] = postings;
       found.set(spelling, all);
@@ -27,20 +28,19 @@ function find({ segments, isUsed }: Placement, lookup: WordLookup): Found[] {
   return [...found].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-function linesOf(placement: Placement, postings: readonly Postings[], scope: Scope): Lines {
-  const ranges = placement.segments.map(
-    ({ facts }, i) => postings[i]?.within(Uint32Array.of(0, facts.lines)) ?? NO_LINES,
-  );
+function linesOf(placement: Placement, postings: readonly Postings[], within: readonly Ranges[], scope: Scope): Lines {
+  const ranges = within.map((lines, i) => postings[i]?.within(lines) ?? NO_LINES);
   return linesOfRows(placement, ranges, scope);
 }
 
 export function wordsNear(placement: Placement, key: string, limit: number, scope: Scope): Word[] {
   const distance = new EditDistance(key, limit);
-  return find(placement, new WordLookup(key, limit))
+  const within = linesOfScope(placement, scope);
+  return find(placement, new WordLookup(key, limit), within)
     .map(([spelling, postings]) => ({
       spelling,
       edits: distance.to(keyOf(spelling)) as number,
-      lines: linesOf(placement, postings, scope),
+      lines: linesOf(placement, postings, within, scope),
     }))
     .filter(({ lines }) => lines.rows.length > 0)
     .sort((a, b) => a.edits - b.edits);
@@ -49,6 +49,7 @@ export function wordsNear(placement: Placement, key: string, limit: number, scop
 /** Looks among ever longer words, as a short prefix has far too many to go through all. */
 export function wordsCompleting(placement: Placement, key: string, limit: number, scope: Scope, count: number): Word[] {
   const distance = new EditDistance(key, limit);
+  const within = linesOfScope(placement, scope);
   const words: Word[] = [];
   for (
     let least = 0, reach = key.length < SHORT_KEY ? 3 : 24;
@@ -56,9 +57,9 @@ export function wordsCompleting(placement: Placement, key: string, limit: number
     reach *= 4
   ) {
     const most = Math.min(Buffer.byteLength(key) + reach, LONG_WORD_BYTES - 1);
-    const found = find(placement, new WordLookup(key, limit, { least, most }));
+    const found = find(placement, new WordLookup(key, limit, { least, most }), within);
     for (const [spelling, postings] of found.sort(([a], [b]) => Buffer.byteLength(a) - Buffer.byteLength(b))) {
-      const lines = linesOf(placement, postings, scope);
+      const lines = linesOf(placement, postings, within, scope);
       if (lines.rows.length > 0) words.push({ spelling, edits: distance.toStartOf(keyOf(spelling)) as number, lines });
       if (words.length === count) break;
     }

@@ -12,6 +12,8 @@ export class Confinement {
   readonly #snapshot: Snapshot;
   readonly #outlines: OutlineLookup;
   readonly #signal: AbortSignal | undefined;
+  /** Calls take turns, since each may have files parsed, which replaces the outlines that another is reading. */
+  #last: Promise<Lines[]> = Promise.resolve([]);
 
   constructor(region: Region, snapshot: Snapshot, outlines: OutlineLookup, signal: AbortSignal | undefined) {
     this.#region = region;
@@ -21,7 +23,12 @@ export class Confinement {
   }
 
   /** Indexed by level: those of some lines whose best match in the region has it. */
-  async linesByLevel(candidates: Lines, needle: Needle): Promise<Lines[]> {
+  linesByLevel(candidates: Lines, needle: Needle): Promise<Lines[]> {
+    this.#last = this.#last.then(() => this.#judge(candidates, needle));
+    return this.#last;
+  }
+
+  async #judge(candidates: Lines, needle: Needle): Promise<Lines[]> {
     const byLevel = Array.from({ length: Level.word + 1 }, () => new LineCollector());
     for await (const batch of this.#snapshot.read(candidates, { matching: needle.pattern, signal: this.#signal })) {
       const keep = await this.sieveFor(new Set(batch.rows));

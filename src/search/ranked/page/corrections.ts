@@ -49,7 +49,9 @@ export function correctionsOf({ lookup, terms }: Evaluation, { levels, definers 
 /** A sentence for each term that no hit holds as a word, but some hold in another style. */
 export function styleNotices({ lookup, terms }: Evaluation, { rows, levels }: Tier): string[] {
   const restyled = terms.filter(({ level }) => !rows.some((row) => level[row] > Level.style));
-  const styles = lookup.respellings.filter(({ terms }) => terms.length === 1 && restyled.includes(terms[0]));
+  const styles = restyled.flatMap((term) =>
+    lookup.respellings.filter(({ terms }) => terms.length === 1 && terms[0] === term),
+  );
   return tally(styles, (_, row) => levels[row] !== Level.none)
     .filter((words) => words.length > 0)
     .map((words) => {

@@ -3,8 +3,11 @@ import type { Matcher } from "../../../text/match/matcher.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import { foldCase } from "../../../text/words.ts";
 import { floorIndex } from "../../line-sets.ts";
-import { includes } from "../../scopes.ts";
+import { countIn, includes } from "../../scopes.ts";
 import type { Literal } from "../matching/needle.ts";
+
+/** For a smaller share of the names, a search of each is quicker than one of all. */
+const FEW_SHARE = 1 / 8;
 
 /** A name per row, laid end to end so that one native search covers them all. */
 export class NameList {
@@ -29,6 +32,16 @@ export class NameList {
   eachOccurrence(literal: Literal, scope: Scope, visit: (row: number, at: number, nameStart: number) => void): void {
     const { starts, firstRow, names } = this;
     const text = literal.isSensitive ? this.text : this.#foldedText();
+    if (scope.mask && FEW_SHARE * names.length > countIn(scope)) {
+      for (let row = scope.start; row < scope.end; row++) {
+        if (scope.mask[row] === 0) continue;
+        const start = starts[row - firstRow];
+        const name = text.slice(start, starts[row - firstRow + 1]);
+        for (let at = name.indexOf(literal.sought); at >= 0; at = name.indexOf(literal.sought, at + 1))
+          visit(row, start + at, start + name.lastIndexOf("/") + 1);
+      }
+      return;
+    }
     const end = starts[scope.end - firstRow];
     let [i, nameStart] = [-1, 0];
     let at = text.indexOf(literal.sought, starts[scope.start - firstRow]);

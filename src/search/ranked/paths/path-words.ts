@@ -32,7 +32,9 @@ function isAtMost(set: number, count: number): boolean {
 export class PathWords {
   readonly #paths: NameList;
   /** Triples of a set of letters, a start and an end in the paths' text. */
-  readonly #byKeyLength: number[][] = [];
+  readonly #byKeyLength: Int32Array[] = [];
+  /** How much of each of those is in use. */
+  readonly #sizes: number[] = [];
 
   constructor(paths: NameList) {
     this.#paths = paths;
@@ -54,8 +56,8 @@ export class PathWords {
     const distance = new EditDistance(key, limit);
     const seen = new Map<string, PathWord | undefined>();
     for (let length = chars.length - limit; length <= chars.length + limit; length++) {
-      const words = this.#byKeyLength[length] ?? [];
-      for (let i = 0; i < words.length; i += 3) {
+      const words = this.#byKeyLength[length];
+      for (let i = 0, size = this.#sizes[length] ?? 0; i < size; i += 3) {
         if (!isAtMost(words[i] & ~letters, limit) || !isAtMost(letters & ~words[i], limit)) continue;
         const spelling = this.#paths.text.slice(words[i + 1], words[i + 2]);
         if (!seen.has(spelling)) {
@@ -91,6 +93,13 @@ export class PathWords {
     let runLength = 0;
     let runLetters = 0;
     for (let at = from; at < to; at++) {
+      const unit = text.charCodeAt(at);
+      // Most characters are small letters, and this loop runs before it is compiled.
+      if (unit >= 0x61 && unit <= 0x7a) {
+        length++;
+        letters |= 1 << (unit & 31);
+        continue;
+      }
       const char = text.codePointAt(at) as number;
       if (isWordChar(char)) {
         if (char > 0xffff) at++;
@@ -116,7 +125,16 @@ export class PathWords {
 
   #file(keyLength: number, letters: number, start: number, end: number): void {
     if (keyLength === 0) return;
-    this.#byKeyLength[keyLength] ??= [];
-    this.#byKeyLength[keyLength].push(letters, start, end);
+    const size = this.#sizes[keyLength] ?? 0;
+    let words = this.#byKeyLength[keyLength];
+    if (size === 0 || size === words.length) {
+      const larger = new Int32Array(2 * size + 3 * 64);
+      if (size > 0) larger.set(words);
+      words = this.#byKeyLength[keyLength] = larger;
+    }
+    words[size] = letters;
+    words[size + 1] = start;
+    words[size + 2] = end;
+    this.#sizes[keyLength] = size + 3;
   }
 }

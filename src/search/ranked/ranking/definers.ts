@@ -60,7 +60,9 @@ export class Definers {
   async seekTypos(): Promise<void> {
     const { lookup, outlines } = this.#evaluation;
     const seen = new Set<string>();
-    for (const { terms, word, edits } of lookup.respellings.toSorted((a, b) => a.edits - b.edits)) {
+    for (const { terms, word, edits } of lookup.respellings.toSorted(
+      (a, b) => a.edits - b.edits || (a.word < b.word ? -1 : 1),
+    )) {
       const key = keyOf(word);
       if (edits === 0 || seen.size === seen.add(`${terms.length} ${key}`).size) continue;
       const most = levelOfEdits(edits);
