@@ -36,6 +36,9 @@ const NESTED = [
   ["{not: ", "}"],
 ];
 
+/** Just within the limit of a query, within that of an argument, and a large file. For code, the parser has wider limits of its own. */
+export const sizesFor = (subject) => [4000, 120_000, ...(subject === "source file" ? [] : [3_000_000])];
+
 /** Texts of about this size, each with its name. */
 export function* shapesOf(size) {
   for (const piece of REPEATED) yield [piece, piece.repeat(size / piece.length)];

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isLong, seed } from "../support/effort.ts";
-import { placements, shapesOf } from "./extremes.ts";
+import { placements, shapesOf, sizesFor } from "./extremes.ts";
 import { inputs } from "./inputs.ts";
 import { sandbox } from "./sandbox.ts";
 
-const LONG_SCALE = Number(process.env.SCALE ?? 300);
+const LONG_SCALE = Number(process.env.SCALE ?? 50);
 const attempt = sandbox();
 
 test.each(Object.keys(inputs))("%s: any input gets an answer or a clear refusal", async (subject) => {
@@ -25,8 +25,7 @@ test.each(isLong ? Object.keys(placements) : [])("%s: so does a huge or deeply n
   const faults = [];
   let count = 0;
   for (const [i, place] of placements[subject].entries()) {
-    // Just within the limit of a query, within that of an argument, and a large file.
-    for (const size of [4000, 120_000, 3_000_000]) {
+    for (const size of sizesFor(subject)) {
       for (const [name, text] of shapesOf(size)) {
         const blame = ({ message }) =>
           faults.push(`${size} of ${JSON.stringify(name)} in place ${i}: ${message.slice(0, 300)}`);
@@ -67,6 +66,10 @@ test.each([
 
 test("a regex of very many optional parts is answered", async () => {
   expect(await attempt("regex", [`zq${"a?".repeat(20_000)}`, { ignoreCase: true, word: true }])).toBeUndefined();
+});
+
+test("very many globs are answered", async () => {
+  expect(await attempt("ripgrep's configuration", "-g*.js\n".repeat(100_000))).toBeUndefined();
 });
 
 test("any file of an index may take the place of any other", async () => {

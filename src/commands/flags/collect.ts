@@ -33,7 +33,8 @@ export function collectFlags<Table extends FlagTable>(
     else if (!use.isOn) values[use.name] = undefined;
     else {
       const value = flag.value === "NUM" ? wholeNumber(use.spelling, use.value) : use.value;
-      values[use.name] = flag.repeats ? [...((values[use.name] as unknown[] | undefined) ?? []), value] : value;
+      values[use.name] = flag.repeats ? (values[use.name] ?? []) : value;
+      if (flag.repeats) (values[use.name] as unknown[]).push(value);
     }
   }
   return { flags: values as FlagValues<Table>, positionals };

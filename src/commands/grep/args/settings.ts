@@ -112,6 +112,7 @@ export function typeChangesOf(given: Given): TypeChange[] {
 }
 
 export function walkOptionsOf(given: Given, cwd: string): WalkOptions {
+  const ignoreCase = given.has("glob-case-insensitive");
   return {
     cwd,
     hidden: given.has("hidden"),
@@ -129,7 +130,7 @@ export function walkOptionsOf(given: Given, cwd: string): WalkOptions {
     ignoreFiles: given.texts("ignore-file"),
     ignoreFileCaseInsensitive: given.has("ignore-file-case-insensitive"),
     globs: [
-      ...given.texts("glob").map((glob) => ({ glob, ignoreCase: given.has("glob-case-insensitive") })),
+      ...given.texts("glob").map((glob) => ({ glob, ignoreCase })),
       ...given.texts("iglob").map((glob) => ({ glob, ignoreCase: true })),
     ],
     types: typeChangesOf(given),
