@@ -78,11 +78,8 @@ export class ClusterDocuments implements Documents {
   #stampsOf(ids: DocumentName[]): Promise<Stamps> {
     const cluster = this.#cluster;
     const params = { index: cluster.aliasOf("state"), body: { ids }, stored_fields: "stamp", _source: false };
-    return cluster.retrying(async () => {
-      const { docs } = await cluster.sendOnce<{ docs: Got[] }>(
-        (client) => client.mget(params, { requestTimeout: SILENCE_MS }),
-        undefined,
-      );
+    return cluster.retrying(async (send) => {
+      const { docs } = await send<{ docs: Got[] }>((client) => client.mget(params, { requestTimeout: SILENCE_MS }));
       // A failure comes with status 200, and must not pass for a missing document.
       const fault = docs.find(({ error }) => error)?.error;
       if (fault?.type === "index_not_found_exception")

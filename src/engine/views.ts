@@ -3,7 +3,7 @@ import type { Purpose } from "../model/need.ts";
 import type { CallOptions } from "../model/view.ts";
 import type { DirectoryOptions } from "./options.ts";
 import type { LazyStore } from "./repositories/lazy-store.ts";
-import { NO_REPOSITORIES } from "./repositories/reconcile.ts";
+import { noRepositoriesIn } from "./repositories/store.ts";
 import type { HeldView, Trees } from "./trees.ts";
 
 /** Which view answers a call: that of a directory, or that of the named repositories. The caller must release each. */
@@ -30,11 +30,12 @@ export class Views {
     if (options.dir !== undefined)
       throw new DowseError("bad-argument", "--all and --dir exclude each other; narrow --all with repo: and path:");
     if (options.among) return options.among.view((dir) => this.#trees.view(dir, options));
-    const view = await (await this.#store.get()).view(options);
+    const store = await this.#store.get();
+    const view = await store.view(options);
     this.#hasViewedAll = true;
     if (view.named?.repositories.length) return view;
     view.release();
-    throw new DowseError("not-found", NO_REPOSITORIES);
+    throw new DowseError("not-found", noRepositoriesIn(store));
   }
 
   /** For `grep`, which can do without an index: none is made, and one that cannot be brought up to date is passed over. */

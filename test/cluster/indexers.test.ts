@@ -6,10 +6,11 @@ import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { LEASE_MS } from "../../src/cluster/catalog/lease.ts";
 import { GRACE_MS } from "../../src/cluster/write/sweep.ts";
-import { tempTree } from "../support/files.ts";
+import { git, tempTree } from "../support/files.ts";
 import { bin, editList, grepped, manyLines } from "../support/product.ts";
 import { bareEnv, gitHandler, makeRemote, serve } from "../support/remotes.ts";
 import { startServer } from "../support/server.ts";
+import { installationOf } from "./support/installations.ts";
 import { freshCluster, test } from "./support/opensearch.ts";
 import { clientOf, documentCount } from "./support/pair.ts";
 import { startProxy } from "./support/proxy.ts";
@@ -84,11 +85,10 @@ test("an indexer that is killed before or after any write leaves one whole commi
   expect(await documentCount(env)).toBe(0);
 });
 
-test("an indexer that stalls past its lease publishes nothing, and clears up after itself", async () => {
-  const { env, remote, dowse, versions } = await published();
+/** A command that is stopped as it begins to upload. */
+async function stalledAt(env, ...args) {
   const proxy = await startProxy();
-  remote.commit(versionOf(1));
-  const stalled = start({ ...env, DOWSE_OPENSEARCH_URL: proxy.url }, "repo", "sync");
+  const stalled = start({ ...env, DOWSE_OPENSEARCH_URL: proxy.url }, ...args);
   await new Promise((resolve) => {
     proxy.meddle = ({ path }) => {
       if (!path.endsWith("_bulk")) return undefined;
@@ -98,13 +98,54 @@ test("an indexer that stalls past its lease publishes nothing, and clears up aft
       return "cut";
     };
   });
+  return { ...stalled, proxy };
+}
+
+test("an add that stalls does not undo what another has synced meanwhile", async () => {
+  const [env, remote] = [freshCluster(), makeRemote()];
+  remote.commit(versionOf(0));
+  const [stalled, dowse] = [await stalledAt(env, "repo", "add", remote.url), await clientOf(env)];
+  skip(LEASE_MS + 60_000);
+  await dowse.syncRepositories(options);
+  stalled.child.kill("SIGCONT");
+  expect((await stalled.ended)[0]).toBe(0);
+  expect(await grepped(dowse, "version_", all)).toEqual(linesOf(0));
+});
+
+test("what an indexer writes after a removal, and dies, is swept later", async () => {
+  const { env, remote, dowse } = await published();
+  remote.commit(versionOf(1));
+  const { child, ended, proxy } = await stalledAt(env, "repo", "sync");
+  await dowse.removeRepository("acme/api");
+  proxy.meddle = ({ path }) => (path.endsWith("-words/_refresh") && child.kill("SIGKILL") ? "cut" : undefined);
+  child.kill("SIGCONT");
+  await ended;
+  expect(await documentCount(env)).toBeGreaterThan(0);
+  skip(2 * GRACE_MS);
+  await dowse.syncRepositories(options);
+  expect(await documentCount(env)).toBe(0);
+});
+
+test("a repository that three indexers have died of waits for its next turn", async () => {
+  const { env, dowse } = await published();
+  const { clusterCatalog } = await installationOf(env);
+  const [{ tag }] = await clusterCatalog.records();
+  await clusterCatalog.change(tag, () => ({ lease: { token: "dead", until: 0 }, deaths: 2, triedAt: 0 }));
+  start(env, "indexer");
+  await eventually(async () => (await dowse.listRepositories())[0].problem).toContain("3 indexers in a row ended");
+});
+
+test("an indexer that stalls past its lease publishes nothing, and clears up after itself", async () => {
+  const { env, remote, dowse, versions } = await published();
+  remote.commit(versionOf(1));
+  const stalled = await stalledAt(env, "repo", "sync");
   remote.commit(versionOf(2));
   skip(LEASE_MS + 60_000);
   expect((await dowse.syncRepositories(options))[0].outcome).toBe("updated");
   const documents = await documentCount(env);
   stalled.child.kill("SIGCONT");
-  expect((await stalled.ended)[0]).toBe(2);
-  expect(stalled.log()).toContain("another indexer took it over");
+  expect((await stalled.ended)[0]).toBe(0);
+  expect(stalled.log()).toContain("1 unchanged");
   expect(await versions()).toEqual(linesOf(2));
   expect(await documentCount(env)).toBe(documents);
   expect((await dowse.listRepositories())[0].state).toBe("ok");
@@ -153,8 +194,19 @@ test("a directory is left to the machine that has it", async () => {
   await dowse.addRepository(dir, { name: "a/b" });
   rmSync(dir, { recursive: true });
   expect(await dowse.syncRepositories({ onNotice: (notice) => notices.push(notice) })).toEqual([]);
-  expect(notices).toEqual([expect.stringContaining("a/b is left to an indexer that has")]);
+  expect(notices).toEqual([expect.stringContaining("is left to an indexer that has it")]);
   expect(await grepped(dowse, "needle", all)).toEqual(["a:1:needle"]);
+});
+
+test("an indexer lists the folders that its machine has, and no others", async () => {
+  const [env, folder] = [freshCluster(), tempTree({ "one/a": "needle\n" })];
+  git(join(folder, "one"), "init", "-q");
+  const dowse = await clientOf(env);
+  const repositories = [{ folder, name: "here" }, { folder: join(folder, "absent") }];
+  await editList(dowse, () => JSON.stringify({ version: 1, repositories }));
+  const { log } = start(env, "indexer");
+  await eventually(log).toContain('"name":"here/one","outcome":"added"');
+  expect(log()).not.toContain("failed");
 });
 
 test("indexers divide the repositories, follow a webhook to any server, and take over from one that leaves", async () => {

@@ -2,7 +2,7 @@
 import { expect } from "vitest";
 import { among, search } from "../../src/cluster/connection/searching.ts";
 import { tempTree } from "../support/files.ts";
-import { grepped, manyLines } from "../support/product.ts";
+import { commandLine, grepped, manyLines } from "../support/product.ts";
 import { startServer } from "../support/server.ts";
 import { administrator, installationOf } from "./support/installations.ts";
 import { freshCluster, test, url } from "./support/opensearch.ts";
@@ -107,9 +107,39 @@ test("half an answer is asked for again, and is an error if that is all there is
   );
 });
 
-test("a node that is down is passed over", async () => {
+test("a call that is aborted during a request rejects, and throws nothing else", async () => {
+  const [env, proxy, stop] = [freshCluster(), await startProxy(), new AbortController()];
+  const dowse = await clientOf(env, { url: proxy.url });
+  await dowse.addRepository(tempTree({ a: "needle\n" }), { name: "a/b" });
+  proxy.meddle = atFirst(1, "-words/_search", () => stop.abort(new Error("enough")) ?? "hang");
+  await expect(dowse.search("needle", { ...all, signal: stop.signal })).rejects.toThrow("enough");
+  expect(reposOf(await dowse.search("needle", all))).toEqual(["a/b"]);
+});
+
+test("an index that an operator has split takes the old one's place", async () => {
+  const env = freshCluster();
+  await (await clientOf(env)).addRepository(tempTree({ a: "needle\n" }), { name: "a/b" });
+  const [alias, headers] = [`${env.DOWSE_OPENSEARCH_PREFIX}-words`, { "content-type": "application/json" }];
+  const actions = [{ add: { index: `${alias}-split`, alias } }, { remove_index: { index: `${alias}-v1` } }];
+  for (const [method, path, body] of [
+    ["PUT", `${alias}/_settings`, { "blocks.write": true }],
+    [
+      "POST",
+      `${alias}-v1/_split/${alias}-split`,
+      { settings: { "index.number_of_shards": 2, "index.blocks.write": null } },
+    ],
+    ["GET", `_cluster/health/${alias}-split?wait_for_status=green`],
+    ["POST", "_aliases", { actions }],
+  ])
+    expect((await fetch(`${url}/${path}`, { method, headers, body: JSON.stringify(body) })).status, path).toBe(200);
+  const dowse = await clientOf(env);
+  expect(reposOf(await dowse.search("needle", all))).toEqual(["a/b"]);
+  expect((await dowse.syncRepositories({ rebuild: true }))[0].outcome).toBe("unchanged");
+});
+
+test.each(["cut", "hang"])("a node that is down (%s) is passed over", async (fate) => {
   const [env, dead] = [freshCluster(), await startProxy()];
-  dead.meddle = () => "cut";
+  dead.meddle = () => fate;
   const dowse = await clientOf(env, { url: `${dead.url},${url}` });
   await dowse.addRepository(tempTree({ a: "needle\n" }), { name: "a/b" });
   expect(await grepped(dowse, "needle", all)).toEqual(["a:1:needle"]);
@@ -156,6 +186,9 @@ test("past the budget the likeliest repositories are kept and the rest is named,
   const omissions = [];
   await grepped(dowse, "parseConfig", { ...all, onOmission: (omission) => omissions.push(omission) });
   expect(omissions).toEqual(page.omissions);
+  expect(reposOf(await dowse.search('"def parseConfig("', all))).toEqual(["e/definition"]);
+  const cut = commandLine({ env }).run("/", "rewrite", "--all", "--check", "--regex", "parseConfig.{9}", "y");
+  expect([cut.status, cut.stderr]).toEqual([2, expect.stringContaining("2 more repositories")]);
   expect(await dowse.search("parseConfig repo:part", all)).toMatchObject({ total: { direct: 2 }, omissions: [] });
 
   const admin = administrator(env);
@@ -169,7 +202,7 @@ test("past the budget the likeliest repositories are kept and the rest is named,
 test("the indexes of a later version are refused", async () => {
   const env = freshCluster();
   const alias = `${env.DOWSE_OPENSEARCH_PREFIX}-words`;
-  const body = JSON.stringify({ aliases: { [alias]: {} } });
+  const body = JSON.stringify({ aliases: { [alias]: {} }, mappings: { _meta: { version: 2 } } });
   await fetch(`${url}/${alias}-v2`, { method: "PUT", headers: { "content-type": "application/json" }, body });
   await expect((await clientOf(env)).listRepositories()).rejects.toThrow(/a later dowse wrote .*; upgrade dowse/);
 });

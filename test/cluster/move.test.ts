@@ -1,5 +1,5 @@
 // `dowse cluster`: moving an embedded installation, and editing what people write.
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -106,6 +106,16 @@ test("a second move passes on what changed here, and undoes nothing that was don
 
   writeFileSync(join(home, "repositories.yaml"), `${LIST}  - gitlab: acme\n`);
   expect(await moved.dowse(...MOVE)).toMatchObject({ status: 2, stderr: expect.stringContaining("differs") });
+});
+
+test("a second move removes the repositories and the rules that were removed here", async () => {
+  const { home, env, moved } = await embedded();
+  await moved.dowse(...MOVE);
+  await setRepositories(home, { "acme/api": "second" });
+  rmSync(join(home, "access.yaml"));
+  expect((await moved.dowse(...MOVE)).status).toBe(0);
+  expect((await (await installationOf(env)).catalog()).map(({ id }) => id)).toEqual(["second"]);
+  expect(await moved.dowse("access", "show", "--group", "backend")).toMatchObject({ status: 1, stdout: "" });
 });
 
 test("another installation's rules are not overwritten, and then nothing is copied", async () => {

@@ -23,9 +23,9 @@ const MARKS = ["revision", "pulse"] as const;
 type Mark = (typeof MARKS)[number];
 type Sums = Record<Mark, number>;
 type Summed = Record<Mark, { readonly value: number }>;
-type Bucket<Known> = Sums & { readonly listed: Listed<Known>[] };
+type Bucket<Known> = Sums & { readonly listed: Listed<Known>[]; readonly unswept: RepositoryRecord<Known>[] };
 
-const emptyBucket = <Known>(): Bucket<Known> => ({ revision: 0, pulse: 0, listed: [] });
+const emptyBucket = <Known>(): Bucket<Known> => ({ revision: 0, pulse: 0, listed: [], unswept: [] });
 const draw = (): number => randomInt(1, 2 ** 31);
 const sumOf = (mark: Mark) => ({ [mark]: { sum: { field: mark } } });
 /** So that no caller sees a commit go again, which a replica has not refreshed yet. */
@@ -67,6 +67,11 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
     return this.#known;
   }
 
+  /** Those of the last `records` that were removed, and not yet swept for the last time. */
+  get unswept(): RepositoryRecord<Known>[] {
+    return this.#buckets.flatMap(({ unswept }) => unswept);
+  }
+
   /** Changes one record, unless `change` gives undefined, and gives it as it then is. See `Cluster.update`. */
   async change(
     tag: string,
@@ -78,7 +83,7 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
     const apply = (record = blank): RepositoryRecord<Known> | undefined => {
       const changes = change(record);
       if (!changes) return undefined;
-      const isOfLease = Object.keys(changes).every((key) => ["lease", "epoch", "retired"].includes(key));
+      const isOfLease = Object.keys(changes).every((key) => ["lease", "epoch", "deaths", "retired"].includes(key));
       const isNews = "known" in changes || ("head" in changes && changes.head !== record.head);
       return { ...record, ...(isNews && { revision: draw() }), ...changes, ...(!isOfLease && { pulse: draw() }) };
     };
@@ -122,6 +127,7 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
         const [bucket, last] = [fresh.get(record.bucket) as Bucket<Known>, old.get(record.tag)];
         for (const name of MARKS) bucket[name] += record[name];
         if (record.known) bucket.listed.push(last?.pulse === record.pulse ? last : (record as Listed<Known>));
+        else if (record.retired?.length) bucket.unswept.push(record);
       }
     }
     for (const [number, bucket] of fresh) this.#buckets[number] = bucket;

@@ -29,9 +29,18 @@ export const unpublished = <Known>(): Changes<Known> => ({
   retired: [LEFTOVERS],
 });
 
-export const removed = <Known>(): Changes<Known> => ({ ...unpublished<Known>(), known: undefined });
+/** It is swept again later, for what an indexer that was at it may still write. */
+export const removed = <Known>(): Changes<Known> => ({
+  ...unpublished<Known>(),
+  known: undefined,
+  retired: [LEFTOVERS, { packs: [], at: Date.now() }],
+});
 
-const lost = (): DowseError => new DowseError("storage", "another indexer took it over, or it was removed; sync again");
+export class LeaseLost extends DowseError {
+  constructor() {
+    super("storage", "another dowse took over while this one stalled; try again");
+  }
+}
 
 /** The sole right to change one record's head. */
 export class Lease<Known extends { readonly id: string }> {
@@ -53,7 +62,12 @@ export class Lease<Known extends { readonly id: string }> {
     const take: Change<Known> = (record) =>
       (record.lease?.until ?? 0) > Date.now() || !isWanted(record)
         ? undefined
-        : { ...revoked(record), epoch: record.epoch + 1, lease: { token, until: Date.now() + LEASE_MS } };
+        : {
+            ...revoked(record),
+            deaths: record.lease ? (record.deaths ?? 0) + 1 : 0,
+            epoch: record.epoch + 1,
+            lease: { token, until: Date.now() + LEASE_MS },
+          };
     const record = await catalog.change(tag, take, { signal }, false);
     return record.lease?.token === token ? new Lease(catalog, record, token) : undefined;
   }
@@ -75,7 +89,7 @@ export class Lease<Known extends { readonly id: string }> {
     patience: SendOptions["patience"] = "writing",
   ): Promise<void> {
     const { releasedEpoch } = await this.#end(change, () => undefined, patience);
-    if (releasedEpoch !== this.record.epoch) throw lost();
+    if (releasedEpoch !== this.record.epoch) throw new LeaseLost();
   }
 
   /** Ends the lease after a failure, which may have left packs that no head names, even since another holder swept. */
@@ -109,6 +123,6 @@ export class Lease<Known extends { readonly id: string }> {
       lease?.token === token ? { lease: { token, until: Date.now() + LEASE_MS } } : undefined;
     // If the cluster cannot be reached, the work fails by itself.
     const record = await this.#catalog.change(this.record.tag, renew, { patience: "reading" }, false).catch(() => {});
-    if (record && record.lease?.token !== token) this.#lost.abort(lost());
+    if (record && record.lease?.token !== token) this.#lost.abort(new LeaseLost());
   }
 }

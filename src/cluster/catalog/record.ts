@@ -40,6 +40,8 @@ export interface RepositoryRecord<Known> {
   /** Rises with every lease. All that is written under a lease carries its epoch. */
   readonly epoch: number;
   readonly lease?: { readonly token: string; readonly until: number };
+  /** How many holders in a row have not ended their lease. */
+  readonly deaths?: number;
   /** The last epoch that its holder ended itself. */
   readonly releasedEpoch?: number;
   /** When its last sync began. */

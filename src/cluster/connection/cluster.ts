@@ -10,6 +10,8 @@ import type { IndexName } from "./schema.ts";
 
 /** How long a failure that may pass is tried again. Somebody waits for a read. A write waits out an election. */
 const PATIENCE_MS = { reading: 5000, writing: 90_000 } as const;
+/** A node that is silent for so long is passed over. The next attempt may take longer, in case the request is just heavy. */
+const FIRST_ATTEMPT_MS = { reading: 3000, writing: 15_000 } as const;
 const FIRST_WAIT_MS = 25;
 const LONGEST_WAIT_MS = 5000;
 
@@ -25,6 +27,9 @@ export interface UpdateOptions extends SendOptions {
 }
 
 type Request = (client: Client) => Promise<{ body: unknown }> & { abort(): void };
+
+/** Sends a request once, and gives the body of its reply. */
+export type Send = <Body>(request: Request) => Promise<Body>;
 
 /** A document, and where it stands in its index's history. */
 export interface Versioned<Source> {
@@ -50,6 +55,8 @@ export class Cluster {
   /** Fit for messages. */
   readonly address: string;
   readonly #client: Client;
+  /** For first attempts. They share its connections. */
+  readonly #hasty: Readonly<Record<keyof typeof PATIENCE_MS, Client>>;
   readonly #prefix: string;
   readonly #underWay = new Set<() => void>();
   readonly #closing = new AbortController();
@@ -63,41 +70,30 @@ export class Cluster {
         `DOWSE_OPENSEARCH_PREFIX takes small letters, digits, - and _, not ${prefix}`,
       );
     ({ client: this.#client, address: this.address } = clientOf(settings));
+    const hasty = (requestTimeout: number): Client => this.#client.child({ requestTimeout });
+    this.#hasty = { reading: hasty(FIRST_ATTEMPT_MS.reading), writing: hasty(FIRST_ATTEMPT_MS.writing) };
     this.settings = settings;
     this.#prefix = prefix;
     setMaxListeners(0, this.#closing.signal);
   }
 
-  aliasOf(name: IndexName): string {
+  aliasOf(name: IndexName | "*"): string {
     return `${this.#prefix}-${name}`;
   }
 
   /** The body of a reply. The request may be sent several times. */
   send<Body>(request: Request, options: SendOptions = {}): Promise<Body> {
-    return this.retrying(() => this.sendOnce<Body>(request, options.signal), options);
-  }
-
-  /** For use within `retrying`. */
-  async sendOnce<Body>(request: Request, signal: AbortSignal | undefined): Promise<Body> {
-    const sent = request(this.#client);
-    const abort = (): void => sent.abort();
-    this.#underWay.add(abort);
-    signal?.addEventListener("abort", abort);
-    try {
-      return (await sent).body as Body;
-    } finally {
-      this.#underWay.delete(abort);
-      signal?.removeEventListener("abort", abort);
-    }
+    return this.retrying((send) => send<Body>(request), options);
   }
 
   /** Runs `attempt` until it succeeds, fails for good, or has had its time. It throws `Incomplete` for half an answer. */
-  async retrying<T>(attempt: () => Promise<T>, { signal, patience = "reading" }: SendOptions): Promise<T> {
+  async retrying<T>(attempt: (send: Send) => Promise<T>, { signal, patience = "reading" }: SendOptions): Promise<T> {
     let deadline: number | undefined;
     for (let count = 0; ; count++) {
       this.#checkWanted(signal);
+      const client = count === 0 ? this.#hasty[patience] : this.#client;
       try {
-        return await attempt();
+        return await attempt((request) => this.#sent(request(client), signal));
       } catch (error) {
         this.#checkWanted(signal);
         deadline ??= performance.now() + PATIENCE_MS[patience];
@@ -154,8 +150,8 @@ export class Cluster {
   refresh(name: IndexName, options: SendOptions = {}): Promise<void> {
     const request: Request = (client) => client.indices.refresh({ index: this.aliasOf(name) });
     return this.retrying(
-      async () => {
-        const { failed, failures } = (await this.sendOnce<{ _shards: Shards }>(request, options.signal))._shards;
+      async (send) => {
+        const { failed, failures } = (await send<{ _shards: Shards }>(request))._shards;
         if (failed > 0) throw new Incomplete(failures?.[0].reason);
       },
       { patience: "writing", ...options },
@@ -169,6 +165,19 @@ export class Cluster {
     // The client waits a second if it still counts a request.
     await setTimeout();
     await this.#client.close();
+  }
+
+  async #sent<Body>(sent: ReturnType<Request>, signal: AbortSignal | undefined): Promise<Body> {
+    // It gives the request back, whose rejection a signal would throw as uncaught.
+    const abort = (): void => void sent.abort();
+    this.#underWay.add(abort);
+    signal?.addEventListener("abort", abort);
+    try {
+      return (await sent).body as Body;
+    } finally {
+      this.#underWay.delete(abort);
+      signal?.removeEventListener("abort", abort);
+    }
   }
 
   #checkWanted(signal: AbortSignal | undefined): void {

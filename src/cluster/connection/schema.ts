@@ -1,5 +1,5 @@
 // What dowse keeps in a cluster. Each index is `PREFIX-NAME-vVERSION`, and is reached only through its alias
-// `PREFIX-NAME`, so that a later version can be filled beside it and take its place at once.
+// `PREFIX-NAME`, so that a later version can be filled beside it and take its place at once. Its `_meta` has the version.
 //
 //   state          the repository list, the access rules and the tokens, a document each (../documents.ts)
 //   repositories   a document per repository: what it is, who is syncing it, and its published head (../catalog)

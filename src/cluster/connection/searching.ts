@@ -53,8 +53,8 @@ export function search<Hit, Aggregations = unknown>(
     ...(options.preference && { preference: options.preference }),
     allow_partial_search_results: false,
   };
-  return cluster.retrying(async () => {
-    const found = await cluster.sendOnce<Found<Hit, Aggregations>>((client) => client.search(params), options.signal);
+  return cluster.retrying(async (send) => {
+    const found = await send<Found<Hit, Aggregations>>((client) => client.search(params));
     const { total, successful, failures } = found._shards;
     if (found.timed_out || successful < total) throw new Incomplete(failures?.[0].reason);
     return found;

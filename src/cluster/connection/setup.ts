@@ -5,24 +5,31 @@ import { definitionsOf, type IndexName, SCHEMA_VERSION } from "./schema.ts";
 
 const NAMES: readonly IndexName[] = ["state", "repositories", "words", "blobs"];
 
-/** The version behind each alias that exists. */
-async function versionsOf(cluster: Cluster): Promise<Map<string, number>> {
-  const index = NAMES.map((name) => `${cluster.aliasOf(name)}-v*`);
-  const found = await cluster.send<Record<string, { aliases: object }>>((client) => client.indices.getAlias({ index }));
+/** The version behind each alias that exists. An operator may have put an index of any name there, to have more shards. */
+async function versionsOf(cluster: Cluster): Promise<Map<string, number | undefined>> {
+  type Found = Record<string, { aliases?: object; mappings?: { _meta?: { version?: number } } }>;
+  const params = {
+    index: cluster.aliasOf("*"),
+    expand_wildcards: "all",
+    filter_path: "*.aliases,*.mappings._meta",
+  } as const;
+  const found = await cluster.send<Found>((client) => client.indices.get(params));
   if (typeof found !== "object")
     throw new DowseError("storage", `${cluster.address} is not OpenSearch; check DOWSE_OPENSEARCH_URL`);
   return new Map(
-    Object.entries(found).flatMap(([name, { aliases }]) =>
-      Object.keys(aliases).map((alias) => [alias, Number(/\d+$/.exec(name)?.[0])]),
+    Object.values(found).flatMap(({ aliases = {}, mappings }) =>
+      Object.keys(aliases).map((alias) => [alias, mappings?._meta?.version]),
     ),
   );
 }
 
 async function create(cluster: Cluster, name: IndexName, shards: number): Promise<void> {
   const alias = cluster.aliasOf(name);
-  const body = { ...definitionsOf(shards)[name], aliases: { [alias]: {} } };
-  const { error } = await cluster.send<{ error?: Fault }>((client) =>
-    client.indices.create({ index: `${alias}-v${SCHEMA_VERSION}`, body }, { ignore: [400] }),
+  const { settings, mappings } = definitionsOf(shards)[name];
+  const body = { settings, mappings: { ...mappings, _meta: { version: SCHEMA_VERSION } }, aliases: { [alias]: {} } };
+  const { error } = await cluster.send<{ error?: Fault }>(
+    (client) => client.indices.create({ index: `${alias}-v${SCHEMA_VERSION}`, body }, { ignore: [400] }),
+    { patience: "writing" },
   );
   // Another process may have come first.
   if (!error || error.type === "resource_already_exists_exception") return;

@@ -1,7 +1,7 @@
 import { inflateRawSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { DowseError } from "../../model/errors.ts";
-import type { Cluster } from "../connection/cluster.ts";
+import type { Cluster, Send } from "../connection/cluster.ts";
 import { type Fault, Incomplete } from "../connection/failures.ts";
 import { PAGE_BYTES } from "../format/blobs.ts";
 
@@ -49,8 +49,8 @@ export class BlobReader {
   #fetch(ids: string[], signal: AbortSignal | undefined): Promise<Buffer[]> {
     const { cluster } = this;
     const params = { index: cluster.aliasOf("blobs"), body: { ids }, stored_fields: "data" };
-    const attempt = async (): Promise<Buffer[]> => {
-      const { docs } = await cluster.sendOnce<Reply>((client) => client.mget(params), signal);
+    const attempt = async (send: Send): Promise<Buffer[]> => {
+      const { docs } = await send<Reply>((client) => client.mget(params));
       return docs.map(({ error, fields }) => {
         if (error) throw new Incomplete(error);
         if (fields) return Buffer.from(fields.data[0], "base64");

@@ -5,7 +5,7 @@ import type { CharSet, Fragment, Plan } from "../../model/plan.ts";
 import { anyOf } from "../connection/searching.ts";
 import { FEATURE, type Feature, wordOfFeature } from "../format/word-blocks.ts";
 import type { Vocabulary } from "./vocabulary.ts";
-import { clipped, MOST_ALTERNATIVES, queryOfLeaf } from "./word-queries.ts";
+import { clipped, MOST_ALTERNATIVES, queryOfLeaf, rarest } from "./word-queries.ts";
 
 /** A page of text takes about as long to fetch and search as this many blocks of words. */
 const BLOCKS_PER_PAGE = 2;
@@ -41,9 +41,6 @@ function testOf(leaves: readonly Leaf[]): (spelling: string) => boolean {
 
 const isLeaf = (plan: Plan): plan is Leaf => !("of" in plan) && plan.kind !== "all" && plan.kind !== "none";
 
-/** The longer a fragment, the fewer lines have it. */
-const weightOf = (plan: Plan): number => (plan.kind === "fragment" ? plan.chars.length : "of" in plan ? 3 : 0);
-
 export class Candidates {
   readonly #vocabulary: Vocabulary;
   readonly #isExact: boolean;
@@ -62,7 +59,7 @@ export class Candidates {
     if (plan.kind === "all") return KEEP_ALL;
     if (plan.kind === "none") return { cost: 0, run: async (lines) => lines.map(() => NO_LINES) };
     if (plan.kind === "or") return this.#union(plan.of);
-    const parts = plan.of.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, MOST_CONDITIONS);
+    const parts = rarest(plan.of, MOST_CONDITIONS);
     const steps = await Promise.all(parts.map((part) => this.#stepOf(part)));
     return {
       cost: Math.min(...steps.map(({ cost }) => cost), steps[0]?.cost ?? 0),

@@ -2,11 +2,12 @@
 import type { Need } from "../../model/need.ts";
 import type { Plan } from "../../model/plan.ts";
 import type { NamedRepository } from "../../model/repositories.ts";
+import { keyPiecesOf } from "../../text/key-pieces.ts";
 import type { Head } from "../catalog/record.ts";
 import type { Cluster } from "../connection/cluster.ts";
 import { allOf, among, anyOf, not, type Query, search } from "../connection/searching.ts";
 import type { PackKind } from "../format/word-blocks.ts";
-import { ANY_WORD, holding, MOST_ALTERNATIVES, queryOfLeaf, queryOfWord } from "./word-queries.ts";
+import { ANY_WORD, holding, MOST_ALTERNATIVES, queryOfLeaf, queryOfWord, rarest } from "./word-queries.ts";
 
 /** `search.max_buckets` allows 65,535. A word that more repositories have rules none out. */
 const MOST_BUCKETS = 30_000;
@@ -32,13 +33,11 @@ type Test =
 const ALWAYS: Test = { kind: "and", of: [] };
 const ofKind = (kind: PackKind): Query => ({ term: { kind } });
 const words = (query: Query): Test => (query === ANY_WORD ? ALWAYS : { kind: "words", query });
-const lengthOf = (plan: Plan): number => (plan.kind === "fragment" ? plan.chars.length : "of" in plan ? 3 : 0);
 
 function testOfPlan(plan: Plan, inPaths: boolean): Test {
   if (plan.kind === "none") return { kind: "or", of: [] };
   if ("of" in plan) {
-    const parts =
-      plan.kind === "or" ? plan.of : plan.of.toSorted((a, b) => lengthOf(b) - lengthOf(a)).slice(0, MOST_FRAGMENTS);
+    const parts = plan.kind === "or" ? plan.of : rarest(plan.of, MOST_FRAGMENTS);
     return { kind: plan.kind, of: parts.map((part) => testOfPlan(part, inPaths)) };
   }
   const query = plan.kind === "fragment" ? queryOfLeaf(plan) : ANY_WORD;
@@ -61,7 +60,13 @@ function testOf(need: Need): Test {
   }
 }
 
-const keysOf = (need: Need): string[] => ("of" in need ? need.of.flatMap(keysOf) : "key" in need ? [need.key] : []);
+/** The keys that a repository had best have as whole words. */
+function keysOf(part: Need | Plan): string[] {
+  if ("of" in part) return part.of.flatMap(keysOf);
+  if (part.kind === "plan") return keysOf(part.plan);
+  const pieces = part.kind === "fragment" ? keyPiecesOf(part.chars) : "key" in part ? [part.key] : [];
+  return pieces.length === 1 ? pieces : [];
+}
 
 const asksCluster = (test: Test): boolean => ("of" in test ? test.of.some(asksCluster) : test.kind === "words");
 
@@ -92,7 +97,7 @@ export class Choice<Item extends Choosable> {
     const points = new Map(
       items.map((item) => [item, -(Number(item.repository.isFork) + Number(item.repository.isArchived))]),
     );
-    for (const key of [...new Set(keysOf(need))].slice(0, MOST_KEYS)) {
+    for (const key of [...new Set(keysOf(need))].sort((a, b) => b.length - a.length).slice(0, MOST_KEYS)) {
       const whole = queryOfWord({ key, edits: 0 });
       for (const query of [whole, allOf([whole, ofKind("outlines")])])
         for (const item of await this.#holding(query, items)) points.set(item, (points.get(item) as number) + 3);

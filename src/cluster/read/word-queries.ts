@@ -1,7 +1,7 @@
 // What OpenSearch is asked, to find the blocks that may hold some words. None of these queries has a limit on how many
 // terms it expands to: a filter that is rewritten to a constant score visits them all.
 import type { NearWord } from "../../model/need.ts";
-import { EXACT_FRAGMENT_CHARS, type Fragment } from "../../model/plan.ts";
+import { EXACT_FRAGMENT_CHARS, type Fragment, type Plan } from "../../model/plan.ts";
 import { keyPiecesOf } from "../../text/key-pieces.ts";
 import { isWordChar } from "../../text/words.ts";
 import { allOf, type Query } from "../connection/searching.ts";
@@ -16,6 +16,12 @@ const MOST_PIECES = 3;
 export const MOST_ALTERNATIVES = 128;
 
 export const ANY_WORD: Query = { match_all: {} };
+
+const lengthOf = (plan: Plan): number => (plan.kind === "fragment" ? plan.chars.length : "of" in plan ? 3 : 0);
+
+/** The longer a fragment, the fewer lines have it. */
+export const rarest = (plans: readonly Plan[], count: number): Plan[] =>
+  plans.toSorted((a, b) => lengthOf(b) - lengthOf(a)).slice(0, count);
 
 /** Keys that hold some text, in which a space stands for either end. */
 export function holding(text: string): Query {

@@ -1,4 +1,4 @@
-import type { Cluster } from "../connection/cluster.ts";
+import type { Cluster, Send } from "../connection/cluster.ts";
 import { type Fault, Incomplete, isPassing } from "../connection/failures.ts";
 import type { IndexName } from "../connection/schema.ts";
 
@@ -56,13 +56,10 @@ export class Bulk {
   #send(all: readonly string[]): Promise<void> {
     const [cluster, signal] = [this.#cluster, this.#signal];
     let items = all;
-    const attempt = async (): Promise<void> => {
+    const attempt = async (send: Send): Promise<void> => {
       const body = items.join("") as never;
       const filter_path = "items.index.status,items.index.error";
-      const reply = await cluster.sendOnce<Reply>(
-        (client) => client.bulk({ body, require_alias: true, filter_path }),
-        signal,
-      );
+      const reply = await send<Reply>((client) => client.bulk({ body, require_alias: true, filter_path }));
       const failures = reply.items.flatMap(({ index }) =>
         index.error ? new Incomplete(index.error, index.status) : [],
       );

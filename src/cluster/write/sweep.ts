@@ -6,6 +6,8 @@ import { allOf, among, not } from "../connection/searching.ts";
 /** A pack outlives its head by so long, for the queries that began before. */
 export const GRACE_MS = 20 * 60_000;
 
+const isDue = ({ at }: { readonly at: number }): boolean => at + GRACE_MS < Date.now();
+
 /**
  * Deletes those of a repository's documents that no head names, if it has any that are due. Anybody may, at any time, and
  * however late the request arrives: a later head can name only packs of this head, or of a later epoch than these.
@@ -18,7 +20,7 @@ export async function sweep<Known extends { readonly id: string }>(
   const { cluster } = catalog;
   const options = { signal, patience: "writing" } as const;
   const record = (await cluster.get<RepositoryRecord<Known>>("repositories", tag, options))?.source;
-  const due = record?.retired?.filter(({ at }) => at + GRACE_MS < Date.now()) ?? [];
+  const due = record?.retired?.filter(isDue) ?? [];
   if (!record?.retired || due.length === 0) return;
   const kept = [...packsOf(record.head), ...record.retired.flatMap((one) => (due.includes(one) ? [] : one.packs))];
   const query = allOf([
@@ -29,9 +31,9 @@ export async function sweep<Known extends { readonly id: string }>(
   for (const name of ["words", "blobs"] as const) {
     await cluster.refresh(name, options);
     const params = { index: cluster.aliasOf(name), body: { query }, conflicts: "proceed", refresh: true } as const;
-    await cluster.retrying(async () => {
+    await cluster.retrying(async (send) => {
       type Reply = { timed_out: boolean; failures: { cause?: Fault }[] };
-      const { timed_out, failures } = await cluster.sendOnce<Reply>((client) => client.deleteByQuery(params), signal);
+      const { timed_out, failures } = await send<Reply>((client) => client.deleteByQuery(params));
       if (timed_out || failures.length > 0) throw new Incomplete(failures[0]?.cause);
     }, options);
   }
@@ -43,4 +45,12 @@ export async function sweep<Known extends { readonly id: string }>(
     options,
     false,
   );
+}
+
+/** No sync comes to a repository that is removed, so this finishes what its removal left. */
+export async function sweepRemoved<Known extends { readonly id: string }>(
+  catalog: ClusterCatalog<Known>,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  for (const { tag, retired } of catalog.unswept) if (retired?.some(isDue)) await sweep(catalog, tag, signal);
 }

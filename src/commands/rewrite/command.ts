@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import type { Dowse } from "../../engine/dowse.ts";
 import { withSlashes } from "../../platform/slashes.ts";
 import type { ChangedFile } from "../../rewrite/types.ts";
+import { CUT } from "../../search/named/omissions.ts";
 import { pathToBytes } from "../../text/paths.ts";
 import type { Command } from "../command.ts";
 import { collectFlags } from "../flags/collect.ts";
@@ -73,7 +74,9 @@ async function rewrite(flags: Given, positionals: string[], io: Io, dowse: Dowse
   } else if (!output) {
     await printLines(io.stdout, pathsOf(files, flags));
   }
-  if (report.refused.length > 0) return 2;
+  // A check cannot pass for repositories that it has not seen.
+  const isCut = all && report.omissions.some(({ path }) => path === CUT);
+  if (report.refused.length > 0 || (check && isCut && files.length === 0)) return 2;
   return files.length > 0 === Boolean(check) ? 1 : 0;
 }
 

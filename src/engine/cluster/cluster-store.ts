@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { ClusterCatalog } from "../../cluster/catalog/catalog.ts";
@@ -7,20 +8,22 @@ import type { Cluster } from "../../cluster/connection/cluster.ts";
 import { storedBytes } from "../../cluster/connection/setup.ts";
 import { ClusterDocuments } from "../../cluster/documents.ts";
 import { openCluster } from "../../cluster/open.ts";
+import { sweepRemoved } from "../../cluster/write/sweep.ts";
 import type { ClusterSettings } from "../../model/cluster.ts";
 import { NO_ROWS } from "../../model/need.ts";
 import type { CallOptions } from "../../model/view.ts";
 import type { Pool } from "../../pool/pool.ts";
 import type { Home } from "../home.ts";
 import type { Described, Known } from "../repositories/catalog.ts";
+import { type Entry, keyOf, sourceOf } from "../repositories/entries.ts";
 import { fetcherFor } from "../repositories/fetching.ts";
 import { drain } from "../repositories/indexing.ts";
 import type { NamedHeldView, NamedStore, ViewOptions } from "../repositories/store.ts";
-import type { Selector } from "../repositories/survey.ts";
+import type { Selection, Selector } from "../repositories/survey.ts";
 import { DEFAULT_JOBS, resultOf, type SyncOptions, type SyncResult } from "../repositories/sync.ts";
 import type { IndexStatus } from "../status.ts";
 import { ClusterView } from "./cluster-view.ts";
-import { Indexer, isHere } from "./indexer.ts";
+import { Indexer } from "./indexer.ts";
 import { type Listing, listNow, POLL_MS, unlist } from "./listing.ts";
 import { salvage } from "./salvage.ts";
 import { Share } from "./share.ts";
@@ -28,6 +31,7 @@ import { cloneIn, Workshop } from "./workshop.ts";
 
 /** The named repositories in OpenSearch, which any number of machines read and sync. */
 class ClusterStore implements NamedStore {
+  readonly place: string;
   readonly documents: ClusterDocuments;
   readonly sharing: Share;
   readonly #home: Home;
@@ -38,6 +42,7 @@ class ClusterStore implements NamedStore {
   readonly #folders: string;
 
   constructor(home: Home, cluster: Cluster, pool: Pool) {
+    this.place = `${cluster.aliasOf("*")} at ${cluster.address}`;
     this.documents = new ClusterDocuments(cluster);
     this.#home = home;
     this.#catalog = new ClusterCatalog(cluster);
@@ -75,18 +80,8 @@ class ClusterStore implements NamedStore {
   }
 
   async sync(select: Selector, options: SyncOptions): Promise<SyncResult[]> {
-    const listing = await listNow(this.#catalog, select, options);
-    const isAnothers = (repository: Described): boolean =>
-      !isHere(repository) && !!listing.before.get(repository.id)?.syncedAt;
-    const others = listing.chosen.filter(isAnothers);
-    for (const { name, location } of others)
-      options.onNotice?.(`${name} is left to an indexer that has ${location}, which this machine does not`);
-    await this.sharing.want(others);
-    let waiting = await this.#syncFree(
-      listing.chosen.filter((one) => !isAnothers(one)),
-      listing,
-      options,
-    );
+    const listing = await listNow(this.#catalog, (catalog) => this.#selectHere(select, catalog, options), options);
+    let waiting = await this.#syncFree(listing.chosen, listing, options);
     if (waiting.length > 0) options.onNotice?.(`waiting for another indexer, which is syncing ${waiting[0].name}`);
     // It may have begun before the commit that this sync is for, so each is looked at again.
     for (; waiting.length > 0; waiting = await this.#syncFree(waiting, listing, options)) await setTimeout(POLL_MS);
@@ -104,6 +99,20 @@ class ClusterStore implements NamedStore {
   async close(): Promise<void> {
     await this.sharing.leave();
     await this.#catalog.cluster.close();
+  }
+
+  /** A path that this machine lacks, and another has synced, is left to that one. */
+  async #selectHere(select: Selector, catalog: readonly Known[], { onNotice }: CallOptions): Promise<Selection> {
+    const selection = await select(catalog);
+    const others = new Set<Entry>();
+    for (const entry of selection.asked.filter((one) => "path" in one && !existsSync(one.path))) {
+      const members = catalog.filter((known) => known.entry === keyOf(entry) && known.syncedAt);
+      if (members.length === 0) continue;
+      others.add(entry);
+      onNotice?.(`${sourceOf(entry)} is not on this machine, so it is left to an indexer that has it`);
+      await this.sharing.want(members);
+    }
+    return { ...selection, isElsewhere: (entry) => others.has(entry) };
   }
 
   /** Adds to the listing's results, and gives those that another indexer is at. */
@@ -125,7 +134,8 @@ class ClusterStore implements NamedStore {
   }
 
   async #tidy({ signal }: CallOptions): Promise<void> {
-    const tags = new Set((await this.#catalog.records({ signal })).map(({ tag }) => tag));
+    const tags = new Set((await this.#catalog.records({ signal, withTimes: true })).map(({ tag }) => tag));
+    await sweepRemoved(this.#catalog, signal);
     await Workshop.tidy(this.#folders, (tag) => tags.has(tag));
   }
 }

@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
 import type { ClusterCatalog } from "../../cluster/catalog/catalog.ts";
-import { Lease } from "../../cluster/catalog/lease.ts";
+import { Lease, LeaseLost } from "../../cluster/catalog/lease.ts";
 import type { Head, RepositoryRecord } from "../../cluster/catalog/record.ts";
 import { sweep } from "../../cluster/write/sweep.ts";
 import { RECIPE, upload } from "../../cluster/write/upload.ts";
+import { DowseError } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { compactClone } from "../../sources/git/clone.ts";
@@ -13,6 +13,8 @@ import { problemOf } from "../repositories/indexing.ts";
 import { afterSync, type SyncOptions } from "../repositories/sync.ts";
 import { Turns } from "../turns.ts";
 import { fingerprintOf, Workshop } from "./workshop.ts";
+
+const MOST_DEATHS = 3;
 
 type Record = RepositoryRecord<Known>;
 
@@ -25,9 +27,6 @@ interface Built {
   readonly head: Head;
   readonly refs: readonly Ref[] | undefined;
 }
-
-/** A directory is indexed by a machine that has it. */
-export const isHere = ({ kind, location }: Known): boolean => kind === "git" || existsSync(location);
 
 /** Syncs single repositories under their leases. Wherever it is killed or stalls, the last head stays whole. */
 export class Indexer {
@@ -43,20 +42,26 @@ export class Indexer {
     this.#pool = pool;
   }
 
-  /** Undefined if another holds its lease, or it is not `isWanted` as it is now. */
+  /** Undefined if another holds its lease or takes it over, or it is not `isWanted` as it is now. */
   async sync(
     tag: string,
     isWanted: (record: Record) => boolean,
     fetch: Fetcher,
-    options: SyncOptions,
+    options: SyncOptions & { readonly isScheduled?: boolean },
   ): Promise<Synced | undefined> {
     const lease = await Lease.take(this.#catalog, tag, (record) => !!record.known && isWanted(record), options.signal);
     if (!lease) return undefined;
-    const { known, head: old, wanted } = lease.record as Record & { known: Known };
+    const { known, head: old, wanted, deaths = 0 } = lease.record as Record & { known: Known };
     const tried = { triedAt: Date.now(), served: wanted?.token };
     const signal = options.signal ? AbortSignal.any([options.signal, lease.lost]) : lease.lost;
-    let synced: Synced;
+    let synced: Synced | undefined;
     try {
+      // A repository that ends its indexer, by its size, must not pass from one to the next until all are down.
+      if (options.isScheduled && deaths >= MOST_DEATHS)
+        throw new DowseError(
+          "storage",
+          `${deaths} indexers in a row ended while syncing it; check their logs and memory`,
+        );
       const { head, refs } = await this.#build(lease.record, known, fetch, { ...options, signal });
       await lease.release((now) => ({
         ...tried,
@@ -66,7 +71,8 @@ export class Indexer {
       }));
       synced = { known: afterSync(known, undefined), isChanged: head.fingerprint !== old?.fingerprint };
     } catch (error) {
-      synced = { known: await this.#fail(lease, error, tried, options), isChanged: false };
+      const failed = await this.#fail(lease, error, tried, options);
+      if (!(error instanceof LeaseLost || lease.lost.aborted)) synced = { known: failed, isChanged: false };
     }
     await sweep(this.#catalog, tag, options.signal);
     return synced;

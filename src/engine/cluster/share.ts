@@ -1,17 +1,19 @@
 import { createHash, randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import type { ClusterCatalog, Listed } from "../../cluster/catalog/catalog.ts";
 import { Crew } from "../../cluster/catalog/crew.ts";
 import { type RepositoryRecord, tagOf } from "../../cluster/catalog/record.ts";
+import { sweepRemoved } from "../../cluster/write/sweep.ts";
 import type { Documents } from "../../model/documents.ts";
 import type { Known } from "../repositories/catalog.ts";
 import { fetcherFor } from "../repositories/fetching.ts";
 import { drain } from "../repositories/indexing.ts";
 import { readList } from "../repositories/list-file.ts";
 import type { Round, ShareOptions, Sharing } from "../repositories/store.ts";
-import { DEFAULT_JOBS, resultOf, type SyncResult } from "../repositories/sync.ts";
-import { type Indexer, isHere } from "./indexer.ts";
-import { listIfDue } from "./listing.ts";
+import { DEFAULT_JOBS, resultOf } from "../repositories/sync.ts";
+import type { Indexer } from "./indexer.ts";
+import { Lister } from "./lister.ts";
 import { Workshop } from "./workshop.ts";
 
 /** So many are synced before the catalog is looked at again, for those that a webhook has asked for meanwhile. */
@@ -34,8 +36,7 @@ export class Share implements Sharing {
   readonly #indexer: Indexer;
   readonly #folders: string;
   readonly #crew: Crew;
-  /** The sources that could not be listed when this indexer last tried. */
-  #unlisted: readonly SyncResult[] = [];
+  readonly #lister: Lister;
   #tidiedAt = Date.now();
 
   constructor(catalog: ClusterCatalog<Known>, documents: Documents, indexer: Indexer, folders: string) {
@@ -43,6 +44,7 @@ export class Share implements Sharing {
     this.#documents = documents;
     this.#indexer = indexer;
     this.#folders = folders;
+    this.#lister = new Lister(catalog);
     // The same after a restart, as its clones are.
     this.#crew = new Crew(
       catalog.cluster,
@@ -54,10 +56,10 @@ export class Share implements Sharing {
     await this.#crew.join();
     const entries = await readList(this.#documents);
     if (!entries) return { results: [], errors: [] };
-    const selection = { entries, asked: entries };
-    const listing = await listIfDue(this.#catalog, selection, everyMs, tagOf(JSON.stringify(entries)), options);
-    const [results, fetch] = [[...(listing?.results ?? [])], fetcherFor(selection)];
-    if (listing) this.#unlisted = listing.results.filter(({ outcome }) => outcome === "failed");
+    const [results, fetch] = [
+      await this.#lister.list(entries, everyMs, options),
+      fetcherFor({ entries, asked: entries }),
+    ];
     const records = await this.#catalog.records({ ...options, withTimes: true });
     const isDue = (record: RepositoryRecord<Known>): boolean => dueAt(record, everyMs) <= Date.now();
     const due = records
@@ -65,15 +67,15 @@ export class Share implements Sharing {
       .sort((a, b) => Number(isWanted(b)) - Number(isWanted(a)) || dueAt(a, everyMs) - dueAt(b, everyMs));
     if (due.length > 0) options.onStart?.();
     const sync = async ({ tag, known }: Listed<Known>): Promise<void> => {
-      const synced = await this.#indexer.sync(tag, isDue, fetch, options);
+      const synced = await this.#indexer.sync(tag, isDue, fetch, { ...options, isScheduled: true });
       if (synced) results.push(resultOf(synced.known, known, synced.isChanged));
     };
     await drain(due.slice(0, ROUND), options.jobs ?? DEFAULT_JOBS, sync, () => !!options.finishing?.aborted);
-    if (Date.now() > this.#tidiedAt + Math.max(everyMs, LEAST_OVERDUE_MS)) await this.#tidy(records);
+    if (Date.now() > this.#tidiedAt + Math.max(everyMs, LEAST_OVERDUE_MS)) await this.#tidy(records, options);
     const failed = (await this.#catalog.current(options)).flatMap(({ name, problem }) =>
       problem ? { name, reason: problem } : [],
     );
-    return { results, errors: [...this.#unlisted.map(({ name, reason = "" }) => ({ name, reason })), ...failed] };
+    return { results, errors: [...this.#lister.failures, ...failed] };
   }
 
   want(repositories: readonly Known[]): Promise<void> {
@@ -86,17 +88,18 @@ export class Share implements Sharing {
   }
 
   #isOwn(record: Listed<Known>, everyMs: number): boolean {
-    if (record.known.kind === "directory") return isHere(record.known);
+    if (record.known.kind === "directory") return existsSync(record.known.location);
     const isOverdue =
       record.triedAt !== undefined && dueAt(record, everyMs) + Math.max(everyMs, LEAST_OVERDUE_MS) < Date.now();
     return isOverdue || this.#crew.isOwn(record.tag);
   }
 
-  #tidy(records: readonly Listed<Known>[]): Promise<void> {
+  async #tidy(records: readonly Listed<Known>[], { signal }: ShareOptions): Promise<void> {
     this.#tidiedAt = Date.now();
+    await sweepRemoved(this.#catalog, signal);
     const own = new Set(
       records.flatMap(({ tag, known }) => (known.kind === "directory" || this.#crew.isOwn(tag) ? tag : [])),
     );
-    return Workshop.tidy(this.#folders, (tag) => own.has(tag));
+    await Workshop.tidy(this.#folders, (tag) => own.has(tag));
   }
 }

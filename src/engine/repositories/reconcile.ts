@@ -77,5 +77,3 @@ export function named<T extends Pick<Described, "name">>(repositories: Iterable<
 
 export const unknownRepository = (name: string): DowseError =>
   new DowseError("not-found", `no repository is named ${name}; \`dowse repo list\` shows their names`);
-
-export const NO_REPOSITORIES = "there are no named repositories; add one with `dowse repo add`";

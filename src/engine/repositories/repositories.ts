@@ -12,8 +12,8 @@ import { comparePaths } from "../../text/paths.ts";
 import { type Known, stateOf } from "./catalog.ts";
 import { type Entry, type EntryOptions, keyOf, nameOf, sourceOf } from "./entries.ts";
 import { addEntry, excludeFromEntry, LIST, readList, removeEntry } from "./list-file.ts";
-import { NO_REPOSITORIES, named, unknownRepository } from "./reconcile.ts";
-import type { NamedStore } from "./store.ts";
+import { named, unknownRepository } from "./reconcile.ts";
+import { type NamedStore, noRepositoriesIn } from "./store.ts";
 import type { Selection } from "./survey.ts";
 import { checkSyncOptions, type SyncOptions, type SyncResult } from "./sync.ts";
 
@@ -60,7 +60,11 @@ export class Repositories {
       (entries) => ({ entries, asked: entries.filter((other) => keyOf(other) === keyOf(entry)), credentials }),
       options,
     );
-    if (results.length === 0 || results.some(({ outcome }) => outcome !== "failed")) {
+    // Another machine may have done better.
+    const isSynced = (await this.#store.catalog(options)).some(
+      (one) => one.entry === keyOf(entry) && one.syncedAt && !one.isUnreachable,
+    );
+    if (isSynced || results.length === 0 || results.some(({ outcome }) => outcome !== "failed")) {
       await this.#noticeIdleGlobs(entry, options);
       return results;
     }
@@ -155,7 +159,7 @@ export class Repositories {
       const entries = await readList(this.#documents);
       if (entries) return select(entries, catalog);
       const lost = `${this.#documents.placeOf(LIST)} is missing; restore it`;
-      throw new DowseError("not-found", catalog.length > 0 ? lost : NO_REPOSITORIES);
+      throw new DowseError("not-found", catalog.length > 0 ? lost : noRepositoriesIn(this.#store));
     }, options);
     return results.sort((a, b) => comparePaths(a.name, b.name));
   }

@@ -22,6 +22,8 @@ export interface NamedHeldView extends HeldView {
 
 /** Where the named repositories are kept: in the embedded index, or in a cluster. */
 export interface NamedStore {
+  /** Where it is, for messages, unless that is DOWSE_HOME. */
+  readonly place?: string;
   /** Their list is one of these. */
   readonly documents: Documents;
   catalog(options: CallOptions): Promise<readonly Known[]>;
@@ -38,6 +40,9 @@ export interface NamedStore {
   readonly sharing?: Sharing;
   close(): Promise<void>;
 }
+
+export const noRepositoriesIn = ({ place }: NamedStore): string =>
+  `there are no named repositories${place ? ` in ${place}` : ""}; add one with \`dowse repo add\``;
 
 export interface ShareOptions extends SyncOptions {
   /** Once it is aborted no more repositories are begun. */

@@ -12,6 +12,8 @@ export interface Selection {
   readonly entries: readonly Entry[];
   /** Only these entries are asked, and of their repositories only those of this name or below it are fetched. */
   readonly asked: readonly Entry[];
+  /** Those of the asked that only another machine can list. Their repositories stay as they are. */
+  readonly isElsewhere?: (entry: Entry) => boolean;
   readonly name?: string;
   /** A secret that was typed with the one asked entry's URL. */
   readonly credentials?: Credentials;
@@ -36,7 +38,7 @@ export async function survey(known: readonly Known[], selection: Selection, opti
   const results: SyncResult[] = [];
   // The repositories of an entry that cannot be listed stay as they are.
   const yields = new Map<string, Described[]>();
-  for (const entry of asked) {
+  for (const entry of asked.filter((one) => !selection.isElsewhere?.(one))) {
     try {
       yields.set(keyOf(entry), await discover(entry, { ...options, env: options.env ?? process.env, credentials }));
     } catch (error) {

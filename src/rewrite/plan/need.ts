@@ -1,5 +1,5 @@
 import type { Need } from "../../model/need.ts";
-import { allOf, needOfPattern } from "../../search/needs/places.ts";
+import { allOf, anyOf, needOfPattern } from "../../search/needs/places.ts";
 import { needOfFilters } from "../../search/needs/queries.ts";
 import { needOfQuestion } from "../../search/structural/need.ts";
 import { keyOf } from "../../text/words.ts";
@@ -13,8 +13,11 @@ export async function needOfChange(
   languages: () => ReadonlySet<string>,
 ): Promise<Need> {
   const filters = filtersOf(change, options);
-  if (change.mode === "rename")
-    return allOf(needOfFilters(filters), { kind: "word", key: keyOf(change.pattern.replaceAll(" ", "")), edits: 0 });
+  if (change.mode === "rename") {
+    // The new name may be in use already, which is warned of.
+    const keys = [change.pattern, change.replacement].map((name) => keyOf(name.replaceAll(" ", "")));
+    return allOf(needOfFilters(filters), anyOf(...keys.map((key): Need => ({ kind: "word", key, edits: 0 }))));
+  }
   const recipe = fixedRecipe(change, options.lang);
   if (recipe.kind === "structure") return needOfQuestion(recipe.question, filters, languages());
   return allOf(needOfFilters(filters), needOfPattern(recipe.pattern));

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { View } from "../../model/view.ts";
 import { pathFrom } from "../../platform/slashes.ts";
 import type { Pool } from "../../pool/pool.ts";
+import { omissionsOf } from "../../search/page.ts";
 import type { WorkPlace } from "../disk/history.ts";
 import type { Change, RewriteOptions } from "../types.ts";
 import type { FilePlan, NamedPlan, Planned } from "./plan.ts";
@@ -37,9 +38,7 @@ export function checkedRewrite(change: Change, options: RewriteOptions): Plannin
     }
     const scope = scopeOf(view, change, options, place && dirname(place.journals.path));
     const recipe = await preparation(view, scope);
-    const omissions = snapshot.rows.omissions
-      .filter(({ path }) => path.startsWith(prefix))
-      .map(({ path, reason }) => ({ path: path.slice(prefix.length), reason }));
+    const omissions = omissionsOf(view);
     const onOmission = (row: number, reason: string): void => void omissions.push({ path: pathOf(row), reason });
     return {
       description: descriptionOf(change),

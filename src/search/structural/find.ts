@@ -7,6 +7,7 @@ import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";
 import { type CompiledRule, checkQuestion, languageFor, rulesFor } from "../../syntax/structural/compile.ts";
 import { isHeader } from "../../syntax/structural/headers.ts";
 import type { Question, TextMatches } from "../../syntax/structural/types.ts";
+import { isElsewhere } from "../named/extent.ts";
 import { pathWithin } from "../named/origin.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { includes, masked } from "../scopes.ts";
@@ -81,7 +82,7 @@ export async function* structuralMatches(
   checkQuestion(question);
   const hasHeader = view.snapshot.rows.paths.some((path, row) => includes(scope, row) && isHeader(path));
   const byLanguage = surest(await rulesByLanguage(question, languagesIn(view, scope), hasHeader));
-  if (byLanguage.size === 0)
+  if (byLanguage.size === 0 && !isElsewhere(view))
     onNotice?.("none of the files to search is in a language that has a grammar and is asked for");
   const sizeOf = (row: number): number => view.snapshot.rows.size(row);
   const placeOf = (batch: readonly Unmatched[]) =>

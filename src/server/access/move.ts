@@ -17,7 +17,7 @@ import { Stored } from "./stored.ts";
 interface Move {
   /** The machine and its DOWSE_HOME. */
   readonly from: string;
-  /** Of the list, the rules, and each token and session, as they were last copied. */
+  /** Of the list, the rules, and each repository, token and session, as they were last copied. */
   readonly hashes: readonly string[];
 }
 
@@ -38,6 +38,8 @@ export interface Moved {
   readonly tokens: number;
   readonly sessions: number;
 }
+
+const NO_RULES_TEXT = "version: 1\nrules: []\n";
 
 const hashOf = (text: string): string => createHash("sha256").update(text, "utf16le").digest("base64url");
 
@@ -73,6 +75,10 @@ export async function move(source: Installation, target: Installation, { from, k
   const earlier = (await log.read()).moves.find((move) => move.from === from);
   const copied = new Set(earlier?.hashes);
 
+  // Without the file only administrators read anything, so rules that were copied from it must go too.
+  const theirRules = await target.documents.read(RULES);
+  if (!texts.has(RULES) && theirRules && copied.has(hashOf(theirRules.text))) texts.set(RULES, NO_RULES_TEXT);
+
   function outcomeOf(name: DocumentName, theirs: string | undefined): Outcome {
     const ours = texts.get(name) as string;
     if (theirs === ours) return "unchanged";
@@ -96,9 +102,14 @@ export async function move(source: Installation, target: Installation, { from, k
     await target.documents.update(name, (theirs) => (outcomeOf(name, theirs?.text) === "copied" ? text : undefined));
   }
   await adoptCredentials(target, credentials, copied);
+  const ids = new Set(catalog.map(({ id }) => id));
+  if (earlier && target.clusterCatalog && outcomes.get(LIST) !== "kept") {
+    const { unlist } = await import("../../engine/cluster/listing.ts");
+    await unlist(target.clusterCatalog, ({ id }) => !ids.has(id) && copied.has(hashOf(id)), {});
+  }
 
   const { tokens, sessions } = credentials;
-  const hashes = [...Array.from(texts.values(), hashOf), ...[...tokens, ...sessions].map(({ hash }) => hash)];
+  const hashes = [...[...texts.values(), ...ids].map(hashOf), ...[...tokens, ...sessions].map(({ hash }) => hash)];
   await log.update(({ moves }) => ({ moves: [...moves.filter((move) => move.from !== from), { from, hashes }] }));
   const [list, rules] = [outcomes.get(LIST) as Outcome, outcomes.get(RULES)];
   return { list, rules, repositories: catalog.length, tokens: tokens.length, sessions: sessions.length };
