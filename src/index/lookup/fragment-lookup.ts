@@ -13,7 +13,8 @@ const MANY_BLOCKS = 256;
 /** A bit for each of the 26 letters from `first` that some set holds alone. */
 function lettersOf(chars: readonly CharSet[], first: number): number {
   let letters = 0;
-  for (const set of chars) {
+  for (let i = 0; i < chars.length; i++) {
+    const set = chars[i];
     if (set.length === 2 && set[0] === set[1] && set[0] >= first && set[0] < first + 26)
       letters |= 1 << (set[0] - first);
   }

@@ -73,7 +73,7 @@ export class Postings {
   within(ranges: Ranges): Ranges {
     if (this.size === 0) return NO_LINES;
     const lines = lineSet(this.#segment.facts.lines, ranges);
-    lines.addLines(this.#short.view());
+    if (this.#short.length > 0) lines.addLines(this.#short.view());
     visitChunks(this.#segment.file, this.#longSpans, (gaps, i) => lines.addGaps(this.#longFirsts[i], gaps));
     return lines.finish();
   }

@@ -20,15 +20,16 @@ export interface GramRange {
   readonly last: number;
 }
 
-const only = (gram: number): GramRange => ({ first: gram, last: gram });
-
 /** What the block of a key has, if the key holds `piece`, at its end if `isLast`. */
 export function gramsOfKey(piece: Uint8Array, isLast: boolean): GramRange[] {
-  const symbols = Array.from(piece, (byte) => SYMBOLS[byte]);
-  if (isLast) symbols.push(0);
-  const pair = (at: number): number => ((symbols[at] << SYMBOL_BITS) | symbols[at + 1]) << SYMBOL_BITS;
-  if (symbols.length === 2 && !isLast) return [{ first: pair(0), last: pair(0) + (1 << SYMBOL_BITS) - 1 }];
-  return symbols.slice(2).map((symbol, at) => only(pair(at) | symbol));
+  const ranges: GramRange[] = [];
+  let trigram = 0;
+  for (let at = 0; at < piece.length + Number(isLast); at++) {
+    trigram = ((trigram << SYMBOL_BITS) | (at < piece.length ? SYMBOLS[piece[at]] : 0)) & (FEATURES - 1);
+    if (at >= 2) ranges.push({ first: trigram, last: trigram });
+  }
+  if (piece.length !== 2 || isLast) return ranges;
+  return [{ first: trigram << SYMBOL_BITS, last: ((trigram + 1) << SYMBOL_BITS) - 1 }];
 }
 
 export function featureOfMarks(marks: string): number {

@@ -1,10 +1,12 @@
+const NONE = new Uint32Array(0);
+
 /** A list of u32 that grows. */
 export class NumberList {
   values: Uint32Array;
   length = 0;
 
-  constructor(capacity = 16) {
-    this.values = new Uint32Array(capacity);
+  constructor(capacity = 0) {
+    this.values = capacity > 0 ? new Uint32Array(capacity) : NONE;
   }
 
   push(value: number): void {
@@ -34,13 +36,9 @@ export class NumberList {
 
   reserve(more: number): void {
     if (this.length + more <= this.values.length) return;
-    const values = new Uint32Array(Math.max(this.length + more, 4 * this.values.length, 256));
+    const values = new Uint32Array(Math.max(this.length + more, 4 * this.values.length, 128));
     values.set(this.view());
     this.values = values;
-  }
-
-  copy(): Uint32Array {
-    return this.values.slice(0, this.length);
   }
 
   view(): Uint32Array {

@@ -34,6 +34,8 @@ function sizeOf(runs: readonly Run[]): number {
   return size;
 }
 
+const isLeaf = (node: Expression): node is Leaf => !("of" in node);
+
 const either = (of: readonly Run[]): Step[][] => [[{ kind: "either", of, size: sizeOf(of) }]];
 
 class Speller {
@@ -51,7 +53,7 @@ class Speller {
       case "choice":
         return node.of.flatMap((branch) => this.spell(branch));
       case "sequence":
-        return this.join(node.of.map((part) => this.spell(part)));
+        return node.of.every(isLeaf) ? [node.of.slice()] : this.join(node.of.map((part) => this.spell(part)));
       case "repeat":
         return this.repeat(node);
       default:

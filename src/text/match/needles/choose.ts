@@ -25,8 +25,8 @@ const areSearchable = (needles: readonly Needle[]): boolean =>
 
 /** What the comparisons cost that fail. Much of `.{100}` fits almost anywhere. */
 function falseStartCost({ sets, before, after }: Needle): number {
+  if (sets.some((set) => shareOf(set) < SELECTIVE_SHARE)) return 0;
   const shares = sets.map(shareOf);
-  if (shares.some((share) => share < SELECTIVE_SHARE)) return 0;
   const probed = shares
     .toSorted((a, b) => a - b)
     .slice(0, PROBES)

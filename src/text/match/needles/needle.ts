@@ -25,9 +25,8 @@ export function fitsNeedle({ kind, set }: Unit, terminator: number): boolean {
   return kind === "byte" || isAsciiSet(set) || sizeOf(intersection(set, [0x80, Infinity])) <= MAX_NON_ASCII_MEMBERS;
 }
 
-/** The set at each byte of a unit's shortest encodings, and its other encodings. */
-function bytesOf({ kind, set }: Unit): { columns: CharSet[]; longer: Range[][] } {
-  if (kind === "byte" || isAsciiSet(set)) return { columns: [set], longer: [] };
+/** The set at each byte of a character's shortest encodings, and its other encodings. */
+function bytesOf({ set }: Unit): { columns: CharSet[]; longer: Range[][] } {
   const encodings = encodingsOf(set);
   const shortest = encodings.filter(({ length }) => length === encodings[0].length);
   const columns = shortest[0].map((_, i) => fromRanges(shortest.map((ranges) => ranges[i])));
@@ -42,8 +41,11 @@ export function needleOf(leaves: readonly Leaf[], terminator: number): Needle {
   const omitted: Range[][] = [];
   const neighbours = { before: ANYTHING, after: ANYTHING };
   let exact = true;
-  for (const [at, leaf] of leaves.entries()) {
-    if (isUnit(leaf)) {
+  for (let at = 0; at < leaves.length; at++) {
+    const leaf = leaves[at];
+    if (isUnit(leaf) && (leaf.kind === "byte" || isAsciiSet(leaf.set))) {
+      sets.push(leaf.set);
+    } else if (isUnit(leaf)) {
       const { columns, longer } = bytesOf(leaf);
       if (columns.length > 1 && columns.filter((column) => sizeOf(column) > 1).length > 1) exact = false;
       sets.push(...columns);

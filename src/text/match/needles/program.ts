@@ -48,9 +48,11 @@ function probeOf(set: CharSet, offset: number): Probe {
 }
 
 function writeProbes(program: Uint8Array, at: number, sets: readonly CharSet[]): void {
-  const probes = sets.map(probeOf).sort((a, b) => a.share - b.share);
+  const probes = sets.map(probeOf);
   for (let i = 0; i < PROBES; i++) {
-    const { offset, fold, first, last } = probes[i % probes.length];
+    let rarest = 0;
+    for (let j = 1; j < probes.length; j++) if (probes[j].share < probes[rarest].share) rarest = j;
+    const { offset, fold, first, last } = probes.length > 1 ? probes.splice(rarest, 1)[0] : probes[0];
     program.set([offset, fold, 0x7f - last, 0x7e - (last - first)], at + 4 * i);
   }
 }

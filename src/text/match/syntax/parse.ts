@@ -9,6 +9,7 @@ import {
   type Look,
   mapLeaves,
   sequence,
+  someLeaf,
   type Unit,
 } from "../expression.ts";
 import { syntaxOf } from "../regex/library.ts";
@@ -127,9 +128,12 @@ function parseSources(pattern: Pattern): Parsed {
 
 function withoutLineEnds(expression: Expression, { nullData, crlf }: Pattern): Expression {
   const ends = nullData ? [NUL] : [LF, crlf ? CR : LF];
+  const holdsEnd = (leaf: Leaf): boolean =>
+    isUnit(leaf) && leaf.set[0] <= CR && ends.some((end) => inRanges(leaf.set, end));
+  if (!someLeaf(expression, holdsEnd)) return expression;
   const rest = complement(setOf(ends), MAX_CHAR);
   return mapLeaves(expression, (leaf) => {
-    if (!isUnit(leaf) || !(leaf.set[0] <= CR) || !ends.some((end) => inRanges(leaf.set, end))) return leaf;
+    if (!isUnit(leaf) || !holdsEnd(leaf)) return leaf;
     const set = intersection(leaf.set, rest);
     if (set.length === 0) throw lineEndInPattern(leaf.set[0]);
     return { kind: leaf.kind, set };
