@@ -44,6 +44,12 @@ function slotOf<Output>(output: Promise<Output>): Slot<Output> {
   return slot;
 }
 
+function listen(signal: AbortSignal, onAbort: () => void): void {
+  // A query has many jobs at once, and Node would print a warning at the eleventh.
+  setMaxListeners(0, signal);
+  signal.addEventListener("abort", onAbort);
+}
+
 /** Runs tasks on all cores. Threads start when they are needed and end when idle. */
 export class Pool {
   readonly size = Math.min(availableParallelism(), MAX_CORES);
@@ -81,9 +87,7 @@ export class Pool {
     };
     let aloneMs = 0;
     let turnStart = performance.now();
-    // A query has many jobs at once, and Node would print a warning at the eleventh.
-    if (signal) setMaxListeners(0, signal);
-    signal?.addEventListener("abort", stop);
+    let isListening = false;
     try {
       for (const input of inputs) {
         const place = placeOf?.(input) ?? "anywhere";
@@ -92,6 +96,8 @@ export class Pool {
         else if (place === "anywhere") thread = this.#helperFor(crew, aloneMs);
         signal?.throwIfAborted();
         if (thread) {
+          if (signal && !isListening) listen(signal, stop);
+          isListening = true;
           slots.push(slotOf(thread.run(task, input)));
         } else {
           const start = performance.now();
@@ -107,7 +113,7 @@ export class Pool {
       }
       for (const { output } of slots) yield await output;
     } finally {
-      signal?.removeEventListener("abort", stop);
+      if (isListening) signal?.removeEventListener("abort", stop);
       for (const thread of crew) this.#release(thread);
     }
   }

@@ -36,9 +36,11 @@ function listsOf(segment: Segment, grams: readonly GramRange[]): GramList[] {
   for (let i = 0; i < grams.length; i++) {
     const list = new GramList(segment, grams[i]);
     if (list.size <= SHORT_LIST_BYTES) return [list];
-    lists.push(list);
+    let at = lists.length;
+    for (; at > 0 && lists[at - 1].size > list.size; at--) lists[at] = lists[at - 1];
+    lists[at] = list;
   }
-  return lists.sort((a, b) => a.size - b.size);
+  return lists;
 }
 
 /** The vocabulary blocks of a segment that fit some clues. */

@@ -8,9 +8,12 @@ const operandsOf = (kind: "and" | "or", plan: Plan): readonly Plan[] => (plan.ki
 
 /** Flat, without repeats, and in the order of their texts. */
 function combine(kind: "and" | "or", plans: readonly Plan[]): Plan {
-  const [neutral, decisive] = kind === "and" ? [ALL, NONE] : [NONE, ALL];
-  const operands = plans.flatMap((plan) => operandsOf(kind, plan)).filter((plan) => plan.kind !== neutral.kind);
-  if (operands.some((plan) => plan.kind === decisive.kind)) return decisive;
+  const neutral = kind === "and" ? ALL : NONE;
+  const operands: Plan[] = [];
+  for (const plan of plans) {
+    if (plan.kind === (kind === "and" ? "none" : "all")) return plan;
+    if (plan.kind !== neutral.kind) for (const operand of operandsOf(kind, plan)) operands.push(operand);
+  }
   if (operands.length <= 1) return operands[0] ?? neutral;
   const byText = new Map(operands.map((plan) => [showPlan(plan), plan]));
   const of = [...byText.keys()].sort().map((text) => byText.get(text) as Plan);

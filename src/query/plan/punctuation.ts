@@ -2,6 +2,7 @@ import type { CharSet, Plan } from "../../model/plan.ts";
 import { membersOf, overlap, sizeOf } from "../../text/match/char-set.ts";
 import { isLook } from "../../text/match/expression.ts";
 import { isBlank, type Run, type Step } from "../../text/match/runs.ts";
+import { isWordChar } from "../../text/words.ts";
 import { or } from "./algebra.ts";
 
 const MARKS: CharSet = [0x21, 0x2f, 0x3a, 0x40, 0x5b, 0x5e, 0x60, 0x60, 0x7b, 0x7e];
@@ -9,7 +10,7 @@ const MAX_ALTERNATIVES = 4;
 
 /** The few marks that a step can match, if it matches nothing else. */
 function marksOf(step: Step): string[] | undefined {
-  if (step.kind !== "char" || sizeOf(step.set) > MAX_ALTERNATIVES) return undefined;
+  if (step.kind !== "char" || isWordChar(step.set[0]) || sizeOf(step.set) > MAX_ALTERNATIVES) return undefined;
   return overlap(step.set, MARKS) === "all" ? membersOf(step.set).map((char) => String.fromCharCode(char)) : undefined;
 }
 
