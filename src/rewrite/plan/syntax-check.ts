@@ -2,7 +2,7 @@
 import { countWhile } from "../../syntax/structural/count-while.ts";
 import { cutsOf, type Statements } from "../../syntax/structural/cuts.ts";
 import { syntaxOf } from "../../syntax/structural/languages.ts";
-import { countSyntaxErrors } from "../../syntax/structural/match-text.ts";
+import { countSyntaxErrors } from "../../syntax/structural/syntax-errors.ts";
 import type { ByteRange } from "../../syntax/structural/types.ts";
 import { growthOf, type Splice, spliced } from "../edits/edit.ts";
 

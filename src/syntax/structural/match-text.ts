@@ -1,15 +1,11 @@
-// Structural matches in one text in hand.
-import type { Node } from "web-tree-sitter";
 import { MAX_PARSED_CHARACTERS, tooLarge } from "../limits.ts";
-import { withTree } from "../parser.ts";
-import { parserInput } from "../parser-input.ts";
 import { type Session, withSession } from "./ast-grep.ts";
-import { type CompiledRule, checkQuestion, languageFor, rulesFor } from "./compile.ts";
+import type { CompiledRule } from "./compile.ts";
 import { type Syntax, syntaxOf } from "./languages.ts";
 import { holds } from "./needs.ts";
 import { parseEnough, type Source } from "./parse-enough.ts";
 import { ParsedText } from "./parsed-text.ts";
-import type { Question, StructuralMatch, TextMatches } from "./types.ts";
+import type { StructuralMatch, TextMatches } from "./types.ts";
 
 const byPosition = (a: StructuralMatch, b: StructuralMatch): number => a.start - b.start || b.end - a.end;
 
@@ -38,42 +34,4 @@ export async function runRules(all: readonly CompiledRule[], language: string, t
     result = matchesIn(session, rules, { bytes: text, latin1 });
   });
   return "reason" in status ? { matches: [], omitted: status.reason } : result;
-}
-
-/**
- * The matches in a text that has no byte order mark. Its path gives its language. Every rule of that language runs:
- * to honour `files` and `ignores`, first narrow the question to the rules that apply to the path.
- */
-export async function matchText(question: Question, path: string, text: Buffer): Promise<TextMatches> {
-  checkQuestion(question);
-  const language = await languageFor(question, path, text);
-  return language ? runRules(await rulesFor(question, language), language, text) : { matches: [] };
-}
-
-function errorsIn(root: Node): number {
-  let count = 0;
-  for (const stack = [root]; stack.length > 0; ) {
-    const node = stack.pop() as Node;
-    const faulty = node.isError ? [] : node.children.filter((child) => child.hasError);
-    if (faulty.length === 0 && node.hasError) count++;
-    for (const child of faulty) stack.push(child);
-  }
-  return count;
-}
-
-/** Python's grammar takes a block without a statement, which Python refuses. */
-const emptyBlocksIn = (root: Node): number =>
-  root.descendantsOfType("block").filter((block) => block.children.every(({ type }) => type === "comment")).length;
-
-/** How many places of a text do not parse. Undefined if its language has no grammar, or the parser gave up. */
-export async function countSyntaxErrors(language: string | null, text: Buffer): Promise<number | undefined> {
-  const syntax = syntaxOf(language);
-  const input = syntax && parserInput(text, undefined);
-  let count: number | undefined;
-  if (input) {
-    await withTree((syntax.page ?? syntax).grammar, input.text, (tree) => {
-      count = errorsIn(tree.rootNode) + (syntax.statements?.areIndented ? emptyBlocksIn(tree.rootNode) : 0);
-    });
-  }
-  return count;
 }

@@ -5,10 +5,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { astGrepPath } from "../../../bench/ast-grep.ts";
-import { matchText } from "../../../src/syntax/structural/match-text.ts";
 import { loadRules } from "../../../src/syntax/structural/rules.ts";
 import { tempTree } from "../../support/files.ts";
 import { openDowse } from "../../support/product.ts";
+import { matchText } from "../../syntax/structural/support.ts";
 
 function peerOutput(dir, args) {
   const options = { cwd: dir, encoding: "utf8", maxBuffer: 2 ** 30, stdio: ["ignore", "pipe", "pipe"] };

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { languageOf } from "../../../src/model/languages.ts";
-import { countSyntaxErrors, matchText } from "../../../src/syntax/structural/match-text.ts";
 import { loadRules } from "../../../src/syntax/structural/rules.ts";
+import { countSyntaxErrors } from "../../../src/syntax/structural/syntax-errors.ts";
 import { pathToBytes } from "../../../src/text/paths.ts";
+import { matchText } from "./support.ts";
 
 async function found(question, path, text) {
   const bytes = Buffer.from(text);
