@@ -12,7 +12,7 @@ import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } f
 import { realDirectory } from "../sources/entries.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
 import type { Home } from "./home.ts";
-import type { HeldView } from "./trees.ts";
+import type { HeldView } from "./trees/trees.ts";
 
 const placeAt = (root: string, home: Home): WorkPlace => ({ root, journals: home.journalsOf(root) });
 

@@ -11,7 +11,7 @@ import type { Omission } from "../model/page.ts";
 import type { View } from "../model/view.ts";
 import type { Pool } from "../pool/pool.ts";
 import type { Home } from "./home.ts";
-import type { Trees } from "./trees.ts";
+import type { Trees } from "./trees/trees.ts";
 
 /** Counts of the files in languages that have definitions. */
 export interface DefinitionsStatus {

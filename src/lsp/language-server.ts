@@ -10,7 +10,7 @@ import {
 } from "vscode-languageserver";
 import manifest from "../../package.json" with { type: "json" };
 import type { Dowse } from "../engine/dowse.ts";
-import { FirstIndex, percentOf } from "../engine/first-index.ts";
+import { FirstIndex, percentOf } from "../engine/trees/first-index.ts";
 import { reasonOf } from "../model/errors.ts";
 import type { Encoding } from "../search/editing/place.ts";
 import { pathOfFileUri } from "../text/file-uri.ts";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Dowse } from "../engine/dowse.ts";
-import type { FirstIndex } from "../engine/first-index.ts";
+import type { FirstIndex } from "../engine/trees/first-index.ts";
 import { DowseError } from "../model/errors.ts";
 import { pathInside } from "../platform/slashes.ts";
 import type { Draft } from "../search/editing/draft.ts";

@@ -1,7 +1,7 @@
 import type { Definition } from "../model/definitions.ts";
 import type { Omission, Page } from "../model/page.ts";
 import type { Preview, PreviewQuestion } from "../model/preview.ts";
-import type { FileLines } from "../search/read.ts";
+import type { FileLines } from "../search/lines/read.ts";
 
 export interface PageQuestion {
   readonly limit: number;

@@ -7,11 +7,11 @@ import { DowseError } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { compactClone } from "../../sources/git/clone.ts";
+import { Turns } from "../holding/turns.ts";
 import type { Known } from "../repositories/catalog.ts";
 import type { Fetcher } from "../repositories/fetching.ts";
 import { problemOf } from "../repositories/indexing.ts";
 import { afterSync, type SyncOptions } from "../repositories/sync.ts";
-import { Turns } from "../turns.ts";
 import { fingerprintOf, Workshop } from "./workshop.ts";
 
 const MOST_DEATHS = 3;

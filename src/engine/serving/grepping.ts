@@ -6,7 +6,7 @@ import { type GrepOptions, patternOf, walkOptionsOf } from "../../search/grep/gr
 import { keepRows } from "../../search/grep/indexed.ts";
 import { NamedFiles } from "../../search/grep/named.ts";
 import { Submatches } from "../../search/grep/submatches.ts";
-import { eachLine } from "../../search/line-sets.ts";
+import { eachLine } from "../../search/lines/line-sets.ts";
 import { onBranches } from "../../search/named/branches.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 

@@ -1,10 +1,10 @@
 import { isAbsolute, join } from "node:path";
 import type { Dowse } from "../../engine/dowse.ts";
-import { FirstIndex } from "../../engine/first-index.ts";
 import type { DirectoryOptions } from "../../engine/options.ts";
 import { DirectorySet } from "../../engine/serving/directory-set.ts";
 import { grepPage } from "../../engine/serving/grepping.ts";
 import { previewOf } from "../../engine/serving/previewing.ts";
+import { FirstIndex } from "../../engine/trees/first-index.ts";
 import type { Need } from "../../model/need.ts";
 import { pathFrom, pathInside } from "../../platform/slashes.ts";
 import { patternOf } from "../../search/grep/grep-lines.ts";

@@ -1,4 +1,4 @@
-import { delayOf, PATIENCE_MS } from "../../engine/first-index.ts";
+import { delayOf, PATIENCE_MS } from "../../engine/trees/first-index.ts";
 import type { Progress } from "../../model/view.ts";
 import { NotReady } from "../codebase.ts";
 

@@ -1,6 +1,6 @@
 import type { Definition } from "../../model/definitions.ts";
 import { DowseError } from "../../model/errors.ts";
-import type { FileLines } from "../../search/read.ts";
+import type { FileLines } from "../../search/lines/read.ts";
 import type { Codebase, GrepPage, NotedPage } from "../codebase.ts";
 
 /** The routes of the HTTP API that the tools need, each with the list that its answer has. */

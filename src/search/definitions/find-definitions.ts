@@ -1,6 +1,6 @@
 import type { Page, Snippet } from "../../model/page.ts";
 import type { CallOptions, View } from "../../model/view.ts";
-import { eachLine, linesFrom } from "../line-sets.ts";
+import { eachLine, linesFrom } from "../lines/line-sets.ts";
 import { onBranches } from "../named/branches.ts";
 import { tellOfKindred } from "./kindred.ts";
 import { prominenceOf } from "./kinds.ts";

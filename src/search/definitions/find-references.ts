@@ -9,7 +9,7 @@ import type { NameCharacters } from "../../syntax/dialect.ts";
 import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
 import { compileMatcher, type Matcher } from "../../text/match/matcher.ts";
 import { keepRows } from "../grep/indexed.ts";
-import { eachLine } from "../line-sets.ts";
+import { eachLine } from "../lines/line-sets.ts";
 import { onBranches } from "../named/branches.ts";
 import { regionAt, withContext } from "./context.ts";
 import { tellOfKindred } from "./kindred.ts";

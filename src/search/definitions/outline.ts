@@ -1,7 +1,7 @@
 import type { Definition } from "../../model/definitions.ts";
 import type { CallOptions, View } from "../../model/view.ts";
+import { rowOfFile } from "../lines/read.ts";
 import { type BranchOptions, onBranches } from "../named/branches.ts";
-import { rowOfFile } from "../read.ts";
 import { OutlineLookup } from "./outlines.ts";
 
 /** All that a file defines, in its order. Its path is relative to the view's directory. */

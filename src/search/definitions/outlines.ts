@@ -11,7 +11,7 @@ import {
   OutlineReader,
   STATUS_LINE,
 } from "../../syntax/outline-text.ts";
-import { LineCollector, sameLines, spanningLines } from "../line-sets.ts";
+import { LineCollector, sameLines, spanningLines } from "../lines/line-sets.ts";
 import { includes, masked } from "../scopes.ts";
 
 /** Of a longer outline only this many definitions before a line are looked at for the one that it lies in. */

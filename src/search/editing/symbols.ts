@@ -8,7 +8,7 @@ import { compileMatcher } from "../../text/match/matcher.ts";
 import { prominenceOf } from "../definitions/kinds.ts";
 import { type Name, nameKeyOf, readingsOf } from "../definitions/name.ts";
 import { type Located, OutlineLookup } from "../definitions/outlines.ts";
-import { spanningLines } from "../line-sets.ts";
+import { spanningLines } from "../lines/line-sets.ts";
 import { countOf } from "../page.ts";
 import { includes } from "../scopes.ts";
 import { prefixEditsOf } from "../suggest/suggestion.ts";

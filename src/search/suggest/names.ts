@@ -3,7 +3,7 @@ import type { View } from "../../model/view.ts";
 import { keyOf } from "../../text/words.ts";
 import { prominenceOf } from "../definitions/kinds.ts";
 import { OutlineLookup } from "../definitions/outlines.ts";
-import { spanningLines } from "../line-sets.ts";
+import { spanningLines } from "../lines/line-sets.ts";
 import { bestFirst, type Suggestion } from "./suggestion.ts";
 
 /** The shortest names are found first, and this many times the limit are weighed by their use. */

@@ -1,7 +1,7 @@
 import type { View } from "../../model/view.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
 import { keyOf } from "../../text/words.ts";
-import { floorIndex } from "../line-sets.ts";
+import { floorIndex } from "../lines/line-sets.ts";
 import { type PathTable, pathTableOf } from "../ranked/paths/path-table.ts";
 import { includes } from "../scopes.ts";
 import { asTerm, bestFirst, type Suggestion } from "./suggestion.ts";

@@ -5,7 +5,7 @@ import { altered } from "../../engine/serving/narrowing.ts";
 import type { ServedView } from "../../engine/serving/served.ts";
 import type { Snippet } from "../../model/page.ts";
 import type { Lines, Passages, ReadOptions, Snapshot, Word } from "../../model/store.ts";
-import { eachLine, linesFrom } from "../../search/line-sets.ts";
+import { eachLine, linesFrom } from "../../search/lines/line-sets.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { matchingPassages } from "../../text/passages.ts";
 import { pathFromBytes, pathToBytes } from "../../text/paths.ts";

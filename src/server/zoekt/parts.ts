@@ -1,7 +1,7 @@
 // A file's matches in Zoekt's two forms: as chunks of lines, and line by line.
 import type { Definition } from "../../model/definitions.ts";
-import type { ReadLines } from "../../search/file-lines.ts";
-import { floorIndex } from "../../search/line-sets.ts";
+import type { ReadLines } from "../../search/lines/file-lines.ts";
+import { floorIndex } from "../../search/lines/line-sets.ts";
 import type { FileMatches } from "../../search/ranked/every-match/matches.ts";
 import type { Place } from "../../search/ranked/every-match/places.ts";
 import { LF } from "../../text/match/char-set.ts";

@@ -5,7 +5,7 @@ import { totalsOf } from "../../index/named/totals.ts";
 import type { NamedRepository } from "../../model/repositories.ts";
 import type { Scope } from "../../model/store.ts";
 import { parseZoektQuery } from "../../query/zoekt/parser.ts";
-import { floorIndex } from "../../search/line-sets.ts";
+import { floorIndex } from "../../search/lines/line-sets.ts";
 import { Matches } from "../../search/ranked/every-match/matches.ts";
 import { within } from "../../search/scopes.ts";
 import type { ListRequest } from "./requests.ts";

@@ -1,7 +1,7 @@
 // Searches whole stored texts, for the output that matching lines alone cannot give.
 import type { Snapshot } from "../../../model/store.ts";
 import { placeFor } from "../../../search/grep/files.ts";
-import { spanningLines } from "../../../search/line-sets.ts";
+import { spanningLines } from "../../../search/lines/line-sets.ts";
 import { grepTexts, type Scan, type Texts } from "../run/batch.ts";
 import type { Scanner } from "../run/scanner.ts";
 

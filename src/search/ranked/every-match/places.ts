@@ -2,8 +2,8 @@
 import type { Definition } from "../../../model/definitions.ts";
 import { CR, LF } from "../../../text/match/char-set.ts";
 import type { Matcher } from "../../../text/match/matcher.ts";
-import type { ReadLines } from "../../file-lines.ts";
-import { floorIndex } from "../../line-sets.ts";
+import type { ReadLines } from "../../lines/file-lines.ts";
+import { floorIndex } from "../../lines/line-sets.ts";
 import type { Evidence } from "../matching/evidence.ts";
 
 /** A half-open range of bytes. */

@@ -2,7 +2,7 @@ import type { Lines, Snapshot } from "../../../model/store.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
 import { type Region, regionAt } from "../../definitions/context.ts";
 import type { OutlineLookup, Regions } from "../../definitions/outlines.ts";
-import { eachLine, LineCollector } from "../../line-sets.ts";
+import { eachLine, LineCollector } from "../../lines/line-sets.ts";
 import { Level } from "./level.ts";
 import { Literal, type Needle, type Span } from "./needle.ts";
 

@@ -2,7 +2,7 @@ import type { Lines, Scope } from "../../../model/store.ts";
 import { type Choice, leavesOf, type Query, type Term } from "../../../query/query.ts";
 import { allowedEdits } from "../../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
-import { indexOfRow } from "../../line-sets.ts";
+import { indexOfRow } from "../../lines/line-sets.ts";
 import { Coverage } from "../../scopes.ts";
 import { Level } from "./level.ts";
 import type { Spanning } from "./multiline.ts";

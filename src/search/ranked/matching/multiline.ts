@@ -6,8 +6,8 @@ import { planOf } from "../../../query/plan/planner.ts";
 import { LF, MAX_ASCII } from "../../../text/match/char-set.ts";
 import { canHold, type Expression, someLeaf } from "../../../text/match/expression.ts";
 import type { Matcher } from "../../../text/match/matcher.ts";
-import { linesByFile, type ReadLines } from "../../file-lines.ts";
-import { floorIndex, indexOfRow, LineCollector, spanningLines } from "../../line-sets.ts";
+import { linesByFile, type ReadLines } from "../../lines/file-lines.ts";
+import { floorIndex, indexOfRow, LineCollector, spanningLines } from "../../lines/line-sets.ts";
 
 /** For each piece of the pattern that can take a line end, so many lines are read on either side. */
 const LINES_PER_BREAK = 3;

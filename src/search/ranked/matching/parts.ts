@@ -3,7 +3,7 @@
 import { EXACT_FRAGMENT_CHARS, type Fragment } from "../../../model/plan.ts";
 import type { Scope, Snapshot } from "../../../model/store.ts";
 import { casesOf, codePoints, keyOf } from "../../../text/words.ts";
-import { eachLine, sliceOfEach } from "../../line-sets.ts";
+import { eachLine, sliceOfEach } from "../../lines/line-sets.ts";
 import { below, rowsOf } from "../../scopes.ts";
 import type { Evidence } from "./evidence.ts";
 import { Level } from "./level.ts";

@@ -1,7 +1,7 @@
 // Finds where a term matches by reading text.
 import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
 import { planOf } from "../../../query/plan/planner.ts";
-import { LineCollector, linesFrom, sliceOfEach, spanningLines } from "../../line-sets.ts";
+import { LineCollector, linesFrom, sliceOfEach, spanningLines } from "../../lines/line-sets.ts";
 import type { Confinement } from "./confinement.ts";
 import type { Evidence } from "./evidence.ts";
 import { Level } from "./level.ts";

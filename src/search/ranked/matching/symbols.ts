@@ -4,7 +4,7 @@ import { planOf } from "../../../query/plan/planner.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
 import { type Name, nameKeyOf, readingsOf } from "../../definitions/name.ts";
 import type { Located, OutlineLookup } from "../../definitions/outlines.ts";
-import { LineCollector } from "../../line-sets.ts";
+import { LineCollector } from "../../lines/line-sets.ts";
 import type { Evidence } from "./evidence.ts";
 import { Level } from "./level.ts";
 import { Literal } from "./needle.ts";

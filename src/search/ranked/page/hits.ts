@@ -1,7 +1,7 @@
 import type { Definition } from "../../../model/definitions.ts";
 import type { Hit, Snippet } from "../../../model/page.ts";
 import { withContext } from "../../definitions/context.ts";
-import { eachLine, linesFrom } from "../../line-sets.ts";
+import { eachLine, linesFrom } from "../../lines/line-sets.ts";
 import { hitMakerOf } from "../../page.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import type { Evidence } from "../matching/evidence.ts";

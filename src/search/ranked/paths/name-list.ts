@@ -2,7 +2,7 @@ import type { Scope } from "../../../model/store.ts";
 import type { Matcher } from "../../../text/match/matcher.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import { foldCase } from "../../../text/words.ts";
-import { floorIndex } from "../../line-sets.ts";
+import { floorIndex } from "../../lines/line-sets.ts";
 import { countIn, includes } from "../../scopes.ts";
 import type { Literal } from "../matching/needle.ts";
 

@@ -1,6 +1,6 @@
 import { EditDistance } from "../../../text/edit-distance.ts";
 import { codePoints, foldChar, isJoiner, isWordChar, keyOf } from "../../../text/words.ts";
-import { floorIndex } from "../../line-sets.ts";
+import { floorIndex } from "../../lines/line-sets.ts";
 import type { NameList } from "./name-list.ts";
 
 const HYPHEN = 0x2d;

@@ -3,7 +3,7 @@ import type { Plan } from "../../../model/plan.ts";
 import type { Lines, Scope } from "../../../model/store.ts";
 import { keyOf } from "../../../text/words.ts";
 import { type Name, nameKeyOf, readingsOf } from "../../definitions/name.ts";
-import { indexOfRow, LineCollector } from "../../line-sets.ts";
+import { indexOfRow, LineCollector } from "../../lines/line-sets.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { Level, levelOfEdits } from "../matching/level.ts";

@@ -1,4 +1,4 @@
-import { eachLine, linesFrom } from "../../line-sets.ts";
+import { eachLine, linesFrom } from "../../lines/line-sets.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { Level } from "../matching/level.ts";

@@ -1,6 +1,6 @@
 // A mark says that a term matches on a line, and how well. It is packed into one number, as a file may have thousands.
 import type { Lines } from "../../../model/store.ts";
-import { indexOfRow } from "../../line-sets.ts";
+import { indexOfRow } from "../../lines/line-sets.ts";
 import type { Evidence } from "../matching/evidence.ts";
 import { Level } from "../matching/level.ts";
 

@@ -1,18 +1,18 @@
-import { storing } from "../index/files/storage-error.ts";
-import type { SegmentSnapshot } from "../index/snapshot/segment-snapshot.ts";
-import { type IndexSummary, summaryOf } from "../index/store/summary.ts";
-import { TreeIndex } from "../index/store/tree-index.ts";
-import { DowseError, isDamage } from "../model/errors.ts";
-import { runDirectoryOf } from "../model/home.ts";
-import type { Listing } from "../model/listing.ts";
-import type { CallOptions } from "../model/view.ts";
-import type { Pool } from "../pool/pool.ts";
-import { LiveListing } from "../sources/live-listing.ts";
-import { HealingSnapshot, type Repair } from "./healing-snapshot.ts";
-import type { Home } from "./home.ts";
-import { type Lease, leaseOf } from "./lease.ts";
-import { OutlineKeeper } from "./outline-keeper.ts";
-import { Turns } from "./turns.ts";
+import { storing } from "../../index/files/storage-error.ts";
+import type { SegmentSnapshot } from "../../index/snapshot/segment-snapshot.ts";
+import { type IndexSummary, summaryOf } from "../../index/store/summary.ts";
+import { TreeIndex } from "../../index/store/tree-index.ts";
+import { DowseError, isDamage } from "../../model/errors.ts";
+import { runDirectoryOf } from "../../model/home.ts";
+import type { Listing } from "../../model/listing.ts";
+import type { CallOptions } from "../../model/view.ts";
+import type { Pool } from "../../pool/pool.ts";
+import { LiveListing } from "../../sources/live-listing.ts";
+import { HealingSnapshot, type Repair } from "../holding/healing-snapshot.ts";
+import { type Lease, leaseOf } from "../holding/lease.ts";
+import { OutlineKeeper } from "../holding/outline-keeper.ts";
+import { Turns } from "../holding/turns.ts";
+import type { Home } from "../home.ts";
 
 /** How a query comes to see the disk as it is: by events, by checking every file, or not at all. */
 export type Freshness = "watch" | "check" | "frozen";

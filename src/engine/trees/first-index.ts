@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
-import type { CallOptions, Progress } from "../model/view.ts";
-import type { Dowse } from "./dowse.ts";
+import type { CallOptions, Progress } from "../../model/view.ts";
+import type { Dowse } from "../dowse.ts";
 
 /** A small project is indexed sooner, and its first question gets an answer instead of a report. */
 export const PATIENCE_MS = 2000;

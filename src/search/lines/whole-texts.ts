@@ -1,4 +1,4 @@
-import type { Snapshot } from "../model/store.ts";
+import type { Snapshot } from "../../model/store.ts";
 import { spanningLines } from "./line-sets.ts";
 
 /** All stored text of some ascending rows. Each has a buffer of its own, as a thread is sent the whole of one. */

@@ -1,8 +1,8 @@
-import type { SegmentSnapshot } from "../index/snapshot/segment-snapshot.ts";
-import { type DowseError, isDamage } from "../model/errors.ts";
-import type { Plan } from "../model/plan.ts";
-import type { CandidateOptions, Lines, Passages, ReadOptions, Rows, Scope, Snapshot, Word } from "../model/store.ts";
-import { countLines } from "../text/match/lines.ts";
+import type { SegmentSnapshot } from "../../index/snapshot/segment-snapshot.ts";
+import { type DowseError, isDamage } from "../../model/errors.ts";
+import type { Plan } from "../../model/plan.ts";
+import type { CandidateOptions, Lines, Passages, ReadOptions, Rows, Scope, Snapshot, Word } from "../../model/store.ts";
+import { countLines } from "../../text/match/lines.ts";
 
 /** Gives a held snapshot with the same rows as the damaged one. */
 export type Repair = (damaged: SegmentSnapshot, fault: DowseError) => Promise<SegmentSnapshot>;

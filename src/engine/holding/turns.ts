@@ -1,4 +1,4 @@
-import type { CallOptions } from "../model/view.ts";
+import type { CallOptions } from "../../model/view.ts";
 
 /** Lets callers work one at a time. All who wait hear the progress of the one at work, as it is their wait too. */
 export class Turns {

@@ -1,15 +1,15 @@
 import { homedir } from "node:os";
 import { dirname } from "node:path";
-import { DowseError } from "../model/errors.ts";
-import type { CallOptions, View } from "../model/view.ts";
-import { pathFrom } from "../platform/slashes.ts";
-import type { Pool } from "../pool/pool.ts";
-import { realDirectory, realPath } from "../sources/entries.ts";
-import { LiveListing } from "../sources/live-listing.ts";
-import { findWorkTree, holdsMoreThan } from "../sources/work-tree.ts";
-import { indexOfPath, rangeOfPath } from "../text/paths.ts";
-import type { Home } from "./home.ts";
-import type { Lease } from "./lease.ts";
+import { DowseError } from "../../model/errors.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import { pathFrom } from "../../platform/slashes.ts";
+import type { Pool } from "../../pool/pool.ts";
+import { realDirectory, realPath } from "../../sources/entries.ts";
+import { LiveListing } from "../../sources/live-listing.ts";
+import { findWorkTree, holdsMoreThan } from "../../sources/work-tree.ts";
+import { indexOfPath, rangeOfPath } from "../../text/paths.ts";
+import type { Lease } from "../holding/lease.ts";
+import type { Home } from "../home.ts";
 import { type Freshness, Tree } from "./tree.ts";
 
 /** Outside git, a larger directory is more likely a mistake than a project. */

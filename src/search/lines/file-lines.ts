@@ -1,5 +1,5 @@
-import type { Lines, Snapshot } from "../model/store.ts";
-import { LF } from "../text/match/char-set.ts";
+import type { Lines, Snapshot } from "../../model/store.ts";
+import { LF } from "../../text/match/char-set.ts";
 
 /** Some lines of one file, end to end, as the file has them: its last line may lack a line end. */
 export interface ReadLines {

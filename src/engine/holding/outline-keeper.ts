@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import type { DiskDirectory } from "../index/files/directory.ts";
-import { OutlineIndex } from "../index/outlines/outline-index.ts";
-import type { OutlineSnapshot } from "../index/outlines/outline-snapshot.ts";
-import type { SegmentSnapshot } from "../index/snapshot/segment-snapshot.ts";
-import { type DowseError, isDamage } from "../model/errors.ts";
-import type { CallOptions } from "../model/view.ts";
-import type { Pool } from "../pool/pool.ts";
+import type { DiskDirectory } from "../../index/files/directory.ts";
+import { OutlineIndex } from "../../index/outlines/outline-index.ts";
+import type { OutlineSnapshot } from "../../index/outlines/outline-snapshot.ts";
+import type { SegmentSnapshot } from "../../index/snapshot/segment-snapshot.ts";
+import { type DowseError, isDamage } from "../../model/errors.ts";
+import type { CallOptions } from "../../model/view.ts";
+import type { Pool } from "../../pool/pool.ts";
 
 const STORE_MS = 200;
 

@@ -1,18 +1,18 @@
 // What is done to the stored indexes as a whole: listing, checking and removing them.
 import { existsSync, statSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
-import { DiskDirectory, LOCK_FILE } from "../index/files/directory.ts";
-import { storing } from "../index/files/storage-error.ts";
-import { OutlineIndex } from "../index/outlines/outline-index.ts";
-import { readManifest } from "../index/store/manifest.ts";
-import { TreeIndex } from "../index/store/tree-index.ts";
-import { verifyOutlines, verifyText } from "../index/store/verify.ts";
-import { isDamage } from "../model/errors.ts";
-import type { CallOptions } from "../model/view.ts";
-import type { Pool } from "../pool/pool.ts";
-import { comparePaths, nativePath } from "../text/paths.ts";
-import type { Home } from "./home.ts";
-import { type IndexStatus, statusOf } from "./status.ts";
+import { DiskDirectory, LOCK_FILE } from "../../index/files/directory.ts";
+import { storing } from "../../index/files/storage-error.ts";
+import { OutlineIndex } from "../../index/outlines/outline-index.ts";
+import { readManifest } from "../../index/store/manifest.ts";
+import { TreeIndex } from "../../index/store/tree-index.ts";
+import { verifyOutlines, verifyText } from "../../index/store/verify.ts";
+import { isDamage } from "../../model/errors.ts";
+import type { CallOptions } from "../../model/view.ts";
+import type { Pool } from "../../pool/pool.ts";
+import { comparePaths, nativePath } from "../../text/paths.ts";
+import type { Home } from "../home.ts";
+import { type IndexStatus, statusOf } from "../status.ts";
 import type { Trees } from "./trees.ts";
 
 const UNUSED_DAYS = 60;

@@ -1,5 +1,5 @@
-import type { SegmentSnapshot } from "../index/snapshot/segment-snapshot.ts";
-import type { CallOptions, Outlines, View } from "../model/view.ts";
+import type { SegmentSnapshot } from "../../index/snapshot/segment-snapshot.ts";
+import type { CallOptions, Outlines, View } from "../../model/view.ts";
 import { HealingSnapshot, type Repair } from "./healing-snapshot.ts";
 import type { OutlineKeeper } from "./outline-keeper.ts";
 

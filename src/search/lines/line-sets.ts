@@ -1,4 +1,4 @@
-import type { Lines, Passages } from "../model/store.ts";
+import type { Lines, Passages } from "../../model/store.ts";
 
 const NEWLINE = 0x0a;
 const RETURN = 0x0d;

@@ -1,9 +1,9 @@
-import { DowseError } from "../model/errors.ts";
-import { FileKind } from "../model/store.ts";
-import type { CallOptions, View } from "../model/view.ts";
+import { DowseError } from "../../model/errors.ts";
+import { FileKind } from "../../model/store.ts";
+import type { CallOptions, View } from "../../model/view.ts";
+import { type BranchOptions, onBranches } from "../named/branches.ts";
+import { rowAt } from "../named/omissions.ts";
 import { eachLine, spanningLines } from "./line-sets.ts";
-import { type BranchOptions, onBranches } from "./named/branches.ts";
-import { rowAt } from "./named/omissions.ts";
 
 export interface ReadOptions extends BranchOptions, Pick<CallOptions, "signal"> {
   /** From 1, both included. Default: the first line and the last. */
