@@ -72,6 +72,15 @@ const asksCluster = (test: Test): boolean => ("of" in test ? test.of.some(asksCl
 
 export const weightOf = ({ head }: Choosable): number => head.totals.rows + FILES_PER_REPOSITORY;
 
+const positionsByList = new WeakMap<readonly Choosable[], Map<string, number>>();
+
+/** By tag, so that a few are found without going through all. */
+function positionsIn(all: readonly Choosable[]): Map<string, number> {
+  const positions = positionsByList.get(all) ?? new Map(all.map(({ tag }, i) => [tag, i]));
+  positionsByList.set(all, positions);
+  return positions;
+}
+
 export class Choice<Item extends Choosable> {
   readonly #cluster: Cluster;
   readonly #all: readonly Item[];
@@ -143,13 +152,19 @@ export class Choice<Item extends Choosable> {
     const joined = parts.filter(({ kind }) => kind !== "words");
     for (let i = 0; i < queries.length; i += MOST_ALTERNATIVES)
       joined.push(words(anyOf(queries.slice(i, i + MOST_ALTERNATIVES))));
-    let others = items;
+    const tags = new Set<string>();
     for (const part of joined) {
-      const passing = new Set(await this.#passing(part, others));
-      others = others.filter((item) => !passing.has(item));
+      for (const { tag } of await this.#passing(part, items)) tags.add(tag);
+      if (tags.size === items.length) break;
     }
-    const failing = new Set(others);
-    return items.filter((item) => !failing.has(item));
+    return this.#tagged(tags, items);
+  }
+
+  #tagged(tags: ReadonlySet<string>, items: readonly Item[]): readonly Item[] {
+    if (items.length < this.#all.length) return items.filter(({ tag }) => tags.has(tag));
+    const positions = positionsIn(this.#all);
+    const found = [...tags].flatMap((tag) => positions.get(tag) ?? []);
+    return found.sort((a, b) => a - b).map((position) => items[position]);
   }
 
   /** The shorter of the two lists that say which repositories count. */
@@ -177,7 +192,6 @@ export class Choice<Item extends Choosable> {
     type Tally = { found: { sum_other_doc_count: number; buckets: { key: string }[] } };
     const { found } = (await search<never, Tally>(this.#cluster, "words", body, { signal: this.#signal })).aggregations;
     if (found.sum_other_doc_count > 0) return items;
-    const tags = new Set(found.buckets.map(({ key }) => key));
-    return items.filter(({ tag }) => tags.has(tag));
+    return this.#tagged(new Set(found.buckets.map(({ key }) => key)), items);
   }
 }

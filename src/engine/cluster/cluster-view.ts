@@ -24,7 +24,8 @@ interface Roster {
   readonly sorted: readonly Listed<Known>[];
   readonly catalog: readonly Known[];
   readonly indexed: readonly Indexed[];
-  readonly absent: readonly NamedRepository[];
+  /** Those of `indexed`, and then the others. None has rows. */
+  readonly repositories: readonly NamedRepository[];
   readonly omissions: readonly Omission[];
   readonly weight: number;
   /** The parts of a view, for each holding that was shown with this roster. */
@@ -56,12 +57,13 @@ function rosterOf(records: readonly Listed<Known>[], last: Roster["sorted"]): Ro
     head?.omissions.map(({ path, reason }) => ({ path: known.name + path, reason })) ?? [
       { path: known.name, reason: absenceOf(known) },
     ];
+  const absent = sorted.flatMap(({ known, head }) => (head ? [] : { ...aboutOf(known), refs: [], start: 0, end: 0 }));
   return {
     records,
     sorted,
     catalog: sorted.map(({ known }) => known),
     indexed,
-    absent: sorted.flatMap(({ known, head }) => (head ? [] : { ...aboutOf(known), refs: [], start: 0, end: 0 })),
+    repositories: indexed.map(({ repository }) => repository).concat(absent),
     omissions: sorted.flatMap(omissionsOf).sort((a, b) => comparePaths(a.path, b.path)),
     weight: indexed.reduce((sum, item) => sum + weightOf(item), 0),
     shown: new WeakMap(),
@@ -76,12 +78,16 @@ function shownOf(
   const known = roster.shown.get(holding);
   if (known) return known;
   const { omissions } = roster;
-  const isHeld = new Set(held);
-  const others = roster.indexed.filter((item) => !isHeld.has(item)).map(({ repository }) => repository);
+  const repositories = [...holding.named.repositories];
+  // Both lists are in one order, and looking into each of very many would take most of a query's time.
+  for (let i = 0, next = 0; i < roster.repositories.length; i++) {
+    if (next < held.length && roster.indexed[i] === held[next]) next++;
+    else repositories.push(roster.repositories[i]);
+  }
   const shown = {
     rows: { ...holding.text.rows, omissions },
     listing: { ...holding.table.listing, omissions },
-    named: { ...holding.named, repositories: holding.named.repositories.concat(others, roster.absent) },
+    named: { ...holding.named, repositories },
   };
   roster.shown.set(holding, shown);
   return shown;
