@@ -1,6 +1,8 @@
 // From lines of rows to the pages that hold them, and from those to passages.
 import { lastAtMost } from "../../index/segment/numbers.ts";
 import type { Placement } from "../../index/snapshot/placement.ts";
+import { StretchWalk } from "../../index/snapshot/stretches.ts";
+import type { Stretch } from "../../index/text/parcel.ts";
 import type { Lines, Passages, ReadOptions } from "../../model/store.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { matchingPassages } from "../../text/passages.ts";
@@ -11,49 +13,20 @@ import type { BlobReader } from "./blob-reader.ts";
 const BATCH_PAGES = { first: 32, most: 256 };
 const LINE_END = 0x0a;
 
-/** Lines of a pack, from `from` up to `to`, and what they are in their row. */
-interface Stretch {
-  readonly pack: Pack;
-  readonly from: number;
-  readonly to: number;
-  readonly row: number;
-  readonly lineShift: number;
-  readonly offsetShift: number;
-}
-
 interface Batch {
-  readonly stretches: Stretch[];
+  readonly stretches: Stretch<Pack>[];
   readonly pages: Set<string>;
 }
 
 /** The page in which the line before this one ends. */
 const pageBefore = ({ pageLines }: Pack, line: number): number => Math.max(0, lastAtMost(pageLines, line - 1));
 
-function* stretchesOf(placement: Placement<Pack>, { rows, bounds, ranges }: Lines): Generator<Stretch> {
-  const { partBounds } = placement.table;
-  for (const [i, row] of rows.entries()) {
-    let range = bounds[i];
-    for (let part = partBounds[row], line = 1, offset = 0; part < partBounds[row + 1]; part++) {
-      const pack = placement.segments[placement.segmentOf[part]];
-      const end = line + placement.lineCount(part);
-      const lineShift = line - placement.firstLine(part);
-      const offsetShift = offset - pack.contents.contentOffsets[placement.contentOf[part]];
-      for (; range < bounds[i + 1] && ranges[range] < end; range += 2) {
-        const [from, to] = [Math.max(ranges[range], line) - lineShift, Math.min(ranges[range + 1], end) - lineShift];
-        if (from < to) yield { pack, from, to, row, lineShift, offsetShift };
-        if (ranges[range + 1] > end) break;
-      }
-      [line, offset] = [end, offset + placement.size(part)];
-    }
-  }
-}
-
 /** A stretch lies within one part of a file, which bounds its size. */
-function* batchesOf(stretches: Iterable<Stretch>): Generator<Batch> {
+function* batchesOf(walk: StretchWalk<Pack>): Generator<Batch> {
   let [batch, most]: [Batch, number] = [{ stretches: [], pages: new Set() }, BATCH_PAGES.first];
-  for (const stretch of stretches) {
-    const { pack, from, to } = stretch;
-    batch.stretches.push(stretch);
+  while (walk.advance()) {
+    const { holder: pack, from, to } = walk.stretch;
+    batch.stretches.push({ ...walk.stretch });
     for (let page = pageBefore(pack, from), last = pageBefore(pack, to); page <= last; page++)
       batch.pages.add(pageId(pack.name, page));
     if (batch.pages.size < most && batch.stretches.length < 64 * most) continue;
@@ -86,11 +59,11 @@ class LineFinder {
   }
 }
 
-function passagesOf(stretches: readonly Stretch[], pages: ReadonlyMap<string, Buffer>): Passages {
+function passagesOf(stretches: readonly Stretch<Pack>[], pages: ReadonlyMap<string, Buffer>): Passages {
   const { length } = stretches;
   const [bounds, rows, lines] = [new Uint32Array(length + 1), new Uint32Array(length), new Uint32Array(length)];
   const [offsets, pieces, finder] = [new Float64Array(length), [] as Buffer[], new LineFinder(pages)];
-  for (const [i, { pack, from, to, row, lineShift, offsetShift }] of stretches.entries()) {
+  for (const [i, { holder: pack, from, to, row, lineShift, offsetShift }] of stretches.entries()) {
     const [start, end] = [finder.startOf(pack, from), finder.startOf(pack, to)];
     for (let page = Math.floor(start / PAGE_BYTES), at = page * PAGE_BYTES; at < end; page++, at += PAGE_BYTES)
       pieces.push((pages.get(pageId(pack.name, page)) as Buffer).subarray(Math.max(0, start - at), end - at));
@@ -110,7 +83,7 @@ export async function* readPassages(
   { matching, signal }: ReadOptions,
 ): AsyncGenerator<Passages> {
   const matcher = matching && compileMatcher(matching);
-  const batches = batchesOf(stretchesOf(placement, lines));
+  const batches = batchesOf(new StretchWalk(placement, lines));
   const fetchNext = (): Promise<Passages> | undefined => {
     const { done, value } = batches.next();
     const fetching = done

@@ -1,4 +1,6 @@
 const NONE = new Uint32Array(0);
+/** Bounds the values that `Signposts` steps through where they are dense. */
+const MOST_GROUP_BITS = 10;
 
 /** A list of u32 that grows. */
 export class NumberList {
@@ -46,21 +48,42 @@ export class NumberList {
   }
 }
 
-/** The last position whose value is at most `value`, or -1. The values ascend. `near` is such a position, if one is known. */
-export function lastAtMost(values: Uint32Array, value: number, near?: number): number {
+/** The last position whose value is at most `value`, or -1. The values ascend. */
+export function lastAtMost(values: Uint32Array, value: number): number {
   let from = 0;
   let to = values.length;
-  if (near !== undefined) {
-    let step = 1;
-    for (from = near; from + step < to && values[from + step] <= value; step *= 4) from += step;
-    to = Math.min(to, from + step);
-  }
   while (from < to) {
     const middle = (from + to) >>> 1;
     if (values[middle] <= value) from = middle + 1;
     else to = middle;
   }
   return from - 1;
+}
+
+/** For an ascending list that is searched often: each step of a binary search would miss the processor's cache. */
+export class Signposts {
+  readonly #values: Uint32Array;
+  readonly #groupBits: number;
+  /** Per group of numbers that was asked for: 1 more than how many values lie before it. */
+  readonly #posts: Uint32Array;
+
+  /** Only numbers from -1 to `most` may be asked for. */
+  constructor(values: Uint32Array, most: number) {
+    this.#values = values;
+    // A group has two to four values on average.
+    this.#groupBits = Math.min(MOST_GROUP_BITS, 33 - Math.clz32(most / (values.length + 1)));
+    this.#posts = new Uint32Array((most >>> this.#groupBits) + 1);
+  }
+
+  lastAtMost(number: number): number {
+    if (number < 0) return -1;
+    const values = this.#values;
+    const group = number >>> this.#groupBits;
+    this.#posts[group] ||= lastAtMost(values, group * 2 ** this.#groupBits - 1) + 2;
+    let count = this.#posts[group] - 1;
+    while (count < values.length && values[count] <= number) count++;
+    return count - 1;
+  }
 }
 
 /** The numbers from `start` up to `end`. */

@@ -4,9 +4,7 @@ import { closeFile, type StoredFile } from "../files/stored-file.ts";
 import { ChunkRun } from "./chunk-run.ts";
 import { GRAM_COUNT } from "./format.ts";
 import { HashIndex } from "./hashes.ts";
-import { lastAtMost } from "./numbers.ts";
-
-const GRAM_GROUP_BITS = 6;
+import { Signposts } from "./numbers.ts";
 
 export interface SegmentFacts {
   readonly contents: number;
@@ -54,7 +52,8 @@ export class Segment {
   #text: TextColumns | undefined;
   #vocabulary: VocabularyColumns | undefined;
   #grams: GramColumns | undefined;
-  #gramGroups: Int32Array | undefined;
+  #gramPosts: Signposts | undefined;
+  #linePosts: Signposts | undefined;
   #cachePlaces: Places | undefined;
   #vocabularyBlocks: ChunkRun | undefined;
   #gramLists: ChunkRun | undefined;
@@ -111,14 +110,14 @@ export class Segment {
 
   /** The position in `grams` of the first that is at least this one. */
   findGram(gram: number): number {
-    const { grams } = this.grams;
-    // A query looks for dozens, and each step of a binary search would miss the processor's cache.
-    this.#gramGroups ??= new Int32Array(GRAM_COUNT >> GRAM_GROUP_BITS).fill(-1);
-    const group = gram >> GRAM_GROUP_BITS;
-    if (this.#gramGroups[group] < 0) this.#gramGroups[group] = lastAtMost(grams, (group << GRAM_GROUP_BITS) - 1) + 1;
-    let position = this.#gramGroups[group];
-    while (position < grams.length && grams[position] < gram) position++;
-    return position;
+    this.#gramPosts ??= new Signposts(this.grams.grams, GRAM_COUNT);
+    return this.#gramPosts.lastAtMost(gram - 1) + 1;
+  }
+
+  /** The text block that holds a line. */
+  findBlock(line: number): number {
+    this.#linePosts ??= new Signposts(this.text.textLines, this.facts.lines);
+    return this.#linePosts.lastAtMost(line);
   }
 
   get vocabularyBlocks(): ChunkRun {

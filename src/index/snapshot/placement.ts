@@ -1,6 +1,7 @@
 import { damaged } from "../files/stored-file.ts";
 import type { RowTable } from "../row-table.ts";
 import { HASH_WIDTH } from "../segment/hashes.ts";
+import { Signposts } from "../segment/numbers.ts";
 import type { ContentColumns, Segment, SegmentFacts } from "../segment/segment.ts";
 
 /** Where each of some contents is stored: in the first of the segments that has it, or in segment -1. */
@@ -69,6 +70,7 @@ export class Placement<Held extends Holder = Segment> {
   readonly nextPart: Int32Array;
   /** Per segment, whether any part is in it. */
   readonly isUsed: readonly boolean[];
+  readonly #contentPosts: (Signposts | undefined)[];
 
   constructor(table: RowTable, segments: readonly Held[], locations: Locations) {
     const { segmentOf, contentOf } = locations;
@@ -94,6 +96,14 @@ export class Placement<Held extends Holder = Segment> {
     this.firstPart = firstPart;
     this.nextPart = nextPart;
     this.isUsed = isUsed;
+    this.#contentPosts = segments.map(() => undefined);
+  }
+
+  /** The content that holds a line of a segment. */
+  findContent(segment: number, line: number): number {
+    const { contents, facts } = this.segments[segment];
+    this.#contentPosts[segment] ??= new Signposts(contents.contentLines, facts.lines);
+    return this.#contentPosts[segment].lastAtMost(line);
   }
 
   /** The number that a part's first line has in its segment. */

@@ -5,8 +5,10 @@ import type { Place, Pool } from "../../pool/pool.ts";
 import type { Task } from "../../pool/task.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { matchingPassages } from "../../text/passages.ts";
-import { type Origin, openParcel, type Parcel, ParcelPacker } from "../text/parcel.ts";
+import type { Segment } from "../segment/segment.ts";
+import { openParcel, type Parcel, ParcelPacker } from "../text/parcel.ts";
 import type { Placement } from "./placement.ts";
+import { StretchWalk } from "./stretches.ts";
 
 /** Only a huge line makes a parcel this large. */
 const HEAVY_PARCEL_BYTES = 16 << 20;
@@ -42,36 +44,21 @@ export const readLinesTask: Task<Order, Passages> = {
   transferable: ({ bytes, offsets }) => [bytes.buffer as ArrayBuffer, offsets.buffer as ArrayBuffer],
 };
 
+/** Returns whether there was anything left to pack. */
+function fill(packer: ParcelPacker, walk: StretchWalk<Segment>): boolean {
+  const { stretch } = walk;
+  while (!packer.isFull && (stretch.from < stretch.to || walk.advance())) packer.add(stretch);
+  return !packer.isEmpty;
+}
+
 function* ordersFor(
   placement: Placement,
-  { rows, bounds, ranges }: Lines,
+  lines: Lines,
   filter: Filter | undefined,
   isCostly: boolean,
 ): Generator<Order> {
-  const { partBounds } = placement.table;
-  const packer = new ParcelPacker();
-  const origin: Origin = { row: 0, lineShift: 0, offsetShift: 0 };
-  for (let i = 0; i < rows.length; i++) {
-    origin.row = rows[i];
-    let range = bounds[i];
-    for (let part = partBounds[rows[i]], line = 1, offset = 0; part < partBounds[rows[i] + 1]; part++) {
-      const segment = placement.segments[placement.segmentOf[part]];
-      const partEnd = line + placement.lineCount(part);
-      origin.lineShift = line - placement.firstLine(part);
-      origin.offsetShift = offset - segment.contents.contentOffsets[placement.contentOf[part]];
-      for (; range < bounds[i + 1] && ranges[range] < partEnd; range += 2) {
-        const to = Math.min(ranges[range + 1], partEnd) - origin.lineShift;
-        for (let from = Math.max(ranges[range], line) - origin.lineShift; from < to; ) {
-          from = packer.add(segment, from, to, origin);
-          if (packer.isFull) yield { parcel: packer.take(!isCostly), filter };
-        }
-        if (ranges[range + 1] > partEnd) break;
-      }
-      line = partEnd;
-      offset += placement.size(part);
-    }
-  }
-  if (!packer.isEmpty) yield { parcel: packer.take(!isCostly), filter };
+  const [packer, walk] = [new ParcelPacker(), new StretchWalk(placement, lines)];
+  while (fill(packer, walk)) yield { parcel: packer.take(!isCostly), filter };
 }
 
 /** Reads lines of rows, on all cores if there are many. */

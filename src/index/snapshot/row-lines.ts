@@ -2,7 +2,7 @@
 import type { Lines, Scope } from "../../model/store.ts";
 import { sortedSet } from "../postings/gram-list.ts";
 import { keepWithin, NO_LINES, type Ranges } from "../postings/line-set.ts";
-import { lastAtMost, NumberList } from "../segment/numbers.ts";
+import { NumberList } from "../segment/numbers.ts";
 import type { Holder, Placement } from "./placement.ts";
 
 /** For a scope of more rows, listing their lines beforehand takes longer than it saves. */
@@ -39,7 +39,7 @@ function partsWith(placement: Placement<Holder>, found: readonly Ranges[], { sta
     const firstPart = placement.firstPart[segment];
     for (let i = 0, content = 0; i < ranges.length; i += 2) {
       if (ranges[i + 1] <= contentLines[content]) continue;
-      if (ranges[i] >= contentLines[content + 1]) content = lastAtMost(contentLines, ranges[i], content);
+      if (ranges[i] >= contentLines[content + 1]) content = placement.findContent(segment, ranges[i]);
       for (; contentLines[content] < ranges[i + 1]; content++) {
         for (let part = firstPart[content]; part >= 0; part = nextPart[part]) {
           const row = rowOf[part];

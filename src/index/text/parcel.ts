@@ -3,7 +3,6 @@ import type { Passages } from "../../model/store.ts";
 import { visitChunks } from "../files/chunks.ts";
 import { isReadAgain, type Places } from "../files/ring-cache.ts";
 import type { StoredFile } from "../files/stored-file.ts";
-import { lastAtMost } from "../segment/numbers.ts";
 import type { Segment } from "../segment/segment.ts";
 import { type Load, lineCollector } from "./line-collector.ts";
 
@@ -24,10 +23,13 @@ export interface Parcel extends Load {
 }
 const BLOCK_WIDTH = 5;
 
-/** Where a content lies in a row. */
-export interface Origin {
+/** Stored lines from `from` up to `to`, which lie in one part of a row. */
+export interface Stretch<Held = Segment> {
+  holder: Held;
+  from: number;
+  to: number;
   row: number;
-  /** What to add to a line number of the segment, and to an offset in it, to get the row's. */
+  /** What to add to a line number of the holder, and to an offset in it, to get the row's. */
   lineShift: number;
   offsetShift: number;
 }
@@ -55,8 +57,7 @@ export class ParcelPacker {
   #warmth = 0;
   #segment: Segment | undefined;
   #file = 0;
-  #block = 0;
-  /** Of that block: its first line, the line after its last, and its offset. */
+  /** Of the last block: its first line, the line after its last, and its offset. */
   #firstLine = 0;
   #endLine = 0;
   #offset = 0;
@@ -72,19 +73,19 @@ export class ParcelPacker {
     return this.#pieces === MAX_PIECES || this.#bytes >= (this.#warmth > 0 ? WARM_PARCEL_BYTES : PARCEL_BYTES);
   }
 
-  /** Adds as many of a segment's lines from `from` up to `to` as lie in one block, and returns the next line. */
-  add(segment: Segment, from: number, to: number, origin: Origin): number {
+  /** Takes off the start of a stretch as many lines as lie in one block. */
+  add(stretch: Stretch): void {
+    const { holder: segment, from, to } = stretch;
     if (segment !== this.#segment || from < this.#nextLine || from >= this.#endLine) this.#open(segment, from, to);
     const piece = this.#pieces++;
     const end = Math.min(to, this.#endLine);
     cuts[2 * piece] = from - this.#firstLine;
     cuts[2 * piece + 1] = end === this.#endLine ? 0 : end - from;
-    offsets[piece] = this.#offset + origin.offsetShift;
-    rows[piece] = origin.row;
-    lines[piece] = from + origin.lineShift;
+    offsets[piece] = this.#offset + stretch.offsetShift;
+    rows[piece] = stretch.row;
+    lines[piece] = from + stretch.lineShift;
     blocks[BLOCK_WIDTH * this.#blocks - 1] = piece + 1;
-    this.#nextLine = end;
-    return end;
+    this.#nextLine = stretch.from = end;
   }
 
   /** It must be called before any other code may run. With `mayUseCache`, a parcel that gains by the cache is given it. */
@@ -111,14 +112,12 @@ export class ParcelPacker {
 
   #open(segment: Segment, from: number, to: number): void {
     const { textLines, textOffsets, textPositions } = segment.text;
-    const isAhead = segment === this.#segment && from >= this.#nextLine;
-    const block = lastAtMost(textLines, from, isAhead ? this.#block : undefined);
+    const block = segment.findBlock(from);
     if (segment !== this.#segment) {
       if (!this.#segments.includes(segment)) this.#segments.push(segment);
       this.#file = this.#segments.indexOf(segment);
       this.#segment = segment;
     }
-    this.#block = block;
     this.#firstLine = textLines[block];
     this.#endLine = textLines[block + 1];
     this.#offset = textOffsets[block];

@@ -5,10 +5,10 @@ import { openParcel, ParcelPacker } from "./parcel.ts";
 export function textOf(segment: Segment, content: number): Buffer {
   const { contentLines, contentSizes } = segment.contents;
   const packer = new ParcelPacker();
-  const origin = { row: 0, lineShift: 0, offsetShift: 0 };
-  const end = contentLines[content + 1];
+  const [from, to] = [contentLines[content], contentLines[content + 1]];
+  const stretch = { holder: segment, from, to, row: 0, lineShift: 0, offsetShift: 0 };
   const earlier: Buffer[] = [];
-  for (let line = contentLines[content]; line < end; line = packer.add(segment, line, end, origin)) {
+  for (; stretch.from < to; packer.add(stretch)) {
     if (packer.isFull) earlier.push(Buffer.from(openParcel(packer.take(false)).bytes));
   }
   const { bytes } = openParcel(packer.take(false));
