@@ -167,7 +167,7 @@ export class Repositories {
   async #removeEntry(entry: Entry, options: CallOptions): Promise<string[]> {
     await removeEntry(this.#documents, entry, options);
     const names = await this.#store.forget((known) => known.entry === keyOf(entry), options);
-    return names.length > 0 ? names : [nameOf(entry) ?? sourceOf(entry)];
+    return names.length > 0 ? names.sort(comparePaths) : [nameOf(entry) ?? sourceOf(entry)];
   }
 
   async #indexed(options: CallOptions): Promise<Map<string, Pick<RepositoryInfo, "refs" | "files">>> {
