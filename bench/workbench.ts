@@ -10,7 +10,11 @@ import { assetPath } from "../src/pool/assets.ts";
 
 export const ROUNDS = 5;
 
-const REPORT_PEAK = `import{isMainThread}from"node:worker_threads";if(isMainThread)process.on("exit",()=>process.stdout.write(" "+process.resourceUsage().maxRSS))`;
+const REPORT_PEAK = `import { readFileSync } from "node:fs"; import { isMainThread } from "node:worker_threads";
+  // On Linux, maxRSS starts at what the parent held.
+  const peak = () => process.platform === "linux"
+    ? /VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1] : process.resourceUsage().maxRSS;
+  if (isMainThread) process.on("exit", () => process.stdout.write(" " + peak()));`;
 
 export type Run = SpawnSyncReturns<Buffer> & { readonly ms: number };
 type Variables = Record<string, string>;
