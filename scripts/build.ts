@@ -24,11 +24,16 @@ const below = (folder: string): string[] =>
 const isOutdated = (output: string, inputs: string[]): boolean =>
   inputs.some((input) => modified(input) > modified(output));
 
+const KERNEL_CONSTANTS = [
+  "src/index/segment/format.ts",
+  "src/index/text/slice-format.ts",
+  "src/text/match/automaton/table.ts",
+];
+
 /** Compiles `NAME/assembly/main.ts` to `dist/NAME.wasm`. */
 async function compileKernel(folder: string): Promise<void> {
   const output = join("dist", `${basename(dirname(folder))}.wasm`);
-  if (!isOutdated(output, [...below(folder), "src/index/segment/format.ts", "src/text/match/automaton/table.ts"]))
-    return;
+  if (!isOutdated(output, [...below(folder), ...KERNEL_CONSTANTS])) return;
   const asc = await import("assemblyscript/asc");
   const options = "-O3 --runtime stub --noAssert --use abort= --enable simd --disableWarning 201".split(" ");
   const { error } = await asc.main([join(folder, "main.ts"), "-o", output, ...options], { stderr: process.stderr });

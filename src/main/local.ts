@@ -3,6 +3,7 @@ import { type Commands, dispatch, engineCommands, loadAll } from "../commands/di
 import type { ExitStatus, Io, Output } from "../commands/io.ts";
 import type { Request } from "../daemon/protocol.ts";
 import { Dowse } from "../engine/dowse.ts";
+import { limitCaches } from "../index/files/ring-cache.ts";
 import { assetPath } from "../pool/assets.ts";
 import type * as Access from "./access.ts";
 import { catchInterrupts } from "./interrupts.ts";
@@ -53,6 +54,8 @@ export async function runLocally(
     // The process ends when its reader goes or it is interrupted, and the index is safe at any moment.
     signal: new AbortController().signal,
   };
+  // This process will never be asked again.
+  if (Object.hasOwn(engineCommands, request.args[0])) limitCaches(0);
   const dowse = await Dowse.open({ home, watch: false });
   const status = await dispatch(commands, request.args, io, dowse);
   if (startsDaemon && status !== 2 && dowse.hasUsedIndex) {

@@ -1,5 +1,5 @@
 import { spansOf, visitChunks } from "../files/chunks.ts";
-import { cacheBytesFor, isReadAgain, type Places, RingCache } from "../files/ring-cache.ts";
+import { cacheBytesFor, RingCache } from "../files/ring-cache.ts";
 import type { StoredFile } from "../files/stored-file.ts";
 import { decompress } from "../text/kernel.ts";
 import { CHECKSUM_BYTES } from "./format.ts";
@@ -9,12 +9,12 @@ const MAX_CACHED_BYTES = 64 << 10;
 let shared: RingCache | undefined;
 let ring: ArrayBuffer | undefined;
 
-/** Small chunks that follow each other in a file. Those that are read again and again are kept in memory. */
+/** Small chunks that follow each other in a file. Those that were read last are kept in memory. */
 export class ChunkRun {
   readonly #positions: Uint32Array;
   readonly #sizes: Uint32Array | undefined;
   readonly #file: StoredFile;
-  readonly #places: Places;
+  readonly #places: Float64Array;
 
   /** `positions` say where each starts and the last ends. With `sizes` they are compressed, and have those sizes once read. */
   constructor(file: StoredFile, positions: Uint32Array, sizes?: Uint32Array) {
@@ -33,7 +33,7 @@ export class ChunkRun {
     const missing: number[] = [];
     for (let i = 0; i < chunks.length; i++) {
       const chunk = chunks[i];
-      const offset = cache.find(this.#places, chunk);
+      const offset = cache.offsetOf(this.#places[chunk]);
       if (offset < 0) missing.push(chunk);
       else
         visit(
@@ -47,9 +47,10 @@ export class ChunkRun {
     if (missing.length === 0) return;
     visitChunks(this.#file, spansOf(positions, missing), (stored, i) => {
       const payload = sizes ? decompress(stored, sizes[missing[i]]) : stored;
-      if (isReadAgain(this.#places, missing[i]) && payload.length <= MAX_CACHED_BYTES) {
+      if (payload.length <= Math.min(MAX_CACHED_BYTES, cacheBytesFor("vocabulary"))) {
         ring ??= new ArrayBuffer(cacheBytesFor("vocabulary"));
-        new Uint8Array(ring, cache.add(this.#places, missing[i], payload.length)).set(payload);
+        this.#places[missing[i]] = cache.add(payload.length);
+        new Uint8Array(ring, cache.offsetOf(this.#places[missing[i]])).set(payload);
       }
       visit(payload);
     });

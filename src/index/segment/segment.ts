@@ -1,5 +1,4 @@
 import { Container } from "../files/container.ts";
-import type { Places } from "../files/ring-cache.ts";
 import { closeFile, type StoredFile } from "../files/stored-file.ts";
 import { ChunkRun } from "./chunk-run.ts";
 import { GRAM_COUNT } from "./format.ts";
@@ -40,6 +39,8 @@ export interface GramColumns {
   readonly gramPositions: Uint32Array;
 }
 
+let opened = 0;
+
 /** An open segment. Its columns are read when they are first needed, and its file stays open while it has holders. */
 export class Segment {
   /** Its name in the index's directory, unless it is only in memory. */
@@ -47,6 +48,8 @@ export class Segment {
   readonly file: StoredFile;
   readonly facts: SegmentFacts;
   readonly contents: ContentColumns;
+  /** No other segment that this thread opens has it. */
+  readonly id = ++opened;
   readonly #container: Container<SegmentFacts>;
   #byHash: HashIndex | undefined;
   #text: TextColumns | undefined;
@@ -54,7 +57,6 @@ export class Segment {
   #grams: GramColumns | undefined;
   #gramPosts: Signposts | undefined;
   #linePosts: Signposts | undefined;
-  #cachePlaces: Places | undefined;
   #vocabularyBlocks: ChunkRun | undefined;
   #gramLists: ChunkRun | undefined;
   #holders = 1;
@@ -129,12 +131,6 @@ export class Segment {
   get gramLists(): ChunkRun {
     this.#gramLists ??= new ChunkRun(this.file, this.grams.gramPositions);
     return this.#gramLists;
-  }
-
-  /** Of the text blocks. */
-  get cachePlaces(): Places {
-    this.#cachePlaces ??= new Float64Array(this.facts.textBlocks);
-    return this.#cachePlaces;
   }
 
   hold(): this {

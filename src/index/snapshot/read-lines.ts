@@ -5,8 +5,10 @@ import type { Place, Pool } from "../../pool/pool.ts";
 import type { Task } from "../../pool/task.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { matchingPassages } from "../../text/passages.ts";
-import type { Segment } from "../segment/segment.ts";
-import { openParcel, type Parcel, ParcelPacker } from "../text/parcel.ts";
+import { openParcel, type Parcel } from "../text/parcel.ts";
+import { ParcelPacker } from "../text/parcel-packer.ts";
+import { sliceCache } from "../text/slice-cache.ts";
+import { Feed } from "./feed.ts";
 import type { Placement } from "./placement.ts";
 import { StretchWalk } from "./stretches.ts";
 
@@ -24,42 +26,24 @@ interface Filter extends Job {
 
 const matcherOf = perJob(({ pattern }: Filter) => compileMatcher(pattern));
 
-const withBytes = ({ bounds, rows, lines, offsets }: Passages, bytes: Buffer): Passages => ({
-  bytes,
-  bounds,
-  rows,
-  lines,
-  offsets,
-});
+function copyOf({ bytes, bounds, rows, lines, offsets }: Passages): Passages {
+  const copy = Buffer.allocUnsafeSlow(bytes.length);
+  copy.set(bytes);
+  return { bytes: copy, bounds: bounds.slice(), rows: rows.slice(), lines: lines.slice(), offsets: offsets.slice() };
+}
 
-export const readLinesTask: Task<Order, Passages> = {
+export const readLinesTask: Task<Order, { passages: Passages; slices: Uint8Array }> = {
   name: "read lines",
   run({ parcel, filter }) {
-    const passages = openParcel(parcel);
-    if (filter) return matchingPassages(passages, matcherOf(filter));
-    const bytes = Buffer.allocUnsafeSlow(passages.bytes.length);
-    bytes.set(passages.bytes);
-    return { ...passages, bytes, bounds: passages.bounds.slice() };
+    const { passages, slices } = openParcel(parcel);
+    return {
+      passages: filter ? matchingPassages(passages, matcherOf(filter)) : copyOf(passages),
+      slices: slices.slice(),
+    };
   },
-  transferable: ({ bytes, offsets }) => [bytes.buffer as ArrayBuffer, offsets.buffer as ArrayBuffer],
+  transferable: ({ passages, slices }) =>
+    [passages.bytes, passages.offsets, slices].map(({ buffer }) => buffer as ArrayBuffer),
 };
-
-/** Returns whether there was anything left to pack. */
-function fill(packer: ParcelPacker, walk: StretchWalk<Segment>): boolean {
-  const { stretch } = walk;
-  while (!packer.isFull && (stretch.from < stretch.to || walk.advance())) packer.add(stretch);
-  return !packer.isEmpty;
-}
-
-function* ordersFor(
-  placement: Placement,
-  lines: Lines,
-  filter: Filter | undefined,
-  isCostly: boolean,
-): Generator<Order> {
-  const [packer, walk] = [new ParcelPacker(), new StretchWalk(placement, lines)];
-  while (fill(packer, walk)) yield { parcel: packer.take(!isCostly), filter };
-}
 
 /** Reads lines of rows, on all cores if there are many. */
 export async function* readLines(
@@ -70,16 +54,20 @@ export async function* readLines(
 ): AsyncGenerator<Passages> {
   const filter = matching && { id: newJobId(), pattern: matching };
   const isCostly = matching !== undefined && compileMatcher(matching).isCostly;
+  const cache = isCostly ? undefined : sliceCache();
+  function* orders(): Generator<Order> {
+    const [packer, feed] = [new ParcelPacker(cache), new Feed(new StretchWalk(placement, lines), cache)];
+    const wantsSlices = cache?.hasRoomFor(lines.ranges.length / 2) ?? false;
+    while (feed.fill(packer)) yield { parcel: packer.take(wantsSlices), filter };
+  }
   const placeOf = ({ parcel }: Order): Place => {
-    if (parcel.places) return "here";
+    if (parcel.blocks.length === 0) return "here";
     return isCostly || parcel.bytes > HEAVY_PARCEL_BYTES ? "away" : "anywhere";
   };
-  for await (const passages of pool.map(readLinesTask, ordersFor(placement, lines, filter, isCostly), {
-    signal,
-    placeOf,
-  })) {
+  for await (const { passages, slices } of pool.map(readLinesTask, orders(), { signal, placeOf })) {
+    if (slices.length > 0) cache?.add(slices);
     // A Buffer comes back from another thread as a plain array.
     const { buffer, byteOffset, length } = passages.bytes;
-    if (passages.rows.length > 0) yield withBytes(passages, Buffer.from(buffer, byteOffset, length));
+    if (passages.rows.length > 0) yield { ...passages, bytes: Buffer.from(buffer, byteOffset, length) };
   }
 }

@@ -7,10 +7,18 @@ export interface TextKernel {
   readonly SLACK: { readonly value: number };
   openBlock(compressed: number, target: number, size: number): void;
   decodeBlock(): void;
-  keepBlock(): void;
   setPieces(cuts: number, starts: number, bounds: number, lines: number): void;
   takePieces(first: number, end: number): void;
-  takeKeptPieces(first: number, end: number, kept: number): void;
+  cutSlices(
+    first: number,
+    end: number,
+    target: number,
+    segment: number,
+    line: number,
+    count: number,
+    offset: number,
+  ): number;
+  gather(pieces: number, count: number, bounds: number, target: number): void;
 }
 
 export const loadTextKernel = (): TextKernel => loadKernel<TextKernel>("text");

@@ -1,27 +1,43 @@
 // A parcel is an order for about a megabyte of stored text, in a form that any thread can carry out.
 import type { Passages } from "../../model/store.ts";
 import { visitChunks } from "../files/chunks.ts";
-import { isReadAgain, type Places } from "../files/ring-cache.ts";
 import type { StoredFile } from "../files/stored-file.ts";
 import type { Segment } from "../segment/segment.ts";
-import { type Load, lineCollector } from "./line-collector.ts";
+import { type Load, type Pieces, pieceCollector } from "./piece-collector.ts";
+
+export const PARCEL_BYTES = 1 << 20;
+/** A parcel ends at this many, so that its tables need not grow. */
+export const MAX_PIECES = 1 << 12;
+
+/** The columns of `Parcel.blocks`. A block's pieces are those from `firstPiece` up to `endPiece`. */
+export const Block = {
+  segment: 0,
+  size: 1,
+  firstLine: 2,
+  lineCount: 3,
+  offset: 4,
+  firstPiece: 5,
+  endPiece: 6,
+} as const;
+export const BLOCK_WIDTH = 7;
 
 export interface Parcel extends Load {
-  readonly files: readonly StoredFile[];
-  /** Per file, if the parcel is for the thread that has the cache. */
-  readonly places?: readonly Places[];
-  /** Per block: its position in `files`, its number, the size of its text, its lines, and the piece after its last. */
+  /** By the ids of their segments. */
+  readonly files: ReadonlyMap<number, StoredFile>;
   readonly blocks: Uint32Array;
   /** Per block, the start and end of its chunk. */
   readonly spans: Uint32Array;
-  /** Per piece: its first line in the block, and its number of lines, or 0 for all the rest. */
+  /** Per piece of a block: its first line in the block, and its number of lines, or 0 for all the rest. */
   readonly cuts: Uint32Array;
+  /** The text of the pieces that are of no block, since they were cached. */
+  readonly given: Pieces | undefined;
+  /** Whether to cut out slices for the cache. */
+  readonly wantsSlices: boolean;
   /** Per piece, as in `Passages`, except that an offset is the block's until the parcel is opened. */
   readonly rows: Uint32Array;
   readonly lines: Uint32Array;
   readonly offsets: Float64Array;
 }
-const BLOCK_WIDTH = 5;
 
 /** Stored lines from `from` up to `to`, which lie in one part of a row. */
 export interface Stretch<Held = Segment> {
@@ -34,130 +50,47 @@ export interface Stretch<Held = Segment> {
   offsetShift: number;
 }
 
-const PARCEL_BYTES = 1 << 20;
-const WARM_PARCEL_BYTES = 4 << 20;
-/** A parcel ends at this many, so that its tables need not grow. */
-const MAX_PIECES = 1 << 12;
+const NO_SLICES = new Uint8Array(0);
 
-// Packers share these, since each is emptied before its owner lets other code run.
-const blocks = new Uint32Array(BLOCK_WIDTH * MAX_PIECES);
-const spans = new Uint32Array(2 * MAX_PIECES);
-const cuts = new Uint32Array(2 * MAX_PIECES);
-const rows = new Uint32Array(MAX_PIECES);
-const lines = new Uint32Array(MAX_PIECES);
-const offsets = new Float64Array(MAX_PIECES);
-
-export class ParcelPacker {
-  #bytes = 0;
-  #pieces = 0;
-  #blocks = 0;
-  #largestBlock = 0;
-  #segments: Segment[] = [];
-  /** How many more blocks were read before than were not, or are read whole, which is as quick without a cache. */
-  #warmth = 0;
-  #segment: Segment | undefined;
-  #file = 0;
-  /** Of the last block: its first line, the line after its last, and its offset. */
-  #firstLine = 0;
-  #endLine = 0;
-  #offset = 0;
-  /** The line after the last piece. */
-  #nextLine = 0;
-
-  get isEmpty(): boolean {
-    return this.#pieces === 0;
-  }
-
-  /** Whether it is time to take the parcel. One from the cache costs far less, and so may be larger. */
-  get isFull(): boolean {
-    return this.#pieces === MAX_PIECES || this.#bytes >= (this.#warmth > 0 ? WARM_PARCEL_BYTES : PARCEL_BYTES);
-  }
-
-  /** Takes off the start of a stretch as many lines as lie in one block. */
-  add(stretch: Stretch): void {
-    const { holder: segment, from, to } = stretch;
-    if (segment !== this.#segment || from < this.#nextLine || from >= this.#endLine) this.#open(segment, from, to);
-    const piece = this.#pieces++;
-    const end = Math.min(to, this.#endLine);
-    cuts[2 * piece] = from - this.#firstLine;
-    cuts[2 * piece + 1] = end === this.#endLine ? 0 : end - from;
-    offsets[piece] = this.#offset + stretch.offsetShift;
-    rows[piece] = stretch.row;
-    lines[piece] = from + stretch.lineShift;
-    blocks[BLOCK_WIDTH * this.#blocks - 1] = piece + 1;
-    this.#nextLine = stretch.from = end;
-  }
-
-  /** It must be called before any other code may run. With `mayUseCache`, a parcel that gains by the cache is given it. */
-  take(mayUseCache: boolean): Parcel {
-    const pieces = this.#pieces;
-    const parcel: Parcel = {
-      files: this.#segments.map(({ file }) => file),
-      places: mayUseCache && this.#warmth > 0 ? this.#segments.map(({ cachePlaces }) => cachePlaces) : undefined,
-      blocks: blocks.slice(0, BLOCK_WIDTH * this.#blocks),
-      spans: spans.slice(0, 2 * this.#blocks),
-      cuts: cuts.slice(0, 2 * pieces),
-      rows: rows.slice(0, pieces),
-      lines: lines.slice(0, pieces),
-      offsets: offsets.slice(0, pieces),
-      largestBlock: this.#largestBlock,
-      bytes: this.#bytes,
-      pieces,
-    };
-    this.#bytes = this.#pieces = this.#blocks = this.#largestBlock = this.#warmth = 0;
-    this.#segments = [];
-    this.#segment = undefined;
-    return parcel;
-  }
-
-  #open(segment: Segment, from: number, to: number): void {
-    const { textLines, textOffsets, textPositions } = segment.text;
-    const block = segment.findBlock(from);
-    if (segment !== this.#segment) {
-      if (!this.#segments.includes(segment)) this.#segments.push(segment);
-      this.#file = this.#segments.indexOf(segment);
-      this.#segment = segment;
-    }
-    this.#firstLine = textLines[block];
-    this.#endLine = textLines[block + 1];
-    this.#offset = textOffsets[block];
-    const size = textOffsets[block + 1] - this.#offset;
-    const at = this.#blocks++;
-    spans[2 * at] = textPositions[block];
-    spans[2 * at + 1] = textPositions[block + 1];
-    blocks[BLOCK_WIDTH * at] = this.#file;
-    blocks[BLOCK_WIDTH * at + 1] = block;
-    blocks[BLOCK_WIDTH * at + 2] = size;
-    blocks[BLOCK_WIDTH * at + 3] = this.#endLine - this.#firstLine;
-    const isWhole = from === this.#firstLine && to >= this.#endLine;
-    this.#warmth += !isWhole && isReadAgain(segment.cachePlaces, block) ? 1 : -1;
-    this.#largestBlock = Math.max(this.#largestBlock, size);
-    this.#bytes += size;
-  }
-}
-
-/** A passage for each piece. It uses the parcel up, and its bytes and bounds are valid until the next is opened. */
-export function openParcel(parcel: Parcel): Passages {
-  const { files, places, spans, blocks, rows, lines, offsets } = parcel;
-  const collector = lineCollector(parcel).start(parcel.cuts);
+function collect(parcel: Parcel): Pieces & { slices: Uint8Array } {
+  const { files, spans, blocks, given, wantsSlices, offsets } = parcel;
+  const collector = pieceCollector(parcel).start(parcel.cuts);
   let at = 0;
-  const addStored = (stored: Uint8Array): void => {
-    collector.add(stored, places?.[blocks[at]], blocks[at + 1], blocks[at + 2], blocks[at + 3], blocks[at + 4]);
+  let nextPiece = 0;
+  const addBlock = (stored: Uint8Array): void => {
+    const first = blocks[at + Block.firstPiece];
+    if (given && nextPiece < first) collector.addGiven(given, first);
+    nextPiece = blocks[at + Block.endPiece];
+    collector.addStored(stored, blocks[at + Block.size], nextPiece);
+    if (wantsSlices) {
+      const [segment, offset] = [blocks[at + Block.segment], blocks[at + Block.offset]];
+      collector.slice(first, segment, blocks[at + Block.firstLine], blocks[at + Block.lineCount], offset);
+    }
     at += BLOCK_WIDTH;
   };
   while (at < blocks.length) {
-    const file = blocks[at];
-    if (collector.addCached(places?.[file], blocks[at + 1], blocks[at + 2], blocks[at + 4])) {
-      at += BLOCK_WIDTH;
-      continue;
-    }
+    const segment = blocks[at + Block.segment];
     let end = at + BLOCK_WIDTH;
-    while (end < blocks.length && blocks[end] === file && !collector.hasCached(places?.[file], blocks[end + 1])) {
-      end += BLOCK_WIDTH;
-    }
-    visitChunks(files[file], spans.subarray((2 * at) / BLOCK_WIDTH, (2 * end) / BLOCK_WIDTH), addStored);
+    while (end < blocks.length && blocks[end + Block.segment] === segment) end += BLOCK_WIDTH;
+    visitChunks(
+      files.get(segment) as StoredFile,
+      spans.subarray((2 * at) / BLOCK_WIDTH, (2 * end) / BLOCK_WIDTH),
+      addBlock,
+    );
   }
-  const { bytes, bounds, starts } = collector.finish();
+  if (given) collector.addGiven(given, parcel.pieces);
+  const collected = collector.finish();
+  const { starts } = collected;
   for (let piece = 0; piece < starts.length; piece++) offsets[piece] += starts[piece];
-  return { bytes, bounds, rows, lines, offsets };
+  return collected;
+}
+
+/** A passage for each piece, and the slices. It uses the parcel up, and all is valid until the next is packed or opened. */
+export function openParcel(parcel: Parcel): { passages: Passages; slices: Uint8Array } {
+  const { blocks, given, rows, lines, offsets } = parcel;
+  const { bytes, bounds, slices } = given && blocks.length === 0 ? { ...given, slices: NO_SLICES } : collect(parcel);
+  return {
+    passages: { bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), bounds, rows, lines, offsets },
+    slices,
+  };
 }

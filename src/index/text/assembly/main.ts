@@ -1,6 +1,17 @@
 // The kernel that takes lines out of a text block. It decompresses only as far as the lines that are asked for.
 // The caller has checked the block's checksum, and lays out the memory from HEAP on.
 import { MIN_MATCH } from "../../segment/format";
+import {
+  MAX_CACHED_LINES,
+  MAX_SLICE_TEXT_BYTES,
+  SLICE_BITS,
+  SLICE_BOUNDS_AT,
+  SLICE_COUNT_AT,
+  SLICE_HEADER_BYTES,
+  SLICE_LINE_AT,
+  SLICE_OFFSET_AT,
+  SLICE_SEGMENT_AT,
+} from "../slice-format";
 
 /** Copies go up to 64 bytes at a time, so they may write, and searches may read, this far past a buffer's end. */
 export const SLACK = 64;
@@ -119,26 +130,18 @@ export function setPieces(cutsAt: usize, startsAt: usize, boundsAt: usize, lines
   store<u32>(bounds, 0);
 }
 
-function measure(piece: u32, start: usize, end: usize): void {
-  store<u32>(starts + 4 * piece, start);
-  store<u32>(bounds + 4 * piece, load<u32>(bounds + 4 * piece) + end - start, 4);
-}
-
-function copyPiece(piece: u32, block: usize): void {
-  const bound = load<u32>(bounds + 4 * piece);
-  const size = load<u32>(bounds + 4 * piece, 4) - bound;
-  const from = block + load<u32>(starts + 4 * piece);
-  if (size > 256) {
-    memory.copy(lines + bound, from, size);
+function copyText(target: usize, from: usize, size: usize): void {
+  if (size > 512) {
+    memory.copy(target, from, size);
     return;
   }
   // Most lines take one round, so that the processor need not guess.
   let at: usize = 0;
   do {
-    v128.store(lines + bound + at, v128.load(from + at));
-    v128.store(lines + bound + at, v128.load(from + at, 16), 16);
-    v128.store(lines + bound + at, v128.load(from + at, 32), 32);
-    v128.store(lines + bound + at, v128.load(from + at, 48), 48);
+    v128.store(target + at, v128.load(from + at));
+    v128.store(target + at, v128.load(from + at, 16), 16);
+    v128.store(target + at, v128.load(from + at, 32), 32);
+    v128.store(target + at, v128.load(from + at, 48), 48);
     at += 64;
   } while (at < size);
 }
@@ -152,43 +155,78 @@ export function takePieces(first: u32, end: u32): void {
     const start = cursor;
     if (count === 0) decodeBlock();
     else seek(line + count);
-    measure(piece, start - text, (count === 0 ? textEnd : cursor) - text);
-    copyPiece(piece, text);
+    const size = (count === 0 ? textEnd : cursor) - start;
+    const bound = load<u32>(bounds + 4 * piece);
+    store<u32>(starts + 4 * piece, start - text);
+    store<u32>(bounds + 4 * piece, bound + size, 4);
+    copyText(lines + bound, start, size);
   }
 }
 
-/** Decompresses all of the open block, and writes after it a u16 for where each line starts. */
-export function keepBlock(): void {
-  decodeBlock();
-  let out = textEnd + SLACK;
-  store<u16>(out, 0);
-  for (let at = text; at < textEnd; at += 16) {
-    for (let ends = lineEndsAt(at); ends !== 0 && at + usize(ctz(ends)) < textEnd; ends &= ends - 1) {
-      out += 2;
-      store<u16>(out, at + usize(ctz(ends)) + 1 - text);
+/** Writes the text and bounds of a slice of the lines from the cursor up to `to`, and returns its size, or 0 if it would be too large. */
+function cutSlice(slice: usize, to: u32): usize {
+  const from = cursorLine;
+  const start = cursor;
+  store<u16>(slice, 0, SLICE_BOUNDS_AT);
+  for (let line = from + 1; line <= to; line++) {
+    inline.always(seek(line));
+    if (cursor - start > usize(MAX_SLICE_TEXT_BYTES)) return 0;
+    store<u16>(slice + 2 * (line - from), cursor - start, SLICE_BOUNDS_AT);
+  }
+  store<u16>(slice, to - from, SLICE_COUNT_AT);
+  copyText(slice + SLICE_HEADER_BYTES, start, cursor - start);
+  return (SLICE_HEADER_BYTES + cursor - start + 3) & ~3;
+}
+
+/**
+ * Writes from `target` on the slices that hold the short ones of these pieces, and returns their end. The open block has
+ * `lineCount` lines from `firstLine` on, and starts at `offset`.
+ */
+export function cutSlices(
+  first: u32,
+  end: u32,
+  target: usize,
+  segment: u32,
+  firstLine: u32,
+  lineCount: u32,
+  offset: u32,
+): usize {
+  const last: u32 = (1 << SLICE_BITS) - 1;
+  const endLine = firstLine + lineCount;
+  let slice = target;
+  let next = firstLine;
+  for (let piece = first; piece < end; piece++) {
+    const from = firstLine + load<u32>(cuts + 8 * piece);
+    const count = load<u32>(cuts + 8 * piece, 4);
+    const to = count === 0 ? endLine : from + count;
+    if (to - from > u32(MAX_CACHED_LINES)) continue;
+    for (let line = max(next, from & ~last); line < to; line = next) {
+      next = min((line | last) + 1, endLine);
+      seek(line - firstLine);
+      store<u32>(slice, line, SLICE_LINE_AT);
+      store<u32>(slice, offset + cursor - text, SLICE_OFFSET_AT);
+      store<u32>(slice, segment, SLICE_SEGMENT_AT);
+      slice += cutSlice(slice, next - firstLine);
     }
   }
+  return slice;
 }
 
 /** Keeps loads that only fetch memory from being optimised away. */
 const SINK = memory.data(4);
 
 /**
- * Takes the pieces from `first` up to `end` out of kept blocks: the address and size of each one's are at `kept`. Nearly every
- * load misses the processor's cache, and misses overlap only in a loop without branches, so each kind has a loop of its own.
+ * Copies `count` pieces end to end, each given by its address and size, and writes their bounds. Nearly each misses the
+ * processor's cache, and misses overlap only in a loop without branches, so one such goes first.
  */
-export function takeKeptPieces(first: u32, end: u32, kept: usize): void {
-  for (let piece = first; piece < end; piece++) {
-    const size = load<u32>(kept + 8 * piece, 4);
-    const lineStart = load<u32>(kept + 8 * piece) + size + SLACK + 2 * load<u32>(cuts + 8 * piece);
-    const count = load<u32>(cuts + 8 * piece, 4);
-    inline.always(
-      measure(piece, load<u16>(lineStart), select<u32>(load<u16>(lineStart + 2 * count), size, count !== 0)),
-    );
+export function gather(pieces: usize, count: u32, boundsAt: usize, target: usize): void {
+  const end = pieces + 8 * count;
+  for (let at = pieces; at < end; at += 8) store<u8>(SINK, load<u8>(load<u32>(at)) | load<u8>(load<u32>(at), 63));
+  let size: u32 = 0;
+  store<u32>(boundsAt, 0);
+  for (let at = pieces, bound = boundsAt + 4; at < end; at += 8, bound += 4) {
+    inline.always(copyText(target + size, load<u32>(at), load<u32>(at, 4)));
+    size += load<u32>(at, 4);
+    store<u32>(bound, size);
   }
-  for (let piece = first; piece < end; piece++) {
-    const from = load<u32>(kept + 8 * piece) + load<u32>(starts + 4 * piece);
-    store<u8>(SINK, load<u8>(from) | load<u8>(from, 63));
-  }
-  for (let piece = first; piece < end; piece++) inline.always(copyPiece(piece, load<u32>(kept + 8 * piece)));
 }
