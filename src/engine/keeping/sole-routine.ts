@@ -1,5 +1,6 @@
 import { reasonOf } from "../../model/errors.ts";
 import type { SyncState } from "../../model/repositories.ts";
+import { collectGarbage } from "../../pool/garbage.ts";
 import type { Known } from "../repositories/catalog.ts";
 import type { LazyStore } from "../repositories/lazy-store.ts";
 import { Repositories } from "../repositories/repositories.ts";
@@ -9,6 +10,8 @@ import { ALL_REPOSITORIES, type OnState, type Routine } from "./routine.ts";
 /** Each sync asks its host for a listing, so this many repositories are synced sooner with all the rest. */
 const MAX_SINGLE_SYNCS = 16;
 const ALL = undefined;
+/** The rows of all repositories stay open for so long, in case another sync follows. */
+const REST_MS = 5000;
 
 /** For the embedded index: one sync at a time. What is asked for during one is joined for the next. */
 export class SoleRoutine implements Routine {
@@ -20,6 +23,7 @@ export class SoleRoutine implements Routine {
   readonly #errors = new Map<string, string>();
   #isFinishing = false;
   #schedule: NodeJS.Timeout | undefined;
+  #rest: NodeJS.Timeout | undefined;
   #running: Promise<void> | undefined;
   #times: Pick<SyncState, "lastAt" | "nextAt"> = {};
 
@@ -40,6 +44,7 @@ export class SoleRoutine implements Routine {
     this.#isFinishing = true;
     await this.#running;
     clearTimeout(this.#schedule);
+    clearTimeout(this.#rest);
   }
 
   #request(name: string | typeof ALL): void {
@@ -49,6 +54,7 @@ export class SoleRoutine implements Routine {
   }
 
   async #drain(): Promise<void> {
+    clearTimeout(this.#rest);
     do {
       const name = this.#due.has(ALL) || this.#due.size > MAX_SINGLE_SYNCS ? ALL : [...this.#due][0];
       if (name === ALL) this.#due.clear();
@@ -57,6 +63,7 @@ export class SoleRoutine implements Routine {
       this.#record(name, await this.#sync(name));
     } while (this.#due.size > 0 && !this.#isFinishing);
     this.#running = undefined;
+    this.#rest = setTimeout(() => this.#store.close().then(collectGarbage), REST_MS);
   }
 
   async #sync(name: string | typeof ALL): Promise<SyncResult[]> {

@@ -3,7 +3,7 @@ import type { Pool } from "../../pool/pool.ts";
 import type { Home } from "../home.ts";
 import type { NamedStore } from "./store.ts";
 
-/** Opens the store of the named repositories when it is first needed, and again after that has failed. */
+/** Opens the store of the named repositories when it is first needed, and again after that has failed or it was closed. */
 export class LazyStore {
   readonly #open: () => Promise<NamedStore>;
   #store: Promise<NamedStore> | undefined;
@@ -25,6 +25,8 @@ export class LazyStore {
   }
 
   async close(): Promise<void> {
-    await (await this.#store?.catch(() => {}))?.close();
+    const store = this.#store;
+    this.#store = undefined;
+    await (await store?.catch(() => {}))?.close();
   }
 }
