@@ -10,6 +10,7 @@ import { parserInput } from "./parser-input.ts";
 import { findPatterns } from "./patterns.ts";
 import { Ranges } from "./ranges.ts";
 import { reduceToSkeleton } from "./skeleton.ts";
+import { sourceOf } from "./source.ts";
 import { readTree } from "./tree.ts";
 
 /** The definitions, comments and strings of a text that has no byte order mark. `dialect` comes from `dialectOf`. */
@@ -18,14 +19,16 @@ export async function analyse(dialect: number, text: Buffer): Promise<Analysis> 
   if (text.length > MAX_FILE_BYTES) return { definitions: [], ...ranges.finish(), status: tooLarge(MAX_FILE_BYTES) };
 
   const { lexis, patterns, grammar } = DIALECTS[dialect];
-  const lines = new Lines(text);
+  const source = sourceOf(text);
+  const lines = new Lines(source);
   const matched = new Outline(text, lines);
   const parsed = new Outline(text, lines);
   let code = text;
   if (lexis) {
-    code = lex(text, lexis, ranges);
-    if (patterns) findPatterns(code, patterns, matched);
-    if (grammar?.skeleton) reduceToSkeleton(code, grammar.skeleton);
+    code = lex(text, lexis, ranges, source);
+    const masked = sourceOf(code);
+    if (patterns) findPatterns(masked, patterns, matched);
+    if (grammar?.skeleton) reduceToSkeleton(code, masked, grammar.skeleton);
   }
   const status: AnalysisStatus = grammar ? await parse(code, grammar, parsed, ranges) : { kind: "whole" };
   return { definitions: matched.definitions.concat(parsed.definitions).sort(byPosition), ...ranges.finish(), status };

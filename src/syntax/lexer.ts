@@ -31,8 +31,8 @@ function tokensOf(lexis: Lexis): Tokens {
 }
 
 /** Adds a text's comments and strings to `ranges`. Returns the masked code: a copy in which comments are spaces, and strings are spaces between double quotes. */
-export function lex(text: Buffer, lexis: Lexis, ranges: Ranges): Buffer {
-  const lexer = new Lexer(text.toString("latin1"), lexis, ranges);
+export function lex(text: Buffer, lexis: Lexis, ranges: Ranges, source = text.toString("latin1")): Buffer {
+  const lexer = new Lexer(source, lexis, ranges);
   const { inCode } = lexer.tokens;
   const code = Buffer.from(text);
   for (let token = lexer.find(inCode, 0); token; ) {

@@ -4,9 +4,8 @@ export class Lines {
   /** The index of the last answer. Questions come nearly in order, so the next one is seldom far. */
   #near = 0;
 
-  constructor(text: Buffer) {
-    // A string's `indexOf` is the fastest search for a byte.
-    const source = text.toString("latin1");
+  /** `source` has a character for each byte. */
+  constructor(source: string) {
     for (let at = source.indexOf("\n"); at >= 0; at = source.indexOf("\n", at + 1)) this.#starts.push(at + 1);
   }
 

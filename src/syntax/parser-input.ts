@@ -51,14 +51,27 @@ function blankMatches(noise: RegExp, text: string, units: Uint16Array): boolean 
 /** A byte that is not UTF-8 becomes a letter, as it most often is in its own encoding. */
 const STRAY_BYTE = 0xe9;
 
+/** Of a huge generated file hardly anything is left. */
+const USUAL_SKELETON_CHARACTERS = 1 << 16;
+
+function copied<List extends Uint16Array | Uint32Array>(list: List, larger: List): List {
+  larger.set(list);
+  return larger;
+}
+
 /** With `squeezes`, a run of blanks becomes one: a line feed if it holds any, else a space. */
 function decode(code: Buffer, squeezes: boolean): { units: Uint16Array; offsets: Uint32Array } | undefined {
-  const capacity = Math.min(code.length, MAX_PARSED_CHARACTERS) + 2;
-  const units = new Uint16Array(capacity);
-  const offsets = new Uint32Array(capacity);
+  let room = Math.min(code.length, squeezes ? USUAL_SKELETON_CHARACTERS : MAX_PARSED_CHARACTERS);
+  let units = new Uint16Array(room + 2);
+  let offsets = new Uint32Array(room + 2);
   let length = 0;
   for (let at = 0; at < code.length; ) {
-    if (length >= MAX_PARSED_CHARACTERS) return undefined;
+    if (length >= room) {
+      if (length >= MAX_PARSED_CHARACTERS) return undefined;
+      room = Math.min(4 * room, MAX_PARSED_CHARACTERS);
+      units = copied(units, new Uint16Array(room + 2));
+      offsets = copied(offsets, new Uint32Array(room + 2));
+    }
     offsets[length] = at;
     let unit = code[at++];
     if (unit <= SPACE && squeezes) {

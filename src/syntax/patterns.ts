@@ -2,8 +2,7 @@ import type { LinePattern } from "./dialect.ts";
 import type { Found, Outline } from "./outline.ts";
 
 /** Adds to the outline what the patterns find in masked code. Of two that find one name, the first counts. */
-export function findPatterns(code: Buffer, patterns: readonly LinePattern[], outline: Outline): void {
-  const source = code.toString("latin1");
+export function findPatterns(source: string, patterns: readonly LinePattern[], outline: Outline): void {
   let blocks: Map<number, number> | undefined;
   const found: Found[] = [];
   for (const { kind, pattern, rest } of patterns) {
@@ -20,7 +19,7 @@ export function findPatterns(code: Buffer, patterns: readonly LinePattern[], out
       }
       // A match may start with the blanks that were a comment.
       let start = match.index;
-      while (start < nameStart && code[start] <= 32) start++;
+      while (start < nameStart && source.charCodeAt(start) <= 32) start++;
       found.push({ kind, nameStart, nameEnd, start, end, container: undefined, isDeclaration: false });
     }
   }

@@ -1,8 +1,10 @@
 // Most of a file is function bodies and initializers, which define nothing that others can name. Blanking them makes
 // parsing several times as fast, and spares the parser the macros in them.
+
 import type { Skeleton } from "./dialect.ts";
 import { blank } from "./lexer.ts";
 import { blankDirectives } from "./preprocessor.ts";
+import { sourceOf } from "./source.ts";
 
 /** How much of a statement is looked at to judge its block. */
 const MAX_HEAD_BYTES = 2048;
@@ -13,10 +15,10 @@ const MAX_NESTING = 16;
 const PUNCTUATION = /[{}()[\];]/g;
 const BRACES = /[{}]/g;
 
-/** Changes masked code in place. */
-export function reduceToSkeleton(code: Buffer, skeleton: Skeleton): void {
-  if (skeleton.hasPreprocessor) blankDirectives(code, code.toString("latin1"));
-  const source = code.toString("latin1");
+/** Changes masked code in place. `masked` has a character for each of its bytes. */
+export function reduceToSkeleton(code: Buffer, masked: string, skeleton: Skeleton): void {
+  if (skeleton.hasPreprocessor) blankDirectives(code, masked);
+  const source = skeleton.hasPreprocessor ? sourceOf(code) : masked;
   const endOfEmptied = blockEnder(source, skeleton.nested);
   let head = 0;
   let parentheses = 0;

@@ -24,8 +24,7 @@ function* pagesOf(segment: Segment): Generator<Buffer> {
   const page = Buffer.allocUnsafe(PAGE_BYTES);
   let size = 0;
   for (let content = 0; content < segment.facts.contents; content++) {
-    // Others read stored text between two pages.
-    const text = Buffer.from(textOf(segment, content));
+    const text = textOf(segment, content);
     for (const piece of text.at(-1) === LINE_END[0] ? [text] : [text, LINE_END]) {
       for (let at = 0; at < piece.length; ) {
         const count = piece.copy(page, size, at);

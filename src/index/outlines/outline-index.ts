@@ -200,7 +200,7 @@ export class OutlineIndex {
       itemWeight: 512,
       bytesPerThread: BYTES_PER_THREAD,
       // The parser needs the rest.
-      segmentShare: 0.6,
+      segmentShare: 0.4,
       batchOf: (start: number, end: number) => files.slice(start, end),
     };
     const onProgress: CallOptions["onProgress"] = (progress) =>

@@ -34,14 +34,14 @@ const segmentsOf = perJob(({ files }: Texts) => {
   };
 });
 
-async function outlineOf(texts: Texts, { dialect, size, parts }: Unparsed): Promise<Buffer> {
+async function outlineOf(texts: Texts, { dialect, size, parts }: Unparsed, room?: Buffer): Promise<Buffer> {
   const none = new Uint32Array(0);
   if (size > MAX_FILE_BYTES)
     return outlineText({ definitions: [], comments: none, strings: none, status: tooLarge(MAX_FILE_BYTES) });
   const { analyse } = await import("../../syntax/analyse.ts");
-  const text = Buffer.allocUnsafe(size);
+  const text = room?.subarray(0, size) ?? Buffer.allocUnsafe(size);
   for (let i = 0, at = 0; i < parts.length; i += 2)
-    at += textOf(segmentsOf(texts)(parts[i]), parts[i + 1]).copy(text, at);
+    at += textOf(segmentsOf(texts)(parts[i]), parts[i + 1], text.subarray(at)).length;
   return outlineText(await analyse(dialect, text));
 }
 
@@ -58,10 +58,14 @@ export const parseFilesTask: Task<{ texts: Texts; files: readonly Unparsed[] }, 
 /** Writes the outlines of many files to segments. */
 export const storeOutlinesTask = buildTask<Texts, readonly Unparsed[], void>(
   "store outlines",
-  (texts, contents, onRead) => async (files) => {
-    for (const file of files) {
-      contents.add(hashBytesOf(file), await outlineOf(texts, file));
-      onRead(1, file.size);
-    }
+  (texts, contents, onRead) => {
+    // Only as much of it takes memory as the largest file fills.
+    const room = Buffer.allocUnsafeSlow(MAX_FILE_BYTES);
+    return async (files) => {
+      for (const file of files) {
+        contents.add(hashBytesOf(file), await outlineOf(texts, file, room));
+        onRead(1, file.size);
+      }
+    };
   },
 );

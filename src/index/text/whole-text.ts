@@ -2,16 +2,16 @@ import type { Segment } from "../segment/segment.ts";
 import { openParcel } from "./parcel.ts";
 import { ParcelPacker } from "./parcel-packer.ts";
 
-/** All of a content, valid until the next stored text is read on this thread. */
-export function textOf(segment: Segment, content: number): Buffer {
+/** All of a content. It is written to the start of `room`, if that is given. */
+export function textOf(segment: Segment, content: number, room?: Buffer): Buffer {
   const { contentLines, contentSizes } = segment.contents;
+  const text = room?.subarray(0, contentSizes[content]) ?? Buffer.allocUnsafe(contentSizes[content]);
   const packer = new ParcelPacker();
   const [from, to] = [contentLines[content], contentLines[content + 1]];
   const stretch = { holder: segment, from, to, row: 0, lineShift: 0, offsetShift: 0 };
-  const earlier: Buffer[] = [];
-  for (; stretch.from < to; packer.add(stretch)) {
-    if (packer.isFull) earlier.push(Buffer.from(openParcel(packer.take(false)).passages.bytes));
+  for (let at = 0; stretch.from < to; ) {
+    while (stretch.from < to && !packer.isFull) packer.add(stretch);
+    at += openParcel(packer.take(false)).passages.bytes.copy(text, at);
   }
-  const { bytes } = openParcel(packer.take(false)).passages;
-  return (earlier.length > 0 ? Buffer.concat([...earlier, bytes]) : bytes).subarray(0, contentSizes[content]);
+  return text;
 }

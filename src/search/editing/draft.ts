@@ -82,7 +82,7 @@ export class Draft {
     if (!isCode(this.#path) || !bytes.includes(name)) return [];
     const matcher = compileMatcher(patternOfName(name));
     const [characters, regions] = [nameCharactersOf(this.#dialect), await this.#analysed()];
-    this.#lines ??= new Lines(bytes);
+    this.#lines ??= new Lines(bytes.toString("latin1"));
     const places: Place[][] = [];
     for (let at = bytes.indexOf(name); at >= 0; ) {
       const line = this.#lines.lineAt(at);
@@ -95,7 +95,7 @@ export class Draft {
 
   #line(line: number): Buffer {
     const bytes = this.#bytes;
-    this.#lines ??= new Lines(bytes);
+    this.#lines ??= new Lines(bytes.toString("latin1"));
     const start = this.#lines.startOf(line) ?? bytes.length;
     const end = (this.#lines.startOf(line + 1) ?? bytes.length + 1) - 1;
     return bytes.subarray(start, end > start && bytes[end - 1] === 0x0d ? end - 1 : end);
