@@ -23,6 +23,8 @@ export interface Io {
   readonly signal: AbortSignal;
   /** In the daemon: throws, and has the calling process run the command anew. Nothing may have gone to standard output. */
   leaveToCaller?(handover?: Uint8Array): never;
+  /** In the daemon: lets the calling process load what it needs for writing, while it waits to be left the command. */
+  readyCaller?(): void;
   /** In the calling process: what the daemon has worked out before it left the command. */
   readonly handedOver?: Uint8Array;
   /** In the calling process: until it is released, a first interrupt aborts this signal and does not end the process. */

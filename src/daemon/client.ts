@@ -5,22 +5,24 @@ import { Frame, frameReader, headerOf, type Request } from "./protocol.ts";
 const ACCEPT_MS = 3000;
 const READ_BYTES = 256 << 10;
 
-export interface Writers {
+export interface Caller {
   stdout(bytes: Uint8Array): void;
   stderr(bytes: Uint8Array): void;
+  /** It is about to be left the command. */
+  getReady(): void;
 }
 
 /** The command's exit status, or why it is still to be run. */
 export type Reply = number | "absent" | "declined";
 
 /**
- * Has the daemon run a command. The writers block, and nothing is read meanwhile: that is all the back-pressure there is.
+ * Has the daemon run a command. The caller's writers block, and nothing is read meanwhile: that is all the back-pressure there is.
  * `done` is called once.
  */
 export function ask(
   runDirectory: string,
   request: Request,
-  write: Writers,
+  caller: Caller,
   done: (reply: Reply, handover?: Uint8Array) => void,
 ): void {
   if (!isPrivate(runDirectory)) {
@@ -39,8 +41,9 @@ export function ask(
   };
   const read = frameReader((kind, piece, isLast) => {
     clearTimeout(timer);
-    if (kind === Frame.stdout) write.stdout(piece);
-    else if (kind === Frame.stderr) write.stderr(piece);
+    if (kind === Frame.stdout) caller.stdout(piece);
+    else if (kind === Frame.stderr) caller.stderr(piece);
+    else if (kind === Frame.getReady) caller.getReady();
     else if (kind === Frame.exit && piece.length > 0) finish(piece[0]);
     else if (kind === Frame.declined) {
       if (piece.length > 0) handed.push(Buffer.from(piece));
@@ -58,7 +61,7 @@ export function ask(
   socket.on("error", () => {});
   socket.on("close", () => {
     if (hasOutput && !isDone)
-      write.stderr(Buffer.from("dowse: the daemon ended in the middle of its answer; run the command again\n"));
+      caller.stderr(Buffer.from("dowse: the daemon ended in the middle of its answer; run the command again\n"));
     finish(hasOutput ? 2 : "absent");
   });
   const payload = Buffer.from(JSON.stringify(request));

@@ -77,6 +77,7 @@ async function answer(socket: Socket, request: Request, service: Service): Promi
     // Short of a `-`, a command that reads standard input does so before it writes.
     stdin: leaveToCaller,
     leaveToCaller,
+    readyCaller: () => void socket.write(headerOf(Frame.getReady, 0)),
   });
   socket.off("close", leave);
   if (!signal.aborted) socket.end(Buffer.concat([headerOf(Frame.exit, 1), Buffer.of(status)]));

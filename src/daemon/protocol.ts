@@ -14,6 +14,8 @@ export const Frame = {
   exit: 5,
   /** Nothing was changed, and the client must run the command itself. The payload, if any, is handed over to it. */
   declined: 6,
+  /** The command will be declined after some work, during which the client can get ready. */
+  getReady: 7,
 } as const;
 
 const HEADER_BYTES = 5;

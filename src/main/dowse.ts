@@ -26,11 +26,16 @@ const request: Request = {
 // Loading node:os is put off, as HOME is nearly always set.
 const home = homeOf(process.env, () => process.env.HOME || (require("node:os") as typeof import("node:os")).homedir());
 
-async function runHere(startsDaemon: boolean, handover: Uint8Array | undefined): Promise<number> {
+async function loadLocal(): Promise<typeof Local> {
   const bundle = `${__dirname}/lib/local.cjs`;
   const byteCode = byteCodePathOf(bundle);
-  const { exports } = loadBundle<typeof Local>(bundle, existsSync(byteCode) ? readFileSync(byteCode) : undefined);
-  return exports.runLocally(request, home, startsDaemon, handover);
+  return loadBundle<typeof Local>(bundle, existsSync(byteCode) ? readFileSync(byteCode) : undefined).exports;
+}
+
+let local: Promise<typeof Local> | undefined;
+
+async function runHere(startsDaemon: boolean, handover: Uint8Array | undefined): Promise<number> {
+  return (await (local ?? loadLocal())).runLocally(request, home, startsDaemon, handover);
 }
 
 function conclude(reply: Reply, handover?: Uint8Array): void {
@@ -41,12 +46,17 @@ function conclude(reply: Reply, handover?: Uint8Array): void {
 }
 
 function askDaemon(): void {
-  const writers = {
+  const caller = {
     stdout: (bytes: Uint8Array) => writeAll(STDOUT, bytes),
     stderr: (bytes: Uint8Array) => writeAll(STDERR, bytes),
+    getReady() {
+      local = loadLocal();
+      // What fails here fails again when it is needed.
+      local.then(({ loadWriting }) => loadWriting()).catch(() => {});
+    },
   };
   try {
-    ask(runDirectoryOf(home), request, writers, conclude);
+    ask(runDirectoryOf(home), request, caller, conclude);
   } catch {
     // A home that may not be entered, or a sandbox without /proc: the command needs no daemon.
     conclude("declined");

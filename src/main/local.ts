@@ -37,6 +37,9 @@ function outputTo(fd: number, facts: Request["stdout"]): Output {
   return { ...facts, write: async (data) => writeAll(fd, typeof data === "string" ? Buffer.from(data) : data) };
 }
 
+/** Loads what writing a rewrite takes, which includes a native module. */
+export const loadWriting = (): Promise<unknown> => Promise.all([commands.rewrite(), import("../engine/rewriting.ts")]);
+
 /** Runs a command in this process. If it used an index, a daemon may be left to answer the next one. */
 export async function runLocally(
   request: Request,

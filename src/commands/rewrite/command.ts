@@ -42,6 +42,7 @@ async function rewrite(flags: Given, positionals: string[], io: Io, dowse: Dowse
   const { lang, where, all, json, check, interactive, patches } = flags;
   const [change, paths] = changeOf(flags, positionals, io.cwd);
   const output = diffOutputFor(flags, io);
+  if (!output) io.readyCaller?.();
   const options = {
     dir: all && flags.dir === undefined ? undefined : resolve(io.cwd, flags.dir ?? "."),
     all,
