@@ -12,11 +12,17 @@ export function masked({ start, end }: Scope, mask: Uint8Array): Scope {
   return { start, end, mask };
 }
 
+// A query makes dozens of passes over all rows, so their loops go by the sign bit: a branch would often be guessed wrong.
+function keepMasked(values: Uint8Array, mask: Uint8Array, start: number, end: number): void {
+  for (let row = start; row < end; row++) values[row] &= (0 - mask[row]) >> 31;
+}
+
 /** The rows of a scope whose value is below a limit. */
 export function below(scope: Scope, values: Uint8Array, limit: number): Scope {
   const { start, end, mask } = scope;
   const kept = new Uint8Array(values.length);
-  for (let row = start; row < end; row++) if (values[row] < limit && mask?.[row] !== 0) kept[row] = 1;
+  for (let row = start; row < end; row++) kept[row] = (values[row] - limit) >>> 31;
+  if (mask) keepMasked(kept, mask, start, end);
   return masked(scope, kept);
 }
 
@@ -24,16 +30,22 @@ export function below(scope: Scope, values: Uint8Array, limit: number): Scope {
 export function within({ start, end, mask }: Scope, values: Uint8Array): Uint8Array {
   const kept = new Uint8Array(values.length);
   kept.set(values.subarray(start, end), start);
-  if (mask) for (let row = start; row < end; row++) if (mask[row] === 0) kept[row] = 0;
+  if (mask) keepMasked(kept, mask, start, end);
   return kept;
 }
 
+let listed = new Uint32Array(0);
+
 /** The rows whose value is not 0, ascending. */
 export function rowsOf(values: Uint8Array): Uint32Array {
-  const rows = new Uint32Array(values.length);
+  if (listed.length <= values.length) listed = new Uint32Array(values.length + 1);
+  const rows = listed;
   let count = 0;
-  for (let row = 0; row < values.length; row++) if (values[row] !== 0) rows[count++] = row;
-  return rows.subarray(0, count);
+  for (let row = 0; row < values.length; row++) {
+    rows[count] = row;
+    count += (0 - values[row]) >>> 31;
+  }
+  return rows.slice(0, count);
 }
 
 /** Remembers which rows something was looked for in, so that a wider search pays only for the rest. */
@@ -57,13 +69,9 @@ export class Coverage {
     const covered = this.#covered;
     const fresh = this.#count === 0 ? scope : below(scope, covered, 1);
     const { start, end, mask } = fresh;
-    let count = 0;
-    for (let row = start; row < end; row++) {
-      if (mask && mask[row] === 0) continue;
-      covered[row] = 1;
-      count++;
-    }
-    this.#count += count;
+    if (mask) for (let row = start; row < end; row++) covered[row] |= (0 - mask[row]) >>> 31;
+    else covered.fill(1, start, end);
+    this.#count += countIn(fresh);
     return fresh;
   }
 }
@@ -73,6 +81,6 @@ export function countIn({ start, end, mask }: Scope, range: Scope = { start, end
   const [from, to] = [Math.max(start, range.start), Math.min(end, range.end)];
   if (!mask) return Math.max(0, to - from);
   let count = 0;
-  for (let row = from; row < to; row++) if (mask[row] !== 0) count++;
+  for (let row = from; row < to; row++) count += (0 - mask[row]) >>> 31;
   return count;
 }

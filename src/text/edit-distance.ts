@@ -11,25 +11,26 @@ export function allowedEdits(key: string): number {
  * Measures many words against one target, up to a limit. An edit inserts, deletes or replaces a character, or swaps two
  * neighbours. Words are fed a character at a time, so that sorted words pay only for what they do not share.
  *
- * Row `depth` holds the distances from the word's first `depth` characters to the prefixes of the target whose length
- * is within the limit of `depth`. All others are beyond the limit.
+ * For each depth and number of edits there is a set of the target's prefixes that the word's first `depth` characters are so
+ * near to. Bit `i` is the prefix of length `depth - limit + i`, as all others are beyond the limit.
  */
 export class EditDistance {
+  /** Between `limit` places on its left and twice as many on its right that equal no character. */
   readonly #target: Int32Array;
+  readonly #length: number;
   readonly #limit: number;
-  /** A row's cells, and one more that always holds "too far" and parts it from the next row. */
-  readonly #width: number;
-  readonly #rows: Uint8Array;
-  readonly #word: Int32Array;
+  /** Per depth and number of edits: that set, and the prefixes that the next character would reach by completing a swap. */
+  readonly #sets: Int32Array;
 
   constructor(target: string, limit: number) {
-    this.#target = Int32Array.from(codePoints(target));
+    const chars = codePoints(target);
+    this.#length = chars.length;
     this.#limit = limit;
-    this.#width = 2 * limit + 2;
-    const depths = this.#target.length + limit + 1;
-    this.#word = new Int32Array(depths);
-    this.#rows = new Uint8Array(depths * this.#width).fill(limit + 1);
-    for (let length = 0; length <= Math.min(limit, this.#target.length); length++) this.#rows[limit + length] = length;
+    this.#target = new Int32Array(chars.length + 3 * limit).fill(-1);
+    this.#target.set(chars, limit);
+    this.#sets = new Int32Array(2 * (limit + 1) * (chars.length + limit + 1));
+    for (let edits = 0; edits <= limit; edits++)
+      this.#sets[2 * edits] = ((2 << Math.min(edits, chars.length)) - 1) << limit;
   }
 
   /**
@@ -37,35 +38,36 @@ export class EditDistance {
    * False when no word that starts so is within the limit.
    */
   feed(depth: number, char: number): boolean {
-    const target = this.#target;
     const limit = this.#limit;
-    if (depth >= target.length + limit) return false;
-    const rows = this.#rows;
-    const width = this.#width;
-    const before = depth > 0 ? this.#word[depth - 1] : -1;
-    this.#word[depth] = char;
-    let least = limit + 1;
-    let cell = (depth + 1) * width;
-    for (let length = depth + 1 - limit; length <= depth + 1 + limit && length <= target.length; length++, cell++) {
-      if (length < 0) continue;
-      let edits = Math.min(rows[cell - width + 1], rows[cell - 1]) + 1;
-      if (length > 0) {
-        edits = Math.min(edits, rows[cell - width] + (target[length - 1] === char ? 0 : 1));
-        const swapped = length > 1 && target[length - 1] === before && target[length - 2] === char;
-        if (swapped) edits = Math.min(edits, rows[cell - 2 * width] + 1);
-      }
-      rows[cell] = Math.min(edits, limit + 1);
-      least = Math.min(least, edits);
+    const width = Math.min(2 * limit + 1, this.#length + limit - depth);
+    if (width <= 0) return false;
+    const target = this.#target;
+    const sets = this.#sets;
+    const next = 2 * (limit + 1) * (depth + 1);
+    let equal = 0;
+    for (let i = 0; i < width; i++) equal |= Number(target[depth + i] === char) << i;
+    // Most words end here: they have no edit to spare, and the character fits nowhere.
+    if (equal === 0 && (limit === 0 || sets[next - 4] === 0)) return false;
+    let nearerBefore = 0;
+    let nearer = 0;
+    for (let at = next - 2 * (limit + 1), to = next; at < next; at += 2, to += 2) {
+      const before = sets[at];
+      const edited = nearerBefore | (nearerBefore >> 1) | (nearer << 1) | (sets[at + 1] & (equal << 1));
+      sets[to] = nearer = ((before & equal) | edited) & ((1 << width) - 1);
+      sets[to + 1] = nearerBefore & (equal >> 1);
+      nearerBefore = before;
     }
-    return least <= limit;
+    return nearer !== 0;
   }
 
   /** The edits of the word that ends after `depth` accepted characters, if within the limit. */
   editsAt(depth: number): number | undefined {
-    const column = this.#target.length - depth + this.#limit;
-    if (column < 0 || column > 2 * this.#limit) return undefined;
-    const edits = this.#rows[depth * this.#width + column];
-    return edits <= this.#limit ? edits : undefined;
+    const limit = this.#limit;
+    const whole = this.#length - depth + limit;
+    if (whole < 0 || whole > 2 * limit) return undefined;
+    for (let edits = 0; edits <= limit; edits++)
+      if ((this.#sets[2 * ((limit + 1) * depth + edits)] >> whole) & 1) return edits;
+    return undefined;
   }
 
   /** The fewest edits of any start of a text, or of its part from `from` up to `to`, if within the limit. */

@@ -6,7 +6,7 @@ import { plainEditDistance } from "../support/plain-edit-distance.ts";
 const words = fc.string({ unit: fc.constantFrom("a", "b", "c", "é", "𝐀"), maxLength: 8 });
 
 test("agrees with the plain table, also when one measure is used for many words", () => {
-  const property = fc.property(words, fc.array(words), fc.nat(2), (target, others, limit) => {
+  const property = fc.property(words, fc.array(words), fc.nat(4), (target, others, limit) => {
     const distance = new EditDistance(target, limit);
     for (const other of others) {
       const edits = plainEditDistance(target, other);

@@ -2,7 +2,7 @@ import type { Ranges } from "../postings/line-set.ts";
 import { Postings } from "../postings/postings.ts";
 import { numbersFrom } from "../segment/numbers.ts";
 import type { Segment } from "../segment/segment.ts";
-import { blockCountOf, scanVocabulary, visitSpellings } from "../segment/vocabulary.ts";
+import { acceptedWords, blockCountOf, visitSpellings } from "../segment/vocabulary.ts";
 
 const BLOCKS_AT_A_TIME = 256;
 
@@ -18,8 +18,8 @@ export function* everyWord(segment: Segment): Generator<StoredWord[]> {
   for (let start = 0; start < count; start += BLOCKS_AT_A_TIME) {
     const found: [spelling: string, postings: Postings][] = [];
     const blocks = numbersFrom(start, Math.min(count, start + BLOCKS_AT_A_TIME));
-    scanVocabulary(segment, blocks, { accepts: () => true }, (block, chosen) =>
-      visitSpellings(block, chosen, (spelling, bit) => {
+    segment.vocabularyBlocks.visit(blocks, (block) =>
+      visitSpellings(block, acceptedWords(block, { accepts: () => true }), (spelling, bit) => {
         const postings = new Postings(segment);
         postings.addWords(block, bit);
         found.push([spelling.toString(), postings]);

@@ -6,7 +6,7 @@ import { WINDOW_OVERLAP } from "../segment/format.ts";
 import type { Segment } from "../segment/segment.ts";
 import { lengthMask } from "../segment/vocabulary.ts";
 import { cluesOf, type KeyClues } from "./block-choice.ts";
-import { FragmentFilter } from "./fragment-filter.ts";
+import { chooser, WORD_EDGE } from "./chooser.ts";
 
 const MANY_BLOCKS = 256;
 
@@ -45,7 +45,7 @@ export class FragmentLookup {
   readonly #fragment: Fragment;
   readonly #capitals: number;
   readonly #smallLetters: number;
-  readonly #filter: FragmentFilter;
+  readonly #sets: readonly CharSet[];
   #masks: Int32Array | undefined;
 
   constructor(fragment: Fragment) {
@@ -53,7 +53,7 @@ export class FragmentLookup {
     const { chars, startsWord, endsWord } = this.#fragment;
     this.#capitals = lettersOf(chars, 0x41);
     this.#smallLetters = lettersOf(chars, 0x61);
-    this.#filter = new FragmentFilter(chars, startsWord, endsWord);
+    this.#sets = [...(startsWord ? [WORD_EDGE] : []), ...chars, ...(endsWord ? [WORD_EDGE] : [])];
     this.clues = cluesOf(keyPiecesOf(chars), startsWord, endsWord);
   }
 
@@ -95,7 +95,7 @@ export class FragmentLookup {
   postings(segment: Segment, blocks: Uint32Array): Postings {
     const postings = new Postings(segment);
     segment.vocabularyBlocks.visit(blocks, (block) => {
-      const chosen = this.#filter.choose(block);
+      const chosen = chooser().holding(block, this.#sets);
       if (chosen !== 0) postings.addWords(block, chosen);
     });
     return postings;

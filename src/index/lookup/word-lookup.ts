@@ -1,21 +1,22 @@
-import { LONG_WORD_BYTES } from "../../model/plan.ts";
+import { type CharSet, LONG_WORD_BYTES } from "../../model/plan.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
-import { foldChar, isJoiner } from "../../text/words.ts";
+import { casesOf, codePoints, foldChar, isJoiner } from "../../text/words.ts";
 import { sortedSet } from "../postings/gram-list.ts";
 import { Postings } from "../postings/postings.ts";
 import { WINDOW_BYTES } from "../segment/format.ts";
 import { NumberList, numbersFrom } from "../segment/numbers.ts";
 import type { Segment } from "../segment/segment.ts";
 import {
+  acceptedWords,
   blockCountOf,
   charAt,
   lengthMask,
-  scanVocabulary,
   visitSpellings,
   type WordFilter,
   widthOf,
 } from "../segment/vocabulary.ts";
 import { BlockChoice, cluesOf, type KeyClues } from "./block-choice.ts";
+import { chooser } from "./chooser.ts";
 
 const UNSETTLED = WINDOW_BYTES + 1;
 /** Three pieces of a key up to this length would be too short to rule much out. */
@@ -53,6 +54,10 @@ export class WordLookup implements WordFilter {
   readonly #clues: KeyClues[] | undefined;
   /** With one edit less, for the start of the key. It finds the blocks of the words that `clues` miss. */
   readonly #head: WordLookup | undefined;
+  readonly #keyLength: number;
+  readonly #edits: number;
+  /** Set where whole words are sought, and so many that the kernel is worth asking. */
+  readonly #alphabet: readonly [CharSet] | undefined;
   readonly #lengths: number;
   /** How many characters of its key the last word has at each of its bytes. */
   readonly #depths = new Uint8Array(WINDOW_BYTES + 1);
@@ -73,6 +78,14 @@ export class WordLookup implements WordFilter {
     } else {
       this.#clues = splitClues(chars, edits, !completing);
     }
+    this.#keyLength = chars.length;
+    this.#edits = edits;
+    if (!completing && edits > 0)
+      this.#alphabet = [
+        codePoints(`${key}_-`)
+          .flatMap(casesOf)
+          .flatMap((char) => [char, char]),
+      ];
     this.#sizes = completing ?? WHOLE_WORDS;
     this.#isWhole = !completing;
     this.#lengths = lengthMask(chars.length - edits, completing?.most ?? chars.length + edits);
@@ -80,14 +93,16 @@ export class WordLookup implements WordFilter {
 
   find(segment: Segment): { spelling: string; postings: Postings }[] {
     const words: { spelling: string; postings: Postings }[] = [];
-    scanVocabulary(segment, this.#sift(segment, this.#blocks(segment)), this, (block, chosen) =>
+    segment.vocabularyBlocks.visit(this.#sift(segment, this.#blocks(segment)), (block) => {
+      const chosen = this.#alphabet ? this.#chooseAmongLikely(block, this.#alphabet) : acceptedWords(block, this);
+      if (chosen === 0) return;
       visitSpellings(block, chosen, (spelling, bit) => {
         if (spelling.length < this.#sizes.least || spelling.length > this.#sizes.most) return;
         const postings = new Postings(segment);
         postings.addWords(block, bit);
         words.push({ spelling: spelling.toString(), postings });
-      }),
-    );
+      });
+    });
     return words;
   }
 
@@ -96,8 +111,11 @@ export class WordLookup implements WordFilter {
     const depths = this.#depths;
     let depth = depths[shared];
     for (let at = start; at < end; ) {
-      const char = charAt(bytes, at);
-      at += widthOf(bytes[at]);
+      let char = bytes[at++];
+      if (char >= 0x80) {
+        char = charAt(bytes, at - 1);
+        at += widthOf(bytes[at - 1]) - 1;
+      }
       const isDead = !isJoiner(char) && !this.#distance.feed(depth++, foldChar(char));
       if (isDead || (!this.#isWhole && this.#distance.editsAt(depth) !== undefined)) {
         this.#settledAt = shared + at - start;
@@ -108,6 +126,17 @@ export class WordLookup implements WordFilter {
     }
     this.#settledAt = UNSETTLED;
     return this.#distance.editsAt(depth) !== undefined;
+  }
+
+  /** Measuring a word takes ten times as long as the kernel's glance at its length and letters. */
+  #chooseAmongLikely(block: Uint8Array, alphabet: readonly [CharSet]): number {
+    const words = chooser();
+    let chosen = words.near(block, alphabet, this.#keyLength, this.#edits);
+    for (let rest = chosen; rest !== 0; rest &= rest - 1) {
+      const word = 31 - Math.clz32(rest & -rest);
+      if (!this.accepts(0, words.bytes, words.startOf(word), words.endOf(word))) chosen ^= 1 << word;
+    }
+    return chosen;
   }
 
   #blocks(segment: Segment): Uint32Array {

@@ -56,22 +56,15 @@ export function lengthMask(least: number, most: number): number {
   return (-1 << Math.min(Math.max(least, 0), 31)) & (most >= 31 ? -1 : ~(-2 << most));
 }
 
-/** Visits each of these blocks in which the filter accepts a word, with a bit set for each such word. */
-export function scanVocabulary(
-  segment: Segment,
-  blocks: Uint32Array,
-  filter: WordFilter,
-  visit: (block: Uint8Array, chosen: number) => void,
-): void {
-  segment.vocabularyBlocks.visit(blocks, (block) => {
-    let chosen = 0;
-    for (let at = VOCABULARY_HEADER_BYTES, last = spellingsEnd(block), bit = 1; at < last; bit <<= 1) {
-      const end = at + 2 + block[at + 1];
-      if (filter.accepts(block[at], block, at + 2, end)) chosen |= bit;
-      at = end;
-    }
-    if (chosen !== 0) visit(block, chosen);
-  });
+/** A bit for each word of a block that the filter accepts. */
+export function acceptedWords(block: Uint8Array, filter: WordFilter): number {
+  let chosen = 0;
+  for (let at = VOCABULARY_HEADER_BYTES, last = spellingsEnd(block), bit = 1; at < last; bit <<= 1) {
+    const end = at + 2 + block[at + 1];
+    if (filter.accepts(block[at], block, at + 2, end)) chosen |= bit;
+    at = end;
+  }
+  return chosen;
 }
 
 const spelling = Buffer.alloc(WINDOW_BYTES);

@@ -10,14 +10,19 @@ const NARROW_SCOPE_ROWS = 1024;
 
 const NOTHING: Lines = { rows: NO_LINES, bounds: Uint32Array.of(0), ranges: NO_LINES };
 
+function nextRow(mask: Uint8Array | undefined, from: number, end: number): number {
+  let row = from;
+  if (mask) while (row < end && mask[row] === 0) row++;
+  return row;
+}
+
 /** Per segment, lines that include all those of a scope. */
 export function linesOfScope(placement: Placement<Holder>, { start, end, mask }: Scope): Ranges[] {
   const { segments, table, segmentOf, isUsed } = placement;
   const whole = (): Ranges[] => segments.map(({ facts }, i) => (isUsed[i] ? Uint32Array.of(0, facts.lines) : NO_LINES));
   if (!mask && (end - start > NARROW_SCOPE_ROWS || end - start === table.kinds.length)) return whole();
   const ranges = segments.map((): number[] => []);
-  for (let row = start, count = 0; row < end; row++) {
-    if (mask && mask[row] === 0) continue;
+  for (let row = nextRow(mask, start, end), count = 0; row < end; row = nextRow(mask, row + 1, end)) {
     if (++count > NARROW_SCOPE_ROWS) return whole();
     for (let part = table.partBounds[row]; part < table.partBounds[row + 1]; part++) {
       ranges[segmentOf[part]].push(placement.firstLine(part), placement.firstLine(part) + placement.lineCount(part));

@@ -1,6 +1,6 @@
-// The kernel that finds a fragment in the words of a vocabulary block. See ../fragment-filter.ts for how it is called.
+// The kernel that chooses among the words of a vocabulary block. See ../chooser.ts for how it is called.
 //
-// The words are spelled out in full, each between zeros, and searched as one text: three of the fragment's characters are
+// The words are spelled out in full, each between zeros, and searched as one text. For a fragment, three of the fragment's characters are
 // tried at 16 places at once, and the few places that pass are compared in full.
 import {
   MAX_VOCABULARY_BLOCK_BYTES,
@@ -13,9 +13,9 @@ import {
 const SLACK = 256;
 /** Where the caller puts a block. */
 export const BLOCK = memory.data(MAX_VOCABULARY_BLOCK_BYTES + 2 * SLACK) + SLACK;
-const TEXT = memory.data(1 + WORDS_PER_BLOCK * (WINDOW_BYTES + 1) + SLACK);
+export const TEXT = memory.data(1 + WORDS_PER_BLOCK * (WINDOW_BYTES + 1) + SLACK);
 /** Per word, the address after the zero that ends it. */
-const WORD_ENDS = memory.data(4 * WORDS_PER_BLOCK);
+export const WORD_ENDS = memory.data(4 * WORDS_PER_BLOCK);
 /** Per probe: 16 bytes, of which byte `low` has bit `high` if the ASCII character `16 * high + low` passes. */
 const PROBES = memory.data(3 * 16);
 const LANES = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
@@ -136,7 +136,7 @@ function charStarts(at: usize): i32 {
 }
 
 /** A bit for each word of the block that holds the fragment. */
-export function chooseWords(): i32 {
+export function chooseHolding(): i32 {
   const end = spellOut();
   const canProbe = isAscii(end);
   let chosen = 0;
@@ -152,6 +152,42 @@ export function chooseWords(): i32 {
       at = load<u32>(WORD_ENDS + 4 * word) - 1 - 16;
       break;
     }
+  }
+  return chosen;
+}
+
+function joinersAt(at: usize): i32 {
+  const bytes = v128.load(at);
+  return i8x16.bitmask(v128.or(i8x16.eq(bytes, i8x16.splat(0x5f)), i8x16.eq(bytes, i8x16.splat(0x2d))));
+}
+
+function strangersAt(at: usize): i32 {
+  return i8x16.bitmask(i8x16.eq(inline.always(probed(at, v128.load(PROBES))), i8x16.splat(0)));
+}
+
+/**
+ * A bit for each word of the block that may be within some edits of a key of this length. The one set must have the key's
+ * characters in all their cases, and the joiners. Each other character takes an edit, as does each that is too many or too few.
+ */
+export function chooseNear(keyLength: i32, edits: i32): i32 {
+  const end = spellOut();
+  const canProbe = isAscii(end);
+  let chosen = 0;
+  for (let word = 0, start = TEXT + 1; start < end; word++) {
+    const next: usize = load<u32>(WORD_ENDS + 4 * word);
+    let length = i32(next - start) - 1;
+    let strangers = 0;
+    let at = start;
+    do {
+      const left = u32(next - 1 - at);
+      const own = select(-1, (1 << left) - 1, left >= 32);
+      length -= popcnt((joinersAt(at) | (joinersAt(at + 16) << 16)) & own);
+      strangers += popcnt((strangersAt(at) | (strangersAt(at + 16) << 16)) & own);
+      at += 32;
+    } while (at < next);
+    const isNear = i32(strangers + max(0, keyLength - length) <= edits) & i32(length - keyLength <= edits);
+    chosen |= (isNear | i32(!canProbe)) << word;
+    start = next;
   }
   return chosen;
 }
