@@ -38,7 +38,9 @@ export class NumberList {
 
   reserve(more: number): void {
     if (this.length + more <= this.values.length) return;
-    const values = new Uint32Array(Math.max(this.length + more, 4 * this.values.length, 128));
+    const values = new Uint32Array(
+      Math.max(this.length + more, (this.values.length < 1 << 16 ? 4 : 2) * this.values.length, 128),
+    );
     values.set(this.view());
     this.values = values;
   }

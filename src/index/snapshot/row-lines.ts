@@ -34,38 +34,45 @@ export function linesOfScope(placement: Placement<Holder>, { start, end, mask }:
 /** Per part that is found, the position of the first range that reaches into it. */
 let firstRangeOf = new Uint32Array(0);
 
-/** The parts in scope that these lines of each segment reach into, ascending. */
-function partsWith(placement: Placement<Holder>, found: readonly Ranges[], { start, end, mask }: Scope): Uint32Array {
+/** The parts in scope that these lines of each segment reach into, ascending, and how many ranges they have in all. */
+function partsWith(
+  placement: Placement<Holder>,
+  found: readonly Ranges[],
+  { start, end, mask }: Scope,
+): [parts: Uint32Array, ranges: number] {
   const { nextPart, rowOf } = placement;
   if (firstRangeOf.length < rowOf.length) firstRangeOf = new Uint32Array(2 * rowOf.length);
   const parts = new NumberList();
+  let rangeCount = 0;
   for (const [segment, ranges] of found.entries()) {
     const { contentLines } = placement.segments[segment].contents;
     const firstPart = placement.firstPart[segment];
-    for (let i = 0, content = 0; i < ranges.length; i += 2) {
+    for (let i = 0, content = 0, ofLast = 0; i < ranges.length; i += 2) {
+      if (ranges[i] < contentLines[content]) rangeCount += ofLast;
       if (ranges[i + 1] <= contentLines[content]) continue;
       if (ranges[i] >= contentLines[content + 1]) content = placement.findContent(segment, ranges[i]);
       for (; contentLines[content] < ranges[i + 1]; content++) {
+        ofLast = 0;
         for (let part = firstPart[content]; part >= 0; part = nextPart[part]) {
           const row = rowOf[part];
           if (row < start || row >= end || (mask && mask[row] === 0)) continue;
           firstRangeOf[part] = i;
           parts.push(part);
+          ofLast++;
         }
       }
     }
   }
-  return sortedSet(parts.view());
+  return [sortedSet(parts.view()), rangeCount + parts.length];
 }
 
 /** The lines of rows in scope that these lines of each segment are. */
 export function linesOfRows(placement: Placement<Holder>, found: readonly Ranges[], scope: Scope): Lines {
-  const parts = partsWith(placement, found, scope);
+  const [parts, rangeCount] = partsWith(placement, found, scope);
   if (parts.length === 0) return NOTHING;
   const rows = new Uint32Array(parts.length);
   const bounds = new Uint32Array(parts.length + 1);
-  // Enough unless rows share a content. Pages that stay untouched cost nothing.
-  const out = new NumberList(found.reduce((sum, ranges) => sum + ranges.length, 2 * parts.length));
+  const out = new NumberList(2 * rangeCount);
   let count = 0;
   // The part that follows the last one handled in this row, and the row's line that it starts at.
   let nextPart = 0;
