@@ -65,8 +65,6 @@ export class Trees {
 
   /** A view of a directory from the nearest index that holds it. */
   async covering(dir: string, options: CallOptions): Promise<HeldView | undefined> {
-    // A frozen tree answers as it was indexed, so the disk need not be asked where its root is.
-    if (this.#freshness === "frozen" && this.#open.get(dir)?.fileCount) return this.#view(dir, dir, options);
     const real = realDirectory(dir);
     for (const root of this.indexedAround(real)) {
       const view = await this.#view(root, real, options);
