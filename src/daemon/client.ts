@@ -8,7 +8,7 @@ const READ_BYTES = 256 << 10;
 export interface Caller {
   stdout(bytes: Uint8Array): void;
   stderr(bytes: Uint8Array): void;
-  /** It is about to be left the command. */
+  /** It may soon be left the command. */
   getReady(): void;
 }
 

@@ -1,5 +1,5 @@
 // The client and the daemon exchange frames: a byte for the kind, the payload's size as a little-endian u32, the payload.
-// The client sends one, `run` or `stop`. To `run` the daemon answers `accepted`, any output, and `exit` or `declined`.
+// The client sends one, `run` or `stop`. To `run` the daemon answers `accepted`, any output or `getReady`, and `exit` or `declined`.
 // Only `stop` is sent between versions, so it alone must never change.
 import type { Io, Output } from "../commands/io.ts";
 
@@ -14,7 +14,7 @@ export const Frame = {
   exit: 5,
   /** Nothing was changed, and the client must run the command itself. The payload, if any, is handed over to it. */
   declined: 6,
-  /** The command will be declined after some work, during which the client can get ready. */
+  /** The command may be declined after some work, during which the client can get ready. */
   getReady: 7,
 } as const;
 

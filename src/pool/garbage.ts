@@ -8,6 +8,7 @@ export function collectGarbage(): void {
   if (!collect) {
     setFlagsFromString("--expose-gc");
     collect = runInNewContext("gc") as () => void;
+    setFlagsFromString("--no-expose-gc");
   }
   collect();
 }

@@ -8,8 +8,8 @@ export function allowedEdits(key: string): number {
 }
 
 /**
- * Measures many words against one target, up to a limit. An edit inserts, deletes or replaces a character, or swaps two
- * neighbours. Words are fed a character at a time, so that sorted words pay only for what they do not share.
+ * Measures many words against one target, up to a limit of at most 15. An edit inserts, deletes or replaces a character, or
+ * swaps two neighbours. Words are fed a character at a time, so that sorted words pay only for what they do not share.
  *
  * For each depth and number of edits there is a set of the target's prefixes that the word's first `depth` characters are so
  * near to. Bit `i` is the prefix of length `depth - limit + i`, as all others are beyond the limit.

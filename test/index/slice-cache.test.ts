@@ -2,7 +2,7 @@ import { truncateSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { limitCaches } from "../../src/index/files/ring-cache.ts";
-import { tempTree } from "../support/files.ts";
+import { tempTree, writeFiles } from "../support/files.ts";
 import { manyLines } from "../support/product.ts";
 import { listingOf, openIndex, openStore } from "./support.ts";
 
@@ -43,8 +43,15 @@ test("lines read the same whether they are cached, partly cached or pushed out",
   const oracle = files.map((lines, row) =>
     lines.map((text, i) => `${row}:${i + 1}:${lines.slice(0, i).join("").length}:${text}`),
   );
-  const root = tempTree(Object.fromEntries(files.map((lines, row) => [row, lines.join("")])));
-  const snapshot = await (await openStore(root)).update();
+  const root = tempTree();
+  const store = await openStore(root);
+  // Each new text gets a segment of its own, so that they all have the same line numbers.
+  for (const [row, lines] of files.entries()) {
+    writeFiles(root, { [row]: lines.join("") });
+    await store.update();
+  }
+  const snapshot = await store.update();
+  expect(snapshot.segments).toHaveLength(4);
   const ranges = fc
     .array(fc.tuple(fc.integer({ min: 1, max: 40 }), fc.constantFrom(1, 1, 1, 2, 9, 16, 17)), {
       maxLength: 25,
@@ -79,4 +86,15 @@ test("a line that was read is not read from disk again, nor are its neighbours",
   truncateSync(snapshot.segments[0].file.path);
   expect(await read(snapshot, [[2001, 2009]])).toHaveLength(8);
   await expect(read(snapshot, [[2009, 2010]])).rejects.toThrow("is cut short");
+});
+
+test("readers that take turns get all their lines, however many parcels those fill", async () => {
+  const lines = manyLines(30_000).split(/(?<=\n)/);
+  const snapshot = await (await openStore(tempTree({ file: lines.join("") }))).update();
+  const everyNth = (n) => Array.from({ length: lines.length / n }, (_, i) => n * i + 1);
+  const readEveryNth = async (n) => {
+    const found = await read(snapshot, [everyNth(n).flatMap((line) => [line, line + 1])]);
+    expect(found.map((entry) => entry.replace(/^0:\d+:\d+:/, ""))).toEqual(everyNth(n).map((line) => lines[line - 1]));
+  };
+  await Promise.all([2, 200, 3, 300, 200, 2].map(readEveryNth));
 });

@@ -7,18 +7,25 @@ import { tempTree, writeFiles } from "../support/files.ts";
 import { plainEditDistance } from "../support/plain-edit-distance.ts";
 import { everything, openStore, placesOf } from "./support.ts";
 
-const letters = fc.constantFrom(..."aaabbbcckksABCK_1", "é", "É", "\u212a", "ſ", "配", "𐐀");
-const word = fc.oneof(
-  { weight: 60, arbitrary: fc.string({ unit: letters, minLength: 1, maxLength: 12 }) },
-  { weight: 8, arbitrary: fc.string({ unit: letters, maxLength: 5 }).map((end) => `a_long_shared_start_${end}`) },
-  { weight: 1, arbitrary: fc.string({ unit: letters, minLength: 150, maxLength: 500, size: "max" }) },
-);
+const ASCII = [..."aaabbbcckksABCK_1"];
+const ANY = [...ASCII, "é", "É", "\u212a", "ſ", "配", "𐐀"];
 const gap = fc.constantFrom(" ", " ", "\n", "\n", "-", "--", "(", "“", "\u00a0", "😀", "\r\n");
-const text = fc.array(fc.tuple(word, gap), { minLength: 300, maxLength: 600 }).map((pairs) => pairs.flat().join(""));
+
+function textOf(alphabet) {
+  const letters = fc.constantFrom(...alphabet);
+  // The kernel takes words 32 bytes at a time.
+  const start = fc.constantFrom("a_long_shared_start_", "a_start_of_nine_and_20_bytes_", `wide${"_".repeat(56)}`);
+  const word = fc.oneof(
+    { weight: 60, arbitrary: fc.string({ unit: letters, minLength: 1, maxLength: 12 }) },
+    { weight: 12, arbitrary: fc.tuple(start, fc.string({ unit: letters, maxLength: 5 })).map((both) => both.join("")) },
+    { weight: 1, arbitrary: fc.string({ unit: letters, minLength: 150, maxLength: 500, size: "max" }) },
+  );
+  return fc.array(fc.tuple(word, gap), { minLength: 300, maxLength: 600 }).map((pairs) => pairs.flat().join(""));
+}
 
 /** Twelve files with thousands of words, in three segments. Two are equal, and one is replaced. */
-async function indexed(seed) {
-  const texts = fc.sample(text, { seed, numRuns: 12 });
+async function indexed(seed, alphabet = ANY) {
+  const texts = fc.sample(textOf(alphabet), { seed, numRuns: 12 });
   const root = tempTree();
   const store = await openStore(root);
   const files = {};
@@ -46,8 +53,14 @@ const wordsOf = (line) => [
   ...(line.match(/[\p{L}\p{N}_]+(-[\p{L}\p{N}_]+)+/gu) ?? []),
 ];
 
-test.each([1, 2, 3])("the words near a key are those that a plain edit distance finds (seed %i)", async (seed) => {
-  const { snapshot, lines } = await indexed(seed);
+// Only blocks of ASCII are sifted by the kernel.
+test.each([
+  [1, ANY],
+  [2, ANY],
+  [3, ASCII],
+  [4, ASCII],
+])("the words near a key are those that a plain edit distance finds (seed %i)", async (seed, alphabet) => {
+  const { snapshot, lines } = await indexed(seed, alphabet);
   const places = new Map();
   for (const { place, words } of lines) {
     for (const found of new Set(words)) places.set(found, [...(places.get(found) ?? []), place]);

@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import { rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { openDowse } from "../support/product.ts";
@@ -112,4 +113,8 @@ test("a named directory is synced when it changes", async () => {
   await expect.poll(() => paths("before_start"), PATIENTLY).toEqual(["acme/local/a.txt"]);
   writeFiles(dir, { "new/b.txt": "after_start\n" });
   await expect.poll(() => paths("after_start"), PATIENTLY).toEqual(["acme/local/new/b.txt"]);
+  // By then the keeper has closed its store.
+  await sleep(6000);
+  writeFiles(dir, { "a.txt": "after_rest\n" });
+  await expect.poll(() => paths("after_rest"), PATIENTLY).toEqual(["acme/local/a.txt"]);
 });

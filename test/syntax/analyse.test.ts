@@ -79,6 +79,13 @@ describe("limits", () => {
     ]);
   });
 
+  test("a long skeleton keeps the places of its definitions", async () => {
+    const { definitions } = await analyseFile("a.c", Array.from({ length: 9000 }, (_, i) => `int   é${i};\n`).join(""));
+    expect(definitions.map(({ name, line, column }) => [name, line, column])).toEqual(
+      Array.from({ length: 9000 }, (_, i) => [`é${i}`, i + 1, 7]),
+    );
+  });
+
   test("too much code to parse still gives macros and comments", async () => {
     const analysis = await analyseFile("a.c", `#define KEPT 1 // note\n${"int x;".repeat(MAX_PARSED_CHARACTERS / 4)}`);
     expect(analysis.status).toEqual({ kind: "too-large", reason: "it has more than 4 MiB of code to parse" });

@@ -24,6 +24,7 @@ export class SoleRoutine implements Routine {
   #isFinishing = false;
   #schedule: NodeJS.Timeout | undefined;
   #rest: NodeJS.Timeout | undefined;
+  #resting: Promise<void> | undefined;
   #running: Promise<void> | undefined;
   #times: Pick<SyncState, "lastAt" | "nextAt"> = {};
 
@@ -45,6 +46,7 @@ export class SoleRoutine implements Routine {
     await this.#running;
     clearTimeout(this.#schedule);
     clearTimeout(this.#rest);
+    await this.#resting;
   }
 
   #request(name: string | typeof ALL): void {
@@ -63,7 +65,12 @@ export class SoleRoutine implements Routine {
       this.#record(name, await this.#sync(name));
     } while (this.#due.size > 0 && !this.#isFinishing);
     this.#running = undefined;
-    this.#rest = setTimeout(() => this.#store.close().then(collectGarbage), REST_MS);
+    this.#rest = setTimeout(() => this.#letGo(), REST_MS);
+  }
+
+  /** What cannot be closed is of no more use either way. */
+  #letGo(): void {
+    this.#resting = this.#store.rest().then(collectGarbage, () => {});
   }
 
   async #sync(name: string | typeof ALL): Promise<SyncResult[]> {

@@ -3,7 +3,7 @@ import type { Pool } from "../../pool/pool.ts";
 import type { Home } from "../home.ts";
 import type { NamedStore } from "./store.ts";
 
-/** Opens the store of the named repositories when it is first needed, and again after that has failed or it was closed. */
+/** Opens the store of the named repositories when it is first needed, and again after that has failed. */
 export class LazyStore {
   readonly #open: () => Promise<NamedStore>;
   #store: Promise<NamedStore> | undefined;
@@ -25,8 +25,13 @@ export class LazyStore {
   }
 
   async close(): Promise<void> {
-    const store = this.#store;
+    await (await this.#store?.catch(() => {}))?.close();
+  }
+
+  /** Closes it only until it is next needed. Nobody may be using it. */
+  async rest(): Promise<void> {
+    const closing = this.close();
     this.#store = undefined;
-    await (await store?.catch(() => {}))?.close();
+    await closing;
   }
 }

@@ -1,4 +1,4 @@
-/** Memory is touched only as a cache fills, which takes a large tree and many queries. */
+/** Memory is touched only as a cache fills, which takes many different queries. */
 let budget = 128 << 20;
 
 /** Sets what this thread's caches may take together. It must be called before an index is read. */

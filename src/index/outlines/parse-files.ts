@@ -59,9 +59,11 @@ export const parseFilesTask: Task<{ texts: Texts; files: readonly Unparsed[] }, 
 export const storeOutlinesTask = buildTask<Texts, readonly Unparsed[], void>(
   "store outlines",
   (texts, contents, onRead) => {
-    // Only as much of it takes memory as the largest file fills.
-    const room = Buffer.allocUnsafeSlow(MAX_FILE_BYTES);
+    // malloc would hold on to a buffer for each large file.
+    let room = Buffer.alloc(0);
     return async (files) => {
+      const largest = files.reduce((most, { size }) => (size > MAX_FILE_BYTES ? most : Math.max(most, size)), 0);
+      if (largest > room.length) room = Buffer.allocUnsafeSlow(2 * largest);
       for (const file of files) {
         contents.add(hashBytesOf(file), await outlineOf(texts, file, room));
         onRead(1, file.size);

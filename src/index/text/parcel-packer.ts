@@ -67,7 +67,7 @@ export class ParcelPacker {
     this.#nextLine = stretch.from = end;
   }
 
-  /** It must be called before any other code may run. A parcel of cached text only is valid until the next is packed. */
+  /** It must be called before any other code may run. A parcel of cached text only is valid until the cache is next used. */
   take(wantsSlices: boolean): Parcel {
     const pieces = this.#pieces;
     const isCached = this.#blocks === 0;

@@ -85,7 +85,7 @@ function collect(parcel: Parcel): Pieces & { slices: Uint8Array } {
   return collected;
 }
 
-/** A passage for each piece, and the slices. It uses the parcel up, and all is valid until the next is packed or opened. */
+/** A passage for each piece, and the slices. It uses the parcel up, and all is valid until any other text is read. */
 export function openParcel(parcel: Parcel): { passages: Passages; slices: Uint8Array } {
   const { blocks, given, rows, lines, offsets } = parcel;
   const { bytes, bounds, slices } = given && blocks.length === 0 ? { ...given, slices: NO_SLICES } : collect(parcel);

@@ -88,7 +88,7 @@ export class SliceCache {
     this.#numbers[this.#pieces + 2 * piece + 1] = 0;
   }
 
-  /** The text of the first pieces, valid until the next call. Nothing may be added between taking them and this. */
+  /** The text of the first pieces, valid until the cache is next used. Nothing may be added between taking them and this. */
   gather(pieces: number): Pieces {
     this.#kernel.gather(4 * this.#pieces, pieces, 4 * this.#bounds, 4 * this.#gathered);
     const { buffer } = this.#bytes;
@@ -96,32 +96,31 @@ export class SliceCache {
     return { bytes: new Uint8Array(buffer, 4 * this.#gathered, bounds[pieces]), bounds };
   }
 
-  /** Adds slices that lie end to end. */
+  /** Adds those that it lacks of some slices, which lie end to end and fill their buffer. */
   add(slices: Uint8Array): void {
-    const size = slices.length >> 2;
-    if (size > this.#capacity) return;
-    const place = this.#ring.add(size);
+    const [shorts, numbers] = [new Uint16Array(slices.buffer), new Int32Array(slices.buffer)];
+    for (let slice = 0, end = 0; slice < numbers.length; slice = end) {
+      const lineCount = shorts[2 * slice + (SLICE_COUNT_AT >> 1)];
+      end += (SLICE_HEADER_BYTES + shorts[2 * slice + (SLICE_BOUNDS_AT >> 1) + lineCount] + 3) >> 2;
+      const segment = numbers[slice + (SLICE_SEGMENT_AT >> 2)];
+      const line = numbers[slice + (SLICE_LINE_AT >> 2)];
+      if (end - slice <= this.#capacity && this.#find(segment, line) < 0)
+        this.#keep(numbers.subarray(slice, end), this.#hashOf(segment, line));
+    }
+  }
+
+  #keep(slice: Int32Array, hash: number): void {
+    const place = this.#ring.add(slice.length);
     if (place > LAST_PLACE) {
       this.#ring = new RingCache(this.#capacity);
       this.#newest.fill(0);
       return;
     }
-    const first = this.#start + this.#ring.offsetOf(place);
-    const end = first + size;
-    if (4 * end + this.#kernel.SLACK.value > this.#bytes.length) this.#reserve(4 * end + GROWTH_BYTES);
-    this.#bytes.set(slices, 4 * first);
-    const shorts = this.#shorts;
-    const numbers = this.#numbers;
-    for (let slice = first; slice < end; ) {
-      const segment = numbers[slice + (SLICE_SEGMENT_AT >> 2)];
-      const line = numbers[slice + (SLICE_LINE_AT >> 2)];
-      if (this.#find(segment, line) < 0) {
-        numbers[slice] = this.#newest[this.#hashOf(segment, line)];
-        this.#newest[this.#hashOf(segment, line)] = place + slice - first;
-      }
-      const lineCount = shorts[2 * slice + (SLICE_COUNT_AT >> 1)];
-      slice += (SLICE_HEADER_BYTES + shorts[2 * slice + (SLICE_BOUNDS_AT >> 1) + lineCount] + 3) >> 2;
-    }
+    const at = this.#start + this.#ring.offsetOf(place);
+    if (4 * at + 2 * MAX_SLICE_TEXT_BYTES > this.#bytes.length) this.#reserve(4 * at + GROWTH_BYTES);
+    this.#numbers.set(slice, at);
+    this.#numbers[at] = this.#newest[hash];
+    this.#newest[hash] = place;
   }
 
   #hashOf(segment: number, line: number): number {

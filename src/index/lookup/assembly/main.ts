@@ -1,6 +1,6 @@
 // The kernel that chooses among the words of a vocabulary block. See ../chooser.ts for how it is called.
 //
-// The words are spelled out in full, each between zeros, and searched as one text. For a fragment, three of the fragment's characters are
+// The words are spelled out in full, each between zeros, and searched as one text. Three of a fragment's characters are
 // tried at 16 places at once, and the few places that pass are compared in full.
 import {
   MAX_VOCABULARY_BLOCK_BYTES,
