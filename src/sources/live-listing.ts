@@ -16,35 +16,35 @@ export interface LiveListingOptions {
 export class LiveListing {
   /** Called for each event, so that work can start ahead of the next query. Not every event changes the listing. */
   onChange?: () => void;
-  private readonly root: string;
-  private readonly wantsWatcher: boolean;
-  private listing: Listing;
-  private tracked: Tracked | undefined;
-  private treeWatcher: TreeWatcher | undefined;
-  private isClosed = false;
-  private lastUpdate: Promise<unknown> = Promise.resolve();
+  readonly #root: string;
+  readonly #wantsWatcher: boolean;
+  #listing: Listing;
+  #tracked: Tracked | undefined;
+  #treeWatcher: TreeWatcher | undefined;
+  #isClosed = false;
+  #lastUpdate: Promise<unknown> = Promise.resolve();
   /** Updates that have not begun, by directory. One that has begun may miss a later caller's writes. */
-  private readonly waiting = new Map<string, Promise<Listing>>();
+  readonly #waiting = new Map<string, Promise<Listing>>();
 
   /** `root` is a real, absolute path. */
   constructor(root: string, previous: Listing | undefined, { watch, onWarning }: LiveListingOptions = {}) {
-    this.root = root;
-    this.listing = previous ?? EMPTY_LISTING;
-    this.wantsWatcher = watch !== undefined;
+    this.#root = root;
+    this.#listing = previous ?? EMPTY_LISTING;
+    this.#wantsWatcher = watch !== undefined;
     // Only inotify is known to order events as the barrier needs.
     if (!watch || process.platform !== "linux") return;
-    this.treeWatcher = new TreeWatcher(root, watch.barrierDir, {
+    this.#treeWatcher = new TreeWatcher(root, watch.barrierDir, {
       onChange: () => this.onChange?.(),
       onFailure: (reason) => {
-        this.treeWatcher = undefined;
+        this.#treeWatcher = undefined;
         onWarning?.(`cannot watch ${root}, so each query checks its files: ${reason}`);
       },
     });
   }
 
   get watcher(): "none" | "watching" | "rescanning" {
-    if (!this.wantsWatcher || this.isClosed) return "none";
-    return this.treeWatcher ? "watching" : "rescanning";
+    if (!this.#wantsWatcher || this.#isClosed) return "none";
+    return this.#treeWatcher ? "watching" : "rescanning";
   }
 
   /**
@@ -52,44 +52,44 @@ export class LiveListing {
    * object of the last call if nothing changed, and shares the lists that did not.
    */
   current(under = ""): Promise<Listing> {
-    const dir = this.treeWatcher ? "" : under.replace(/\/$/, "");
+    const dir = this.#treeWatcher ? "" : under.replace(/\/$/, "");
     const update =
-      this.waiting.get(dir) ??
-      this.lastUpdate.then(() => {
-        this.waiting.delete(dir);
-        return this.update(dir);
+      this.#waiting.get(dir) ??
+      this.#lastUpdate.then(() => {
+        this.#waiting.delete(dir);
+        return this.#update(dir);
       });
-    this.waiting.set(dir, update);
-    this.lastUpdate = update.catch(() => this.distrustEvents());
+    this.#waiting.set(dir, update);
+    this.#lastUpdate = update.catch(() => this.distrustEvents());
     return update;
   }
 
   /** Makes the next update compare every file, which also shows the changes that cause no event. */
   distrustEvents(): void {
-    this.treeWatcher?.revisit("");
+    this.#treeWatcher?.revisit("");
   }
 
   close(): void {
-    this.isClosed = true;
-    this.treeWatcher?.close();
-    this.treeWatcher = undefined;
+    this.#isClosed = true;
+    this.#treeWatcher?.close();
+    this.#treeWatcher = undefined;
   }
 
-  private async update(under: string): Promise<Listing> {
-    if (this.isClosed) throw new DowseError("closed", `the listing of ${this.root} is closed`);
-    const watcher = this.treeWatcher;
+  async #update(under: string): Promise<Listing> {
+    if (this.#isClosed) throw new DowseError("closed", `the listing of ${this.#root} is closed`);
+    const watcher = this.#treeWatcher;
     let paths = watcher ? await watcher.takeChanges() : [under];
-    realDirectory(this.root);
-    const before = this.tracked;
-    const tracked = before && !before.sources.haveChanged() ? before : await readTracked(this.root);
-    this.tracked = tracked;
+    realDirectory(this.#root);
+    const before = this.#tracked;
+    const tracked = before && !before.sources.haveChanged() ? before : await readTracked(this.#root);
+    this.#tracked = tracked;
     if (before && tracked !== before && watcher) paths = paths.concat(differingPaths(before.paths, tracked.paths));
     if (before && tracked.failure !== before.failure) paths.push("");
     while (paths.length > 0) {
-      const parts = await new Scanner(this.root, tracked, watcher).scan(paths, this.listing);
-      this.listing = splice(this.listing, parts);
-      paths = watcher?.finish(parts, this.listing) ?? [];
+      const parts = await new Scanner(this.#root, tracked, watcher).scan(paths, this.#listing);
+      this.#listing = splice(this.#listing, parts);
+      paths = watcher?.finish(parts, this.#listing) ?? [];
     }
-    return this.listing;
+    return this.#listing;
   }
 }

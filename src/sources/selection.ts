@@ -16,21 +16,21 @@ export interface Selection {
 /** A walk's visits to listed directories, worked out as they are asked for. */
 export class Visits {
   readonly traversal: Traversal;
-  private readonly known = new Map<string, Visit | undefined>();
+  readonly #known = new Map<string, Visit | undefined>();
 
   /** The walk starts at the listing's directory `top`, with these rules. */
   constructor(top: string, rules: DirectoryRules, traversal: Traversal) {
     this.traversal = traversal;
-    this.known.set(top, firstVisit(rules));
+    this.#known.set(top, firstVisit(rules));
   }
 
   /** Undefined if the walk does not enter this directory. */
   to(dir: string): Visit | undefined {
-    if (!this.known.has(dir)) this.known.set(dir, dir === "" ? undefined : this.enter(...splitPath(dir)));
-    return this.known.get(dir);
+    if (!this.#known.has(dir)) this.#known.set(dir, dir === "" ? undefined : this.#enter(...splitPath(dir)));
+    return this.#known.get(dir);
   }
 
-  private enter(dir: string, name: string): Visit | undefined {
+  #enter(dir: string, name: string): Visit | undefined {
     const parent = this.to(dir);
     if (!parent) return undefined;
     try {

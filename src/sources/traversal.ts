@@ -18,14 +18,14 @@ const statOf = (path: string): BigIntStats => statSync(nativePath(path), { bigin
 
 /** Walks directories within the limits of depth, size, links and file systems. */
 export class Traversal {
-  private readonly options: WalkOptions;
-  private readonly onProblem: OnProblem;
-  private readonly device: bigint | undefined;
+  readonly #options: WalkOptions;
+  readonly #onProblem: OnProblem;
+  readonly #device: bigint | undefined;
 
   constructor(start: Location, options: WalkOptions, onProblem: OnProblem) {
-    this.options = options;
-    this.onProblem = onProblem;
-    if (options.oneFileSystem) this.device = statOf(start.absolute).dev;
+    this.#options = options;
+    this.#onProblem = onProblem;
+    if (options.oneFileSystem) this.#device = statOf(start.absolute).dev;
   }
 
   /** The files that are searched among these entries of a directory, and below them. */
@@ -41,9 +41,9 @@ export class Traversal {
       const entry = top.entries[top.next++];
       const { name } = entry;
       try {
-        const kind = this.options.follow && entry.isSymbolicLink() ? this.follow(visit, name) : entry;
+        const kind = this.#options.follow && entry.isSymbolicLink() ? this.#follow(visit, name) : entry;
         if (kind.isFile()) {
-          if (visit.rules.admits(name, false) && this.isSmallEnough(visit, name)) yield visit.prefix + name;
+          if (visit.rules.admits(name, false) && this.#isSmallEnough(visit, name)) yield visit.prefix + name;
         } else if (kind.isDirectory() && this.enters(visit, name)) {
           const below = readEntries(locationBelow(visit.rules.location, name).absolute);
           stack.push({ visit: visitBelow(visit, name, below), entries: below, next: 0 });
@@ -56,15 +56,15 @@ export class Traversal {
 
   /** Whether the walk reads this subdirectory. */
   enters({ rules, depth }: Visit, name: string): boolean {
-    if (depth + 1 >= (this.options.maxDepth ?? Infinity) || !rules.admits(name, true)) return false;
-    return this.device === undefined || statOf(`${rules.location.absolute}/${name}`).dev === this.device;
+    if (depth + 1 >= (this.#options.maxDepth ?? Infinity) || !rules.admits(name, true)) return false;
+    return this.#device === undefined || statOf(`${rules.location.absolute}/${name}`).dev === this.#device;
   }
 
   report({ rules }: Visit, name: string, error: unknown): void {
-    this.onProblem({ kind: "entry", path: rules.location.shown + name, reason: reasonOf(error) });
+    this.#onProblem({ kind: "entry", path: rules.location.shown + name, reason: reasonOf(error) });
   }
 
-  private follow(visit: Visit, name: string): EntryKind {
+  #follow(visit: Visit, name: string): EntryKind {
     const target = statOf(`${visit.rules.location.absolute}/${name}`);
     for (let above = target.isDirectory() ? visit : undefined; above; above = above.parent) {
       const { absolute, shown } = above.rules.location;
@@ -76,8 +76,8 @@ export class Traversal {
     return target;
   }
 
-  private isSmallEnough({ rules }: Visit, name: string): boolean {
-    const { maxFilesize } = this.options;
+  #isSmallEnough({ rules }: Visit, name: string): boolean {
+    const { maxFilesize } = this.#options;
     return maxFilesize === undefined || statOf(`${rules.location.absolute}/${name}`).size <= maxFilesize;
   }
 }

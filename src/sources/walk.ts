@@ -25,23 +25,23 @@ const RULE_SWITCHES = [
 
 /** Chooses files as ripgrep does, for one search. */
 export class FileSelector {
-  private readonly options: WalkOptions;
-  private readonly filters: Filters;
-  private anchored: AnchoredRules | undefined;
+  readonly #options: WalkOptions;
+  readonly #filters: Filters;
+  #anchored: AnchoredRules | undefined;
 
   /** Throws a `DowseError` for a bad glob or an unknown type. */
   constructor(options: WalkOptions) {
-    this.options = options;
-    this.filters = compileFilters(options);
+    this.#options = options;
+    this.#filters = compileFilters(options);
   }
 
   /** What ripgrep searches below the directory `path`, as it was typed: in `comparePaths` order and relative to it. */
   walk(path: string, onProblem: OnProblem): Iterable<string> {
-    if (this.options.maxDepth === 0) return [];
+    if (this.#options.maxDepth === 0) return [];
     try {
-      const start = this.locate(path);
-      const rules = DirectoryRules.at(start, this.filters, this.reader(onProblem));
-      return new Traversal(start, this.options, onProblem).files(firstVisit(rules), readEntries(start.absolute));
+      const start = this.#locate(path);
+      const rules = DirectoryRules.at(start, this.#filters, this.#reader(onProblem));
+      return new Traversal(start, this.#options, onProblem).files(firstVisit(rules), readEntries(start.absolute));
     } catch (error) {
       onProblem({ kind: "entry", path, reason: reasonOf(error) });
       return [];
@@ -50,16 +50,17 @@ export class FileSelector {
 
   /** The same answer from a fresh listing, in which `path` is the directory `prefix`, with or without a final slash. */
   select(path: string, listing: Listing, prefix: string, onProblem: OnProblem): Selection {
-    const { options, filters } = this;
+    const options = this.#options;
+    const filters = this.#filters;
     if (options.maxDepth === 0) return { admits: () => false, remainder: [] };
     const top = prefix.replace(/\/$/, "");
-    const start = this.locate(path);
-    const reader = this.reader(onProblem);
+    const start = this.#locate(path);
+    const reader = this.#reader(onProblem);
     const traversal = new Traversal(start, options, onProblem);
     const byAllRules = () => new Visits(top, DirectoryRules.at(start, filters, reader), traversal);
     const walkFrom = (entries: string[]) => (entries.length > 0 ? filesAmong(entries, byAllRules()) : []);
     const failed = failedBelow(listing, top);
-    if (!this.ignoresAsListed(reader.anchored, start, top)) {
+    if (!this.#ignoresAsListed(reader.anchored, start, top)) {
       const visits = byAllRules();
       const remainder = filesAmong(skippedBelow(listing, top).concat(failed), visits);
       return { admits: rowFilter(listing, visits, options.maxFilesize), remainder };
@@ -67,39 +68,39 @@ export class FileSelector {
     // The listing has applied the ignore files and hidden what they leave hidden, so its rows need only the filters.
     const byFilters = new Visits(top, DirectoryRules.at(start, { ...filters, hidden: true }), traversal);
     return {
-      admits: this.narrows() ? rowFilter(listing, byFilters, options.maxFilesize) : undefined,
-      remainder: walkFrom(this.reconsidered(listing, top, byFilters).concat(failed)),
+      admits: this.#narrows() ? rowFilter(listing, byFilters, options.maxFilesize) : undefined,
+      remainder: walkFrom(this.#reconsidered(listing, top, byFilters).concat(failed)),
     };
   }
 
-  private locate(path: string): Location {
+  #locate(path: string): Location {
     // Not `resolve`, which would drop a `..` without regard to the link before it.
-    const absolute = realPath(isAbsolute(path) ? path : `${this.options.cwd}/${path}`);
+    const absolute = realPath(isAbsolute(path) ? path : `${this.#options.cwd}/${path}`);
     return { absolute, shown: path === "" || path.endsWith("/") ? path : `${path}/` };
   }
 
-  private reader(onProblem: OnProblem): IgnoreReader {
+  #reader(onProblem: OnProblem): IgnoreReader {
     const files = new RuleFiles();
-    this.anchored ??= readAnchoredRules(this.options, files, onProblem);
-    return new IgnoreReader(this.options, this.anchored, files, onProblem);
+    this.#anchored ??= readAnchoredRules(this.#options, files, onProblem);
+    return new IgnoreReader(this.#options, this.#anchored, files, onProblem);
   }
 
   /** Whether ignore files say what they said to the listing, whose global excludes were anchored at its root. */
-  private ignoresAsListed({ global, named }: AnchoredRules, start: Location, top: string): boolean {
-    if (named.length > 0 || RULE_SWITCHES.some((name) => this.options[name])) return false;
-    return !global || global.after(seenFrom(this.options.cwd, start.shown)).equals(global.after(top && `${top}/`));
+  #ignoresAsListed({ global, named }: AnchoredRules, start: Location, top: string): boolean {
+    if (named.length > 0 || RULE_SWITCHES.some((name) => this.#options[name])) return false;
+    return !global || global.after(seenFrom(this.#options.cwd, start.shown)).equals(global.after(top && `${top}/`));
   }
 
-  private narrows(): boolean {
-    const { maxDepth, maxFilesize, oneFileSystem } = this.options;
+  #narrows(): boolean {
+    const { maxDepth, maxFilesize, oneFileSystem } = this.#options;
     const hasLimit = maxDepth !== undefined || maxFilesize !== undefined;
-    return Boolean(hasLimit || oneFileSystem || this.filters.globs || this.filters.types);
+    return Boolean(hasLimit || oneFileSystem || this.#filters.globs || this.#filters.types);
   }
 
   /** The skipped entries that these options might bring back. */
-  private reconsidered(listing: Listing, top: string, byFilters: Visits): string[] {
-    if (this.options.hidden || this.options.follow) return skippedBelow(listing, top);
-    if (!this.filters.globsSelect && !this.filters.types) return [];
+  #reconsidered(listing: Listing, top: string, byFilters: Visits): string[] {
+    if (this.#options.hidden || this.#options.follow) return skippedBelow(listing, top);
+    if (!this.#filters.globsSelect && !this.#filters.types) return [];
     return skippedBelow(listing, top).filter((path) => {
       const [dir, name] = splitPath(path);
       const rules = byFilters.to(dir)?.rules;

@@ -31,40 +31,41 @@ const ENTRIES_PER_TURN = 2048;
 
 /** Reads parts of a tree for one update of its listing. */
 export class Scanner {
-  private readonly root: string;
-  private readonly tracked: Tracked;
-  private readonly observer: ScanObserver | undefined;
+  readonly #root: string;
+  readonly #tracked: Tracked;
+  readonly #observer: ScanObserver | undefined;
 
-  private readonly places = new Map<string, Place | undefined>();
-  private entriesSeen = 0;
+  readonly #places = new Map<string, Place | undefined>();
+  #entriesSeen = 0;
   /** No later than any stat that follows it. */
-  private now = Date.now();
+  #now = Date.now();
 
   constructor(root: string, tracked: Tracked, observer?: ScanObserver) {
-    this.root = root;
-    this.tracked = tracked;
-    this.observer = observer;
+    this.#root = root;
+    this.#tracked = tracked;
+    this.#observer = observer;
   }
 
   /** Sorted parts that do not overlap, cover these paths, and fit into the listing. */
   async scan(paths: readonly string[], listing: Listing): Promise<Part[]> {
     const parts: Part[] = [];
-    const starts = paths.includes("") ? [""] : paths.map((path) => this.widen(path, listing));
+    const starts = paths.includes("") ? [""] : paths.map((path) => this.#widen(path, listing));
     for (const path of starts.sort(comparePaths)) {
       const last = parts.at(-1)?.path;
-      if (last === undefined || !isWithin(path, last)) parts.push(await this.scanPart(path));
+      if (last === undefined || !isWithin(path, last)) parts.push(await this.#scanPart(path));
     }
     return parts;
   }
 
-  private top(): Place {
-    const place = this.places.get("") ?? { path: "", rules: this.readRootRules() };
-    this.places.set("", place);
+  #top(): Place {
+    const place = this.#places.get("") ?? { path: "", rules: this.#readRootRules() };
+    this.#places.set("", place);
     return place;
   }
 
-  private readRootRules(): DirectoryRules {
-    const { root, observer } = this;
+  #readRootRules(): DirectoryRules {
+    const root = this.#root;
+    const observer = this.#observer;
     const options = { cwd: root };
     const anchored = readAnchoredRules(options, new RuleFiles((path) => observer?.onRuleFile(path)), () => {});
     const files = new RuleFiles((path) => observer && !isPlainRuleFile(root, path) && observer.onRuleFile(path));
@@ -73,106 +74,107 @@ export class Scanner {
   }
 
   /** The path, or the topmost directory above it that is not what the listing says it is. */
-  private widen(path: string, listing: Listing): string {
+  #widen(path: string, listing: Listing): string {
     if (listing.directories.length === 0) return "";
-    let place = this.top();
+    let place = this.#top();
     for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1)) {
       const dir = path.slice(0, slash);
-      if (!this.places.has(dir)) this.places.set(dir, this.placeAsListed(place, dir, listing));
-      const below = this.places.get(dir);
+      if (!this.#places.has(dir)) this.#places.set(dir, this.#placeAsListed(place, dir, listing));
+      const below = this.#places.get(dir);
       if (!below) return dir;
       place = below;
     }
     return path;
   }
 
-  private placeAsListed(parent: Place, path: string, listing: Listing): Place | undefined {
+  #placeAsListed(parent: Place, path: string, listing: Listing): Place | undefined {
     const [, name] = splitPath(path);
-    if (listing.omissions.some((omission) => omission.path === path) || !this.isDirectory(path)) return undefined;
+    if (listing.omissions.some((omission) => omission.path === path) || !this.#isDirectory(path)) return undefined;
     if (parent.rules?.admits(name, true)) {
       return indexOfPath(listing.directories, path) >= 0 ? { path, rules: parent.rules.enter(name) } : undefined;
     }
     // Only a listed file below it shows that the directory was read before.
     const wasRead = holdsBelow(listing.paths, path) && indexOfPath(listing.directories, path) < 0;
-    return wasRead && holdsBelow(this.tracked.paths, path) ? { path, rules: undefined } : undefined;
+    return wasRead && holdsBelow(this.#tracked.paths, path) ? { path, rules: undefined } : undefined;
   }
 
-  private isDirectory(path: string): boolean {
+  #isDirectory(path: string): boolean {
     try {
-      return statsAt(`${this.root}/${path}`)?.isDirectory() ?? false;
+      return statsAt(`${this.#root}/${path}`)?.isDirectory() ?? false;
     } catch {
       return false;
     }
   }
 
-  private async scanPart(path: string): Promise<Part> {
+  async #scanPart(path: string): Promise<Part> {
     const part: Part = { path, paths: [], stamps: [], trackedOnly: [], directories: [], skipped: [], omissions: [] };
-    this.observer?.onPart(path);
-    const first = this.begin(part);
+    this.#observer?.onPart(path);
+    const first = this.#begin(part);
     const stack = first ? [first] : [];
     do {
-      if (++this.entriesSeen % ENTRIES_PER_TURN === 0) {
+      if (++this.#entriesSeen % ENTRIES_PER_TURN === 0) {
         await setImmediate();
-        this.now = Date.now();
+        this.#now = Date.now();
       }
       const top = stack.at(-1);
       if (!top || top.next === top.entries.length) stack.pop();
       else {
         const entry = top.entries[top.next++];
-        const below = this.visit(part, top.place, entry.name, entry);
+        const below = this.#visit(part, top.place, entry.name, entry);
         if (below) stack.push(below);
       }
     } while (stack.length > 0);
     return part;
   }
 
-  private begin(part: Part): Frame | undefined {
+  #begin(part: Part): Frame | undefined {
     const [dir, name] = splitPath(part.path);
     try {
-      if (part.path === "") return this.open(part, "", () => this.readRootRules());
-      const stats = statsAt(`${this.root}/${part.path}`);
-      return stats && this.visit(part, this.places.get(dir) ?? this.top(), name, stats);
+      if (part.path === "") return this.#open(part, "", () => this.#readRootRules());
+      const stats = statsAt(`${this.#root}/${part.path}`);
+      return stats && this.#visit(part, this.#places.get(dir) ?? this.#top(), name, stats);
     } catch (error) {
       return omit(part, part.path, error);
     }
   }
 
   /** Lists one entry, and gives the directory to go on with if it is one. */
-  private visit(part: Part, { path: dir, rules }: Place, name: string, kind: EntryKind): Frame | undefined {
+  #visit(part: Part, { path: dir, rules }: Place, name: string, kind: EntryKind): Frame | undefined {
     const path = joinPath(dir, name);
     const isDirectory = kind.isDirectory();
     const isAdmitted = (isDirectory || kind.isFile()) && rules?.admits(name, isDirectory);
     if (rules && !isAdmitted) part.skipped.push(path);
-    if (path === ".git" && this.tracked.failure) part.omissions.push({ path, reason: this.tracked.failure });
+    if (path === ".git" && this.#tracked.failure) part.omissions.push({ path, reason: this.#tracked.failure });
     try {
-      if (isDirectory && isAdmitted) return this.open(part, path, (entries) => rules?.enter(name, entries));
-      if (isDirectory) return holdsBelow(this.tracked.paths, path) ? this.open(part, path, () => undefined) : undefined;
-      if (isAdmitted || indexOfPath(this.tracked.paths, path) >= 0) this.stamp(part, path, !isAdmitted);
+      if (isDirectory && isAdmitted) return this.#open(part, path, (entries) => rules?.enter(name, entries));
+      if (isDirectory)
+        return holdsBelow(this.#tracked.paths, path) ? this.#open(part, path, () => undefined) : undefined;
+      if (isAdmitted || indexOfPath(this.#tracked.paths, path) >= 0) this.#stamp(part, path, !isAdmitted);
       return undefined;
     } catch (error) {
       return omit(part, path, error);
     }
   }
 
-  private open(part: Part, path: string, rulesFor: (entries: Entry[]) => DirectoryRules | undefined): Frame {
-    this.observer?.onDirectory(path);
-    const entries = readEntries(`${this.root}/${path}`);
+  #open(part: Part, path: string, rulesFor: (entries: Entry[]) => DirectoryRules | undefined): Frame {
+    this.#observer?.onDirectory(path);
+    const entries = readEntries(`${this.#root}/${path}`);
     const rules = rulesFor(entries);
     if (rules) part.directories.push(path);
     return { place: { path, rules }, entries, next: 0 };
   }
 
-  private stamp(part: Part, path: string, isTrackedOnly: boolean): void {
-    const absolute = `${this.root}/${path}`;
+  #stamp(part: Part, path: string, isTrackedOnly: boolean): void {
+    const absolute = `${this.#root}/${path}`;
     let stats = statsAt(absolute);
-    if (this.observer && stats?.isFile() && stats.nlink > 1) {
-      this.observer.onHardLink(path, stats.ino);
+    if (this.#observer && stats?.isFile() && stats.nlink > 1) {
+      this.#observer.onHardLink(path, stats.ino);
       // A write may have come before the watch.
       stats = statsAt(absolute);
     }
     if (!stats?.isFile()) return;
     part.paths.push(path);
-    part.stamps.push(stats.size, stats.mtimeMs, trustedCtime(stats, this.now), stats.ino);
+    part.stamps.push(stats.size, stats.mtimeMs, trustedCtime(stats, this.#now), stats.ino);
     part.trackedOnly.push(isTrackedOnly ? 1 : 0);
   }
 }

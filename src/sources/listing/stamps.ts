@@ -30,15 +30,15 @@ function signatureOf(path: string): string | number {
 
 /** A few files that no watch covers, whose changes are found by looking at each. */
 export class PolledFiles {
-  private readonly signatures = new Map<string, string | number>();
+  readonly #signatures = new Map<string, string | number>();
 
   /** To be called before the file is read. */
   add(path: string): void {
-    if (!this.signatures.has(path)) this.signatures.set(path, signatureOf(path));
+    if (!this.#signatures.has(path)) this.#signatures.set(path, signatureOf(path));
   }
 
   haveChanged(): boolean {
-    for (const [path, signature] of this.signatures) if (signatureOf(path) !== signature) return true;
+    for (const [path, signature] of this.#signatures) if (signatureOf(path) !== signature) return true;
     return false;
   }
 }

@@ -29,80 +29,80 @@ export interface WatcherEvents {
 
 /** Knows which paths of a tree must be read again. It watches what the scans that it observes read. */
 export class TreeWatcher implements ScanObserver {
-  private readonly root: string;
-  private readonly barrierDir: string;
-  private readonly events: WatcherEvents;
-  private readonly stopListening = onLoss(() => this.notice(""));
-  private readonly top: Watch = { children: new Map() };
+  readonly #root: string;
+  readonly #barrierDir: string;
+  readonly #events: WatcherEvents;
+  readonly #stopListening = onLoss(() => this.#notice(""));
+  readonly #top: Watch = { children: new Map() };
   /** Handles of a part that is being read again. Closing one before its successor is open would queue an event. */
-  private replaced: FSWatcher[] = [];
-  private changed = new Set([""]);
-  private ruleFiles = new PolledFiles();
-  private rootIdentity = "";
+  #replaced: FSWatcher[] = [];
+  #changed = new Set([""]);
+  #ruleFiles = new PolledFiles();
+  #rootIdentity = "";
   /** The files with several names that this update has stamped, with their inodes. */
-  private readonly hardLinks = new Map<string, number>();
+  readonly #hardLinks = new Map<string, number>();
   /** The inodes whose listed paths this update has all found. */
-  private readonly tracedInodes = new Set<number>();
-  private isClosed = false;
+  readonly #tracedInodes = new Set<number>();
+  #isClosed = false;
 
   constructor(root: string, barrierDir: string, events: WatcherEvents) {
-    this.root = root;
-    this.barrierDir = barrierDir;
-    this.events = events;
+    this.#root = root;
+    this.#barrierDir = barrierDir;
+    this.#events = events;
   }
 
   /** The paths that may have changed between the last call and this one. */
   async takeChanges(): Promise<string[]> {
-    const isComplete = await passBarrier(this.barrierDir).catch((error) => this.fail(error));
+    const isComplete = await passBarrier(this.#barrierDir).catch((error) => this.#fail(error));
     // Nothing reports that a directory above the root was moved.
-    const stats = statsAt(this.root);
+    const stats = statsAt(this.#root);
     const identity = `${stats?.dev} ${stats?.ino} ${stats?.birthtimeMs}`;
     const isWhole =
-      !isComplete || this.changed.has("") || identity !== this.rootIdentity || this.ruleFiles.haveChanged();
+      !isComplete || this.#changed.has("") || identity !== this.#rootIdentity || this.#ruleFiles.haveChanged();
 
-    const paths = isWhole ? [""] : [...this.changed];
-    if (isWhole) this.ruleFiles = new PolledFiles();
-    this.rootIdentity = identity;
-    this.changed = new Set();
-    this.tracedInodes.clear();
-    this.hardLinks.clear();
+    const paths = isWhole ? [""] : [...this.#changed];
+    if (isWhole) this.#ruleFiles = new PolledFiles();
+    this.#rootIdentity = identity;
+    this.#changed = new Set();
+    this.#tracedInodes.clear();
+    this.#hardLinks.clear();
     return paths;
   }
 
   /** Has the next call give this path. */
   revisit(path: string): void {
-    if (this.changed.size < MAX_CHANGES) this.changed.add(path);
-    else this.changed = new Set([""]);
+    if (this.#changed.size < MAX_CHANGES) this.#changed.add(path);
+    else this.#changed = new Set([""]);
   }
 
   /** Ends an update. Gives the listed files that turn out to share their content with a path that was just read. */
   finish(parts: readonly Part[], { paths, stamps }: Listing): string[] {
-    for (const handle of this.replaced.splice(0)) handle.close();
+    for (const handle of this.#replaced.splice(0)) handle.close();
     for (const part of parts) {
       part.paths.forEach((path, row) => {
         if (Number.isNaN(part.stamps[row * STAMP_WIDTH + CTIME])) this.revisit(path);
       });
     }
-    const inodes = new Set([...this.hardLinks.values()].filter((inode) => !this.tracedInodes.has(inode)));
-    for (const inode of inodes) this.tracedInodes.add(inode);
+    const inodes = new Set([...this.#hardLinks.values()].filter((inode) => !this.#tracedInodes.has(inode)));
+    for (const inode of inodes) this.#tracedInodes.add(inode);
     if (inodes.size === 0) return [];
-    return paths.filter((path, row) => inodes.has(stamps[row * STAMP_WIDTH + INODE]) && !this.hardLinks.has(path));
+    return paths.filter((path, row) => inodes.has(stamps[row * STAMP_WIDTH + INODE]) && !this.#hardLinks.has(path));
   }
 
   close(): void {
-    this.isClosed = true;
-    this.stopListening();
+    this.#isClosed = true;
+    this.#stopListening();
     this.onPart("");
-    for (const handle of this.replaced.splice(0)) handle.close();
+    for (const handle of this.#replaced.splice(0)) handle.close();
   }
 
   onPart(path: string): void {
     const [dir, name] = splitPath(path);
-    const siblings = this.watchAt(dir).children;
-    const stack = [path === "" ? this.top : siblings.get(name)];
+    const siblings = this.#watchAt(dir).children;
+    const stack = [path === "" ? this.#top : siblings.get(name)];
     siblings.delete(name);
     for (let watch = stack.pop(); watch; watch = stack.pop()) {
-      if (watch.handle) this.replaced.push(watch.handle);
+      if (watch.handle) this.#replaced.push(watch.handle);
       watch.handle = undefined;
       for (const child of watch.children.values()) stack.push(child);
       watch.children.clear();
@@ -110,34 +110,34 @@ export class TreeWatcher implements ScanObserver {
   }
 
   onDirectory(path: string): void {
-    if (this.isClosed) return;
-    const absolute = `${this.root}/${path}`;
+    if (this.#isClosed) return;
+    const absolute = `${this.#root}/${path}`;
     try {
       if (!reportsAllWrites(absolute)) throw new Error("its file system does not report every change");
-      this.watchAt(path).handle = watchPath(path ? absolute : this.root, (name) => this.onEvent(path, name));
+      this.#watchAt(path).handle = watchPath(path ? absolute : this.#root, (name) => this.#onEvent(path, name));
     } catch (error) {
       // The scan fails on this directory too, and its parent reports when that changes.
-      if (path === "" || !(isGone(error) || UNREADABLE.includes(errnoOf(error)))) this.fail(error);
+      if (path === "" || !(isGone(error) || UNREADABLE.includes(errnoOf(error)))) this.#fail(error);
     }
   }
 
   onRuleFile(absolute: string): void {
-    this.ruleFiles.add(absolute);
+    this.#ruleFiles.add(absolute);
   }
 
   /** A write through another of its paths is reported to no directory of this tree, so the file itself is watched. */
   onHardLink(path: string, inode: number): void {
-    if (this.isClosed) return;
-    this.hardLinks.set(path, inode);
+    if (this.#isClosed) return;
+    this.#hardLinks.set(path, inode);
     try {
-      this.watchAt(path).handle = watchPath(`${this.root}/${path}`, () => this.notice(path));
+      this.#watchAt(path).handle = watchPath(`${this.#root}/${path}`, () => this.#notice(path));
     } catch (error) {
-      if (!isGone(error) && !UNREADABLE.includes(errnoOf(error))) this.fail(error);
+      if (!isGone(error) && !UNREADABLE.includes(errnoOf(error))) this.#fail(error);
     }
   }
 
-  private watchAt(path: string): Watch {
-    let watch = this.top;
+  #watchAt(path: string): Watch {
+    let watch = this.#top;
     for (const name of path === "" ? [] : path.split("/")) {
       const child = watch.children.get(name) ?? { children: new Map() };
       watch.children.set(name, child);
@@ -146,21 +146,21 @@ export class TreeWatcher implements ScanObserver {
     return watch;
   }
 
-  private onEvent(dir: string, name: string): void {
+  #onEvent(dir: string, name: string): void {
     // No parent is watched that would report the root's own removal.
-    const mayBeRoot = dir === "" && name === basename(this.root);
-    this.notice(mayBeRoot || name === "" || RULE_NAMES.includes(name) ? dir : joinPath(dir, name));
+    const mayBeRoot = dir === "" && name === basename(this.#root);
+    this.#notice(mayBeRoot || name === "" || RULE_NAMES.includes(name) ? dir : joinPath(dir, name));
   }
 
-  private notice(path: string): void {
+  #notice(path: string): void {
     this.revisit(path);
-    this.events.onChange();
+    this.#events.onChange();
   }
 
-  private fail(error: unknown): void {
-    if (this.isClosed) return;
+  #fail(error: unknown): void {
+    if (this.#isClosed) return;
     this.close();
     const isOutOfWatches = errnoOf(error) === "ENOSPC" && /watch/.test(String(error));
-    this.events.onFailure(isOutOfWatches ? "no watches are left; raise fs.inotify.max_user_watches" : reasonOf(error));
+    this.#events.onFailure(isOutOfWatches ? "no watches are left; raise fs.inotify.max_user_watches" : reasonOf(error));
   }
 }

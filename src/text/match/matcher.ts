@@ -43,52 +43,52 @@ class CompiledPattern implements Matcher {
   readonly canMatchLineEnd: boolean;
   readonly needsNul: boolean;
   readonly isCostly: boolean;
-  private readonly terminator: number;
-  private readonly engine: Engine;
-  private readonly prefilter: Prefilter;
-  private readonly lines: LineFinder;
+  readonly #terminator: number;
+  readonly #engine: Engine;
+  readonly #prefilter: Prefilter;
+  readonly #lines: LineFinder;
 
   constructor(pattern: Pattern) {
     const { expression, groupNames } = parse(pattern);
     this.expression = expression;
     this.groupNames = groupNames;
-    this.terminator = pattern.nullData ? NUL : LF;
-    this.canMatchLineEnd = !!pattern.multiline && touchesLineEnd(expression, this.terminator);
+    this.#terminator = pattern.nullData ? NUL : LF;
+    this.canMatchLineEnd = !!pattern.multiline && touchesLineEnd(expression, this.#terminator);
     this.needsNul = someLeaf(expression, (leaf) => isUnit(leaf) && isSingle(leaf.set) && leaf.set[0] === NUL);
     this.isCostly = isCostly(expression);
-    this.engine = new Engine(expression);
-    this.prefilter = new Prefilter(expression, this.terminator);
-    this.lines = new LineFinder(pattern, expression, this.engine, this.prefilter);
+    this.#engine = new Engine(expression);
+    this.#prefilter = new Prefilter(expression, this.#terminator);
+    this.#lines = new LineFinder(pattern, expression, this.#engine, this.#prefilter);
   }
 
   matchingLines(bytes: Uint8Array, from: number, to: number): Uint32Array {
-    return this.lines.find(bytes, from, to);
+    return this.#lines.find(bytes, from, to);
   }
 
   spans(bytes: Uint8Array, from: number, to: number): number[] {
-    return this.spansByNeedles(bytes, from, to) ?? this.engine.spans(bytes, from, to);
+    return this.#spansByNeedles(bytes, from, to) ?? this.#engine.spans(bytes, from, to);
   }
 
   captures(bytes: Uint8Array, from: number, to: number): (Span | undefined)[][] {
-    const spans = this.spansByNeedles(bytes, from, to);
+    const spans = this.#spansByNeedles(bytes, from, to);
     if (!spans || (spans.length > 0 && this.groupNames.length > 1)) {
-      return this.engine.captures(bytes, from, to, this.groupNames.length);
+      return this.#engine.captures(bytes, from, to, this.groupNames.length);
     }
     return Array.from({ length: spans.length / 2 }, (_, i) => [[spans[2 * i], spans[2 * i + 1]]]);
   }
 
   mayMatch(bytes: Uint8Array, from: number, to: number): boolean {
     const window = textWindow();
-    window.open(bytes, from, to, this.terminator);
-    const program = this.prefilter.programFor(window);
+    window.open(bytes, from, to, this.#terminator);
+    const program = this.#prefilter.programFor(window);
     return !program || window.holdsNeedle(program);
   }
 
   /** Undefined if it takes the regex to tell. */
-  private spansByNeedles(bytes: Uint8Array, from: number, to: number): number[] | undefined {
-    const { prefilter } = this;
+  #spansByNeedles(bytes: Uint8Array, from: number, to: number): number[] | undefined {
+    const prefilter = this.#prefilter;
     const window = textWindow();
-    window.open(bytes, from, to, this.terminator);
+    window.open(bytes, from, to, this.#terminator);
     const program = prefilter.programFor(window);
     const words = program ? window.findSpans(program) : -1;
     if (words < 0 || (words > 0 && !prefilter.givesSpans)) return undefined;

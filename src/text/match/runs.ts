@@ -39,10 +39,10 @@ const isLeaf = (node: Expression): node is Leaf => !("of" in node);
 const either = (of: readonly Run[]): Step[][] => [[{ kind: "either", of, size: sizeOf(of) }]];
 
 class Speller {
-  private spare: number;
+  #spare: number;
 
   constructor(spare: number) {
-    this.spare = spare;
+    this.#spare = spare;
   }
 
   /** Every run returned is a new array, which the caller may extend. */
@@ -53,27 +53,27 @@ class Speller {
       case "choice":
         return node.of.flatMap((branch) => this.spell(branch));
       case "sequence":
-        return node.of.every(isLeaf) ? [node.of.slice()] : this.join(node.of.map((part) => this.spell(part)));
+        return node.of.every(isLeaf) ? [node.of.slice()] : this.#join(node.of.map((part) => this.spell(part)));
       case "repeat":
-        return this.repeat(node);
+        return this.#repeat(node);
       default:
         return [[node]];
     }
   }
 
-  private afford(steps: number): boolean {
-    if (steps > this.spare) return false;
-    this.spare -= steps;
+  #afford(steps: number): boolean {
+    if (steps > this.#spare) return false;
+    this.#spare -= steps;
     return true;
   }
 
-  private join(parts: readonly (readonly Run[])[]): Step[][] {
+  #join(parts: readonly (readonly Run[])[]): Step[][] {
     let runs: Step[][] = [[]];
     /** Of `runs`. Counting it for each part would take quadratic time. */
     let size = 0;
-    let free = this.spare > 0 ? FREE_STEPS : 0;
+    let free = this.#spare > 0 ? FREE_STEPS : 0;
     const mayCopy = (steps: number, times: number): boolean => {
-      if (steps > free) return this.afford(steps * (times - 1));
+      if (steps > free) return this.#afford(steps * (times - 1));
       free -= steps;
       return true;
     };
@@ -90,16 +90,16 @@ class Speller {
     return runs;
   }
 
-  private repeat({ min, max, greedy, of }: Repeat): Step[][] {
+  #repeat({ min, max, greedy, of }: Repeat): Step[][] {
     const gap: Run[] = [[{ kind: "gap", blank: isBlank(of) }]];
-    if (min === 0 && (max > 1 || isBlank(of))) return this.join([gap]);
+    if (min === 0 && (max > 1 || isBlank(of))) return this.#join([gap]);
     const once = this.spell(of);
     if (min === 0) return greedy ? [...once, []] : [[], ...once];
     const size = Math.max(1, sizeOf(once));
     const count = Math.min(min, Math.floor(MAX_REPEATED_STEPS / size));
-    if (count === 0 || !this.afford(2 * count * size)) return this.join([once, gap]);
+    if (count === 0 || !this.#afford(2 * count * size)) return this.#join([once, gap]);
     const copies = Array.from({ length: count }, () => once);
-    return this.join(count === max ? copies : [...copies, gap, ...copies]);
+    return this.#join(count === max ? copies : [...copies, gap, ...copies]);
   }
 }
 

@@ -40,11 +40,11 @@ export class Prefilter {
   /** Whether an exact needle is a whole match, and not only the proof that its line has one. */
   readonly givesSpans: boolean;
   /** Whether it is worth knowing if a text is ASCII. */
-  private readonly prefersAscii: boolean;
+  readonly #prefersAscii: boolean;
   /** It matches the same lines as the pattern. */
   readonly expression: Expression;
-  private readonly terminator: number;
-  private readonly programs: Record<TextKind, { readonly program: Uint8Array | undefined } | undefined> = {
+  readonly #terminator: number;
+  readonly #programs: Record<TextKind, { readonly program: Uint8Array | undefined } | undefined> = {
     ascii: undefined,
     mostlyAscii: undefined,
     any: undefined,
@@ -52,9 +52,9 @@ export class Prefilter {
 
   constructor(expression: Expression, terminator: number) {
     this.expression = trimmed(trimmed(expression, 0), -1);
-    this.terminator = terminator;
+    this.#terminator = terminator;
     this.givesSpans = this.expression === expression;
-    this.prefersAscii = someLeaf(
+    this.#prefersAscii = someLeaf(
       expression,
       (leaf) => isUnit(leaf) && !isAsciiSet(leaf.set) && !fitsNeedle(leaf, terminator),
     );
@@ -62,19 +62,20 @@ export class Prefilter {
 
   /** Undefined if no needles are worth looking for. */
   programFor({ kernel, length }: TextWindow): Uint8Array | undefined {
-    const beyond = this.prefersAscii ? kernel.nonAsciiBytes() : Infinity;
+    const beyond = this.#prefersAscii ? kernel.nonAsciiBytes() : Infinity;
     const text = beyond === 0 ? "ascii" : beyond < MOSTLY_ASCII * length ? "mostlyAscii" : "any";
-    let entry = this.programs[text];
+    let entry = this.#programs[text];
     if (!entry) {
-      const needles = this.needlesFor(text);
+      const needles = this.#needlesFor(text);
       entry = { program: needles && programOf(needles) };
-      this.programs[text] = entry;
+      this.#programs[text] = entry;
     }
     return entry.program;
   }
 
-  private needlesFor(text: TextKind): Needle[] | undefined {
-    const { expression, terminator } = this;
+  #needlesFor(text: TextKind): Needle[] | undefined {
+    const { expression } = this;
+    const terminator = this.#terminator;
     if (text !== "mostlyAscii") return chooseNeedles(text === "any" ? expression : cutToAscii(expression), terminator);
     // A match is all ASCII or holds a byte that is not. What lies beside it may be anything, so the looks stay as they are.
     const needles = chooseNeedles(

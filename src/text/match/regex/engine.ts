@@ -37,12 +37,12 @@ function compile(expression: Expression): Regex {
 
 /** Runs an expression on any bytes. Nothing is compiled, or loaded, until a haystack needs it. */
 export class Engine {
-  private readonly expression: Expression;
-  private ascii: Regex | undefined;
-  private general: { readonly alphabet: Alphabet; readonly regex: Regex } | undefined;
+  readonly #expression: Expression;
+  #ascii: Regex | undefined;
+  #general: { readonly alphabet: Alphabet; readonly regex: Regex } | undefined;
 
   constructor(expression: Expression) {
-    this.expression = expression;
+    this.#expression = expression;
     if (someLeaf(expression, isRawByte) && someLeaf(expression, isUnicodeEdge)) {
       throw new DowseError(
         "bad-regex",
@@ -55,24 +55,24 @@ export class Engine {
   /** Where the first match in bytes[from, to), or a shorter one, ends; or -1. */
   firstEnd(bytes: Uint8Array, from: number, to: number, isAllAscii: boolean): number {
     if (isAllAscii) {
-      const end = this.forAscii().firstEnd(bytes, from, to);
+      const end = this.#forAscii().firstEnd(bytes, from, to);
       return end < 0 ? end : from + end;
     }
-    const { alphabet, regex } = this.forAnyText();
+    const { alphabet, regex } = this.#forAnyText();
     const haystack = alphabet.rewrite(viewOf(bytes, from, to));
     const end = regex.firstEnd(haystack.bytes, 0, haystack.bytes.length);
     return end < 0 ? end : from + haystack.original(end);
   }
 
   spans(bytes: Uint8Array, from: number, to: number): number[] {
-    const { regex, text, place } = this.prepare(bytes, from, to);
+    const { regex, text, place } = this.#prepare(bytes, from, to);
     const spans: number[] = [];
     for (const { start, end } of regex.matches(text)) spans.push(place(start), place(end));
     return spans;
   }
 
   captures(bytes: Uint8Array, from: number, to: number, groupCount: number): (Span | undefined)[][] {
-    const { regex, text, place } = this.prepare(bytes, from, to);
+    const { regex, text, place } = this.#prepare(bytes, from, to);
     return regex.captures(text).map(({ get, name }) =>
       Array.from({ length: groupCount }, (_, index) => {
         const match = index === 0 ? get[0] : name[groupLabel(index)];
@@ -81,25 +81,25 @@ export class Engine {
     );
   }
 
-  private prepare(bytes: Uint8Array, from: number, to: number) {
+  #prepare(bytes: Uint8Array, from: number, to: number) {
     const text = viewOf(bytes, from, to);
-    if (isAsciiRange(bytes, from, to)) return { regex: this.forAscii(), text, place: (at: number) => from + at };
-    const { alphabet, regex } = this.forAnyText();
+    if (isAsciiRange(bytes, from, to)) return { regex: this.#forAscii(), text, place: (at: number) => from + at };
+    const { alphabet, regex } = this.#forAnyText();
     const haystack = alphabet.rewrite(text);
     return { regex, text: haystack.bytes, place: (at: number) => from + haystack.original(at) };
   }
 
-  private forAscii(): Regex {
-    this.ascii ??= compile(cutToAscii(this.expression));
-    return this.ascii;
+  #forAscii(): Regex {
+    this.#ascii ??= compile(cutToAscii(this.#expression));
+    return this.#ascii;
   }
 
-  private forAnyText(): { readonly alphabet: Alphabet; readonly regex: Regex } {
-    if (!this.general) {
-      const byBytes = splitsChars(this.expression) && !someLeaf(this.expression, isUnicodeEdge);
-      const alphabet = (byBytes ? byteAlphabet : standInAlphabet)(this.expression);
-      this.general = { alphabet, regex: compile(alphabet.expression) };
+  #forAnyText(): { readonly alphabet: Alphabet; readonly regex: Regex } {
+    if (!this.#general) {
+      const byBytes = splitsChars(this.#expression) && !someLeaf(this.#expression, isUnicodeEdge);
+      const alphabet = (byBytes ? byteAlphabet : standInAlphabet)(this.#expression);
+      this.#general = { alphabet, regex: compile(alphabet.expression) };
     }
-    return this.general;
+    return this.#general;
   }
 }

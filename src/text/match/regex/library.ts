@@ -85,41 +85,41 @@ function take<Value>(wasm: Wasm, [value, error, failed]: Outcome): Value {
 
 /** A compiled pattern. Haystacks are UTF-8 but for 0xFF bytes, which match nothing. Offsets count from `from`. */
 export class Regex {
-  private readonly source: string;
+  readonly #source: string;
   /** Only numbers are kept, so that a replaced instance can be collected. */
-  private address = 0;
-  private generation = -1;
+  #address = 0;
+  #generation = -1;
 
   /** Throws the library's own error. */
   constructor(source: string) {
-    this.source = source;
+    this.#source = source;
     replaceIfGrown();
-    this.compile();
+    this.#compile();
   }
 
   /** Where the first match, or a shorter one, ends; or -1. */
   firstEnd(bytes: Uint8Array, from: number, to: number): number {
-    const wasm = this.compile();
-    const end = wasm.rregex_shortestMatch(this.address, copyIn(wasm, bytes, from, to), to - from);
+    const wasm = this.#compile();
+    const end = wasm.rregex_shortestMatch(this.#address, copyIn(wasm, bytes, from, to), to - from);
     return end === NO_MATCH ? -1 : end;
   }
 
   matches(bytes: Uint8Array): Match[] {
-    const wasm = this.compile();
-    return take(wasm, wasm.rregex_findAll(this.address, copyIn(wasm, bytes, 0, bytes.length), bytes.length));
+    const wasm = this.#compile();
+    return take(wasm, wasm.rregex_findAll(this.#address, copyIn(wasm, bytes, 0, bytes.length), bytes.length));
   }
 
   captures(bytes: Uint8Array): Captures[] {
-    const wasm = this.compile();
-    return take(wasm, wasm.rregex_capturesAll(this.address, copyIn(wasm, bytes, 0, bytes.length), bytes.length));
+    const wasm = this.#compile();
+    return take(wasm, wasm.rregex_capturesAll(this.#address, copyIn(wasm, bytes, 0, bytes.length), bytes.length));
   }
 
   /** Makes sure that the current instance holds this regex. */
-  private compile(): Wasm {
+  #compile(): Wasm {
     const current = library();
-    if (this.generation !== generation) {
-      this.address = new current.RRegex(this.source).__destroy_into_raw();
-      this.generation = generation;
+    if (this.#generation !== generation) {
+      this.#address = new current.RRegex(this.#source).__destroy_into_raw();
+      this.#generation = generation;
     }
     return current.__wasm;
   }
