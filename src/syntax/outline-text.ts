@@ -9,7 +9,9 @@
 //
 // A number is four bits to a byte, the lowest first: 0x20 plus the bits while more follow, and 0x10 plus the last. A text
 // is its UTF-16 units as numbers, to the end of the line. A change to this form must raise EXTRACTOR_VERSION.
+
 import { type Analysis, type AnalysisStatus, DEFINITION_KINDS, type Definition } from "../model/definitions.ts";
+import { lastAtMostInList } from "../text/binary-search.ts";
 
 export const STATUS_LINE = 1;
 export const COMMENTS_LINE = 2;
@@ -139,13 +141,8 @@ export class OutlineReader {
     const line = this.#number();
     this.#number();
     const first = line - this.#number();
-    let [low, high] = [0, lines.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (lines[middle] < first) low = middle + 1;
-      else high = middle;
-    }
-    const isOver = low < lines.length && lines[low] <= line + this.#number();
+    const next = lastAtMostInList(lines, first - 1) + 1;
+    const isOver = next < lines.length && lines[next] <= line + this.#number();
     if (isOver) this.at = start;
     else this.#skipLine();
     return isOver ? this.definition() : undefined;

@@ -1,6 +1,8 @@
 // A file name is bytes, not always UTF-8. In a path string, a byte that is not UTF-8 stands as the lone surrogate
 // U+DC00 plus its value, which no valid name decodes to.
+
 import { isUtf8 } from "node:buffer";
+import { countWhile } from "./binary-search.ts";
 
 const SLASH = 0x2f;
 const ESCAPE = 0xdc00;
@@ -44,26 +46,23 @@ export function comparePaths(a: string, b: string): number {
   return a.length - b.length;
 }
 
-function firstWhere(paths: readonly string[], from: number, holds: (path: string) => boolean): number {
-  let [low, high] = [from, paths.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (holds(paths[middle])) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}
+const countBefore = (paths: readonly string[], path: string): number =>
+  countWhile(paths.length, (i) => comparePaths(paths[i], path) < 0);
 
 /** Where a path and all that is below it lie in a sorted list. The empty path is the root. */
 export function rangeOfPath(paths: readonly string[], path: string): { start: number; end: number } {
   if (path === "") return { start: 0, end: paths.length };
-  const start = firstWhere(paths, 0, (other) => comparePaths(other, path) >= 0);
+  const start = countBefore(paths, path);
   const below = `${path}/`;
-  return { start, end: firstWhere(paths, start, (other) => other !== path && !other.startsWith(below)) };
+  const count = countWhile(
+    paths.length - start,
+    (i) => paths[start + i] === path || paths[start + i].startsWith(below),
+  );
+  return { start, end: start + count };
 }
 
 /** A path's position in a sorted list, or -1. */
 export function indexOfPath(paths: readonly string[], path: string): number {
-  const index = firstWhere(paths, 0, (other) => comparePaths(other, path) >= 0);
+  const index = countBefore(paths, path);
   return paths[index] === path ? index : -1;
 }

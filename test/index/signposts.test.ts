@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Signposts } from "../../src/index/segment/numbers.ts";
+import { Signposts } from "../../src/index/segment/signposts.ts";
 
 const listAndQuestions = fc
   .constantFrom(5, 3000, 5e6)

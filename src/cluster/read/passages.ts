@@ -1,9 +1,10 @@
 // From lines of rows to the pages that hold them, and from those to passages.
-import { lastAtMost } from "../../index/segment/numbers.ts";
+
 import type { Placement } from "../../index/snapshot/placement.ts";
 import { StretchWalk } from "../../index/snapshot/stretches.ts";
 import type { Stretch } from "../../index/text/parcel.ts";
 import type { Lines, Passages, ReadOptions } from "../../model/store.ts";
+import { lastAtMost } from "../../text/binary-search.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { matchingPassages } from "../../text/passages.ts";
 import { PAGE_BYTES, type Pack, pageId } from "../format/blobs.ts";

@@ -1,10 +1,9 @@
 import { type CharSet, LONG_WORD_BYTES } from "../../model/plan.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
 import { casesOf, codePoints, foldChar, isJoiner } from "../../text/words.ts";
-import { sortedSet } from "../postings/gram-list.ts";
 import { Postings } from "../postings/postings.ts";
 import { WINDOW_BYTES } from "../segment/format.ts";
-import { NumberList, numbersFrom } from "../segment/numbers.ts";
+import { NumberList, numbersFrom, sortedSet } from "../segment/numbers.ts";
 import type { Segment } from "../segment/segment.ts";
 import {
   acceptedWords,

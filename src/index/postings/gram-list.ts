@@ -3,7 +3,7 @@ import type { GramRange } from "../segment/grams.ts";
 import { numbersFrom } from "../segment/numbers.ts";
 import type { Segment } from "../segment/segment.ts";
 import { lineSet, NO_LINES, type Ranges } from "./line-set.ts";
-import { Varints } from "./postings.ts";
+import { Varints } from "./varints.ts";
 
 /** The blocks of a segment that have any gram of a range. Its size is known without reading it. */
 export class GramList {
@@ -32,25 +32,4 @@ export class GramList {
     });
     return listed.finish();
   }
-}
-
-let isPresent = new Uint8Array(0);
-
-/** Sorts small numbers in place, and drops the repeats. */
-export function sortedSet(numbers: Uint32Array): Uint32Array {
-  let most = 0;
-  for (let i = 0; i < numbers.length; i++) most = Math.max(most, numbers[i]);
-  let count = 0;
-  if (most > 64 * numbers.length) {
-    for (const value of numbers.sort()) if (count === 0 || value !== numbers[count - 1]) numbers[count++] = value;
-    return numbers.subarray(0, count);
-  }
-  if (most >= isPresent.length) isPresent = new Uint8Array(2 * most + 1);
-  for (let i = 0; i < numbers.length; i++) isPresent[numbers[i]] = 1;
-  for (let value = 0; value <= most && count < numbers.length; value++) {
-    numbers[count] = value;
-    count += isPresent[value];
-    isPresent[value] = 0;
-  }
-  return numbers.subarray(0, count);
 }

@@ -1,32 +1,10 @@
 import { visitChunks } from "../files/chunks.ts";
-import { CHECKSUM_BYTES, INLINE_POSTINGS_BYTES, VOCABULARY_HEADER_BYTES } from "../segment/format.ts";
+import { CHECKSUM_BYTES, INLINE_POSTINGS_BYTES } from "../segment/format.ts";
 import { NumberList } from "../segment/numbers.ts";
 import type { Segment } from "../segment/segment.ts";
+import { spellingsEnd } from "../segment/vocabulary.ts";
 import { lineSet, NO_LINES, type Ranges } from "./line-set.ts";
-
-/** Reads varints. */
-export class Varints {
-  readonly bytes: Uint8Array;
-  at: number;
-
-  constructor(bytes: Uint8Array, at: number) {
-    this.bytes = bytes;
-    this.at = at;
-  }
-
-  next(): number {
-    let value = 0;
-    for (let shift = 0; ; shift += 7) {
-      const byte = this.bytes[this.at++];
-      value |= (byte & 0x7f) << shift;
-      if (byte < 0x80) return value;
-    }
-  }
-}
-
-export function spellingsEnd(block: Uint8Array): number {
-  return VOCABULARY_HEADER_BYTES + (block[4] | (block[5] << 8));
-}
+import { Varints } from "./varints.ts";
 
 /** The lines of some words of a segment. Long lists are read last, when their cost is known and worth paying. */
 export class Postings {

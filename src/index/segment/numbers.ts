@@ -1,6 +1,4 @@
 const NONE = new Uint32Array(0);
-/** Bounds the values that `Signposts` steps through where they are dense. */
-const MOST_GROUP_BITS = 10;
 
 /** A list of u32 that grows. */
 export class NumberList {
@@ -50,47 +48,30 @@ export class NumberList {
   }
 }
 
-/** The last position whose value is at most `value`, or -1. The values ascend. */
-export function lastAtMost(values: Uint32Array, value: number): number {
-  let from = 0;
-  let to = values.length;
-  while (from < to) {
-    const middle = (from + to) >>> 1;
-    if (values[middle] <= value) from = middle + 1;
-    else to = middle;
-  }
-  return from - 1;
-}
-
-/** For an ascending list that is searched often: each step of a binary search would miss the processor's cache. */
-export class Signposts {
-  readonly #values: Uint32Array;
-  readonly #groupBits: number;
-  /** Per group of numbers that was asked for: 1 more than how many values lie before it. */
-  readonly #posts: Uint32Array;
-
-  /** Only numbers from -1 to `most` may be asked for. */
-  constructor(values: Uint32Array, most: number) {
-    this.#values = values;
-    // A group has two to four values on average.
-    this.#groupBits = Math.min(MOST_GROUP_BITS, 33 - Math.clz32(most / (values.length + 1)));
-    this.#posts = new Uint32Array((most >>> this.#groupBits) + 1);
-  }
-
-  lastAtMost(number: number): number {
-    if (number < 0) return -1;
-    const values = this.#values;
-    const group = number >>> this.#groupBits;
-    this.#posts[group] ||= lastAtMost(values, group * 2 ** this.#groupBits - 1) + 2;
-    let count = this.#posts[group] - 1;
-    while (count < values.length && values[count] <= number) count++;
-    return count - 1;
-  }
-}
-
 /** The numbers from `start` up to `end`. */
 export function numbersFrom(start: number, end: number): Uint32Array {
   const numbers = new Uint32Array(end - start);
   for (let i = 0; i < numbers.length; i++) numbers[i] = start + i;
   return numbers;
+}
+
+let isPresent = new Uint8Array(0);
+
+/** Sorts small numbers in place, and drops the repeats. */
+export function sortedSet(numbers: Uint32Array): Uint32Array {
+  let most = 0;
+  for (let i = 0; i < numbers.length; i++) most = Math.max(most, numbers[i]);
+  let count = 0;
+  if (most > 64 * numbers.length) {
+    for (const value of numbers.sort()) if (count === 0 || value !== numbers[count - 1]) numbers[count++] = value;
+    return numbers.subarray(0, count);
+  }
+  if (most >= isPresent.length) isPresent = new Uint8Array(2 * most + 1);
+  for (let i = 0; i < numbers.length; i++) isPresent[numbers[i]] = 1;
+  for (let value = 0; value <= most && count < numbers.length; value++) {
+    numbers[count] = value;
+    count += isPresent[value];
+    isPresent[value] = 0;
+  }
+  return numbers.subarray(0, count);
 }

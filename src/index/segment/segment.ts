@@ -3,7 +3,7 @@ import { closeFile, type StoredFile } from "../files/stored-file.ts";
 import { ChunkRun } from "./chunk-run.ts";
 import { GRAM_COUNT } from "./format.ts";
 import { HashIndex } from "./hashes.ts";
-import { Signposts } from "./numbers.ts";
+import { Signposts } from "./signposts.ts";
 
 export interface SegmentFacts {
   readonly contents: number;

@@ -1,4 +1,3 @@
-import { spellingsEnd } from "../postings/postings.ts";
 import { VOCABULARY_HEADER_BYTES, WINDOW_BYTES } from "./format.ts";
 import type { Segment, VocabularyColumns } from "./segment.ts";
 
@@ -54,6 +53,11 @@ export function blocksOfKey(segment: Segment, key: Uint8Array, isWhole: boolean)
 /** The bits of `keyLengths` for keys of `least` to `most` characters. */
 export function lengthMask(least: number, most: number): number {
   return (-1 << Math.min(Math.max(least, 0), 31)) & (most >= 31 ? -1 : ~(-2 << most));
+}
+
+/** Where a block's spellings end, and its postings start. */
+export function spellingsEnd(block: Uint8Array): number {
+  return VOCABULARY_HEADER_BYTES + (block[4] | (block[5] << 8));
 }
 
 /** A bit for each word of a block that the filter accepts. */

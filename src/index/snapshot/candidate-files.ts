@@ -1,7 +1,6 @@
 import type { Plan } from "../../model/plan.ts";
 import type { Lines, Scope, Snapshot } from "../../model/store.ts";
-import { sortedSet } from "../postings/gram-list.ts";
-import { NumberList } from "../segment/numbers.ts";
+import { NumberList, sortedSet } from "../segment/numbers.ts";
 
 const isCompound = (plan: Plan): boolean =>
   (plan.kind === "and" && plan.of.length > 0) || (plan.kind === "or" && plan.of.some(isCompound));

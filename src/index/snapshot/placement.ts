@@ -1,8 +1,8 @@
 import { damaged } from "../files/stored-file.ts";
 import type { RowTable } from "../row-table.ts";
 import { HASH_WIDTH } from "../segment/hashes.ts";
-import { Signposts } from "../segment/numbers.ts";
 import type { ContentColumns, Segment, SegmentFacts } from "../segment/segment.ts";
+import { Signposts } from "../segment/signposts.ts";
 
 /** Where each of some contents is stored: in the first of the segments that has it, or in segment -1. */
 export interface Locations {

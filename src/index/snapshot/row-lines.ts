@@ -1,8 +1,7 @@
 // Translates between the lines of segments and the lines of rows.
 import type { Lines, Scope } from "../../model/store.ts";
-import { sortedSet } from "../postings/gram-list.ts";
 import { keepWithin, NO_LINES, type Ranges } from "../postings/line-set.ts";
-import { NumberList } from "../segment/numbers.ts";
+import { NumberList, sortedSet } from "../segment/numbers.ts";
 import type { Holder, Placement } from "./placement.ts";
 
 /** For a scope of more rows, listing their lines beforehand takes longer than it saves. */

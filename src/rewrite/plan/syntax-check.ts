@@ -1,9 +1,10 @@
 // Whether edits add to a file's syntax errors. A parse of the whole costs more than all else in a rewrite, so it comes last.
-import { countWhile } from "../../syntax/structural/count-while.ts";
+
 import { cutsOf, type Statements } from "../../syntax/structural/cuts.ts";
 import { syntaxOf } from "../../syntax/structural/languages.ts";
 import { countSyntaxErrors } from "../../syntax/structural/syntax-errors.ts";
 import type { ByteRange } from "../../syntax/structural/types.ts";
+import { countWhile } from "../../text/binary-search.ts";
 import { growthOf, type Splice, spliced } from "../edits/edit.ts";
 
 /** Such a directive has partners in other declarations. */

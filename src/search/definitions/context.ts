@@ -1,18 +1,12 @@
 import type { Definition } from "../../model/definitions.ts";
 import type { Snippet } from "../../model/page.ts";
+import { lastAtMostInList } from "../../text/binary-search.ts";
 import type { Regions } from "./outlines.ts";
 
 export type Region = "code" | "comment" | "string";
 
-function isInside(ranges: ArrayLike<number>, offset: number): boolean {
-  let [low, high] = [0, ranges.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (ranges[middle] <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return low % 2 === 1;
-}
+/** Starts are at even positions, and ends at odd ones. */
+const isInside = (ranges: readonly number[], offset: number): boolean => lastAtMostInList(ranges, offset) % 2 === 0;
 
 /** Where a byte of a file lies. A file in no known language is all code. */
 export function regionAt(regions: Regions | undefined, offset: number): Region {

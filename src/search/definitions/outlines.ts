@@ -24,8 +24,8 @@ export interface Located {
 
 /** The comments and strings of a file: half-open ranges of byte offsets, as pairs, ascending. */
 export interface Regions {
-  readonly comments: ArrayLike<number>;
-  readonly strings: ArrayLike<number>;
+  readonly comments: readonly number[];
+  readonly strings: readonly number[];
 }
 
 /** What one query knows of the definitions in a view. Files that have no outline yet are parsed as they are needed. */

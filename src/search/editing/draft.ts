@@ -81,7 +81,9 @@ export class Draft {
     const bytes = this.#bytes;
     if (!isCode(this.#path) || !bytes.includes(name)) return [];
     const matcher = compileMatcher(patternOfName(name));
-    const [characters, regions] = [nameCharactersOf(this.#dialect), await this.#analysed()];
+    const characters = nameCharactersOf(this.#dialect);
+    const analysis = await this.#analysed();
+    const regions = analysis && { comments: [...analysis.comments], strings: [...analysis.strings] };
     this.#lines ??= new Lines(bytes.toString("latin1"));
     const places: Place[][] = [];
     for (let at = bytes.indexOf(name); at >= 0; ) {

@@ -1,4 +1,5 @@
 import type { Pattern } from "../../model/pattern.ts";
+import { lastAtMostInList } from "../../text/binary-search.ts";
 import { compileMatcher, type Matcher } from "../../text/match/matcher.ts";
 import { LineEnds } from "./line-ends.ts";
 
@@ -51,11 +52,6 @@ export class Submatches {
 
 /** How many of these matches start before `offset`. */
 function countBefore(spans: readonly number[], offset: number): number {
-  let [low, high] = [0, spans.length / 2];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (spans[2 * middle] < offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  // Starts and ends ascend together, and a start is at an even position.
+  return (lastAtMostInList(spans, offset - 1) >> 1) + 1;
 }

@@ -1,23 +1,12 @@
 import type { Lines, Passages } from "../../model/store.ts";
+import { lastAtMost } from "../../text/binary-search.ts";
 
 const NEWLINE = 0x0a;
 const RETURN = 0x0d;
 
-/** The last position in an ascending list whose value is at most this one, or -1. */
-export function floorIndex(sorted: ArrayLike<number>, value: number): number {
-  let low = 0;
-  let high = sorted.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] <= value) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
-}
-
 /** A row's position among ascending rows, or -1. */
 export function indexOfRow(rows: Uint32Array, row: number): number {
-  const index = floorIndex(rows, row);
+  const index = lastAtMost(rows, row);
   return index >= 0 && rows[index] === row ? index : -1;
 }
 

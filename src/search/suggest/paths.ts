@@ -1,7 +1,7 @@
 import type { View } from "../../model/view.ts";
+import { lastAtMost } from "../../text/binary-search.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
 import { keyOf } from "../../text/words.ts";
-import { floorIndex } from "../lines/line-sets.ts";
 import { type PathTable, pathTableOf } from "../ranked/paths/path-table.ts";
 import { includes } from "../scopes.ts";
 import { asTerm, bestFirst, type Suggestion } from "./suggestion.ts";
@@ -31,7 +31,7 @@ function keysOf(names: readonly string[]): Keys {
 function* startingWith({ text, starts }: Keys, key: string, edits: number): Generator<number> {
   if (edits === 0) {
     for (let at = text.indexOf(`\0${key}`); at >= 0 && at < text.length - 1; at = text.indexOf(`\0${key}`, at + 1)) {
-      yield floorIndex(starts, at);
+      yield lastAtMost(starts, at);
     }
     return;
   }

@@ -1,9 +1,10 @@
 // A file's matches in Zoekt's two forms: as chunks of lines, and line by line.
+
 import type { Definition } from "../../model/definitions.ts";
 import type { ReadLines } from "../../search/lines/file-lines.ts";
-import { floorIndex } from "../../search/lines/line-sets.ts";
 import type { FileMatches } from "../../search/ranked/every-match/matches.ts";
 import type { Place } from "../../search/ranked/every-match/places.ts";
+import { lastAtMostInList } from "../../text/binary-search.ts";
 import { LF } from "../../text/match/char-set.ts";
 import { pathToBytes } from "../../text/paths.ts";
 import type { Allowance } from "./allowance.ts";
@@ -30,7 +31,7 @@ export class Parts {
     const places = !this.#isPath ? inText : inPath.length > 0 ? inPath : [{ start: 0, end: bytes.length }];
     this.#text = this.#isPath ? { bytes, numbers: [1], offsets: [0], starts: [0, bytes.length] } : text;
     const { starts, numbers } = this.#text;
-    const lineAt = (at: number): number => Math.min(floorIndex(starts, at), numbers.length - 1);
+    const lineAt = (at: number): number => Math.min(lastAtMostInList(starts, at), numbers.length - 1);
     this.#matches = places.map(({ start, end, symbol }) => {
       const first = lineAt(start);
       return { start, end, symbol, first, last: end <= starts[first + 1] ? first : lineAt(end - 1) };

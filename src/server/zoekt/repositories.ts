@@ -1,13 +1,14 @@
 // What Zoekt says of a repository.
+
 import { crc32 } from "node:zlib";
 import type { ServedRepository, ServedView } from "../../engine/serving/served.ts";
 import { totalsOf } from "../../index/named/totals.ts";
 import type { NamedRepository } from "../../model/repositories.ts";
 import type { Scope } from "../../model/store.ts";
 import { parseZoektQuery } from "../../query/zoekt/parser.ts";
-import { floorIndex } from "../../search/lines/line-sets.ts";
 import { Matches } from "../../search/ranked/every-match/matches.ts";
 import { within } from "../../search/scopes.ts";
+import { lastAtMost } from "../../text/binary-search.ts";
 import type { ListRequest } from "./requests.ts";
 
 /** Go's zero time. */
@@ -42,7 +43,7 @@ export function scopeOf(view: ServedView, ids?: readonly number[]): Scope {
 
 /** Those that have any of these ascending rows. */
 export const holding = (repositories: readonly Repository[], rows: Uint32Array): Repository[] =>
-  repositories.filter(({ start, end }) => start < end && rows[floorIndex(rows, end - 1)] >= start);
+  repositories.filter(({ start, end }) => start < end && rows[lastAtMost(rows, end - 1)] >= start);
 
 const NO_STATS = {
   Repos: 0,

@@ -1,5 +1,5 @@
 // The matcher's transforms cut the source by code points, at the positions that tree-sitter gives in UTF-16 units.
-import { countWhile } from "./count-while.ts";
+import { countWhile } from "../../text/binary-search.ts";
 
 /** The positions of a text in both units. */
 export class CodePoints {

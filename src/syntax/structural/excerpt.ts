@@ -1,5 +1,5 @@
+import { countWhile } from "../../text/binary-search.ts";
 import { type ParserInput, parserInput } from "../parser-input.ts";
-import { countWhile } from "./count-while.ts";
 import type { ByteRange } from "./types.ts";
 
 /** A file without some ranges as the parser reads it, and the way back from the parser's positions to the file's bytes. */

@@ -1,7 +1,8 @@
 // Parses as little of a file as gives the matches of the whole.
+
 import type { Node } from "web-tree-sitter";
+import { countWhile } from "../../text/binary-search.ts";
 import type { Session } from "./ast-grep.ts";
-import { countWhile } from "./count-while.ts";
 import { cutsOf } from "./cuts.ts";
 import { Excerpt } from "./excerpt.ts";
 import { holds } from "./needs.ts";

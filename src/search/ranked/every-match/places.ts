@@ -1,9 +1,10 @@
 // Where terms match in a file, to the byte.
+
 import type { Definition } from "../../../model/definitions.ts";
+import { lastAtMostInList } from "../../../text/binary-search.ts";
 import { CR, LF } from "../../../text/match/char-set.ts";
 import type { Matcher } from "../../../text/match/matcher.ts";
 import type { ReadLines } from "../../lines/file-lines.ts";
-import { floorIndex } from "../../lines/line-sets.ts";
 import type { Evidence } from "../matching/evidence.ts";
 
 /** A half-open range of bytes. */
@@ -55,7 +56,7 @@ export function placesOf(
     const shown = spanning.get(row)?.filter(({ line }) => marked.has(line)) ?? [];
     found.push(
       shown.map(({ line, start, end }) => {
-        const i = floorIndex(numbers, line);
+        const i = lastAtMostInList(numbers, line);
         return { start: start + starts[i] - offsets[i], end: end + starts[i] - offsets[i] };
       }),
     );

@@ -1,13 +1,15 @@
 // Finds a regex that can span lines without reading whole files. Each match holds a line that the index can name, and
 // reaches only so far from it, so it is enough to read the lines around those.
+
 import type { Plan } from "../../../model/plan.ts";
 import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
 import { planOf } from "../../../query/plan/planner.ts";
+import { lastAtMostInList } from "../../../text/binary-search.ts";
 import { LF, MAX_ASCII } from "../../../text/match/char-set.ts";
 import { canHold, type Expression, someLeaf } from "../../../text/match/expression.ts";
 import type { Matcher } from "../../../text/match/matcher.ts";
 import { linesByFile, type ReadLines } from "../../lines/file-lines.ts";
-import { floorIndex, indexOfRow, LineCollector, spanningLines } from "../../lines/line-sets.ts";
+import { indexOfRow, LineCollector, spanningLines } from "../../lines/line-sets.ts";
 
 /** For each piece of the pattern that can take a line end, so many lines are read on either side. */
 const LINES_PER_BREAK = 3;
@@ -92,7 +94,7 @@ function around([rarest, ...others]: readonly Lines[], margin: number, { rows: f
 
 function matchesIn(matcher: Matcher, { bytes, numbers, offsets, starts }: ReadLines): Spanning[] {
   const spans = matcher.spans(bytes, 0, bytes.length);
-  const indexAt = (at: number): number => Math.min(floorIndex(starts, at), numbers.length - 1);
+  const indexAt = (at: number): number => Math.min(lastAtMostInList(starts, at), numbers.length - 1);
   return Array.from({ length: spans.length / 2 }, (_, i) => {
     const [from, to] = [spans[2 * i], spans[2 * i + 1]];
     const first = indexAt(from);
@@ -123,7 +125,10 @@ export async function multilineMatches(
       const last = snapshot.rows.lineCount(row);
       let isSettled = true;
       for (let at = bounds[i]; at < bounds[i + 1] && isSettled; at += 2) {
-        const [top, bottom] = [floorIndex(text.numbers, ranges[at]), floorIndex(text.numbers, ranges[at + 1] - 1)];
+        const [top, bottom] = [
+          lastAtMostInList(text.numbers, ranges[at]),
+          lastAtMostInList(text.numbers, ranges[at + 1] - 1),
+        ];
         isSettled = reach.isCovered(text, top, -1, 1) && reach.isCovered(text, bottom, 1, last);
       }
       if (isSettled) found.set(row, matchesIn(matcher, text));

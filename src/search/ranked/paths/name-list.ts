@@ -1,8 +1,8 @@
 import type { Scope } from "../../../model/store.ts";
+import { lastAtMost } from "../../../text/binary-search.ts";
 import type { Matcher } from "../../../text/match/matcher.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import { foldCase } from "../../../text/words.ts";
-import { floorIndex } from "../../lines/line-sets.ts";
 import { countIn, includes } from "../../scopes.ts";
 import type { Literal } from "../matching/needle.ts";
 
@@ -47,7 +47,7 @@ export class NameList {
     let at = text.indexOf(literal.sought, starts[scope.start - firstRow]);
     while (at >= 0 && at < end) {
       if (at >= starts[i + 1]) {
-        i = at < starts[i + 2] ? i + 1 : floorIndex(starts, at);
+        i = at < starts[i + 2] ? i + 1 : lastAtMost(starts, at);
         nameStart = starts[i] + names[i].lastIndexOf("/") + 1;
       }
       const isWanted = includes(scope, firstRow + i);

@@ -1,6 +1,6 @@
+import { lastAtMost } from "../../../text/binary-search.ts";
 import { EditDistance } from "../../../text/edit-distance.ts";
 import { codePoints, foldChar, isJoiner, isWordChar, keyOf } from "../../../text/words.ts";
-import { floorIndex } from "../../lines/line-sets.ts";
 import type { NameList } from "./name-list.ts";
 
 const HYPHEN = 0x2d;
@@ -73,7 +73,7 @@ export class PathWords {
 
   #addRows(word: PathWord, at: number): void {
     const { names, starts, firstRow } = this.#paths;
-    const i = floorIndex(starts, at);
+    const i = lastAtMost(starts, at);
     const slash = names[i].indexOf("/", at - starts[i]);
     if (slash < 0) {
       word.files.push(firstRow + i);

@@ -1,6 +1,8 @@
 // The library takes only UTF-8, and is slow to compile large Unicode classes. So it is given a simpler pattern and a
 // rewritten haystack that together have the same matches.
+
 import type { CharSet } from "../../../model/plan.ts";
+import { lastAtMost, lastAtMostInList } from "../../binary-search.ts";
 import { WORD_RANGES } from "../../unicode.generated.ts";
 import { inRanges } from "../../words.ts";
 import { intersection, isAsciiSet, isSingle, MAX_ASCII, setOf, union } from "../char-set.ts";
@@ -27,17 +29,6 @@ export function cutToAscii(expression: Expression): Expression {
     if (leaf.kind === "word") return { ...leaf, unicode: false };
     return isUnit(leaf) && !isAsciiSet(leaf.set) ? byteIn(intersection(leaf.set, ASCII)) : leaf;
   });
-}
-
-/** The index of the last of the ascending values that is at most `value`. */
-function floorIndex(values: ArrayLike<number>, value: number): number {
-  let low = 0;
-  for (let high = values.length; high - low > 1; ) {
-    const middle = (low + high) >> 1;
-    if (values[middle] <= value) low = middle;
-    else high = middle;
-  }
-  return low;
 }
 
 /** Cuts the code points from 0x80 up into stretches, and gives one stand-in to all that no set tells apart. */
@@ -83,7 +74,7 @@ export function standInAlphabet(expression: Expression): Alphabet {
         if (char < 0) {
           bytes[at] = INVALID;
         } else {
-          writeChar(bytes, at, standIns[floorIndex(starts, char)]);
+          writeChar(bytes, at, standIns[lastAtMostInList(starts, char)]);
           at += utf8Length(char) - 1;
         }
       }
@@ -107,7 +98,7 @@ export function byteAlphabet(expression: Expression): Alphabet {
       for (let at = 0, count = 0; at < source.length; at++) {
         if (source[at] > MAX_ASCII) ends[++count] = at + count + 1;
       }
-      return { bytes, original: (offset) => offset - floorIndex(ends, offset) };
+      return { bytes, original: (offset) => offset - lastAtMost(ends, offset) };
     },
   };
 }
