@@ -1,4 +1,5 @@
 // Where a rewrite is recorded, and where its undo looks.
+
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { DowseError } from "../model/errors.ts";
@@ -12,7 +13,7 @@ import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } f
 import { realDirectory } from "../sources/entries.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
 import type { Home } from "./home.ts";
-import type { HeldView } from "./trees/trees.ts";
+import type { HeldView } from "./trees/tree.ts";
 
 const placeAt = (root: string, home: Home): WorkPlace => ({ root, journals: home.journalsOf(root) });
 

@@ -4,7 +4,8 @@ import type { CallOptions } from "../model/view.ts";
 import type { DirectoryOptions } from "./options.ts";
 import type { LazyStore } from "./repositories/lazy-store.ts";
 import { noRepositoriesIn } from "./repositories/store.ts";
-import type { HeldView, Trees } from "./trees/trees.ts";
+import type { HeldView } from "./trees/tree.ts";
+import type { Trees } from "./trees/trees.ts";
 
 /** Which view answers a call: that of a directory, or that of the named repositories. The caller must release each. */
 export class Views {

@@ -43,6 +43,8 @@ export type AnalysisStatus =
   /** The file was not parsed. Whatever needs no parser, such as the macros of C, is still there. */
   | { readonly kind: "too-large" | "too-slow" | "crashed"; readonly reason: string };
 
+export type Region = "code" | "comment" | "string";
+
 /** What a file's text holds. */
 export interface Analysis {
   /** In the order of their names in the file. */

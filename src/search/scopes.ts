@@ -12,7 +12,8 @@ export function masked({ start, end }: Scope, mask: Uint8Array): Scope {
   return { start, end, mask };
 }
 
-// A query makes dozens of passes over all rows, so their loops go by the sign bit: a branch would often be guessed wrong.
+// A query makes dozens of passes over all rows, and the processor would often guess a branch in them wrong. So these loops
+// have none: `(0 - value) >>> 31` is 1 unless the value is 0, and with `>> 31` all bits are set.
 function keepMasked(values: Uint8Array, mask: Uint8Array, start: number, end: number): void {
   for (let row = start; row < end; row++) values[row] &= (0 - mask[row]) >> 31;
 }
@@ -47,6 +48,9 @@ export function rowsOf(values: Uint8Array): Uint32Array {
   }
   return rows.slice(0, count);
 }
+
+/** Ascending. */
+export const rowsOfScope = (scope: Scope): Uint32Array => rowsOf(within(scope, new Uint8Array(scope.end).fill(1)));
 
 /** Remembers which rows something was looked for in, so that a wider search pays only for the rest. */
 export class Coverage {

@@ -21,3 +21,7 @@ export function sortKeyOf(view: View, { sort = "relevance" }: SortOptions): ((ro
   if (sort === "size") return (row) => view.listing.stamps[row * STAMP_WIDTH];
   throw new DowseError("bad-argument", `sort must be one of ${SORTS.join(", ")}, not ${sort}`);
 }
+
+/** Orders lists of numbers by the first that differs, the lower first. */
+export const compareRanks = (a: readonly number[], b: readonly number[]): number =>
+  a.reduce((order, rank, i) => order || rank - b[i], 0);

@@ -1,6 +1,4 @@
-import type { Analysis } from "../model/definitions.ts";
-
-export type Region = "comment" | "string" | "code";
+import type { Analysis, Region } from "../model/definitions.ts";
 
 /** Flattens regions, which may nest and are added in the order of their starts, into disjoint ranges. */
 export class Ranges {

@@ -1,11 +1,13 @@
 // Applies a grammar's row to a tree. One call fetches every node that the row names: compiling a tree-sitter query
 // instead would cost each thread more than parsing a small project does.
+
 import type { Language, Node, Tree } from "web-tree-sitter";
+import type { Region } from "../model/definitions.ts";
 import type { Grammar, MaybeNode, Rule } from "./dialect.ts";
 import { MAX_NESTING, Overrun, TOO_MUCH_WORK } from "./limits.ts";
 import { isValue, type Outline } from "./outline.ts";
 import type { ParserInput } from "./parser-input.ts";
-import type { Ranges, Region } from "./ranges.ts";
+import type { Ranges } from "./ranges.ts";
 
 /** What a row says of one type of node. */
 interface Role {

@@ -1,8 +1,5 @@
 import type { CharSet } from "../model/plan.ts";
-import { foldChar, isJoiner } from "./words.ts";
-
-/** The most cases that any letter has. */
-const MAX_CASES = 4;
+import { foldChar, isJoiner, MAX_CASES } from "./words.ts";
 
 /** What every character of a set becomes in a key, if that is one thing. */
 function keyCharOf(set: CharSet): string | undefined {

@@ -31,6 +31,16 @@ export function nativePath(path: string): string | Buffer {
   return path.isWellFormed() ? path : pathToBytes(path);
 }
 
+export const filenameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+/** Whether a path is another or lies below it. Everything lies below "". */
+export const isWithin = (inner: string, outer: string): boolean =>
+  outer === "" || inner === outer || inner.startsWith(`${outer}/`);
+
+/** Whether a path is one of these names, or lies below one. */
+export const isBelowAny = (path: string, names: ReadonlySet<string>): boolean =>
+  names.has(path) || (path.includes("/") && isBelowAny(path.slice(0, path.lastIndexOf("/")), names));
+
 /** The order of ripgrep's `--sort path`: by component, and components by their bytes. */
 export function comparePaths(a: string, b: string): number {
   const shorter = Math.min(a.length, b.length);

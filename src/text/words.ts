@@ -22,6 +22,9 @@ export function isWordChar(char: number): boolean {
   return char < 0x80 ? ASCII_WORD_CHARS[char] : inRanges(WORD_RANGES, char);
 }
 
+/** The most cases that any letter has. */
+export const MAX_CASES = 4;
+
 interface Cases {
   readonly folded: Map<number, number>;
   readonly byFolded: Map<number, number[]>;

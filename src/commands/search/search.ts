@@ -24,7 +24,7 @@ export const searchCommand: Command<Dowse> = {
 
   "a phrase"   /regex/   -excluded   a OR b   (grouped)
   path:src/   path:*.go   filename:main   lang:python   content:text   case:yes
-  is:test   is:vendored   is:generated
+  sym:name   in:code   in:comment   in:string   is:test   is:vendored   is:generated
   With --all:   repo:api   org:acme   branch:release/*   is:fork   is:archived   type:repo`,
   examples: [
     ["dowse search parse config", "Find parseConfig, parse_config, and the two words near each other"],

@@ -12,7 +12,7 @@ import { leaseOf } from "../holding/lease.ts";
 import { OutlineKeeper } from "../holding/outline-keeper.ts";
 import { Turns } from "../holding/turns.ts";
 import type { Home } from "../home.ts";
-import type { HeldView } from "../trees/trees.ts";
+import type { HeldView } from "../trees/tree.ts";
 import { aboutOf, absenceOf, CATALOG, type Known, readCatalog } from "./catalog.ts";
 import { indexRepositories } from "./indexing.ts";
 import { DEFAULT_JOBS, type SyncOptions } from "./sync.ts";

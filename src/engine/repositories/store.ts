@@ -2,7 +2,7 @@ import type { Documents } from "../../model/documents.ts";
 import type { Purpose } from "../../model/need.ts";
 import type { CallOptions } from "../../model/view.ts";
 import type { IndexStatus } from "../status.ts";
-import type { HeldView } from "../trees/trees.ts";
+import type { HeldView } from "../trees/tree.ts";
 import type { Known } from "./catalog.ts";
 import type { Selector } from "./survey.ts";
 import type { SyncOptions, SyncResult } from "./sync.ts";

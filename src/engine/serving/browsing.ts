@@ -1,10 +1,11 @@
 // Files and directories, from stored text alone.
+
 import { DowseError } from "../../model/errors.ts";
 import { languageOf } from "../../model/languages.ts";
 import { FileKind } from "../../model/store.ts";
 import { OutlineLookup } from "../../search/definitions/outlines.ts";
-import { spanningLines } from "../../search/lines/line-sets.ts";
 import { linesOfRow } from "../../search/lines/read.ts";
+import { wholeTexts } from "../../search/lines/whole-texts.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 import { type Address, locateFile, revisionOf } from "./addresses.ts";
 import type { ServedView } from "./served.ts";
@@ -50,11 +51,7 @@ export async function readText(view: ServedView, address: Address, maxBytes: num
     throw new DowseError("not-found", `the whole of ${path} is not stored, as it is binary or could not be read`);
   if (rows.size(row) > maxBytes)
     throw new DowseError("too-large", `${path} has over ${maxBytes >> 20} MiB; ask for ranges of its lines`);
-  const pieces: Buffer[] = [];
-  const all = spanningLines([[row, 1, rows.lineCount(row) + 1]]);
-  for await (const { bytes } of view.snapshot.read(all, { signal })) pieces.push(bytes);
-  // The index ends every line, even a last one that the file does not.
-  return Buffer.concat(pieces, rows.size(row));
+  return (await wholeTexts(view.snapshot, [row], signal)).get(row) as Buffer;
 }
 
 export function readDirectory(view: ServedView, address: Address) {

@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { DowseError } from "../../model/errors.ts";
 import { comparePaths } from "../../text/paths.ts";
-import type { HeldView } from "../trees/trees.ts";
+import type { HeldView } from "../trees/tree.ts";
 import { Union } from "./union.ts";
 
 /** Their own names, or with those of their parents if two are alike. */

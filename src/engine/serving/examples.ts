@@ -1,10 +1,11 @@
 import { languageOf } from "../../model/languages.ts";
 import type { View } from "../../model/view.ts";
-import { sinkOf } from "../../search/definitions/name-page.ts";
+import { demotionOf } from "../../search/definitions/name-page.ts";
 import { OutlineLookup } from "../../search/definitions/outlines.ts";
 import { search } from "../../search/ranked/search.ts";
-import { rowsOf, within } from "../../search/scopes.ts";
-import { asTerm } from "../../search/suggest/suggestion.ts";
+import { rowsOfScope } from "../../search/scopes.ts";
+import { asLanguageValue, asTerm } from "../../search/suggest/suggestion.ts";
+import { filenameOf } from "../../text/paths.ts";
 
 const FILES_TRIED = 40;
 const MAX_FILE_BYTES = 64 << 10;
@@ -18,17 +19,17 @@ interface Example {
 
 /** Rows spread evenly over the scope, those of ordinary source files first. */
 function sampleOf(view: View): number[] {
-  const rows = rowsOf(within(view.scope, new Uint8Array(view.scope.end).fill(1)));
+  const rows = rowsOfScope(view.scope);
   const count = Math.min(FILES_TRIED, rows.length);
   return Array.from({ length: count }, (_, i) => rows[Math.floor(((i + 0.5) * rows.length) / count)])
     .filter((row) => view.snapshot.rows.size(row) <= MAX_FILE_BYTES)
-    .sort((a, b) => sinkOf(view, a) - sinkOf(view, b));
+    .sort((a, b) => demotionOf(view, a) - demotionOf(view, b));
 }
 
 function nameExamples(name: string, language: string | null): Example[] {
   const words = name.split(/_|(?=[A-Z])/).filter(Boolean);
   const slip = name.slice(0, -2) + name.at(-1) + name.at(-2);
-  const inLanguage = `${words[1].toLowerCase()} lang:${language?.toLowerCase().replaceAll(" ", "-")} -is:test`;
+  const inLanguage = `${words[1].toLowerCase()} lang:${asLanguageValue(language ?? "")} -is:test`;
   return [
     { query: name, description: "A name, with its definition first" },
     { query: words.join(" ").toLowerCase(), description: "Its words, which find it in any style" },
@@ -52,7 +53,7 @@ export async function examplesOf(view: View, signal: AbortSignal): Promise<{ exa
     break;
   }
   for (const row of sample.slice(0, 1)) {
-    const query = `filename:${asTerm(paths[row].slice(paths[row].lastIndexOf("/") + 1))}`;
+    const query = `filename:${asTerm(filenameOf(paths[row]))}`;
     drafts.push({ query, description: "Files by their name" });
   }
   const examples: Example[] = [];

@@ -1,11 +1,12 @@
 // Access is enforced here, and nowhere else: whatever answers a question sees only the view that this file leaves.
+
 import { LRUCache } from "lru-cache";
 import type { Rows, Scope, Snapshot } from "../../model/store.ts";
-import { isBelowAny } from "../../search/named/omissions.ts";
 import { within } from "../../search/scopes.ts";
+import { isBelowAny } from "../../text/paths.ts";
 import type { Identity, ServedView } from "./served.ts";
 
-/** How many readers' narrowings are kept for one state of the rows. */
+/** For so many different readers the narrowed view is kept, until the rows change. */
 const KEPT = 64;
 
 export interface Reader {

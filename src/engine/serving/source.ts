@@ -1,13 +1,11 @@
 import { join } from "node:path";
 import type { CallOptions } from "../../model/view.ts";
 import type { Pool } from "../../pool/pool.ts";
-import { rangeOfPath } from "../../text/paths.ts";
 import { Home } from "../home.ts";
 import type { Known } from "../repositories/catalog.ts";
 import { LazyStore } from "../repositories/lazy-store.ts";
 import type { NamedStore, ViewOptions } from "../repositories/store.ts";
-import { Tree } from "../trees/tree.ts";
-import type { HeldView } from "../trees/trees.ts";
+import { type HeldView, Tree } from "../trees/tree.ts";
 import { allViews } from "./directory-set.ts";
 import type { GivenDirectory, Identity, Offer, ServedRepository, ServedView } from "./served.ts";
 import { Union } from "./union.ts";
@@ -71,11 +69,8 @@ function directorySource(directories: readonly GivenDirectory[], home: Home, poo
     asNamed || views.length > 1
       ? { ...union.of(views), repositories }
       : { ...views[0], showsName: true, repositories: [{ ...repositories[0], lead: views[0].prefix }] };
-  const viewOf = async ({ root, prefix }: GivenDirectory, options: CallOptions): Promise<HeldView> => {
-    const under = prefix.slice(0, -1);
-    const lease = await (trees.get(root) as Tree).lease(under, options);
-    return { ...lease, root, prefix, scope: rangeOfPath(lease.listing.paths, under) };
-  };
+  const viewOf = ({ root, prefix }: GivenDirectory, options: CallOptions): Promise<HeldView> =>
+    (trees.get(root) as Tree).view(prefix.slice(0, -1), options);
   return {
     async view(options) {
       return show(await allViews(directories.map((directory) => viewOf(directory, options))), !!options.asNamed);

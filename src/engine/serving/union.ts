@@ -3,7 +3,7 @@ import type { NamedRepository, NamedRows, Ref } from "../../model/repositories.t
 import type { Rows } from "../../model/store.ts";
 import type { Outlines, View } from "../../model/view.ts";
 import { omissionsOf } from "../../search/page.ts";
-import type { HeldView } from "../trees/trees.ts";
+import type { HeldView } from "../trees/tree.ts";
 import { rowsIn, type Span, UnitedSnapshot } from "./united-snapshot.ts";
 
 const NO_REFS: readonly Ref[] = [];

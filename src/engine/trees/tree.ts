@@ -5,14 +5,17 @@ import { TreeIndex } from "../../index/store/tree-index.ts";
 import { DowseError, isDamage } from "../../model/errors.ts";
 import { runDirectoryOf } from "../../model/home.ts";
 import type { Listing } from "../../model/listing.ts";
-import type { CallOptions } from "../../model/view.ts";
+import type { CallOptions, View } from "../../model/view.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
+import { rangeOfPath } from "../../text/paths.ts";
 import { HealingSnapshot, type Repair } from "../holding/healing-snapshot.ts";
 import { type Lease, leaseOf } from "../holding/lease.ts";
 import { OutlineKeeper } from "../holding/outline-keeper.ts";
 import { Turns } from "../holding/turns.ts";
 import type { Home } from "../home.ts";
+
+export type HeldView = View & Lease;
 
 /** How a query comes to see the disk as it is: by events, by checking every file, or not at all. */
 export type Freshness = "watch" | "check" | "frozen";
@@ -67,12 +70,14 @@ export class Tree {
     return this.#index.snapshot?.rows.paths.length ?? 0;
   }
 
-  /** The tree as it is now, at least in the directory `under`. Indexes it if need be. */
-  async lease(under: string, options: CallOptions): Promise<Lease> {
+  /** The directory `under` as it is now. Indexes the tree if need be. */
+  async view(under: string, options: CallOptions): Promise<HeldView> {
     const frozen = this.#freshness === "frozen" ? this.#index.snapshot?.hold() : undefined;
     const snapshot = frozen ?? (await this.#turn(options, (turn) => this.#refresh(under, turn)));
     this.#users++;
-    return leaseOf(snapshot, this.#repairFor(options), this.#outlines, options, () => this.#users--);
+    const lease = leaseOf(snapshot, this.#repairFor(options), this.#outlines, options, () => this.#users--);
+    const scope = rangeOfPath(lease.listing.paths, under);
+    return Object.assign(lease, { root: this.root, prefix: under && `${under}/`, scope });
   }
 
   /** Brings the stored index up to date. Queries go on while files are parsed for their `definitions`. */

@@ -1,24 +1,21 @@
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { DowseError } from "../../model/errors.ts";
-import type { CallOptions, View } from "../../model/view.ts";
+import type { CallOptions } from "../../model/view.ts";
 import { pathFrom } from "../../platform/slashes.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { realDirectory, realPath } from "../../sources/entries.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import { findWorkTree, holdsMoreThan } from "../../sources/work-tree.ts";
-import { indexOfPath, rangeOfPath } from "../../text/paths.ts";
-import type { Lease } from "../holding/lease.ts";
+import { indexOfPath } from "../../text/paths.ts";
 import type { Home } from "../home.ts";
-import { type Freshness, Tree } from "./tree.ts";
+import { type Freshness, type HeldView, Tree } from "./tree.ts";
 
 /** Outside git, a larger directory is more likely a mistake than a project. */
 const UNASKED_BYTES = 2e9;
 /** Past either limit the trees that were used longest ago are closed, which bounds memory, watches and open files. */
 const MAX_OPEN_TREES = 16;
 const MAX_OPEN_FILES = 500_000;
-
-export type HeldView = View & Lease;
 
 const below = (root: string, dir: string): string => (root === dir ? "" : pathFrom(root, dir));
 const isTooWide = (dir: string): boolean => dir === dirname(dir) || dir === realPath(homedir());
@@ -122,9 +119,8 @@ export class Trees {
   }
 
   async #view(root: string, dir: string, options: CallOptions): Promise<HeldView> {
-    const under = below(root, dir);
-    const lease = await this.tree(root).lease(under, options);
+    const view = await this.tree(root).view(below(root, dir), options);
     this.trim();
-    return Object.assign(lease, { root, prefix: under && `${under}/`, scope: rangeOfPath(lease.listing.paths, under) });
+    return view;
   }
 }

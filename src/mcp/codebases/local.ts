@@ -7,7 +7,7 @@ import { previewOf } from "../../engine/serving/previewing.ts";
 import { FirstIndex } from "../../engine/trees/first-index.ts";
 import type { Need } from "../../model/need.ts";
 import { pathFrom, pathInside } from "../../platform/slashes.ts";
-import { patternOf } from "../../search/grep/grep-lines.ts";
+import { patternOf } from "../../search/grep/options.ts";
 import { needOfGrep } from "../../search/needs/places.ts";
 import { realDirectory } from "../../sources/entries.ts";
 import { type Codebase, type GrepPage, type GrepQuestion, type Located, NotReady } from "../codebase.ts";

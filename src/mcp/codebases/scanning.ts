@@ -1,12 +1,14 @@
 // `grep` while the first index is being built.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Dowse } from "../../engine/dowse.ts";
 import type { DirectorySet } from "../../engine/serving/directory-set.ts";
 import type { Omission } from "../../model/page.ts";
-import { walkOptionsOf } from "../../search/grep/grep-lines.ts";
 import { walkFrom } from "../../search/grep/named.ts";
+import { walkOptionsOf } from "../../search/grep/options.ts";
 import { walkIn } from "../../search/named/shown-paths.ts";
+import { isWithin } from "../../text/paths.ts";
 import type { GrepPage, GrepQuestion } from "../codebase.ts";
 
 const NOTICE = "read from disk without hidden files, since the index is still being built";
@@ -32,7 +34,7 @@ export async function scannedPage(
     const walk = walkIn(repo, walkOptionsOf({ globs, hidden: true }, "/"), (path) => existsSync(join(dir, path)));
     const admits = walkFrom(below.slice(repo.length + 1), walk);
     for await (const file of dowse.grep(pattern, { ...flags, dir, signal, onOmission })) {
-      if ((below && !`${repo}/${file.path}/`.startsWith(`${below}/`)) || !admits(file.path)) continue;
+      if (!isWithin(`${repo}/${file.path}`, below) || !admits(file.path)) continue;
       const all = file.lines.slice(0, maxCount);
       const lines = all.slice(Math.max(0, start - passed), start + limit - passed);
       if (lines.length > 0) files.push({ repo, path: file.path, lines });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { counted } from "../../commands/amounts.ts";
-import { patternOf } from "../../search/grep/grep-lines.ts";
+import { patternOf } from "../../search/grep/options.ts";
 import { compileMatcher, type Matcher } from "../../text/match/matcher.ts";
 import type { Codebase, GrepQuestion } from "../codebase.ts";
 import { answerOf, clipped, countFitting, omissionNotes, shownPath } from "./answer.ts";

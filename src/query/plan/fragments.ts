@@ -3,13 +3,11 @@ import { isSingle, MAX_ASCII, type Overlap, overlap, sizeOf } from "../../text/m
 import { isLook, type Look } from "../../text/match/expression.ts";
 import type { Run, Step } from "../../text/match/runs.ts";
 import { WORD_RANGES } from "../../text/unicode.generated.ts";
-import { isWordChar } from "../../text/words.ts";
+import { isWordChar, MAX_CASES } from "../../text/words.ts";
 
 const MAX_FRAGMENT_CHARS = 128;
 /** A set with more members, such as `\w` or `\pL`, narrows nothing at the edge of a fragment. */
 const MAX_EDGE_MEMBERS = 1000;
-/** The most cases that one letter has. */
-const MAX_CASES = 4;
 
 /** A repeat makes many steps of one set, and each comparison with `\w` walks hundreds of ranges. */
 const wordShares = new WeakMap<CharSet, Overlap>();

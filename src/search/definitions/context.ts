@@ -1,9 +1,7 @@
-import type { Definition } from "../../model/definitions.ts";
+import type { Definition, Region } from "../../model/definitions.ts";
 import type { Snippet } from "../../model/page.ts";
 import { lastAtMostInList } from "../../text/binary-search.ts";
 import type { Regions } from "./outlines.ts";
-
-export type Region = "code" | "comment" | "string";
 
 /** Starts are at even positions, and ends at odd ones. */
 const isInside = (ranges: readonly number[], offset: number): boolean => lastAtMostInList(ranges, offset) % 2 === 0;

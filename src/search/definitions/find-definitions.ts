@@ -4,7 +4,7 @@ import { eachLine, linesFrom } from "../lines/line-sets.ts";
 import { onBranches } from "../named/branches.ts";
 import { tellOfKindred } from "./kindred.ts";
 import { prominenceOf } from "./kinds.ts";
-import { correctionsOf, type NameOptions, namePage, sinkOf } from "./name-page.ts";
+import { correctionsOf, demotionOf, type NameOptions, namePage } from "./name-page.ts";
 import { nameSnippet } from "./name-snippet.ts";
 import { type Located, OutlineLookup } from "./outlines.ts";
 import { type Resolved, Resolver } from "./resolve.ts";
@@ -62,7 +62,7 @@ export async function findDefinitions(
       ?.push(one);
   const rankOf = ({ row, edits, definition }: Resolved): number[] => [
     edits,
-    sinkOf(view, row),
+    demotionOf(view, row),
     -prominenceOf(definition),
   ];
   return namePage(

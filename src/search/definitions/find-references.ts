@@ -13,7 +13,7 @@ import { eachLine } from "../lines/line-sets.ts";
 import { onBranches } from "../named/branches.ts";
 import { regionAt, withContext } from "./context.ts";
 import { tellOfKindred } from "./kindred.ts";
-import { type NameOptions, namePage, sinkOf } from "./name-page.ts";
+import { demotionOf, type NameOptions, namePage } from "./name-page.ts";
 import { nameSnippet } from "./name-snippet.ts";
 import { OutlineLookup, type Regions } from "./outlines.ts";
 import { checkedReadingsOf, Resolver } from "./resolve.ts";
@@ -142,7 +142,7 @@ export async function findReferences(
       ranks: new Map(
         Array.from(uses.keys(), (row) => [
           row,
-          [Number(!definers.has(row)), sinkOf(view, row), Number(isUnparsed(row))],
+          [Number(!definers.has(row)), demotionOf(view, row), Number(isUnparsed(row))],
         ]),
       ),
       snippetsOf: (rows) => snippetsOf(outlines, name, new Map(rows.map((row) => [row, uses.get(row) ?? []]))),

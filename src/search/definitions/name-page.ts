@@ -8,7 +8,7 @@ import { cursorFor, offsetOf } from "../ranked/page/cursor.ts";
 import { facetsOf } from "../ranked/page/facets.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { traitsOfContent } from "../ranked/paths/traits.ts";
-import { type SortOptions, sortKeyOf } from "../sorting.ts";
+import { compareRanks, type SortOptions, sortKeyOf } from "../sorting.ts";
 import type { Resolved } from "./resolve.ts";
 
 export interface NameOptions extends BranchOptions, SortOptions, Pick<CallOptions, "signal"> {
@@ -33,7 +33,7 @@ export interface Answer {
 }
 
 /** 1 for a test, or a vendored, generated or minified file. */
-export function sinkOf(view: View, row: number): number {
+export function demotionOf(view: View, row: number): number {
   return Number((pathTableOf(view).traits.at(row) | traitsOfContent(view.snapshot.rows, row)) !== 0);
 }
 
@@ -58,7 +58,7 @@ export async function namePage(view: View, answer: Answer, options: NameOptions)
   const ordered = Array.from(
     ranks,
     ([row, rank]) => [row, keyOf ? [-keyOf(row)] : [...rank, remotenessOf(view.named, row)]] as const,
-  ).sort(([a, first], [b, second]) => first.reduce((order, rank, i) => order || rank - second[i], 0) || a - b);
+  ).sort(([a, first], [b, second]) => compareRanks(first, second) || a - b);
   const rows = ordered.slice(start, end).map(([row]) => row);
   const snippets = await answer.snippetsOf(rows);
   const hitAt = hitMakerOf(view);

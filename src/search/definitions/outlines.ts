@@ -22,6 +22,9 @@ export interface Located {
   readonly definition: Definition;
 }
 
+/** The same for a definition that was found twice, and for no other. */
+export const keyOfLocated = ({ row, definition }: Located): string => `${row} ${definition.line} ${definition.column}`;
+
 /** The comments and strings of a file: half-open ranges of byte offsets, as pairs, ascending. */
 export interface Regions {
   readonly comments: readonly number[];
@@ -139,7 +142,7 @@ export class OutlineLookup {
     return found;
   }
 
-  /** Of those of these ascending rows that are in a known language. */
+  /** The comments and strings of these ascending rows. A row in no known language has no entry. */
   async regions(rows: Uint32Array): Promise<Map<number, Regions>> {
     const { rows: outlined } = await this.including(rows);
     const regions = new Map<number, Regions>();

@@ -9,7 +9,7 @@ import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { foldCase } from "../../text/words.ts";
 import { type Name, nameKeyOf, readingsOf } from "./name.ts";
-import type { Located, OutlineLookup } from "./outlines.ts";
+import { keyOfLocated, type Located, type OutlineLookup } from "./outlines.ts";
 
 const MAX_NAME_CHARS = 1000;
 /** A shorter name is part of too many others for any of them to be what was meant. */
@@ -121,8 +121,7 @@ export class Resolver {
     // The vocabulary has no `foo.o` and no `<=>`.
     const isWord = /^\w+$/.test(text) && text.length < LONG_WORD_BYTES;
     if (!isWord) found.push(await this.#holding(text));
-    const place = ({ row, definition }: Located): string => `${row} ${definition.line} ${definition.column}`;
-    return [...new Map(found.flat().map((located) => [place(located), located])).values()];
+    return [...new Map(found.flat().map((located) => [keyOfLocated(located), located])).values()];
   }
 
   /** Definitions among which are all those whose name holds a text, in any case. */

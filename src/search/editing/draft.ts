@@ -2,6 +2,7 @@ import type { Analysis, Definition } from "../../model/definitions.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
 import { Lines } from "../../syntax/lines.ts";
+import { CR } from "../../text/match/char-set.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { isCode, offsetsOfUses, patternOfName } from "../definitions/find-references.ts";
 import type { Name } from "../definitions/name.ts";
@@ -100,7 +101,7 @@ export class Draft {
     this.#lines ??= new Lines(bytes.toString("latin1"));
     const start = this.#lines.startOf(line) ?? bytes.length;
     const end = (this.#lines.startOf(line + 1) ?? bytes.length + 1) - 1;
-    return bytes.subarray(start, end > start && bytes[end - 1] === 0x0d ? end - 1 : end);
+    return bytes.subarray(start, end > start && bytes[end - 1] === CR ? end - 1 : end);
   }
 
   #analysed(): Promise<Analysis | undefined> {

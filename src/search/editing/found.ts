@@ -1,10 +1,12 @@
 // Definitions from the index and from drafts, side by side.
+
 import type { Definition } from "../../model/definitions.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import { linesOfDefinitions } from "../definitions/find-definitions.ts";
-import { sinkOf } from "../definitions/name-page.ts";
+import { demotionOf } from "../definitions/name-page.ts";
 import type { Located } from "../definitions/outlines.ts";
 import { traitsOfPath } from "../ranked/paths/traits.ts";
+import { compareRanks } from "../sorting.ts";
 import type { Draft } from "./draft.ts";
 import { type Encoding, type FilePlace, placeOfDefinition } from "./place.ts";
 
@@ -41,8 +43,8 @@ export async function withDrafts(
 }
 
 /** 1 in a test, or a vendored or generated file. */
-export const sinkOfFound = (view: View, { path, source }: Found): number =>
-  typeof source === "number" ? sinkOf(view, source) : Number(traitsOfPath(view.prefix + path) !== 0);
+export const demotionOfFound = (view: View, { path, source }: Found): number =>
+  typeof source === "number" ? demotionOf(view, source) : Number(traitsOfPath(view.prefix + path) !== 0);
 
 /** In the order of some numbers, the lower first, and then of path and line. */
 export function orderedBy(found: readonly Found[], rankOf: (one: Found) => number[]): Found[] {
@@ -50,7 +52,7 @@ export function orderedBy(found: readonly Found[], rankOf: (one: Found) => numbe
     a.path === b.path ? a.definition.line - b.definition.line : a.path < b.path ? -1 : 1;
   return found
     .map((one) => ({ one, rank: rankOf(one) }))
-    .sort((a, b) => a.rank.reduce((order, value, i) => order || value - b.rank[i], 0) || byPlace(a.one, b.one))
+    .sort((a, b) => compareRanks(a.rank, b.rank) || byPlace(a.one, b.one))
     .map(({ one }) => one);
 }
 

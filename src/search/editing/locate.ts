@@ -9,7 +9,15 @@ import { OutlineLookup } from "../definitions/outlines.ts";
 import { Resolver } from "../definitions/resolve.ts";
 import { Level } from "../ranked/matching/level.ts";
 import { levelAsName } from "../ranked/matching/symbols.ts";
-import { type EditorOptions, type Found, orderedBy, pathOfRow, placesOf, sinkOfFound, withDrafts } from "./found.ts";
+import {
+  demotionOfFound,
+  type EditorOptions,
+  type Found,
+  orderedBy,
+  pathOfRow,
+  placesOf,
+  withDrafts,
+} from "./found.ts";
 import { type FilePlace, placesOn } from "./place.ts";
 
 export interface LocateOptions extends EditorOptions {
@@ -46,7 +54,7 @@ export async function locateDefinitions(view: View, name: Name, options: LocateO
     (one) => [
       Number(one.path !== from),
       Number(languageOf(one.path) !== languageOf(from)),
-      sinkOfFound(view, one),
+      demotionOfFound(view, one),
       Number(dirname(one.path) !== dirname(from)),
       -prominenceOf(one.definition),
     ],

@@ -7,12 +7,12 @@ import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { prominenceOf } from "../definitions/kinds.ts";
 import { type Name, nameKeyOf, readingsOf } from "../definitions/name.ts";
-import { type Located, OutlineLookup } from "../definitions/outlines.ts";
+import { keyOfLocated, type Located, OutlineLookup } from "../definitions/outlines.ts";
 import { spanningLines } from "../lines/line-sets.ts";
 import { countOf } from "../page.ts";
 import { includes } from "../scopes.ts";
 import { prefixEditsOf } from "../suggest/suggestion.ts";
-import { type EditorOptions, type Found, orderedBy, placesOf, sinkOfFound, withDrafts } from "./found.ts";
+import { demotionOfFound, type EditorOptions, type Found, orderedBy, placesOf, withDrafts } from "./found.ts";
 import { isOwnedBy, preferring } from "./locate.ts";
 import type { FilePlace } from "./place.ts";
 
@@ -72,7 +72,7 @@ async function candidates(view: View, text: string, key: string, limit: number, 
   const outlines = new OutlineLookup(view, signal, PARSED_BYTES);
   const found = new Map<string, Located>();
   const add = (more: readonly Located[]): void => {
-    for (const one of more) found.set(`${one.row} ${one.definition.line} ${one.definition.column}`, one);
+    for (const one of more) found.set(keyOfLocated(one), one);
   };
   add(await startingWith(view, outlines, key, 0, limit));
   if (found.size < limit && key.length >= MIN_PART_CHARS) {
@@ -108,7 +108,7 @@ export async function findSymbols(view: View, typed: string, options: SymbolsOpt
     // With nothing typed, the drafts are all that can be told from the rest.
     (one) => [
       key === "" ? Number(typeof one.source === "number") : (near.get(one) ?? 0),
-      sinkOfFound(view, one),
+      demotionOfFound(view, one),
       -prominenceOf(one.definition),
       one.definition.name.length,
     ],

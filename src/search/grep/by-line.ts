@@ -1,6 +1,7 @@
+import { NUL } from "../../text/match/char-set.ts";
 import type { Matcher } from "../../text/match/matcher.ts";
 import type { Emitter } from "./emitter.ts";
-import { type LineEnds, NUL } from "./line-ends.ts";
+import type { LineEnds } from "./line-ends.ts";
 import type { SearchOptions } from "./sink.ts";
 
 /** Selects the matching lines of one text and their context, a stretch of whole lines at a time. */

@@ -1,5 +1,6 @@
+import { NUL } from "../../text/match/char-set.ts";
 import { countLines } from "../../text/match/lines.ts";
-import { type LineEnds, NUL } from "./line-ends.ts";
+import type { LineEnds } from "./line-ends.ts";
 import type { Reading, SearchOptions, Sink } from "./sink.ts";
 
 /** Hands the lines of one text to a sink, in order, with their numbers and offsets and the gaps between them. */

@@ -1,40 +1,23 @@
 import { isAscii } from "node:buffer";
 import { DowseError } from "../../model/errors.ts";
-import type { Omission } from "../../model/page.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import type { Passages } from "../../model/store.ts";
 import type { View } from "../../model/view.ts";
 import { newJobId } from "../../pool/job.ts";
 import type { Pool } from "../../pool/pool.ts";
-import type { OnProblem, WalkOptions } from "../../sources/options.ts";
+import type { OnProblem } from "../../sources/options.ts";
 import type { Selection } from "../../sources/selection.ts";
 import { FileSelector } from "../../sources/walk.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
-import { type BranchOptions, branchesNeedAll, onBranches } from "../named/branches.ts";
+import { branchesNeedAll, onBranches } from "../named/branches.ts";
 import { collectLines, endOfText, type GrepFile, type GrepLine } from "./collect.ts";
 import { batchesOf, placeFor } from "./files.ts";
 import { IndexedDirectory } from "./indexed.ts";
 import { NamedFiles } from "./named.ts";
+import { type GrepOptions, patternOf, walkOptionsOf } from "./options.ts";
 import { Submatches } from "./submatches.ts";
 
-export type { GrepFile, GrepLine };
-
 const AS_LISTED: Selection = { admits: undefined, remainder: [] };
-
-/** But for `branches`, each has the meaning of ripgrep's flag of that name. */
-export interface GrepOptions extends BranchOptions {
-  readonly ignoreCase?: boolean;
-  readonly smartCase?: boolean;
-  readonly fixedStrings?: boolean;
-  readonly word?: boolean;
-  /** As in `.gitignore`, but a glob includes, and excludes only after `!`. */
-  readonly globs?: readonly string[];
-  readonly types?: readonly string[];
-  readonly hidden?: boolean;
-  readonly signal?: AbortSignal;
-  /** Called for each file or directory that could not be read. */
-  readonly onOmission?: (omission: Omission) => void;
-}
 
 /** The files below `dir` that match a regex, in path order and many at a time. With a view, only what it lacks is read from disk. */
 export async function* grepBatches(
@@ -81,11 +64,6 @@ export async function* grepBatches(
   if (onDisk.hasBefore()) yield* scan(onDisk.takeBefore());
 }
 
-export function patternOf(source: string, { ignoreCase, smartCase, fixedStrings, word }: GrepOptions): Pattern {
-  const letterCase = ignoreCase ? "insensitive" : smartCase ? "smart" : "sensitive";
-  return { sources: [source], fixedStrings, case: letterCase, boundary: word ? "word" : undefined };
-}
-
 function filesOf(view: View, options: GrepOptions, dir: string, onProblem: OnProblem): IndexedDirectory {
   const walk = walkOptionsOf(options, dir);
   if (view.named) {
@@ -100,15 +78,6 @@ function filesOf(view: View, options: GrepOptions, dir: string, onProblem: OnPro
     view,
     isAsListed ? AS_LISTED : new FileSelector(walk).select("", listing, prefix, onProblem),
   );
-}
-
-export function walkOptionsOf({ hidden, globs, types }: GrepOptions, cwd: string): WalkOptions {
-  return {
-    cwd,
-    hidden,
-    globs: globs?.map((glob) => ({ glob })),
-    types: types?.map((value) => ({ kind: "select", value })),
-  };
 }
 
 async function* scanFiles(

@@ -1,8 +1,5 @@
 import type { Pattern } from "../../model/pattern.ts";
-
-export const NUL = 0;
-export const LF = 0x0a;
-export const CR = 0x0d;
+import { CR, LF, NUL } from "../../text/match/char-set.ts";
 
 /** Finds the edges of lines, which end in LF, in CRLF or LF, or in NUL. */
 export class LineEnds {

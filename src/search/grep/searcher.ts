@@ -1,6 +1,6 @@
+import { NUL } from "../../text/match/char-set.ts";
 import { LineSelection } from "./by-line.ts";
 import { Emitter } from "./emitter.ts";
-import { NUL } from "./line-ends.ts";
 import { selectMultiline } from "./multiline.ts";
 import type { Reading, SearchOptions, Sink } from "./sink.ts";
 import type { Submatches } from "./submatches.ts";

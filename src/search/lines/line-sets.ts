@@ -1,8 +1,6 @@
 import type { Lines, Passages } from "../../model/store.ts";
 import { lastAtMost } from "../../text/binary-search.ts";
-
-const NEWLINE = 0x0a;
-const RETURN = 0x0d;
+import { CR, LF } from "../../text/match/char-set.ts";
 
 /** A row's position among ascending rows, or -1. */
 export function indexOfRow(rows: Uint32Array, row: number): number {
@@ -91,11 +89,11 @@ export function eachLine(
   const { bytes, bounds, rows, lines, offsets } = batch;
   for (let i = 0; i < rows.length; i++) {
     for (let start = bounds[i], line = lines[i]; start < bounds[i + 1]; line++) {
-      const end = bytes.indexOf(NEWLINE, start);
+      const end = bytes.indexOf(LF, start);
       visit(
         rows[i],
         line,
-        bytes.subarray(start, end > start && bytes[end - 1] === RETURN ? end - 1 : end),
+        bytes.subarray(start, end > start && bytes[end - 1] === CR ? end - 1 : end),
         offsets[i] + start - bounds[i],
       );
       start = end + 1;

@@ -1,7 +1,9 @@
-// What takes in the repositories whose rows a view does not hold.
+// A view of a cluster holds the rows of only some repositories. These counts include the others, which are `elsewhere`.
+
 import type { NamedRepository, NamedRows } from "../../model/repositories.ts";
 import type { Scope } from "../../model/store.ts";
 import type { View } from "../../model/view.ts";
+import { isWithin } from "../../text/paths.ts";
 import { countIn } from "../scopes.ts";
 
 /** On its default branch, which `scope` has. */
@@ -11,9 +13,6 @@ export const filesOf = (repository: Pick<NamedRepository, "start" | "end" | "els
 /** Of all repositories and branches. */
 export const rowCountOf = ({ everyRef, repositories }: NamedRows): number =>
   repositories.reduce((sum, { elsewhere }) => sum + (elsewhere?.rows ?? 0), countIn(everyRef));
-
-/** Whether a path is another or lies below it. Everything lies below "". */
-export const isWithin = (inner: string, outer: string): boolean => outer === "" || `${inner}/`.startsWith(`${outer}/`);
 
 /** Whether a view leaves out the rows of any repository, or of any below a path. */
 export const isElsewhere = ({ named }: Pick<View, "named">, below = ""): boolean =>

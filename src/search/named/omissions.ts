@@ -1,7 +1,7 @@
 import type { Omission } from "../../model/page.ts";
 import type { NamedRows } from "../../model/repositories.ts";
 import type { View } from "../../model/view.ts";
-import { indexOfPath } from "../../text/paths.ts";
+import { indexOfPath, isBelowAny } from "../../text/paths.ts";
 import { includes } from "../scopes.ts";
 
 /** The path of the omission that stands for all repositories beyond a view's budget. */
@@ -13,10 +13,6 @@ export function rowAt({ snapshot, scope }: View, path: string): number {
   for (let row = indexOfPath(paths, path); paths[row] === path; row++) if (includes(scope, row)) return row;
   return -1;
 }
-
-/** Whether a path is one of these names, or lies below one. */
-export const isBelowAny = (path: string, names: ReadonlySet<string>): boolean =>
-  names.has(path) || (path.includes("/") && isBelowAny(path.slice(0, path.lastIndexOf("/")), names));
 
 /** What the index lacks of the listed repositories, less files that are out of scope. Paths start with the repository's name. */
 export function namedOmissionsOf(view: View, { repositories }: NamedRows): Omission[] {

@@ -5,6 +5,11 @@ import type { Commit, NamedRows, Ref } from "../../model/repositories.ts";
 export const pathWithin = (named: NamedRows, paths: readonly string[], row: number): string =>
   paths[row].slice(named.repositoryOf(row).name.length + 1);
 
+/** The organization in a repository's name: `acme` for `acme/api`. */
+export function organizationOf(repository: string): string {
+  return repository.slice(0, Math.max(0, repository.lastIndexOf("/")));
+}
+
 /** A file without a last commit is not as any commit has it, so nothing can link to it. */
 export function originAt(
   refs: readonly Ref[],

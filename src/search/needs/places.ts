@@ -1,9 +1,10 @@
 // The needs of questions that name a path, or a regex and where to look for it.
+
 import { ANY_REPOSITORY, type Need } from "../../model/need.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import { planOf } from "../../query/plan/planner.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
-import { isWithin } from "../named/extent.ts";
+import { isWithin } from "../../text/paths.ts";
 
 export const allOf = (...of: Need[]): Need => ({ kind: "and", of });
 export const anyOf = (...of: Need[]): Need => ({ kind: "or", of });

@@ -3,15 +3,16 @@ import type { View } from "../../model/view.ts";
 import { CHOICES } from "../../query/query.ts";
 import { FIELDS } from "../../query/tokens.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
+import { filenameOf } from "../../text/paths.ts";
 import { keyOf } from "../../text/words.ts";
 import { HEAD } from "../named/branches.ts";
 import { filesOf } from "../named/extent.ts";
+import { organizationOf } from "../named/origin.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
-import { organizationOf } from "../ranked/paths/traits.ts";
 import { includes } from "../scopes.ts";
 import { nameSuggestions } from "./names.ts";
 import { pathsStartingWith } from "./paths.ts";
-import { asTerm, bestFirst, type Suggestion } from "./suggestion.ts";
+import { asLanguageValue, asTerm, bestFirst, type Suggestion } from "./suggestion.ts";
 
 /** A shorter prefix is far more often the start of a name. */
 const MIN_FIELD_PREFIX = 2;
@@ -53,7 +54,7 @@ function nextComponents(view: View, prefix: string): Counts {
 function fileNames(view: View, prefix: string, edits: number): Counts {
   const counts = new Map<string, number>();
   for (const path of pathsStartingWith(view, prefix, edits)) {
-    const name = path.slice(path.lastIndexOf("/") + 1);
+    const name = filenameOf(path);
     counts.set(name, (counts.get(name) ?? 0) + 1);
   }
   return counts;
@@ -78,7 +79,7 @@ function valuesOf(view: View, field: string | undefined, prefix: string, edits: 
     case "lang": {
       const { language } = pathTableOf(view);
       const counts = countsOf(view, (row) => language.at(row));
-      return new Map(Array.from(counts, ([name, files]) => [name.toLowerCase().replaceAll(" ", "-"), files]));
+      return new Map(Array.from(counts, ([name, files]) => [asLanguageValue(name), files]));
     }
     case "repo":
       return view.named

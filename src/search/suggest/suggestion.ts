@@ -22,5 +22,8 @@ export function prefixEditsOf(prefix: string): number {
 /** Text as one term of a query. */
 export const asTerm = (text: string): string => (/[\s"()*?]|^\//.test(text) ? JSON.stringify(text) : text);
 
+/** A language as the value of `lang:`. */
+export const asLanguageValue = (language: string): string => language.toLowerCase().replaceAll(" ", "-");
+
 export const bestFirst = (a: Suggestion, b: Suggestion): number =>
   (b.files ?? 0) - (a.files ?? 0) || a.text.length - b.text.length || (a.text < b.text ? -1 : 1);

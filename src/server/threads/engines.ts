@@ -75,7 +75,7 @@ export class Engines {
     this.#isReady = true;
   }
 
-  /** The body of the answer, or a `ApiError`. Those with the same `caller` share their limits. */
+  /** The body of the answer, or an `ApiError`. Those with the same `caller` share their limits. */
   async ask<Name extends QuestionName>(question: Question<Name>, caller: string, signal: AbortSignal) {
     this.#admit(caller);
     const { timeoutMs } = this.#settings;

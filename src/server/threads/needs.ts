@@ -1,6 +1,6 @@
 import { ANY_REPOSITORY, type Need, NO_ROWS } from "../../model/need.ts";
 import { parseZoektQuery } from "../../query/zoekt/parser.ts";
-import { patternOf } from "../../search/grep/grep-lines.ts";
+import { patternOf } from "../../search/grep/options.ts";
 import { needOfName, needOfSuggestions } from "../../search/needs/names.ts";
 import { allOf, needOfGrep, repositoriesNamed } from "../../search/needs/places.ts";
 import { needOfQuery } from "../../search/needs/queries.ts";

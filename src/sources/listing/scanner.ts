@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { reasonOf } from "../../model/errors.ts";
 import type { Listing } from "../../model/listing.ts";
-import { comparePaths, indexOfPath, rangeOfPath } from "../../text/paths.ts";
+import { comparePaths, indexOfPath, isWithin, rangeOfPath } from "../../text/paths.ts";
 import { type Entry, type EntryKind, isGone, joinPath, readEntries, splitPath, statsAt } from "../entries.ts";
 import { compileFilters, DirectoryRules } from "../rules/directory-rules.ts";
 import { RuleFiles } from "../rules/ignore-file.ts";
@@ -203,8 +203,4 @@ function isPlainRuleFile(root: string, path: string): boolean {
 function holdsBelow(paths: readonly string[], dir: string): boolean {
   const { start, end } = rangeOfPath(paths, dir);
   return end > start && paths[end - 1] !== dir;
-}
-
-function isWithin(path: string, dir: string): boolean {
-  return dir === "" || path === dir || path.startsWith(`${dir}/`);
 }

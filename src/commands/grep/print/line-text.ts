@@ -1,5 +1,6 @@
 import { isAscii } from "node:buffer";
-import { CR, type LineEnds } from "../../../search/grep/line-ends.ts";
+import type { LineEnds } from "../../../search/grep/line-ends.ts";
+import { CR } from "../../../text/match/char-set.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
 import type { ByteWriter } from "./byte-writer.ts";
 import type { PrintOptions } from "./options.ts";

@@ -1,6 +1,7 @@
+import type { Region } from "../../../model/definitions.ts";
 import type { Lines, Snapshot } from "../../../model/store.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
-import { type Region, regionAt } from "../../definitions/context.ts";
+import { regionAt } from "../../definitions/context.ts";
 import type { OutlineLookup, Regions } from "../../definitions/outlines.ts";
 import { eachLine, LineCollector } from "../../lines/line-sets.ts";
 import { Level } from "./level.ts";

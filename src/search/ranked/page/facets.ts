@@ -1,7 +1,7 @@
 import type { Facets, FacetValue } from "../../../model/page.ts";
 import type { Rows } from "../../../model/store.ts";
+import { organizationOf } from "../../named/origin.ts";
 import type { Column, PathTable } from "../paths/path-table.ts";
-import { organizationOf } from "../paths/traits.ts";
 
 const FACET_VALUES = 20;
 

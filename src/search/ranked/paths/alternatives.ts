@@ -5,9 +5,9 @@ import type { Filter, NamePattern } from "../../../query/query.ts";
 import { allowedEdits, EditDistance } from "../../../text/edit-distance.ts";
 import { keyOf } from "../../../text/words.ts";
 import { filesOf } from "../../named/extent.ts";
-import { includes, rowsOf, within } from "../../scopes.ts";
+import { organizationOf } from "../../named/origin.ts";
+import { includes, rowsOfScope } from "../../scopes.ts";
 import { pathTableOf } from "./path-table.ts";
-import { organizationOf } from "./traits.ts";
 
 /** The value with each word that no path holds replaced by the nearest one that some path does. */
 function respelled(text: string, view: View): string {
@@ -53,7 +53,7 @@ function nearNames(text: string, names: readonly string[]): string[] {
 
 function otherTexts(filter: Filter, view: View): string[] {
   const prefix = filter.typed.slice(0, filter.typed.indexOf(":") + 1);
-  const [row] = rowsOf(within(view.scope, new Uint8Array(view.scope.end).fill(1)));
+  const [row] = rowsOfScope(view.scope);
   if (row === undefined && !view.named) return [];
   switch (filter.field) {
     case "repo":

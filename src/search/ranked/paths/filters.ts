@@ -8,6 +8,7 @@ import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
 import { compileGlob } from "../../../sources/glob.ts";
 import { foldCase } from "../../../text/words.ts";
 import { HEAD, isElsewhereOn, type RefTest, rowsOnRefs, SEE_SYNCED } from "../../named/branches.ts";
+import { organizationOf } from "../../named/origin.ts";
 import { shownReadings } from "../../named/shown-paths.ts";
 import { isEmpty, masked, within } from "../../scopes.ts";
 import { Level } from "../matching/level.ts";
@@ -15,7 +16,7 @@ import { Literal, Regex } from "../matching/needle.ts";
 import { alternativesTo } from "./alternatives.ts";
 import { NameList } from "./name-list.ts";
 import { pathTableOf } from "./path-table.ts";
-import { organizationOf, Trait, traitsOfContent } from "./traits.ts";
+import { Trait, traitsOfContent } from "./traits.ts";
 
 const TRAITS = { test: Trait.test, vendored: Trait.vendored, generated: Trait.generated | Trait.minified };
 

@@ -1,5 +1,6 @@
 import { languageOf } from "../../../model/languages.ts";
 import type { View } from "../../../model/view.ts";
+import { filenameOf } from "../../../text/paths.ts";
 import { pathWithin } from "../../named/origin.ts";
 import { NameList } from "./name-list.ts";
 import { PathWords } from "./path-words.ts";
@@ -35,8 +36,6 @@ export class Column<Value> {
     return this.values[this.idOf(row)];
   }
 }
-
-const filenameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 /** What follows from the paths below one directory, made as it is needed. Paths are relative to it, or to their named repository. */
 export class PathTable {

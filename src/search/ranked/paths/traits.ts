@@ -50,8 +50,3 @@ export function traitsOfContent(rows: Rows, row: number): number {
   const size = rows.size(row);
   return size >= MINIFIED_MIN_BYTES && size >= MINIFIED_BYTES_PER_LINE * rows.lineCount(row) ? Trait.minified : 0;
 }
-
-/** The organization in a repository's name: `acme` for `acme/api`. */
-export function organizationOf(repository: string): string {
-  return repository.slice(0, Math.max(0, repository.lastIndexOf("/")));
-}
