@@ -13,10 +13,11 @@ import { eachLine } from "../lines/line-sets.ts";
 import { onBranches } from "../named/branches.ts";
 import { regionAt, withContext } from "./context.ts";
 import { tellOfKindred } from "./kindred.ts";
+import { checkedReadingsOf } from "./name.ts";
 import { demotionOf, type NameOptions, namePage } from "./name-page.ts";
 import { nameSnippet } from "./name-snippet.ts";
 import { OutlineLookup, type Regions } from "./outlines.ts";
-import { checkedReadingsOf, Resolver } from "./resolve.ts";
+import { Resolver } from "./resolve.ts";
 
 /** A line that uses a name, and the byte offsets at which it does. */
 interface Use {

@@ -1,10 +1,20 @@
+import { DowseError } from "../../model/errors.ts";
 import { keyOf } from "../../text/words.ts";
+
+const MAX_NAME_CHARS = 1000;
 
 /** A name as someone asked for it. */
 export interface Name {
   readonly text: string;
   /** `Type` in `Type.method`. */
   readonly qualifier?: string;
+}
+
+export function checkName(typed: string): void {
+  if (typed.trim() === "")
+    throw new DowseError("bad-argument", "a name is needed, such as parseConfig or Parser.parse");
+  if (typed.length > MAX_NAME_CHARS || /[\n\0]/.test(typed.trim()))
+    throw new DowseError("bad-argument", `a name is one line of at most ${MAX_NAME_CHARS} characters`);
 }
 
 /** The ways to read what was typed, the most literal first: `a.b` may be one name, in make or SQL. */
@@ -15,6 +25,11 @@ export function readingsOf(typed: string): Name[] {
     bare.replace(/<[^<>]*>(?=[.:])/g, ""),
   );
   return parts ? [{ text: bare }, { text: parts[2], qualifier: parts[1] }] : [{ text: bare }];
+}
+
+export function checkedReadingsOf(typed: string): Name[] {
+  checkName(typed);
+  return readingsOf(typed);
 }
 
 /** What all styles of a name share, with spaces, sigils and marks such as Ruby's `!` left out. */

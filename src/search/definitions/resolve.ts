@@ -1,6 +1,5 @@
 // Finds the definitions of a name or, failing that, of the nearest names that have any.
 import { basename, dirname } from "node:path/posix";
-import { DowseError } from "../../model/errors.ts";
 import { MATCH_KINDS, type MatchKind } from "../../model/page.ts";
 import { LONG_WORD_BYTES } from "../../model/plan.ts";
 import type { View } from "../../model/view.ts";
@@ -8,10 +7,9 @@ import { planOf } from "../../query/plan/planner.ts";
 import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { foldCase } from "../../text/words.ts";
-import { type Name, nameKeyOf, readingsOf } from "./name.ts";
+import { checkedReadingsOf, type Name, nameKeyOf } from "./name.ts";
 import { keyOfLocated, type Located, type OutlineLookup } from "./outlines.ts";
 
-const MAX_NAME_CHARS = 1000;
 /** A shorter name is part of too many others for any of them to be what was meant. */
 const MIN_PART_CHARS = 4;
 const NAMES_BY_PART = 5;
@@ -45,15 +43,6 @@ function nearnessOf(typed: string, name: string, limit: number): Nearness | unde
 function nearest(found: readonly Resolved[]): Resolved[] {
   const least = found.reduce((lowest, { distance }) => Math.min(lowest, distance), Number.POSITIVE_INFINITY);
   return found.filter(({ distance }) => distance === least);
-}
-
-export function checkedReadingsOf(typed: string): Name[] {
-  if (typed.trim() === "")
-    throw new DowseError("bad-argument", "a name is needed, such as parseConfig or Parser.parse");
-  if (typed.length > MAX_NAME_CHARS || /[\n\0]/.test(typed.trim())) {
-    throw new DowseError("bad-argument", `a name is one line of at most ${MAX_NAME_CHARS} characters`);
-  }
-  return readingsOf(typed);
 }
 
 export class Resolver {

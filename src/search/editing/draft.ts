@@ -5,7 +5,7 @@ import { Lines } from "../../syntax/lines.ts";
 import { CR } from "../../text/match/char-set.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { isCode, offsetsOfUses, patternOfName } from "../definitions/find-references.ts";
-import type { Name } from "../definitions/name.ts";
+import { checkName, type Name } from "../definitions/name.ts";
 import { analyseTask } from "./analyse-task.ts";
 import { type Encoding, lengthIn, type Place, placeOfDefinition, placesOn } from "./place.ts";
 
@@ -79,6 +79,7 @@ export class Draft {
 
   /** Where a whole name stands outside comments and strings. */
   async usesOf(name: string, encoding: Encoding): Promise<Place[]> {
+    checkName(name);
     const bytes = this.#bytes;
     if (!isCode(this.#path) || !bytes.includes(name)) return [];
     const matcher = compileMatcher(patternOfName(name));

@@ -4,7 +4,7 @@ import { languageOf } from "../../model/languages.ts";
 import type { View } from "../../model/view.ts";
 import { usesOf } from "../definitions/find-references.ts";
 import { prominenceOf } from "../definitions/kinds.ts";
-import type { Name } from "../definitions/name.ts";
+import { checkName, type Name } from "../definitions/name.ts";
 import { OutlineLookup } from "../definitions/outlines.ts";
 import { Resolver } from "../definitions/resolve.ts";
 import { Level } from "../ranked/matching/level.ts";
@@ -64,6 +64,7 @@ export async function locateDefinitions(view: View, name: Name, options: LocateO
 
 /** Where a whole name stands outside comments and strings: in drafts, and then in the order of paths. */
 export async function locateUses(view: View, name: string, options: UsesOptions = {}): Promise<FilePlace[]> {
+  checkName(name);
   const { drafts, encoding = "utf-16", withDefinitions = true, signal } = options;
   const places: FilePlace[] = [];
   for (const [path, draft] of drafts ?? []) {

@@ -2,8 +2,7 @@
 import { ANY_REPOSITORY, type Need, NO_ROWS } from "../../model/need.ts";
 import { allowedEdits } from "../../text/edit-distance.ts";
 import { keyOf } from "../../text/words.ts";
-import { nameKeyOf } from "../definitions/name.ts";
-import { checkedReadingsOf } from "../definitions/resolve.ts";
+import { checkedReadingsOf, nameKeyOf } from "../definitions/name.ts";
 import { readingOfTyped } from "../editing/symbols.ts";
 import { lastTermOf } from "../suggest/suggest.ts";
 import { prefixEditsOf } from "../suggest/suggestion.ts";

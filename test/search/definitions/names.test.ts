@@ -150,3 +150,13 @@ test("refs does not take a name with a hyphen for part of a longer one", async (
   const dir = tempTree({ "a.sh": "run-all() { :; }\nrun-all-tests\ndry-run-all\nmain --run-all\n" });
   expect(places(await (await openDowse()).refs("run-all", { dir }))).toEqual(["a.sh:1:1", "a.sh:4:8"]);
 });
+
+test.each(["", " ", "a\nb"])("the uses of %j are refused, also in a draft", async (name) => {
+  const dir = tempTree(files);
+  const dowse = await openDowse();
+  const draft = await dowse.draft("a.go", "package a\n");
+  const refusal = { code: "bad-argument", message: expect.stringContaining("a name is") };
+  await expect(dowse.locateUses(name, { dir })).rejects.toMatchObject(refusal);
+  await expect(dowse.locateUses(name, { dir, drafts: new Map([["a.go", draft]]) })).rejects.toMatchObject(refusal);
+  await expect(draft.usesOf(name, "utf-16")).rejects.toMatchObject(refusal);
+});
