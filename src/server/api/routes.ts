@@ -4,11 +4,12 @@ import { OpenAPIHono, type RouteConfig, z } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import manifest from "../../../package.json" with { type: "json" };
 import type { MeReply, ReposReply } from "../api-types.ts";
+import { askAsSender } from "../asking.ts";
 import { acceptsEncoding, type ServerEnv } from "../context.ts";
 import { ApiError } from "../errors.ts";
 import type { Engines } from "../threads/engines.ts";
 import type { KeeperThread } from "../threads/keeper-thread.ts";
-import type { ArgumentsOf, QuestionName } from "../threads/questions.ts";
+import type { QuestionName } from "../threads/questions.ts";
 import { errorReply, replies } from "./replies.ts";
 import { fileAddress, requests } from "./requests.ts";
 
@@ -69,12 +70,7 @@ export function apiRoutes(engines: Engines, keeper: KeeperThread | undefined): O
     },
   });
 
-  function ask(c: Context<ServerEnv>, name: QuestionName, args: object) {
-    const { grant, masksEmail } = c.var.principal;
-    const question = { name, args: args as ArgumentsOf<QuestionName>, reader: { grant, masksEmail } };
-    return engines.ask(question, c.var.principal.id, c.req.raw.signal);
-  }
-
+  const ask = (c: Context<ServerEnv>, name: QuestionName, args: object) => askAsSender(engines, c, name, args);
   const special: Partial<Record<keyof typeof SUMMARIES, Handler>> = {
     raw: async (c, args) => send(c, await ask(c, "raw", args), "text/plain; charset=utf-8"),
     async repos(c, args) {

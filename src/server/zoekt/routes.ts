@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { DowseError } from "../../model/errors.ts";
 import { send } from "../api/routes.ts";
+import { askAsSender } from "../asking.ts";
 import type { ServerEnv } from "../context.ts";
 import { ApiError, refuse } from "../errors.ts";
 import { MAX_ZOEKT_BODY_BYTES } from "../limits.ts";
@@ -15,10 +16,9 @@ const LONGEST_MS = 2 ** 31 - 1;
 /** Zoekt's JSON API, below `api/`. */
 export function zoektRoutes(engines: Engines): Hono<ServerEnv> {
   async function answer(c: Context<ServerEnv>, { name, args }: Omit<Question, "reader">, timeoutMs = 0) {
-    const { id, grant, masksEmail } = c.var.principal;
     const timeout = timeoutMs > 0 ? [AbortSignal.timeout(Math.min(timeoutMs, LONGEST_MS))] : [];
     const signal = AbortSignal.any([c.req.raw.signal, ...timeout]);
-    const body = await engines.ask({ name, args, reader: { grant, masksEmail } }, id, signal).catch((error) => {
+    const body = await askAsSender(engines, c, name, args, signal).catch((error) => {
       throw timeout[0]?.aborted
         ? new ApiError("timeout", "the query took over MaxWallTime; narrow it with filters")
         : error;
