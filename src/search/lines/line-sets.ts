@@ -1,6 +1,8 @@
 import type { Lines, Passages } from "../../model/store.ts";
 import { lastAtMost } from "../../text/binary-search.ts";
-import { CR, LF } from "../../text/match/char-set.ts";
+
+const LF = 0x0a;
+const CR = 0x0d;
 
 /** A row's position among ascending rows, or -1. */
 export function indexOfRow(rows: Uint32Array, row: number): number {
