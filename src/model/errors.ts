@@ -39,6 +39,11 @@ export class DowseError extends Error {
     return advised(this.#problem, this.#remedy, audience);
   }
 
+  /** @internal What another thread needs to make the same error. */
+  get parts(): ConstructorParameters<typeof DowseError> {
+    return [this.code, this.#problem, { remedy: this.#remedy }];
+  }
+
   /** @internal The same failure, for a caller to whom some remedies are of no use. */
   withRemedies(substitutes: ReadonlyMap<Remedy | undefined, Remedy>): DowseError {
     const remedy = substitutes.get(this.#remedy);

@@ -12,7 +12,7 @@ export function serve(port: MessagePort, tasks: readonly Task<never, unknown>[])
       const output = await task.run(input as never);
       answer({ output }, task.transferable?.(output));
     } catch (error) {
-      answer(error instanceof DowseError ? { code: error.code, message: error.message } : { error });
+      answer(error instanceof DowseError ? { failure: error.parts } : { error });
     }
   };
   let last = Promise.resolve();

@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../model/errors.ts";
+import type { DowseError } from "../model/errors.ts";
 
 /** Work that any thread can do. Its input and output must survive structured cloning. List it in `main/worker.ts`. */
 export interface Task<Input, Output> {
@@ -15,4 +15,4 @@ export interface Assignment {
 
 /** Cloning drops an error's class, so an expected failure travels as data. */
 export type Outcome =
-  { readonly output: unknown } | { readonly code: ErrorCode; readonly message: string } | { readonly error: unknown };
+  { readonly output: unknown } | { readonly failure: DowseError["parts"] } | { readonly error: unknown };

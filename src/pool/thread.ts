@@ -63,6 +63,6 @@ export class Thread {
     this.isReady = true;
     if (this.load === 0 && !this.isEnded) this.#worker.unref();
     if ("output" in outcome) waiter?.resolve(outcome.output);
-    else waiter?.reject("code" in outcome ? new DowseError(outcome.code, outcome.message) : outcome.error);
+    else waiter?.reject("failure" in outcome ? new DowseError(...outcome.failure) : outcome.error);
   }
 }

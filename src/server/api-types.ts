@@ -67,12 +67,12 @@ export interface PageQuery {
   readonly cursor?: string;
   /** No other styles and no typos. */
   readonly exact?: boolean;
+  readonly sort?: "relevance" | "date" | "size";
 }
 
 export interface SearchQuery extends PageQuery {
   /** The most snippets per hit, or 0 for every matching line. Default: 3. */
   readonly snippets?: number;
-  readonly sort?: "relevance" | "date" | "size";
 }
 
 export interface NameQuery extends PageQuery {
@@ -81,7 +81,7 @@ export interface NameQuery extends PageQuery {
 }
 
 /** `q` is a pattern, and is empty if `rules` has the text of a rule file. */
-export interface MatchQuery extends Omit<NameQuery, "exact"> {
+export interface MatchQuery extends Omit<NameQuery, "exact" | "sort"> {
   readonly rules?: string;
   readonly lang?: string;
   /** Filters on files, as in a query. */

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { grep } from "../../src/commands/grep/command.ts";
+import { grepTexts } from "../../src/commands/grep/run/batch.ts";
 import { Thread } from "../../src/pool/thread.ts";
 import { tempTree } from "../support/files.ts";
 import { expectAsRipgrep, runGrep, unindexed } from "../support/grep.ts";
@@ -34,4 +35,17 @@ test("many jobs share a signal without a warning", async () => {
   const outputs = await Promise.all(numbers.map((n) => unindexed.pool.collect(double, [n], options)));
   expect([outputs.flat(), warn.mock.calls]).toEqual([numbers.map(double.run), []]);
   warn.mockRestore();
+});
+
+test("a failure on a worker keeps its wording for programs", async () => {
+  const scan = { id: -1, pattern: { sources: ["one\\ntwo"] } };
+  const failureAt = (place) =>
+    unindexed.pool.collect(grepTexts, [{ scan }], { placeOf: () => place }).catch((error) => error);
+  const [here, away] = [await failureAt("here"), await failureAt("away")];
+  expect(here.messageFor("program")).not.toBe(here.message);
+  expect([away.code, away.message, away.messageFor("program")]).toEqual([
+    here.code,
+    here.message,
+    here.messageFor("program"),
+  ]);
 });

@@ -197,6 +197,8 @@ describe("filters", () => {
       expect((await search(`run ${filter}`)).hits).toEqual([]);
       expect(notices.splice(0)).toEqual([expect.stringContaining(advice)]);
     }
+    await search("run -is:archived -is:minified -f:raedme");
+    expect(notices).toEqual([expect.stringContaining("try f:README")]);
   });
 });
 

@@ -78,11 +78,12 @@ export class Evaluation {
     this.terms = [...this.#evidence.values()].filter(({ isExcluded }) => !isExcluded);
   }
 
-  /** Why each filter that matches no file does not. */
+  /** Why each filter that matches no file does not. Excluding a kind of file of which there is none is no mistake. */
   complaints(audience: Audience | undefined): string[] {
-    return [...this.#filtered].flatMap(([leaf, levels]) =>
-      leaf.kind === "filter" ? complaintsOf(leaf, this.view, levels, audience) : [],
-    );
+    return [...this.#filtered].flatMap(([leaf, levels]) => {
+      if (leaf.kind !== "filter" || (leaf.field === "is" && !this.filters.includes(leaf))) return [];
+      return complaintsOf(leaf, this.view, levels, audience);
+    });
   }
 
   /** What could not be searched, and what could not be parsed if more than the order depends on that. */
