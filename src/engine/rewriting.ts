@@ -10,6 +10,7 @@ import type { WorkPlace } from "../rewrite/disk/history.ts";
 import { Outdated, packed, unpacked } from "../rewrite/handover.ts";
 import { carryOut, undoRewrite } from "../rewrite/rewrite.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../rewrite/types.ts";
+import { refusePaths } from "../search/structural/paths.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
 import type { Home } from "./home.ts";
@@ -42,8 +43,7 @@ export async function rewrite(
 ): Promise<RewriteReport> {
   if (options.all && options.write)
     throw new DowseError("bad-argument", "--all only makes patches; apply each in a checkout with `git apply`");
-  if (options.all && options.paths?.length)
-    throw new DowseError("bad-argument", "--all takes no paths; narrow it with --where 'repo:NAME path:DIR/'");
+  if (options.all) refusePaths("--all", options.paths);
   const report = options.handedOver && (await writeHandedOver(options.handedOver, home, options));
   if (report) return report;
   // A handed-over write and an undo need none of the search.

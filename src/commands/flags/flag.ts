@@ -23,6 +23,8 @@ export interface Syntax<Table extends FlagTable = FlagTable> {
   readonly flags: Table;
   /** Only `--name` is a flag, so that `-foo` and `->next` are positional. */
   readonly longOnly?: boolean;
+  /** With `longOnly`, a short flag still counts as an argument of its own. These other letters are refused, with advice. */
+  readonly loneShorts?: Readonly<Record<string, string>>;
 }
 
 /** Every long name that a flag answers to. */

@@ -21,7 +21,7 @@ export interface FlagUse<Name extends string = string> {
  */
 export function parseArguments<Table extends FlagTable>(
   args: readonly string[],
-  { flags, longOnly }: Syntax<Table>,
+  { flags, longOnly, loneShorts }: Syntax<Table>,
 ): (FlagUse<keyof Table & string> | string)[] {
   const parsed: (FlagUse | string)[] = [];
   const rest = args.values();
@@ -29,9 +29,18 @@ export function parseArguments<Table extends FlagTable>(
     if (arg === "--") for (const positional of rest) parsed.push(positional);
     else if (arg.startsWith("--")) parsed.push(longFlag(flags, arg, rest));
     else if (arg.startsWith("-") && arg !== "-" && !longOnly) parsed.push(...shortFlags(flags, arg, rest));
+    else if (loneShorts && isLoneShort(flags, arg, loneShorts)) parsed.push(...shortFlags(flags, arg, rest));
     else parsed.push(arg);
   }
   return parsed;
+}
+
+function isLoneShort(flags: FlagTable, arg: string, advice: Readonly<Record<string, string>>): boolean {
+  const letter = /^-([a-z])(=|$)/i.exec(arg)?.[1];
+  if (!letter) return false;
+  if (Object.values(flags).some(({ short }) => short === letter)) return true;
+  if (!advice[letter]) return false;
+  throw new DowseError("bad-argument", `unknown flag -${letter}; ${advice[letter]}`);
 }
 
 function longFlag(flags: FlagTable, arg: string, rest: Iterator<string>): FlagUse {

@@ -4,6 +4,7 @@ import { DowseError } from "../../model/errors.ts";
 import type { Page } from "../../model/page.ts";
 import type { BranchOptions } from "../../search/named/branches.ts";
 import type { SearchOptions } from "../../search/ranked/search.ts";
+import { refusePaths } from "../../search/structural/paths.ts";
 import type { Client, Parameters } from "./client.ts";
 
 /** The most that a server gives at a time. */
@@ -39,7 +40,8 @@ export const finderOn = (client: Client): Finder => ({
   files: (q, options = {}) => pageOf(client, "files", { q }, options),
   def: (q, options = {}) => pageOf(client, "def", { q }, options),
   refs: (q, options = {}) => pageOf(client, "refs", { q }, options),
-  match(query, { lang, where, ...options } = {}) {
+  match(query, { lang, where, paths, ...options } = {}) {
+    refusePaths("--server", paths);
     const question = typeof query === "string" ? { q: query } : { rules: query.rules };
     return pageOf(client, "match", { ...question, lang, where }, options);
   },

@@ -5,16 +5,13 @@ import type { ChangedFile } from "../../rewrite/types.ts";
 import { CUT } from "../../search/named/omissions.ts";
 import { pathToBytes } from "../../text/paths.ts";
 import type { Command } from "../command.ts";
-import { collectFlags } from "../flags/collect.ts";
 import type { ExitStatus, Io } from "../io.ts";
 import { carefully, withProgress } from "../progress.ts";
 import { jsonLine, printable } from "../search/terminal.ts";
 import { type DiffOutput, JSON_START, jsonDiffs, patchPathOf, printedDiffs, savedDiffs } from "./diff-output.ts";
-import { changeOf, checkArguments, type Given, rewriteFlags } from "./flags.ts";
+import { changeOf, type Given, readArguments, rewriteFlags } from "./flags.ts";
 import { prompter } from "./prompt.ts";
 import { rewriteRemarks, undoRemarks } from "./remarks.ts";
-
-const syntax = { flags: rewriteFlags, longOnly: true };
 
 async function printLines({ isTerminal, write }: Io["stdout"], lines: readonly string[]): Promise<void> {
   const text = lines.map((line) => `${isTerminal ? printable(line) : line}\n`).join("");
@@ -82,7 +79,8 @@ async function rewrite(flags: Given, positionals: string[], io: Io, dowse: Dowse
 }
 
 export const rewriteCommand: Command<Dowse> = {
-  ...syntax,
+  flags: rewriteFlags,
+  longOnly: true,
   name: "rewrite",
   summary: "Replace code by its structure, a regex, a word or a name in every style",
   usage: "[FLAGS] PATTERN REPLACEMENT [PATH...]",
@@ -96,8 +94,7 @@ export const rewriteCommand: Command<Dowse> = {
     ["dowse rewrite --undo", "Restore the files of the last rewrite"],
   ],
   run(args, io, dowse) {
-    const { flags, positionals } = collectFlags(args, syntax);
-    checkArguments(flags, positionals);
+    const { flags, positionals } = readArguments(args, io.cwd);
     // Files are written with the caller's rights and limits, and never by a process that outlives the command.
     // That only plans them.
     if (flags.interactive || flags.undo || flags.patches !== undefined) io.leaveToCaller?.();

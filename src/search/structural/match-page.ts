@@ -11,6 +11,7 @@ import { countOf } from "../page.ts";
 import { pathTableOf } from "../ranked/paths/path-table.ts";
 import { viewFor } from "../ranked/search.ts";
 import { structuralMatches } from "./find.ts";
+import { refusePaths, scopeAt } from "./paths.ts";
 import { snippetsOf } from "./snippets.ts";
 import { checkedFilters, scopeWhere } from "./where.ts";
 
@@ -24,10 +25,14 @@ export interface MatchOptions extends Omit<NameOptions, "exact">, Pick<CallOptio
   readonly lang?: string;
   /** Filters on files, as in a query: `path:src/ -is:test`. */
   readonly where?: string;
+  /** Searches only these files and directories, given relative to the directory. */
+  readonly paths?: readonly string[];
 }
 
 /** Refuses what no tree could answer, before anyone waits for an index. */
-export function questionOf(query: MatchQuery, { lang, where = "", limit = 0 }: MatchOptions): Question {
+export function questionOf(query: MatchQuery, options: MatchOptions & { readonly all?: boolean }): Question {
+  const { lang, where = "", limit = 0, all, paths } = options;
+  if (all) refusePaths("--all", paths);
   countOf("limit", limit);
   checkedFilters(where);
   if (typeof query !== "string") {
@@ -42,18 +47,19 @@ export function questionOf(query: MatchQuery, { lang, where = "", limit = 0 }: M
 
 /** The files with matches in the order of their paths, each with a snippet per match. */
 export async function matchPage(given: View, question: Question, pool: Pool, options: MatchOptions): Promise<Page> {
-  const { where = "" } = options;
+  const { where = "", paths = [] } = options;
   const view = onBranches(viewFor(given, { condition: checkedFilters(where) }), options);
   const files = new Map<number, Snippet[]>();
   const omissions: Omission[] = [];
-  for await (const file of structuralMatches(view, question, scopeWhere(view, where, options), pool, options)) {
+  const scope = scopeAt(view, scopeWhere(view, where, options), paths);
+  for await (const file of structuralMatches(view, question, scope, pool, options)) {
     if (file.omitted) omissions.push({ path: pathTableOf(view).pathOf(file.row), reason: file.omitted });
     else files.set(file.row, snippetsOf(file.text, file.matches));
   }
   return namePage(
     view,
     {
-      question: JSON.stringify(["match", question, where]),
+      question: JSON.stringify(["match", question, where, ...paths]),
       typed: "rules" in question ? question.rules.map(({ id }) => id).join(" ") : question.pattern,
       match: "word",
       corrections: [],
