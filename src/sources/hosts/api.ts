@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type DowseError, reasonOf } from "../../model/errors.ts";
 import { redact } from "../git/url.ts";
+import type { Route } from "./proxy.ts";
 
 export interface Api {
   /** No request goes to another origin. */
   readonly url: string;
+  readonly route: Route;
   readonly headers: Readonly<Record<string, string>>;
   /** Kept out of messages, should the host repeat them. */
   readonly secrets: readonly string[];
@@ -120,7 +122,7 @@ async function request(api: Api, url: URL): Promise<Reply> {
   const deadline = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
   const signal = AbortSignal.any(api.signal ? [api.signal, deadline] : [deadline]);
   try {
-    const { status, headers, body } = await fetch(url, { headers: api.headers, redirect: "manual", signal });
+    const { status, headers, body } = await api.route.fetch(url, { headers: api.headers, redirect: "manual", signal });
     const chunks: Uint8Array[] = [];
     let size = 0;
     for await (const chunk of body ?? []) {
@@ -131,14 +133,17 @@ async function request(api: Api, url: URL): Promise<Reply> {
     return { url, status, headers, body: Buffer.concat(chunks).toString() };
   } catch (error) {
     api.signal?.throwIfAborted();
-    const cause = (error instanceof Error && error.cause) || error;
+    const cause = rootCauseOf(error);
     const why = deadline.aborted ? `no answer in ${REQUEST_TIMEOUT_MS / 1000} s` : quotable(api, reasonOf(cause));
     const remedy = /certificate/i.test(why)
       ? "name its authority in NODE_EXTRA_CA_CERTS"
-      : "check the URL and the network";
+      : `check the URL and ${api.route.variable ? `the proxy in ${api.route.variable}, or add the host to NO_PROXY` : "the network"}`;
     throw api.failure(`${why}; ${remedy}`, cause);
   }
 }
+
+const rootCauseOf = (error: unknown): unknown =>
+  error instanceof Error && error.cause ? rootCauseOf(error.cause) : error;
 
 function parseJson(text: string): unknown {
   try {

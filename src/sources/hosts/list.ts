@@ -5,6 +5,7 @@ import type { Api } from "./api.ts";
 import { askHelpers, credentialsFor, tokenAdvice } from "./credentials.ts";
 import { DIALECTS } from "./dialects.ts";
 import { isName } from "./names.ts";
+import { routeTo } from "./proxy.ts";
 import type { HostKind, HostSource } from "./source.ts";
 
 export interface HostedRepository {
@@ -37,8 +38,10 @@ export async function listRepositories(source: HostSource, options: ListOptions)
     options.credentials ?? credentialsFor(source.url, env) ?? (await askHelpers(source.url, env, signal));
   const authorization = credentials && dialect.authorization(credentials);
   const where = `${source.url}/${source.owner}`;
+  const url = dialect.apiUrl(source.url);
   const api: Api = {
-    url: dialect.apiUrl(source.url),
+    url,
+    route: await routeTo(new URL(url), env, onNotice),
     headers: { ...dialect.headers, "user-agent": "dowse", ...(authorization && { authorization }) },
     secrets: [authorization ?? "", credentials?.password || credentials?.username || ""].filter(Boolean),
     advice: tokenAdvice(source),
@@ -46,7 +49,7 @@ export async function listRepositories(source: HostSource, options: ListOptions)
     signal,
     onNotice,
   };
-  const items = await dialect.list(api, source.owner);
+  const items = await dialect.list(api, source.owner).finally(() => api.route.close());
   if (!items) throw api.failure(`there is no such owner; check the name, and if it is private, ${api.advice}`);
   if (!credentials) onNotice?.(`only the public repositories of ${where} are listed; for the others, ${api.advice}`);
   const byId = new Map(
