@@ -30,11 +30,13 @@ export async function withProgress<T>(io: Io, call: (options: CallOptions) => Pr
     written = stderr.write((isShown ? CLEAR_LINE : "") + text).catch(() => {});
     isShown = isBar;
   };
+  const onNotice = (message: string): void => show(`dowse: ${printable(message)}\n`, false);
   const hasBar = stderr.isTerminal && io.env.TERM !== "dumb";
   try {
     return await call({
       signal,
-      onNotice: (message) => show(`dowse: ${printable(message)}\n`, false),
+      onNotice,
+      onIgnoreFile: ({ path, reason }) => onNotice(`${path}: ${reason}`),
       onProgress: hasBar ? (progress) => show(barOf(progress, stderr.columns || 80), true) : undefined,
     });
   } finally {

@@ -4,6 +4,7 @@ import { realDirectory } from "./entries.ts";
 import { Scanner } from "./listing/scanner.ts";
 import { EMPTY_LISTING, splice } from "./listing/splice.ts";
 import { differingPaths, readTracked, type Tracked } from "./listing/tracked.ts";
+import { MisformedFiles } from "./rules/misformed.ts";
 import { TreeWatcher } from "./watch/tree-watcher.ts";
 
 export interface LiveListingOptions {
@@ -16,6 +17,7 @@ export interface LiveListingOptions {
 export class LiveListing {
   /** Called for each event, so that work can start ahead of the next query. Not every event changes the listing. */
   onChange?: () => void;
+  readonly misformed: MisformedFiles;
   readonly #root: string;
   readonly #wantsWatcher: boolean;
   #listing: Listing;
@@ -28,6 +30,7 @@ export class LiveListing {
 
   /** `root` is a real, absolute path. */
   constructor(root: string, previous: Listing | undefined, { watch, onWarning }: LiveListingOptions = {}) {
+    this.misformed = new MisformedFiles(root);
     this.#root = root;
     this.#listing = previous ?? EMPTY_LISTING;
     this.#wantsWatcher = watch !== undefined;
@@ -86,7 +89,7 @@ export class LiveListing {
     if (before && tracked !== before && watcher) paths = paths.concat(differingPaths(before.paths, tracked.paths));
     if (before && tracked.failure !== before.failure) paths.push("");
     while (paths.length > 0) {
-      const parts = await new Scanner(this.#root, tracked, watcher).scan(paths, this.#listing);
+      const parts = await new Scanner(this.#root, tracked, this.misformed.note, watcher).scan(paths, this.#listing);
       this.#listing = splice(this.#listing, parts);
       paths = watcher?.finish(parts, this.#listing) ?? [];
     }

@@ -35,6 +35,11 @@ export class FileSelector {
     this.#filters = compileFilters(options);
   }
 
+  /** Whether other ignore files count than by default, or in another way. */
+  get switchesRules(): boolean {
+    return RULE_SWITCHES.some((name) => this.#options[name]);
+  }
+
   /** What ripgrep searches below the directory `path`, as it was typed: in `comparePaths` order and relative to it. */
   walk(path: string, onProblem: OnProblem): Iterable<string> {
     if (this.#options.maxDepth === 0) return [];
@@ -87,7 +92,7 @@ export class FileSelector {
 
   /** Whether ignore files say what they said to the listing, whose global excludes were anchored at its root. */
   #ignoresAsListed({ global, named }: AnchoredRules, start: Location, top: string): boolean {
-    if (named.length > 0 || RULE_SWITCHES.some((name) => this.#options[name])) return false;
+    if (named.length > 0 || this.switchesRules) return false;
     return !global || global.after(seenFrom(this.#options.cwd, start.shown)).equals(global.after(top && `${top}/`));
   }
 

@@ -74,6 +74,7 @@ export class Tree {
   async view(under: string, options: CallOptions): Promise<HeldView> {
     const frozen = this.#freshness === "frozen" ? this.#index.snapshot?.hold() : undefined;
     const snapshot = frozen ?? (await this.#turn(options, (turn) => this.#refresh(under, turn)));
+    this.#tellOfIgnoreFiles(under, options);
     this.#users++;
     const lease = leaseOf(snapshot, this.#repairFor(options), this.#outlines, options, () => this.#users--);
     const scope = rangeOfPath(lease.listing.paths, under);
@@ -91,6 +92,7 @@ export class Tree {
       await storing(this.#home.path, () => this.#home.markUsed(this.root));
       return this.#held();
     });
+    this.#tellOfIgnoreFiles("", options);
     const text = new HealingSnapshot(snapshot, this.#repairFor(options));
     this.#users++;
     try {
@@ -131,6 +133,10 @@ export class Tree {
         if (turn.onNotice) this.#notices.clear();
       }
     });
+  }
+
+  #tellOfIgnoreFiles(under: string, { onIgnoreFile }: CallOptions): void {
+    if (onIgnoreFile) for (const problem of this.#live?.misformed.around(under) ?? []) onIgnoreFile(problem);
   }
 
   #repairFor(options: CallOptions): Repair {

@@ -3,6 +3,7 @@ import { reasonOf } from "../../model/errors.ts";
 import type { Listing } from "../../model/listing.ts";
 import { comparePaths, indexOfPath, isWithin, rangeOfPath } from "../../text/paths.ts";
 import { type Entry, type EntryKind, isGone, joinPath, readEntries, splitPath, statsAt } from "../entries.ts";
+import type { OnProblem } from "../options.ts";
 import { compileFilters, DirectoryRules } from "../rules/directory-rules.ts";
 import { RuleFiles } from "../rules/ignore-file.ts";
 import { IgnoreReader, RULE_NAMES, readAnchoredRules } from "../rules/ignore-stack.ts";
@@ -33,6 +34,7 @@ const ENTRIES_PER_TURN = 2048;
 export class Scanner {
   readonly #root: string;
   readonly #tracked: Tracked;
+  readonly #onIgnoreProblem: OnProblem;
   readonly #observer: ScanObserver | undefined;
 
   readonly #places = new Map<string, Place | undefined>();
@@ -40,9 +42,10 @@ export class Scanner {
   /** No later than any stat that follows it. */
   #now = Date.now();
 
-  constructor(root: string, tracked: Tracked, observer?: ScanObserver) {
+  constructor(root: string, tracked: Tracked, onIgnoreProblem: OnProblem, observer?: ScanObserver) {
     this.#root = root;
     this.#tracked = tracked;
+    this.#onIgnoreProblem = onIgnoreProblem;
     this.#observer = observer;
   }
 
@@ -66,10 +69,11 @@ export class Scanner {
   #readRootRules(): DirectoryRules {
     const root = this.#root;
     const observer = this.#observer;
+    const onIgnoreProblem = this.#onIgnoreProblem;
     const options = { cwd: root };
-    const anchored = readAnchoredRules(options, new RuleFiles((path) => observer?.onRuleFile(path)), () => {});
+    const anchored = readAnchoredRules(options, new RuleFiles((path) => observer?.onRuleFile(path)), onIgnoreProblem);
     const files = new RuleFiles((path) => observer && !isPlainRuleFile(root, path) && observer.onRuleFile(path));
-    const reader = new IgnoreReader(options, anchored, files, () => {});
+    const reader = new IgnoreReader(options, anchored, files, onIgnoreProblem);
     return DirectoryRules.at({ absolute: root, shown: "" }, compileFilters(options), reader);
   }
 

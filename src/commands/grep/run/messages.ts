@@ -7,6 +7,8 @@ import type { Given } from "../args/given.ts";
 export class Messages {
   readonly #given: Given;
   readonly #stderr: Output;
+  /** An ignore file may be read for the index, for a walk, and for each path of the command line. */
+  readonly #told = new Set<string>();
   #pending = "";
   #hasError = false;
 
@@ -16,8 +18,10 @@ export class Messages {
   }
 
   readonly onProblem: OnProblem = ({ kind, path, reason }) => {
-    if (kind === "entry") this.error(`${path}: ${reason}`);
-    else if (!this.#given.has("no-ignore-messages")) this.notice(`${path}: ${reason}`);
+    const message = `${path}: ${reason}`;
+    if (kind === "entry") return this.error(message);
+    if (!this.#given.has("no-ignore-messages") && !this.#told.has(message)) this.notice(message);
+    this.#told.add(message);
   };
 
   error(message: string): void {

@@ -76,7 +76,13 @@ async function withIndex(
 ): Promise<Iterable<Target> | undefined> {
   if (!visitor.visitIndexed) return undefined;
   const dir = realPath(locate(io.cwd, root.path || "."));
-  return engine.cover(dir, { signal: io.signal, onNotice: (notice) => messages.notice(notice) }, async (view) => {
+  const options: CallOptions = {
+    signal: io.signal,
+    onNotice: (notice) => messages.notice(notice),
+    // With other rules than the listing's, the selector reads the ignore files itself.
+    onIgnoreFile: (problem) => !selector.switchesRules && messages.onProblem({ kind: "ignore-file", ...problem }),
+  };
+  return engine.cover(dir, options, async (view) => {
     if (!view) return undefined;
     await catchUp();
     const selection = selector.select(root.path, view.listing, view.prefix, messages.onProblem);
