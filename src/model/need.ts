@@ -6,7 +6,8 @@ import type { NamedRepository } from "./repositories.ts";
  * those that lack it, so a need may ask for too little and never for too much. An `and` of nothing holds for all.
  */
 export type Need =
-  | { readonly kind: "and" | "or"; readonly of: readonly Need[] }
+  /** With `most`, an `and` that is the whole need asks for a sample: any so many of those that meet it. */
+  | { readonly kind: "and" | "or"; readonly of: readonly Need[]; readonly most?: number }
   /** Its parts may lie anywhere in the repository's text or paths. */
   | { readonly kind: "plan"; readonly plan: Plan; readonly inPaths?: true }
   /** A word of its text or paths whose key holds this one. */

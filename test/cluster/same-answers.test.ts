@@ -122,8 +122,16 @@ test("commands and the server answer alike, and fetch nothing of a repository th
     "grep --all -c absent org1 acme/api/main.go",
     "grep --all absent acme/api/lost.go org7",
     "grep --all --files-without-match openSocket org0",
+    "grep --all -g *.nope absent",
+    "grep --all -g *.nope openSocket",
+    "grep --all -g !* absent",
+    "grep --all -t zig absent",
+    "grep --all -t go absent",
+    "grep --all --iglob *.GO absent",
+    "grep --all -g acme/api absent",
   ])
     expect(there.run("/", ...args.split(" ")), args).toEqual(here.run("/", ...args.split(" ")));
+  expect(there.run("/", "grep", "--all", "-g", "*.nope", "absent").status).toBe(2);
   expect(there.run("/", "status").stdout).toMatch(/Named repositories: 11, in OpenSearch at .*\n {2}5,0\d\d files/);
 
   const proxy = await startProxy();

@@ -93,8 +93,9 @@ export class Choice<Item extends Choosable> {
   }
 
   /** Those of some repositories that may have what is needed, in their order. */
-  having(need: Need, items: readonly Item[]): Promise<readonly Item[]> {
-    return this.#passing(testOf(need), items);
+  async having(need: Need, items: readonly Item[]): Promise<readonly Item[]> {
+    const passing = await this.#passing(testOf(need), items);
+    return "most" in need ? passing.slice(0, need.most) : passing;
   }
 
   /**

@@ -21,7 +21,7 @@ const inPaths = (text: string): Need => ({
   inPaths: true,
 });
 
-function needOfPaths(pattern: NamePattern): Need {
+export function needOfPaths(pattern: NamePattern): Need {
   const { form, text } = pattern;
   if (form === "regex") return { kind: "plan", plan: planOf(regexOf(pattern).matcher), inPaths: true };
   if (form !== "glob") return anyOf(needOfPath(text), inPaths(text));

@@ -88,7 +88,10 @@ export function searchNamed(survey: Survey, choice: NamedChoice, scanner: Scanne
   // Files without a match are printed or counted too, unless the index rules them out.
   const isNarrowed = ["lines", "files"].includes(indexUseOf(parts)) && !parts.scan.print.keepsStats;
   return withFiles(survey, choice, isNarrowed ? parts.submatches.pattern : undefined, async (view, places) => {
-    scanner.hasSearched = places.some((place) => place.hasRows()) || isElsewhere(view);
+    scanner.hasSearched =
+      places.some((place) => place.hasRows()) ||
+      (isElsewhere(view) &&
+        (survey.roots[0].path !== "" || (await (await import("./elsewhere.ts")).mayHaveFiles(survey, choice))));
     if (indexUseOf(scanner.parts) === "lines" && !survey.order) {
       for (const place of places) if (!scanner.printer.isSatisfied) await printLines(scanner, place);
       return;
