@@ -75,8 +75,9 @@ export class ClusterDocuments implements Documents {
     return (await this.#next.stamps).get(name);
   }
 
-  #stampsOf(ids: DocumentName[]): Promise<Stamps> {
+  async #stampsOf(ids: DocumentName[]): Promise<Stamps> {
     const cluster = this.#cluster;
+    if (!(await cluster.hasIndexes())) return new Map();
     const params = { index: cluster.aliasOf("state"), body: { ids }, stored_fields: "stamp", _source: false };
     return cluster.retrying(async (send) => {
       const { docs } = await send<{ docs: Got[] }>((client) => client.mget(params, { requestTimeout: SILENCE_MS }));

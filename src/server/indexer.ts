@@ -17,7 +17,7 @@ export async function runIndexer(args: string[], io: Io, home: string, stop: Abo
     throw new DowseError("bad-argument", "indexer takes no arguments; add repositories with `dowse repo add`");
   if (everyMs === 0) throw new DowseError("bad-argument", "--sync-every must be more than 0");
   // A mistake in the settings ends it now. An outage later does not.
-  await withInstallation(home, cluster, async () => {});
+  await withInstallation(home, cluster, async (installation) => installation.cluster?.hasIndexes(true));
   const log = logTo((line) => void io.stderr.write(line));
   const keeper = new KeeperThread(log, () => {});
   keeper.start({ home, cluster, everyMs });

@@ -49,6 +49,7 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
 
   /** With every change that was refreshed before the call. The same array until one of them changes. */
   async records({ withTimes, ...given }: CatalogOptions = {}): Promise<readonly Listed<Known>[]> {
+    if (!(await this.cluster.hasIndexes())) return this.#records;
     const [mark, options] = [withTimes ? "pulse" : "revision", { ...given, ...FROM_PRIMARY }] as const;
     const all = { size: 0, track_total_hits: false, aggs: sumOf(mark) };
     const { value } = (await search<never, Summed>(this.cluster, "repositories", all, options)).aggregations[mark];

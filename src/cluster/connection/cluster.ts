@@ -28,6 +28,9 @@ export interface UpdateOptions extends SendOptions {
 
 type Request = (client: Client) => Promise<{ body: unknown }> & { abort(): void };
 
+/** Tells whether the indexes exist now. For a write it creates them. */
+type SetUp = (isForWrite: boolean) => Promise<boolean>;
+
 /** Sends a request once, and gives the body of its reply. */
 export type Send = <Body>(request: Request) => Promise<Body>;
 
@@ -60,6 +63,7 @@ export class Cluster {
   readonly #prefix: string;
   readonly #underWay = new Set<() => void>();
   readonly #closing = new AbortController();
+  #setUp: SetUp | undefined;
 
   /** Asks nothing yet: see `openCluster`. */
   constructor(settings: ClusterSettings) {
@@ -79,6 +83,18 @@ export class Cluster {
 
   aliasOf(name: IndexName | "*"): string {
     return `${this.#prefix}-${name}`;
+  }
+
+  /** For a prefix that has no indexes yet. */
+  setUpLater(setUp: SetUp | undefined): void {
+    this.#setUp = setUp;
+  }
+
+  /** Until they exist it asks each time, as another process may create them. */
+  async hasIndexes(isForWrite = false): Promise<boolean> {
+    const setUp = this.#setUp;
+    if (setUp && (await setUp(isForWrite))) this.#setUp = undefined;
+    return !this.#setUp;
   }
 
   /** The body of a reply. The request may be sent several times. */
@@ -105,6 +121,7 @@ export class Cluster {
 
   /** As its primary shard has it now. */
   async get<Source>(name: IndexName, id: string, options: SendOptions = {}): Promise<Versioned<Source> | undefined> {
+    if (!(await this.hasIndexes())) return undefined;
     const params = { index: this.aliasOf(name), id, preference: "_primary" };
     const got = await this.send<Got<Source>>((client) => client.get(params, { ignore: [404] }), options);
     if (got.error)
@@ -131,6 +148,7 @@ export class Cluster {
       const isStored = old?.source.write === write;
       const next = isStored ? old.source : await change(old?.source);
       if (!next) return old?.source;
+      await this.hasIndexes(true);
       const condition = old?.version ?? { op_type: "create" as const };
       const params = {
         index,
@@ -147,7 +165,8 @@ export class Cluster {
   }
 
   /** Lets searches see all that is written, on every replica. */
-  refresh(name: IndexName, options: SendOptions = {}): Promise<void> {
+  async refresh(name: IndexName, options: SendOptions = {}): Promise<void> {
+    if (!(await this.hasIndexes())) return;
     const request: Request = (client) => client.indices.refresh({ index: this.aliasOf(name) });
     return this.retrying(
       async (send) => {

@@ -3,7 +3,7 @@ import type { Cluster, SendOptions } from "./cluster.ts";
 import type { Fault } from "./failures.ts";
 import { definitionsOf, type IndexName, SCHEMA_VERSION } from "./schema.ts";
 
-const NAMES: readonly IndexName[] = ["state", "repositories", "words", "blobs"];
+export const INDEX_NAMES: readonly IndexName[] = ["state", "repositories", "words", "blobs"];
 
 /** The version behind each alias that exists. An operator may have put an index of any name there, to have more shards. */
 async function versionsOf(cluster: Cluster): Promise<Map<string, number | undefined>> {
@@ -40,11 +40,11 @@ async function create(cluster: Cluster, name: IndexName, shards: number): Promis
 /** Refuses the indexes of a later dowse. */
 export async function missingIndexes(cluster: Cluster): Promise<IndexName[]> {
   const versions = await versionsOf(cluster);
-  const later = NAMES.map((name) => cluster.aliasOf(name)).find(
+  const later = INDEX_NAMES.map((name) => cluster.aliasOf(name)).find(
     (alias) => Number(versions.get(alias)) > SCHEMA_VERSION,
   );
   if (later) throw new DowseError("storage", `a later dowse wrote ${later} at ${cluster.address}; upgrade dowse`);
-  return NAMES.filter((name) => !versions.has(cluster.aliasOf(name)));
+  return INDEX_NAMES.filter((name) => !versions.has(cluster.aliasOf(name)));
 }
 
 export async function createIndexes(cluster: Cluster, names: readonly IndexName[]): Promise<void> {
@@ -55,8 +55,9 @@ export async function createIndexes(cluster: Cluster, names: readonly IndexName[
 
 /** The size of all indexes on disk, without their replicas. */
 export async function storedBytes(cluster: Cluster, options: SendOptions): Promise<number> {
+  if (!(await cluster.hasIndexes())) return 0;
   type Stats = { _all: { primaries: { store?: { size_in_bytes: number } } } };
-  const params = { index: NAMES.map((name) => cluster.aliasOf(name)), metric: "store" } as const;
+  const params = { index: INDEX_NAMES.map((name) => cluster.aliasOf(name)), metric: "store" } as const;
   return (
     (await cluster.send<Stats>((client) => client.indices.stats(params), options))._all.primaries.store
       ?.size_in_bytes ?? 0
