@@ -19,7 +19,10 @@ import { Bulk } from "./bulk.ts";
 import { type Owner, PackWriter } from "./pack-writer.ts";
 
 /** Changes with the extractor of definitions, and with the Unicode version that says what a word is. */
-export const RECIPE = `${EXTRACTOR_VERSION}-${WORD_RANGES.length}`;
+const RECIPE = `${EXTRACTOR_VERSION}-${WORD_RANGES.length}`;
+
+/** Whether a repository must be indexed though its files have not changed. */
+export const isOutdated = (head: Head | undefined): boolean => head?.recipe !== RECIPE;
 
 /** A repository as an indexer has it. The snapshots must be held until the upload ends. */
 export interface Indexed {

@@ -85,7 +85,9 @@ class ClusterStore implements NamedStore {
     if (waiting.length > 0) options.onNotice?.(`waiting for another indexer, which is syncing ${waiting[0].name}`);
     // It may have begun before the commit that this sync is for, so each is looked at again.
     for (; waiting.length > 0; waiting = await this.#syncFree(waiting, listing, options)) await setTimeout(POLL_MS);
-    listing.results.push(...(await salvage(this.#home, this.#catalog, this.#indexer, options)));
+    listing.results.push(
+      ...(await salvage(this.#home, this.#catalog, this.#indexer, (known) => this.cloneOf(known), options)),
+    );
     await this.#tidy(options);
     return listing.results;
   }

@@ -2,7 +2,7 @@ import type { ClusterCatalog } from "../../cluster/catalog/catalog.ts";
 import { Lease, LeaseLost } from "../../cluster/catalog/lease.ts";
 import type { Head, RepositoryRecord } from "../../cluster/catalog/record.ts";
 import { sweep } from "../../cluster/write/sweep.ts";
-import { RECIPE, upload } from "../../cluster/write/upload.ts";
+import { isOutdated, upload } from "../../cluster/write/upload.ts";
 import { DowseError } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
 import type { Pool } from "../../pool/pool.ts";
@@ -17,6 +17,7 @@ import { fingerprintOf, Workshop } from "./workshop.ts";
 const MOST_DEATHS = 3;
 
 type Record = RepositoryRecord<Known>;
+type BuildOptions = SyncOptions & { readonly signal: AbortSignal };
 
 export interface Synced {
   readonly known: Known;
@@ -26,6 +27,8 @@ export interface Synced {
 interface Built {
   readonly head: Head;
   readonly refs: readonly Ref[] | undefined;
+  /** Why it could not be fetched, if it was built from the clone as that was. */
+  readonly problem?: string;
 }
 
 /** Syncs single repositories under their leases. Wherever it is killed or stalls, the last head stays whole. */
@@ -62,14 +65,14 @@ export class Indexer {
           "storage",
           `${deaths} indexers in a row ended while syncing it; check their logs and memory`,
         );
-      const { head, refs } = await this.#build(lease.record, known, fetch, { ...options, signal });
+      const { head, refs, problem } = await this.#buildOrRenew(lease.record, known, fetch, { ...options, signal });
       await lease.release((now) => ({
         ...tried,
         head,
         ...(head === old && !known.problem && { revision: now.revision }),
-        known: now.known?.isUnreachable ? now.known : afterSync({ ...(now.known as Known), refs }, undefined),
+        known: now.known?.isUnreachable ? now.known : afterSync({ ...(now.known as Known), refs }, problem),
       }));
-      synced = { known: afterSync(known, undefined), isChanged: head.fingerprint !== old?.fingerprint };
+      synced = { known: afterSync(known, problem), isChanged: head.fingerprint !== old?.fingerprint };
     } catch (error) {
       const failed = await this.#fail(lease, error, tried, options);
       if (!(error instanceof LeaseLost || lease.lost.aborted)) synced = { known: failed, isChanged: false };
@@ -89,13 +92,29 @@ export class Indexer {
     }
   }
 
-  async #build(
-    record: Record,
-    known: Known,
-    fetch: Fetcher,
-    options: SyncOptions & { readonly signal: AbortSignal },
-  ): Promise<Built> {
-    const old = options.rebuild || record.head?.recipe !== RECIPE ? undefined : record.head;
+  /** An outdated head must not wait for its remote to come back. */
+  async #buildOrRenew(record: Record, known: Known, fetch: Fetcher, options: BuildOptions): Promise<Built> {
+    let isFetched = false;
+    const noting: Fetcher = async (...args) => {
+      const refs = await fetch(...args);
+      isFetched = true;
+      return refs;
+    };
+    try {
+      return await this.#build(record, known, noting, options);
+    } catch (error) {
+      const { head } = record;
+      if (isFetched || !head || !isOutdated(head) || known.kind !== "git") throw error;
+      const problem = problemOf(error, options.signal);
+      const renewed = await this.#build(record, known, async () => head.refs, options).catch(() =>
+        Promise.reject(error),
+      );
+      return { ...renewed, problem };
+    }
+  }
+
+  async #build(record: Record, known: Known, fetch: Fetcher, options: BuildOptions): Promise<Built> {
+    const old = options.rebuild || isOutdated(record.head) ? undefined : record.head;
     const workshop = await Workshop.open(this.#folders, record.tag, this.#pool);
     try {
       const refs =
