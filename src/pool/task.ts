@@ -15,4 +15,6 @@ export interface Assignment {
 
 /** Cloning drops an error's class, so an expected failure travels as data. */
 export type Outcome =
-  { readonly output: unknown } | { readonly failure: DowseError["parts"] } | { readonly error: unknown };
+  | { readonly output: unknown }
+  | { readonly failure: ConstructorParameters<typeof DowseError> }
+  | { readonly error: unknown };
