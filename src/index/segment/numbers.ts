@@ -55,23 +55,26 @@ export function numbersFrom(start: number, end: number): Uint32Array {
   return numbers;
 }
 
-let isPresent = new Uint8Array(0);
+/** A bit for each number. It is all 0 between calls. */
+let present = new Int32Array(0);
 
-/** Sorts small numbers in place, and drops the repeats. */
+/** Sorts numbers below 2^31 in place, and drops the repeats. */
 export function sortedSet(numbers: Uint32Array): Uint32Array {
   let most = 0;
-  for (let i = 0; i < numbers.length; i++) most = Math.max(most, numbers[i]);
+  for (let i = 0; i < numbers.length; i++) most |= numbers[i];
+  const words = (most >> 5) + 1;
   let count = 0;
-  if (most > 64 * numbers.length) {
+  if (words > 64 * numbers.length) {
     for (const value of numbers.sort()) if (count === 0 || value !== numbers[count - 1]) numbers[count++] = value;
     return numbers.subarray(0, count);
   }
-  if (most >= isPresent.length) isPresent = new Uint8Array(2 * most + 1);
-  for (let i = 0; i < numbers.length; i++) isPresent[numbers[i]] = 1;
-  for (let value = 0; value <= most && count < numbers.length; value++) {
-    numbers[count] = value;
-    count += isPresent[value];
-    isPresent[value] = 0;
+  if (words > present.length) present = new Int32Array(2 * words);
+  const bits = present;
+  for (let i = 0; i < numbers.length; i++) bits[numbers[i] >> 5] |= 1 << numbers[i];
+  for (let word = 0; word < words; word++) {
+    for (let rest = bits[word]; rest !== 0; rest &= rest - 1)
+      numbers[count++] = 32 * word + 31 - Math.clz32(rest & -rest);
+    bits[word] = 0;
   }
   return numbers.subarray(0, count);
 }
