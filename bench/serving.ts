@@ -53,6 +53,9 @@ export async function startServer(home: string, args: readonly string[], variabl
 
 type Server = Awaited<ReturnType<typeof startServer>>;
 
+const megabytesOf = async (server: Server): Promise<number> =>
+  rounded((await server.metric("process_resident_memory_bytes")) / 1e6);
+
 /** Each query once through both, in turns. Both see the disk as it is. */
 async function measurePages(bench: Workbench, server: Server, queries: readonly string[]): Promise<boolean> {
   const dowse = await bench.open({});
@@ -72,6 +75,7 @@ async function measurePages(bench: Workbench, server: Server, queries: readonly 
   console.table(
     Object.fromEntries(rows.map(([name, ms]) => [name, { median: rounded(median(ms)), "99%": percentile(ms, 0.99) }])),
   );
+  console.log(`The server then holds ${await megabytesOf(server)} MB`);
   return wrong === 0;
 }
 
@@ -103,7 +107,7 @@ async function measureLoad(dir: string, server: Server, queries: readonly string
   const rows: Record<string, object> = {};
   for (let step = 1; step <= LOAD_STEPS; step++) {
     await sleep((1000 * seconds) / LOAD_STEPS);
-    const MB = rounded((await server.metric("process_resident_memory_bytes")) / 1e6);
+    const MB = await megabytesOf(server);
     const syncs = await server.metric('dowse_repository_syncs_total{outcome="updated"}');
     rows[`to ${rounded((step * seconds) / LOAD_STEPS)} s`] = {
       ...rowOf(times, seconds / LOAD_STEPS),

@@ -14,7 +14,6 @@ import {
   SLICE_SEGMENT_AT,
 } from "./slice-format.ts";
 
-const GROWTH_BYTES = 8 << 20;
 const USUAL_SLICE_BYTES = 400;
 /** Places count u32 and must fit one, so the cache starts afresh here. */
 const LAST_PLACE = 2 ** 30;
@@ -34,9 +33,8 @@ export class SliceCache {
   /** Per hash of a segment and line, the place of the newest slice. Each slice links to the one before it. */
   readonly #newest: Int32Array;
   #ring: RingCache;
-  #bytes = new Uint8Array(0);
-  #shorts = new Uint16Array(0);
-  #numbers = new Int32Array(0);
+  readonly #shorts: Uint16Array;
+  readonly #numbers: Int32Array;
   /** Of the piece that was last taken: its size, and its offset in its segment's stream. */
   takenBytes = 0;
   takenOffset = 0;
@@ -45,7 +43,10 @@ export class SliceCache {
     this.#capacity = Math.min(bytes >>> 2, LAST_PLACE / 4);
     this.#ring = new RingCache(this.#capacity);
     this.#newest = new Int32Array(2 ** (32 - Math.clz32(bytes / USUAL_SLICE_BYTES)));
-    this.#reserve(4 * this.#start);
+    // Untouched pages cost nothing, while V8 collects all garbage each time that a large memory grows.
+    const { buffer } = reserve(this.#kernel.memory, 4 * (this.#start + this.#capacity) + this.#kernel.SLACK.value);
+    this.#shorts = new Uint16Array(buffer);
+    this.#numbers = new Int32Array(buffer);
   }
 
   /** A query that would fill over half of it would mainly push out its own slices. */
@@ -91,7 +92,7 @@ export class SliceCache {
   /** The text of the first pieces, valid until the cache is next used. Nothing may be added between taking them and this. */
   gather(pieces: number): Pieces {
     this.#kernel.gather(4 * this.#pieces, pieces, 4 * this.#bounds, 4 * this.#gathered);
-    const { buffer } = this.#bytes;
+    const { buffer } = this.#numbers;
     const bounds = new Uint32Array(buffer, 4 * this.#bounds, pieces + 1);
     return { bytes: new Uint8Array(buffer, 4 * this.#gathered, bounds[pieces]), bounds };
   }
@@ -117,7 +118,6 @@ export class SliceCache {
       return;
     }
     const at = this.#start + this.#ring.offsetOf(place);
-    if (4 * at + 2 * MAX_SLICE_TEXT_BYTES > this.#bytes.length) this.#reserve(4 * at + GROWTH_BYTES);
     this.#numbers.set(slice, at);
     this.#numbers[at] = this.#newest[hash];
     this.#newest[hash] = place;
@@ -138,12 +138,6 @@ export class SliceCache {
       offset = this.#ring.offsetOf(numbers[slice]);
     }
     return -1;
-  }
-
-  #reserve(end: number): void {
-    this.#bytes = reserve(this.#kernel.memory, end);
-    this.#shorts = new Uint16Array(this.#bytes.buffer);
-    this.#numbers = new Int32Array(this.#bytes.buffer);
   }
 }
 

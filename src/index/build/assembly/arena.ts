@@ -3,8 +3,9 @@
 /** Vectors may run this far past what was asked for. */
 const SLACK: usize = 128;
 const PAGE_BITS: usize = 16;
-/** Growing detaches JavaScript's views, so it goes in large steps. Untouched pages cost nothing. */
-const GROWTH_PAGES = 64;
+/** V8 collects all garbage each time that a large memory grows, so it doubles, within these. Untouched pages cost nothing. */
+const LEAST_GROWTH_PAGES = 64;
+const MOST_GROWTH_PAGES = 2048;
 
 let top: usize = 0;
 /** What is left of the area that was last given back. */
@@ -20,6 +21,10 @@ export function arenaSize(): usize {
   return top;
 }
 
+function grow(pages: i32): void {
+  if (memory.grow(max(pages, min(max(memory.size(), LEAST_GROWTH_PAGES), MOST_GROWTH_PAGES))) < 0) unreachable();
+}
+
 /** Not zeroed. */
 export function allocate(size: usize): usize {
   const rounded = (size + 3) & ~3;
@@ -30,7 +35,7 @@ export function allocate(size: usize): usize {
   const start = top;
   top += rounded;
   const missing = i32((top + SLACK) >> PAGE_BITS) + 1 - memory.size();
-  if (missing > 0 && memory.grow(max(missing, GROWTH_PAGES)) < 0) unreachable();
+  if (missing > 0) grow(missing);
   return start;
 }
 
