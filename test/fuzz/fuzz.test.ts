@@ -54,6 +54,13 @@ test.each([
   ["a mapping without end", "access.yaml", lines(1e5, (i) => `k${i}: a`), /more than 2000 keys/],
   ["aliases without end", "access.yaml", `a: &a b\npublic:\n${lines(1e5, () => "- *a")}`, /more than 2000 aliases/],
   ["an id that is no text", "rule file", "id: { a: b }", /`id` must be given, as text/],
+  [
+    "a rewriter's name that is no text",
+    "rule file",
+    "language: js\nrule: { pattern: log($A) }\ntransform: { B: { rewrite: { source: $A, rewriters: [{ a: b }] } } }",
+    /`rewriters` must be given, as text/,
+  ],
+  ["arguments without end", "ripgrep's configuration", "-ga\n".repeat(1e6), /more than 250000 arguments/],
   ["an endless pattern", "rule file", `language: js\nrule: { pattern: ${"a".repeat(1e5)} }`, /more than 10000/],
   ["a deep pattern", "rule file", `language: js\nrule: { pattern: ${nested("(", ")", 4900)} }`, /nested too deeply/],
   ["an endless regex", "pattern file", "a?".repeat(1e6), /more than 250000 characters/],

@@ -68,7 +68,7 @@ function splitTransform(transform: unknown): { others: Mapping | undefined; rewr
     .map(({ name, source, rewriters, joinBy }) => ({
       name,
       source,
-      rewriters: listOf(rewriters, "rewriters").map(String),
+      rewriters: listOf(rewriters, "rewriters").map((id) => textOf(id, "rewriters")),
       joinBy: joinBy == null ? undefined : textOf(joinBy, "joinBy"),
     }));
   const chained = steps.find(({ source }) => rewrites.some(({ name }) => name === source));

@@ -10,6 +10,7 @@ import type { Io } from "../../io.ts";
 import { Given } from "./given.ts";
 
 export const STDIN = "-";
+const MAX_CONFIGURED_ARGUMENTS = 250_000;
 const NOT_UTF8 = "patterns must be UTF-8; write other bytes as in (?-u)\\xFF";
 
 /** A path to search. The current directory, when no path was given, is "". */
@@ -36,7 +37,14 @@ export async function readCommandLine(args: readonly string[], io: Io): Promise<
     return given;
   }
   const lines = text.split("\n").map((line) => line.trim());
-  return new Given([...lines.filter((line) => line !== "" && !line.startsWith("#")), ...args]);
+  const configured = lines.filter((line) => line !== "" && !line.startsWith("#"));
+  if (configured.length > MAX_CONFIGURED_ARGUMENTS) {
+    throw new DowseError(
+      "bad-argument",
+      `RIPGREP_CONFIG_PATH: ${path} has more than ${MAX_CONFIGURED_ARGUMENTS} arguments; shorten it, or pass --no-config`,
+    );
+  }
+  return new Given([...configured, ...args]);
 }
 
 /** The patterns, and the positional arguments that are left as paths. */
