@@ -5,7 +5,7 @@ import { DowseError, reasonOf } from "../model/errors.ts";
 import type { MatchQuery } from "../search/structural/match-page.ts";
 import { decoderFor } from "../text/decode.ts";
 import type { Command } from "./command.ts";
-import { collectWithShorts } from "./flags/ast-grep.ts";
+import { collectWithShorts, patternFlag } from "./flags/ast-grep.ts";
 import type { FlagValues } from "./flags/collect.ts";
 import { branchFlag } from "./flags/shared.ts";
 import { finderFor } from "./remote/finder.ts";
@@ -13,7 +13,7 @@ import { pageFlags, runPage } from "./search/run.ts";
 
 const { explain, exact, ...shared } = pageFlags;
 const flags = {
-  pattern: { short: "p", value: "PATTERN", help: "The pattern, as ast-grep takes it; every argument is then a path" },
+  pattern: patternFlag,
   lang: { short: "l", value: "LANG", help: "Search only files of this language" },
   where: { value: "FILTERS", help: "Search only files that pass these filters, such as 'path:src/ -is:test'" },
   rules: { value: "FILE", help: "Find what the rules in this file of ast-grep's YAML match, instead of a pattern" },

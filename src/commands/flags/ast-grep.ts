@@ -2,6 +2,12 @@
 import { collectFlags } from "./collect.ts";
 import type { FlagTable } from "./flag.ts";
 
+export const patternFlag = {
+  short: "p",
+  value: "PATTERN",
+  help: "The pattern, as ast-grep takes it; every argument is then a path",
+} as const;
+
 const CONTEXT = "`dowse grep` prints context, and `dowse match --json` the whole of a match";
 
 /** What to use instead of those that a command lacks. */

@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { DowseError } from "../../model/errors.ts";
 import type { Change } from "../../rewrite/types.ts";
-import { collectWithShorts } from "../flags/ast-grep.ts";
+import { collectWithShorts, patternFlag } from "../flags/ast-grep.ts";
 import type { FlagValues } from "../flags/collect.ts";
 import type { FlagTable } from "../flags/flag.ts";
 import { readRules } from "../match.ts";
 
 export const rewriteFlags = {
-  pattern: { short: "p", value: "PATTERN", help: "The pattern, as ast-grep takes it; every argument is then a path" },
+  pattern: patternFlag,
   rewrite: { short: "r", value: "REPLACEMENT", help: "With --pattern, the replacement" },
   regex: { help: "PATTERN is a regex, and REPLACEMENT may hold $1, $name or $$ for a dollar" },
   word: { help: "PATTERN is one whole word, in exactly that spelling" },

@@ -1,8 +1,6 @@
 import type { Lines, Passages } from "../../model/store.ts";
 import { lastAtMost } from "../../text/binary-search.ts";
-
-const LF = 0x0a;
-const CR = 0x0d;
+import { CR, LF } from "../../text/match/char-set.ts";
 
 /** A row's position among ascending rows, or -1. */
 export function indexOfRow(rows: Uint32Array, row: number): number {

@@ -1,10 +1,9 @@
 import type { Position, Snippet } from "../../model/page.ts";
 import type { StructuralMatch } from "../../syntax/structural/types.ts";
+import { CR, LF } from "../../text/match/char-set.ts";
 import { pathFromBytes } from "../../text/paths.ts";
 import { snippetOf } from "../ranked/page/snippet.ts";
 
-const LF = 0x0a;
-const CR = 0x0d;
 /** More on each side of a match's start than a snippet shows. A minified line is not decoded once for each match. */
 const REACH_BYTES = 2000;
 

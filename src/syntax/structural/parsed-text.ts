@@ -1,5 +1,7 @@
 // Runs rules on one parsed text, and turns the matcher's nodes into matches.
+
 import type { Node } from "web-tree-sitter";
+import { CR, LF } from "../../text/match/char-set.ts";
 import { pathFromBytes } from "../../text/paths.ts";
 import type { Root, Session, SgNode } from "./ast-grep.ts";
 import { CodePoints } from "./code-points.ts";
@@ -30,9 +32,6 @@ function capturedBy(node: SgNode, name: string): SgNode[] {
   const one = node.getMatch(name);
   return one ? [one] : node.getMultipleMatches(name);
 }
-
-const LF = 10;
-const CR = 13;
 
 export class ParsedText {
   /** Whether a transform may have read what it cannot give back: a byte that is not UTF-8, or a page's text. */
