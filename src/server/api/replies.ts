@@ -151,7 +151,14 @@ export const replies = {
   lines: object(lines),
   tree: object({ entries: array(object({ name: text, kind: z.enum(["directory", "file"]) })) }),
   blame: object({
-    ranges: array(object({ from: int, to: int, commit: object({ ...commit.shape, summary: text }).nullable() })),
+    ranges: array(
+      object({
+        from: int,
+        to: int,
+        commit: object({ ...commit.shape, summary: text }).nullable(),
+        isBeforeHistory: bool.optional(),
+      }),
+    ),
   }),
   origins: object({ origins: array(object({ path: text, ...origin })) }),
   repos: object({ repositories: array(repository), omissions, sync: sync.optional() }),

@@ -5,7 +5,7 @@ import { findWorkTree } from "../work-tree.ts";
 import { linesOf } from "./bytes.ts";
 import { lastCommits } from "./history.ts";
 import { type GitOptions, runGit } from "./run.ts";
-import { listTree } from "./trees.ts";
+import { blobIds } from "./trees.ts";
 
 export interface Checkout {
   readonly root: string;
@@ -24,15 +24,16 @@ export async function lastCommitsOnDisk(
   commit: string,
   wanted: readonly string[],
   options: GitOptions,
-): Promise<Map<string, Commit>> {
+): Promise<Map<string, Commit | undefined>> {
   // A name that is not UTF-8 cannot be an argument.
   const only = wanted.filter((path) => path.isWellFormed()).map((path) => `:(top,literal)${path}`);
   if (only.length === 0) return new Map();
-  const tree = await listTree(gitDir, commit, { ...options, only });
+  const committed = [...(await blobIds(gitDir, commit, { ...options, only }))];
   // A filter would be a program that the repository's settings name.
-  const hashing = ["hash-object", "--no-filters", "--", ...tree.paths.map((path) => `${root}/${path}`)];
+  const hashing = ["hash-object", "--no-filters", "--", ...committed.map(([path]) => `${root}/${path}`)];
   const onDisk = linesOf(await runGit(gitDir, hashing, options));
-  const [paths, blobs] = [tree.paths, tree.blobs].map((list) => list.filter((_, i) => onDisk[i] === tree.blobs[i]));
+  const unchanged = committed.filter(([, blob], i) => onDisk[i] === blob);
+  const [paths, blobs] = [unchanged.map(([path]) => path), unchanged.map(([, blob]) => blob)];
   const commits = await lastCommits(gitDir, commit, { paths, blobs }, { ...options, only });
   return new Map(paths.map((path, i) => [path, commits[i]]));
 }

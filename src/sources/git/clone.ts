@@ -9,8 +9,8 @@ import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
 import { onceReleased } from "../../platform/held-files.ts";
 import { asInput, linesOf } from "./bytes.ts";
-import { chosenRefs, type RefChoice, type RemoteRef, remoteFailure } from "./remote-refs.ts";
-import { type GitOptions, type Run, runGit } from "./run.ts";
+import { chosenRefs, type RefChoice, type Remote, type RemoteRef, remoteFailure } from "./remote-refs.ts";
+import { type GitOptions, LOCAL_UPLOAD_PACK, type Run, runGit } from "./run.ts";
 import { type Credentials, parseGitUrl } from "./url.ts";
 
 export interface FetchOptions extends GitOptions, RefChoice {
@@ -38,13 +38,17 @@ export async function fetchRemote(gitDir: string, address: string, options: Fetc
   const local = { env, signal: AbortSignal.any(options.signal ? [options.signal, deadline] : [deadline]) };
   const login =
     credentials && protocol.startsWith("http") ? { ...credentials, origin: new URL(url).origin } : undefined;
-  const remote: Run = { ...local, login, explain: (said) => remoteFailure(url, said) };
+  const remote: Remote = {
+    args: [...(protocol === "file" ? [`--upload-pack=${LOCAL_UPLOAD_PACK}`] : []), "--", url],
+    url,
+    run: { ...local, isRemote: true, login, explain: (said) => remoteFailure(url, said) },
+  };
   try {
-    const wanted = await chosenRefs(gitDir, url, options, remote);
+    const wanted = await chosenRefs(gitDir, remote, options);
     const isKnown = (ref: Ref, i: number): boolean =>
       ref.commit === wanted[i].id && ref.name === wanted[i].name && ref.kind === wanted[i].kind;
     if (options.unless?.length === wanted.length && options.unless.every(isKnown)) return [...options.unless];
-    return await commitsOf(gitDir, wanted, await update(gitDir, url, wanted, remote, local), local);
+    return await commitsOf(gitDir, wanted, await update(gitDir, remote, wanted, local), local);
   } catch (error) {
     if (deadline.aborted && error === deadline.reason) {
       const why = `no end after ${timeoutMs / 1000} s; check the network, or allow more time`;
@@ -70,7 +74,7 @@ async function heldRefs(gitDir: string, local: Run): Promise<Held> {
   return new Map(linesOf(output).map((line) => line.split(" ") as [string, string]));
 }
 
-async function update(gitDir: string, url: string, wanted: RemoteRef[], remote: Run, local: Run): Promise<Held> {
+async function update(gitDir: string, remote: Remote, wanted: RemoteRef[], local: Run): Promise<Held> {
   const held = await heldRefs(gitDir, local);
   const names = new Set(wanted.map(localName));
   const changed = wanted.filter((ref) => held.get(localName(ref)) !== ref.id);
@@ -82,7 +86,7 @@ async function update(gitDir: string, url: string, wanted: RemoteRef[], remote: 
     const { length } = changed[0].id;
     if (heldId?.length !== length) await create(gitDir, length === 40 ? "sha1" : "sha256", local);
     const input = asInput(changed.map((ref) => `+${ref.raw}:${localName(ref)}`));
-    await runGit(gitDir, [...FETCH.split(" "), "--stdin", "--", url], { ...remote, input });
+    await runGit(gitDir, [...FETCH.split(" "), "--stdin", ...remote.args], { ...remote.run, input });
   }
   if (gone.length > 0) {
     await runGit(gitDir, ["update-ref", "--stdin"], { ...local, input: asInput(gone.map((name) => `delete ${name}`)) });

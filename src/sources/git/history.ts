@@ -1,25 +1,31 @@
-import { DowseError } from "../../model/errors.ts";
 import type { Commit, Ref } from "../../model/repositories.ts";
+import { sharedDirOf } from "../rules/git-files.ts";
+import { RuleFiles } from "../rules/ignore-file.ts";
 import { fromRaw, linesOf, toRaw } from "./bytes.ts";
-import { type GitOptions, type Limited, runGit, streamGit, unreadable } from "./run.ts";
+import { type GitOptions, type Limited, runGit, streamGit, tryGit, unreadable } from "./run.ts";
 import type { TreeFiles } from "./trees.ts";
 
 // With -c a merge lists the files that differ from all of its parents. So every file's content is listed by some commit.
-const CHANGES = "log -z -c --root --no-renames --no-color --no-show-signature".split(" ");
+const CHANGES = [
+  ..."-c log.follow=false log -z -c --root --no-renames".split(" "),
+  // Whatever the user's or the checkout's configuration says.
+  ..."--no-color --no-show-signature --no-notes --no-use-mailmap --no-relative -O/dev/null".split(" "),
+];
 const LOG = [...CHANGES, "--raw", "--no-abbrev", "--ignore-missing", "--encoding=UTF-8", "--format=%H%n%at%n%ae%n%an"];
 
 /**
  * For each of these files of `commit`, in their order, the latest commit that gave it its content. A change that a merge
  * threw away does not count. The history of `since`, which may be any commit or a lost one, is walked only for files
- * that no later commit accounts for. Files of one commit share one object.
+ * that no later commit accounts for. Files of one commit share one object. A file that is older than a shallow
+ * repository's history has none.
  */
 export async function lastCommits(
   gitDir: string,
   commit: string,
   { paths, blobs }: Pick<TreeFiles, "paths" | "blobs">,
   { since, only = [], ...options }: Limited & { readonly since?: string } = {},
-): Promise<Commit[]> {
-  const found = new Array<Commit>(paths.length);
+): Promise<(Commit | undefined)[]> {
+  const found = new Array<Commit | undefined>(paths.length);
   const open = new Map(paths.map((path, i) => [toRaw(path), i]));
 
   async function walk(range: string[]): Promise<void> {
@@ -48,7 +54,8 @@ export async function lastCommits(
   if (open.size > 0 && since) await walk([commit, `^${since}`]);
   if (open.size > 0) await walk([commit]);
   if (open.size > 0) throw unreadable(gitDir, `the history of ${commit} lacks ${open.size} of its files`);
-  return found;
+  const cutOff = found.length > 0 ? await shallowCommits(gitDir, options) : undefined;
+  return found.map((last) => (last && cutOff?.has(last.id) ? undefined : last));
 }
 
 function parseHeader(header: string): Commit {
@@ -56,12 +63,14 @@ function parseHeader(header: string): Commit {
   return { id, author, email, date: Number(seconds) * 1000 };
 }
 
-/** What git prints, or undefined if its answer is to fail. */
-function answerOf(gitDir: string, args: readonly string[], options: GitOptions): Promise<string | undefined> {
-  return runGit(gitDir, args, options).catch((error: unknown) => {
-    if (error instanceof DowseError) return undefined;
-    throw error;
-  });
+/** The commits at which a shallow repository's history is cut off. Git shows each as if it had added all of its files. */
+export async function shallowCommits(gitDir: string, options: GitOptions): Promise<Set<string>> {
+  const files = new RuleFiles();
+  const input = files.read(`${sharedDirOf(files, gitDir) ?? gitDir}/shallow`);
+  if (!input?.length) return new Set();
+  // A true first commit may be listed as well, but it names no parent.
+  const commits = await runGit(gitDir, ["cat-file", "--batch", "--buffer"], { ...options, input });
+  return new Set(Array.from(commits.matchAll(/^(\w+) commit \d+\ntree \w+\nparent /gm), ([, id]) => id));
 }
 
 /**
@@ -76,20 +85,20 @@ export async function redatedBetween(
 ): Promise<(path: string) => boolean> {
   if (from === to) return () => false;
   const args = [...CHANGES, "--name-only", "--format=", "--end-of-options", `${from}...${to}`, "--"];
-  const names = await answerOf(gitDir, args, options);
+  const names = await tryGit(gitDir, args, options);
   const paths = new Set(names?.split("\0"));
   return (path) => names === undefined || paths.has(toRaw(path));
 }
 
 /** The URL of a checkout's remote `origin`, as git would use it. It may hold credentials. */
 export async function originUrlOf(gitDir: string, options: GitOptions): Promise<string | undefined> {
-  const [url] = linesOf((await answerOf(gitDir, ["remote", "get-url", "origin"], options)) ?? "");
+  const [url] = linesOf((await tryGit(gitDir, ["remote", "get-url", "origin"], options)) ?? "");
   return url && fromRaw(url);
 }
 
 /** What a checkout has checked out. Its name is HEAD if that is no branch, and there is none before the first commit. */
 export async function headOf(gitDir: string, options: GitOptions): Promise<Ref | undefined> {
-  const answer = await answerOf(gitDir, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"], options);
+  const answer = await tryGit(gitDir, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"], options);
   const [commit, name] = linesOf(answer ?? "");
   return name
     ? { name: fromRaw(name).replace(/^refs\/heads\//, ""), kind: "branch", commit, isDefault: true }

@@ -1,3 +1,10 @@
+// The only place that starts git. It names the repository by `--git-dir`, which skips git's check of who owns it, so a
+// repository's configuration is never trusted. Its hooks and file system monitor are off, and git can reach no remote
+// unless `isRemote` is set, which is for dowse's own clones alone.
+//
+// Filters cannot be turned off as a whole, as a configuration names them freely. So a command that is run on a checkout
+// must not read work tree files through git's conversions (`status`, `diff`, `ls-files -m`, `blame` without a commit),
+// and must turn off what it would start for output (`--no-textconv`, `--no-show-signature`).
 import { type ChildProcess, spawn } from "node:child_process";
 import { devNull } from "node:os";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
@@ -18,7 +25,13 @@ export interface Limited extends GitOptions {
 }
 
 export interface Run extends GitOptions {
+  /** The top of the checkout, where git then runs. */
+  readonly workTree?: string;
+  /** Lets git reach the remote that its arguments name. */
+  readonly isRemote?: boolean;
   readonly input?: string | Buffer;
+  /** An exit status besides 0 that is no failure. */
+  readonly okStatus?: number;
   /** Settings, passed by the environment. */
   readonly config?: readonly (readonly [key: string, value: string])[];
   /** Offered to this origin alone, in place of the user's helpers, which would store them. */
@@ -28,12 +41,25 @@ export interface Run extends GitOptions {
 }
 
 /** Of git's variables only those on reaching a remote are inherited. The rest name a repository, change output or trace secrets. */
-const CLEARED = /^GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|EXEC_PATH|SSH|SSL_|PROXY_|HTTP_)/;
+const CLEARED = /^GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|EXEC_PATH|SSH|SSL_|PROXY_|HTTP_)/i;
 const HELPER = `!f() { test "$1" != get || printf 'username=%s\\npassword=%s\\n' "$DOWSE_GIT_USER" "$DOWSE_GIT_PASSWORD"; }; f`;
 const KEPT_STDERR = 16_384;
+/** Before git 2.36, any other value of `core.fsmonitor` names a program, even `false`. */
+const NO_PROGRAMS = [
+  ["core.hooksPath", devNull],
+  ["core.fsmonitor", ""],
+];
+/**
+ * A partial clone starts `git fetch` for an object that it lacks, and older releases ignore GIT_NO_LAZY_FETCH. This invalid
+ * setting ends that fetch before it writes the clone's configuration or looks at a remote. No other command reads it.
+ */
+const NO_FETCH = ["fetch.parallel", "-1"];
 
-function environmentOf({ env = process.env, config = [], login }: Run): NodeJS.ProcessEnv {
-  const settings = [["core.hooksPath", devNull], ["core.fsmonitor", "false"], ...config];
+/** Serves a repository on this machine, which is read with the same distrust. Git hands that process none of our settings. */
+export const LOCAL_UPLOAD_PACK = `GIT_ALLOW_PROTOCOL=none git ${[...NO_PROGRAMS, NO_FETCH].map(([key, value]) => `-c '${key}=${value}'`).join(" ")} upload-pack`;
+
+function environmentOf({ env = process.env, config = [], login, isRemote }: Run): NodeJS.ProcessEnv {
+  const settings = [...NO_PROGRAMS, ...(isRemote ? [] : [NO_FETCH]), ...config];
   if (login) settings.push(...["", HELPER].map((helper) => [`credential.${login.origin}.helper`, helper]));
   const inherited = Number(env.GIT_CONFIG_COUNT) || 0;
   return {
@@ -45,7 +71,9 @@ function environmentOf({ env = process.env, config = [], login }: Run): NodeJS.P
       ]),
     ),
     GIT_CONFIG_COUNT: String(inherited + settings.length),
-    GIT_ALLOW_PROTOCOL: PROTOCOLS.join(":"),
+    GIT_ALLOW_PROTOCOL: isRemote ? PROTOCOLS.join(":") : "none",
+    GIT_NO_LAZY_FETCH: "1",
+    GIT_OPTIONAL_LOCKS: "0",
     GIT_NO_REPLACE_OBJECTS: "1",
     GIT_TERMINAL_PROMPT: "0",
     GIT_ASKPASS: "",
@@ -67,6 +95,12 @@ function endGroup(child: ChildProcess): void {
   child.stderr?.destroy();
 }
 
+/** Whether git failed for want of an object, as it does in a partial clone. */
+export const lacksObjects = (said: string): boolean =>
+  /lazy fetching disabled|promisor|fetch\.parallel|cannot read blob|bad tree object|unable to read (tree|[0-9a-f]{40})/i.test(
+    said,
+  );
+
 /** The line of git's complaint that says most: ssh's and the server's come before git's own summary. */
 export function gistOf(said: string): string {
   const lines = said.split(/[\r\n]+/).filter((line) => line.trim() && !/^(warning|hint):|^@/i.test(line));
@@ -78,11 +112,12 @@ export const unreadable = (gitDir: string, why: string): DowseError =>
 
 /** What git prints, as it comes. Git and all that it started end when the reader stops or the signal aborts. */
 export async function* streamGit(gitDir: string, args: readonly string[], run: Run): AsyncGenerator<Buffer, void> {
-  const { signal, login } = run;
+  const { signal, login, workTree } = run;
   signal?.throwIfAborted();
   // A session of its own has no terminal for ssh to prompt on, and can be ended as a whole.
   const detached = process.platform !== "win32";
-  const child = spawn(programPath("git", run.env ?? process.env), [`--git-dir=${gitDir}`, ...args], {
+  const place = [`--git-dir=${gitDir}`, ...(workTree ? ["-C", workTree, `--work-tree=${workTree}`] : [])];
+  const child = spawn(programPath("git", run.env ?? process.env), [...place, ...args], {
     env: environmentOf(run),
     detached,
     windowsHide: true,
@@ -110,7 +145,7 @@ export async function* streamGit(gitDir: string, args: readonly string[], run: R
     await ended;
   }
   signal?.throwIfAborted();
-  if (status === 0) return;
+  if (status === 0 || status === run.okStatus) return;
   said = redact(login ? said.replaceAll(login.password || login.username, "***") : said);
   throw run.explain?.(said) ?? unreadable(gitDir, gistOf(said));
 }
@@ -125,4 +160,12 @@ export async function runGit(gitDir: string, args: readonly string[], run: Run):
   let output = "";
   for await (const chunk of streamGit(gitDir, args, run)) output += chunk.toString("latin1");
   return output;
+}
+
+/** What git prints, or undefined if it fails. */
+export function tryGit(gitDir: string, args: readonly string[], run: Run): Promise<string | undefined> {
+  return runGit(gitDir, args, run).catch((error: unknown) => {
+    if (error instanceof DowseError) return undefined;
+    throw error;
+  });
 }

@@ -19,14 +19,16 @@ export interface TreeChanges extends TreeFiles {
 
 const kindOf = (mode: string) => (mode.startsWith("100") ? "file" : mode.startsWith("160") ? "submodule" : undefined);
 
-export async function listTree(gitDir: string, commit: string, options: Limited = {}): Promise<TreeFiles> {
+type Columns = Record<keyof TreeFiles, string[]>;
+
+async function readTree(gitDir: string, commit: string, flags: string[], options: Limited): Promise<Columns> {
   const output = await runGit(
     gitDir,
-    ["ls-tree", "-r", "-l", "-z", "--full-tree", "--end-of-options", commit, ...(options.only ?? [])],
+    ["ls-tree", "-r", "-z", "--full-tree", ...flags, "--end-of-options", commit, ...(options.only ?? [])],
     options,
   );
   const [paths, blobs, sizes, submodules]: string[][] = [[], [], [], []];
-  // An entry is "MODE TYPE ID SIZE\tPATH\0".
+  // An entry is "MODE TYPE ID\tPATH\0", and with -l " SIZE" follows the id.
   for (let at = 0; at < output.length; ) {
     const tab = output.indexOf("\t", at);
     const end = output.indexOf("\0", tab);
@@ -34,13 +36,23 @@ export async function listTree(gitDir: string, commit: string, options: Limited 
     if (kind) (kind === "file" ? paths : submodules).push(fromRaw(output.slice(tab + 1, end)));
     if (kind === "file") {
       const id = at + "100644 blob ".length;
-      const idEnd = output.indexOf(" ", id);
+      const idEnd = flags.includes("-l") ? output.indexOf(" ", id) : tab;
       blobs.push(output.slice(id, idEnd));
       sizes.push(output.slice(idEnd, tab));
     }
     at = end + 1;
   }
-  return sorted(gitDir, { paths, blobs, sizes, submodules });
+  return { paths, blobs, sizes, submodules };
+}
+
+export async function listTree(gitDir: string, commit: string, options: GitOptions = {}): Promise<TreeFiles> {
+  return sorted(gitDir, await readTree(gitDir, commit, ["-l"], options));
+}
+
+/** The ids of a commit's files, by path. No blob is read, so a partial clone can answer. */
+export async function blobIds(gitDir: string, commit: string, options: Limited): Promise<Map<string, string>> {
+  const { paths, blobs } = await readTree(gitDir, commit, [], options);
+  return new Map(paths.map((path, i) => [path, blobs[i]]));
 }
 
 /** Costs what changed. A file whose mode alone changed has not. Fails if the clone no longer holds `from`. */
@@ -77,7 +89,7 @@ export async function diffTrees(
   return { ...sorted(gitDir, { paths, blobs, sizes, submodules }), removed: removed.sort(comparePaths) };
 }
 
-function sorted(gitDir: string, { paths, blobs, sizes, submodules }: Record<keyof TreeFiles, string[]>): TreeFiles {
+function sorted(gitDir: string, { paths, blobs, sizes, submodules }: Columns): TreeFiles {
   const order = paths.map((_, i) => i).sort((a, b) => comparePaths(paths[a], paths[b]));
   const numbers = new Float64Array(order.map((i) => Number(sizes[i])));
   if (numbers.includes(Number.NaN)) throw unreadable(gitDir, "a file's object is missing");

@@ -1,10 +1,8 @@
-import { execFile } from "node:child_process";
-import { dirname } from "node:path";
-import { promisify } from "node:util";
-import { errnoOf, reasonOf } from "../../model/errors.ts";
-import { programPath } from "../../platform/programs.ts";
+import { buffer } from "node:stream/consumers";
+import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
 import { comparePaths, pathFromBytes } from "../../text/paths.ts";
 import { realPath } from "../entries.ts";
+import { gistOf, lacksObjects, streamGit } from "../git/run.ts";
 import { gitDirOf } from "../rules/git-files.ts";
 import { RuleFiles } from "../rules/ignore-file.ts";
 import { PolledFiles } from "./stamps.ts";
@@ -20,26 +18,29 @@ export interface Tracked {
 }
 
 const TIMEOUT_MS = 60_000;
-/** Variables that point git at some repository, as they do inside a hook. */
-const REPOSITORY_VARIABLE = /^GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|EXEC_PATH)/;
+/** Git writes tree objects as it expands a sparse index. With this and `--sparse` it lists what is not checked out as `DIR/`. */
+const KEEP_SPARSE = [["sparse.expectFilesOutsideOfPatterns", "true"]] as const;
 
 /** Nothing is tracked unless `root` is the top of a work tree. */
 export async function readTracked(root: string): Promise<Tracked> {
   const sources = new PolledFiles();
-  if (!consultIndexes(new RuleFiles((path) => sources.add(path)), root, new Set())) return { paths: [], sources };
+  const gitDir = consultIndexes(new RuleFiles((path) => sources.add(path)), root, new Set());
+  if (!gitDir) return { paths: [], sources };
   try {
-    return { paths: splitPaths(await listFiles(root)).sort(comparePaths), sources };
+    const paths = splitPaths(await listFiles(gitDir, root)).filter((path) => !path.endsWith("/"));
+    return { paths: paths.sort(comparePaths), sources };
   } catch (error) {
-    return { paths: [], failure: `hidden and ignored files that git tracks are left out: ${explain(error)}`, sources };
+    const why = errnoOf(Object(error).cause) === "ENOENT" ? "git is not installed" : reasonOf(error);
+    return { paths: [], failure: `hidden and ignored files that git tracks are left out: ${why}`, sources };
   }
 }
 
-/** Looks at the index of a work tree and those of its submodules. Tells whether it has one. */
-function consultIndexes(files: RuleFiles, dir: string, seen: Set<string>): boolean {
+/** Looks at the index of a work tree and those of its submodules. Gives its git directory, if it has an index. */
+function consultIndexes(files: RuleFiles, dir: string, seen: Set<string>): string | undefined {
   const gitDir = gitDirOf(new RuleFiles(), dir);
   files.stat(`${dir}/.git`);
   const index = files.stat(`${gitDir ?? `${dir}/.git`}/index`);
-  if (!gitDir || !index || seen.has(realPath(gitDir))) return false;
+  if (!gitDir || !index || seen.has(realPath(gitDir))) return undefined;
   seen.add(realPath(gitDir));
   const modules = files.read(`${dir}/.gitmodules`)?.toString() ?? "";
   // The configuration says which submodules are active.
@@ -47,22 +48,20 @@ function consultIndexes(files: RuleFiles, dir: string, seen: Set<string>): boole
   for (const [, path] of modules.matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]+)/gm)) {
     consultIndexes(files, `${dir}/${path.trimEnd()}`, seen);
   }
-  return true;
+  return gitDir;
 }
 
-async function listFiles(root: string): Promise<Buffer> {
-  const env = {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name))),
-    GIT_TERMINAL_PROMPT: "0",
-    GIT_OPTIONAL_LOCKS: "0",
-    GIT_NO_LAZY_FETCH: "1",
-    // If this repository is broken, git is not to answer for one around it.
-    GIT_CEILING_DIRECTORIES: dirname(root),
-  };
-  // A repository's own configuration could name any program as its file system monitor.
-  const args = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"];
-  const options = { cwd: root, env, encoding: "buffer", maxBuffer: Infinity, timeout: TIMEOUT_MS } as const;
-  return (await promisify(execFile)(programPath("git", env), args, { ...options, windowsHide: true })).stdout;
+async function listFiles(gitDir: string, root: string): Promise<Buffer> {
+  const explain = (said: string): DowseError =>
+    new DowseError("storage", lacksObjects(said) ? "the repository lacks some of its objects" : gistOf(said));
+  const run = { workTree: root, signal: AbortSignal.timeout(TIMEOUT_MS), config: KEEP_SPARSE, explain };
+  const list = (...flags: string[]): Promise<Buffer> =>
+    buffer(streamGit(gitDir, ["ls-files", "-z", "--recurse-submodules", ...flags], run));
+  return list("--sparse").catch((error: unknown) => {
+    // The flag came with git 2.35.
+    if (reasonOf(error).includes("unknown option")) return list();
+    throw error;
+  });
 }
 
 function splitPaths(output: Buffer): string[] {
@@ -70,12 +69,6 @@ function splitPaths(output: Buffer): string[] {
   if (!paths.some((path) => path.includes("\ufffd"))) return paths;
   const raw = output.toString("latin1").split("\0");
   return paths.map((path, i) => (path.includes("\ufffd") ? pathFromBytes(Buffer.from(raw[i], "latin1")) : path));
-}
-
-function explain(error: unknown): string {
-  if (errnoOf(error) === "ENOENT") return "git is not installed";
-  const said = error instanceof Error && "stderr" in error ? String(error.stderr).trim() : "";
-  return (said || reasonOf(error)).split("\n", 1)[0];
 }
 
 /** The paths that are in only one of two sorted lists. */
