@@ -30,12 +30,19 @@ export interface ListOptions {
   readonly onNotice?: (notice: string) => void;
 }
 
+/** The host knows no such owner, or hides it from these credentials. */
+export class UnknownOwner extends DowseError {}
+
+/** What a listing of this source is made with. Undefined if it is anonymous. */
+export async function credentialsOf({ url }: HostSource, options: ListOptions): Promise<Credentials | undefined> {
+  return options.credentials ?? credentialsFor(url, options.env) ?? askHelpers(url, options.env, options.signal);
+}
+
 /** Every repository of an owner that the credentials may see, by name. Never a part of them. */
 export async function listRepositories(source: HostSource, options: ListOptions): Promise<HostedRepository[]> {
   const { env, signal, onNotice } = options;
   const dialect = DIALECTS[source.kind];
-  const credentials =
-    options.credentials ?? credentialsFor(source.url, env) ?? (await askHelpers(source.url, env, signal));
+  const credentials = await credentialsOf(source, options);
   const authorization = credentials && dialect.authorization(credentials);
   const where = `${source.url}/${source.owner}`;
   const url = dialect.apiUrl(source.url);
@@ -50,7 +57,10 @@ export async function listRepositories(source: HostSource, options: ListOptions)
     onNotice,
   };
   const items = await dialect.list(api, source.owner).finally(() => api.route.close());
-  if (!items) throw api.failure(`there is no such owner; check the name, and if it is private, ${api.advice}`);
+  if (!items) {
+    const why = `there is no such owner; check the name, and if it is private, ${api.advice}`;
+    throw new UnknownOwner("remote", `cannot list ${where}: ${why}`);
+  }
   if (!credentials) onNotice?.(`only the public repositories of ${where} are listed; for the others, ${api.advice}`);
   const byId = new Map(
     items
