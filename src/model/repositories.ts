@@ -72,7 +72,7 @@ export interface RepositoryInfo {
   readonly source: string;
   /** Its page on its code host. */
   readonly url?: string;
-  /** "pending": not synced yet. One that has failed or is unreachable keeps its old results. */
+  /** "pending": not synced yet. One that has failed keeps its old results. An unreachable one is in no answer. */
   readonly state: "ok" | "pending" | "failed" | "unreachable";
   readonly problem?: string;
   readonly isFork: boolean;

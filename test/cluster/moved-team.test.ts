@@ -8,7 +8,7 @@ import { bareEnv, makeRemote } from "../support/remotes.ts";
 import { startServer } from "../support/server.ts";
 import { freshCluster, test } from "./support/opensearch.ts";
 
-test("after a move another machine gives the same answers, even from a repository that its host has lost", async () => {
+test("after a move another machine gives the same answers, and none from a repository that its host has lost", async () => {
   const [root, home, cluster] = [tempTree(), tempTree(), freshCluster()];
   const repositories = ["acme/api", "acme/lost", "acme/vault"].map((name, id) => ({ id: id + 1, name }));
   for (const { name } of repositories)
@@ -23,16 +23,16 @@ test("after a move another machine gives the same answers, even from a repositor
   const token = (await dowse({}, "token", "create", "ci", "--group", "backend")).stdout.trim();
   const search = async (env) => (await dowse(env, "search", "--all", "sharedName")).stdout;
   const before = await search({});
-  expect(before).toContain("acme/lost");
+  expect(before).toMatch(/^(?!.*acme\/lost).*acme\/api/s);
 
   for (let round = 0; round < 2; round++) {
     const { status, stderr } = await dowse(cluster, "cluster", "move");
     expect(status, stderr).toBe(0);
   }
   expect([await search(cluster), await search({})]).toEqual([before, before]);
-  expect((await dowse(cluster, "repo", "list")).stdout).toMatch(/acme\/lost .* 1 file .*unreachable: /);
+  expect((await dowse(cluster, "repo", "list")).stdout).toMatch(/acme\/lost .*unreachable: /);
   const server = await startServer(tempTree(), ["--sync-every", "0"], cluster);
   onTestFinished(server.stop);
   const { json } = await server.get("search", { q: "sharedName" }, { headers: bearer(token) });
-  expect(json.hits.map(({ repo }) => repo).sort()).toEqual(["acme/api", "acme/lost"]);
+  expect(json.hits.map(({ repo }) => repo).sort()).toEqual(["acme/api"]);
 });

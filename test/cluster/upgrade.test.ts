@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect } from "vitest";
-import { editList, pathsOf } from "../support/product.ts";
+import { pathsOf } from "../support/product.ts";
 import { bareEnv, makeRemote } from "../support/remotes.ts";
 import { installationOf } from "./support/installations.ts";
 import { freshCluster, test } from "./support/opensearch.ts";
@@ -8,26 +8,22 @@ import { clientOf } from "./support/pair.ts";
 
 const options = { env: bareEnv };
 
-for (const [state, cutOff] of Object.entries({
-  failed: (_, remote) => rmSync(remote.url, { recursive: true }),
-  unreachable: (dowse) => editList(dowse, () => "version: 1\nrepositories: []\n"),
-}))
-  test(`a repository that is ${state} gets an outdated head renewed, by the machine that has its clone`, async () => {
-    const [env, remote] = [freshCluster(), makeRemote()];
-    remote.commit({ "a.py": "def needle(): pass\n" });
-    const [dowse, stranger] = [await clientOf(env), await clientOf(env)];
-    await dowse.addRepository(`file://${remote.url}`, { ...options, name: "a/b" });
-    const { clusterCatalog: catalog } = await installationOf(env);
-    const [{ tag, head }] = await catalog.records();
-    await catalog.change(tag, () => ({ head: { ...head, recipe: "earlier" } }));
-    await cutOff(dowse, remote);
-    for (const [machine, recipe] of [
-      [stranger, "earlier"],
-      [dowse, head.recipe],
-    ]) {
-      expect(await machine.syncRepositories(options)).toMatchObject([{ name: "a/b", outcome: state }]);
-      expect((await catalog.records())[0].head.recipe).toBe(recipe);
-      expect(await machine.listRepositories()).toMatchObject([{ state }]);
-      expect(pathsOf(await machine.def("needle", { all: true }))).toEqual(["a.py"]);
-    }
-  });
+test("a repository that cannot be fetched gets an outdated head renewed, by the machine that has its clone", async () => {
+  const [env, remote] = [freshCluster(), makeRemote()];
+  remote.commit({ "a.py": "def needle(): pass\n" });
+  const [dowse, stranger] = [await clientOf(env), await clientOf(env)];
+  await dowse.addRepository(`file://${remote.url}`, { ...options, name: "a/b" });
+  const { clusterCatalog: catalog } = await installationOf(env);
+  const [{ tag, head }] = await catalog.records();
+  await catalog.change(tag, () => ({ head: { ...head, recipe: "earlier" } }));
+  rmSync(remote.url, { recursive: true });
+  for (const [machine, recipe] of [
+    [stranger, "earlier"],
+    [dowse, head.recipe],
+  ]) {
+    expect(await machine.syncRepositories(options)).toMatchObject([{ name: "a/b", outcome: "failed" }]);
+    expect((await catalog.records())[0].head.recipe).toBe(recipe);
+    expect(await machine.listRepositories()).toMatchObject([{ state: "failed" }]);
+    expect(pathsOf(await machine.def("needle", { all: true }))).toEqual(["a.py"]);
+  }
+});

@@ -13,7 +13,7 @@ import { git, tempTree, writeFiles } from "../support/files.ts";
 import { mockHost } from "../support/hosts.ts";
 import { commandLine, editList, manyLines, openDowse, outcomeOf } from "../support/product.ts";
 import { bareEnv, gitHandler, makeRemote, serve } from "../support/remotes.ts";
-import { embeddedOnly, store } from "../support/store.ts";
+import { embeddedOnly, environmentOf, store } from "../support/store.ts";
 
 const env = bareEnv;
 const outcomes = (results) => results.map(({ name, outcome }) => `${outcome} ${name}`);
@@ -128,8 +128,7 @@ test("a remote that is empty, gone or locked stops no other, and those that fail
   let handle = gitHandler(root);
   const { url } = await serve((request, response) => handle(request, response));
   const cluster = store.newCluster?.();
-  const ofCluster = cluster && { DOWSE_OPENSEARCH_URL: cluster.url, DOWSE_OPENSEARCH_PREFIX: cluster.prefix };
-  const { home, start } = commandLine({ env: { ...env, ...ofCluster, DOWSE_DAEMON: "0" } });
+  const { home, start } = commandLine({ env: { ...env, ...environmentOf(cluster), DOWSE_DAEMON: "0" } });
   const run = (...args) => outcomeOf(start(root, "repo", ...args));
   for (const source of [empty.url, gone.url, `${url}/a/locked.git`, good.url])
     expect((await run("add", source)).status).toBe(0);
@@ -262,15 +261,11 @@ test("an organization's repositories are followed by their ids", async () => {
   const results = await dowse.syncRepositories({ env });
   expect(outcomes(results)).toEqual(["unreachable acme/copy", "unchanged acme/core", "added acme/new"]);
   expect(results[1].renamedFrom).toBe("acme/api");
-  expect(await names()).toEqual([
-    "main acme/copy/name: acme/copy",
-    "main acme/core/name: acme/api",
-    "main acme/new/name: new",
-  ]);
+  expect(await names()).toEqual(["main acme/core/name: acme/api", "main acme/new/name: new"]);
 
   host.intercept = (_, response) => response.writeHead(404).end();
   expect(await sync({ prune: true })).toEqual([`failed ${host.url}/acme`]);
-  expect(await names()).toHaveLength(3);
+  expect(await names()).toHaveLength(2);
   host.intercept = undefined;
   expect(await sync({ prune: true })).toEqual(["removed acme/copy", "unchanged acme/core", "unchanged acme/new"]);
   expect(await dowse.removeRepository("acme/new")).toEqual(["acme/new"]);
@@ -287,20 +282,17 @@ embeddedOnly()("forks are stored once", async () => {
 });
 
 test("a new repository that takes a deleted one's name does not inherit its text", async () => {
-  const { root, host, sync, names } = await organization();
+  const { root, host, dowse, sync, names } = await organization();
   rmSync(join(root, "acme/api.git"), { recursive: true });
   makeRemote({ root, name: "acme/api" }).commit({ name: "successor\n" });
   host.repositories = [{ id: 9, name: "acme/api" }];
   expect(await sync({ name: "acme/api" })).toEqual(["added acme/api"]);
-  expect(await names()).toEqual([
-    "main acme/api/name: successor",
-    "main acme/copy/name: acme/copy",
-    "main unreachable~1/acme/api/name: acme/api",
-  ]);
+  expect(await names()).toEqual(["main acme/api/name: successor"]);
+  expect((await dowse.listRepositories()).map(({ name }) => name)).toContain("unreachable~1/acme/api");
 });
 
 embeddedOnly()("nothing is removed because of a mistake in the list, or an entry that is gone from it", async () => {
-  const { dowse, sync, names } = await organization();
+  const { dowse, sync } = await organization();
   const list = join(dowse.home, "repositories.yaml");
   writeFileSync(list, "version: 1\nrepositories:\n  - gitae: acme\n");
   await expect(sync({ prune: true })).rejects.toThrow(/repositories.yaml:3: /);
@@ -308,7 +300,7 @@ embeddedOnly()("nothing is removed because of a mistake in the list, or an entry
   await expect(sync({ prune: true })).rejects.toThrow(/is missing; restore it/);
   writeFileSync(list, "version: 1\nrepositories: []\n");
   expect(await sync()).toEqual(["unreachable acme/api", "unreachable acme/copy"]);
-  expect(await names()).toHaveLength(2);
+  expect(readdirSync(join(dowse.home, "repositories/clones"))).toHaveLength(2);
 });
 
 embeddedOnly().each([

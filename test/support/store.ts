@@ -8,3 +8,7 @@ const notRun = Object.assign(() => {}, { each: () => () => {} });
 
 /** For a test that looks into the files of the embedded index. */
 export const embeddedOnly = () => (store.newCluster ? notRun : test);
+
+/** What makes the command use this cluster, if there is one. */
+export const environmentOf = (cluster) =>
+  cluster && { DOWSE_OPENSEARCH_URL: cluster.url, DOWSE_OPENSEARCH_PREFIX: cluster.prefix };

@@ -1,9 +1,11 @@
 // The rows of some repositories, fetched and joined as the embedded index joins its own.
 import { LRUCache } from "lru-cache";
 import { type JoinedRows, joinRows, type Member } from "../../index/named/joined-rows.ts";
+import { rowsOfRefs } from "../../index/named/repository-rows.ts";
 import type { RowTable } from "../../index/row-table.ts";
 import { Placement } from "../../index/snapshot/placement.ts";
 import { rowsOf } from "../../index/snapshot/segment-snapshot.ts";
+import type { Ref } from "../../model/repositories.ts";
 import type { Rows } from "../../model/store.ts";
 import type { Head } from "../catalog/record.ts";
 import { decode, type Edition, type Pack, pageId, type Shelving } from "../format/blobs.ts";
@@ -25,12 +27,30 @@ export interface Holding extends JoinedRows {
 
 export interface Holdable extends Choosable {
   readonly about: Member["about"];
+  /** Those of its head's that are shown. */
+  readonly refs: readonly Ref[];
   /** Changes with its head, and with what is said about it. */
   readonly key: string;
 }
 
 interface Fetched extends Edition {
   readonly packs: ReadonlyMap<string, Pack>;
+}
+
+/** An edition as if it had only these refs. */
+function onRefs(edition: Fetched, refs: readonly Ref[]): Fetched {
+  if (refs.length === edition.rows.refs.length) return edition;
+  const { rows, positions } = rowsOfRefs(edition.rows, refs);
+  const cut = ({ packs, partBounds, segmentOf, contentOf }: Shelving): Shelving => {
+    const [parts, bounds]: number[][] = [[], [0]];
+    for (const row of positions) {
+      for (let part = partBounds[row]; part < partBounds[row + 1]; part++) parts.push(part);
+      bounds.push(parts.length);
+    }
+    const pick = (column: Int32Array): Int32Array => Int32Array.from(parts, (part) => column[part]);
+    return { packs, partBounds: Uint32Array.from(bounds), segmentOf: pick(segmentOf), contentOf: pick(contentOf) };
+  };
+  return { packs: edition.packs, rows, text: cut(edition.text), outlines: cut(edition.outlines) };
 }
 
 function placed({ table, named }: JoinedRows, editions: readonly Fetched[], shelvings: readonly Shelving[]): Placed {
@@ -70,7 +90,7 @@ export class Holdings {
     const key = items.map((item) => item.key).join();
     const known = this.#joined.get(key);
     if (known) return known;
-    const editions = await this.#fetch(items, signal);
+    const editions = (await this.#fetch(items, signal)).map((edition, i) => onRefs(edition, items[i].refs));
     const members = items.map(({ about }, i) => ({ about, rows: editions[i].rows }));
     const joined = joinRows(members, [], this.#last);
     let outlines: Placed | undefined;

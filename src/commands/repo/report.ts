@@ -6,7 +6,7 @@ import { jsonLine } from "../search/terminal.ts";
 import { linesText, tableText } from "../table.ts";
 
 function resultLine({ name, outcome, reason, renamedFrom }: SyncResult): string {
-  const remark = outcome === "unreachable" ? `${reason}; it is kept until \`dowse repo sync --prune\`` : reason;
+  const remark = outcome === "unreachable" ? `${reason}; it is no longer searched, and its clone is kept` : reason;
   const what = renamedFrom ? `${renamedFrom} -> ${name}` : name;
   return `${(renamedFrom && outcome === "unchanged" ? "renamed" : outcome).padEnd(12)}${what}${remark ? `: ${remark}` : ""}`;
 }

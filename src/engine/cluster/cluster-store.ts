@@ -25,7 +25,6 @@ import type { IndexStatus } from "../status.ts";
 import { ClusterView } from "./cluster-view.ts";
 import { Indexer } from "./indexer.ts";
 import { type Listing, listNow, POLL_MS, unlist } from "./listing.ts";
-import { salvage } from "./salvage.ts";
 import { Share } from "./share.ts";
 import { cloneIn, Workshop } from "./workshop.ts";
 
@@ -34,7 +33,6 @@ class ClusterStore implements NamedStore {
   readonly place: string;
   readonly documents: ClusterDocuments;
   readonly sharing: Share;
-  readonly #home: Home;
   readonly #catalog: ClusterCatalog<Known>;
   readonly #view: ClusterView;
   readonly #indexer: Indexer;
@@ -44,7 +42,6 @@ class ClusterStore implements NamedStore {
   constructor(home: Home, cluster: Cluster, pool: Pool) {
     this.place = `${cluster.aliasOf("*")} at ${cluster.address}`;
     this.documents = new ClusterDocuments(cluster);
-    this.#home = home;
     this.#catalog = new ClusterCatalog(cluster);
     this.#view = new ClusterView(this.#catalog);
     this.#folders = home.workshopsOf(cluster.aliasOf("repositories"));
@@ -63,7 +60,9 @@ class ClusterStore implements NamedStore {
   async status(options: CallOptions): Promise<IndexStatus> {
     const { cluster } = this.#catalog;
     const { named, listing } = await this.view({ ...options, need: () => NO_ROWS });
-    const totals = (await this.#catalog.records(options)).flatMap(({ head }) => head?.totals ?? []);
+    const totals = (await this.#catalog.records(options)).flatMap(({ known, head }) =>
+      head && !known.isUnreachable ? head.totals : [],
+    );
     const sumOf = (name: "rows" | "bytes"): number => totals.reduce((sum, one) => sum + one[name], 0);
     const facts = { files: sumOf("rows"), bytes: sumOf("bytes"), indexers: (await aliveIndexers(cluster)).length };
     return {
@@ -85,9 +84,6 @@ class ClusterStore implements NamedStore {
     if (waiting.length > 0) options.onNotice?.(`waiting for another indexer, which is syncing ${waiting[0].name}`);
     // It may have begun before the commit that this sync is for, so each is looked at again.
     for (; waiting.length > 0; waiting = await this.#syncFree(waiting, listing, options)) await setTimeout(POLL_MS);
-    listing.results.push(
-      ...(await salvage(this.#home, this.#catalog, this.#indexer, (known) => this.cloneOf(known), options)),
-    );
     await this.#tidy(options);
     return listing.results;
   }

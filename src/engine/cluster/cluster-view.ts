@@ -7,7 +7,7 @@ import { ANY_REPOSITORY } from "../../model/need.ts";
 import type { Omission } from "../../model/page.ts";
 import type { NamedRepository } from "../../model/repositories.ts";
 import { comparePaths } from "../../text/paths.ts";
-import { aboutOf, absenceOf, type Known } from "../repositories/catalog.ts";
+import { aboutOf, absenceOf, type Known, shownRefs } from "../repositories/catalog.ts";
 import type { NamedHeldView, ViewOptions } from "../repositories/store.ts";
 
 const DEFAULT_BUDGET = 250_000;
@@ -18,7 +18,7 @@ interface Indexed extends Holdable {
   readonly known: Known;
 }
 
-/** What follows from the catalog alone. All lists but the first are in the order of names. */
+/** What follows from the catalog alone. All lists but the first are in the order of names, and lack the unreachable. */
 interface Roster {
   readonly records: readonly Listed<Known>[];
   readonly sorted: readonly Listed<Known>[];
@@ -39,16 +39,17 @@ function indexedOf(record: Listed<Known>): Indexed[] {
   const { tag, head, known } = record;
   if (!head) return [];
   if (!indexedByRecord.has(record)) {
-    const about = aboutOf(known);
-    const repository = { ...about, refs: head.refs, start: 0, end: 0, elsewhere: head.totals };
-    indexedByRecord.set(record, { tag, head, known, about, repository, key: head.rows.pack + JSON.stringify(about) });
+    const [about, refs] = [aboutOf(known), shownRefs(known, head.refs)];
+    const repository = { ...about, refs, start: 0, end: 0, elsewhere: head.totals };
+    const key = head.rows.pack + JSON.stringify([about, refs.length < head.refs.length && refs]);
+    indexedByRecord.set(record, { tag, head, known, about, refs, repository, key });
   }
   return [indexedByRecord.get(record) as Indexed];
 }
 
 function rosterOf(records: readonly Listed<Known>[], last: Roster["sorted"]): Roster {
   // Few change at a time, and a list that is nearly in order is sorted in one pass.
-  const fresh = new Set(records);
+  const fresh = new Set(records.filter(({ known }) => !known.isUnreachable));
   const sorted = [...last.filter((record) => fresh.delete(record)), ...fresh].sort((a, b) =>
     comparePaths(a.known.name, b.known.name),
   );

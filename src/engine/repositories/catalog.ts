@@ -7,6 +7,8 @@ import type { Directory } from "../../index/files/directory.ts";
 import type { Member } from "../../index/named/joined-rows.ts";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
+import { refTestOf } from "../../search/named/branches.ts";
+import type { RefChoice } from "../../sources/git/remote-refs.ts";
 import { linkTo } from "../../sources/hosts/links.ts";
 import { HOST_KINDS, type HostKind } from "../../sources/hosts/source.ts";
 
@@ -30,6 +32,10 @@ export interface Described {
   readonly isArchived?: boolean;
   /** Its host says that anybody may read it. */
   readonly isPublic?: boolean;
+  /** On a host: which token a listing needs in order to tell that it is gone. See `Listing.token`. */
+  readonly listedWith?: string;
+  /** Its entry's globs. Answers leave out the other branches and tags, which stay indexed until a fetch succeeds. */
+  readonly refGlobs?: RefChoice;
 }
 
 export interface Known extends Described {
@@ -39,7 +45,7 @@ export interface Known extends Described {
   readonly syncedAt?: number;
   /** Why its last sync failed, or why it is unreachable. */
   readonly problem?: string;
-  /** Its entry no longer yields it. */
+  /** Its entry no longer yields it, so it is in no answer. Its clone and its rows stay until it is pruned. */
   readonly isUnreachable?: boolean;
 }
 
@@ -51,12 +57,13 @@ const areTexts = (...values: unknown[]): boolean => values.every((value) => type
 
 /** Whether all that is read of it without asking has its type. The file has no checksum, and people do edit it. */
 function isKnown(value: unknown): boolean {
-  const { id, name, kind, location, web, refs = [], syncedAt = 0, problem = "" } = Object(value) as Known;
+  const { id, name, kind, location, web, refs = [], refGlobs, syncedAt = 0, problem = "" } = Object(value) as Known;
   return (
     areTexts(id, name, problem, kind === "directory" ? location : (location ?? "")) &&
     (web === undefined || (areTexts(web?.webUrl) && HOST_KINDS.includes(web.kind))) &&
     Array.isArray(refs) &&
     refs.every((ref) => areTexts(ref?.name, ref?.commit)) &&
+    [refGlobs?.branches ?? [], refGlobs?.tags ?? []].every((globs) => Array.isArray(globs) && areTexts(...globs)) &&
     typeof syncedAt === "number" &&
     !Number.isNaN(new Date(syncedAt).getTime())
   );
@@ -71,6 +78,13 @@ export const aboutOf = ({ name, isFork = false, isArchived = false, isPublic, we
   url: web?.webUrl,
   linkTo: (commit, path, line) => web && linkTo(web.webUrl, web.kind, commit, path, line),
 });
+
+/** Those of its indexed refs that answers show: the default branch, and what its entry still chooses. */
+export function shownRefs({ refGlobs }: Known, refs: readonly Ref[]): readonly Ref[] {
+  if (!refGlobs || refs.length < 2) return refs;
+  const isChosen = { branch: refTestOf(refGlobs.branches ?? []), tag: refTestOf(refGlobs.tags ?? []) };
+  return refs.filter((ref, i) => i === 0 || isChosen[ref.kind](ref));
+}
 
 /** Why one that has no rows has none. */
 export const absenceOf = ({ problem }: Known): string => problem ?? "it is not indexed; run `dowse repo sync`";

@@ -1,18 +1,30 @@
 // Which repositories an entry of the list stands for now.
+import { scryptSync } from "node:crypto";
 import { basename } from "node:path";
 import { DowseError } from "../../model/errors.ts";
 import { originUrlOf } from "../../sources/git/history.ts";
+import type { RefChoice } from "../../sources/git/remote-refs.ts";
 import type { GitOptions } from "../../sources/git/run.ts";
+import type { Credentials } from "../../sources/git/url.ts";
 import { compileGlob } from "../../sources/glob.ts";
 import { guessWeb } from "../../sources/hosts/links.ts";
-import { type ListOptions, listRepositories } from "../../sources/hosts/list.ts";
+import { credentialsOf, type ListOptions, listRepositories } from "../../sources/hosts/list.ts";
 import { checkoutsIn, defaultName } from "../../sources/hosts/parse-source.ts";
+import type { HostSource } from "../../sources/hosts/source.ts";
 import { gitDirOf } from "../../sources/rules/git-files.ts";
 import { RuleFiles } from "../../sources/rules/ignore-file.ts";
 import type { Described } from "./catalog.ts";
 import { type Entry, keyOf, nameOf } from "./entries.ts";
 
-type Member = Described & { readonly ownName: string };
+export const NO_TOKEN = "none";
+
+/** What a source has now. */
+export interface Listing {
+  /** With those that its entry's filter keeps out. */
+  readonly members: readonly Described[];
+  /** Of a host, which shows each token other repositories: the fingerprint of the one that asked, or `NO_TOKEN`. */
+  readonly token?: string;
+}
 
 /** The page of a checkout's `origin`. Only its host and path are kept, so no credentials are. */
 export async function webOfCheckout(path: string, options: GitOptions): Promise<Described["web"]> {
@@ -27,53 +39,76 @@ export async function webOfCheckout(path: string, options: GitOptions): Promise<
   }
 }
 
-async function membersOf(entry: Entry, options: ListOptions): Promise<Member[]> {
-  const key = keyOf(entry);
-  if ("path" in entry) {
-    const members: Member[] = [];
-    for (const location of checkoutsIn(entry.path)) {
-      const [id, name, web] = [`directory:${location}`, defaultName(location), await webOfCheckout(location, options)];
-      members.push({ id, name, entry: key, kind: "directory", location, web, ownName: basename(name) });
-    }
-    return members;
+/** An entry's globs for branches and tags. */
+export const refGlobsOf = ({ branches, tags }: Entry): RefChoice => ({
+  ...(branches?.length && { branches }),
+  ...(tags?.length && { tags }),
+});
+
+async function listFolder(entry: Entry & { readonly path: string }, options: GitOptions): Promise<Described[]> {
+  const members: Described[] = [];
+  for (const location of checkoutsIn(entry.path)) {
+    const [id, name, web] = [`directory:${location}`, defaultName(location), await webOfCheckout(location, options)];
+    members.push({ id, name, entry: keyOf(entry), kind: "directory", location, web, ownName: basename(name) });
   }
-  if (!("owner" in entry)) return [];
+  return members;
+}
+
+/** It tells tokens apart. It is short and slow to compute, as a credential helper may give a password. */
+const fingerprintOf = ({ username, password }: Credentials, salt: string): string =>
+  scryptSync(password || username, salt, 4).toString("hex");
+
+async function listHost(entry: Entry & HostSource, options: ListOptions): Promise<Listing> {
+  const credentials = await credentialsOf(entry, options);
+  const token = credentials ? fingerprintOf(credentials, entry.url) : NO_TOKEN;
   const lead = `${entry.owner.toLowerCase()}/`;
-  return (await listRepositories(entry, options))
-    .filter(({ fork, archived }) => (entry.forks !== false || !fork) && (entry.archived !== false || !archived))
-    .map(({ id, name, cloneUrl, webUrl, fork, archived, private: isPrivate }) => ({
+  const members = (await listRepositories(entry, { ...options, credentials })).map(
+    ({ id, name, cloneUrl, webUrl, fork, archived, private: isPrivate }): Described => ({
       id: `${entry.url}#${id}`,
       name,
-      entry: key,
+      entry: keyOf(entry),
       kind: "git",
       location: cloneUrl,
       web: { webUrl, kind: entry.kind },
       isFork: fork,
       isArchived: archived,
       isPublic: !isPrivate,
+      listedWith: token,
       ownName: name.toLowerCase().startsWith(lead) ? name.slice(lead.length) : basename(name),
-    }));
+    }),
+  );
+  return { members, token };
 }
 
-/** Whether any glob matches a repository's name, with or without its owner. */
-function matcherOf(globs: readonly string[]): (member: Member) => boolean {
-  const matchers = globs.map((glob) => compileGlob(glob, { ignoreCase: true }));
-  const wholeMatchers = matchers.filter((_, i) => globs[i].includes("/"));
-  return ({ name, ownName }) =>
-    matchers.some((matches) => matches(ownName)) || wholeMatchers.some((matches) => matches(name));
+/** Whether an entry's `include`, `exclude`, `forks` and `archived` let a repository in. It asks no host. */
+export function filterOf(entry: Entry): (member: Described) => boolean {
+  const matcherOf = (globs: readonly string[] = []): ((member: Described) => boolean) => {
+    const matchers = globs.map((glob) => compileGlob(glob, { ignoreCase: true }));
+    const wholeMatchers = matchers.filter((_, i) => globs[i].includes("/"));
+    return ({ ownName = "", location }) =>
+      matchers.some((matches) => matches(ownName)) ||
+      wholeMatchers.some((matches) => matches("owner" in entry ? `${entry.owner}/${ownName}` : defaultName(location)));
+  };
+  const [isIncluded, isExcluded] = [matcherOf(entry.include), matcherOf(entry.exclude)];
+  return (member) =>
+    !(entry.forks === false && member.isFork) &&
+    !(entry.archived === false && member.isArchived) &&
+    (!entry.include?.length || isIncluded(member)) &&
+    !isExcluded(member);
 }
 
-/** All of them, or a `DowseError`. */
-export async function discover(entry: Entry, options: ListOptions): Promise<Described[]> {
+/** A whole listing, or a `DowseError`. */
+export async function discover(entry: Entry, options: ListOptions): Promise<Listing> {
   const [name, key] = [nameOf(entry), keyOf(entry)];
-  if (name && entry.kind === "git")
-    return [{ id: key, name, entry: key, kind: "git", location: entry.url, web: guessWeb(entry.url) }];
-  if (name && entry.kind === "directory") {
-    const web = await webOfCheckout(entry.path, options);
-    return [{ id: key, name, entry: key, kind: "directory", location: entry.path, web }];
+  if (!("owner" in entry) && name) {
+    const [kind, location] = "path" in entry ? (["directory", entry.path] as const) : (["git", entry.url] as const);
+    const web = kind === "git" ? guessWeb(location) : await webOfCheckout(location, options);
+    return { members: [{ id: key, name, entry: key, kind, location, web }] };
   }
-  const [isIncluded, isExcluded] = [entry.include, entry.exclude].map((globs) => matcherOf(globs ?? []));
-  return (await membersOf(entry, options))
-    .filter((member) => (!entry.include?.length || isIncluded(member)) && !isExcluded(member))
-    .map((member) => (entry.name ? { ...member, name: `${entry.name}/${member.ownName}` } : member));
+  const listing =
+    "owner" in entry
+      ? await listHost(entry, options)
+      : { members: "path" in entry ? await listFolder(entry, options) : [] };
+  const renamed = (member: Described): Described => ({ ...member, name: `${entry.name}/${member.ownName}` });
+  return entry.name ? { ...listing, members: listing.members.map(renamed) } : listing;
 }

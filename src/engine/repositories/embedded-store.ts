@@ -79,15 +79,17 @@ export class EmbeddedStore implements NamedStore {
   ): Promise<SyncResult[]> {
     const surveyed = await survey(known, selection, options);
     const { before, catalog, chosen, pruned, results } = surveyed;
-    // If this run is cut short, answers name what they lack, and `remove` finds the clones.
-    if (chosen.some(({ id }) => !before.has(id))) await writeCatalog(this.#home.repositories, catalog.values());
+    // What left the answers does so before any fetch. If this run is cut short, `remove` finds the clones.
+    await writeCatalog(this.#home.repositories, catalog.values());
     const unfetched = await this.#fetch(surveyed, selection, options);
     // The catalog goes first, so that whatever is in the index can be named.
     await writeCatalog(this.#home.repositories, catalog.values());
 
     // One that could not be fetched is indexed too, as its clone stands, in case the index has lost it.
     const indexed = new Set(writer.ids);
-    const lacking = [...catalog.values()].filter(({ id, syncedAt }) => syncedAt && !indexed.has(id));
+    const lacking = [...catalog.values()].filter(
+      ({ id, syncedAt, isUnreachable }) => syncedAt && !isUnreachable && !indexed.has(id),
+    );
     const due = new Set([...chosen.map(({ id }) => catalog.get(id) as Known), ...lacking]);
     const indexing = { ...options, jobs: options.jobs ?? DEFAULT_JOBS, cloneOf: (one: Known) => this.cloneOf(one) };
     const { changed, problems } = await indexRepositories([...due], writer, indexing);

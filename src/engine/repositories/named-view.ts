@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { storing } from "../../index/files/storage-error.ts";
 import { type JoinedRows, joinRows } from "../../index/named/joined-rows.ts";
 import { NamedIndex, type NamedWriter } from "../../index/named/named-index.ts";
+import { rowsOfRefs } from "../../index/named/repository-rows.ts";
 import { SegmentSnapshot } from "../../index/snapshot/segment-snapshot.ts";
 import { DowseError, isDamage } from "../../model/errors.ts";
 import type { CallOptions } from "../../model/view.ts";
@@ -13,7 +14,7 @@ import { OutlineKeeper } from "../holding/outline-keeper.ts";
 import { Turns } from "../holding/turns.ts";
 import type { Home } from "../home.ts";
 import type { HeldView } from "../trees/tree.ts";
-import { aboutOf, absenceOf, CATALOG, type Known, readCatalog } from "./catalog.ts";
+import { aboutOf, absenceOf, CATALOG, type Known, readCatalog, shownRefs } from "./catalog.ts";
 import { indexRepositories } from "./indexing.ts";
 import { DEFAULT_JOBS, type SyncOptions } from "./sync.ts";
 
@@ -119,12 +120,20 @@ export class NamedView {
     );
   }
 
+  #reachable(): Known[] {
+    return readCatalog(this.#home.repositories).filter(({ isUnreachable }) => !isUnreachable);
+  }
+
   #show(stamp: string): Shown {
-    const catalog = readCatalog(this.#home.repositories);
+    const catalog = this.#reachable();
     const { rows, segments } = this.#index.load();
     const members = catalog.flatMap((known) => {
       const stored = rows.get(known.id);
-      return stored ? [{ about: aboutOf(known), rows: stored }] : [];
+      if (!stored) return [];
+      const refs = shownRefs(known, stored.refs);
+      return [
+        { about: aboutOf(known), rows: refs.length < stored.refs.length ? rowsOfRefs(stored, refs).rows : stored },
+      ];
     });
     const absent = catalog.filter(({ id }) => !rows.has(id));
     const absentees = absent.map((known) => ({
@@ -154,7 +163,7 @@ export class NamedView {
     options.onNotice?.(`rebuilding the index of the named repositories, because ${fault?.message ?? "it is missing"}`);
     const indexing = { signal: options.signal, jobs: DEFAULT_JOBS, cloneOf: ({ id }: Known) => this.#home.cloneOf(id) };
     await this.#index.writing(fault !== undefined, options, (writer) =>
-      indexRepositories(readCatalog(this.#home.repositories), writer, indexing),
+      indexRepositories(this.#reachable(), writer, indexing),
     );
     this.#show(this.#stamp());
   }

@@ -2,14 +2,26 @@
 import { DowseError } from "../../model/errors.ts";
 import { comparePaths } from "../../text/paths.ts";
 import type { Described, Known } from "./catalog.ts";
+import { filterOf, type Listing, NO_TOKEN, refGlobsOf } from "./discovery.ts";
+import { type Entry, keyOf } from "./entries.ts";
+
+interface Refusal {
+  readonly entry: string;
+  readonly name: string;
+  readonly reason: string;
+}
 
 export interface Reconciled {
   /** By id. */
   readonly catalog: Map<string, Known>;
   /** Those that an entry yields, and that have their name. */
   readonly reachable: readonly Described[];
+  /** The private ones that stay, though their entry's listing had no access to them. */
+  readonly unlisted: readonly Known[];
+  /** The ids of the unreachable ones that are certain to be gone or unwanted. */
+  readonly prunable: ReadonlySet<string>;
   /** Those whose name another has. */
-  readonly refused: readonly { readonly name: string; readonly reason: string }[];
+  readonly refused: readonly Refusal[];
 }
 
 /** Names become directories in what is printed, so one may not lie below another either. */
@@ -28,45 +40,96 @@ class Names {
   }
 }
 
+/** For a private repository whose token was not noted, or that is known to be gone. */
+const ANY_TOKEN = "any";
+
+/** Why a repository leaves the answers. */
+interface Departure {
+  readonly known: Known;
+  readonly reason: string;
+  /** It is certain to be gone or unwanted, and so may be pruned. */
+  readonly isCertain: boolean;
+}
+
 /**
- * `yields` has the repositories of each entry that was asked, and `listed` the keys of all entries. One that a former entry
- * yielded, or that its entry no longer does, becomes unreachable, and gives way if its name is wanted.
+ * What it means that a listing lacks a repository. With less access than the one that last showed it, a listing cannot tell
+ * a deleted repository from a private one. If it shows no private one at all, it says nothing of those, and they stay.
+ */
+function departureOf(known: Known, { token }: Listing, showsPrivate: boolean): Departure | undefined {
+  const needed = known.listedWith ?? (known.isPublic ? NO_TOKEN : ANY_TOKEN);
+  const reason = "its source no longer lists it";
+  if (token === undefined || needed === NO_TOKEN) return { known, reason, isCertain: true };
+  if (token === needed || (needed === ANY_TOKEN && token !== NO_TOKEN))
+    return { known: { ...known, listedWith: ANY_TOKEN }, reason, isCertain: true };
+  if (!known.isPublic && !known.isUnreachable && !showsPrivate) return undefined;
+  const how = token === NO_TOKEN ? "without a token" : "with another token than before";
+  return { known, reason: `its source does not list it ${how}, so it may be private`, isCertain: false };
+}
+
+/**
+ * `listings` has those of the entries that were asked, by key. The list's own filters hold for all entries, asked or not.
+ * A repository that no entry yields any more becomes unreachable, and gives way if its name is wanted.
  */
 export function reconcile(
   known: readonly Known[],
-  yields: ReadonlyMap<string, readonly Described[]>,
-  listed: ReadonlySet<string>,
+  entries: readonly Entry[],
+  listings: ReadonlyMap<string, Listing>,
 ): Reconciled {
   const before = new Map(known.map((repository) => [repository.id, repository]));
-  const isAsked = ({ entry }: Known): boolean => yields.has(entry) || !listed.has(entry);
-  const catalog = new Map(known.filter((one) => !isAsked(one) && !one.isUnreachable).map((one) => [one.id, one]));
-  const names = new Names();
-  for (const { name } of catalog.values()) names.take(name);
-  const [reachable, refused]: [Described[], { name: string; reason: string }[]] = [[], []];
+  const sources = new Map(entries.map((entry) => [keyOf(entry), { entry, takes: filterOf(entry) }]));
+  const withGlobs = <One extends Described>(one: One): One =>
+    one.kind === "git" ? { ...one, refGlobs: refGlobsOf(sources.get(one.entry)?.entry as Entry) } : one;
+  const members = [...listings.values()].flatMap((listing) => listing.members);
+  const yielded = members.filter((member) => sources.get(member.entry)?.takes(member));
+  const seen = new Map(members.map((member) => [`${member.entry} ${member.id}`, member]));
+  const withPrivate = new Set(members.flatMap(({ entry, isPublic }) => (isPublic ? [] : entry)));
+  // One that was transferred to another owner is taken from its former entry, which may not have been asked.
+  const moved = new Set(yielded.flatMap(({ id, location }) => (before.get(id)?.location === location ? [] : id)));
+
+  const [catalog, names] = [new Map<string, Known>(), new Names()];
+  const [departures, unlisted]: [Departure[], Known[]] = [[], []];
+  for (const one of known) {
+    const [source, listing] = [sources.get(one.entry), listings.get(one.entry)];
+    const now = seen.get(`${one.entry} ${one.id}`);
+    let departure: Departure | undefined;
+    if (!source) departure = { known: one, reason: "its entry is no longer in the list", isCertain: true };
+    else if (!source.takes(now ?? one))
+      departure = { known: { ...one, ...now, name: one.name }, reason: "its entry leaves it out", isCertain: true };
+    else if (now || moved.has(one.id)) departure = { known: one, reason: "its name is taken", isCertain: false };
+    else if (listing) departure = departureOf(one, listing, withPrivate.has(one.entry));
+    else if (one.isUnreachable) departure = { known: one, reason: one.problem ?? "", isCertain: false };
+    if (departure) departures.push(departure);
+    else {
+      catalog.set(one.id, withGlobs(one));
+      names.take(one.name);
+      if (listing) unlisted.push(one);
+    }
+  }
+
+  const [reachable, refused]: [Described[], Refusal[]] = [[], []];
   const keepsName = ({ id, name }: Described): number => Number(before.get(id)?.name === name);
-  for (const repository of [...yields.values()].flat().sort((a, b) => keepsName(b) - keepsName(a))) {
-    const { id, name, location } = repository;
+  for (const repository of yielded.sort((a, b) => keepsName(b) - keepsName(a))) {
+    const { id, name, entry, location } = repository;
     // Two entries may yield one repository, as a group and its subgroup do.
     if (catalog.has(id)) continue;
     if (names.take(name)) {
-      catalog.set(id, { refs: before.get(id)?.refs, syncedAt: before.get(id)?.syncedAt, ...repository });
+      const { refs, syncedAt, problem, isUnreachable } = before.get(id) ?? {};
+      catalog.set(id, { refs, syncedAt, problem: isUnreachable ? undefined : problem, ...withGlobs(repository) });
       reachable.push(repository);
     } else {
-      refused.push({
-        name,
-        reason: `the name ${name} is taken, or lies above or below one that is; give ${location} another \`name\``,
-      });
+      const reason = `the name ${name} is taken, or lies above or below one that is; give ${location} another \`name\``;
+      refused.push({ entry, name, reason });
     }
   }
-  for (const repository of known.filter(({ id }) => !catalog.has(id))) {
-    let { name } = repository;
-    for (let count = 1; !names.take(name); count++) name = `unreachable~${count}/${repository.name}`;
-    const problem = listed.has(repository.entry)
-      ? "its source no longer lists it"
-      : "its entry is no longer in the list";
-    catalog.set(repository.id, { ...repository, name, isUnreachable: true, problem });
+  const prunable = new Set<string>();
+  for (const { known: one, reason, isCertain } of departures.filter(({ known: { id } }) => !catalog.has(id))) {
+    let { name } = one;
+    for (let count = 1; !names.take(name); count++) name = `unreachable~${count}/${one.name}`;
+    const listedWith = one.listedWith ?? (one.isPublic ? NO_TOKEN : undefined);
+    catalog.set(one.id, { ...one, name, listedWith, isPublic: undefined, isUnreachable: true, problem: reason });
+    if (isCertain) prunable.add(one.id);
   }
-  return { catalog, reachable: reachable.sort((a, b) => comparePaths(a.name, b.name)), refused };
+  return { catalog, reachable: reachable.sort((a, b) => comparePaths(a.name, b.name)), unlisted, prunable, refused };
 }
 
 /** The repositories with this name, in any case, or below it. */

@@ -17,6 +17,7 @@ export interface ViewOptions extends CallOptions, Purpose {
 }
 
 export interface NamedHeldView extends HeldView {
+  /** Without the unreachable ones, of which a view has nothing. */
   readonly catalog: readonly Known[];
 }
 

@@ -1,7 +1,8 @@
 // The first half of a sync, whatever the store: which repositories there are now, and which of them are asked for.
 import type { Credentials } from "../../sources/git/url.ts";
+import { UnknownOwner } from "../../sources/hosts/list.ts";
 import type { Described, Known } from "./catalog.ts";
-import { discover } from "./discovery.ts";
+import { discover, type Listing } from "./discovery.ts";
 import { type Entry, keyOf, nameOf, sourceOf } from "./entries.ts";
 import { problemOf } from "./indexing.ts";
 import { named, reconcile } from "./reconcile.ts";
@@ -36,41 +37,39 @@ export interface Survey {
 export async function survey(known: readonly Known[], selection: Selection, options: SyncOptions): Promise<Survey> {
   const { entries, asked, name, credentials } = selection;
   const results: SyncResult[] = [];
-  // The repositories of an entry that cannot be listed stay as they are.
-  const yields = new Map<string, Described[]>();
+  // The repositories of an entry that cannot be listed stay.
+  const [listings, hidden] = [new Map<string, Listing>(), new Set<string>()];
   for (const entry of asked.filter((one) => !selection.isElsewhere?.(one))) {
     try {
-      yields.set(keyOf(entry), await discover(entry, { ...options, env: options.env ?? process.env, credentials }));
+      listings.set(keyOf(entry), await discover(entry, { ...options, env: options.env ?? process.env, credentials }));
     } catch (error) {
-      results.push({
-        name: nameOf(entry) ?? sourceOf(entry),
-        outcome: "failed",
-        reason: problemOf(error, options.signal),
-      });
+      const reason = problemOf(error, options.signal);
+      results.push({ name: nameOf(entry) ?? sourceOf(entry), outcome: "failed", reason });
+      if (error instanceof UnknownOwner) hidden.add(keyOf(entry));
     }
   }
-  const listed = new Set(entries.map(keyOf));
-  const { catalog, reachable, refused } = reconcile(known, yields, listed);
-  for (const refusal of refused) results.push({ ...refusal, outcome: "failed" });
+  // An owner that the host does not show has nothing that anybody may read.
+  const present = known.map((one) => (one.isPublic && hidden.has(one.entry) ? { ...one, isPublic: false } : one));
+  const { catalog, reachable, unlisted, prunable, refused } = reconcile(present, entries, listings);
+  for (const { name, reason } of refused) results.push({ name, reason, outcome: "failed" });
+  if (unlisted.length > 0)
+    options.onNotice?.(
+      `the listing had no access to private repositories, so ${unlisted.length} that it lacks are kept`,
+    );
   // One that was renamed since the last sync still answers to the name by which it was asked for.
   const wanted = name === undefined ? undefined : new Set(named([...known, ...reachable], name).map(({ id }) => id));
-  const before = new Map(known.map((repository) => [repository.id, repository]));
-  for (const { id } of reachable) {
-    const last = before.get(id);
-    catalog.set(id, { ...(catalog.get(id) as Known), problem: last?.isUnreachable ? undefined : last?.problem });
-  }
-  // One whose entry could not be listed now may be back, for all that is known.
   const isWhole = name !== undefined || asked === entries;
-  const isConcerned = ({ entry }: Known): boolean => yields.has(entry) || (isWhole && !listed.has(entry));
+  const isConcerned = ({ id, entry }: Known): boolean => listings.has(entry) || (isWhole && prunable.has(id));
   const all = [...catalog.values()].filter((one) => one.isUnreachable && isConcerned(one));
   const unreachable = name === undefined ? all : named(all, name);
+  const isPruned = ({ id }: Known): boolean => !!options.prune && prunable.has(id);
   for (const one of unreachable)
-    results.push({ name: one.name, outcome: options.prune ? "removed" : "unreachable", reason: one.problem });
+    results.push({ name: one.name, outcome: isPruned(one) ? "removed" : "unreachable", reason: one.problem });
   return {
-    before,
+    before: new Map(known.map((repository) => [repository.id, repository])),
     catalog,
-    chosen: reachable.filter(({ id }) => wanted?.has(id) ?? true),
-    pruned: options.prune ? unreachable.map(({ id }) => id) : [],
+    chosen: [...reachable, ...unlisted].filter(({ id }) => wanted?.has(id) ?? true),
+    pruned: unreachable.filter(isPruned).map(({ id }) => id),
     results,
   };
 }

@@ -33,7 +33,7 @@ export function checkSyncOptions({ jobs = DEFAULT_JOBS, timeoutMs = 1 }: SyncOpt
 export interface SyncResult {
   readonly name: string;
   readonly outcome: "added" | "updated" | "unchanged" | "failed" | "unreachable" | "removed";
-  /** Why it failed or is unreachable. Its old results are kept. */
+  /** Why it failed, and keeps its old results, or why it is unreachable, and in no answer. */
   readonly reason?: string;
   readonly renamedFrom?: string;
 }

@@ -139,3 +139,16 @@ export function packRows(rows: readonly Row[], listing: Listing, refs: readonly 
     commitOf: commitOf.subarray(1),
   };
 }
+
+/** The rows of some of a repository's refs, and the position that each had among all. */
+export function rowsOfRefs(all: RepositoryRows, refs: readonly Ref[]): { rows: RepositoryRows; positions: number[] } {
+  const bits = refs.map(({ name, kind }) =>
+    BigInt(all.refs.findIndex((ref) => ref.name === name && ref.kind === kind)),
+  );
+  const maskOf = (old: bigint): bigint => bits.reduce((mask, bit, i) => mask | (((old >> bit) & 1n) << BigInt(i)), 0n);
+  const kept = unpackRows(all)
+    .map((row) => ({ ...row, refs: maskOf(row.refs) }))
+    .filter((row) => row.refs !== 0n);
+  const rows = packRows(kept, listingOfCommits(kept, all.table.listing.omissions), refs);
+  return { rows, positions: kept.map(({ text }) => text.index) };
+}
