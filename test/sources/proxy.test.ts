@@ -1,17 +1,21 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import * as http from "node:http";
 import * as https from "node:https";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
+import { text } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { listRepositories } from "../../src/sources/hosts/list.ts";
-import { proxyVariableFor } from "../../src/sources/hosts/proxy.ts";
+import { fetchWith, send } from "../../src/sources/http/client.ts";
+import { proxyVariableFor } from "../../src/sources/http/proxy.ts";
 import { tempTree } from "../support/files.ts";
 import { mockHost } from "../support/hosts.ts";
 import { commandLine, outcomeOf } from "../support/product.ts";
-import { bareEnv, makeRemote } from "../support/remotes.ts";
+import { bareEnv, makeRemote, serve } from "../support/remotes.ts";
 
 const repositories = [{ id: 1, name: "acme/api" }];
 
@@ -120,4 +124,51 @@ test("a proxy's URL that cannot be read is not quoted", async () => {
   const error = await list("https://127.0.0.1", { HTTPS_PROXY: "http://me:sec/ret@127.0.0.1" }).catch(String);
   expect(error).toMatch(/HTTPS_PROXY is not a URL/);
   expect(error).not.toContain("sec/ret");
+});
+
+test("--server is asked through the proxy, and a proxy that refuses is named", async () => {
+  const server = await serve((_, response) => response.writeHead(400).end('{"error":{"message":"heard you"}}'));
+  const search = (url, env) =>
+    outcomeOf(commandLine({ env: { ...bareEnv, ...env } }).start(tempTree(), "search", "--server", url, "word"));
+  const [proxy, refusing] = [await startProxy(), await startProxy("HTTP/1.1 403 Forbidden\r\n\r\n")];
+  expect((await search(server.url, { http_proxy: proxy.address })).stderr).toContain("heard you");
+  expect(proxy.requests).toEqual([expect.stringContaining(`GET ${server.url}/api/v1/search`)]);
+  const refused = await search(`https://${refusing.address}`, { HTTPS_PROXY: refusing.address });
+  expect(refused).toMatchObject({ status: 2, stderr: expect.stringMatching(/403.*the proxy in HTTPS_PROXY/) });
+});
+
+test.each(["directly", "through a proxy"])("a library's form is posted %s, and a reply is bounded", async (way) => {
+  const proxy = await startProxy();
+  const env = way === "directly" ? {} : { http_proxy: proxy.address };
+  const server = await serve(async (request, response) => {
+    const echo =
+      request.url === "/large" ? "x".repeat(2 << 20) : `${request.headers["content-type"]} ${await text(request)}`;
+    response.writeHead(302, { "content-encoding": "gzip", location: "/elsewhere" }).end(gzipSync(echo));
+  });
+  const reply = await fetchWith(env)(server.url, { method: "POST", body: new URLSearchParams({ code: "é" }) });
+  expect([reply.status, reply.headers.get("location")]).toEqual([302, "/elsewhere"]);
+  expect(await reply.text()).toMatch(/^application\/x-www-form-urlencoded\S* code=%C3%A9$/);
+  expect(proxy.requests).toHaveLength(way === "directly" ? 0 : 1);
+  await expect(send(new URL("/large", server.url), { env, maxBytes: 1 << 20 })).rejects.toThrow(/larger|over/);
+});
+
+test("a signal ends the wait for a proxy that never answers", async () => {
+  const stop = new AbortController();
+  const server = http.createServer().on("connect", (_, socket) => {
+    onTestFinished(() => void socket.destroy());
+    stop.abort(new Error("stopped"));
+  });
+  const address = await listening(server);
+  const request = { env: { HTTPS_PROXY: address }, signal: stop.signal };
+  await expect(send(new URL(`https://${address}`), request)).rejects.toThrow("stopped");
+});
+
+test("a host is listed on a port that browsers refuse", async () => {
+  const host = await mockHost("github", { repositories });
+  const front = http.createServer((request, response) => forward(host.url + request.url, request, response));
+  onTestFinished(() => void front.close());
+  const listens = (port) => once(front.listen(port, "127.0.0.1"), "listening").then(Boolean, () => false);
+  // Any that is free, of the Fetch standard's bad ports.
+  for (const port of [10080, 6697, 6669, 6668, 6667, 6666]) if (await listens(port)) break;
+  expect(await list(`http://127.0.0.1:${front.address().port}`, {})).toHaveLength(1);
 });

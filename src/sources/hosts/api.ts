@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type DowseError, reasonOf } from "../../model/errors.ts";
+import type { DowseError } from "../../model/errors.ts";
+import type { Environment } from "../git/run.ts";
 import { redact } from "../git/url.ts";
-import type { Route } from "./proxy.ts";
+import { headersOf, NetworkError, send } from "../http/client.ts";
 
 export interface Api {
   /** No request goes to another origin. */
   readonly url: string;
-  readonly route: Route;
+  readonly env: Environment;
   readonly headers: Readonly<Record<string, string>>;
   /** Kept out of messages, should the host repeat them. */
   readonly secrets: readonly string[];
@@ -65,13 +66,11 @@ function nextPage({ url, headers }: Reply): URL | undefined {
   return next.origin === url.origin ? next : new URL(next.search, url);
 }
 
-/** A host may close an idle connection just as it is used again, as after the wait for a rate limit. */
-const isDropped = (error: unknown): boolean =>
-  ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"].includes(Object(Object(error).cause).code);
+const isDropped = ({ cause }: Error): boolean => cause instanceof NetworkError && cause.isDropped;
 
 async function get(api: Api, url: URL): Promise<Reply> {
   for (let retries = 0; ; retries++) {
-    const reply = await follow(api, url).catch((error: unknown) => {
+    const reply = await follow(api, url).catch((error: Error) => {
       if (retries === RETRIES || !isDropped(error)) throw error;
     });
     const limitMs = reply && rateLimitOf(reply, retries);
@@ -122,28 +121,16 @@ async function request(api: Api, url: URL): Promise<Reply> {
   const deadline = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
   const signal = AbortSignal.any(api.signal ? [api.signal, deadline] : [deadline]);
   try {
-    const { status, headers, body } = await api.route.fetch(url, { headers: api.headers, redirect: "manual", signal });
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of body ?? []) {
-      size += chunk.length;
-      if (size > MOST_BYTES) throw new Error(`a page has over ${MOST_BYTES >> 20} MiB`);
-      chunks.push(chunk);
-    }
-    return { url, status, headers, body: Buffer.concat(chunks).toString() };
+    const reply = await send(url, { env: api.env, headers: api.headers, signal, maxBytes: MOST_BYTES });
+    return { url, status: reply.status, headers: headersOf(reply), body: reply.body.toString() };
   } catch (error) {
     api.signal?.throwIfAborted();
-    const cause = rootCauseOf(error);
-    const why = deadline.aborted ? `no answer in ${REQUEST_TIMEOUT_MS / 1000} s` : quotable(api, reasonOf(cause));
-    const remedy = /certificate/i.test(why)
-      ? "name its authority in NODE_EXTRA_CA_CERTS"
-      : `check the URL and ${api.route.variable ? `the proxy in ${api.route.variable}, or add the host to NO_PROXY` : "the network"}`;
-    throw api.failure(`${why}; ${remedy}`, cause);
+    const remedy = "check the URL and the network";
+    if (deadline.aborted) throw api.failure(`no answer in ${REQUEST_TIMEOUT_MS / 1000} s; ${remedy}`);
+    if (!(error instanceof NetworkError)) throw error;
+    throw api.failure(`${quotable(api, error.reason)}; ${error.remedy ?? remedy}`, error);
   }
 }
-
-const rootCauseOf = (error: unknown): unknown =>
-  error instanceof Error && error.cause ? rootCauseOf(error.cause) : error;
 
 function parseJson(text: string): unknown {
   try {

@@ -1,11 +1,11 @@
 import { DowseError } from "../../model/errors.ts";
 import type { Environment } from "../git/run.ts";
 import type { Credentials } from "../git/url.ts";
+import { proxyFor, proxyVariableFor } from "../http/proxy.ts";
 import type { Api } from "./api.ts";
 import { askHelpers, credentialsFor, tokenAdvice } from "./credentials.ts";
 import { DIALECTS } from "./dialects.ts";
 import { isName } from "./names.ts";
-import { routeTo } from "./proxy.ts";
 import type { HostKind, HostSource } from "./source.ts";
 
 export interface HostedRepository {
@@ -46,9 +46,12 @@ export async function listRepositories(source: HostSource, options: ListOptions)
   const authorization = credentials && dialect.authorization(credentials);
   const where = `${source.url}/${source.owner}`;
   const url = dialect.apiUrl(source.url);
+  const [target, variable] = [new URL(url), proxyVariableFor(new URL(url), env)];
+  if (variable && !proxyFor(target, env))
+    onNotice?.(`${variable} names no HTTP proxy, so ${target.host} is listed directly`);
   const api: Api = {
     url,
-    route: await routeTo(new URL(url), env, onNotice),
+    env,
     headers: { ...dialect.headers, "user-agent": "dowse", ...(authorization && { authorization }) },
     secrets: [authorization ?? "", credentials?.password || credentials?.username || ""].filter(Boolean),
     advice: tokenAdvice(source),
@@ -56,7 +59,7 @@ export async function listRepositories(source: HostSource, options: ListOptions)
     signal,
     onNotice,
   };
-  const items = await dialect.list(api, source.owner).finally(() => api.route.close());
+  const items = await dialect.list(api, source.owner);
   if (!items) {
     const why = `there is no such owner; check the name, and if it is private, ${api.advice}`;
     throw new UnknownOwner("remote", `cannot list ${where}: ${why}`);

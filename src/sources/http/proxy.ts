@@ -5,19 +5,11 @@ import type { Dispatcher, Pool } from "undici";
 import { DowseError, reasonOf } from "../../model/errors.ts";
 import type { Environment } from "../git/run.ts";
 
-/** How requests reach one origin. */
-export interface Route {
-  /** The variable that names its proxy, if it has one. Its value may hold a password. */
-  readonly variable?: string;
-  fetch(url: URL, init: Pick<RequestInit, "redirect" | "signal"> & { headers: Record<string, string> }): Promise<Reply>;
-  close(): Promise<void>;
+export interface HttpProxy {
+  /** The variable that names it. Messages quote this, as the URL may hold a password. */
+  readonly variable: string;
+  readonly url: string;
 }
-
-interface Reply extends Pick<Response, "status" | "headers"> {
-  readonly body: AsyncIterable<Uint8Array> | null;
-}
-
-const DIRECT: Route = { fetch: (url, init) => fetch(url, init), async close() {} };
 
 const firstSet = (env: Environment, ...names: string[]): string | undefined =>
   names.flatMap((name) => [name, name.toUpperCase()]).find((name) => env[name]?.trim());
@@ -43,6 +35,26 @@ function isExempt({ hostname }: URL, env: Environment): boolean {
 export const proxyVariableFor = (url: URL, env: Environment): string | undefined =>
   isExempt(url, env) ? undefined : firstSet(env, `${url.protocol.slice(0, -1)}_proxy`, "all_proxy");
 
+function isWellFormed(url: string): boolean {
+  try {
+    const { username, password } = new URL(url);
+    decodeURIComponent(`${username}:${password}`);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Undefined if the URL is reached directly, as it also is where the variable names a SOCKS proxy. */
+export function proxyFor(target: URL, env: Environment): HttpProxy | undefined {
+  const variable = proxyVariableFor(target, env);
+  const url = variable && env[variable]?.trim().replace(/^(?!\w+:\/\/)/, "http://");
+  if (!url || !/^https?:/i.test(url)) return undefined;
+  if (isWellFormed(url)) return { variable, url };
+  const remedy = "write it as http://USER:PASSWORD@HOST:PORT, with %-escapes in the password";
+  throw new DowseError("bad-argument", `${variable} is not a URL; ${remedy}`);
+}
+
 /** undici dials again at once and without end if a proxy hangs up on a tunnel, unless the error loses its code. */
 function failingOnce(pool: Pool): Pool {
   const open = pool.connect.bind(pool);
@@ -52,30 +64,12 @@ function failingOnce(pool: Pool): Pool {
 }
 
 /** HTTPS passes through a tunnel, so the proxy learns only the host and the port. */
-export async function routeTo(url: URL, env: Environment, onNotice?: (notice: string) => void): Promise<Route> {
-  const variable = proxyVariableFor(url, env);
-  if (!variable) return DIRECT;
-  const uri = (env[variable] as string).trim().replace(/^(?!\w+:\/\/)/, "http://");
-  if (!/^https?:/i.test(uri)) {
-    onNotice?.(`${variable} names no HTTP proxy, so ${url.host} is listed directly`);
-    return DIRECT;
-  }
+export async function proxyAgent({ url }: HttpProxy): Promise<Dispatcher> {
   const undici = await import("undici");
-  try {
+  return new undici.ProxyAgent({
+    uri: url,
     // Proxies commonly refuse tunnels to other ports than 443, so plain HTTP is forwarded instead.
-    const dispatcher = new undici.ProxyAgent({
-      uri,
-      proxyTunnel: false,
-      clientFactory: (origin, options) => failingOnce(new undici.Pool(origin, options)),
-    });
-    return {
-      variable,
-      fetch: (url, init) => undici.fetch(url, { ...init, dispatcher }),
-      close: () => dispatcher.destroy(),
-    };
-  } catch {
-    // The cause would quote the password.
-    const remedy = "write it as http://USER:PASSWORD@HOST:PORT, with %-escapes in the password";
-    throw new DowseError("bad-argument", `${variable} is not a URL; ${remedy}`);
-  }
+    proxyTunnel: false,
+    clientFactory: (origin, options) => failingOnce(new undici.Pool(origin, options)),
+  });
 }
