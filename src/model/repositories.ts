@@ -106,4 +106,6 @@ export interface BlameRange {
   readonly to: number;
   /** None for lines that are not committed. */
   readonly commit: BlameCommit | null;
+  /** The lines are older than the history that a shallow clone holds. `commit` is then null. */
+  readonly isBeforeHistory?: boolean;
 }
