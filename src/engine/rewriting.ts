@@ -6,7 +6,9 @@ import { DowseError } from "../model/errors.ts";
 import type { Purpose } from "../model/need.ts";
 import type { View } from "../model/view.ts";
 import type { Pool } from "../pool/pool.ts";
-import type { WorkPlace } from "../rewrite/disk/history.ts";
+import { beginWrite, type WorkPlace } from "../rewrite/disk/history.ts";
+import { noteEnded } from "../rewrite/disk/journal.ts";
+import { hashOf } from "../rewrite/edits/passes.ts";
 import { Outdated, packed, unpacked } from "../rewrite/handover.ts";
 import { carryOut, undoRewrite } from "../rewrite/rewrite.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../rewrite/types.ts";
@@ -36,14 +38,52 @@ async function writeHandedOver(
   }
 }
 
-export async function rewrite(
-  change: Change,
-  options: RewriteOptions & { readonly all?: boolean },
-  { home, pool, open }: { home: Home; pool: Pool; open: (need: Purpose["need"]) => Promise<HeldView> },
-): Promise<RewriteReport> {
+/** Where an undo in a directory looks: its work tree, or outside git the nearest directory that was ever rewritten. */
+function rewrittenAround(dir: string, home: Home): WorkPlace | undefined {
+  const workTree = findWorkTree(dir)?.root;
+  for (let root = workTree ?? dir; ; root = dirname(root)) {
+    if (existsSync(home.journalsOf(root).path)) return placeAt(root, home);
+    if (workTree || root === dirname(root)) return undefined;
+  }
+}
+
+interface Resources {
+  readonly home: Home;
+  readonly pool: Pool;
+  open(need: Purpose["need"]): Promise<HeldView>;
+}
+
+type Options = RewriteOptions & { readonly all?: boolean; readonly dir?: string };
+
+export async function rewrite(change: Change, options: Options, resources: Resources): Promise<RewriteReport> {
   if (options.all && options.write)
     throw new DowseError("bad-argument", "--all only makes patches; apply each in a checkout with `git apply`");
   if (options.all) refusePaths("--all", options.paths);
+  const earlier = options.write && rewrittenAround(realDirectory(options.dir ?? "."), resources.home);
+  if (!earlier) return planAndCarryOut(change, options, resources);
+  // The daemon and its caller have the same id for a write that one hands to the other.
+  const id = hashOf(Buffer.from(JSON.stringify(change))).slice(0, 16);
+  let isHandedOver = false;
+  const { handOver: leave } = options;
+  const handOver: Options["handOver"] =
+    leave &&
+    ((plans) => {
+      isHandedOver = true;
+      return leave(plans);
+    });
+  await beginWrite(earlier, id);
+  try {
+    return await planAndCarryOut(change, { ...options, handOver }, resources);
+  } finally {
+    if (!isHandedOver && !options.signal?.aborted) await noteEnded(earlier.journals, id);
+  }
+}
+
+async function planAndCarryOut(
+  change: Change,
+  options: Options,
+  { home, pool, open }: Resources,
+): Promise<RewriteReport> {
   const report = options.handedOver && (await writeHandedOver(options.handedOver, home, options));
   if (report) return report;
   // A handed-over write and an undo need none of the search.
@@ -61,13 +101,10 @@ export async function rewrite(
   }
 }
 
-/** Outside git, the nearest directory that was ever rewritten. An index is not needed. */
+/** An index is not needed. */
 export function undo(typed: string, options: UndoOptions, home: Home): Promise<UndoReport> {
   const dir = realDirectory(typed);
-  const workTree = findWorkTree(dir)?.root;
-  for (let root = workTree ?? dir; ; root = dirname(root)) {
-    if (existsSync(home.journalsOf(root).path)) return undoRewrite(placeAt(root, home), dir, options);
-    if (workTree || root === dirname(root))
-      throw new DowseError("not-found", `there is no rewrite of ${workTree ?? dir} to undo`);
-  }
+  const place = rewrittenAround(dir, home);
+  if (!place) throw new DowseError("not-found", `there is no rewrite of ${findWorkTree(dir)?.root ?? dir} to undo`);
+  return undoRewrite(place, dir, options);
 }

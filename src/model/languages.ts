@@ -1,4 +1,4 @@
-import { LANGUAGE_TABLE, PROSE_AND_DATA } from "./languages.generated.ts";
+import { LANGUAGE_TABLE, NAMES_BY_TYPE } from "./languages.generated.ts";
 
 let table: string[][] | undefined;
 let byEnding: Map<string, string> | undefined;
@@ -29,7 +29,12 @@ export function languageOf(path: string): string | null {
   return language ?? null;
 }
 
-export const isProseOrData = (language: string | null): boolean => PROSE_AND_DATA.includes(`\t${language}\t`);
+/** Whether Linguist gives a language this type. One that has none of them is for programming. */
+export const hasType = (language: string | null, type: keyof typeof NAMES_BY_TYPE): boolean =>
+  NAMES_BY_TYPE[type].includes(`\t${language}\t`);
+
+export const isProseOrData = (language: string | null): boolean =>
+  hasType(language, "prose") || hasType(language, "data");
 
 /** Languages by each name and alias, in lower case and with hyphens for spaces. */
 export function languageNames(): ReadonlyMap<string, string> {

@@ -22,9 +22,10 @@ export class Ledger {
   /** The plans that change a file. The others are only noted. */
   async *editedOnes(): AsyncGenerator<Edited> {
     for await (const plan of this.#planned.plans) {
+      for (const left of plan.left ?? []) this.#planned.left.push({ path: plan.path, ...left });
       if ("refusal" in plan) this.#refused.push({ path: plan.path, reason: plan.refusal });
       else if ("omission" in plan) this.#planned.omissions.push({ path: plan.path, reason: plan.omission });
-      else yield plan;
+      else if ("made" in plan) yield plan;
     }
   }
 
@@ -50,7 +51,7 @@ export class Ledger {
   }
 
   report(written: boolean): RewriteReport {
-    const { spellings, omissions } = this.#planned;
+    const { spellings, omissions, left } = this.#planned;
     const tallies = new Map<string, Tally>();
     const skipped: SkippedMatch[] = [];
     for (const { path, counts, skippedLines } of this.#edited.values()) {
@@ -69,6 +70,7 @@ export class Ledger {
       tallies: [...tallies.values()].sort((a, b) => b.edits - a.edits || comparePaths(a.name, b.name)),
       skipped,
       refused: this.#refused.sort((a, b) => comparePaths(a.path, b.path)),
+      left,
       omissions,
     };
   }

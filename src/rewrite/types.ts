@@ -1,6 +1,9 @@
 // What the library's `rewrite` and `undoRewrite` take and give.
 import type { Omission } from "../model/page.ts";
+import type { LeftMatches } from "../model/preview.ts";
 import type { CallOptions } from "../model/view.ts";
+
+export type { LeftMatches, LeftReason } from "../model/preview.ts";
 
 /** What to replace, and by what. */
 export type Change =
@@ -26,12 +29,16 @@ export type Change =
       readonly replacement: string;
     }
   | {
-      /** Every spelling of a name, by the same spelling of another. */
+      /** Every spelling of a name, in code and comments, by the same spelling of another. */
       readonly mode: "rename";
       readonly pattern: string;
       readonly replacement: string;
       /** Spellings to leave as they are. */
       readonly except?: readonly string[];
+      /** Also changes strings, data and prose. */
+      readonly everywhere?: boolean;
+      /** Goes on where two names of a file become one. Otherwise that refuses the whole rename. */
+      readonly allowMerge?: boolean;
     }
   | {
       /** The fixes of rules, given as the text of a file in ast-grep's YAML. */
@@ -106,6 +113,8 @@ export interface RewriteReport {
   readonly skipped: readonly SkippedMatch[];
   /** Files that match but are left as they are, each with the reason. */
   readonly refused: readonly Omission[];
+  /** Matches that stay on purpose: in lock, vendored and generated files, and outside the code that a rename changes. */
+  readonly left: readonly LeftMatches[];
   /** What could not be searched. */
   readonly omissions: readonly Omission[];
   /** Absent with `write`, `onDiff` or `all`. */
@@ -120,7 +129,7 @@ export interface UndoOptions extends CallOptions {
 }
 
 export interface UndoReport {
-  /** The rewrite in a few words. Absent if it was stopped before it had changed anything. */
+  /** The rewrite in a few words. Absent if it was stopped before it had recorded anything. */
   readonly description?: string;
   /** Those that were restored. */
   readonly files: readonly ChangedFile[];

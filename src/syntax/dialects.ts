@@ -51,10 +51,10 @@ const byLanguage = new Map<string | null, number>(
   DIALECTS.flatMap((dialect, id) => dialect.languages.map((language) => [language, id] as const)),
 );
 
-/** The id of the row that handles a file, if any does. */
-export function dialectOf(path: string): number | undefined {
-  return byLanguage.get(languageOf(path));
-}
+/** The id of the row that handles a language, if any does. */
+export const dialectOfLanguage = (language: string | null): number | undefined => byLanguage.get(language);
+
+export const dialectOf = (path: string): number | undefined => byLanguage.get(languageOf(path));
 
 export function nameCharactersOf(dialect: number | undefined): NameCharacters {
   return { anywhere: "", last: "", ...(dialect === undefined ? {} : DIALECTS[dialect].nameCharacters) };

@@ -90,6 +90,15 @@ export function readTree(tree: Tree, grammar: Grammar, input: ParserInput, outli
   }
 }
 
+/** Only the comments and strings of a tree. */
+export function readRegions(tree: Tree, grammar: Grammar, { offsetOf }: ParserInput, ranges: Ranges): void {
+  const { types, byTypeId } = rolesOf(tree.language, grammar);
+  for (const node of tree.rootNode.descendantsOfType(types)) {
+    const region = byTypeId[node.typeId]?.region;
+    if (region) ranges.add(region, offsetOf(node.startIndex), offsetOf(node.endIndex));
+  }
+}
+
 /** The outline drops local values anyway, but not before their names were fetched. */
 const skipsLocals = (rule: Rule): boolean =>
   rule.skipsLocals ?? (typeof rule.kind === "string" && isValue(rule.kind) && !rule.container);

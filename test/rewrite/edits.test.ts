@@ -1,77 +1,5 @@
 import { expect, test } from "vitest";
-import { isSameName, respell } from "../../src/rewrite/edits/respell.ts";
 import { project, word } from "./support.ts";
-
-test.each([
-  [
-    "parseConfig loadSettings",
-    "parseConfig ParseConfig parse_config PARSE_CONFIG parse-config Parse-Config Parse_config",
-  ],
-  ["parseConfig loadSettings", "parseconfig PARSECONFIG Parseconfig _parseConfig __parse_config__ parse__config"],
-  ["parse_config load_settings", "parseConfig PARSE-CONFIG"],
-  ["PARSE_CONFIG LOAD_SETTINGS", "parseConfig ParseConfig parse_config"],
-])("a rename keeps each style: %s: %s", (names, spellings) => {
-  const swaps = {
-    parse: "load",
-    Parse: "Load",
-    PARSE: "LOAD",
-    config: "settings",
-    Config: "Settings",
-    CONFIG: "SETTINGS",
-  };
-  for (const spelling of spellings.split(" "))
-    expect(respell(spelling, ...names.split(" "))).toBe(spelling.replace(/parse|config/gi, (part) => swaps[part]));
-});
-
-test.each([
-  ["parseURL loadURI", "parseURL ParseURL parseUrl parse_url", "loadURI LoadURI loadUri load_uri"],
-  ["parseUrl loadUrl", "parseURL parseUrl", "loadURL loadUrl"],
-  ["parseUrl parseURL", "parseUrl ParseUrl parse_url", "parseURL ParseURL parse_url"],
-  ["XMLParser HTMLReader", "XMLParser xmlParser XmlParser XML_PARSER", "HTMLReader htmlReader HtmlReader HTML_READER"],
-  ["urlList getURLs", "urlList url_list", "getURLs get_urls"],
-  ["utf8Decode base64Encode", "utf8_decode UTF8_DECODE Utf8Decode", "base64_encode BASE64_ENCODE Base64Encode"],
-  ["config userSettings", "config Config CONFIG _config", "userSettings UserSettings USER_SETTINGS _userSettings"],
-  ["Config UserSettings", "config Config CONFIG", "userSettings UserSettings USER_SETTINGS"],
-  ["config user_settings", "config Config CONFIG", "user_settings UserSettings USER_SETTINGS"],
-  ["URL WebAddress", "URL url", "WebAddress webAddress"],
-  ["userName login", "userName UserName USER_NAME user-name", "login Login LOGIN login"],
-  ["_cache store", "_cache __cache cache", "store _store store"],
-  ["größeWert neuerWert", "GRÖSSE_WERT größe_wert", "NEUER_WERT neuer_wert"],
-])("a rename knows acronyms, digits, single parts and underscores: %s", (names, spellings, expected) => {
-  expect(
-    spellings
-      .split(" ")
-      .map((spelling) => respell(spelling, ...names.split(" ")))
-      .join(" "),
-  ).toBe(expected);
-});
-
-test("spellings with other parts are other names", () => {
-  expect(["nowhere", "NOW_HERE", "no_where"].map((other) => isSameName(other, "nowHere"))).toEqual([true, true, false]);
-});
-
-test("--rename lists each spelling with its count, and changes whole names only", async () => {
-  const kept = "parseConfigs reparse_config parse-config-file x-parse-config par_seconfig parseconfig";
-  const { run, contents } = await project({
-    "a.txt": `parseConfig(parseConfig-1) --parse-config PARSE_CONFIG\n${kept}\n`,
-    "b.py": "parse_config(parseConfig, LOAD_SETTINGS)\n",
-  });
-  const { status, stderr } = await run("--rename", "parseConfig", "loadSettings", "--except", "parseconfig", "--write");
-  expect(contents()).toEqual({
-    "a.txt": `loadSettings(loadSettings-1) --load-settings LOAD_SETTINGS\n${kept}\n`,
-    "b.py": "load_settings(loadSettings, LOAD_SETTINGS)\n",
-  });
-  expect(stderr).toBe(`dowse: par_seconfig is left as it is, since its parts are not those of parseConfig
-dowse: in use already: LOAD_SETTINGS; check that no two things come to share a name
-parseConfig -> loadSettings    3 edits in 2 files
-PARSE_CONFIG -> LOAD_SETTINGS  1 edit in 1 file
-parse-config -> load-settings  1 edit in 1 file
-parse_config -> load_settings  1 edit in 1 file
-made 6 edits in 2 files; \`dowse rewrite --undo\` reverts that
-`);
-  expect(status).toBe(0);
-  expect((await run("--rename", "absentName", "other")).status).toBe(1);
-});
 
 test.each([
   [["f($A)", "f(f($A))"], "a.js", "f(1)\n", "f(f(1))\n"],
@@ -167,6 +95,12 @@ test("binary files and broken UTF-16 are named and left", async () => {
     omissions: [{ path: "late" }],
     refused: [{ path: "odd" }],
   });
+});
+
+test("--check does not pass while a file that it is for could not be searched", async () => {
+  const { run } = await project({ "logs/late": `old\n${"x\n".repeat(40_000)}\0`, "src/a": "other\n" });
+  const checked = async (...args) => (await run("--word", "old", "fresh", "--check", ...args)).status;
+  expect([await checked(), await checked("src"), await checked("--where=-path:logs")]).toEqual([2, 0, 0]);
 });
 
 test("a file with millions of matches is refused", async () => {

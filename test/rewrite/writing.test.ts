@@ -243,8 +243,49 @@ test.each([
   expectWhole(cwd);
   expect((await run("--undo", { cwd })).status).toBe(0);
   expect(contentsOf(cwd)).toEqual({ ...before, earlier: "two\n" });
+  // An undo that restored nothing does not open the way to the rewrite before.
+  if (name !== "rename") {
+    expect((await run("--undo", { cwd })).stderr).toMatch(/was stopped, and no file has its edits/);
+    expect((await run("--undo", "--forget", { cwd })).stderr).toMatch(/^forgot/);
+  }
   await run("--undo", { cwd });
   expect(contentsOf(cwd)).toEqual({ ...before, earlier: "one\n" });
+});
+
+test.each([
+  ["all its files", { a: "old\n", b: "old\n" }],
+  ["one of its files", { a: "old\n" }],
+])("a rewrite stays the last one while %s are stashed", async (_, stashed) => {
+  const { dir, run, contents } = await project({ a: "old\n", b: "old\n", earlier: "one\n" });
+  await run("--word", "one", "two", "--write");
+  await run(...WRITE);
+  writeFiles(dir, stashed);
+  for (const _ of [1, 2])
+    expect(await run("--undo")).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/a: it has its old text already/),
+    });
+  for (const path in stashed) writeFiles(dir, { [path]: "fresh\n" });
+  expect([(await run("--undo")).status, contents()]).toEqual([0, { a: "old\n", b: "old\n", earlier: "two\n" }]);
+});
+
+test("a write that is interrupted while it plans is the last rewrite, and one that finds nothing is none", async () => {
+  const { dir, dowse, run, contents } = await project({ a: "old\n", earlier: "one\n" });
+  await run("--word", "one", "two", "--write");
+  const interrupt = new AbortController();
+  const confirm = async () => {
+    interrupt.abort();
+    throw interrupt.signal.reason;
+  };
+  await expect(
+    dowse.rewrite(word("old", "fresh"), { dir, write: true, confirm, signal: interrupt.signal }),
+  ).rejects.toThrow();
+  for (const _ of [1, 2]) expect(await dowse.undoRewrite({ dir })).toEqual({ files: [], refused: [] });
+  await run(...WRITE);
+  await run("--word", "absent", "x", "--write");
+  await run("--undo");
+  await run("--undo");
+  expect(contents()).toEqual({ a: "old\n", earlier: "one\n" });
 });
 
 test("an interrupt stops between files, and leaves nothing in the tree", async () => {

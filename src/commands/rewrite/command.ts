@@ -2,7 +2,6 @@ import { join, resolve } from "node:path";
 import type { Dowse } from "../../engine/dowse.ts";
 import { withSlashes } from "../../platform/slashes.ts";
 import type { ChangedFile } from "../../rewrite/types.ts";
-import { CUT } from "../../search/named/omissions.ts";
 import { pathToBytes } from "../../text/paths.ts";
 import type { Command } from "../command.ts";
 import type { ExitStatus, Io } from "../io.ts";
@@ -72,9 +71,8 @@ async function rewrite(flags: Given, positionals: string[], io: Io, dowse: Dowse
   } else if (!output) {
     await printLines(io.stdout, pathsOf(files, flags));
   }
-  // A check cannot pass for repositories that it has not seen.
-  const isCut = all && report.omissions.some(({ path }) => path === CUT);
-  if (report.refused.length > 0 || (check && isCut && files.length === 0)) return 2;
+  // A check cannot pass for what it has not seen.
+  if (report.refused.length > 0 || (check && report.omissions.length > 0 && files.length === 0)) return 2;
   return files.length > 0 === Boolean(check) ? 1 : 0;
 }
 
@@ -85,7 +83,7 @@ export const rewriteCommand: Command<Dowse> = {
   summary: "Replace code by its structure, a regex, a word or a name in every style",
   usage: "[FLAGS] PATTERN REPLACEMENT [PATH...]",
   details:
-    "It prints a diff that `git apply` accepts, and changes nothing without --write. A file that would gain a syntax error, or that has changed since it was read, is left as it is.",
+    "It prints a diff that `git apply` accepts, and changes nothing without --write. A file that would gain a syntax error, or that has changed since it was read, is left as it is. So are lock files, vendored and generated files, unless a path or a filter names them.",
   examples: [
     ["dowse rewrite 'f($A, nil)' 'g($A)'", "Show what would change in each such call"],
     ["dowse rewrite --rename parseConfig loadSettings --write", "Also change parse_config to load_settings, and so on"],

@@ -12,11 +12,13 @@ export const rewriteFlags = {
   rewrite: { short: "r", value: "REPLACEMENT", help: "With --pattern, the replacement" },
   regex: { help: "PATTERN is a regex, and REPLACEMENT may hold $1, $name or $$ for a dollar" },
   word: { help: "PATTERN is one whole word, in exactly that spelling" },
-  rename: { help: "PATTERN is a name, changed in every style: parse_config, PARSE_CONFIG, parse-config" },
+  rename: { help: "PATTERN is a name, changed in code and comments in every style: parse_config, PARSE_CONFIG" },
   rules: { value: "FILE", help: "Apply the fixes of ast-grep rules, with no PATTERN and REPLACEMENT" },
   "ignore-case": { help: "With --regex, match in any case" },
   multiline: { help: "With --regex, let a match span lines" },
   except: { value: "SPELLING", repeats: true, help: "With --rename, leave this spelling as it is" },
+  everywhere: { help: "With --rename, also change strings, data and prose" },
+  "allow-merge": { help: "With --rename, go on where two names of a file become one" },
   "until-stable": { help: "Rewrite each file again until nothing in it matches" },
   "no-syntax-check": { help: "Change a file even if that adds a syntax error" },
   lang: { short: "l", value: "LANG", help: "Change only files of this language" },
@@ -27,7 +29,7 @@ export const rewriteFlags = {
   write: { help: "Change the files, instead of printing a diff" },
   "update-all": { short: "U", help: "With --pattern or --rules, the same as --write" },
   interactive: { help: "Ask for each edit, then change the files" },
-  check: { help: "Exit with 1 if anything would change" },
+  check: { help: "Exit with 1 if anything would change, and with 2 if that cannot be told" },
   undo: { help: "Restore the files of this work tree's last rewrite" },
   forget: { help: "With --undo, drop the record of that rewrite and restore nothing" },
   json: { help: "Print the outcome as JSON" },
@@ -49,6 +51,8 @@ const NEEDS: Partial<Record<Name, Name>> = {
   "ignore-case": "regex",
   multiline: "regex",
   except: "rename",
+  everywhere: "rename",
+  "allow-merge": "rename",
   patches: "all",
   forget: "undo",
 };
@@ -93,7 +97,7 @@ export function changeOf(flags: Given, positionals: string[], cwd: string): [Cha
   if (flags.rules !== undefined)
     return [{ mode: "rules", rules: readRules(cwd, flags.rules), path: flags.rules }, absolute(positionals)];
   const [pattern, replacement, ...paths] = positionals;
-  const { multiline, except, "ignore-case": ignoreCase } = flags;
+  const { multiline, except, everywhere, "allow-merge": allowMerge, "ignore-case": ignoreCase } = flags;
   const mode = (["regex", "word", "rename"] as const).find((name) => flags[name]) ?? "structural";
-  return [{ mode, pattern, replacement, ignoreCase, multiline, except }, absolute(paths)];
+  return [{ mode, pattern, replacement, ignoreCase, multiline, except, everywhere, allowMerge }, absolute(paths)];
 }

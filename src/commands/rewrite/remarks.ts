@@ -1,10 +1,26 @@
 // What a rewrite or an undo says on standard error.
 import type { Omission } from "../../model/page.ts";
-import type { RewriteReport, SkippedMatch, Tally, UndoReport } from "../../rewrite/types.ts";
+import type { LeftMatches, LeftReason, RewriteReport, SkippedMatch, Tally, UndoReport } from "../../rewrite/types.ts";
 import { counted } from "../amounts.ts";
 import { omissionLines } from "../search/remarks.ts";
 
 const SKIPPED_NAMED = 5;
+const LEFT_FILES_NAMED = 20;
+const LEFT_LINES_NAMED = 8;
+const UNRESTORED_NAMED = 20;
+
+const BY_NAME = "which change only if a path or a filter names them";
+const EVERYWHERE = "which --everywhere changes";
+const LEFT: Record<LeftReason, string> = {
+  string: `in strings, ${EVERYWHERE}`,
+  data: `in data and markup, ${EVERYWHERE}`,
+  prose: `in prose, ${EVERYWHERE}`,
+  syntax: "where it is a keyword, an escape or other syntax",
+  filename: "with the old name; move them if imports need that",
+  lock: `in lock files, ${BY_NAME}`,
+  vendored: `in vendored files, ${BY_NAME}`,
+  generated: `in generated files, ${BY_NAME}`,
+};
 
 /** Every one is named, as each needs its user's attention. */
 const refusalLines = (verb: string, refused: readonly Omission[]): string[] =>
@@ -26,6 +42,27 @@ function skippedLines(skipped: readonly SkippedMatch[]): string[] {
   return [`skipped ${what} an edit, at ${places.join(", ")}${rest}; --until-stable reaches nested ones`];
 }
 
+function placeOf({ path, lines }: LeftMatches): string {
+  const rest = lines.length > LEFT_LINES_NAMED ? ` and ${lines.length - LEFT_LINES_NAMED} more` : "";
+  return lines.length > 0 ? `${path}:${lines.slice(0, LEFT_LINES_NAMED).join(",")}${rest}` : path;
+}
+
+function leftLines(left: readonly LeftMatches[]): string[] {
+  return Object.entries(LEFT).flatMap(([reason, why]) => {
+    const files = left.filter((file) => file.reason === reason);
+    if (files.length === 0) return [];
+    const lines = files.reduce((sum, file) => sum + file.lines.length, 0);
+    const amount =
+      lines > 0 ? `${counted(lines, "line")} of ${counted(files.length, "file")}` : counted(files.length, "path");
+    const others = files.length - LEFT_FILES_NAMED;
+    return [
+      `left ${amount} ${why}:`,
+      ...files.slice(0, LEFT_FILES_NAMED).map((file) => `  ${placeOf(file)}`),
+      ...(others > 0 ? [`  and ${counted(others, "more file")}, which --json lists`] : []),
+    ];
+  });
+}
+
 /** `advice` says how to go on from a preview. */
 export function rewriteRemarks(report: RewriteReport, advice: string): string[] {
   const { written, files, edits, refused } = report;
@@ -34,6 +71,7 @@ export function rewriteRemarks(report: RewriteReport, advice: string): string[] 
   if (files.length === 0) summary = refused.length > 0 ? "no file can be changed" : "nothing to change";
   return [
     ...omissionLines(report),
+    ...leftLines(report.left),
     ...tallyLines(report.tallies),
     ...skippedLines(report.skipped),
     ...refusalLines("changed", refused),
@@ -42,12 +80,17 @@ export function rewriteRemarks(report: RewriteReport, advice: string): string[] 
 }
 
 export function undoRemarks({ description, files, refused }: UndoReport, forgets: boolean): string[] {
-  if (description === undefined) return ["the last rewrite was stopped before it had changed any file"];
-  if (forgets) return [`forgot the rewrite ${description}`];
-  const advice = "--undo tries those again, and --undo --forget gives them up, so that the rewrite before comes next";
+  const rewrite = description === undefined ? "the last rewrite" : `the rewrite ${description}`;
+  if (forgets) return [`forgot ${rewrite}`];
+  const onward = "so that the rewrite before comes next";
+  if (files.length + refused.length === 0)
+    return [`${rewrite} was stopped, and no file has its edits; --undo --forget drops it, ${onward}`];
+  const others = refused.length - UNRESTORED_NAMED;
+  const advice = `--undo tries those again, and --undo --forget gives them up, ${onward}`;
   return [
-    ...refusalLines("restored", refused),
-    `restored ${counted(files.length, "file")} of the rewrite ${description}`,
+    ...refusalLines("restored", refused.slice(0, UNRESTORED_NAMED)),
+    ...(others > 0 ? [`not restored: ${counted(others, "more file")}, which --json lists`] : []),
+    `restored ${counted(files.length, "file")} of ${rewrite}`,
     ...(refused.length > 0 ? [`${counted(refused.length, "file")} left; ${advice}`] : []),
   ];
 }

@@ -1,18 +1,20 @@
 import type { Preview, PreviewQuestion } from "../../model/preview.ts";
-import type { RewriteOptions, RewriteReport } from "../../rewrite/types.ts";
+import type { Change, RewriteOptions, RewriteReport } from "../../rewrite/types.ts";
 
 /** A page ends with the diff that takes it past this. */
 const PAGE_BYTES = 256 << 10;
 
 /** Some of the diff of a rewrite, as text to read. `rewrite` is given no option that writes. */
 export async function previewOf(
-  { lang, where, skip = 0 }: PreviewQuestion,
-  rewrite: (options: RewriteOptions) => Promise<RewriteReport>,
+  pattern: string,
+  { mode, replacement, everywhere, allowMerge, lang, where, skip = 0 }: PreviewQuestion,
+  rewrite: (change: Change, options: RewriteOptions) => Promise<RewriteReport>,
 ): Promise<Preview> {
   const diffs: Preview["diffs"][number][] = [];
   const notices: string[] = [];
   let [passed, size] = [0, 0];
-  const { files, edits, skipped, refused, omissions } = await rewrite({
+  const change = { mode, pattern, replacement, everywhere, allowMerge };
+  const { files, edits, skipped, refused, left, omissions } = await rewrite(change, {
     lang,
     where,
     readable: true,
@@ -24,5 +26,5 @@ export async function previewOf(
       diffs.push({ repo, path, diff: diff.toString() });
     },
   });
-  return { diffs, files: files.length, edits, nested: skipped.length, refused, omissions, notices };
+  return { diffs, files: files.length, edits, nested: skipped.length, refused, left, omissions, notices };
 }

@@ -54,11 +54,8 @@ export class LocalCodebase implements Codebase {
   };
 
   readonly preview: Codebase["preview"] = async (pattern, question, signal) => {
-    const { mode, replacement } = question;
     const where = await this.#ready(signal);
-    return previewOf(question, (options) =>
-      this.#dowse.rewrite({ mode, pattern, replacement }, { ...options, ...where }),
-    );
+    return previewOf(pattern, question, (change, options) => this.#dowse.rewrite(change, { ...options, ...where }));
   };
 
   readonly outline: Codebase["outline"] = async (path, signal) =>

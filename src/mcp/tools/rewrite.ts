@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { counted } from "../../commands/amounts.ts";
-import { PREVIEW_MODES } from "../../model/preview.ts";
+import { type LeftMatches, PREVIEW_MODES, PROTECTED_KINDS } from "../../model/preview.ts";
 import { answerOf, countFitting, omissionNotes, RESULT_CHARS } from "./answer.ts";
 import { lang, where } from "./finding.ts";
 import { nearestNotes } from "./nearest.ts";
@@ -23,6 +23,18 @@ function pieceOf(diff: string, offset: number): { text: string; end: number } {
   return { text: diff.slice(offset, end).replace(/\n$/, ""), end };
 }
 
+function leftNotes(left: readonly LeftMatches[]): string[] {
+  const places = left.map(({ path, reason, lines }) => ({ path: [path, ...lines.slice(0, 1)].join(":"), reason }));
+  const isProtected = ({ reason }: { reason: string }): boolean => PROTECTED_KINDS.some((kind) => kind === reason);
+  return [
+    ...omissionNotes(places.filter(isProtected), "left unless `where` names them"),
+    ...omissionNotes(
+      places.filter((place) => !isProtected(place)),
+      "not renamed outside code and comments",
+    ),
+  ];
+}
+
 export const rewriteDiff = tool(
   "rewrite_diff",
   "Shows the unified diff of a search and replace across the code. It changes nothing: apply it yourself, or run `dowse rewrite [--regex|--word|--rename] PATTERN REPLACEMENT --write`.",
@@ -32,14 +44,18 @@ export const rewriteDiff = tool(
     mode: z
       .enum(PREVIEW_MODES)
       .default("structural")
-      .describe("structural: as match. word: exactly this whole word. rename: every style of a name"),
+      .describe(
+        "structural: as match. word: exactly this whole word. rename: every style of a name, in code and comments",
+      ),
+    everywhere: z.boolean().optional().describe("rename: also strings, data and prose"),
+    allowMerge: z.boolean().optional().describe("rename: go on where two names of a file become one"),
     lang,
     where,
     skip: position("Files to pass over, to go on"),
     offset: position("Characters of the first file's diff to pass over, to go on"),
   },
   async ({ pattern, offset = 0, ...question }, codebase, signal) => {
-    const { diffs, files, edits, nested, refused, omissions, notices } = await codebase.preview(
+    const { diffs, files, edits, nested, refused, left, omissions, notices } = await codebase.preview(
       pattern,
       question,
       signal,
@@ -54,9 +70,10 @@ export const rewriteDiff = tool(
     const notes = [
       ...(endsInLine ? ["the last line goes on in the next answer"] : []),
       ...notices,
-      ...(files === 0 && refused.length === 0 ? await nearestNotes(codebase, pattern, signal) : []),
+      ...(files + refused.length + left.length === 0 ? await nearestNotes(codebase, pattern, signal) : []),
       ...(nested > 0 ? [`not replaced, as each lies in another match: ${nested}`] : []),
       ...omissionNotes(refused, "left unchanged"),
+      ...leftNotes(left),
       ...omissionNotes(omissions),
     ];
     const all = `${counted(edits, "edit")} in ${counted(files, "file")}, none written`;

@@ -26,6 +26,8 @@ export interface Outcome {
   readonly changed: Map<string, number>;
   /** The paths that are not as they should be, with the reason. */
   readonly refused: Map<string, string>;
+  /** The paths of the entries that were on that side already. */
+  readonly untouched: string[];
 }
 
 interface Found extends Original {
@@ -36,6 +38,7 @@ interface Found extends Original {
 class Applier implements Outcome {
   readonly changed = new Map<string, number>();
   readonly refused = new Map<string, string>();
+  readonly untouched: string[] = [];
   readonly #root: string;
   readonly #side: Side;
 
@@ -66,6 +69,7 @@ class Applier implements Outcome {
     const wanted = entry.hashes[this.#side];
     let ready = files.find(({ hash }) => hash === wanted);
     const pending = files.filter(({ hash }) => hash !== wanted);
+    if (pending.length === 0) this.untouched.push(...files.map(({ path }) => path));
     for (const file of pending) {
       const absolute = join(this.#root, file.path);
       try {

@@ -1,7 +1,8 @@
 // The journals of a work tree: one file for each rewrite that has not been undone, named by a number that rises.
 //
+//   ID.begun stands for a write from its start until it has a journal, or has ended without one. It is empty.
 //   draft    is being written. No file of the tree has changed.
-//   7.open   is complete and durable. Its files are being changed or restored, and temporary files may lie beside them.
+//   7.open   is complete and durable. Changing or restoring its files has not ended, and temporary files may lie beside them.
 //   7.done   is at rest.
 //   part     is a journal with fewer entries, about to take the place of an open one.
 //
@@ -21,6 +22,7 @@ import type { Entry } from "./entry.ts";
 
 const VERSION = 1;
 const DRAFT = "draft";
+const BEGUN = ".begun";
 const PART = "part";
 const WRITE_CHARACTERS = 1 << 20;
 
@@ -144,6 +146,7 @@ export async function record(
   try {
     if ((await store(directory, DRAFT, header, entries)) === 0) return undefined;
     await directory.rename(DRAFT, name);
+    for (const stale of await falseStartsIn(directory)) await directory.remove(stale);
   } finally {
     await directory.remove(DRAFT);
   }
@@ -151,9 +154,15 @@ export async function record(
   return new Journal(directory, name);
 }
 
-/** Whether the last rewrite was killed before it had changed anything. That is told once. */
-export async function dropDraft(directory: Directory): Promise<boolean> {
-  const isThere = (await directory.list()).includes(DRAFT);
-  if (isThere) await directory.remove(DRAFT);
-  return isThere;
+/** Notes that a write has begun, so that an undo after its interruption does not take the one before for it. */
+export async function noteBegun(directory: Directory, id: string): Promise<void> {
+  directory.create(id + BEGUN).close();
+  await directory.syncDirectory();
+}
+
+export const noteEnded = (directory: Directory, id: string): Promise<void> => directory.remove(id + BEGUN);
+
+/** What writes have left that were interrupted since the latest journal, before they had changed anything. */
+export async function falseStartsIn(directory: Directory): Promise<string[]> {
+  return (await directory.list()).filter((name) => name === DRAFT || name.endsWith(BEGUN));
 }

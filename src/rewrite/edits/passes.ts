@@ -14,10 +14,10 @@ export const hashOf = (bytes: Buffer): string => createHash("sha256").update(byt
 
 /** One pass, without the edits that change nothing. */
 export async function editOnce(editor: Editor, text: Buffer, path: string): Promise<Findings> {
-  const { edits, skipped } = await editor(text, path);
+  const { edits, ...rest } = await editor(text, path);
   if (sizeAfter(text.length, edits) > MAX_FILE_BYTES)
     throw new Refusal(`it would grow past ${MAX_FILE_BYTES >> 20} MiB`);
-  return { edits: edits.filter((edit) => isEffective(text, edit)), skipped };
+  return { ...rest, edits: edits.filter((edit) => isEffective(text, edit)) };
 }
 
 function neverStable(path: string, passes: readonly (readonly string[])[], symptom: string): DowseError {
@@ -33,9 +33,11 @@ export async function editUntilStable(editor: Editor, original: Buffer, path: st
   const passesBefore = new Map<string, number>();
   const causesByPass: string[][] = [];
   let all: Edit[] = [];
+  // Only the first pass tells of places in the text as it is.
+  const first = await editOnce(editor, original, path);
   for (let text = original; ; ) {
-    const { edits } = await editOnce(editor, text, path);
-    if (edits.length === 0) return { edits: all.filter((edit) => isEffective(original, edit)), skipped: [] };
+    const { edits } = text === original ? first : await editOnce(editor, text, path);
+    if (edits.length === 0) return { ...first, edits: all.filter((edit) => isEffective(original, edit)), skipped: [] };
     const hash = hashOf(text);
     const earlier = passesBefore.get(hash);
     if (earlier !== undefined) throw neverStable(path, causesByPass.slice(earlier), "its text comes back");

@@ -13,6 +13,7 @@ import { hashOf, MAX_FILE_BYTES } from "../edits/passes.ts";
 import type { Recipe } from "../edits/recipe.ts";
 import { findingsOf } from "../edits/structural-editor.ts";
 import type { Candidate } from "./plan.ts";
+import type { Protection } from "./protection.ts";
 
 /** The edits and stored text of about so much are in memory at a time. */
 const ROUND_BYTES = 32 << 20;
@@ -23,6 +24,9 @@ export interface Search extends CallOptions {
   readonly pool: Pool;
   /** A row's path from the root of its work tree or repository. */
   nameOf(row: number): string;
+  /** The same from the directory, as reports show it. */
+  pathOf(row: number): string;
+  protectionOf(row: number): Protection;
   onOmission(row: number, reason: string): void;
 }
 
@@ -32,10 +36,17 @@ function isExact({ snapshot: { rows }, listing }: View, row: number, text: Buffe
   return !isUtf8(text) || 2 + 2 * text.toString().length !== text.length;
 }
 
-function candidateOf({ view, nameOf }: Search, row: number, text: Buffer | undefined): Candidate {
-  const stored = view.named && text ? { text, isExact: isExact(view, row, text) } : undefined;
+/** A file with NULs is never edited, and may have its matches only in the stored text, as UTF-16 without a mark does. */
+const isReadFromIndex = ({ named, snapshot }: View, row: number): boolean =>
+  named !== undefined || snapshot.rows.kinds[row] === FileKind.partlyBinary;
+
+function candidateOf({ view, nameOf, protectionOf }: Search, row: number, text: Buffer | undefined): Candidate {
+  const stored =
+    isReadFromIndex(view, row) && text
+      ? { text, isExact: isExact(view, row, text), hasNuls: view.snapshot.rows.kinds[row] === FileKind.partlyBinary }
+      : undefined;
   const name = nameOf(row);
-  return { row, path: view.named ? name : view.snapshot.rows.paths[row], name, stored };
+  return { row, path: view.named ? name : view.snapshot.rows.paths[row], name, stored, protection: protectionOf(row) };
 }
 
 /** The files that may match, in the order of their rows and some at a time. */
@@ -64,8 +75,9 @@ export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGen
     if (sizeOf(row) > MAX_FILE_BYTES) onOmission(row, `it is larger than ${MAX_FILE_BYTES >> 20} MiB`);
     return sizeOf(row) <= MAX_FILE_BYTES;
   });
-  for (const round of groupsOf(rows, sizeOf, view.named ? ROUND_BYTES : Number.POSITIVE_INFINITY)) {
-    const texts = view.named && (await wholeTexts(snapshot, round, signal));
-    yield round.map((row) => candidateOf(search, row, texts?.get(row)));
+  const isStored = (row: number): boolean => isReadFromIndex(view, row);
+  for (const round of groupsOf(rows, (row) => (isStored(row) ? sizeOf(row) : 0), ROUND_BYTES)) {
+    const texts = await wholeTexts(snapshot, round.filter(isStored), signal);
+    yield round.map((row) => candidateOf(search, row, texts.get(row)));
   }
 }

@@ -2,9 +2,9 @@ import type { Need } from "../../model/need.ts";
 import { allOf, anyOf, needOfPattern } from "../../search/needs/places.ts";
 import { needOfFilters } from "../../search/needs/queries.ts";
 import { needOfQuestion } from "../../search/structural/need.ts";
-import { keyOf } from "../../text/words.ts";
 import type { Change, RewriteOptions } from "../types.ts";
 import { fixedRecipe } from "./prepare.ts";
+import { keyOfName } from "./rename.ts";
 import { filtersOf } from "./scope.ts";
 
 export async function needOfChange(
@@ -14,8 +14,8 @@ export async function needOfChange(
 ): Promise<Need> {
   const filters = filtersOf(change, options);
   if (change.mode === "rename") {
-    // The new name may be in use already, which is warned of.
-    const keys = [change.pattern, change.replacement].map((name) => keyOf(name.replaceAll(" ", "")));
+    // The new name may be in use already, which can refuse the rename.
+    const keys = [change.pattern, change.replacement].map(keyOfName);
     return allOf(needOfFilters(filters), anyOf(...keys.map((key): Need => ({ kind: "word", key, edits: 0 }))));
   }
   const recipe = fixedRecipe(change, options.lang);

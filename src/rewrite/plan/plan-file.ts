@@ -3,18 +3,23 @@ import { join } from "node:path";
 import { advised } from "../../model/remedy.ts";
 import { inodeOf } from "../../platform/inodes.ts";
 import { perJob } from "../../pool/job.ts";
+import { hasGeneratedHeader } from "../../syntax/generated-header.ts";
 import { languageFor } from "../../syntax/structural/compile.ts";
 import { languagesOf } from "../../syntax/structural/headers.ts";
+import type { ByteRange } from "../../syntax/structural/types.ts";
 import { countLines } from "../../text/match/lines.ts";
+import { compileMatcher } from "../../text/match/matcher.ts";
 import { diffOf, hunksOf } from "../diff.ts";
 import { entryOf } from "../disk/entry.ts";
 import { type DiskFile, readDiskFile } from "../disk/read-file.ts";
 import type { Edit } from "../edits/edit.ts";
 import type { Editor, Findings } from "../edits/editor.ts";
 import { fileTextOf } from "../edits/file-text.ts";
+import { editInEncoding } from "../edits/legacy-encodings.ts";
 import { editOnce, editUntilStable, hashOf } from "../edits/passes.ts";
 import { editorFor } from "../edits/recipe.ts";
 import { Refusal, refusalOf } from "../edits/refusal.ts";
+import { matchesOf } from "../edits/regex-editor.ts";
 import type { Candidate, FilePlan, PlanInput, PlanJob } from "./plan.ts";
 import { addsSyntaxErrors } from "./syntax-check.ts";
 
@@ -29,7 +34,8 @@ function read({ root }: PlanJob, { path, stored }: Candidate): Pick<DiskFile, "b
 
 function findEdits(job: PlanJob, { path, found }: Candidate, original: Buffer): Promise<Findings> {
   const isKnown = found !== undefined && found.hash === hashOf(original);
-  const editor: Editor = (text) => (isKnown && text === original ? found : editorOf(job)(text, path));
+  const plain: Editor = (text) => (isKnown && text === original ? found : editorOf(job)(text, path));
+  const editor: Editor = (text) => editInEncoding(plain, job.recipe, text, path);
   return (job.untilStable ? editUntilStable : editOnce)(editor, original, path);
 }
 
@@ -41,22 +47,49 @@ function linesAt(text: Buffer, offsets: readonly number[]): number[] {
   return offsets.map((offset, i) => (line += countLines(text, offsets[i - 1] ?? 0, offset)));
 }
 
+function leftIn(text: Buffer, places: NonNullable<Findings["left"]>): FilePlan["left"] {
+  const lines = linesAt(
+    text,
+    places.map(({ start }) => start),
+  );
+  return [...new Set(places.map(({ reason }) => reason))].map((reason) => ({
+    reason,
+    lines: [...new Set(lines.filter((_, i) => places[i].reason === reason))],
+  }));
+}
+
+/** Of a file that is not to be edited, only where it matches is wanted. */
+function matchesIn({ recipe }: PlanJob, { found }: Candidate, text: Buffer): readonly ByteRange[] {
+  if (recipe.kind === "structure") return found?.edits ?? [];
+  return matchesOf(text, compileMatcher(recipe.pattern));
+}
+
 async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<FilePlan | undefined> {
   const { row, path, name } = file;
   const { bytes, stats } = read(job, file);
   const { text, isUtf16, inFile } = fileTextOf(bytes);
-  let { edits, skipped } = await findEdits(job, file, text);
-  if (edits.length === 0) return undefined;
-  if (text.includes(0)) return { row, omission: "it matches, but is binary" };
+  const treatment = file.protection[Number(hasGeneratedHeader(text))];
+  if (treatment === "pass") return undefined;
+  if (treatment !== "edit") {
+    const places = matchesIn(job, file, text).map(({ start }) => ({ start, reason: treatment }));
+    return { row, isUnchanged: true, left: leftIn(text, places) };
+  }
+  const findings = await findEdits(job, file, text);
+  const { skipped, conflict } = findings;
+  let { edits } = findings;
+  const left = leftIn(text, findings.left ?? []);
+  if (edits.length === 0) return { row, isUnchanged: true, left };
+  if (conflict) return { row, conflict };
+  if (file.stored?.hasNuls || text.includes(0)) return { row, omission: "it matches, but holds NUL bytes" };
   if (file.stored?.isExact === false)
-    throw new Refusal("it has a byte order mark or binary data, which the index lacks; rewrite it in a checkout");
+    throw new Refusal("it has a byte order mark, which the index lacks; rewrite it in a checkout");
   if (confirm) {
     const wanted: Edit[] = [];
     for (const edit of edits) {
       const key = `${stats ? inodeOf(stats) : row} ${edit.start} ${edit.end} ${edit.text}`;
       if (await confirm(file, hunksOf(text, [edit]), key)) wanted.push(edit);
     }
-    if (wanted.length === 0) return undefined;
+    if (wanted.length === 0) return { row, isUnchanged: true, left };
     edits = wanted;
   }
   if (job.checksSyntax && (await addsSyntaxErrors(await languageIn(job, path, text), text, edits)))
@@ -76,7 +109,7 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
         ? diffOf(name, text, edits)
         : diffOf(name, bytes, splices);
   const links = stats && stats.nlink > 1 ? { inode: inodeOf(stats), count: Number(stats.nlink) } : undefined;
-  return { row, counts, skippedLines: linesAt(text, skipped), links, made };
+  return { row, counts, skippedLines: linesAt(text, skipped), links, made, left };
 }
 
 /** The plans of those files that match. */

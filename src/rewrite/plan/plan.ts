@@ -1,11 +1,13 @@
 // What goes to a thread that plans files, and what comes back.
 import type { Omission } from "../../model/page.ts";
+import type { LeftMatches } from "../../model/preview.ts";
 import type { Audience } from "../../model/remedy.ts";
 import type { Job } from "../../pool/job.ts";
 import type { Entry } from "../disk/entry.ts";
 import type { ByteString } from "../edits/edit.ts";
-import type { Findings } from "../edits/editor.ts";
+import type { Conflict, Findings } from "../edits/editor.ts";
 import type { Recipe } from "../edits/recipe.ts";
+import type { Protection } from "./protection.ts";
 
 export interface PlanJob extends Job {
   readonly recipe: Recipe;
@@ -25,15 +27,17 @@ export interface Candidate {
   readonly path: string;
   /** Relative to the root of the work tree or repository. */
   readonly name: string;
+  readonly protection: Protection;
   /** For a file that is not read from the disk: its stored text, and whether that is known to be its very bytes. */
-  readonly stored?: { readonly text: Uint8Array; readonly isExact: boolean };
+  readonly stored?: { readonly text: Uint8Array; readonly isExact: boolean; readonly hasNuls: boolean };
   /** The first pass, if it has been made already, and the hash of the text that it was made on. */
   readonly found?: Findings & { readonly hash: string };
 }
 
 /** What is to become of a file that matches. */
-export type FilePlan = Pick<Candidate, "row"> &
-  (
+export type FilePlan = Pick<Candidate, "row"> & { readonly left?: readonly Omit<LeftMatches, "path">[] } & (
+    | { readonly isUnchanged: true }
+    | { readonly conflict: Conflict }
     | { readonly refusal: string }
     | { readonly omission: string }
     | {
@@ -60,6 +64,8 @@ export interface Planned {
   readonly spellings: ReadonlyMap<string, string> | undefined;
   /** It grows as the plans are read. */
   readonly omissions: Omission[];
+  /** So does this. */
+  readonly left: LeftMatches[];
   readonly plans: AsyncIterable<NamedPlan> | Iterable<NamedPlan>;
 }
 

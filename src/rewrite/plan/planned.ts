@@ -3,13 +3,13 @@ import { dirname, join } from "node:path";
 import type { View } from "../../model/view.ts";
 import { pathFrom } from "../../platform/slashes.ts";
 import type { Pool } from "../../pool/pool.ts";
-import { omissionsOf } from "../../search/page.ts";
 import type { WorkPlace } from "../disk/history.ts";
 import type { Change, RewriteOptions } from "../types.ts";
 import type { FilePlan, NamedPlan, Planned } from "./plan.ts";
 import { plansOf } from "./plans.ts";
 import { prepare } from "./prepare.ts";
-import { scopeOf } from "./scope.ts";
+import { namesakesOf, refuseConflicts } from "./rename.ts";
+import { omissionsIn, targetsOf } from "./scope.ts";
 
 /** A view of the named repositories has no work place. */
 export type Planning = (view: View, place: WorkPlace | undefined, pool: Pool) => Promise<Planned>;
@@ -33,18 +33,23 @@ export function checkedRewrite(change: Change, options: RewriteOptions): Plannin
         ? pathFrom(place.root, join(view.root, paths[row]))
         : paths[row].slice(snapshot.rows.repository(row).length + 1);
     async function* withNames(plans: AsyncIterable<FilePlan>): AsyncGenerator<NamedPlan> {
-      for await (const plan of plans)
+      for await (const plan of plans) {
+        // The file has changed since the rename was checked.
+        if ("conflict" in plan) refuseConflicts([{ ...plan.conflict, path: pathOf(plan.row) }]);
         yield { ...plan, path: pathOf(plan.row), name: nameOf(plan.row), repo: named?.repositoryOf(plan.row).name };
+      }
     }
-    const scope = scopeOf(view, change, options, place && dirname(place.journals.path));
-    const recipe = await preparation(view, scope);
-    const omissions = omissionsOf(view);
+    const targets = targetsOf(view, change, options, place && dirname(place.journals.path));
+    const omissions = omissionsIn({ view, ...targets }, options.paths);
     const onOmission = (row: number, reason: string): void => void omissions.push({ path: pathOf(row), reason });
+    const search = { ...options, ...targets, view, pool, nameOf, pathOf, onOmission };
+    const recipe = await preparation(search);
     return {
       description: descriptionOf(change),
       spellings: recipe.kind === "spellings" ? recipe.spellings : undefined,
       omissions,
-      plans: withNames(plansOf(recipe, { ...options, view, scope, pool, nameOf, onOmission }, options)),
+      left: change.mode === "rename" ? namesakesOf(change, search) : [],
+      plans: withNames(plansOf(recipe, search, options)),
     };
   };
 }

@@ -50,8 +50,7 @@ export async function* plansOf(recipe: Recipe, search: Search, options: RewriteO
     audience: options.audience,
     makes: options.write ? "entry" : options.readable ? "readable diff" : "diff",
   };
-  const questions =
-    options.confirm && new Questions(options.confirm, (row) => rows.paths[row].slice(view.prefix.length));
+  const questions = options.confirm && new Questions(options.confirm, search.pathOf);
   const weightOf = ({ row }: Candidate): number => rows.size(row) + FILE_WEIGHT;
   const placeOf = ({ files }: PlanInput): Place => {
     if (questions) return "here";

@@ -14,8 +14,8 @@ export function refusePaths(flag: "--all" | "--server", paths: readonly string[]
     throw new DowseError("bad-argument", `${flag} takes no paths; narrow it with --where 'repo:NAME path:DIR/'`);
 }
 
-/** The rows that a path leads to. A symbolic link stands for what it points to. */
-function rowsAt(view: View, typed: string): Scope {
+/** Where a path leads, from the root of the view. A symbolic link stands for what it points to. */
+export function targetOf(view: View, typed: string): string {
   let real: string;
   try {
     real = realPath(resolve(view.root, view.prefix, typed));
@@ -28,7 +28,11 @@ function rowsAt(view: View, typed: string): Scope {
       "bad-argument",
       `${typed} leads out of the directory, to ${real}; name a directory that holds it with --dir`,
     );
-  const rows = rangeOfPath(view.snapshot.rows.paths, path);
+  return path;
+}
+
+function rowsAt(view: View, typed: string): Scope {
+  const rows = rangeOfPath(view.snapshot.rows.paths, targetOf(view, typed));
   if (rows.start === rows.end)
     throw new DowseError("bad-argument", `${typed} holds no file that is searched: it is ignored, hidden or empty`);
   return rows;

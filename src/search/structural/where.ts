@@ -2,7 +2,7 @@ import { DowseError } from "../../model/errors.ts";
 import type { Scope } from "../../model/store.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import { parseQuery } from "../../query/parser.ts";
-import { type Condition, type Filter, leavesOf } from "../../query/query.ts";
+import { type Choice, type Condition, type Filter, leavesOf } from "../../query/query.ts";
 import { applyFilter, complaintsOf } from "../ranked/paths/filters.ts";
 import { masked, within } from "../scopes.ts";
 
@@ -22,12 +22,22 @@ export function checkedFilters(filters: string): Condition {
   });
 }
 
-/** The rows of a view that pass filters such as `path:src/ -is:test`. `onNotice` hears of a filter that no file passes. */
-export function scopeWhere(view: View, filters: string | undefined, { onNotice, audience }: CallOptions = {}): Scope {
+/**
+ * The rows of a view that pass filters such as `path:src/ -is:test`. `onNotice` hears of a filter that no file passes.
+ * `assumed` is a value of `is:` that every file is taken to have.
+ */
+export function scopeWhere(
+  view: View,
+  filters: string | undefined,
+  { onNotice, audience }: CallOptions = {},
+  assumed?: Choice<"is">,
+): Scope {
   const { scope } = view;
   if (!filters?.trim()) return scope;
   const passing = (condition: Condition): Uint8Array => {
     if (condition.kind === "not") return passing(condition.of).map((level) => Number(level === 0));
+    if (condition.kind === "filter" && condition.field === "is" && condition.value === assumed)
+      return new Uint8Array(scope.end).fill(1);
     if (condition.kind !== "and" && condition.kind !== "or") {
       const levels = applyFilter(condition as Filter, view);
       for (const complaint of complaintsOf(condition as Filter, view, levels, audience)) onNotice?.(complaint);

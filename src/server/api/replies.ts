@@ -2,6 +2,7 @@
 import { z } from "@hono/zod-openapi";
 import { DEFINITION_KINDS } from "../../model/definitions.ts";
 import { MATCH_KINDS } from "../../model/page.ts";
+import { LEFT_REASONS } from "../../model/preview.ts";
 import type { Api } from "../api-types.ts";
 
 const { strictObject: object, array } = z;
@@ -128,6 +129,9 @@ export const replies = {
     edits: int,
     nested: int.describe("Matches that lie in others, and are not replaced"),
     refused: omissions,
+    left: array(object({ path: text, reason: z.enum(LEFT_REASONS), lines: array(int) })).describe(
+      "Matches that stay on purpose",
+    ),
     omissions,
     notices: array(text),
   }),

@@ -87,6 +87,8 @@ export const requests = {
     q: filledQuery.describe("What to replace"),
     replacement: query,
     mode: z.enum(PREVIEW_MODES, `must be one of ${PREVIEW_MODES.join(", ")}`).optional(),
+    everywhere: flag("A rename also changes strings, data and prose"),
+    allowMerge: flag("A rename goes on where two names of a file become one"),
     lang: name.optional().describe("Only files of this language"),
     where: query.optional().describe("Filters on files, as in a query"),
     skip: count(0).describe("How many of the changed files to pass over"),

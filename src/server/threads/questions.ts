@@ -57,8 +57,7 @@ export const questions: { readonly [Name in QuestionName]: Answerer<Name> } = {
   async rewrite(view, { q: pattern, ...question }, signal, pool) {
     const { checkedRewrite } = await import("../../rewrite/plan/planned.ts");
     const { carryOut } = await import("../../rewrite/rewrite.ts");
-    const change = { mode: question.mode, pattern, replacement: question.replacement };
-    return previewOf(question, async (options) =>
+    return previewOf(pattern, question, async (change, options) =>
       carryOut(await checkedRewrite(change, { ...options, signal })(view, undefined, pool), undefined, options),
     );
   },

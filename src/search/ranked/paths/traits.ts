@@ -1,7 +1,7 @@
 import type { Rows } from "../../../model/store.ts";
 
 /** What makes a file less likely to be the one that is wanted, as bits. */
-export const Trait = { test: 1, vendored: 2, generated: 4, minified: 8 } as const;
+export const Trait = { test: 1, vendored: 2, generated: 4, minified: 8, lock: 16 } as const;
 
 const anyOf = (flags: string, ...sources: RegExp[]): RegExp =>
   new RegExp(sources.map(({ source }) => source).join("|"), flags);
@@ -27,7 +27,14 @@ const GENERATED = anyOf(
   /[._-](?:generated|gen)\.\w+$|(?:^|\/)(?:zz_)?generated[._][^/]*$/,
   /\.pb(?:\.gw)?\.\w+$|_pb2(?:_grpc)?\.pyi?$|_pb\.(?:js|d\.ts|rb)$|\.(?:g|freezed)\.dart$|\.(?:g|designer)\.cs$/,
   /(?:^|\/)z(?:errors|syscall|sysnum|types)_[^/]*\.go$/,
-  /\.(?:js|css)\.map$|\.lock$|(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$/,
+  /\.(?:js|css)\.map$/,
+);
+
+/** A lock file counts as generated too. */
+const LOCK = anyOf(
+  "i",
+  /\.lock(?:file|ed)?$|[.-]lock\.(?:json|ya?ml|hcl)$/,
+  /(?:^|\/)(?:npm-shrinkwrap\.json|go(?:\.work)?\.sum|Package\.resolved|pylock(?:\.[\w-]+)?\.toml|cabal\.project\.freeze)$/,
 );
 
 const MINIFIED = /[.-](?:min|bundle)\.(?:[cm]?js|css)$/;
@@ -42,6 +49,7 @@ export function traitsOfPath(path: string): number {
     (TEST.test(path) ? Trait.test : 0) |
     (VENDORED.test(path) ? Trait.vendored : 0) |
     (GENERATED.test(path) ? Trait.generated : 0) |
+    (LOCK.test(path) ? Trait.lock | Trait.generated : 0) |
     (MINIFIED.test(path) ? Trait.minified : 0)
   );
 }

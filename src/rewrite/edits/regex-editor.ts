@@ -1,16 +1,15 @@
-// The editors that need no grammar: a regex, a word, and the spellings of a name.
+// Replaces the matches of a regex, or of a word.
 import { DowseError } from "../../model/errors.ts";
 import type { Pattern } from "../../model/pattern.ts";
+import type { ByteRange } from "../../syntax/structural/types.ts";
 import { CR, LF } from "../../text/match/char-set.ts";
 import { compileAdvising, compileMatcher, type Matcher } from "../../text/match/matcher.ts";
 import { parseReplacement, type ReplacementPart } from "../../text/match/replacement.ts";
 import { ACROSS_LINES, AS_TEXT } from "../../text/match/syntax/errors.ts";
-import { isWordChar } from "../../text/words.ts";
 import { type Edit, toByteString } from "./edit.ts";
 import type { Editor } from "./editor.ts";
 import { Refusal } from "./refusal.ts";
 
-const HYPHEN = 0x2d;
 /** Each takes a few hundred bytes of memory. */
 const MAX_EDITS = 2_000_000;
 const NO_CAUSE = [""];
@@ -91,33 +90,18 @@ export function regexEditor(pattern: Pattern, replacement: readonly ReplacementP
   };
 }
 
-/** Whether a hyphen joins another word to the bytes from `start` up to `end`. */
-function isInLongerRun(text: Buffer, start: number, end: number): boolean {
-  const before = text[start - 1] === HYPHEN ? [...text.toString("utf8", Math.max(0, start - 5), start - 1)].at(-1) : "";
-  const after = text[end] === HYPHEN ? text.toString("utf8", end + 1, end + 5) : "";
-  return [before, after].some((char) => char && isWordChar(char.codePointAt(0) as number));
+export function matchesOf(text: Buffer, matcher: Matcher): ByteRange[] {
+  const matches: ByteRange[] = [];
+  for (const [from, to] of haystacksOf(text, matcher)) {
+    checkRoom(matcher, text, from, to, matches.length);
+    const spans = matcher.spans(text, from, to);
+    for (let i = 0; i < spans.length; i += 2) matches.push({ start: spans[i], end: spans[i + 1] });
+  }
+  return matches;
 }
 
-/** `pattern` finds the spellings, each of which has its new one. */
-export function renameEditor(pattern: Pattern, spellings: ReadonlyMap<string, string>): Editor {
-  const matcher = compileMatcher(pattern);
-  const outcomes = new Map(
-    Array.from(spellings, ([old, renamed]) => [old, { text: toByteString(renamed), causes: [old] }]),
-  );
-  return (text) => {
-    const edits: Edit[] = [];
-    for (const [from, to] of haystacksOf(text, matcher)) {
-      checkRoom(matcher, text, from, to, edits.length);
-      const spans = matcher.spans(text, from, to);
-      for (let i = 0; i < spans.length; i += 2) {
-        const [start, end] = [spans[i], spans[i + 1]];
-        const spelling = text.toString("utf8", start, end);
-        const outcome = outcomes.get(spelling);
-        // `parse-config-file` is another name, as `parse_config_file` is.
-        if (outcome && !(spelling.includes("-") && isInLongerRun(text, start, end)))
-          edits.push({ start, end, ...outcome });
-      }
-    }
-    return { edits, skipped: [] };
-  };
+/** Of two words that start at one place, the longer is matched. */
+export function wholeWords(words: readonly string[]): Pattern {
+  const sources = [...new Set(words)].sort((a, b) => b.length - a.length);
+  return { sources, fixedStrings: true, boundary: "word", crlf: true };
 }

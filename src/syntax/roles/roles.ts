@@ -1,0 +1,140 @@
+// Tells what each occurrence of a word is in its file: a name in code, or a part of a comment, a string, data or prose.
+import type { Language } from "web-tree-sitter";
+import type { Analysis, Region } from "../../model/definitions.ts";
+import { hasType, languageNamed, languageOf } from "../../model/languages.ts";
+import { countWhile, lastAtMost } from "../../text/binary-search.ts";
+import type { Dialect } from "../dialect.ts";
+import { DIALECTS, dialectOfLanguage } from "../dialects.ts";
+import { lex } from "../lexer.ts";
+import { MAX_PARSED_CHARACTERS, tooLarge } from "../limits.ts";
+import { withParser } from "../parser.ts";
+import { parserInput } from "../parser-input.ts";
+import { Ranges } from "../ranges.ts";
+import { sourceOf } from "../source.ts";
+import type { ByteRange } from "../structural/types.ts";
+import { readRegions } from "../tree.ts";
+import { embeddedCodeOf, roleInMarkup, unparsedLexes } from "./no-grammar.ts";
+import { type Occurrence, type Role, refinedRole } from "./rules.ts";
+
+/** How much of its line on either side a rule sees of an occurrence. */
+const CONTEXT_BYTES = 256;
+const SHEBANG = /^#!\s*\S*\/(?:env\s+(?:-\S+\s+)*)?([a-z]+)/;
+const INTERPRETERS: Readonly<Record<string, string>> = { node: "js", deno: "ts", bun: "ts", dash: "sh", ksh: "sh" };
+
+/** Why the roles in a text cannot be told. */
+export class Unparsed extends Error {}
+
+/** A file's language by its name, or else by the interpreter in its first line. */
+export function languageOfScript(path: string, text: Buffer): string | null {
+  const [, program] = SHEBANG.exec(text.toString("latin1", 0, CONTEXT_BYTES)) ?? [];
+  return languageOf(path) ?? (program ? (languageNamed(INTERPRETERS[program] ?? program) ?? null) : null);
+}
+
+/** The role of each of some whole words, which ascend. Throws `Unparsed`. */
+export async function rolesOf(language: string | null, text: Buffer, words: readonly ByteRange[]): Promise<Role[]> {
+  const source = sourceOf(text);
+  const id = dialectOfLanguage(language);
+  // The names in SQL are those of stored columns, which no rewrite of the source changes.
+  if (id !== undefined && language !== "SQL") return rolesInDialect(DIALECTS[id], language, text, source, words);
+  const all = (role: Role): Role[] => words.map((word) => refinedRole(occurrenceAt(source, word, language), role));
+  if (language === null || hasType(language, "prose")) return all(language ? "prose" : "data");
+  if (hasType(language, "data")) return all("data");
+  if (hasType(language, "markup")) return rolesInMarkup(language, text, source, words);
+  const readings = unparsedLexes(language).map((lexis) => {
+    const ranges = new Ranges();
+    lex(text, lexis, ranges, source);
+    return ranges.finish();
+  });
+  // A wrong guess then leaves a name, which is listed, and never changes a string.
+  const likeliest = (start: number) => readings.find((regions) => regionAt(regions, start) === "string") ?? readings[0];
+  return words.map((word) => roleIn(likeliest(word.start), occurrenceAt(source, word, language)));
+}
+
+async function rolesInMarkup(language: string, text: Buffer, source: string, words: readonly ByteRange[]) {
+  const roles = words.map((word) => {
+    const occurrence = occurrenceAt(source, word, language);
+    return refinedRole(occurrence, roleInMarkup(occurrence));
+  });
+  const firstFrom = (offset: number): number => countWhile(words.length, (i) => words[i].start < offset);
+  for (const { start, end, language: inner } of embeddedCodeOf(language, source)) {
+    const first = firstFrom(start);
+    const own = words
+      .slice(first, firstFrom(end))
+      .map((word) => ({ start: word.start - start, end: word.end - start }));
+    if (own.length === 0) continue;
+    for (const [i, role] of (await rolesOf(inner, text.subarray(start, end), own)).entries()) roles[first + i] = role;
+  }
+  return roles;
+}
+
+async function rolesInDialect(
+  { lexis, grammar }: Dialect,
+  language: string | null,
+  text: Buffer,
+  source: string,
+  words: readonly ByteRange[],
+): Promise<Role[]> {
+  const ranges = new Ranges();
+  const code = lexis && lex(text, lexis, ranges, source);
+  let roles: Role[] | undefined;
+  const read = (leafAt?: (word: ByteRange) => Occurrence["leaf"]): Role[] => {
+    const regions = ranges.finish();
+    return words.map((word) =>
+      roleIn(regions, { ...occurrenceAt(source, word, language), code, leaf: leafAt?.(word) }),
+    );
+  };
+  if (!grammar) return read();
+  const spellings = new Set(words.map(({ start, end }) => source.slice(start, end)));
+  const status = await withParser(
+    grammar.variant?.when.test(source) ? grammar.variant.name : grammar.name,
+    (parse, of) => {
+      // A lexer finds the strings far sooner. Only a tree knows where a word such as Kotlin's `data` is a keyword.
+      const input =
+        lexis && ![...spellings].some((word) => isToken(of, word)) ? undefined : parserInput(text, undefined);
+      if (!input) return;
+      const tree = parse(input.text);
+      if (!lexis) readRegions(tree, grammar, input, ranges);
+      const indexOf = (offset: number): number => countWhile(input.text.length, (i) => input.offsetOf(i) < offset);
+      roles = read(({ start, end }) => tree.rootNode.descendantForIndex(indexOf(start), indexOf(end)) ?? undefined);
+      tree.delete();
+    },
+  );
+  if (roles || lexis) return roles ?? read();
+  throw new Unparsed("reason" in status ? status.reason : tooLarge(MAX_PARSED_CHARACTERS).reason);
+}
+
+const isToken = (language: Language, word: string): boolean =>
+  [false, true].some((isNamed) => language.idForNodeType(word, isNamed));
+
+type Regions = Pick<Analysis, "comments" | "strings">;
+
+/** Starts are at even positions, and ends at odd ones. */
+const isInside = (ranges: Uint32Array, offset: number): boolean => lastAtMost(ranges, offset) % 2 === 0;
+
+const regionAt = ({ comments, strings }: Regions, offset: number): Region =>
+  isInside(comments, offset) ? "comment" : isInside(strings, offset) ? "string" : "code";
+
+function roleIn(regions: Regions, occurrence: Occurrence): Role {
+  const { start, end } = occurrence;
+  const [before, own, after] = [start - 1, start, end].map((offset) => regionAt(regions, offset));
+  return refinedRole(
+    {
+      ...occurrence,
+      opensString: before !== "string" && after === "string",
+      endsString: own === "string" && after !== "string",
+    },
+    own,
+  );
+}
+
+function occurrenceAt(source: string, { start, end }: ByteRange, language: string | null): Occurrence {
+  const before = source.slice(Math.max(0, start - CONTEXT_BYTES), start);
+  return {
+    language,
+    start,
+    end,
+    word: source.slice(start, end),
+    before: before.slice(before.lastIndexOf("\n") + 1),
+    after: source.slice(end, end + 8),
+  };
+}
