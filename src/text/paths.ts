@@ -9,13 +9,15 @@ const ESCAPE = 0xdc00;
 
 export function pathFromBytes(bytes: Buffer): string {
   if (isUtf8(bytes)) return bytes.toString();
-  let path = "";
-  for (let at = 0; at < bytes.length; ) {
-    const length = [1, 2, 3, 4].find((count) => isUtf8(bytes.subarray(at, at + count)));
-    path += length ? bytes.toString("utf8", at, at + length) : String.fromCharCode(ESCAPE + bytes[at]);
-    at += length ?? 1;
-  }
-  return path;
+  return bytes.toString("latin1").replace(/[\x80-\xff]+/g, (run, start: number) => {
+    let text = "";
+    for (let at = start; at < start + run.length; ) {
+      const length = [2, 3, 4].find((count) => bytes[at] >= 0xc2 && isUtf8(bytes.subarray(at, at + count)));
+      text += length ? bytes.toString("utf8", at, at + length) : String.fromCharCode(ESCAPE + bytes[at]);
+      at += length ?? 1;
+    }
+    return text;
+  });
 }
 
 export function pathToBytes(path: string): Buffer {

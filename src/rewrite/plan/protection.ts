@@ -5,7 +5,7 @@ import type { View } from "../../model/view.ts";
 import { leavesOf } from "../../query/query.ts";
 import { pathWithin } from "../../search/named/origin.ts";
 import { applyFilter } from "../../search/ranked/paths/filters.ts";
-import { Trait, traitsOfContent, traitsOfPath } from "../../search/ranked/paths/traits.ts";
+import { Trait, traitsOfPath } from "../../search/ranked/paths/traits.ts";
 import { includes } from "../../search/scopes.ts";
 import { targetOf } from "../../search/structural/paths.ts";
 import { checkedFilters } from "../../search/structural/where.ts";
@@ -60,7 +60,7 @@ export function protectionOf(
   const namers = namersOf(view, filters, paths);
   return (row) => {
     const path = named ? pathWithin(named, snapshot.rows.paths, row) : snapshot.rows.paths[row];
-    const own = traitsOfPath(path) | traitsOfContent(snapshot.rows, row);
+    const own = traitsOfPath(path);
     const asked = namers.reduce((sum, namer) => sum | namer(row, path), 0);
     const treatment = (scope: Scope, traits: number): Treatment => {
       const unasked = traits & ~asked;
