@@ -3,14 +3,18 @@
 // Columns: `paths`, `directories` and `skipped` are lists of paths, each ended by a NUL. `stamps` and `trackedOnly` are
 // the listing's. `kinds` has a FileKind per row. A row's text is a series of parts, which are contents of segments:
 // `hashes` names all parts in order, and row n has those from `partBounds[n]` up to `partBounds[n + 1]`.
-// Facts: the omissions of listing and of reading.
+// Facts: the omissions of listing and of reading, the listing's `unlisted` and `localOnly`, and the `revision`.
 import { type Listing, STAMP_WIDTH } from "../model/listing.ts";
 import type { Omission } from "../model/page.ts";
+import { FileKind } from "../model/store.ts";
 import { comparePaths, indexOfPath, pathFromBytes, pathToBytes } from "../text/paths.ts";
 import { type Columns, Container, writeContainer } from "./files/container.ts";
 import type { Sink } from "./files/directory.ts";
 import type { StoredFile } from "./files/stored-file.ts";
 import { HASH_WIDTH } from "./segment/hashes.ts";
+
+/** Rises when other files are chosen or other text is kept of them. A table of an older one is brought up to date in place. */
+export const ROWS_REVISION = 1;
 
 /** What some files turned out to hold. */
 export interface FileContents {
@@ -24,6 +28,8 @@ export interface FileContents {
 /** Which contents each file of a listing has. */
 export interface RowTable extends FileContents {
   readonly listing: Listing;
+  /** Made before the first revision: it may list ignored files and git's own, and its text ends at a file's first NUL. */
+  readonly isLegacy?: boolean;
 }
 
 /** A run of files that follow each other in one `FileContents`. */
@@ -33,7 +39,8 @@ interface Run {
   end: number;
 }
 
-interface Facts {
+interface Facts extends Partial<Pick<Listing, "unlisted" | "localOnly">> {
+  readonly revision?: number;
   readonly omissions: readonly Omission[];
   readonly unread: readonly Omission[];
 }
@@ -42,11 +49,12 @@ const encodePaths = (paths: readonly string[]): Buffer => pathToBytes([...paths,
 
 function writeRowTable(
   sink: Sink,
-  { listing, kinds, partBounds, hashes, unread }: RowTable,
+  { listing, kinds, partBounds, hashes, unread, isLegacy }: RowTable,
   facts: object,
   columns: Columns,
 ): void {
-  const own: Facts = { omissions: listing.omissions, unread };
+  const { omissions, unlisted, localOnly } = listing;
+  const own: Facts = { revision: isLegacy ? undefined : ROWS_REVISION, omissions, unread, unlisted, localOnly };
   writeContainer(
     sink,
     { ...facts, ...own },
@@ -89,22 +97,39 @@ export function readRowTable(file: StoredFile): RowTable {
       skipped: paths("skipped"),
       stamps: container.column("stamps", Float64Array),
       trackedOnly: container.column("trackedOnly", Uint8Array),
+      unlisted: container.facts.unlisted ?? [],
+      localOnly: container.facts.localOnly ?? [],
       omissions: container.facts.omissions,
     },
     kinds: container.column("kinds", Uint8Array),
     partBounds: container.column("partBounds", Uint32Array),
     hashes: readRowHashes(file),
     unread: container.facts.unread,
+    isLegacy: !container.facts.revision,
   };
 }
+
+export const isLegacyTable = (file: StoredFile): boolean => !new Container<Facts>(file).facts.revision;
+
+/** Whether more text would be kept of a row's file now than the table has. */
+export const mustReread = ({ isLegacy = false, kinds }: RowTable, row: number): boolean =>
+  isLegacy && (kinds[row] === FileKind.binary || kinds[row] === FileKind.partlyBinary);
 
 /** Only the contents that a table names. */
 export function readRowHashes(file: StoredFile): Uint32Array {
   return new Container(file).column("hashes", Uint32Array);
 }
 
-export function omissionsOf({ listing, unread }: RowTable): Omission[] {
-  return [...listing.omissions, ...unread].sort((a, b) => comparePaths(a.path, b.path));
+const CUT_AT_NUL = "an older release indexed it only up to its first NUL; the next index or sync reads it all";
+
+export function omissionsOf({ listing, kinds, unread, isLegacy }: RowTable): Omission[] {
+  // A shorter one is binary data that happens to start with a line end.
+  const isCut = (row: number): boolean =>
+    kinds[row] === FileKind.partlyBinary && listing.stamps[row * STAMP_WIDTH] > 64 << 10;
+  const cut = isLegacy
+    ? listing.paths.filter((_, row) => isCut(row)).map((path) => ({ path, reason: CUT_AT_NUL }))
+    : [];
+  return [...listing.omissions, ...unread, ...cut].sort((a, b) => comparePaths(a.path, b.path));
 }
 
 /** For each file of a listing, its row in a table if it is unchanged since, and else -1. */
@@ -120,7 +145,7 @@ export function unchangedRows(table: RowTable | undefined, { paths, stamps }: Li
     }
     let same = 0;
     while (same < STAMP_WIDTH && stamps[row * STAMP_WIDTH + same] === oldStamps[old * STAMP_WIDTH + same]) same++;
-    if (same === STAMP_WIDTH) rows[row] = old;
+    if (same === STAMP_WIDTH && !mustReread(table, old)) rows[row] = old;
     row++;
     old++;
   }

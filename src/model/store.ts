@@ -6,9 +6,9 @@ import type { Plan } from "./plan.ts";
 export const FileKind = {
   /** All of its text: without a byte order mark, and as UTF-8 if the mark said UTF-16. */
   text: 0,
-  /** Nothing: it has a NUL so early that ripgrep reads no line of it. */
+  /** Nothing: it starts with binary data, so ripgrep reads no line of it. */
   binary: 1,
-  /** The lines before its first NUL. */
+  /** The text of a file that holds NULs. From the line of the first NUL on, that is not the file's own bytes. */
   partlyBinary: 2,
   /** Nothing: it could not be read, and is named in the omissions. */
   omitted: 3,

@@ -166,7 +166,7 @@ export interface LinesReply {
 
 /** A file, with as many of its first lines as fit. */
 export interface FileReply extends LinesReply, Pick<Hit, "repo" | "path" | "language" | "url" | "lastCommit"> {
-  /** Only "text" has all its lines. "partlyBinary" has those before its first NUL, and the others none. */
+  /** "partlyBinary" has the text of a file that holds NULs, with U+001A in their place. "binary" and "omitted" have no lines. */
   readonly kind: "text" | "binary" | "partlyBinary" | "omitted";
   /** Of the stored text, in bytes. */
   readonly size: number;

@@ -50,19 +50,20 @@ export function rowFilter(listing: Listing, visits: Visits, maxFilesize = Infini
   };
 }
 
-/** The entries below `top` that the default walk passed over. */
-export function skippedBelow({ skipped }: Listing, top: string): string[] {
-  const { start, end } = rangeOfPath(skipped, top);
-  return skipped.slice(start, end);
+function below(paths: readonly string[], top: string): string[] {
+  const { start, end } = rangeOfPath(paths, top);
+  return paths.slice(start, end);
 }
 
-/** The entries below `top` that the default walk failed on. Trying them again reports why. */
-export function failedBelow({ omissions, directories, skipped }: Listing, top: string): string[] {
-  const paths = omissions.map(({ path }) => path);
-  const { start, end } = rangeOfPath(paths, top);
-  return paths
-    .slice(start, end)
-    .filter((path) => indexOfPath(directories, splitPath(path)[0]) >= 0 && indexOfPath(skipped, path) < 0);
+/** The entries below `top` that the default walk passed over. */
+export const skippedBelow = ({ skipped }: Listing, top: string): string[] => below(skipped, top);
+
+/** The entries below `top` that the default walk takes and the listing lacks. Trying one that failed again reports why. */
+export function missingBelow({ omissions, directories, skipped, unlisted }: Listing, top: string): string[] {
+  const isWalked = (path: string): boolean =>
+    path !== "" && indexOfPath(directories, splitPath(path)[0]) >= 0 && indexOfPath(skipped, path) < 0;
+  const omitted = omissions.map(({ path }) => path);
+  return [...new Set([...below(omitted, top).filter(isWalked), ...below(unlisted, top)])];
 }
 
 /** Walks these entries of listed directories. */

@@ -7,7 +7,7 @@ import { compileFilters, DirectoryRules, type Filters, type Location, seenFrom }
 
 import { RuleFiles } from "./rules/ignore-file.ts";
 import { type AnchoredRules, IgnoreReader, readAnchoredRules } from "./rules/ignore-stack.ts";
-import { failedBelow, filesAmong, rowFilter, type Selection, skippedBelow, Visits } from "./selection.ts";
+import { filesAmong, missingBelow, rowFilter, type Selection, skippedBelow, Visits } from "./selection.ts";
 import { firstVisit, Traversal } from "./traversal.ts";
 
 export type { WalkOptions } from "./options.ts";
@@ -64,17 +64,17 @@ export class FileSelector {
     const traversal = new Traversal(start, options, onProblem);
     const byAllRules = () => new Visits(top, DirectoryRules.at(start, filters, reader), traversal);
     const walkFrom = (entries: string[]) => (entries.length > 0 ? filesAmong(entries, byAllRules()) : []);
-    const failed = failedBelow(listing, top);
+    const missing = missingBelow(listing, top);
     if (!this.#ignoresAsListed(reader.anchored, start, top)) {
       const visits = byAllRules();
-      const remainder = filesAmong(skippedBelow(listing, top).concat(failed), visits);
+      const remainder = filesAmong(skippedBelow(listing, top).concat(missing), visits);
       return { admits: rowFilter(listing, visits, options.maxFilesize), remainder };
     }
     // The listing has applied the ignore files and hidden what they leave hidden, so its rows need only the filters.
     const byFilters = new Visits(top, DirectoryRules.at(start, { ...filters, hidden: true }), traversal);
     return {
       admits: this.#narrows() ? rowFilter(listing, byFilters, options.maxFilesize) : undefined,
-      remainder: walkFrom(this.#reconsidered(listing, top, byFilters).concat(failed)),
+      remainder: walkFrom(this.#reconsidered(listing, top, byFilters).concat(missing)),
     };
   }
 

@@ -63,7 +63,7 @@ test("lines and offsets count on through the parts of a large file, also after i
   expect(offsets).toEqual([text.lastIndexOf("\n", text.indexOf("line 199999")) + 1, text.length]);
 });
 
-test("a file is stored as the text that ripgrep searches", async () => {
+test("a file is stored as its text", async () => {
   const utf16 = Buffer.from("\ufeffé😀\r\n".padEnd(3_000_000, "😀\n"), "utf16le");
   const filler = "filler\n".repeat(10_000);
   const root = tempTree({ binary: "text\n\0", bom: "\ufeffone\n", empty: "", late: `${filler}cut\0off\n`, utf16 });
@@ -71,7 +71,7 @@ test("a file is stored as the text that ripgrep searches", async () => {
   const { binary, text, partlyBinary } = FileKind;
   expect([...snapshot.rows.kinds]).toEqual([binary, text, text, partlyBinary, text]);
   const { utf16: decoded, ...others } = await storedTexts(snapshot);
-  expect(others).toEqual({ bom: "one\n", late: filler });
+  expect(others).toEqual({ bom: "one\n", late: `${filler}cut\x1aoff\n` });
   expect(decoded === Buffer.from(utf16.toString("utf16le").slice(1)).toString("latin1")).toBe(true);
 });
 

@@ -8,7 +8,7 @@ import { expect, test } from "vitest";
 import { agentServer } from "../../src/mcp/agent-server.ts";
 import { LocalCodebase } from "../../src/mcp/codebases/local.ts";
 import { Patience } from "../../src/mcp/codebases/patience.ts";
-import { git, tempTree } from "../support/files.ts";
+import { git, tempTree, writeFiles } from "../support/files.ts";
 import { bin, commandLine, openDowse } from "../support/product.ts";
 import { allAnswers, connect, project, startAgent } from "./agent.ts";
 
@@ -73,8 +73,12 @@ test("it refuses to start on what it cannot search", () => {
 });
 
 test("while the first index is being built grep scans, and the others say how far it has come", async () => {
-  const dir = tempTree({ ...project, ".gitignore": "ignored.go\n", "ignored.go": "package secret\n" });
+  const dir = tempTree({ ...project, "ignored.go": "package secret\n" });
   git(dir, "init");
+  writeFiles(dir, {
+    ".gitignore": Buffer.from("!.git\n# \xfc\nignored.go", "latin1"),
+    ".git/a.go": "package secret\n",
+  });
   const dowse = await openDowse();
   const prepare = dowse.prepare.bind(dowse);
   let finish = () => {};

@@ -8,7 +8,7 @@ import { STAMP_WIDTH } from "../../src/model/listing.ts";
 import { trustedCtime } from "../../src/sources/listing/stamps.ts";
 import { LiveListing } from "../../src/sources/live-listing.ts";
 import { FileSelector } from "../../src/sources/walk.ts";
-import { nativePath, pathToBytes } from "../../src/text/paths.ts";
+import { isBelowAny, nativePath, pathToBytes } from "../../src/text/paths.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
 import { emptyFiles, isolateHome, repository, ripgrepFiles, ruleText } from "./support.ts";
 
@@ -394,8 +394,9 @@ test("after any edits, renames and checkouts a listing equals a fresh one", asyn
         const inside = ({ paths }) => paths.filter((path) => path.startsWith("a/b/"));
         expect(inside(await partial.current("a/b"))).toEqual(inside(expected));
       }
-      const { paths, trackedOnly } = await watched.current();
-      expect(paths.filter((_, row) => !trackedOnly[row])).toEqual(ripgrepFiles({ cwd: root }));
+      const { paths, trackedOnly, unlisted } = await watched.current();
+      const walked = ripgrepFiles({ cwd: root }).filter((path) => !isBelowAny(path, new Set(unlisted)));
+      expect(paths.filter((_, row) => !trackedOnly[row])).toEqual(walked);
       watched.close();
     }),
     { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 8), endOnFailure: true },

@@ -104,7 +104,7 @@ export function FileContent({ file, view, onOutline }: { file: LoadedFile; view:
     <>
       <Drift file={file} view={view} />
       <Failure error={blame.error} retry={blame.reload} />
-      {file.kind === "partlyBinary" && <Notice>This file is binary. Its text up to the first NUL is shown.</Notice>}
+      {file.kind === "partlyBinary" && <Notice>This file holds NUL bytes. Only its text is shown.</Notice>}
       <div class="card" aria-busy={blame.isLoading}>
         <FileBar file={file} origin={origin} view={view} permalink={permalink} onOutline={onOutline} />
         {file.lines.length === 0 ? (

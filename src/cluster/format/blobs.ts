@@ -53,5 +53,10 @@ function revived(value: unknown): unknown {
   return Object.fromEntries(entries.map(([key, part]) => [key, revived(part)]));
 }
 
-export const decode = <Value extends Pack | Edition>(bytes: Buffer): Value =>
-  revived(JSON.parse(inflateRawSync(bytes).toString())) as Value;
+export function decode<Value extends Pack | Edition>(bytes: Buffer): Value {
+  const value = revived(JSON.parse(inflateRawSync(bytes).toString())) as Value;
+  const table = "rows" in value ? value.rows.table : undefined;
+  if (table && !table.listing.localOnly)
+    Object.assign(table, { isLegacy: true, listing: { ...table.listing, unlisted: [], localOnly: [] } });
+  return value;
+}

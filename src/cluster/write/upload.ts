@@ -3,10 +3,12 @@ import { segmentsInMemory } from "../../index/build/segment-series.ts";
 import { joinRows } from "../../index/named/joined-rows.ts";
 import type { RepositoryRows } from "../../index/named/repository-rows.ts";
 import { totalsOf } from "../../index/named/totals.ts";
+import { ROWS_REVISION } from "../../index/row-table.ts";
 import { hashOf } from "../../index/segment/hashes.ts";
 import type { Segment } from "../../index/segment/segment.ts";
 import type { SegmentSnapshot } from "../../index/snapshot/segment-snapshot.ts";
 import { languageOf } from "../../model/languages.ts";
+import { NOT_WALKED } from "../../model/listing.ts";
 import type { CallOptions } from "../../model/view.ts";
 import { EXTRACTOR_VERSION } from "../../syntax/dialects.ts";
 import { pathToBytes } from "../../text/paths.ts";
@@ -18,8 +20,8 @@ import type { PackKind } from "../format/word-blocks.ts";
 import { Bulk } from "./bulk.ts";
 import { type Owner, PackWriter } from "./pack-writer.ts";
 
-/** Changes with the extractor of definitions, and with the Unicode version that says what a word is. */
-const RECIPE = `${EXTRACTOR_VERSION}-${WORD_RANGES.length}`;
+/** Changes with the extractor of definitions, the Unicode version that says what a word is, and what rows keep of files. */
+const RECIPE = `${EXTRACTOR_VERSION}-${WORD_RANGES.length}-${ROWS_REVISION}`;
 
 /** Whether a repository must be indexed though its files have not changed. */
 export const isOutdated = (head: Head | undefined): boolean => head?.recipe !== RECIPE;
@@ -42,7 +44,7 @@ function shelvingOf({ placement, segments, table }: SegmentSnapshot, packs: Head
 }
 
 function withoutHashes({ table, ...rows }: RepositoryRows): RepositoryRows {
-  const listing = { ...table.listing, directories: [], skipped: [] };
+  const listing = { ...table.listing, ...NOT_WALKED };
   return { ...rows, table: { ...table, listing, hashes: new Uint32Array(0) }, blobs: new Uint8Array(0) };
 }
 

@@ -7,6 +7,7 @@ import {
   type Row,
   unpackRows,
 } from "../../index/named/repository-rows.ts";
+import { mustReread } from "../../index/row-table.ts";
 import { DowseError } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
 import { lastCommits, redatedBetween } from "../../sources/git/history.ts";
@@ -45,14 +46,16 @@ class RowEditor {
   readonly #added: Row[] = [];
   readonly #gitDir: string;
   readonly #options: GitOptions;
-  readonly #textOf: (blob: string, size: number) => Row["text"];
+  readonly #textOf: (blob: string, path: string, size: number) => Row["text"];
 
   constructor(old: RepositoryRows | undefined, gitDir: string, reading: ReadingList, options: GitOptions) {
-    this.#old = old ? unpackRows(old) : [];
+    const place = { kind: "clone", path: gitDir } as const;
+    this.#textOf = (blob, path, size) => reading.blob(place, blob, path, size);
+    const renewed = (row: Row, i: number): Row =>
+      old && mustReread(old.table, i) ? { ...row, text: this.#textOf(row.blob, row.path, row.size) } : row;
+    this.#old = old ? unpackRows(old).map(renewed) : [];
     this.#oldRefs = this.#old.map(({ refs }) => refs);
     this.#oldPaths = old?.table.listing.paths ?? [];
-    const place = { kind: "clone", path: gitDir } as const;
-    this.#textOf = (blob, size) => reading.blob(place, blob, size);
     this.#gitDir = gitDir;
     this.#options = options;
   }
@@ -78,7 +81,7 @@ class RowEditor {
         path,
         blob,
         size,
-        text: this.#textOf(blob, size),
+        text: this.#textOf(blob, path, size),
         refs: 0n,
         commit: undefined,
       };

@@ -1,4 +1,4 @@
-import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
+import { type Listing, NOT_WALKED, STAMP_WIDTH } from "../../model/listing.ts";
 import type { NamedRepository, NamedRows, Ref } from "../../model/repositories.ts";
 import type { Rows } from "../../model/store.ts";
 import type { Outlines, View } from "../../model/view.ts";
@@ -66,15 +66,20 @@ function rowsOf(layout: Layout, parts: readonly Rows[], omissions: Rows["omissio
   };
 }
 
-function listingOf({ paths, spans }: Layout, views: readonly View[], omissions: Rows["omissions"]): Listing {
+function listingOf({ paths, spans, named }: Layout, views: readonly View[], omissions: Rows["omissions"]): Listing {
+  const localOnly = views.flatMap(({ listing, prefix }, part) =>
+    listing.localOnly
+      .filter((path) => path.startsWith(prefix))
+      .map((path) => `${named.repositories[part].name}/${path.slice(prefix.length)}`),
+  );
   const stamps = views.map(({ listing }) => listing.stamps);
   const trackedOnly = views.map(({ listing }) => listing.trackedOnly);
   return {
     paths,
     stamps: joinColumn<Float64Array>(new Float64Array(paths.length * STAMP_WIDTH), stamps, spans, STAMP_WIDTH),
     trackedOnly: joinColumn<Uint8Array>(new Uint8Array(paths.length), trackedOnly, spans),
-    directories: [],
-    skipped: [],
+    ...NOT_WALKED,
+    localOnly,
     omissions,
   };
 }

@@ -25,15 +25,16 @@ export class Intake {
     this.#destination = destination;
   }
 
-  begin(): PartCutter {
+  begin(hasTextName: () => boolean): PartCutter {
     const { known, contents, onRead } = this.#destination;
-    return new PartCutter((text) => {
+    const addPart = (text: Buffer): void => {
       const hash = hashOf(text);
       const key = known.length > 0 ? joinHashes([hash]) : undefined;
       if (!key || known.every((index) => index.find(key, 0) < 0)) contents.add(hash, text);
       this.#hashes.push(hash);
       onRead?.(0, text.length);
-    });
+    };
+    return new PartCutter(addPart, hasTextName);
   }
 
   end(path: string, verdict: Verdict): void {

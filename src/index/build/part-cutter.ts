@@ -1,5 +1,6 @@
 import { FileKind } from "../../model/store.ts";
-import { decoderFor } from "../../text/decode.ts";
+import { type Decoder, decoderFor, transcoder } from "../../text/decode.ts";
+import { isTextWithNuls, textAmong, unmarkedUtf16 } from "./nul-bytes.ts";
 
 /** A larger file is stored as several contents, so that memory and segments are bounded however large it is. */
 export const PART_BYTES = 4 << 20;
@@ -17,13 +18,16 @@ export type Verdict = FileKind | string;
 /** Cuts one file's bytes into parts of whole lines of text. */
 export class PartCutter {
   readonly #addPart: (text: Buffer) => void;
-  #decode: ReturnType<typeof decoderFor> | undefined;
+  readonly #hasTextName: () => boolean;
+  #decode: Decoder | undefined;
+  #hasNul = false;
   #lineStart: Buffer[] = [];
   #lineStartBytes = 0;
 
   /** A part is valid during its call only. */
-  constructor(addPart: (text: Buffer) => void) {
+  constructor(addPart: (text: Buffer) => void, hasTextName: () => boolean) {
     this.#addPart = addPart;
+    this.#hasTextName = hasTextName;
   }
 
   /** Takes the next PART_BYTES, or fewer at the end. Gives the verdict as soon as no more is needed. */
@@ -31,18 +35,34 @@ export class PartCutter {
     const [isFirst, isLast] = [!this.#decode, piece.length < PART_BYTES];
     this.#decode ??= decoderFor(piece);
     const text = this.#decode(piece, isLast);
-    const nul = text.indexOf(0);
-    const isEarly = isFirst && nul >= 0 && nul < FIRST_READ_BYTES;
-    if (isEarly && !text.subarray(0, Math.min(nul, MARK_BYTES)).includes(LINE_END)) return FileKind.binary;
-    const isComplete = isLast && nul < 0;
-    const end = isComplete ? text.length : text.lastIndexOf(LINE_END, nul) + 1;
-    if (end > 0 || isComplete) {
+    const nul = this.#hasNul ? -1 : text.indexOf(0);
+    if (nul < 0) return this.#cut(this.#hasNul ? textAmong(text) : text, isLast);
+    this.#hasNul = true;
+    if (isFirst && nul < FIRST_READ_BYTES) {
+      const searched = text.subarray(0, Math.min(nul, MARK_BYTES)).lastIndexOf(LINE_END) + 1;
+      const isNamedAsText = this.#hasTextName();
+      const encoding = searched <= 1 && unmarkedUtf16(piece, isNamedAsText);
+      if (encoding) {
+        this.#decode = transcoder(encoding, piece);
+        return this.#cut(textAmong(this.#decode(piece, isLast)), isLast);
+      }
+      if (!isTextWithNuls(text, isNamedAsText))
+        return searched > 0 ? this.#cut(text.subarray(0, searched), true) : FileKind.binary;
+    }
+    // The lines that ripgrep may search stay as they are.
+    const start = text.lastIndexOf(LINE_END, nul) + 1;
+    return this.#cut(Buffer.concat([text.subarray(0, start), textAmong(text.subarray(start))]), isLast);
+  }
+
+  #cut(text: Buffer, isLast: boolean): Verdict | undefined {
+    const end = isLast ? text.length : text.lastIndexOf(LINE_END) + 1;
+    if (end > 0 || isLast) {
       const lines = text.subarray(0, end);
       const part = this.#lineStartBytes > 0 ? Buffer.concat([...this.#lineStart, lines]) : lines;
       if (part.length > 0) this.#addPart(part);
       [this.#lineStart, this.#lineStartBytes] = [[], 0];
     }
-    if (nul >= 0 || isLast) return isComplete ? FileKind.text : FileKind.partlyBinary;
+    if (isLast) return this.#hasNul ? FileKind.partlyBinary : FileKind.text;
     this.#lineStart.push(Buffer.from(text.subarray(end)));
     this.#lineStartBytes += text.length - end;
     return this.#lineStartBytes > MAX_LINE_BYTES ? `it has a line of over ${MAX_LINE_BYTES >> 20} MiB` : undefined;

@@ -1,6 +1,7 @@
 import { type GitBlob, isLfsPointer, readBlobs } from "../../sources/git/blobs.ts";
 import type { FileContents } from "../row-table.ts";
 import { type Destination, Intake } from "./intake.ts";
+import { hasTextName } from "./nul-bytes.ts";
 import { PART_BYTES, type PartCutter, type Verdict } from "./part-cutter.ts";
 
 export const IN_LFS = "its content is in Git LFS";
@@ -23,13 +24,24 @@ async function readBlob(blob: GitBlob, cutter: PartCutter): Promise<Verdict> {
   return cutter.take(Buffer.concat(pieces)) as Verdict;
 }
 
-/** Reads blobs of a clone. Their ids stand for paths among the unread. */
+const AS_TEXT = " text";
+
+/** A blob's id, and all that its path tells about how to read it. */
+export const blobNameOf = (id: string, path: string): string => (hasTextName(path) ? id + AS_TEXT : id);
+
+/** Reads blobs of a clone, by `blobNameOf`. These names stand for paths among the unread. */
 export async function readFromGit(
   gitDir: string,
-  ids: readonly string[],
+  names: readonly string[],
   destination: Destination,
 ): Promise<FileContents> {
   const intake = new Intake(destination);
-  for await (const blob of readBlobs(gitDir, ids)) intake.end(blob.id, await readBlob(blob, intake.begin()));
+  const ids = names.map((name) => name.replace(AS_TEXT, ""));
+  let next = 0;
+  for await (const blob of readBlobs(gitDir, ids)) {
+    const name = names[next++];
+    const cutter = intake.begin(() => name.endsWith(AS_TEXT));
+    intake.end(name, await readBlob(blob, cutter));
+  }
   return intake.finish();
 }

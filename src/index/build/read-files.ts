@@ -3,6 +3,7 @@ import { reasonOf } from "../../model/errors.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { FileContents } from "../row-table.ts";
 import { type Destination, Intake } from "./intake.ts";
+import { hasTextName } from "./nul-bytes.ts";
 import { PART_BYTES, type PartCutter, type Verdict } from "./part-cutter.ts";
 
 // What was a file when it was listed may be a link or a pipe by now.
@@ -39,6 +40,9 @@ function readFile(path: string, cutter: PartCutter): Verdict {
 
 export function readFiles(root: string, paths: readonly string[], destination: Destination): FileContents {
   const intake = new Intake(destination);
-  for (const path of paths) intake.end(path, readFile(`${root}/${path}`, intake.begin()));
+  for (const path of paths) {
+    const cutter = intake.begin(() => hasTextName(path));
+    intake.end(path, readFile(`${root}/${path}`, cutter));
+  }
   return intake.finish();
 }

@@ -1,11 +1,12 @@
 // The rows of many repositories as one table, as if each repository were a directory of its name.
-import { STAMP_WIDTH } from "../../model/listing.ts";
+import { NOT_WALKED, STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
 import type { NamedRepository, NamedRows, Ref } from "../../model/repositories.ts";
 import type { Scope } from "../../model/store.ts";
+import { vcsRangesOf } from "../../sources/vcs.ts";
 import { comparePaths } from "../../text/paths.ts";
 import { IN_LFS } from "../build/read-blobs.ts";
-import { joinContents, type RowTable } from "../row-table.ts";
+import { joinContents, omissionsOf as omissionsOfTable, type RowTable } from "../row-table.ts";
 import type { RepositoryRows } from "./repository-rows.ts";
 
 /** A repository with more files in Git LFS has one omission for them all, as every answer repeats its omissions. */
@@ -26,11 +27,28 @@ export interface JoinedRows {
 function omissionsOf({ about: { name }, rows: { table } }: Member): Omission[] {
   const inLfs = table.unread.filter(({ reason }) => reason === IN_LFS).length;
   const isSummed = inLfs > LISTED_LFS_FILES;
-  const listed = [...table.listing.omissions, ...table.unread].filter(({ reason }) => !isSummed || reason !== IN_LFS);
+  const listed = omissionsOfTable(table).filter(({ reason }) => !isSummed || reason !== IN_LFS);
   return [
     ...(isSummed ? [{ path: name, reason: `the content of ${inLfs} files is in Git LFS` }] : []),
     ...listed.map(({ path, reason }) => ({ path: path ? `${name}/${path}` : name, reason })),
   ];
+}
+
+/** A legacy table of a directory does not say what git ignores. That is nothing committed, and outside a checkout seldom a plain name. */
+function localOnlyOf({ table: { listing, isLegacy }, refs, commitOf }: RepositoryRows): readonly string[] {
+  if (!isLegacy) return listing.localOnly;
+  const mayBeIgnored = (path: string, row: number): boolean =>
+    commitOf[row] === 0 && (refs.length > 0 || /(^|\/)\./.test(path));
+  return listing.paths.filter(mayBeIgnored);
+}
+
+const vcsRowsByPaths = new WeakMap<readonly string[], Scope[]>();
+
+/** A commit can hold another version control system's directory, and a legacy table even git's own. */
+function vcsRowsOf(paths: readonly string[]): Scope[] {
+  const ranges = vcsRowsByPaths.get(paths) ?? vcsRangesOf(paths);
+  vcsRowsByPaths.set(paths, ranges);
+  return ranges;
 }
 
 function refListsOf({ refs, refSets }: RepositoryRows): Ref[][] {
@@ -60,6 +78,7 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[
   const paths: string[] = [];
   const stamps = new Float64Array(count * STAMP_WIDTH);
   const [trackedOnly, isDefault, memberOf] = [new Uint8Array(count), new Uint8Array(count), new Uint32Array(count)];
+  const isShown = new Uint8Array(count).fill(1);
   const refLists = members.map(({ rows }) => refListsOf(rows));
   const repositories = members.map(({ about, rows }, member): NamedRepository => {
     const { listing } = rows.table;
@@ -69,6 +88,9 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[
     for (let row = 0; row < listing.paths.length; row++) {
       paths.push(lead + listing.paths[row]);
       isDefault[start + row] = defaults[rows.refSetOf[row]];
+    }
+    for (const range of vcsRowsOf(listing.paths)) {
+      for (const mask of [isShown, isDefault]) mask.fill(0, start + range.start, start + range.end);
     }
     stamps.set(listing.stamps, start * STAMP_WIDTH);
     trackedOnly.set(listing.trackedOnly, start);
@@ -84,11 +106,11 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[
     paths: sharedPaths(paths, repositories, last),
     stamps,
     trackedOnly,
-    directories: [],
-    skipped: [],
+    ...NOT_WALKED,
+    localOnly: members.flatMap(({ about, rows }) => localOnlyOf(rows).map((path) => `${about.name}/${path}`)),
     omissions,
   };
-  const everyRef = { start: 0, end: count };
+  const everyRef = isShown.includes(0) ? { start: 0, end: count, mask: isShown } : { start: 0, end: count };
   const own = (row: number): number => row - repositories[memberOf[row]].start;
   return {
     table: { ...contents, listing, unread: [] },

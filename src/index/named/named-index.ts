@@ -1,6 +1,7 @@
 import type { Ref } from "../../model/repositories.ts";
 import type { CallOptions } from "../../model/view.ts";
 import type { Directory } from "../files/directory.ts";
+import { isLegacyTable } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { type Manifest, readCommitted, readListed, readManifest, removeManifest } from "../store/manifest.ts";
 import { releaseAll } from "../store/open-segments.ts";
@@ -11,6 +12,7 @@ import { type RepositoryRows, readRefs, readRepositoryRows, storableRepository }
 /** What a sync may do to the index while it holds the lock. Repositories are known by their ids. */
 export interface NamedWriter {
   readonly ids: readonly string[];
+  /** The refs that a repository's rows are up to date with. */
   refsOf(id: string): readonly Ref[] | undefined;
   rowsOf(id: string): RepositoryRows | undefined;
   /**
@@ -57,7 +59,8 @@ export class NamedIndex {
         files.has(id) ? read(files.get(id) as string) : undefined;
       return write({
         ids: [...files.keys()],
-        refsOf: (id) => from(id, (name) => readListed(directory, name, readRefs)),
+        refsOf: (id) =>
+          from(id, (name) => readListed(directory, name, (file) => (isLegacyTable(file) ? [] : readRefs(file)))),
         rowsOf: (id) => from(id, (name) => this.#read(name)),
         update: async (plan) => {
           files = filesOf(await this.#update(plan, options));

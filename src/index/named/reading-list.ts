@@ -4,7 +4,7 @@ import type { CallOptions } from "../../model/view.ts";
 import { buildOnAllCores, buildTask, LOCAL_WORK_BYTES } from "../build/builders.ts";
 import { FILE_WEIGHT } from "../build/index-files.ts";
 import type { Destination } from "../build/intake.ts";
-import { readFromGit } from "../build/read-blobs.ts";
+import { blobNameOf, readFromGit } from "../build/read-blobs.ts";
 import { readFiles } from "../build/read-files.ts";
 import { segmentsInMemory } from "../build/segment-series.ts";
 import type { Directory } from "../files/directory.ts";
@@ -70,9 +70,10 @@ export class ReadingList {
     return text;
   }
 
-  blob(place: Place, id: string, size: number): TextRef {
-    const text = this.#byBlob.get(id) ?? this.#stored(id) ?? this.file(place, id, size);
-    this.#byBlob.set(id, text);
+  blob(place: Place, id: string, path: string, size: number): TextRef {
+    const name = blobNameOf(id, path);
+    const text = this.#byBlob.get(name) ?? this.#stored(id) ?? this.file(place, name, size);
+    this.#byBlob.set(name, text);
     return text;
   }
 

@@ -4,7 +4,7 @@
 // `commits` have a position in the fact of the same name for each row; a commit's counts from 1, and 0 is none.
 // Further facts: `refs`; `refSets`, each a mask of `refs` in hexadecimal; and `commits`.
 // A row of git has its size and its last commit's date for a stamp, and is `trackedOnly` if it is hidden.
-import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
+import { type Listing, NOT_WALKED, STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
 import type { Commit, Ref } from "../../model/repositories.ts";
 import { FileKind } from "../../model/store.ts";
@@ -99,7 +99,7 @@ export function listingOfCommits(rows: readonly Row[], omissions: readonly Omiss
     stamps[row * STAMP_WIDTH + 1] = commit?.date ?? 0;
     trackedOnly[row] = Number(path.startsWith(".") || path.includes("/."));
   });
-  return { paths: rows.map(({ path }) => path), stamps, trackedOnly, directories: [], skipped: [], omissions };
+  return { paths: rows.map(({ path }) => path), stamps, trackedOnly, ...NOT_WALKED, localOnly: [], omissions };
 }
 
 /** The distinct values of a column, and each row's position among them. */
@@ -150,5 +150,8 @@ export function rowsOfRefs(all: RepositoryRows, refs: readonly Ref[]): { rows: R
     .map((row) => ({ ...row, refs: maskOf(row.refs) }))
     .filter((row) => row.refs !== 0n);
   const rows = packRows(kept, listingOfCommits(kept, all.table.listing.omissions), refs);
-  return { rows, positions: kept.map(({ text }) => text.index) };
+  return {
+    rows: { ...rows, table: { ...rows.table, isLegacy: all.table.isLegacy } },
+    positions: kept.map(({ text }) => text.index),
+  };
 }

@@ -8,15 +8,16 @@ import type { Omission } from "../../model/page.ts";
 import { walkFrom } from "../../search/grep/named.ts";
 import { walkOptionsOf } from "../../search/grep/options.ts";
 import { walkIn } from "../../search/named/shown-paths.ts";
-import { isWithin } from "../../text/paths.ts";
+import { LiveListing } from "../../sources/live-listing.ts";
+import { indexOfPath, isWithin } from "../../text/paths.ts";
 import type { GrepPage, GrepQuestion } from "../codebase.ts";
 
-const NOTICE = "read from disk without hidden files, since the index is still being built";
+const NOTICE = "read from disk without hidden files and text after a NUL, since the index is still being built";
 
 /** It counts the lines before its page. */
 export const isScanCursor = (cursor: string): boolean => /^scan:\d+$/.test(cursor);
 
-/** Globs and paths choose among the files that a plain walk finds: given to the walk, they could lead it to ignored ones. */
+/** Only files that the index will hold count. ripgrep's walk can also reach ignored ones, and git's own. */
 export async function scannedPage(
   dowse: Dowse,
   { members }: DirectorySet,
@@ -28,13 +29,16 @@ export async function scannedPage(
   const files: GrepPage["files"][number][] = [];
   const omissions: Omission[] = [];
   const pageTo = (next: string | null): GrepPage => ({ files, omissions, next, notices: [NOTICE] });
-  const onOmission = (omission: Omission): unknown => omissions.push(omission);
   let passed = 0;
   for (const { name: repo, dir } of members) {
     const walk = walkIn(repo, walkOptionsOf({ globs, hidden: true }, "/"), (path) => existsSync(join(dir, path)));
     const admits = walkFrom(below.slice(repo.length + 1), walk);
+    const listing = await new LiveListing(dir, undefined).current();
+    const isListed = (path: string): boolean => indexOfPath(listing.paths, path) >= 0;
+    omissions.push(...listing.omissions);
+    const onOmission = (omission: Omission): unknown => isListed(omission.path) && omissions.push(omission);
     for await (const file of dowse.grep(pattern, { ...flags, dir, signal, onOmission })) {
-      if (!isWithin(`${repo}/${file.path}`, below) || !admits(file.path)) continue;
+      if (!isWithin(`${repo}/${file.path}`, below) || !admits(file.path) || !isListed(file.path)) continue;
       const all = file.lines.slice(0, maxCount);
       const lines = all.slice(Math.max(0, start - passed), start + limit - passed);
       if (lines.length > 0) files.push({ repo, path: file.path, lines });

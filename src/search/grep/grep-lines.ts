@@ -1,7 +1,7 @@
 import { isAscii } from "node:buffer";
 import { DowseError } from "../../model/errors.ts";
 import type { Pattern } from "../../model/pattern.ts";
-import type { Passages } from "../../model/store.ts";
+import { FileKind, type Passages } from "../../model/store.ts";
 import type { View } from "../../model/view.ts";
 import { newJobId } from "../../pool/job.ts";
 import type { Pool } from "../../pool/pool.ts";
@@ -12,7 +12,7 @@ import { compileMatcher } from "../../text/match/matcher.ts";
 import { branchesNeedAll, onBranches } from "../named/branches.ts";
 import { collectLines, endOfText, type GrepFile, type GrepLine } from "./collect.ts";
 import { batchesOf, placeFor } from "./files.ts";
-import { IndexedDirectory } from "./indexed.ts";
+import { IndexedDirectory, keepRows } from "./indexed.ts";
 import { NamedFiles } from "./named.ts";
 import { type GrepOptions, patternOf, walkOptionsOf } from "./options.ts";
 import { Submatches } from "./submatches.ts";
@@ -41,8 +41,12 @@ export async function* grepBatches(
   if (!view) return yield* scan(new FileSelector(walkOptionsOf(options, dir)).walk("", onProblem));
 
   const directory = filesOf(view, options, dir, onProblem);
-  const lines = await directory.candidates(submatches);
-  const onDisk = directory.withRemainder(directory.omittedRows());
+  const candidates = await directory.candidates(submatches);
+  // The index has text past a NUL, where ripgrep stops.
+  const isStored = (row: number): boolean => !!view.named || view.snapshot.rows.kinds[row] === FileKind.text;
+  const lines = keepRows(candidates, isStored);
+  const withNuls = lines === candidates ? [] : candidates.rows.filter((row) => !isStored(row));
+  const onDisk = directory.withRemainder([...directory.omittedRows(), ...withNuls]);
   // The last file of a batch is held back, since the next batch may have more of its lines.
   let files: GrepFile[] = [];
   let lastRow = -1;
@@ -73,7 +77,8 @@ function filesOf(view: View, options: GrepOptions, dir: string, onProblem: OnPro
   }
   const { listing, prefix } = view;
   // A selector reads git's settings, which takes longer than many answers.
-  const isAsListed = !options.hidden && !options.globs && !options.types && listing.omissions.length === 0;
+  const isWhole = listing.omissions.length === 0 && listing.unlisted.length === 0;
+  const isAsListed = isWhole && !options.hidden && !options.globs && !options.types;
   return new IndexedDirectory(
     view,
     isAsListed ? AS_LISTED : new FileSelector(walk).select("", listing, prefix, onProblem),

@@ -1,5 +1,5 @@
 // Structural matches in the stored text of a view: the index narrows, and what is left is parsed on all cores.
-import { FileKind, type Scope } from "../../model/store.ts";
+import type { Scope } from "../../model/store.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import { groupsOf } from "../../pool/groups.ts";
 import type { Pool } from "../../pool/pool.ts";
@@ -43,12 +43,12 @@ function languagesIn(view: View, scope: Scope): Set<string | null> {
 
 async function candidatesOf(view: View, byLanguage: RulesByLanguage, scope: Scope): Promise<number[]> {
   const { language: languages } = pathTableOf(view);
-  const { kinds, paths } = view.snapshot.rows;
+  const { paths } = view.snapshot.rows;
   const candidates = new Set<number>();
   for (const [language, all] of byLanguage) {
     const mask = new Uint8Array(paths.length);
     for (let row = scope.start; row < scope.end; row++) {
-      if (!includes(scope, row) || kinds[row] !== FileKind.text) continue;
+      if (!includes(scope, row)) continue;
       if (languages.at(row) === language || (language === "C++" && isHeader(paths[row]))) mask[row] = 1;
     }
     const plan = planOfRules(all);

@@ -5,6 +5,7 @@ import type { Scope } from "../../model/store.ts";
 import type { View } from "../../model/view.ts";
 import { pathInside } from "../../platform/slashes.ts";
 import { realPath } from "../../sources/entries.ts";
+import { refuseVcsPath } from "../../sources/vcs.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 import { masked, within } from "../scopes.ts";
 
@@ -22,6 +23,7 @@ export function targetOf(view: View, typed: string): string {
   } catch (cause) {
     throw new DowseError("not-found", `cannot open ${typed}: ${reasonOf(cause)}`, { cause });
   }
+  refuseVcsPath(real, typed);
   const path = pathInside(view.root, real);
   if (path === undefined || !`${path}/`.startsWith(view.prefix))
     throw new DowseError(

@@ -58,7 +58,8 @@ const NO_STATS = {
 
 function entryOf(view: ServedView, repository: Repository, served: ServedRepository | undefined) {
   const { name, url = "", refs = [], isFork, isArchived, isPublic } = repository;
-  const totals = repository.elsewhere ?? totalsOf(repository, view.snapshot.rows, view.scope, view.named);
+  const shown = { start: repository.start, end: repository.end, mask: scopeOf(view).mask };
+  const totals = repository.elsewhere ?? totalsOf(shown, view.snapshot.rows, view.scope, view.named);
   const Stats = {
     ...NO_STATS,
     Shards: 1,

@@ -7,7 +7,9 @@ import type { OnProblem } from "../options.ts";
 import { compileFilters, DirectoryRules } from "../rules/directory-rules.ts";
 import { RuleFiles } from "../rules/ignore-file.ts";
 import { IgnoreReader, RULE_NAMES, readAnchoredRules } from "../rules/ignore-stack.ts";
-import type { Part } from "./splice.ts";
+import { type Admission, IndexRules } from "../rules/index-rules.ts";
+import { hasVcsLayout, IS_VCS_DATA, isVcsName, vcsDirectoryAround } from "../vcs.ts";
+import { emptyPart, type Part } from "./splice.ts";
 import { trustedCtime } from "./stamps.ts";
 import type { Tracked } from "./tracked.ts";
 
@@ -22,10 +24,13 @@ export interface ScanObserver {
   onHardLink(path: string, inode: number): void;
 }
 
-/** A directory whose entries are listed. Without rules the default walk passes it over, and only tracked files count. */
+/** A directory whose entries are read. */
 interface Place {
   readonly path: string;
-  readonly rules: DirectoryRules | undefined;
+  /** Undefined if it is hidden or ignored, so that only tracked files count. */
+  readonly rules: IndexRules | undefined;
+  /** Those of ripgrep's default walk, if the directory is one of the listing's `directories`. */
+  readonly walk: DirectoryRules | undefined;
 }
 
 const ENTRIES_PER_TURN = 2048;
@@ -61,26 +66,31 @@ export class Scanner {
   }
 
   #top(): Place {
-    const place = this.#places.get("") ?? { path: "", rules: this.#readRootRules() };
+    const place = this.#places.get("") ?? this.#readRoot();
     this.#places.set("", place);
     return place;
   }
 
-  #readRootRules(): DirectoryRules {
+  #readRoot(): Place {
     const root = this.#root;
     const observer = this.#observer;
-    const onIgnoreProblem = this.#onIgnoreProblem;
+    const onProblem = this.#onIgnoreProblem;
     const options = { cwd: root };
-    const anchored = readAnchoredRules(options, new RuleFiles((path) => observer?.onRuleFile(path)), onIgnoreProblem);
+    const anchored = readAnchoredRules(options, new RuleFiles((path) => observer?.onRuleFile(path)), onProblem);
     const files = new RuleFiles((path) => observer && !isPlainRuleFile(root, path) && observer.onRuleFile(path));
-    const reader = new IgnoreReader(options, anchored, files, onIgnoreProblem);
-    return DirectoryRules.at({ absolute: root, shown: "" }, compileFilters(options), reader);
+    const reader = new IgnoreReader(options, anchored, files, onProblem);
+    return {
+      path: "",
+      rules: vcsDirectoryAround(root) ? undefined : IndexRules.at(root, { files, onProblem }),
+      walk: DirectoryRules.at({ absolute: root, shown: "" }, compileFilters(options), reader),
+    };
   }
 
   /** The path, or the topmost directory above it that is not what the listing says it is. */
   #widen(path: string, listing: Listing): string {
     if (listing.directories.length === 0) return "";
     let place = this.#top();
+    if (!place.rules || listing.omissions[0]?.path === "") return "";
     for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1)) {
       const dir = path.slice(0, slash);
       if (!this.#places.has(dir)) this.#places.set(dir, this.#placeAsListed(place, dir, listing));
@@ -94,12 +104,14 @@ export class Scanner {
   #placeAsListed(parent: Place, path: string, listing: Listing): Place | undefined {
     const [, name] = splitPath(path);
     if (listing.omissions.some((omission) => omission.path === path) || !this.#isDirectory(path)) return undefined;
-    if (parent.rules?.admits(name, true)) {
-      return indexOfPath(listing.directories, path) >= 0 ? { path, rules: parent.rules.enter(name) } : undefined;
-    }
+    if (isVcsName(name) || hasVcsLayout(`${this.#root}/${path}`)) return undefined;
+    const rules = parent.rules?.admits(name, true) && parent.rules.enter(name);
+    const isListed = indexOfPath(listing.directories, path) >= 0;
+    if (rules && parent.walk?.admits(name, true))
+      return isListed ? { path, rules, walk: parent.walk.enter(name) } : undefined;
     // Only a listed file below it shows that the directory was read before.
-    const wasRead = holdsBelow(listing.paths, path) && indexOfPath(listing.directories, path) < 0;
-    return wasRead && holdsBelow(this.#tracked.paths, path) ? { path, rules: undefined } : undefined;
+    const wasRead = holdsBelow(listing.paths, path) && !isListed;
+    return wasRead && (rules || holdsBelow(this.#tracked.paths, path)) ? { path, rules, walk: undefined } : undefined;
   }
 
   #isDirectory(path: string): boolean {
@@ -111,7 +123,7 @@ export class Scanner {
   }
 
   async #scanPart(path: string): Promise<Part> {
-    const part: Part = { path, paths: [], stamps: [], trackedOnly: [], directories: [], skipped: [], omissions: [] };
+    const part = emptyPart(path);
     this.#observer?.onPart(path);
     const first = this.#begin(part);
     const stack = first ? [first] : [];
@@ -134,7 +146,7 @@ export class Scanner {
   #begin(part: Part): Frame | undefined {
     const [dir, name] = splitPath(part.path);
     try {
-      if (part.path === "") return this.#open(part, "", () => this.#readRootRules());
+      if (part.path === "") return this.#openRoot(part);
       const stats = statsAt(`${this.#root}/${part.path}`);
       return stats && this.#visit(part, this.#places.get(dir) ?? this.#top(), name, stats);
     } catch (error) {
@@ -142,33 +154,58 @@ export class Scanner {
     }
   }
 
+  #openRoot(part: Part): Frame {
+    const entries = this.#read("");
+    const place = this.#readRoot();
+    part.directories.push("");
+    if (!place.rules) part.omissions.push({ path: "", reason: `it ${IS_VCS_DATA}` });
+    return { place, entries, next: 0 };
+  }
+
   /** Lists one entry, and gives the directory to go on with if it is one. */
-  #visit(part: Part, { path: dir, rules }: Place, name: string, kind: EntryKind): Frame | undefined {
-    const path = joinPath(dir, name);
+  #visit(part: Part, parent: Place, name: string, kind: EntryKind): Frame | undefined {
+    const path = joinPath(parent.path, name);
     const isDirectory = kind.isDirectory();
-    const isAdmitted = (isDirectory || kind.isFile()) && rules?.admits(name, isDirectory);
-    if (rules && !isAdmitted) part.skipped.push(path);
+    const isRegular = isDirectory || kind.isFile();
+    const admission = isRegular ? parent.rules?.admits(name, isDirectory) : undefined;
+    const isWalked = isRegular && (parent.walk?.admits(name, isDirectory) ?? false);
+    if (parent.walk && !isWalked) part.skipped.push(path);
     if (path === ".git" && this.#tracked.failure) part.omissions.push({ path, reason: this.#tracked.failure });
     try {
-      if (isDirectory && isAdmitted) return this.#open(part, path, (entries) => rules?.enter(name, entries));
-      if (isDirectory)
-        return holdsBelow(this.#tracked.paths, path) ? this.#open(part, path, () => undefined) : undefined;
-      if (isAdmitted || indexOfPath(this.#tracked.paths, path) >= 0) this.#stamp(part, path, !isAdmitted);
+      if (isDirectory) return this.#enter(part, parent, name, admission, isWalked);
+      const isTracked = admission !== "shared" && !isVcsName(name) && indexOfPath(this.#tracked.paths, path) >= 0;
+      if (admission || isTracked) this.#stamp(part, path, !isWalked, admission === "local" && !isTracked);
+      else if (isWalked) part.unlisted.push(path);
       return undefined;
     } catch (error) {
+      if (admission === "local" && !isGone(error)) part.localOnly.push(path);
       return omit(part, path, error);
     }
   }
 
-  #open(part: Part, path: string, rulesFor: (entries: Entry[]) => DirectoryRules | undefined): Frame {
-    this.#observer?.onDirectory(path);
-    const entries = readEntries(`${this.#root}/${path}`);
-    const rules = rulesFor(entries);
-    if (rules) part.directories.push(path);
-    return { place: { path, rules }, entries, next: 0 };
+  #enter(
+    part: Part,
+    parent: Place,
+    name: string,
+    admission: Admission | undefined,
+    isWalked: boolean,
+  ): Frame | undefined {
+    const path = joinPath(parent.path, name);
+    const isWanted = admission || (!isVcsName(name) && holdsBelow(this.#tracked.paths, path));
+    const entries = isWanted ? this.#read(path) : undefined;
+    const isRead = entries !== undefined && !hasVcsLayout(`${this.#root}/${path}`, entries);
+    const rules = isRead && admission ? parent.rules?.enter(name, entries) : undefined;
+    const walk = rules && isWalked ? parent.walk?.enter(name, entries) : undefined;
+    if (isWalked) (walk ? part.directories : part.unlisted).push(path);
+    return isRead ? { place: { path, rules, walk }, entries, next: 0 } : undefined;
   }
 
-  #stamp(part: Part, path: string, isTrackedOnly: boolean): void {
+  #read(path: string): Entry[] {
+    this.#observer?.onDirectory(path);
+    return readEntries(`${this.#root}/${path}`);
+  }
+
+  #stamp(part: Part, path: string, isTrackedOnly: boolean, isLocalOnly: boolean): void {
     const absolute = `${this.#root}/${path}`;
     let stats = statsAt(absolute);
     if (this.#observer && stats?.isFile() && stats.nlink > 1) {
@@ -180,6 +217,7 @@ export class Scanner {
     part.paths.push(path);
     part.stamps.push(stats.size, stats.mtimeMs, trustedCtime(stats, this.#now), stats.ino);
     part.trackedOnly.push(isTrackedOnly ? 1 : 0);
+    if (isLocalOnly) part.localOnly.push(path);
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
+import { type Listing, NOT_WALKED, STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 
@@ -10,15 +10,29 @@ export interface Part {
   readonly trackedOnly: number[];
   readonly directories: string[];
   readonly skipped: string[];
+  readonly unlisted: string[];
+  readonly localOnly: string[];
   readonly omissions: Omission[];
 }
+
+export const emptyPart = (path: string): Part => ({
+  path,
+  paths: [],
+  stamps: [],
+  trackedOnly: [],
+  directories: [],
+  skipped: [],
+  unlisted: [],
+  localOnly: [],
+  omissions: [],
+});
 
 export const EMPTY_LISTING: Listing = {
   paths: [],
   stamps: new Float64Array(),
   trackedOnly: new Uint8Array(),
-  directories: [],
-  skipped: [],
+  ...NOT_WALKED,
+  localOnly: [],
   omissions: [],
 };
 
@@ -39,7 +53,7 @@ export function splice(old: Listing, parts: readonly Part[]): Listing {
   const rows = edits(old.paths, (part) => part.paths);
   const column = (name: "stamps" | "trackedOnly", width: number) =>
     rows.map(({ start, end }, i) => ({ start: start * width, end: end * width, items: parts[i][name] }));
-  const strings = (name: "directories" | "skipped") =>
+  const strings = (name: "directories" | "skipped" | "unlisted" | "localOnly") =>
     editList(
       old[name],
       edits(old[name], (part) => part[name]),
@@ -51,6 +65,8 @@ export function splice(old: Listing, parts: readonly Part[]): Listing {
     trackedOnly: editNumbers(old.trackedOnly, column("trackedOnly", 1), Uint8Array),
     directories: strings("directories"),
     skipped: strings("skipped"),
+    unlisted: strings("unlisted"),
+    localOnly: strings("localOnly"),
     omissions: editList(
       old.omissions,
       edits(omitted, (part) => part.omissions),

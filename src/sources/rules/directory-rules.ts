@@ -101,9 +101,9 @@ export class DirectoryRules {
 
 /** ripgrep takes whatever ends in a dot for `.` or `..`, which is neither hidden nor of any type. */
 const hasName = (name: string): boolean => !name.endsWith(".");
-const isHidden = (name: string): boolean => name[0] === "." && hasName(name);
+export const isHidden = (name: string): boolean => name[0] === "." && hasName(name);
 
-function ruleNamesAmong(entries: readonly { readonly name: string }[]): string[] {
+export function ruleNamesAmong(entries: readonly { readonly name: string }[]): string[] {
   const names: string[] = [];
   for (const { name } of entries) if (name[0] === "." && RULE_NAMES.includes(name)) names.push(name);
   return names;

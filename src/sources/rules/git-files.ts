@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { pathFromBytes } from "../../text/paths.ts";
 import type { RuleFiles } from "./ignore-file.ts";
 
-function firstLine(files: RuleFiles, path: string): string | undefined {
+export function firstLine(files: RuleFiles, path: string): string | undefined {
   const bytes = files.read(path);
   return bytes && pathFromBytes(bytes).split(/\r?\n/, 1)[0];
 }

@@ -1,8 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { DowseError, reasonOf } from "../../model/errors.ts";
 import { misformOf } from "../../text/decode.ts";
-import { nativePath } from "../../text/paths.ts";
+import { nativePath, pathFromBytes } from "../../text/paths.ts";
 import { compileRules, type GlobState, type Rule } from "./glob-set.ts";
 import { type GlobOptions, parseGlob, type Token } from "./glob-syntax.ts";
 
@@ -31,17 +30,23 @@ export function parseRule(line: string, options: GlobOptions): Rule | undefined 
   return { tokens: tokensOf(glob, options, written), verdict, onlyDirectories };
 }
 
-/** The rules of an ignore file, if it has any. A bad line is reported and passed over. */
+export interface IgnoreFileOptions {
+  readonly ignoreCase?: boolean;
+  /** Goes on past a line that is not UTF-8, where ripgrep stops. */
+  readonly readsAnyBytes?: boolean;
+}
+
+/** The rules of an ignore file in ripgrep's dialect, if it has any. A bad line is reported and passed over. */
 export function parseIgnoreFile(
   bytes: Buffer,
-  ignoreCase: boolean | undefined,
+  { ignoreCase, readsAnyBytes }: IgnoreFileOptions,
   onProblem: (reason: string) => void,
 ): GlobState | undefined {
-  const text = bytes.toString().replace(/^\ufeff+/, "");
+  const text = pathFromBytes(bytes).replace(/^\ufeff+/, "");
   const [lines, misform] = [text.split(/\r?\n/), misformOf(text)];
   // It is not decoded, so that the same files are ignored as by git and ripgrep.
   if (misform) onProblem(misform);
-  const invalid = isUtf8(bytes) ? -1 : lines.findIndex((line) => line.includes("\ufffd"));
+  const invalid = readsAnyBytes ? -1 : lines.findIndex((line) => !line.isWellFormed());
   const rules: Rule[] = [];
   for (const [index, line] of lines.entries()) {
     if (index === invalid) {

@@ -94,7 +94,7 @@ export class IgnoreReader {
 function load(path: string, options: IgnoreOptions, files: RuleFiles, onProblem: OnProblem): GlobState | undefined {
   const bytes = files.read(path);
   const report = (reason: string) => onProblem({ kind: "ignore-file", path, reason });
-  return bytes && parseIgnoreFile(bytes, options.ignoreFileCaseInsensitive, report);
+  return bytes && parseIgnoreFile(bytes, { ignoreCase: options.ignoreFileCaseInsensitive }, report);
 }
 
 export function readAnchoredRules(options: IgnoreOptions, files: RuleFiles, onProblem: OnProblem): AnchoredRules {
@@ -109,7 +109,7 @@ function readNamed(options: IgnoreOptions, onProblem: OnProblem): GlobState[] {
   const states = paths.flatMap((path) => {
     const report = (reason: string) => onProblem({ kind: "ignore-file", path, reason });
     try {
-      return parseIgnoreFile(readFileSync(nativePath(resolve(options.cwd, path))), false, report) ?? [];
+      return parseIgnoreFile(readFileSync(nativePath(resolve(options.cwd, path))), {}, report) ?? [];
     } catch (error) {
       report(reasonOf(error));
       return [];

@@ -24,7 +24,7 @@ export function indexUseOf({ scan, submatches, converter }: ScannerParts): Index
   return before + after > 0 || multiline || stopOnNonmatch ? "files" : "lines";
 }
 
-/** Whether a search can see past a file's first NUL, where the index stops. */
+/** Whether a search can see past a file's first NUL, from where the index does not hold its bytes. */
 function readsPastNul({ binary, submatches }: ScannerParts): boolean {
   return binary.atNul !== "stop" || binary.isMapped || submatches.pattern.multiline === true;
 }
