@@ -9,7 +9,7 @@ import { fetchRemote } from "../../src/sources/git/clone.ts";
 import { headOf, redatedBetween } from "../../src/sources/git/history.ts";
 import { readTracked } from "../../src/sources/listing/tracked.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
-import { bareEnv, makeRemote } from "../support/remotes.ts";
+import { bareEnv, envWithGit, makeRemote } from "../support/remotes.ts";
 
 const checkoutAt = (root) => ({ root, gitDir: join(root, ".git") });
 const commitsOf = (lines) => lines.map((line) => (line?.isBeforeHistory ? "before" : line?.commit.id));
@@ -21,16 +21,11 @@ async function lastCommitIds(root, paths, env = bareEnv) {
   return paths.map((path) => found.get(path)?.id);
 }
 
-function script(text) {
-  const path = join(tempTree({ git: `#!/bin/sh\n${text}\n` }), "git");
-  chmodSync(path, 0o755);
-  return path;
-}
-
 /** A program that leaves a trace. */
 function tripwire() {
-  const trace = join(tempTree(), "ran");
-  return { program: script(`touch ${trace}; exit 1`), hasRun: () => existsSync(trace) };
+  const program = join(tempTree({ program: '#!/bin/sh\ntouch "$0.ran"; exit 1\n' }), "program");
+  chmodSync(program, 0o755);
+  return { program, hasRun: () => existsSync(`${program}.ran`) };
 }
 
 const stateOf = (root) =>
@@ -94,9 +89,7 @@ describe.each(["knows", "ignores"])("a partial clone, with a git that %s GIT_NO_
     git(root, "config", "remote.origin.uploadpack", program);
     // A fetch would write this setting before it reaches the remote.
     git(root, "config", "--unset", "remote.origin.partialclonefilter");
-    const real = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
-    const older = join(script(`GIT_NO_LAZY_FETCH=0 exec ${real} "$@"`), "..");
-    const env = kind === "knows" ? bareEnv : { ...bareEnv, PATH: `${older}:${bareEnv.PATH}` };
+    const env = kind === "knows" ? bareEnv : envWithGit("GIT_NO_LAZY_FETCH=0");
     vi.stubEnv("PATH", env.PATH);
     const before = stateOf(root);
     return { ...made, root, env, isUntouched: () => !hasRun() && String(stateOf(root)) === String(before) };

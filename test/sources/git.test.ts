@@ -8,7 +8,7 @@ import { lastCommits } from "../../src/sources/git/history.ts";
 import { diffTrees, listTree } from "../../src/sources/git/trees.ts";
 import { nativePath } from "../../src/text/paths.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
-import { bareEnv, gitHandler, makeRemote, serve, withStoredCredentials } from "../support/remotes.ts";
+import { bareEnv, envWithGit, gitHandler, makeRemote, serve, withStoredCredentials } from "../support/remotes.ts";
 
 const newClone = () => join(tempTree(), "clones/one.git");
 const sync = (clone, url, options = {}) => fetchRemote(clone, url, { env: bareEnv, ...options });
@@ -73,6 +73,40 @@ describe("fetching", () => {
       "branch release/2",
     ]);
     expect(await sync(clone, remote.url, { branches: ["*"] })).toHaveLength(4);
+  });
+
+  test.each(["http", "file"])("is told of no ref that it did not ask for, over %s", async (protocol) => {
+    const remote = makeRemote();
+    const commit = remote.commit();
+    for (const name of ["heads/release/1", "heads/wip", "tags/v1", "tags/nightly", "pull/1/head"])
+      git(remote.url, "update-ref", `refs/${name}`, commit);
+    const trace = join(tempTree(), "trace");
+    const server = await serve(gitHandler(remote.root));
+    const url = protocol === "http" ? `${server.url}/acme/api.git` : `file://${remote.url}`;
+    const refs = await sync(newClone(), url, {
+      env: envWithGit(`GIT_TRACE_PACKET=${trace}`),
+      branches: ["release/*"],
+      tags: ["v[0-9]"],
+    });
+    expect(names(refs)).toEqual(["branch main", "branch release/1", "tag v1"]);
+    expect(readFileSync(trace, "utf8")).toContain("refs/heads/release/1");
+    expect(readFileSync(trace, "utf8")).not.toMatch(/wip|nightly|pull/);
+  });
+
+  test("fetches from a server that speaks only the first protocol, from a rewritten URL and from a bundle", async () => {
+    const remote = makeRemote();
+    const refs = [branch("main", remote.commit())];
+    const handle = gitHandler(remote.root);
+    const server = await serve((request, response) => {
+      delete request.headers["git-protocol"];
+      handle(request, response);
+    });
+    expect(await sync(newClone(), `${server.url}/acme/api.git`)).toEqual(refs);
+    const rewriting = { GIT_CONFIG_KEY_0: `url.${remote.root}.insteadOf`, GIT_CONFIG_VALUE_0: `${server.url}/gone` };
+    const env = { ...bareEnv, ...rewriting, GIT_CONFIG_COUNT: "1" };
+    expect(await sync(newClone(), `${server.url}/gone/acme/api.git`, { env })).toEqual(refs);
+    remote.git("bundle", "create", "all.bundle", "HEAD", "main");
+    expect(await sync(newClone(), join(remote.work, "all.bundle"))).toMatchObject([{ commit: refs[0].commit }]);
   });
 
   test("finds the default branch when HEAD names none, or says that it cannot", async () => {

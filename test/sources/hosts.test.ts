@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { fetchRemote } from "../../src/sources/git/clone.ts";
@@ -144,6 +145,98 @@ describe("listing", () => {
       url.includes("/old/") && response.writeHead(301, { location: url.replace("old", "acme") }).end();
     expect(await list("old")).toHaveLength(201);
   });
+});
+
+describe.each(["github", "gitlab"])("a conditional listing on %s", (kind) => {
+  async function listedOnce(repositories) {
+    const [{ host, list }, cacheDir] = [await setUp(kind, { repositories, etags: true }), tempTree()];
+    const listing = async (more = {}, owner = "acme") => {
+      host.pagesSent = 0;
+      return { found: await list(owner, { cacheDir, ...more }), sent: host.pagesSent };
+    };
+    const { found } = await listing();
+    return { host, listing, found, cacheDir, file: join(cacheDir, readdirSync(cacheDir)[0]) };
+  }
+
+  test("is sent only the pages that changed", async () => {
+    const { host, listing, found } = await listedOnce(many(230));
+    expect(await listing()).toEqual({ found, sent: 0 });
+    host.repositories[150].private = true;
+    expect(await listing()).toEqual({ found: found.with(150, { ...found[150], private: true }), sent: 1 });
+    host.repositories = many(130);
+    expect(names((await listing()).found)).toEqual(names(many(130)));
+  });
+
+  test.each([100, 200])("sees a repository that follows a full last page, after %i", async (count) => {
+    const { host, listing } = await listedOnce(many(count));
+    expect((await listing()).sent).toBe(0);
+    host.repositories = many(count + 1);
+    expect(await listing()).toMatchObject({ found: { length: count + 1 }, sent: 1 });
+  });
+
+  test("keeps no secret, and nothing for other credentials, from a damaged file or for long", async () => {
+    const { host, listing, found, file, cacheDir } = await listedOnce([...many(2), { id: 7, name: "other/x" }]);
+    expect(readFileSync(file, "utf8")).not.toContain("dummy");
+    writeFileSync(file, readFileSync(file, "utf8").replace("r1000", "r6666"));
+    expect(await listing()).toEqual({ found, sent: 1 });
+    expect(await listing({ env: bareEnv })).toEqual({ found, sent: 1 });
+    utimesSync(file, 0, 0);
+    await listing({}, "other");
+    expect(readdirSync(cacheDir).map((name) => join(cacheDir, name))).toEqual([expect.not.stringContaining(file)]);
+    expect((await listing({ cacheDir: join(cacheDir, readdirSync(cacheDir)[0]) })).found).toEqual(found);
+    expect(host.requests).toHaveLength(5);
+  });
+});
+
+test("an app's token lists the private repositories of the user who installed it", async () => {
+  const { host, list, notices } = await setUp("github", { repositories: [{ id: 1, name: "me/open" }], users: ["me"] });
+  const item = (id, owner) => ({
+    id,
+    full_name: `${owner}/r${id}`,
+    owner: { login: owner },
+    clone_url: host.url,
+    html_url: host.url,
+  });
+  host.intercept = ({ url }, response) => {
+    if (url.startsWith("/api/v3/user/")) return response.writeHead(403).end("{}");
+    if (!url.startsWith("/api/v3/installation/repositories")) return false;
+    const isLast = url.endsWith("page=2");
+    const repositories = isLast ? [item(3, "Me")] : [item(2, "me"), item(4, "you")];
+    response.writeHead(200, isLast ? {} : { link: '<?page=2>; rel="next"' });
+    return response.end(JSON.stringify({ total_count: 3, repositories }));
+  };
+  expect(names(await list("me"))).toEqual(["Me/r3", "me/open", "me/r2"]);
+  expect(notices).toEqual([]);
+});
+
+test("without a token, GitLab is asked apart which projects are forks or archived", async () => {
+  const { host, list, notices } = await setUp("gitlab", { users: ["me"] });
+  const ids = Array.from({ length: 60 }, (_, id) => id);
+  const basic = (id) => ({
+    id,
+    path_with_namespace: `me/r${id}`,
+    http_url_to_repo: host.url,
+    web_url: host.url,
+    star_count: 0,
+    ...(id !== 3 && { forks_count: 0 }),
+  });
+  let knowsForks = true;
+  host.intercept = (request, response) => {
+    const { pathname, searchParams } = new URL(request.url, host.url);
+    const reply = (body) => response.end(JSON.stringify(body));
+    if (pathname === "/api/v4/users/me/projects") return reply((searchParams.has("archived") ? [1] : ids).map(basic));
+    if (pathname !== "/api/graphql") return false;
+    const asked = searchParams.get("query").match(/gid:[^"]+/g);
+    const nodes = asked.map((id) => ({ id, isForked: /\/(2|55)$/.test(id) }));
+    return reply(knowsForks ? { data: { projects: { nodes } } } : { errors: [{ message: "no such field" }] });
+  };
+  const found = await list("me", { env: bareEnv });
+  const having = (flag) => names(found.filter((one) => one[flag]));
+  expect(["fork", "archived", "private"].map(having)).toEqual([["me/r2", "me/r55"], ["me/r1"], []]);
+  expect(names(found)).not.toContain("me/r3");
+  knowsForks = false;
+  expect(await list("me", { env: bareEnv })).toHaveLength(59);
+  expect(notices.filter((notice) => notice.includes("which projects are forks"))).toHaveLength(1);
 });
 
 test.each([

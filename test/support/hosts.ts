@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { gitHandler, passwordOf, serve } from "./remotes.ts";
 
 const ownerOf = ({ name }) => name.slice(0, name.lastIndexOf("/"));
@@ -21,6 +22,7 @@ const gitlabItem = (repository, url) => ({
   ...(repository.fork && { forked_from_project: { id: 0 } }),
   archived: Boolean(repository.archived),
   visibility: repository.private ? "private" : "public",
+  runners_token: "dummy-runner-secret",
 });
 
 const gitea = {
@@ -51,11 +53,12 @@ const APIS = {
 /**
  * A code host on loopback. `repositories` are `{ id, name, fork?, archived?, private? }`, and may be changed later.
  * Owners are organizations unless they are among `users`, the first of whom owns the token. With `root`, it also serves
- * the bare repositories there. A request is first offered to `host.intercept`, which returns true if it answers.
+ * the bare repositories there. With `etags`, a page that is as its
+ * caller has it is answered with a bare 304. A request is first offered to `host.intercept`, which returns true if it answers.
  */
-export async function mockHost(kind, { repositories = [], users = [], token = "dummy-token", root } = {}) {
+export async function mockHost(kind, { repositories = [], users = [], token = "dummy-token", root, etags } = {}) {
   const api = APIS[kind];
-  const host = { repositories, intercept: undefined };
+  const host = { repositories, intercept: undefined, pagesSent: 0 };
 
   function visible(scope, owner, query, isSignedIn) {
     const all = host.repositories.filter((repository) => isSignedIn || !repository.private);
@@ -87,7 +90,10 @@ export async function mockHost(kind, { repositories = [], users = [], token = "d
     };
     const links = [link(1, "first"), ...(page * size < all.length ? [link(page + 1, "next")] : [])];
     const items = all.slice((page - 1) * size, page * size).map((repository) => api.item(repository, server.url));
-    send(200, items, { link: links.join(", "), ...(api.total && { [api.total]: all.length }) });
+    const etag = `W/"${createHash("sha256").update(JSON.stringify(items)).digest("hex")}"`;
+    if (etags && request.headers["if-none-match"] === etag) return response.writeHead(304, { etag }).end();
+    host.pagesSent++;
+    send(200, items, { ...(etags && { etag }), link: links.join(", "), ...(api.total && { [api.total]: all.length }) });
   });
 
   const { url } = server;

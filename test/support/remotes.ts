@@ -1,4 +1,5 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { chmodSync } from "node:fs";
 import { createServer } from "node:http";
 import { devNull } from "node:os";
 import { join } from "node:path";
@@ -7,6 +8,14 @@ import { git, tempTree, writeFiles } from "./files.ts";
 
 /** An environment with no settings, helpers, proxies or tokens of whoever runs the tests. */
 export const bareEnv = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
+
+/** `bareEnv` with a git that runs under these variables, whatever its caller set. */
+export function envWithGit(variables) {
+  const real = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
+  const dir = tempTree({ git: `#!/bin/sh\n${variables} exec ${real} "$@"\n` });
+  chmodSync(join(dir, "git"), 0o755);
+  return { ...bareEnv, PATH: `${dir}:${bareEnv.PATH}` };
+}
 
 /** An empty bare repository at `root/name.git`, and a work tree that pushes to it. */
 export function makeRemote({ root = tempTree(), name = "acme/api", branch = "main", objectFormat = "sha1" } = {}) {

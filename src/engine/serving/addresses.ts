@@ -1,7 +1,7 @@
 // From a repository's name, a ref and a path to rows. A path is only ever looked up among the rows, never on disk.
 import { DowseError } from "../../model/errors.ts";
 import type { NamedRepository, Ref } from "../../model/repositories.ts";
-import { HEAD } from "../../search/named/branches.ts";
+import { fullNameOf, HEAD } from "../../search/named/branches.ts";
 import { includes } from "../../search/scopes.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 import type { ServedRepository, ServedView } from "./served.ts";
@@ -36,7 +36,8 @@ export function revisionOf(view: ServedView, { repo, ref: given }: Address): Rev
   const named = view.named?.repositories.find(({ name }) => name === repo);
   const refs = named?.refs ?? [];
   const ref = wanted
-    ? (refs.find(({ name }) => name === wanted) ?? refs.find(({ commit }) => commit === wanted))
+    ? (refs.find(({ name }) => name === wanted) ??
+      refs.find((one) => one.commit === wanted || [wanted, `refs/${wanted}`].includes(fullNameOf(one))))
     : refs[0];
   if (wanted && !ref)
     throw new DowseError("not-found", `${repo} has no indexed branch or tag ${wanted}; try its default branch`);

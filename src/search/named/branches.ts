@@ -38,12 +38,24 @@ export function rowsOnRefs(named: NamedRows, test: RefTest, value = 1): Uint8Arr
   return values;
 }
 
+/** A ref's name without `refs/tags/`, which a tag has in front where a branch has its name. */
+const shortNameOf = ({ name }: Ref): string => name.replace(/^refs\/tags\//, "");
+
+/** `refs/heads/NAME` or `refs/tags/NAME`. */
+export const fullNameOf = (ref: Ref): string =>
+  `refs/${ref.kind === "tag" || ref.name !== shortNameOf(ref) ? "tags" : "heads"}/${shortNameOf(ref)}`;
+
+/** Which of a ref's names a pattern is held against. */
+export const namingFor = (pattern: string): ((ref: Ref) => string) =>
+  pattern.startsWith("refs/") ? fullNameOf : shortNameOf;
+
 /** Whether a branch's or a tag's whole name matches any of these globs. */
 export function refTestOf(globs: readonly string[]): RefTest {
   const tests = globs.map((glob): RefTest => {
     if (glob === HEAD) return ({ isDefault }) => isDefault;
     const matches = compileGlob(`/${glob}`);
-    return ({ name }) => matches(name);
+    const nameOf = namingFor(glob);
+    return (ref) => matches(nameOf(ref));
   });
   return (ref) => tests.some((test) => test(ref));
 }

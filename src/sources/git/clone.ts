@@ -9,7 +9,8 @@ import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
 import { onceReleased } from "../../platform/held-files.ts";
 import { asInput, linesOf } from "./bytes.ts";
-import { chosenRefs, type RefChoice, type Remote, type RemoteRef, remoteFailure } from "./remote-refs.ts";
+import type { Remote } from "./ls-refs.ts";
+import { chosenRefs, type RefChoice, type RemoteRef, remoteFailure } from "./remote-refs.ts";
 import { type GitOptions, LOCAL_UPLOAD_PACK, type Run, runGit } from "./run.ts";
 import { type Credentials, parseGitUrl } from "./url.ts";
 

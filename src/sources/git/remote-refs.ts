@@ -1,15 +1,8 @@
 import { DowseError } from "../../model/errors.ts";
 import { compileGlob } from "../glob.ts";
-import { fromRaw, linesOf } from "./bytes.ts";
-import { gistOf, lacksObjects, type Run, runGit } from "./run.ts";
-
-/** How git reaches a remote. */
-export interface Remote {
-  readonly url: string;
-  /** Options, and last the URL. */
-  readonly args: readonly string[];
-  readonly run: Run;
-}
+import { fromRaw } from "./bytes.ts";
+import { listRefs, type Remote } from "./ls-refs.ts";
+import { gistOf, lacksObjects } from "./run.ts";
 
 export interface RemoteRef {
   /** In full, a character for each byte. */
@@ -28,7 +21,7 @@ export interface RefChoice {
 }
 
 /** Leaves out peeled tags, and names that would mean something else in a refspec. */
-const ADVERTISED = /^([0-9a-f]{40,64})\t(HEAD|refs\/(heads|tags)\/([^*:^ ]+))$/;
+const FETCHABLE = /^(?:HEAD|refs\/(heads|tags)\/([^*:^ \n]+))$/;
 
 const REMEDIES: readonly [RegExp, string][] = [
   [/Host key verification/i, "connect once with ssh to check and accept the host's key"],
@@ -55,20 +48,41 @@ function anyOf(globs: readonly string[]): (name: string) => boolean {
   return (name) => tests.some((test) => test(name));
 }
 
+/** What all names that a glob matches start with. */
+const prefixOf = (glob: string): string => /^\/*([^*?[{\\\s]{0,200})/u.exec(glob)?.[1].replace(/\/+$/, "") ?? "";
+
+/** Gives a tag its full name where a branch has its short one, so that each name leads to one ref. */
+function withDistinctNames(refs: readonly RemoteRef[]): RemoteRef[] {
+  const taken = new Set(["HEAD", ...refs.filter(({ kind }) => kind === "branch").map(({ name }) => name)]);
+  return refs.map((ref) => (ref.kind === "tag" && taken.has(ref.name) ? { ...ref, name: fromRaw(ref.raw) } : ref));
+}
+
 /** The remote's default branch, then the other branches and the tags that were chosen. */
-export async function chosenRefs(gitDir: string, { url, args, run }: Remote, choice: RefChoice): Promise<RemoteRef[]> {
-  const chosen = { branch: anyOf(choice.branches ?? []), tag: anyOf(choice.tags ?? []) };
-  const patterns = ["HEAD", "refs/heads/*", ...(choice.tags?.length ? ["refs/tags/*"] : [])];
-  const output = await runGit(gitDir, ["ls-remote", "--symref", ...args, ...patterns], run);
-  const refs = linesOf(output).flatMap((line): RemoteRef[] => {
-    const [, id, raw, folder, name = raw] = ADVERTISED.exec(line) ?? [];
-    return id ? [{ raw, name: fromRaw(name), kind: folder === "tags" ? "tag" : "branch", id, isDefault: false }] : [];
+export async function chosenRefs(gitDir: string, remote: Remote, choice: RefChoice): Promise<RemoteRef[]> {
+  const { branches = [], tags = [] } = choice;
+  const chosen = { branch: anyOf(branches), tag: anyOf(tags) };
+  const { ids, head } = await listRefs(gitDir, remote, [
+    ...branches.map((glob) => `refs/heads/${prefixOf(glob)}`),
+    ...tags.map((glob) => `refs/tags/${prefixOf(glob)}`),
+  ]);
+  const headId = ids.get("HEAD");
+  // The branch that HEAD names was not asked for.
+  const all = head && headId ? new Map([[head, headId], ...ids]) : ids;
+  const refs = [...all].flatMap(([raw, id]): RemoteRef[] => {
+    const [isFetchable, folder, name = raw] = FETCHABLE.exec(raw) ?? [];
+    const kind = folder === "tags" ? "tag" : "branch";
+    return isFetchable && /^[0-9a-f]{40,64}$/.test(id)
+      ? [{ raw, name: fromRaw(name), kind, id, isDefault: false }]
+      : [];
   });
-  const main = defaultOf(refs, /^ref: (.+)\tHEAD$/m.exec(output)?.[1]);
+  const main = defaultOf(refs, head);
   const others = refs.filter((ref) => ref !== main && ref.raw !== "HEAD" && chosen[ref.kind](ref.name));
-  if (main) return [{ ...main, isDefault: true }, ...others];
-  if (others.length > 0 || !refs.some((ref) => ref.kind === "branch")) return others;
-  throw new DowseError("remote", `${url} has no default branch; set one there, or choose branches with --branch`);
+  if (main) return withDistinctNames([{ ...main, isDefault: true }, ...others]);
+  if (others.length > 0 || !refs.some((ref) => ref.kind === "branch")) return withDistinctNames(others);
+  throw new DowseError(
+    "remote",
+    `${remote.url} has no default branch; set one there, or choose branches with --branch`,
+  );
 }
 
 /** A bare repository's HEAD often names a branch that was never pushed. */

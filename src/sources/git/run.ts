@@ -7,6 +7,7 @@
 // and must turn off what it would start for output (`--no-textconv`, `--no-show-signature`).
 import { type ChildProcess, spawn } from "node:child_process";
 import { devNull } from "node:os";
+import { Readable } from "node:stream";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
 import { programPath } from "../../platform/programs.ts";
 import { type Credentials, PROTOCOLS, redact } from "./url.ts";
@@ -29,7 +30,7 @@ export interface Run extends GitOptions {
   readonly workTree?: string;
   /** Lets git reach the remote that its arguments name. */
   readonly isRemote?: boolean;
-  readonly input?: string | Buffer;
+  readonly input?: string | Buffer | Readable;
   /** An exit status besides 0 that is no failure. */
   readonly okStatus?: number;
   /** Settings, passed by the environment. */
@@ -74,6 +75,8 @@ function environmentOf({ env = process.env, config = [], login, isRemote }: Run)
     GIT_ALLOW_PROTOCOL: isRemote ? PROTOCOLS.join(":") : "none",
     GIT_NO_LAZY_FETCH: "1",
     GIT_OPTIONAL_LOCKS: "0",
+    // For an `upload-pack` that is run directly. A fetch sets its own.
+    GIT_PROTOCOL: isRemote ? undefined : "version=2",
     GIT_NO_REPLACE_OBJECTS: "1",
     GIT_TERMINAL_PROMPT: "0",
     GIT_ASKPASS: "",
@@ -129,7 +132,9 @@ export async function* streamGit(gitDir: string, args: readonly string[], run: R
     if (said.length < KEPT_STDERR) said += text;
   });
   // If git stops reading, its exit status says why.
-  child.stdin.on("error", () => {}).end(run.input);
+  child.stdin.on("error", () => {});
+  if (run.input instanceof Readable) run.input.pipe(child.stdin);
+  else child.stdin.end(run.input);
   const stop = () => endGroup(child);
   signal?.addEventListener("abort", stop);
   let status: Awaited<typeof ended> | undefined;

@@ -3,6 +3,7 @@ import type { DowseError } from "../../model/errors.ts";
 import type { Environment } from "../git/run.ts";
 import { redact } from "../git/url.ts";
 import { headersOf, NetworkError, send } from "../http/client.ts";
+import type { PageCache } from "./page-cache.ts";
 
 export interface Api {
   /** No request goes to another origin. */
@@ -13,6 +14,9 @@ export interface Api {
   readonly secrets: readonly string[];
   /** How to give this host a token. */
   readonly advice: string;
+  /** The fields of an item that are kept, at any depth. Others may be secret, such as GitLab's `runners_token`. */
+  readonly fields: readonly string[];
+  readonly cache?: PageCache;
   readonly signal?: AbortSignal;
   /** Makes the error for a cause and its remedy. */
   readonly failure: (why: string, cause?: unknown) => DowseError;
@@ -33,37 +37,75 @@ const MOST_REDIRECTS = 5;
 const MOST_PAGES = 10_000;
 const MOST_BYTES = 64 << 20;
 
+interface Page {
+  readonly items: readonly unknown[];
+  /** Of all pages, if the host says. */
+  readonly total: string | undefined;
+  readonly next: URL | undefined;
+  readonly hasEtag: boolean;
+}
+
 /** The items of all pages. Undefined if the first page has one of the `absent` statuses. */
 export async function allPages(api: Api, path: string, absent = [404]): Promise<unknown[] | undefined> {
   for (let attempt = 0; attempt <= RETRIES; attempt++) {
-    const items: unknown[] = [];
-    const totals = new Set<string | null>();
-    const seen = new Set<string>();
+    const pages = new Map<string, Page>();
     for (let url: URL | undefined = new URL(api.url + path); url; ) {
-      if (seen.has(url.href) || seen.size === MOST_PAGES)
+      if (pages.has(url.href) || pages.size === MOST_PAGES)
         throw api.failure("its pages never end; check the host's proxy");
-      seen.add(url.href);
-      const reply = await get(api, url);
-      if (seen.size === 1 && absent.includes(reply.status)) return undefined;
-      if (reply.status !== 200) throw refusal(api, reply);
-      const page = parseJson(reply.body);
-      if (!Array.isArray(page)) throw api.failure("the answer is not a list; check the URL and the kind of host");
-      for (const item of page) items.push(item);
-      totals.add(reply.headers.get("x-total") ?? reply.headers.get("x-total-count"));
-      url = nextPage(reply);
+      const page = await getPage(api, url, pages.size === 0 ? absent : []);
+      if (!page) return undefined;
+      const [first] = pages.values();
+      pages.set(url.href, page);
+      url = page.next ?? pageAfterFull(url, page, first);
     }
+    const all = [...pages.values()];
     // A deletion between two pages shifts another repository out of sight.
-    if (totals.size === 1) return items;
+    if (new Set(all.flatMap(({ total }) => total ?? [])).size <= 1) return all.flatMap(({ items }) => items);
   }
   throw api.failure("its repositories keep changing while they are listed; try again later");
 }
 
-function nextPage({ url, headers }: Reply): URL | undefined {
-  const link = /<([^>]*)>[^<]*\brel="?next\b/.exec(headers.get("link") ?? "")?.[1];
+async function getPage(api: Api, url: URL, absent: readonly number[]): Promise<Page | undefined> {
+  const cached = api.cache?.get(url);
+  const reply = await get(cached ? { ...api, headers: { ...api.headers, "if-none-match": cached.etag } } : api, url);
+  if (absent.includes(reply.status)) return undefined;
+  const { headers } = reply;
+  const same = reply.status === 304 ? cached : undefined;
+  if (!same && reply.status !== 200) throw refusal(api, reply);
+  const body = same?.items ?? parseJson(reply.body);
+  // GitHub wraps the repositories of an app's installation in an object.
+  const { repositories = body, total_count } = Object(body) as Record<string, unknown>;
+  if (!Array.isArray(repositories)) throw api.failure("the answer is not a list; check the URL and the kind of host");
+  const items: unknown[] = JSON.parse(JSON.stringify(repositories, [...api.fields]));
+  const [etag, link] = [headers.get("etag") ?? same?.etag, headers.get("link") ?? same?.link ?? ""];
+  if (etag) api.cache?.set(url, { etag, link, items });
+  const total = headers.get("x-total") ?? headers.get("x-total-count") ?? total_count?.toString();
+  return { items, total, next: linkedPage(reply.url, link), hasEtag: Boolean(etag && api.cache) };
+}
+
+function linkedPage(url: URL, links: string): URL | undefined {
+  const link = /<([^>]*)>[^<]*\brel="?next\b/.exec(links)?.[1];
   if (!link) return undefined;
   const next = new URL(link, url);
   // Behind a proxy, a host may not know its own address.
   return next.origin === url.origin ? next : new URL(next.search, url);
+}
+
+/** A full last page keeps its ETag when another page comes to follow it, and a 304 need not link to that one. */
+function pageAfterFull(url: URL, { items, hasEtag }: Page, first: Page | undefined): URL | undefined {
+  const { searchParams: query } = url;
+  const size = first?.items.length || Number(query.get("per_page") ?? query.get("limit"));
+  if (!hasEtag || items.length === 0 || items.length < size) return undefined;
+  const next = new URL(url);
+  next.searchParams.set("page", String(Number(query.get("page") ?? 1) + 1));
+  return next;
+}
+
+/** The answer at a URL that is not paged. Undefined if the host has none to give. */
+export async function getJson(api: Api, url: URL): Promise<unknown> {
+  const reply = await get(api, url);
+  if (reply.status >= 500) throw refusal(api, reply);
+  return reply.status === 200 ? parseJson(reply.body) : undefined;
 }
 
 const isDropped = ({ cause }: Error): boolean => cause instanceof NetworkError && cause.isDropped;

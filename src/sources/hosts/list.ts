@@ -6,6 +6,7 @@ import type { Api } from "./api.ts";
 import { askHelpers, credentialsFor, tokenAdvice } from "./credentials.ts";
 import { DIALECTS } from "./dialects.ts";
 import { isName } from "./names.ts";
+import { PageCache } from "./page-cache.ts";
 import type { HostKind, HostSource } from "./source.ts";
 
 export interface HostedRepository {
@@ -26,6 +27,8 @@ export interface ListOptions {
   readonly env: Environment;
   /** In place of the environment's and the credential helpers'. */
   readonly credentials?: Credentials;
+  /** Where pages are kept for the next listing, which then is conditional. */
+  readonly cacheDir?: string;
   readonly signal?: AbortSignal;
   readonly onNotice?: (notice: string) => void;
 }
@@ -40,7 +43,7 @@ export async function credentialsOf({ url }: HostSource, options: ListOptions): 
 
 /** Every repository of an owner that the credentials may see, by name. Never a part of them. */
 export async function listRepositories(source: HostSource, options: ListOptions): Promise<HostedRepository[]> {
-  const { env, signal, onNotice } = options;
+  const { env, cacheDir, signal, onNotice } = options;
   const dialect = DIALECTS[source.kind];
   const credentials = await credentialsOf(source, options);
   const authorization = credentials && dialect.authorization(credentials);
@@ -49,8 +52,12 @@ export async function listRepositories(source: HostSource, options: ListOptions)
   const [target, variable] = [new URL(url), proxyVariableFor(new URL(url), env)];
   if (variable && !proxyFor(target, env))
     onNotice?.(`${variable} names no HTTP proxy, so ${target.host} is listed directly`);
+  const fields = ["id", "archived", "has_code", "repository_access_level", ...dialect.fields];
+  const cache = cacheDir ? await new PageCache(cacheDir, where, `${fields} ${authorization}`).load() : undefined;
   const api: Api = {
     url,
+    fields,
+    cache,
     env,
     headers: { ...dialect.headers, "user-agent": "dowse", ...(authorization && { authorization }) },
     secrets: [authorization ?? "", credentials?.password || credentials?.username || ""].filter(Boolean),
@@ -60,6 +67,7 @@ export async function listRepositories(source: HostSource, options: ListOptions)
     onNotice,
   };
   const items = await dialect.list(api, source.owner);
+  await cache?.save();
   if (!items) {
     const why = `there is no such owner; check the name, and if it is private, ${api.advice}`;
     throw new UnknownOwner("remote", `cannot list ${where}: ${why}`);

@@ -7,7 +7,7 @@ import type { View } from "../../../model/view.ts";
 import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
 import { compileGlob } from "../../../sources/glob.ts";
 import { foldCase } from "../../../text/words.ts";
-import { HEAD, isElsewhereOn, type RefTest, rowsOnRefs, SEE_SYNCED } from "../../named/branches.ts";
+import { HEAD, isElsewhereOn, namingFor, type RefTest, rowsOnRefs, SEE_SYNCED } from "../../named/branches.ts";
 import { organizationOf } from "../../named/origin.ts";
 import { shownReadings } from "../../named/shown-paths.ts";
 import { isEmpty, masked, within } from "../../scopes.ts";
@@ -122,9 +122,10 @@ function rowsOfRepositories(filter: Filter, { scope, snapshot, named }: View): U
 /** Which branches and tags a `branch:` filter names. */
 export function refTestFor(pattern: NamePattern, named: Pick<NamedRows, "repositories">): RefTest {
   if (pattern.text === HEAD) return ({ isDefault }) => isDefault;
-  const names = named.repositories.flatMap(({ refs }) => refs.map(({ name }) => name));
+  const nameOf = namingFor(pattern.text);
+  const names = named.repositories.flatMap(({ refs }) => refs.map(nameOf));
   const wanted = namesMatching(pattern.form === "substring" ? names : [HEAD, ...names], pattern);
-  return ({ name }) => wanted.has(name);
+  return (ref) => wanted.has(nameOf(ref));
 }
 
 function rowsPassing(filter: Filter, view: View): Uint8Array {
