@@ -12,7 +12,7 @@ export interface SortOptions {
 
 /** The time of a file's last commit, or else of its last change on disk. */
 export const dateOf = ({ named, listing }: View, row: number): number =>
-  named?.lastCommitOf(row)?.date ?? listing.stamps[row * STAMP_WIDTH + 1];
+  named?.lastCommitOf(row)?.date || listing.stamps[row * STAMP_WIDTH + 1];
 
 /** What rows are ordered by, the greatest first. Undefined for relevance. */
 export function sortKeyOf(view: View, { sort = "relevance" }: SortOptions): ((row: number) => number) | undefined {

@@ -119,7 +119,7 @@ test("a shallow clone credits nothing to the commit at which it is cut off", asy
   const { remote, first, second, clone } = history();
   const third = remote.commit({ a: "1\nchanged\nthird\n" });
   const root = clone("--depth=2");
-  expect(await lastCommitIds(root, ["a", "old"])).toEqual([third, undefined]);
+  expect(await lastCommitIds(root, ["a", "old"])).toEqual([third, ""]);
   expect(await blame(root, "a")).toEqual(["before", "before", third]);
   const fetched = join(tempTree(), "c.git");
   await fetchRemote(fetched, `file://${root}`, { env: bareEnv });

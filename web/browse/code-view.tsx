@@ -41,7 +41,8 @@ function Blame({ line, range }: { line: number; range?: BlameRange }) {
   if (!range) return <div class="blame" />;
   const { commit } = range;
   const classes = line === range.from ? "blame starts" : "blame";
-  if (!commit) return <div class={classes}>Not committed</div>;
+  if (!commit)
+    return <div class={classes}>{range.isBeforeHistory ? "Before this shallow clone" : "Not committed"}</div>;
   return (
     <div class={classes} title={`${shortCommit(commit.id)} ${commit.author} <${commit.email}>\n${commit.summary}`}>
       <Time at={commit.date} />

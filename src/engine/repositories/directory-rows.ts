@@ -4,12 +4,13 @@ import { packRows, type RepositoryRows, type Row, unpackRows } from "../../index
 import { HASH_WIDTH } from "../../index/segment/hashes.ts";
 import { changesOf } from "../../index/store/changes.ts";
 import { DowseError } from "../../model/errors.ts";
-import { STAMP_WIDTH } from "../../model/listing.ts";
+import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
 import type { Ref } from "../../model/repositories.ts";
 import { realDirectory } from "../../sources/entries.ts";
+import { NOT_CHECKED_OUT, notCheckedOut } from "../../sources/git/checkout.ts";
 import { headOf, lastCommits, redatedBetween } from "../../sources/git/history.ts";
 import type { GitOptions } from "../../sources/git/run.ts";
-import { listTree } from "../../sources/git/trees.ts";
+import { blobIds } from "../../sources/git/trees.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import { gitDirOf } from "../../sources/rules/git-files.ts";
 import { RuleFiles } from "../../sources/rules/ignore-file.ts";
@@ -26,15 +27,14 @@ async function dateCommitted(
   gitDir: string,
   { commit }: Ref,
   former: Ref | undefined,
+  blobs: ReadonlyMap<string, string>,
   options: GitOptions,
 ): Promise<void> {
-  const tree = await listTree(gitDir, commit, options);
-  const blobs = new Map(tree.paths.map((path, i) => [path, tree.blobs[i]]));
   const isStale = await redatedBetween(gitDir, former?.commit ?? commit, commit, options);
   const undated = rows.filter((row) => {
     const isCommitted = blobs.has(row.path) && blobs.get(row.path) === blobOf(row);
     if (!isCommitted || isStale(row.path)) row.commit = undefined;
-    return isCommitted && !row.commit;
+    return isCommitted && !row.commit?.id;
   });
   if (undated.length === 0) return;
   const paths = undated.map(({ path }) => path);
@@ -47,6 +47,12 @@ async function dateCommitted(
   for (const [i, row] of undated.entries()) row.commit = commits[i];
 }
 
+/** A stored listing without the omissions that git told of, which no walk finds again. */
+function asWalked(listing: Listing): Listing {
+  const omissions = listing.omissions.filter(({ reason }) => !reason.startsWith(NOT_CHECKED_OUT));
+  return omissions.length === listing.omissions.length ? listing : { ...listing, omissions };
+}
+
 /** Undefined if nothing has changed. */
 export async function draftDirectoryRows(
   path: string,
@@ -55,12 +61,13 @@ export async function draftDirectoryRows(
   options: GitOptions,
 ): Promise<Draft | undefined> {
   const root = realDirectory(path);
-  const listing = await new LiveListing(root, old?.table.listing).current();
+  const walked = old && asWalked(old.table.listing);
+  const listing = await new LiveListing(root, walked).current();
   const { unchanged, files } = changesOf(root, old?.table, listing, false);
   const gitDir = gitDirOf(new RuleFiles(), root);
   const head = gitDir === undefined ? undefined : await headOf(gitDir, options);
   const refs = head ? [head] : [];
-  if (listing === old?.table.listing && files.paths.length === 0 && JSON.stringify(refs) === JSON.stringify(old.refs))
+  if (old && listing === walked && files.paths.length === 0 && JSON.stringify(refs) === JSON.stringify(old.refs))
     return undefined;
   const oldRows = old ? unpackRows(old) : [];
   const place = { kind: "directory", path: root } as const;
@@ -73,13 +80,17 @@ export async function draftDirectoryRows(
     old,
     rows,
     async finish() {
-      // The files are searchable even where git cannot read their history.
-      await (gitDir &&
-        head &&
-        dateCommitted(rows, gitDir, head, old?.refs[0], options).catch((error: unknown) => {
-          if (!(error instanceof DowseError)) throw error;
-        }));
-      return packRows(rows, listing, refs);
+      if (!gitDir || !head) return packRows(rows, listing, refs);
+      const omissions = [...listing.omissions];
+      try {
+        const blobs = await blobIds(gitDir, head.commit, options);
+        omissions.push(...notCheckedOut({ root, gitDir }, blobs.keys()));
+        await dateCommitted(rows, gitDir, head, old?.refs[0], blobs, options);
+      } catch (error) {
+        // The files are searchable even where git cannot read their history.
+        if (!(error instanceof DowseError)) throw error;
+      }
+      return packRows(rows, { ...listing, omissions }, refs);
     },
   };
 }

@@ -6,6 +6,7 @@ import { FileKind } from "../../model/store.ts";
 import { OutlineLookup } from "../../search/definitions/outlines.ts";
 import { linesOfRow } from "../../search/lines/read.ts";
 import { wholeTexts } from "../../search/lines/whole-texts.ts";
+import { shownCommit } from "../../search/named/origin.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 import { type Address, locateFile, revisionOf } from "./addresses.ts";
 import type { ServedView } from "./served.ts";
@@ -37,7 +38,7 @@ export async function readFile(view: ServedView, address: Address, signal: Abort
     ref,
     refs: named?.refs.filter((other) => holders.has(other)) ?? [],
     url: ref && commit && named?.linkTo(ref.commit, path),
-    lastCommit: commit && { ...commit, date: new Date(commit.date).toISOString() },
+    lastCommit: commit?.id ? shownCommit(commit) : undefined,
     outline: await new OutlineLookup(view, signal).of(row),
     ...(await linesOfRow(view, row, { signal }, LINES_BYTES)),
   };

@@ -10,7 +10,9 @@ export function organizationOf(repository: string): string {
   return repository.slice(0, Math.max(0, repository.lastIndexOf("/")));
 }
 
-/** A file without a last commit is not as any commit has it, so nothing can link to it. */
+export const shownCommit = (commit: Commit) => ({ ...commit, date: new Date(commit.date).toISOString() });
+
+/** A file without a last commit is not as any commit has it, so nothing can link to it. One without an id is not known. */
 export function originAt(
   refs: readonly Ref[],
   last: Commit | undefined,
@@ -21,7 +23,7 @@ export function originAt(
   if (!last) return { branches };
   const { commit } = refs[0];
   const url = linkAt(commit);
-  return { branches, commit, ...(url && { url }), lastCommit: { ...last, date: new Date(last.date).toISOString() } };
+  return { branches, commit, ...(url && { url }), ...(last.id && { lastCommit: shownCommit(last) }) };
 }
 
 export const originOf = (named: NamedRows, row: number, path: string, line: number | undefined): Origin =>

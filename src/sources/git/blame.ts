@@ -6,12 +6,12 @@ import { resolve } from "node:path";
 import { DowseError } from "../../model/errors.ts";
 import type { BlameRange } from "../../model/repositories.ts";
 import { fromRaw, linesOf, toRaw } from "./bytes.ts";
-import type { Checkout } from "./checkout.ts";
+import { type Checkout, isSparse } from "./checkout.ts";
 import { headOf, shallowCommits } from "./history.ts";
 import { type GitOptions, gistOf, lacksObjects, type Run, runGit, tryGit } from "./run.ts";
 
 /** Lines of one commit share one object. Undefined for a line that is not committed. */
-export type LineBlame = (Pick<BlameRange, "commit"> & { readonly isBeforeHistory?: boolean }) | undefined;
+export type LineBlame = Pick<BlameRange, "commit" | "isBeforeHistory"> | undefined;
 
 const BLAME = "blame --incremental --no-textconv --no-ignore-revs-file --encoding=UTF-8".split(" ");
 const DIFF = "diff --no-index --text --no-ext-diff --no-textconv --no-color --ignore-cr-at-eol -U0".split(" ");
@@ -98,7 +98,7 @@ async function committedPath(gitDir: string, commit: string, path: string, run: 
   const entry = await runGit(gitDir, ["ls-tree", "-z", "--full-tree", commit, `:(top,literal)${path}`], run);
   if (entry.startsWith("100")) return path;
   // Git would expand a sparse index, which writes objects.
-  if (existsSync(`${gitDir}/info/sparse-checkout`)) return undefined;
+  if (isSparse(gitDir)) return undefined;
   const renames = "diff-index --cached -M -z --name-status --diff-filter=R --ignore-submodules".split(" ");
   // Each is a status, the old path and the new one.
   const fields = (await tryGit(gitDir, [...renames, commit, "--"], run))?.split("\0") ?? [];

@@ -1,4 +1,7 @@
+import { existsSync } from "node:fs";
+import type { Omission } from "../../model/page.ts";
 import type { Commit } from "../../model/repositories.ts";
+import { nativePath } from "../../text/paths.ts";
 import { gitDirOf } from "../rules/git-files.ts";
 import { RuleFiles } from "../rules/ignore-file.ts";
 import { findWorkTree } from "../work-tree.ts";
@@ -18,13 +21,36 @@ export function checkoutAround(dir: string): Checkout | undefined {
   return root && gitDir ? { root, gitDir } : undefined;
 }
 
+export const isSparse = (gitDir: string): boolean => existsSync(`${gitDir}/info/sparse-checkout`);
+
+export const NOT_CHECKED_OUT = "it is not checked out";
+const LISTED_ABSENT = 10;
+
+/** The directories and files of a commit that a sparse checkout, or a clone without a checkout, does not have on disk. */
+export function notCheckedOut({ root, gitDir }: Checkout, committed: Iterable<string>): Omission[] {
+  if (!isSparse(gitDir) && existsSync(`${gitDir}/index`)) return [];
+  const onDisk = new Map<string, boolean>();
+  for (const path of committed) {
+    for (const { index } of `${path}/`.matchAll(/\//g)) {
+      const start = path.slice(0, index);
+      if (!onDisk.has(start)) onDisk.set(start, existsSync(nativePath(`${root}/${start}`)));
+      if (!onDisk.get(start)) break;
+    }
+  }
+  const absent = [...onDisk].flatMap(([path, exists]) => (exists ? [] : path));
+  // Every answer repeats its omissions.
+  return absent.length > LISTED_ABSENT
+    ? [{ path: absent[0], reason: `${NOT_CHECKED_OUT}, nor are ${absent.length - 1} other paths` }]
+    : absent.map((path) => ({ path, reason: NOT_CHECKED_OUT }));
+}
+
 /** The last commits of a few files, for those that are on disk as `commit` has them. */
 export async function lastCommitsOnDisk(
   { root, gitDir }: Checkout,
   commit: string,
   wanted: readonly string[],
   options: GitOptions,
-): Promise<Map<string, Commit | undefined>> {
+): Promise<Map<string, Commit>> {
   // A name that is not UTF-8 cannot be an argument.
   const only = wanted.filter((path) => path.isWellFormed()).map((path) => `:(top,literal)${path}`);
   if (only.length === 0) return new Map();

@@ -13,19 +13,22 @@ const CHANGES = [
 ];
 const LOG = [...CHANGES, "--raw", "--no-abbrev", "--ignore-missing", "--encoding=UTF-8", "--format=%H%n%at%n%ae%n%an"];
 
+/** The last commit of a file that is as committed, but older than the history at hand. Known by its empty id. */
+const UNKNOWN_COMMIT: Commit = { id: "", author: "", email: "", date: 0 };
+
 /**
  * For each of these files of `commit`, in their order, the latest commit that gave it its content. A change that a merge
  * threw away does not count. The history of `since`, which may be any commit or a lost one, is walked only for files
- * that no later commit accounts for. Files of one commit share one object. A file that is older than a shallow
- * repository's history has none.
+ * that no later commit accounts for. Files of one commit share one object. In a shallow
+ * repository, an older file has `UNKNOWN_COMMIT`.
  */
 export async function lastCommits(
   gitDir: string,
   commit: string,
   { paths, blobs }: Pick<TreeFiles, "paths" | "blobs">,
   { since, only = [], ...options }: Limited & { readonly since?: string } = {},
-): Promise<(Commit | undefined)[]> {
-  const found = new Array<Commit | undefined>(paths.length);
+): Promise<Commit[]> {
+  const found = new Array<Commit>(paths.length);
   const open = new Map(paths.map((path, i) => [toRaw(path), i]));
 
   async function walk(range: string[]): Promise<void> {
@@ -55,7 +58,7 @@ export async function lastCommits(
   if (open.size > 0) await walk([commit]);
   if (open.size > 0) throw unreadable(gitDir, `the history of ${commit} lacks ${open.size} of its files`);
   const cutOff = found.length > 0 ? await shallowCommits(gitDir, options) : undefined;
-  return found.map((last) => (last && cutOff?.has(last.id) ? undefined : last));
+  return found.map((last) => (cutOff?.has(last.id) ? UNKNOWN_COMMIT : last));
 }
 
 function parseHeader(header: string): Commit {
