@@ -1,7 +1,15 @@
 // A document of the index `state` is `{ text, stamp }`, under the name that it would have as a file. The stamp is random,
 // as sequence numbers alone start over in an index that is made anew. It is a stored field, so it comes without the text.
 import { randomUUID } from "node:crypto";
-import type { Document, DocumentChange, DocumentName, Documents, WriteOptions } from "../model/documents.ts";
+import {
+  type Document,
+  type DocumentChange,
+  type DocumentName,
+  type Documents,
+  isUnchanged,
+  type StorageId,
+  type WriteOptions,
+} from "../model/documents.ts";
 import { DowseError } from "../model/errors.ts";
 import type { Cluster } from "./connection/cluster.ts";
 import { type Fault, Incomplete } from "./connection/failures.ts";
@@ -55,8 +63,9 @@ export class ClusterDocuments implements Documents {
 
   async update(name: DocumentName, change: DocumentChange, { signal }: WriteOptions = {}): Promise<boolean> {
     const stamp = randomUUID();
+    const storageId = this.#storageId();
     const apply = async (old: Source | undefined): Promise<Source | undefined> => {
-      const text = await change(old && { text: old.text, place: this.placeOf(name) });
+      const text = await change(old && { text: old.text, place: this.placeOf(name), storageId }, storageId);
       return text === undefined ? undefined : { text, stamp };
     };
     return (await this.#cluster.update("state", name, apply, { signal }))?.stamp === stamp;
@@ -96,6 +105,25 @@ export class ClusterDocuments implements Documents {
   async #fetch(name: DocumentName, earlier: Promise<Document | undefined> | undefined): Promise<Document | undefined> {
     const text = (await this.#cluster.get<Source>("state", name))?.source.text;
     const before = await earlier?.catch(() => undefined);
-    return text === undefined ? undefined : text === before?.text ? before : { text, place: this.placeOf(name) };
+    if (text === undefined) return undefined;
+    const document = { text, place: this.placeOf(name), storageId: this.#storageId() };
+    return (await isUnchanged(before, document)) ? before : document;
+  }
+
+  /** It asks when it is first needed, and keeps the answer. */
+  #storageId(): StorageId {
+    let id: string | undefined;
+    return async () => (id ??= await this.#indexId());
+  }
+
+  /** A restore gives an index a new UUID. One over a closed index keeps that, and gives it a new history. */
+  async #indexId(): Promise<string> {
+    await this.#cluster.hasIndexes(true);
+    const params = { index: this.#cluster.aliasOf("state"), flat_settings: true };
+    type Reply = Record<string, { settings: Record<string, string | undefined> }>;
+    const [{ settings }] = Object.values(
+      await this.#cluster.send<Reply>((client) => client.indices.getSettings(params)),
+    );
+    return `${settings["index.uuid"]} ${settings["index.history.uuid"] ?? ""}`.trim();
   }
 }

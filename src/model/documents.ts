@@ -1,5 +1,8 @@
 /** The names are those of the files in DOWSE_HOME. */
-export type DocumentName = "repositories.yaml" | "access.yaml" | `access/${string}.json`;
+export type DocumentName = "repositories.yaml" | "repositories/sources.json" | "access.yaml" | `access/${string}.json`;
+
+/** Names the file or the index that holds a document. A copy, such as a restored backup, has another. */
+export type StorageId = () => Promise<string>;
 
 export interface Document {
   readonly text: string;
@@ -7,10 +10,22 @@ export interface Document {
   readonly place: string;
   /** What relative paths in it start from. None if it is not a file. */
   readonly directory?: string;
+  /** None for a draft. */
+  readonly storageId?: StorageId;
 }
 
-/** Gives the new text, or undefined to leave things as they are. */
-export type DocumentChange = (document: Document | undefined) => string | undefined | Promise<string | undefined>;
+/** Gives the new text, or undefined to leave things as they are. `nextStorageId` is the one that the new text will have. */
+export type DocumentChange = (
+  document: Document | undefined,
+  nextStorageId: StorageId,
+) => string | undefined | Promise<string | undefined>;
+
+/** Whether a document that was read anew may stay the same object. One that notes its storage id changes with that. */
+export async function isUnchanged(before: Document | undefined, now: Document | undefined): Promise<boolean> {
+  if (!before || !now || before.text !== now.text || before.place !== now.place) return false;
+  const id = await before.storageId?.();
+  return !id || !before.text.includes(id) || id === (await now.storageId?.());
+}
 
 export interface WriteOptions {
   readonly signal?: AbortSignal;

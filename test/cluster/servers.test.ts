@@ -4,11 +4,11 @@ import { expect, onTestFinished } from "vitest";
 import { tagOf } from "../../src/cluster/catalog/record.ts";
 import { Credentials } from "../../src/server/access/credentials/credentials.ts";
 import { startProvider } from "../server/access/provider.ts";
-import { Browser, bearer, guarded, listen, TOKEN } from "../server/access/support.ts";
+import { Browser, bearer, guarded, listen, passHours, TOKEN } from "../server/access/support.ts";
 import { tempTree } from "../support/files.ts";
 import { startServer } from "../support/server.ts";
 import { administrator, installationOf } from "./support/installations.ts";
-import { freshCluster, test } from "./support/opensearch.ts";
+import { freshCluster, test, url } from "./support/opensearch.ts";
 import { startProxy } from "./support/proxy.ts";
 
 const rulesGiving = (name) => `version: 1\nrules:\n  - { groups: [backend], repositories: [${name}] }\n`;
@@ -75,6 +75,57 @@ test("a single sign-on begins on one server and ends on another", async () => {
   expect((await dowse("access", "list")).stdout).toMatch(/^sub:ada .* groups: backend\n$/);
   await dowse("token", "revoke", "--user", "sub:ada");
   for (const headers of ways) expect(await statuses(headers)).toEqual([401, 401]);
+});
+
+test("servers take turns with a refresh token, and a leaver is out on all of them", async () => {
+  const [balancer, accounts] = [await listen(), { ada: { groups: ["backend"] } }];
+  const provider = await startProvider(balancer.url, accounts);
+  const flags = { ...provider.settings.flags, "public-url": balancer.url };
+  const { servers, statuses, grants } = await company({ env: provider.settings.env, flags });
+  const browser = new Browser();
+  provider.next = "ada";
+  balancer.handler = servers[0].endpoint.handler;
+  await browser.open(`${balancer.url}/`);
+  const { token } = await (await browser.api(`${balancer.url}/auth/tokens`, "POST", { name: "laptop" })).json();
+  const ways = [{ cookie: browser.cookie }, bearer(token)];
+  for (const [groups, ids] of [
+    [[], []],
+    [["backend"], ["api"]],
+  ]) {
+    accounts.ada.groups = groups;
+    passHours(1);
+    expect((await Promise.all(ways.map(grants))).flat()).toEqual(Array(4).fill(ids));
+  }
+  expect(provider.grants).toEqual(["authorization_code", "refresh_token", "refresh_token"]);
+
+  const client = await provider.provider.Client.find("dowse");
+  client.backchannelLogoutUri = `${servers[1].url}/auth/backchannel-logout`;
+  await client.backchannelLogout("ada");
+  expect(await Promise.all(ways.map(statuses))).toEqual([
+    [401, 401],
+    [200, 200],
+  ]);
+  delete accounts.ada;
+  passHours(1);
+  expect(await statuses(ways[1])).toEqual([401, 401]);
+});
+
+test("tokens in a copy of the state index are held until they are released", async () => {
+  const [env, restored] = [freshCluster(), freshCluster()];
+  const token = bearer(await administrator(env).makeToken("--admin"));
+  const { dowse, put } = administrator(restored);
+  await put("rules", rulesGiving("acme/api"));
+  const [from, to] = [env, restored].map(({ DOWSE_OPENSEARCH_PREFIX }) => `${DOWSE_OPENSEARCH_PREFIX}-state`);
+  await fetch(`${url}/${from}/_refresh`, { method: "POST" });
+  const { hits } = await (await fetch(`${url}/${from}/_search`)).json();
+  for (const { _id, _source } of hits.hits) {
+    const init = { method: "PUT", headers: { "content-type": "application/json" }, body: JSON.stringify(_source) };
+    await fetch(`${url}/${to}/_doc/${encodeURIComponent(_id)}`, init);
+  }
+  const { ask, log } = await guarded({ env: { ...restored, DOWSE_TOKEN: TOKEN } });
+  expect([(await ask("/", token)).status, log[0]]).toEqual([401, expect.stringContaining("are held (1)")]);
+  await dowse("token", "release", "--all");
+  expect((await ask("/", token)).status).toBe(200);
 });
 
 test("a request asks for three stamps at once, and fetches no text", async () => {

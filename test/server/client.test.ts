@@ -56,7 +56,8 @@ test("--server prints what --all prints on the server's machine, under a base pa
     );
 
   const failures = [
-    [["search", "x", "--server", `${url}/code`], { DOWSE_TOKEN: "wrong" }, "set DOWSE_TOKEN"],
+    [["search", "x", "--server", `${url}/code`], {}, "set DOWSE_TOKEN"],
+    [["search", "x", "--server", `${url}/code`], { DOWSE_TOKEN: "wrong" }, "refuses DOWSE_TOKEN: the token is wrong"],
     [["search", "x", "--server", url], undefined, "/code/api/v1"],
     [["search", "/a(/", "--server", `${url}/code`], undefined, "unclosed"],
     [["search", "x", "--dir", ".", "--server", url], undefined, "exclude each other"],

@@ -28,6 +28,8 @@ test("a directory is served after signing in with the token, also when the sessi
   await signIn();
   await textsOf(page, ".code-text").toEqual(["first thought"]);
   writeFiles(dir, { "notes.txt": "second thought\n" });
+  // A request of the page's own would otherwise be the first to meet the ended session.
+  await page.waitForLoadState("networkidle");
   await page.context().clearCookies();
   await link(page, "notes.txt").click();
   await signIn();
@@ -84,4 +86,71 @@ test("behind a proxy, under a base path: single sign-on, links to the code host,
   await button(page, "Revoke token").click();
   await page.getByText("You have no tokens").waitFor();
   await eventually(status).toBe(401);
+});
+
+/** A page of a directory's server, signed in as Ada by a provider. */
+async function signedIn(path, configuration) {
+  const free = await listen();
+  await new Promise((resolve) => free.server.close(resolve));
+  const accounts = { ada: { name: "Ada", groups: ["root"] }, kim: { name: "Kim", groups: ["root"] } };
+  const provider = await startProvider(free.url, accounts, configuration);
+  provider.next = "ada";
+  const home = tempTree();
+  setRules(home, "admins: { groups: [root] }\n");
+  const flags = Object.entries({ ...provider.settings.flags, port: new URL(free.url).port });
+  const dir = tempTree({ "notes.txt": "first thought\n" });
+  await started(home, [dir, ...flags.map((pair) => `--${pair.join("=")}`)], provider.settings.env);
+  const page = await newTab(`${free.url}/`, { origins: [provider.endpoint.url] });
+  await page.goto(path);
+  return { page, provider };
+}
+
+test("a sign-out holds against Back and other windows, and the next sign-in can be somebody else's", async () => {
+  const { page, provider } = await signedIn("search?q=thought");
+  await textsOf(page, ".code-text").toEqual(["first thought"]);
+  const other = await page.context().newPage();
+  await other.goto("status");
+  await button(other, "Account and settings").waitFor();
+  await link(page, "Status").click();
+  await button(page, "Account and settings").click();
+  await button(page, "Sign out").click();
+  for (const window of [page, other]) await link(window, "Sign in again").waitFor();
+  await expectAccessible(page);
+  await page.goBack({ waitUntil: "commit" });
+  await page.waitForURL(/auth\/sign-in/);
+  expect([await page.locator("h1").textContent(), provider.asked.length]).toEqual(["You are signed out", 1]);
+  provider.next = "kim";
+  await link(other, "Sign in again").click();
+  await button(other, "Account and settings").click();
+  await other.getByText("Signed in as Kim").waitFor();
+  expect(new URL(other.url()).pathname).toBe("/status");
+});
+
+test("tokens show the day on which they stop, and no click is lost while another is answered", async () => {
+  const { page } = await signedIn("tokens", { client: { grant_types: ["authorization_code"] } });
+  let answer = Promise.resolve();
+  let release = () => {};
+  await page.route("**/auth/tokens{,/*}", (route) => answer.then(() => route.continue()));
+  async function whileHeldUp(click) {
+    answer = new Promise((resolve) => (release = resolve));
+    for (const name of ["one", "two"]) await click(name);
+    release();
+  }
+  await page.getByLabel("Name").waitFor();
+  await whileHeldUp(async (name) => {
+    await page.getByLabel("Name").fill(name);
+    await page.getByLabel("Expires").selectOption("365");
+    await button(page, "Create token").click();
+  });
+  await textsOf(page, ".secret code").toHaveLength(2);
+  await textsOf(page, "tbody th").toEqual(["one", "two"]);
+  const times = await page.locator("tbody tr:first-child time").evaluateAll((all) => all.map((time) => time.dateTime));
+  expect(times.map((time) => Math.abs(Math.round((Date.parse(time) - Date.now()) / 86_400_000)))).toEqual([0, 30, 365]);
+  await expectAccessible(page);
+  await whileHeldUp(async (name) => {
+    await button(page, `Revoke ${name}`).click();
+    await button(page, "Revoke token").click();
+  });
+  await page.getByText("You have no tokens").waitFor();
+  await textsOf(page, ".secret code").toEqual([]);
 });

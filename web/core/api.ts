@@ -13,8 +13,8 @@ export class ApiError extends Error {
   }
 }
 
-/** When a session has ended, the browser signs in again and comes back to where it was. */
-const signIn = (): void => location.assign(hrefOf("auth/sign-in", { next: location.pathname + location.search }));
+/** When a session has ended, the browser signs in again and comes back to where it was, unless its user has signed out. */
+const signIn = (): void => location.replace(hrefOf("auth/sign-in", { next: location.pathname + location.search }));
 
 async function failureOf(response: Response): Promise<ApiError> {
   // A proxy's error page is not JSON.

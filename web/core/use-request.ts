@@ -1,4 +1,4 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ApiError } from "./api.ts";
 import { currentRoute } from "./router.ts";
 
@@ -49,16 +49,15 @@ export function useRequest<T>(key: string | undefined, load: (signal: AbortSigna
   return { data: outcome.data, error: outcome.error, isLoading: outcome.key !== key, reload };
 }
 
-/** Runs what a button asks for, and keeps its failure for showing. */
+/** Runs what buttons ask for, one action after another, so that no click is lost. A failure shows until a new round of clicks. */
 export function useAction(): { run(action: () => Promise<unknown>): void; isBusy: boolean; error?: Error } {
-  const [state, setState] = useState<{ isBusy: boolean; error?: Error }>({ isBusy: false });
+  const [state, setState] = useState<{ waiting: number; error?: Error }>({ waiting: 0 });
+  const last = useRef<Promise<unknown>>(Promise.resolve());
+  const finish = (failure?: Error) =>
+    setState(({ waiting, error }) => ({ waiting: waiting - 1, error: failure ?? error }));
   const run = (action: () => Promise<unknown>): void => {
-    if (state.isBusy) return;
-    setState({ isBusy: true });
-    action().then(
-      () => setState({ isBusy: false }),
-      (error: Error) => setState({ isBusy: false, error }),
-    );
+    setState(({ waiting, error }) => ({ waiting: waiting + 1, error: waiting > 0 ? error : undefined }));
+    last.current = last.current.then(action).then(() => finish(), finish);
   };
-  return { ...state, run };
+  return { run, isBusy: state.waiting > 0, error: state.error };
 }

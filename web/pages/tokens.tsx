@@ -41,6 +41,29 @@ function NewTokenForm({ onCreate }: { onCreate: (token: NewToken) => void }) {
   );
 }
 
+function Day({ at }: { at: string }) {
+  const date = new Date(at);
+  return (
+    <time dateTime={at} title={date.toLocaleString()}>
+      {date.toLocaleDateString("en", { dateStyle: "medium" })}
+    </time>
+  );
+}
+
+function Expiry({ expiresAt, renewableUntil, isHeld }: TokenInfo) {
+  return (
+    <>
+      <Day at={expiresAt} />
+      {renewableUntil && (
+        <p>
+          Each sign-in extends it, up to <Day at={renewableUntil} />.
+        </p>
+      )}
+      {isHeld && <p>Held since a backup was restored. It is refused until an administrator releases it.</p>}
+    </>
+  );
+}
+
 function TokenTable({ tokens, onRevoke }: TokensReply & { onRevoke: (token: TokenInfo) => void }) {
   if (tokens.length === 0) return <Blank icon={KeyRound} title="You have no tokens" />;
   return (
@@ -63,7 +86,7 @@ function TokenTable({ tokens, onRevoke }: TokensReply & { onRevoke: (token: Toke
               <Time at={token.createdAt} />
             </td>
             <td>
-              <Time at={token.expiresAt} />
+              <Expiry {...token} />
             </td>
             <td class="control">
               <button
@@ -84,16 +107,23 @@ function TokenTable({ tokens, onRevoke }: TokensReply & { onRevoke: (token: Toke
 
 export function TokensPage() {
   const { data, error, reload } = useRequest("tokens", () => send<TokensReply>("GET", "auth/tokens"));
-  const [created, setCreated] = useState<NewTokenReply>();
+  // Several, since the next may be made before the last was copied.
+  const [created, setCreated] = useState<readonly NewTokenReply[]>([]);
   const [doomed, setDoomed] = useState<TokenInfo>();
   const action = useAction();
   useTitle("API tokens");
   const create = (token: NewToken) =>
-    action.run(() => send<NewTokenReply>("POST", "auth/tokens", token).then(setCreated).then(reload));
+    action.run(async () => {
+      const made = await send<NewTokenReply>("POST", "auth/tokens", token);
+      setCreated((earlier) => [...earlier, made]);
+      reload();
+    });
   const revoke = ({ id }: TokenInfo): void => {
     setDoomed(undefined);
-    if (id === created?.id) setCreated(undefined);
-    action.run(() => send("DELETE", `auth/tokens/${encodeURIComponent(id)}`).then(reload));
+    action.run(async () => {
+      await send("DELETE", `auth/tokens/${encodeURIComponent(id)}`).finally(reload);
+      setCreated((earlier) => earlier.filter((token) => token.id !== id));
+    });
   };
   return (
     <main id="main" class="page" tabIndex={-1}>
@@ -106,16 +136,16 @@ export function TokensPage() {
       </div>
       <Failure error={error ?? action.error} />
       {data && <NewTokenForm onCreate={create} />}
-      <div role="status" hidden={!created} class="notice secret">
-        {created && (
-          <>
-            <KeyRound />
-            <p>Copy it now. It is not shown again.</p>
-            <code>{created.token}</code>
-            <CopyButton label="Copy token" text={() => created.token} />
-          </>
-        )}
-      </div>
+      {created.map(({ id, name, token, expiresAt }) => (
+        <div key={id} role="alert" class="notice secret">
+          <KeyRound />
+          <p>
+            Copy <b>{name}</b> now. It is not shown again, and works until <Day at={expiresAt} />.
+          </p>
+          <code>{token}</code>
+          <CopyButton label="Copy token" text={() => token} />
+        </div>
+      ))}
       {data && <TokenTable {...data} onRevoke={setDoomed} />}
       {doomed && (
         <Dialog title={`Revoke ${doomed.name}?`} onClose={() => setDoomed(undefined)}>

@@ -1,5 +1,5 @@
 import { Activity, CircleUser, Keyboard, KeyRound, LogOut, Monitor, Moon, Sun } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { SessionReply } from "../../src/server/access/api-types.ts";
 import { get, send } from "../core/api.ts";
 import { useAction, useRequest } from "../core/use-request.ts";
@@ -39,13 +39,35 @@ function ThemeChoice() {
   );
 }
 
-const signOut = (): Promise<void> => send("POST", "auth/sign-out").then(() => location.assign("auth/signed-out"));
+/** Changes with every sign-out, in whichever window. */
+const SIGN_OUT_KEY = `dowse-sign-out ${document.baseURI}`;
+
+async function signOut(): Promise<void> {
+  await send("POST", "auth/sign-out");
+  localStorage.setItem(SIGN_OUT_KEY, String(Math.random()));
+  location.assign("auth/signed-out");
+}
+
+/** Takes the code off the screen after a sign-out: in other windows, and in a page that Back brings out of the browser's memory. */
+function followSignOut(): () => void {
+  const seen = localStorage.getItem(SIGN_OUT_KEY);
+  const listening = new AbortController();
+  const check = (): void => {
+    if (localStorage.getItem(SIGN_OUT_KEY) === seen) return;
+    document.body.replaceChildren();
+    location.reload();
+  };
+  for (const event of ["storage", "pageshow"]) addEventListener(event, check, { signal: listening.signal });
+  return () => listening.abort();
+}
+
 const closeMenu = () => document.getElementById("account")?.hidePopover();
 
 export function Account({ onKeys }: { onKeys: () => void }) {
   const { data: me } = useRequest("me", (signal) => get("me", {}, signal));
   const { data: session } = useRequest("session", () => send<SessionReply>("GET", "auth/session"));
   const action = useAction();
+  useEffect(followSignOut, []);
   const showKeys = (): void => {
     closeMenu();
     onKeys();

@@ -73,7 +73,9 @@ export class Client {
   #refusal(reply: HttpReply): DowseError {
     const { status, headers } = reply;
     const { code, message } = (jsonOf(reply)?.error ?? {}) as { code?: string; message?: string };
-    if (status === 401) return this.#failure("it needs a valid token; set DOWSE_TOKEN");
+    if (status === 401 && !this.#io.env.DOWSE_TOKEN?.trim()) return this.#failure("it needs a token; set DOWSE_TOKEN");
+    if (status === 401)
+      return this.#failure(`it refuses DOWSE_TOKEN${typeof message === "string" ? `: ${message}` : ""}`);
     if (status === 431) return this.#failure("the query is too long; shorten it");
     if (headers.location) return this.#failure(`it redirects to ${headers.location.split("?")[0]}; give the final URL`);
     if (typeof message !== "string") return this.#failure(`it answers with status ${status}; check the URL`);

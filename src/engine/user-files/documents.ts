@@ -1,9 +1,21 @@
 import { dirname, join } from "node:path";
-import type { Document, DocumentChange, DocumentName, Documents, WriteOptions } from "../../model/documents.ts";
+import {
+  type Document,
+  type DocumentChange,
+  type DocumentName,
+  type Documents,
+  isUnchanged,
+  type WriteOptions,
+} from "../../model/documents.ts";
 import { explained, loadFile, replaceFile, type UserFile } from "./file.ts";
 import { stampOf } from "./stamp.ts";
 
-const documentOf = ({ path, text }: UserFile): Document => ({ text, place: path, directory: dirname(path) });
+const documentOf = ({ path, text, id }: UserFile): Document => ({
+  text,
+  place: path,
+  directory: dirname(path),
+  storageId: async () => id,
+});
 
 /** Only what people write has a limit: dowse's own files grow with the installation. */
 const load = (path: string): Promise<UserFile | undefined> =>
@@ -44,9 +56,7 @@ export class FileDocuments implements Documents {
       const release = await waitForLock(`${path.replace(/\.yaml$/, "")}.lock`, options);
       try {
         const file = await load(path);
-        const text = await change(file && documentOf(file));
-        if (text !== undefined) await replaceFile({ path, mode: 0o600, ...file, text });
-        return text !== undefined;
+        return await replaceFile(file ?? { path, mode: 0o600 }, (nextId) => change(file && documentOf(file), nextId));
       } finally {
         release();
       }
@@ -56,6 +66,6 @@ export class FileDocuments implements Documents {
   async #reread(name: DocumentName, earlier: Promise<Document | undefined> | undefined): Promise<Document | undefined> {
     const document = await loadDocument(this.placeOf(name));
     const before = await earlier?.catch(() => undefined);
-    return document?.text === before?.text && document?.place === before?.place ? before : document;
+    return (await isUnchanged(before, document)) ? before : document;
   }
 }

@@ -9,12 +9,12 @@ import { outageOf } from "./outage.ts";
 import type { AccessEnv, Principal } from "./principal.ts";
 import { LiveRules, usable } from "./rules/live-rules.ts";
 import { EVERYTHING } from "./rules/policy.ts";
-import { granteesOf } from "./rules/rules.ts";
 import { type AccessSettings, checkFlags } from "./settings.ts";
 import { type Caller, Door } from "./sign-in/door.ts";
 import { isBrowsing, keepPrivate, refuse } from "./sign-in/pages.ts";
 import type { Provider } from "./sign-in/provider.ts";
-import { signInRoutes } from "./sign-in/routes.ts";
+import { Renewals } from "./sign-in/renewals.ts";
+import { providerRoutes, tokenSignInRoutes } from "./sign-in/routes.ts";
 import { Site } from "./site.ts";
 
 const MOST_BODY_BYTES = 16 << 10;
@@ -40,18 +40,28 @@ export async function openAccess(settings: AccessSettings): Promise<Access> {
     issuer && clientId ? new (await import("./sign-in/provider.ts")).Provider(settings, issuer, clientId) : undefined;
   const credentials = new Credentials(settings.installation);
   // So that damage stops the start.
-  await credentials.all();
-  const door = settings.flags["no-auth"] ? undefined : new Door(settings, site, credentials);
+  const held = (await credentials.all()).tokens.filter(({ isHeld }) => isHeld).length;
+  const renewals = provider && new Renewals(settings, provider, credentials);
+  const door = settings.flags["no-auth"] ? undefined : new Door(settings, site, credentials, renewals);
+  if (door) await credentials.noteStorageIds();
+  if (door && held > 0) {
+    const remedy = "`dowse token list` shows them, and `dowse token release` lets them work again";
+    settings.warn(
+      `the credentials were restored or copied, so tokens that may have been revoked are held (${held}); ${remedy}`,
+    );
+  }
   // So that a mistake is in the log before anybody tries to sign in.
   await provider?.configuration().catch(() => {});
   const rules = await LiveRules.open(settings.installation, settings.warn);
-  return new Gate({ settings, site, provider, credentials, door, rules });
+  renewals?.start();
+  return new Gate({ settings, site, provider, renewals, credentials, door, rules });
 }
 
 interface Parts {
   readonly settings: AccessSettings;
   readonly site: Site;
   readonly provider: Provider | undefined;
+  readonly renewals: Renewals | undefined;
   readonly credentials: Credentials;
   /** None without sign-in. */
   readonly door: Door | undefined;
@@ -87,8 +97,8 @@ class Gate implements Access {
     return `${(site.publicUrl ?? new URL(baseUrl)).origin}${this.basePath}/${query}`;
   }
 
-  close(): Promise<void> {
-    return this.#parts.rules.close();
+  async close(): Promise<void> {
+    await Promise.all([this.#parts.rules.close(), this.#parts.renewals?.close()]);
   }
 
   async #admit(c: Context): Promise<Principal | Response> {
@@ -110,7 +120,7 @@ class Gate implements Access {
       return c.redirect(`${page}?next=${encodeURIComponent(site.returnPath(pathname + search))}`, 303);
     }
     const { holder } = required(caller);
-    const grant = holder.isAdmin ? EVERYTHING : usable(await (policy ?? rules.current())).grantOf(granteesOf(holder));
+    const grant = holder.isAdmin ? EVERYTHING : usable(await (policy ?? rules.current())).grantOf(holder);
     return { id: holder.id, name: holder.name, isAdmin: grant.everything, masksEmail: false, grant };
   }
 
@@ -124,7 +134,7 @@ class Gate implements Access {
   }
 
   #authRoutes(): Hono {
-    const { site, door, provider, credentials } = this.#parts;
+    const { site, door, provider, renewals, credentials, rules } = this.#parts;
     const onError = (): never => {
       throw new ApiError("too-large", `the request's body is over ${MOST_BODY_BYTES >> 10} KiB; send less`);
     };
@@ -141,7 +151,8 @@ class Gate implements Access {
         return c.json({ canSignOut: !!caller?.hasSession, hasTokens: !!caller?.signedInPerson } satisfies SessionReply);
       });
     if (door) {
-      routes.route("/", signInRoutes(site, door, provider));
+      const singleSignOn = provider && renewals && { site, door, provider, renewals, credentials, rules };
+      routes.route("/", singleSignOn ? providerRoutes(singleSignOn) : tokenSignInRoutes(site, door));
       routes.route(
         "/",
         tokenRoutes(credentials, async (c) => required(await door.callerOf(c))),

@@ -2,6 +2,7 @@
 //
 //   GET    auth/sign-in?next=PATH   where to send the browser after a 401. PATH is a path and query of this server.
 //   POST   auth/sign-out            ends the session, and redirects to the page `auth/signed-out`
+//   POST   auth/backchannel-logout  for the provider: OpenID Connect Back-Channel Logout 1.0
 //   GET    auth/session             SessionReply
 //   GET    auth/tokens              TokensReply
 //   POST   auth/tokens              NewToken as JSON, answered by NewTokenReply
@@ -19,7 +20,12 @@ export interface TokenInfo {
   readonly name: string;
   /** ISO 8601 times. */
   readonly createdAt: string;
+  /** When it stops working, as things stand. For one that is paused until its user signs in, that is in the past. */
   readonly expiresAt: string;
+  /** Set if it was made to last longer: each sign-in of its user then moves `expiresAt`, up to this time. */
+  readonly renewableUntil?: string;
+  /** Set if it came back with a backup. It is refused until an administrator releases it. */
+  readonly isHeld?: true;
 }
 
 export interface TokensReply {

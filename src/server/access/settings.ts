@@ -20,7 +20,10 @@ export const accessFlags = {
     help: "Where this machine finds the provider's configuration, if not at the issuer",
   },
   "oidc-groups-claim": { value: "NAME", help: "The claim that lists a user's groups (default groups)" },
-  "oidc-scopes": { value: "LIST", help: "The scopes to ask for (default email, profile and, where offered, groups)" },
+  "oidc-scopes": {
+    value: "LIST",
+    help: "The scopes to ask for (default email, profile and, where offered, groups and offline_access)",
+  },
   "oidc-allow-http": { help: "Reach the provider without TLS, on a network that you trust" },
   "session-hours": { value: "NUM", help: "End a browser's session after NUM hours (default 12, or 720 with a token)" },
 } as const satisfies FlagTable;
@@ -29,7 +32,7 @@ export type AccessFlags = FlagValues<typeof accessFlags>;
 
 export interface AccessSettings {
   readonly installation: Installation;
-  /** For DOWSE_TOKEN and DOWSE_OIDC_CLIENT_SECRET. */
+  /** For DOWSE_TOKEN, DOWSE_OIDC_CLIENT_SECRET and the proxy variables. */
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly flags: AccessFlags;
   /** The name or address that the server listens on, which requests may then give as their Host. */

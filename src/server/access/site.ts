@@ -7,7 +7,7 @@ import { DowseError } from "../../model/errors.ts";
 import { ApiError } from "../errors.ts";
 import { type AccessSettings, webUrl } from "./settings.ts";
 
-/** It travels in a cookie, and nginx by default passes 4 KiB of headers. */
+/** It travels in a redirect, and nginx by default passes 4 KiB of an answer's headers. */
 const LONGEST_RETURN = 1500;
 
 export const isLoopback = ({ hostname }: Pick<URL, "hostname">): boolean =>

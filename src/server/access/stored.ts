@@ -1,46 +1,70 @@
-import type { Document, DocumentName, Documents } from "../../model/documents.ts";
+import type { Document, DocumentName, Documents, StorageId } from "../../model/documents.ts";
 import { DowseError, reasonOf } from "../../model/errors.ts";
 
 const VERSION = 1;
 
 const textOf = (data: object): string => JSON.stringify({ version: VERSION, ...data });
 
-/** A JSON document of `version` and some lists, which servers and commands share. */
+/**
+ * A JSON document of `version` and some lists, which servers and commands share. Given `whenRestored`, it also notes the
+ * `storageId` that it was written to. Found anywhere else, it is a copy that may be out of date, and reads as what that
+ * function makes of it.
+ */
 export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
   readonly #documents: Documents;
   readonly #name: DocumentName;
   readonly #empty: Data;
-  #last: { readonly document: Document | undefined; readonly data: Data } | undefined;
+  readonly #whenRestored: ((data: Data) => Data) | undefined;
+  #last: { readonly document: Document | undefined; readonly data: Promise<Data> } | undefined;
 
-  constructor(documents: Documents, name: string, empty: Data) {
+  constructor(documents: Documents, name: string, empty: Data, whenRestored?: (data: Data) => Data) {
     this.#documents = documents;
     this.#name = `access/${name}.json`;
     this.#empty = empty;
+    this.#whenRestored = whenRestored;
   }
 
   /** As it is now. The same object until it changes. */
   async read(): Promise<Data> {
     const document = await this.#documents.read(this.#name);
-    if (!this.#last || document !== this.#last.document) this.#last = { document, data: this.#parse(document) };
-    return this.#last.data;
+    if (this.#last && document === this.#last.document) return this.#last.data;
+    const data = this.#dataOf(document);
+    this.#last = { document, data };
+    data.catch(() => (this.#last = undefined));
+    return data;
   }
 
   /** `change` may be asked again, even about what it has made itself. */
   async update(change: (data: Data) => Data): Promise<Data> {
     let data = this.#empty;
-    await this.#documents.update(this.#name, (document) => {
-      data = change(this.#parse(document));
-      const text = textOf(data);
-      return text === (document?.text ?? textOf(this.#empty)) ? undefined : text;
+    await this.#documents.update(this.#name, async (document, nextStorageId) => {
+      data = change(await this.#dataOf(document));
+      const textIn = async (id: StorageId | undefined) =>
+        textOf(this.#whenRestored ? { storageId: await id?.(), ...data } : data);
+      const isSame = (await textIn(document?.storageId)) === (document?.text ?? textOf(this.#empty));
+      return isSame ? undefined : textIn(nextStorageId);
     });
     return data;
   }
 
-  #parse(document: Document | undefined): Data {
+  /** Has a document that was written without a `storageId` note it, so that its copies can be told from now on. */
+  async noteStorageId(): Promise<void> {
+    const document = await this.#documents.read(this.#name);
+    if (document && !this.#parse(document).storageId) await this.update((data) => data);
+  }
+
+  async #dataOf(document: Document | undefined): Promise<Data> {
     if (!document) return this.#empty;
+    const { storageId, data } = this.#parse(document);
+    const isCopy = storageId !== undefined && storageId !== (await document.storageId?.());
+    return isCopy && this.#whenRestored ? this.#whenRestored(data) : data;
+  }
+
+  #parse(document: Document): { storageId: string | undefined; data: Data } {
     try {
-      const { version, ...data } = JSON.parse(document.text);
-      if (version === VERSION && Object.keys(this.#empty).every((key) => Array.isArray(data[key]))) return data;
+      const { version, storageId, ...data } = JSON.parse(document.text);
+      if (version === VERSION && Object.keys(this.#empty).every((key) => Array.isArray(data[key])))
+        return { storageId, data };
       throw new Error(version > VERSION ? "a later dowse wrote it" : "it is damaged");
     } catch (error) {
       const remedy = "restore it from a backup, or upgrade dowse";

@@ -8,10 +8,9 @@ import type { Installation } from "../../../engine/installation.ts";
 import { loadDocument } from "../../../engine/user-files/documents.ts";
 import { DowseError } from "../../../model/errors.ts";
 import { Credentials } from "../credentials/credentials.ts";
-import { holderOf, peopleCalled, userOf } from "../credentials/holder.ts";
+import { confirmedAtOf, dayOf, holderOf, labelOf, type Person, peopleCalled } from "../credentials/holder.ts";
 import { mayRead } from "../principal.ts";
 import { bindingsIn } from "../rules/bindings.ts";
-import { type Grantee, granteesOf, groupGrantee, PUBLIC } from "../rules/rules.ts";
 import { draftPolicy, loadPolicy, RULES, remarksOf, rosterOf } from "../rules/rules-file.ts";
 import { onInstallation } from "./on-installation.ts";
 
@@ -20,9 +19,9 @@ const flags = {
   group: { value: "NAME", repeats: true, help: "show: for a member of this group" },
 } as const satisfies FlagTable;
 
-async function granteesOfUser(installation: Installation, user: string): Promise<Grantee[]> {
+async function personCalled(installation: Installation, user: string): Promise<Person> {
   const person = peopleCalled((await new Credentials(installation).all()).people, user).at(-1);
-  if (person) return granteesOf(holderOf(person));
+  if (person) return person;
   throw new DowseError("not-found", `${user} is not signed in, so their groups are unknown; ask with --group NAME`);
 }
 
@@ -38,7 +37,9 @@ const actions: Actions<typeof flags, Installation> = {
       await io.stderr.write(linesText(remarksOf(document, policy)));
       const rows = policy.roster.all.map((repository) => [
         repository.name,
-        policy.readersOf(repository).join(", ") || "administrators only",
+        repository.isUnreachable
+          ? "nobody, as it is unreachable"
+          : policy.readersOf(repository).join(", ") || "administrators only",
       ]);
       await io.stdout.write(tableText(rows));
       return 0;
@@ -46,10 +47,10 @@ const actions: Actions<typeof flags, Installation> = {
   },
   show: {
     async run(_, { user, group = [] }, io, installation) {
-      const grantees = [PUBLIC, ...group.map(groupGrantee), ...(user ? await granteesOfUser(installation, user) : [])];
-      const grant = (await loadPolicy(installation)).grantOf(grantees);
+      const holder = user ? holderOf(await personCalled(installation, user)) : { groups: [] };
+      const grant = (await loadPolicy(installation)).grantOf({ ...holder, groups: [...group, ...holder.groups] });
       const names = rosterOf(await installation.catalog()).all.flatMap((repository) =>
-        mayRead(grant, repository) ? [repository.name] : [],
+        !repository.isUnreachable && mayRead(grant, repository) ? [repository.name] : [],
       );
       await io.stdout.write(linesText(names));
       return names.length > 0 ? 0 : 1;
@@ -59,9 +60,10 @@ const actions: Actions<typeof flags, Installation> = {
     async run(_, __, io, installation) {
       const { people } = await new Credentials(installation).all();
       const rows = people.map((person) => [
-        userOf(person),
+        labelOf(person),
         person.name,
-        `signed in ${new Date(person.signedInAt).toISOString().slice(0, 10)}`,
+        `signed in ${dayOf(person.signedInAt)}`,
+        person.refusedAt ? `refused ${dayOf(person.refusedAt)}` : `confirmed ${dayOf(confirmedAtOf(person))}`,
         `groups: ${person.groups.join(", ") || "none"}`,
       ]);
       await io.stdout.write(tableText(rows));

@@ -1,5 +1,5 @@
 import type { Installation } from "../../../engine/installation.ts";
-import { idOf, type Person } from "./holder.ts";
+import { confirmedAtOf, idOf, type Person } from "./holder.ts";
 import { type Data, holderIdOf, partFor, partsOf, type Session, type Token } from "./part.ts";
 
 function merged<Item extends Token | Session>(
@@ -16,7 +16,8 @@ function merged<Item extends Token | Session>(
 
 /** Each as the provider described them last. */
 function latest(people: readonly Person[]): Person[] {
-  const sorted = people.toSorted((a, b) => a.signedInAt - b.signedInAt);
+  const heardAt = (person: Person): number => person.refusedAt ?? confirmedAtOf(person);
+  const sorted = people.toSorted((a, b) => heardAt(a) - heardAt(b));
   return [...new Map(sorted.map((person) => [idOf(person), person])).values()];
 }
 
@@ -34,7 +35,7 @@ export async function adoptCredentials(target: Installation, given: Data, copied
     const tokens = given.tokens.filter(({ id }) => homes.get(id) === part);
     const sessions = given.sessions.filter(({ of }) => homes.get(of) === part);
     await part.update((own) => ({
-      people: latest([...own.people, ...people]),
+      people: latest([...people, ...own.people]),
       tokens: merged(own.tokens, tokens, copied),
       sessions: merged(own.sessions, sessions, copied),
     }));

@@ -1,18 +1,20 @@
-// `access/credentials.json` is `{ version: 1, people: [Person], tokens: [Token], sessions: [Session] }`. It holds no secret:
-// each is 256 random bits, of which a fast hash tells nothing, and which the time of a look-up by that hash does not give away.
+// `access/credentials.json` is `{ version: 1, storageId, people: [Person], tokens: [Token], sessions: [Session] }`. It gives no
+// secret away. Refresh tokens are encrypted. Every other is 256 random bits, of which a fast hash tells nothing, and which the
+// time of a look-up by that hash does not reveal.
 //
 // Every sign-in rewrites it, and every server then reads it again. So a cluster has it in parts of the same form,
 // `access/credentials-N.json`. All that belongs to one holder lies in one part, and so changes at once.
 import { createHash } from "node:crypto";
 import type { Installation } from "../../../engine/installation.ts";
 import type { Documents } from "../../../model/documents.ts";
+import { isUncheckedAddress } from "../sign-in/issuers.ts";
 import { Stored } from "../stored.ts";
-import { type Holder, holderOf, idOf, OWNER, type Person } from "./holder.ts";
+import { confirmedAtOf, type Holder, holderOf, idOf, OWNER, type Person } from "./holder.ts";
 
 /** Part of the stored format. */
 const PARTS_IN_CLUSTER = 64;
 export const DAY_MS = 86_400_000;
-/** The provider tells of a change of groups, or of a closed account, only at a sign-in. Its word is good for this long. */
+/** While the provider cannot be asked again, its last word on somebody is good for this long. */
 const VOUCHED_DAYS = 30;
 
 /** A person's token acts as that person. One made by `dowse token` has powers of its own. */
@@ -25,6 +27,15 @@ export interface Token {
   readonly powers: Powers;
   readonly createdAt: number;
   readonly expiresAt: number;
+  /** It came back with a backup, and may have been revoked since. It is refused until an administrator releases it. */
+  readonly isHeld?: true;
+}
+
+/** The provider's side of a sign-in, by which its logout finds the session. */
+export interface ProviderSession {
+  readonly sid?: string;
+  /** The ID token's `iat`: seconds, by the provider's clock. */
+  readonly issuedAt: number;
 }
 
 export interface Session {
@@ -32,6 +43,7 @@ export interface Session {
   /** The id of a person, of a token, or of the owner. */
   readonly of: string;
   readonly expiresAt: number;
+  readonly atProvider?: ProviderSession;
 }
 
 export interface Data {
@@ -53,6 +65,19 @@ export const withoutExpired = ({ people, tokens, sessions }: Data): Data => ({
   sessions: sessions.filter(isLive),
 });
 
+/** What a copy can be trusted with: it knows of no revocation or sign-out since it was made. */
+export const held = ({ people, tokens }: Data): Data => ({
+  people,
+  tokens: tokens.map((token) => ({ ...token, isHeld: true })),
+  sessions: [],
+});
+
+/** Until when a person's tokens work, unless the provider confirms them again. */
+export function vouchedUntil(person: Person): number {
+  if (isUncheckedAddress(person)) return person.signedInAt;
+  return person.refusedAt ?? confirmedAtOf(person) + VOUCHED_DAYS * DAY_MS;
+}
+
 /** Without what has expired, and without the people who have nothing left. */
 function pruned(data: Data): Data {
   const { people, tokens, sessions } = withoutExpired(data);
@@ -66,30 +91,36 @@ export class Tables {
   /** By their hashes. */
   readonly tokens: ReadonlyMap<string, Token>;
   readonly sessions: ReadonlyMap<string, Session>;
-  readonly #people: ReadonlyMap<string, Person>;
+  /** By their ids. */
+  readonly people: ReadonlyMap<string, Person>;
   readonly #tokensById: ReadonlyMap<string, Token>;
 
   constructor(data: Data) {
     this.data = data;
     this.tokens = new Map(data.tokens.map((token) => [token.hash, token]));
     this.sessions = new Map(data.sessions.map((session) => [session.hash, session]));
-    this.#people = new Map(data.people.map((person) => [idOf(person), person]));
+    this.people = new Map(data.people.map((person) => [idOf(person), person]));
     this.#tokensById = new Map(data.tokens.map((token) => [token.id, token]));
   }
 
-  /** Undefined if it has expired, or its person has not signed in for too long. */
+  personOf(token: Token): Person | undefined {
+    return this.people.get(holderIdOf(token));
+  }
+
+  /** Undefined if it has expired or is held, or the provider no longer vouches for its person. */
   holderOfToken(token: Token): Holder | undefined {
-    if (!isLive(token)) return undefined;
+    if (!isLive(token) || token.isHeld) return undefined;
     if (!("person" in token.powers)) return { id: token.id, name: token.name, ...token.powers };
-    const person = this.#people.get(token.powers.person);
-    return person && Date.now() < person.signedInAt + VOUCHED_DAYS * DAY_MS ? holderOf(person) : undefined;
+    const person = this.personOf(token);
+    return person && Date.now() < vouchedUntil(person) ? holderOf(person) : undefined;
   }
 
   /** `isDirect`: not by way of an API token. */
   holderOfSession(hash: string): { holder: Holder; isDirect: boolean } | undefined {
     const session = this.sessions.get(hash);
     if (!session || !isLive(session)) return undefined;
-    const [person, token] = [this.#people.get(session.of), this.#tokensById.get(session.of)];
+    const [person, token] = [this.people.get(session.of), this.#tokensById.get(session.of)];
+    if (person && isUncheckedAddress(person)) return undefined;
     const holder = session.of === OWNER.id ? OWNER : person ? holderOf(person) : token && this.holderOfToken(token);
     return holder && { holder, isDirect: !token };
   }
@@ -101,13 +132,17 @@ export class Part {
   readonly #stored: Stored<Data>;
 
   constructor(documents: Documents, name: string) {
-    this.#stored = new Stored(documents, name, EMPTY);
+    this.#stored = new Stored(documents, name, EMPTY, held);
   }
 
   async read(): Promise<Tables> {
     const data = await this.#stored.read();
     if (data !== this.last.data) this.last = new Tables(data);
     return this.last;
+  }
+
+  noteStorageId(): Promise<void> {
+    return this.#stored.noteStorageId();
   }
 
   async update(change: (data: Data) => Partial<Data>): Promise<void> {

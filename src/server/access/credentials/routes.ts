@@ -14,9 +14,12 @@ export function tokenRoutes(credentials: Credentials, callerOf: (c: Context) => 
       "tokens are managed after single sign-on, or by `dowse token` on the server's machine",
     );
   }
-  const tokensOf = async (c: Context) => credentials.tokensOf(await personIn(c));
   return new Hono()
-    .get("/tokens", async (c) => c.json({ tokens: (await tokensOf(c)).map(infoOf) } satisfies TokensReply))
+    .get("/tokens", async (c) => {
+      const id = await personIn(c);
+      const [tokens, person] = await Promise.all([credentials.tokensOf(id), credentials.person(id)]);
+      return c.json({ tokens: tokens.map((token) => infoOf(token, person)) } satisfies TokensReply);
+    })
     .post(async (c) => {
       const person = await personIn(c);
       const request = await c.req.json<NewToken | null>().catch(() => null);
@@ -24,7 +27,7 @@ export function tokenRoutes(credentials: Credentials, callerOf: (c: Context) => 
       return c.json(await credentials.createToken(request, { person }), 201);
     })
     .delete("/tokens/:id", async (c) => {
-      const token = (await tokensOf(c)).find(({ id }) => id === c.req.param("id"));
+      const token = (await credentials.tokensOf(await personIn(c))).find(({ id }) => id === c.req.param("id"));
       if (!token) throw new ApiError("not-found", "you have no token with that id");
       await credentials.revokeToken(token);
       return c.body(null, 204);

@@ -1,12 +1,14 @@
 import { type Grant, mayRead, type Readable } from "../principal.ts";
+import { isOpenIssuer } from "../sign-in/issuers.ts";
 import { type Binding, byName } from "./bindings.ts";
 import type { Roster } from "./roster.ts";
-import { type Grantee, PUBLIC, type Rule, type Rules, type Selector } from "./rules.ts";
+import { type Asker, type Grantee, granteesOf, PUBLIC, type Rule, type Rules, type Selector } from "./rules.ts";
 
 /** Each may take a pass over all names. */
 const MOST_SUGGESTIONS = 20;
 
 export const EVERYTHING: Grant = { everything: true, directories: true, ids: {}, publicHosts: [] };
+const NOTHING: Grant = { everything: false, directories: false, ids: {}, publicHosts: [] };
 
 /** A line of the rules that is valid, but does not give what it seems to. */
 export interface Remark {
@@ -24,6 +26,8 @@ export class Policy {
   readonly roster: Roster;
   readonly #rules: Rules;
   readonly #bindings: Map<string, Binding>;
+  /** The users and groups that the rules speak of. */
+  readonly #named: ReadonlySet<Grantee>;
   readonly #ids = new Map<Grantee, Set<string>>();
   readonly #grants = new Map<string, Grant>();
 
@@ -32,17 +36,26 @@ export class Policy {
     this.#rules = rules;
     this.roster = roster;
     this.#bindings = byName(bindings);
+    this.#named = new Set([...rules.admins, ...rules.rules.flatMap(({ to }) => to)].filter((to) => to !== PUBLIC));
     for (const rule of rules.rules) {
       for (const selector of rule.repositories) {
         if (selector.matches) this.#applyPattern(rule, selector, selector.matches);
         else this.#applyName(rule, selector);
       }
     }
-    this.publicGrant = this.grantOf([PUBLIC]);
+    this.publicGrant = this.grantOf({ groups: [] });
+  }
+
+  /** Where anybody can get an account, signing in proves nothing. So `public` is only for those whom the rules name. */
+  isStranger(asker: Asker): boolean {
+    if (!asker.person || !isOpenIssuer(asker.person.issuer)) return false;
+    return !granteesOf(asker).some((grantee) => this.#named.has(grantee));
   }
 
   /** The same object for the same grantees. */
-  grantOf(grantees: readonly Grantee[]): Grant {
+  grantOf(asker: Asker): Grant {
+    if (this.isStranger(asker)) return NOTHING;
+    const grantees = granteesOf(asker);
     const key = JSON.stringify(grantees);
     const grant = this.#grants.get(key) ?? this.#newGrant(new Set(grantees));
     this.#grants.set(key, grant);

@@ -1,7 +1,7 @@
-import type { Described } from "../../../engine/repositories/catalog.ts";
+import type { Described, Known } from "../../../engine/repositories/catalog.ts";
 import { nearestName } from "../../../text/nearest-name.ts";
 
-export type Repository = Pick<Described, "id" | "name" | "isPublic">;
+export type Repository = Pick<Described, "id" | "name" | "isPublic"> & Pick<Known, "isUnreachable">;
 
 const organizationOf = (name: string): string => name.split("/", 1)[0].toLowerCase();
 

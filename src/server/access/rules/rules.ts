@@ -1,4 +1,4 @@
-import type { Holder } from "../credentials/holder.ts";
+import type { Profile } from "../credentials/holder.ts";
 
 /** `user:ADDRESS`, `user:*@DOMAIN`, `user:sub:ID`, `group:NAME` or `public`. */
 export type Grantee = string;
@@ -30,8 +30,14 @@ export interface Rules {
 
 export const NO_RULES: Rules = { admins: [], publicHosts: [], rules: [] };
 
+/** What rules go by. */
+export interface Asker {
+  readonly groups: readonly string[];
+  readonly person?: Profile;
+}
+
 /** Everything that rules may call somebody. */
-export function granteesOf({ groups, person }: Holder): Grantee[] {
+export function granteesOf({ groups, person }: Asker): Grantee[] {
   const users = person ? [`sub:${person.subject}`] : [];
   // An address such as `sub:x@acme.example` must not pass for a subject.
   if (person?.email?.includes("@") && !person.email.startsWith("sub:")) {

@@ -2,12 +2,13 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { Context } from "hono";
 import { DowseError } from "../../../model/errors.ts";
 import { ApiError } from "../../errors.ts";
-import { type Credentials, looksLikeApiToken, newSecret } from "../credentials/credentials.ts";
-import { type Holder, OWNER, type Person } from "../credentials/holder.ts";
-import type { Token } from "../credentials/part.ts";
+import { type Credentials, type FoundToken, looksLikeApiToken, newSecret } from "../credentials/credentials.ts";
+import { dayOf, type Holder, OWNER, type Person } from "../credentials/holder.ts";
+import type { ProviderSession, Token } from "../credentials/part.ts";
 import type { AccessSettings } from "../settings.ts";
 import { isFromAnotherSite, isLoopback, type Site } from "../site.ts";
 import { Attempts } from "./attempts.ts";
+import type { Renewals } from "./renewals.ts";
 
 const SESSION = "session";
 const SHORTEST_GOOD_TOKEN = 16;
@@ -39,6 +40,19 @@ function chosenToken({ env, flags, host = "localhost", warn }: AccessSettings): 
   return token;
 }
 
+/** Why a token that is stored does not work. */
+function faultOf({ token, person, holder }: FoundToken): string {
+  if (token.expiresAt <= Date.now()) return `the token expired on ${dayOf(token.expiresAt)}; make a new one`;
+  if (token.isHeld) {
+    return `the token is held, as the server was restored from a backup; make a new one, or ask its administrator for \`dowse token release ${token.id}\``;
+  }
+  if (holder) return "the token's user is of a sign-in provider that the server no longer uses; make a new token";
+  const cause = person?.refusedAt
+    ? "the sign-in provider no longer confirms its user"
+    : "its user has not signed in lately";
+  return `the token is paused, as ${cause}; sign in with a browser, and it works again`;
+}
+
 /** Tells who is asking, from a bearer token or a session's cookie. */
 export class Door {
   readonly #attempts = new Attempts();
@@ -46,13 +60,14 @@ export class Door {
   readonly generatedToken: string | undefined;
   readonly #site: Site;
   readonly #credentials: Credentials;
+  readonly #renewals: Renewals | undefined;
   readonly #ownerDigest: Buffer | undefined;
   readonly #issuer: string | undefined;
   readonly #sessionSeconds: number;
   /** Sessions end when the owner's token or the provider changes. */
   readonly #realm: string;
 
-  constructor(settings: AccessSettings, site: Site, credentials: Credentials) {
+  constructor(settings: AccessSettings, site: Site, credentials: Credentials, renewals: Renewals | undefined) {
     const { flags } = settings;
     const chosen = chosenToken(settings);
     this.#issuer = flags["oidc-issuer"];
@@ -67,6 +82,7 @@ export class Door {
     this.#sessionSeconds = 3600 * (flags["session-hours"] ?? (this.#issuer ? 12 : 720));
     this.#site = site;
     this.#credentials = credentials;
+    this.#renewals = renewals;
   }
 
   /** Whether `callerOf` has to ask what is stored. */
@@ -80,7 +96,10 @@ export class Door {
     const bearer = bearerOf(c);
     if (bearer) return { holder: (await this.#checkToken(c, bearer)).holder, hasSession: false };
     const secret = this.#site.cookie(c, SESSION);
-    const session = secret ? await this.#credentials.findSession(secret, this.#realm) : undefined;
+    if (!secret) return undefined;
+    let session = await this.#credentials.findSession(secret, this.#realm);
+    if (await this.#renewals?.renewIfDue(session?.holder.person))
+      session = await this.#credentials.findSession(secret, this.#realm);
     if (!session || !this.#isOurs(session.holder)) return undefined;
     const { holder, isDirect } = session;
     return { holder, hasSession: true, signedInPerson: isDirect && holder.person ? holder.id : undefined };
@@ -99,9 +118,9 @@ export class Door {
   }
 
   /** As a person, as a token, or else as the owner. */
-  async signIn(c: Context, who: Person | Token | undefined): Promise<void> {
+  async signIn(c: Context, who: Person | Token | undefined, atProvider?: ProviderSession): Promise<void> {
     await this.#endSession(c);
-    const secret = await this.#credentials.startSession(who, this.#realm, this.#sessionSeconds);
+    const secret = await this.#credentials.startSession(who, this.#realm, this.#sessionSeconds, atProvider);
     this.#site.setCookie(c, SESSION, secret, this.#sessionSeconds);
   }
 
@@ -121,12 +140,12 @@ export class Door {
   }
 
   async #checkToken(c: Context, secret: string): Promise<{ token?: Token; holder: Holder }> {
-    const found = await this.#credentials.findToken(secret);
+    let found = await this.#credentials.findToken(secret);
+    if (await this.#renewals?.renewIfDue(found?.person)) found = await this.#credentials.findToken(secret);
     if (found) {
       const { token, holder } = found;
       if (holder && this.#isOurs(holder)) return { token, holder };
-      const reason = "the token has expired, or its user has not signed in lately";
-      throw new ApiError("unauthorized", `${reason}; sign in with a browser, or make a new token`);
+      throw new ApiError("unauthorized", faultOf(found));
     }
     // Only a chosen token can be guessed, so only it waits: one client's failures lock no neighbour out of the rest.
     const address = this.#site.addressOf(c);

@@ -4,7 +4,7 @@ import type { Context } from "hono";
 import { html, raw } from "hono/html";
 import { type ApiError, refuse as refuseAsJson, setStatus } from "../../errors.ts";
 
-const STYLE = `body{font:16px/1.5 system-ui,sans-serif;max-width:26rem;margin:18vh auto 0;padding:0 1rem}
+const STYLE = `html{background:Canvas}body{font:16px/1.5 system-ui,sans-serif;max-width:26rem;margin:18vh auto 0;padding:0 1rem}
 h1{font-size:1.5rem}label{font-weight:600}[role=alert]{color:light-dark(#b3261e,#ffb4ab)}
 input,button{font:inherit;box-sizing:border-box;width:100%;margin:.25rem 0 .75rem;padding:.5rem .75rem;border-radius:6px}
 input{border:1px solid GrayText}button{border:0;background:#0b5cd5;color:#fff;font-weight:600;cursor:pointer}`;
@@ -47,14 +47,25 @@ ${refusal && html`<p role="alert">${sentence(refusal.message)}</p>`}
   return page(c, "Sign in", body);
 }
 
-const signInLink = (basePath: string): Markup => html`<p><a href="${basePath}/auth/sign-in">Sign in again</a></p>`;
+/** `query` tells the sign-in that it was asked for, and where to go afterwards. */
+const signInLink = (basePath: string, query: string): Markup =>
+  html`<p><a href="${basePath}/auth/sign-in${query && `?${query}`}">Sign in again</a></p>`;
 
-export const signedOutPage = (c: Context, basePath: string) => page(c, "You are signed out", signInLink(basePath));
+export function signedOutPage(c: Context, basePath: string, query: string, atProvider?: URL) {
+  const note = html`<p>On a shared computer, also <a href="${atProvider?.href}">sign out at ${atProvider?.host}</a>.</p>`;
+  return page(c, "You are signed out", html`${signInLink(basePath, query)}${atProvider && note}`);
+}
 
 /** A page for a browser, and the API's error for any other client. */
-export function refuse(c: Context, basePath: string, refusal: ApiError): Response | Promise<Response> {
+export function refuse(
+  c: Context,
+  basePath: string,
+  refusal: ApiError,
+  signInQuery?: string,
+): Response | Promise<Response> {
   const { code, message } = refusal;
   markRefused(c, refusal);
   if (!isBrowsing(c)) return refuseAsJson(c, refusal);
-  return page(c, "No access", html`<p>${sentence(message)}</p>${code === "unauthorized" && signInLink(basePath)}`);
+  const hasLink = code === "unauthorized" || signInQuery !== undefined;
+  return page(c, "No access", html`<p>${sentence(message)}</p>${hasLink && signInLink(basePath, signInQuery ?? "")}`);
 }

@@ -1,0 +1,63 @@
+// Sign-ins that are under way. Each travels in its own `state`, encrypted with a key that only the browser has, in a cookie.
+// So servers store nothing, and any number of tabs share one small cookie.
+import { randomBytes, randomInt } from "node:crypto";
+import type { Context } from "hono";
+import type { Site } from "../site.ts";
+import { derivedKey, seal, unseal } from "./seal.ts";
+
+const KEY_SECONDS = 1800;
+/** Tabs that begin at the same moment each get a key, and must not overwrite another's. All slots together take 2 KB. */
+const SLOTS = Array.from({ length: 32 }, (_, slot) => `sign-in-${slot}`);
+
+export interface SignInRequest {
+  /** The path to return to. */
+  readonly next: string;
+  /** Whether its user clicked on "Sign in again", and so may want another account. */
+  readonly isAsked: boolean;
+  /** Which set of scopes is tried, from 0. */
+  readonly scopeChoice: number;
+}
+
+export interface Pending extends SignInRequest {
+  readonly state: string;
+  readonly nonce: string;
+  readonly verifier: string;
+}
+
+function pendingOf(request: SignInRequest, state: string, secret: string): Pending {
+  const [nonce, verifier] = ["nonce", "verifier"].map((use) =>
+    derivedKey(secret, `${use} ${state}`).toString("base64url"),
+  );
+  return { ...request, state, nonce, verifier };
+}
+
+export class PendingSignIns {
+  readonly #site: Site;
+  #lastSlot = randomInt(SLOTS.length);
+
+  constructor(site: Site) {
+    this.#site = site;
+  }
+
+  begin(c: Context, { next, isAsked, scopeChoice }: SignInRequest): Pending {
+    const slot = SLOTS.find((name) => this.#site.cookie(c, name)) ?? SLOTS[++this.#lastSlot % SLOTS.length];
+    const secret = this.#site.cookie(c, slot) || randomBytes(16).toString("base64url");
+    this.#site.setCookie(c, slot, secret, KEY_SECONDS);
+    const state = seal(`${Number(isAsked)} ${scopeChoice} ${next}`, derivedKey(secret, "state"));
+    return pendingOf({ next, isAsked, scopeChoice }, state, secret);
+  }
+
+  /** Undefined unless this browser began it. */
+  find(c: Context, state: string): Pending | undefined {
+    for (const secret of SLOTS.flatMap((name) => this.#site.cookie(c, name) || [])) {
+      const [asked, choice, next] = unseal(state, derivedKey(secret, "state"))?.split(" ") ?? [];
+      if (next) return pendingOf({ next, isAsked: asked === "1", scopeChoice: Number(choice) }, state, secret);
+    }
+    return undefined;
+  }
+
+  /** None that has begun can finish after this. */
+  abandonAll(c: Context): void {
+    for (const name of SLOTS) if (this.#site.cookie(c, name)) this.#site.deleteCookie(c, name);
+  }
+}
