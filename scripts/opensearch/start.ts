@@ -16,6 +16,8 @@ const SETTINGS = {
   "http.port": 0,
   "transport.port": 0,
   "node.portsfile": true,
+  // A node without a zone gets no shard once a test has the cluster balance them across zones.
+  "node.attr.zone": "a",
   // The defaults are shares of the disk, and make every index read-only on a well-filled laptop.
   "cluster.routing.allocation.disk.threshold_enabled": false,
 };

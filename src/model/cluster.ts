@@ -10,6 +10,8 @@ export interface ClusterSettings {
   /** They may be part of the URL instead. */
   readonly user?: string;
   readonly password?: string;
+  /** Signs each request for Amazon OpenSearch Service in this region, with the credentials that AWS's SDK finds. */
+  readonly awsRegion?: string;
   /** Paths of PEM files: the authorities to trust, and a client certificate with its key. */
   readonly ca?: string;
   readonly certificate?: string;
@@ -38,6 +40,7 @@ export function clusterSettingsOf(env: Environment): ClusterSettings | undefined
     prefix: value("PREFIX"),
     user: value("USER"),
     password: value("PASSWORD"),
+    awsRegion: value("AWS_REGION"),
     ca: path("CA"),
     certificate: path("CERTIFICATE"),
     key: path("KEY"),

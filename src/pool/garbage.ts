@@ -12,3 +12,14 @@ export function collectGarbage(): void {
   }
   collect();
 }
+
+const MAX_GARBAGE_BYTES = 16 << 20;
+let garbageBytes = 0;
+
+/** Counts the bytes of a buffer that is about to be let go of, and frees such buffers soon after they add up. */
+export function noteGarbage(bytes: number): void {
+  garbageBytes += bytes;
+  if (garbageBytes < MAX_GARBAGE_BYTES) return;
+  garbageBytes = 0;
+  setImmediate(collectGarbage);
+}

@@ -14,6 +14,10 @@ export const MAX_ZOEKT_MATCHES = 100_000;
 /** Room for the ids of 90,000 repositories. */
 export const MAX_ZOEKT_BODY_BYTES = 1 << 20;
 export const MAX_REPLY_BYTES = 32 << 20;
+/** For all large answers together that are being sent. */
+export const MAX_UNSENT_BYTES = 96 << 20;
+/** How long a client may read nothing of an answer. */
+export const MAX_STALL_MS = 30_000;
 /** GitHub sends no larger payload. */
 export const MAX_WEBHOOK_BYTES = 25 << 20;
 /** Queries that run or wait. */

@@ -202,7 +202,11 @@ test("past the budget the likeliest repositories are kept and the rest is named,
 test("the indexes of a later version are refused", async () => {
   const env = freshCluster();
   const alias = `${env.DOWSE_OPENSEARCH_PREFIX}-words`;
-  const body = JSON.stringify({ aliases: { [alias]: {} }, mappings: { _meta: { version: 2 } } });
+  const body = JSON.stringify({
+    settings: { auto_expand_replicas: "0-all" },
+    aliases: { [alias]: {} },
+    mappings: { _meta: { version: 2 } },
+  });
   await fetch(`${url}/${alias}-v2`, { method: "PUT", headers: { "content-type": "application/json" }, body });
   await expect((await clientOf(env)).listRepositories()).rejects.toThrow(/a later dowse wrote .*; upgrade dowse/);
 });

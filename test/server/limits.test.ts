@@ -1,15 +1,23 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { chmodSync, readdirSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { git, tempTree } from "../support/files.ts";
 import { manyLines } from "../support/product.ts";
-import { commandIn, PATIENTLY, serving } from "./support.ts";
+import { TOKEN } from "../support/server.ts";
+import { as, commandIn, PATIENTLY, serving } from "./support.ts";
 
 /** A server on which `blame` holds its thread until it is released, as a costly query would. */
 async function servingSlowBlame(args) {
   const dir = tempTree({ "a.txt": "word\n" });
-  git(dir, "init", "-q");
+  for (const args of [
+    ["init", "-q"],
+    ["add", "."],
+    ["commit", "-qm", "a"],
+  ])
+    git(dir, ...args);
   const [tools, started] = [tempTree(), tempTree()];
   const wait = `touch ${started}/$$; until [ -e ${tools}/released ] || [ ! -d ${tools} ]; do sleep 0.02; done`;
   const real = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
@@ -122,4 +130,38 @@ test("SIGTERM finishes what is under way", async () => {
   await expect(send("/healthz", { agent: false })).rejects.toThrow(/ECONNREFUSED|ECONNRESET|hang up/);
   release();
   expect([(await answer).status, await status]).toEqual([200, 0]);
+});
+
+/** A server with a file of 20 MB, and a way to ask for it that reads nothing yet. */
+async function servingLargeFile() {
+  const text = `${"word ".repeat(199)}word\n`.repeat(20_000);
+  const dir = tempTree({ "a.txt": text });
+  const server = await serving([dir]);
+  const address = { repo: basename(dir), path: "a.txt" };
+  const open = async () => {
+    const outgoing = request(`${server.url}/api/v1/raw?${new URLSearchParams(address)}`, {
+      ...as(TOKEN),
+      agent: false,
+    });
+    return (await once(outgoing.end(), "response"))[0];
+  };
+  return { ...server, address, open, size: text.length };
+}
+
+const sizeOf = (response) => response.reduce((size, { length }) => size + length, 0).catch(({ code }) => code);
+
+test("SIGTERM lets a client read an answer that is being sent", async () => {
+  const { open, size, stop, log } = await servingLargeFile();
+  const response = await open();
+  const status = stop();
+  await expect.poll(log, PATIENTLY).toContain('"stopping"');
+  expect([await sizeOf(response), await status]).toEqual([size, 0]);
+});
+
+test("clients that stop reading large answers give way to one that reads", async () => {
+  const { open, get, address, size } = await servingLargeFile();
+  const stalled = await Promise.all(Array.from({ length: 5 }, open));
+  expect((await get("search", { q: "a.txt" })).status).toBe(200);
+  expect((await get("raw", address)).bytes.length).toBe(size);
+  expect(await Promise.all(stalled.map(sizeOf))).toEqual(expect.arrayContaining(["ECONNRESET", size]));
 });

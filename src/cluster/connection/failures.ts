@@ -53,7 +53,8 @@ export function isPassing(error: unknown): boolean {
 function remedyOf(status: number | undefined, reason: string): string {
   if (status === 401) return "check DOWSE_OPENSEARCH_USER and DOWSE_OPENSEARCH_PASSWORD";
   if (reason.includes("cluster_block")) return "free some disk space on its nodes, or lift the block";
-  if (status === 403) return "give this user all rights on dowse's indexes";
+  if (status === 403)
+    return "give this user the role that docs/cluster.md describes; on AWS, also check DOWSE_OPENSEARCH_AWS_REGION and the domain's access policy";
   if (status === 429) return "it is overloaded, so try later or add nodes";
   if (status !== undefined) return "check the cluster's health and its log";
   if (HANDSHAKE.test(reason)) return "check whether it speaks http or https, and wants a client certificate";
@@ -67,7 +68,9 @@ function remedyOf(status: number | undefined, reason: string): string {
 export function explained(error: unknown, address: string): unknown {
   if (!(error instanceof Incomplete || error instanceof errors.OpenSearchClientError)) return error;
   const status = statusOf(error);
-  const fault: Fault | string | undefined = error instanceof errors.ResponseError ? error.body?.error : undefined;
+  const body = error instanceof errors.ResponseError ? error.body : undefined;
+  // Amazon's gateway has a message of its own. After its first line comes the signed text, with the session token.
+  const fault: Fault | string | undefined = body?.error ?? (body?.message ?? body?.Message)?.split("\n")[0];
   const reason = typeof fault === "object" ? describe(fault) : (fault ?? error.message.replace(OPENSSL, "$1"));
   const what = status === undefined ? "cannot be reached" : `answered ${status}`;
   // The client's error is no cause: it holds the request, with its headers.

@@ -23,10 +23,12 @@ const analysis = {
   analyzer: { trigrams: { type: "custom", tokenizer: "trigrams" } },
 } as const;
 
-/** A replica as soon as there is a second node. One that copied segments instead would lag behind a refresh. */
-const replicated = { auto_expand_replicas: "0-1", "replication.type": "DOCUMENT" };
-
-export function definitionsOf(shards: number): Record<IndexName, { settings: object; mappings: object }> {
+export function definitionsOf(
+  shards: number,
+  replicas: number,
+): Record<IndexName, { settings: object; mappings: object }> {
+  // Replicas come as soon as there are nodes for them. One that copied segments instead would lag behind a refresh.
+  const replicated = { auto_expand_replicas: `0-${replicas}`, "replication.type": "DOCUMENT" };
   const small = { ...replicated, number_of_shards: 1 };
   // Indexers refresh when they publish.
   const large = { ...replicated, number_of_shards: shards, refresh_interval: "60s" };

@@ -23,18 +23,25 @@ async function versionsOf(cluster: Cluster): Promise<Map<string, number | undefi
   );
 }
 
+/** A cluster that balances copies across its zones takes only a multiple of their number, and refuses any other as invalid. */
+const REPLICAS_TRIED = [1, 2, 3, 4];
+
 async function create(cluster: Cluster, name: IndexName, shards: number): Promise<void> {
   const alias = cluster.aliasOf(name);
-  const { settings, mappings } = definitionsOf(shards)[name];
-  const body = { settings, mappings: { ...mappings, _meta: { version: SCHEMA_VERSION } }, aliases: { [alias]: {} } };
-  const { error } = await cluster.send<{ error?: Fault }>(
-    (client) => client.indices.create({ index: `${alias}-v${SCHEMA_VERSION}`, body }, { ignore: [400] }),
-    { patience: "writing" },
-  );
-  // Another process may have come first.
-  if (!error || error.type === "resource_already_exists_exception") return;
+  let refusal: Fault | undefined;
+  for (const replicas of REPLICAS_TRIED) {
+    const { settings, mappings } = definitionsOf(shards, replicas)[name];
+    const body = { settings, mappings: { ...mappings, _meta: { version: SCHEMA_VERSION } }, aliases: { [alias]: {} } };
+    const { error } = await cluster.send<{ error?: Fault }>(
+      (client) => client.indices.create({ index: `${alias}-v${SCHEMA_VERSION}`, body }, { ignore: [400] }),
+      { patience: "writing" },
+    );
+    // Another process may have come first.
+    if (!error || error.type === "resource_already_exists_exception") return;
+    refusal ??= error;
+  }
   const remedy = "check that it is OpenSearch 3, or choose another DOWSE_OPENSEARCH_PREFIX";
-  throw new DowseError("storage", `cannot create ${alias} at ${cluster.address}: ${error.reason}; ${remedy}`);
+  throw new DowseError("storage", `cannot create ${alias} at ${cluster.address}: ${refusal?.reason}; ${remedy}`);
 }
 
 /** Refuses the indexes of a later dowse. */

@@ -1,21 +1,16 @@
-import { promisify } from "node:util";
-import { gzip } from "node:zlib";
 import { OpenAPIHono, type RouteConfig, z } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import manifest from "../../../package.json" with { type: "json" };
 import type { MeReply, ReposReply } from "../api-types.ts";
 import { askAsSender } from "../asking.ts";
-import { acceptsEncoding, type ServerEnv } from "../context.ts";
+import type { ServerEnv } from "../context.ts";
 import { ApiError } from "../errors.ts";
+import { send } from "../outbox.ts";
 import type { Engines } from "../threads/engines.ts";
 import type { KeeperThread } from "../threads/keeper-thread.ts";
 import type { QuestionName } from "../threads/questions.ts";
 import { errorReply, replies } from "./replies.ts";
 import { fileAddress, requests } from "./requests.ts";
-
-/** A smaller body fits the first packets of a connection, and compressing it would take longer than it saves. */
-const COMPRESS_FROM_BYTES = 32 << 10;
-const compressed = promisify(gzip);
 
 const SUMMARIES: Readonly<Record<keyof typeof requests | "raw", string>> = {
   search: "Files that match a query, best first",
@@ -55,12 +50,6 @@ function routeOf(name: keyof typeof SUMMARIES): RouteConfig {
   };
 }
 
-export async function send(c: Context, body: Uint8Array<ArrayBuffer>, type: string): Promise<Response> {
-  const headers = { "Content-Type": type, Vary: "Accept-Encoding" };
-  if (body.length < COMPRESS_FROM_BYTES || !acceptsEncoding(c, "gzip")) return c.body(body, 200, headers);
-  return c.body(await compressed(body, { level: 1 }), 200, { ...headers, "Content-Encoding": "gzip" });
-}
-
 /** The routes below `api/v1`. `keeper` is there when named repositories are served. */
 export function apiRoutes(engines: Engines, keeper: KeeperThread | undefined): OpenAPIHono<ServerEnv> {
   const api = new OpenAPIHono<ServerEnv>({
@@ -72,7 +61,7 @@ export function apiRoutes(engines: Engines, keeper: KeeperThread | undefined): O
 
   const ask = (c: Context<ServerEnv>, name: QuestionName, args: object) => askAsSender(engines, c, name, args);
   const special: Partial<Record<keyof typeof SUMMARIES, Handler>> = {
-    raw: async (c, args) => send(c, await ask(c, "raw", args), "text/plain; charset=utf-8"),
+    raw: (c, args) => send(c, () => ask(c, "raw", args), "text/plain; charset=utf-8"),
     async repos(c, args) {
       const reply: ReposReply = JSON.parse(new TextDecoder().decode(await ask(c, "repos", args)));
       return c.json({ ...reply, sync: c.var.principal.isAdmin ? keeper?.state : undefined } satisfies ReposReply);
@@ -85,7 +74,7 @@ export function apiRoutes(engines: Engines, keeper: KeeperThread | undefined): O
 
   for (const name of Object.keys(SUMMARIES) as (keyof typeof SUMMARIES)[]) {
     const handler: Handler =
-      special[name] ?? (async (c, args) => send(c, await ask(c, name as QuestionName, args), "application/json"));
+      special[name] ?? ((c, args) => send(c, () => ask(c, name as QuestionName, args), "application/json"));
     api.openapi(routeOf(name), (c) => handler(c, c.req.valid("query" as never)) as never);
   }
 

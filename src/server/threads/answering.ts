@@ -6,6 +6,7 @@ import { openSource, type SourceOptions } from "../../engine/serving/source.ts";
 import { limitCaches } from "../../index/files/ring-cache.ts";
 import { DowseError } from "../../model/errors.ts";
 import { NO_ROWS } from "../../model/need.ts";
+import { noteGarbage } from "../../pool/garbage.ts";
 import { Pool } from "../../pool/pool.ts";
 import { search } from "../../search/questions.ts";
 import { mayRead } from "../access/principal.ts";
@@ -15,6 +16,8 @@ import { concealing, maskReply } from "./masking.ts";
 import { needs } from "./needs.ts";
 import type { EngineRole, FromEngine, Question, ToEngine } from "./protocol.ts";
 import { type QuestionName, questions } from "./questions.ts";
+
+const LARGE_BYTES = 4 << 20;
 
 /** Of a directory these would read the disk. */
 const AS_NAMED: ReadonlySet<QuestionName> = new Set(["grep", "rewrite"]);
@@ -74,6 +77,8 @@ export function answerQuestions(port: MessagePort, { offer, cacheBytes }: Engine
     pool.hasSpareCores = isAlone;
     try {
       const body = await withView(purposeOf(question), (view, signal) => bodyOf(view, question, signal, pool));
+      // Making it has taken as much again. Small answers are left to the collector's own pace.
+      if (body.length > LARGE_BYTES) noteGarbage(body.length);
       send({ kind: "answer", body });
     } catch (error) {
       const { code, message } =

@@ -1,11 +1,11 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { DowseError } from "../../model/errors.ts";
-import { send } from "../api/routes.ts";
 import { askAsSender } from "../asking.ts";
 import type { ServerEnv } from "../context.ts";
 import { ApiError, refuse } from "../errors.ts";
 import { MAX_ZOEKT_BODY_BYTES } from "../limits.ts";
+import { send } from "../outbox.ts";
 import type { Engines } from "../threads/engines.ts";
 import type { Question } from "../threads/protocol.ts";
 import { listRequest, parseRequest, searchRequest } from "./requests.ts";
@@ -15,15 +15,16 @@ const LONGEST_MS = 2 ** 31 - 1;
 
 /** Zoekt's JSON API, below `api/`. */
 export function zoektRoutes(engines: Engines): Hono<ServerEnv> {
-  async function answer(c: Context<ServerEnv>, { name, args }: Omit<Question, "reader">, timeoutMs = 0) {
+  function answer(c: Context<ServerEnv>, { name, args }: Omit<Question, "reader">, timeoutMs = 0) {
     const timeout = timeoutMs > 0 ? [AbortSignal.timeout(Math.min(timeoutMs, LONGEST_MS))] : [];
     const signal = AbortSignal.any([c.req.raw.signal, ...timeout]);
-    const body = await askAsSender(engines, c, name, args, signal).catch((error) => {
-      throw timeout[0]?.aborted
-        ? new ApiError("timeout", "the query took over MaxWallTime; narrow it with filters")
-        : error;
-    });
-    return send(c, body, "application/json");
+    const ask = () =>
+      askAsSender(engines, c, name, args, signal).catch((error) => {
+        throw timeout[0]?.aborted
+          ? new ApiError("timeout", "the query took over MaxWallTime; narrow it with filters")
+          : error;
+      });
+    return send(c, ask, "application/json");
   }
 
   const limit = bodyLimit({

@@ -12,7 +12,14 @@ export async function startProxy(tls?) {
   async function relay(incoming, outgoing) {
     const { method, headers } = incoming;
     const body = Buffer.concat(await incoming.toArray());
-    const asked = { method, path: incoming.url.split("?")[0], headers, body: body.toString() };
+    const asked = {
+      method,
+      path: incoming.url.split("?")[0],
+      url: incoming.url,
+      headers,
+      bytes: body,
+      body: body.toString(),
+    };
     proxy.seen.push(asked);
     const fate = proxy.meddle?.(asked);
     if (fate === "hang") return;
