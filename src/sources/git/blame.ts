@@ -20,7 +20,9 @@ const BEFORE_HISTORY: LineBlame = { commit: null, isBeforeHistory: true };
 const LARGEST_IGNORE_FILE = 16 << 20;
 
 function failure(said: string): DowseError {
-  if (!lacksObjects(said)) return new DowseError("storage", `git blame failed: ${gistOf(said)}`);
+  // A list of revisions may have become a link to another file since it was checked, and git quotes that.
+  const gist = gistOf(said).replace(/(?<=invalid object name).*/, "");
+  if (!lacksObjects(said)) return new DowseError("storage", `git blame failed: ${gist}`);
   const remedy = "in a partial clone, run `git blame` on it once, which fetches them";
   return new DowseError("not-found", `the repository lacks earlier versions of the file; ${remedy}`);
 }
