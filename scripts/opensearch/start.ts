@@ -1,15 +1,9 @@
 // A real OpenSearch on loopback, for tests and benchmarks. It has no security plugin, and keeps nothing once it ends.
-import { spawn } from "node:child_process";
-import { chownSync, cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, symlinkSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { installOpenSearch, isRoot } from "./install.ts";
-
-const NOBODY = 65_534;
-/** Only ends a wait that would never be over. */
-const PATIENCE_MS = 300_000;
+import { handOver, install, type Service, startService } from "../services.ts";
 
 const SETTINGS = {
   "network.host": "127.0.0.1",
@@ -32,26 +26,21 @@ export interface OpenSearchOptions {
   readonly settings?: Readonly<Record<string, string | number | boolean>>;
 }
 
-export interface OpenSearch {
+export interface OpenSearch extends Service {
   readonly url: string;
   /** Where other nodes reach it: `127.0.0.1:PORT`. */
   readonly transport: string;
-  readonly pid: number;
-  /** Shuts it down in good order, and deletes its data. */
-  stop(): Promise<void>;
-  /** Ends it as a crash would, and deletes its data. */
-  kill(): Promise<void>;
 }
+
+/** With its Java. */
+export const installOpenSearch = (): Promise<string> => install("OpenSearch", "3.5.0");
 
 /** OpenSearch writes into its own home, so each node has one, which links to the large parts of the installation. */
 function makeHome(installed: string): string {
   const home = mkdtempSync(join(tmpdir(), "dowse-opensearch-"));
   for (const name of ["bin", "config"]) cpSync(join(installed, name), join(home, name), { recursive: true });
   for (const name of ["logs", "plugins", "tmp"]) mkdirSync(join(home, name));
-  if (isRoot) {
-    for (const name of ["", ...readdirSync(home, { recursive: true, encoding: "utf8" })])
-      chownSync(join(home, name), NOBODY, NOBODY);
-  }
+  handOver(home);
   for (const name of ["agent", "lib", "modules"]) symlinkSync(join(installed, name), join(home, name));
   return home;
 }
@@ -74,42 +63,16 @@ export async function startOpenSearch({ heap = "1g", settings = {} }: OpenSearch
   const alone = "discovery.seed_hosts" in settings ? {} : { "discovery.type": "single-node" };
   const lines = Object.entries({ ...SETTINGS, ...alone, ...settings }).map(([name, value]) => `${name}: ${value}\n`);
   await writeFile(join(home, "config", "opensearch.yml"), lines.join(""));
-  const child = spawn(join(home, "bin", "opensearch"), {
-    cwd: home,
+  return startService({
+    name: "OpenSearch",
+    command: [join(home, "bin", "opensearch")],
+    home,
     env: {
       PATH: process.env.PATH,
       OPENSEARCH_JAVA_HOME: join(prefix, "lib", "jvm"),
       OPENSEARCH_JAVA_OPTS: `-Xms${heap} -Xmx${heap}`,
       OPENSEARCH_TMPDIR: join(home, "tmp"),
     },
-    stdio: ["ignore", "pipe", "pipe"],
-    ...(isRoot && { uid: NOBODY, gid: NOBODY }),
+    probe: () => addressesOf(home),
   });
-  let output = "";
-  const keep = (chunk: unknown): void => {
-    output = `${output}${chunk}`.slice(-4000);
-  };
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", keep);
-  child.on("error", keep);
-
-  const discard = (): void => {
-    child.kill("SIGKILL");
-    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
-    process.off("exit", discard);
-  };
-  process.on("exit", discard);
-  const ended = new Promise((resolve) => child.on("close", resolve)).then(discard);
-  const end = (signal: NodeJS.Signals) => (): Promise<void> => {
-    child.kill(signal);
-    return ended;
-  };
-
-  const deadline = Date.now() + PATIENCE_MS;
-  while (child.exitCode === null && child.signalCode === null && Date.now() < deadline) {
-    const addresses = await addressesOf(home);
-    if (addresses) return { ...addresses, pid: child.pid as number, stop: end("SIGTERM"), kill: end("SIGKILL") };
-    await sleep(200);
-  }
-  await end("SIGKILL")();
-  throw new Error(`OpenSearch did not start. The end of its output:\n${output}`);
 }
