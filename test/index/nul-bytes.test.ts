@@ -14,6 +14,7 @@ const TEXTS = {
   "huge.log": `${lines}\0\n${manyLines(80_000)}lateWord\n`,
   "little.js": Buffer.from(`// größe\n${source}`, "utf16le"),
   big: Buffer.from(source, "utf16le").swap16(),
+  "install.sh": Buffer.concat([Buffer.from("#!/bin/sh\necho lateWord\n\0"), noise]),
   "mixed.txt": Buffer.concat([Buffer.from("first\n"), Buffer.from("lateWord\r\n", "utf16le")]),
   "rotated.log": `${"\0".repeat(100_000)}lateWord\n`,
   script: `split("\0")\n${lines}lateWord\n`,
@@ -21,7 +22,14 @@ const TEXTS = {
   "wide.txt": [..."lateWord\n"].join("\0\0\0"),
 };
 const binary = Buffer.concat([Buffer.from("%PDF-1.4\nlateWord\n\0"), noise]);
-const FILES = { ...TEXTS, "paper.pdf": binary, "video.ts": binary, "tiny.bin": "\0lateWord" };
+const catalog = Buffer.from(`\xde\x12\x04\x95\0\0\0\0${source.repeat(100)}`, "latin1");
+const FILES = {
+  ...TEXTS,
+  "de.mo": catalog,
+  "paper.pdf": binary,
+  "video.ts": Buffer.concat([Buffer.from("G@\0 lateWord "), noise]),
+  "tiny.bin": "\0lateWord",
+};
 const ALL = Object.keys(TEXTS).sort();
 
 test.each(["a tree", "a clone"])("text is found past a NUL in %s, and binary files are no omission", async (kind) => {

@@ -75,7 +75,7 @@ test("a named repository shows none of it, even if it was committed", async () =
   git(dir, "commit", "-m", "second");
   await dowse.addRepository(`file://${dir}`, { name: "a/commits" });
   await dowse.addRepository(dir, { name: "a/disk" });
-  await dowse.addRepository(join(dir, ".hg"), { name: "a/own" }).catch(() => {});
+  await expect(dowse.addRepository(join(dir, ".hg"), { name: "a/own" })).rejects.toThrow(/version control/);
   const committed = ORDINARY.filter((path) => path.startsWith("lib/"));
   for (const query of ["marker", "marker branch:*"])
     expect(pathsOf(await dowse.search(query, { all: true }))).toEqual([...ORDINARY, ...committed].sort());

@@ -85,7 +85,7 @@ export class Workshop {
       () => named.close(),
       () => outlined.close(),
     );
-    const indexing = { ...options, jobs: 1, cloneOf: () => this.clone };
+    const indexing = { ...options, jobs: 1, isShared: true, cloneOf: () => this.clone };
     const { problems } = await named.writing(false, options, (writer) => indexRepositories([known], writer, indexing));
     for (const problem of problems.values()) throw new DowseError("storage", problem);
     const loaded = named.load();

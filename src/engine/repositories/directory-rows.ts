@@ -11,6 +11,7 @@ import { NOT_CHECKED_OUT, notCheckedOut } from "../../sources/git/checkout.ts";
 import { headOf, lastCommits, redatedBetween } from "../../sources/git/history.ts";
 import type { GitOptions } from "../../sources/git/run.ts";
 import { blobIds } from "../../sources/git/trees.ts";
+import { emptyPart, splice } from "../../sources/listing/splice.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import { gitDirOf } from "../../sources/rules/git-files.ts";
 import { RuleFiles } from "../../sources/rules/ignore-file.ts";
@@ -53,22 +54,28 @@ function asWalked(listing: Listing): Listing {
   return omissions.length === listing.omissions.length ? listing : { ...listing, omissions };
 }
 
+export interface DirectoryRowOptions extends GitOptions {
+  /** The index leaves this machine, so it is not to hold what git ignores. */
+  readonly isShared?: boolean;
+}
+
 /** Undefined if nothing has changed. */
 export async function draftDirectoryRows(
   path: string,
   old: RepositoryRows | undefined,
   reading: ReadingList,
-  options: GitOptions,
+  options: DirectoryRowOptions,
 ): Promise<Draft | undefined> {
   const root = realDirectory(path);
   const walked = old && asWalked(old.table.listing);
-  const listing = await new LiveListing(root, walked).current();
+  const whole = await new LiveListing(root, walked).current();
+  const listing = options.isShared ? splice(whole, whole.localOnly.map(emptyPart)) : whole;
   const { unchanged, files } = changesOf(root, old?.table, listing, false);
   const gitDir = gitDirOf(new RuleFiles(), root);
   const head = gitDir === undefined ? undefined : await headOf(gitDir, options);
   const refs = head ? [head] : [];
-  if (old && listing === walked && files.paths.length === 0 && JSON.stringify(refs) === JSON.stringify(old.refs))
-    return undefined;
+  const isUnchanged = old && !old.table.isLegacy && listing === walked && files.paths.length === 0;
+  if (isUnchanged && JSON.stringify(refs) === JSON.stringify(old.refs)) return undefined;
   const oldRows = old ? unpackRows(old) : [];
   const place = { kind: "directory", path: root } as const;
   const rows = listing.paths.map((name, row): Row => {

@@ -3,9 +3,8 @@ import type { NamedWriter } from "../../index/named/named-index.ts";
 import type { ReadingList } from "../../index/named/reading-list.ts";
 import type { RepositoryRows } from "../../index/named/repository-rows.ts";
 import { DowseError, isDamage } from "../../model/errors.ts";
-import type { GitOptions } from "../../sources/git/run.ts";
 import type { Known } from "./catalog.ts";
-import { draftDirectoryRows } from "./directory-rows.ts";
+import { type DirectoryRowOptions, draftDirectoryRows } from "./directory-rows.ts";
 import { type Draft, draftGitRows } from "./git-rows.ts";
 
 /** Repositories are indexed together, so that they share segments, in waves of about this many files, which bounds memory. */
@@ -34,7 +33,7 @@ export async function drain<Item>(
   }
 }
 
-export interface IndexingOptions extends GitOptions {
+export interface IndexingOptions extends DirectoryRowOptions {
   readonly jobs: number;
   cloneOf(repository: Known): string;
 }

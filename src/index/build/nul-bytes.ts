@@ -2,33 +2,46 @@
 // a NUL in a string, and UTF-16 without a byte order mark are text that people search.
 import { languageOf } from "../../model/languages.ts";
 
-/** So much of a file's start is judged. */
-const SAMPLE_BYTES = 64 << 10;
-/** A file whose name says nothing is text if it has this much for each run of NULs. */
-const TEXT_PER_NUL = 2048;
+/** So much of a file's start is judged: for a binary format's signature, for its header, and in all. */
+const [MAGIC_BYTES, HEADER_BYTES, SAMPLE_BYTES] = [8, 512, 64 << 10];
 /** Stored for each run of NULs. Like NUL, it is no part of a word and no space. */
 const SUBSTITUTE = "\x1a";
 
 /** Whether a file's name is that of a language or a log. */
 export const hasTextName = (path: string): boolean => /\.log(\.\d+)?$/i.test(path) || languageOf(path) !== null;
 
-/** Text may have bells, backspaces, page breaks and escapes, and one separator of fields. Data has many kinds, and often. */
+/** Text may have tabs, line ends, page breaks and escapes, and at times a bell or a backspace. */
+const isOddControl = (code: number): boolean =>
+  code < 0x20 && code !== 0 && code !== 0x1b && (code < 0x07 || code > 0x0d);
+
+/** Text may use one or two odd controls as separators. Data has many kinds of them, and often. */
 function isData(text: string): boolean {
   let [count, kinds] = [0, 0];
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (code >= 0x20 || code === 0 || code === 0x1b || (code >= 0x07 && code <= 0x0d)) continue;
+    if (!isOddControl(code)) continue;
     count++;
     kinds |= 1 << code;
   }
   return 50 * count > text.length && kinds.toString(2).replaceAll("0", "").length >= 4;
 }
 
-/** Whether a file with a NUL near its start is text all the same. */
+/** Stretches of UTF-16 or UTF-32 give their ASCII. */
+const narrowed = (text: string): string =>
+  text.replace(/(?:[\t\r -~]\0{1,3}(?!\0)){3,4096}/g, (wide) => wide.replaceAll("\0", ""));
+
+/** Whether a file with a NUL near its start is text all the same. Its name may mislead: `.mo` and `.ts` are also binary formats. */
 export function isTextWithNuls(head: Buffer, isNamedAsText: boolean): boolean {
-  const runs = head.toString("latin1", 0, SAMPLE_BYTES).split(/\0+/);
-  const text = runs.join("");
-  return (isNamedAsText || text.length >= TEXT_PER_NUL * (runs.length - 1)) && !isData(text);
+  const beforeNul = head.subarray(0, head.indexOf(0));
+  if (beforeNul.subarray(0, MAGIC_BYTES).some(isOddControl)) return false;
+  // Source code with a table of control characters, or a script with an archive at its end.
+  if (isNamedAsText && beforeNul.includes(0x0a, MAGIC_BYTES) && !isData(beforeNul.toString("latin1"))) return true;
+  if (isData(head.toString("latin1", 0, HEADER_BYTES))) return false;
+  const sample = head.toString("latin1", 0, SAMPLE_BYTES);
+  const pieces = (isNamedAsText ? narrowed(sample) : sample).split(/\0+/);
+  const [text, runs] = [pieces.join(""), pieces.length - 1];
+  const isSparse = isNamedAsText ? runs <= 4 + text.length / 16 : runs <= text.length / 2048;
+  return isSparse && !isData(text);
 }
 
 /** The byte order of UTF-16 that has no mark. In the right one, much of it is ASCII or it has lines, and all is text. */
@@ -46,11 +59,9 @@ export function unmarkedUtf16(head: Buffer, isNamedAsText: boolean): "utf-16le" 
 /** Of a line of binary data, only what `strings` would show, so that it adds no random words to the vocabulary. */
 const stringsOf = (line: string): string => ["", ...(line.match(/[\t -~]{5,}/g) ?? []), ""].join(SUBSTITUTE);
 
-/** The text among bytes that hold NULs, with every line in its place. Stretches of UTF-16 or UTF-32 give their ASCII. */
+/** The text among bytes that hold NULs, with every line in its place. */
 export function textAmong(bytes: Buffer): Buffer {
-  const text = bytes
-    .toString("latin1")
-    .replace(/(?:[\t\r -~]\0{1,3}(?!\0)){3,4096}/g, (wide) => wide.replaceAll("\0", ""))
-    .replace(/[^\n]+/g, (line) => (isData(line) ? stringsOf(line) : line.replace(/\0+/g, SUBSTITUTE)));
+  const cleaned = (line: string): string => (isData(line) ? stringsOf(line) : line.replace(/\0+/g, SUBSTITUTE));
+  const text = narrowed(bytes.toString("latin1")).replace(/[^\n]+/g, cleaned);
   return Buffer.from(text, "latin1");
 }

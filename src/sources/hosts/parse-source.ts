@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { DowseError, reasonOf } from "../../model/errors.ts";
+import { realPath } from "../entries.ts";
 import { type Credentials, type GitUrl, parseGitUrl, redact } from "../git/url.ts";
+import { refuseVcsPath } from "../vcs.ts";
 import { nameFrom } from "./names.ts";
 import { HOST_KINDS, type HostKind, hostSource, publicKindOf, type Source } from "./source.ts";
 
@@ -78,5 +80,6 @@ function parsePath(path: string): Source {
     throw new DowseError("not-found", `${redact(path)} is not a directory; ${remedy}`);
   }
   if (isBare(path)) return { kind: "git", url: path };
+  refuseVcsPath(realPath(path), path);
   return { kind: !isCheckout(path) && checkoutsIn(path).length > 0 ? "folder" : "directory", path };
 }
