@@ -43,18 +43,16 @@ export function symbolOf(
   return { name, kind: kinds[kind], containerName: container ?? undefined, location: { uri, range: rangeOf(place) } };
 }
 
-const holds = (outer: Definition, inner: Definition): boolean =>
-  outer.name === inner.container && outer.firstLine <= inner.firstLine && inner.lastLine <= outer.lastLine;
-
 /** A draft's definitions, each below the one that owns it and lies around it. */
 export async function symbolTreeOf(draft: Draft, encoding: Encoding, kinds: Kinds): Promise<DocumentSymbol[]> {
   const top: DocumentSymbol[] = [];
-  const open: { readonly definition: Definition; readonly children: DocumentSymbol[] }[] = [];
+  const openByName = new Map<string | null, { readonly lastLine: number; readonly children: DocumentSymbol[] }[]>();
   const outline = (await draft.outline()).toSorted((a, b) => a.firstLine - b.firstLine || b.lastLine - a.lastLine);
   for (const definition of outline) {
     const { name, kind, container, firstLine, lastLine } = definition;
-    while (open.length > 0 && open[open.length - 1].definition.lastLine < firstLine) open.pop();
-    const owner = container === null ? undefined : open.findLast((outer) => holds(outer.definition, definition));
+    const open = openByName.get(container) ?? [];
+    while (open.length > 0 && open[open.length - 1].lastLine < firstLine) open.pop();
+    const owner = open.findLast((outer) => lastLine <= outer.lastLine);
     const children: DocumentSymbol[] = [];
     (owner?.children ?? top).push({
       name,
@@ -67,7 +65,9 @@ export async function symbolTreeOf(draft: Draft, encoding: Encoding, kinds: Kind
       selectionRange: rangeOf(draft.placeOf(definition, encoding)),
       children,
     });
-    open.push({ definition, children });
+    const namesakes = openByName.get(name) ?? [];
+    namesakes.push({ lastLine, children });
+    openByName.set(name, namesakes);
   }
   return top;
 }

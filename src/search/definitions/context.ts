@@ -12,18 +12,38 @@ export function regionAt(regions: Regions | undefined, offset: number): Region {
   return regions && isInside(regions.strings, offset) ? "string" : "code";
 }
 
-/** A snippet that says which of its file's definitions it is, if `isMatched` says so of one on its line, or lies in. */
-export function withContext(
-  snippet: Snippet,
-  definitions: readonly Definition[],
-  isMatched: (definition: Definition) => boolean,
-): Snippet {
-  let within: Definition | undefined;
-  for (const definition of definitions) {
-    const { line, firstLine, lastLine } = definition;
-    if (line === snippet.line && isMatched(definition)) return { ...snippet, defines: definition };
-    const isNarrower = !within || lastLine - firstLine < within.lastLine - within.firstLine;
-    if (firstLine <= snippet.line && snippet.line <= lastLine && isNarrower) within = definition;
+/** The definitions on and around some lines of one file. */
+export class LineContexts {
+  readonly #onLine = new Map<number, Definition[]>();
+  readonly #narrowest = new Map<number, Definition>();
+
+  /** The definitions are in the file's order. */
+  constructor(definitions: readonly Definition[], lines: readonly number[]) {
+    for (const definition of definitions) {
+      const others = this.#onLine.get(definition.line);
+      if (others) others.push(definition);
+      else this.#onLine.set(definition.line, [definition]);
+    }
+    const sorted = lines.toSorted((a, b) => a - b);
+    // Narrow definitions take their lines first. Per position, `skip` leads past lines that are taken.
+    const skip = sorted.map((_, i) => i + 1);
+    const span = ({ firstLine, lastLine }: Definition): number => lastLine - firstLine;
+    for (const definition of definitions.toSorted((a, b) => span(a) - span(b))) {
+      const end = lastAtMostInList(sorted, definition.lastLine) + 1;
+      for (let at = lastAtMostInList(sorted, definition.firstLine - 1) + 1; at < end; ) {
+        const next = skip[at];
+        if (!this.#narrowest.has(sorted[at])) this.#narrowest.set(sorted[at], definition);
+        skip[at] = Math.max(next, end);
+        at = next;
+      }
+    }
   }
-  return within ? { ...snippet, within } : snippet;
+
+  /** Adds to a snippet the definition on its line of which `isMatched` holds, or else the narrowest around it. */
+  annotate(snippet: Snippet, isMatched: (definition: Definition) => boolean): Snippet {
+    const defines = this.#onLine.get(snippet.line)?.find(isMatched);
+    if (defines) return { ...snippet, defines };
+    const within = this.#narrowest.get(snippet.line);
+    return within ? { ...snippet, within } : snippet;
+  }
 }

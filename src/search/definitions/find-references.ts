@@ -11,7 +11,7 @@ import { compileMatcher, type Matcher } from "../../text/match/matcher.ts";
 import { keepRows } from "../grep/indexed.ts";
 import { eachLine } from "../lines/line-sets.ts";
 import { onBranches } from "../named/branches.ts";
-import { regionAt, withContext } from "./context.ts";
+import { LineContexts, regionAt } from "./context.ts";
 import { tellOfKindred } from "./kindred.ts";
 import { checkedReadingsOf } from "./name.ts";
 import { demotionOf, type NameOptions, namePage } from "./name-page.ts";
@@ -99,12 +99,13 @@ async function snippetsOf(
   name: string,
   uses: ReadonlyMap<number, readonly Use[]>,
 ): Promise<Map<number, Snippet[]>> {
-  const around = await outlines.over(new Map(Array.from(uses, ([row, found]) => [row, found.map(({ line }) => line)])));
+  const linesByRow = new Map(Array.from(uses, ([row, found]) => [row, found.map(({ line }) => line)]));
+  const around = await outlines.over(linesByRow);
   const isNamed = (definition: Definition): boolean => definition.name === name;
-  const snippetsIn = (row: number, found: readonly Use[]): Snippet[] =>
-    found.map(({ line, bytes, offsets }) =>
-      withContext(nameSnippet(line, bytes, name, offsets), around.get(row) ?? [], isNamed),
-    );
+  const snippetsIn = (row: number, found: readonly Use[]): Snippet[] => {
+    const contexts = new LineContexts(around.get(row) ?? [], linesByRow.get(row) ?? []);
+    return found.map(({ line, bytes, offsets }) => contexts.annotate(nameSnippet(line, bytes, name, offsets), isNamed));
+  };
   return new Map(Array.from(uses, ([row, found]) => [row, snippetsIn(row, found)]));
 }
 

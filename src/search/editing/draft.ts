@@ -7,7 +7,7 @@ import { compileMatcher } from "../../text/match/matcher.ts";
 import { isCode, offsetsOfUses, patternOfName } from "../definitions/find-references.ts";
 import { checkName, type Name } from "../definitions/name.ts";
 import { analyseTask } from "./analyse-task.ts";
-import { type Encoding, lengthIn, type Place, placeOfDefinition, placesOn } from "./place.ts";
+import { type Encoding, LinePositions, lengthIn, type Place, placesOn } from "./place.ts";
 
 /** A larger text is parsed on another thread, so that other questions are answered meanwhile. */
 const SMALL_BYTES = 256 << 10;
@@ -23,6 +23,7 @@ export class Draft {
   readonly #dialect: number | undefined;
   readonly #bytes: Buffer;
   readonly #pool: Pool;
+  readonly #positions = new Map<`${Encoding} ${number}`, LinePositions>();
   #lines: Lines | undefined;
   #analysis: Promise<Analysis | undefined> | undefined;
 
@@ -55,12 +56,12 @@ export class Draft {
 
   /** Where a line starts, after its indentation. */
   startOf(line: number, encoding: Encoding): number {
-    return lengthIn(encoding, this.#line(line).toString().replace(/\S.*/s, ""));
+    return this.#positionsIn(line, encoding).trimmed.start;
   }
 
   /** Where a line ends, before any white space. */
   endOf(line: number, encoding: Encoding): number {
-    return lengthIn(encoding, this.#line(line).toString().trimEnd());
+    return this.#positionsIn(line, encoding).trimmed.end;
   }
 
   /** All that it defines, in its order. */
@@ -74,7 +75,7 @@ export class Draft {
   }
 
   placeOf(definition: Definition, encoding: Encoding): Place {
-    return placeOfDefinition(definition, this.#line(definition.line), encoding);
+    return this.#positionsIn(definition.line, encoding).placeOfDefinition(definition);
   }
 
   /** Where a whole name stands outside comments and strings. */
@@ -95,6 +96,13 @@ export class Draft {
       at = bytes.indexOf(name, start + text.length);
     }
     return places.flat();
+  }
+
+  #positionsIn(line: number, encoding: Encoding): LinePositions {
+    const key = `${encoding} ${line}` as const;
+    const positions = this.#positions.get(key) ?? new LinePositions(line, this.#line(line), encoding);
+    this.#positions.set(key, positions);
+    return positions;
   }
 
   #line(line: number): Buffer {

@@ -8,7 +8,7 @@ import type { Located } from "../definitions/outlines.ts";
 import { traitsOfPath } from "../ranked/paths/traits.ts";
 import { compareRanks } from "../sorting.ts";
 import type { Draft } from "./draft.ts";
-import { type Encoding, type FilePlace, placeOfDefinition } from "./place.ts";
+import { type Encoding, type FilePlace, LinePositions } from "./place.ts";
 
 export interface EditorOptions extends Pick<CallOptions, "signal"> {
   /** By path, relative to the directory searched. Each stands in for the file at its path. */
@@ -62,10 +62,12 @@ export async function placesOf(view: View, found: readonly Found[], options: Edi
     typeof source === "number" ? { row: source, definition } : [],
   );
   const lineOf = await linesOfDefinitions(view, stored, signal);
-  return found.map(({ path, definition, source }) => ({
-    path,
-    ...(typeof source === "number"
-      ? placeOfDefinition(definition, lineOf({ row: source, definition }), encoding)
-      : source.placeOf(definition, encoding)),
-  }));
+  const byLine = new Map<Buffer, LinePositions>();
+  return found.map(({ path, definition, source }) => {
+    if (typeof source !== "number") return { path, ...source.placeOf(definition, encoding) };
+    const bytes = lineOf({ row: source, definition });
+    const positions = byLine.get(bytes) ?? new LinePositions(definition.line, bytes, encoding);
+    byLine.set(bytes, positions);
+    return { path, ...positions.placeOfDefinition(definition) };
+  });
 }

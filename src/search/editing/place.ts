@@ -25,7 +25,63 @@ export function lengthIn(encoding: Encoding, text: string): number {
   return encoding === "utf-8" ? Buffer.byteLength(text) : [...text].length;
 }
 
-/** The places of a name at some ascending byte offsets of one line. */
+/** A long line remembers its position about every so many bytes. */
+const CHECKPOINT_BYTES = 256;
+
+const isContinuation = (byte: number): boolean => (byte & 0xc0) === 0x80;
+
+/** Turns the byte offsets of one line into an editor's positions, each in constant time. */
+export class LinePositions {
+  readonly #line: number;
+  readonly #bytes: Buffer;
+  readonly #encoding: Encoding;
+  readonly #checkpoints = [{ offset: 0, position: 0 }];
+  #trimmed: Pick<Place, "start" | "end"> | undefined;
+
+  constructor(line: number, bytes: Buffer, encoding: Encoding) {
+    this.#line = line;
+    this.#bytes = bytes;
+    this.#encoding = encoding;
+  }
+
+  /** Where the line starts and ends, without the white space around it. */
+  get trimmed(): Pick<Place, "start" | "end"> {
+    if (!this.#trimmed) {
+      const text = this.#bytes.toString();
+      const [start, end] = [text.replace(/\S.*/s, ""), text.trimEnd()].map((part) => lengthIn(this.#encoding, part));
+      this.#trimmed = { start, end };
+    }
+    return this.#trimmed;
+  }
+
+  placeOf(name: string, offset: number): Place {
+    const start = this.#positionAt(offset);
+    return { line: this.#line, start, end: start + lengthIn(this.#encoding, name) };
+  }
+
+  placeOfDefinition(defines: Definition): Place {
+    return { ...this.placeOf(defines.name, defines.column - 1), defines };
+  }
+
+  #positionAt(offset: number): number {
+    const checkpoints = this.#checkpoints;
+    const index = Math.floor(offset / CHECKPOINT_BYTES);
+    while (checkpoints.length <= index) {
+      const last = checkpoints[checkpoints.length - 1];
+      let next = checkpoints.length * CHECKPOINT_BYTES;
+      while (next > last.offset && isContinuation(this.#bytes[next])) next--;
+      checkpoints.push({ offset: next, position: last.position + this.#lengthOf(last.offset, next) });
+    }
+    return checkpoints[index].position + this.#lengthOf(checkpoints[index].offset, offset);
+  }
+
+  #lengthOf(from: number, to: number): number {
+    const bytes = this.#bytes.subarray(from, to);
+    return isAscii(bytes) ? bytes.length : lengthIn(this.#encoding, bytes.toString());
+  }
+}
+
+/** The places of a name at some byte offsets of one line. */
 export function placesOn(
   line: number,
   bytes: Buffer,
@@ -33,17 +89,6 @@ export function placesOn(
   name: string,
   encoding: Encoding,
 ): Place[] {
-  const length = lengthIn(encoding, name);
-  let [byte, start] = [0, 0];
-  return offsets.map((offset) => {
-    const passed = bytes.subarray(byte, offset);
-    start += isAscii(passed) ? passed.length : lengthIn(encoding, passed.toString());
-    byte = offset;
-    return { line, start, end: start + length };
-  });
-}
-
-/** The place of a definition's name, given the line that it is on. */
-export function placeOfDefinition(defines: Definition, bytes: Buffer, encoding: Encoding): Place {
-  return { ...placesOn(defines.line, bytes, [defines.column - 1], defines.name, encoding)[0], defines };
+  const positions = new LinePositions(line, bytes, encoding);
+  return offsets.map((offset) => positions.placeOf(name, offset));
 }

@@ -6,7 +6,7 @@ import { indexOfRow } from "../../lines/line-sets.ts";
 import { Coverage } from "../../scopes.ts";
 import { Level } from "./level.ts";
 import type { Spanning } from "./multiline.ts";
-import { isWhole, Literal, type Needle, occurrences, Regex, type Span } from "./needle.ts";
+import { Literal, type Needle, Regex, type Span, wholeNameFinder } from "./needle.ts";
 import { pathWordsOf, type TermWord } from "./path-term.ts";
 
 /** Lines that match a term equally well. */
@@ -42,10 +42,6 @@ export function mannerOf({ condition, settings }: Query, isExact: boolean, isPat
 }
 
 const REGEX_CASES = { yes: "sensitive", no: "insensitive", auto: "smart" } as const;
-
-function wholeSpans(text: string, words: readonly string[]): Span[] {
-  return words.flatMap((word) => occurrences(text, word).filter(([start, end]) => isWhole(text, start, end)));
-}
 
 function countLines({ rows, bounds, ranges }: Lines, counts: Uint32Array): void {
   for (let i = 0; i < rows.length; i++) {
@@ -162,24 +158,26 @@ export class Evidence {
     this.#raise(row, level);
   }
 
-  /** Where the term matches in one of a row's lines. */
-  spansInLine(text: string, row: number): Span[] {
-    if (this.inContent[row] === 0) return [];
+  /** Returns what finds the term's matches in a line of this row. */
+  finderIn(row: number): (line: string) => Span[] {
+    if (this.inContent[row] === 0) return () => [];
+    const names = [...(this.#definedNames.get(row) ?? [])];
+    if (this.term.isSymbol) return wholeNameFinder(names);
     const spellings = this.sources.flatMap(({ spelling, lines }) =>
       spelling && indexOfRow(lines.rows, row) >= 0 ? spelling : [],
     );
-    const names = [...(this.#definedNames.get(row) ?? [])];
-    return this.term.isSymbol ? wholeSpans(text, names) : this.#spans(text, spellings.concat(names));
+    return this.#finderWith(spellings.concat(names));
   }
 
   spansInPath(path: string, row: number): Span[] {
     if (!this.searchesPaths) return [];
     const spellings = this.pathWords.flatMap(({ spelling, rows }) => (indexOfRow(rows, row) >= 0 ? spelling : []));
-    return this.#spans(path, spellings);
+    return this.#finderWith(spellings)(path);
   }
 
-  #spans(text: string, spellings: readonly string[]): Span[] {
-    return this.needle.spans(text).concat(wholeSpans(text, spellings));
+  #finderWith(spellings: readonly string[]): (text: string) => Span[] {
+    const findSpellings = wholeNameFinder(spellings);
+    return (text) => this.needle.spans(text).concat(findSpellings(text));
   }
 
   #raise(row: number, level: number): void {

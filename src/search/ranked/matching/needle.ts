@@ -32,6 +32,28 @@ export function occurrences(text: string, sought: string): Span[] {
   return spans;
 }
 
+/** Up to this many names, a search for each is quicker than a look at every word. */
+const FEW_NAMES = 16;
+
+/** Returns what finds where any of these names stands whole, in a time that does not grow with their number. */
+export function wholeNameFinder(names: readonly string[]): (text: string) => Span[] {
+  if (names.length <= FEW_NAMES)
+    return (text) => names.flatMap((name) => occurrences(text, name).filter(([from, to]) => isWhole(text, from, to)));
+  const known = new Set(names);
+  const lengths = [...new Set(names.map(({ length }) => length))];
+  return (text) => {
+    const spans: Span[] = [];
+    for (let start = 0; start < text.length; start++) {
+      if (splitsWord(text, start)) continue;
+      for (const length of lengths) {
+        const end = start + length;
+        if (end <= text.length && !splitsWord(text, end) && known.has(text.slice(start, end))) spans.push([start, end]);
+      }
+    }
+    return spans;
+  };
+}
+
 /** Text to find as it is, in one case or in any. */
 export class Literal {
   readonly text: string;

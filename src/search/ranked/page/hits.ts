@@ -1,10 +1,9 @@
 import type { Definition } from "../../../model/definitions.ts";
 import type { Hit, Snippet } from "../../../model/page.ts";
-import { withContext } from "../../definitions/context.ts";
+import { LineContexts } from "../../definitions/context.ts";
 import { eachLine, linesFrom } from "../../lines/line-sets.ts";
 import { hitMakerOf } from "../../page.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
-import type { Evidence } from "../matching/evidence.ts";
 import { kindOf } from "../matching/level.ts";
 import { isWhole, occurrences, type Span } from "../matching/needle.ts";
 import type { ExactText } from "../ranking/exact-text.ts";
@@ -38,16 +37,20 @@ export async function excerptsOf(
   const linesByRow = new Map(rows.map((row, i) => [row, choices[i].lines]));
   const definitions = await outlines.over(linesByRow);
   const confine = terms.some(({ term }) => term.isSymbol) ? undefined : await confinement?.sieveFor(rows);
+  const contexts = new Map(
+    Array.from(definitions, ([row, found]) => [row, new LineContexts(found, linesByRow.get(row) ?? [])]),
+  );
+  const finders = new Map(rows.map((row) => [row, terms.map((term) => term.finderIn(row))]));
   const byRow = new Map(rows.map((row) => [row, new Map<number, Snippet>()]));
   for await (const batch of snapshot.read(linesFrom(linesByRow), { signal })) {
     eachLine(batch, (row, line, bytes, offset) => {
       const find = (text: string): Span[] => {
-        const spans = spansOf(terms, (term) => term.spansInLine(text, row));
+        const spans = spansOf(finders.get(row) ?? [], (findTerm) => findTerm(text));
         return exactText.narrow(confine?.(spans, row, offset, text) ?? spans, row, line, text);
       };
       const snippet = snippetOf(line, bytes, find);
       const isMatched = (definition: Definition): boolean => isHighlighted(snippet, definition.name);
-      byRow.get(row)?.set(line, withContext(snippet, definitions.get(row) ?? [], isMatched));
+      byRow.get(row)?.set(line, contexts.get(row)?.annotate(snippet, isMatched) ?? snippet);
     });
   }
   return choices.map(({ lines, total }, i) => ({
@@ -62,7 +65,7 @@ function isHighlighted({ text, highlights }: Snippet, name: string): boolean {
   return highlights.some(([from, to]) => from < end && to > start);
 }
 
-function spansOf(terms: readonly Evidence[], find: (term: Evidence) => Span[]): Span[] {
+function spansOf<Term>(terms: readonly Term[], find: (term: Term) => Span[]): Span[] {
   return terms.reduce<Span[]>((spans, term) => spans.concat(find(term)), []);
 }
 

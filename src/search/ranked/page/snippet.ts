@@ -5,6 +5,8 @@ import { isWhole, type Span } from "../matching/needle.ts";
 /** In UTF-16 units: the most of a line that a snippet holds, and how much of that precedes the match in a longer one. */
 const WINDOW = 400;
 const LEAD = 80;
+/** No snippet holds text that is further from its match. */
+export const WINDOW_BYTES = 4 * WINDOW;
 
 /** Spans in order, with those that overlap made one and empty ones dropped. */
 export function merged(spans: readonly Span[]): Span[] {
