@@ -16,9 +16,11 @@ export function countOf(name: string, value: number): number {
 export function omissionsOf(view: View): Omission[] {
   const { snapshot, prefix, named } = view;
   if (named) return namedOmissionsOf(view, named);
-  return snapshot.rows.omissions
-    .filter(({ path }) => `${path}/`.startsWith(prefix))
-    .map(({ path, reason }) => ({ path: path.slice(prefix.length) || ".", reason }));
+  return snapshot.rows.omissions.flatMap(({ path, reason }) => {
+    if (`${path}/`.startsWith(prefix)) return { path: path.slice(prefix.length) || ".", reason };
+    // Without git's answer, tracked files may be missing from any directory.
+    return path === ".git" ? { path: ".", reason } : [];
+  });
 }
 
 /** Makes the hits of a view's rows. The link of each leads to its first snippet. */

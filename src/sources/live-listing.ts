@@ -84,7 +84,9 @@ export class LiveListing {
     let paths = watcher ? await watcher.takeChanges() : [under];
     realDirectory(this.#root);
     const before = this.#tracked;
-    const tracked = before && !before.sources.haveChanged() ? before : await readTracked(this.#root);
+    // What kept git from answering may pass without a change to any file.
+    const isKnown = before && !before.failure && !before.sources.haveChanged();
+    const tracked = isKnown ? before : await readTracked(this.#root);
     this.#tracked = tracked;
     if (before && tracked !== before && watcher) paths = paths.concat(differingPaths(before.paths, tracked.paths));
     if (before && tracked.failure !== before.failure) paths.push("");

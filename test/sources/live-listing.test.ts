@@ -266,7 +266,7 @@ describe.runIf(process.platform === "linux")("a watcher", () => {
     const root = tempTree({ ".ignore": "out\n", ...emptyFiles("out/a/b", "src/c/d") });
     const live = await opened(root, true);
     expect(watchedPaths().filter((path) => path.includes("/out"))).toEqual([]);
-    expect(inotifyWatches()).toBe(3);
+    expect(inotifyWatches()).toBe(4);
     writeFiles(root, { ".ignore": "out\nc\n" });
     await live.current();
     expect(inotifyWatches()).toBe(2);

@@ -1,9 +1,15 @@
 // All of a thread's `fs.watch` handles share one inotify queue. It is ordered, which makes a barrier possible, and
 // bounded: when it overflows Node drops the kernel's notice, so the loss has to be inferred.
-import { closeSync, type FSWatcher, mkdirSync, openSync, readFileSync, statfsSync, unlinkSync, watch } from "node:fs";
+import { closeSync, mkdirSync, openSync, readFileSync, statfsSync, unlinkSync, watch } from "node:fs";
 import { nativePath, pathFromBytes } from "../../text/paths.ts";
 
 const BARRIER_TIMEOUT_MS = 2000;
+/** Watches that a thread can do without are opened up to this many in all, and this share of what the user may have. */
+const SPARE_WATCHES = { count: 16_384, share: 1 / 16 };
+
+export interface WatchHandle {
+  close(): void;
+}
 
 /** Where every write passes through this kernel, by the magic numbers of statfs(2). */
 const LOCAL_FILE_SYSTEMS = new Set(
@@ -29,7 +35,11 @@ export function reportsAllWrites(dir: string): boolean {
   return LOCAL_FILE_SYSTEMS.has(statfsSync(nativePath(dir)).type);
 }
 
+const settingOf = (name: string): number => Number(readFileSync(`/proc/sys/fs/inotify/${name}`, "utf8"));
+
 let burstLimit: number | undefined;
+let spareLimit: number | undefined;
+let openWatches = 0;
 let eventsThisTurn = 0;
 const lossListeners = new Set<() => void>();
 
@@ -45,14 +55,32 @@ function countEvent(limit: number): void {
   if (eventsThisTurn % limit === 0) for (const listener of lossListeners) listener();
 }
 
+/** Each watch that is closed for good queues an event that is not seen here. So many at once may push out others. */
+export function countClosedWatches(count: number): void {
+  if (burstLimit && count >= burstLimit) for (const listener of lossListeners) listener();
+}
+
+/** Whether this many more watches leave enough to directories, and to the user's other programs. */
+export function canSpareWatches(count: number): boolean {
+  spareLimit ??= Math.min(SPARE_WATCHES.count, SPARE_WATCHES.share * settingOf("max_user_watches"));
+  return openWatches + count <= spareLimit;
+}
+
 /** Reports the name of each entry of a directory that changes, and the path's own name when it does. Keeps no process alive. */
-export function watchPath(path: string, onEvent: (name: string) => void): FSWatcher {
-  burstLimit ??= Math.ceil(Number(readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8")) / 2);
+export function watchPath(path: string, onEvent: (name: string) => void): WatchHandle {
+  burstLimit ??= Math.ceil(settingOf("max_queued_events") / 2);
   const limit = burstLimit;
-  return watch(nativePath(path), { persistent: false, encoding: "buffer" }, (_, name) => {
+  const watcher = watch(nativePath(path), { persistent: false, encoding: "buffer" }, (_, name) => {
     countEvent(limit);
     onEvent(name ? pathFromBytes(name) : "");
   });
+  openWatches++;
+  return {
+    close() {
+      openWatches--;
+      watcher.close();
+    },
+  };
 }
 
 /**

@@ -1,5 +1,4 @@
 // Watching libraries cannot tell when all earlier events have arrived, and miss files in directories that were just made.
-import type { FSWatcher } from "node:fs";
 import { basename } from "node:path";
 import { errnoOf, reasonOf } from "../../model/errors.ts";
 import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
@@ -8,16 +7,25 @@ import type { ScanObserver } from "../listing/scanner.ts";
 import type { Part } from "../listing/splice.ts";
 import { PolledFiles } from "../listing/stamps.ts";
 import { RULE_NAMES } from "../rules/ignore-stack.ts";
-import { onLoss, passBarrier, reportsAllWrites, watchPath } from "./inotify.ts";
+import { Audit } from "./audit.ts";
+import {
+  canSpareWatches,
+  countClosedWatches,
+  onLoss,
+  passBarrier,
+  reportsAllWrites,
+  type WatchHandle,
+  watchPath,
+} from "./inotify.ts";
 
 /** Beyond this many changed paths, reading the whole tree is no slower. */
 const MAX_CHANGES = 20_000;
 const [CTIME, INODE] = [2, 3];
 const UNREADABLE: readonly (string | undefined)[] = ["EACCES", "ELOOP", "ENAMETOOLONG"];
 
-/** A watched directory, or a file with several names. */
+/** A watched directory or file. */
 interface Watch {
-  handle?: FSWatcher;
+  handle?: WatchHandle;
   readonly children: Map<string, Watch>;
 }
 
@@ -32,10 +40,13 @@ export class TreeWatcher implements ScanObserver {
   readonly #root: string;
   readonly #barrierDir: string;
   readonly #events: WatcherEvents;
+  readonly #audit: Audit;
   readonly #stopListening = onLoss(() => this.#notice(""));
   readonly #top: Watch = { children: new Map() };
   /** Handles of a part that is being read again. Closing one before its successor is open would queue an event. */
-  #replaced: FSWatcher[] = [];
+  #replaced: WatchHandle[] = [];
+  /** How many handles were opened since those were last closed. */
+  #opened = 0;
   #changed = new Set([""]);
   #ruleFiles = new PolledFiles();
   #rootIdentity = "";
@@ -49,10 +60,12 @@ export class TreeWatcher implements ScanObserver {
     this.#root = root;
     this.#barrierDir = barrierDir;
     this.#events = events;
+    this.#audit = new Audit(root, (path) => this.#notice(path));
   }
 
   /** The paths that may have changed between the last call and this one. */
   async takeChanges(): Promise<string[]> {
+    if (!this.#changed.has("")) await this.#audit.catchUp();
     const isComplete = await passBarrier(this.#barrierDir).catch((error) => this.#fail(error));
     // Nothing reports that a directory above the root was moved.
     const stats = statsAt(this.#root);
@@ -61,7 +74,10 @@ export class TreeWatcher implements ScanObserver {
       !isComplete || this.#changed.has("") || identity !== this.#rootIdentity || this.#ruleFiles.haveChanged();
 
     const paths = isWhole ? [""] : [...this.#changed];
-    if (isWhole) this.#ruleFiles = new PolledFiles();
+    if (isWhole) {
+      this.#ruleFiles = new PolledFiles();
+      this.#audit.restart();
+    }
     this.#rootIdentity = identity;
     this.#changed = new Set();
     this.#tracedInodes.clear();
@@ -76,8 +92,11 @@ export class TreeWatcher implements ScanObserver {
   }
 
   /** Ends an update. Gives the listed files that turn out to share their content with a path that was just read. */
-  finish(parts: readonly Part[], { paths, stamps }: Listing): string[] {
-    for (const handle of this.#replaced.splice(0)) handle.close();
+  finish(parts: readonly Part[], listing: Listing): string[] {
+    const { paths, stamps } = listing;
+    this.#watchFiles(parts.flatMap((part) => part.paths));
+    this.#closeReplaced();
+    this.#audit.follow(listing);
     for (const part of parts) {
       part.paths.forEach((path, row) => {
         if (Number.isNaN(part.stamps[row * STAMP_WIDTH + CTIME])) this.revisit(path);
@@ -92,8 +111,9 @@ export class TreeWatcher implements ScanObserver {
   close(): void {
     this.#isClosed = true;
     this.#stopListening();
+    this.#audit.close();
     this.onPart("");
-    for (const handle of this.#replaced.splice(0)) handle.close();
+    this.#closeReplaced();
   }
 
   onPart(path: string): void {
@@ -114,7 +134,7 @@ export class TreeWatcher implements ScanObserver {
     const absolute = `${this.#root}/${path}`;
     try {
       if (!reportsAllWrites(absolute)) throw new Error("its file system does not report every change");
-      this.#watchAt(path).handle = watchPath(path ? absolute : this.#root, (name) => this.#onEvent(path, name));
+      this.#open(path, (name) => this.#onEvent(path, name));
     } catch (error) {
       // The scan fails on this directory too, and its parent reports when that changes.
       if (path === "" || !(isGone(error) || UNREADABLE.includes(errnoOf(error)))) this.#fail(error);
@@ -130,10 +150,33 @@ export class TreeWatcher implements ScanObserver {
     if (this.#isClosed) return;
     this.#hardLinks.set(path, inode);
     try {
-      this.#watchAt(path).handle = watchPath(`${this.#root}/${path}`, () => this.#notice(path));
+      this.#open(path, () => this.#notice(path));
     } catch (error) {
       if (!isGone(error) && !UNREADABLE.includes(errnoOf(error))) this.#fail(error);
     }
+  }
+
+  /** Only a file's own watch hears that it gets another name. Files that go without are left to the audit. */
+  #watchFiles(paths: readonly string[]): void {
+    if (this.#isClosed || !canSpareWatches(paths.length - this.#replaced.length)) return;
+    for (const path of paths) {
+      try {
+        if (!this.#watchAt(path).handle) this.#open(path, () => this.#notice(path));
+      } catch (error) {
+        if (errnoOf(error) === "ENOSPC") return;
+      }
+    }
+  }
+
+  #open(path: string, onEvent: (name: string) => void): void {
+    this.#watchAt(path).handle = watchPath(path ? `${this.#root}/${path}` : this.#root, onEvent);
+    this.#opened++;
+  }
+
+  #closeReplaced(): void {
+    countClosedWatches(this.#replaced.length - this.#opened);
+    for (const handle of this.#replaced.splice(0)) handle.close();
+    this.#opened = 0;
   }
 
   #watchAt(path: string): Watch {
