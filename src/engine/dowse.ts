@@ -35,6 +35,7 @@ import { LazyStore } from "./repositories/lazy-store.ts";
 import type { AddOptions, Repositories } from "./repositories/repositories.ts";
 import type { SyncOptions, SyncResult } from "./repositories/sync.ts";
 import type { IndexStatus } from "./status.ts";
+import type { Backlog } from "./trees/tree.ts";
 import { rootFor, Trees } from "./trees/trees.ts";
 import { Upkeep } from "./trees/upkeep.ts";
 import { Views } from "./views.ts";
@@ -293,6 +294,16 @@ export class Dowse {
     return [...this.#trees.open.keys()];
   }
 
+  /** @internal How much indexing a question about a directory would wait for. Undefined if no index holds it. */
+  backlog(dir: string): Promise<Backlog | undefined> {
+    return this.#calls.run({}, () => this.#trees.backlog(dir));
+  }
+
+  /** @internal Those of some real paths that are not searched as a part of another. */
+  distinct(dirs: readonly string[]): Promise<string[]> {
+    return this.#calls.run({}, () => this.#trees.distinct(dirs));
+  }
+
   /** @internal Lends a view of all named repositories. */
   async coverAll<T>(
     options: Omit<DirectoryOptions, "dir" | "all"> & Purpose,
@@ -306,7 +317,14 @@ export class Dowse {
   /** @internal Lends a fresh view of a directory, if an index holds it. */
   async cover<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T> {
     this.#calls.admit(options);
-    const view = await this.#views.covering(dir, options);
+    const view = await this.#trees.covering(dir, options);
+    return use(view).finally(() => view?.release());
+  }
+
+  /** @internal The same for `grep`, which indexes nothing: the files that have changed are omitted, to be read from disk. */
+  async coverPartially<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T> {
+    this.#calls.admit(options);
+    const view = await this.#views.partial(dir, options);
     return use(view).finally(() => view?.release());
   }
 
@@ -348,7 +366,7 @@ export class Dowse {
     const dir = resolve(options.dir ?? ".");
     const need = async (): Promise<Need> =>
       (await this.#loadQuestions(options)).needOfGrep([""], patternOf(pattern, options));
-    const view = await (options.all ? this.#views.ofAll({ ...options, need }) : this.#views.covering(dir, options));
+    const view = await (options.all ? this.#views.ofAll({ ...options, need }) : this.#views.partial(dir, options));
     try {
       yield* grepBatches(pattern, options, dir, view, this.pool);
     } finally {

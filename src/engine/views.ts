@@ -1,4 +1,4 @@
-import { DowseError } from "../model/errors.ts";
+import { DowseError, isDamage } from "../model/errors.ts";
 import type { Purpose } from "../model/need.ts";
 import type { CallOptions } from "../model/view.ts";
 import type { DirectoryOptions } from "./options.ts";
@@ -39,12 +39,12 @@ export class Views {
     throw new DowseError("not-found", noRepositoriesIn(store));
   }
 
-  /** For `grep`, which can do without an index: none is made, and one that cannot be brought up to date is passed over. */
-  async covering(dir: string, options: CallOptions): Promise<HeldView | undefined> {
+  /** For `grep`, which can do without an index: none is made or updated, and one that cannot be read is passed over. */
+  async partial(dir: string, options: CallOptions): Promise<HeldView | undefined> {
     try {
-      return await this.#trees.covering(dir, options);
+      return await this.#trees.partialView(dir, options);
     } catch (error) {
-      if (!(error instanceof DowseError && error.code === "storage")) throw error;
+      if (!(error instanceof DowseError && (error.code === "storage" || isDamage(error)))) throw error;
       options.onNotice?.(`searching without the index: ${error.message}`);
       return undefined;
     }

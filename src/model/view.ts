@@ -49,6 +49,8 @@ export interface CallOptions {
   readonly onProgress?: (progress: Progress) => void;
   /** Called with what a user should be told besides the answer, such as that a damaged index is being rebuilt. */
   readonly onNotice?: (message: string) => void;
+  /** @internal Hears, in place of `onNotice`, what the call is waiting for. */
+  readonly onBlocked?: (message: string) => void;
   /** @internal Hears of each ignore file of a tree that has no effect. It is no notice, as a server must not show its path. */
   readonly onIgnoreFile?: (problem: { readonly path: string; readonly reason: string }) => void;
   /** Whose terms notices use for their advice. Default: those of the command line. */

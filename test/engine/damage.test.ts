@@ -19,6 +19,8 @@ const harms = {
 async function harmedIndex(files, ending, harm) {
   const dir = tempTree(files);
   const home = tempTree();
+  // grep reads a file from disk whose stamp was too recent to be trusted.
+  await sleep(40);
   const builder = await openDowse({ home });
   await builder.index(dir);
   await builder.close();
@@ -39,6 +41,14 @@ test.each(cases)("an index whose %s is %s is rebuilt", async (ending, harm) => {
   if (ending !== "manifest" || harm !== "missing")
     expect(notices).toEqual([expect.stringMatching(/^rebuilding the index of .*, because /)]);
   expect(await dowse.check()).toEqual([expect.not.objectContaining({ damage: expect.anything() })]);
+});
+
+test("grep does without an index that cannot be opened, which is rebuilt in the background", async () => {
+  const { home, notices, options } = await harmedIndex({ "a.txt": "needle\n" }, "manifest", harms.truncated);
+  const dowse = await openDowse({ home });
+  expect(await grepped(dowse, "needle", options)).toEqual(["a.txt:1:needle"]);
+  expect(notices).toEqual([expect.stringMatching(/^searching without the index: .*manifest/)]);
+  await expect.poll(() => dowse.backlog(options.dir), { timeout: 30_000 }).toBe("small");
 });
 
 test("no flipped byte of a segment gives a wrong answer, and check finds each", async () => {
@@ -69,7 +79,9 @@ test("an answer that meets damage halfway goes on after the rebuild, without a l
     ".segment",
     flip((size) => size / 4),
   );
+  writeFiles(options.dir, { changed: "filler\n" });
   const found = await grepped(await openDowse({ home }), "filler", options);
+  expect(found.pop()).toBe("changed:1:filler");
   expect(notices).toHaveLength(1);
   const expected = text
     .trimEnd()
@@ -94,6 +106,7 @@ test("a killed indexer leaves the old index whole, and the next one removes what
   const frozen = await openDowse({ home, live: false });
   expect(await grepped(frozen, "needle", { dir })).toEqual(["old.txt:1:needle"]);
   expect(run(dir, "grep", "-l", "needle")).toEqual({ status: 0, stdout: "big.txt\nold.txt\n", stderr: "" });
+  expect(run(dir, "search", "needle").status).toBe(0);
   expect(leftovers.filter(existsSync)).toEqual([]);
   expect(run(dir, "check").status).toBe(0);
 });
@@ -109,11 +122,7 @@ test("when no more can be written, indexing says so, grep still answers, and the
     status: 2,
     stderr: expect.stringMatching(/^dowse: cannot store the index in .*DOWSE_HOME.*\n$/),
   });
-  expect(full("grep -l needle")).toMatchObject({
-    status: 0,
-    stdout: "big.txt\nold.txt\n",
-    stderr: expect.stringContaining("without the index"),
-  });
+  expect(full("grep -l needle")).toEqual({ status: 0, stdout: "big.txt\nold.txt\n", stderr: "" });
   expect(indexFiles(home)).toEqual(committed);
   expect(run(dir, "check").status).toBe(0);
   expect(readdirSync(join(dir))).toEqual(["big.txt", "old.txt"]);

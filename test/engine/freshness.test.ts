@@ -18,6 +18,8 @@ describe.each([
     for (let round = 100; round < 300; round++) {
       writeFiles(dir, { [round % 2 ? "a.txt" : ".a.tmp"]: `fresh_${round}\n` });
       if (round % 2 === 0) renameSync(join(dir, ".a.tmp"), join(dir, "a.txt"));
+      // Only the search indexes the file, which grep otherwise reads from disk.
+      if (round % 4 < 2) expect((await dowse.search(`fresh_${round}`, { dir, exact: true })).hits).toHaveLength(1);
       expect(await grepped(dowse, "fresh_", { dir })).toEqual([`a.txt:1:fresh_${round}`]);
     }
   });
@@ -110,7 +112,10 @@ describe.each([
         await actions[name](input);
         const where = i % 4 === 3 && exists("a") ? join(dir, "a") : dir;
         const expected = runRipgrep(["--sort", "path", "-n", patterns[i]], { cwd: where }).stdout.toString();
-        const actual = await grepped(engines[(i >> 2) % 2], patterns[i], { dir: where });
+        const engine = engines[(i >> 2) % 2];
+        // This indexes the changes, which grep otherwise reads from disk.
+        if (i % 3 > 0) await engine.files("", { dir });
+        const actual = await grepped(engine, patterns[i], { dir: where });
         expect(actual, `step ${i}: ${name}`).toEqual(expected.split(/\r?\n/).slice(0, -1));
       }
       expect(await engines[0].check()).toEqual([expect.not.objectContaining({ damage: expect.anything() })]);

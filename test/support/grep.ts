@@ -14,7 +14,7 @@ const pool = new Pool();
 afterAll(() => pool.close());
 
 /** An engine that knows no index. */
-export const unindexed = { pool, cover: (_dir, _options, use) => use(undefined) };
+export const unindexed = { pool, coverPartially: (_dir, _options, use) => use(undefined) };
 
 /** Opens an engine with a home of its own, which is removed after the file's tests. */
 export async function openEngine(options = {}) {

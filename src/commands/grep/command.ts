@@ -95,12 +95,15 @@ async function runSearch(given: Given, format: Format, io: Io, surveyOf: (roots:
   const print = printOptionsOf(given, format, roots, io);
   const options = searchOptionsOf(given, print.lineNumber && (format === "lines" || format === "json"));
   const pattern = patternOf(given, sources);
+  const converter = converterOf(given);
+  // Other programs must run with the caller's limits, umask and terminal.
+  if (converter) io.leaveToCaller?.();
   if (options.maxCount === 0 || (sources.length === 0 && !options.invert)) return false;
   return search(survey, {
     scan: { id: newJobId(), pattern, search: options, print, outputFile: io.stdout.file },
     submatches: new Submatches(pattern),
     binary: binaryOptionsOf(given, roots),
-    converter: converterOf(given),
+    converter,
     messages: survey.messages,
     io,
     pool: survey.engine.pool,

@@ -35,6 +35,9 @@ export class OutlineKeeper {
     const outlines = await this.#healing(options, () => this.#index.snapshot(text, rows, options));
     if (!this.#onUnfinished) await this.store(text);
     else if (outlines.pending || this.#index.hasLoose) this.#onUnfinished();
+    // A tree that is edited without a pause is never quiet enough for the pass in the background.
+    if (this.#onUnfinished && this.#index.hasManyLoose)
+      this.#inBackground(text, (held, signal) => this.#index.commit(held, { signal, ifFree: true }));
     return outlines;
   }
 
@@ -55,24 +58,15 @@ export class OutlineKeeper {
   completeInBackground(text: SegmentSnapshot): void {
     // The pass under way is over an older text.
     if (this.#background) this.#onUnfinished?.();
-    if (this.#background || !(this.#isWanted || existsSync(this.#directory.path))) return;
-    const stop = new AbortController();
-    const held = text.hold();
-    const done = this.#index.complete(held, { signal: stop.signal, isBackground: true }).catch(() => {});
-    this.#background = {
-      stop,
-      done: done.finally(() => {
-        held.release();
-        this.#background = undefined;
-      }),
-    };
+    if (this.#isWanted || existsSync(this.#directory.path))
+      this.#inBackground(text, (held, signal) => this.#index.complete(held, { signal, isBackground: true }));
   }
 
   /** Stores what was parsed for queries, if that can be done at once. It can always be parsed again. */
   async store(text: SegmentSnapshot): Promise<void> {
     if (!this.#index.hasLoose) return;
     await this.#stopBackground();
-    await this.#index.commit(text, { signal: AbortSignal.timeout(STORE_MS) }).catch(() => {});
+    await this.#index.commit(text, { signal: AbortSignal.timeout(STORE_MS), ifFree: true }).catch(() => {});
   }
 
   /** Drops the stored outlines that these rows do not need. */
@@ -83,6 +77,21 @@ export class OutlineKeeper {
   async close(): Promise<void> {
     await this.#stopBackground();
     this.#index.close();
+  }
+
+  /** Does nothing while other work is under way there. */
+  #inBackground(text: SegmentSnapshot, work: (text: SegmentSnapshot, signal: AbortSignal) => Promise<void>): void {
+    if (this.#background) return;
+    const stop = new AbortController();
+    const held = text.hold();
+    const done = work(held, stop.signal).catch(() => {});
+    this.#background = {
+      stop,
+      done: done.finally(() => {
+        held.release();
+        this.#background = undefined;
+      }),
+    };
   }
 
   async #stopBackground(): Promise<void> {

@@ -1,9 +1,10 @@
 import type { CallOptions } from "../../model/view.ts";
 
-/** Lets callers work one at a time. All who wait hear the progress of the one at work, as it is their wait too. */
+/** Lets callers work one at a time. All who wait hear the progress of the one at work, and what holds it up. */
 export class Turns {
   #last: Promise<unknown> = Promise.resolve();
   readonly #callers = new Set<CallOptions>();
+  #waitingFor: string | undefined;
 
   get isTaken(): boolean {
     return this.#callers.size > 0;
@@ -14,8 +15,14 @@ export class Turns {
     const { signal, onNotice } = options;
     const caller = { ...options };
     const onProgress: CallOptions["onProgress"] = (progress) => {
+      this.#waitingFor = undefined;
       for (const other of this.#callers) other.onProgress?.(progress);
     };
+    const onBlocked = (message: string): void => {
+      this.#waitingFor = message;
+      for (const other of this.#callers) other.onNotice?.(message);
+    };
+    if (this.#waitingFor) onNotice?.(this.#waitingFor);
     return new Promise((resolve, reject) => {
       const leave = (): void => reject(signal?.reason);
       signal?.addEventListener("abort", leave);
@@ -24,7 +31,9 @@ export class Turns {
         .then(() => {
           signal?.removeEventListener("abort", leave);
           signal?.throwIfAborted();
-          return work({ signal, onNotice, onProgress });
+          return work({ signal, onNotice, onProgress, onBlocked }).finally(() => {
+            this.#waitingFor = undefined;
+          });
         })
         .then(resolve, reject)
         .finally(() => this.#callers.delete(caller));

@@ -5,10 +5,11 @@ import { TreeIndex } from "../../index/store/tree-index.ts";
 import { DowseError, isDamage } from "../../model/errors.ts";
 import { runDirectoryOf } from "../../model/home.ts";
 import type { Listing } from "../../model/listing.ts";
+import { FileKind } from "../../model/store.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
-import { rangeOfPath } from "../../text/paths.ts";
+import { indexOfPath, rangeOfPath } from "../../text/paths.ts";
 import { HealingSnapshot, type Repair } from "../holding/healing-snapshot.ts";
 import { type Lease, leaseOf } from "../holding/lease.ts";
 import { OutlineKeeper } from "../holding/outline-keeper.ts";
@@ -20,10 +21,20 @@ export type HeldView = View & Lease;
 /** How a query comes to see the disk as it is: by events, by checking every file, or not at all. */
 export type Freshness = "watch" | "check" | "frozen";
 
+export type Backlog = "small" | "large";
+
+/** Whether the files in a directory are listed, as it is neither ignored nor hidden. */
+export const holdsDirectory = ({ directories }: Listing, dir: string): boolean =>
+  dir === "" || indexOfPath(directories, dir) >= 0;
+
 /** How long a watched tree must be quiet before its changes are indexed unasked, and stored. */
 const QUIET_MS = 2000;
 /** Each segment in memory slows every query a little, so this many are stored without waiting for quiet. */
 const MAX_PENDING_SEGMENTS = 16;
+/** How long files may be left to be read from disk in a tree that is never quiet. */
+const MAX_UNINDEXED_MS = 60_000;
+/** Watched trees are listed whole. Past this wait, it is quicker to walk just the directory that was asked for. */
+const LISTING_PATIENCE_MS = { base: 500, perFile: 0.5 };
 const MARK_EVERY_MS = 3_600_000;
 
 /** An open directory tree: keeps its index true to the disk, and whole. */
@@ -42,6 +53,8 @@ export class Tree {
   /** Queries and indexings that are under way beyond their turn. */
   #users = 0;
   #markedAt = 0;
+  /** When a view first had to leave out changes that are still not indexed. */
+  #unindexedSince: number | undefined;
   #quietTimer: NodeJS.Timeout | undefined;
   #background: Promise<void> | undefined;
   /** What went wrong in the background, for the next caller to hear. */
@@ -74,11 +87,45 @@ export class Tree {
   async view(under: string, options: CallOptions): Promise<HeldView> {
     const frozen = this.#freshness === "frozen" ? this.#index.snapshot?.hold() : undefined;
     const snapshot = frozen ?? (await this.#turn(options, (turn) => this.#refresh(under, turn)));
-    this.#tellOfIgnoreFiles(under, options);
+    return this.#viewOf(snapshot, this.#repairFor(options), under, options);
+  }
+
+  /**
+   * The directory `under` as it is now, for a caller that can read files itself: those that changed since they were indexed
+   * are omitted. It takes no turn and no lock, and indexes nothing. Undefined if the index is of no use just now.
+   */
+  async partialView(under: string, options: CallOptions): Promise<HeldView | undefined> {
+    this.#closing.signal.throwIfAborted();
     this.#users++;
-    const lease = leaseOf(snapshot, this.#repairFor(options), this.#outlines, options, () => this.#users--);
-    const scope = rangeOfPath(lease.listing.paths, under);
-    return Object.assign(lease, { root: this.root, prefix: under && `${under}/`, scope });
+    try {
+      const stored = await this.#storedListing();
+      const listing = stored && (this.#freshness === "frozen" ? stored : await this.#listSoon(under, stored));
+      const snapshot = listing && this.#index.withoutChanges(listing)?.hold();
+      if (!snapshot || snapshot !== this.#index.snapshot) this.#catchUpInTime();
+      if (!snapshot) return undefined;
+      this.#markUsed();
+      this.#tellNotices(options);
+      const repair: Repair = async (damaged, fault) => {
+        const whole = await this.#repairFor(options)(damaged, fault);
+        const rows = Int32Array.from(damaged.rows.kinds, (kind, row) => (kind === FileKind.omitted ? -1 : row));
+        const repaired = whole.restrictedTo(damaged.table.listing, rows);
+        whole.release();
+        return repaired;
+      };
+      return this.#viewOf(snapshot, repair, under, options);
+    } finally {
+      this.#users--;
+    }
+  }
+
+  /** How much indexing a `view` of the directory `under` would wait for. Undefined if the index does not hold it. */
+  async backlog(under: string): Promise<Backlog | undefined> {
+    if (!(await this.#storedListing())) return undefined;
+    const listing = await this.#list(under);
+    if (!holdsDirectory(listing, under)) return undefined;
+    if (!this.#index.isFarBehind(listing)) return "small";
+    this.#catchUpInTime();
+    return "large";
   }
 
   /** Brings the stored index up to date. Queries go on while files are parsed for their `definitions`. */
@@ -129,10 +176,24 @@ export class Tree {
         await this.#discard(error, turn);
         return await work(turn);
       } finally {
-        for (const notice of this.#notices) turn.onNotice?.(notice);
-        if (turn.onNotice) this.#notices.clear();
+        this.#tellNotices(turn);
       }
     });
+  }
+
+  /** Takes over the hold on `snapshot`. */
+  #viewOf(snapshot: SegmentSnapshot, repair: Repair, under: string, options: CallOptions): HeldView {
+    this.#tellOfIgnoreFiles(under, options);
+    this.#users++;
+    const lease = leaseOf(snapshot, repair, this.#outlines, options, () => this.#users--);
+    const scope = rangeOfPath(lease.listing.paths, under);
+    return Object.assign(lease, { root: this.root, prefix: under && `${under}/`, scope });
+  }
+
+  #tellNotices({ onNotice }: CallOptions): void {
+    if (!onNotice) return;
+    for (const notice of this.#notices) onNotice(notice);
+    this.#notices.clear();
   }
 
   #tellOfIgnoreFiles(under: string, { onIgnoreFile }: CallOptions): void {
@@ -159,18 +220,44 @@ export class Tree {
     return this.#live.current(isWhole ? "" : under);
   }
 
+  /** Undefined if it takes longer than doing without. */
+  async #listSoon(under: string, known: Listing): Promise<Listing | undefined> {
+    const listing = this.#list(under);
+    if (this.watcher !== "watching") return listing;
+    const { start, end } = rangeOfPath(known.paths, under);
+    const { base, perFile } = LISTING_PATIENCE_MS;
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(resolve, base + perFile * (end - start), undefined);
+      listing.then(resolve, reject).finally(() => clearTimeout(timer));
+    });
+  }
+
+  /** Takes up the stored index. The background completes it, or rebuilds it if it is damaged. */
+  #open(): Promise<void> {
+    this.#catchUpSoon();
+    return this.#index.load();
+  }
+
+  /** Without a turn. Undefined if nothing is stored, or the caller whose turn it is has not opened the index. */
+  async #storedListing(): Promise<Listing | undefined> {
+    if (!this.#index.snapshot && !this.#turns.isTaken) await this.#open();
+    return this.#index.snapshot?.table.listing;
+  }
+
+  async #update(under: string, options: CallOptions): Promise<void> {
+    const listing = await this.#list(under);
+    if (!this.#index.snapshot || listing !== this.#indexed) await this.#index.update(listing, options);
+    this.#indexed = listing;
+    this.#unindexedSince = undefined;
+  }
+
   async #refresh(under: string, options: CallOptions): Promise<SegmentSnapshot> {
-    const isOpening = !this.#index.snapshot;
-    if (isOpening) await this.#index.load();
+    if (!this.#index.snapshot) await this.#open();
     const isNew = !this.#index.snapshot;
-    if (isNew || this.#freshness !== "frozen") {
-      const listing = await this.#list(under);
-      if (isNew || listing !== this.#indexed) await this.#index.update(listing, options);
-      this.#indexed = listing;
-    }
+    if (isNew || this.#freshness !== "frozen") await this.#update(under, options);
     if (isNew || this.#freshness !== "watch") await this.#commitOrTell(options);
     else if (this.#index.pendingSegments >= MAX_PENDING_SEGMENTS) this.#commitInBackground();
-    else if (isOpening || !this.#index.isCommitted) this.#catchUpSoon();
+    else if (!this.#index.isCommitted) this.#catchUpSoon();
     this.#markUsed();
     return this.#held();
   }
@@ -191,10 +278,11 @@ export class Tree {
     return this.#held();
   }
 
-  /** The answer is right whether or not the index can be stored, so a full disk does not fail a query. */
+  /** The answer is right whether or not the index can be stored, so neither a full disk nor another writer holds up a query. */
   async #commitOrTell(options: CallOptions): Promise<void> {
     try {
-      await this.#index.commit(options);
+      await this.#index.commit({ ...options, ifFree: true });
+      if (!this.#index.isCommitted) this.#catchUpSoon();
     } catch (error) {
       if (!(error instanceof DowseError && error.code === "storage")) throw error;
       this.#notices.add(error.message);
@@ -215,17 +303,26 @@ export class Tree {
   }
 
   #catchUpSoon(): void {
-    if (!this.#quietTimer) this.#awaitQuiet();
+    if (!this.#quietTimer && this.#freshness === "watch") this.#awaitQuiet();
+  }
+
+  #catchUpInTime(): void {
+    if (this.#freshness !== "watch" || this.#turns.isTaken) return;
+    this.#unindexedSince ??= performance.now();
+    if (performance.now() - this.#unindexedSince > MAX_UNINDEXED_MS) this.#catchUp();
+    else this.#catchUpSoon();
   }
 
   /** Whatever fails here fails again for the next query, which has someone to tell. */
   #catchUp(): void {
-    this.#quietTimer = undefined;
+    clearTimeout(this.#quietTimer);
+    this.#quietTimer = this.#unindexedSince = undefined;
+    // A first index that its caller gave up on is not taken up again unasked.
+    if (!this.#index.snapshot && !this.#home.isIndexed(this.root)) return;
     const options = { signal: this.#closing.signal };
     this.#turn(options, async (turn) => {
-      const listing = await this.#list("");
-      if (listing !== this.#indexed) await this.#index.update(listing, turn);
-      this.#indexed = listing;
+      if (!this.#index.snapshot) await this.#index.load();
+      await this.#update("", turn);
       this.#commitInBackground();
       this.#outlines.completeInBackground(this.#index.snapshot as SegmentSnapshot);
     }).catch(() => {});

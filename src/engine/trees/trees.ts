@@ -1,15 +1,16 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { DowseError } from "../../model/errors.ts";
 import type { CallOptions } from "../../model/view.ts";
-import { pathFrom } from "../../platform/slashes.ts";
+import { pathFrom, pathInside } from "../../platform/slashes.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { realDirectory, realPath } from "../../sources/entries.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import { findWorkTree, holdsMoreThan } from "../../sources/work-tree.ts";
-import { indexOfPath } from "../../text/paths.ts";
+import { nativePath } from "../../text/paths.ts";
 import type { Home } from "../home.ts";
-import { type Freshness, type HeldView, Tree } from "./tree.ts";
+import { type Backlog, type Freshness, type HeldView, holdsDirectory, Tree } from "./tree.ts";
 
 /** Outside git, a larger directory is more likely a mistake than a project. */
 const UNASKED_BYTES = 2e9;
@@ -24,8 +25,11 @@ const isTooWide = (dir: string): boolean => dir === dirname(dir) || dir === real
 export async function rootFor(dir: string): Promise<string> {
   const root = findWorkTree(dir)?.root;
   if (root === undefined || root === dir || isTooWide(root)) return dir;
-  const { directories } = await new LiveListing(root, undefined).current(below(root, dir));
-  return indexOfPath(directories, below(root, dir)) >= 0 ? root : dir;
+  return (await wouldList(root, dir)) ? root : dir;
+}
+
+async function wouldList(root: string, dir: string): Promise<boolean> {
+  return holdsDirectory(await new LiveListing(root, undefined).current(below(root, dir)), below(root, dir));
 }
 
 function refuseUnasked(root: string): void {
@@ -61,14 +65,13 @@ export class Trees {
   }
 
   /** A view of a directory from the nearest index that holds it. */
-  async covering(dir: string, options: CallOptions): Promise<HeldView | undefined> {
-    const real = realDirectory(dir);
-    for (const root of this.indexedAround(real)) {
-      const view = await this.#view(root, real, options);
-      if (view.prefix === "" || indexOfPath(view.listing.directories, view.prefix.slice(0, -1)) >= 0) return view;
-      view.release();
-    }
-    return undefined;
+  covering(dir: string, options: CallOptions): Promise<HeldView | undefined> {
+    return this.#nearest(realDirectory(dir), (tree, under) => tree.view(under, options));
+  }
+
+  /** The same without indexing or waiting: the files that have changed are omitted. */
+  partialView(dir: string, options: CallOptions): Promise<HeldView | undefined> {
+    return this.#nearest(realDirectory(dir), (tree, under) => tree.partialView(under, options));
   }
 
   /** A view of a directory, which is indexed if no index holds it. */
@@ -78,7 +81,31 @@ export class Trees {
     const real = realDirectory(dir);
     const root = await rootFor(real);
     refuseUnasked(root);
-    return this.#view(root, real, options);
+    return this.tree(root)
+      .view(below(root, real), options)
+      .finally(() => this.trim());
+  }
+
+  /** How much indexing a `view` of a directory would wait for. Undefined if no sound index holds it. */
+  async backlog(dir: string): Promise<Backlog | undefined> {
+    const real = realDirectory(dir);
+    for (const root of this.indexedAround(real)) {
+      const backlog = await this.tree(root)
+        .backlog(below(root, real))
+        .catch(() => undefined);
+      if (backlog) return backlog;
+    }
+    return undefined;
+  }
+
+  /** Those of some real paths that are not searched as a part of another. One that is ignored or hidden there stays. */
+  async distinct(dirs: readonly string[]): Promise<string[]> {
+    const kept: string[] = [];
+    for (const dir of [...new Set(dirs)].sort((a, b) => a.length - b.length)) {
+      const outer = kept.findLast((other) => pathInside(other, dir) !== undefined);
+      if (outer === undefined || !(await this.#searches(outer, dir))) kept.push(dir);
+    }
+    return [...new Set(dirs)].filter((dir) => kept.includes(dir));
   }
 
   /** The indexed trees that are or enclose a real path, nearest first. */
@@ -118,9 +145,27 @@ export class Trees {
     }
   }
 
-  async #view(root: string, dir: string, options: CallOptions): Promise<HeldView> {
-    const view = await this.tree(root).view(below(root, dir), options);
-    this.trim();
-    return view;
+  async #searches(outer: string, inner: string): Promise<boolean> {
+    // A directory that has gone must not fail the search of the one around it.
+    if (!existsSync(nativePath(inner))) return true;
+    const view = await this.partialView(outer, {}).catch(() => undefined);
+    view?.release();
+    if (view) return holdsDirectory(view.listing, below(view.root, inner));
+    // Such a directory is not indexed unasked, and listing it could take minutes.
+    return !isTooWide(outer) && wouldList(await rootFor(outer), inner);
+  }
+
+  async #nearest(
+    real: string,
+    viewOf: (tree: Tree, under: string) => Promise<HeldView | undefined>,
+  ): Promise<HeldView | undefined> {
+    for (const root of this.indexedAround(real)) {
+      const under = below(root, real);
+      const view = await viewOf(this.tree(root), under);
+      this.trim();
+      if (view && holdsDirectory(view.listing, under)) return view;
+      view?.release();
+    }
+    return undefined;
   }
 }

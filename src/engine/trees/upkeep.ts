@@ -110,7 +110,11 @@ export class Upkeep {
   }
 
   /** Deletes a whole index, unless under its lock it turns out to be wanted after all. */
-  async #delete(directory: DiskDirectory, { signal }: CallOptions, isUnwanted = (): boolean => true): Promise<void> {
+  async #delete(
+    directory: DiskDirectory,
+    { signal, onNotice }: CallOptions,
+    isUnwanted = (): boolean => true,
+  ): Promise<void> {
     for (const [root, tree] of this.#trees.open) {
       if (tree.indexPath === directory.path && isUnwanted()) await this.#trees.close(root, false);
     }
@@ -120,7 +124,8 @@ export class Upkeep {
         for (const name of await doomed.list()) if (name !== LOCK_FILE) await doomed.remove(name);
         await doomed.remove(LOCK_FILE);
       };
-      await storing(doomed.path, () => doomed.exclusively(remove, { signal }));
+      const onWait = (): void => onNotice?.(`waiting for another dowse that is writing to ${doomed.path}`);
+      await storing(doomed.path, () => doomed.exclusively(remove, { signal, onWait }));
       // Windows keeps the lock's file until it is released. The directory stays if it is wanted, or has a new writer.
       await rmdir(doomed.path).catch(() => {});
     }

@@ -32,7 +32,11 @@ export interface Waiting {
   readonly signal?: AbortSignal;
   /** Called once if the wait is long enough to be noticed. */
   readonly onWait?: () => void;
+  /** Throws `LockHeld` instead of waiting. */
+  readonly ifFree?: boolean;
 }
+
+export class LockHeld extends Error {}
 
 export const LOCK_FILE = "lock";
 
@@ -90,8 +94,10 @@ export class DiskDirectory implements Directory {
   }
 
   async exclusively<T>(write: () => Promise<T>, waiting: Waiting): Promise<T> {
-    const { waitForLock } = await import("./lock.ts");
-    const release = await waitForLock(join(this.path, LOCK_FILE), waiting);
+    const { tryLock, waitForLock } = await import("./lock.ts");
+    const path = join(this.path, LOCK_FILE);
+    const release = waiting.ifFree ? tryLock(path) : await waitForLock(path, waiting);
+    if (!release) throw new LockHeld(`another dowse is writing to ${this.path}`);
     return write().finally(release);
   }
 }

@@ -1,6 +1,15 @@
 /** Memory is touched only as a cache fills, which takes many different queries. */
 let budget = 128 << 20;
 
+/** Each edit leaves entries that nothing will ask for again, so a ring uses no more than the largest index could fill. */
+const USEFUL = { bytes: 4 << 20, perIndexByte: 4 };
+let largestIndexBytes = 0;
+
+/** Tells the caches how much text an index has that is about to be read. */
+export function expectIndexOf(bytes: number): void {
+  largestIndexBytes = Math.max(largestIndexBytes, bytes);
+}
+
 /** Sets what this thread's caches may take together. It must be called before an index is read. */
 export function limitCaches(bytes: number): void {
   budget = bytes;
@@ -16,12 +25,15 @@ export function cacheBytesFor(kind: "text" | "vocabulary"): number {
  */
 export class RingCache {
   readonly #capacity: number;
+  readonly #unitBytes: number;
   #written: number;
   /** The place at which the ring last started over. */
   #lapStart: number;
 
-  constructor(capacity: number) {
+  /** Its capacity, sizes and places count units of `unitBytes`. */
+  constructor(capacity: number, unitBytes = 1) {
     this.#capacity = capacity;
+    this.#unitBytes = unitBytes;
     this.#written = capacity + 1;
     this.#lapStart = capacity + 1;
   }
@@ -34,7 +46,8 @@ export class RingCache {
 
   /** Takes room, up to the whole ring, and returns its place. */
   add(size: number): number {
-    if (this.#written + size > this.#lapStart + this.#capacity) {
+    const useful = (USEFUL.bytes + USEFUL.perIndexByte * largestIndexBytes) / this.#unitBytes;
+    if (this.#written + size > this.#lapStart + Math.min(this.#capacity, useful)) {
       this.#lapStart += this.#capacity;
       this.#written = this.#lapStart;
     }

@@ -13,7 +13,7 @@ import { locate } from "../snapshot/placement.ts";
 import type { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
 import { readCommitted, readManifest, removeManifest } from "../store/manifest.ts";
 import { openSegments, releaseAll } from "../store/open-segments.ts";
-import { Shelf } from "../store/shelf.ts";
+import { Shelf, type WriteOptions } from "../store/shelf.ts";
 import { type OutlineKeys, outlineKeysOf } from "./outline-keys.ts";
 import { type OutlineSnapshot, outlineSnapshotOf, unparsedOf } from "./outline-snapshot.ts";
 import { hashBytesOf, parseFilesTask, storeOutlinesTask, type Texts, type Unparsed } from "./parse-files.ts";
@@ -27,6 +27,9 @@ const BATCH_BYTES = 128 << 10;
 const ROUND_BYTES = 256 << 20;
 /** Parsing takes about ten times as long as indexing, so a thread pays sooner. */
 const BYTES_PER_THREAD = 2 << 20;
+
+/** Every query visits each segment that is not stored yet. */
+const MAX_LOOSE_SEGMENTS = 16;
 
 const sizeOf = (files: readonly Unparsed[]): number => files.reduce((sum, { size }) => sum + size, 0);
 
@@ -55,6 +58,10 @@ export class OutlineIndex {
     return this.#loose.length > 0;
   }
 
+  get hasManyLoose(): boolean {
+    return this.#loose.length >= MAX_LOOSE_SEGMENTS;
+  }
+
   /** The outlines so far, and those of these rows too. The caller must release the snapshot. */
   async snapshot(text: SegmentSnapshot, rows: Uint32Array | undefined, options: CallOptions): Promise<OutlineSnapshot> {
     // Another process may have parsed what is missing.
@@ -65,6 +72,8 @@ export class OutlineIndex {
       const wanted = new Set(pending && rows?.filter((row) => pending[row] === 1));
       if (wanted.size === 0) return { snapshot: snapshot.hold(), pending };
       const files = unparsedOf(text, keys, (row) => wanted.has(row));
+      // Those of overwritten texts must not pile up where nothing can be stored.
+      if (this.hasManyLoose) this.#dropLoose((segment) => !snapshot.segments.includes(segment));
       if (sizeOf(files) > MAX_ON_DEMAND_BYTES) await this.complete(text, options);
       else await this.#parseInMemory(text, files, options);
     }
@@ -93,7 +102,7 @@ export class OutlineIndex {
   }
 
   /** Stores the outlines that were parsed for queries, and drops those that no row needs. */
-  commit(text: SegmentSnapshot, options: CallOptions): Promise<void> {
+  commit(text: SegmentSnapshot, options: WriteOptions): Promise<void> {
     return this.#shelf.writing(options, () => this.#commit(this.#keysOf(text), options.signal));
   }
 
@@ -213,9 +222,13 @@ export class OutlineIndex {
     const loose = this.#loose;
     const rows = { hashes, write: (sink: Sink) => writeContainer(sink, {}, { hashes }) };
     await this.#shelf.commit(new Map([[this.#key, rows]]), loose, signal);
-    releaseAll(this.#loose.filter((segment) => loose.includes(segment)));
-    this.#loose = this.#loose.filter((segment) => !loose.includes(segment));
+    this.#dropLoose((segment) => loose.includes(segment));
     if (this.#isClosed) this.#forget();
+  }
+
+  #dropLoose(isUnwanted: (segment: Segment) => boolean): void {
+    releaseAll(this.#loose.filter(isUnwanted));
+    this.#loose = this.#loose.filter((segment) => !isUnwanted(segment));
   }
 }
 

@@ -1,11 +1,23 @@
+import type { Listing } from "../../model/listing.ts";
 import type { Plan } from "../../model/plan.ts";
-import type { CandidateOptions, Lines, Passages, ReadOptions, Rows, Scope, Snapshot, Word } from "../../model/store.ts";
+import {
+  type CandidateOptions,
+  FileKind,
+  type Lines,
+  type Passages,
+  type ReadOptions,
+  type Rows,
+  type Scope,
+  type Snapshot,
+  type Word,
+} from "../../model/store.ts";
 import type { Pool } from "../../pool/pool.ts";
+import { expectIndexOf } from "../files/ring-cache.ts";
 import { Narrowing } from "../lookup/narrowing.ts";
-import { omissionsOf, type RowTable } from "../row-table.ts";
+import { omissionsOf, type RowTable, updatedTable } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { candidateFiles } from "./candidate-files.ts";
-import { type Holder, locate, Placement } from "./placement.ts";
+import { type Holder, locate, Placement, relocate } from "./placement.ts";
 import { readLines } from "./read-lines.ts";
 import { linesOfRows, linesOfScope } from "./row-lines.ts";
 import { wordsCompleting, wordsNear } from "./words.ts";
@@ -53,6 +65,21 @@ export class SegmentSnapshot implements Snapshot {
     this.segments = segments.filter((_, i) => placement.isUsed[i]).map((segment) => segment.hold());
     this.placement = placement;
     this.#pool = pool;
+    expectIndexOf(this.segments.reduce((sum, { facts }) => sum + facts.textBytes, 0));
+  }
+
+  /** A snapshot of another listing. `unchanged` gives the row here of each of its files, or -1 for one that is omitted. */
+  restrictedTo(listing: Listing, unchanged: Int32Array): SegmentSnapshot {
+    const { placement } = this;
+    const paths = listing.paths.filter((_, row) => unchanged[row] < 0);
+    const table = updatedTable(this.table, listing, unchanged, {
+      kinds: new Uint8Array(paths.length).fill(FileKind.omitted),
+      partBounds: new Uint32Array(paths.length + 1),
+      hashes: new Uint32Array(),
+      unread: paths.map((path) => ({ path, reason: "it is not indexed yet" })),
+    });
+    const locations = relocate(table, unchanged, placement, this.segments);
+    return new SegmentSnapshot(this.rows.repository, table, this.segments, this.#pool, locations);
   }
 
   async words(key: string, edits: number, scope: Scope): Promise<Word[]> {

@@ -1,10 +1,12 @@
 import type { CallOptions } from "../../model/view.ts";
-import type { Directory } from "../files/directory.ts";
+import type { Directory, Waiting } from "../files/directory.ts";
 import { storing } from "../files/storage-error.ts";
 import type { Segment } from "../segment/segment.ts";
 import { type Changes, commit } from "./commit.ts";
 import { type Manifest, readManifest, removeUnlisted } from "./manifest.ts";
 import { openSegments, releaseAll } from "./open-segments.ts";
+
+export type WriteOptions = CallOptions & Pick<Waiting, "ifFree">;
 
 /** An index's directory, with the segments of the manifest that was last seen held open. */
 export class Shelf {
@@ -37,13 +39,13 @@ export class Shelf {
   }
 
   /** Runs `write` under the lock, and removes before and after it whatever the manifest does not name. */
-  writing<T>({ signal, onNotice }: CallOptions, write: () => Promise<T>): Promise<T> {
+  writing<T>({ signal, onNotice, onBlocked = onNotice, ifFree }: WriteOptions, write: () => Promise<T>): Promise<T> {
     const { directory } = this;
-    const onWait = (): void => onNotice?.(`waiting for another dowse that is indexing ${this.#subject}`);
+    const onWait = (): void => onBlocked?.(`waiting for another dowse that is indexing ${this.#subject}`);
     // What cannot be removed now is removed by the next writer, and must not hide how this one fared.
     const tidy = (): Promise<void> => removeUnlisted(directory).catch(() => {});
     const writeTidily = (): Promise<T> => tidy().then(write).finally(tidy);
-    return storing(directory.path, () => directory.exclusively(writeTidily, { signal, onWait }));
+    return storing(directory.path, () => directory.exclusively(writeTidily, { signal, onWait, ifFree }));
   }
 
   /** Commits rows whose text is stored or in `others`, and returns the new manifest. Only within `writing`. */

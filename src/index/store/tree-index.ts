@@ -5,16 +5,16 @@ import type { CallOptions } from "../../model/view.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { LOCAL_WORK_BYTES } from "../build/builders.ts";
 import { indexFiles, weightOf } from "../build/index-files.ts";
-import type { Directory } from "../files/directory.ts";
+import { type Directory, LockHeld } from "../files/directory.ts";
 import { storing } from "../files/storage-error.ts";
-import { type RowTable, readRowTable, storableRows, updatedTable } from "../row-table.ts";
+import { type RowTable, readRowTable, storableRows, unchangedRows, updatedTable } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { relocate } from "../snapshot/placement.ts";
 import { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
 import { changesOf, indexInMemory } from "./changes.ts";
 import { type Manifest, readCommitted, readListed, readManifest, removeManifest } from "./manifest.ts";
 import { openSegments, releaseAll } from "./open-segments.ts";
-import { Shelf } from "./shelf.ts";
+import { Shelf, type WriteOptions } from "./shelf.ts";
 
 export interface UpdateOptions extends CallOptions {
   /** Tries again the files that could not be read, though they look unchanged. */
@@ -32,6 +32,8 @@ export class TreeIndex {
   readonly #root: string;
   readonly #pool: Pool;
   #snapshot: SegmentSnapshot | undefined;
+  /** What `withoutChanges` last made of that snapshot. */
+  #partial: SegmentSnapshot | undefined;
   /** The table that was last read or written, and its file. */
   #committed: { readonly table: RowTable; readonly rows: string | undefined } | undefined;
 
@@ -79,8 +81,32 @@ export class TreeIndex {
     }
   }
 
-  async commit(options: CallOptions = {}): Promise<void> {
-    if (!this.isCommitted) await this.#shelf.writing(options, () => this.#commit(this.#snapshot, options.signal));
+  /** Whether `update` would index so much that it needs other threads and the lock. */
+  isFarBehind(listing: Listing): boolean {
+    const table = this.#snapshot?.table;
+    return (
+      listing !== table?.listing && weightOf(changesOf(this.#root, table, listing, false).files) > LOCAL_WORK_BYTES
+    );
+  }
+
+  /** The rows of a listing, without reading any file: those that changed are omitted. The caller must hold it. */
+  withoutChanges(listing: Listing): SegmentSnapshot | undefined {
+    const snapshot = this.#snapshot;
+    if (!snapshot || snapshot.table.listing === listing) return snapshot;
+    if (this.#partial?.table.listing !== listing) {
+      this.#partial?.release();
+      this.#partial = snapshot.restrictedTo(listing, unchangedRows(snapshot.table, listing));
+    }
+    return this.#partial;
+  }
+
+  /** With `ifFree` it stores nothing while another process writes. */
+  async commit(options: WriteOptions = {}): Promise<void> {
+    try {
+      if (!this.isCommitted) await this.#shelf.writing(options, () => this.#commit(this.#snapshot, options.signal));
+    } catch (error) {
+      if (!(error instanceof LockHeld)) throw error;
+    }
   }
 
   /** Takes the tree out of the index. */
@@ -112,9 +138,15 @@ export class TreeIndex {
   }
 
   #forget(): void {
-    this.#snapshot?.release();
+    this.#replaceSnapshot(undefined);
     this.#shelf.close();
-    [this.#snapshot, this.#committed] = [undefined, undefined];
+    this.#committed = undefined;
+  }
+
+  #replaceSnapshot(next: SegmentSnapshot | undefined): void {
+    this.#snapshot?.release();
+    this.#partial?.release();
+    [this.#snapshot, this.#partial] = [next, undefined];
   }
 
   #segments(): Segment[] {
@@ -139,9 +171,7 @@ export class TreeIndex {
     const segments = [...new Set([...this.#segments(), ...others])];
     const name = basename(this.#root) || this.#root;
     const locations = unchanged && this.#snapshot && relocate(table, unchanged, this.#snapshot.placement, segments);
-    const next = new SegmentSnapshot(() => name, table, segments, this.#pool, locations);
-    this.#snapshot?.release();
-    this.#snapshot = next;
+    this.#replaceSnapshot(new SegmentSnapshot(() => name, table, segments, this.#pool, locations));
   }
 
   async #updateOnDisk(listing: Listing, options: UpdateOptions): Promise<void> {

@@ -41,7 +41,7 @@ export class SliceCache {
 
   constructor(bytes: number) {
     this.#capacity = Math.min(bytes >>> 2, LAST_PLACE / 4);
-    this.#ring = new RingCache(this.#capacity);
+    this.#ring = new RingCache(this.#capacity, 4);
     this.#newest = new Int32Array(2 ** (32 - Math.clz32(bytes / USUAL_SLICE_BYTES)));
     // Untouched pages cost nothing, while V8 collects all garbage each time that a large memory grows.
     const { buffer } = reserve(this.#kernel.memory, 4 * (this.#start + this.#capacity) + this.#kernel.SLACK.value);
@@ -113,7 +113,7 @@ export class SliceCache {
   #keep(slice: Int32Array, hash: number): void {
     const place = this.#ring.add(slice.length);
     if (place > LAST_PLACE) {
-      this.#ring = new RingCache(this.#capacity);
+      this.#ring = new RingCache(this.#capacity, 4);
       this.#newest.fill(0);
       return;
     }

@@ -15,7 +15,7 @@ import { namedTarget, sortTargets, type Target, walkedTargets } from "./targets.
 /** What `grep` needs of the library. */
 export interface GrepEngine {
   readonly pool: Pool;
-  cover<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T>;
+  coverPartially<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T>;
   coverAll<T>(options: CallOptions & Purpose, use: (view: View) => Promise<T>): Promise<T>;
 }
 
@@ -78,11 +78,15 @@ async function withIndex(
   const dir = realPath(locate(io.cwd, root.path || "."));
   const options: CallOptions = {
     signal: io.signal,
-    onNotice: (notice) => messages.notice(notice),
+    onNotice(notice) {
+      messages.notice(notice);
+      // A write fails only when the caller has gone, which the signal tells.
+      messages.flush().catch(() => {});
+    },
     // With other rules than the listing's, the selector reads the ignore files itself.
     onIgnoreFile: (problem) => !selector.switchesRules && messages.onProblem({ kind: "ignore-file", ...problem }),
   };
-  return engine.cover(dir, options, async (view) => {
+  return engine.coverPartially(dir, options, async (view) => {
     if (!view) return undefined;
     await catchUp();
     const selection = selector.select(root.path, view.listing, view.prefix, messages.onProblem);

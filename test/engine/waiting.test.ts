@@ -1,0 +1,83 @@
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { tryLock } from "../../src/index/files/lock.ts";
+import { tempTree, writeFiles } from "../support/files.ts";
+import { commandLine, grepped, indexFiles, manyLines, openDowse, outcomeOf, pathsOf } from "../support/product.ts";
+
+/** Holds the writer's lock, as a suspended `dowse index` does. Returns its release. */
+function holdLock(home) {
+  let release = tryLock(join(dirname(indexFiles(home)[0]), "lock"));
+  expect(release).toBeDefined();
+  const releaseOnce = () => {
+    release?.();
+    release = undefined;
+  };
+  onTestFinished(releaseOnce);
+  return releaseOnce;
+}
+
+const dump = `${manyLines(60_000)}needle\n`;
+
+describe.each([true, false])("with watch: %s", (watch) => {
+  test("grep indexes nothing, and reads from disk just what has changed", async () => {
+    const dir = tempTree({ "src/a.txt": "needle\n", "src/b.txt": "needle\n" });
+    await sleep(100);
+    const dowse = await openDowse({ watch });
+    await dowse.index(dir);
+    holdLock(dowse.home);
+    writeFiles(dir, { "dump.txt": dump, "src/b.txt": "a needle\n" });
+    expect(await grepped(dowse, "needle", { dir: join(dir, "src") })).toEqual(["a.txt:1:needle", "b.txt:1:a needle"]);
+    expect(await grepped(dowse, "^needle", { dir })).toEqual(["dump.txt:60001:needle", "src/a.txt:1:needle"]);
+    const omitted = await dowse.coverPartially(dir, {}, async (view) => view?.snapshot.rows.omissions);
+    expect(omitted?.map(({ path }) => path)).toEqual(["dump.txt", "src/b.txt"]);
+  });
+
+  test("behind another writer a search answers if it can, and else all who wait say what for", async () => {
+    const dir = tempTree({ "a.txt": "hay\n" });
+    const dowse = await openDowse({ watch });
+    await dowse.index(dir);
+    const release = holdLock(dowse.home);
+    writeFiles(dir, { "a.txt": "needle\n" });
+    expect(pathsOf(await dowse.search("needle", { dir }))).toEqual(["a.txt"]);
+    writeFiles(dir, { "dump.txt": dump });
+    const told = [];
+    const search = (who) => dowse.search("needle", { dir, onNotice: (notice) => told.push(`${who}: ${notice}`) });
+    const searches = [search("first"), search("second")];
+    await expect.poll(() => told, { timeout: 30_000 }).toHaveLength(2);
+    searches.push(search("late"));
+    expect(await grepped(dowse, "^needle", { dir })).toHaveLength(2);
+    await expect.poll(() => told).toHaveLength(3);
+    release();
+    for (const page of await Promise.all(searches)) expect(pathsOf(page)).toEqual(["a.txt", "dump.txt"]);
+    const notice = `waiting for another dowse that is indexing ${dir}`;
+    expect(told).toEqual(["first", "second", "late"].map((who) => `${who}: ${notice}`));
+  });
+});
+
+test.each(["0", "1"])(
+  "the command's grep answers behind another writer, with DOWSE_DAEMON=%s",
+  async (DOWSE_DAEMON) => {
+    const { home, run, start } = commandLine({ env: { DOWSE_DAEMON } });
+    const dir = tempTree({ "a.txt": "needle\n" });
+    run(dir, "index");
+    run(dir, "stop");
+    holdLock(home);
+    writeFiles(dir, { "dump.txt": dump, "b.txt": "needle\n" });
+    for (const _ of ["starts the daemon", "asks it"]) {
+      const outcome = await outcomeOf(start(dir, "grep", "-c", "needle"));
+      expect(outcome).toEqual({ status: 0, stdout: "a.txt:1\nb.txt:1\ndump.txt:1\n", stderr: "" });
+    }
+  },
+);
+
+test("what grep had to read from disk is indexed in the background", async () => {
+  const dir = tempTree({ "a.txt": "hay\n" });
+  const builder = await openDowse({ watch: false });
+  await builder.index(dir);
+  writeFiles(dir, { "a.txt": "needle\n" });
+  const dowse = await openDowse({ home: builder.home });
+  expect(await grepped(dowse, "needle", { dir })).toEqual(["a.txt:1:needle"]);
+  const omitted = () => dowse.coverPartially(dir, {}, async (view) => view?.snapshot.rows.omissions);
+  await expect.poll(omitted, { timeout: 30_000 }).toEqual([]);
+});
