@@ -79,7 +79,7 @@ async function bundle(): Promise<void> {
     build({
       ...commonJs,
       ...inLib,
-      entryPoints: mains("local", "daemon", "worker", "server-thread", "access", "lsp", "mcp"),
+      entryPoints: mains("local", "daemon", "watchdog", "worker", "server-thread", "access", "lsp", "mcp"),
     }),
     build({ ...common, ...inLib, entryPoints: mains("serve") }),
   ]);
@@ -90,7 +90,7 @@ async function keepByteCode(): Promise<void> {
   const path = resolve("dist/lib/local.cjs");
   const { exports, script } = loadBundle<typeof Local>(path);
   const output = { isTerminal: false, columns: undefined };
-  const caller = { cwd: resolve("."), env: {}, isStdinReadable: false, stdout: output, stderr: output };
+  const caller = { cwd: resolve("."), env: {}, pid: 0, isStdinReadable: false, stdout: output, stderr: output };
   for (const pattern of ["ab[sz]ent\\d+", "absent0"]) {
     await exports.runLocally({ ...caller, args: ["grep", pattern, "LICENSE", ".ci"] }, resolve("dist/no-home"), false);
   }

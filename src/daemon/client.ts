@@ -1,8 +1,9 @@
-import { connectIn, isPrivate, socketName } from "./address.ts";
+import { connectIn, isPrivate } from "./address.ts";
+import { socketName } from "./identity.ts";
 import { Frame, frameReader, headerOf, type Request } from "./protocol.ts";
 
-/** A daemon that is stopped or stuck must not take its clients with it. */
-const ACCEPT_MS = 3000;
+/** A daemon that is stopped or stuck must not take its clients with it. `grep` loses least by doing without. */
+const ACCEPT_MS = { grep: 500, other: 3000 };
 const READ_BYTES = 256 << 10;
 
 export interface Caller {
@@ -56,8 +57,8 @@ export function ask(
     read(buffer.subarray(0, size));
     return true;
   };
-  const socket = connectIn(runDirectory, socketName(), { buffer, callback });
-  const timer = setTimeout(() => finish("declined"), ACCEPT_MS);
+  const socket = connectIn(runDirectory, socketName(request), { buffer, callback });
+  const timer = setTimeout(() => finish("declined"), request.args[0] === "grep" ? ACCEPT_MS.grep : ACCEPT_MS.other);
   socket.on("error", () => {});
   socket.on("close", () => {
     if (hasOutput && !isDone)

@@ -13,8 +13,10 @@ const MAX_REQUEST_BYTES = 32 << 20;
 export interface Service {
   /** Whether the daemon runs the command of this name. */
   serves(name: string): boolean;
-  run(args: string[], io: Io): Promise<ExitStatus>;
+  run(request: Request, io: Io): Promise<ExitStatus>;
   stop(): void;
+  /** Aborted when the daemon begins to end. */
+  readonly stopping: AbortSignal;
 }
 
 /** Whether a path names what only the caller can read, such as `-` or `<(...)`, or what could block for ever. */
@@ -61,13 +63,19 @@ async function answer(socket: Socket, request: Request, service: Service): Promi
   const caller = new AbortController();
   const { signal } = caller;
   const leave = (): void => caller.abort();
+  // A client that has printed nothing yet then runs the command itself.
+  const hangUp = (): void => {
+    leave();
+    socket.destroy();
+  };
   socket.on("close", leave);
+  service.stopping.addEventListener("abort", hangUp);
   const leaveToCaller = (handover?: Uint8Array): never => {
     decline(handover);
     caller.abort();
     throw signal.reason;
   };
-  const status = await service.run(args, {
+  const status = await service.run(request, {
     cwd,
     env,
     isStdinReadable,
@@ -80,6 +88,7 @@ async function answer(socket: Socket, request: Request, service: Service): Promi
     readyCaller: () => void socket.write(headerOf(Frame.getReady, 0)),
   });
   socket.off("close", leave);
+  service.stopping.removeEventListener("abort", hangUp);
   if (!signal.aborted) socket.end(Buffer.concat([headerOf(Frame.exit, 1), Buffer.of(status)]));
 }
 

@@ -1,26 +1,55 @@
 import { spawn } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
 import type { Command } from "../commands/command.ts";
 import { collectFlags } from "../commands/flags/collect.ts";
+import type { Io } from "../commands/io.ts";
 import type { Dowse } from "../engine/dowse.ts";
-import { DowseError } from "../model/errors.ts";
+import { DowseError, errnoOf, reasonOf } from "../model/errors.ts";
 import { runDirectoryOf } from "../model/home.ts";
 import { assetPath } from "../pool/assets.ts";
 import { connectIn, isPrivate, SOCKET_ENDING } from "./address.ts";
+import { gitOf, sharedVariables, socketName } from "./identity.ts";
 import { Frame, headerOf } from "./protocol.ts";
 
 const START_MS = 2000;
-const STOP_MS = 10_000;
+/** How long a daemon is given to store its changes and end, before it is killed. */
+const STOP_MS = 3000;
+
+type Caller = Pick<Io, "env" | "cwd">;
+type Limits = Record<string, { readonly soft: number | "unlimited" } | undefined>;
+
+/**
+ * Whether this process has limits that a daemon must not inherit. CPU time would add up over all of its callers. Only on Linux
+ * do the other limits choose the socket.
+ */
+function isTooLimited(): boolean {
+  // Or else the report looks up the name of each peer.
+  Object.assign(process.report, { excludeNetwork: true });
+  const { userLimits = {} } = process.report.getReport() as { userLimits?: Limits };
+  const sizes = process.platform === "linux" ? [] : ["file_size_blocks", "virtual_memory_kbytes"];
+  return ["cpu_time_seconds", ...sizes].some((name) => typeof userLimits[name]?.soft === "number");
+}
+
+function environmentFor(caller: Caller, home: string): NodeJS.ProcessEnv {
+  const git = gitOf(caller);
+  // The rest of the path is for a git that is a script.
+  const path = (process.env.PATH ?? "").split(delimiter).map((dir) => resolve(caller.cwd, dir));
+  return {
+    ...Object.fromEntries(sharedVariables(caller)),
+    PATH: (git ? [dirname(git), ...path] : path).join(delimiter),
+    DOWSE_HOME: home,
+    DOWSE_IDLE_SECONDS: caller.env.DOWSE_IDLE_SECONDS,
+  };
+}
 
 /** Starts a daemon, and waits until it listens or has given up. If it cannot start, commands go on without it. */
-export function startDaemon(home: string, roots: readonly string[]): Promise<void> {
-  // The caller's flags for Node, such as a debugger's port, are not the daemon's; and only a cluster needs certificates.
-  const { NODE_OPTIONS, NODE_EXTRA_CA_CERTS, ...env } = process.env;
-  if (env.DOWSE_OPENSEARCH_URL) env.NODE_EXTRA_CA_CERTS = NODE_EXTRA_CA_CERTS;
-  const daemon = spawn(process.execPath, [assetPath("lib/daemon.cjs"), home, ...roots], {
+export async function startDaemon(home: string, caller: Caller, roots: readonly string[]): Promise<void> {
+  if (isTooLimited()) return;
+  const daemon = spawn(process.execPath, [assetPath("lib/daemon.cjs"), home, socketName(caller), ...roots], {
     detached: true,
     windowsHide: true,
-    env,
+    env: environmentFor(caller, home),
     stdio: ["ignore", "pipe", "ignore"],
   });
   return new Promise((resolve) => {
@@ -34,20 +63,55 @@ export function startDaemon(home: string, roots: readonly string[]): Promise<voi
   });
 }
 
+/** The file beside a socket that says which process listens on it. */
+export const pidFileOf = (socket: string): string => `${socket}.pid`;
+
+/** Containers may share a home, and the same id is another process in each. */
+const pidNamespace = (): string => (process.platform === "linux" ? readlinkSync("/proc/self/ns/pid") : "");
+
+export function writePidFile(socket: string): void {
+  writeFileSync(pidFileOf(socket), JSON.stringify({ pid: process.pid, namespace: pidNamespace() }));
+}
+
+function readPidFile(socket: string): number | undefined {
+  try {
+    const { pid, namespace } = JSON.parse(readFileSync(pidFileOf(socket), "utf8"));
+    return namespace === pidNamespace() && pid > 0 ? pid : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Whether a daemon was there. Its connection closes when its process ends. */
 function stopDaemon(directory: string, name: string): Promise<boolean> {
+  const path = join(directory, name);
+  // A daemon that is ending removes the file.
+  const pid = readPidFile(path);
   return new Promise((resolve, reject) => {
-    let wasThere = false;
+    let [wasThere, wasKilled] = [false, false];
     const socket = connectIn(directory, name);
+    const kill = (): void => {
+      wasThere = true;
+      try {
+        if (!pid || wasKilled) throw new Error("it does not answer");
+        wasKilled = process.kill(pid, "SIGKILL");
+        for (const file of [path, pidFileOf(path)]) rmSync(file, { force: true });
+        socket.setTimeout(STOP_MS);
+      } catch (error) {
+        if (errnoOf(error) === "ESRCH") resolve(true);
+        const remedy = "end the process named dowse-daemon";
+        reject(new DowseError("closed", `cannot stop the daemon: ${reasonOf(error)}; ${remedy}`));
+        socket.destroy();
+      }
+    };
     socket.on("connect", () => {
       wasThere = true;
       socket.write(headerOf(Frame.stop, 0));
     });
-    socket.setTimeout(STOP_MS, () => {
-      reject(new DowseError("closed", "the daemon does not answer; end the process named dowse-daemon"));
-      socket.destroy();
-    });
-    socket.on("error", () => {}).on("close", () => resolve(wasThere));
+    socket.setTimeout(STOP_MS).on("timeout", kill);
+    // EAGAIN says that its queue of connections is full.
+    socket.on("error", (error) => errnoOf(error) === "EAGAIN" && kill());
+    socket.on("close", () => resolve(wasThere));
     socket.resume();
   });
 }

@@ -1,18 +1,25 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { existsSync, rmSync, watch } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { dispatch, engineCommands, loadAll } from "../commands/dispatch.ts";
 import { Dowse } from "../engine/dowse.ts";
 import { tryLock } from "../index/files/lock.ts";
 import { runDirectoryOf } from "../model/home.ts";
-import { isPrivate, listenHere, socketName } from "./address.ts";
+import { isPrivate, listenHere } from "./address.ts";
 import { type Service, serveConnection } from "./connection.ts";
+import { pidFileOf, writePidFile } from "./control.ts";
+import { Watchdog } from "./watchdog.ts";
 
 const DEFAULT_IDLE_SECONDS = 3600;
 const LOOK_EVERY_MS = 5000;
+/** Without its socket nobody could stop it, so it does not wait longer than this for work to end. */
+const CLOSE_MS = 5000;
 
 export interface DaemonOptions {
   readonly home: string;
+  /** Of its socket. */
+  readonly name: string;
   /** Trees to open ahead of the first query. */
   readonly roots: readonly string[];
   /** Called once clients can connect. */
@@ -22,41 +29,43 @@ export interface DaemonOptions {
 /** Opens what the next query will probably need. Whatever fails here fails again for it, and is told then. */
 async function warmUp(dowse: Dowse, roots: readonly string[]): Promise<void> {
   await loadAll(engineCommands);
-  for (const root of roots) await dowse.cover(root, {}, async () => {}).catch(() => {});
+  for (const root of roots) await dowse.coverPartially(root, {}, async () => {}).catch(() => {});
   await dowse.tidy();
 }
 
 /** Answers clients until it is stopped, idle, or without its socket. Returns at once if another daemon does so already. */
-export async function runDaemon({ home, roots, onListening }: DaemonOptions): Promise<void> {
+export async function runDaemon({ home, name, roots, onListening }: DaemonOptions): Promise<void> {
   const directory = runDirectoryOf(home);
-  const name = socketName();
   const lock = join(directory, `${name}.lock`);
   if (!tryLock(lock) || !isPrivate(directory)) return;
   const dowse = await Dowse.open({ home });
   const idleMs = 1000 * (Number(process.env.DOWSE_IDLE_SECONDS) || DEFAULT_IDLE_SECONDS);
   const ending = new AbortController();
+  setMaxListeners(0, ending.signal);
   const stop = (): void => ending.abort();
-  let [running, idleSince] = [0, performance.now()];
+  const watchdog = new Watchdog();
+  let idleSince = performance.now();
   const service: Service = {
     serves: (command) => Object.hasOwn(engineCommands, command) && !ending.signal.aborted,
-    run(args, io) {
-      running++;
-      return dispatch(engineCommands, args, io, dowse).finally(() => {
-        running--;
-        idleSince = performance.now();
-      });
-    },
+    run: ({ args, pid }, io) =>
+      watchdog
+        .during(pid, () => dispatch(engineCommands, args, io, dowse))
+        .finally(() => {
+          idleSince = performance.now();
+        }),
     stop,
+    stopping: ending.signal,
   };
 
   // It also lets go of the directory that the first client was in.
   process.chdir(directory);
   rmSync(name, { force: true });
+  writePidFile(name);
   const server = await listenHere(name, (socket) => serveConnection(socket, service));
   process.on("SIGTERM", stop).on("SIGINT", stop);
   const hasSocket = (): boolean => existsSync(join(directory, name));
   const look = (): void => {
-    if (!hasSocket() || (running === 0 && performance.now() - idleSince > idleMs)) stop();
+    if (!hasSocket() || (watchdog.running === 0 && performance.now() - idleSince > idleMs)) stop();
   };
   const timer = setInterval(look, Math.min(LOOK_EVERY_MS, idleMs));
   try {
@@ -66,6 +75,7 @@ export async function runDaemon({ home, roots, onListening }: DaemonOptions): Pr
     // Out of watches, the timer must do.
   }
   onListening();
+  watchdog.start();
   warmUp(dowse, roots).catch(() => {});
 
   await once(ending.signal, "abort");
@@ -73,6 +83,6 @@ export async function runDaemon({ home, roots, onListening }: DaemonOptions): Pr
   // With its home gone there is nothing to store into, and storing would bring it back.
   if (!hasSocket()) return;
   server.close();
-  for (const file of [name, lock]) rmSync(file, { force: true });
-  await dowse.close();
+  for (const file of [name, pidFileOf(name), lock]) rmSync(file, { force: true });
+  await Promise.race([dowse.close(), sleep(CLOSE_MS)]);
 }

@@ -23,6 +23,7 @@ const HEADER_BYTES = 5;
 /** All that the daemon knows of its caller. */
 export interface Request extends Pick<Io, "cwd" | "env" | "isStdinReadable"> {
   readonly args: string[];
+  readonly pid: number;
   readonly stdout: Omit<Output, "write">;
   readonly stderr: Omit<Output, "write">;
 }

@@ -1,8 +1,9 @@
-// The daemon's process: `daemon.cjs HOME [ROOT...]`. It says on standard output when it listens.
+// The daemon's process: `daemon.cjs HOME SOCKET [ROOT...]`. It says on standard output when it listens.
 import { runDaemon } from "../daemon/daemon.ts";
 
-const [home, ...roots] = process.argv.slice(2);
+const [home, name, ...roots] = process.argv.slice(2);
 process.title = "dowse-daemon";
-runDaemon({ home, roots, onListening: () => process.stdout.on("error", () => {}).write("listening\n") }).then(() =>
-  process.exit(0),
+process.umask(0o077);
+runDaemon({ home, name, roots, onListening: () => process.stdout.on("error", () => {}).write("listening\n") }).then(
+  () => process.exit(0),
 );

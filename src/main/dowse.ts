@@ -18,7 +18,9 @@ function fail(message: string): never {
 const request: Request = {
   args: commandArguments(),
   cwd: currentDirectory() ?? fail("the current directory no longer exists; change to one that does"),
-  env: process.env,
+  // Each look at `process.env` is a call into the system's library.
+  env: { ...process.env },
+  pid: process.pid,
   isStdinReadable: isStdinReadable(),
   stdout: describe(STDOUT),
   stderr: describe(STDERR),

@@ -62,7 +62,7 @@ export async function runLocally(
   const dowse = await Dowse.open({ home, watch: false });
   const status = await dispatch(commands, request.args, io, dowse);
   if (startsDaemon && status !== 2 && dowse.hasUsedIndex) {
-    await (await import("../daemon/control.ts")).startDaemon(home, dowse.openTrees);
+    await (await import("../daemon/control.ts")).startDaemon(home, request, dowse.openTrees);
   }
   return status;
 }

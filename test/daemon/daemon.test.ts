@@ -1,11 +1,12 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { connectIn } from "../../src/daemon/address.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
-import { commandLine, manyLines, outcomeOf } from "../support/product.ts";
+import { bin, commandLine, manyLines, outcomeOf } from "../support/product.ts";
 
 /** The daemons that serve a home. */
 function daemonsOf(home) {
@@ -164,6 +165,33 @@ describe.runIf(process.platform === "linux")("the daemon", () => {
       return now === earlier;
     };
     await expect.poll(isIdle, { timeout: 20_000, interval: 300 }).toBe(true);
+  });
+
+  test("is stopped even if it does not answer", async () => {
+    const { home, run, dir, pid } = served({ "a.txt": "needle\n" });
+    process.kill(pid, "SIGSTOP");
+    expect(run(dir, "stop")).toEqual({ status: 0, stdout: "", stderr: "Stopped the daemon\n" });
+    expect(socketsOf(home)).toEqual([]);
+    await eventually(() => daemonsOf(home)).toEqual([]);
+    expect(run(dir, "search", "needle")).toEqual(ok("a.txt:1:1:needle\n"));
+  });
+
+  test("ends if it is stuck in a command whose client has gone", async () => {
+    const { home, run, dir } = served({ "a.txt": "needle\n" });
+    // Reading this pipe blocks the daemon's thread, as a costly query would.
+    const [pipe, config] = ["pipe", "config"].map((name) => join(home, name));
+    execFileSync("mkfifo", [pipe]);
+    writeFiles(home, { config: `--ignore-file=${pipe}\n` });
+    const stuck = spawn(process.execPath, [bin, "grep", "needle"], {
+      cwd: dir,
+      env: { PATH: process.env.PATH, HOME: process.env.HOME, DOWSE_HOME: home, RIPGREP_CONFIG_PATH: config },
+      stdio: "ignore",
+    });
+    const writer = await open(pipe, "w");
+    stuck.kill("SIGINT");
+    await eventually(() => daemonsOf(home)).toEqual([]);
+    await writer.close();
+    expect(run(dir, "search", "needle")).toEqual(ok("a.txt:1:1:needle\n"));
   });
 
   test("survives what is not a request", async () => {

@@ -1,0 +1,82 @@
+// A process hands down much that changes what a daemon can read, run or write. All of that is part of the socket's name, so a
+// daemon only ever answers callers that are like the one that started it. Of the environment it gets nothing else.
+import { readFileSync, readlinkSync, statSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
+import type { Io } from "../commands/io.ts";
+import { programPath } from "../platform/programs.ts";
+import { SOCKET_ENDING } from "./address.ts";
+
+/** A hash of the built program, set by scripts/build.ts. */
+declare const BUILD_ID: string;
+
+/** Variables that choose git's configuration, or that git and Node need in order to run. */
+const VARIABLES = /^(HOME|USERPROFILE|XDG_CONFIG_HOME|GIT_CONFIG\w*|GIT_EXEC_PATH|SUDO_UID|DEVELOPER_DIR|(DY)?LD_\w+)$/;
+const CLUSTER_VARIABLES = /^(DOWSE_OPENSEARCH_|NODE_EXTRA_CA_CERTS|NODE_TLS_|SSL_CERT_)/;
+const PATH_VARIABLES = /^GIT_CONFIG_(GLOBAL|SYSTEM)$|_(CA|CA_CERTS|CERTIFICATE|KEY)$/;
+/** From this many open files or processes on, the exact limit makes no difference. */
+const AMPLE_COUNT = 4096;
+
+/** The variables that a caller shares with its daemon, in the order of their names. Paths are absolute. */
+export function sharedVariables({ env, cwd }: Pick<Io, "env" | "cwd">): [name: string, value: string][] {
+  return Object.keys(env)
+    .filter((name) => VARIABLES.test(name) || (env.DOWSE_OPENSEARCH_URL && CLUSTER_VARIABLES.test(name)))
+    .sort()
+    .map((name) => {
+      const value = env[name] ?? "";
+      return [name, value && PATH_VARIABLES.test(name) ? resolve(cwd, value) : value];
+    });
+}
+
+/** The git that a caller would run, by its absolute path. */
+export function gitOf({ env, cwd }: Pick<Io, "env" | "cwd">): string | undefined {
+  if (process.platform === "win32") return programPath("git", env);
+  for (const dir of (env.PATH ?? "/usr/bin:/bin").split(delimiter)) {
+    const path = dir.startsWith("/") ? `${dir}/git` : resolve(cwd, dir, "git");
+    try {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      if (stats?.isFile() && stats.mode & 0o111) return path;
+    } catch {
+      // A shell passes over such a directory too.
+    }
+  }
+  return undefined;
+}
+
+/** This process's namespaces, groups, capabilities, sandbox, cores, priority and resource limits, as proc(5) gives them. */
+function linuxFacts(): unknown[] {
+  const read = (name: string): string => readFileSync(`/proc/self/${name}`, "utf8");
+  const stat = read("stat");
+  // The command's name may hold spaces. The nice value and the scheduling policy are fields 19 and 41.
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const limits = read("limits");
+  const limitOf = (name: string): number =>
+    Number(
+      limits
+        .slice(limits.indexOf(name) + name.length)
+        .trimStart()
+        .split(" ", 1)[0]
+        .replace("unlimited", "Infinity"),
+    );
+  return [
+    readlinkSync("/proc/self/ns/mnt"),
+    readlinkSync("/proc/self/ns/pid"),
+    read("status").match(/^(Uid|Gid|Groups|CapEff|NoNewPrivs|Seccomp\w*|Cpus_allowed):.*/gm),
+    fields[16],
+    fields[38],
+    ["file size", "data size", "address space"].map(limitOf),
+    ["open files", "processes"].map((name) => Math.min(AMPLE_COUNT, limitOf(name))),
+  ];
+}
+
+/** The name of the socket of the daemon that answers as this process would. */
+export function socketName(caller: Pick<Io, "env" | "cwd">): string {
+  const system = process.platform === "linux" ? linuxFacts() : [process.getuid?.(), process.getgroups?.()];
+  const facts = [process.version, gitOf(caller), ...system, ...sharedVariables(caller)].join("\0");
+  // Two rounds of FNV-1a, because loading node:crypto would take a tenth of a command's time.
+  let [high, low] = [0x811c9dc5, 0x9e3779b9];
+  for (let i = 0; i < facts.length; i++) {
+    high = Math.imul(high ^ facts.charCodeAt(i), 0x01000193);
+    low = Math.imul(low ^ facts.charCodeAt(i), 0x85ebca6b);
+  }
+  return `${BUILD_ID}-${(high >>> 0).toString(36)}-${(low >>> 0).toString(36)}${SOCKET_ENDING}`;
+}

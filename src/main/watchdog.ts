@@ -1,0 +1,4 @@
+import { workerData } from "node:worker_threads";
+import { watchClients } from "../daemon/watchdog.ts";
+
+watchClients(workerData);
