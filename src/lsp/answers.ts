@@ -13,6 +13,16 @@ import type { Encoding, FilePlace } from "../search/editing/place.ts";
 import { kindsFor, rangeOf, symbolOf, symbolTreeOf } from "./symbols.ts";
 import type { Folder, Workspace } from "./workspace.ts";
 
+/** Two folders give the same place if one lies in the other, and git tracks the file or the editor has it open. */
+function withoutRepeats<T>(all: T[], folders: readonly Folder[], locationOf: (one: T) => Location): T[] {
+  if (folders.length < 2) return all;
+  const seen = new Set<string>();
+  return all.filter((one) => {
+    const { uri, range } = locationOf(one);
+    return seen.size < seen.add(`${range.start.line} ${range.start.character} ${uri}`).size;
+  });
+}
+
 /** Puts an editor's requests to the engine. */
 export class Answers {
   encoding: Encoding = "utf-16";
@@ -54,7 +64,8 @@ export class Answers {
   /** Folders take turns, so that the best of each come first. */
   async workspaceSymbols({ query }: WorkspaceSymbolParams, signal: AbortSignal): Promise<SymbolInformation[]> {
     const symbols: SymbolInformation[][] = [];
-    for (const { dir, drafts, uriOf } of await this.#workspace.folders(signal)) {
+    const folders = await this.#workspace.folders(signal);
+    for (const { dir, drafts, uriOf } of folders) {
       const places = await this.#dowse.symbols(query, { dir, drafts, encoding: this.encoding, signal });
       for (const [rank, place] of places.entries()) {
         if (place.defines)
@@ -64,7 +75,7 @@ export class Answers {
           ];
       }
     }
-    return symbols.flat();
+    return withoutRepeats(symbols.flat(), folders, ({ location }) => location);
   }
 
   async #locations(
@@ -76,10 +87,11 @@ export class Answers {
     const name = draft.nameAt(position.line + 1, position.character, this.encoding);
     if (!name) return [];
     const locations: Location[] = [];
-    for (const folder of await this.#workspace.folders(signal, uri)) {
+    const folders = await this.#workspace.folders(signal, uri);
+    for (const folder of folders) {
       for (const place of await locate(name, folder))
         locations.push({ uri: folder.uriOf(place.path), range: rangeOf(place) });
     }
-    return locations;
+    return withoutRepeats(locations, folders, (location) => location);
   }
 }

@@ -68,7 +68,7 @@ export class Workspace {
       open.draft ??= this.#dowse.draft(open.path, open.text);
       return open.draft;
     }
-    for (const dir of this.#dirs()) {
+    for (const dir of await this.#dirs(uri)) {
       const path = pathBelow(dir, pathOfUri(uri));
       if (path === undefined) continue;
       await this.#awaitIndex(dir);
@@ -79,8 +79,7 @@ export class Workspace {
 
   /** The folders, that of the `current` document first. If it lies in none, it counts as the first one's. */
   async folders(signal: AbortSignal, current?: string): Promise<Folder[]> {
-    const holdsCurrent = (dir: string): number => Number(pathBelow(dir, pathOfUri(current ?? "")) !== undefined);
-    const dirs = this.#dirs().sort((a, b) => holdsCurrent(b) - holdsCurrent(a));
+    const dirs = await this.#dirs(current);
     await Promise.all(dirs.map((dir) => this.#awaitIndex(dir)));
     return Promise.all(dirs.map((dir, i) => this.#folder(dir, i === 0 ? current : undefined, signal)));
   }
@@ -100,10 +99,15 @@ export class Workspace {
     return { dir, drafts, from, uriOf };
   }
 
-  /** A folder inside another would give each of its answers twice. */
-  #dirs(): string[] {
-    const dirs = [...this.#indexes.keys()];
-    return dirs.filter((dir) => !dirs.some((other) => pathBelow(other, dir)));
+  /** The folders that are not searched as a part of another. The innermost one around a document comes first. */
+  async #dirs(uri = ""): Promise<string[]> {
+    const given = [...this.#indexes.keys()];
+    if (given.length < 2) return given;
+    const reals = given.map(resolved);
+    const depthOf = (dir: string): number => (pathBelow(dir, pathOfUri(uri)) === undefined ? 0 : resolved(dir).length);
+    return (await this.#dowse.distinct(reals))
+      .map((real) => given[reals.indexOf(real)])
+      .sort((a, b) => depthOf(b) - depthOf(a));
   }
 
   async #awaitIndex(dir: string): Promise<void> {

@@ -5,7 +5,7 @@ import type { McpScope } from "../commands/protocols.ts";
 import { Client } from "../commands/remote/client.ts";
 import { Dowse } from "../engine/dowse.ts";
 import { agentServer } from "../mcp/agent-server.ts";
-import { LocalCodebase } from "../mcp/codebases/local.ts";
+import { localCodebases } from "../mcp/codebases/local.ts";
 import { type AskApi, ROUTES, servedCodebase } from "../mcp/codebases/served.ts";
 import { rootsServer } from "../mcp/roots.ts";
 import { DowseError } from "../model/errors.ts";
@@ -17,10 +17,16 @@ function askingServer(url: string, io: Io): AskApi {
     new Client(url, { ...io, signal }).json(route, parameters, ROUTES[route] as never);
 }
 
-function serverOf({ dirs, all, server }: McpScope, io: Io, dowse: Dowse): McpServerFactory {
+async function serverOf({ dirs, all, server }: McpScope, io: Io, dowse: Dowse): Promise<McpServerFactory> {
   if (!all && server === undefined && dirs.length === 0) return (context) => rootsServer(dowse, io.cwd, context);
-  const codebase = server === undefined ? new LocalCodebase(dowse, dirs) : servedCodebase(askingServer(server, io));
-  return () => agentServer(() => codebase);
+  if (server !== undefined) {
+    const codebase = servedCodebase(askingServer(server, io));
+    return () => agentServer(() => codebase);
+  }
+  const codebaseOf = localCodebases(dowse);
+  // Indexing starts now, and a bad directory is refused where a person sees it.
+  await codebaseOf(dirs);
+  return () => agentServer(() => codebaseOf(dirs));
 }
 
 /** Serves until standard input ends. It returns why it cannot start, as the caller's bundle has another `DowseError`. */
@@ -28,7 +34,7 @@ export async function runMcp(scope: McpScope, io: Io, home: string): Promise<str
   const dowse = await Dowse.open({ home });
   try {
     const ended = new Promise((resolve) => process.stdin.once("end", resolve).once("close", resolve));
-    const connection = serveStdio(serverOf(scope, io, dowse));
+    const connection = serveStdio(await serverOf(scope, io, dowse));
     await ended;
     await connection.close();
     return undefined;

@@ -136,6 +136,25 @@ test("follows the editor's folders, and without any searches the current directo
   expect(await editor.symbols("in_")).toEqual(["in_one", "in_two"]);
 });
 
+test("searches a folder that the one around it ignores or hides, and gives no place twice", async () => {
+  const dir = tempTree({
+    ".gitignore": "gen/\n",
+    "src/a.py": "def in_src(): in_gen()\n",
+    "gen/b.py": "def in_gen(): pass\n",
+    ".ci/c.py": "def in_ci(): in_gen()\n",
+  });
+  git(dir, "init", "-q");
+  git(dir, "add", ".");
+  const workspaceFolders = ["", "src", "gen", ".ci"].map((name) => ({ name, uri: `file://${join(dir, name)}` }));
+  const editor = await startEditor(dir, { workspaceFolders });
+  expect((await editor.symbols("in_")).sort()).toEqual(["in_ci", "in_gen", "in_src"]);
+  expect(await editor.definition("src/a.py", 0, 15)).toEqual(["gen/b.py:0:4-10"]);
+  const everywhere = [".ci/c.py:0:13-19", "gen/b.py:0:4-10", "src/a.py:0:14-20"];
+  expect((await editor.references("gen/b.py", 0, 5)).sort()).toEqual(everywhere);
+  await editor.open("gen/b.py", "def in_gen(): pass\n");
+  expect((await editor.references("gen/b.py", 0, 5)).sort()).toEqual(everywhere);
+});
+
 test("exits with 0 after a shutdown, and with 1 when the editor just goes", async () => {
   const [polite, gone] = await Promise.all([startEditor(tempTree(project)), startEditor(tempTree(project))]);
   await polite.request("shutdown");

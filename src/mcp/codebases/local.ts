@@ -21,23 +21,21 @@ export class LocalCodebase implements Codebase {
   readonly #only: DirectorySet["members"][number] | undefined;
   /** Each directory as it was given, and as it really is. */
   readonly #spellings: readonly { readonly given: string; readonly real: string }[];
-  readonly #indexes: readonly FirstIndex[];
+  readonly #indexes: ReadonlyMap<string, FirstIndex>;
   readonly #where: DirectoryOptions;
   readonly #patience = new Patience();
 
-  /** The directories must be absolute. It starts to index them. */
-  constructor(dowse: Dowse, dirs: readonly string[]) {
+  /** The directories must be absolute. `searched` are the real paths of those that no other includes, which it starts to index. */
+  constructor(dowse: Dowse, dirs: readonly string[], searched = dirs.map((dir) => realDirectory(dir))) {
     this.#dowse = dowse;
     this.#spellings = dirs.flatMap((given) => {
       const real = realDirectory(given);
       return [given, real].map((spelling) => ({ given: spelling, real }));
     });
-    const reals = [...new Set(this.#spellings.map(({ real }) => real))];
-    const outermost = reals.filter((dir) => !reals.some((other) => pathInside(other, dir)));
-    this.#set = outermost.length > 0 ? new DirectorySet(outermost) : undefined;
-    this.#only = outermost.length === 1 ? this.#set?.members[0] : undefined;
+    this.#set = searched.length > 0 ? new DirectorySet(searched) : undefined;
+    this.#only = searched.length === 1 ? this.#set?.members[0] : undefined;
     this.#where = this.#only ? { dir: this.#only.dir } : { all: true, among: this.#set };
-    this.#indexes = outermost.map((dir) => new FirstIndex(dowse, dir));
+    this.#indexes = new Map(searched.map((dir) => [dir, new FirstIndex(dowse, dir)]));
   }
 
   pathOf({ repo, path }: Located): string {
@@ -64,11 +62,11 @@ export class LocalCodebase implements Codebase {
   readonly read: Codebase["read"] = async (path, from, to, signal) =>
     this.#dowse.read(this.#ownPath(path), { from, to, ...(await this.#ready(signal)) });
 
-  grep(pattern: string, question: GrepQuestion, signal: AbortSignal): Promise<GrepPage> {
+  async grep(pattern: string, question: GrepQuestion, signal: AbortSignal): Promise<GrepPage> {
     const own = this.#ownPath(question.below ?? "");
     const below = this.#only ? [this.#only.name, own].filter(Boolean).join("/") : own;
     const { cursor } = question;
-    const mustScan = cursor ? isScanCursor(cursor) : this.#indexes.some((index) => !index.isDone);
+    const mustScan = cursor ? isScanCursor(cursor) : await this.#isIndexing();
     if (this.#set && mustScan) return scannedPage(this.#dowse, this.#set, pattern, { ...question, below }, signal);
     const need = (): Need => needOfGrep([below], patternOf(pattern, question));
     return this.#dowse.coverAll({ among: this.#set, signal, need }, async (view) => {
@@ -81,8 +79,17 @@ export class LocalCodebase implements Codebase {
     });
   }
 
+  /** Whether an answer from the index would have to wait for a first index, or for a large change. */
+  async #isIndexing(): Promise<boolean> {
+    for (const [dir, index] of this.#indexes) {
+      const backlog = await this.#dowse.backlog(dir);
+      if (backlog ? backlog === "large" : !index.isDone) return true;
+    }
+    return false;
+  }
+
   async #ready(signal: AbortSignal): Promise<DirectoryOptions> {
-    const delay = (await Promise.all(this.#indexes.map((index) => index.delay()))).find(Boolean);
+    const delay = (await Promise.all(Array.from(this.#indexes.values(), (index) => index.delay()))).find(Boolean);
     if (delay) throw new NotReady(delay);
     return { ...this.#where, signal, audience: "program" };
   }
@@ -92,7 +99,19 @@ export class LocalCodebase implements Codebase {
     const spelling = isAbsolute(path) && this.#spellings.find(({ given }) => pathInside(given, path) !== undefined);
     if (!spelling) return path;
     const real = join(spelling.real, pathFrom(spelling.given, path));
-    const member = this.#set?.members.find(({ dir }) => pathInside(dir, real) !== undefined);
+    const around = this.#set?.members.filter(({ dir }) => pathInside(dir, real) !== undefined);
+    const member = around?.sort((a, b) => b.dir.length - a.dir.length)[0];
     return member ? this.pathOf({ repo: member.name, path: pathFrom(member.dir, real) }) : path;
   }
+}
+
+/** Returns what gives the codebase of some directories. It is the same one until they, or the rules between them, change. */
+export function localCodebases(dowse: Dowse): (dirs: readonly string[]) => Promise<Codebase> {
+  let last: { readonly key: string; readonly codebase: Codebase } | undefined;
+  return async (dirs) => {
+    const searched = await dowse.distinct(dirs.map((dir) => realDirectory(dir)));
+    const key = JSON.stringify([dirs, searched]);
+    if (last?.key !== key) last = { key, codebase: new LocalCodebase(dowse, dirs, searched) };
+    return last.codebase;
+  };
 }
