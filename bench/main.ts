@@ -9,6 +9,7 @@ import { measureBuilding } from "./building.ts";
 import { measureFailover } from "./cluster/failover.ts";
 import { measureCluster } from "./cluster/main.ts";
 import { measureGrepping } from "./grepping.ts";
+import { measureOneFile } from "./one-file.ts";
 import { measureProtocols } from "./protocols.ts";
 import { queriesOf } from "./query-files.ts";
 import { measureRanking } from "./ranking.ts";
@@ -29,6 +30,7 @@ const SECTIONS = [
   "saving",
   "matching",
   "rewriting",
+  "one-file",
   "repositories",
   "serving",
   "zoekt",
@@ -82,6 +84,7 @@ try {
   if (sections.includes("grepping") || sections.includes("saving")) reportDaemonMemory(bench);
   if (sections.includes("matching")) areRight.push(measureMatching(bench));
   if (sections.includes("rewriting")) areRight.push(measureRewriting(bench));
+  if (sections.includes("one-file")) areRight.push(measureOneFile(bench));
   if (sections.includes("repositories")) areRight.push(await measureRepositories(bench, samples));
   const files = values.queries?.map((file) => resolve(process.env.INIT_CWD ?? ".", file)) ?? [];
   if (sections.includes("serving"))

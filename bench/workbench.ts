@@ -63,8 +63,8 @@ export class Workbench {
     return this.run(rgPath, ["--no-config", ...args]);
   }
 
-  dowse(args: readonly string[], variables: Variables = {}): Run {
-    const result = this.run(process.execPath, [assetPath("dowse.cjs"), ...args], variables);
+  dowse(args: readonly string[], variables: Variables = {}, cwd = this.tree): Run {
+    const result = this.run(process.execPath, [assetPath("dowse.cjs"), ...args], variables, cwd);
     if (result.status !== 0 && result.status !== 1) throw new Error(`dowse ${args.join(" ")}: ${result.stderr}`);
     return result;
   }
