@@ -1,30 +1,13 @@
+import { addressesIn, type Range } from "./addresses.ts";
+
 export const EMAIL_MASK = "******@****.***";
-
-type Range = readonly [number, number];
-
-const LOCAL = String.raw`[\p{L}\p{M}\p{N}._%+-]`;
-const LABEL = String.raw`[\p{L}\p{M}\p{N}-]{1,63}`;
-// It starts at the @, which neither side may hold, so each character is looked at a bounded number of times. The last label
-// is letters, which leaves `lodash@4.17.21` alone.
-const ADDRESS = new RegExp(
-  String.raw`@(?<=(${LOCAL}{1,256})@)(?:${LABEL}\.){1,127}(?:xn--${LABEL}|[\p{L}\p{M}]{2,63})`,
-  "gu",
-);
-
-export function addressesIn(text: string): Range[] {
-  const found: Range[] = [];
-  for (const { index, 0: domain, 1: local } of text.matchAll(ADDRESS)) {
-    found.push([Math.max(index - local.length, found.at(-1)?.[1] ?? 0), index + domain.length]);
-  }
-  return found;
-}
 
 /** Replaces each e-mail address. The highlights are in order, and one that touches an address covers its whole mask. */
 export function maskEmails(
   text: string,
   highlights: readonly Range[] = [],
 ): { text: string; highlights: readonly Range[] } {
-  const addresses = text.includes("@") ? addressesIn(text) : [];
+  const addresses = addressesIn(text);
   if (addresses.length === 0) return { text, highlights };
   const before = addresses.map(([start], i) => text.slice(addresses[i - 1]?.[1] ?? 0, start));
   const rest = text.slice(addresses[addresses.length - 1][1]);

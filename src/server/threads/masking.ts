@@ -5,13 +5,14 @@ import { altered } from "../../engine/serving/narrowing.ts";
 import type { ServedView } from "../../engine/serving/served.ts";
 import type { Snippet } from "../../model/page.ts";
 import type { Lines, Passages, ReadOptions, Snapshot, Word } from "../../model/store.ts";
+import type { Outlines } from "../../model/view.ts";
 import { eachLine, linesFrom } from "../../search/lines/line-sets.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { matchingPassages } from "../../text/passages.ts";
 import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
-import { addressesIn, EMAIL_MASK, maskEmails } from "../access/mask.ts";
+import { AT_SIGN, addressesIn, dummyAddress } from "../access/addresses.ts";
+import { EMAIL_MASK, maskEmails } from "../access/mask.ts";
 
-const [AT, DOT, NEWLINE, FILLER] = Buffer.from("@.\nx");
 /** A word is offered only if it stands outside an address in one of its first lines, of which so many are read. */
 const LINES_TRIED = 4;
 /** What these fields hold is needed as it is to ask for a file. */
@@ -19,28 +20,33 @@ const ADDRESSING = new Set(
   "repo path branches ref refs entries facets url next FileName Repository Branches RepoURLs ReposMap".split(" "),
 );
 
-function concealLine(line: Buffer): void {
+/** Tells whether it held an address. */
+function concealLine(line: Buffer): boolean {
   const text = pathFromBytes(line);
   let [unit, byte] = [0, 0];
   for (const [start, end] of addressesIn(text)) {
     const from = byte + pathToBytes(text.slice(unit, start)).length;
     [unit, byte] = [end, from + Buffer.byteLength(text.slice(start, end))];
-    const lastDot = line.lastIndexOf(DOT, byte - 1);
-    for (let at = from; at < byte; at++) if (line[at] !== AT && at !== lastDot) line[at] = FILLER;
+    line.write(dummyAddress(byte - from), from);
   }
+  return byte > 0;
+}
+
+function concealLines(bytes: Buffer): boolean {
+  const [text, atSign] = [bytes.toString("latin1"), new RegExp(AT_SIGN, "gi")];
+  let isChanged = false;
+  for (let found = atSign.exec(text); found; found = atSign.exec(text)) {
+    atSign.lastIndex = text.indexOf("\n", found.index);
+    if (concealLine(bytes.subarray(text.lastIndexOf("\n", found.index) + 1, atSign.lastIndex))) isChanged = true;
+  }
+  return isChanged;
 }
 
 async function* readConcealed(snapshot: Snapshot, lines: Lines, options?: ReadOptions): AsyncGenerator<Passages> {
   for await (const passages of snapshot.read(lines, options)) {
-    const { bytes } = passages;
-    const first = bytes.indexOf(AT);
-    for (let at = first; at >= 0; ) {
-      const end = bytes.indexOf(NEWLINE, at);
-      concealLine(bytes.subarray(bytes.lastIndexOf(NEWLINE, at) + 1, end));
-      at = bytes.indexOf(AT, end);
-    }
+    const isChanged = concealLines(passages.bytes);
     const kept =
-      first >= 0 && options?.matching ? matchingPassages(passages, compileMatcher(options.matching)) : passages;
+      isChanged && options?.matching ? matchingPassages(passages, compileMatcher(options.matching)) : passages;
     if (kept.rows.length > 0) yield kept;
   }
 }
@@ -60,17 +66,24 @@ async function publicWords(snapshot: Snapshot, words: readonly Word[]): Promise<
   return words.filter((word) => firstLinesOf(word).some((place) => texts.get(place.join())?.includes(word.spelling)));
 }
 
-export function concealing(view: ServedView): ServedView {
-  const { snapshot } = view;
-  const changes: Partial<Snapshot> = {
+function concealed(snapshot: Snapshot): Snapshot {
+  return altered(snapshot, {
     read: (lines, options) => readConcealed(snapshot, lines, options),
     completions: async (...args) => publicWords(snapshot, await snapshot.completions(...args)),
     async words(key, edits, scope) {
       const words = await snapshot.words(key, edits, scope);
       return edits === 0 ? words : publicWords(snapshot, words);
     },
-  };
-  return { ...view, snapshot: altered(snapshot, changes) };
+  });
+}
+
+/** Outlines are text too, and a defined name may be an address. */
+export function concealing(view: ServedView): ServedView {
+  async function outlines(rows?: Uint32Array): Promise<Outlines> {
+    const { snapshot, pending } = await view.outlines(rows);
+    return { snapshot: concealed(snapshot), pending };
+  }
+  return { ...view, snapshot: concealed(view.snapshot), outlines };
 }
 
 /** A copy of an answer in which every address is the mask. */
