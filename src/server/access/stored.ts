@@ -8,11 +8,13 @@ const textOf = (data: object): string => JSON.stringify({ version: VERSION, ...d
 /**
  * A JSON document of `version` and some lists, which servers and commands share. Given `whenRestored`, it also notes the
  * `storageId` that it was written to. Found anywhere else, it is a copy that may be out of date, and reads as what that
- * function makes of it.
+ * function makes of it. A file without that note is taken at its word once: `access/NAME-upgraded.json` then tells that
+ * any other is a copy.
  */
 export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
   readonly #documents: Documents;
   readonly #name: DocumentName;
+  readonly #upgradeMark: DocumentName;
   readonly #empty: Data;
   readonly #whenRestored: ((data: Data) => Data) | undefined;
   #last: { readonly document: Document | undefined; readonly data: Promise<Data> } | undefined;
@@ -20,6 +22,7 @@ export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
   constructor(documents: Documents, name: string, empty: Data, whenRestored?: (data: Data) => Data) {
     this.#documents = documents;
     this.#name = `access/${name}.json`;
+    this.#upgradeMark = `access/${name}-upgraded.json`;
     this.#empty = empty;
     this.#whenRestored = whenRestored;
   }
@@ -36,14 +39,16 @@ export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
 
   /** `change` may be asked again, even about what it has made itself. */
   async update(change: (data: Data) => Data): Promise<Data> {
-    let data = this.#empty;
+    let [data, isUpgrade] = [this.#empty, false];
     await this.#documents.update(this.#name, async (document, nextStorageId) => {
       data = change(await this.#dataOf(document));
+      isUpgrade = !!this.#whenRestored && !!document?.directory && !this.#parse(document).storageId;
       const textIn = async (id: StorageId | undefined) =>
         textOf(this.#whenRestored ? { storageId: await id?.(), ...data } : data);
       const isSame = (await textIn(document?.storageId)) === (document?.text ?? textOf(this.#empty));
       return isSame ? undefined : textIn(nextStorageId);
     });
+    if (isUpgrade) await this.#documents.update(this.#upgradeMark, () => textOf({}));
     return data;
   }
 
@@ -56,8 +61,11 @@ export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
   async #dataOf(document: Document | undefined): Promise<Data> {
     if (!document) return this.#empty;
     const { storageId, data } = this.#parse(document);
-    const isCopy = storageId !== undefined && storageId !== (await document.storageId?.());
-    return isCopy && this.#whenRestored ? this.#whenRestored(data) : data;
+    if (!this.#whenRestored) return data;
+    const isCopy = storageId
+      ? storageId !== (await document.storageId?.())
+      : !!document.directory && !!(await this.#documents.read(this.#upgradeMark));
+    return isCopy ? this.#whenRestored(data) : data;
   }
 
   #parse(document: Document): { storageId: string | undefined; data: Data } {

@@ -284,5 +284,7 @@ test("credentials as version 0.2 stored them open whole, and Google's addresses 
     expect(JSON.parse(readFileSync(fileIn(home), "utf8"))).toEqual({ ...stored, storageId: expect.any(String) });
     await signIn("kim");
     expect((await answers()).map(({ status }) => status)).toEqual([200, 200, 200]);
+    writeFileSync(fileIn(home), JSON.stringify(stored));
+    expect(await faultOf(await ask("/", bearer("dowse_ci")))).toContain("restored from a backup");
   }
 });
