@@ -7,5 +7,4 @@ const PACKAGE = "node_modules/@ast-grep/wasm";
 export async function copyAstGrep(): Promise<void> {
   await build({ entryPoints: [`${PACKAGE}/wasm_bg.js`], format: "cjs", outfile: "dist/ast-grep/bindings.cjs" });
   copyFileSync(`${PACKAGE}/wasm_bg.wasm`, "dist/ast-grep/matcher.wasm");
-  copyFileSync("scripts/licenses/ast-grep.txt", "dist/ast-grep/LICENSE.txt");
 }

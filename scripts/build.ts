@@ -1,4 +1,4 @@
-// Builds dist/: generated tables, WebAssembly kernels, bundles and, with --types, the library's declarations.
+// Builds dist/: generated tables, WebAssembly kernels, bundles, licences and, with --types, the library's declarations.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
@@ -11,6 +11,7 @@ import { copyAstGrep } from "./ast-grep.ts";
 import { languageTable } from "./generate/languages.ts";
 import { unicodeTables } from "./generate/unicode.ts";
 import { copyGrammars } from "./grammars.ts";
+import { writeNotices } from "./notices.ts";
 import { buildWeb } from "./web.ts";
 
 const generated: Record<string, () => string> = {
@@ -104,7 +105,8 @@ for (const [path, generate] of Object.entries(generated)) {
 for (const folder of below("src").filter((path) => basename(path) === "assembly")) await compileKernel(folder);
 copyGrammars();
 await copyAstGrep();
-await Promise.all([bundle(), buildWeb()]);
+const [webPackages] = await Promise.all([buildWeb(), bundle()]);
+writeNotices(webPackages);
 await keepByteCode();
 if (process.argv.includes("--types")) {
   rmSync("dist/types", { recursive: true, force: true });

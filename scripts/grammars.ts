@@ -1,4 +1,4 @@
-// Copies the WebAssembly grammars, each with its licence, from dev dependencies to dist/grammars/. Their packages also
+// Copies the WebAssembly grammars from dev dependencies to dist/grammars/. Their packages also
 // hold C sources and native builds for every platform, more than ten times the size, which users need not install.
 import { copyFileSync, mkdirSync } from "node:fs";
 
@@ -7,7 +7,7 @@ const published = (name: string, file = name) => ({
   licence: `node_modules/${name}/LICENSE`,
 });
 
-const SOURCES = {
+export const GRAMMARS = {
   bash: published("tree-sitter-bash"),
   c: published("tree-sitter-c"),
   cpp: published("tree-sitter-cpp"),
@@ -33,8 +33,5 @@ const SOURCES = {
 
 export function copyGrammars(): void {
   mkdirSync("dist/grammars", { recursive: true });
-  for (const [name, { wasm, licence }] of Object.entries(SOURCES)) {
-    copyFileSync(wasm, `dist/grammars/${name}.wasm`);
-    copyFileSync(licence, `dist/grammars/${name}.LICENSE.txt`);
-  }
+  for (const [name, { wasm }] of Object.entries(GRAMMARS)) copyFileSync(wasm, `dist/grammars/${name}.wasm`);
 }

@@ -5,7 +5,7 @@ import { type BuildOptions, build } from "esbuild";
 import * as linguist from "linguist-languages";
 
 const FOLDER = "dist/web";
-const BUNDLED_PACKAGES = ["preact", "lucide-preact", "highlight.js"];
+const bundledPackages = new Set<string>();
 
 /** Bundles one entry point, and returns the URLs of it and of the files that it refers to, by their sources. */
 async function bundle(entry: string, options: BuildOptions = {}): Promise<(source: string) => string> {
@@ -21,6 +21,10 @@ async function bundle(entry: string, options: BuildOptions = {}): Promise<(sourc
     ...options,
     metafile: true,
   });
+  for (const input of Object.keys(metafile.inputs)) {
+    const name = /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(input)?.[1];
+    if (name) bundledPackages.add(name);
+  }
   return (source) => {
     const [output] = Object.entries(metafile.outputs).find(
       ([, { entryPoint, inputs }]) => (entryPoint ?? Object.keys(inputs)[0]) === source,
@@ -29,7 +33,8 @@ async function bundle(entry: string, options: BuildOptions = {}): Promise<(sourc
   };
 }
 
-export async function buildWeb(): Promise<void> {
+/** Gives the packages that went into the bundles. */
+export async function buildWeb(): Promise<string[]> {
   rmSync(FOLDER, { recursive: true, force: true });
   const [worker, styles] = await Promise.all([
     bundle("web/code/colour-worker.ts", { splitting: true }),
@@ -53,6 +58,5 @@ export async function buildWeb(): Promise<void> {
     `${FOLDER}/index.html`,
     readFileSync("web/index.html", "utf8").replace("<!-- assets -->", tags.join("")),
   );
-  const licences = BUNDLED_PACKAGES.map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}`);
-  writeFileSync(`${FOLDER}/licenses.txt`, licences.join("\n\n"));
+  return [...bundledPackages].sort();
 }
