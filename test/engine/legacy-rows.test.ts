@@ -33,7 +33,7 @@ async function reopened(dowse, options = {}) {
   return openDowse({ home: dowse.home, ...options });
 }
 
-test.each([true])("a tree's index of the last release loses git's files, with live: %s", async (live) => {
+test.each([true, false])("a tree's index of the last release loses git's files, with live: %s", async (live) => {
   const [dir, first] = [repository(FILES), await openDowse()];
   await first.index(dir);
   const dowse = await reopened(first, { live });

@@ -54,7 +54,8 @@ test("it is refused as the directory, as a named path and through a link", async
   const change = { mode: "word", pattern: "main", replacement: "trunk" };
   const refusal = /belongs to a version control system/;
   for (const path of [".git", ".git/refs", "link", "mirror", "store/hooks", ".hg", "a/CVS"]) {
-    expect((await dowse.search("marker", { dir: join(dir, path) })).hits).toEqual([]);
+    await expect(dowse.search("marker", { dir: join(dir, path) })).rejects.toThrow(refusal);
+    await expect(dowse.index(join(dir, path))).rejects.toThrow(refusal);
     await expect(dowse.rewrite(change, { dir, paths: [path], write: true })).rejects.toThrow(refusal);
   }
   await dowse.rewrite(change, { dir, write: true });

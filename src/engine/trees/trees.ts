@@ -7,6 +7,7 @@ import { pathFrom, pathInside } from "../../platform/slashes.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { realDirectory, realPath } from "../../sources/entries.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
+import { refuseVcsPath } from "../../sources/vcs.ts";
 import { findWorkTree, holdsMoreThan } from "../../sources/work-tree.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { Home } from "../home.ts";
@@ -23,6 +24,7 @@ const isTooWide = (dir: string): boolean => dir === dirname(dir) || dir === real
 
 /** The enclosing git work tree, unless that leaves the directory out or is someone's whole home. */
 export async function rootFor(dir: string): Promise<string> {
+  refuseVcsPath(dir);
   const root = findWorkTree(dir)?.root;
   if (root === undefined || root === dir || isTooWide(root)) return dir;
   return (await wouldList(root, dir)) ? root : dir;

@@ -3,6 +3,7 @@ import { isDamage } from "../../model/errors.ts";
 import type { Listing } from "../../model/listing.ts";
 import type { CallOptions } from "../../model/view.ts";
 import type { Pool } from "../../pool/pool.ts";
+import { vcsRangesOf } from "../../sources/vcs.ts";
 import { LOCAL_WORK_BYTES } from "../build/builders.ts";
 import { indexFiles, weightOf } from "../build/index-files.ts";
 import { type Directory, LockHeld } from "../files/directory.ts";
@@ -162,6 +163,8 @@ export class TreeIndex {
     const rows = this.#rowsIn(manifest);
     if (rows === undefined || rows === this.#committed?.rows) return;
     const table = readListed(this.#directory, rows, readRowTable);
+    // It must not answer even where the disk is not looked at. Its text is stored, so listing the tree again costs little.
+    if (table.isLegacy && vcsRangesOf(table.listing.paths).length > 0) return;
     this.#show(table, []);
     this.#committed = { table, rows };
   }
