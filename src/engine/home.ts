@@ -4,7 +4,8 @@
 //   outlines/NAME/  the definitions of that index's files
 //   trees/NAME      an empty file for each indexed tree, touched when it is used
 //   repositories.yaml   the user's list of named repositories
-//   repositories/       their `catalog.json`, their bare `clones/NAME`, and their index, `named/`, with `outlines/named/`
+//   repositories/       their `catalog.json`, their bare `clones/NAME`, and their index, `named/`, with `outlines/named/`;
+//                       also `sources.json`, and the locks `listing/NAME` and `syncing/NAME`
 //   workshops/          a clone and an index of each repository that this machine syncs to a cluster
 //   journals/NAME/      what a work tree's rewrites changed, for undoing them
 //   access.yaml         the user's rules on who may read what through the server
@@ -54,6 +55,15 @@ export class Home {
 
   cloneOf(id: string): string {
     return join(this.path, "repositories", "clones", nameOf(id));
+  }
+
+  /** A clone's lock has the clone's name. */
+  get cloneLocks(): string {
+    return join(this.path, "repositories", "syncing");
+  }
+
+  listingLockOf(key: string): string {
+    return join(this.path, "repositories", "listing", nameOf(key));
   }
 
   workshopsOf(cluster: string): string {

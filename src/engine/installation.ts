@@ -1,12 +1,10 @@
-import { join } from "node:path";
 import type { ClusterCatalog } from "../cluster/catalog/catalog.ts";
 import type { Cluster } from "../cluster/connection/cluster.ts";
 import type { ClusterSettings } from "../model/cluster.ts";
 import type { Documents } from "../model/documents.ts";
 import { Home } from "./home.ts";
-import { CATALOG, type Known, readCatalog } from "./repositories/catalog.ts";
+import { catalogReader, type Known } from "./repositories/catalog.ts";
 import { FileDocuments } from "./user-files/documents.ts";
-import { stampOf } from "./user-files/stamp.ts";
 
 /** What all commands and servers of one team share. */
 export interface Installation {
@@ -20,15 +18,10 @@ export interface Installation {
 }
 
 function inFiles(home: string): Installation {
-  const { repositories } = new Home(home);
-  let last: { readonly stamp: string; readonly catalog: readonly Known[] } | undefined;
+  const readCatalog = catalogReader(new Home(home).repositories);
   return {
     documents: new FileDocuments(home),
-    async catalog() {
-      const stamp = stampOf(join(repositories.path, CATALOG));
-      if (stamp !== last?.stamp) last = { stamp, catalog: readCatalog(repositories) };
-      return last.catalog;
-    },
+    catalog: async () => readCatalog(),
     async close() {},
   };
 }

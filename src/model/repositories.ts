@@ -66,14 +66,20 @@ export interface NamedRows {
   lastCommitOf(row: number): Commit | undefined;
 }
 
+export const REPOSITORY_STATES = ["ok", "pending", "syncing", "failed", "unreachable"] as const;
+
 export interface RepositoryInfo {
   readonly name: string;
   /** Its git URL or its directory. */
   readonly source: string;
   /** Its page on its code host. */
   readonly url?: string;
-  /** "pending": not synced yet. One that has failed keeps its old results. An unreachable one is in no answer. */
-  readonly state: "ok" | "pending" | "failed" | "unreachable";
+  /**
+   * "pending": not synced yet. "syncing": its sync has run for over 2 seconds. "failed": it keeps its old results.
+   * "unreachable": it is in no answer.
+   */
+  readonly state: (typeof REPOSITORY_STATES)[number];
+  /** Why it may be stale: its own sync has failed, or its source's listing, or the list has a mistake. */
   readonly problem?: string;
   readonly isFork: boolean;
   readonly isArchived: boolean;
@@ -83,6 +89,8 @@ export interface RepositoryInfo {
   readonly files: number;
   /** Of its last good sync, as an ISO 8601 time. */
   readonly syncedAt?: string;
+  /** When the sync that is under way began. */
+  readonly syncingSince?: string;
 }
 
 /** How a server's syncing fares. */
@@ -91,7 +99,7 @@ export interface SyncState {
   /** As ISO 8601 times. */
   readonly lastAt?: string;
   readonly nextAt?: string;
-  /** Those that no later sync has cured, with the sources that could not be listed. */
+  /** Those that still stand: of the list, of sources and of repositories. */
   readonly errors: readonly { readonly name: string; readonly reason: string }[];
 }
 

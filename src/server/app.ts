@@ -94,7 +94,7 @@ export function appOf(parts: AppParts): Hono<ServerEnv> {
     app.get(path, (c) => (engines.isReady ? c.json({ status: "ok" }) : c.json({ status: "starting" }, 503)));
   app.route(
     `${base}/api/v1/webhook`,
-    webhookRoutes(keeper && parts.webhookSecret, (urls) => keeper?.pushed(urls)),
+    webhookRoutes(keeper && parts.webhookSecret, (event) => keeper?.notify(event), log),
   );
   app.route(base, access.routes);
 
@@ -107,7 +107,7 @@ export function appOf(parts: AppParts): Hono<ServerEnv> {
   app.all(`${base}/api/*`, (c) => c.notFound());
   app.get(`${base}/metrics`, async (c) => {
     if (!c.var.principal.isAdmin) throw new ApiError("forbidden", "metrics are for administrators; send one's token");
-    return c.text(await metrics.registry.metrics(), 200, { "Content-Type": metrics.registry.contentType });
+    return c.text(await metrics.text(await keeper?.figures()), 200, { "Content-Type": metrics.registry.contentType });
   });
   if (base) app.get(base, (c) => c.redirect(`${base}/`));
   return app.get(`${base}/*`, webApplication(base));

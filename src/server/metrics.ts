@@ -1,5 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import type { SyncFigures } from "../engine/keeping/keeper.ts";
 import type { SyncResult } from "../engine/repositories/sync.ts";
+import { REPOSITORY_STATES } from "../model/repositories.ts";
 import type { Engines } from "./threads/engines.ts";
 
 /** No label names a repository, a user or a query. */
@@ -19,6 +21,23 @@ export class Metrics {
     registers: [this.registry],
   });
 
+  readonly #repositories = new Gauge({
+    name: "dowse_repositories",
+    help: "Named repositories, by their state",
+    labelNames: ["state"],
+    registers: [this.registry],
+  });
+  readonly #errors = new Gauge({
+    name: "dowse_sync_errors",
+    help: "Errors that stand, of the list, of sources and of repositories",
+    registers: [this.registry],
+  });
+  readonly #longestSync = new Gauge({
+    name: "dowse_longest_running_sync_seconds",
+    help: "How long the oldest sync that is under way has run",
+    registers: [this.registry],
+  });
+
   constructor(engines: Engines) {
     collectDefaultMetrics({ register: this.registry });
     const gauges = [
@@ -30,6 +49,20 @@ export class Metrics {
       const gauge: Gauge = new Gauge({ name, help, registers: [], collect: () => gauge.set(engines.load[figure]) });
       this.registry.registerMetric(gauge);
     }
+  }
+
+  /** Without figures, the gauges of syncing are left out. */
+  text(figures: SyncFigures | undefined): Promise<string> {
+    for (const gauge of [this.#repositories, this.#errors, this.#longestSync]) {
+      gauge.reset();
+      gauge.remove({});
+    }
+    if (figures) {
+      for (const state of REPOSITORY_STATES) this.#repositories.set({ state }, figures.states[state] ?? 0);
+      this.#errors.set(figures.errors);
+      this.#longestSync.set(figures.longestRunningMs / 1000);
+    }
+    return this.registry.metrics();
   }
 
   noteRequest(route: string, status: number, milliseconds: number): void {

@@ -1,8 +1,10 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
-import { type Context, Hono } from "hono";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { ApiError, refuse } from "./errors.ts";
+import type { HostEvent } from "../engine/keeping/host-events.ts";
+import { ApiError } from "./errors.ts";
 import { MAX_WEBHOOK_BYTES } from "./limits.ts";
+import type { Log } from "./log.ts";
 
 /** How far the time of a signed delivery may be from now. */
 const TOLERANCE_SECONDS = 300;
@@ -10,6 +12,13 @@ const TOLERANCE_SECONDS = 300;
 const MAX_DELIVERIES = 16;
 /** Where GitHub, Gitea and Forgejo (in `repository`) and GitLab (in `project`) say which repository it is. */
 const URL_FIELDS = ["clone_url", "ssh_url", "html_url", "git_http_url", "git_ssh_url", "web_url"];
+/** Where GitLab's events about projects and groups, which have no URL, name them. */
+const PATH_FIELDS = ["path_with_namespace", "old_path_with_namespace", "full_path", "old_full_path"];
+/** The events after which a listing differs: first those of GitHub, Gitea and Forgejo, then GitLab's. */
+const LISTING_EVENTS = /^(repository|public|project_(create|destroy|rename|transfer|update)|group_(destroy|rename))$/;
+const GITLAB_PUBLIC = 20;
+/** Anybody can send deliveries, so only this many refusals are logged in a minute. */
+const LOGGED_REFUSALS = 60;
 
 const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest();
 const isSame = (given: string, wanted: string): boolean => timingSafeEqual(digestOf(given), digestOf(wanted));
@@ -42,22 +51,48 @@ function isAuthentic(c: Context, body: Buffer, secret: string): boolean {
   );
 }
 
-function urlsIn(body: Buffer): string[] {
+const textsAmong = (values: unknown[]): string[] => values.filter((value) => typeof value === "string");
+
+function eventOf(c: Context, body: Buffer): HostEvent {
   try {
-    const { repository, project } = JSON.parse(payloadOf(body));
-    const values = URL_FIELDS.flatMap((field) => [repository?.[field], project?.[field]]);
-    return values.filter((value) => typeof value === "string");
+    const payload = JSON.parse(payloadOf(body));
+    const { repository, project, action, event_name } = payload;
+    const header = ["X-Forgejo-Event", "X-Gitea-Event", "X-GitHub-Event"]
+      .map((name) => c.req.header(name))
+      .find(Boolean);
+    const changesListing = LISTING_EVENTS.test(header ?? String(event_name));
+    const id = project?.id ?? repository?.id;
+    return {
+      urls: textsAmong(URL_FIELDS.flatMap((field) => [repository?.[field], project?.[field]])),
+      id: typeof id === "number" ? id : undefined,
+      paths: textsAmong(PATH_FIELDS.map((field) => payload[field])),
+      isPrivate: repository?.private === true || (project?.visibility_level ?? GITLAB_PUBLIC) !== GITLAB_PUBLIC,
+      // An edit may have chosen another default branch.
+      isPush: !changesListing || action === "edited",
+      changesListing,
+    };
   } catch {
     throw new ApiError("bad-argument", "the payload is not a JSON object; set the hook's content type to JSON");
   }
 }
 
+function loggingRefusals(log: Log): MiddlewareHandler {
+  let [minute, count] = [0, 0];
+  return async (c, next) => {
+    await next();
+    if (!(c.error instanceof ApiError)) return;
+    const now = Math.floor(Date.now() / 60_000);
+    [minute, count] = [now, now === minute ? count + 1 : 1];
+    if (count <= LOGGED_REFUSALS) log("webhook", { outcome: "refused", status: c.res.status, reason: c.error.message });
+  };
+}
+
 /** Takes a code host's word that a repository has changed. The signature stands in for a sign-in. */
-export function webhookRoutes(secret: string | undefined, onPush: (urls: string[]) => void): Hono {
-  const tooLarge = new ApiError("too-large", `the payload has over ${MAX_WEBHOOK_BYTES >> 20} MiB`);
+export function webhookRoutes(secret: string | undefined, onEvent: (event: HostEvent) => void, log: Log): Hono {
   let deliveries = 0;
   return new Hono().post(
     "/",
+    loggingRefusals(log),
     async (_, next) => {
       if (!secret)
         throw new ApiError("not-found", "webhooks are off; serve named repositories with DOWSE_WEBHOOK_SECRET");
@@ -65,12 +100,17 @@ export function webhookRoutes(secret: string | undefined, onPush: (urls: string[
       deliveries++;
       await next().finally(() => deliveries--);
     },
-    bodyLimit({ maxSize: MAX_WEBHOOK_BYTES, onError: (c) => refuse(c, tooLarge) }),
+    bodyLimit({
+      maxSize: MAX_WEBHOOK_BYTES,
+      onError() {
+        throw new ApiError("too-large", `the payload has over ${MAX_WEBHOOK_BYTES >> 20} MiB`);
+      },
+    }),
     async (c) => {
       const body = Buffer.from(await c.req.arrayBuffer());
       if (!isAuthentic(c, body, secret as string))
         throw new ApiError("unauthorized", "the signature is missing or wrong; give the hook the server's secret");
-      onPush(urlsIn(body));
+      onEvent(eventOf(c, body));
       // The same whether or not the repository is known.
       return c.json({ accepted: true }, 202);
     },

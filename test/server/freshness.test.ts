@@ -79,9 +79,11 @@ test("pushes that come during a sync make one more, and searching goes on meanwh
   let release = () => {};
   gate = new Promise((resolve) => (release = resolve));
   const body = JSON.stringify({ project: { web_url: `${host.url}/acme/api` } });
-  for (let i = 0; i < 10; i++)
-    await send("/api/v1/webhook", { method: "POST", headers: { "x-gitlab-token": SECRET }, body });
-  await expect.poll(async () => (await json("repos")).sync.isRunning, PATIENTLY).toBe(true);
+  const push = () => send("/api/v1/webhook", { method: "POST", headers: { "x-gitlab-token": SECRET }, body });
+  await push();
+  await expect.poll(async () => (await json("repos")).repositories[0].syncingSince, PATIENTLY).toBeDefined();
+  for (let i = 0; i < 10; i++) await push();
+  expect((await json("repos")).sync.isRunning).toBe(true);
   expect(await paths("first")).toEqual(["acme/api/a.txt"]);
   release();
   const state = async () => [(await json("repos")).sync.isRunning, await metric("dowse_repository_syncs_total\\S*")];

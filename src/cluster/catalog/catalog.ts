@@ -14,7 +14,7 @@ export interface Listed<Known> extends RepositoryRecord<Known> {
 /** It may give the revision as it is, to say that `known` has only a new time. */
 export type Change<Known> = (record: RepositoryRecord<Known>) => Partial<RepositoryRecord<Known>> | undefined;
 
-/** Without `withTimes`, when each was last synced may be out of date. */
+/** Without `withTimes`, when each was last synced, and its lease, may be out of date. */
 export interface CatalogOptions extends SendOptions {
   readonly withTimes?: boolean;
 }
@@ -84,9 +84,9 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
     const apply = (record = blank): RepositoryRecord<Known> | undefined => {
       const changes = change(record);
       if (!changes) return undefined;
-      const isOfLease = Object.keys(changes).every((key) => ["lease", "epoch", "deaths", "retired"].includes(key));
+      const isOfSweep = Object.keys(changes).every((key) => key === "retired");
       const isNews = "known" in changes || ("head" in changes && changes.head !== record.head);
-      return { ...record, ...(isNews && { revision: draw() }), ...changes, ...(!isOfLease && { pulse: draw() }) };
+      return { ...record, ...(isNews && { revision: draw() }), ...changes, ...(!isOfSweep && { pulse: draw() }) };
     };
     return (
       (await this.cluster.update("repositories", tag, apply, { patience: "writing", ...options, refresh })) ?? blank

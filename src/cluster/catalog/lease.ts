@@ -15,6 +15,8 @@ const LEFTOVERS = { packs: [], at: 0 };
 
 type Changes<Known> = NonNullable<ReturnType<Change<Known>>>;
 
+export const isLeased = ({ lease }: RepositoryRecord<unknown>): boolean => (lease?.until ?? 0) > Date.now();
+
 /** Ends any lease, so that its holder can publish nothing. */
 const revoked = <Known>({ lease, retired = [] }: RepositoryRecord<Known>): Changes<Known> => ({
   lease: undefined,
@@ -60,13 +62,13 @@ export class Lease<Known extends { readonly id: string }> {
   ): Promise<Lease<Known> | undefined> {
     const token = randomUUID();
     const take: Change<Known> = (record) =>
-      (record.lease?.until ?? 0) > Date.now() || !isWanted(record)
+      isLeased(record) || !isWanted(record)
         ? undefined
         : {
             ...revoked(record),
             deaths: record.lease ? (record.deaths ?? 0) + 1 : 0,
             epoch: record.epoch + 1,
-            lease: { token, until: Date.now() + LEASE_MS },
+            lease: { token, since: Date.now(), until: Date.now() + LEASE_MS },
           };
     const record = await catalog.change(tag, take, { signal }, false);
     return record.lease?.token === token ? new Lease(catalog, record, token) : undefined;
@@ -120,7 +122,7 @@ export class Lease<Known extends { readonly id: string }> {
   async #renew(): Promise<void> {
     const token = this.#token;
     const renew: Change<Known> = ({ lease }) =>
-      lease?.token === token ? { lease: { token, until: Date.now() + LEASE_MS } } : undefined;
+      lease?.token === token ? { lease: { ...lease, until: Date.now() + LEASE_MS } } : undefined;
     // If the cluster cannot be reached, the work fails by itself.
     const record = await this.#catalog.change(this.record.tag, renew, { patience: "reading" }, false).catch(() => {});
     if (record && record.lease?.token !== token) this.#lost.abort(new LeaseLost());

@@ -31,7 +31,7 @@ export interface Head {
 export interface RepositoryRecord<Known> {
   readonly tag: string;
   readonly bucket: number;
-  /** Random numbers: one is drawn anew for each change that answers show, and one also when only a time changes. */
+  /** Random numbers: one is drawn anew for each change that answers show, and one also when only a time or the lease changes. */
   readonly revision: number;
   readonly pulse: number;
   /** None once it is removed. The record stays, so that its epochs never start over. */
@@ -39,7 +39,7 @@ export interface RepositoryRecord<Known> {
   readonly head?: Head;
   /** Rises with every lease. All that is written under a lease carries its epoch. */
   readonly epoch: number;
-  readonly lease?: { readonly token: string; readonly until: number };
+  readonly lease?: { readonly token: string; readonly until: number; readonly since?: number };
   /** How many holders in a row have not ended their lease. */
   readonly deaths?: number;
   /** The last epoch that its holder ended itself. */

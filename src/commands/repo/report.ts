@@ -28,21 +28,23 @@ export async function printResults(results: readonly SyncResult[], isJson: boole
   return failed.length > 0 ? 2 : 0;
 }
 
-function cellsOf({
-  name,
-  source,
-  state,
-  problem,
-  isFork,
-  isArchived,
-  refs,
-  files,
-  syncedAt,
-}: RepositoryInfo): string[] {
+function runningText(since: string): string {
+  const seconds = Math.max(0, Math.round((Date.now() - Date.parse(since)) / 1000));
+  return `syncing for ${seconds < 120 ? counted(seconds, "second") : counted(Math.floor(seconds / 60), "minute")}`;
+}
+
+function cellsOf(repository: RepositoryInfo): string[] {
+  const { name, source, state, problem, isFork, isArchived, refs, files, syncedAt, syncingSince } = repository;
   const branches = refs.length > 1 ? `${refs[0].name} +${refs.length - 1}` : (refs[0]?.name ?? "-");
-  const marks = [isFork && "fork", isArchived && "archived", problem && `${state}: ${problem}`].filter(Boolean);
+  const marks = [
+    isFork && "fork",
+    isArchived && "archived",
+    syncingSince && runningText(syncingSince),
+    problem && `${state}: ${problem}`,
+  ].filter(Boolean);
   const age = syncedAt ? ageText(Date.now() - Date.parse(syncedAt)) : "never synced";
-  return [name, branches, counted(files, "file"), age, marks.length > 0 ? `${source}  (${marks.join("; ")})` : source];
+  const remarks = marks.length > 0 ? `${source}  (${marks.join("; ")})` : source;
+  return [name, branches, refs[0]?.commit.slice(0, 7) ?? "-", counted(files, "file"), age, remarks];
 }
 
 export async function printRepositories(

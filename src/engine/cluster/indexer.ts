@@ -11,18 +11,13 @@ import { Turns } from "../holding/turns.ts";
 import type { Known } from "../repositories/catalog.ts";
 import type { Fetcher } from "../repositories/fetching.ts";
 import { problemOf } from "../repositories/indexing.ts";
-import { afterSync, type SyncOptions } from "../repositories/sync.ts";
+import { afterSync, type RepositorySyncOptions, type Synced, type SyncOptions } from "../repositories/sync.ts";
 import { fingerprintOf, Workshop } from "./workshop.ts";
 
 const MOST_DEATHS = 3;
 
 type Record = RepositoryRecord<Known>;
-type BuildOptions = SyncOptions & { readonly signal: AbortSignal };
-
-export interface Synced {
-  readonly known: Known;
-  readonly isChanged: boolean;
-}
+type BuildOptions = RepositorySyncOptions & { readonly signal: AbortSignal };
 
 interface Built {
   readonly head: Head;
@@ -50,9 +45,10 @@ export class Indexer {
     tag: string,
     isWanted: (record: Record) => boolean,
     fetch: Fetcher,
-    options: SyncOptions & { readonly isScheduled?: boolean },
+    options: RepositorySyncOptions & { readonly isScheduled?: boolean },
   ): Promise<Synced | undefined> {
-    const lease = await Lease.take(this.#catalog, tag, (record) => !!record.known && isWanted(record), options.signal);
+    const isToSync = (record: Record): boolean => !!record.known && !record.known.isUnreachable && isWanted(record);
+    const lease = await Lease.take(this.#catalog, tag, isToSync, options.signal);
     if (!lease) return undefined;
     const { known, head: old, wanted, deaths = 0 } = lease.record as Record & { known: Known };
     const tried = { triedAt: Date.now(), served: wanted?.token };
@@ -88,7 +84,9 @@ export class Indexer {
       problem = problemOf(error, signal);
       return afterSync(lease.record.known as Known, problem);
     } finally {
-      await lease.abandon(({ known }) => (problem ? { ...tried, known: afterSync(known as Known, problem) } : {}));
+      await lease.abandon(({ known }) =>
+        problem && !known?.isUnreachable ? { ...tried, known: afterSync(known as Known, problem) } : {},
+      );
     }
   }
 

@@ -1,16 +1,26 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ClusterSettings } from "../../model/cluster.ts";
 import { DowseError } from "../../model/errors.ts";
+import type { RepositoryInfo } from "../../model/repositories.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { Home } from "../home.ts";
 import type { Known } from "../repositories/catalog.ts";
+import { keyOf } from "../repositories/entries.ts";
 import { LazyStore } from "../repositories/lazy-store.ts";
+import { readList } from "../repositories/list-file.ts";
+import { updateSources } from "../repositories/source-states.ts";
+import type { NamedStore } from "../repositories/store.ts";
+import { syncStatusOf } from "../repositories/sync-status.ts";
 import { DirectoryWatches } from "./directory-watches.ts";
-import type { OnState, Routine } from "./routine.ts";
-import { SharedRoutine } from "./shared-routine.ts";
-import { SoleRoutine } from "./sole-routine.ts";
+import { type HostEvent, targetsOf } from "./host-events.ts";
+import { type OnState, Scheduler } from "./scheduler.ts";
 
 /** Service managers wait 30 seconds or more before they kill. */
 const GRACE_MS = 20_000;
+/** A host may announce a change a moment before its listing shows it. */
+const SETTLE_MS = 1000;
 
 /** What is to be kept fresh, and how often it is synced, or 0 for never. Plain data, for any thread. */
 export interface Duty {
@@ -19,48 +29,93 @@ export interface Duty {
   readonly everyMs: number;
 }
 
-/** One repository is the same whether it is reached by https, by ssh or in a browser. */
-const placeOf = (url: string): string =>
-  url
-    .toLowerCase()
-    .replace(/^(?:[a-z+]+:\/\/(?:[^/@]*@)?([^/:]*)(?::\d+)?\/|(?:[^/@]*@)?([^/:]+):\/?)/, "$1$2/")
-    .replace(/(\/?\.git)?\/*$/, "");
+/** How syncing fares, with no names. */
+export interface SyncFigures {
+  readonly states: Partial<Record<RepositoryInfo["state"], number>>;
+  readonly errors: number;
+  readonly longestRunningMs: number;
+}
 
-/** Keeps the named repositories fresh: on a schedule, after a push, and when a directory changes. */
+/** Keeps the named repositories fresh: on a schedule, after a host's event, and when a directory changes. */
 export class Keeper {
   readonly #store: LazyStore;
-  readonly #routine: Routine;
+  readonly #scheduler: Scheduler | undefined;
   readonly #watches: DirectoryWatches | undefined;
   readonly #closing = new AbortController();
+  readonly #requests = new Set<Promise<unknown>>();
   #catalog: readonly Known[] = [];
 
   constructor({ home: path, cluster, everyMs }: Duty, pool: Pool, onState: OnState) {
     const home = new Home(path);
     this.#store = new LazyStore(home, cluster, pool);
-    this.#routine = new (cluster ? SharedRoutine : SoleRoutine)(this.#store, everyMs, this.#closing.signal, onState);
+    // Such a server of a cluster only leaves requests for the indexers.
     if (cluster && everyMs === 0) return;
+    setMaxListeners(0, this.#closing.signal);
+    this.#scheduler = new Scheduler(this.#store, everyMs, this.#closing.signal, onState);
     this.#watches = new DirectoryWatches(
       home,
       () => this.#readCatalog(),
-      (known) => this.#routine.request([known]),
+      // The scheduler reports a store that cannot be reached.
+      (known) => this.#request((store) => store.schedule.want([known])).catch(() => {}),
     );
   }
 
-  /** Syncs the repositories that have any of these addresses. They only choose among those that are known. */
-  async pushed(urls: readonly string[]): Promise<void> {
-    const places = new Set(urls.map(placeOf));
-    const isMeant = ({ kind, location, web }: Known): boolean =>
-      kind === "git" && (web ? [location, web.webUrl] : [location]).some((url) => places.has(placeOf(url)));
-    this.#routine.request((await this.#readCatalog()).filter(isMeant));
+  /** Has the repositories fetched and the sources listed that an event is about, and tells whether there are any. */
+  notify(event: HostEvent): Promise<boolean> {
+    return this.#request(async (store) => {
+      // While the list has a mistake, pushes are still noted for later.
+      const entries = await readList(store.documents).catch(() => undefined);
+      const { pushed, madePrivate, sources } = targetsOf(event, await store.catalog({}), entries ?? []);
+      if (madePrivate.length > 0) await this.#makePrivate(store, new Set(madePrivate.map(({ id }) => id)));
+      await store.schedule.want(pushed);
+      if (sources.length > 0) {
+        this.#scheduler?.wake();
+        await sleep(SETTLE_MS);
+        await updateSources(store.documents, (states) => {
+          for (const key of sources.map(keyOf)) states[key] = { ...states[key], wanted: randomUUID() };
+        });
+      }
+      return pushed.length + sources.length > 0;
+    });
   }
 
-  /** Lets the sync under way go on for a while. The index is safe wherever it stops. */
+  async figures(): Promise<SyncFigures> {
+    const { catalog, of, errors } = await syncStatusOf(await this.#store.get(), {});
+    const [states, now]: [SyncFigures["states"], number] = [{}, Date.now()];
+    let earliest = now;
+    for (const { state, syncingSince } of catalog.map(of)) {
+      states[state] = (states[state] ?? 0) + 1;
+      if (syncingSince) earliest = Math.min(earliest, Date.parse(syncingSince));
+    }
+    return { states, errors: errors.length, longestRunningMs: now - earliest };
+  }
+
+  /** Lets the syncs under way go on for a while. The index is safe wherever they stop. */
   async close(): Promise<void> {
     this.#watches?.close();
     const timer = setTimeout(() => this.#closing.abort(), GRACE_MS);
-    await this.#routine.finish();
+    await Promise.allSettled([this.#scheduler?.finish(), ...this.#requests]);
     clearTimeout(timer);
     await this.#store.close();
+  }
+
+  async #request<T>(leave: (store: NamedStore) => Promise<T>): Promise<T> {
+    const request = this.#store.get().then(leave);
+    this.#requests.add(request);
+    try {
+      return await request;
+    } finally {
+      this.#requests.delete(request);
+      this.#scheduler?.wake();
+    }
+  }
+
+  /** This cannot wait for a listing, which may be rate-limited: the next commit would be served to anybody. */
+  async #makePrivate(store: NamedStore, ids: ReadonlySet<string>): Promise<void> {
+    const revised = (known: Known): Known => (ids.has(known.id) ? { ...known, isPublic: false } : known);
+    await store.revise(async (all) => ({ catalog: new Map(all.map((known) => [known.id, revised(known)])) }), {
+      signal: this.#closing.signal,
+    });
   }
 
   /** The last good one, if it cannot be read. Every sync and query reports that. */

@@ -11,6 +11,7 @@ import { refTestOf } from "../../search/named/branches.ts";
 import type { RefChoice } from "../../sources/git/remote-refs.ts";
 import { linkTo } from "../../sources/hosts/links.ts";
 import { HOST_KINDS, type HostKind } from "../../sources/hosts/source.ts";
+import { stampOf } from "../user-files/stamp.ts";
 
 export const CATALOG = "catalog.json";
 const VERSION = 1;
@@ -47,10 +48,6 @@ export interface Known extends Described {
   readonly problem?: string;
   /** Its entry no longer yields it, so it is in no answer. Its clone and its rows stay until it is pruned. */
   readonly isUnreachable?: boolean;
-}
-
-export function stateOf({ isUnreachable, problem, syncedAt }: Known): "ok" | "pending" | "failed" | "unreachable" {
-  return isUnreachable ? "unreachable" : problem ? "failed" : syncedAt ? "ok" : "pending";
 }
 
 const areTexts = (...values: unknown[]): boolean => values.every((value) => typeof value === "string");
@@ -100,6 +97,16 @@ export function readCatalog({ path }: Directory): Known[] {
     const remedy = "upgrade dowse, or delete the file and run `dowse repo sync`, which makes it again from the list";
     throw new DowseError("storage", `cannot read ${file}: ${reasonOf(error)}; ${remedy}`, { cause: error });
   }
+}
+
+/** Gives the same array until the file changes. */
+export function catalogReader(directory: Directory): () => readonly Known[] {
+  let last: { readonly stamp: string; readonly catalog: readonly Known[] } | undefined;
+  return () => {
+    const stamp = stampOf(join(directory.path, CATALOG));
+    if (stamp !== last?.stamp) last = { stamp, catalog: readCatalog(directory) };
+    return last.catalog;
+  };
 }
 
 /** Needs the index's lock. */

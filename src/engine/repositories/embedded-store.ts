@@ -1,35 +1,70 @@
-import { existsSync } from "node:fs";
-import { readdir, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { existsSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { tryLock, waitForLock } from "../../index/files/lock.ts";
+import { storing } from "../../index/files/storage-error.ts";
 import type { NamedWriter } from "../../index/named/named-index.ts";
+import type { Ref } from "../../model/repositories.ts";
 import type { CallOptions } from "../../model/view.ts";
+import { collectGarbage } from "../../pool/garbage.ts";
 import type { Pool } from "../../pool/pool.ts";
 import { compactClone } from "../../sources/git/clone.ts";
+import { Turns } from "../holding/turns.ts";
 import type { Home } from "../home.ts";
 import { type IndexStatus, namedStatusOf } from "../status.ts";
 import { FileDocuments } from "../user-files/documents.ts";
-import { type Known, readCatalog, writeCatalog } from "./catalog.ts";
-import { fetcherFor } from "./fetching.ts";
-import { drain, indexRepositories, problemOf } from "./indexing.ts";
+import { catalogReader, type Known, writeCatalog } from "./catalog.ts";
+import type { Fetcher } from "./fetching.ts";
+import { indexRepositories, problemOf } from "./indexing.ts";
+import { LocalSchedule } from "./local-schedule.ts";
 import { NamedView } from "./named-view.ts";
-import type { NamedHeldView, NamedStore } from "./store.ts";
-import { type Selection, type Selector, type Survey, survey } from "./survey.ts";
-import { afterSync, DEFAULT_JOBS, resultOf, type SyncOptions, type SyncResult } from "./sync.ts";
+import type { NamedHeldView, NamedStore, Revision, Schedule } from "./store.ts";
+import { afterSync, DEFAULT_JOBS, type RepositorySyncOptions, type Synced } from "./sync.ts";
 
-/** The named repositories in DOWSE_HOME: one index for all, which one process writes at a time. */
+/** A fetched repository waits at most so long for other fetches, to share their segments and their commit. */
+const GATHER_MS = 1000;
+const POLL_MS = 5;
+
+/** Its new refs, or why it could not be fetched. A directory has neither. */
+interface Fetched {
+  readonly refs?: readonly Ref[];
+  readonly problem?: string;
+}
+
+/** Repositories that are published together, by id. */
+interface Batch {
+  readonly fetched: Map<string, Fetched>;
+  isUrgent: boolean;
+  published?: Promise<Map<string, Synced>>;
+}
+
+const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+
+/** The named repositories in DOWSE_HOME: one index for all, which one process writes at a time. Any may fetch meanwhile. */
 export class EmbeddedStore implements NamedStore {
   readonly documents: FileDocuments;
+  readonly schedule: Schedule = new LocalSchedule(this, () => this.#rest());
   readonly #home: Home;
-  readonly #view: NamedView;
+  readonly #openView: () => NamedView;
+  readonly #readCatalog: () => readonly Known[];
+  /** Within this process, writers come in order. */
+  readonly #turns = new Turns();
+  /** By their callers' signal, so that an abort ends nobody else's. */
+  readonly #batches = new Map<AbortSignal | undefined, Batch>();
+  #view: NamedView;
+  #fetching = 0;
 
   constructor(home: Home, pool: Pool, storesLater: boolean) {
     this.documents = new FileDocuments(home.path);
     this.#home = home;
-    this.#view = new NamedView(home, pool, storesLater);
+    this.#openView = () => new NamedView(home, pool, storesLater);
+    this.#readCatalog = catalogReader(home.repositories);
+    this.#view = this.#openView();
   }
 
-  async catalog(): Promise<Known[]> {
-    return readCatalog(this.#home.repositories);
+  async catalog(): Promise<readonly Known[]> {
+    return this.#readCatalog();
   }
 
   view(options: CallOptions): Promise<NamedHeldView> {
@@ -45,23 +80,72 @@ export class EmbeddedStore implements NamedStore {
     return this.#home.cloneOf(id);
   }
 
-  async sync(select: Selector, options: SyncOptions): Promise<SyncResult[]> {
-    const results = await this.#view.writing(options, async (writer) => {
-      const catalog = await this.catalog();
-      return this.#sync(catalog, await select(catalog), writer, options);
+  async listing<T>(
+    key: string,
+    { signal, onNotice }: CallOptions,
+    list: (signal?: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const path = this.#home.listingLockOf(key);
+    const onWait = (): void => onNotice?.(`waiting for another dowse, which is listing ${key}`);
+    const unlock = await storing(path, () => waitForLock(path, { signal, onWait }));
+    return list(signal).finally(unlock);
+  }
+
+  revise<T extends Revision>(decide: (catalog: readonly Known[]) => Promise<T>, options: CallOptions): Promise<T> {
+    return this.#writing(options, async () => {
+      const known = this.#readCatalog();
+      const revision = await decide(known);
+      const revised = [...revision.catalog.values()];
+      if (JSON.stringify(revised) !== JSON.stringify(known)) await writeCatalog(this.#home.repositories, revised);
+      return revision;
     });
-    if (results.some(({ outcome }) => outcome === "removed")) await this.#view.pruneOutlines(options);
+  }
+
+  async sync(id: string, fetch: Fetcher, options: RepositorySyncOptions): Promise<Synced | undefined> {
+    const clone = this.#home.cloneOf(id);
+    const unlock = await this.#lockClone(basename(clone));
+    if (!unlock) return undefined;
+    try {
+      const known = this.#readCatalog().find((one) => one.id === id);
+      if (!known || known.isUnreachable) return undefined;
+      const fetched = known.kind === "git" ? await this.#fetch(known, fetch, options) : {};
+      options.onQueued?.();
+      const synced = await this.#enqueue(id, fetched, options);
+      // A clone that cannot be compacted is only larger than it need be.
+      if (synced?.isChanged && known.refs?.length) await compactClone(clone, options).catch(() => {});
+      return synced;
+    } finally {
+      unlock();
+    }
+  }
+
+  async running(): Promise<(repository: Known) => number | undefined> {
+    const starts = new Map<string, number | undefined>();
+    for (const name of namesIn(this.#home.cloneLocks)) {
+      // A lock that can be taken is one that a killed process left.
+      const unlock = await this.#lockClone(name);
+      if (unlock) unlock();
+      else starts.set(name, statSync(join(this.#home.cloneLocks, name), { throwIfNoEntry: false })?.mtimeMs);
+    }
+    return (known) => (starts.size > 0 ? starts.get(basename(this.cloneOf(known))) : undefined);
+  }
+
+  rebuild(options: CallOptions): Promise<void> {
+    return this.#turns.take(options, (turn) => this.#view.reindex(true, turn));
+  }
+
+  async tidy(options: CallOptions & { readonly definitions?: boolean }): Promise<void> {
+    await this.#writing(options, (writer) => this.#sweep(writer));
     if (options.definitions !== false) await this.#view.completeOutlines(options);
-    return results;
   }
 
   async forget(isUnwanted: (known: Known) => boolean, options: CallOptions): Promise<string[]> {
-    const names = await this.#view.writing(options, async (writer) => {
-      const catalog = await this.catalog();
-      const unwanted = catalog.filter(isUnwanted);
-      const ids = unwanted.map(({ id }) => id);
-      await this.#forget(ids, new Map(catalog.map((known) => [known.id, known])), writer);
-      return unwanted.map(({ name }) => name);
+    const names = await this.#writing(options, async (writer) => {
+      const catalog = this.#readCatalog();
+      const kept = catalog.filter((known) => !isUnwanted(known));
+      await writeCatalog(this.#home.repositories, kept);
+      await this.#sweep(writer);
+      return catalog.filter(isUnwanted).map(({ name }) => name);
     });
     await this.#view.pruneOutlines(options);
     return names;
@@ -71,68 +155,101 @@ export class EmbeddedStore implements NamedStore {
     return this.#view.close();
   }
 
-  async #sync(
-    known: readonly Known[],
-    selection: Selection,
-    writer: NamedWriter,
-    options: SyncOptions,
-  ): Promise<SyncResult[]> {
-    const surveyed = await survey(known, selection, options);
-    const { before, catalog, chosen, pruned, results } = surveyed;
-    // What left the answers does so before any fetch. If this run is cut short, `remove` finds the clones.
-    await writeCatalog(this.#home.repositories, catalog.values());
-    const unfetched = await this.#fetch(surveyed, selection, options);
-    // The catalog goes first, so that whatever is in the index can be named.
-    await writeCatalog(this.#home.repositories, catalog.values());
-
-    // One that could not be fetched is indexed too, as its clone stands, in case the index has lost it.
-    const indexed = new Set(writer.ids);
-    const lacking = [...catalog.values()].filter(
-      ({ id, syncedAt, isUnreachable }) => syncedAt && !isUnreachable && !indexed.has(id),
-    );
-    const due = new Set([...chosen.map(({ id }) => catalog.get(id) as Known), ...lacking]);
-    const indexing = { ...options, jobs: options.jobs ?? DEFAULT_JOBS, cloneOf: (one: Known) => this.cloneOf(one) };
-    const { changed, problems } = await indexRepositories([...due], writer, indexing);
-    for (const { id } of chosen) {
-      const now = afterSync(catalog.get(id) as Known, unfetched.get(id) ?? problems.get(id));
-      catalog.set(id, now);
-      results.push(resultOf(now, before.get(id), changed.has(id)));
-    }
-    await this.#forget(pruned, catalog, writer);
-    const grown = chosen.filter(({ id, kind }) => kind === "git" && changed.has(id) && before.get(id)?.refs?.length);
-    // A clone that cannot be compacted is only larger than it need be.
-    await drain(grown, indexing.jobs, ({ id }) => compactClone(this.#home.cloneOf(id), options).catch(() => {}));
-    return results;
+  #writing<T>(options: CallOptions, write: (writer: NamedWriter, turn: CallOptions) => Promise<T>): Promise<T> {
+    return this.#turns.take(options, (turn) => this.#view.writing(turn, (writer) => write(writer, turn)));
   }
 
-  /** Notes the new refs in the catalog, and tells by id why any could not be fetched. */
-  async #fetch({ chosen, catalog }: Survey, selection: Selection, options: SyncOptions): Promise<Map<string, string>> {
-    const [fetch, problems] = [fetcherFor(selection), new Map<string, string>()];
-    const remotes = chosen.filter(({ kind }) => kind === "git");
-    let files = 0;
-    await drain([...remotes], options.jobs ?? DEFAULT_JOBS, async (repository) => {
-      const { id } = repository;
-      try {
-        const refs = await fetch(repository, this.#home.cloneOf(id), options);
-        catalog.set(id, { ...(catalog.get(id) as Known), refs });
-      } catch (error) {
-        problems.set(id, problemOf(error, options.signal));
-      }
-      options.onProgress?.({ phase: "fetching", files: ++files, totalFiles: remotes.length, bytes: 0, totalBytes: 0 });
+  #rest(): Promise<void> {
+    return this.#turns.take({}, async () => {
+      const closing = this.#view.close();
+      this.#view = this.#openView();
+      await closing;
+      collectGarbage();
     });
-    return problems;
   }
 
-  /** Takes repositories out of the index, deletes their clones, and writes the catalog. */
-  async #forget(ids: readonly string[], catalog: Map<string, Known>, writer: NamedWriter): Promise<void> {
-    for (const id of ids) catalog.delete(id);
-    await writeCatalog(this.#home.repositories, catalog.values());
-    const stale = [...new Set([...ids, ...writer.ids])].filter((id) => !catalog.has(id));
+  /** The lock's file exists only while it is held, and its time says since when. Undefined if another holds it. */
+  #lockClone(name: string): Promise<(() => void) | undefined> {
+    const path = join(this.#home.cloneLocks, name);
+    return storing(path, () => {
+      const unlock = tryLock(path);
+      if (!unlock) return undefined;
+      utimesSync(path, new Date(), new Date());
+      return () => {
+        rmSync(path, { force: true });
+        unlock();
+      };
+    });
+  }
+
+  async #fetch(known: Known, fetch: Fetcher, options: RepositorySyncOptions): Promise<Fetched> {
+    this.#fetching++;
+    try {
+      return { refs: await fetch(known, this.cloneOf(known), options) };
+    } catch (error) {
+      return { problem: problemOf(error, options.signal) };
+    } finally {
+      this.#fetching--;
+    }
+  }
+
+  /** Adds a repository to the batch that is published next. */
+  async #enqueue(id: string, fetched: Fetched, options: RepositorySyncOptions): Promise<Synced | undefined> {
+    const { signal } = options;
+    const batch: Batch = this.#batches.get(signal) ?? { fetched: new Map(), isUrgent: false };
+    this.#batches.set(signal, batch);
+    batch.fetched.set(id, fetched);
+    batch.isUrgent ||= !!options.isUrgent;
+    const seal = (): unknown => this.#batches.get(signal) === batch && this.#batches.delete(signal);
+    const gatherAndPublish = async (): Promise<Map<string, Synced>> => {
+      const deadline = performance.now() + GATHER_MS;
+      do await setTimeout(POLL_MS);
+      while (this.#fetching > 0 && !batch.isUrgent && performance.now() < deadline);
+      return this.#writing(options, (writer, turn) => {
+        seal();
+        return this.#publish(batch.fetched, writer, { ...options, ...turn });
+      });
+    };
+    batch.published ??= gatherAndPublish().finally(seal);
+    return (await batch.published).get(id);
+  }
+
+  async #publish(
+    fetched: ReadonlyMap<string, Fetched>,
+    writer: NamedWriter,
+    options: RepositorySyncOptions,
+  ): Promise<Map<string, Synced>> {
+    const catalog = this.#readCatalog().map((one) => ({ ...one, refs: fetched.get(one.id)?.refs ?? one.refs }));
+    const indexed = new Set(writer.ids);
+    // One that could not be fetched is indexed too, as its clone stands, and so is any that the index has lost.
+    const due = catalog.filter(
+      ({ id, syncedAt, isUnreachable }) => !isUnreachable && (fetched.has(id) || (syncedAt && !indexed.has(id))),
+    );
+    const indexing = { ...options, jobs: options.jobs ?? DEFAULT_JOBS, cloneOf: (one: Known) => this.cloneOf(one) };
+    const { changed, problems } = await indexRepositories(due, writer, indexing);
+    const synced = new Map<string, Synced>();
+    for (const { id, ...known } of due.filter(({ id }) => fetched.has(id))) {
+      const problem = fetched.get(id)?.problem ?? problems.get(id);
+      synced.set(id, { known: afterSync({ id, ...known }, problem), isChanged: changed.has(id) });
+    }
+    await writeCatalog(
+      this.#home.repositories,
+      catalog.map((known) => synced.get(known.id)?.known ?? known),
+    );
+    return synced;
+  }
+
+  /** Deletes the rows and the clones that the catalog does not name, also those that a killed run left. */
+  async #sweep(writer: NamedWriter): Promise<void> {
+    const ids = new Set(this.#readCatalog().map(({ id }) => id));
+    const stale = writer.ids.filter((id) => !ids.has(id));
     if (stale.length > 0) await writer.update(async () => async () => new Map(stale.map((id) => [id, undefined])));
-    // Also those that a killed run left, which nothing names any more.
     const folder = dirname(this.#home.cloneOf(""));
-    const wanted = new Set(Array.from(catalog.values(), (known) => this.cloneOf(known)));
-    for (const name of existsSync(folder) ? await readdir(folder) : [])
-      if (!wanted.has(join(folder, name))) await rm(join(folder, name), { recursive: true, force: true });
+    const wanted = new Set(Array.from(ids, (id) => basename(this.#home.cloneOf(id))));
+    for (const name of namesIn(folder).filter((one) => !wanted.has(one))) {
+      // A clone is made as NAME.new, under the lock of NAME.
+      const unlock = await this.#lockClone(basename(name, ".new"));
+      if (unlock) await rm(join(folder, name), { recursive: true, force: true }).finally(unlock);
+    }
   }
 }

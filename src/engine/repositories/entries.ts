@@ -34,3 +34,6 @@ export function nameOf(entry: Entry): string | undefined {
   if (entry.kind === "git") return entry.name ?? defaultName(entry.url);
   return entry.kind === "directory" ? (entry.name ?? defaultName(entry.path)) : undefined;
 }
+
+/** What an entry is called where it is reported as a whole. */
+export const labelOf = (entry: Entry): string => nameOf(entry) ?? sourceOf(entry);

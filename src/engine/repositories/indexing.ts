@@ -18,7 +18,7 @@ export function problemOf(error: unknown, signal: AbortSignal | undefined): stri
 }
 
 /** Does the work for each item, a few at a time, until `isEnough`. Items that are taken leave the list. */
-export async function drain<Item>(
+async function drain<Item>(
   items: Item[],
   jobs: number,
   work: (item: Item) => Promise<void>,

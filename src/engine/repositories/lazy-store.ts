@@ -27,11 +27,4 @@ export class LazyStore {
   async close(): Promise<void> {
     await (await this.#store?.catch(() => {}))?.close();
   }
-
-  /** Closes it only until it is next needed. Nobody may be using it. */
-  async rest(): Promise<void> {
-    const closing = this.close();
-    this.#store = undefined;
-    await closing;
-  }
 }

@@ -8,10 +8,15 @@ export const LIST = "repositories.yaml";
 const NEW_LIST =
   "# The repositories that dowse searches. After an edit, run `dowse repo sync`.\nversion: 1\nrepositories: []\n";
 
-/** Undefined if there is no list, which is not the same as a list that its owner has made empty. */
+const entriesByDocument = new WeakMap<Document, Promise<readonly Entry[]>>();
+
+/** The same array until the text changes. Undefined if there is no list, which differs from one that its owner has emptied. */
 export async function readList(documents: Documents): Promise<readonly Entry[] | undefined> {
   const document = await documents.read(LIST);
-  return document && (await parsedList(document)).entries;
+  if (!document) return undefined;
+  const entries = entriesByDocument.get(document) ?? parsedList(document).then((list) => list.entries);
+  entriesByDocument.set(document, entries);
+  return entries;
 }
 
 /** Refuses an entry that the list could not hold: a bad one, or one whose source or name is already there. */

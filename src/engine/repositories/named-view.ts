@@ -16,15 +16,23 @@ import type { Home } from "../home.ts";
 import type { HeldView } from "../trees/tree.ts";
 import { aboutOf, absenceOf, CATALOG, type Known, readCatalog, shownRefs } from "./catalog.ts";
 import { indexRepositories } from "./indexing.ts";
-import { DEFAULT_JOBS, type SyncOptions } from "./sync.ts";
+import { DEFAULT_JOBS } from "./sync.ts";
 
 const STORE_AFTER_MS = 2000;
+
+/** Of the files that a view was read from. */
+interface Stamp {
+  readonly catalog: string;
+  readonly manifest: string;
+}
+
+const withoutTimes = (catalog: readonly Known[]): string =>
+  JSON.stringify(catalog.map((known) => ({ ...known, syncedAt: !!known.syncedAt })));
 
 interface Shown extends JoinedRows {
   readonly snapshot: SegmentSnapshot;
   readonly catalog: readonly Known[];
-  /** Of the files that it was read from. */
-  readonly stamp: string;
+  readonly stamp: Stamp;
   /** Whether the index lacks a repository that was synced. */
   readonly isLacking: boolean;
 }
@@ -66,14 +74,20 @@ export class NamedView {
   }
 
   /** Runs `write` under the index's lock. If it meets damage, the index is emptied and it is run again. */
-  async writing<T>(options: SyncOptions, write: (writer: NamedWriter) => Promise<T>): Promise<T> {
+  async writing<T>(options: CallOptions, write: (writer: NamedWriter) => Promise<T>): Promise<T> {
     try {
-      return await this.#index.writing(options.rebuild ?? false, options, write);
+      return await this.#index.writing(false, options, write);
     } catch (error) {
       if (!isDamage(error)) throw error;
       await this.#rebuild(error, options);
       return this.#index.writing(false, options, write);
     }
+  }
+
+  /** Indexes the clones and directories as they are, with `isAnew` into an emptied index. */
+  async reindex(isAnew: boolean, options: CallOptions): Promise<void> {
+    const indexing = { signal: options.signal, jobs: DEFAULT_JOBS, cloneOf: ({ id }: Known) => this.#home.cloneOf(id) };
+    await this.#index.writing(isAnew, options, (writer) => indexRepositories(this.#reachable(), writer, indexing));
   }
 
   async close(): Promise<void> {
@@ -96,10 +110,11 @@ export class NamedView {
     }, STORE_AFTER_MS).unref();
   }
 
-  #stamp(): string {
+  #stamp(): Stamp {
     const files = [join(this.#home.repositories.path, CATALOG), join(this.#home.namedIndex.path, "manifest")];
     const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
-    return stats.map((file) => `${file?.ino} ${file?.size} ${file?.ctimeMs}`).join();
+    const [catalog, manifest] = stats.map((file) => `${file?.ino} ${file?.size} ${file?.ctimeMs}`);
+    return { catalog, manifest };
   }
 
   /** The caller must release its snapshot. */
@@ -108,7 +123,8 @@ export class NamedView {
       storing(this.#home.namedIndex.path, async () => {
         try {
           const stamp = this.#stamp();
-          if (this.#shown?.stamp !== stamp && this.#show(stamp).isLacking) await this.#rebuild(undefined, turn);
+          const isStale = this.#shown?.stamp.catalog !== stamp.catalog || this.#shown.stamp.manifest !== stamp.manifest;
+          if (isStale && this.#show(stamp).isLacking) await this.#rebuild(undefined, turn);
         } catch (error) {
           if (!isDamage(error)) throw error;
           await this.#rebuild(error, turn);
@@ -124,8 +140,13 @@ export class NamedView {
     return readCatalog(this.#home.repositories).filter(({ isUnreachable }) => !isUnreachable);
   }
 
-  #show(stamp: string): Shown {
+  #show(stamp: Stamp): Shown {
     const catalog = this.#reachable();
+    // A round of syncs that finds no change writes the catalog often, and joining costs time for every file.
+    if (this.#shown?.stamp.manifest === stamp.manifest && withoutTimes(this.#shown.catalog) === withoutTimes(catalog)) {
+      this.#shown = { ...this.#shown, catalog, stamp };
+      return this.#shown;
+    }
     const { rows, segments } = this.#index.load();
     const members = catalog.flatMap((known) => {
       const stored = rows.get(known.id);
@@ -158,13 +179,9 @@ export class NamedView {
     return this.#shown;
   }
 
-  /** Indexes the clones and directories again, as they are. */
   async #rebuild(fault: DowseError | undefined, options: CallOptions): Promise<void> {
     options.onNotice?.(`rebuilding the index of the named repositories, because ${fault?.message ?? "it is missing"}`);
-    const indexing = { signal: options.signal, jobs: DEFAULT_JOBS, cloneOf: ({ id }: Known) => this.#home.cloneOf(id) };
-    await this.#index.writing(fault !== undefined, options, (writer) =>
-      indexRepositories(this.#reachable(), writer, indexing),
-    );
+    await this.reindex(fault !== undefined, options);
     this.#show(this.#stamp());
   }
 

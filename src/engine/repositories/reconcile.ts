@@ -18,6 +18,8 @@ export interface Reconciled {
   readonly reachable: readonly Described[];
   /** The private ones that stay, though their entry's listing had no access to them. */
   readonly unlisted: readonly Known[];
+  /** Those, and the unreachable ones that may only be private. */
+  readonly doubtful: readonly Known[];
   /** The ids of the unreachable ones that are certain to be gone or unwanted. */
   readonly prunable: ReadonlySet<string>;
   /** Those whose name another has. */
@@ -121,15 +123,17 @@ export function reconcile(
       refused.push({ entry, name, reason });
     }
   }
-  const prunable = new Set<string>();
+  const [prunable, doubtful] = [new Set<string>(), [...unlisted]];
   for (const { known: one, reason, isCertain } of departures.filter(({ known: { id } }) => !catalog.has(id))) {
     let { name } = one;
     for (let count = 1; !names.take(name); count++) name = `unreachable~${count}/${one.name}`;
     const listedWith = one.listedWith ?? (one.isPublic ? NO_TOKEN : undefined);
     catalog.set(one.id, { ...one, name, listedWith, isPublic: undefined, isUnreachable: true, problem: reason });
     if (isCertain) prunable.add(one.id);
+    else if (!seen.has(`${one.entry} ${one.id}`)) doubtful.push({ ...one, name });
   }
-  return { catalog, reachable: reachable.sort((a, b) => comparePaths(a.name, b.name)), unlisted, prunable, refused };
+  reachable.sort((a, b) => comparePaths(a.name, b.name));
+  return { catalog, reachable, unlisted, doubtful, prunable, refused };
 }
 
 /** The repositories with this name, in any case, or below it. */

@@ -9,13 +9,14 @@ import { redact } from "../../sources/git/url.ts";
 import { parseSource } from "../../sources/hosts/parse-source.ts";
 import type { HostKind } from "../../sources/hosts/source.ts";
 import { comparePaths } from "../../text/paths.ts";
-import { type Known, stateOf } from "./catalog.ts";
-import { type Entry, type EntryOptions, keyOf, nameOf, sourceOf } from "./entries.ts";
-import { addEntry, excludeFromEntry, LIST, readList, removeEntry } from "./list-file.ts";
+import type { Known } from "./catalog.ts";
+import { type Entry, type EntryOptions, keyOf, labelOf, nameOf, sourceOf } from "./entries.ts";
+import { addEntry, excludeFromEntry, readList, removeEntry } from "./list-file.ts";
 import { named, unknownRepository } from "./reconcile.ts";
-import { type NamedStore, noRepositoriesIn } from "./store.ts";
-import type { Selection } from "./survey.ts";
+import type { NamedStore } from "./store.ts";
 import { checkSyncOptions, type SyncOptions, type SyncResult } from "./sync.ts";
+import { type Selection, type Selector, SyncRun } from "./sync-run.ts";
+import { syncStatusOf } from "./sync-status.ts";
 
 export interface AddOptions extends EntryOptions, Omit<SyncOptions, "prune"> {
   /** The kind of code host, where the source does not tell. */
@@ -24,18 +25,16 @@ export interface AddOptions extends EntryOptions, Omit<SyncOptions, "prune"> {
   readonly cwd?: string;
 }
 
-const NEVER_SYNCED = { state: "pending", isFork: false, isArchived: false, refs: [], files: 0 } as const;
-
 /** What `sync NAME` concerns: the repositories of that name or below it, whether or not they have been synced before. */
 function selectionOf(name: string | undefined, entries: readonly Entry[], catalog: readonly Known[]): Selection {
-  if (name === undefined) return { entries, asked: entries };
+  if (name === undefined) return { asked: entries };
   const listed = entries.flatMap((entry) => {
     const name = nameOf(entry);
     return name ? [{ name, entry: keyOf(entry) }] : [];
   });
   const keys = new Set(named([...catalog, ...listed], name).map(({ entry }) => entry));
   if (keys.size === 0) throw unknownRepository(redact(name));
-  return { entries, asked: entries.filter((entry) => keys.has(keyOf(entry))), name };
+  return { asked: entries.filter((entry) => keys.has(keyOf(entry))), name };
 }
 
 /** Adds, lists, removes and syncs the named repositories. */
@@ -57,7 +56,7 @@ export class Repositories {
     await this.#refuseMember(entry, options);
     await addEntry(this.#documents, entry, options);
     const results = await this.#sync(
-      (entries) => ({ entries, asked: entries.filter((other) => keyOf(other) === keyOf(entry)), credentials }),
+      (entries) => ({ asked: entries.filter((other) => keyOf(other) === keyOf(entry)), credentials }),
       options,
     );
     // Another machine may have done better.
@@ -80,26 +79,22 @@ export class Repositories {
 
   async list(options: CallOptions): Promise<RepositoryInfo[]> {
     const entries = (await readList(this.#documents)) ?? [];
-    const catalog = await this.#store.catalog(options);
+    const { catalog, of, problemOf } = await syncStatusOf(this.#store, options);
     const indexed = catalog.length > 0 ? await this.#indexed(options) : undefined;
     const known = catalog.map((one): RepositoryInfo => {
-      const { name, location, web, problem, isFork = false, isArchived = false, syncedAt } = one;
-      return {
-        name,
-        source: location,
-        url: web?.webUrl,
-        state: stateOf(one),
-        problem,
-        isFork,
-        isArchived,
-        ...(indexed?.get(name) ?? { refs: [], files: 0 }),
-        syncedAt: syncedAt ? new Date(syncedAt).toISOString() : undefined,
-      };
+      const { name, location, web, isFork = false, isArchived = false } = one;
+      const contents = indexed?.get(name) ?? { refs: [], files: 0 };
+      return { name, source: location, url: web?.webUrl, ...of(one), isFork, isArchived, ...contents };
     });
     const keys = new Set(catalog.map(({ entry }) => entry));
     const pending = entries
       .filter((entry) => !keys.has(keyOf(entry)))
-      .map((entry) => ({ name: nameOf(entry) ?? sourceOf(entry), source: sourceOf(entry), ...NEVER_SYNCED }));
+      .map((entry): RepositoryInfo => {
+        const problem = problemOf(entry);
+        const fared = problem ? ({ state: "failed", problem } as const) : ({ state: "pending" } as const);
+        const contents = { isFork: false, isArchived: false, refs: [], files: 0 };
+        return { name: labelOf(entry), source: sourceOf(entry), ...fared, ...contents };
+      });
     return [...known, ...pending].sort((a, b) => comparePaths(a.name, b.name));
   }
 
@@ -150,24 +145,15 @@ export class Repositories {
     }
   }
 
-  async #sync(
-    select: (entries: readonly Entry[], catalog: readonly Known[]) => Selection,
-    options: SyncOptions,
-  ): Promise<SyncResult[]> {
-    // A list from before the wait for its turn would undo whatever was added or removed meanwhile.
-    const results = await this.#store.sync(async (catalog) => {
-      const entries = await readList(this.#documents);
-      if (entries) return select(entries, catalog);
-      const lost = `${this.#documents.placeOf(LIST)} is missing; restore it`;
-      throw new DowseError("not-found", catalog.length > 0 ? lost : noRepositoriesIn(this.#store));
-    }, options);
+  async #sync(select: Selector, options: SyncOptions): Promise<SyncResult[]> {
+    const results = await new SyncRun(this.#store, options).run(select);
     return results.sort((a, b) => comparePaths(a.name, b.name));
   }
 
   async #removeEntry(entry: Entry, options: CallOptions): Promise<string[]> {
     await removeEntry(this.#documents, entry, options);
     const names = await this.#store.forget((known) => known.entry === keyOf(entry), options);
-    return names.length > 0 ? names.sort(comparePaths) : [nameOf(entry) ?? sourceOf(entry)];
+    return names.length > 0 ? names.sort(comparePaths) : [labelOf(entry)];
   }
 
   async #indexed(options: CallOptions): Promise<Map<string, Pick<RepositoryInfo, "refs" | "files">>> {

@@ -4,8 +4,9 @@ import type { CallOptions } from "../../model/view.ts";
 import type { IndexStatus } from "../status.ts";
 import type { HeldView } from "../trees/tree.ts";
 import type { Known } from "./catalog.ts";
-import type { Selector } from "./survey.ts";
-import type { SyncOptions, SyncResult } from "./sync.ts";
+import type { Entry } from "./entries.ts";
+import type { Fetcher } from "./fetching.ts";
+import type { RepositorySyncOptions, Synced } from "./sync.ts";
 
 export interface ViewOptions extends CallOptions, Purpose {
   /** Ends the reads of this view alone, and no work that the next view would need too. Default: `signal`. */
@@ -21,46 +22,67 @@ export interface NamedHeldView extends HeldView {
   readonly catalog: readonly Known[];
 }
 
-/** Where the named repositories are kept: in the embedded index, or in a cluster. */
+/** What the catalog is to hold, by id. It has all that it had. */
+export interface Revision {
+  readonly catalog: ReadonlyMap<string, Known>;
+}
+
+/**
+ * Where the named repositories are kept: in the embedded index, or in a cluster. While it waits for a remote, a process
+ * holds only the lock of that one source or repository.
+ */
 export interface NamedStore {
   /** Where it is, for messages, unless that is DOWSE_HOME. */
   readonly place?: string;
   /** Their list is one of these. */
   readonly documents: Documents;
+  readonly schedule: Schedule;
   catalog(options: CallOptions): Promise<readonly Known[]>;
   /** As their last sync left them, whichever process ran it. The caller must release it. */
   view(options: ViewOptions): Promise<NamedHeldView>;
-  /** `select` is asked once no other process can change which repositories there are. */
-  sync(select: Selector, options: SyncOptions): Promise<SyncResult[]>;
+  /** Runs `list` once no other process is listing this source, so that an older listing never follows a newer. */
+  listing<T>(key: string, options: CallOptions, list: (signal: AbortSignal | undefined) => Promise<T>): Promise<T>;
+  /** Changes which repositories there are. `decide` is asked once no other process can, and must not wait for a remote. */
+  revise<T extends Revision>(decide: (catalog: readonly Known[]) => Promise<T>, options: CallOptions): Promise<T>;
+  /** Fetches and publishes one repository. Undefined if it is being synced already, or is gone or unreachable. */
+  sync(id: string, fetch: Fetcher, options: RepositorySyncOptions): Promise<Synced | undefined>;
+  /** Tells when the sync of a repository began, if any process is syncing it. */
+  running(options: CallOptions): Promise<(repository: Known) => number | undefined>;
+  /** Set if all share one index. It makes that anew from the clones. */
+  rebuild?(options: CallOptions): Promise<void>;
+  /** What follows syncs: it deletes leftovers, and finds any definitions that are missing. */
+  tidy(options: CallOptions & { readonly definitions?: boolean }): Promise<void>;
   /** Gives the names of those that went. Directories are the user's, and stay. */
   forget(isUnwanted: (known: Known) => boolean, options: CallOptions): Promise<string[]>;
   status(options: CallOptions): Promise<IndexStatus>;
   /** Where this machine has its clone, if it has one. */
   cloneOf(repository: Known): string;
-  /** Set if other machines may sync them too. */
-  readonly sharing?: Sharing;
   close(): Promise<void>;
 }
 
 export const noRepositoriesIn = ({ place }: NamedStore): string =>
   `there are no named repositories${place ? ` in ${place}` : ""}; add one with \`dowse repo add\``;
 
-export interface ShareOptions extends SyncOptions {
-  /** Once it is aborted no more repositories are begun. */
-  readonly finishing?: AbortSignal;
-  /** Called if there is any to sync. */
-  readonly onStart?: () => void;
+export interface Due {
+  readonly known: Known;
+  /** A webhook or a change on disk has asked for it. */
+  readonly isUrgent: boolean;
 }
 
-export interface Round {
-  readonly results: SyncResult[];
-  /** All that no later sync has cured, on any machine. */
-  readonly errors: readonly { readonly name: string; readonly reason: string }[];
-}
-
-export interface Sharing {
-  /** Syncs some of the repositories that are this machine's to sync now. It is to be called every few seconds. */
-  syncShare(everyMs: number, options: ShareOptions): Promise<Round>;
-  /** Asks whoever syncs these to do it soon. */
+/** Which repositories a server or an indexer is to sync. A cluster's indexers share one. With `everyMs` 0 only requests count. */
+export interface Schedule {
+  /** When all are next due, if they are due together. */
+  readonly nextAt?: number;
+  /** False for a path that another machine may have. */
+  isHere(entry: Entry): boolean;
+  /** This process's share of what is due. */
+  due(everyMs: number, options: CallOptions): Promise<Due[]>;
+  /** As the store's, if the repository is still due. */
+  sync(known: Known, everyMs: number, fetch: Fetcher, options: RepositorySyncOptions): Promise<Synced | undefined>;
+  /** Makes these urgent. */
   want(repositories: readonly Known[]): Promise<void>;
+  /** Makes these due. */
+  expire(repositories: readonly Known[]): Promise<void>;
+  /** Tidies the store when it is time. It is to be called every few seconds. */
+  upkeep(everyMs: number, options: CallOptions): Promise<void>;
 }

@@ -1,75 +1,141 @@
-// The first half of a sync, whatever the store: which repositories there are now, and which of them are asked for.
+// The first half of a sync, whatever the store: sources are listed, and the catalog is made to say what they have.
+import { DowseError } from "../../model/errors.ts";
+import type { CallOptions } from "../../model/view.ts";
+import type { Environment } from "../../sources/git/run.ts";
 import type { Credentials } from "../../sources/git/url.ts";
 import { UnknownOwner } from "../../sources/hosts/list.ts";
-import type { Described, Known } from "./catalog.ts";
+import type { Known } from "./catalog.ts";
 import { discover, type Listing } from "./discovery.ts";
-import { type Entry, keyOf, nameOf, sourceOf } from "./entries.ts";
+import { type Entry, keyOf, labelOf } from "./entries.ts";
+import { STALL_MS } from "./fetching.ts";
 import { problemOf } from "./indexing.ts";
-import { named, reconcile } from "./reconcile.ts";
-import type { SyncOptions, SyncResult } from "./sync.ts";
+import { LIST, readList } from "./list-file.ts";
+import { type Reconciled, reconcile } from "./reconcile.ts";
+import { readSources, type SourceState, updateSources } from "./source-states.ts";
+import { type NamedStore, noRepositoriesIn } from "./store.ts";
+import type { SyncResult } from "./sync.ts";
+import type { SyncQueue } from "./sync-queue.ts";
 
-/** What is to be synced. */
-export interface Selection {
-  readonly entries: readonly Entry[];
-  /** Only these entries are asked, and of their repositories only those of this name or below it are fetched. */
-  readonly asked: readonly Entry[];
-  /** Those of the asked that only another machine can list. Their repositories stay as they are. */
-  readonly isElsewhere?: (entry: Entry) => boolean;
-  readonly name?: string;
-  /** A secret that was typed with the one asked entry's URL. */
+export interface SurveyOptions extends CallOptions {
+  readonly env?: Environment;
+  /** A secret that was typed with the entry's URL. */
   readonly credentials?: Credentials;
 }
 
-export type Selector = (catalog: readonly Known[]) => Promise<Selection>;
-
-export interface Survey {
-  /** By id: as they were, and as they are now. Those that are reachable stay as they fared last. */
+export interface Survey extends Reconciled {
+  /** As they were, by id. */
   readonly before: ReadonlyMap<string, Known>;
-  readonly catalog: Map<string, Known>;
-  /** Those to fetch and index. */
-  readonly chosen: readonly Described[];
-  /** The ids of the unreachable ones that are to be removed. */
-  readonly pruned: readonly string[];
-  /** Of sources that could not be listed, of names that are taken, and of unreachable repositories. */
-  readonly results: SyncResult[];
+  /** The keys of the entries that were listed whole. */
+  readonly listed: ReadonlySet<string>;
+  /** Of sources that could not be listed, and of names that are taken. */
+  readonly failures: readonly SyncResult[];
 }
 
-export async function survey(known: readonly Known[], selection: Selection, options: SyncOptions): Promise<Survey> {
-  const { entries, asked, name, credentials } = selection;
-  const results: SyncResult[] = [];
-  // The repositories of an entry that cannot be listed stay.
-  const [listings, hidden] = [new Map<string, Listing>(), new Set<string>()];
-  for (const entry of asked.filter((one) => !selection.isElsewhere?.(one))) {
-    try {
-      listings.set(keyOf(entry), await discover(entry, { ...options, env: options.env ?? process.env, credentials }));
-    } catch (error) {
-      const reason = problemOf(error, options.signal);
-      results.push({ name: nameOf(entry) ?? sourceOf(entry), outcome: "failed", reason });
-      if (error instanceof UnknownOwner) hidden.add(keyOf(entry));
-    }
+interface Attempt {
+  readonly entry: Entry;
+  /** Missing if it failed. */
+  readonly listing?: Listing;
+  readonly isOwnerUnknown?: boolean;
+  readonly state: SourceState;
+}
+
+/** Only these need the network to be listed. */
+export const isHosted = (entry: Entry): boolean => "owner" in entry;
+
+export async function requiredList(store: NamedStore, hasRepositories: boolean): Promise<readonly Entry[]> {
+  const entries = await readList(store.documents);
+  if (entries) return entries;
+  const lost = `${store.documents.placeOf(LIST)} is missing; restore it`;
+  throw new DowseError("not-found", hasRepositories ? lost : noRepositoriesIn(store));
+}
+
+async function attempt(entry: Entry, options: SurveyOptions): Promise<Attempt> {
+  try {
+    return { entry, listing: await discover(entry, { ...options, env: options.env ?? process.env }), state: {} };
+  } catch (error) {
+    const failure = problemOf(error, options.signal);
+    return { entry, isOwnerUnknown: error instanceof UnknownOwner, state: { failure } };
   }
-  // An owner that the host does not show has nothing that anybody may read.
-  const present = known.map((one) => (one.isPublic && hidden.has(one.entry) ? { ...one, isPublic: false } : one));
-  const { catalog, reachable, unlisted, prunable, refused } = reconcile(present, entries, listings);
-  for (const { name, reason } of refused) results.push({ name, reason, outcome: "failed" });
-  if (unlisted.length > 0)
-    options.onNotice?.(
-      `the listing had no access to private repositories, so ${unlisted.length} that it lacks are kept`,
-    );
-  // One that was renamed since the last sync still answers to the name by which it was asked for.
-  const wanted = name === undefined ? undefined : new Set(named([...known, ...reachable], name).map(({ id }) => id));
-  const isWhole = name !== undefined || asked === entries;
-  const isConcerned = ({ id, entry }: Known): boolean => listings.has(entry) || (isWhole && prunable.has(id));
-  const all = [...catalog.values()].filter((one) => one.isUnreachable && isConcerned(one));
-  const unreachable = name === undefined ? all : named(all, name);
-  const isPruned = ({ id }: Known): boolean => !!options.prune && prunable.has(id);
-  for (const one of unreachable)
-    results.push({ name: one.name, outcome: isPruned(one) ? "removed" : "unreachable", reason: one.problem });
-  return {
-    before: new Map(known.map((repository) => [repository.id, repository])),
-    catalog,
-    chosen: [...reachable, ...unlisted].filter(({ id }) => wanted?.has(id) ?? true),
-    pruned: unreachable.filter(isPruned).map(({ id }) => id),
-    results,
+}
+
+/** Says what a listing with less access than an earlier one could not tell. */
+function doubtsOf({ entry, listing }: Attempt, { doubtful }: Reconciled): { name: string; reason: string }[] {
+  const key = keyOf(entry);
+  const names = doubtful.flatMap((one) => (listing && one.entry === key ? one.name : []));
+  if (names.length === 0) return [];
+  const which = names.length > 1 ? `${names[0]} and ${names.length - 1} more` : names[0];
+  const remedy = "set the token that listed it, or delete it with `dowse repo remove`";
+  return [{ name: labelOf(entry), reason: `a listing with no token or another one lacks ${which}; ${remedy}` }];
+}
+
+function survey(
+  store: NamedStore,
+  ask: (entries: readonly Entry[], catalog: readonly Known[]) => Promise<Attempt[]>,
+  options: CallOptions,
+): Promise<Survey> {
+  return store.revise(async (known) => {
+    // A list from before the wait for its turn would undo whatever was added or removed meanwhile.
+    const entries = await requiredList(store, known.length > 0);
+    const attempts = await ask(entries, known);
+    const listings = new Map(attempts.flatMap(({ entry, listing }) => (listing ? [[keyOf(entry), listing]] : [])));
+    // An owner that the host does not show has nothing that anybody may read.
+    const hidden = new Set(attempts.flatMap(({ entry, isOwnerUnknown }) => (isOwnerUnknown ? keyOf(entry) : [])));
+    const present = known.map((one) => (one.isPublic && hidden.has(one.entry) ? { ...one, isPublic: false } : one));
+    const reconciled = reconcile(present, entries, listings);
+
+    const failures: SyncResult[] = [];
+    const states = attempts.map((one): [string, SourceState] => {
+      const [key, { failure }, doubts] = [keyOf(one.entry), one.state, doubtsOf(one, reconciled)];
+      const refusals = reconciled.refused.flatMap(({ entry, name, reason }) => (entry === key ? { name, reason } : []));
+      if (failure) failures.push({ name: labelOf(one.entry), outcome: "failed", reason: failure });
+      for (const refusal of refusals) failures.push({ ...refusal, outcome: "failed" });
+      for (const { name, reason } of doubts) options.onNotice?.(`${name}: ${reason}`);
+      const problems = [...refusals, ...doubts];
+      return [key, { ...one.state, ...(problems.length > 0 && { problems }) }];
+    });
+    const keys = new Set(entries.map(keyOf));
+    await updateSources(store.documents, (sources) => {
+      for (const [key, state] of states)
+        sources[key] = Object.keys(state).length > 0 ? { ...state, wanted: sources[key]?.wanted } : undefined;
+      for (const key of Object.keys(sources)) if (!keys.has(key)) sources[key] = undefined;
+    });
+    const before = new Map(known.map((one) => [one.id, one]));
+    return { ...reconciled, before, listed: new Set(listings.keys()), failures };
+  }, options);
+}
+
+/** Applies the list's filters to all repositories, and lists those of the chosen entries that need no network. */
+export function surveyLocal(
+  store: NamedStore,
+  choose: (entries: readonly Entry[], catalog: readonly Known[]) => readonly Entry[] | Promise<readonly Entry[]>,
+  options: SurveyOptions,
+): Promise<Survey> {
+  const ask = async (entries: readonly Entry[], catalog: readonly Known[]): Promise<Attempt[]> => {
+    const attempts: Attempt[] = [];
+    for (const entry of await choose(entries, catalog))
+      if (!isHosted(entry)) attempts.push(await attempt(entry, options));
+    return attempts;
   };
+  return survey(store, ask, options);
+}
+
+/** Lists one owner on a code host, if that `isDue` when its turn has come. A slow listing releases its slot of the queue. */
+export function surveyHost(
+  store: NamedStore,
+  entry: Entry,
+  queue: SyncQueue,
+  options: SurveyOptions,
+  isDue: (state: SourceState | undefined) => boolean = () => true,
+): Promise<Survey | undefined> {
+  const list = async (signal: AbortSignal | undefined): Promise<Survey | undefined> => {
+    const last = (await readSources(store.documents))[keyOf(entry)];
+    if (!isDue(last)) return undefined;
+    const made = await attempt(entry, { ...options, signal });
+    const state = { ...made.state, listedAt: Date.now(), listedFor: JSON.stringify(entry), served: last?.wanted };
+    return survey(store, async () => [{ ...made, state }], { ...options, signal });
+  };
+  return queue.run(keyOf(entry), (release) => {
+    const timer = setTimeout(release, STALL_MS);
+    return store.listing(keyOf(entry), options, list).finally(() => clearTimeout(timer));
+  });
 }

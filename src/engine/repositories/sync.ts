@@ -4,13 +4,14 @@ import type { Environment } from "../../sources/git/run.ts";
 import type { Known } from "./catalog.ts";
 
 export const DEFAULT_JOBS = 4;
+export const DEFAULT_TIMEOUT_MS = 30 * 60_000;
 /** A timer cannot wait for 25 days. */
 const MAX_TIMEOUT_MS = 24 * 86_400_000;
 
 export interface SyncOptions extends CallOptions {
   /** Removes the repositories that are unreachable. */
   readonly prune?: boolean;
-  /** How many are fetched at a time. Default: 4. */
+  /** How many are fetched at a time, besides those that have stalled. Default: 4. */
   readonly jobs?: number;
   /** The time limit for fetching one. Default: 30 minutes. */
   readonly timeoutMs?: number;
@@ -20,6 +21,21 @@ export interface SyncOptions extends CallOptions {
   readonly definitions?: boolean;
   /** Where tokens and git's settings come from. Default: this process's environment. */
   readonly env?: Environment;
+}
+
+/** For the sync of one repository. Each callback tells that it only waits now, so that another may begin. */
+export interface RepositorySyncOptions extends SyncOptions {
+  /** It is published without waiting for others. */
+  readonly isUrgent?: boolean;
+  /** Its remote sends nothing. */
+  readonly onStall?: () => void;
+  /** It is fetched, and waits to be published with others. */
+  readonly onQueued?: () => void;
+}
+
+export interface Synced {
+  readonly known: Known;
+  readonly isChanged: boolean;
 }
 
 export function checkSyncOptions({ jobs = DEFAULT_JOBS, timeoutMs = 1 }: SyncOptions): void {
@@ -45,7 +61,7 @@ export const afterSync = (known: Known, problem: string | undefined): Known => (
   syncedAt: problem ? known.syncedAt : Date.now(),
 });
 
-export function resultOf({ name, problem }: Known, before: Known | undefined, isChanged: boolean): SyncResult {
+export function resultOf({ known: { name, problem }, isChanged }: Synced, before: Known | undefined): SyncResult {
   return {
     name,
     outcome: problem ? "failed" : !before?.syncedAt ? "added" : isChanged ? "updated" : "unchanged",

@@ -1,22 +1,31 @@
 import { filesOf } from "../../search/named/extent.ts";
 import { omissionsOf } from "../../search/page.ts";
 import { comparePaths, rangeOfPath } from "../../text/paths.ts";
-import { stateOf } from "../repositories/catalog.ts";
 import type { ServedView } from "./served.ts";
 
-/** How the repositories of a view fare. It says nothing of where they come from. */
-export function repositoryStatus(view: ServedView) {
+/** How the repositories of a view fare. Only `withErrors`, which is for administrators, does it tell of anything else. */
+export async function repositoryStatus(
+  view: ServedView,
+  { withErrors }: { withErrors?: boolean },
+  signal: AbortSignal,
+) {
   const byName = new Map(view.named?.repositories.map((named) => [named.name, named]));
-  const repositories = view.repositories.map(({ name, known, lead }) => ({
+  const status = await view.syncStatus?.({ signal });
+  // A view is kept for as long as its rows are, so its own times may be old.
+  const latest = new Map(status?.catalog.map((known) => [known.id, known]));
+  const repositories = view.repositories.map(({ id, name, known, lead }) => ({
     name,
     url: known?.web?.webUrl,
-    state: known ? stateOf(known) : "ok",
-    problem: known?.problem,
+    ...(known && status ? status.of(latest.get(id) ?? known) : { state: "ok" as const, syncingSince: undefined }),
     isFork: known?.isFork ?? false,
     isArchived: known?.isArchived ?? false,
     refs: byName.get(name)?.refs ?? [],
     files: filesOf(byName.get(name) ?? rangeOfPath(view.snapshot.rows.paths, lead.slice(0, -1)), view.scope),
-    syncedAt: known?.syncedAt ? new Date(known.syncedAt).toISOString() : undefined,
   }));
-  return { repositories: repositories.sort((a, b) => comparePaths(a.name, b.name)), omissions: omissionsOf(view) };
+  const isRunning = repositories.some(({ syncingSince }) => syncingSince);
+  return {
+    repositories: repositories.sort((a, b) => comparePaths(a.name, b.name)),
+    omissions: omissionsOf(view),
+    sync: status && withErrors ? { isRunning, errors: status.errors } : undefined,
+  };
 }

@@ -1,6 +1,7 @@
 import type { ClusterSettings } from "../../model/cluster.ts";
-import type { View } from "../../model/view.ts";
+import type { CallOptions, View } from "../../model/view.ts";
 import type { Known } from "../repositories/catalog.ts";
+import type { SyncStatus } from "../repositories/sync-status.ts";
 
 /** A directory that is served by itself, as a repository of this name. */
 export interface GivenDirectory {
@@ -37,5 +38,7 @@ export interface ServedRepository extends Identity {
 export interface ServedView extends View {
   /** With those that have no rows, as they were never synced. */
   readonly repositories: readonly ServedRepository[];
+  /** Set for named repositories. It tells of them all, whoever reads. */
+  syncStatus?(options: CallOptions): Promise<SyncStatus>;
   release(): void;
 }

@@ -5,6 +5,7 @@ import { Home } from "../home.ts";
 import type { Known } from "../repositories/catalog.ts";
 import { LazyStore } from "../repositories/lazy-store.ts";
 import type { NamedStore, ViewOptions } from "../repositories/store.ts";
+import { syncStatusOf } from "../repositories/sync-status.ts";
 import { type HeldView, Tree } from "../trees/tree.ts";
 import { allViews } from "./directory-set.ts";
 import type { GivenDirectory, Identity, Offer, ServedRepository, ServedView } from "./served.ts";
@@ -51,7 +52,7 @@ function namedSource(named: LazyStore): Source {
         mayRead: mayRead && ((known) => mayRead(identityOf(known))),
       });
       if (last?.catalog !== catalog) last = { catalog, repositories: catalog.map((known) => describe(known, store)) };
-      return { ...view, repositories: last.repositories };
+      return { ...view, repositories: last.repositories, syncStatus: (call) => syncStatusOf(store, call) };
     },
     close: () => named.close(),
   };

@@ -1,8 +1,10 @@
 // The bodies of answers, for the OpenAPI document. The tests hold real answers against them.
+
 import { z } from "@hono/zod-openapi";
 import { DEFINITION_KINDS } from "../../model/definitions.ts";
 import { MATCH_KINDS } from "../../model/page.ts";
 import { LEFT_REASONS } from "../../model/preview.ts";
+import { REPOSITORY_STATES } from "../../model/repositories.ts";
 import type { Api } from "../api-types.ts";
 
 const { strictObject: object, array } = z;
@@ -99,13 +101,14 @@ const suggestion = object({
 const repository = object({
   name: text,
   url: text.optional(),
-  state: z.enum(["ok", "pending", "failed", "unreachable"]),
+  state: z.enum(REPOSITORY_STATES),
   problem: text.optional(),
   isFork: bool,
   isArchived: bool,
   refs: array(ref),
   files: int,
   syncedAt: time.optional(),
+  syncingSince: time.optional(),
 }).openapi("Repository");
 
 const sync = object({

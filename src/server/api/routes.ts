@@ -62,9 +62,10 @@ export function apiRoutes(engines: Engines, keeper: KeeperThread | undefined): O
   const ask = (c: Context<ServerEnv>, name: QuestionName, args: object) => askAsSender(engines, c, name, args);
   const special: Partial<Record<keyof typeof SUMMARIES, Handler>> = {
     raw: (c, args) => send(c, () => ask(c, "raw", args), "text/plain; charset=utf-8"),
-    async repos(c, args) {
-      const reply: ReposReply = JSON.parse(new TextDecoder().decode(await ask(c, "repos", args)));
-      return c.json({ ...reply, sync: c.var.principal.isAdmin ? keeper?.state : undefined } satisfies ReposReply);
+    async repos(c) {
+      const body = await ask(c, "repos", { withErrors: c.var.principal.isAdmin });
+      const reply: ReposReply = JSON.parse(new TextDecoder().decode(body));
+      return c.json({ ...reply, sync: reply.sync && keeper?.stateWith(reply.sync) } satisfies ReposReply);
     },
     me(c) {
       const { name, isAdmin, masksEmail } = c.var.principal;

@@ -1,19 +1,22 @@
 import type { Worker } from "node:worker_threads";
-import type { Duty } from "../../engine/keeping/keeper.ts";
-import { ALL_REPOSITORIES } from "../../engine/keeping/routine.ts";
+import type { HostEvent } from "../../engine/keeping/host-events.ts";
+import type { Duty, SyncFigures } from "../../engine/keeping/keeper.ts";
 import type { SyncResult } from "../../engine/repositories/sync.ts";
+import { ALL_REPOSITORIES } from "../../engine/repositories/sync-status.ts";
 import type { SyncState } from "../../model/repositories.ts";
 import { detailOf, type Log } from "../log.ts";
 import type { FromKeeper, ToKeeper } from "./protocol.ts";
 import { startThread } from "./start.ts";
 
 const RESTART_MS = 60_000;
+const FIGURES_MS = 2000;
 
 /** The HTTP thread's handle on the thread that syncs the named repositories. */
 export class KeeperThread {
-  state: SyncState = { isRunning: false, errors: [] };
+  #state: SyncState = { isRunning: false, errors: [] };
   #worker: Worker | undefined;
   #restart: NodeJS.Timeout | undefined;
+  readonly #awaitingFigures = new Set<(figures?: SyncFigures) => void>();
   readonly #log: Log;
   readonly #onResult: (result: SyncResult) => void;
 
@@ -24,29 +27,57 @@ export class KeeperThread {
 
   start(duty: Duty): void {
     this.#worker = startThread({ kind: "keeper", duty })
-      .on("message", ({ state, results }: FromKeeper) => {
-        this.state = state;
-        for (const result of results) {
-          if (result.outcome !== "unchanged") this.#log("sync", result);
-          this.#onResult(result);
-        }
-      })
+      .on("message", (message: FromKeeper) => this.#receive(message))
       .on("error", (error) => {
         this.#log("error", { detail: detailOf(error) });
-        this.state = { isRunning: false, errors: [{ name: ALL_REPOSITORIES, reason: error.message }] };
+        this.#state = { isRunning: false, errors: [{ name: ALL_REPOSITORIES, reason: error.message }] };
         this.#worker = undefined;
         this.#restart = setTimeout(() => this.start(duty), RESTART_MS);
       });
   }
 
-  /** Has the repositories with any of these addresses synced soon. */
-  pushed(urls: readonly string[]): void {
-    this.#worker?.postMessage({ pushed: urls } satisfies ToKeeper);
+  /** Has whatever the event is about synced soon. */
+  notify(event: HostEvent): void {
+    if (this.#worker) this.#worker.postMessage(event satisfies ToKeeper);
+    else this.#log("webhook", { outcome: "failed", reason: "syncing is not running" });
+  }
+
+  /** What the store says of syncing, with what only this server knows. */
+  stateWith({ isRunning, errors }: SyncState): SyncState {
+    const stored = new Set(errors.map(({ name, reason }) => `${name} ${reason}`));
+    const own = this.#state.errors.filter(({ name, reason }) => !stored.has(`${name} ${reason}`));
+    return { ...this.#state, isRunning: isRunning || this.#state.isRunning, errors: [...own, ...errors] };
+  }
+
+  /** Undefined if the store does not answer in time. */
+  figures(): Promise<SyncFigures | undefined> {
+    return new Promise((resolve) => {
+      const answer = (figures?: SyncFigures): void => {
+        clearTimeout(timer);
+        this.#awaitingFigures.delete(answer);
+        resolve(figures);
+      };
+      const timer = setTimeout(answer, this.#worker ? FIGURES_MS : 0);
+      this.#awaitingFigures.add(answer);
+      this.#worker?.postMessage("figures" satisfies ToKeeper);
+    });
   }
 
   async close(): Promise<void> {
     this.#worker?.postMessage("close" satisfies ToKeeper);
     await new Promise((resolve) => (this.#worker ? this.#worker.on("exit", resolve) : resolve(0)));
     clearTimeout(this.#restart);
+  }
+
+  #receive(message: FromKeeper): void {
+    if ("webhook" in message) this.#log("webhook", message.webhook);
+    else if ("figures" in message) for (const answer of this.#awaitingFigures) answer(message.figures);
+    else {
+      this.#state = message.state;
+      for (const result of message.results) {
+        if (result.outcome !== "unchanged") this.#log("sync", result);
+        this.#onResult(result);
+      }
+    }
   }
 }

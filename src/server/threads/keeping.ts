@@ -1,16 +1,31 @@
 // What runs on the keeper's thread.
 import type { MessagePort } from "node:worker_threads";
+import type { HostEvent } from "../../engine/keeping/host-events.ts";
 import { type Duty, Keeper } from "../../engine/keeping/keeper.ts";
+import { reasonOf } from "../../model/errors.ts";
 import { Pool } from "../../pool/pool.ts";
+import { redact } from "../../sources/git/url.ts";
 import type { FromKeeper, ToKeeper } from "./protocol.ts";
 
 export function keepFresh(port: MessagePort, duty: Duty): void {
   const pool = new Pool();
-  const keeper = new Keeper(duty, pool, (state, results) => port.postMessage({ state, results } satisfies FromKeeper));
+  const send = (message: FromKeeper): void => port.postMessage(message);
+  const keeper = new Keeper(duty, pool, (state, results) => send({ state, results }));
+  const notify = async (event: HostEvent): Promise<void> => {
+    const fate = await keeper.notify(event).then(
+      (isMatched) =>
+        isMatched ? undefined : { outcome: "unmatched", reason: "no repository or source has this address" },
+      (error: unknown) => ({ outcome: "failed", reason: reasonOf(error) }),
+    );
+    if (fate) send({ webhook: { ...fate, subject: subjectOf(event) } });
+  };
   port.on("message", async (message: ToKeeper) => {
-    if (message !== "close") return keeper.pushed(message.pushed);
+    if (message === "figures") return send({ figures: await keeper.figures().catch(() => undefined) });
+    if (message !== "close") return notify(message);
     await keeper.close();
     await pool.close();
     port.close();
   });
 }
+
+const subjectOf = ({ urls, paths }: HostEvent): string => redact(urls[0] ?? paths[0] ?? "").slice(0, 300);

@@ -1,6 +1,7 @@
 // What passes between the HTTP thread and the others. All of it survives structured cloning.
 
-import type { Duty } from "../../engine/keeping/keeper.ts";
+import type { HostEvent } from "../../engine/keeping/host-events.ts";
+import type { Duty, SyncFigures } from "../../engine/keeping/keeper.ts";
 import type { SyncResult } from "../../engine/repositories/sync.ts";
 import type { Offer } from "../../engine/serving/served.ts";
 import type { SyncState } from "../../model/repositories.ts";
@@ -34,9 +35,10 @@ export type FromEngine =
   | { readonly kind: "failure"; readonly code: ApiErrorCode; readonly message: string }
   | { readonly kind: "notice"; readonly message: string };
 
-export type ToKeeper = { readonly pushed: readonly string[] } | "close";
+export type ToKeeper = HostEvent | "figures" | "close";
 
-export interface FromKeeper {
-  readonly state: SyncState;
-  readonly results: readonly SyncResult[];
-}
+export type FromKeeper =
+  | { readonly state: SyncState; readonly results: readonly SyncResult[] }
+  /** An event that led to no sync. */
+  | { readonly webhook: { readonly outcome: string; readonly reason: string; readonly subject: string } }
+  | { readonly figures: SyncFigures | undefined };

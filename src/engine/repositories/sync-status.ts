@@ -1,0 +1,76 @@
+// How fresh each repository is, and why it is not. It is read from the store, so every process tells the same.
+import { DowseError } from "../../model/errors.ts";
+import type { RepositoryInfo, SyncState } from "../../model/repositories.ts";
+import type { CallOptions } from "../../model/view.ts";
+import type { Known } from "./catalog.ts";
+import { type Entry, keyOf, labelOf } from "./entries.ts";
+import { STALL_MS } from "./fetching.ts";
+import { readList } from "./list-file.ts";
+import { readSources } from "./source-states.ts";
+import type { NamedStore } from "./store.ts";
+import { requiredList } from "./survey.ts";
+
+export const ALL_REPOSITORIES = "all repositories";
+/** The mistake itself may name any repository. */
+const BAD_LIST = "nothing is synced, as the list of repositories has a mistake or is missing; ask an administrator";
+
+export type Freshness = Pick<RepositoryInfo, "state" | "problem" | "syncedAt" | "syncingSince">;
+
+export interface SyncStatus {
+  readonly catalog: readonly Known[];
+  /** It names no other repository. */
+  of(repository: Known): Freshness;
+  /** Why an entry has no repositories, if it has failed. */
+  problemOf(entry: Entry): string | undefined;
+  /** For administrators. */
+  readonly errors: SyncState["errors"];
+}
+
+const isoOf = (time: number | undefined): string | undefined => (time ? new Date(time).toISOString() : undefined);
+
+async function entriesOf(store: NamedStore, catalog: readonly Known[]): Promise<readonly Entry[] | DowseError> {
+  try {
+    return catalog.length > 0 ? await requiredList(store, true) : ((await readList(store.documents)) ?? []);
+  } catch (error) {
+    if (error instanceof DowseError) return error;
+    throw error;
+  }
+}
+
+export async function syncStatusOf(store: NamedStore, options: CallOptions): Promise<SyncStatus> {
+  // In this order, a sync that ends meanwhile is seen as running or as done.
+  const startOf = await store.running(options);
+  const catalog = await store.catalog(options);
+  const [entries, sources] = await Promise.all([entriesOf(store, catalog), readSources(store.documents)]);
+  const errorsOf = (entry: Entry): SyncState["errors"] => {
+    const { failure, problems = [] } = sources[keyOf(entry)] ?? {};
+    return failure ? [{ name: labelOf(entry), reason: failure }, ...problems] : problems;
+  };
+  const isBad = entries instanceof DowseError;
+  return {
+    catalog,
+    of(known) {
+      const { entry, isUnreachable, syncedAt } = known;
+      const since = startOf(known);
+      const problem = known.problem ?? (isBad ? BAD_LIST : sources[entry]?.failure);
+      const isSlow = since !== undefined && Date.now() - since >= STALL_MS;
+      const state = isUnreachable
+        ? "unreachable"
+        : problem
+          ? "failed"
+          : isSlow
+            ? "syncing"
+            : syncedAt
+              ? "ok"
+              : "pending";
+      return { state, problem, syncedAt: isoOf(syncedAt), syncingSince: isoOf(since) };
+    },
+    problemOf: (entry) => errorsOf(entry)[0]?.reason,
+    errors: [
+      ...(isBad ? [{ name: ALL_REPOSITORIES, reason: entries.message }] : entries.flatMap(errorsOf)),
+      ...catalog.flatMap(({ name, problem, isUnreachable }) =>
+        problem && !isUnreachable ? { name, reason: problem } : [],
+      ),
+    ],
+  };
+}

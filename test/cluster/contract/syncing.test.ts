@@ -1,0 +1,3 @@
+import { onCluster } from "../support/contract.ts";
+
+onCluster(() => import("../../server/syncing.test.ts"));
