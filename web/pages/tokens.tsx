@@ -81,7 +81,9 @@ function TokenTable({ tokens, onRevoke }: TokensReply & { onRevoke: (token: Toke
       <tbody>
         {tokens.map((token) => (
           <tr key={token.id}>
-            <th scope="row">{token.name}</th>
+            <th scope="row" class="token-name">
+              {token.name}
+            </th>
             <td class="wide-only">
               <Time at={token.createdAt} />
             </td>

@@ -14,10 +14,11 @@ const DOMAINS = new Set<string>([
 ]);
 /** These end no expression and no file's name, and neither do the countries' that are not listed next. */
 const PLAIN_DOMAINS = words("com org edu gov mil biz example invalid localdomain");
-const COUNTRIES_IN_CODE = words("ai as cc do id im in is mk ml mm ms pm ps re rs sh so st tf to");
+const COUNTRIES_IN_CODE = words("ai as bn bs cc do id im in is mk ml mm ms mu pe pm ps re rs sh so st tf to ws");
 /** Domains that are far more often extensions. */
 const EXTENSIONS = words("java map md mov py target zip");
 
+/** Its groups are three codes in hexadecimal, one in decimal, and then names. */
 const ESCAPE = new RegExp(
   [
     "%(?:25)*([0-7][0-9a-f])",
@@ -33,9 +34,19 @@ const ESCAPE = new RegExp(
   ].join("|"),
   "gi",
 );
+/** A name that is not here stands for itself. */
 const NAMED: Readonly<Record<string, string>> = {
-  ...{ commat: "@", at: "@", "＠": "@", period: ".", dot: ".", lt: "<", gt: ">", quot: '"' },
-  ...{ n: "\n", r: "\n", t: " " },
+  commat: "@",
+  at: "@",
+  "＠": "@",
+  period: ".",
+  dot: ".",
+  lt: "<",
+  gt: ">",
+  quot: '"',
+  n: "\n",
+  r: "\n",
+  t: " ",
 };
 
 /** Matches wherever text may hold an address, even in UTF-8 that is read as Latin-1. */
@@ -102,40 +113,39 @@ function isLogin({ before, local, domain, after }: Candidate): boolean {
   );
 }
 
-/** It is code whatever its domain ends in. */
-function isCode(candidate: Candidate): boolean {
-  const { before, local, domain } = candidate;
-  // Templates; Kotlin's labels, and `if (at)`; an image's scale; a version; a product with an attribute.
-  if (/^%[a-z]$/.test(local) || /\$$/.test(before) || /^(this|super|return|if|while)$/.test(local)) return true;
-  if (/^(\d(\.\d+)?x[.-]|v?\d+\.[\dx]+(?![a-z])|(self|this|cls|np|torch)\.)/.test(domain)) return true;
-  // SSH names its algorithms and extensions so.
-  if (domain === "openssh.com" || (domain === "libssh.org" && /[\d-]/.test(local))) return true;
-  return isLogin(candidate);
+/** A template, a version, or one of SSH's names for its algorithms. */
+function isName({ before, local, domain }: Candidate): boolean {
+  if (/^%[a-z]$/.test(local) || before.endsWith("$") || /^v?\d+\.[\dx]+(?![a-z])/.test(domain)) return true;
+  return domain === "openssh.com" || (domain === "libssh.org" && /[\d-]/.test(local));
 }
+
+/** Kotlin's labels and `if (at)`, an image's scale, an object's attribute, or a call or an index that holds nobody's name. */
+const isCode = ({ local, domain, after }: Candidate): boolean =>
+  /^(this|super|return|if|while)$/.test(local) ||
+  /^(\dx[.-]|(self|this|cls|np|torch)\.)/.test(domain) ||
+  /^(_\w|[([](?!\p{Lu}\p{Ll}+ ))/u.test(after);
 
 /** For a domain that could as well be an attribute, as in `y = x@layer.data`. */
 function isInExpression({ before, after }: Candidate): boolean {
   const isQuoted = ['"', "'"].some((quote) => before.split(quote).length % 2 === 0);
   const isSetting = /(mail|author|contact|maintainer|owner|admin|user|from|\bto|\bcc)\w*\W+$|([A-Z_]{3}|[?&-]\w+)=$/i;
   if (isQuoted || isSetting.test(before)) return false;
-  return /=|<-|\w[([][^)\]]*$|\breturn |\/$/.test(before) || /^( [+*/@] |\.\w|[$*^]| ?(<-|=))/.test(after);
+  return (
+    /\s[-+*/@]?=\s|\w=(?![=\s])|<-|\w[([][^)\]]*$|\breturn |\/$/.test(before) ||
+    /^( [+*/@] |\.\w|[$*^]| ?(<-|=))/.test(after)
+  );
 }
 
 function isAddress(candidate: Candidate): boolean {
-  const last = candidate.domain.slice(candidate.domain.lastIndexOf(".") + 1);
+  const { local, domain } = candidate;
+  const last = domain.slice(domain.lastIndexOf(".") + 1);
   const top = last.toLowerCase();
   if (!/^(xn--.+|[\p{L}\p{M}]{2,})$/u.test(top)) return false;
-  if (isDeclared(candidate)) return !/^%[a-z]$|^git$/.test(candidate.local) || !isCode(candidate);
-  if (isCode(candidate)) return false;
-  if (
-    PLAIN_DOMAINS.has(top) ||
-    top.startsWith("xn--") ||
-    /\.(com|org|net|edu|gov|ac|co)\.\w\w$/i.test(candidate.domain)
-  )
+  if (isDeclared(candidate) && !/^(%[a-z]|git)$/.test(local)) return true;
+  if (isName(candidate) || isLogin(candidate)) return false;
+  if (PLAIN_DOMAINS.has(top) || top.startsWith("xn--") || /\.(com|org|net|edu|gov|ac|co)\.\w\w$/i.test(domain))
     return true;
-  if (!DOMAINS.has(top) || EXTENSIONS.has(top) || /\p{Ll}\p{Lu}/u.test(last)) return false;
-  // A call or an index, unless it holds somebody's name.
-  if (/^[([](?!\p{Lu}\p{Ll}+ )/u.test(candidate.after)) return false;
+  if (!DOMAINS.has(top) || EXTENSIONS.has(top) || /\p{Ll}\p{Lu}/u.test(last) || isCode(candidate)) return false;
   return (top.length === 2 && !COUNTRIES_IN_CODE.has(top)) || !isInExpression(candidate);
 }
 

@@ -40,7 +40,7 @@ const isoTime = (time: number): string => new Date(time).toISOString();
 export function infoOf({ id, name, createdAt, expiresAt, isHeld }: Token, person: Person | undefined): TokenInfo {
   const isRenewed = !person || (person.renewal && !person.renewal.expiresAt && !person.renewal.isFailing);
   const endsAt = isRenewed ? expiresAt : Math.min(expiresAt, vouchedUntil(person));
-  const renewableUntil = endsAt < expiresAt ? isoTime(expiresAt) : undefined;
+  const renewableUntil = endsAt + DAY_MS < expiresAt ? isoTime(expiresAt) : undefined;
   return { id, name, createdAt: isoTime(createdAt), expiresAt: isoTime(endsAt), renewableUntil, isHeld };
 }
 

@@ -81,11 +81,8 @@ export function providerRoutes(parts: Parts): Hono {
 
   return new Hono()
     .get("/sign-in", async (c) => {
-      const [next, again, signedOut] = [
-        site.returnPath(c.req.query("next")),
-        c.req.query("again"),
-        site.cookie(c, SIGNED_OUT),
-      ];
+      const next = site.returnPath(c.req.query("next"));
+      const [again, signedOut] = [c.req.query("again"), site.cookie(c, SIGNED_OUT)];
       if (signedOut && signedOut !== again) return showSignedOut(c, next);
       // Another window was first.
       if (!signedOut && again && (await door.callerOf(c))) return c.redirect(next, 303);
