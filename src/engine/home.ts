@@ -6,6 +6,7 @@
 //   repositories.yaml   the user's list of named repositories
 //   repositories/       their `catalog.json`, their bare `clones/NAME`, and their index, `named/`, with `outlines/named/`;
 //                       also `sources.json`, and the locks `listing/NAME` and `syncing/NAME`
+//   listings/           the pages of each owner's last listing on its code host, for conditional requests
 //   workshops/          a clone and an index of each repository that this machine syncs to a cluster
 //   journals/NAME/      what a work tree's rewrites changed, for undoing them
 //   access.yaml         the user's rules on who may read what through the server
@@ -55,6 +56,10 @@ export class Home {
 
   cloneOf(id: string): string {
     return join(this.path, "repositories", "clones", nameOf(id));
+  }
+
+  get listings(): string {
+    return join(this.path, "listings");
   }
 
   /** A clone's lock has the clone's name. */

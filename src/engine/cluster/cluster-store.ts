@@ -28,6 +28,7 @@ import { cloneIn, Workshop } from "./workshop.ts";
 class ClusterStore implements NamedStore {
   readonly place: string;
   readonly documents: ClusterDocuments;
+  readonly listingCache: string;
   readonly schedule: Share;
   readonly #catalog: ClusterCatalog<Known>;
   readonly #view: ClusterView;
@@ -38,6 +39,7 @@ class ClusterStore implements NamedStore {
   constructor(home: Home, cluster: Cluster, pool: Pool) {
     this.place = `${cluster.aliasOf("*")} at ${cluster.address}`;
     this.documents = new ClusterDocuments(cluster);
+    this.listingCache = home.listings;
     this.#catalog = new ClusterCatalog(cluster);
     this.#view = new ClusterView(this.#catalog);
     this.#folders = home.workshopsOf(cluster.aliasOf("repositories"));

@@ -44,6 +44,7 @@ const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(
 /** The named repositories in DOWSE_HOME: one index for all, which one process writes at a time. Any may fetch meanwhile. */
 export class EmbeddedStore implements NamedStore {
   readonly documents: FileDocuments;
+  readonly listingCache: string;
   readonly schedule: Schedule = new LocalSchedule(this, () => this.#rest());
   readonly #home: Home;
   readonly #openView: () => NamedView;
@@ -57,6 +58,7 @@ export class EmbeddedStore implements NamedStore {
 
   constructor(home: Home, pool: Pool, storesLater: boolean) {
     this.documents = new FileDocuments(home.path);
+    this.listingCache = home.listings;
     this.#home = home;
     this.#openView = () => new NamedView(home, pool, storesLater);
     this.#readCatalog = catalogReader(home.repositories);

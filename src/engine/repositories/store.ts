@@ -37,6 +37,8 @@ export interface NamedStore {
   /** Their list is one of these. */
   readonly documents: Documents;
   readonly schedule: Schedule;
+  /** Where this machine keeps the pages of listings, to ask for them conditionally. */
+  readonly listingCache: string;
   catalog(options: CallOptions): Promise<readonly Known[]>;
   /** As their last sync left them, whichever process ran it. The caller must release it. */
   view(options: ViewOptions): Promise<NamedHeldView>;

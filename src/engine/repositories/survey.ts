@@ -49,7 +49,7 @@ export async function requiredList(store: NamedStore, hasRepositories: boolean):
   throw new DowseError("not-found", hasRepositories ? lost : noRepositoriesIn(store));
 }
 
-async function attempt(entry: Entry, options: SurveyOptions): Promise<Attempt> {
+async function attempt(entry: Entry, options: SurveyOptions & { readonly cacheDir?: string }): Promise<Attempt> {
   try {
     return { entry, listing: await discover(entry, { ...options, env: options.env ?? process.env }), state: {} };
   } catch (error) {
@@ -130,7 +130,7 @@ export function surveyHost(
   const list = async (signal: AbortSignal | undefined): Promise<Survey | undefined> => {
     const last = (await readSources(store.documents))[keyOf(entry)];
     if (!isDue(last)) return undefined;
-    const made = await attempt(entry, { ...options, signal });
+    const made = await attempt(entry, { ...options, signal, cacheDir: store.listingCache });
     const state = { ...made.state, listedAt: Date.now(), listedFor: JSON.stringify(entry), served: last?.wanted };
     return survey(store, async () => [{ ...made, state }], { ...options, signal });
   };
