@@ -217,3 +217,18 @@ test("words of comments and strings, other files and vendored files merge nothin
   expect((await run("--rename", "userId", "uid", "--write")).status).toBe(0);
   expect(contents()).toMatchObject({ "a.py": 'uid = "uid"  # the uid, or uid\n', "b.py": "uid = 1  # uid\n" });
 });
+
+test("another case of a plain word stays if it is a library's", async () => {
+  const { run, contents } = await project({
+    "a.py": "from pathlib import Path\nPATH = 1\npath = Path(settings.PATH)\n",
+    "a.go": "package a\nfunc f(b *testing.B) { n := b.N }\n",
+  });
+  expect((await run("--rename", "path", "place", "--write")).stderr).toMatch(
+    /Path is left as it is, since the code takes it/,
+  );
+  await run("--rename", "n", "count", "--write");
+  expect(contents()).toEqual({
+    "a.py": "from pathlib import Path\nPLACE = 1\nplace = Path(settings.PLACE)\n",
+    "a.go": "package a\nfunc f(b *testing.B) { count := b.N }\n",
+  });
+});

@@ -28,6 +28,8 @@ function nameOf(spelling: string): Name {
   return { prefix, suffix, parts, isMixed, joiner: /[_ -]+/.exec(core)?.[0].replace(/ +/, "_") ?? "" };
 }
 
+export const isOnePart = (name: string): boolean => nameOf(name).parts.length === 1;
+
 /** Where parts meet, counted in the characters of the parts. */
 function seamsOf({ parts }: Name): number[] {
   let length = 0;

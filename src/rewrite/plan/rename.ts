@@ -4,14 +4,16 @@ import { LONG_WORD_BYTES } from "../../model/plan.ts";
 import type { LeftMatches } from "../../model/preview.ts";
 import type { Remedy } from "../../model/remedy.ts";
 import type { Word } from "../../model/store.ts";
+import { eachLine } from "../../search/lines/line-sets.ts";
 import { masked, rowsOfScope } from "../../search/scopes.ts";
+import { dialectOf } from "../../syntax/dialects.ts";
 import { languagesReserving } from "../../syntax/roles/reserved-words.ts";
 import { codePoints, isWordChar, keyOf } from "../../text/words.ts";
 import type { Conflict } from "../edits/editor.ts";
 import type { Recipe } from "../edits/recipe.ts";
 import { wholeWords } from "../edits/regex-editor.ts";
 import { withoutHyphens } from "../edits/rename-editor.ts";
-import { isSameName, respell } from "../edits/respell.ts";
+import { isOnePart, isSameName, respell } from "../edits/respell.ts";
 import type { Change } from "../types.ts";
 import type { Search } from "./candidates.ts";
 import { plansOf } from "./plans.ts";
@@ -70,6 +72,26 @@ function suspectsAmong(words: readonly Word[], spellings: ReadonlyMap<string, st
   return suspects;
 }
 
+/**
+ * Whether code imports a word or uses it as a member, and none defines it. A plain word is often a library's name in another
+ * case, as Go's `r.Body` is beside a `body`, and Python's `Path` beside a `path`.
+ */
+async function isOfLibrary({ spelling, lines }: Word, { view, signal }: Search): Promise<boolean> {
+  const borrowed = new RegExp(`(?:[\\w)\\]](?:\\.|->|::)|^\\s*(?:import|from|use|using)\\b[^"']*\\b)${spelling}\\b`);
+  const { snapshot } = view;
+  let isBorrowed = false;
+  for await (const passages of snapshot.read(lines, { signal })) {
+    eachLine(passages, (row, _, bytes) => {
+      isBorrowed ||= dialectOf(snapshot.rows.paths[row]) !== undefined && borrowed.test(bytes.toString());
+    });
+    if (isBorrowed) break;
+  }
+  if (!isBorrowed) return false;
+  const everywhere = (await snapshot.words(keyOf(spelling), 0, view.scope)).find((word) => word.spelling === spelling);
+  const outlines = await view.outlines(everywhere?.lines.rows);
+  return (await outlines.snapshot.words(keyOf(spelling), 0, view.scope)).every((word) => word.spelling !== spelling);
+}
+
 /** Refuses a rename that any file stands in the way of, before a line of its diff is shown. */
 export async function renameRecipe(change: Rename, search: Search): Promise<Recipe> {
   const { pattern: old, replacement: renamed, except = [], everywhere = false, allowMerge = false } = change;
@@ -80,9 +102,12 @@ export async function renameRecipe(change: Rename, search: Search): Promise<Reci
     [old, renamed].map((name) => view.snapshot.words(keyOfName(name), 0, scope)),
   );
   const spellings = new Map<string, string>();
-  for (const { spelling } of oldWords.filter((word) => !except.includes(word.spelling))) {
-    if (isSameName(spelling, old)) spellings.set(spelling, respell(spelling, old, renamed));
-    else onNotice?.(`${spelling} is left as it is, since its parts are not those of ${old}`);
+  for (const word of oldWords.filter(({ spelling }) => !except.includes(spelling))) {
+    const { spelling } = word;
+    if (!isSameName(spelling, old)) onNotice?.(`${spelling} is left as it is, since its parts are not those of ${old}`);
+    else if (isOnePart(old) && spelling !== old && (await isOfLibrary(word, search)))
+      onNotice?.(`${spelling} is left as it is, since the code takes it from elsewhere and does not define it`);
+    else spellings.set(spelling, respell(spelling, old, renamed));
   }
   const pattern = wholeWords([...spellings.keys()]);
   const recipe: Recipe = { kind: "spellings", pattern, spellings, everywhere, allowsMerge: allowMerge };

@@ -9,7 +9,7 @@ export type Role =
   | "prose"
   /** A keyword, an escape, a string's prefix or the like, whose spelling the language fixes. */
   | "syntax"
-  /** No name of its own, but a part of a longer one, or a subtraction. */
+  /** No name of its own, but a part of a longer one, a subtraction, or the letter of `\n` or `%s`. */
   | "none";
 
 /** A whole word of a text. Its strings have a character for each byte. */
@@ -59,6 +59,7 @@ const withinText: Rule = ({ word, before, after }, role) => {
   const isFormat =
     (word.length <= 3 && /%(?:\(\w+\)|\[\d+\])?[-+#\d.*]*$/.test(before)) ||
     (word.length === 1 && /\{\w*[!:][^\s{}]*$/.test(before) && after.startsWith("}"));
+  if ((isEscape || isFormat) && word.length === 1) return "none";
   if (isEscape || isFormat || (before.endsWith("&") && after.startsWith(";"))) return "syntax";
   if (role !== "comment") return undefined;
   if (before.startsWith("#!/") || (/(?:^|[\s*{])@$/.test(before) && /^[a-z]/.test(word))) return "syntax";
