@@ -90,12 +90,12 @@ test("a repository or organization that is made private is no longer served to e
   await expect.poll(served, PATIENTLY).toEqual([]);
 });
 
-test("a push is found after the webhook that Gitea delivers", async () => {
+test("a push is found after the webhook that Gitea delivers, and one with another secret is refused", async () => {
   const { home, dowse } = installation(withToken);
   await dowse("repo", "add", await organization("hooked", ["secret"]));
   const env = { ...withToken, DOWSE_WEBHOOK_SECRET: "the-secret-of-this-webhook" };
-  const { url, paths } = await serving(["--sync-every", "0"], { home, env });
-  for (const secret of [env.DOWSE_WEBHOOK_SECRET]) {
+  const { url, paths, log } = await serving(["--sync-every", "0"], { home, env });
+  for (const secret of [env.DOWSE_WEBHOOK_SECRET, "another"]) {
     const config = { url: `${url}/api/v1/webhook`, content_type: "json", secret };
     await api("POST", "orgs/hooked/hooks", { type: "gitea", active: true, events: ["push"], config });
   }
@@ -106,4 +106,5 @@ test("a push is found after the webhook that Gitea delivers", async () => {
   git(work, "commit", "-qm", "Add a file");
   git(work, "push", "-q");
   await expect.poll(() => paths("freshword"), PATIENTLY).toEqual(["hooked/secret/pushed.txt"]);
+  await expect.poll(log, PATIENTLY).toMatch(/"event":"webhook","outcome":"refused"/);
 });

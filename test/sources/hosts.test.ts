@@ -10,6 +10,7 @@ import { defaultName, parseSource } from "../../src/sources/hosts/parse-source.t
 import { HOST_KINDS } from "../../src/sources/hosts/source.ts";
 import { tempTree } from "../support/files.ts";
 import { mockHost } from "../support/hosts.ts";
+import { commandLine, outcomeOf } from "../support/product.ts";
 import { bareEnv, makeRemote, serve, withStoredCredentials } from "../support/remotes.ts";
 
 const many = (count) => Array.from({ length: count }, (_, id) => ({ id, name: `acme/r${1000 + id}` }));
@@ -186,6 +187,20 @@ describe.each(["github", "gitlab"])("a conditional listing on %s", (kind) => {
     expect((await listing({ cacheDir: join(cacheDir, readdirSync(cacheDir)[0]) })).found).toEqual(found);
     expect(host.requests).toHaveLength(5);
   });
+});
+
+test("one command's listing makes the next one's conditional", async () => {
+  const remote = makeRemote();
+  remote.commit({ a: "one" });
+  const host = await mockHost("github", {
+    repositories: [{ id: 1, name: "acme/api" }],
+    root: remote.root,
+    etags: true,
+  });
+  const { home, start } = commandLine({ env: { ...bareEnv, ...host.env, DOWSE_DAEMON: "0" } });
+  await outcomeOf(start(home, "repo", "add", `github:${host.url}/acme`));
+  expect(await outcomeOf(start(home, "repo", "sync"))).toMatchObject({ status: 0, stderr: "1 unchanged\n" });
+  expect([host.requests.filter(({ url }) => url.startsWith("/api/")).length, host.pagesSent]).toEqual([2, 1]);
 });
 
 test("an app's token lists the private repositories of the user who installed it", async () => {
