@@ -7,8 +7,12 @@ export type MatchKind = (typeof MATCH_KINDS)[number];
 /** Something that could not be searched. */
 export interface Omission {
   readonly path: string;
+  /** Set if it is only about one line of the file. */
+  readonly line?: number;
   readonly reason: string;
 }
+
+export const placeOf = ({ path, line }: Omission): string => (line === undefined ? path : `${path}:${line}`);
 
 export interface Snippet {
   /** From 1. */

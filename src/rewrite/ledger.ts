@@ -23,6 +23,7 @@ export class Ledger {
   async *editedOnes(): AsyncGenerator<Edited> {
     for await (const plan of this.#planned.plans) {
       for (const left of plan.left ?? []) this.#planned.left.push({ path: plan.path, ...left });
+      for (const edit of plan.refusedEdits ?? []) this.#refused.push({ path: plan.path, ...edit });
       if ("refusal" in plan) this.#refused.push({ path: plan.path, reason: plan.refusal });
       else if ("omission" in plan) this.#planned.omissions.push({ path: plan.path, reason: plan.omission });
       else if ("made" in plan) yield plan;

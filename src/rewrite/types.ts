@@ -111,11 +111,11 @@ export interface RewriteReport {
   /** By rule, or by spelling. */
   readonly tallies: readonly Tally[];
   readonly skipped: readonly SkippedMatch[];
-  /** Files that match but are left as they are, each with the reason. */
+  /** Files that match but are left as they are, each with the reason. With a `line` it is only one edit. */
   readonly refused: readonly Omission[];
   /** Matches that stay on purpose: in lock, vendored and generated files, and outside the code that a rename changes. */
   readonly left: readonly LeftMatches[];
-  /** What could not be searched. */
+  /** What could not be searched. With a `line` it is code that holds a structural pattern's words, and was not parsed. */
   readonly omissions: readonly Omission[];
   /** Absent with `write`, `onDiff` or `all`. */
   readonly diff?: Buffer;

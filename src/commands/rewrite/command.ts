@@ -72,7 +72,8 @@ async function rewrite(flags: Given, positionals: string[], io: Io, dowse: Dowse
     await printLines(io.stdout, pathsOf(files, flags));
   }
   // A check cannot pass for what it has not seen.
-  if (report.refused.length > 0 || (check && report.omissions.length > 0 && files.length === 0)) return 2;
+  const isUnseen = report.omissions.some(({ line }) => line !== undefined || files.length === 0);
+  if (report.refused.length > 0 || (check && isUnseen)) return 2;
   return files.length > 0 === Boolean(check) ? 1 : 0;
 }
 

@@ -1,5 +1,5 @@
 // What a rewrite or an undo says on standard error.
-import type { Omission } from "../../model/page.ts";
+import { type Omission, placeOf } from "../../model/page.ts";
 import type { LeftMatches, LeftReason, RewriteReport, SkippedMatch, Tally, UndoReport } from "../../rewrite/types.ts";
 import { counted } from "../amounts.ts";
 import { omissionLines } from "../search/remarks.ts";
@@ -7,6 +7,7 @@ import { omissionLines } from "../search/remarks.ts";
 const SKIPPED_NAMED = 5;
 const LEFT_FILES_NAMED = 20;
 const LEFT_LINES_NAMED = 8;
+const UNPARSED_NAMED = 50;
 const UNRESTORED_NAMED = 20;
 
 const BY_NAME = "which change only if a path or a filter names them";
@@ -24,7 +25,7 @@ const LEFT: Record<LeftReason, string> = {
 
 /** Every one is named, as each needs its user's attention. */
 const refusalLines = (verb: string, refused: readonly Omission[]): string[] =>
-  refused.map(({ path, reason }) => `not ${verb}: ${path}: ${reason}`);
+  refused.map((one) => `not ${verb}: ${placeOf(one)}: ${one.reason}`);
 
 function tallyLines(tallies: readonly Tally[]): string[] {
   const labels = tallies.map(({ name, becomes }) => (becomes === undefined ? name : `${name} -> ${becomes}`));
@@ -42,7 +43,7 @@ function skippedLines(skipped: readonly SkippedMatch[]): string[] {
   return [`skipped ${what} an edit, at ${places.join(", ")}${rest}; --until-stable reaches nested ones`];
 }
 
-function placeOf({ path, lines }: LeftMatches): string {
+function placesOf({ path, lines }: LeftMatches): string {
   const rest = lines.length > LEFT_LINES_NAMED ? ` and ${lines.length - LEFT_LINES_NAMED} more` : "";
   return lines.length > 0 ? `${path}:${lines.slice(0, LEFT_LINES_NAMED).join(",")}${rest}` : path;
 }
@@ -57,7 +58,7 @@ function leftLines(left: readonly LeftMatches[]): string[] {
     const others = files.length - LEFT_FILES_NAMED;
     return [
       `left ${amount} ${why}:`,
-      ...files.slice(0, LEFT_FILES_NAMED).map((file) => `  ${placeOf(file)}`),
+      ...files.slice(0, LEFT_FILES_NAMED).map((file) => `  ${placesOf(file)}`),
       ...(others > 0 ? [`  and ${counted(others, "more file")}, which --json lists`] : []),
     ];
   });
@@ -69,8 +70,10 @@ export function rewriteRemarks(report: RewriteReport, advice: string): string[] 
   const amount = `${counted(edits, "edit")} in ${counted(files.length, "file")}`;
   let summary = written ? `made ${amount}; \`dowse rewrite --undo\` reverts that` : `would make ${amount}${advice}`;
   if (files.length === 0) summary = refused.length > 0 ? "no file can be changed" : "nothing to change";
+  const unparsed = report.omissions.filter(({ line }) => line !== undefined).length;
+  if (unparsed > 0) summary += `; check ${counted(unparsed, "line")} that could not be parsed`;
   return [
-    ...omissionLines(report),
+    ...omissionLines(report, UNPARSED_NAMED),
     ...leftLines(report.left),
     ...tallyLines(report.tallies),
     ...skippedLines(report.skipped),

@@ -1,4 +1,4 @@
-import type { Correction, Page } from "../../model/page.ts";
+import { type Correction, type Omission, type Page, placeOf } from "../../model/page.ts";
 import { counted, grouped } from "../amounts.ts";
 import type { Io } from "../io.ts";
 import { explanation } from "./printer.ts";
@@ -6,6 +6,7 @@ import { printable, type Style, styleFor } from "./terminal.ts";
 
 const WORDS_NAMED = 3;
 const OMISSIONS_NAMED = 5;
+const LINES_NAMED = 10;
 
 function correctionLines(corrections: readonly Correction[], { paint }: Style): string[] {
   return [...new Set(corrections.map(({ term }) => term))].map((term) => {
@@ -17,12 +18,15 @@ function correctionLines(corrections: readonly Correction[], { paint }: Style): 
   });
 }
 
-export function omissionLines({ omissions }: Pick<Page, "omissions">): string[] {
-  const lines = omissions
-    .slice(0, OMISSIONS_NAMED)
-    .map(({ path, reason }) => printable(`not searched: ${path}: ${reason}`));
-  const others = omissions.length - lines.length;
-  return others > 0 ? [...lines, `not searched: ${counted(others, "more path")}, which --json lists`] : lines;
+/** Lines are counted apart from whole paths, so that neither hides the other. */
+export function omissionLines({ omissions }: Pick<Page, "omissions">, linesNamed = LINES_NAMED): string[] {
+  const named = (some: readonly Omission[], most: number, unit: string): string[] => [
+    ...some.slice(0, most).map((one) => printable(`not searched: ${placeOf(one)}: ${one.reason}`)),
+    ...(some.length > most ? [`not searched: ${counted(some.length - most, `more ${unit}`)}, which --json lists`] : []),
+  ];
+  const paths = omissions.filter(({ line }) => line === undefined);
+  const lines = omissions.filter(({ line }) => line !== undefined);
+  return [...named(paths, OMISSIONS_NAMED, "path"), ...named(lines, linesNamed, "line")];
 }
 
 function summaryOf({ total, hits, next }: Page): string {

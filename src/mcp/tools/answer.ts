@@ -1,5 +1,5 @@
 // What all answers share: a budget, and notes in brackets that say what is not there.
-import type { Omission } from "../../model/page.ts";
+import { type Omission, placeOf } from "../../model/page.ts";
 
 /** In characters. About 4,000 tokens of code. */
 export const BUDGET = 16_000;
@@ -29,10 +29,24 @@ export function countFitting(blocks: readonly string[]): number {
 /** A path that holds a line break would pass for two results. */
 export const shownPath = (path: string): string => (/[\n\r]/.test(path) ? JSON.stringify(path) : path);
 
+/** Lines share one note for each reason, which names as many as fit. */
+function lineNotes(lines: readonly Omission[], label: string): string[] {
+  return [...new Set(lines.map(({ reason }) => reason))].slice(0, OMISSIONS_NAMED).map((reason) => {
+    const places = lines.filter((line) => line.reason === reason).map((line) => shownPath(placeOf(line)));
+    let note = `${label}, as ${reason}: ${places[0]}`;
+    let named = 1;
+    for (; named < places.length && note.length + places[named].length < NOTE_CHARS - 25; named++)
+      note += `, ${places[named]}`;
+    return named < places.length ? `${note} and ${places.length - named} more` : note;
+  });
+}
+
 export function omissionNotes(omissions: readonly Omission[], label = "not searched"): string[] {
-  const named = omissions.slice(0, OMISSIONS_NAMED).map(({ path, reason }) => `${shownPath(path)} (${reason})`);
-  const others = omissions.length > named.length ? ` and ${omissions.length - named.length} more` : "";
-  return named.length > 0 ? [`${label}: ${named.join(", ")}${others}`] : [];
+  const paths = omissions.filter(({ line }) => line === undefined);
+  const named = paths.slice(0, OMISSIONS_NAMED).map(({ path, reason }) => `${shownPath(path)} (${reason})`);
+  const others = paths.length > named.length ? ` and ${paths.length - named.length} more` : "";
+  const lines = omissions.filter(({ line }) => line !== undefined);
+  return [...(named.length > 0 ? [`${label}: ${named.join(", ")}${others}`] : []), ...lineNotes(lines, label)];
 }
 
 /** `last` says what was cut and how to go on, so it is never cut itself. */

@@ -14,6 +14,8 @@ export interface Findings {
   readonly skipped: readonly number[];
   /** Where the matches start that are left on purpose, and why. Ascending. */
   readonly left?: readonly { readonly start: number; readonly reason: LeftReason }[];
+  /** Where the edits start that would not keep the meaning or a comment, and why. Ascending. */
+  readonly refused?: readonly { readonly start: number; readonly reason: string }[];
   /** Why no file at all may be changed. */
   readonly conflict?: Conflict;
 }

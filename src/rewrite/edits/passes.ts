@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { DowseError } from "../../model/errors.ts";
-import { composed, type Edit, isEffective, sizeAfter, spliced } from "./edit.ts";
+import { composed, type Edit, growthOf, isEffective, sizeAfter, spliced } from "./edit.ts";
 import type { Editor, Findings } from "./editor.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -28,6 +28,16 @@ function neverStable(path: string, passes: readonly (readonly string[])[], sympt
   return new DowseError("bad-argument", `${path} never becomes stable, as ${symptom}: ${culprits}; ${remedy}`);
 }
 
+/** Ascending places of an edited text, as places of the text before. One within an edit goes to its start. */
+function beforeEdits<Place extends { start: number }>(places: readonly Place[], edits: readonly Edit[]): Place[] {
+  let [i, growth] = [0, 0];
+  return places.map((place) => {
+    while (i < edits.length && edits[i].start + growth + edits[i].text.length <= place.start)
+      growth += growthOf(edits[i++]);
+    return { ...place, start: Math.min(place.start - growth, edits[i]?.start ?? Number.POSITIVE_INFINITY) };
+  });
+}
+
 /** Passes over a text until one changes nothing. Rules that would go on for ever end the whole rewrite. */
 export async function editUntilStable(editor: Editor, original: Buffer, path: string): Promise<Findings> {
   const passesBefore = new Map<string, number>();
@@ -36,8 +46,11 @@ export async function editUntilStable(editor: Editor, original: Buffer, path: st
   // Only the first pass tells of places in the text as it is.
   const first = await editOnce(editor, original, path);
   for (let text = original; ; ) {
-    const { edits } = text === original ? first : await editOnce(editor, text, path);
-    if (edits.length === 0) return { ...first, edits: all.filter((edit) => isEffective(original, edit)), skipped: [] };
+    const { edits, refused = [] } = text === original ? first : await editOnce(editor, text, path);
+    if (edits.length === 0) {
+      const effective = all.filter((edit) => isEffective(original, edit));
+      return { ...first, edits: effective, skipped: [], refused: beforeEdits(refused, all) };
+    }
     const hash = hashOf(text);
     const earlier = passesBefore.get(hash);
     if (earlier !== undefined) throw neverStable(path, causesByPass.slice(earlier), "its text comes back");

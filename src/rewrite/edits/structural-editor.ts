@@ -14,11 +14,13 @@ export function findingsOf(text: Buffer, matches: readonly StructuralMatch[]): F
     .sort((a, b) => a.start - b.start || b.end - a.end);
   const edits: Edit[] = [];
   const skipped: number[] = [];
-  for (const fix of fixes) {
+  const refused: { start: number; reason: string }[] = [];
+  for (const { refusal, ...fix } of fixes) {
     if (fix.start < (edits.at(-1)?.end ?? 0)) skipped.push(fix.start);
+    else if (refusal) refused.push({ start: fix.start, reason: refusal });
     else edits.push(fix);
   }
-  return { edits, skipped };
+  return { edits, skipped, refused };
 }
 
 export function structuralEditor(question: Question): Editor {

@@ -8,6 +8,7 @@ import type { Pool } from "../../pool/pool.ts";
 import { planOf } from "../../query/plan/planner.ts";
 import { wholeTexts } from "../../search/lines/whole-texts.ts";
 import { structuralMatches } from "../../search/structural/find.ts";
+import { hasGeneratedHeader } from "../../syntax/generated-header.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { hashOf, MAX_FILE_BYTES } from "../edits/passes.ts";
 import type { Recipe } from "../edits/recipe.ts";
@@ -27,7 +28,7 @@ export interface Search extends CallOptions {
   /** The same from the directory, as reports show it. */
   pathOf(row: number): string;
   protectionOf(row: number): Protection;
-  onOmission(row: number, reason: string): void;
+  onOmission(row: number, reason: string, line?: number): void;
 }
 
 /** The index drops a byte order mark and transcodes UTF-16. Both show in the size, unless UTF-16 would have the same. */
@@ -54,9 +55,13 @@ export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGen
   const { view, scope, pool, signal, onOmission } = search;
   if (recipe.kind === "structure") {
     let [round, bytes]: [Candidate[], number] = [[], 0];
-    for await (const { row, text, matches, omitted } of structuralMatches(view, recipe.question, scope, pool, search)) {
+    for await (const file of structuralMatches(view, recipe.question, scope, pool, search)) {
+      const { row, text, matches, omitted, unparsed = [] } = file;
+      // What would be left anyway is not missed.
+      if (unparsed.length > 0 && search.protectionOf(row)[Number(hasGeneratedHeader(text))] === "edit")
+        for (const { line, reason } of unparsed) onOmission(row, reason, line);
       if (omitted) onOmission(row, omitted);
-      else
+      else if (matches.length > 0)
         round.push({ ...candidateOf(search, row, text), found: { ...findingsOf(text, matches), hash: hashOf(text) } });
       bytes += text.length;
       if (bytes < ROUND_BYTES) continue;

@@ -6,7 +6,6 @@ import { perJob } from "../../pool/job.ts";
 import { hasGeneratedHeader } from "../../syntax/generated-header.ts";
 import { languageFor } from "../../syntax/structural/compile.ts";
 import { languagesOf } from "../../syntax/structural/headers.ts";
-import type { ByteRange } from "../../syntax/structural/types.ts";
 import { countLines } from "../../text/match/lines.ts";
 import { compileMatcher } from "../../text/match/matcher.ts";
 import { diffOf, hunksOf } from "../diff.ts";
@@ -58,9 +57,15 @@ function leftIn(text: Buffer, places: NonNullable<Findings["left"]>): FilePlan["
   }));
 }
 
+function refusedIn(text: Buffer, { refused = [] }: Findings): FilePlan["refusedEdits"] {
+  const starts = refused.map(({ start }) => start);
+  return linesAt(text, starts).map((line, i) => ({ line, reason: refused[i].reason }));
+}
+
 /** Of a file that is not to be edited, only where it matches is wanted. */
-function matchesIn({ recipe }: PlanJob, { found }: Candidate, text: Buffer): readonly ByteRange[] {
-  if (recipe.kind === "structure") return found?.edits ?? [];
+function matchesIn({ recipe }: PlanJob, { found }: Candidate, text: Buffer): readonly { start: number }[] {
+  if (recipe.kind === "structure")
+    return [...(found?.edits ?? []), ...(found?.refused ?? [])].sort((a, b) => a.start - b.start);
   return matchesOf(text, compileMatcher(recipe.pattern));
 }
 
@@ -78,7 +83,8 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
   const { skipped, conflict } = findings;
   let { edits } = findings;
   const left = leftIn(text, findings.left ?? []);
-  if (edits.length === 0) return { row, isUnchanged: true, left };
+  const refusedEdits = refusedIn(text, findings);
+  if (edits.length === 0) return { row, isUnchanged: true, left, refusedEdits };
   if (conflict) return { row, conflict };
   if (file.stored?.hasNuls || text.includes(0)) return { row, omission: "it matches, but holds NUL bytes" };
   if (file.stored?.isExact === false)
@@ -89,7 +95,7 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
       const key = `${stats ? inodeOf(stats) : row} ${edit.start} ${edit.end} ${edit.text}`;
       if (await confirm(file, hunksOf(text, [edit]), key)) wanted.push(edit);
     }
-    if (wanted.length === 0) return { row, isUnchanged: true, left };
+    if (wanted.length === 0) return { row, isUnchanged: true, left, refusedEdits };
     edits = wanted;
   }
   if (job.checksSyntax && (await addsSyntaxErrors(await languageIn(job, path, text), text, edits)))
@@ -109,7 +115,7 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
         ? diffOf(name, text, edits)
         : diffOf(name, bytes, splices);
   const links = stats && stats.nlink > 1 ? { inode: inodeOf(stats), count: Number(stats.nlink) } : undefined;
-  return { row, counts, skippedLines: linesAt(text, skipped), links, made, left };
+  return { row, counts, skippedLines: linesAt(text, skipped), links, made, left, refusedEdits };
 }
 
 /** The plans of those files that match. */

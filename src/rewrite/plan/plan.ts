@@ -35,7 +35,10 @@ export interface Candidate {
 }
 
 /** What is to become of a file that matches. */
-export type FilePlan = Pick<Candidate, "row"> & { readonly left?: readonly Omit<LeftMatches, "path">[] } & (
+export type FilePlan = Pick<Candidate, "row"> & {
+  readonly left?: readonly Omit<LeftMatches, "path">[];
+  readonly refusedEdits?: readonly Omit<Omission, "path">[];
+} & (
     | { readonly isUnchanged: true }
     | { readonly conflict: Conflict }
     | { readonly refusal: string }

@@ -41,7 +41,8 @@ export function checkedRewrite(change: Change, options: RewriteOptions): Plannin
     }
     const targets = targetsOf(view, change, options, place && dirname(place.journals.path));
     const omissions = omissionsIn({ view, ...targets }, options.paths);
-    const onOmission = (row: number, reason: string): void => void omissions.push({ path: pathOf(row), reason });
+    const onOmission = (row: number, reason: string, line?: number): void =>
+      void omissions.push({ path: pathOf(row), ...(line && { line }), reason });
     const search = { ...options, ...targets, view, pool, nameOf, pathOf, onOmission };
     const recipe = await preparation(search);
     return {

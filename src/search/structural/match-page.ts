@@ -53,8 +53,10 @@ export async function matchPage(given: View, question: Question, pool: Pool, opt
   const omissions: Omission[] = [];
   const scope = scopeAt(view, scopeWhere(view, where, options), paths);
   for await (const file of structuralMatches(view, question, scope, pool, options)) {
-    if (file.omitted) omissions.push({ path: pathTableOf(view).pathOf(file.row), reason: file.omitted });
-    else files.set(file.row, snippetsOf(file.text, file.matches));
+    const path = pathTableOf(view).pathOf(file.row);
+    for (const place of file.unparsed ?? []) omissions.push({ path, ...place });
+    if (file.omitted) omissions.push({ path, reason: file.omitted });
+    else if (file.matches.length > 0) files.set(file.row, snippetsOf(file.text, file.matches));
   }
   return namePage(
     view,

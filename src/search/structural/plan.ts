@@ -18,7 +18,7 @@ function planOfLiteral({ bytes, isWhole }: Literal): Plan {
   );
 }
 
-function planOfNeeds(needs: Needs): Plan {
+export function planOfNeeds(needs: Needs): Plan {
   if (needs.kind === "sequence") return and(needs.of.map(planOfLiteral));
   return needs.of.length === 0 ? ALL : (needs.kind === "and" ? and : or)(needs.of.map(planOfNeeds));
 }

@@ -4,7 +4,7 @@ import type { Token } from "../../sources/rules/glob-syntax.ts";
 import { tokensOf } from "../../sources/rules/ignore-file.ts";
 import type { Glob, Rule } from "../../syntax/structural/types.ts";
 
-type Confined = Pick<Rule, "files" | "ignores">;
+export type Confined = Pick<Rule, "files" | "ignores">;
 
 function crossingSlashes(token: Token): Token {
   if (token.kind === "either")

@@ -11,7 +11,9 @@ const { strictObject: object, array } = z;
 const [text, int, bool, time] = [z.string(), z.int(), z.boolean(), z.iso.datetime()];
 
 const ranges = array(z.tuple([int, int])).describe("Half-open ranges of UTF-16 units");
-const omissions = array(object({ path: text, reason: text }).openapi("Omission")).describe("What was left out");
+const omissions = array(object({ path: text, line: int.optional(), reason: text }).openapi("Omission")).describe(
+  "What was left out",
+);
 const next = text.nullable().describe("The cursor of the following page");
 const ref = object({ name: text, kind: z.enum(["branch", "tag"]), commit: text, isDefault: bool }).openapi("Ref");
 const commit = object({ id: text, author: text, email: text, date: time }).openapi("Commit");

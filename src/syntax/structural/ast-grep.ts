@@ -18,7 +18,9 @@ export type Root = Pick<Node, "typeId" | "children">;
 export interface Session {
   readonly syntax: Syntax;
   parse(text: string): Node;
-  /** The same, for patterns with another sigil. */
+  /** Lends the tree of a text, which is freed at once. */
+  withTree(text: string, read: (root: Node) => void): void;
+  /** The same session, for patterns with another sigil. */
   with(sigil: Sigil): Session;
   /** A node as the matcher sees it. Only transforms read `source`, by code point. */
   adopt(root: Root, source?: string): SgNode;
@@ -86,6 +88,11 @@ export async function withSession(syntax: Syntax, use: (session: Session) => voi
     const sessionWith = (sigil: Sigil): Session => ({
       syntax: { ...syntax, sigil },
       parse,
+      withTree(text, read) {
+        const tree = parseTree(text);
+        read(tree.rootNode);
+        tree.delete();
+      },
       with: sessionWith,
       adopt(rootNode, source = "") {
         host = { language, parse: () => ({ rootNode }) };

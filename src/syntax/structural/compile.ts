@@ -4,11 +4,12 @@ import { withDialects } from "../../model/languages.ts";
 import { type Session, withSession } from "./ast-grep.ts";
 import { languagesOf } from "./headers.ts";
 import { parsedLanguageNamed, type Sigil, type Syntax, syntaxOf } from "./languages.ts";
+import { precedenceOf } from "./precedence.ts";
 import { type Reach, reachOf } from "./reach.ts";
 import { isBalanced, readingOf } from "./reading.ts";
 import { readShape, type Shape } from "./shape.ts";
 import { superglobalIn, withLiteralSuperglobals } from "./superglobals.ts";
-import { type Passage, passageOf, variablesIn } from "./template.ts";
+import { COMMENT_KINDS, type Template, templateOf, variablesIn } from "./template.ts";
 import type { PatternQuestion, Question, Rewrite, Rule, RuleBody, RuleCore } from "./types.ts";
 
 const MAX_PATTERN_CHARACTERS = 10_000;
@@ -22,7 +23,9 @@ export interface CompiledRule extends Partial<Pick<Rule, "id" | "message" | "fix
   readonly reach: Reach;
   /** The names of its metavariables and transforms. */
   readonly variables: readonly string[];
-  readonly template?: Passage;
+  readonly template?: Template;
+  /** It speaks of comments, so its fix may drop them. */
+  readonly seeksComments: boolean;
   /** Of a lone pattern, whose fix ends where the pattern does. */
   readonly shape?: Shape;
   /** See `Reading`. */
@@ -100,10 +103,18 @@ function faultOf({ adopt, parse }: Session, core: RuleCore): string | undefined 
   }
 }
 
+function seeksComments({ parse }: Session, core: RuleCore): boolean {
+  const hasComment = (pattern: string): boolean =>
+    /[/#]/.test(pattern) && parse(pattern).descendantsOfType(COMMENT_KINDS).length > 0;
+  const sought = JSON.stringify(core, (key, value) => (key === "not" ? undefined : value));
+  return /"kind":"\w*comment"/.test(sought) || patternsIn(core).some(hasComment);
+}
+
 function compiled(session: Session, rule: Partial<Rule> & Omit<RuleBody, "id">): CompiledRule {
   const text = rule.fix?.template.replaceAll("\r\n", "\n");
   const rewriters = (rule.rewriters ?? []).map((rewriter) => compiled(session, rewriter));
   const reach = reachOf(session, rule.core);
+  const { hasTuples = false } = precedenceOf(session.syntax.grammar);
   const looksAround = rewriters.some((rewriter) => rewriter.reach.ancestors?.length !== 0);
   return {
     ...rule,
@@ -111,7 +122,8 @@ function compiled(session: Session, rule: Partial<Rule> & Omit<RuleBody, "id">):
     sigil: session.syntax.sigil,
     reach: looksAround ? { ...reach, ancestors: undefined } : reach,
     variables: variablesOf(rule),
-    template: text === undefined ? undefined : passageOf(text, text, session.parse(text), 0),
+    template: text === undefined ? undefined : templateOf(text, session.parse, hasTuples),
+    seeksComments: text !== undefined && seeksComments(session, rule.core),
   };
 }
 

@@ -6,6 +6,7 @@ import { holds } from "./needs.ts";
 import { parseEnough, type Source } from "./parse-enough.ts";
 import { ParsedText } from "./parsed-text.ts";
 import type { StructuralMatch, TextMatches } from "./types.ts";
+import { unparsedInTree } from "./unparsed.ts";
 
 const byPosition = (a: StructuralMatch, b: StructuralMatch): number => a.start - b.start || b.end - a.end;
 
@@ -19,9 +20,11 @@ function matchesIn(session: Session, rules: readonly CompiledRule[], source: Sou
   if (parsed === "too-large") return { matches: [], omitted: tooLarge(MAX_PARSED_CHARACTERS).reason };
   const text = new ParsedText(session, parsed, source);
   const matches = text.matches(rules).sort(byPosition);
-  return text.hasSpoiltBytes
-    ? { matches: [], omitted: "a rule would transform text that is not UTF-8, or not code" }
-    : { matches };
+  if (text.hasSpoiltBytes)
+    return { matches: [], omitted: "a rule would transform text that is not UTF-8, or not code" };
+  const patterns = rules.flatMap(({ reach }) => reach.patterns);
+  const unparsed = unparsedInTree(session.syntax.grammar, parsed, source.bytes, patterns, matches);
+  return unparsed.length > 0 ? { matches, unparsed } : { matches };
 }
 
 /** The matches of a language's compiled rules in a text. */

@@ -1,32 +1,18 @@
 // Runs rules on one parsed text, and turns the matcher's nodes into matches.
 
 import type { Node } from "web-tree-sitter";
-import { CR, LF } from "../../text/match/char-set.ts";
-import { pathFromBytes } from "../../text/paths.ts";
 import type { Root, Session, SgNode } from "./ast-grep.ts";
 import { CodePoints } from "./code-points.ts";
 import type { CompiledRule } from "./compile.ts";
 import type { Excerpt } from "./excerpt.ts";
 import { expanded, lastMatched } from "./fix-range.ts";
+import { type Binding, type Bindings, Fixes, type Target } from "./fixes.ts";
+import { isInfix } from "./grouping.ts";
 import { holds } from "./needs.ts";
 import type { Parsed, Source } from "./parse-enough.ts";
-import { rewritten } from "./rewriters.ts";
 import { suppressionsIn } from "./suppressions.ts";
-import { type Capture, fill, fillMessage, indentAt, type Passage, passageOf } from "./template.ts";
-import type { ByteRange, Edit, StructuralMatch } from "./types.ts";
-
-/** In UTF-16 units of the parsed text. */
-interface Span {
-  readonly from: number;
-  readonly to: number;
-  readonly line: number;
-}
-
-/** The metavariables of a match. Transforms have no span. */
-interface Bound {
-  readonly captures: Readonly<Record<string, string>>;
-  readonly spans: Readonly<Record<string, Span | undefined>>;
-}
+import { fillMessage, type Span } from "./template.ts";
+import type { StructuralMatch } from "./types.ts";
 
 function capturedBy(node: SgNode, name: string): SgNode[] {
   const one = node.getMatch(name);
@@ -39,34 +25,42 @@ export class ParsedText {
   readonly #root: Node;
   readonly #session: Session;
   readonly #excerpt: Excerpt;
-  readonly #bytes: Buffer;
+  readonly #fixes: Fixes;
   readonly #latin1: string;
   #points = new CodePoints("");
 
-  constructor(session: Session, { excerpt, root }: Parsed, { bytes, latin1 }: Source) {
-    this.#root = root;
+  constructor(session: Session, parsed: Parsed, source: Source) {
+    this.#root = parsed.root;
     this.#session = session;
-    this.#excerpt = excerpt;
-    this.#bytes = bytes;
-    this.#latin1 = latin1;
+    this.#excerpt = parsed.excerpt;
+    this.#fixes = new Fixes(session, parsed, source);
+    this.#latin1 = source.latin1;
   }
 
   matches(rules: readonly CompiledRule[]): StructuralMatch[] {
     const { text } = this.#excerpt;
     const isSuppressed = suppressionsIn(this.#root, text);
-    return rules.flatMap((rule) => {
+    const matches: StructuralMatch[] = [];
+    const targets = new Map<number, Target>();
+    for (const rule of rules) {
       const candidates = this.#candidates(rule);
-      if (!candidates) return [];
+      if (!candidates) continue;
       const source = [rule, ...rule.rewriters].some(({ core }) => core.transform) ? text : "";
       this.#points = new CodePoints(source);
-      const found = this.#session.with(rule.sigil).adopt(this.#points.view(candidates), source).findAll(rule.core);
-      return found.flatMap((node) => {
+      const root = this.#session.with(rule.sigil).adopt(this.#points.view(candidates), source);
+      for (const node of root.findAll(rule.core)) {
         const span = this.#spanOf(node);
-        const match = rule.id !== undefined && isSuppressed(rule.id, span.line) ? [] : this.#matchOf(rule, node, span);
+        if (rule.id === undefined || !isSuppressed(rule.id, span.line)) {
+          const bindings = this.#bind(rule, node, {}, rule.rewriters) as Bindings;
+          if (rule.template) targets.set(matches.length, this.#targetOf(rule, node, span, bindings));
+          matches.push(this.#matchOf(rule, span, bindings));
+        }
         node.free();
-        return match;
-      });
-    });
+      }
+    }
+    const edits = this.#fixes.editsOf([...targets.values()]);
+    for (const [k, i] of [...targets.keys()].entries()) matches[i] = { ...matches[i], fix: edits[k] };
+    return matches;
   }
 
   /**
@@ -88,92 +82,82 @@ export class ParsedText {
     return children.length > 0 ? { typeId: 0, children } : undefined;
   }
 
-  #spanOf(first: SgNode, last = first): Span {
-    const range = first.range();
-    const { start } = range;
-    const { end } = last === first ? range : last.range();
-    const span = { from: this.#points.toUnits(start.index), to: this.#points.toUnits(end.index), line: start.line };
+  #spanOf(node: SgNode): Span & { readonly kind: string; readonly line: number } {
+    const range = node.range();
+    const { start, end } = range;
+    const [from, to] = [this.#points.toUnits(start.index), this.#points.toUnits(end.index)];
+    const span = { from, to, line: start.line, kind: node.kind() };
     for (const handle of [range, start, end]) handle.free();
     return span;
   }
 
-  #textOf({ start, end }: ByteRange): string {
-    return pathFromBytes(this.#bytes.subarray(start, end));
-  }
-
-  #matchOf(rule: CompiledRule, node: SgNode, span: Span): StructuralMatch {
-    const bound = this.#bind(rule, node, { captures: {}, spans: {} }, rule.rewriters) as Bound;
-    const { captures } = bound;
+  #matchOf(rule: CompiledRule, span: Span, bindings: Bindings): StructuralMatch {
+    const captures = Object.fromEntries(rule.variables.map((name) => [name, bindings[name]?.text ?? ""]));
     return {
       ...this.#excerpt.rangeOf(span.from, span.to),
       captures,
       ...(rule.id !== undefined && { ruleId: rule.id }),
       ...(rule.message && { message: fillMessage(rule.message, captures) }),
-      ...(rule.template && { fix: this.#fixOf(rule, node, bound) }),
     };
   }
 
   /** A match's metavariables added to those around it. Undefined if they disagree. */
-  #bind(rule: CompiledRule, node: SgNode, outer: Bound, rewriters: readonly CompiledRule[]): Bound | undefined {
-    const [captures, spans] = [{ ...outer.captures }, { ...outer.spans }];
+  #bind(rule: CompiledRule, node: SgNode, outer: Bindings, rewriters: readonly CompiledRule[]): Bindings | undefined {
+    const bindings = { ...outer };
     for (const name of rule.variables) {
-      const nodes = capturedBy(node, name);
-      const span = nodes.length > 0 ? this.#spanOf(nodes[0], nodes.at(-1)) : undefined;
-      for (const captured of nodes) captured.free();
-      const text = span ? this.#textOf(this.#excerpt.rangeOf(span.from, span.to)) : node.getTransformed(name);
-      if (span && outer.spans[name] && text !== outer.captures[name]) return undefined;
-      captures[name] = text ?? captures[name] ?? "";
-      spans[name] ??= span;
-      const isBlanked = !!this.#session.syntax.page && captures[name].includes("?>");
-      this.hasSpoiltBytes ||= !!rule.core.transform && (isBlanked || !captures[name].isWellFormed());
+      const binding = this.#bindingOf(rule, node, name, bindings);
+      if (binding?.nodes && outer[name]?.nodes && binding.text !== outer[name].text) return undefined;
+      if (binding && !outer[name]?.nodes) bindings[name] = binding;
+      const { text = "" } = binding ?? {};
+      const isBlanked = !!this.#session.syntax.page && text.includes("?>");
+      this.hasSpoiltBytes ||= !!rule.core.transform && (isBlanked || !text.isWellFormed());
     }
     // A rewriter sees the metavariables of the rule, and not those of a rewriter that called it.
-    const shared = rule.rewriters === rewriters ? { captures, spans } : outer;
+    const shared = rule.rewriters === rewriters ? bindings : outer;
     for (const { name, source, rewriters: ids, joinBy } of rule.rewrites) {
-      const span = spans[source];
-      if (!span) continue;
+      const binding = bindings[source];
+      if (!binding?.nodes) continue;
       const chosen = ids.flatMap((id) => rewriters.filter((rewriter) => rewriter.id === id));
-      const edits = capturedBy(node, source).flatMap((captured) => this.#edits(captured, chosen, shared, rewriters));
-      const range = this.#excerpt.rangeOf(span.from, span.to);
-      const text = rewritten(range, edits, joinBy, (part) => this.#textOf(part));
-      captures[name] = text.replaceAll(`\n${indentAt(this.#latin1, range.start)}`, "\n");
+      const targets = capturedBy(node, source).flatMap((inner) => this.#targetsIn(inner, chosen, shared, rewriters));
+      bindings[name] = this.#fixes.rewritten(binding, targets, joinBy);
     }
-    return { captures, spans };
+    return bindings;
   }
 
-  /** The fixes of some of a rule's rewriters within a node. */
-  #edits(node: SgNode, chosen: readonly CompiledRule[], outer: Bound, all: readonly CompiledRule[]): Edit[] {
+  #bindingOf(rule: CompiledRule, node: SgNode, name: string, known: Bindings): Binding | undefined {
+    const one = node.getMatch(name);
+    const captured = one ? [one] : node.getMultipleMatches(name);
+    const nodes = captured.map((inner) => this.#spanOf(inner));
+    for (const inner of captured) inner.free();
+    if (nodes.length > 0)
+      return { text: this.#fixes.textOf({ from: nodes[0].from, to: nodes[nodes.length - 1].to }), nodes, isList: !one };
+    const text = node.getTransformed(name);
+    if (text === undefined) return undefined;
+    // With some words changed, an expression is still one.
+    const [, source = ""] =
+      /(?:replace|convert).*?\$([A-Z][A-Z_\d]*)/.exec(JSON.stringify(rule.core.transform?.[name]) ?? "") ?? [];
+    const { nodes: [origin] = [], isList } = known[source] ?? {};
+    return origin && !isList && isInfix(origin.kind)
+      ? { text, pieces: [{ pieces: [text], origin, holds: "fix" }] }
+      : { text };
+  }
+
+  /** The matches of some of a rule's rewriters within a node. */
+  #targetsIn(node: SgNode, chosen: readonly CompiledRule[], outer: Bindings, all: readonly CompiledRule[]): Target[] {
     return chosen.flatMap((rewriter) =>
       node.findAll(rewriter.core).flatMap((found) => {
-        const bound = this.#bind(rewriter, found, outer, all);
-        return bound ? this.#fixOf(rewriter, found, bound) : [];
+        const bindings = this.#bind(rewriter, found, outer, all);
+        return bindings ? this.#targetOf(rewriter, found, this.#spanOf(found), bindings) : [];
       }),
     );
   }
 
-  #fixOf({ fix, shape, core, template }: CompiledRule, node: SgNode, { captures, spans }: Bound): Edit {
-    const own = this.#spanOf(node);
-    const offset = this.#excerpt.rangeOf(own.from, own.to).start;
-    const last = shape ? lastMatched(shape, node) : expanded(node, "next", fix?.expandEnd, core);
-    const { from, to } = this.#spanOf(expanded(node, "prev", fix?.expandStart, core), last);
-    const { start, end } = this.#excerpt.rangeOf(from, to);
-    const captureOf = (name: string): Capture => {
-      const span = spans[name];
-      // The matcher has taken the indentation off a transform's lines.
-      if (!span) return { text: captures[name], stringBreaks: [], indent: "" };
-      const passage = passageOf(captures[name], this.#excerpt.text.slice(span.from, span.to), this.#root, span.from);
-      return { ...passage, indent: indentAt(this.#latin1, this.#excerpt.rangeOf(span.from, span.to).start) };
-    };
-    return {
-      start,
-      end,
-      text: fill(template as Passage, captureOf, indentAt(this.#latin1, offset), this.#lineEndAt(offset)),
-    };
-  }
-
-  /** That of the offset's line, or of the one before if it has none. */
-  #lineEndAt(offset: number): string {
-    const next = this.#bytes.indexOf(LF, offset);
-    return this.#bytes[(next < 0 ? this.#bytes.lastIndexOf(LF) : next) - 1] === CR ? "\r\n" : "\n";
+  #targetOf(rule: CompiledRule, found: SgNode, node: Target["node"], bindings: Bindings): Target {
+    const { fix, shape, core } = rule;
+    const first = expanded(found, "prev", fix?.expandStart, core);
+    const last = shape ? lastMatched(shape, found) : expanded(found, "next", fix?.expandEnd, core);
+    const { from } = first === found ? node : this.#spanOf(first);
+    const { to } = last === found ? node : this.#spanOf(last);
+    return { rule, node, bindings, from, to };
   }
 }

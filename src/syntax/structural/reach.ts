@@ -13,10 +13,15 @@ export interface Reach {
   readonly kinds: readonly string[] | undefined;
   /** The kinds of the ancestors that it looks for. Undefined if they can be any, or it looks at siblings or positions. */
   readonly ancestors: readonly string[] | undefined;
+  /** Patterns of which a match holds one, by which it is looked for in code that has no tree. Empty if none are known. */
+  readonly patterns: readonly string[];
 }
 
-const ANY: Reach = { inNode: NOTHING, inFile: NOTHING, kinds: undefined, ancestors: [] };
+const ANY: Reach = { inNode: NOTHING, inFile: NOTHING, kinds: undefined, ancestors: [], patterns: [] };
 const UNBOUNDED: Reach = { ...ANY, ancestors: undefined };
+
+/** Past so many, constraints multiply them no more. */
+const MAX_PATTERNS = 20;
 
 const NAME_KIND = /identifier$|^(?:name|constant)$/;
 /** `^name$`, `part` or `^(one|other)$`. */
@@ -29,7 +34,9 @@ const union = (lists: readonly (readonly string[] | undefined)[]): string[] | un
 
 function combine(kind: "and" | "or", parts: readonly Reach[]): Reach {
   const kinds = parts.map((part) => part.kinds);
+  const patterns = parts.map((part) => part.patterns);
   return {
+    patterns: kind === "or" ? patterns.flat() : (patterns.find(({ length }) => length > 0) ?? []),
     inNode: { kind, of: parts.map(({ inNode }) => inNode) },
     inFile: { kind, of: parts.map(({ inFile }) => inFile) },
     kinds: kind === "or" ? union(kinds) : kinds.find(Boolean),
@@ -76,7 +83,19 @@ class Survey {
       const isBound = shape && someShape(shape, ({ takes, text }) => takes === "one" && text === variable);
       return isBound ? reach : { ...ANY, ancestors: reach.ancestors };
     });
-    return combine("and", [this.#of(rule), ...parts]);
+    const whole = combine("and", [this.#of(rule), ...parts]);
+    // Without its constraint, the `$F` of `$F($A)` would stand for every function.
+    const filled = (pattern: string, [name, constraint]: [string, RuleNode]): string[] => {
+      const variable = new RegExp(`(?<!\\$)\\$${name}\\b`, "g");
+      const { patterns } = this.#of(constraint);
+      const isFilled = /^\w+$/.test(name) && patterns.length > 0 && variable.test(pattern);
+      return isFilled ? patterns.map((inner) => pattern.replace(variable, () => inner)) : [pattern];
+    };
+    const patterns = Object.entries(constraints).reduce(
+      (all, entry) => (all.length > MAX_PATTERNS ? all : all.flatMap((pattern) => filled(pattern, entry))),
+      whole.patterns,
+    );
+    return { ...whole, patterns };
   }
 
   #of(rule: RuleNode): Reach {
@@ -126,6 +145,7 @@ class Survey {
     return {
       ...needing({ kind: "sequence", of: literalsOf(shape, strictness, this.#session.syntax) }),
       kinds: hasKind ? [shape.kind] : undefined,
+      patterns: shape.takes ? [] : [shape.text.replaceAll(this.#session.syntax.sigil, "$")],
     };
   }
 }
@@ -134,7 +154,10 @@ function reachOfRegex(regex: string): Reach {
   const [, bare, grouped] = PLAIN_REGEX.exec(regex) ?? [];
   const words = (bare ?? grouped)?.split("|");
   if (!words) return ANY;
-  return needing({ kind: "or", of: words.map((word) => ({ kind: "sequence", of: [literalOf(word, false)] })) });
+  return {
+    ...needing({ kind: "or", of: words.map((word) => ({ kind: "sequence", of: [literalOf(word, false)] })) }),
+    patterns: words,
+  };
 }
 
 export const reachOf = (session: Session, core: RuleCore): Reach => new Survey(session, core).whole();

@@ -93,6 +93,8 @@ export interface ByteRange {
 /** In its text a byte that is not UTF-8 has the stand-in of `pathFromBytes`, so `pathToBytes` gives the bytes. */
 export interface Edit extends ByteRange {
   readonly text: string;
+  /** Set if it must not be made, as it would change what the code means or lose a comment. */
+  readonly refusal?: string;
 }
 
 export interface StructuralMatch extends ByteRange {
@@ -104,9 +106,16 @@ export interface StructuralMatch extends ByteRange {
   readonly fix?: Edit;
 }
 
+/** A line that holds a pattern's words in code that was not parsed. */
+export interface Unparsed {
+  readonly line: number;
+  readonly reason: string;
+}
+
 export interface TextMatches {
   /** By start, the longer first, and then in the order of their rules. They may nest and overlap. */
   readonly matches: readonly StructuralMatch[];
   /** Why the text could not be searched, if it could not. */
   readonly omitted?: string;
+  readonly unparsed?: readonly Unparsed[];
 }

@@ -1,0 +1,101 @@
+// Where a pattern may match in code that has no tree: its tokens in their order, with balanced text for its metavariables.
+import { literalOf, type Needs } from "./needs.ts";
+import type { Span } from "./template.ts";
+
+/** Stand for `$A` and `$$$A` among tokens. */
+const [ONE, MANY] = ["\0one", "\0many"];
+
+const TOKEN = /\s*("(?:[^"\\\n]|\\.){0,500}"|'(?:[^'\\\n]|\\.){0,500}'|[\w\x80-\uffff]+|\S)/y;
+const METAVARIABLE = /(\${1,3}[A-Z_][A-Z_\d]*|\${3})/;
+const WORD = /^[\w\x80-\uffff]/;
+/** A match that takes more tokens to tell is taken for one. */
+const MAX_STEPS = 2000;
+/** What makes a name a member of something else, or a definition. */
+const NO_USE = /(?:(?<!\.)\.|::|->|\$|\b(?:fn|function|def|func|fun|sub)\s+)$/;
+
+export interface Trace {
+  readonly tokens: readonly string[];
+  /** The token that is looked for: the first word, if there is one. */
+  readonly anchor: number;
+}
+
+function tokenAt(text: string, at: number): [token: string, end: number] {
+  TOKEN.lastIndex = at;
+  return [TOKEN.exec(text)?.[1] ?? "", TOKEN.lastIndex];
+}
+
+function tokensOf(pattern: string): string[] {
+  // A metavariable in a string stands for any string.
+  const parts = pattern.replace(/(["'])\${1,3}[A-Z_][A-Z_\d]*\1/g, "$$_").split(METAVARIABLE);
+  const tokens = parts.flatMap((part, i) => {
+    if (i % 2 === 1) return part.startsWith("$$$") ? MANY : ONE;
+    return Array.from(part.matchAll(new RegExp(TOKEN, "gy")), ([, token]) => token);
+  });
+  // Beside a list that may be empty, a comma is optional.
+  return tokens.filter(
+    (token, i) => token !== ";" && !(token === "," && [tokens[i - 1], tokens[i + 1]].includes(MANY)),
+  );
+}
+
+/** Undefined for a pattern that is all metavariables. */
+export function traceOf(pattern: string): Trace | undefined {
+  const tokens = tokensOf(pattern);
+  const anchor = [WORD, /^[^\0]/].map((test) => tokens.findIndex((token) => test.test(token))).find((at) => at >= 0);
+  return anchor === undefined ? undefined : { tokens, anchor };
+}
+
+export const hasWords = ({ tokens, anchor }: Trace): boolean => WORD.test(tokens[anchor]);
+
+export const needsOfTrace = ({ tokens }: Trace): Needs => ({
+  kind: "sequence",
+  of: tokens.filter((token) => token[0] !== "\0").map((token) => literalOf(token, /^\w+$/.test(token))),
+});
+
+/** Where the tokens from the anchor on end, if they are at `start`. */
+function endOf({ tokens, anchor }: Trace, text: string, start: number): number | undefined {
+  let steps = MAX_STEPS;
+  function from(i: number, at: number): number | undefined {
+    const wanted = tokens[i];
+    if (wanted === undefined || steps < 0) return at;
+    if (wanted !== ONE && wanted !== MANY) {
+      const [token, end] = tokenAt(text, at);
+      if (token === wanted) return from(i + 1, end);
+      return token === ";" || (token === "," && /[)\]}]/.test(wanted)) ? from(i, end) : undefined;
+    }
+    for (let [depth, end] = [0, at]; steps-- >= 0; ) {
+      const rest = depth === 0 && (end > at || wanted === MANY) ? from(i + 1, end) : undefined;
+      if (rest !== undefined) return rest;
+      const [token, next] = tokenAt(text, end);
+      if (token === "" || (depth === 0 && wanted === ONE && (token === "," || token === ";"))) return undefined;
+      depth += Number("([{".includes(token)) - Number(")]}".includes(token));
+      if (depth < 0) return undefined;
+      end = next;
+    }
+    return at;
+  }
+  return from(anchor, start);
+}
+
+/** Where the tokens before the anchor start, back to a metavariable, if they end at `end`. */
+function startOf({ tokens, anchor }: Trace, text: string, end: number): number | undefined {
+  let at = end;
+  for (let i = anchor - 1; i >= 0 && tokens[i][0] !== "\0"; i--) {
+    while (text[at - 1] <= " ") at--;
+    if (!text.endsWith(tokens[i], at)) return undefined;
+    at -= tokens[i].length;
+  }
+  return at;
+}
+
+/** The places where a trace fits, ascending. Each starts at its anchor. */
+export function* placesOf(trace: Trace, text: string): Generator<Span> {
+  const token = trace.tokens[trace.anchor];
+  const isWord = hasWords(trace);
+  for (let at = text.indexOf(token); at >= 0; at = text.indexOf(token, at + token.length)) {
+    if (isWord && WORD.test(text[at - 1] ?? "")) continue;
+    const isOpening = isWord && trace.anchor === 0 && trace.tokens.length > 1;
+    if (isOpening && NO_USE.test(text.slice(Math.max(0, at - 16), at))) continue;
+    const to = startOf(trace, text, at) === undefined ? undefined : endOf(trace, text, at);
+    if (to !== undefined) yield { from: at, to };
+  }
+}
