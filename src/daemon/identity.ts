@@ -42,13 +42,21 @@ export function gitOf({ env, cwd }: Pick<Io, "env" | "cwd">): string | undefined
   return undefined;
 }
 
+/** Empty in a sandbox that lacks it. */
+function readOwn(name: string): string {
+  try {
+    return readFileSync(`/proc/self/${name}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
 /** This process's namespaces, groups, capabilities, sandbox, cores, priority and resource limits, as proc(5) gives them. */
-function linuxFacts(): unknown[] {
-  const read = (name: string): string => readFileSync(`/proc/self/${name}`, "utf8");
-  const stat = read("stat");
+function linuxFacts(env: Io["env"]): unknown[] {
+  const stat = readOwn("stat");
   // The command's name may hold spaces. The nice value and the scheduling policy are fields 19 and 41.
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  const limits = read("limits");
+  const limits = readOwn("limits");
   const limitOf = (name: string): number =>
     Number(
       limits
@@ -60,7 +68,8 @@ function linuxFacts(): unknown[] {
   return [
     readlinkSync("/proc/self/ns/mnt"),
     readlinkSync("/proc/self/ns/pid"),
-    read("status").match(/^(Uid|Gid|Groups|CapEff|NoNewPrivs|Seccomp\w*|Cpus_allowed):.*/gm),
+    env.DOWSE_OPENSEARCH_URL && readlinkSync("/proc/self/ns/net"),
+    readOwn("status").match(/^(Uid|Gid|Groups|CapEff|NoNewPrivs|Seccomp\w*|Cpus_allowed):.*/gm),
     fields[16],
     fields[38],
     ["file size", "data size", "address space"].map(limitOf),
@@ -70,7 +79,7 @@ function linuxFacts(): unknown[] {
 
 /** The name of the socket of the daemon that answers as this process would. */
 export function socketName(caller: Pick<Io, "env" | "cwd">): string {
-  const system = process.platform === "linux" ? linuxFacts() : [process.getuid?.(), process.getgroups?.()];
+  const system = process.platform === "linux" ? linuxFacts(caller.env) : [process.getuid?.(), process.getgroups?.()];
   const facts = [process.version, gitOf(caller), ...system, ...sharedVariables(caller)].join("\0");
   // Two rounds of FNV-1a, because loading node:crypto would take a tenth of a command's time.
   let [high, low] = [0x811c9dc5, 0x9e3779b9];

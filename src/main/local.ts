@@ -57,6 +57,8 @@ export async function runLocally(
     // The process ends when its reader goes or it is interrupted, and the index is safe at any moment.
     signal: new AbortController().signal,
   };
+  // A umask such as 177 would leave directories in the home that no later command could enter.
+  process.umask(process.umask(0o077) & 0o077);
   // This process will never be asked again.
   if (Object.hasOwn(engineCommands, request.args[0])) limitCaches(0);
   const dowse = await Dowse.open({ home, watch: false });

@@ -41,8 +41,6 @@ describe.runIf(process.platform === "linux")("whoever starts the daemon", () => 
 
   test("hands down neither its umask, its directory nor the rest of its environment, and shares the daemon", () => {
     const { dir, home, run, shell, sockets } = checkout();
-    run(dir, "index");
-    run(dir, "stop");
     const odd = "LANG=tr_TR TZ=Asia/Tokyo GIT_DIR=/nowhere NODE_OPTIONS=--no-warnings PATH=/nowhere:$PATH";
     shell(`mkdir gone; cd gone; umask 377; export ${odd}; dowse search oldName --dir ..; rmdir ../gone`);
     writeFiles(dir, { "src/a.txt": "newName\n", pre: "#!/bin/sh\numask\n" });
@@ -50,6 +48,7 @@ describe.runIf(process.platform === "linux")("whoever starts the daemon", () => 
     expect(run(dir, "index")).toMatchObject({ status: 0 });
     expect(sockets()).toHaveLength(1);
     const [index] = readdirSync(join(home, "indexes"));
+    expect(statSync(join(home, "indexes", index)).mode & 0o777).toBe(0o700);
     expect(statSync(join(home, "indexes", index, "manifest")).mode & 0o777).toBe(0o600);
     expect(run(dir, "search", "oldName").stdout).toContain(".github/ci.yml");
     expect(shell("umask 027; dowse grep --pre ./pre . src/a.txt").stdout).toBe("0027\n");

@@ -34,7 +34,7 @@ const MAX_PENDING_SEGMENTS = 16;
 /** How long files may be left to be read from disk in a tree that is never quiet. */
 const MAX_UNINDEXED_MS = 60_000;
 /** Watched trees are listed whole. Past this wait, it is quicker to walk just the directory that was asked for. */
-const LISTING_PATIENCE_MS = { base: 500, perFile: 0.5 };
+const LISTING_PATIENCE_MS = { part: 50, whole: 1000, perFile: 0.5 };
 const MARK_EVERY_MS = 3_600_000;
 
 /** An open directory tree: keeps its index true to the disk, and whole. */
@@ -225,9 +225,9 @@ export class Tree {
     const listing = this.#list(under);
     if (this.watcher !== "watching") return listing;
     const { start, end } = rangeOfPath(known.paths, under);
-    const { base, perFile } = LISTING_PATIENCE_MS;
+    const { part, whole, perFile } = LISTING_PATIENCE_MS;
     return new Promise((resolve, reject) => {
-      const timer = setTimeout(resolve, base + perFile * (end - start), undefined);
+      const timer = setTimeout(resolve, (under ? part : whole) + perFile * (end - start), undefined);
       listing.then(resolve, reject).finally(() => clearTimeout(timer));
     });
   }

@@ -12,7 +12,7 @@ import { needOfGrep } from "../../search/needs/places.ts";
 import { realDirectory } from "../../sources/entries.ts";
 import { type Codebase, type GrepPage, type GrepQuestion, type Located, NotReady } from "../codebase.ts";
 import { Patience } from "./patience.ts";
-import { isScanCursor, scannedPage } from "./scanning.ts";
+import { type Delay, isScanCursor, scannedPage } from "./scanning.ts";
 
 /** Directories of this machine, or without any the named repositories. One directory's paths have no name before them. */
 export class LocalCodebase implements Codebase {
@@ -66,8 +66,10 @@ export class LocalCodebase implements Codebase {
     const own = this.#ownPath(question.below ?? "");
     const below = this.#only ? [this.#only.name, own].filter(Boolean).join("/") : own;
     const { cursor } = question;
-    const mustScan = cursor ? isScanCursor(cursor) : await this.#isIndexing();
-    if (this.#set && mustScan) return scannedPage(this.#dowse, this.#set, pattern, { ...question, below }, signal);
+    const delay = await this.#delay();
+    const mustScan = cursor ? isScanCursor(cursor) : delay !== undefined;
+    if (this.#set && mustScan)
+      return scannedPage(this.#dowse, this.#set, pattern, { ...question, below }, delay ?? "being updated", signal);
     const need = (): Need => needOfGrep([below], patternOf(pattern, question));
     return this.#dowse.coverAll({ among: this.#set, signal, need }, async (view) => {
       const page = await grepPage(view, [pattern], { ...question, below: own && below, hidden: true, signal });
@@ -79,13 +81,13 @@ export class LocalCodebase implements Codebase {
     });
   }
 
-  /** Whether an answer from the index would have to wait for a first index, or for a large change. */
-  async #isIndexing(): Promise<boolean> {
+  async #delay(): Promise<Delay | undefined> {
     for (const [dir, index] of this.#indexes) {
       const backlog = await this.#dowse.backlog(dir);
-      if (backlog ? backlog === "large" : !index.isDone) return true;
+      if (backlog === "large") return "being updated";
+      if (!backlog && !index.isDone) return "still being built";
     }
-    return false;
+    return undefined;
   }
 
   async #ready(signal: AbortSignal): Promise<DirectoryOptions> {

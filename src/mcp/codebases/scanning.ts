@@ -1,4 +1,4 @@
-// `grep` while the first index is being built.
+// `grep` while the first index is being built, or a large change is indexed.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -12,7 +12,8 @@ import { LiveListing } from "../../sources/live-listing.ts";
 import { indexOfPath, isWithin } from "../../text/paths.ts";
 import type { GrepPage, GrepQuestion } from "../codebase.ts";
 
-const NOTICE = "read from disk without hidden files and text after a NUL, since the index is still being built";
+/** Why the index cannot answer at once. */
+export type Delay = "still being built" | "being updated";
 
 /** It counts the lines before its page. */
 export const isScanCursor = (cursor: string): boolean => /^scan:\d+$/.test(cursor);
@@ -23,12 +24,14 @@ export async function scannedPage(
   { members }: DirectorySet,
   pattern: string,
   { globs, below = "", maxCount, limit, cursor = "scan:0", ...flags }: GrepQuestion,
+  delay: Delay,
   signal: AbortSignal,
 ): Promise<GrepPage> {
   const start = Number(cursor.slice("scan:".length));
   const files: GrepPage["files"][number][] = [];
   const omissions: Omission[] = [];
-  const pageTo = (next: string | null): GrepPage => ({ files, omissions, next, notices: [NOTICE] });
+  const notices = [`read from disk without hidden files and text after a NUL, since the index is ${delay}`];
+  const pageTo = (next: string | null): GrepPage => ({ files, omissions, next, notices });
   let passed = 0;
   for (const { name: repo, dir } of members) {
     const walk = walkIn(repo, walkOptionsOf({ globs, hidden: true }, "/"), (path) => existsSync(join(dir, path)));

@@ -1,6 +1,8 @@
 // All of a thread's `fs.watch` handles share one inotify queue. It is ordered, which makes a barrier possible, and
 // bounded: when it overflows Node drops the kernel's notice, so the loss has to be inferred.
 import { closeSync, mkdirSync, openSync, readFileSync, statfsSync, unlinkSync, watch } from "node:fs";
+import { availableParallelism } from "node:os";
+import { isMainThread } from "node:worker_threads";
 import { nativePath, pathFromBytes } from "../../text/paths.ts";
 
 const BARRIER_TIMEOUT_MS = 2000;
@@ -62,7 +64,9 @@ export function countClosedWatches(count: number): void {
 
 /** Whether this many more watches leave enough to directories, and to the user's other programs. */
 export function canSpareWatches(count: number): boolean {
-  spareLimit ??= Math.min(SPARE_WATCHES.count, SPARE_WATCHES.share * settingOf("max_user_watches"));
+  // A server has a thread for each core, with watches of its own.
+  const threads = (): number => (isMainThread ? 1 : availableParallelism());
+  spareLimit ??= Math.min(SPARE_WATCHES.count, (SPARE_WATCHES.share * settingOf("max_user_watches")) / threads());
   return openWatches + count <= spareLimit;
 }
 
