@@ -34,6 +34,7 @@ test.each([
   ["a.py", LATIN, ["--regex", "\\bcaf\\b", "bar"], /part of a character or a word/],
   ["a.c", `${JAPANESE}int x = f(1); char *s = "\x95\x5c";`, ["--rename", "x", "y"], /backslash/],
   ["a.txt", "\x1b$B%i$i\x1b(B i", ["--word", "i", "j"], /ISO 2022/],
+  ["a.txt", "\x1b$)C\x0e0i\x0f", ["--regex", "i", "j"], /ISO 2022/],
 ])("any other refuses the file by name: %s %j %j", async (name, text, args, reason) => {
   const outcome = await rewritten(name, text, args);
   expect(outcome).toEqual({ status: 2, text, stderr: expect.stringMatching(reason) });

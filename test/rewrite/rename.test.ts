@@ -36,6 +36,9 @@ test.each([
   ["URL WebAddress", "URL url", "WebAddress webAddress"],
   ["userName login", "userName UserName USER_NAME user-name", "login Login LOGIN login"],
   ["_cache store", "_cache __cache cache", "store _store store"],
+  ["cJSON_Parse cJSON_Read", "cJSON_Parse cjson_parse CJSON_PARSE", "cJSON_Read cjson_read CJSON_READ"],
+  ["m_count m_itemCount", "m_count", "m_itemCount"],
+  ["GitHubClient GitHubApi", "GitHubClient github_client githubClient", "GitHubApi github_api githubApi"],
   ["größeWert neuerWert", "GRÖSSE_WERT größe_wert", "NEUER_WERT neuer_wert"],
 ])("a rename knows acronyms, digits, single parts and underscores: %s", (names, spellings, expected) => {
   expect(
@@ -151,6 +154,17 @@ test.each([
   ],
   ["a.html.erb", "copy text", '<b title="‹copy|text›">&copy; <%= «copy|text» %></b>'],
   ["a.scss", "fontSize textSize", "$«font-size|text-size»: 1px; a { ‹font-size|text-size›: $«font-size|text-size» }"],
+  ["a.sh", "node item", '«node|item»=1; ‹node|item› a.js "$«node|item»"'],
+  ["a.sh", "die fail", "«die|fail»() { exit 1; }; «die|fail»"],
+  ["Makefile", "build make", "«BUILD|MAKE»         := out\n‹build|make›:\n\tgo ‹build|make› -o $(«BUILD|MAKE»)"],
+  ["Makefile", "run_all go", '«run-all|go»: ‹run_all|go›.c\n\techo "‹run_all|go›"'],
+  ["Dockerfile", "label tag", "ARG «LABEL|TAG»\n‹LABEL|TAG› a=$«LABEL|TAG»\nCOPY ‹label|tag›.py /"],
+  ["CMakeLists.txt", "my_lib core", "add_library(«my_lib|core» src/‹my_lib|core›.c)"],
+  ["a.go", "total sum", "package a\nfunc Example() {\n\t// «total|sum»\n\t// Output:\n\t// ‹total|sum›: 1\n}"],
+  ["a.js", "total sum", '/** @type {import("./‹total|sum›").A} The "«total|sum»". */'],
+  ["a.rs", "result outcome", "fn f(«result|outcome»: std::result::Result<A, B>) {}"],
+  ["a.pl", "total sum", "my $«total|sum» = qw(‹total|sum›); $«total|sum» =~ /‹total|sum›/;"],
+  ["a.blade.php", "total sum", "@if($«total|sum») ‹total|sum› @endif"],
   ["a.json", "userId uid", '{"‹userId|uid›": 1}'],
   ["a.sql", "userId uid", "create table a (‹user_id|uid› int);"],
   ["a.md", "type kind", "The ‹type|kind› is Content-Type."],
@@ -231,4 +245,21 @@ test("another case of a plain word stays if it is a library's", async () => {
     "a.py": "from pathlib import Path\nPLACE = 1\nplace = Path(settings.PLACE)\n",
     "a.go": "package a\nfunc f(b *testing.B) { count := b.N }\n",
   });
+});
+
+test.each([
+  ["a.js", "error failure", 'const «error|failure» = new Error("x");'],
+  ["a.js", "dirName folder", "const «dirName|folder» = path.dirname(__dirname);"],
+  ["a.py", "init setup", "class A:\n  def __init__(self): self.«init|setup»()"],
+  ["a.c", "file handle", "int f(FILE *«file|handle») { return sizeof __FILE__; }"],
+  ["a.rs", "option flag", "fn f(«option|flag»: Option<u8>) {}"],
+  ["a.rs", "option flag", "struct «Option|Flag»; fn f(«option|flag»: «Option|Flag») {}"],
+  ["A.java", "objectMapper json", "import a.ObjectMapper;\nclass A { ObjectMapper «objectMapper|json»; }"],
+  ["a.go", "statusCode code", "package a\nfunc f() { «statusCode|code» := r.StatusCode }"],
+  ["a.sh", "user name", '«user|name»="$USER"'],
+])("a name of the language or of a library stays in %s: %s", async (name, names, text) => {
+  const vendored = { "vendor/b.go": "package b\nfunc StatusCode() {}\n" };
+  const { run, contents } = await project({ [name]: sideOf(text, 0), ...vendored });
+  await run("--rename", ...names.split(" "), "--write");
+  expect(contents()[name]).toBe(sideOf(text, 1));
 });

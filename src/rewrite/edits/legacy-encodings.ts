@@ -12,7 +12,7 @@ const DECLARATION =
   /^(?:.*\n)?[ \t]*(?:#|\/[/*]|;|--|%).*?coding[:=][ \t]*([\w.-]+)|^<\?xml[^>]*encoding=["']([\w.-]+)|<meta[^>]*charset=["']?([\w.-]+)|^@charset "([\w.-]+)/i;
 const HEAD_BYTES = 1024;
 /** ISO 2022 shifts to other characters with these, and then spells them in ASCII's bytes. */
-const SHIFTS = ["\x1b$B", "\x1b$@", "\x1b$("];
+const SHIFTS = ["\x1b$B", "\x1b$@", "\x1b$(", "\x1b$)"];
 const BACKSLASH = 0x5c;
 const REMEDY = "convert it to UTF-8, or edit it by hand";
 

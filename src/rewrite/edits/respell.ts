@@ -76,9 +76,26 @@ function coreOf(spelling: Name, old: Name, renamed: Name): string {
 const affixOf = (spelled: string, old: string, renamed: string): string =>
   spelled.length < old.length ? spelled : spelled.slice(old.length) + renamed;
 
+/** Capitals and underscores together, as in `cJSON_Parse` or `m_itemCount`, follow no style that could be carried over. */
+const isOfNoStyle = (name: string): boolean => hasCapital(name) && hasSmall(name) && /[^_]_+[^_]/.test(name);
+
+/** Joins the parts that a spelling writes as one: for `github_client`, `GitHubApi` has the parts `GitHub` and `Api`. */
+function joinedAsIn(spelling: Name, parts: readonly string[]): string[] {
+  const own = new Set(spelling.parts.map(foldCase));
+  const joined: string[] = [];
+  for (let start = 0, end = 0; start < parts.length; start = end) {
+    end = parts.length;
+    while (end > start + 1 && !own.has(foldCase(parts.slice(start, end).join("")))) end--;
+    joined.push(parts.slice(start, end).join(""));
+  }
+  return joined;
+}
+
 /** What a spelling of the name `old` becomes when that is renamed: `PARSE_CONFIG` gives `LOAD_SETTINGS`. */
 export function respell(spelling: string, old: string, renamed: string): string {
+  if (spelling === old && !renamed.includes(" ") && [old, renamed].some(isOfNoStyle)) return renamed;
   const [spelled, from, to] = [spelling, old, renamed].map(nameOf);
+  const parts = spelled.parts.length < from.parts.length ? joinedAsIn(spelled, to.parts) : to.parts;
   const prefix = affixOf(spelled.prefix, from.prefix, to.prefix);
-  return prefix + coreOf(spelled, from, to) + affixOf(spelled.suffix, from.suffix, to.suffix);
+  return prefix + coreOf(spelled, from, { ...to, parts }) + affixOf(spelled.suffix, from.suffix, to.suffix);
 }

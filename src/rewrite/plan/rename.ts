@@ -1,13 +1,14 @@
 // What a rename needs to know of the whole tree: the spellings of its name, and whether any file stands in its way.
 import { DowseError } from "../../model/errors.ts";
+import { languageOf } from "../../model/languages.ts";
 import { LONG_WORD_BYTES } from "../../model/plan.ts";
 import type { LeftMatches } from "../../model/preview.ts";
 import type { Remedy } from "../../model/remedy.ts";
-import type { Word } from "../../model/store.ts";
+import type { Snapshot, Word } from "../../model/store.ts";
 import { eachLine } from "../../search/lines/line-sets.ts";
 import { masked, rowsOfScope } from "../../search/scopes.ts";
 import { dialectOf } from "../../syntax/dialects.ts";
-import { languagesReserving } from "../../syntax/roles/reserved-words.ts";
+import { isMagic, languagesDeclaring, languagesReserving } from "../../syntax/roles/reserved-words.ts";
 import { codePoints, isWordChar, keyOf } from "../../text/words.ts";
 import type { Conflict } from "../edits/editor.ts";
 import type { Recipe } from "../edits/recipe.ts";
@@ -21,6 +22,9 @@ import { plansOf } from "./plans.ts";
 export type Rename = Extract<Change, { mode: "rename" }>;
 
 const CONFLICTS_NAMED = 5;
+/** What stands before a member's name, and before a name that is imported by other than a relative path or an alias of one. */
+const MEMBER = /[\w)\]](?:\.|->|::)/;
+const IMPORT = /^\s*(?:import|from|use|using)\b(?!.*["'](?:\.|[@~]\/))[^"']*\b/;
 
 function refuse(problem: string, remedy?: Remedy): never {
   throw new DowseError("bad-argument", problem, { remedy });
@@ -72,24 +76,41 @@ function suspectsAmong(words: readonly Word[], spellings: ReadonlyMap<string, st
   return suspects;
 }
 
-/**
- * Whether code imports a word or uses it as a member, and none defines it. A plain word is often a library's name in another
- * case, as Go's `r.Body` is beside a `body`, and Python's `Path` beside a `path`.
- */
-async function isOfLibrary({ spelling, lines }: Word, { view, signal }: Search): Promise<boolean> {
-  const borrowed = new RegExp(`(?:[\\w)\\]](?:\\.|->|::)|^\\s*(?:import|from|use|using)\\b[^"']*\\b)${spelling}\\b`);
-  const { snapshot } = view;
-  let isBorrowed = false;
+/** Whether code imports a word from a package, uses it as a member, or has it from its language. */
+async function isBorrowed({ spelling, lines }: Word, { view: { snapshot }, signal }: Search): Promise<boolean> {
+  const declaring = languagesDeclaring(spelling);
+  if (lines.rows.some((row) => declaring.includes(languageOf(snapshot.rows.paths[row]) ?? ""))) return true;
+  const use = new RegExp(`(?:${MEMBER.source}|${IMPORT.source})${spelling}\\b`);
+  let isFound = false;
   for await (const passages of snapshot.read(lines, { signal })) {
     eachLine(passages, (row, _, bytes) => {
-      isBorrowed ||= dialectOf(snapshot.rows.paths[row]) !== undefined && borrowed.test(bytes.toString());
+      isFound ||= dialectOf(snapshot.rows.paths[row]) !== undefined && use.test(bytes.toString());
     });
-    if (isBorrowed) break;
+    if (isFound) break;
   }
-  if (!isBorrowed) return false;
-  const everywhere = (await snapshot.words(keyOf(spelling), 0, view.scope)).find((word) => word.spelling === spelling);
-  const outlines = await view.outlines(everywhere?.lines.rows);
-  return (await outlines.snapshot.words(keyOf(spelling), 0, view.scope)).every((word) => word.spelling !== spelling);
+  return isFound;
+}
+
+async function isDefined(spelling: string, { view, protectionOf }: Search): Promise<boolean> {
+  const rowsIn = async (snapshot: Snapshot) =>
+    (await snapshot.words(keyOf(spelling), 0, view.scope)).find((word) => word.spelling === spelling)?.lines.rows;
+  const outlines = await view.outlines(await rowsIn(view.snapshot));
+  return (await rowsIn(outlines.snapshot))?.some((row) => protectionOf(row)[0] !== "vendored") ?? false;
+}
+
+/**
+ * Why a spelling other than the typed one is not that name, if it is not. A variable is often called after a library's type or
+ * member, as in `Path path`, `ObjectMapper objectMapper` or Go's `body := r.Body`.
+ */
+async function reasonToLeave(word: Word, old: string, search: Search): Promise<string | undefined> {
+  const { spelling } = word;
+  if (spelling === old) return undefined;
+  if (!isSameName(spelling, old)) return `its parts are not those of ${old}`;
+  if (isMagic(spelling)) return "the language gives it its meaning";
+  const mayBeOfLibrary = isOnePart(spelling) || /^\p{Lu}.*\p{Ll}/u.test(spelling);
+  if (mayBeOfLibrary && (await isBorrowed(word, search)) && !(await isDefined(spelling, search)))
+    return "the code takes it from elsewhere and does not define it";
+  return undefined;
 }
 
 /** Refuses a rename that any file stands in the way of, before a line of its diff is shown. */
@@ -104,9 +125,8 @@ export async function renameRecipe(change: Rename, search: Search): Promise<Reci
   const spellings = new Map<string, string>();
   for (const word of oldWords.filter(({ spelling }) => !except.includes(spelling))) {
     const { spelling } = word;
-    if (!isSameName(spelling, old)) onNotice?.(`${spelling} is left as it is, since its parts are not those of ${old}`);
-    else if (isOnePart(old) && spelling !== old && (await isOfLibrary(word, search)))
-      onNotice?.(`${spelling} is left as it is, since the code takes it from elsewhere and does not define it`);
+    const reason = await reasonToLeave(word, old, search);
+    if (reason) onNotice?.(`${spelling} is left as it is, since ${reason}`);
     else spellings.set(spelling, respell(spelling, old, renamed));
   }
   const pattern = wholeWords([...spellings.keys()]);

@@ -7,7 +7,13 @@ import type { Occurrence, Role } from "./rules.ts";
 /** Only what can be nothing else. A comment is changed as code is, so one that is missed does no harm. */
 const COMMENT = /(?<=(?:^|\n)[ \t]{0,200})(?:\/\/|--|[#;%]+(?=\s))[^\r\n]*|(?<!\S)\/\*[\s*][\s\S]*?(?:\*\/|$)/;
 const HEREDOC = /<<[-~]?["']?(?<tag>[A-Z]\w*)[^\n]*\n[\s\S]*?(?:\b\k<tag>\b|$)/;
-const LUA_STRING = /\[(?<level>=*)\[[\s\S]*?(?:\]\k<level>\]|$)/;
+const BRACKETED = /\([^)]{0,4000}\)|\[[^\]]{0,4000}\]|\{[^}]{0,4000}\}|\/(?:[^/\\\n]|\\.){0,500}\//;
+/** The strings and regexes that a language writes without quotes. */
+const OWN_STRINGS: Readonly<Record<string, RegExp>> = {
+  Elixir: regex("")`~[a-zA-Z](?:${BRACKETED})`,
+  Lua: /\[(?<level>=*)\[[\s\S]*?(?:\]\k<level>\]|$)/,
+  Perl: regex("")`(?:(?<![\w$@%&>])(?:q[qwr]?|[ms]|tr)|[=!]~ ?(?=\/))(?:${BRACKETED})`,
+};
 /** Its quote opens no name such as Haskell's `x'`, and is closed on its line. */
 const APOSTROPHE = /(?<![\w'])'(?=(?:[^'\\\r\n]|\\.){0,500}')/;
 /** In these an apostrophe quotes a symbol or marks a type. */
@@ -26,7 +32,8 @@ export function unparsedLexes(language: string): Lexis[] {
   if (known) return known;
   const hasApostrophes = !LONE_APOSTROPHES.test(language);
   const interpolatesThem = language === "Dart";
-  const strings = [HEREDOC, CHARACTER, ...(language === "Lua" ? [LUA_STRING] : [])];
+  const strings = [HEREDOC, CHARACTER];
+  if (language in OWN_STRINGS) strings.push(OWN_STRINGS[language]);
   if (hasApostrophes) strings.push(regex("")`${APOSTROPHE}(?:[^'\\]|\\.)*'`);
   const both = [/"|(?=[\r\n])/, /"/].map((close) => ({
     comment: COMMENT,
@@ -43,6 +50,7 @@ export function unparsedLexes(language: string): Lexis[] {
 }
 
 const STYLE_SHEETS = /^(?:CSS|SCSS|Sass|Less|Stylus|PostCSS)$/;
+const COMPONENTS = /^(?:Vue|Svelte|Astro)$/;
 
 /** Outside its scripts markup is data, but for the components that it uses, their props, and a style sheet's variables. */
 export function roleInMarkup({ language, word, before, after }: Occurrence): Role {
@@ -51,7 +59,8 @@ export function roleInMarkup({ language, word, before, after }: Occurrence): Rol
       (language === "Less" && before.endsWith("@"))
       ? "code"
       : "data";
-  if (!/^(?:Vue|Svelte|Astro)$/.test(language ?? "")) return "data";
+  if (language === "Blade") return before.endsWith("$") ? "code" : "data";
+  if (!COMPONENTS.test(language ?? "")) return "data";
   const isComponent = /<\/?$/.test(before) && /^[A-Z].*[a-z]/.test(word);
   const isProp =
     /(?:\s|\s:|\s(?:bind|v-bind|v-model):)$/.test(before) && /^[a-z]+[A-Z]/.test(word) && after.startsWith("=");
@@ -88,7 +97,7 @@ const FORMS_BY_LANGUAGE: Readonly<Record<string, RegExp>> = {
 /** The scripts and the expressions in markup, ascending. */
 export function* embeddedCodeOf(language: string, source: string): Generator<EmbeddedCode> {
   if (STYLE_SHEETS.test(language) || /^(?:Jupyter|TeX|BibTeX|Roff|Rich|PostScript)/.test(language)) return;
-  const isScript = /^(?:Vue|Svelte|Astro)$/.test(language);
+  const isScript = COMPONENTS.test(language);
   for (const { indices } of source.matchAll(FORMS_BY_LANGUAGE[language] ?? FORMS)) {
     const group = indices?.findIndex((range, i) => i > 0 && range) ?? -1;
     const [start, end] = indices?.[group] ?? [];

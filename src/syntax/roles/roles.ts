@@ -131,6 +131,7 @@ function occurrenceAt(source: string, { start, end }: ByteRange, language: strin
   const before = source.slice(Math.max(0, start - CONTEXT_BYTES), start);
   return {
     language,
+    source,
     start,
     end,
     word: source.slice(start, end),

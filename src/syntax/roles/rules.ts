@@ -1,5 +1,5 @@
 // Where a word is not what its surroundings suggest: the `n` of "\n" is no text, and the `name` of Rust's "{name}" is code.
-import type { Node } from "web-tree-sitter";
+import type { Node, Tree } from "web-tree-sitter";
 
 export type Role =
   | "code"
@@ -15,6 +15,8 @@ export type Role =
 /** A whole word of a text. Its strings have a character for each byte. */
 export interface Occurrence {
   readonly language: string | null;
+  /** The whole text. */
+  readonly source: string;
   readonly start: number;
   readonly end: number;
   readonly word: string;
@@ -63,7 +65,9 @@ const withinText: Rule = ({ word, before, after }, role) => {
   if (isEscape || isFormat || (before.endsWith("&") && after.startsWith(";"))) return "syntax";
   if (role !== "comment") return undefined;
   if (before.startsWith("#!/") || (/(?:^|[\s*{])@$/.test(before) && /^[a-z]/.test(word))) return "syntax";
-  return /:\/\/\S*$/.test(before) && "prose";
+  if (/:\/\/\S*$/.test(before)) return "prose";
+  // A string in an example that is run, in a type's `import("./a")`, or in the C above Go's `import "C"`.
+  return /(?:[([{=]|[,=:] |#include |^\s*(?='))["'][^"'\s]*$/.test(before) && "string";
 };
 
 /** As in `b"…"`, `r#"…"#` and `/…/g`. */
@@ -93,9 +97,20 @@ const numberSuffix: Rule = ({ word, before }, role) =>
 const csharpFormat: Rule = ({ before, after }, role) =>
   role === "code" && /\$@?".*\{[^{}()]+:[^{}()]*$/.test(before) && /^[^{()]*(?:\}|$)/.test(after) && "syntax";
 
-/** Comments that tools read, and that name files, tags and commands. */
-const goDirectives: Rule = ({ before }, role) =>
-  role === "comment" && /^\s*\/\/(?:go:(?!linkname )| ?\+build )/.test(before) && "string";
+/** How far back a rule looks for the call or the comment that a word is in. */
+const LOOKBACK_BYTES = 4096;
+const EXAMPLE_OUTPUT = /\/\/ ?(?:unordered )?output:.*(?:\r?\n[ \t]*\/\/.*)*$/i;
+
+/** Comments that tools read: those that name files, tags and commands, and what an example must print. */
+const goDirectives: Rule = ({ before, source, start }, role) =>
+  role === "comment" &&
+  (/^\s*\/\/(?:go:(?!linkname )| ?\+build )/.test(before) ||
+    EXAMPLE_OUTPUT.test(source.slice(Math.max(0, start - LOOKBACK_BYTES), start))) &&
+  "string";
+
+/** As in `std::result::Result`. */
+const standardLibrary: Rule = ({ before }, role) =>
+  role === "code" && /(?<![\w:])(?:::)?std(?:::\w+)*::$/.test(before) && "syntax";
 
 const pythonComments: Rule = ({ leaf, before, after }, role) => {
   if (role === "comment") return /#\s*$/.test(before) && after.startsWith(":") && "syntax";
@@ -116,18 +131,45 @@ const jsx: Rule = ({ leaf, word, before }, role) => {
   return /<\/?$/.test(before) && /^[a-z]/.test(word) && leaf.parent?.type.startsWith("jsx_") && "string";
 };
 
-/** An argument is a string without quotes, unless its command takes the name of a variable or a function. */
+/** Such a word in a command is more likely a program's, as `node` and `install` are, than the name that is renamed. */
+const isPlain = (word: string): boolean => /^(?:[A-Z]?[a-z\d]+|[A-Z\d]+)$/.test(word);
+
+const shellFunctions = new WeakMap<Tree, Set<string | undefined>>();
+
+function functionsOf(tree: Tree): Set<string | undefined> {
+  const names =
+    shellFunctions.get(tree) ??
+    new Set(
+      tree.rootNode.descendantsOfType("function_definition").map((node) => node?.childForFieldName("name")?.text),
+    );
+  shellFunctions.set(tree, names);
+  return names;
+}
+
+/** An argument is a string without quotes, unless its command takes the name of a variable or a function. So is a program. */
 const shellArguments: Rule = ({ leaf, word, before }, role) => {
   if (role !== "code" || leaf?.type !== "word") return undefined;
+  if (leaf.parent?.type === "command_name" && isPlain(word) && !functionsOf(leaf.tree).has(word)) return "string";
   const namesCode =
     /^(?:command_name|function_definition|subscript)$/.test(leaf.parent?.type ?? "") ||
     /(?:^|[\s;|&(])(?:read|trap|getopts|mapfile|readarray|let|printf -v|complete)\s[^;|&<>]*$/.test(before);
   return !(namesCode && leaf.text === word) && "string";
 };
 
+const BEFORE_VARIABLE =
+  /(?:\$\{?|\$\(call |^\s*(?:export|override|define|ifn?def|ARG|ENV)\s+|\b(?:(?:un)?set|option|foreach|function|macro|(?:else)?if)\s*\((?:NOT )?)$/;
+
+/** A build file is mostly commands and paths without quotes, which are strings. */
+const buildWords: Rule = ({ word, before, after, source, end }, role) => {
+  if (role !== "code" || BEFORE_VARIABLE.test(before) || (before.endsWith("$(") && /^[):]/.test(after)))
+    return undefined;
+  if (/^\s*$/.test(before) && /^[ \t]*[:?+!]*=/.test(source.slice(end, end + 80))) return undefined;
+  const isPath = /[/.]$/.test(before) || /^(?:\/|\.\w)/.test(after);
+  return (isPath || isPlain(word) || before.split(/["']/).length % 2 === 0) && "string";
+};
+
 const FORMATTING_MACRO =
   /(?:(?:format|print|write|panic|assert|unreachable|todo|unimplemented|error|warn|info|debug|trace|log|bail|anyhow|ensure|eyre)\w*!|#\[(?:error|display))\s*$/;
-const MAX_CALL_BYTES = 4096;
 
 /** Rust's formatting macros take the variable that `{name}` or `{:width$}` names. */
 const rustFormat: Rule = ({ before, after, start, code }, role) => {
@@ -136,7 +178,7 @@ const rustFormat: Rule = ({ before, after, start, code }, role) => {
     : /\{[^{}]*:[^{}]*$/.test(before) && after.startsWith("$");
   if (role !== "string" || !isHole || !code) return undefined;
   let [at, depth, commas] = [start, 0, 0];
-  while (depth >= 0 && --at >= Math.max(0, start - MAX_CALL_BYTES)) {
+  while (depth >= 0 && --at >= Math.max(0, start - LOOKBACK_BYTES)) {
     const char = String.fromCharCode(code[at]);
     depth += Number(")]}".includes(char)) - Number("([{".includes(char));
     if (char === "," && depth === 0) commas++;
@@ -151,15 +193,18 @@ const IN_C = [preprocessor, numberSuffix];
 const RULES: Readonly<Record<string, readonly Rule[]>> = {
   C: IN_C,
   "C#": [preprocessor, csharpFormat],
-  "C++": IN_C,
-  Cuda: IN_C,
+  "C++": [...IN_C, standardLibrary],
+  CMake: [buildWords],
+  Cuda: [...IN_C, standardLibrary],
+  Dockerfile: [buildWords],
   Go: [goDirectives],
   Java: [numberSuffix],
   JavaScript: [jsx],
+  Makefile: [buildWords],
   "Objective-C": IN_C,
   "Objective-C++": IN_C,
   Python: [pythonComments],
-  Rust: [rustFormat],
+  Rust: [rustFormat, standardLibrary],
   Shell: [shellArguments],
   Starlark: [pythonComments],
   TSX: [jsx],
