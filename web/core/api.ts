@@ -16,11 +16,13 @@ export class ApiError extends Error {
 /** When a session has ended, the browser signs in again and comes back to where it was, unless its user has signed out. */
 const signIn = (): void => location.replace(hrefOf("auth/sign-in", { next: location.pathname + location.search }));
 
+let isSigningOut = false;
+
 async function failureOf(response: Response): Promise<ApiError> {
   // A proxy's error page is not JSON.
   const body: Partial<ErrorReply> = await response.json().catch(() => ({}));
   const { code = "internal", message = `the server answered with status ${response.status}` } = body.error ?? {};
-  if (code === "unauthorized") signIn();
+  if (code === "unauthorized" && !isSigningOut) signIn();
   return new ApiError(code, message, Number(response.headers.get("Retry-After")) || undefined);
 }
 
@@ -43,3 +45,12 @@ export const get = <Name extends keyof Api>(
 /** For the routes of signing in, which are not part of `Api`. */
 export const send = <Reply = void>(method: string, href: string, body?: object): Promise<Reply> =>
   request(href, { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+
+/** Requests that are under way then fail, and must not lead the browser to sign in. */
+export async function endSession(): Promise<void> {
+  isSigningOut = true;
+  await send("POST", "auth/sign-out").catch((error) => {
+    isSigningOut = false;
+    throw error;
+  });
+}

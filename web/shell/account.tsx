@@ -1,7 +1,7 @@
 import { Activity, CircleUser, Keyboard, KeyRound, LogOut, Monitor, Moon, Sun } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import type { SessionReply } from "../../src/server/access/api-types.ts";
-import { get, send } from "../core/api.ts";
+import { endSession, get, send } from "../core/api.ts";
 import { useAction, useRequest } from "../core/use-request.ts";
 import { Failure } from "../ui/bits.tsx";
 import { setTheme, storedTheme, type Theme } from "./theme.ts";
@@ -43,7 +43,7 @@ function ThemeChoice() {
 const SIGN_OUT_KEY = `dowse-sign-out ${document.baseURI}`;
 
 async function signOut(): Promise<void> {
-  await send("POST", "auth/sign-out");
+  await endSession();
   localStorage.setItem(SIGN_OUT_KEY, String(Math.random()));
   location.assign("auth/signed-out");
 }

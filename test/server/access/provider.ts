@@ -33,7 +33,11 @@ export async function startProvider(site, accounts, { client, issuer, features, 
       groups: ["groups"],
     },
     findAccount: (_, sub) => accounts[sub] && { accountId: sub, claims: () => ({ sub, ...accounts[sub] }) },
-    features: { devInteractions: { enabled: false }, ...features },
+    features: {
+      devInteractions: { enabled: false },
+      rpInitiatedLogout: { logoutSource: (context, form) => (context.body = form) },
+      ...features,
+    },
     pkce: { required: () => true },
     // A second use of a refresh token then revokes its successor too.
     rotateRefreshToken: true,
