@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { rgPath } from "@vscode/ripgrep";
 import { afterAll, expect } from "vitest";
 import { grep } from "../../src/commands/grep/command.ts";
@@ -20,6 +21,9 @@ export const unindexed = { pool, coverPartially: (_dir, _options, use) => use(un
 export async function openEngine(options = {}) {
   const home = mkdtempSync(join(tmpdir(), "dowse-home-"));
   const engine = await Dowse.open({ home, watch: false, ...options });
+  const index = engine.index.bind(engine);
+  // grep would read from disk the files whose stamps were too recent to be trusted, and not test the index.
+  engine.index = (...args) => sleep(40).then(() => index(...args));
   afterAll(async () => {
     await engine.close();
     rmSync(home, { recursive: true });

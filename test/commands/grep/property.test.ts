@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { test } from "vitest";
-import { tempTree } from "../../support/files.ts";
+import { tempTree, writeFiles } from "../../support/files.ts";
 import { expectAsRipgrep, openEngine, unindexed } from "../../support/grep.ts";
 
 const FLAGS =
@@ -29,13 +29,15 @@ const query = fc.tuple(
   fc.constantFrom([], [], ["a.txt"], ["e", "b"]),
 );
 
-const indexed = await openEngine();
+const [indexed, outdated] = [await openEngine(), await openEngine()];
 
 test("any flags print what ripgrep prints", async () => {
   for (const [seed, files] of fc.sample(tree, { seed: 1, numRuns: 12 }).entries()) {
-    const cwd = tempTree(files);
+    const cwd = tempTree({ ...files, "b/c.txt": "ab c\n" });
+    await outdated.index(cwd);
+    writeFiles(cwd, { "b/c.txt": files["b/c.txt"] });
     await indexed.index(cwd);
-    const engines = [unindexed, indexed];
+    const engines = [unindexed, indexed, outdated];
     const agrees = fc.asyncProperty(query, ([flags, pattern, paths]) =>
       expectAsRipgrep([...flags, "-e", pattern, ...paths], { cwd, engines }),
     );
