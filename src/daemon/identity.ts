@@ -9,22 +9,28 @@ import { SOCKET_ENDING } from "./address.ts";
 /** A hash of the built program, set by scripts/build.ts. */
 declare const BUILD_ID: string;
 
+// Every command runs this once, and compiling a regex would take longer than all the rest.
+
 /** Variables that choose git's configuration, or that git and Node need in order to run. */
-const VARIABLES = /^(HOME|USERPROFILE|XDG_CONFIG_HOME|GIT_CONFIG\w*|GIT_EXEC_PATH|SUDO_UID|DEVELOPER_DIR|(DY)?LD_\w+)$/;
-const CLUSTER_VARIABLES = /^(DOWSE_OPENSEARCH_|NODE_EXTRA_CA_CERTS|NODE_TLS_|SSL_CERT_)/;
-const PATH_VARIABLES = /^GIT_CONFIG_(GLOBAL|SYSTEM)$|_(CA|CA_CERTS|CERTIFICATE|KEY)$/;
+const VARIABLES = ["HOME", "USERPROFILE", "XDG_CONFIG_HOME", "GIT_EXEC_PATH", "SUDO_UID", "DEVELOPER_DIR"];
+const PREFIXES = ["GIT_CONFIG", "LD_", "DYLD_"];
+const CLUSTER_PREFIXES = ["DOWSE_OPENSEARCH_", "NODE_EXTRA_CA_CERTS", "NODE_TLS_", "SSL_CERT_"];
+const PATH_ENDINGS = ["_CONFIG_GLOBAL", "_CONFIG_SYSTEM", "_CA", "_CA_CERTS", "_CERTIFICATE", "_KEY"];
+const STATUS_FIELDS = ["Uid", "Gid", "Groups", "CapEff", "NoNewPrivs", "Seccomp", "Seccomp_filters", "Cpus_allowed"];
 /** From this many open files or processes on, the exact limit makes no difference. */
 const AMPLE_COUNT = 4096;
 
 /** The variables that a caller shares with its daemon, in the order of their names. Paths are absolute. */
 export function sharedVariables({ env, cwd }: Pick<Io, "env" | "cwd">): [name: string, value: string][] {
-  return Object.keys(env)
-    .filter((name) => VARIABLES.test(name) || (env.DOWSE_OPENSEARCH_URL && CLUSTER_VARIABLES.test(name)))
-    .sort()
-    .map((name) => {
-      const value = env[name] ?? "";
-      return [name, value && PATH_VARIABLES.test(name) ? resolve(cwd, value) : value];
-    });
+  const prefixes = env.DOWSE_OPENSEARCH_URL ? PREFIXES.concat(CLUSTER_PREFIXES) : PREFIXES;
+  const names: string[] = [];
+  for (const name in env) {
+    if (VARIABLES.includes(name) || prefixes.some((prefix) => name.startsWith(prefix))) names.push(name);
+  }
+  return names.sort().map((name) => {
+    const value = env[name] ?? "";
+    return [name, value && PATH_ENDINGS.some((ending) => name.endsWith(ending)) ? resolve(cwd, value) : value];
+  });
 }
 
 /** The git that a caller would run, by its absolute path. */
@@ -51,29 +57,29 @@ function readOwn(name: string): string {
   }
 }
 
+/** What follows a label that starts a line other than the first. */
+function restOfLine(text: string, label: string): string {
+  const start = text.indexOf(`\n${label}`) + 1;
+  return start === 0 ? "" : text.slice(start + label.length, text.indexOf("\n", start));
+}
+
 /** This process's namespaces, groups, capabilities, sandbox, cores, priority and resource limits, as proc(5) gives them. */
 function linuxFacts(env: Io["env"]): unknown[] {
   const stat = readOwn("stat");
   // The command's name may hold spaces. The nice value and the scheduling policy are fields 19 and 41.
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   const limits = readOwn("limits");
-  const limitOf = (name: string): number =>
-    Number(
-      limits
-        .slice(limits.indexOf(name) + name.length)
-        .trimStart()
-        .split(" ", 1)[0]
-        .replace("unlimited", "Infinity"),
-    );
+  const status = readOwn("status");
+  const limitOf = (name: string): string => restOfLine(limits, `Max ${name}`).trimStart().split(" ", 1)[0];
   return [
     readlinkSync("/proc/self/ns/mnt"),
     readlinkSync("/proc/self/ns/pid"),
     env.DOWSE_OPENSEARCH_URL && readlinkSync("/proc/self/ns/net"),
-    readOwn("status").match(/^(Uid|Gid|Groups|CapEff|NoNewPrivs|Seccomp\w*|Cpus_allowed):.*/gm),
+    STATUS_FIELDS.map((name) => restOfLine(status, `${name}:`)),
     fields[16],
     fields[38],
     ["file size", "data size", "address space"].map(limitOf),
-    ["open files", "processes"].map((name) => Math.min(AMPLE_COUNT, limitOf(name))),
+    ["open files", "processes"].map((name) => Number(limitOf(name)) < AMPLE_COUNT && limitOf(name)),
   ];
 }
 
