@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { DowseError } from "../model/errors.ts";
 import type { Listing } from "../model/listing.ts";
 import { realDirectory } from "./entries.ts";
@@ -89,7 +90,8 @@ export class LiveListing {
     const tracked = isKnown ? before : await readTracked(this.#root);
     this.#tracked = tracked;
     if (before && tracked !== before && watcher) paths = paths.concat(differingPaths(before.paths, tracked.paths));
-    if (before && tracked.failure !== before.failure) paths.push("");
+    const affectsAll = (key: "failure" | "absentIgnores") => before && !isDeepStrictEqual(before[key], tracked[key]);
+    if (affectsAll("failure") || affectsAll("absentIgnores")) paths.push("");
     while (paths.length > 0) {
       const parts = await new Scanner(this.#root, tracked, this.misformed.note, watcher).scan(paths, this.#listing);
       this.#listing = splice(this.#listing, parts);

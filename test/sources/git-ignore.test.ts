@@ -230,3 +230,14 @@ test("grep keeps ripgrep's choice with an index that has git's", async () => {
       ripgrepFiles({ cwd }),
     );
 });
+
+test("a .gitignore counts also where a sparse checkout lacks it", async () => {
+  const root = repository({ ".gitignore": "keys\n", "src/.gitignore": "*.pem\n", "src/a/kept": "" });
+  git(root, "sparse-checkout", "set", "--no-cone", "/src/a/");
+  writeFiles(root, emptyFiles("keys", "src/a/keys", "src/a/id.pem", "src/a/new"));
+  const live = new LiveListing(root, undefined, { watch: { barrierDir: join(process.env.HOME, "barriers") } });
+  onTestFinished(() => live.close());
+  expect((await live.current()).paths).toEqual(["src/a/kept", "src/a/new"]);
+  git(root, "rm", "--sparse", "--cached", "src/.gitignore");
+  expect((await live.current()).paths).toEqual(["src/a/id.pem", "src/a/kept", "src/a/new"]);
+});

@@ -75,13 +75,14 @@ export class Scanner {
     const root = this.#root;
     const observer = this.#observer;
     const onProblem = this.#onIgnoreProblem;
+    const { absentIgnores } = this.#tracked;
     const options = { cwd: root };
     const anchored = readAnchoredRules(options, new RuleFiles((path) => observer?.onRuleFile(path)), onProblem);
     const files = new RuleFiles((path) => observer && !isPlainRuleFile(root, path) && observer.onRuleFile(path));
     const reader = new IgnoreReader(options, anchored, files, onProblem);
     return {
       path: "",
-      rules: vcsDirectoryAround(root) ? undefined : IndexRules.at(root, { files, onProblem }),
+      rules: vcsDirectoryAround(root) ? undefined : IndexRules.at(root, { files, onProblem, absentIgnores }),
       walk: DirectoryRules.at({ absolute: root, shown: "" }, compileFilters(options), reader),
     };
   }

@@ -1,7 +1,10 @@
+import { existsSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
-import { comparePaths, pathFromBytes } from "../../text/paths.ts";
-import { realPath } from "../entries.ts";
+import { comparePaths, nativePath, pathFromBytes } from "../../text/paths.ts";
+import { realPath, splitPath } from "../entries.ts";
+import { readBlobs } from "../git/blobs.ts";
+import { isSparse } from "../git/checkout.ts";
 import { gistOf, lacksObjects, streamGit } from "../git/run.ts";
 import { gitDirOf } from "../rules/git-files.ts";
 import { RuleFiles } from "../rules/ignore-file.ts";
@@ -11,6 +14,8 @@ import { PolledFiles } from "./stamps.ts";
 export interface Tracked {
   /** In `comparePaths` order. */
   readonly paths: readonly string[];
+  /** The `.gitignore` files that a sparse checkout has only in git's index, by the absolute path of their directory. */
+  readonly absentIgnores?: ReadonlyMap<string, Buffer>;
   /** Why git could not say. */
   readonly failure?: string;
   /** The answer holds until one of these changes. */
@@ -27,8 +32,9 @@ export async function readTracked(root: string): Promise<Tracked> {
   const gitDir = consultIndexes(new RuleFiles((path) => sources.add(path)), root, new Set());
   if (!gitDir) return { paths: [], sources };
   try {
-    const paths = splitPaths(await listFiles(gitDir, root)).filter((path) => !path.endsWith("/"));
-    return { paths: paths.sort(comparePaths), sources };
+    const paths = (await listFiles(gitDir, root, ["--recurse-submodules"])).filter((path) => !path.endsWith("/"));
+    const absentIgnores = isSparse(gitDir) ? await readAbsentIgnores(gitDir, root) : undefined;
+    return { paths: paths.sort(comparePaths), absentIgnores, sources };
   } catch (error) {
     const why = errnoOf(Object(error).cause) === "ENOENT" ? "git is not installed" : reasonOf(error);
     return { paths: [], failure: `hidden and ignored files that git tracks are left out: ${why}`, sources };
@@ -51,17 +57,36 @@ function consultIndexes(files: RuleFiles, dir: string, seen: Set<string>): strin
   return gitDir;
 }
 
-async function listFiles(gitDir: string, root: string): Promise<Buffer> {
+async function listFiles(gitDir: string, root: string, args: readonly string[]): Promise<string[]> {
   const explain = (said: string): DowseError =>
     new DowseError("storage", lacksObjects(said) ? "the repository lacks some of its objects" : gistOf(said));
   const run = { workTree: root, signal: AbortSignal.timeout(TIMEOUT_MS), config: KEEP_SPARSE, explain };
-  const list = (...flags: string[]): Promise<Buffer> =>
-    buffer(streamGit(gitDir, ["ls-files", "-z", "--recurse-submodules", ...flags], run));
+  const list = async (...flags: string[]): Promise<string[]> =>
+    splitPaths(await buffer(streamGit(gitDir, ["ls-files", "-z", ...flags, ...args], run)));
   return list("--sparse").catch((error: unknown) => {
     // The flag came with git 2.35.
     if (reasonOf(error).includes("unknown option")) return list();
     throw error;
   });
+}
+
+async function readAbsentIgnores(gitDir: string, root: string): Promise<Map<string, Buffer>> {
+  const absent = (await listFiles(gitDir, root, ["-t", "--stage", "--", ":(glob)**/.gitignore"])).flatMap((line) => {
+    const [, id, path] = /^S 100\d+ (\w+) \d\t(.*\.gitignore)$/s.exec(line) ?? [];
+    if (!id) return [];
+    const [dir] = splitPath(`${root}/${path}`);
+    return { id, dir, isOnDisk: existsSync(nativePath(dir)) };
+  });
+  // Reading ends at the first blob that a partial clone lacks, and git fetches only those of directories that exist.
+  absent.sort((a, b) => Number(b.isOnDisk) - Number(a.isOnDisk));
+  const texts = new Map<string, Buffer>();
+  const ids = absent.map(({ id }) => id);
+  try {
+    for await (const { pieces } of readBlobs(gitDir, ids)) texts.set(absent[texts.size].dir, await buffer(pieces));
+  } catch (error) {
+    if (!(error instanceof DowseError)) throw error;
+  }
+  return texts;
 }
 
 function splitPaths(output: Buffer): string[] {

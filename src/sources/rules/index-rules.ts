@@ -19,6 +19,8 @@ export type Admission = "shared" | "local";
 export interface RuleSources {
   readonly files: RuleFiles;
   readonly onProblem: OnProblem;
+  /** By directory, the text of a `.gitignore` that counts though it is not checked out. */
+  readonly absentIgnores?: ReadonlyMap<string, Buffer>;
 }
 
 /** The rules that reach a directory. Each list has the strongest first. */
@@ -80,7 +82,8 @@ function descend({ rgignore, ignore, git, ignoreCase }: Layers, name: string): L
 
 /** Adds a directory's own files. `names` are those of `RULE_NAMES` that it may hold. */
 function withOwnFiles(above: Layers, dir: string, names: readonly string[], sources: RuleSources): Layers {
-  if (names.length === 0) return above;
+  const absent = sources.absentIgnores?.get(dir);
+  if (names.length === 0 && !absent) return above;
   const { files } = sources;
   const has = (name: string): boolean => names.includes(name) && files.stat(`${dir}/${name}`) !== undefined;
   const ripgrepFile = (name: string): GlobState[] => {
@@ -102,6 +105,9 @@ function withOwnFiles(above: Layers, dir: string, names: readonly string[], sour
     const own = gitFile(`${dir}/.gitignore`, ignoreCase, sources);
     // git does not follow a link here. What it excludes is surely meant, but it must bring nothing back.
     git = statsAt(`${dir}/.gitignore`)?.isSymbolicLink() ? [...git, ...own] : [...own, ...git];
+  } else if (git && absent) {
+    const own = parseGitIgnore(absent, ignoreCase);
+    if (own) git = [own, ...git];
   }
   return {
     rgignore: [...ripgrepFile(".rgignore"), ...above.rgignore],
