@@ -15,6 +15,7 @@ const TEXTS = {
   "little.js": Buffer.from(`// größe\n${source}`, "utf16le"),
   big: Buffer.from(source, "utf16le").swap16(),
   "install.sh": Buffer.concat([Buffer.from("#!/bin/sh\necho lateWord\n\0"), noise]),
+  NOTES: "some notes\n\0lateWord\n",
   "mixed.txt": Buffer.concat([Buffer.from("first\n"), Buffer.from("lateWord\r\n", "utf16le")]),
   "rotated.log": `${"\0".repeat(100_000)}lateWord\n`,
   script: `split("\0")\n${lines}lateWord\n`,

@@ -4,6 +4,8 @@ import { languageOf } from "../../model/languages.ts";
 
 /** So much of a file's start is judged: for a binary format's signature, for its header, and in all. */
 const [MAGIC_BYTES, HEADER_BYTES, SAMPLE_BYTES] = [8, 512, 64 << 10];
+/** So many runs of NULs may stand in lines of text, however few those are. */
+const STRAY_RUNS = 4;
 /** Stored for each run of NULs. Like NUL, it is no part of a word and no space. */
 const SUBSTITUTE = "\x1a";
 
@@ -40,8 +42,8 @@ export function isTextWithNuls(head: Buffer, isNamedAsText: boolean): boolean {
   const sample = head.toString("latin1", 0, SAMPLE_BYTES);
   const pieces = (isNamedAsText ? narrowed(sample) : sample).split(/\0+/);
   const [text, runs] = [pieces.join(""), pieces.length - 1];
-  const isSparse = isNamedAsText ? runs <= 4 + text.length / 16 : runs <= text.length / 2048;
-  return isSparse && !isData(text);
+  const strays = isNamedAsText || /[ -~]{4}\r?\n/.test(text) ? STRAY_RUNS : 0;
+  return runs <= strays + text.length / (isNamedAsText ? 16 : 2048) && !isData(text);
 }
 
 /** The byte order of UTF-16 that has no mark. In the right one, much of it is ASCII or it has lines, and all is text. */
