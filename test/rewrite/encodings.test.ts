@@ -18,6 +18,8 @@ test.each([
   ["a.py", `${LATIN}ge = "\xabge\xbb"`, ["--word", "ge", "x"], `${LATIN}x = "\xabx\xbb"`],
   ["a.py", `${LATIN}caf = 1`, ["--rename", "caf", "bar"], `${LATIN}bar = 1`],
   ["a.py", LATIN, ["--regex", "ge ", "gen "], LATIN.replace("ge ", "gen ")],
+  ["a.py", LATIN, ["--regex", "# (.*)", "## $1"], `#${LATIN}`],
+  ["a.py", LATIN, ["--regex", "(?-u:\\xE9)", "e"], LATIN.replace("\xe9", "e")],
   ["a.txt", "\xff \xc2\xabge\xc2\xbb", ["--word", "ge", "x"], "\xff \xc2\xabx\xc2\xbb"],
   ["a.py", "# coding: utf-8\na = 1", ["--word", "a", "ü"], "# coding: utf-8\n\xc3\xbc = 1"],
 ])("an edit that is right in every encoding that fits is made: %s %j %j", async (name, before, args, after) => {
@@ -33,6 +35,13 @@ test.each([
   ["a.txt", "\x95\x69 i", ["--word", "i", "j"], /part of a character/],
   ["a.py", LATIN, ["--regex", "\\bcaf\\b", "bar"], /part of a character or a word/],
   ["a.c", `${JAPANESE}int x = f(1); char *s = "\x95\x5c";`, ["--rename", "x", "y"], /backslash/],
+  ["a.py", LATIN, ["--word", "café", "bar"], /beyond ASCII/],
+  ["a.py", "gr\xf6\xdfe = 1", ["--rename", "größe", "size"], /beyond ASCII/],
+  ["a.py", LATIN, ["--regex", "#.*", ""], /beyond ASCII/],
+  ["a.py", 'a = "caf\xe9"', ["--regex", '"(.*)"', "'$1'"], /beyond ASCII/],
+  ["a.txt", "5 \x80", ["--regex", "€", "EUR"], /beyond ASCII/],
+  ["a.txt", "\xec\xe8\xf0", ["--word", "мир", "world"], /beyond ASCII/],
+  ["a.c", JAPANESE, ["--word", "品", "item"], /beyond ASCII/],
   ["a.txt", "\x1b$B%i$i\x1b(B i", ["--word", "i", "j"], /ISO 2022/],
   ["a.txt", "\x1b$)C\x0e0i\x0f", ["--regex", "i", "j"], /ISO 2022/],
 ])("any other refuses the file by name: %s %j %j", async (name, text, args, reason) => {

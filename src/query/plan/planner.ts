@@ -1,4 +1,4 @@
-import type { Plan } from "../../model/plan.ts";
+import type { CharSet, Plan } from "../../model/plan.ts";
 import { CR, LF, MAX_ASCII } from "../../text/match/char-set.ts";
 import { canHold, type Expression, isUnit, shortestMatch } from "../../text/match/expression.ts";
 import type { Matcher } from "../../text/match/matcher.ts";
@@ -6,6 +6,7 @@ import { type Run, runsOf } from "../../text/match/runs.ts";
 import { ALL, and, NONE, or } from "./algebra.ts";
 import { fragmentsOf } from "./fragments.ts";
 import { punctuationOf } from "./punctuation.ts";
+import { showPlan } from "./show.ts";
 
 /** Most lines are long enough for any shorter match. */
 const MIN_TELLING_LENGTH = 64;
@@ -44,4 +45,23 @@ function planOfLength(expression: Expression): Plan {
  */
 export function planOf({ expression }: Matcher): Plan {
   return and([planOfRuns(runsOf(expression)), planOfLength(expression)]);
+}
+
+function withoutNonAscii(plan: Plan): Plan {
+  if (plan.kind === "and" || plan.kind === "or") return (plan.kind === "and" ? and : or)(plan.of.map(withoutNonAscii));
+  if (plan.kind !== "fragment") return plan.kind === "length" ? ALL : plan;
+  const pieces: CharSet[][] = [[]];
+  for (const set of plan.chars) {
+    if (set[set.length - 1] > MAX_ASCII) pieces.push([]);
+    else pieces[pieces.length - 1].push(set);
+  }
+  if (pieces.length === 1) return plan;
+  return and(pieces.map((chars) => (chars.length > 0 ? { ...plan, chars, startsWord: false, endsWord: false } : ALL)));
+}
+
+/** Like `planOf`, and also for the lines that would match if they were converted to UTF-8 from some superset of ASCII. */
+export function planInAnyEncoding(matcher: Matcher): Plan {
+  const plan = planOf(matcher);
+  const loose = withoutNonAscii(plan);
+  return showPlan(loose) === showPlan(plan) ? plan : or([plan, and([loose, { kind: "nonAscii" }])]);
 }

@@ -1,8 +1,9 @@
 // Edits of a text that is not UTF-8. Its encoding is not guessed: an edit is made only if it is right in each that fits the bytes.
 import { isAscii, isUtf8 } from "node:buffer";
+import type { Pattern } from "../../model/pattern.ts";
 import { pathFromBytes } from "../../text/paths.ts";
 import { isWordChar } from "../../text/words.ts";
-import type { Splice } from "./edit.ts";
+import { type Splice, spliced } from "./edit.ts";
 import type { Editor, Findings } from "./editor.ts";
 import type { Recipe } from "./recipe.ts";
 import { Refusal } from "./refusal.ts";
@@ -32,16 +33,25 @@ const DOUBLE_BYTE: readonly Reading[] = [
 /** Windows-1252 has no character for these, and most Japanese and Chinese text has one of them. */
 const UNASSIGNED = [0x81, 0x8d, 0x8f, 0x90, 0x9d];
 
-function fits({ encoding }: Reading, text: Buffer): boolean {
+/** Those in which a pattern beyond ASCII is looked for. */
+const COMMON_ENCODINGS =
+  "windows-1250 windows-1251 windows-1252 windows-1253 windows-1254 windows-1255 windows-1256 windows-1257 windows-874 iso-8859-2 iso-8859-15 koi8-u ibm866 macintosh shift_jis euc-jp gb18030 big5 euc-kr".split(
+    " ",
+  );
+
+/** Undefined if the bytes are not valid in the encoding. */
+function toUtf8(encoding: string, text: Buffer): Buffer | undefined {
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(text) !== "";
+    // Unless it streams, Node reads Windows-1252 as Latin-1.
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    return Buffer.from(decoder.decode(text, { stream: true }) + decoder.decode());
   } catch {
-    return false;
+    return undefined;
   }
 }
 
 function readingsOf(text: Buffer): Reading[] {
-  const double = DOUBLE_BYTE.filter((reading) => fits(reading, text));
+  const double = DOUBLE_BYTE.filter(({ encoding }) => toUtf8(encoding, text));
   return double.length > 0 && UNASSIGNED.some((byte) => text.includes(byte)) ? double : [SINGLE_BYTE, ...double];
 }
 
@@ -98,6 +108,26 @@ function checkNewText(text: Buffer, edits: readonly Splice[]): void {
     throw new Refusal(`its encoding is not UTF-8, and the new text is not ASCII; ${REMEDY}`);
 }
 
+/** Refuses a text that, once converted to UTF-8, has a match beyond ASCII and gets other edits than its bytes do. */
+async function checkHiddenMatches(
+  edit: (text: Buffer) => Promise<Findings>,
+  { sources, fixedStrings }: Pattern,
+  text: Buffer,
+  edits: readonly Splice[],
+): Promise<void> {
+  const isPlain = sources.every((source) => !/\P{ASCII}/u.test(source));
+  // A regex without Unicode asks for the bytes as they are.
+  if (fixedStrings ? isPlain : sources.some((source) => /\(\?[a-zA-Z]*-[a-zA-Z]*u/.test(source))) return;
+  for (const encoding of isPlain ? readingsOf(text).map(({ encoding }) => encoding) : COMMON_ENCODINGS) {
+    const converted = toUtf8(encoding, text);
+    if (!converted) continue;
+    const due = (await edit(converted)).edits;
+    if (due.every(({ start, end }) => isAscii(converted.subarray(start, end)))) continue;
+    if (!toUtf8(encoding, spliced(text, edits))?.equals(spliced(converted, due)))
+      throw new Refusal(`it is not UTF-8, and a match may hold characters beyond ASCII; ${REMEDY}`);
+  }
+}
+
 /** An editor's findings without the matches that are none in the text's encoding. Refuses a text whose edits may be wrong in it. */
 export async function editInEncoding(editor: Editor, recipe: Recipe, text: Buffer, path: string): Promise<Findings> {
   if (isUtf8(text)) {
@@ -108,11 +138,19 @@ export async function editInEncoding(editor: Editor, recipe: Recipe, text: Buffe
     return findings;
   }
   const pattern = recipe.kind === "structure" ? undefined : recipe.pattern;
-  const isOfWords = pattern?.boundary === "word";
   // The matcher finds no word beside a byte that is not UTF-8, though that may well be a quotation mark.
-  const findings = await editor(isOfWords ? Buffer.from(pathFromBytes(text).replace(/\p{Cs}/gu, " ")) : text, path);
-  if (findings.edits.length === 0) return findings;
-  checkNewText(text, findings.edits);
+  const searched = pattern?.boundary === "word" ? Buffer.from(pathFromBytes(text).replace(/\p{Cs}/gu, " ")) : text;
+  const findings = await editor(searched, path);
+  const edits = findings.edits.length > 0 ? editsThatFit(recipe, text, findings.edits) : [];
+  if (pattern) await checkHiddenMatches(async (other) => editor(other, path), pattern, text, edits);
+  return { ...findings, edits };
+}
+
+/** Drops the words that are none in any encoding that fits a text, and refuses an edit that is wrong in some. */
+function editsThatFit(recipe: Recipe, text: Buffer, edits: Findings["edits"]): Findings["edits"] {
+  const pattern = recipe.kind === "structure" ? undefined : recipe.pattern;
+  const isOfWords = pattern?.boundary === "word";
+  checkNewText(text, edits);
   const readings = readingsOf(text);
   if (recipe.kind !== "regex" && readings.some((reading) => misleadsParser(reading, text)))
     throw new Refusal(`it is not UTF-8, and a backslash in it may be half of a character; ${REMEDY}`);
@@ -122,10 +160,9 @@ export async function editInEncoding(editor: Editor, recipe: Recipe, text: Buffe
     splits(reading, text, edit.start) ||
     splits(reading, text, edit.end) ||
     Boolean(seesLetters && touchesLetter(reading, text, edit));
-  const edits = findings.edits.filter((edit) => {
+  return edits.filter((edit) => {
     const wrong = readings.filter((reading) => isWrongIn(reading, edit)).length;
     if (wrong === 0 || (wrong === readings.length && isOfWords)) return wrong === 0;
     throw new Refusal(`it is not UTF-8, and a match may be a part of a character or a word; ${REMEDY}`);
   });
-  return { ...findings, edits };
 }

@@ -5,7 +5,7 @@ import { FileKind, type Scope } from "../../model/store.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import { groupsOf } from "../../pool/groups.ts";
 import type { Pool } from "../../pool/pool.ts";
-import { planOf } from "../../query/plan/planner.ts";
+import { planInAnyEncoding } from "../../query/plan/planner.ts";
 import { wholeTexts } from "../../search/lines/whole-texts.ts";
 import { structuralMatches } from "../../search/structural/find.ts";
 import { hasGeneratedHeader } from "../../syntax/generated-header.ts";
@@ -74,7 +74,8 @@ export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGen
   if (recipe.pattern.sources.length === 0) return;
   const { snapshot } = view;
   const unit = recipe.pattern.multiline ? "file" : "line";
-  const found = await snapshot.candidates(planOf(compileMatcher(recipe.pattern)), scope, { unit, exact: true });
+  const plan = planInAnyEncoding(compileMatcher(recipe.pattern));
+  const found = await snapshot.candidates(plan, scope, { unit, exact: true });
   const sizeOf = (row: number): number => snapshot.rows.size(row);
   const rows = Array.from(found.rows).filter((row) => {
     if (sizeOf(row) > MAX_FILE_BYTES) onOmission(row, `it is larger than ${MAX_FILE_BYTES >> 20} MiB`);

@@ -129,6 +129,9 @@ export async function renameRecipe(change: Rename, search: Search): Promise<Reci
     if (reason) onNotice?.(`${spelling} is left as it is, since ${reason}`);
     else spellings.set(spelling, respell(spelling, old, renamed));
   }
+  // The index lacks such a word where a file spells it in another encoding.
+  if (/\P{ASCII}/u.test(old) && !old.includes(" ") && !except.includes(old))
+    spellings.set(old, respell(old, old, renamed));
   const pattern = wholeWords([...spellings.keys()]);
   const recipe: Recipe = { kind: "spellings", pattern, spellings, everywhere, allowsMerge: allowMerge };
 
