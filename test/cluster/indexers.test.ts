@@ -135,6 +135,18 @@ test("a repository that three indexers have died of waits for its next turn", as
   await eventually(async () => (await dowse.listRepositories())[0].problem).toContain("3 indexers in a row ended");
 });
 
+test("a push that no indexer takes up is a problem after a minute", async () => {
+  const { env, dowse } = await published();
+  const { clusterCatalog } = await installationOf(env);
+  const [{ tag }] = await clusterCatalog.records();
+  await clusterCatalog.change(tag, () => ({ wanted: { token: "push", at: Date.now() } }));
+  expect(await dowse.listRepositories()).toMatchObject([{ state: "ok" }]);
+  skip(61_000);
+  expect((await dowse.listRepositories())[0].problem).toContain("waited for an indexer");
+  await dowse.syncRepositories(options);
+  expect(await dowse.listRepositories()).toMatchObject([{ state: "ok" }]);
+});
+
 test("an indexer that stalls past its lease publishes nothing, and clears up after itself", async () => {
   const { env, remote, dowse, versions } = await published();
   remote.commit(versionOf(1));

@@ -15,15 +15,15 @@ const SECRET = "the secret of the hooks";
 const eventually = (read) => expect.poll(read, { ...PATIENTLY, interval: 100 });
 const isListing = ({ url }) => url.startsWith("/api/");
 
-async function company(names, every = "1h") {
+async function company(names, every = "1h", kind = "gitea") {
   const [root, cluster] = [tempTree(), store.newCluster?.()];
   const repositories = names.map((name, id) => ({ id: id + 1, name: `acme/${name}` }));
   const remotes = Object.fromEntries(names.map((name) => [name, makeRemote({ root, name: `acme/${name}` })]));
   for (const remote of Object.values(remotes)) remote.commit({ "a.txt": "first\n" });
-  const host = await mockHost("gitea", { repositories, root });
+  const host = await mockHost(kind, { repositories, root });
   const dowse = await openDowse({ cluster });
   const env = { ...bareEnv, ...host.env, ...environmentOf(cluster), DOWSE_DAEMON: "0" };
-  await dowse.addRepository(`${host.url}/acme`, { env, host: "gitea" });
+  await dowse.addRepository(`${host.url}/acme`, { env, host: kind });
   const rules = `version: 1\npublic-hosts: ["${host.url}"]\n`;
   await withInstallation(dowse.home, cluster, ({ documents }) => documents.update("access.yaml", () => rules));
   const command = (...args) => outcomeOf(commandLine({ home: dowse.home, env }).start(root, ...args));
@@ -40,6 +40,7 @@ async function company(names, every = "1h") {
   };
 
   async function start() {
+    const listedBefore = listings();
     const options = { home: dowse.home, env: { ...env, DOWSE_WEBHOOK_SECRET: SECRET } };
     const server = await serving(["--sync-every", every], options);
     // Before the server is stopped, which would wait for them.
@@ -54,8 +55,13 @@ async function company(names, every = "1h") {
     };
     const states = async (caller) =>
       (await server.json("repos", {}, caller)).repositories.map(({ name, state }) => `${state} ${name}`);
-    const settled = () =>
-      eventually(async () => (await server.send("/metrics")).text).toContain(`{outcome="unchanged"} ${names.length}`);
+    /** Waits for the work at its start. On a cluster no repository is due then, as all were just synced. */
+    const settled = async () => {
+      await eventually(listings).toBeGreaterThan(listedBefore);
+      const synced = () => server.metric('dowse_repository_syncs_total{outcome="unchanged"}');
+      if (!cluster) await eventually(synced).toBe(names.length);
+      await eventually(async () => (await server.json("repos")).sync.isRunning).toBe(false);
+    };
     return { ...server, deliver, states, settled };
   }
   const listings = () => host.requests.filter(isListing).length;
@@ -185,4 +191,14 @@ test("a failed listing and a mistake in the list show on the repositories, until
   expect(JSON.stringify(await json("repos", {}, reader))).not.toContain("covert");
   await editList(dowse, (text) => text.replace("  - covert: plans\n", ""));
   await eventually(told).toEqual([undefined, []]);
+});
+
+test("GitLab's events about projects, which have no address, have their group listed", async () => {
+  const { host, start } = await company(["api", "old"], "1h", "gitlab");
+  const { send, settled, states } = await start();
+  await settled();
+  host.repositories.pop();
+  const body = JSON.stringify({ event_name: "project_destroy", path_with_namespace: "acme/old", project_id: 2 });
+  await send("/api/v1/webhook", { method: "POST", headers: { "x-gitlab-token": SECRET }, body });
+  await eventually(states).toEqual(["ok acme/api"]);
 });

@@ -66,7 +66,7 @@ function Row(repository: RepositoryStatus) {
       </td>
       <td class="wide-only">{refs[0] && <code title={refs[0].commit}>{shortCommit(refs[0].commit)}</code>}</td>
       <td class="numeric wide-only">{number(files)}</td>
-      <td>{syncedAt ? <Time at={syncedAt} /> : state === "ok" ? "Live" : "Never"}</td>
+      <td class="unbroken">{syncedAt ? <Time at={syncedAt} /> : state === "ok" ? "Live" : "Never"}</td>
       <td class="wide-only control">
         <HostLink url={url} />
       </td>

@@ -15,13 +15,13 @@ import type { Pool } from "../../pool/pool.ts";
 import type { Home } from "../home.ts";
 import type { Known } from "../repositories/catalog.ts";
 import type { Fetcher } from "../repositories/fetching.ts";
-import type { NamedHeldView, NamedStore, Revision, ViewOptions } from "../repositories/store.ts";
+import type { Activity, NamedHeldView, NamedStore, Revision, ViewOptions } from "../repositories/store.ts";
 import type { RepositorySyncOptions, Synced } from "../repositories/sync.ts";
 import type { IndexStatus } from "../status.ts";
 import { ClusterView } from "./cluster-view.ts";
 import { Indexer } from "./indexer.ts";
 import { inTurn, revise, unlist } from "./listing.ts";
-import { Share } from "./share.ts";
+import { isWanted, Share } from "./share.ts";
 import { cloneIn, Workshop } from "./workshop.ts";
 
 /** The named repositories in OpenSearch, which any number of machines read and sync. */
@@ -88,10 +88,13 @@ class ClusterStore implements NamedStore {
     return this.#indexer.sync(tagOf(id), () => true, fetch, options);
   }
 
-  async running({ signal }: CallOptions): Promise<(repository: Known) => number | undefined> {
-    const leased = (await this.#catalog.records({ signal, withTimes: true })).filter(isLeased);
-    const starts = new Map(leased.map(({ known, lease }) => [known.id, lease?.since]));
-    return ({ id }) => starts.get(id);
+  async activity({ signal }: CallOptions): Promise<(repository: Known) => Activity | undefined> {
+    const activities = new Map<string, Activity>();
+    for (const record of await this.#catalog.records({ signal, withTimes: true })) {
+      if (isLeased(record)) activities.set(record.known.id, { startedAt: record.lease?.since });
+      else if (isWanted(record)) activities.set(record.known.id, { requestedAt: record.wanted?.at });
+    }
+    return ({ id }) => activities.get(id);
   }
 
   async forget(isUnwanted: (known: Known) => boolean, options: CallOptions): Promise<string[]> {

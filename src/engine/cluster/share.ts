@@ -20,7 +20,7 @@ const LEAST_OVERDUE_MS = 5 * 60_000;
 
 type Record = RepositoryRecord<Known>;
 
-const isWanted = ({ wanted, served }: Record): boolean => !!wanted && wanted.token !== served;
+export const isWanted = ({ wanted, served }: Record): boolean => !!wanted && wanted.token !== served;
 
 function dueAt(record: Record, everyMs: number): number {
   if (record.known?.isUnreachable) return Number.POSITIVE_INFINITY;

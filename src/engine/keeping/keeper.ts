@@ -64,7 +64,8 @@ export class Keeper {
   notify(event: HostEvent): Promise<boolean> {
     return this.#request(async (store) => {
       // While the list has a mistake, pushes are still noted for later.
-      const entries = await readList(store.documents).catch(() => undefined);
+      const list = readList(store.documents);
+      const entries = await list.catch(() => undefined);
       const { pushed, madePrivate, sources } = targetsOf(event, await store.catalog({}), entries ?? []);
       if (madePrivate.length > 0) await this.#makePrivate(store, new Set(madePrivate.map(({ id }) => id)));
       await store.schedule.want(pushed);
@@ -75,6 +76,7 @@ export class Keeper {
           for (const key of sources.map(keyOf)) states[key] = { ...states[key], wanted: randomUUID() };
         });
       }
+      if (pushed.length === 0) await list;
       return pushed.length + sources.length > 0;
     });
   }

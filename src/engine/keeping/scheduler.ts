@@ -16,6 +16,8 @@ import { ALL_REPOSITORIES } from "../repositories/sync-status.ts";
 
 const POLL_MS = 1000;
 const RETRY_MS = 10_000;
+/** A source that could not be listed is tried again so soon. */
+const RELIST_MS = 120_000;
 /** Requests for a listing that come within this time of the last one share the next. */
 const LISTING_GAP_MS = 3000;
 /** Requests have slots of their own, so that they never wait for the schedule. */
@@ -86,7 +88,12 @@ export class Scheduler {
     const due = await store.schedule.due(everyMs, options);
     const [entries, sources] = await Promise.all([readList(store.documents), readSources(store.documents)]);
     if (!entries) return;
-    if (entries !== this.#entries) [this.#entries, this.#fetch] = [entries, fetcherFor(entries)];
+    if (entries !== this.#entries) {
+      [this.#entries, this.#fetch] = [entries, fetcherFor(entries)];
+      // Their jobs may never run again. Those that do, and still fail, say so anew.
+      this.#failures.clear();
+      this.#tell([]);
+    }
     if (store.schedule.nextAt !== this.#nextAt) {
       this.#nextAt = store.schedule.nextAt;
       this.#tell([]);
@@ -108,10 +115,11 @@ export class Scheduler {
     this.#start(UPKEEP, ALL_REPOSITORIES, () => store.schedule.upkeep(everyMs, options));
   }
 
-  #isDue(entry: Entry, { listedAt = 0, listedFor, wanted, served }: SourceState = {}): boolean {
+  #isDue(entry: Entry, { listedAt = 0, listedFor, wanted, served, failure }: SourceState = {}): boolean {
     const age = Date.now() - listedAt;
     if (wanted !== served && Math.abs(age) >= LISTING_GAP_MS) return true;
     if (this.#everyMs === 0) return false;
+    if (failure && age >= RELIST_MS) return true;
     return age >= this.#everyMs || listedFor !== JSON.stringify(entry) || !this.#listed.has(keyOf(entry));
   }
 
@@ -143,8 +151,8 @@ export class Scheduler {
     // What a listing finds private or gone is better not fetched first, so scheduled syncs give it a moment.
     const listings = new Map<string, Promise<unknown>>();
     const listingOf = (key: string): Promise<unknown> => {
-      const listed = () => Promise.all([this.#jobs.get(LOCAL), this.#jobs.get(key)]);
-      if (!listings.has(key)) listings.set(key, Promise.race([listed(), sleep(STALL_MS, 0, { ref: false })]));
+      const listed = Promise.all([this.#jobs.get(LOCAL), this.#jobs.get(key)]);
+      if (!listings.has(key)) listings.set(key, Promise.race([listed, sleep(STALL_MS, 0, { ref: false })]));
       return listings.get(key) as Promise<unknown>;
     };
     for (const { known, isUrgent } of due.filter(({ known }) => keys.has(known.entry))) {

@@ -19,7 +19,7 @@ import type { Fetcher } from "./fetching.ts";
 import { indexRepositories, problemOf } from "./indexing.ts";
 import { LocalSchedule } from "./local-schedule.ts";
 import { NamedView } from "./named-view.ts";
-import type { NamedHeldView, NamedStore, Revision, Schedule } from "./store.ts";
+import type { Activity, NamedHeldView, NamedStore, Revision, Schedule } from "./store.ts";
 import { afterSync, DEFAULT_JOBS, type RepositorySyncOptions, type Synced } from "./sync.ts";
 
 /** A fetched repository waits at most so long for other fetches, to share their segments and their commit. */
@@ -121,7 +121,7 @@ export class EmbeddedStore implements NamedStore {
     }
   }
 
-  async running(): Promise<(repository: Known) => number | undefined> {
+  async activity(): Promise<(repository: Known) => Activity | undefined> {
     const starts = new Map<string, number | undefined>();
     for (const name of namesIn(this.#home.cloneLocks)) {
       // A lock that can be taken is one that a killed process left.
@@ -129,7 +129,7 @@ export class EmbeddedStore implements NamedStore {
       if (unlock) unlock();
       else starts.set(name, statSync(join(this.#home.cloneLocks, name), { throwIfNoEntry: false })?.mtimeMs);
     }
-    return (known) => (starts.size > 0 ? starts.get(basename(this.cloneOf(known))) : undefined);
+    return (known) => (starts.size > 0 ? { startedAt: starts.get(basename(this.cloneOf(known))) } : undefined);
   }
 
   rebuild(options: CallOptions): Promise<void> {

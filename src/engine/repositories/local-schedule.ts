@@ -42,12 +42,18 @@ export class LocalSchedule implements Schedule {
   async sync({ id }: Known, _: number, fetch: Fetcher, options: RepositorySyncOptions): Promise<Synced | undefined> {
     const wasUrgent = this.#due.get(id);
     if (!this.#due.delete(id)) return undefined;
-    const synced = await this.#store.sync(id, fetch, options);
-    if (synced) {
-      this.#lastSyncAt = Date.now();
-      this.#untidySince ??= this.#lastSyncAt;
-    } else this.#due.set(id, !!(wasUrgent || this.#due.get(id)));
-    return synced;
+    try {
+      const synced = await this.#store.sync(id, fetch, options);
+      if (synced) {
+        this.#lastSyncAt = Date.now();
+        this.#untidySince ??= this.#lastSyncAt;
+      } else this.#due.set(id, !!(wasUrgent || this.#due.get(id)));
+      return synced;
+    } catch (error) {
+      // A push is tried again. The others wait for the next round, as a full disk would have them all fetched over and over.
+      if (wasUrgent) this.#due.set(id, true);
+      throw error;
+    }
   }
 
   async want(repositories: readonly Known[]): Promise<void> {

@@ -27,6 +27,13 @@ export interface Revision {
   readonly catalog: ReadonlyMap<string, Known>;
 }
 
+export interface Activity {
+  /** Of the sync that is under way. */
+  readonly startedAt?: number;
+  /** Of a request that no indexer has taken up. */
+  readonly requestedAt?: number;
+}
+
 /**
  * Where the named repositories are kept: in the embedded index, or in a cluster. While it waits for a remote, a process
  * holds only the lock of that one source or repository.
@@ -48,8 +55,8 @@ export interface NamedStore {
   revise<T extends Revision>(decide: (catalog: readonly Known[]) => Promise<T>, options: CallOptions): Promise<T>;
   /** Fetches and publishes one repository. Undefined if it is being synced already, or is gone or unreachable. */
   sync(id: string, fetch: Fetcher, options: RepositorySyncOptions): Promise<Synced | undefined>;
-  /** Tells when the sync of a repository began, if any process is syncing it. */
-  running(options: CallOptions): Promise<(repository: Known) => number | undefined>;
+  /** What all processes are doing about each repository. */
+  activity(options: CallOptions): Promise<(repository: Known) => Activity | undefined>;
   /** Set if all share one index. It makes that anew from the clones. */
   rebuild?(options: CallOptions): Promise<void>;
   /** What follows syncs: it deletes leftovers, and finds any definitions that are missing. */

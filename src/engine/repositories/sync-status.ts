@@ -13,6 +13,8 @@ import { requiredList } from "./survey.ts";
 export const ALL_REPOSITORIES = "all repositories";
 /** The mistake itself may name any repository. */
 const BAD_LIST = "nothing is synced, as the list of repositories has a mistake or is missing; ask an administrator";
+const NEGLECTED_MS = 60_000;
+const NO_INDEXER = "a change has waited for an indexer for over a minute; check that one is running";
 
 export type Freshness = Pick<RepositoryInfo, "state" | "problem" | "syncedAt" | "syncingSince">;
 
@@ -39,7 +41,7 @@ async function entriesOf(store: NamedStore, catalog: readonly Known[]): Promise<
 
 export async function syncStatusOf(store: NamedStore, options: CallOptions): Promise<SyncStatus> {
   // In this order, a sync that ends meanwhile is seen as running or as done.
-  const startOf = await store.running(options);
+  const activityOf = await store.activity(options);
   const catalog = await store.catalog(options);
   const [entries, sources] = await Promise.all([entriesOf(store, catalog), readSources(store.documents)]);
   const errorsOf = (entry: Entry): SyncState["errors"] => {
@@ -47,12 +49,16 @@ export async function syncStatusOf(store: NamedStore, options: CallOptions): Pro
     return failure ? [{ name: labelOf(entry), reason: failure }, ...problems] : problems;
   };
   const isBad = entries instanceof DowseError;
+  const ownProblemOf = (known: Known): string | undefined => {
+    const { requestedAt = Number.POSITIVE_INFINITY } = activityOf(known) ?? {};
+    return known.problem ?? (!isBad && Date.now() - requestedAt > NEGLECTED_MS ? NO_INDEXER : undefined);
+  };
   return {
     catalog,
     of(known) {
       const { entry, isUnreachable, syncedAt } = known;
-      const since = startOf(known);
-      const problem = known.problem ?? (isBad ? BAD_LIST : sources[entry]?.failure);
+      const since = activityOf(known)?.startedAt;
+      const problem = ownProblemOf(known) ?? (isBad ? BAD_LIST : sources[entry]?.failure);
       const isSlow = since !== undefined && Date.now() - since >= STALL_MS;
       const state = isUnreachable
         ? "unreachable"
@@ -68,9 +74,10 @@ export async function syncStatusOf(store: NamedStore, options: CallOptions): Pro
     problemOf: (entry) => errorsOf(entry)[0]?.reason,
     errors: [
       ...(isBad ? [{ name: ALL_REPOSITORIES, reason: entries.message }] : entries.flatMap(errorsOf)),
-      ...catalog.flatMap(({ name, problem, isUnreachable }) =>
-        problem && !isUnreachable ? { name, reason: problem } : [],
-      ),
+      ...catalog.flatMap((known) => {
+        const reason = !known.isUnreachable && ownProblemOf(known);
+        return reason ? { name: known.name, reason } : [];
+      }),
     ],
   };
 }

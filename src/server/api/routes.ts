@@ -65,7 +65,7 @@ export function apiRoutes(engines: Engines, keeper: KeeperThread | undefined): O
     async repos(c) {
       const body = await ask(c, "repos", { withErrors: c.var.principal.isAdmin });
       const reply: ReposReply = JSON.parse(new TextDecoder().decode(body));
-      return c.json({ ...reply, sync: reply.sync && keeper?.stateWith(reply.sync) } satisfies ReposReply);
+      return c.json(keeper?.complete(reply) ?? reply);
     },
     me(c) {
       const { name, isAdmin, masksEmail } = c.var.principal;

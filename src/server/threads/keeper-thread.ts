@@ -4,12 +4,15 @@ import type { Duty, SyncFigures } from "../../engine/keeping/keeper.ts";
 import type { SyncResult } from "../../engine/repositories/sync.ts";
 import { ALL_REPOSITORIES } from "../../engine/repositories/sync-status.ts";
 import type { SyncState } from "../../model/repositories.ts";
+import type { RepositoryStatus, ReposReply } from "../api-types.ts";
 import { detailOf, type Log } from "../log.ts";
 import type { FromKeeper, ToKeeper } from "./protocol.ts";
 import { startThread } from "./start.ts";
 
 const RESTART_MS = 60_000;
 const FIGURES_MS = 2000;
+/** The cause may name any repository. */
+const UNSTORED_FAILURE = "the server cannot sync it now; an administrator sees why";
 
 /** The HTTP thread's handle on the thread that syncs the named repositories. */
 export class KeeperThread {
@@ -42,11 +45,21 @@ export class KeeperThread {
     else this.#log("webhook", { outcome: "failed", reason: "syncing is not running" });
   }
 
-  /** What the store says of syncing, with what only this server knows. */
-  stateWith({ isRunning, errors }: SyncState): SyncState {
-    const stored = new Set(errors.map(({ name, reason }) => `${name} ${reason}`));
-    const own = this.#state.errors.filter(({ name, reason }) => !stored.has(`${name} ${reason}`));
-    return { ...this.#state, isRunning: isRunning || this.#state.isRunning, errors: [...own, ...errors] };
+  /** Adds what only this server knows to what the store says: its times, and failures that could not be stored. */
+  complete({ repositories, omissions, sync }: ReposReply): ReposReply {
+    const { errors, isRunning } = this.#state;
+    const failed = new Set(errors.map(({ name }) => name));
+    const stored = new Set(sync?.errors.map(({ name, reason }) => `${name} ${reason}`));
+    const own = errors.filter(({ name, reason }) => !stored.has(`${name} ${reason}`));
+    const told = (one: RepositoryStatus): RepositoryStatus =>
+      !one.problem && (failed.has(one.name) || failed.has(ALL_REPOSITORIES))
+        ? { ...one, state: "failed", problem: UNSTORED_FAILURE }
+        : one;
+    return {
+      repositories: repositories.map(told),
+      omissions,
+      sync: sync && { ...this.#state, isRunning: isRunning || sync.isRunning, errors: [...own, ...sync.errors] },
+    };
   }
 
   /** Undefined if the store does not answer in time. */
