@@ -50,6 +50,8 @@ const LOOSE_KIND = /sequence|comma|_list$|yield/;
 /** How far a neighbouring token is looked for. */
 const NEAR = 200;
 
+export const isCall = (kind: string): boolean => /call|invocation/.test(kind);
+
 const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 function withLines(pieces: readonly Piece[], change: (text: string) => string): Piece[] {
@@ -219,7 +221,7 @@ export class Fixes implements Original {
   #isPlain({ rule, node, bindings, from, to }: Target): boolean {
     const { call, parts } = rule.template as Template;
     const { grammar } = this.#session.syntax;
-    if (!call || !/call|invocation/.test(node.kind) || to !== node.to || from !== node.from) return false;
+    if (!call || !isCall(node.kind) || to !== node.to || from !== node.from) return false;
     // Ruby's arguments need no parentheses, and a brace may open a hole in a string of PHP's.
     if (grammar === "ruby" || this.text[from - 1] === "{") return false;
     return parts.every(({ kind, text: name }, i) => {

@@ -3,9 +3,10 @@
 // and the text is parsed again. All fixes share each parse, so their number does not matter.
 import type { Node } from "web-tree-sitter";
 import { countWhile } from "../../text/binary-search.ts";
+import { MAX_NESTING, Overrun, TOO_MUCH_WORK } from "../limits.ts";
 import type { Session } from "./ast-grep.ts";
 import { isOperand, RUST_RANKS } from "./operator-ranks.ts";
-import { operatorOf, type Precedence, precedenceOf } from "./precedence.ts";
+import { type Misreading, operatorOf, type Precedence, precedenceOf } from "./precedence.ts";
 import { type Operand, type Piece, type Span, textOf } from "./template.ts";
 
 /** A fix before it has its brackets. Its span is what it replaces. */
@@ -163,6 +164,7 @@ class Fix {
   readonly #node: Node | undefined;
   readonly #statement: Node | undefined;
   readonly #started: Node | undefined;
+  readonly #origins = new Map<Span, Node>();
 
   constructor(draft: Draft, original: Original, precedence: Precedence, limit: number) {
     this.draft = draft;
@@ -235,7 +237,9 @@ class Fix {
   }
 
   #originOf({ origin }: Operand): Node {
-    return nodeAt(this.#original.root, origin);
+    const node = this.#origins.get(origin) ?? nodeAt(this.#original.root, origin);
+    this.#origins.set(origin, node);
+    return node;
   }
 
   #isStatements(operand: Operand): boolean {
@@ -320,7 +324,7 @@ class Fix {
     const [node, statement] = [this.#node, this.#statement];
     if (!node) return true;
     if (whole === "semicolon") return isRun(trial.root, trial.text, code);
-    if (whole) return isGroup(trial.root, code, whole);
+    if (whole) return this.#isGroup(trial.root, code, whole);
     const span = upTo(statement ?? node);
     if (span.from === span.to) return !statement || !!this.#started;
     if (!statement) {
@@ -335,7 +339,7 @@ class Fix {
   }
 
   #isIntact(operand: Operand, isWrapped: boolean, span: Span, trial: Trial): boolean {
-    if (isWrapped) return isGroup(trial.root, span, this.#bracketsOf(operand));
+    if (isWrapped) return this.#isGroup(trial.root, span, this.#bracketsOf(operand));
     const origin = this.#originOf(operand);
     if (this.#isStatements(operand)) return span.from === span.to || isRun(trial.root, trial.text, span);
     if (operand.holds === "several" || span.from === span.to) return true;
@@ -344,6 +348,13 @@ class Fix {
     const now = nodeAt(trial.root, span);
     if (!operand.holds && BLOCK_KIND.test(now.type) && !BLOCK_KIND.test(origin.type)) return false;
     return this.#isNode(span, origin, trial);
+  }
+
+  #isGroup(root: Node, span: Span, brackets: Brackets): boolean {
+    const node = nodeAt(root, span);
+    if (!spans(node, span) || node.hasError) return false;
+    if (brackets === "braces") return BLOCK_KIND.test(node.type);
+    return GROUP_KIND.test(node.type) || !!this.#precedence.isGroup?.(node);
   }
 
   #isNode(span: Span, origin: Node, { root, text }: Trial): boolean {
@@ -361,17 +372,10 @@ class Fix {
 
   /** What was so before, as in the `a?.b` of `a?.b.c`, is what its author meant. */
   #isMisread(node: Node, origin: Node): boolean {
-    return this.#precedence.misreadings.some((test) => {
-      const holdsFor = (one: Node): boolean => !!one.parent && test(one, one.parent, origin);
-      return holdsFor(node) && !holdsFor(origin);
-    });
+    const { parent } = node;
+    const wasSo = (test: Misreading): boolean => !!origin.parent && test(origin, origin.parent, origin);
+    return !!parent && this.#precedence.misreadings.some((test) => test(node, parent, origin) && !wasSo(test));
   }
-}
-
-function isGroup(root: Node, span: Span, brackets: Brackets): boolean {
-  const node = nodeAt(root, span);
-  if (!spans(node, span) || node.hasError) return false;
-  return (brackets === "braces" ? BLOCK_KIND : GROUP_KIND).test(node.type);
 }
 
 function isItems({ root, text }: Trial, span: Span, origin: Node): boolean {
@@ -381,6 +385,16 @@ function isItems({ root, text }: Trial, span: Span, origin: Node): boolean {
   return wasItem && first?.nextSibling?.type === "," && isRun(root, text, span);
 }
 
+/** Finding a node takes a step for each level, so a sum of thousands of fixes would take the square of that. */
+function checkDepth(root: Node, drafts: readonly Draft[]): void {
+  for (let i = MAX_NESTING / 2; i < drafts.length; i += MAX_NESTING / 2) {
+    const node = nodeAt(root, drafts[i]);
+    let depth = 0;
+    for (let outer: Node | null = root; outer && outer.id !== node.id; outer = outer.childWithDescendant(node))
+      if (++depth > MAX_NESTING) throw new Overrun(TOO_MUCH_WORK);
+  }
+}
+
 /** A stand-in for a byte that is not UTF-8, which the parser is shown as a letter. */
 const STRAY = /[\udc80-\udcff]/gu;
 
@@ -388,6 +402,7 @@ const STRAY = /[\udc80-\udcff]/gu;
 export function grouped(session: Session, original: Original, drafts: readonly Draft[]): Grouped[] {
   const { grammar, page } = session.syntax;
   const precedence = precedenceOf(grammar);
+  checkDepth(original.root, drafts);
   const states = drafts.map((draft, i) => {
     const fix = new Fix(draft, original, precedence, drafts[i + 1]?.from ?? original.text.length);
     const attempts = fix.attempts();

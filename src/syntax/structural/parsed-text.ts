@@ -6,7 +6,7 @@ import { CodePoints } from "./code-points.ts";
 import type { CompiledRule } from "./compile.ts";
 import type { Excerpt } from "./excerpt.ts";
 import { expanded, lastMatched } from "./fix-range.ts";
-import { type Binding, type Bindings, Fixes, type Target } from "./fixes.ts";
+import { type Binding, type Bindings, Fixes, isCall, type Target } from "./fixes.ts";
 import { isInfix } from "./grouping.ts";
 import { holds } from "./needs.ts";
 import type { Parsed, Source } from "./parse-enough.ts";
@@ -155,7 +155,9 @@ export class ParsedText {
   #targetOf(rule: CompiledRule, found: SgNode, node: Target["node"], bindings: Bindings): Target {
     const { fix, shape, core } = rule;
     const first = expanded(found, "prev", fix?.expandStart, core);
-    const last = shape ? lastMatched(shape, found) : expanded(found, "next", fix?.expandEnd, core);
+    // Nothing follows a call's last parenthesis, and finding that out takes as long as the match.
+    const isClosed = isCall(node.kind) && shape?.text.endsWith(")") && this.#excerpt.text[node.to - 1] === ")";
+    const last = shape && !isClosed ? lastMatched(shape, found) : expanded(found, "next", fix?.expandEnd, core);
     const { from } = first === found ? node : this.#spanOf(first);
     const { to } = last === found ? node : this.#spanOf(last);
     return { rule, node, bindings, from, to };

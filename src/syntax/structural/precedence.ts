@@ -7,7 +7,7 @@ import { PYTHON_LEXIS } from "./statements/lexis.ts";
 import type { Span } from "./template.ts";
 
 /** Whether a node needs parentheses although the grammar reads it as one. `origin` is the node that it was before the edit. */
-type Misreading = (node: Node, parent: Node, origin: Node) => boolean;
+export type Misreading = (node: Node, parent: Node, origin: Node) => boolean;
 
 export interface Precedence {
   readonly misreadings: readonly Misreading[];
@@ -15,6 +15,8 @@ export interface Precedence {
   readonly ranks?: Ranks;
   /** Whether a part of a node is one operand, although the grammar has no node for it. */
   holdsAsOne?(node: Node, part: Span): boolean;
+  /** Whether parentheses that the grammar takes for something else only group. */
+  isGroup?(node: Node): boolean;
   /** What makes one statement of several. */
   readonly braces?: readonly [string, string];
   /** Those may also stand for a value. */
@@ -215,10 +217,11 @@ const PYTHON_SUFFIXES = "attribute subscript call";
 const python: Precedence = {
   hasCommaValues: true,
   hasTuples: true,
-  holdsAsOne({ type, text, startIndex, endIndex }, { from, to }) {
+  holdsAsOne(node, { from, to }) {
+    const { type, startIndex, endIndex } = node;
     if (startIndex !== from - 1) return false;
     // The grammar reads `[*a.b]` as `[(*a).b]`.
-    if (endIndex === to) return /^(?:attribute|call|subscript|binary_operator)$/.test(type) && text[0] === "*";
+    if (endIndex === to) return /^(?:attribute|call|subscript|binary_operator)$/.test(type) && node.text[0] === "*";
     return endIndex === to + 1 && /^(?:tuple|generator_expression)$/.test(type);
   },
   misreadings: [
@@ -388,6 +391,9 @@ const C_SUFFIXES =
 /** Also for C# and Java, whose grammars descend from C's. */
 const c: Precedence = {
   braces: BRACES,
+  // The grammar does not know which names are types, and so reads the cast `(size_t)(a + b)` as a call.
+  isGroup: ({ type, previousSibling }) =>
+    type === "argument_list" && previousSibling?.type === "parenthesized_expression",
   holdsAsOne: ({ type, startIndex, endIndex }, { from, to }) =>
     type === "number_literal" && startIndex === from - 1 && endIndex === to,
   misreadings: [

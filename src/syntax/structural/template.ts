@@ -229,7 +229,7 @@ export function fill(template: Template, captureOf: (name: string) => Capture, l
     if ((capture.endsInComma || needsComma) && !isAtEnd && !/^\s*[,;]/.test(texts[i + 1])) pieces.push(",");
     if (!breaksLine) {
       if (after) pieces.push({ comment: after });
-    } else if (/^(?:\??\.|->)\w/.test(texts[i + 1])) {
+    } else if (/^\s*(?:\??\.|->)(?!\.)/.test(texts[i + 1])) {
       pieces.push({ comment: after + lineEnd + capture.nextIndent });
     } else if (isAtEnd || separator || closes || /^[ \t]*\n/.test(texts[i + 1])) {
       pieces.push(separator, { comment: after });

@@ -9,7 +9,7 @@ const TOKEN = /\s*("(?:[^"\\\n]|\\.){0,500}"|'(?:[^'\\\n]|\\.){0,500}'|[\w\x80-\
 const METAVARIABLE = /(\${1,3}[A-Z_][A-Z_\d]*|\${3})/;
 const WORD = /^[\w\x80-\uffff]/;
 /** A match that takes more tokens to tell is taken for one. */
-const MAX_STEPS = 2000;
+const MAX_STEPS = 1000;
 /** What makes a name a member of something else, or a definition. */
 const NO_USE = /(?:(?<!\.)\.|::|->|\$|\b(?:fn|function|def|func|fun|sub)\s+)$/;
 
@@ -56,7 +56,7 @@ function endOf({ tokens, anchor }: Trace, text: string, start: number): number |
   let steps = MAX_STEPS;
   function from(i: number, at: number): number | undefined {
     const wanted = tokens[i];
-    if (wanted === undefined || steps < 0) return at;
+    if (wanted === undefined || steps-- < 0) return at;
     if (wanted !== ONE && wanted !== MANY) {
       const [token, end] = tokenAt(text, at);
       if (token === wanted) return from(i + 1, end);

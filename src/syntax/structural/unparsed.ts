@@ -76,7 +76,7 @@ function codeOfNotebook(text: string): string {
   });
 }
 
-const FENCE_OR_SCRIPT = /^ *(`{3,}|~{3,})[\s\S]*?(?:^ *\1|$(?![\s\S]))|^<script\b[\s\S]*?<\/script>/gm;
+const FENCE_OR_SCRIPT = /^ *(`{3,}|~{3,})[\s\S]*?(?:^ *\1|$(?![\s\S]))|^<script\b[\s\S]*?(?:<\/script>|$(?![\s\S]))/gm;
 
 /** A file with blanks for what is no code, where that can be told. */
 function codeOf(language: string, text: string): string {

@@ -132,6 +132,7 @@ describe("parentheses are added where they are needed, and only there", () => {
     ["rs", "check!($$$A)", "assert!(!$$$A)", "check!(a < b); check!(a.b());", "assert!(!(a < b)); assert!(!a.b());"],
     ["rb", "f($A)", "g $A", "x = f(a) + 1\nh(1, f(a))\nf(a)", "x = (g a) + 1\nh(1, (g a))\ng a"],
     ["c", "f($A)", "-$A", "x = f(1) + f(a = b) + f(a + b);", "x = -1 + -(a = b) + -(a + b);"],
+    ["c", "f($A)", "$A + 1", "x = (size_t)f(a);", "x = (size_t)(a + 1);"],
     ["java", "f($A)", "(B) $A", "x = f(a + b).c();", "x = ((B) (a + b)).c();"],
     ["cs", "f($A)", "await $A", "x = f(a ?? b).C;", "x = (await (a ?? b)).C;"],
     ["kt", "f($A)", "$A.g()", "val x = h(f(-a), f(a ?: b), f(a.b))", "val x = h((-a).g(), (a ?: b).g(), a.b.g())"],
@@ -211,6 +212,11 @@ test.each([
   ],
 ])("a rule's fix is held to the same: %j", async (rule, code, expected) => {
   expect(await rewritten("js", { rules: loadRules(`language: js\n${rule}\n`, "r.yml") }, code)).toBe(expected);
+});
+
+test("a file with thousands of fixes in one sum is left out", async () => {
+  const text = Buffer.from(`x = ${"f(1) + ".repeat(2000)}1`);
+  expect((await matchText({ pattern: "f($A)", replacement: "-$A" }, "a.js", text)).omitted).toMatch(/more work/);
 });
 
 function expressionsOf({ binary, unary, choice }) {
