@@ -123,6 +123,10 @@ function fuses(tokens: string): Misreading {
   };
 }
 
+/** `await` is also a name, so the grammar may read `await (a + b)` as a call. */
+const isAwaited = ({ previousSibling }: Node): boolean =>
+  previousSibling?.type === "identifier" && previousSibling.text === "await";
+
 const BRACES = ["{ ", " }"] as const;
 
 const SCRIPT_OPERATORS =
@@ -138,6 +142,7 @@ function isOptionalChain(node: Node): boolean {
 }
 
 const script: Precedence = {
+  isGroup: isAwaited,
   braces: BRACES,
   hasCommaValues: true,
   continuesLine: /[([`+\-/<]/,
@@ -285,12 +290,8 @@ const isRustBlock = oneOf("if_expression match_expression loop_expression unsafe
 /** A statement that starts with a block ends with it, unless a dot or `?` follows. */
 function endsStatementEarly(node: Node, parent: Node): boolean {
   const block = edgeOf(node, "firstChild").find(({ type }) => isRustBlock(type));
-  if (
-    !block ||
-    (!starts(node, (_, outer) => outer.type === "expression_statement" || outer.parent?.type === "block") &&
-      parent.type !== "block")
-  )
-    return false;
+  const isStatement = (child: Node, outer: Node): boolean => isFirst(child, outer) && outer.parent?.type === "block";
+  if (!block || !(parent.type === "block" || starts(node, isStatement))) return false;
   const next = block.nextSibling ?? block.parent?.nextSibling;
   return next?.startPosition.row === block.endPosition.row && /^(?:[-+*/%&|^<>=!([]|as\b)/.test(next.text);
 }
@@ -363,6 +364,7 @@ const ruby: Precedence = {
   misreadings: [
     mixes("== != === =~ !~ <=>"),
     under("range", "range"),
+    under("test_pattern match_pattern", "assignment operator_assignment"),
     (node, parent) =>
       node.type === "range" && !node.lastChild?.isNamed && !isLast(node, parent) && parent.type === "binary",
     (node, parent) =>
@@ -392,8 +394,8 @@ const C_SUFFIXES =
 const c: Precedence = {
   braces: BRACES,
   // The grammar does not know which names are types, and so reads the cast `(size_t)(a + b)` as a call.
-  isGroup: ({ type, previousSibling }) =>
-    type === "argument_list" && previousSibling?.type === "parenthesized_expression",
+  isGroup: (node) =>
+    node.type === "argument_list" && (node.previousSibling?.type === "parenthesized_expression" || isAwaited(node)),
   holdsAsOne: ({ type, startIndex, endIndex }, { from, to }) =>
     type === "number_literal" && startIndex === from - 1 && endIndex === to,
   misreadings: [

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { startAgent } from "../../mcp/agent.ts";
+import { project } from "../../rewrite/support.ts";
 import { tempTree } from "../../support/files.ts";
 import { openDowse } from "../../support/product.ts";
 
@@ -66,4 +68,24 @@ test("a rewrite reports refused edits and unparsed lines, and makes the other ed
   expect(report.diff.toString()).toContain("+g(g(1));\n old(4");
   expect(report.refused).toEqual([{ path: "a.js", line: 3, reason: expect.stringContaining("comment") }]);
   expect(placesOf(report)).toEqual(["a.vue:1"]);
+});
+
+test("the command names both by line, and a check does not pass", async () => {
+  const { run, contents } = await project({
+    "a.js": "old(1, 2);\nold(3, /* why */ 4);\n",
+    "a.vue": "{{ old(1, 2) }}\n",
+  });
+  const { status, stderr } = await run("old($A, $B)", "g($A)", "--write");
+  expect([status, contents()["a.js"]]).toEqual([2, "g(1);\nold(3, /* why */ 4);\n"]);
+  expect(stderr).toMatch(/^not searched: a.vue:1: .*\nnot changed: a.js:2: /);
+  expect((await run("old($A, $B)", "g($A, $B)", "--check")).status).toBe(2);
+  expect((await run("old($A, $B)", "g($A, $B)", "--write")).status).toBe(0);
+  expect((await run("old($A, $B)", "g($A, $B)", "--check")).status).toBe(2);
+  expect((await run("old($A, $B)", "g($A, $B)", "--check", "a.js")).status).toBe(0);
+});
+
+test("an agent is told as many lines as fit", async () => {
+  const { ask } = await startAgent([tempTree({ "a.js": "old(1);\n", "a.vue": "{{ old(1) }}\n".repeat(200) })]);
+  const answer = await ask("rewrite_diff", { pattern: "old($A)", replacement: "g($A)" });
+  expect(answer).toMatch(/\[not searched, as code within Vue is not parsed: a.vue:1, a.vue:2, .* and 1\d\d more\]/);
 });

@@ -66,6 +66,7 @@ describe("parentheses are added where they are needed, and only there", () => {
     ["js", "f($A)", "$A()", "f(function () {});\nf(() => 1);", "(function () {}());\n(() => 1)();"],
     ["js", "f($A)", "$A.g()", "a = b\nf(c + d)\nif (a) {}\nf([e])", "a = b\n;(c + d).g()\nif (a) {}\n[e].g()"],
     ["ts", "f($A)", "$A.g()", "const a = {}\nf([b]);\nc();\nf([d]);", "const a = {}\n;[b].g();\nc();\n[d].g();"],
+    ["js", "f($A)", "$A ?? 0", "g(async () => await f(a))", "g(async () => await (a ?? 0))"],
     ["ts", "f($A)", "$A!.b", "x = f(a as A)", "x = (a as A)!.b"],
     ["ts", "type $N = Array<$T>", "type $N = $T[]", "type A = Array<B | C>", "type A = (B | C)[]"],
     ["js", "f($A)", "$A * 2", "g(f(...a))", /spread or named/],
