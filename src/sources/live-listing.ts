@@ -4,6 +4,7 @@ import type { Listing } from "../model/listing.ts";
 import { realDirectory } from "./entries.ts";
 import { Scanner } from "./listing/scanner.ts";
 import { EMPTY_LISTING, splice } from "./listing/splice.ts";
+import { PolledFiles } from "./listing/stamps.ts";
 import { differingPaths, readTracked, type Tracked } from "./listing/tracked.ts";
 import { MisformedFiles } from "./rules/misformed.ts";
 import { TreeWatcher } from "./watch/tree-watcher.ts";
@@ -12,6 +13,8 @@ export interface LiveListingOptions {
   /** Follows the tree by its events. `barrierDir` is for short-lived files, and may serve many trees. */
   readonly watch?: { readonly barrierDir: string };
   readonly onWarning?: (message: string) => void;
+  /** Takes the files listed before for those that git tracks. Only ripgrep's choice of files is then sure to be right. */
+  readonly withoutGit?: boolean;
 }
 
 /** The files of a tree as they are now. */
@@ -30,10 +33,11 @@ export class LiveListing {
   readonly #waiting = new Map<string, Promise<Listing>>();
 
   /** `root` is a real, absolute path. */
-  constructor(root: string, previous: Listing | undefined, { watch, onWarning }: LiveListingOptions = {}) {
+  constructor(root: string, previous: Listing | undefined, { watch, onWarning, withoutGit }: LiveListingOptions = {}) {
     this.misformed = new MisformedFiles(root);
     this.#root = root;
     this.#listing = previous ?? EMPTY_LISTING;
+    if (withoutGit) this.#tracked = { paths: this.#listing.paths, sources: new PolledFiles() };
     this.#wantsWatcher = watch !== undefined;
     // Only inotify is known to order events as the barrier needs.
     if (!watch || process.platform !== "linux") return;
@@ -92,6 +96,8 @@ export class LiveListing {
     if (before && tracked !== before && watcher) paths = paths.concat(differingPaths(before.paths, tracked.paths));
     const affectsAll = (key: "failure" | "absentIgnores") => before && !isDeepStrictEqual(before[key], tracked[key]);
     if (affectsAll("failure") || affectsAll("absentIgnores")) paths.push("");
+    // A failure is an omission of `.git`, which must be up to date whichever directory is asked for.
+    if (tracked.failure !== this.#listing.omissions.find(({ path }) => path === ".git")?.reason) paths.push(".git");
     while (paths.length > 0) {
       const parts = await new Scanner(this.#root, tracked, this.misformed.note, watcher).scan(paths, this.#listing);
       this.#listing = splice(this.#listing, parts);

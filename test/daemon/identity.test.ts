@@ -54,6 +54,17 @@ describe.runIf(process.platform === "linux")("whoever starts the daemon", () => 
     expect(shell("umask 027; dowse grep --pre ./pre . src/a.txt").stdout).toBe("0027\n");
   });
 
+  test("a caller without git is told so in a subdirectory of a tree that was indexed with it", () => {
+    const { shell } = checkout();
+    shell("dowse index");
+    const inSrc = (path) => shell(`cd src; DOWSE_DAEMON=0 PATH=${path} dowse files`);
+    expect(inSrc("/nowhere")).toMatchObject({
+      stdout: "a.txt\n",
+      stderr: expect.stringContaining("git is not installed"),
+    });
+    expect(inSrc("$PATH")).toEqual({ status: 0, stdout: ".hidden\na.txt\n", stderr: "" });
+  });
+
   test("a failure of git is told in every directory, and is not remembered", () => {
     const { dir, shell } = checkout();
     const bin = tempTree({ broken: "" });

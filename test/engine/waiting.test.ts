@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { tryLock } from "../../src/index/files/lock.ts";
-import { tempTree, writeFiles } from "../support/files.ts";
+import { git, tempTree, writeFiles } from "../support/files.ts";
 import { commandLine, grepped, indexFiles, manyLines, openDowse, outcomeOf, pathsOf } from "../support/product.ts";
 
 /** Holds the writer's lock, as a suspended `dowse index` does. Returns its release. */
@@ -70,6 +70,17 @@ test.each(["0", "1"])(
     }
   },
 );
+
+test.runIf(process.platform === "linux")("grep without a daemon does not run git", () => {
+  const dir = tempTree({ "a.txt": "needle\n", ".tracked": "needle\n" });
+  git(dir, "init", "-q");
+  git(dir, "add", ".");
+  const { run, shell } = commandLine({ env: { DOWSE_DAEMON: "0" } });
+  run(dir, "index");
+  const bin = tempTree({ git: '#!/bin/sh\ntouch "$0.ran"\n' });
+  const script = `chmod +x ${bin}/git; PATH=${bin}:$PATH; dowse grep needle; dowse grep --hidden -g '!.git' -c needle; ls ${bin}`;
+  expect(shell(dir, script)).toEqual({ status: 0, stdout: "a.txt:needle\n.tracked:1\na.txt:1\ngit\n", stderr: "" });
+});
 
 test("what grep had to read from disk is indexed in the background", async () => {
   const dir = tempTree({ "a.txt": "hay\n" });

@@ -37,6 +37,10 @@ const MAX_UNINDEXED_MS = 60_000;
 const LISTING_PATIENCE_MS = { part: 50, whole: 1000, perFile: 0.5 };
 const MARK_EVERY_MS = 3_600_000;
 
+function tellOfIgnoreFiles(live: LiveListing | undefined, under: string, { onIgnoreFile }: CallOptions): void {
+  if (onIgnoreFile) for (const problem of live?.misformed.around(under) ?? []) onIgnoreFile(problem);
+}
+
 /** An open directory tree: keeps its index true to the disk, and whole. */
 export class Tree {
   readonly root: string;
@@ -99,7 +103,7 @@ export class Tree {
     this.#users++;
     try {
       const stored = await this.#storedListing();
-      const listing = stored && (this.#freshness === "frozen" ? stored : await this.#listSoon(under, stored));
+      const listing = stored && (await this.#listForGrep(under, stored, options));
       const snapshot = listing && this.#index.withoutChanges(listing)?.hold();
       if (!snapshot || snapshot !== this.#index.snapshot) this.#catchUpInTime();
       if (!snapshot) return undefined;
@@ -139,7 +143,7 @@ export class Tree {
       await storing(this.#home.path, () => this.#home.markUsed(this.root));
       return this.#held();
     });
-    this.#tellOfIgnoreFiles("", options);
+    tellOfIgnoreFiles(this.#live, "", options);
     const text = new HealingSnapshot(snapshot, this.#repairFor(options));
     this.#users++;
     try {
@@ -183,7 +187,7 @@ export class Tree {
 
   /** Takes over the hold on `snapshot`. */
   #viewOf(snapshot: SegmentSnapshot, repair: Repair, under: string, options: CallOptions): HeldView {
-    this.#tellOfIgnoreFiles(under, options);
+    tellOfIgnoreFiles(this.#live, under, options);
     this.#users++;
     const lease = leaseOf(snapshot, repair, this.#outlines, options, () => this.#users--);
     const scope = rangeOfPath(lease.listing.paths, under);
@@ -194,10 +198,6 @@ export class Tree {
     if (!onNotice) return;
     for (const notice of this.#notices) onNotice(notice);
     this.#notices.clear();
-  }
-
-  #tellOfIgnoreFiles(under: string, { onIgnoreFile }: CallOptions): void {
-    if (onIgnoreFile) for (const problem of this.#live?.misformed.around(under) ?? []) onIgnoreFile(problem);
   }
 
   #repairFor(options: CallOptions): Repair {
@@ -221,7 +221,13 @@ export class Tree {
   }
 
   /** Undefined if it takes longer than doing without. */
-  async #listSoon(under: string, known: Listing): Promise<Listing | undefined> {
+  async #listForGrep(under: string, known: Listing, options: CallOptions): Promise<Listing | undefined> {
+    if (this.#freshness === "frozen") return known;
+    if (this.#freshness === "check") {
+      // What git tracks does not matter to ripgrep. It does to other queries, so they do not share this listing.
+      const live = new LiveListing(this.root, known, { withoutGit: true });
+      return live.current(under).finally(() => tellOfIgnoreFiles(live, under, options));
+    }
     const listing = this.#list(under);
     if (this.watcher !== "watching") return listing;
     const { start, end } = rangeOfPath(known.paths, under);
