@@ -132,6 +132,11 @@ test("journals are not rewritten where the home lies in the tree", async () => {
   expect((await dowse.rewrite(word("fresh", "last"), { dir, write: true })).files).toEqual([{ path: "a", edits: 1 }]);
 });
 
+test("a write with --dir says that its undo needs that too", async () => {
+  const { run } = await project({ "sub/a": "old\n" });
+  expect((await run(...WRITE, "--dir", "sub")).stderr).toMatch(/--undo` with the same --dir reverts that/);
+});
+
 test("--undo does not follow a link that has taken a directory's place", async () => {
   const { dir, run } = await project({ "sub/a": "old\n" });
   await run(...WRITE);

@@ -34,6 +34,12 @@ function diffOutputFor({ write, interactive, patches, json }: Given, io: Io): Di
   return json ? jsonDiffs(io) : printedDiffs(io);
 }
 
+function adviceFor({ all, check, write, interactive, dir }: Given): string {
+  if (!write && !interactive) return all || check ? "" : "; --write makes them";
+  // The directory may lie in another work tree, and an undo without it would revert an older rewrite of this one.
+  return `; \`dowse rewrite --undo\` ${dir === undefined ? "" : "with the same --dir "}reverts that`;
+}
+
 async function rewrite(flags: Given, positionals: string[], io: Io, dowse: Dowse): Promise<ExitStatus> {
   const { lang, where, all, json, check, interactive, patches } = flags;
   const [change, paths] = changeOf(flags, positionals, io.cwd);
@@ -60,7 +66,7 @@ async function rewrite(flags: Given, positionals: string[], io: Io, dowse: Dowse
   await output?.finish();
 
   // These come first, since the process ends if the reader of standard output has gone.
-  await printLines(io.stderr, rewriteRemarks(report, all || check ? "" : "; --write makes them"));
+  await printLines(io.stderr, rewriteRemarks(report, adviceFor(flags)));
   const { files, ...rest } = report;
   if (json && output && patches === undefined) {
     await io.stdout.write(`${files.length > 0 ? "" : JSON_START}],${jsonLine(rest).slice(1)}`);

@@ -64,11 +64,11 @@ function leftLines(left: readonly LeftMatches[]): string[] {
   });
 }
 
-/** `advice` says how to go on from a preview. */
+/** `advice` says how to go on from a preview or a write. */
 export function rewriteRemarks(report: RewriteReport, advice: string): string[] {
   const { written, files, edits, refused } = report;
   const amount = `${counted(edits, "edit")} in ${counted(files.length, "file")}`;
-  let summary = written ? `made ${amount}; \`dowse rewrite --undo\` reverts that` : `would make ${amount}${advice}`;
+  let summary = `${written ? "made" : "would make"} ${amount}${advice}`;
   if (files.length === 0) summary = refused.length > 0 ? "no file can be changed" : "nothing to change";
   const unparsed = report.omissions.filter(({ line }) => line !== undefined).length;
   if (unparsed > 0) summary += `; check ${counted(unparsed, "line")} that could not be parsed`;

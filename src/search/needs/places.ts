@@ -14,7 +14,7 @@ export const repositoriesNamed = (isMeant: (name: string) => boolean): Need => (
   choose: (all) => all.filter(({ name }) => isMeant(name)),
 });
 
-export const needOfPattern = (pattern: Pattern): Need => ({ kind: "plan", plan: planOf(compileMatcher(pattern)) });
+const needOfPattern = (pattern: Pattern): Need => ({ kind: "plan", plan: planOf(compileMatcher(pattern)) });
 
 export const needOfText = (text: string): Need =>
   needOfPattern({ sources: [text], fixedStrings: true, case: "insensitive" });
