@@ -66,7 +66,7 @@ test("lines and offsets count on through the parts of a large file, also after i
 test("a file is stored as its text", async () => {
   const utf16 = Buffer.from("\ufeffé😀\r\n".padEnd(3_000_000, "😀\n"), "utf16le");
   const filler = "filler\n".repeat(10_000);
-  const root = tempTree({ binary: "text\n\0", bom: "\ufeffone\n", empty: "", late: `${filler}cut\0off\n`, utf16 });
+  const root = tempTree({ binary: "\x01text\n\0", bom: "\ufeffone\n", empty: "", late: `${filler}cut\0off\n`, utf16 });
   const snapshot = await (await openStore(root)).update();
   const { binary, text, partlyBinary } = FileKind;
   expect([...snapshot.rows.kinds]).toEqual([binary, text, text, partlyBinary, text]);
