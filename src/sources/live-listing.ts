@@ -9,10 +9,14 @@ import { differingPaths, readTracked, type Tracked } from "./listing/tracked.ts"
 import { MisformedFiles } from "./rules/misformed.ts";
 import { TreeWatcher } from "./watch/tree-watcher.ts";
 
+const SLOW_GIT_MS = 3000;
+
 export interface LiveListingOptions {
   /** Follows the tree by its events. `barrierDir` is for short-lived files, and may serve many trees. */
   readonly watch?: { readonly barrierDir: string };
   readonly onWarning?: (message: string) => void;
+  /** Hears what an update is waiting for, if that takes long. */
+  readonly onBlocked?: (message: string) => void;
   /** Takes the files listed before for those that git tracks. Only ripgrep's choice of files is then sure to be right. */
   readonly withoutGit?: boolean;
 }
@@ -24,6 +28,7 @@ export class LiveListing {
   readonly misformed: MisformedFiles;
   readonly #root: string;
   readonly #wantsWatcher: boolean;
+  readonly #onBlocked: LiveListingOptions["onBlocked"];
   #listing: Listing;
   #tracked: Tracked | undefined;
   #treeWatcher: TreeWatcher | undefined;
@@ -33,11 +38,16 @@ export class LiveListing {
   readonly #waiting = new Map<string, Promise<Listing>>();
 
   /** `root` is a real, absolute path. */
-  constructor(root: string, previous: Listing | undefined, { watch, onWarning, withoutGit }: LiveListingOptions = {}) {
+  constructor(
+    root: string,
+    previous: Listing | undefined,
+    { watch, onWarning, onBlocked, withoutGit }: LiveListingOptions = {},
+  ) {
     this.misformed = new MisformedFiles(root);
     this.#root = root;
     this.#listing = previous ?? EMPTY_LISTING;
     if (withoutGit) this.#tracked = { paths: this.#listing.paths, sources: new PolledFiles() };
+    this.#onBlocked = onBlocked;
     this.#wantsWatcher = watch !== undefined;
     // Only inotify is known to order events as the barrier needs.
     if (!watch || process.platform !== "linux") return;
@@ -83,6 +93,14 @@ export class LiveListing {
     this.#treeWatcher = undefined;
   }
 
+  #askGit(): Promise<Tracked> {
+    const timer = setTimeout(
+      () => this.#onBlocked?.(`waiting for git to list the files of ${this.#root}`),
+      SLOW_GIT_MS,
+    );
+    return readTracked(this.#root).finally(() => clearTimeout(timer));
+  }
+
   async #update(under: string): Promise<Listing> {
     if (this.#isClosed) throw new DowseError("closed", `the listing of ${this.#root} is closed`);
     const watcher = this.#treeWatcher;
@@ -91,7 +109,7 @@ export class LiveListing {
     const before = this.#tracked;
     // What kept git from answering may pass without a change to any file.
     const isKnown = before && !before.failure && !before.sources.haveChanged();
-    const tracked = isKnown ? before : await readTracked(this.#root);
+    const tracked = isKnown ? before : await this.#askGit();
     this.#tracked = tracked;
     if (before && tracked !== before && watcher) paths = paths.concat(differingPaths(before.paths, tracked.paths));
     const affectsAll = (key: "failure" | "absentIgnores") => before && !isDeepStrictEqual(before[key], tracked[key]);

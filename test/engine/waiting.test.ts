@@ -82,6 +82,17 @@ test.runIf(process.platform === "linux")("grep without a daemon does not run git
   expect(shell(dir, script)).toEqual({ status: 0, stdout: "a.txt:needle\n.tracked:1\na.txt:1\ngit\n", stderr: "" });
 });
 
+test.runIf(process.platform === "linux")("a command that waits for git says so", () => {
+  const dir = tempTree({ "a.txt": "needle\n" });
+  git(dir, "init", "-q");
+  git(dir, "add", ".");
+  // This git answers only once the notice is there.
+  const bin = tempTree({ git: '#!/bin/sh\nuntil [ -s "$0.err" ]; do sleep 0.1; done\n' });
+  const script = `chmod +x ${bin}/git; PATH=${bin}:$PATH dowse files 2> ${bin}/git.err; cat ${bin}/git.err`;
+  const { stdout } = commandLine({ env: { DOWSE_DAEMON: "0" } }).shell(dir, script);
+  expect(stdout).toBe(`a.txt\ndowse: waiting for git to list the files of ${dir}\n`);
+});
+
 test("what grep had to read from disk is indexed in the background", async () => {
   const dir = tempTree({ "a.txt": "hay\n" });
   const builder = await openDowse({ watch: false });

@@ -10,6 +10,12 @@ export class Turns {
     return this.#callers.size > 0;
   }
 
+  /** Tells all who wait, and those who join them during this turn, what holds it up. */
+  announce(message: string): void {
+    if (this.isTaken) this.#waitingFor = message;
+    for (const caller of this.#callers) caller.onNotice?.(message);
+  }
+
   /** An abort ends the wait at once. */
   take<T>(options: CallOptions, work: (options: CallOptions) => Promise<T>): Promise<T> {
     const { signal, onNotice } = options;
@@ -18,10 +24,7 @@ export class Turns {
       this.#waitingFor = undefined;
       for (const other of this.#callers) other.onProgress?.(progress);
     };
-    const onBlocked = (message: string): void => {
-      this.#waitingFor = message;
-      for (const other of this.#callers) other.onNotice?.(message);
-    };
+    const onBlocked = (message: string): void => this.announce(message);
     if (this.#waitingFor) onNotice?.(this.#waitingFor);
     return new Promise((resolve, reject) => {
       const leave = (): void => reject(signal?.reason);

@@ -213,7 +213,11 @@ export class Tree {
     const isWhole = !this.#live && !previous;
     if (!this.#live) {
       const watch = this.#freshness === "watch" ? { barrierDir: runDirectoryOf(this.#home.path) } : undefined;
-      this.#live = new LiveListing(this.root, previous, { watch, onWarning: (message) => this.#notices.add(message) });
+      this.#live = new LiveListing(this.root, previous, {
+        watch,
+        onWarning: (message) => this.#notices.add(message),
+        onBlocked: (message) => this.#turns.announce(message),
+      });
       // Where the home lies in the tree, storing a change is itself a change, and would never end.
       if (!this.#home.isListedIn(this.root)) this.#live.onChange = () => this.#awaitQuiet();
     }
