@@ -326,6 +326,34 @@ describe.runIf(process.platform === "linux")("a watcher", () => {
     expect([live.watcher, warnings]).toEqual(["rescanning", [expect.stringMatching(warning)]]);
   });
 
+  test.each([
+    ["file", "b/x"],
+    ["directory", "c"],
+  ])("gives back the watches of files once none is left for a %s", async (_, refused) => {
+    // The process would remember that none are spare.
+    vi.resetModules();
+    const { LiveListing: Fresh } = await import("../../src/sources/live-listing.ts");
+    const root = tempTree(emptyFiles("a/x", "b/x"));
+    const watched = new Set();
+    fs.watch.mockImplementation((path, ...rest) => {
+      if (path === join(root, refused) && watched.has(join(root, "a/x"))) throw systemError("ENOSPC", "no watchers");
+      const watcher = realFs.watch(path, ...rest);
+      watched.add(path);
+      return {
+        close() {
+          watched.delete(path);
+          watcher.close();
+        },
+      };
+    });
+    const live = new Fresh(root, undefined, { watch: { barrierDir: tempTree() }, onWarning: expect.fail });
+    onTestFinished(() => live.close());
+    await live.current();
+    writeFiles(root, emptyFiles("c/x"));
+    expect([await pathsOf(live), live.watcher]).toEqual([["a/x", "b/x", "c/x"], "watching"]);
+    expect([...watched].filter((path) => path.endsWith("/x"))).toEqual([]);
+  });
+
   test("goes on when a nested tree that shares its directories is closed", async () => {
     const root = tempTree(emptyFiles("inner/a"));
     const [outer, inner] = [await opened(root, true), await opened(join(root, "inner"), true)];

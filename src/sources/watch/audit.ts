@@ -8,8 +8,8 @@ import { statsAt } from "../entries.ts";
 /** Comparing a file takes a few microseconds, so this keeps audits to a small fraction of one percent of a core. */
 const STALE_MS_PER_FILE = 2;
 const MIN_STALE_MS = 4000;
-/** A query compares this many files in under a millisecond, which costs less than waking up for them. */
-const FEW_FILES = 200;
+/** A query compares this many files in a fraction of a millisecond, which costs less than waking up for them. */
+const FEW_FILES = 32;
 /** The share of the allowed time after which the background begins, so that it is done before a query has to wait. */
 const HEAD_START = 0.75;
 /** The background stops for a tree that nobody has asked about for this long. */

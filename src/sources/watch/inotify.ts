@@ -3,6 +3,7 @@
 import { closeSync, mkdirSync, openSync, readFileSync, statfsSync, unlinkSync, watch } from "node:fs";
 import { availableParallelism } from "node:os";
 import { isMainThread } from "node:worker_threads";
+import { errnoOf } from "../../model/errors.ts";
 import { nativePath, pathFromBytes } from "../../text/paths.ts";
 
 const BARRIER_TIMEOUT_MS = 2000;
@@ -43,6 +44,7 @@ let burstLimit: number | undefined;
 let spareLimit: number | undefined;
 let openWatches = 0;
 let eventsThisTurn = 0;
+const spareWatches = new Set<WatchHandle>();
 const lossListeners = new Set<() => void>();
 
 /** Calls back whenever events may have been lost, until the returned function is called. */
@@ -70,8 +72,7 @@ export function canSpareWatches(count: number): boolean {
   return openWatches + count <= spareLimit;
 }
 
-/** Reports the name of each entry of a directory that changes, and the path's own name when it does. Keeps no process alive. */
-export function watchPath(path: string, onEvent: (name: string) => void): WatchHandle {
+function openWatch(path: string, onEvent: (name: string) => void): WatchHandle {
   burstLimit ??= Math.ceil(settingOf("max_queued_events") / 2);
   const limit = burstLimit;
   const watcher = watch(nativePath(path), { persistent: false, encoding: "buffer" }, (_, name) => {
@@ -79,12 +80,45 @@ export function watchPath(path: string, onEvent: (name: string) => void): WatchH
     onEvent(name ? pathFromBytes(name) : "");
   });
   openWatches++;
-  return {
+  const handle = {
     close() {
       openWatches--;
+      spareWatches.delete(handle);
       watcher.close();
     },
   };
+  return handle;
+}
+
+/** Once the user's watches are used up, the spare ones go back for good. Their events that were under way are lost. */
+function giveBackSpareWatches(): void {
+  spareLimit = 0;
+  for (const handle of spareWatches) handle.close();
+  for (const listener of lossListeners) listener();
+}
+
+/** Reports the name of each entry of a directory that changes, and the path's own name when it does. Keeps no process alive. */
+export function watchPath(path: string, onEvent: (name: string) => void): WatchHandle {
+  try {
+    return openWatch(path, onEvent);
+  } catch (error) {
+    if (errnoOf(error) !== "ENOSPC" || spareWatches.size === 0) throw error;
+    giveBackSpareWatches();
+    return openWatch(path, onEvent);
+  }
+}
+
+/** The same for a watch that the caller can do without. It may be refused, or end at any time. */
+export function watchIfSpare(path: string, onEvent: () => void): WatchHandle | undefined {
+  if (spareLimit === 0) return undefined;
+  try {
+    const handle = openWatch(path, onEvent);
+    spareWatches.add(handle);
+    return handle;
+  } catch (error) {
+    if (errnoOf(error) === "ENOSPC") giveBackSpareWatches();
+    return undefined;
+  }
 }
 
 /**

@@ -15,6 +15,7 @@ import {
   passBarrier,
   reportsAllWrites,
   type WatchHandle,
+  watchIfSpare,
   watchPath,
 } from "./inotify.ts";
 
@@ -160,11 +161,10 @@ export class TreeWatcher implements ScanObserver {
   #watchFiles(paths: readonly string[]): void {
     if (this.#isClosed || !canSpareWatches(paths.length - this.#replaced.length)) return;
     for (const path of paths) {
-      try {
-        if (!this.#watchAt(path).handle) this.#open(path, () => this.#notice(path));
-      } catch (error) {
-        if (errnoOf(error) === "ENOSPC") return;
-      }
+      const watch = this.#watchAt(path);
+      if (watch.handle) continue;
+      watch.handle = watchIfSpare(`${this.#root}/${path}`, () => this.#notice(path));
+      if (watch.handle) this.#opened++;
     }
   }
 
