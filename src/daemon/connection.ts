@@ -15,6 +15,8 @@ export interface Service {
   serves(name: string): boolean;
   run(request: Request, io: Io): Promise<ExitStatus>;
   stop(): void;
+  /** Stops once no command is running. */
+  retire(): void;
   /** Aborted when the daemon begins to end. */
   readonly stopping: AbortSignal;
 }
@@ -103,6 +105,7 @@ export function serveConnection(socket: Socket, service: Service): void {
     size += piece.length;
     isRead = isLast || size > MAX_REQUEST_BYTES;
     if (kind === Frame.stop) service.stop();
+    else if (kind === Frame.retire) service.retire();
     else if (kind !== Frame.run || size > MAX_REQUEST_BYTES) socket.destroy();
     else if (isLast) {
       const respond = async (): Promise<void> => answer(socket, JSON.parse(Buffer.concat(pieces).toString()), service);

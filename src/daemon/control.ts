@@ -1,20 +1,24 @@
 import { spawn } from "node:child_process";
-import { readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import type { Command } from "../commands/command.ts";
 import { collectFlags } from "../commands/flags/collect.ts";
 import type { Io } from "../commands/io.ts";
 import type { Dowse } from "../engine/dowse.ts";
+import { tryLock } from "../index/files/lock.ts";
 import { DowseError, errnoOf, reasonOf } from "../model/errors.ts";
 import { runDirectoryOf } from "../model/home.ts";
+import { findGit } from "../platform/programs.ts";
 import { assetPath } from "../pool/assets.ts";
 import { connectIn, isPrivate, SOCKET_ENDING } from "./address.ts";
-import { gitOf, sharedVariables, socketName } from "./identity.ts";
+import { sharedVariables, socketName } from "./identity.ts";
 import { Frame, headerOf } from "./protocol.ts";
 
 const START_MS = 2000;
 /** How long a daemon is given to store its changes and end, before it is killed. */
 const STOP_MS = 3000;
+/** Each kind of caller gets a daemon, and each daemon holds memory and watches. */
+const MAX_DAEMONS = 4;
 
 type Caller = Pick<Io, "env" | "cwd">;
 type Limits = Record<string, { readonly soft: number | "unlimited" } | undefined>;
@@ -32,7 +36,7 @@ function isTooLimited(): boolean {
 }
 
 function environmentFor(caller: Caller, home: string): NodeJS.ProcessEnv {
-  const git = gitOf(caller);
+  const git = findGit(caller.env, caller.cwd);
   // The rest of the path is for a git that is a script.
   const path = (process.env.PATH ?? "").split(delimiter).map((dir) => resolve(caller.cwd, dir));
   return {
@@ -63,8 +67,41 @@ export async function startDaemon(home: string, caller: Caller, roots: readonly 
   });
 }
 
-/** The file beside a socket that says which process listens on it. */
+/** The file beside a socket that says which process listens on it. Its time of modification is that of the daemon's last use. */
 export const pidFileOf = (socket: string): string => `${socket}.pid`;
+/** A daemon holds this lock for as long as it runs. */
+export const lockFileOf = (socket: string): string => `${socket}.lock`;
+
+export function removeFilesOf(socket: string): void {
+  for (const file of [socket, pidFileOf(socket), lockFileOf(socket)]) rmSync(file, { force: true });
+}
+
+const socketsIn = (directory: string): string[] =>
+  isPrivate(directory) ? readdirSync(directory).filter((name) => name.endsWith(SOCKET_ENDING)) : [];
+
+/** Removes what a killed daemon has left, and says whether it did. */
+function removeIfDead(socket: string): boolean {
+  const release = tryLock(lockFileOf(socket));
+  if (!release) return false;
+  try {
+    removeFilesOf(socket);
+  } finally {
+    release();
+  }
+  return true;
+}
+
+/** Makes room for the daemon `own`, by retiring those that were used longest ago. */
+export function retireSurplus(directory: string, own: string): void {
+  const usedAt = (name: string): number =>
+    statSync(pidFileOf(join(directory, name)), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const others = socketsIn(directory).filter((name) => name !== own && !removeIfDead(join(directory, name)));
+  for (const name of others.sort((a, b) => usedAt(b) - usedAt(a)).slice(MAX_DAEMONS - 1)) {
+    connectIn(directory, name)
+      .on("error", () => {})
+      .end(headerOf(Frame.retire, 0));
+  }
+}
 
 /** Containers may share a home, and the same id is another process in each. */
 const pidNamespace = (): string => (process.platform === "linux" ? readlinkSync("/proc/self/ns/pid") : "");
@@ -95,12 +132,12 @@ function stopDaemon(directory: string, name: string): Promise<boolean> {
       try {
         if (!pid || wasKilled) throw new Error("it does not answer");
         wasKilled = process.kill(pid, "SIGKILL");
-        for (const file of [path, pidFileOf(path)]) rmSync(file, { force: true });
+        removeFilesOf(path);
         socket.setTimeout(STOP_MS);
       } catch (error) {
-        if (errnoOf(error) === "ESRCH") resolve(true);
         const remedy = "end the process named dowse-daemon";
-        reject(new DowseError("closed", `cannot stop the daemon: ${reasonOf(error)}; ${remedy}`));
+        if (errnoOf(error) === "ESRCH") resolve(true);
+        else reject(new DowseError("closed", `cannot stop the daemon: ${reasonOf(error)}; ${remedy}`));
         socket.destroy();
       }
     };
@@ -120,15 +157,14 @@ export const stopCommand: Command<Dowse> = {
   name: "stop",
   summary: "End the daemon that keeps indexes open and watches their trees",
   usage: "",
-  details: "The next search starts it again, unless DOWSE_DAEMON=0 is set.",
+  details: "It ends every daemon of DOWSE_HOME. The next search starts one again, unless DOWSE_DAEMON=0 is set.",
   examples: [["dowse stop", "Give back the daemon's memory and watches"]],
   flags: {},
   async run(args, io, { home }) {
     if (collectFlags(args, this).positionals.length > 0)
       throw new DowseError("bad-argument", "stop takes no arguments");
     const directory = runDirectoryOf(home);
-    const sockets = isPrivate(directory) ? readdirSync(directory).filter((name) => name.endsWith(SOCKET_ENDING)) : [];
-    const stopped = await Promise.all(sockets.map((name) => stopDaemon(directory, name)));
+    const stopped = await Promise.all(socketsIn(directory).map((name) => stopDaemon(directory, name)));
     await io.stderr.write(stopped.includes(true) ? "Stopped the daemon\n" : "No daemon is running\n");
     return 0;
   },

@@ -1,5 +1,5 @@
 import { once, setMaxListeners } from "node:events";
-import { existsSync, rmSync, watch } from "node:fs";
+import { existsSync, rmSync, utimes, watch } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { dispatch, engineCommands, loadAll } from "../commands/dispatch.ts";
@@ -8,7 +8,7 @@ import { tryLock } from "../index/files/lock.ts";
 import { runDirectoryOf } from "../model/home.ts";
 import { isPrivate, listenHere } from "./address.ts";
 import { type Service, serveConnection } from "./connection.ts";
-import { pidFileOf, writePidFile } from "./control.ts";
+import { lockFileOf, pidFileOf, removeFilesOf, retireSurplus, writePidFile } from "./control.ts";
 import { Watchdog } from "./watchdog.ts";
 
 const DEFAULT_IDLE_SECONDS = 3600;
@@ -36,10 +36,9 @@ async function warmUp(dowse: Dowse, roots: readonly string[]): Promise<void> {
 /** Answers clients until it is stopped, idle, or without its socket. Returns at once if another daemon does so already. */
 export async function runDaemon({ home, name, roots, onListening }: DaemonOptions): Promise<void> {
   const directory = runDirectoryOf(home);
-  const lock = join(directory, `${name}.lock`);
-  if (!tryLock(lock) || !isPrivate(directory)) return;
+  if (!tryLock(lockFileOf(join(directory, name))) || !isPrivate(directory)) return;
   const dowse = await Dowse.open({ home });
-  const idleMs = 1000 * (Number(process.env.DOWSE_IDLE_SECONDS) || DEFAULT_IDLE_SECONDS);
+  let idleMs = 1000 * (Number(process.env.DOWSE_IDLE_SECONDS) || DEFAULT_IDLE_SECONDS);
   const ending = new AbortController();
   setMaxListeners(0, ending.signal);
   const stop = (): void => ending.abort();
@@ -52,8 +51,13 @@ export async function runDaemon({ home, name, roots, onListening }: DaemonOption
         .during(pid, () => dispatch(engineCommands, args, io, dowse))
         .finally(() => {
           idleSince = performance.now();
+          setImmediate(() => utimes(pidFileOf(name), new Date(), new Date(), () => {}));
         }),
     stop,
+    retire() {
+      idleMs = 0;
+      look();
+    },
     stopping: ending.signal,
   };
 
@@ -77,12 +81,17 @@ export async function runDaemon({ home, name, roots, onListening }: DaemonOption
   onListening();
   watchdog.start();
   warmUp(dowse, roots).catch(() => {});
+  try {
+    retireSurplus(directory, name);
+  } catch {
+    // They end when they have been idle for long enough.
+  }
 
   await once(ending.signal, "abort");
   clearInterval(timer);
   // With its home gone there is nothing to store into, and storing would bring it back.
   if (!hasSocket()) return;
   server.close();
-  for (const file of [name, pidFileOf(name), lock]) rmSync(file, { force: true });
+  removeFilesOf(name);
   await Promise.race([dowse.close(), sleep(CLOSE_MS)]);
 }

@@ -1,18 +1,16 @@
 // A process hands down much that changes what a daemon can read, run or write. All of that is part of the socket's name, so a
 // daemon only ever answers callers that are like the one that started it. Of the environment it gets nothing else.
-import { readFileSync, readlinkSync, statSync } from "node:fs";
-import { delimiter, resolve } from "node:path";
+import { readFileSync, readlinkSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Io } from "../commands/io.ts";
-import { programPath } from "../platform/programs.ts";
+import { findGit } from "../platform/programs.ts";
 import { SOCKET_ENDING } from "./address.ts";
 
 /** A hash of the built program, set by scripts/build.ts. */
 declare const BUILD_ID: string;
 
-// Every command runs this once, and compiling a regex would take longer than all the rest.
-
 /** Variables that choose git's configuration, or that git and Node need in order to run. */
-const VARIABLES = ["HOME", "USERPROFILE", "XDG_CONFIG_HOME", "GIT_EXEC_PATH", "SUDO_UID", "DEVELOPER_DIR"];
+const VARIABLES = ["HOME", "USERPROFILE", "XDG_CONFIG_HOME", "SUDO_UID", "DEVELOPER_DIR"];
 const PREFIXES = ["GIT_CONFIG", "LD_", "DYLD_"];
 const CLUSTER_PREFIXES = ["DOWSE_OPENSEARCH_", "NODE_EXTRA_CA_CERTS", "NODE_TLS_", "SSL_CERT_"];
 const PATH_ENDINGS = ["_CONFIG_GLOBAL", "_CONFIG_SYSTEM", "_CA", "_CA_CERTS", "_CERTIFICATE", "_KEY"];
@@ -24,6 +22,7 @@ const AMPLE_COUNT = 4096;
 export function sharedVariables({ env, cwd }: Pick<Io, "env" | "cwd">): [name: string, value: string][] {
   const prefixes = env.DOWSE_OPENSEARCH_URL ? PREFIXES.concat(CLUSTER_PREFIXES) : PREFIXES;
   const names: string[] = [];
+  // Every command runs this once, and compiling a regex would take longer than all the rest.
   for (const name in env) {
     if (VARIABLES.includes(name) || prefixes.some((prefix) => name.startsWith(prefix))) names.push(name);
   }
@@ -31,21 +30,6 @@ export function sharedVariables({ env, cwd }: Pick<Io, "env" | "cwd">): [name: s
     const value = env[name] ?? "";
     return [name, value && PATH_ENDINGS.some((ending) => name.endsWith(ending)) ? resolve(cwd, value) : value];
   });
-}
-
-/** The git that a caller would run, by its absolute path. */
-export function gitOf({ env, cwd }: Pick<Io, "env" | "cwd">): string | undefined {
-  if (process.platform === "win32") return programPath("git", env);
-  for (const dir of (env.PATH ?? "/usr/bin:/bin").split(delimiter)) {
-    const path = dir.startsWith("/") ? `${dir}/git` : resolve(cwd, dir, "git");
-    try {
-      const stats = statSync(path, { throwIfNoEntry: false });
-      if (stats?.isFile() && stats.mode & 0o111) return path;
-    } catch {
-      // A shell passes over such a directory too.
-    }
-  }
-  return undefined;
 }
 
 /** Empty in a sandbox that lacks it. */
@@ -86,7 +70,7 @@ function linuxFacts(env: Io["env"]): unknown[] {
 /** The name of the socket of the daemon that answers as this process would. */
 export function socketName(caller: Pick<Io, "env" | "cwd">): string {
   const system = process.platform === "linux" ? linuxFacts(caller.env) : [process.getuid?.(), process.getgroups?.()];
-  const facts = [process.version, gitOf(caller), ...system, ...sharedVariables(caller)].join("\0");
+  const facts = [process.version, findGit(caller.env, caller.cwd), ...system, ...sharedVariables(caller)].join("\0");
   // Two rounds of FNV-1a, because loading node:crypto would take a tenth of a command's time.
   let [high, low] = [0x811c9dc5, 0x9e3779b9];
   for (let i = 0; i < facts.length; i++) {

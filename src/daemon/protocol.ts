@@ -1,6 +1,6 @@
 // The client and the daemon exchange frames: a byte for the kind, the payload's size as a little-endian u32, the payload.
-// The client sends one, `run` or `stop`. To `run` the daemon answers `accepted`, any output or `getReady`, and `exit` or `declined`.
-// Only `stop` is sent between versions, so it alone must never change.
+// The client sends one: `run`, `stop` or `retire`. To `run` the daemon answers `accepted`, any output or `getReady`, and `exit` or `declined`.
+// Only `stop` and `retire` are sent between versions, so they alone must never change.
 import type { Io, Output } from "../commands/io.ts";
 
 export const Frame = {
@@ -16,6 +16,8 @@ export const Frame = {
   declined: 6,
   /** The command may be declined after some work, during which the client can get ready. */
   getReady: 7,
+  /** Like `stop`, but once no command is running. */
+  retire: 8,
 } as const;
 
 const HEADER_BYTES = 5;

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { git, tempTree, writeFiles } from "../support/files.ts";
-import { commandLine, manyLines } from "../support/product.ts";
+import { bin, commandLine, manyLines } from "../support/product.ts";
 
 function checkout() {
   const dir = tempTree({ ".github/ci.yml": "oldName\n", "src/.hidden": "oldName\n", "src/a.txt": "oldName\n" });
@@ -52,6 +52,30 @@ describe.runIf(process.platform === "linux")("whoever starts the daemon", () => 
     expect(statSync(join(home, "indexes", index, "manifest")).mode & 0o777).toBe(0o600);
     expect(run(dir, "search", "oldName").stdout).toContain(".github/ci.yml");
     expect(shell("umask 027; dowse grep --pre ./pre . src/a.txt").stdout).toBe("0027\n");
+  });
+
+  test("a hook of git shares the daemon of the terminal", () => {
+    const { dir, shell, sockets } = checkout();
+    writeFiles(dir, { ".git/hooks/post-checkout": `#!/bin/sh\n${process.execPath} ${bin} files > .git/found\n` });
+    const script = "dowse index > /dev/null; chmod +x .git/hooks/post-checkout; git checkout -q .; cat .git/found";
+    expect(shell(script).stdout).toBe(".github/ci.yml\nsrc/.hidden\nsrc/a.txt\n");
+    expect(sockets()).toHaveLength(1);
+  });
+
+  test("a fifth daemon takes the place of the one that was used longest ago, and clears up after the dead", async () => {
+    const { home, shell, sockets } = checkout();
+    const callAs = (...kinds) => shell(kinds.map((kind) => `LD_KIND=${kind} dowse files`).join(";"));
+    callAs(1);
+    const [first] = sockets();
+    callAs(2);
+    const second = sockets().find((name) => name !== first);
+    callAs(3, 4, 1);
+    writeFiles(home, { "run/dead.socket": "", "run/dead.socket.pid": "" });
+    callAs(5);
+    await expect.poll(sockets, { timeout: 30_000 }).toHaveLength(4);
+    expect(sockets()).toContain(first);
+    expect(sockets()).not.toContain(second);
+    expect(readdirSync(join(home, "run")).filter((name) => name.startsWith("dead"))).toEqual([]);
   });
 
   test("a caller without git is told so in a subdirectory of a tree that was indexed with it", () => {

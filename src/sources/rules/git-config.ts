@@ -1,8 +1,8 @@
 // git's configuration, read without running git. git may be missing, refuses to read another user's checkout, and does not
 // tell which absent files would change its answer. In each case files would be indexed that their owner has ignored.
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, dirname, isAbsolute, resolve } from "node:path";
+import { dirname, isAbsolute, resolve } from "node:path";
+import { findGit } from "../../platform/programs.ts";
 import { withSlashes } from "../../platform/slashes.ts";
 import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
 import { realPath } from "../entries.ts";
@@ -68,10 +68,8 @@ const isTrue = (value = ""): boolean => /^(true|yes|on|[+-]?0*[1-9]\d*[kmg]?)$/i
 
 /** Where git is installed. Its system settings are below that, unless it is the distribution's own. */
 function installationPrefix(): string {
-  const program = process.platform === "win32" ? "git.exe" : "git";
-  const folders = process.env.PATH?.split(delimiter).filter((folder) => isAbsolute(folder));
-  const folder = folders?.find((one) => existsSync(resolve(one, program)));
-  return folder ? dirname(folder).replace(/[\\/]mingw\d+$/, "") : "/usr";
+  const git = findGit(process.env);
+  return git ? dirname(dirname(git)).replace(/[\\/]mingw\d+$/, "") : "/usr";
 }
 
 function systemFiles(): string[] {
