@@ -10,7 +10,7 @@ import { readListed, readManifest } from "../../src/index/store/manifest.ts";
 import { FileKind } from "../../src/model/store.ts";
 import { search } from "../../src/search/questions.ts";
 import { repository } from "../sources/support.ts";
-import { writeFiles } from "../support/files.ts";
+import { git, tempTree, writeFiles } from "../support/files.ts";
 import { indexFiles, openDowse, pathsOf } from "../support/product.ts";
 
 const FILES = { ".gis/config": "marker\n", "a.txt": "marker\n", "dump.log": `${"filler\n".repeat(10_000)}\0marker\n` };
@@ -44,12 +44,12 @@ test.each([true, false])("a tree's index of the last release loses git's files, 
   expect([pathsOf(page), page.omissions]).toEqual([Object.keys(FILES), []]);
 });
 
-async function namedLegacy(source, changeTable = legacy) {
+async function namedLegacy(source, changeTable = legacy, changeRows = (rows) => rows) {
   const first = await openDowse();
   await first.addRepository(source, { name: "a/b" });
   const dowse = await reopened(first);
   replaceRows(new Home(dowse.home).namedIndex, readRepositoryRows, (rows) =>
-    storableRepository({ ...rows, table: changeTable(rows.table) }),
+    storableRepository({ ...changeRows(rows), table: changeTable(rows.table) }),
   );
   return dowse;
 }
@@ -89,3 +89,20 @@ test("until its first sync, a server shows only the committed files of a checkou
   await dowse.syncRepositories();
   expect(await served()).toEqual(["a.txt", "new.txt"]);
 });
+
+test.each(["file://", ""])(
+  "a sync of %s/a/shallow/path takes back the last commits that it only guessed",
+  async (scheme) => {
+    const [whole, shallow] = [repository({ "a.txt": "marker\n" }), tempTree()];
+    git(whole, "commit", "-q", "--allow-empty", "-m", "later");
+    git(shallow, "clone", "-q", "--depth=1", `file://${whole}`, ".");
+    const dowse = await namedLegacy(scheme + shallow, legacy, (rows) => ({
+      ...rows,
+      commits: [{ id: rows.refs[0].commit, author: "Last", email: "last@example.com", date: 1000 }],
+    }));
+    const lastCommit = async () => (await dowse.search("marker", { all: true })).hits[0].lastCommit;
+    expect(await lastCommit()).toMatchObject({ author: "Last" });
+    await dowse.syncRepositories();
+    expect(await lastCommit()).toBeUndefined();
+  },
+);

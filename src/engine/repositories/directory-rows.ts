@@ -15,7 +15,7 @@ import { emptyPart, splice } from "../../sources/listing/splice.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import { gitDirOf } from "../../sources/rules/git-files.ts";
 import { RuleFiles } from "../../sources/rules/ignore-file.ts";
-import type { Draft } from "./git-rows.ts";
+import { type Draft, forgetCutOffCommits } from "./git-rows.ts";
 
 /** The id that git would give a file, if it is stored as it is and in one part. */
 function blobOf({ text: { source, index } }: Row): string | undefined {
@@ -90,6 +90,7 @@ export async function draftDirectoryRows(
       if (!gitDir || !head) return packRows(rows, listing, refs);
       const omissions = [...listing.omissions];
       try {
+        if (old?.table.isLegacy) await forgetCutOffCommits(rows, gitDir, options);
         const blobs = await blobIds(gitDir, head.commit, options);
         omissions.push(...notCheckedOut({ root, gitDir }, blobs.keys()));
         await dateCommitted(rows, gitDir, head, old?.refs[0], blobs, options);

@@ -10,7 +10,7 @@ import {
 import { mustReread } from "../../index/row-table.ts";
 import { DowseError } from "../../model/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
-import { lastCommits, redatedBetween } from "../../sources/git/history.ts";
+import { lastCommits, redatedBetween, shallowCommits } from "../../sources/git/history.ts";
 import type { GitOptions } from "../../sources/git/run.ts";
 import { diffTrees, listTree, type TreeChanges } from "../../sources/git/trees.ts";
 import { comparePaths, indexOfPath } from "../../text/paths.ts";
@@ -35,6 +35,12 @@ interface Step {
 const bitOf = (position: number): bigint => 1n << BigInt(position);
 const firstOf = (refs: bigint): bigint => refs & -refs;
 const NO_CHANGES: TreeChanges = { paths: [], blobs: [], sizes: new Float64Array(0), submodules: [], removed: [] };
+
+/** A legacy table credits the files that are older than a shallow history to its first commit. Those are to be dated anew. */
+export async function forgetCutOffCommits(rows: readonly Row[], gitDir: string, options: GitOptions): Promise<void> {
+  const cutOff = await shallowCommits(gitDir, options);
+  for (const row of rows) if (row.commit && cutOff.has(row.commit.id)) row.commit = undefined;
+}
 
 class RowEditor {
   /** The old rows stay in their sorted list, so that a small change costs little. */
@@ -166,6 +172,7 @@ export async function draftGitRows(
   const copies = fromDefault.reduce((bits, { from }, i) => (from ? bits | bitOf(i) : bits), 0n);
   if (copies !== 0n) editor.mapRefs((has) => (has & 1n ? has | copies : has));
   for (let i = 1; i < refs.length; i++) editor.apply(bitOf(i), steps[i] ?? fromDefault[i]);
+  if (old?.table.isLegacy) await forgetCutOffCommits(editor.rows(), gitDir, options);
   // The commits of a new ref's own rows are not those that the old default branch gave them.
   const unshared = (i: number): Step => ({ ...fromDefault[i], from: { bit: 0n, commit: refs[0].commit } });
   await editor.date(
