@@ -5,7 +5,7 @@
 //   trees/NAME      an empty file for each indexed tree, touched when it is used
 //   repositories.yaml   the user's list of named repositories
 //   repositories/       their `catalog.json`, their bare `clones/NAME`, and their index, `named/`, with `outlines/named/`;
-//                       also `sources.json`, and the locks `listing/NAME` and `syncing/NAME`
+//                       also `sources.json`, and the locks `catalog.lock`, `listing/NAME` and `syncing/NAME`
 //   listings/           the pages of each owner's last listing on its code host, for conditional requests
 //   workshops/          a clone and an index of each repository that this machine syncs to a cluster
 //   journals/NAME/      what a work tree's rewrites changed, for undoing them
@@ -60,6 +60,10 @@ export class Home {
 
   get listings(): string {
     return join(this.path, "listings");
+  }
+
+  get catalogLock(): string {
+    return join(this.path, "repositories", "catalog.lock");
   }
 
   /** A clone's lock has the clone's name. */

@@ -2,6 +2,7 @@ import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { HostEvent } from "../engine/keeping/host-events.ts";
+import { DIALECTS } from "../sources/hosts/dialects.ts";
 import { ApiError } from "./errors.ts";
 import { MAX_WEBHOOK_BYTES } from "./limits.ts";
 import type { Log } from "./log.ts";
@@ -66,7 +67,10 @@ function eventOf(c: Context, body: Buffer): HostEvent {
       urls: textsAmong(URL_FIELDS.flatMap((field) => [repository?.[field], project?.[field]])),
       id: typeof id === "number" ? id : undefined,
       paths: textsAmong(PATH_FIELDS.map((field) => payload[field])),
-      isPrivate: repository?.private === true || (project?.visibility_level ?? GITLAB_PUBLIC) !== GITLAB_PUBLIC,
+      // Gitea's reading covers GitHub's fields, and also an owner that is not public.
+      isPrivate:
+        (typeof repository?.private === "boolean" && DIALECTS.gitea.read(repository).private) ||
+        (project?.visibility_level ?? GITLAB_PUBLIC) !== GITLAB_PUBLIC,
       // An edit may have chosen another default branch.
       isPush: !changesListing || action === "edited",
       changesListing,

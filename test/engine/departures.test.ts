@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { Home } from "../../src/engine/home.ts";
 import { withInstallation } from "../../src/engine/installation.ts";
 import { readCatalog, writeCatalog } from "../../src/engine/repositories/catalog.ts";
-import { serving } from "../server/support.ts";
+import { PATIENTLY, serving } from "../server/support.ts";
 import { tempTree } from "../support/files.ts";
 import { mockHost } from "../support/hosts.ts";
 import { editList, grepped, openDowse } from "../support/product.ts";
@@ -125,10 +125,34 @@ test("a server tells nothing of a deleted repository, and nothing to the public 
     expect([await statusOf(route, COPY, own), await statusOf(route, VAULT, open)]).toEqual([404, 404]);
   expect(await statusOf("raw", OPEN, open)).toBe(200);
 
-  // As when the organization itself is made private.
+  // As when the organization itself is deleted.
   host.intercept = (_, response) => response.writeHead(404).end();
   await sync();
-  expect([await statusOf("raw", OPEN, open), await statusOf("raw", OPEN, own)]).toEqual([404, 200]);
+  expect(await answers(own)).not.toMatch(/acme\/(open|vault)|file[13]/);
+});
+
+test("an owner that its host no longer shows leaves the answers as far as the token can tell, and is not pruned", async () => {
+  const { host, sync, found } = await organization([OPEN, COPY, VAULT]);
+  host.intercept = (_, response) => response.writeHead(404).end();
+  expect((await sync({ env: bareEnv, prune: true })).join()).not.toContain("removed");
+  expect(await found()).toEqual(["acme/vault"]);
+  const left = ["copy", "open", "vault"].map((name) => `unreachable acme/${name}`);
+  expect(await sync({ prune: true })).toEqual([...left, `failed ${host.url}/acme`]);
+  host.intercept = undefined;
+  expect(await sync()).toEqual(left.map((line) => line.replace("unreachable", "unchanged")));
+});
+
+embeddedOnly()("a repository leaves the answers, or the public, while the index is being written", async () => {
+  const { host, dowse, sync, found } = await organization([OPEN, COPY]);
+  const home = new Home(dowse.home);
+  host.repositories = [{ ...OPEN, private: true }];
+  let syncing: Promise<string[]> | undefined;
+  await home.namedIndex.exclusively(async () => {
+    syncing = sync();
+    await expect.poll(found, PATIENTLY).toEqual(["acme/open"]);
+    expect(readCatalog(home.repositories).filter(({ isPublic }) => isPublic)).toEqual([]);
+  }, {});
+  expect(await syncing).toEqual(["unreachable acme/copy", "unchanged acme/open"]);
 });
 
 test("a listing without the token prunes nothing, and takes only formerly public repositories out of the answers", async () => {

@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { Home } from "../../src/engine/home.ts";
 import { readCatalog } from "../../src/engine/repositories/catalog.ts";
 import { DiskDirectory } from "../../src/index/files/directory.ts";
+import { waitForLock } from "../../src/index/files/lock.ts";
 import { Segment } from "../../src/index/segment/segment.ts";
 import { readManifest } from "../../src/index/store/manifest.ts";
 import { storedTexts } from "../index/support.ts";
@@ -263,7 +264,7 @@ test("an organization's repositories are followed by their ids", async () => {
   expect(results[1].renamedFrom).toBe("acme/api");
   expect(await names()).toEqual(["main acme/core/name: acme/api", "main acme/new/name: new"]);
 
-  host.intercept = (_, response) => response.writeHead(404).end();
+  host.intercept = (_, response) => response.writeHead(400).end();
   expect(await sync({ prune: true })).toEqual([`failed ${host.url}/acme`]);
   expect(await names()).toHaveLength(2);
   host.intercept = undefined;
@@ -465,7 +466,10 @@ test("a sync by name takes a repository that was just renamed, and an organizati
   expect(await contentsOf(dowse)).toEqual(["main acme/core/a.txt: two", "main team/web/b.txt: web"]);
 });
 
-embeddedOnly()("a sync that had to wait for another goes by the list as it is after the wait", async () => {
+embeddedOnly().each([
+  ["catalog.lock", "unchanged"],
+  ["named/lock", "unreachable"],
+])("a sync that waits for %s prunes nothing that the list has again after the wait", async (lock, outcome) => {
   const [first, second] = [tempTree({ "a.txt": "one\n" }), tempTree({ "b.txt": "two\n" })];
   const dowse = await openDowse();
   await dowse.addRepository(first, { name: "acme/first" });
@@ -474,13 +478,13 @@ embeddedOnly()("a sync that had to wait for another goes by the list as it is af
   const repositories = [{ directory: first, name: "acme/first" }];
   writeFiles(dowse.home, { "repositories.yaml": JSON.stringify({ version: 1, repositories }) });
   let syncing: Promise<unknown> | undefined;
-  await new DiskDirectory(join(dowse.home, "repositories", "named")).exclusively(async () => {
-    await new Promise((onNotice) => {
-      syncing = dowse.syncRepositories({ prune: true, onNotice });
-    });
-    writeFiles(dowse.home, { "repositories.yaml": list });
-  }, {});
-  expect(outcomes(await syncing)).toEqual(["unchanged acme/first", "unchanged acme/second"]);
+  const unlock = await waitForLock(join(dowse.home, "repositories", lock), {});
+  await new Promise((onNotice) => {
+    syncing = dowse.syncRepositories({ prune: true, onNotice });
+  });
+  writeFiles(dowse.home, { "repositories.yaml": list });
+  unlock();
+  expect(outcomes(await syncing)).toEqual(["unchanged acme/first", `${outcome} acme/second`]);
 });
 
 embeddedOnly()("an add that is cut short is named in answers, and removing it leaves no clone", async () => {

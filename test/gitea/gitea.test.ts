@@ -1,6 +1,7 @@
 // The built command and server against a real Gitea.
 import { afterAll, test as anyTest, expect } from "vitest";
 import { installGitea, startGitea } from "../../scripts/gitea/start.ts";
+import { listRepositories, lookUpRepository } from "../../src/sources/hosts/list.ts";
 import { as, PATIENTLY, serving } from "../server/support.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
 import { commandLine, outcomeOf } from "../support/product.ts";
@@ -64,7 +65,7 @@ test("every page is listed, and a private repository only with a token", async (
   expect(expired).toMatchObject({ status: 2, stderr: expect.stringMatching(/401.*valid token/) });
 });
 
-test("a renamed repository is followed, and a deleted one leaves the answers", async () => {
+test("a renamed repository is followed, and a deleted repository or organization leaves the answers", async () => {
   const { dowse, found } = installation(withToken);
   await dowse("repo", "add", await organization("moving", ["before", "doomed"]));
   await api("PATCH", "repos/moving/before", { name: "after" });
@@ -72,6 +73,18 @@ test("a renamed repository is followed, and a deleted one leaves the answers", a
   const { stdout } = await dowse("repo", "sync", "--json");
   expect(stdout).toMatch(/"name":"moving\/after","outcome":"unchanged","renamedFrom":"moving\/before"/);
   expect(await found()).toEqual(["moving/after"]);
+
+  const [source, options] = [{ kind: "gitea", url: gitea.url, owner: "moving" }, { env: withToken }];
+  const [{ id }] = await listRepositories(source, options);
+  const lookUp = (name) => lookUpRepository(source, name, options);
+  expect([await lookUp("before"), await lookUp("doomed")]).toEqual([{ id, private: false }, undefined]);
+  await api("POST", "orgs/moving/repos", { name: "before", private: true });
+  expect(await lookUp("before")).toEqual({ id: expect.not.stringMatching(`^${id}$`), private: true });
+
+  await Promise.all(["before", "after"].map((name) => api("DELETE", `repos/moving/${name}`)));
+  await api("DELETE", "orgs/moving");
+  await dowse("repo", "sync");
+  expect(await found()).toEqual([]);
 });
 
 test("a repository or organization that is made private is no longer served to everybody", async () => {

@@ -79,6 +79,9 @@ export async function mockHost(kind, { repositories = [], users = [], token = "d
     const { authorization } = request.headers;
     const isSignedIn = api === gitea ? passwordOf(request) === token : authorization === `Bearer ${token}`;
     if (authorization && !isSignedIn) return send(401, { message: "Bad credentials" });
+    const [, name] = /^\/api\/v\d\/(?:repos|projects)\/(.+)/.exec(decodeURIComponent(url.pathname)) ?? [];
+    const one = host.repositories.find((each) => each.name === name && (isSignedIn || !each.private));
+    if (one) return send(200, api.item(one, server.url));
     const [, scope, owner = ""] = api.route.exec(url.pathname) ?? [];
     const all = scope && visible(scope, decodeURIComponent(owner), url.searchParams, isSignedIn);
     if (!all) return send(404, { message: "Not Found" });
@@ -101,5 +104,5 @@ export async function mockHost(kind, { repositories = [], users = [], token = "d
     github: { GH_HOST: url, GH_ENTERPRISE_TOKEN: token },
     gitlab: { GITLAB_HOST: url, GITLAB_TOKEN: token },
   }[kind] ?? { GITEA_INSTANCE_URL: url, GITEA_TOKEN: token };
-  return Object.assign(host, server, { env });
+  return Object.assign(host, server, { env, itemOf: (repository) => api.item(repository, url) });
 }

@@ -60,3 +60,6 @@ export const bucketOf = (tag: string): number => Number.parseInt(tag.slice(0, 4)
 
 export const packsOf = (head: Head | undefined): string[] =>
   head ? [head.rows.pack, ...Object.values(head.packs)] : [];
+
+/** Whether a request for a sync is still to be served. */
+export const isWanted = ({ wanted, served }: RepositoryRecord<unknown>): boolean => !!wanted && wanted.token !== served;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { ClusterCatalog } from "../../cluster/catalog/catalog.ts";
 import { aliveIndexers } from "../../cluster/catalog/crew.ts";
 import { isLeased } from "../../cluster/catalog/lease.ts";
-import { tagOf } from "../../cluster/catalog/record.ts";
+import { isWanted, tagOf } from "../../cluster/catalog/record.ts";
 import type { Cluster } from "../../cluster/connection/cluster.ts";
 import { storedBytes } from "../../cluster/connection/setup.ts";
 import { ClusterDocuments } from "../../cluster/documents.ts";
@@ -21,7 +21,7 @@ import type { IndexStatus } from "../status.ts";
 import { ClusterView } from "./cluster-view.ts";
 import { Indexer } from "./indexer.ts";
 import { inTurn, revise, unlist } from "./listing.ts";
-import { isWanted, Share } from "./share.ts";
+import { Share } from "./share.ts";
 import { cloneIn, Workshop } from "./workshop.ts";
 
 /** The named repositories in OpenSearch, which any number of machines read and sync. */

@@ -1,6 +1,6 @@
 import type { ClusterCatalog } from "../../cluster/catalog/catalog.ts";
 import { Lease, LeaseLost } from "../../cluster/catalog/lease.ts";
-import type { Head, RepositoryRecord } from "../../cluster/catalog/record.ts";
+import { type Head, isWanted, type RepositoryRecord } from "../../cluster/catalog/record.ts";
 import { sweep } from "../../cluster/write/sweep.ts";
 import { isOutdated, upload } from "../../cluster/write/upload.ts";
 import { DowseError } from "../../model/errors.ts";
@@ -40,14 +40,14 @@ export class Indexer {
     this.#pool = pool;
   }
 
-  /** Undefined if another holds its lease or takes it over, or it is not `isWanted` as it is now. */
+  /** Undefined if another holds its lease or takes it over, or it is not `isDue` as it is now. */
   async sync(
     tag: string,
-    isWanted: (record: Record) => boolean,
+    isDue: (record: Record) => boolean,
     fetch: Fetcher,
     options: RepositorySyncOptions & { readonly isScheduled?: boolean },
   ): Promise<Synced | undefined> {
-    const isToSync = (record: Record): boolean => !!record.known && !record.known.isUnreachable && isWanted(record);
+    const isToSync = (record: Record): boolean => !!record.known && !record.known.isUnreachable && isDue(record);
     const lease = await Lease.take(this.#catalog, tag, isToSync, options.signal);
     if (!lease) return undefined;
     const { known, head: old, wanted, deaths = 0 } = lease.record as Record & { known: Known };
@@ -61,7 +61,8 @@ export class Indexer {
           "storage",
           `${deaths} indexers in a row ended while syncing it; check their logs and memory`,
         );
-      const { head, refs, problem } = await this.#buildOrRenew(lease.record, known, fetch, { ...options, signal });
+      const building = { ...options, signal, isUrgent: isWanted(lease.record) };
+      const { head, refs, problem } = await this.#buildOrRenew(lease.record, known, fetch, building);
       await lease.release((now) => ({
         ...tried,
         head,

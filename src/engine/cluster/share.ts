@@ -4,7 +4,7 @@ import { hostname } from "node:os";
 import type { ClusterCatalog, Listed } from "../../cluster/catalog/catalog.ts";
 import { Crew } from "../../cluster/catalog/crew.ts";
 import { isLeased } from "../../cluster/catalog/lease.ts";
-import { type RepositoryRecord, tagOf } from "../../cluster/catalog/record.ts";
+import { isWanted, type RepositoryRecord, tagOf } from "../../cluster/catalog/record.ts";
 import { sweepRemoved } from "../../cluster/write/sweep.ts";
 import type { CallOptions } from "../../model/view.ts";
 import type { Known } from "../repositories/catalog.ts";
@@ -19,8 +19,6 @@ import { Workshop } from "./workshop.ts";
 const LEAST_OVERDUE_MS = 5 * 60_000;
 
 type Record = RepositoryRecord<Known>;
-
-export const isWanted = ({ wanted, served }: Record): boolean => !!wanted && wanted.token !== served;
 
 function dueAt(record: Record, everyMs: number): number {
   if (record.known?.isUnreachable) return Number.POSITIVE_INFINITY;

@@ -1,7 +1,7 @@
 // What a code host's webhook is about. An event only chooses among the repositories and sources that are known.
 import type { Known } from "../repositories/catalog.ts";
-import type { Entry } from "../repositories/entries.ts";
-import { keyOf } from "../repositories/entries.ts";
+import { hostedIdOf } from "../repositories/discovery.ts";
+import { type Entry, keyOf } from "../repositories/entries.ts";
 
 /** Plain data, for any thread. */
 export interface HostEvent {
@@ -38,7 +38,7 @@ export function targetsOf(event: HostEvent, catalog: readonly Known[], entries: 
   const places = event.urls.map(placeOf);
   const hosted = entries.flatMap((entry) => ("owner" in entry ? entry : []));
   const hosts = hosted.filter(({ url }) => places.some((place) => isWithin(place, placeOf(`${url}/`))));
-  const ids = new Set(event.id === undefined ? [] : hosts.map(({ url }) => `${url}#${event.id}`));
+  const ids = new Set(hosts.flatMap((host) => (event.id === undefined ? [] : hostedIdOf(host, event.id))));
   const isAtPlace = ({ location, web }: Known): boolean =>
     (web ? [location, web.webUrl] : [location]).some((url) => places.includes(placeOf(url)));
   const meant = catalog.filter(

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ClusterSettings } from "../../model/cluster.ts";
@@ -10,10 +9,11 @@ import type { Known } from "../repositories/catalog.ts";
 import { keyOf } from "../repositories/entries.ts";
 import { LazyStore } from "../repositories/lazy-store.ts";
 import { readList } from "../repositories/list-file.ts";
-import { updateSources } from "../repositories/source-states.ts";
+import { requestListings } from "../repositories/source-states.ts";
 import type { NamedStore } from "../repositories/store.ts";
 import { syncStatusOf } from "../repositories/sync-status.ts";
 import { DirectoryWatches } from "./directory-watches.ts";
+import { makePrivate } from "./fetch-guard.ts";
 import { type HostEvent, targetsOf } from "./host-events.ts";
 import { type OnState, Scheduler } from "./scheduler.ts";
 
@@ -67,14 +67,12 @@ export class Keeper {
       const list = readList(store.documents);
       const entries = await list.catch(() => undefined);
       const { pushed, madePrivate, sources } = targetsOf(event, await store.catalog({}), entries ?? []);
-      if (madePrivate.length > 0) await this.#makePrivate(store, new Set(madePrivate.map(({ id }) => id)));
+      if (madePrivate.length > 0) await makePrivate(store, madePrivate, { signal: this.#closing.signal });
       await store.schedule.want(pushed);
       if (sources.length > 0) {
         this.#scheduler?.wake();
         await sleep(SETTLE_MS);
-        await updateSources(store.documents, (states) => {
-          for (const key of sources.map(keyOf)) states[key] = { ...states[key], wanted: randomUUID() };
-        });
+        await requestListings(store.documents, sources.map(keyOf));
       }
       if (pushed.length === 0) await list;
       return pushed.length + sources.length > 0;
@@ -110,14 +108,6 @@ export class Keeper {
       this.#requests.delete(request);
       this.#scheduler?.wake();
     }
-  }
-
-  /** This cannot wait for a listing, which may be rate-limited: the next commit would be served to anybody. */
-  async #makePrivate(store: NamedStore, ids: ReadonlySet<string>): Promise<void> {
-    const revised = (known: Known): Known => (ids.has(known.id) ? { ...known, isPublic: false } : known);
-    await store.revise(async (all) => ({ catalog: new Map(all.map((known) => [known.id, revised(known)])) }), {
-      signal: this.#closing.signal,
-    });
   }
 
   /** The last good one, if it cannot be read. Every sync and query reports that. */

@@ -13,6 +13,7 @@ import { isHosted, type Survey, surveyHost, surveyLocal } from "../repositories/
 import { DEFAULT_JOBS, resultOf, type SyncResult } from "../repositories/sync.ts";
 import { SyncQueue } from "../repositories/sync-queue.ts";
 import { ALL_REPOSITORIES } from "../repositories/sync-status.ts";
+import { FetchGuard, UNCONFIRMED } from "./fetch-guard.ts";
 
 const POLL_MS = 1000;
 const RETRY_MS = 10_000;
@@ -43,6 +44,7 @@ export class Scheduler {
   readonly #failures = new Map<string, { name: string; reason: string; at: number }>();
   /** Each host is listed at the start, as a restart may have brought another token. */
   readonly #listed = new Set<string>();
+  readonly #guard = new FetchGuard();
   readonly #polling: Promise<void>;
   #entries: readonly Entry[] = [];
   #fetch = fetcherFor([]);
@@ -89,7 +91,7 @@ export class Scheduler {
     const [entries, sources] = await Promise.all([readList(store.documents), readSources(store.documents)]);
     if (!entries) return;
     if (entries !== this.#entries) {
-      [this.#entries, this.#fetch] = [entries, fetcherFor(entries)];
+      [this.#entries, this.#fetch] = [entries, this.#guard.around(fetcherFor(entries), store, entries)];
       // Their jobs may never run again. Those that do, and still fail, say so anew.
       this.#failures.clear();
       this.#tell([]);
@@ -130,8 +132,8 @@ export class Scheduler {
     this.#local = { entries, at };
   }
 
-  /** Reports what a listing changed, and has those synced that are new, back, elsewhere or to have other refs. */
-  async #follow(store: NamedStore, { before, catalog, failures }: Survey): Promise<void> {
+  /** Reports what a listing changed, and has those synced that are new, back, elsewhere, confirmed or to have other refs. */
+  async #follow(store: NamedStore, { before, catalog, listed, failures }: Survey): Promise<void> {
     const [results, outdated]: [SyncResult[], Known[]] = [[...failures], []];
     for (const known of catalog.values()) {
       const { name, isUnreachable, location, refGlobs, problem } = known;
@@ -140,6 +142,7 @@ export class Scheduler {
         if (!last?.isUnreachable) results.push({ name, outcome: "unreachable", reason: problem });
       } else if (!last || last.isUnreachable || last.location !== location) outdated.push(known);
       else if (last.refGlobs && !isDeepStrictEqual(last.refGlobs, refGlobs)) outdated.push(known);
+      else if (problem === UNCONFIRMED && listed.has(known.entry)) outdated.push(known);
     }
     this.#tell(results);
     await store.schedule.expire(outdated);
@@ -166,7 +169,7 @@ export class Scheduler {
 
   async #sync(store: NamedStore, known: Known, isUrgent: boolean, release: () => void): Promise<void> {
     if (this.#isFinishing) return;
-    const options = { signal: this.#signal, isUrgent, onStall: release, onQueued: release };
+    const options = { signal: this.#signal, onStall: release, onQueued: release };
     const synced = await this.#counted(() => store.schedule.sync(known, this.#everyMs, this.#fetch, options));
     if (!synced) return;
     // It may have failed as a job of the other lane.

@@ -50,6 +50,8 @@ export interface Known extends Described {
   readonly isUnreachable?: boolean;
 }
 
+export const byId = (catalog: readonly Known[]): Map<string, Known> => new Map(catalog.map((one) => [one.id, one]));
+
 const areTexts = (...values: unknown[]): boolean => values.every((value) => typeof value === "string");
 
 /** Whether all that is read of it without asking has its type. The file has no checksum, and people do edit it. */
@@ -109,7 +111,7 @@ export function catalogReader(directory: Directory): () => readonly Known[] {
   };
 }
 
-/** Needs the index's lock. */
+/** Needs the catalog's lock. */
 export async function writeCatalog(directory: Directory, repositories: Iterable<Known>): Promise<void> {
   const next = `${CATALOG}.next`;
   const sink = directory.create(next);

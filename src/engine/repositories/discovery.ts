@@ -8,7 +8,7 @@ import type { GitOptions } from "../../sources/git/run.ts";
 import type { Credentials } from "../../sources/git/url.ts";
 import { compileGlob } from "../../sources/glob.ts";
 import { guessWeb } from "../../sources/hosts/links.ts";
-import { credentialsOf, type ListOptions, listRepositories } from "../../sources/hosts/list.ts";
+import { credentialsOf, type ListOptions, listRepositories, UnknownOwner } from "../../sources/hosts/list.ts";
 import { checkoutsIn, defaultName } from "../../sources/hosts/parse-source.ts";
 import type { HostSource } from "../../sources/hosts/source.ts";
 import { gitDirOf } from "../../sources/rules/git-files.ts";
@@ -24,6 +24,8 @@ export interface Listing {
   readonly members: readonly Described[];
   /** Of a host, which shows each token other repositories: the fingerprint of the one that asked, or `NO_TOKEN`. */
   readonly token?: string;
+  /** The error, if the host does not show the owner. It has no members then. */
+  readonly unknownOwner?: string;
 }
 
 /** The page of a checkout's `origin`. Only its host and path are kept, so no credentials are. */
@@ -58,13 +60,20 @@ async function listFolder(entry: Entry & { readonly path: string }, options: Git
 const fingerprintOf = ({ username, password }: Credentials, salt: string): string =>
   scryptSync(password || username, salt, 4).toString("hex");
 
+export const hostedIdOf = ({ url }: HostSource, id: string | number): string => `${url}#${id}`;
+
 async function listHost(entry: Entry & HostSource, options: ListOptions): Promise<Listing> {
   const credentials = await credentialsOf(entry, options);
   const token = credentials ? fingerprintOf(credentials, entry.url) : NO_TOKEN;
   const lead = `${entry.owner.toLowerCase()}/`;
-  const members = (await listRepositories(entry, { ...options, credentials })).map(
+  const listed = await listRepositories(entry, { ...options, credentials }).catch((error: unknown) => {
+    if (error instanceof UnknownOwner) return error;
+    throw error;
+  });
+  if (listed instanceof UnknownOwner) return { members: [], token, unknownOwner: listed.message };
+  const members = listed.map(
     ({ id, name, cloneUrl, webUrl, fork, archived, private: isPrivate }): Described => ({
-      id: `${entry.url}#${id}`,
+      id: hostedIdOf(entry, id),
       name,
       entry: keyOf(entry),
       kind: "git",

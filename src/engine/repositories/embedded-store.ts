@@ -14,7 +14,7 @@ import { Turns } from "../holding/turns.ts";
 import type { Home } from "../home.ts";
 import { type IndexStatus, namedStatusOf } from "../status.ts";
 import { FileDocuments } from "../user-files/documents.ts";
-import { catalogReader, type Known, writeCatalog } from "./catalog.ts";
+import { byId, catalogReader, type Known, writeCatalog } from "./catalog.ts";
 import type { Fetcher } from "./fetching.ts";
 import { indexRepositories, problemOf } from "./indexing.ts";
 import { LocalSchedule } from "./local-schedule.ts";
@@ -41,6 +41,11 @@ interface Batch {
 
 const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
 
+function lock(path: string, task: string, { signal, onNotice }: CallOptions): Promise<() => void> {
+  const onWait = (): void => onNotice?.(`waiting for another dowse, which is ${task}`);
+  return storing(path, () => waitForLock(path, { signal, onWait }));
+}
+
 /** The named repositories in DOWSE_HOME: one index for all, which one process writes at a time. Any may fetch meanwhile. */
 export class EmbeddedStore implements NamedStore {
   readonly documents: FileDocuments;
@@ -51,6 +56,7 @@ export class EmbeddedStore implements NamedStore {
   readonly #readCatalog: () => readonly Known[];
   /** Within this process, writers come in order. */
   readonly #turns = new Turns();
+  readonly #catalogTurns = new Turns();
   /** By their callers' signal, so that an abort ends nobody else's. */
   readonly #batches = new Map<AbortSignal | undefined, Batch>();
   #view: NamedView;
@@ -82,24 +88,26 @@ export class EmbeddedStore implements NamedStore {
     return this.#home.cloneOf(id);
   }
 
-  async listing<T>(
-    key: string,
-    { signal, onNotice }: CallOptions,
-    list: (signal?: AbortSignal) => Promise<T>,
-  ): Promise<T> {
-    const path = this.#home.listingLockOf(key);
-    const onWait = (): void => onNotice?.(`waiting for another dowse, which is listing ${key}`);
-    const unlock = await storing(path, () => waitForLock(path, { signal, onWait }));
-    return list(signal).finally(unlock);
+  async listing<T>(key: string, options: CallOptions, list: (signal?: AbortSignal) => Promise<T>): Promise<T> {
+    const unlock = await lock(this.#home.listingLockOf(key), `listing ${key}`, options);
+    return list(options.signal).finally(unlock);
   }
 
+  /** The catalog has a lock of its own, so that a repository leaves the answers while another is being indexed. */
   revise<T extends Revision>(decide: (catalog: readonly Known[]) => Promise<T>, options: CallOptions): Promise<T> {
-    return this.#writing(options, async () => {
-      const known = this.#readCatalog();
-      const revision = await decide(known);
-      const revised = [...revision.catalog.values()];
-      if (JSON.stringify(revised) !== JSON.stringify(known)) await writeCatalog(this.#home.repositories, revised);
-      return revision;
+    const { catalogLock, repositories } = this.#home;
+    return this.#catalogTurns.take({ signal: options.signal }, async () => {
+      const unlock = await lock(catalogLock, "changing the catalog", options);
+      try {
+        const known = this.#readCatalog();
+        const revision = await decide(known);
+        const revised = [...revision.catalog.values()];
+        if (JSON.stringify(revised) !== JSON.stringify(known))
+          await storing(repositories.path, () => writeCatalog(repositories, revised));
+        return revision;
+      } finally {
+        unlock();
+      }
     });
   }
 
@@ -142,13 +150,14 @@ export class EmbeddedStore implements NamedStore {
   }
 
   async forget(isUnwanted: (known: Known) => boolean, options: CallOptions): Promise<string[]> {
-    const names = await this.#writing(options, async (writer) => {
-      const catalog = this.#readCatalog();
-      const kept = catalog.filter((known) => !isUnwanted(known));
-      await writeCatalog(this.#home.repositories, kept);
-      await this.#sweep(writer);
-      return catalog.filter(isUnwanted).map(({ name }) => name);
-    });
+    const { names } = await this.revise(
+      async (all) => ({
+        catalog: byId(all.filter((known) => !isUnwanted(known))),
+        names: all.filter(isUnwanted).map(({ name }) => name),
+      }),
+      options,
+    );
+    await this.#writing(options, (writer) => this.#sweep(writer));
     await this.#view.pruneOutlines(options);
     return names;
   }
@@ -230,14 +239,17 @@ export class EmbeddedStore implements NamedStore {
     const indexing = { ...options, jobs: options.jobs ?? DEFAULT_JOBS, cloneOf: (one: Known) => this.cloneOf(one) };
     const { changed, problems } = await indexRepositories(due, writer, indexing);
     const synced = new Map<string, Synced>();
-    for (const { id, ...known } of due.filter(({ id }) => fetched.has(id))) {
-      const problem = fetched.get(id)?.problem ?? problems.get(id);
-      synced.set(id, { known: afterSync({ id, ...known }, problem), isChanged: changed.has(id) });
-    }
-    await writeCatalog(
-      this.#home.repositories,
-      catalog.map((known) => synced.get(known.id)?.known ?? known),
-    );
+    const attempted = new Set(due.map(({ id }) => id));
+    // The catalog may have been revised meanwhile.
+    const updated = (known: Known): Known => {
+      const { id, isUnreachable } = known;
+      const own = fetched.get(id);
+      if (!own || isUnreachable || !attempted.has(id)) return known;
+      const now = afterSync({ ...known, refs: own.refs ?? known.refs }, own.problem ?? problems.get(id));
+      synced.set(id, { known: now, isChanged: changed.has(id) });
+      return now;
+    };
+    await this.revise(async (all) => ({ catalog: byId(all.map(updated)) }), {});
     return synced;
   }
 

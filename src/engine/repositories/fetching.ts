@@ -4,7 +4,7 @@ import type { Ref } from "../../model/repositories.ts";
 import { type FetchOptions, fetchRemote } from "../../sources/git/clone.ts";
 import type { Credentials } from "../../sources/git/url.ts";
 import { credentialsFor } from "../../sources/hosts/credentials.ts";
-import type { Described } from "./catalog.ts";
+import type { Known } from "./catalog.ts";
 import { type Entry, keyOf, sourceOf } from "./entries.ts";
 import { DEFAULT_TIMEOUT_MS, type RepositorySyncOptions } from "./sync.ts";
 
@@ -12,7 +12,7 @@ import { DEFAULT_TIMEOUT_MS, type RepositorySyncOptions } from "./sync.ts";
 export const STALL_MS = 2000;
 
 export type Fetcher = (
-  repository: Described,
+  repository: Known,
   gitDir: string,
   options: RepositorySyncOptions & Pick<FetchOptions, "unless">,
 ) => Promise<readonly Ref[]>;

@@ -43,7 +43,7 @@ export class LocalSchedule implements Schedule {
     const wasUrgent = this.#due.get(id);
     if (!this.#due.delete(id)) return undefined;
     try {
-      const synced = await this.#store.sync(id, fetch, options);
+      const synced = await this.#store.sync(id, fetch, { ...options, isUrgent: wasUrgent });
       if (synced) {
         this.#lastSyncAt = Date.now();
         this.#untidySince ??= this.#lastSyncAt;

@@ -1,7 +1,7 @@
 // Holds what the entries yield now against what was known.
 import { DowseError } from "../../model/errors.ts";
 import { comparePaths } from "../../text/paths.ts";
-import type { Described, Known } from "./catalog.ts";
+import { byId, type Described, type Known } from "./catalog.ts";
 import { filterOf, type Listing, NO_TOKEN, refGlobsOf } from "./discovery.ts";
 import { type Entry, keyOf } from "./entries.ts";
 
@@ -57,13 +57,15 @@ interface Departure {
  * What it means that a listing lacks a repository. With less access than the one that last showed it, a listing cannot tell
  * a deleted repository from a private one. If it shows no private one at all, it says nothing of those, and they stay.
  */
-function departureOf(known: Known, { token }: Listing, showsPrivate: boolean): Departure | undefined {
+function departureOf(known: Known, { token, unknownOwner }: Listing, showsPrivate: boolean): Departure | undefined {
   const needed = known.listedWith ?? (known.isPublic ? NO_TOKEN : ANY_TOKEN);
   const reason = "its source no longer lists it";
-  if (token === undefined || needed === NO_TOKEN) return { known, reason, isCertain: true };
-  if (token === needed || (needed === ANY_TOKEN && token !== NO_TOKEN))
-    return { known: { ...known, listedWith: ANY_TOKEN }, reason, isCertain: true };
-  if (!known.isPublic && !known.isUnreachable && !showsPrivate) return undefined;
+  const needsNone = token === undefined || needed === NO_TOKEN;
+  const hasAccess = needsNone || token === needed || (needed === ANY_TOKEN && token !== NO_TOKEN);
+  if (!hasAccess && !known.isPublic && !known.isUnreachable && !showsPrivate) return undefined;
+  // The owner may as well have been renamed, or have shut the token out.
+  if (unknownOwner) return { known, reason: "its host no longer shows its owner", isCertain: false };
+  if (hasAccess) return { known: needsNone ? known : { ...known, listedWith: ANY_TOKEN }, reason, isCertain: true };
   const how = token === NO_TOKEN ? "without a token" : "with another token than before";
   return { known, reason: `its source does not list it ${how}, so it may be private`, isCertain: false };
 }
@@ -77,7 +79,7 @@ export function reconcile(
   entries: readonly Entry[],
   listings: ReadonlyMap<string, Listing>,
 ): Reconciled {
-  const before = new Map(known.map((repository) => [repository.id, repository]));
+  const before = byId(known);
   const sources = new Map(entries.map((entry) => [keyOf(entry), { entry, takes: filterOf(entry) }]));
   const withGlobs = <One extends Described>(one: One): One =>
     one.kind === "git" ? { ...one, refGlobs: refGlobsOf(sources.get(one.entry)?.entry as Entry) } : one;

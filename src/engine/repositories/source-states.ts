@@ -1,5 +1,6 @@
 // How the entries of the list fared when they were last listed, for every process to see. It is the document
 // `repositories/sources.json`: `{ version: 1, sources: { KEY: SourceState } }`. The next listings make it anew if it is lost.
+import { randomUUID } from "node:crypto";
 import type { Document, Documents, WriteOptions } from "../../model/documents.ts";
 
 const SOURCES = "repositories/sources.json";
@@ -10,7 +11,8 @@ export interface SourceState {
   readonly failure?: string;
   /** What else an administrator should mend, by the name of a repository or of the source. */
   readonly problems?: readonly { readonly name: string; readonly reason: string }[];
-  /** Of a host: when its last listing ended, and the entry that it was made for, as JSON. */
+  /** Of a host: when its last listing began and ended, and the entry that it was made for, as JSON. */
+  readonly startedAt?: number;
   readonly listedAt?: number;
   readonly listedFor?: string;
   /** Random: the last request for a listing, and the last that a listing has served. */
@@ -46,3 +48,9 @@ export async function updateSources(
   };
   await documents.update(SOURCES, edit, options);
 }
+
+/** Has a server or an indexer list the entries with these keys soon. */
+export const requestListings = (documents: Documents, keys: readonly string[]): Promise<void> =>
+  updateSources(documents, (sources) => {
+    for (const key of keys) sources[key] = { ...sources[key], wanted: randomUUID() };
+  });

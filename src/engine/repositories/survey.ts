@@ -3,8 +3,7 @@ import { DowseError } from "../../model/errors.ts";
 import type { CallOptions } from "../../model/view.ts";
 import type { Environment } from "../../sources/git/run.ts";
 import type { Credentials } from "../../sources/git/url.ts";
-import { UnknownOwner } from "../../sources/hosts/list.ts";
-import type { Known } from "./catalog.ts";
+import { byId, type Known } from "./catalog.ts";
 import { discover, type Listing } from "./discovery.ts";
 import { type Entry, keyOf, labelOf } from "./entries.ts";
 import { STALL_MS } from "./fetching.ts";
@@ -35,7 +34,6 @@ interface Attempt {
   readonly entry: Entry;
   /** Missing if it failed. */
   readonly listing?: Listing;
-  readonly isOwnerUnknown?: boolean;
   readonly state: SourceState;
 }
 
@@ -51,17 +49,17 @@ export async function requiredList(store: NamedStore, hasRepositories: boolean):
 
 async function attempt(entry: Entry, options: SurveyOptions & { readonly cacheDir?: string }): Promise<Attempt> {
   try {
-    return { entry, listing: await discover(entry, { ...options, env: options.env ?? process.env }), state: {} };
+    const listing = await discover(entry, { ...options, env: options.env ?? process.env });
+    return { entry, listing, state: listing.unknownOwner ? { failure: listing.unknownOwner } : {} };
   } catch (error) {
-    const failure = problemOf(error, options.signal);
-    return { entry, isOwnerUnknown: error instanceof UnknownOwner, state: { failure } };
+    return { entry, state: { failure: problemOf(error, options.signal) } };
   }
 }
 
 /** Says what a listing with less access than an earlier one could not tell. */
-function doubtsOf({ entry, listing }: Attempt, { doubtful }: Reconciled): { name: string; reason: string }[] {
+function doubtsOf({ entry, state }: Attempt, { doubtful }: Reconciled): { name: string; reason: string }[] {
   const key = keyOf(entry);
-  const names = doubtful.flatMap((one) => (listing && one.entry === key ? one.name : []));
+  const names = doubtful.flatMap((one) => (!state.failure && one.entry === key ? one.name : []));
   if (names.length === 0) return [];
   const which = names.length > 1 ? `${names[0]} and ${names.length - 1} more` : names[0];
   const remedy = "set the token that listed it, or delete it with `dowse repo remove`";
@@ -78,10 +76,7 @@ function survey(
     const entries = await requiredList(store, known.length > 0);
     const attempts = await ask(entries, known);
     const listings = new Map(attempts.flatMap(({ entry, listing }) => (listing ? [[keyOf(entry), listing]] : [])));
-    // An owner that the host does not show has nothing that anybody may read.
-    const hidden = new Set(attempts.flatMap(({ entry, isOwnerUnknown }) => (isOwnerUnknown ? keyOf(entry) : [])));
-    const present = known.map((one) => (one.isPublic && hidden.has(one.entry) ? { ...one, isPublic: false } : one));
-    const reconciled = reconcile(present, entries, listings);
+    const reconciled = reconcile(known, entries, listings);
 
     const failures: SyncResult[] = [];
     const states = attempts.map((one): [string, SourceState] => {
@@ -99,8 +94,7 @@ function survey(
         sources[key] = Object.keys(state).length > 0 ? { ...state, wanted: sources[key]?.wanted } : undefined;
       for (const key of Object.keys(sources)) if (!keys.has(key)) sources[key] = undefined;
     });
-    const before = new Map(known.map((one) => [one.id, one]));
-    return { ...reconciled, before, listed: new Set(listings.keys()), failures };
+    return { ...reconciled, before: byId(known), listed: new Set(listings.keys()), failures };
   }, options);
 }
 
@@ -119,6 +113,12 @@ export function surveyLocal(
   return survey(store, ask, options);
 }
 
+/** A repository that was made private while a listing ran may still be public in that listing. */
+function keepingPrivate(listing: Listing, before: ReadonlyMap<string, Known>, now: readonly Known[]): Listing {
+  const ids = new Set(now.flatMap(({ id, isPublic }) => (!isPublic && before.get(id)?.isPublic ? id : [])));
+  return { ...listing, members: listing.members.map((one) => (ids.has(one.id) ? { ...one, isPublic: false } : one)) };
+}
+
 /** Lists one owner on a code host, if that `isDue` when its turn has come. A slow listing releases its slot of the queue. */
 export function surveyHost(
   store: NamedStore,
@@ -130,9 +130,19 @@ export function surveyHost(
   const list = async (signal: AbortSignal | undefined): Promise<Survey | undefined> => {
     const last = (await readSources(store.documents))[keyOf(entry)];
     if (!isDue(last)) return undefined;
+    const [startedAt, before] = [Date.now(), byId(await store.catalog({ signal }))];
     const made = await attempt(entry, { ...options, signal, cacheDir: store.listingCache });
-    const state = { ...made.state, listedAt: Date.now(), listedFor: JSON.stringify(entry), served: last?.wanted };
-    return survey(store, async () => [{ ...made, state }], { ...options, signal });
+    const state = {
+      ...made.state,
+      startedAt,
+      listedAt: Date.now(),
+      listedFor: JSON.stringify(entry),
+      served: last?.wanted,
+    };
+    const ask = async (_: unknown, now: readonly Known[]): Promise<Attempt[]> => [
+      { entry, state, listing: made.listing && keepingPrivate(made.listing, before, now) },
+    ];
+    return survey(store, ask, { ...options, signal });
   };
   return queue.run(keyOf(entry), (release) => {
     const timer = setTimeout(release, STALL_MS);

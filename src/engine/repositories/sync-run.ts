@@ -1,10 +1,12 @@
 // One run of `repo sync` or `repo add`. Each source is listed by itself, and each repository is synced as soon as it is listed.
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { Credentials } from "../../sources/git/url.ts";
 import type { Described, Known } from "./catalog.ts";
 import { type Entry, keyOf, sourceOf } from "./entries.ts";
 import { type Fetcher, fetcherFor } from "./fetching.ts";
+import { readList } from "./list-file.ts";
 import { named } from "./reconcile.ts";
 import type { NamedStore } from "./store.ts";
 import { isHosted, type Survey, surveyHost, surveyLocal } from "./survey.ts";
@@ -38,6 +40,7 @@ export class SyncRun {
   #selection: Selection = { asked: [] };
   /** The entries that are no part of it, by key. */
   #others = new Set<string>();
+  #entries: readonly Entry[] = [];
   #fetched = 0;
 
   constructor(store: NamedStore, options: SyncOptions) {
@@ -71,6 +74,7 @@ export class SyncRun {
   async #select(select: Selector, entries: readonly Entry[], catalog: readonly Known[]): Promise<readonly Entry[]> {
     const { schedule } = this.#store;
     const selection = select(entries, catalog);
+    this.#entries = entries;
     const asked = new Set(selection.asked);
     for (const entry of selection.asked.filter((one) => !schedule.isHere(one))) {
       const members = catalog.filter((known) => known.entry === keyOf(entry) && known.syncedAt);
@@ -153,7 +157,11 @@ export class SyncRun {
 
   /** After all listings, since one may have what another has lost. */
   async #reportUnreachable(): Promise<void> {
-    const [{ name }, { prune }] = [this.#selection, this.#options];
+    const { name } = this.#selection;
+    // An edit of the list during this run may have brought back what was to be pruned.
+    const prune = this.#options.prune && isDeepStrictEqual(await readList(this.#store.documents), this.#entries);
+    if (this.#options.prune && !prune)
+      this.#options.onNotice?.("nothing is pruned, as the list was edited meanwhile; sync again");
     const listed = new Set(this.#surveys.flatMap((survey) => [...survey.listed]));
     const prunable = new Set(this.#surveys.flatMap((survey) => [...survey.prunable]));
     const isConcerned = ({ id, entry }: Known): boolean =>

@@ -25,7 +25,7 @@ export interface SyncOptions extends CallOptions {
 
 /** For the sync of one repository. Each callback tells that it only waits now, so that another may begin. */
 export interface RepositorySyncOptions extends SyncOptions {
-  /** It is published without waiting for others. */
+  /** A webhook or a change on disk has asked for it. It is published without waiting for others. */
   readonly isUrgent?: boolean;
   /** Its remote sends nothing. */
   readonly onStall?: () => void;

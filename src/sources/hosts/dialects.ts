@@ -13,6 +13,8 @@ interface Dialect {
   authorization(credentials: Credentials): string;
   /** Undefined if there is no such owner. */
   list(api: Api, owner: string): Promise<unknown[] | undefined>;
+  /** The path in the API of the repository with this full name. */
+  pathOf(name: string): string;
   read(item: Fields): Fields & { fork: boolean; private: boolean };
 }
 
@@ -41,6 +43,7 @@ const github: Dialect = {
     if (!own) api.onNotice?.(`only the public repositories of ${owner} are listed, as the token may not list a user's`);
     return open.concat(own?.filter((item) => String(ownerOf(item).login).toLowerCase() === owner.toLowerCase()) ?? []);
   },
+  pathOf: (name) => `/repos/${name}`,
   read: (item) => ({
     name: item.full_name,
     cloneUrl: item.clone_url,
@@ -103,6 +106,7 @@ const gitlab: Dialect = {
     const ofUser = await allPages(api, `/users/${projects}`);
     return ofUser && withDetails(api, ofUser, (filter) => allPages(api, `/users/${projects}&${filter}`));
   },
+  pathOf: (name) => `/projects/${encodeURIComponent(name)}`,
   read: (item) => ({
     name: item.path_with_namespace,
     cloneUrl: item.http_url_to_repo,
@@ -121,6 +125,7 @@ const gitea: Dialect = {
   authorization: ({ username, password }) => `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`,
   list: async (api, owner) =>
     (await allPages(api, `/orgs/${owner}/repos?limit=50`)) ?? allPages(api, `/users/${owner}/repos?limit=50`),
+  pathOf: github.pathOf,
   read: (item) => ({
     ...github.read(item),
     private: item.private !== false || item.internal === true || (ownerOf(item).visibility ?? "public") !== "public",

@@ -2,7 +2,7 @@ import { DowseError } from "../../model/errors.ts";
 import type { Environment } from "../git/run.ts";
 import type { Credentials } from "../git/url.ts";
 import { proxyFor, proxyVariableFor } from "../http/proxy.ts";
-import type { Api } from "./api.ts";
+import { type Api, getJson } from "./api.ts";
 import { askHelpers, credentialsFor, tokenAdvice } from "./credentials.ts";
 import { DIALECTS } from "./dialects.ts";
 import { isName } from "./names.ts";
@@ -41,32 +41,50 @@ export async function credentialsOf({ url }: HostSource, options: ListOptions): 
   return options.credentials ?? credentialsFor(url, options.env) ?? askHelpers(url, options.env, options.signal);
 }
 
-/** Every repository of an owner that the credentials may see, by name. Never a part of them. */
-export async function listRepositories(source: HostSource, options: ListOptions): Promise<HostedRepository[]> {
-  const { env, cacheDir, signal, onNotice } = options;
+function apiOf(source: HostSource, credentials: Credentials | undefined, { env, signal, onNotice }: ListOptions): Api {
   const dialect = DIALECTS[source.kind];
-  const credentials = await credentialsOf(source, options);
   const authorization = credentials && dialect.authorization(credentials);
-  const where = `${source.url}/${source.owner}`;
-  const url = dialect.apiUrl(source.url);
-  const [target, variable] = [new URL(url), proxyVariableFor(new URL(url), env)];
-  if (variable && !proxyFor(target, env))
-    onNotice?.(`${variable} names no HTTP proxy, so ${target.host} is listed directly`);
-  const fields = ["id", "archived", "has_code", "repository_access_level", ...dialect.fields];
-  const cache = cacheDir ? await new PageCache(cacheDir, where, `${fields} ${authorization}`).load() : undefined;
-  const api: Api = {
-    url,
-    fields,
-    cache,
+  return {
+    url: dialect.apiUrl(source.url),
+    fields: ["id", "archived", "has_code", "repository_access_level", ...dialect.fields],
     env,
     headers: { ...dialect.headers, "user-agent": "dowse", ...(authorization && { authorization }) },
     secrets: [authorization ?? "", credentials?.password || credentials?.username || ""].filter(Boolean),
     advice: tokenAdvice(source),
-    failure: (why, cause) => new DowseError("remote", `cannot list ${where}: ${why}`, { cause }),
+    failure: (why, cause) => new DowseError("remote", `cannot list ${source.url}/${source.owner}: ${why}`, { cause }),
     signal,
     onNotice,
   };
-  const items = await dialect.list(api, source.owner);
+}
+
+/** The repository that has this name below the owner now, in one request. Undefined if the host shows none. */
+export async function lookUpRepository(
+  source: HostSource,
+  name: string,
+  options: ListOptions,
+): Promise<Pick<HostedRepository, "id" | "private"> | undefined> {
+  const credentials = await credentialsOf(source, options);
+  const api = apiOf(source, credentials, options);
+  const item = await getJson(api, new URL(api.url + DIALECTS[source.kind].pathOf(`${source.owner}/${name}`)));
+  if (item === undefined) return undefined;
+  const found = checked(api, source.kind, item);
+  // To a caller without a token, GitLab may leave out that a project is public.
+  return { id: found.id, private: found.private && !!credentials };
+}
+
+/** Every repository of an owner that the credentials may see, by name. Never a part of them. */
+export async function listRepositories(source: HostSource, options: ListOptions): Promise<HostedRepository[]> {
+  const { env, cacheDir, onNotice } = options;
+  const credentials = await credentialsOf(source, options);
+  const api = apiOf(source, credentials, options);
+  const { url, fields, headers } = api;
+  const where = `${source.url}/${source.owner}`;
+  const [target, variable] = [new URL(url), proxyVariableFor(new URL(url), env)];
+  if (variable && !proxyFor(target, env))
+    onNotice?.(`${variable} names no HTTP proxy, so ${target.host} is listed directly`);
+  const variant = `${fields} ${headers.authorization}`;
+  const cache = cacheDir ? await new PageCache(cacheDir, where, variant).load() : undefined;
+  const items = await DIALECTS[source.kind].list({ ...api, cache }, source.owner);
   await cache?.save();
   if (!items) {
     const why = `there is no such owner; check the name, and if it is private, ${api.advice}`;
