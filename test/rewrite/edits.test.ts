@@ -85,6 +85,19 @@ test("a file is refused for a new syntax error, unless the check is off", async 
   expect(contents()["a.js"]).toBe("let 1x = 1;\n");
 });
 
+test("of structural edits, only those that add a syntax error are refused", async () => {
+  const { dir, dowse, contents } = await project({ "a.py": "f(a)\nf(z=2)\nf(b)\nf(c)\nf(z=3)\n", "b.py": "f(z=2)\n" });
+  const { refused } = await dowse.rewrite({ pattern: "f($$$A)", replacement: "f($$$A, z=1)" }, { dir, write: true });
+  expect(refused.map(({ path, line }) => [path, line]).sort()).toEqual(
+    [
+      ["a.py", 2],
+      ["a.py", 5],
+      ["b.py", undefined],
+    ].sort(),
+  );
+  expect(contents()).toEqual({ "a.py": "f(a, z=1)\nf(z=2)\nf(b, z=1)\nf(c, z=1)\nf(z=3)\n", "b.py": "f(z=2)\n" });
+});
+
 test("binary files and broken UTF-16 are named and left", async () => {
   const { dir, dowse } = await project({
     late: `old\n${"x\n".repeat(40_000)}\0`,

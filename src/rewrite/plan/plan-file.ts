@@ -20,7 +20,7 @@ import { editorFor } from "../edits/recipe.ts";
 import { Refusal, refusalOf } from "../edits/refusal.ts";
 import { matchesOf } from "../edits/regex-editor.ts";
 import type { Candidate, FilePlan, PlanInput, PlanJob } from "./plan.ts";
-import { addsSyntaxErrors } from "./syntax-check.ts";
+import { addsSyntaxErrors, soundEdits } from "./syntax-check.ts";
 
 const SKIP_CHECK = { command: "if the new text is right, add --no-syntax-check" };
 
@@ -57,7 +57,7 @@ function leftIn(text: Buffer, places: NonNullable<Findings["left"]>): FilePlan["
   }));
 }
 
-function refusedIn(text: Buffer, { refused = [] }: Findings): FilePlan["refusedEdits"] {
+function refusedIn(text: Buffer, refused: NonNullable<Findings["refused"]>): FilePlan["refusedEdits"] {
   const starts = refused.map(({ start }) => start);
   return linesAt(text, starts).map((line, i) => ({ line, reason: refused[i].reason }));
 }
@@ -80,10 +80,10 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
     return { row, isUnchanged: true, left: leftIn(text, places) };
   }
   const findings = await findEdits(job, file, text);
-  const { skipped, conflict } = findings;
+  const { skipped, conflict, refused = [] } = findings;
   let { edits } = findings;
   const left = leftIn(text, findings.left ?? []);
-  const refusedEdits = refusedIn(text, findings);
+  let refusedEdits = refusedIn(text, refused);
   if (edits.length === 0) return { row, isUnchanged: true, left, refusedEdits };
   if (conflict) return { row, conflict };
   if (file.stored?.hasNuls || text.includes(0)) return { row, omission: "it matches, but holds NUL bytes" };
@@ -98,8 +98,19 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
     if (wanted.length === 0) return { row, isUnchanged: true, left, refusedEdits };
     edits = wanted;
   }
-  if (job.checksSyntax && (await addsSyntaxErrors(await languageIn(job, path, text), text, edits)))
-    throw new Refusal(advised("it would have a new syntax error", SKIP_CHECK, job.audience));
+  const language = job.checksSyntax ? await languageIn(job, path, text) : null;
+  if (await addsSyntaxErrors(language, text, edits)) {
+    const reason = advised("it would have a new syntax error", SKIP_CHECK, job.audience);
+    // Each structural edit is whole in itself, where half of a rename would break the file.
+    const sound = new Set(job.recipe.kind === "structure" ? await soundEdits(language, text, edits) : []);
+    if (sound.size === 0) throw new Refusal(reason);
+    const faulty = edits.filter((edit) => !sound.has(edit)).map(({ start }) => ({ start, reason }));
+    refusedEdits = refusedIn(
+      text,
+      [...refused, ...faulty].sort((a, b) => a.start - b.start),
+    );
+    edits = [...sound];
+  }
 
   const counts = new Map<string, number>();
   let count = 0;

@@ -7,6 +7,10 @@ import type { ByteRange } from "../../syntax/structural/types.ts";
 import { countWhile } from "../../text/binary-search.ts";
 import { growthOf, type Splice, spliced } from "../edits/edit.ts";
 
+/** How often, and how much in all, one file is checked to find the edits that break it. */
+const MAX_CHECKS = 200;
+const MAX_CHECKED_BYTES = 8 << 20;
+
 /** Such a directive has partners in other declarations. */
 const CONDITIONAL = /#\s*(?:if|el|endif)/;
 
@@ -54,4 +58,26 @@ export async function addsSyntaxErrors(
   // The new text comes first, as most files then need no second parse.
   const errors = (await errorsIn(after)) ?? 0;
   return errors > 0 && errors > ((await errorsIn(before)) ?? errors);
+}
+
+/** Of ascending edits that together add a syntax error, those that can be made without one. None if that takes too long to tell. */
+export async function soundEdits<Edit extends Splice>(
+  language: string | null,
+  before: Buffer,
+  edits: readonly Edit[],
+): Promise<Edit[]> {
+  let sound: Edit[] = [];
+  let checks = Math.min(MAX_CHECKS, MAX_CHECKED_BYTES / before.length);
+  async function bisect(faulty: readonly Edit[]): Promise<void> {
+    if (faulty.length === 1) return;
+    const middle = faulty.length >> 1;
+    for (const half of [faulty.slice(0, middle), faulty.slice(middle)]) {
+      if (--checks < 0) return;
+      const tried = sound.concat(half);
+      if (await addsSyntaxErrors(language, before, tried)) await bisect(half);
+      else sound = tried;
+    }
+  }
+  await bisect(edits);
+  return checks < 0 ? [] : sound;
 }

@@ -7,10 +7,10 @@ import { parsedLanguageNamed, type Sigil, type Syntax, syntaxOf } from "./langua
 import { precedenceOf } from "./precedence.ts";
 import { type Reach, reachOf } from "./reach.ts";
 import { isBalanced, readingOf } from "./reading.ts";
-import { readShape, type Shape } from "./shape.ts";
+import { readShape, type Shape, someShape } from "./shape.ts";
 import { superglobalIn, withLiteralSuperglobals } from "./superglobals.ts";
 import { COMMENT_KINDS, type Template, templateOf, variablesIn } from "./template.ts";
-import type { PatternQuestion, Question, Rewrite, Rule, RuleBody, RuleCore } from "./types.ts";
+import type { PatternObject, PatternQuestion, Question, Rewrite, Rule, RuleBody, RuleCore } from "./types.ts";
 
 const MAX_PATTERN_CHARACTERS = 10_000;
 const MAX_TEMPLATE_CHARACTERS = 30_000;
@@ -26,8 +26,10 @@ export interface CompiledRule extends Partial<Pick<Rule, "id" | "message" | "fix
   readonly template?: Template;
   /** It speaks of comments, so its fix may drop them. */
   readonly seeksComments: boolean;
-  /** Of a lone pattern, whose fix ends where the pattern does. */
+  /** Of the pattern that the matched node fits, unless a strictness says what that may leave out. */
   readonly shape?: Shape;
+  /** Of a lone pattern: metavariables that stand in for a repeated one, each with that one's name. */
+  readonly repeats?: readonly (readonly [standIn: string, name: string])[];
   /** See `Reading`. */
   readonly isDoubtful?: boolean;
 }
@@ -115,6 +117,8 @@ function compiled(session: Session, rule: Partial<Rule> & Omit<RuleBody, "id">):
   const rewriters = (rule.rewriters ?? []).map((rewriter) => compiled(session, rewriter));
   const reach = reachOf(session, rule.core);
   const { hasTuples = false } = precedenceOf(session.syntax.grammar);
+  const { pattern: given } = rule.core.rule;
+  const pattern = typeof given === "string" ? { context: given } : given;
   const looksAround = rewriters.some((rewriter) => rewriter.reach.ancestors?.length !== 0);
   return {
     ...rule,
@@ -122,20 +126,55 @@ function compiled(session: Session, rule: Partial<Rule> & Omit<RuleBody, "id">):
     sigil: session.syntax.sigil,
     reach: looksAround ? { ...reach, ancestors: undefined } : reach,
     variables: variablesOf(rule),
+    shape: text !== undefined && pattern && !pattern.strictness ? readShape(session, pattern) : undefined,
     template: text === undefined ? undefined : templateOf(text, session.parse, hasTuples),
     seeksComments: text !== undefined && seeksComments(session, rule.core),
   };
+}
+
+/** The grammars of PHP, C#, Kotlin and Swift put such a node around each argument. */
+const ARGUMENT_KINDS = ["argument", "value_argument"];
+
+/**
+ * To the matcher an argument never equals the same code elsewhere, so `isset($A) ? $A : $B` would match nothing. Such a
+ * metavariable gets a new name each time that it recurs, and the captures are compared afterwards.
+ */
+function withStandIns(
+  session: Session,
+  pattern: PatternObject,
+): Required<Pick<CompiledRule, "repeats">> & { pattern: PatternObject } {
+  const shape = readShape(session, pattern);
+  const isUsed = (name: string, asArgument: boolean): boolean =>
+    !!shape &&
+    someShape(
+      shape,
+      ({ takes, text, kind }) =>
+        takes === "one" && text === session.syntax.sigil + name && ARGUMENT_KINDS.includes(kind) === asArgument,
+    );
+  const seen = new Set<string>();
+  const repeats: [string, string][] = [];
+  const context = pattern.context.replace(/(?<!\$)\$([A-Z][A-Z_\d]*)/g, (variable, name: string) => {
+    const recurs = seen.has(name);
+    seen.add(name);
+    if (!recurs || !isUsed(name, true) || !isUsed(name, false)) return variable;
+    const standIn = `${name}__${repeats.length}`;
+    repeats.push([standIn, name]);
+    return `$${standIn}`;
+  });
+  return { pattern: { ...pattern, context }, repeats };
 }
 
 function compilePattern(given: Session, { pattern, replacement }: PatternQuestion): CompiledRule[] {
   const reading = readingOf(given, withLiteralSuperglobals(pattern).trim().replaceAll("\r\n", "\n"));
   if (!reading) return [];
   const session = given.with(reading.sigil);
-  const core = { rule: { pattern: reading.pattern } };
+  const { pattern: matched, repeats } = withStandIns(session, reading.pattern);
+  const core = { rule: { pattern: matched } };
   if (faultOf(session, core)) return [];
   const fix = replacement === undefined ? undefined : { template: replacement };
-  const shape = readShape(session, reading.pattern);
-  return [{ ...compiled(session, { core, fix, rewrites: [] }), shape, isDoubtful: reading.isDoubtful }];
+  const rule = compiled(session, { core, fix, rewrites: [] });
+  const variables = rule.variables.filter((name) => !repeats.some(([standIn]) => standIn === name));
+  return [{ ...rule, variables, repeats, isDoubtful: reading.isDoubtful }];
 }
 
 /** ast-grep takes such a pattern, and finds nothing. With its brackets closed, one that has an error may still match. */

@@ -1,4 +1,5 @@
 // Which nodes a fix replaces, which may be less or more than the match.
+import type { Node } from "web-tree-sitter";
 import type { SgNode } from "./ast-grep.ts";
 import type { Shape } from "./shape.ts";
 import type { RuleCore, RuleNode } from "./types.ts";
@@ -20,6 +21,29 @@ export function lastMatched(shape: Shape, node: SgNode): SgNode {
     if (at < 0) return node;
   }
   return lastMatched(last, children[at]);
+}
+
+/** These say nothing that the code around them does not. */
+const PUNCTUATION = /^(?:[\s,;(){}]*|then|do)$/;
+
+/** What a match has that its pattern does not speak of and the matcher passes over, such as `async` or an `else`. */
+export function passedOver({ takes, kind, children: goals }: Shape, node: Node): Node[] {
+  if (takes || kind !== node.type || goals.length === 0) return [];
+  const children = node.children.filter((child) => !child.isExtra && (child.isNamed || !PUNCTUATION.test(child.text)));
+  const found: Node[] = [];
+  let [at, isInList] = [0, false];
+  for (const goal of goals) {
+    if (!goal.isNamed && PUNCTUATION.test(goal.text)) continue;
+    isInList ||= goal.takes === "many";
+    if (goal.takes === "many" || (isInList && goal.takes)) continue;
+    const fits = (child: Node): boolean =>
+      goal.takes ? child.isNamed || goal.takes === "token" : child.type === goal.kind;
+    const next = isInList ? children.findLastIndex(fits) : children.findIndex((child, i) => i >= at && fits(child));
+    if (next < 0) return found;
+    found.push(...(isInList ? [] : children.slice(at, next)), ...passedOver(goal, children[next]));
+    at = next + 1;
+  }
+  return isInList ? found : found.concat(children.slice(at));
 }
 
 /** The sibling that `expandStart` or `expandEnd` reaches, or else the node itself. */

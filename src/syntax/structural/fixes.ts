@@ -5,9 +5,11 @@ import { pathFromBytes } from "../../text/paths.ts";
 import type { Session } from "./ast-grep.ts";
 import type { CompiledRule } from "./compile.ts";
 import type { Excerpt } from "./excerpt.ts";
-import { type Draft, grouped, type Original } from "./grouping.ts";
+import { passedOver } from "./fix-range.ts";
+import { type Draft, grouped, NEAR, type Original } from "./grouping.ts";
 import type { Parsed, Source } from "./parse-enough.ts";
 import { isInBrackets } from "./precedence.ts";
+import type { Shape } from "./shape.ts";
 import {
   type Capture,
   COMMENT_KINDS,
@@ -21,6 +23,7 @@ import {
   type Template,
   textOf,
 } from "./template.ts";
+import { tokensIn } from "./traces.ts";
 import type { Edit } from "./types.ts";
 
 /** What a metavariable or a transform is bound to. */
@@ -47,12 +50,15 @@ const MISPLACES_COMMENT = "a comment would end its line in the middle of the cod
 
 /** These need parentheses even as an argument. */
 const LOOSE_KIND = /sequence|comma|_list$|yield/;
-/** How far a neighbouring token is looked for. */
-const NEAR = 200;
 
 export const isCall = (kind: string): boolean => /call|invocation/.test(kind);
 
 const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+const sizeOf = (code: string): number => code.replace(/[\s,;]+/g, "").length;
+
+const fixedSizeOf = ({ takes, text, children }: Shape): number =>
+  takes ? 0 : children.length === 0 ? sizeOf(text) : children.reduce((sum, child) => sum + fixedSizeOf(child), 0);
 
 function withLines(pieces: readonly Piece[], change: (text: string) => string): Piece[] {
   return pieces.map((piece) => {
@@ -208,8 +214,26 @@ export class Fixes implements Original {
       ...{ from, to, match, pieces, lead, trail, isPlain },
       trailAt: endsInLineComment ? to + separator.length : to,
       fault: movesComments && this.#hasLineComment(pieces, lead + trail) ? MISPLACES_COMMENT : undefined,
-      refusal: isLost ? LOSES_COMMENT : splitsCode ? MISPLACES_COMMENT : undefined,
+      refusal: isLost ? LOSES_COMMENT : splitsCode ? MISPLACES_COMMENT : this.#refusalToDrop(target),
     };
+  }
+
+  /** Set if the fix would drop code that its pattern does not speak of. */
+  #refusalToDrop({ rule: { shape, fix, variables }, node, bindings, to }: Target): string | undefined {
+    if (!shape || !fix?.template.trim()) return undefined;
+    // Most matches hold no more than the pattern and its captures, which tells without a look at the tree.
+    const captured = variables.reduce(
+      (sum, name) => sum + (bindings[name]?.nodes ? sizeOf(bindings[name].text) : 0),
+      0,
+    );
+    if (sizeOf(this.text.slice(node.from, to)) === captured + fixedSizeOf(shape)) return undefined;
+    let matched = this.root.descendantForIndex(node.from, node.to);
+    while (matched && matched.type !== node.kind) matched = matched.parent;
+    const isDropped = ({ startIndex, isNamed, text }: Node): boolean =>
+      startIndex < to && (isNamed || !tokensIn(fix.template).includes(text));
+    const dropped = matched && passedOver(shape, matched).find(isDropped);
+    const [word] = /\w+|\S+/.exec(dropped?.text ?? "") ?? [];
+    return word && `the match has \`${word}\`, which the pattern lacks and the replacement would drop`;
   }
 
   #hasLineComment(pieces: readonly Piece[], edges: string): boolean {
@@ -223,7 +247,7 @@ export class Fixes implements Original {
     const { grammar } = this.#session.syntax;
     if (!call || !isCall(node.kind) || to !== node.to || from !== node.from) return false;
     // Ruby's arguments need no parentheses, and a brace may open a hole in a string of PHP's.
-    if (grammar === "ruby" || this.text[from - 1] === "{") return false;
+    if (grammar === "ruby" || (grammar === "php_only" && this.text[from - 1] === "{")) return false;
     return parts.every(({ kind, text: name }, i) => {
       if (kind !== "variable") return true;
       const { nodes, text, isList } = bindings[name] ?? {};

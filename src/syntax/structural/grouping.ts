@@ -70,9 +70,19 @@ const ONLY_TRIVIA = /^(?:[\s;]|(?:#|\/\/).*(?:\n|$))*$/;
 export const isInfix = (kind: string): boolean => INFIX_KIND.test(kind);
 
 const REGROUPS = "the new code would group differently here, and brackets cannot prevent it";
+const LEAVES_GAP = "the code around the match needs a value in its place";
+
+/** How far a neighbouring token is looked for. */
+export const NEAR = 200;
 
 const spans = (node: Node, { from, to }: Span): boolean => node.startIndex === from && node.endIndex === to;
-const nodeAt = (root: Node, { from, to }: Span): Node => root.descendantForIndex(from, to) ?? root;
+
+/** The smallest node that holds a span. A lone keyword counts as the expression that it makes. */
+function nodeAt(root: Node, span: Span): Node {
+  const node = root.descendantForIndex(span.from, span.to) ?? root;
+  const parent = node.isNamed ? null : node.parent;
+  return parent && spans(parent, span) ? parent : node;
+}
 
 /** The child of `top` that holds a character. */
 function childAt(top: Node, at: number): Node | undefined {
@@ -181,6 +191,7 @@ class Fix {
     const plain: Attempt = { wrapped: new Set() };
     if (this.draft.isPlain) return plain;
     const first = yield plain;
+    if (!first.isWhole && !this.#statement && this.#isDeletion) return LEAVES_GAP;
     const choices = this.#choices();
     const wasSound = !this.#node?.parent?.hasError;
     this.isInDoubt = first.error === "near" && wasSound;
@@ -220,10 +231,14 @@ class Fix {
     return failure(verdict.isWhole || isName, { wrapped });
   }
 
+  get #isDeletion(): boolean {
+    return textOf(this.draft.pieces) === "";
+  }
+
   #choices(): Brackets[] {
     if (!this.#node) return [];
     const { braces, hasBlockValues, continuesLine } = this.#precedence;
-    const choices: Brackets[] = STATEMENT_KIND.test(this.#node.type) ? [] : ["parentheses"];
+    const choices: Brackets[] = STATEMENT_KIND.test(this.#node.type) || this.#isDeletion ? [] : ["parentheses"];
     // In a list, braces would only hide its names from the statements after it.
     if (this.#statement && this.#started) choices.push(...(continuesLine ? (["semicolon"] as const) : []));
     else if (braces && (this.#statement || hasBlockValues)) choices.push("braces");
@@ -326,7 +341,7 @@ class Fix {
     if (whole === "semicolon") return isRun(trial.root, trial.text, code);
     if (whole) return this.#isGroup(trial.root, code, whole);
     const span = upTo(statement ?? node);
-    if (span.from === span.to) return !statement || !!this.#started;
+    if (span.from === span.to) return statement ? !!this.#started : !leavesGap(node, trial.text, span.from);
     if (!statement) {
       // One item of a list may become several, where they cannot be one value.
       const isSpliced = !this.#precedence.hasCommaValues && isItems(trial, span, node);
@@ -367,6 +382,8 @@ class Fix {
     const byRanks = ranks && isOperand(ranks, text, span);
     if (byRanks !== undefined) return byRanks;
     if (!spans(node, span)) return !!this.#precedence.holdsAsOne?.(node, span) || isInChain(node, span);
+    // A bare `yield` or `break` has taken what follows for its operand.
+    if (!node.isNamed && origin.isNamed) return false;
     return (!isFaulty(node) || isFaulty(origin)) && !this.#isMisread(node, origin);
   }
 
@@ -376,6 +393,14 @@ class Fix {
     const wasSo = (test: Misreading): boolean => !!origin.parent && test(origin, origin.parent, origin);
     return !!parent && this.#precedence.misreadings.some((test) => test(node, parent, origin) && !wasSo(test));
   }
+}
+
+/** Whether the code around a deleted node lacks an operand, which it may well take from the next line. */
+function leavesGap({ type }: Node, text: string, at: number): boolean {
+  if (!EXPRESSION_KIND.test(type) || type === "jsx_expression") return false;
+  const isLastItem =
+    /[,([{]\s*$/.test(text.slice(Math.max(0, at - NEAR), at)) && /^\s*[)\]}]/.test(text.slice(at, at + NEAR));
+  return !isLastItem;
 }
 
 function isItems({ root, text }: Trial, span: Span, origin: Node): boolean {

@@ -53,6 +53,7 @@ const AS_IN_C = { hasDeclarators: true, hasPreprocessor: true };
 const IN_C = ["void f(){return …;}", "…", "void f(){…}", "…;"];
 const IN_CLASS = ["class C{void f(){return …;}}", "…", "class C{…}", "class C{void f(){…;}}"];
 const IN_SCRIPT = ["…", "class C{…}", "({…})"];
+const IN_TYPESCRIPT = [...IN_SCRIPT, "type T=…;"];
 
 const cpp = cut(plain("cpp", "𐀀", ...IN_C, "class C{…};"), cppDialect, AS_IN_C);
 const kotlin = loose("kotlin", "µ");
@@ -88,8 +89,8 @@ const SYNTAXES: Readonly<Record<string, Syntax>> = {
   Shell: loose("bash", "$"),
   Starlark: python,
   Swift: loose("swift", "µ"),
-  TSX: plain("tsx", "$", ...IN_SCRIPT),
-  TypeScript: cut(plain("typescript", "$", ...IN_SCRIPT), { lexis: TYPESCRIPT_LEXIS }),
+  TSX: plain("tsx", "$", ...IN_TYPESCRIPT),
+  TypeScript: cut(plain("typescript", "$", ...IN_TYPESCRIPT), { lexis: TYPESCRIPT_LEXIS }),
 };
 
 export const syntaxOf = (language: string | null): Syntax | undefined => SYNTAXES[language ?? ""];

@@ -1,8 +1,9 @@
+import { isUtf8 } from "node:buffer";
 import { MAX_PARSED_CHARACTERS, tooLarge } from "../limits.ts";
 import { type Session, withSession } from "./ast-grep.ts";
 import type { CompiledRule } from "./compile.ts";
 import { type Syntax, syntaxOf } from "./languages.ts";
-import { holds } from "./needs.ts";
+import { holds, inAnyEncoding } from "./needs.ts";
 import { parseEnough, type Source } from "./parse-enough.ts";
 import { ParsedText } from "./parsed-text.ts";
 import type { StructuralMatch, TextMatches } from "./types.ts";
@@ -31,6 +32,10 @@ function matchesIn(session: Session, rules: readonly CompiledRule[], source: Sou
 export async function runRules(all: readonly CompiledRule[], language: string, text: Buffer): Promise<TextMatches> {
   const latin1 = text.toString("latin1");
   const rules = all.filter(({ reach }) => holds(reach.inFile, latin1));
+  const isHidden = (rule: CompiledRule): boolean =>
+    !rules.includes(rule) && holds(inAnyEncoding(rule.reach.inFile), latin1);
+  if (rules.length < all.length && !isUtf8(text) && all.some(isHidden))
+    return { matches: [], omitted: "it is not UTF-8, and the pattern has characters beyond ASCII" };
   if (rules.length === 0) return { matches: [] };
   let result: TextMatches = { matches: [] };
   const status = await withSession(syntaxOf(language) as Syntax, (session) => {

@@ -42,3 +42,11 @@ export function holds(needs: Needs, text: string): boolean {
   const holdsPart = (part: Needs): boolean => holds(part, text);
   return needs.kind === "and" ? needs.of.every(holdsPart) : needs.of.some(holdsPart);
 }
+
+/** What the same text needs in any encoding: its runs of ASCII. */
+export function inAnyEncoding(needs: Needs): Needs {
+  if (needs.kind !== "sequence") return { ...needs, of: needs.of.map(inAnyEncoding) };
+  const runsOf = ({ bytes, isWhole }: Literal): Literal[] =>
+    (bytes.match(/\p{ASCII}+/gu) ?? []).map((run) => ({ bytes: run, isWhole }));
+  return { ...needs, of: needs.of.flatMap(runsOf) };
+}

@@ -12,6 +12,7 @@ import { holds } from "./needs.ts";
 import type { Parsed, Source } from "./parse-enough.ts";
 import { suppressionsIn } from "./suppressions.ts";
 import { fillMessage, type Span } from "./template.ts";
+import { tokensIn } from "./traces.ts";
 import type { StructuralMatch } from "./types.ts";
 
 function capturedBy(node: SgNode, name: string): SgNode[] {
@@ -50,7 +51,7 @@ export class ParsedText {
       const root = this.#session.with(rule.sigil).adopt(this.#points.view(candidates), source);
       for (const node of root.findAll(rule.core)) {
         const span = this.#spanOf(node);
-        if (rule.id === undefined || !isSuppressed(rule.id, span.line)) {
+        if (rule.id === undefined ? this.#repeatsAgree(rule, node) : !isSuppressed(rule.id, span.line)) {
           const bindings = this.#bind(rule, node, {}, rule.rewriters) as Bindings;
           if (rule.template) targets.set(matches.length, this.#targetOf(rule, node, span, bindings));
           matches.push(this.#matchOf(rule, span, bindings));
@@ -80,6 +81,11 @@ export class ParsedText {
       covered = endIndex;
     }
     return children.length > 0 ? { typeId: 0, children } : undefined;
+  }
+
+  #repeatsAgree(rule: CompiledRule, node: SgNode): boolean {
+    const codeOf = (name: string): string => tokensIn(this.#bindingOf(rule, node, name, {})?.text ?? "").join(" ");
+    return (rule.repeats ?? []).every(([standIn, name]) => codeOf(standIn) === codeOf(name));
   }
 
   #spanOf(node: SgNode): Span & { readonly kind: string; readonly line: number } {
@@ -153,7 +159,9 @@ export class ParsedText {
   }
 
   #targetOf(rule: CompiledRule, found: SgNode, node: Target["node"], bindings: Bindings): Target {
-    const { fix, shape, core } = rule;
+    const { fix, core } = rule;
+    // As in ast-grep, only the fix of a lone pattern ends where the pattern does.
+    const shape = rule.id === undefined ? rule.shape : undefined;
     const first = expanded(found, "prev", fix?.expandStart, core);
     // Nothing follows a call's last parenthesis, and finding that out takes as long as the match.
     const isClosed = isCall(node.kind) && shape?.text.endsWith(")") && this.#excerpt.text[node.to - 1] === ")";

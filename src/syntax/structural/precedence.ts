@@ -168,6 +168,7 @@ const script: Precedence = {
       anywhere,
     ),
     under("sequence_expression", "for_in_statement", anywhere),
+    (node, parent) => /^(?:as|satisfies)_/.test(parent.type) && /^(?:[&|^?]+|[=!]==?)$/.test(operatorOf(node)),
     (node) =>
       operatorOf(node) === "in" &&
       starts(
@@ -199,7 +200,12 @@ const script: Precedence = {
       ),
     (node) =>
       edgeOf(node, "firstChild").some(({ type }) => /^(?:function_expression|generator_function|class)$/.test(type)) &&
-      starts(node, (_, parent) => parent.type === "expression_statement"),
+      starts(
+        node,
+        (child, parent) =>
+          parent.type === "expression_statement" ||
+          (parent.type === "export_statement" && !/function|^class$/.test(child.type)),
+      ),
   ],
 };
 
@@ -248,6 +254,7 @@ const python: Precedence = {
         parent.type,
       ),
     under("lambda", "interpolation", anywhere),
+    under("list_splat", `${PYTHON_TIGHT} ${PYTHON_SUFFIXES} boolean_operator not_operator conditional_expression`),
     under("expression_list", "raise_statement"),
     under(
       "not_operator boolean_operator comparison_operator conditional_expression lambda",
@@ -266,6 +273,8 @@ const php: Precedence = {
   misreadings: [
     mixes("== != <> === !== <=>"),
     mixes("< > <= >="),
+    // PHP 7 reads `a . b + c` as `(a . b) + c`.
+    (node, parent) => isLast(node, parent) && operatorOf(parent) === "." && /^[-+]$/.test(operatorOf(node)),
     // Where `->` cannot follow, the grammar takes its dash for a minus.
     (node, parent) =>
       isFirst(node, parent) && node.nextSibling?.type === "-" && !!node.nextSibling.nextSibling?.isError,
@@ -318,6 +327,7 @@ const rust: Precedence = {
       isFirst,
     ),
     under("await_expression", "call_expression", isFirst),
+    under("break_expression", "binary_expression range_expression index_expression call_expression", isFirst),
     under(`${RUST_ASSIGNMENTS} return_expression range_expression`, RUST_ASSIGNMENTS, isFirst),
     under("range_expression", "binary_expression type_cast_expression", isFirst),
     under(`${RUST_ASSIGNMENTS} range_expression`, "let_condition"),
@@ -365,6 +375,9 @@ const ruby: Precedence = {
     mixes("== != === =~ !~ <=>"),
     under("range", "range"),
     under("test_pattern match_pattern", "assignment operator_assignment"),
+    under("test_pattern match_pattern", "case case_match", anywhere),
+    // Where no modifier can stand, the grammar takes `rescue` for the name of a method.
+    (node) => isCommand(node) && node.descendantsOfType("identifier").some(({ text }) => text === "rescue"),
     (node, parent) =>
       node.type === "range" && !node.lastChild?.isNamed && !isLast(node, parent) && parent.type === "binary",
     (node, parent) =>

@@ -49,8 +49,6 @@ function literalsOf(shape: Shape, strictness: string, syntax: Syntax): Literal[]
   const { kind, text, isNamed, takes, children } = shape;
   if (takes || strictness === "signature") return [];
   if (children.length === 0) {
-    // A stray byte is parsed as a letter that the file does not hold.
-    if (text.includes("é")) return [];
     if (isNamed) return [literalOf(text, strictness !== "template" && NAME_KIND.test(kind) && /^\w+$/.test(text))];
     const isKept = (strictness === "smart" || strictness === "cst") && syntax.fixedTokens?.test(text);
     return isKept ? [literalOf(text, false)] : [];

@@ -14,8 +14,8 @@ export interface Reading {
   readonly flaws: number;
 }
 
-/** What a C# method is read as outside a class. */
-const UNLIKELY_KIND = "local_function_statement";
+/** What a C# method is read as outside a class, and TypeScript's `List<T>` outside a type. */
+const UNLIKELY_KINDS = ["local_function_statement", "instantiation_expression"];
 
 const lacksToken = (node: Node): boolean =>
   node.isMissing ? node.type !== ";" : node.hasError && node.children.some(lacksToken);
@@ -34,7 +34,7 @@ function readIn({ parse }: Session, source: string, context: string, sigil: Sigi
     : root.namedDescendantForIndex(before.length, before.length + text.length);
   if (!node || lacksToken(root)) return undefined;
   const isDoubtful = someShape(shapeOf(isBare ? node : root, sigil), ({ kind, takes }) => kind === "ERROR" && !takes);
-  const flaws = node.descendantsOfType("ERROR").length + Number(node.type === UNLIKELY_KIND);
+  const flaws = node.descendantsOfType("ERROR").length + Number(UNLIKELY_KINDS.includes(node.type));
   if (isBare) {
     const isPlausible = !isDoubtful || (/\$[A-Z_$]/.test(source) && isBalanced(source));
     return isPlausible ? { pattern: { context: source }, sigil, isDoubtful, flaws } : undefined;

@@ -14,9 +14,39 @@ function errorsIn(root: Node): number {
   return count;
 }
 
-/** Python's grammar takes a block without a statement, which Python refuses. */
-const emptyBlocksIn = (root: Node): number =>
-  root.descendantsOfType("block").filter((block) => block.children.every(({ type }) => type === "comment")).length;
+const itemsOf = (node: Node): Node[] => node.namedChildren.filter(({ type }) => type !== "comment");
+
+/** A positional argument follows a named one, or a name is given twice. */
+function misordersArguments(list: Node): boolean {
+  if (!/[=:]|\*\*/.test(list.text)) return false;
+  const names = new Set<string>();
+  return itemsOf(list).some((item) => {
+    const isNamed = item.type === "keyword_argument" || item.type === "argument";
+    const name = item.type === "dictionary_splat" ? "**" : isNamed && item.childForFieldName("name")?.text;
+    if (!name) return names.size > 0 && item.type !== "list_splat";
+    const isRepeated = name !== "**" && names.has(name);
+    names.add(name);
+    return isRepeated;
+  });
+}
+
+/** What a grammar takes and its language refuses, by grammar and kind of node. */
+const FAULTS: Readonly<Record<string, Readonly<Record<string, (node: Node) => boolean>>>> = {
+  go: {
+    argument_list: (list) =>
+      /\.{3}/.test(list.text) &&
+      itemsOf(list)
+        .slice(0, -1)
+        .some(({ type }) => type === "variadic_argument"),
+  },
+  php_only: { arguments: misordersArguments },
+  python: { block: (block) => itemsOf(block).length === 0, argument_list: misordersArguments },
+};
+
+function faultsIn(root: Node, grammar: string): number {
+  const faults = FAULTS[grammar];
+  return faults ? root.descendantsOfType(Object.keys(faults)).filter((node) => faults[node.type](node)).length : 0;
+}
 
 /** How many places of a text do not parse. Undefined if its language has no grammar, or the parser gave up. */
 export async function countSyntaxErrors(language: string | null, text: Buffer): Promise<number | undefined> {
@@ -25,7 +55,7 @@ export async function countSyntaxErrors(language: string | null, text: Buffer): 
   let count: number | undefined;
   if (input) {
     await withTree((syntax.page ?? syntax).grammar, input.text, (tree) => {
-      count = errorsIn(tree.rootNode) + (syntax.statements?.areIndented ? emptyBlocksIn(tree.rootNode) : 0);
+      count = errorsIn(tree.rootNode) + faultsIn(tree.rootNode, syntax.grammar);
     });
   }
   return count;

@@ -180,6 +180,12 @@ function endWithComma(texts: string[], first: number): void {
   texts[i] = `${texts[i].slice(0, at)},${texts[i].slice(at)}`;
 }
 
+/** Whether a variable may end in a comma: before another item or a list's end, but not in an index, where Python makes a tuple. */
+function takesLastComma(texts: readonly string[], i: number): boolean {
+  const isIndex = /[\w)\]]\[$/.test(texts.slice(0, i).join("")) && texts[i + 1].startsWith("]");
+  return !isIndex && /^\s*(?:[)\]}\w"']|\.{3}|\*+\w|$)/.test(texts[i + 1]);
+}
+
 export interface Layout {
   /** The indentation and the ending of the match's line. */
   readonly indent: string;
@@ -226,7 +232,7 @@ export function fill(template: Template, captureOf: (name: string) => Capture, l
     const [separator = ""] = /^[ \t]*[,;]/.exec(texts[i + 1]) ?? [];
     const closes = /^\s*[)\]}]/.test(texts[i + 1]);
     const needsComma = breaksLine && closes && layout.needsLastComma && !capture.isList;
-    if ((capture.endsInComma || needsComma) && !isAtEnd && !/^\s*[,;]/.test(texts[i + 1])) pieces.push(",");
+    if (needsComma || (capture.endsInComma && !isAtEnd && takesLastComma(texts, i))) pieces.push(",");
     if (!breaksLine) {
       if (after) pieces.push({ comment: after });
     } else if (/^\s*(?:\??\.|->)(?!\.)/.test(texts[i + 1])) {

@@ -24,12 +24,15 @@ function tokenAt(text: string, at: number): [token: string, end: number] {
   return [TOKEN.exec(text)?.[1] ?? "", TOKEN.lastIndex];
 }
 
+export const tokensIn = (text: string): string[] =>
+  Array.from(text.matchAll(new RegExp(TOKEN, "gy")), ([, token]) => token);
+
 function tokensOf(pattern: string): string[] {
   // A metavariable in a string stands for any string.
   const parts = pattern.replace(/(["'])\${1,3}[A-Z_][A-Z_\d]*\1/g, "$$_").split(METAVARIABLE);
   const tokens = parts.flatMap((part, i) => {
     if (i % 2 === 1) return part.startsWith("$$$") ? MANY : ONE;
-    return Array.from(part.matchAll(new RegExp(TOKEN, "gy")), ([, token]) => token);
+    return tokensIn(part);
   });
   // Beside a list that may be empty, a comma is optional.
   return tokens.filter(
@@ -45,6 +48,10 @@ export function traceOf(pattern: string): Trace | undefined {
 }
 
 export const hasWords = ({ tokens, anchor }: Trace): boolean => WORD.test(tokens[anchor]);
+
+/** Whether some code fits a trace only if a `$A` takes several tokens, which within a macro it cannot. */
+export const outgrows = ({ tokens }: Trace, code: string): boolean =>
+  tokens.includes(ONE) && tokensIn(code).length > tokens.length;
 
 export const needsOfTrace = ({ tokens }: Trace): Needs => ({
   kind: "sequence",

@@ -10,7 +10,7 @@ import { syntaxOf } from "./languages.ts";
 import type { Parsed } from "./parse-enough.ts";
 import { phpCodeOf } from "./php-code.ts";
 import { COMMENT_KINDS, isInString, type Span } from "./template.ts";
-import { placesOf, type Trace, traceOf } from "./traces.ts";
+import { outgrows, placesOf, type Trace, traceOf } from "./traces.ts";
 import type { ByteRange, Unparsed } from "./types.ts";
 
 const SCRIPTS = ["JavaScript", "TypeScript", "TSX"];
@@ -147,6 +147,7 @@ export function unparsedInFile(path: string, bytes: Buffer, sought: readonly Sou
 
 /** The nodes whose text is only tokens to the grammar, by grammar. */
 const MACRO_KINDS: Readonly<Record<string, string>> = { rust: "token_tree", c: "preproc_arg", cpp: "preproc_arg" };
+const MACRO_CALL = /^[\w:]+!\s*[([{]/;
 
 /** Ascending and apart. */
 function outermost(spans: readonly Span[]): Span[] {
@@ -194,15 +195,17 @@ export function unparsedInTree(
   const places = traces.flatMap((trace) =>
     [...placesOf(trace, text)].flatMap((place) => {
       const isInMacro = overlaps(macros, { from: place.from, to: place.from + 1 });
+      const code = text.slice(place.from, place.to);
+      const isMacroCall = grammar === "rust" && MACRO_CALL.test(code) && outgrows(trace, code);
       const isMisread = misreadsCalls && text[place.to - 1] === ")" && isMisreadCallee(root, place.from);
-      if (!isInMacro && !isMisread && !overlaps(errors, place)) return [];
+      if (!isInMacro && !isMacroCall && !isMisread && !overlaps(errors, place)) return [];
       const { start, end } = excerpt.rangeOf(place.from, place.to);
       // A single name is a node even among a macro's tokens.
       if (isInMacro ? ends.has(`${start} ${end}`) : overlaps(matches, { from: start, to: start + 1 })) return [];
       if (isComment(root, place.from) || isInString(root, place.from)) return [];
       if (isInMacro && grammar !== "rust" && isInQuotes(lineBefore(text, place.from))) return [];
       const fault = isMisread ? "the grammar misreads a call after an operator" : "the code here does not parse";
-      return { start, reason: isInMacro ? "code within a macro is not parsed" : fault };
+      return { start, reason: isInMacro || isMacroCall ? "code within a macro is not parsed" : fault };
     }),
   );
   return byLine(bytes, places);

@@ -21,6 +21,7 @@ const FILES = {
   "bin/tool": "#!/usr/bin/env python3\nold(1, 2)\n",
   NOTES: "old(1, 2)\n",
   "a.rs": 'fn m() {\n  assert!(old(1, 2));\n  println!("old(1, 2)"); // old(1, 2)\n  old(1, 2);\n}\n',
+  "b.rs": "fn m() {\n  old!(a, (b + c));\n  old!(a.b(), c);\n  old!(a);\n}\n",
   "a.c": '#define A old(1, 2)\n#define B "old(1, 2)"\nvoid m() { old(1, 2); }\n',
   "a.kt": "val a = !old(1, 2)\n",
 };
@@ -36,6 +37,7 @@ test.each([
   ["old($A, $B)", { lang: "python" }, "a.ipynb:12 bin/tool:2"],
   ["old($A, $B)", { lang: "ts" }, "a.erb:1 a.html:2 a.md:6 a.php:2 a.vue:2 a.vue:7"],
   ["old($A, $B)", { lang: "go" }, ""],
+  ["old!($A, $B)", {}, "b.rs:3"],
   ["$A.old($$$B)", {}, "a.vue:6"],
   [{ rules: "language: rust\nrule: { pattern: '$F($$$)' }\nconstraints: { F: { regex: ^old$ } }" }, {}, "a.rs:2"],
   [{ rules: "language: js\nrule: { pattern: 'old($A)' }\nignores: ['*.erb']" }, {}, "a.vue:6"],

@@ -67,6 +67,23 @@ describe("parentheses are added where they are needed, and only there", () => {
     ["js", "f($A)", "$A.g()", "a = b\nf(c + d)\nif (a) {}\nf([e])", "a = b\n;(c + d).g()\nif (a) {}\n[e].g()"],
     ["ts", "f($A)", "$A.g()", "const a = {}\nf([b]);\nc();\nf([d]);", "const a = {}\n;[b].g();\nc();\n[d].g();"],
     ["js", "f($A)", "$A ?? 0", "g(async () => await f(a))", "g(async () => await (a ?? 0))"],
+    ["js", "f($A)", "$A + 1", "function* m() { x = f(yield) }", "function* m() { x = (yield) + 1 }"],
+    ["js", "f()", "yield", "function* m() { x = f() * 2; y = f() }", "function* m() { x = (yield) * 2; y = yield }"],
+    ["js", "f($A)", "$A", "export default f(function () {}).a", "export default (function () {}).a"],
+    ["ts", "f($A)", "$A as B", "x = [f(a || b), f(a + b)]", "x = [(a || b) as B, a + b as B]"],
+    ["ts", "Array<$T>", "$T[]", "let a: Array<B | C>, b: Array<B>", "let a: (B | C)[], b: B[]"],
+    ["rs", "f($A)", "$A - 1", "loop { g(f(break), f(return)); }", "loop { g((break) - 1, (return) - 1); }"],
+    ["rb", "f($A)", "$A rescue nil", "g(f(a))\nx = f(a)", "g((a rescue nil))\nx = a rescue nil"],
+    ["rb", "f($A)", "$A in B", "case f(a)\nwhen c then d\nend", "case (a in B)\nwhen c then d\nend"],
+    ["py", "f($A)", "$A + 1", "x = f(*a)", /spread or named/],
+    ["php", "f($A)", "$A + 1", "$x = 'a' . f($b);", "$x = 'a' . ($b + 1);"],
+    [
+      "php",
+      "isset($A) ? $A : $B",
+      "$A ?? $B",
+      "f(isset($a[1]) ? $a[ 1 ] : 2, isset($a) ? $b : 2);",
+      "f($a[1] ?? 2, isset($a) ? $b : 2);",
+    ],
     ["ts", "f($A)", "$A!.b", "x = f(a as A)", "x = (a as A)!.b"],
     ["ts", "type $N = Array<$T>", "type $N = $T[]", "type A = Array<B | C>", "type A = (B | C)[]"],
     ["js", "f($A)", "$A * 2", "g(f(...a))", /spread or named/],
@@ -159,8 +176,37 @@ describe("one statement stays one", () => {
   ]);
 });
 
+describe("a deletion leaves no gap", () => {
+  each([
+    ["js", "f($A)", "", "g(a, f(1))\nf(2)", "g(a, )\n"],
+    ["js", "f($A)", "", "x = f(1)\ng()", /needs a value/],
+    ["js", "f($A)", "", "x = [f(1), 2]", /needs a value/],
+    ["py", "f($A)", "", "x = f(1)\ng()", /needs a value/],
+    ["rb", "f $A", "", "f 1 if x", /needs a value/],
+  ]);
+});
+
+describe("code that the pattern passes over is not dropped", () => {
+  each([
+    ["js", "f($$$A, function () { $$$B })", "f($$$A, () => { $$$B })", "f(a, async function () { b })", /`async`/],
+    ["js", "f(function () { $$$B })", "f(async () => { $$$B })", "f(async function () { b })", "f(async () => { b })"],
+    ["js", "for (const $A of $B) $C", "for (let $A of $B) $C", "for await (const a of b) c()", /`await`/],
+    ["js", "f($_, $A == $A)", "g($A)", "f(async () => 1, a - b == a - b)", "g(a - b)"],
+    ["py", "with f($A) as $B: $$$C", "with g($A) as $B: $$$C", "with f(a) as b, d as e:\n  c()", /`d`/],
+    ["rb", "g($A.f)", "h($A)", "g(a.f { 1 })", /would drop/],
+  ]);
+
+  test("by a rule, whose fix replaces the whole node", async () => {
+    const rules = loadRules("language: js\nrule: { pattern: var $A = $B }\nfix: let $A = $B;\n", "r.yml");
+    expect(await rewritten("js", { rules }, "var a = 1;")).toBe("let a = 1;");
+    expect(await rewritten("js", { rules }, "var a = 1, b = 2;")).toMatch(/`b`/);
+  });
+});
+
 describe("separators", () => {
   each([
+    ["js", "f($$$A)", "$$$A + 1", "x = f(a,)", "x = a + 1"],
+    ["py", "$A.f($$$B)", "$A[$$$B]", "x = a.f(b,)", "x = a[b]"],
     ["js", "f({ $$$P })", "f({ $$$P, b: 2 })", "f({\n  a: 1,\n})", "f({ a: 1, b: 2 })"],
     ["js", "f($$$A)", "g($$$A, z)", "f(a, b,); f()", "g(a, b, z); g(z)"],
     ["js", "f($$$A)", "g(z, $$$A)", "f(a); f()", "g(z, a); g(z)"],

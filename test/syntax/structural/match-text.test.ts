@@ -206,7 +206,19 @@ test("syntax errors are counted", async () => {
   expect(await count("a.js", "f(1);")).toBe(0);
   expect(await count("a.c", "int a = ;\nint b;\nint c = 1 2;")).toBe(2);
   expect(await count("a.py", "if a:\n    \nelse:\n    # b\ndef f():\n    # c\n    pass\nclass C: ...\n")).toBe(2);
+  expect(await count("a.py", "f(a=1, b)\nf(**a, b)\nf(a=1, a=2)\nf(a, b=1, *c, **d, e=1, **g)\n")).toBe(3);
+  expect(await count("a.php", "<?php f(a: 1, $b); f($a, ...$b, c: $d ? 1 : 2);")).toBe(1);
+  expect(await count("a.go", "package a\nvar _ = f(a..., b) + f(a, b...)\n")).toBe(1);
   expect(await count("a.txt", "(")).toBeUndefined();
+});
+
+test.each([
+  ['t("Größe")', 't("Größe")', /not UTF-8/],
+  ['t("café")', 't("cafè")', /not UTF-8/],
+  ['t("Größe")', 't("Maß")', /^$/],
+])("the pattern %s does not pass over %s in Latin-1 in silence, if that could be it", async (pattern, code, reason) => {
+  const { matches, omitted = "" } = await matchText({ pattern }, "a.js", Buffer.from(code, "latin1"));
+  expect([matches, omitted]).toEqual([[], expect.stringMatching(reason)]);
 });
 
 test("a text that stops the parser is left out, and the next is searched", async () => {
