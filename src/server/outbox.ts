@@ -11,7 +11,7 @@ import { MAX_STALL_MS, MAX_UNSENT_BYTES } from "./limits.ts";
 
 /** A smaller body fits the first packets of a connection, and compressing it would take longer than it saves. */
 const COMPRESS_FROM_BYTES = 32 << 10;
-/** A body of one piece is written at once, and the kernel takes it off our hands. */
+/** A body of one piece is written at once, as the socket's buffer holds it. */
 const PIECE_BYTES = 256 << 10;
 /** A client that has read nothing for so long gives way to an answer that waits for room. */
 const GIVE_WAY_MS = 3000;
@@ -31,6 +31,8 @@ interface Delivery {
 const deliveries = new Map<ServerResponse, Delivery>();
 /** Those that wait for room. The latest is served first, or clients that never read would hold up all who come after them. */
 const waiting: ServerResponse[] = [];
+/** When one of them last got room. */
+let movedAt = 0;
 
 /** Whether so many more bytes fit, once the clients that have stopped reading are dropped as far as that takes. */
 function makeRoom(bytes: number): boolean {
@@ -54,15 +56,17 @@ function reserve(response: ServerResponse, bytes: number): Delivery {
   return delivery;
 }
 
+/** Gives up only when the whole queue stands still. */
 async function waitForRoom(response: ServerResponse, bytes: number): Promise<Delivery> {
-  const deadline = performance.now() + MAX_STALL_MS;
+  const since = performance.now();
   waiting.push(response);
   try {
     while (waiting.at(-1) !== response || !makeRoom(bytes)) {
-      if (response.destroyed || performance.now() > deadline)
+      if (response.destroyed || performance.now() - Math.max(since, movedAt) > MAX_STALL_MS)
         throw new ApiError("unavailable", "too many large answers are being sent; try again shortly", 5);
       await sleep(POLL_MS);
     }
+    movedAt = performance.now();
     return reserve(response, bytes);
   } finally {
     waiting.splice(waiting.indexOf(response), 1);
