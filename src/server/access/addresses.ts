@@ -12,8 +12,9 @@ const DOMAINS = new Set<string>([
   ...createRequire(import.meta.url)("tlds"),
   ...words("example test invalid localhost localdomain local internal intranet lan corp"),
 ]);
-/** These end no expression and no file's name, and neither do the countries' that are not listed next. */
+/** These end no expression and no file's name. */
 const PLAIN_DOMAINS = words("com org edu gov mil biz example invalid localdomain");
+/** Countries' domains that are also common names of attributes. */
 const COUNTRIES_IN_CODE = words("ai as bn bs cc do id im in is mk ml mm ms mu pe pm ps re rs sh so st tf to ws");
 /** Domains that are far more often extensions. */
 const EXTENSIONS = words("java map md mov py target zip");
@@ -105,17 +106,18 @@ function isLogin({ before, local, domain, after }: Candidate): boolean {
   if (/^(git|hg)$/.test(local) && (/^[:/]/.test(after) || /(^|\.)(git|ssh|bitbucket|codeberg|source|hg)/.test(domain)))
     return true;
   // Of several @ in a URL's authority, the last ends the user.
-  if (/:\/\/[^\s/?#"'<>,;&|]*$/.test(before)) return !/^[^\s/?#"'<>,;&|]*@/.test(after);
-  if (/^:([~$]|[\w.-]*(\/|\.git\b))/.test(after)) return true;
+  if (/:\/\/[^\s/?#"'<>),;&|]*$/.test(before)) return !/^[^\s/?#"'<>,;&|]*@/.test(after);
+  // A path follows, and not the hash of a password.
+  if (/^:(~|\$(?!\w+\$)|[\w.-]*(\/|\.git\b))/.test(after)) return true;
   return (
     /\b(ssh|sftp|mosh|ssh-copy-id)( +-\w+( [^\s-]\S*)?)* +$/.test(before) ||
     (/\b(scp|rsync) /.test(before) && after.startsWith(":"))
   );
 }
 
-/** A template, a version, or one of SSH's names for its algorithms. */
+/** A template, a version, a repository's branch, or one of SSH's names for its algorithms. */
 function isName({ before, local, domain }: Candidate): boolean {
-  if (/^%[a-z]$/.test(local) || before.endsWith("$") || /^v?\d+\.[\dx]+(?![a-z])/.test(domain)) return true;
+  if (/^%[a-z]$|\.git$/.test(local) || before.endsWith("$") || /^v?\d+\.[\dx]+(?![a-z])/.test(domain)) return true;
   return domain === "openssh.com" || (domain === "libssh.org" && /[\d-]/.test(local));
 }
 
@@ -125,11 +127,18 @@ const isCode = ({ local, domain, after }: Candidate): boolean =>
   /^(\dx[.-]|(self|this|cls|np|torch)\.)/.test(domain) ||
   /^(_\w|[([](?!\p{Lu}\p{Ll}+ ))/u.test(after);
 
+/** No operand stands after another word, a comment's mark or a tag, in a URL, or between Markdown's stars. */
+const isInProse = ({ before, after }: Candidate): boolean =>
+  /\b(?!(?:return|yield|await|assert|print|if|else|in|and|or|not) )\p{L}+ $/u.test(before) ||
+  /(\/\/|\/\*|#|\s--) *$|<\w[^<>]*>$|:\/\/\S*$/.test(before) ||
+  (/(^|\s)\*+$/.test(before) && after.startsWith("*"));
+
 /** For a domain that could as well be an attribute, as in `y = x@layer.data`. */
-function isInExpression({ before, after }: Candidate): boolean {
+function isInExpression(candidate: Candidate): boolean {
+  const { before, after } = candidate;
   const isQuoted = ['"', "'"].some((quote) => before.split(quote).length % 2 === 0);
   const isSetting = /(mail|author|contact|maintainer|owner|admin|user|from|\bto|\bcc)\w*\W+$|([A-Z_]{3}|[?&-]\w+)=$/i;
-  if (isQuoted || isSetting.test(before)) return false;
+  if (isQuoted || isSetting.test(before) || isInProse(candidate)) return false;
   return (
     /\s[-+*/@]?=\s|\w=(?![=\s])|<-|\w[([][^)\]]*$|\breturn |\/$/.test(before) ||
     /^( [+*/@] |\.\w|[$*^]| ?(<-|=))/.test(after)
@@ -146,7 +155,9 @@ function isAddress(candidate: Candidate): boolean {
   if (PLAIN_DOMAINS.has(top) || top.startsWith("xn--") || /\.(com|org|net|edu|gov|ac|co)\.\w\w$/i.test(domain))
     return true;
   if (!DOMAINS.has(top) || EXTENSIONS.has(top) || /\p{Ll}\p{Lu}/u.test(last) || isCode(candidate)) return false;
-  return (top.length === 2 && !COUNTRIES_IN_CODE.has(top)) || !isInExpression(candidate);
+  // A single letter names a matrix more often than a person.
+  const isLikely = local.length > 1 && (top === "net" || (top.length === 2 && !COUNTRIES_IN_CODE.has(top)));
+  return isLikely || !isInExpression(candidate);
 }
 
 /** The domain of the address at `start`, if it is one. An extension, or a sentence without its space, may follow it. */

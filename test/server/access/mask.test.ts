@@ -21,6 +21,11 @@ test.each([
   "«ada@acme.com»:1234: for ssh access ask «ada@acme.com»",
   "keys/«ada@acme.com».pem «ada@acme.net»-2021",
   "+«ada@acme.com»",
+  "reply = «ada@acme.net» / «bob@acme.net»",
+  "x = f(a) // «ada@acme.dev» /* by «ada@acme.dev» */",
+  "<td class=a>«ada@acme.ai»</td> **«ada@acme.ai»**",
+  "https://acme.com/users/«ada%40acme.ai» [site](https://acme.com)[«ada@acme.com»]",
+  "«ada@acme.com»:$2y$10$abcdef",
   "smtp://«ada@acme.com»:secret@mail.acme.com",
   "https://acme.com/users/«ada%40acme.com»/?next=https%3A%2F%2Facme.com&who=«ada%2Bx%2540acme%2Ecom»",
   "mailto%3A«ada%40acme.com»%3E",
@@ -36,6 +41,8 @@ test.each([
   "y = weights@self.matrix + x@self.net + x@w.to(device) + q@k.mT + a@b.dot(c)",
   "y = x@layer.data + x@cfg.mu",
   "x@block.to_qkv",
+  "y = K@obs.cv + R@pose.tz if a else x@layer.data",
+  "pip install git+https://acme.com/api.git@main.dev; scp a root@acme.com:$HOME",
   "return x@model.net.weight",
   "loss(x@w.data, pbmc@meta.data)",
   "this@Outer.name, return@forEach.id, xs@Data.Map",
@@ -52,7 +59,7 @@ test.each([
 });
 
 test("a highlight covers the same characters afterwards, and the whole mask of an address that it touched", () => {
-  const piece = fc.constantFrom("a@b.co", "some.long.address@acme.example", "word", "😀", "@");
+  const piece = fc.constantFrom("a@b.com", "some.long.address@acme.example", "word", "😀", "@");
   const property = fc.property(fc.array(piece, { size: "small" }), fc.uniqueArray(fc.nat(90)), (pieces, cuts) => {
     const text = pieces.join(" ");
     const edges = cuts.filter((cut) => cut <= text.length).sort((a, b) => a - b);
