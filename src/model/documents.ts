@@ -4,6 +4,10 @@ export type DocumentName = "repositories.yaml" | "repositories/sources.json" | "
 /** Names the file or the index that holds a document. A copy, such as a restored backup, has another. */
 export type StorageId = () => Promise<string>;
 
+/** An id may end in `@` and a time of birth. That counts only if both have it, as one kernel or mount reports it and another does not. */
+export const isSameStorage = (a: string, b: string): boolean =>
+  a === b || a.startsWith(`${b}@`) || b.startsWith(`${a}@`);
+
 export interface Document {
   readonly text: string;
   /** Where it is, for messages. */
@@ -24,7 +28,7 @@ export type DocumentChange = (
 export async function isUnchanged(before: Document | undefined, now: Document | undefined): Promise<boolean> {
   if (!before || !now || before.text !== now.text || before.place !== now.place) return false;
   const id = await before.storageId?.();
-  return !id || !before.text.includes(id) || id === (await now.storageId?.());
+  return !id || !before.text.includes(id.split("@")[0]) || id === (await now.storageId?.());
 }
 
 export interface WriteOptions {

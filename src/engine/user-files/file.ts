@@ -25,7 +25,7 @@ export interface UserFile {
  */
 function idOf({ ino, birthtimeNs }: BigIntStats): string {
   const hasBirthTimes = process.platform === "linux" && statSync("/proc", { throwIfNoEntry: false })?.birthtimeMs === 0;
-  return hasBirthTimes ? `${ino} ${birthtimeNs}` : `${ino}`;
+  return hasBirthTimes && birthtimeNs > 0n ? `${ino}@${birthtimeNs}` : `${ino}`;
 }
 
 /** Undefined if there is no such file. */

@@ -1,4 +1,5 @@
-import type { Document, DocumentName, Documents, StorageId } from "../../model/documents.ts";
+import { isDeepStrictEqual } from "node:util";
+import { type Document, type DocumentName, type Documents, isSameStorage } from "../../model/documents.ts";
 import { DowseError, reasonOf } from "../../model/errors.ts";
 
 const VERSION = 1;
@@ -31,7 +32,7 @@ export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
   async read(): Promise<Data> {
     const document = await this.#documents.read(this.#name);
     if (this.#last && document === this.#last.document) return this.#last.data;
-    const data = this.#dataOf(document);
+    const data = this.#open(document).then(({ data }) => data);
     this.#last = { document, data };
     data.catch(() => (this.#last = undefined));
     return data;
@@ -41,12 +42,12 @@ export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
   async update(change: (data: Data) => Data): Promise<Data> {
     let [data, isUpgrade] = [this.#empty, false];
     await this.#documents.update(this.#name, async (document, nextStorageId) => {
-      data = change(await this.#dataOf(document));
-      isUpgrade = !!this.#whenRestored && !!document?.directory && !this.#parse(document).storageId;
-      const textIn = async (id: StorageId | undefined) =>
-        textOf(this.#whenRestored ? { storageId: await id?.(), ...data } : data);
-      const isSame = (await textIn(document?.storageId)) === (document?.text ?? textOf(this.#empty));
-      return isSame ? undefined : textIn(nextStorageId);
+      const found = await this.#open(document);
+      data = change(found.data);
+      isUpgrade = !!this.#whenRestored && !!document?.directory && !found.storageId;
+      const needsId = !!this.#whenRestored && !!document && (!found.storageId || found.isCopy);
+      if (!needsId && isDeepStrictEqual(data, found.data)) return undefined;
+      return textOf({ ...(this.#whenRestored && { storageId: await nextStorageId() }), ...data });
     });
     if (isUpgrade) await this.#documents.update(this.#upgradeMark, () => textOf({}));
     return data;
@@ -58,14 +59,14 @@ export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
     if (document && !this.#parse(document).storageId) await this.update((data) => data);
   }
 
-  async #dataOf(document: Document | undefined): Promise<Data> {
-    if (!document) return this.#empty;
+  async #open(document: Document | undefined): Promise<{ data: Data; storageId?: string; isCopy?: boolean }> {
+    if (!document) return { data: this.#empty };
     const { storageId, data } = this.#parse(document);
-    if (!this.#whenRestored) return data;
+    if (!this.#whenRestored) return { data };
     const isCopy = storageId
-      ? storageId !== (await document.storageId?.())
+      ? !isSameStorage(storageId, (await document.storageId?.()) ?? "")
       : !!document.directory && !!(await this.#documents.read(this.#upgradeMark));
-    return isCopy ? this.#whenRestored(data) : data;
+    return { data: isCopy ? this.#whenRestored(data) : data, storageId, isCopy };
   }
 
   #parse(document: Document): { storageId: string | undefined; data: Data } {

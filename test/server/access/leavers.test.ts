@@ -84,6 +84,22 @@ test.each([
   expect([(await useToken()).status, daysUntil((await listed()).expiresAt)]).toEqual([200, 335]);
 });
 
+test("a provider that hangs holds up one request, and its answer still counts", async () => {
+  const { provider, accounts, useToken, signIn, site, statuses } = await withAda();
+  const { browser: kim } = await signIn("kim");
+  const hanging = [];
+  const mend = disturb(provider, "/token", (response) => hanging.push(response));
+  passHours(1);
+  expect((await useToken()).status).toBe(200);
+  // Had these waited too, the first question would have timed out.
+  expect([(await kim.api(site)).status, await statuses()]).toEqual([200, [200, 200]]);
+  await expect.poll(() => hanging.map(({ destroyed }) => destroyed)).toEqual([false, false]);
+  delete accounts.ada;
+  mend();
+  for (const response of hanging) provider.endpoint.handler(response.req, response);
+  await expect.poll(statuses, { timeout: 30_000 }).toEqual([401, 401]);
+});
+
 test("a new client secret locks nobody out", async () => {
   const { restart, statuses } = await withAda();
   const { log } = await restart({ env: { DOWSE_OIDC_CLIENT_SECRET: "another" } });
@@ -125,6 +141,15 @@ test("without refresh tokens, every list gives the day on which a token stops", 
   expect(daysUntil((await listed()).expiresAt)).toBe(30);
   passHours(335 * 24);
   expect(await faultOf(await useToken())).toContain(`expired on ${latest}`);
+});
+
+test.each([{}, asGoogle()])("nobody is asked to consent to a refresh token that cannot be kept (%#)", async (kind) => {
+  const client = { client_secret: undefined, token_endpoint_auth_method: "none" };
+  const accounts = { ada: { groups: ["backend"] } };
+  const { signIn, provider, log } = await singleSignOn(accounts, { configuration: { ...kind, client }, env: {} });
+  expect((await signIn("ada")).response.status).toBe(200);
+  expect(JSON.stringify(provider.asked)).not.toMatch(/consent|offline/);
+  expect(log).toEqual([expect.stringContaining("refresh tokens cannot be encrypted")]);
 });
 
 async function withBackChannel() {
@@ -254,6 +279,14 @@ test("a rename or a change of mode is no restore", async () => {
   const token = await makeToken(first, "--admin");
   renameSync(first, home);
   chmodSync(fileIn(home), 0o400);
+  expect((await (await guarded({ home })).ask("/", bearer(token))).status).toBe(200);
+});
+
+test("a kernel that begins to report times of birth is no restore", async () => {
+  const home = tempTree();
+  const token = await makeToken(home, "--admin");
+  const stored = JSON.parse(readFileSync(fileIn(home), "utf8"));
+  writeFileSync(fileIn(home), JSON.stringify({ ...stored, storageId: stored.storageId.split("@")[0] }));
   expect((await (await guarded({ home })).ask("/", bearer(token))).status).toBe(200);
 });
 

@@ -13,6 +13,7 @@ import { isLoopback } from "../site.ts";
 import { type Claims, claimOf, isWithheld, profileFrom } from "./claims.ts";
 import { checkIssuer, isEntra, isGoogle } from "./issuers.ts";
 import type { Pending } from "./pending.ts";
+import { serverSecretOf } from "./seal.ts";
 
 const TIMEOUT_SECONDS = 10;
 const WELL_KNOWN = "/.well-known/openid-configuration";
@@ -153,12 +154,10 @@ export class Provider {
     const scopes = this.#scopeChoices(metadata)[scopeChoice] ?? ["openid"];
     const [google, entra] = [isGoogle(this.issuer), isEntra(this.issuer)];
     const canSelect = google || entra || [metadata.prompt_values_supported].flat().includes("select_account");
+    const isOffline = this.#keepsRefreshTokens && (google || scopes.includes(OFFLINE));
     // Without `consent`, a provider that follows the standard gives no refresh token, and Google only the first time. Entra ID
     // needs none, and would then ask users for a consent that only their administrator may give.
-    const prompts = [
-      isAsked && (canSelect ? "select_account" : "login"),
-      (google || (scopes.includes(OFFLINE) && !entra)) && "consent",
-    ];
+    const prompts = [isAsked && (canSelect ? "select_account" : "login"), isOffline && !entra && "consent"];
     const prompt = prompts.filter(Boolean).join(" ");
     return oidc.buildAuthorizationUrl(configuration, {
       redirect_uri: callback,
@@ -168,7 +167,7 @@ export class Provider {
       code_challenge: await oidc.calculatePKCECodeChallenge(verifier),
       code_challenge_method: "S256",
       ...(prompt && { prompt }),
-      ...(google && { access_type: "offline" }),
+      ...(google && isOffline && { access_type: "offline" }),
     });
   }
 
@@ -264,12 +263,17 @@ export class Provider {
     return { id: String(jti), person, sid: (sid as string | undefined) || undefined, issuedAt: iat as number };
   }
 
+  get #keepsRefreshTokens(): boolean {
+    return !!serverSecretOf(this.#settings);
+  }
+
   get #groupsClaim(): string {
     return this.#settings.flags["oidc-groups-claim"] ?? "groups";
   }
 
   #scopeChoices({ scopes_supported: offered = [] }: oidc.ServerMetadata): string[][] {
-    const usual = ["email", "profile", ...["groups", OFFLINE].filter((scope) => offered.includes(scope))];
+    const optional = this.#keepsRefreshTokens ? ["groups", OFFLINE] : ["groups"];
+    const usual = ["email", "profile", ...optional.filter((scope) => offered.includes(scope))];
     const given = this.#settings.flags["oidc-scopes"];
     return scopeChoices([...new Set(["openid", ...(given === undefined ? usual : (given.match(/[^\s,]+/g) ?? []))])]);
   }

@@ -5,10 +5,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { reasonOf } from "../../../model/errors.ts";
 import { type Credentials, withEarlierAddresses } from "../credentials/credentials.ts";
 import { confirmedAtOf, idOf, labelOf, type Person, type Profile, type Renewal } from "../credentials/holder.ts";
-import { DAY_MS } from "../credentials/part.ts";
+import { DAY_MS, vouchedUntil } from "../credentials/part.ts";
 import type { AccessSettings } from "../settings.ts";
 import type { Provider, Refreshed, RefreshToken, SignedIn } from "./provider.ts";
-import { derivedKey, seal, unseal } from "./seal.ts";
+import { derivedKey, seal, serverSecretOf, unseal } from "./seal.ts";
 
 /** How long the provider's word is taken without asking again. */
 const FRESH_MS = 300_000;
@@ -31,18 +31,19 @@ export class Renewals {
   readonly #provider: Provider;
   readonly #credentials: Credentials;
   readonly #warn: (message: string) => void;
-  /** All servers have it, and no backup does. */
   readonly #secret: string | undefined;
   /** By the person's id. */
   readonly #underWay = new Map<string, Promise<void>>();
   #timer: NodeJS.Timeout | undefined;
   #isClosed = false;
+  /** Whether the latest question took longer than a request waits. */
+  #isSlow = false;
 
-  constructor({ env, warn }: AccessSettings, provider: Provider, credentials: Credentials) {
+  constructor(settings: AccessSettings, provider: Provider, credentials: Credentials) {
     this.#provider = provider;
     this.#credentials = credentials;
-    this.#warn = warn;
-    this.#secret = env.DOWSE_OIDC_CLIENT_SECRET?.trim() || env.DOWSE_TOKEN?.trim() || undefined;
+    this.#warn = settings.warn;
+    this.#secret = serverSecretOf(settings);
   }
 
   /** Asks daily about those who send no request too, as providers let a refresh token lapse that is not used. */
@@ -70,19 +71,23 @@ export class Renewals {
     if (refreshToken && key)
       return { ...person, renewal: { ...this.#sealed(refreshToken, key), dueAt: Date.now() + FRESH_MS } };
     this.#provider.warnSeldom(
-      refreshToken
+      !key
         ? `refresh tokens cannot be encrypted, ${UNCHECKED}; set DOWSE_OIDC_CLIENT_SECRET or DOWSE_TOKEN`
         : `the provider gave no refresh token, ${UNCHECKED}; allow the client refresh tokens, and the scope offline_access`,
     );
     return person;
   }
 
-  /** Tells whether what is stored of the person may have changed. */
+  /**
+   * Tells whether what is stored of the person may have changed. Once the provider has kept a request waiting in vain, those
+   * who have access wait no more until it answers in time again.
+   */
   async renewIfDue(person: Person | undefined): Promise<boolean> {
     if (!person || !this.#isDue(person)) return false;
+    const renewed = this.#renewOnce(idOf(person));
+    if (this.#isSlow && Date.now() < vouchedUntil(person)) return false;
     const waiting = new AbortController();
-    const patience = sleep(PATIENCE_MS, undefined, { signal: waiting.signal }).catch(() => {});
-    await Promise.race([this.#renewOnce(idOf(person)), patience]);
+    if (await Promise.race([renewed, sleep(PATIENCE_MS, "late", { signal: waiting.signal })])) this.#isSlow = true;
     waiting.abort();
     return true;
   }
@@ -130,8 +135,15 @@ export class Renewals {
     if (expiresAt <= Date.now()) return { kind: "ended" };
     const key = this.#keyOf(person);
     const secret = key && unseal(sealed, key);
-    if (secret) return this.#provider.refresh(person, secret);
-    return { kind: "failed", why: "the client's secret has changed since their sign-in, and the next one mends that" };
+    if (!secret)
+      return {
+        kind: "failed",
+        why: "the client's secret has changed since their sign-in; signing in again mends that",
+      };
+    const start = performance.now();
+    const outcome = await this.#provider.refresh(person, secret);
+    this.#isSlow = performance.now() - start > PATIENCE_MS;
+    return outcome;
   }
 
   /** Unless a sign-in has brought a later word meanwhile. */

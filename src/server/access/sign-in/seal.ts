@@ -1,7 +1,12 @@
 // Authenticated encryption of short texts: base64url of a 12-byte nonce, the 16-byte tag of AES-256-GCM, and the ciphertext.
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
+import type { AccessSettings } from "../settings.ts";
 
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
+
+/** What refresh tokens are encrypted with. All servers have it, and no backup does. */
+export const serverSecretOf = ({ env }: AccessSettings): string | undefined =>
+  env.DOWSE_OIDC_CLIENT_SECRET?.trim() || env.DOWSE_TOKEN?.trim() || undefined;
 
 /** 256 bits that only who has the secret can work out, and others for every purpose. */
 export const derivedKey = (secret: string, purpose: string): Buffer =>
