@@ -5,9 +5,10 @@ let collect: (() => void) | undefined;
 
 /** Frees now what this thread has let go of. V8 collects only as more is allocated, so an idle thread would keep it for good. */
 export function collectGarbage(): void {
-  if (!collect) {
+  // The flag is the whole process's, so another thread may turn it off before the context is made.
+  while (!collect) {
     setFlagsFromString("--expose-gc");
-    collect = runInNewContext("gc") as () => void;
+    collect = runInNewContext("globalThis.gc") as typeof collect;
     setFlagsFromString("--no-expose-gc");
   }
   collect();
