@@ -156,6 +156,8 @@ test.each(["cut", "hang"])("without its cluster (%s) a server lets nobody in, sa
     env: { ...freshCluster(), DOWSE_OPENSEARCH_URL: proxy.url },
     flags: { "no-auth": true },
   });
+  // A server without indexes would wait a whole minute for their listing.
+  if (fate === "hang") await open.installation.cluster.hasIndexes(true);
   for (const token of tokens) expect(await statuses(token)).toEqual([200, 200]);
   proxy.meddle = () => fate;
   for (const response of (await Promise.all([...tokens.map(askAll), open.ask("/")])).flat()) {
