@@ -1,6 +1,6 @@
 // Repositories, branches and tags that leave the answers, and those that must not.
 import { rmSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Home } from "../../src/engine/home.ts";
 import { withInstallation } from "../../src/engine/installation.ts";
 import { readCatalog, writeCatalog } from "../../src/engine/repositories/catalog.ts";
@@ -19,8 +19,9 @@ const refuse = (_, response) => response.writeHead(400).end();
 
 async function organization(repositories, cluster = store.newCluster?.()) {
   const root = tempTree();
-  for (const { id, name } of repositories)
-    makeRemote({ root, name }).commit({ [`file${id}.py`]: `def sharedWord${id}(): sharedWord\n` });
+  const remotes = repositories.map(({ name }) => makeRemote({ root, name }));
+  for (const [i, { id }] of repositories.entries())
+    remotes[i].commit({ [`file${id}.py`]: `def sharedWord${id}(): sharedWord\n` });
   const host = await mockHost("gitea", { repositories, root });
   const dowse = await openDowse({ cluster });
   const env = { ...bareEnv, ...host.env };
@@ -38,7 +39,7 @@ async function organization(repositories, cluster = store.newCluster?.()) {
     };
     return { ...env, GITEA_TOKEN: "another" };
   };
-  return { host, dowse, cluster, sync, found, setEntry, withOtherToken };
+  return { host, remotes, dowse, cluster, sync, found, setEntry, withOtherToken };
 }
 
 test("what an entry leaves out is in no answer after the next sync, though the host is down", async () => {
@@ -155,6 +156,24 @@ embeddedOnly()("a repository leaves the answers, or the public, while the index 
   expect(await syncing).toEqual(["unreachable acme/copy", "unchanged acme/open"]);
 });
 
+embeddedOnly()("a long sync asks the host again before it publishes new commits", async () => {
+  const { host, remotes, dowse, sync } = await organization([OPEN, COPY]);
+  for (const remote of remotes) remote.commit({ "new.txt": "later\n" });
+  const [later, now] = [Date.now() + 600_000, vi.spyOn(Date, "now")];
+  onTestFinished(() => now.mockRestore());
+  host.intercept = ({ url }) => {
+    if (!url.includes(".git/")) return;
+    host.repositories = [
+      { ...OPEN, private: true },
+      { ...COPY, id: 9 },
+    ];
+    now.mockReturnValue(later);
+  };
+  expect(await sync()).toEqual(["failed acme/copy", "updated acme/open"]);
+  expect((await dowse.search("later", { all: true })).hits.map(({ repo }) => repo)).toEqual(["acme/open"]);
+  expect(readCatalog(new Home(dowse.home).repositories).find(({ name }) => name === OPEN.name).isPublic).toBe(false);
+});
+
 test("a listing without the token prunes nothing, and takes only formerly public repositories out of the answers", async () => {
   const { host, sync, found } = await organization([OPEN, COPY, VAULT]);
   host.repositories = [OPEN, { ...COPY, private: true }, VAULT];
@@ -178,7 +197,7 @@ test("another token prunes nothing, and takes private repositories out of the an
 });
 
 embeddedOnly()(
-  "a catalog that notes no tokens hides its unreachable repositories, and keeps its private ones",
+  "a catalog that notes no tokens hides its unreachable repositories, and prunes only with a token",
   async () => {
     const { host, dowse, sync, found } = await organization([OPEN, COPY, VAULT]);
     const { repositories } = new Home(dowse.home);
@@ -189,9 +208,10 @@ embeddedOnly()(
     host.repositories = [OPEN, VAULT];
     expect(await found()).toEqual(["acme/open", "acme/vault"]);
     expect(await sync({ env: bareEnv, prune: true })).toEqual([
-      "removed acme/copy",
+      "unreachable acme/copy",
       "unchanged acme/open",
       "failed acme/vault",
     ]);
+    expect(await sync({ prune: true })).toContain("removed acme/copy");
   },
 );

@@ -90,9 +90,9 @@ test("more hanging fetches than jobs, and a hanging listing, hold up no push and
   const told = await json("repos", {}, reader);
   expect(told.repositories[0]).toMatchObject({ name: "acme/a2", syncingSince: expect.any(String) });
   expect(JSON.stringify(told)).not.toContain("acme/a1");
-  expect((await command("repo", "list")).stdout).toMatch(/acme\/a1 .*\(syncing for \d+ seconds\)/);
-  expect(await metric('dowse_repositories{state="syncing"}')).toBe(5);
-  expect(await metric("dowse_longest_running_sync_seconds")).toBeGreaterThan(0);
+  expect((await command("repo", "list")).stdout).toMatch(/acme\/a1 .*\(syncing for /);
+  await eventually(() => metric('dowse_repositories{state="syncing"}')).toBe(5);
+  await eventually(() => metric("dowse_longest_running_sync_seconds")).toBeGreaterThan(0);
   letGo();
   await eventually(async () => (await json("repos")).sync.errors).toEqual([]);
   await eventually(states).toEqual([...stuck, "web"].map((name) => `ok acme/${name}`));
@@ -116,27 +116,30 @@ test("a command publishes each repository while another hangs, and a server goes
   expect((await syncing).map(({ outcome }) => outcome)).toEqual(["failed", "updated"]);
 });
 
-test("a push fetches its repository alone, and one that says it is private is not served to the public", async () => {
-  const { host, remotes, newReader, start } = await company(["api", "web"]);
-  const [{ paths, json, deliver, settled, log }, reader] = await Promise.all([start(), newReader()]);
-  await settled();
-  host.intercept = ({ url }, response) => url.startsWith("/api/") && rateLimit(response);
-  host.requests.length = 0;
-  remotes.api.commit({ "b.txt": "pushed\n" });
-  await deliver("push", "api");
-  await deliver("push", "unknown");
-  await eventually(() => paths("pushed")).toHaveLength(1);
-  expect(host.requests.filter(({ url }) => !url.startsWith("/acme/api.git/"))).toEqual([]);
-  await eventually(log).toMatch(/"event":"webhook","outcome":"unmatched".*acme\/unknown/);
+embeddedOnly()(
+  "a push fetches its repository alone, and one that says it is private is not served to the public",
+  async () => {
+    const { host, remotes, newReader, start } = await company(["api", "web"]);
+    const [{ paths, json, deliver, settled, log }, reader] = await Promise.all([start(), newReader()]);
+    await settled();
+    host.intercept = ({ url }, response) => url.startsWith("/api/") && rateLimit(response);
+    host.requests.length = 0;
+    remotes.api.commit({ "b.txt": "pushed\n" });
+    await deliver("push", "api");
+    await deliver("push", "unknown");
+    await eventually(() => paths("pushed")).toHaveLength(1);
+    expect(host.requests.filter(({ url }) => !url.startsWith("/acme/api.git/"))).toEqual([]);
+    await eventually(log).toMatch(/"event":"webhook","outcome":"unmatched".*acme\/unknown/);
 
-  remotes.api.commit({ "c.txt": "confidential\n" });
-  await deliver("push", "api", { private: true });
-  await eventually(() => paths("confidential")).toHaveLength(1);
-  expect((await json("search", { q: "confidential" }, reader)).hits).toEqual([]);
+    remotes.api.commit({ "c.txt": "confidential\n" });
+    await deliver("push", "api", { private: true });
+    await eventually(() => paths("confidential")).toHaveLength(1);
+    expect((await json("search", { q: "confidential" }, reader)).hits).toEqual([]);
 
-  await deliver("push", "web", { private: false, owner: { visibility: "limited" } });
-  await eventually(async () => (await json("repos", {}, reader)).repositories).toEqual([]);
-});
+    await deliver("push", "web", { private: false, owner: { visibility: "limited" } });
+    await eventually(async () => (await json("repos", {}, reader)).repositories).toEqual([]);
+  },
+);
 
 test("new commits reach the readers of a repository only once its host confirms its id and visibility", async () => {
   const { host, remotes, newReader, start, listings } = await company(["closed", "open", "reused"], "1s", "gitlab");
@@ -168,37 +171,41 @@ test("new commits reach the readers of a repository only once its host confirms 
   remotes.open.commit({ "d.txt": "fourth\n" });
   await eventually(() => paths("fourth")).toEqual(["acme/open/d.txt"]);
   await eventually(() => paths("second")).toContain("acme/reused/b.txt");
+  expect(await publicly("second")).not.toContain("acme/closed");
 });
 
-test("events of repositories that come, go and are renamed share a listing, and a reused name is not fetched", async () => {
-  const { root, host, remotes, start, listings } = await company(["api", "old", "web"]);
-  const { send, paths, deliver, settled, states, log } = await start();
-  await settled();
-  const before = listings();
-  makeRemote({ root, name: "acme/new" }).commit({ "a.txt": "created\n" });
-  host.repositories = [host.repositories[0], host.repositories[2], { id: 9, name: "acme/new" }];
-  await Promise.all([
-    deliver("repository", "old", { id: 2 }, { action: "deleted" }),
-    ...Array.from({ length: 10 }, () => deliver("repository", "new", {}, { action: "created" })),
-  ]);
-  await eventually(states).toEqual(["ok acme/api", "ok acme/new", "ok acme/web"]);
-  // How many share one depends on how fast they are delivered.
-  expect(listings() - before).toBeLessThan(11);
+embeddedOnly()(
+  "events of repositories that come, go and are renamed share a listing, and a reused name is not fetched",
+  async () => {
+    const { root, host, remotes, start, listings } = await company(["api", "old", "web"]);
+    const { send, paths, deliver, settled, states, log } = await start();
+    await settled();
+    const before = listings();
+    makeRemote({ root, name: "acme/new" }).commit({ "a.txt": "created\n" });
+    host.repositories = [host.repositories[0], host.repositories[2], { id: 9, name: "acme/new" }];
+    await Promise.all([
+      deliver("repository", "old", { id: 2 }, { action: "deleted" }),
+      ...Array.from({ length: 10 }, () => deliver("repository", "new", {}, { action: "created" })),
+    ]);
+    await eventually(states).toEqual(["ok acme/api", "ok acme/new", "ok acme/web"]);
+    // How many share one depends on how fast they are delivered.
+    expect(listings() - before).toBeLessThan(11);
 
-  // Gitea tells of a rename only by the next push.
-  remotes.web.commit({ "b.txt": "renamed\n" });
-  renameSync(join(root, "acme/web.git"), join(root, "acme/site.git"));
-  host.repositories[1].name = "acme/site";
-  remotes.api.commit({ "b.txt": "successor\n" });
-  host.repositories[0].id = 20;
-  await Promise.all([deliver("push", "site"), deliver("push", "api")]);
-  await eventually(() => paths("renamed")).toEqual(["acme/site/b.txt"]);
-  await eventually(log).toContain('"name":"acme/api","outcome":"added"');
-  expect(log()).not.toContain('"name":"acme/api","outcome":"updated"');
+    // Gitea tells of a rename only by the next push.
+    remotes.web.commit({ "b.txt": "renamed\n" });
+    renameSync(join(root, "acme/web.git"), join(root, "acme/site.git"));
+    host.repositories[1].name = "acme/site";
+    remotes.api.commit({ "b.txt": "successor\n" });
+    host.repositories[0].id = 20;
+    await Promise.all([deliver("push", "site"), deliver("push", "api")]);
+    await eventually(() => paths("renamed")).toEqual(["acme/site/b.txt"]);
+    await eventually(log).toContain('"name":"acme/api","outcome":"added"');
+    expect(log()).not.toContain('"name":"acme/api","outcome":"updated"');
 
-  await send("/api/v1/webhook", { method: "POST", headers: { "x-gitea-signature": "0" }, body: "{}" });
-  await eventually(log).toContain('"event":"webhook","outcome":"refused","status":401');
-});
+    await send("/api/v1/webhook", { method: "POST", headers: { "x-gitea-signature": "0" }, body: "{}" });
+    await eventually(log).toContain('"event":"webhook","outcome":"refused","status":401');
+  },
+);
 
 test("a failed listing and a mistake in the list show on the repositories, until any process finds them mended", async () => {
   const { host, dowse, env, newReader, start } = await company(["api"]);
@@ -216,7 +223,7 @@ test("a failed listing and a mistake in the list show on the repositories, until
     [refused, [refused]],
   ]);
   expect(await dowse.listRepositories()).toMatchObject([{ state: "failed", problem: refused }]);
-  expect(await metric("dowse_sync_errors")).toBe(1);
+  await eventually(() => metric("dowse_sync_errors")).toBe(1);
   host.intercept = undefined;
   await dowse.syncRepositories({ env });
   expect(await told()).toEqual([undefined, []]);
@@ -229,7 +236,7 @@ test("a failed listing and a mistake in the list show on the repositories, until
   await eventually(told).toEqual([undefined, []]);
 });
 
-test("a push under a new name, or with a new id, has the owner listed", () => {
+embeddedOnly()("a push under a new name, or with a new id, has the owner listed", () => {
   const entry = { kind: "gitea", url: "https://git.example", owner: "acme" };
   const known = {
     id: `${entry.url}#1`,

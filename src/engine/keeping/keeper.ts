@@ -7,13 +7,13 @@ import type { Pool } from "../../pool/pool.ts";
 import { Home } from "../home.ts";
 import type { Known } from "../repositories/catalog.ts";
 import { keyOf } from "../repositories/entries.ts";
+import { makePrivate } from "../repositories/fetch-guard.ts";
 import { LazyStore } from "../repositories/lazy-store.ts";
 import { readList } from "../repositories/list-file.ts";
 import { requestListings } from "../repositories/source-states.ts";
 import type { NamedStore } from "../repositories/store.ts";
 import { syncStatusOf } from "../repositories/sync-status.ts";
 import { DirectoryWatches } from "./directory-watches.ts";
-import { makePrivate } from "./fetch-guard.ts";
 import { type HostEvent, targetsOf } from "./host-events.ts";
 import { type OnState, Scheduler } from "./scheduler.ts";
 

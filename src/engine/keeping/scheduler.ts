@@ -4,6 +4,7 @@ import { reasonOf } from "../../model/errors.ts";
 import type { SyncState } from "../../model/repositories.ts";
 import type { Known } from "../repositories/catalog.ts";
 import { type Entry, keyOf, labelOf } from "../repositories/entries.ts";
+import { scheduledFetcher, UNCONFIRMED } from "../repositories/fetch-guard.ts";
 import { fetcherFor, STALL_MS } from "../repositories/fetching.ts";
 import type { LazyStore } from "../repositories/lazy-store.ts";
 import { readList } from "../repositories/list-file.ts";
@@ -13,7 +14,6 @@ import { isHosted, type Survey, surveyHost, surveyLocal } from "../repositories/
 import { DEFAULT_JOBS, resultOf, type SyncResult } from "../repositories/sync.ts";
 import { SyncQueue } from "../repositories/sync-queue.ts";
 import { ALL_REPOSITORIES } from "../repositories/sync-status.ts";
-import { FetchGuard, UNCONFIRMED } from "./fetch-guard.ts";
 
 const POLL_MS = 1000;
 const RETRY_MS = 10_000;
@@ -44,7 +44,6 @@ export class Scheduler {
   readonly #failures = new Map<string, { name: string; reason: string; at: number }>();
   /** Each host is listed at the start, as a restart may have brought another token. */
   readonly #listed = new Set<string>();
-  readonly #guard = new FetchGuard();
   readonly #polling: Promise<void>;
   #entries: readonly Entry[] = [];
   #fetch = fetcherFor([]);
@@ -91,7 +90,7 @@ export class Scheduler {
     const [entries, sources] = await Promise.all([readList(store.documents), readSources(store.documents)]);
     if (!entries) return;
     if (entries !== this.#entries) {
-      [this.#entries, this.#fetch] = [entries, this.#guard.around(fetcherFor(entries), store, entries)];
+      [this.#entries, this.#fetch] = [entries, scheduledFetcher(store, entries)];
       // Their jobs may never run again. Those that do, and still fail, say so anew.
       this.#failures.clear();
       this.#tell([]);

@@ -42,8 +42,15 @@ class Names {
   }
 }
 
-/** For a private repository whose token was not noted, or that is known to be gone. */
+/** For a repository whose token was not noted, or that is known to be gone. */
 const ANY_TOKEN = "any";
+
+/** An older catalog notes no tokens. A source was listed without one unless it has a private repository. */
+function withTokens(catalog: readonly Known[]): Known[] {
+  const withPrivate = new Set(catalog.flatMap(({ entry, isPublic }) => (isPublic === false ? entry : [])));
+  const isAnonymous = ({ listedWith, isPublic, entry }: Known) => !listedWith && isPublic && !withPrivate.has(entry);
+  return catalog.map((one) => (isAnonymous(one) ? { ...one, listedWith: NO_TOKEN } : one));
+}
 
 /** Why a repository leaves the answers. */
 interface Departure {
@@ -58,7 +65,7 @@ interface Departure {
  * a deleted repository from a private one. If it shows no private one at all, it says nothing of those, and they stay.
  */
 function departureOf(known: Known, { token, unknownOwner }: Listing, showsPrivate: boolean): Departure | undefined {
-  const needed = known.listedWith ?? (known.isPublic ? NO_TOKEN : ANY_TOKEN);
+  const needed = known.listedWith ?? ANY_TOKEN;
   const reason = "its source no longer lists it";
   const needsNone = token === undefined || needed === NO_TOKEN;
   const hasAccess = needsNone || token === needed || (needed === ANY_TOKEN && token !== NO_TOKEN);
@@ -92,7 +99,7 @@ export function reconcile(
 
   const [catalog, names] = [new Map<string, Known>(), new Names()];
   const [departures, unlisted]: [Departure[], Known[]] = [[], []];
-  for (const one of known) {
+  for (const one of withTokens(known)) {
     const [source, listing] = [sources.get(one.entry), listings.get(one.entry)];
     const now = seen.get(`${one.entry} ${one.id}`);
     let departure: Departure | undefined;
@@ -129,8 +136,7 @@ export function reconcile(
   for (const { known: one, reason, isCertain } of departures.filter(({ known: { id } }) => !catalog.has(id))) {
     let { name } = one;
     for (let count = 1; !names.take(name); count++) name = `unreachable~${count}/${one.name}`;
-    const listedWith = one.listedWith ?? (one.isPublic ? NO_TOKEN : undefined);
-    catalog.set(one.id, { ...one, name, listedWith, isPublic: undefined, isUnreachable: true, problem: reason });
+    catalog.set(one.id, { ...one, name, isPublic: undefined, isUnreachable: true, problem: reason });
     if (isCertain) prunable.add(one.id);
     else if (!seen.has(`${one.entry} ${one.id}`)) doubtful.push({ ...one, name });
   }

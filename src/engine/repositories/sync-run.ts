@@ -5,7 +5,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Credentials } from "../../sources/git/url.ts";
 import type { Described, Known } from "./catalog.ts";
 import { type Entry, keyOf, sourceOf } from "./entries.ts";
-import { type Fetcher, fetcherFor } from "./fetching.ts";
+import { commandFetcher } from "./fetch-guard.ts";
+import type { Fetcher } from "./fetching.ts";
 import { readList } from "./list-file.ts";
 import { named } from "./reconcile.ts";
 import type { NamedStore } from "./store.ts";
@@ -56,7 +57,7 @@ export class SyncRun {
     const local = await surveyLocal(store, (entries, catalog) => this.#select(select, entries, catalog), options);
     if (options.rebuild) await store.rebuild?.(options);
     const { asked, credentials } = this.#selection;
-    const [fetch, listings] = [fetcherFor(asked, credentials), new SyncQueue(options.jobs ?? DEFAULT_JOBS)];
+    const [fetch, listings] = [commandFetcher(store, asked, credentials), new SyncQueue(options.jobs ?? DEFAULT_JOBS)];
     this.#take(local, fetch);
     for (const entry of asked.filter(isHosted)) {
       const listing = surveyHost(store, entry, listings, { ...options, credentials });
