@@ -1,8 +1,9 @@
 // Builds dist/: generated tables, WebAssembly kernels, bundles, licences and, with --types, the library's declarations.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { byteCodePathOf, loadBundle } from "../src/main/compiled.ts";
@@ -86,16 +87,25 @@ async function bundle(): Promise<void> {
   ]);
 }
 
-/** V8 compiles a function when it is first called, so the byte code is taken after a search that finds nothing. */
+/** V8 compiles a function when it is first called, so the byte code is taken after searches that find nothing. */
 async function keepByteCode(): Promise<void> {
   const path = resolve("dist/lib/local.cjs");
+  const scratch = mkdtempSync(join(tmpdir(), "dowse-build-"));
+  const [cwd, home] = [join(scratch, "tree"), join(scratch, "home")];
+  cpSync("LICENSE", join(cwd, "LICENSE"));
+  // Another process indexes, or every command would load the indexer's byte code too.
+  const env = { ...process.env, DOWSE_HOME: home, DOWSE_DAEMON: "0" };
+  execFileSync(process.execPath, [resolve("dist/dowse.cjs"), "index"], { cwd, env, stdio: "pipe" });
   const { exports, script } = loadBundle<typeof Local>(path);
   const output = { isTerminal: false, columns: undefined };
-  const caller = { cwd: resolve("."), env: {}, pid: 0, isStdinReadable: false, stdout: output, stderr: output };
+  const caller = { cwd, env: {}, pid: 0, isStdinReadable: false, stdout: output, stderr: output };
   for (const pattern of ["ab[sz]ent\\d+", "absent0"]) {
-    await exports.runLocally({ ...caller, args: ["grep", pattern, "LICENSE", ".ci"] }, resolve("dist/no-home"), false);
+    await exports.runLocally({ ...caller, args: ["grep", pattern, "LICENSE", "."] }, join(scratch, "no-home"), false);
+    await exports.runLocally({ ...caller, args: ["grep", pattern] }, home, false);
   }
+  await exports.runLocally({ ...caller, args: ["search", "qzxwvk"] }, home, false);
   writeFileSync(byteCodePathOf(path), script.createCachedData());
+  rmSync(scratch, { recursive: true, force: true });
 }
 
 mkdirSync("dist", { recursive: true });

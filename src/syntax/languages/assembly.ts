@@ -27,7 +27,7 @@ export const assembly: Dialect = {
       pattern: line`^[ \t]*${ENTRY}[ \t]*(${NAME})`,
       rest: upTo(/\b(?:SYM_\w+_END|ENDPROC|END)\(/, ENTRY),
     },
-    // Go's assembler: `TEXT runtime·memmove(SB)`, with the dot in UTF-8.
+    // Go's assembler: `TEXT runtime.memmove(SB)`, where the dot is U+00B7 in UTF-8.
     { kind: "function", pattern: line`^TEXT[ \t]+(?:[^\s(]*\xc2\xb7)?(${NAME})` },
     { kind: "function", pattern: lineInAnyCase`^[ \t]*(${NAME})(?=[ \t]+proc\b)`, rest: upTo(/\bendp\b/, /\nproc\b/) },
     { kind: "variable", pattern: line`^[ \t]*SYM_DATA(?:_START)?(?:_LOCAL)?\([ \t]*(${NAME})` },
