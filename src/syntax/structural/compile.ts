@@ -10,7 +10,7 @@ import { isBalanced, readingOf } from "./reading.ts";
 import { readShape, type Shape, someShape } from "./shape.ts";
 import { superglobalIn, withLiteralSuperglobals } from "./superglobals.ts";
 import { COMMENT_KINDS, type Template, templateOf, variablesIn } from "./template.ts";
-import type { PatternObject, PatternQuestion, Question, Rewrite, Rule, RuleBody, RuleCore } from "./types.ts";
+import type { PatternObject, PatternQuestion, Question, Rewrite, Rule, RuleBody, RuleCore, RuleNode } from "./types.ts";
 
 const MAX_PATTERN_CHARACTERS = 10_000;
 const MAX_TEMPLATE_CHARACTERS = 30_000;
@@ -26,8 +26,8 @@ export interface CompiledRule extends Partial<Pick<Rule, "id" | "message" | "fix
   readonly template?: Template;
   /** It speaks of comments, so its fix may drop them. */
   readonly seeksComments: boolean;
-  /** Of the pattern that the matched node fits, unless a strictness says what that may leave out. */
-  readonly shape?: Shape;
+  /** Of a rule with a fix: patterns of which the matched node fits one. Empty if none are known. */
+  readonly shapes: readonly Shape[];
   /** Of a lone pattern: metavariables that stand in for a repeated one, each with that one's name. */
   readonly repeats?: readonly (readonly [standIn: string, name: string])[];
   /** See `Reading`. */
@@ -112,13 +112,20 @@ function seeksComments({ parse }: Session, core: RuleCore): boolean {
   return /"kind":"\w*comment"/.test(sought) || patternsIn(core).some(hasComment);
 }
 
+/** A pattern with a strictness does not count, as that says what a match may have besides. */
+function shapesOf(session: Session, { pattern: given, all = [], any = [] }: RuleNode): Shape[] {
+  const pattern = typeof given === "string" ? { context: given } : given;
+  const own = pattern && !pattern.strictness ? readShape(session, pattern) : undefined;
+  const choices = any.map((choice) => shapesOf(session, choice));
+  const chosen = choices.every(({ length }) => length > 0) ? choices.flat() : [];
+  return [...(own ? [own] : []), ...all.flatMap((part) => shapesOf(session, part)), ...chosen];
+}
+
 function compiled(session: Session, rule: Partial<Rule> & Omit<RuleBody, "id">): CompiledRule {
   const text = rule.fix?.template.replaceAll("\r\n", "\n");
   const rewriters = (rule.rewriters ?? []).map((rewriter) => compiled(session, rewriter));
   const reach = reachOf(session, rule.core);
   const { hasTuples = false } = precedenceOf(session.syntax.grammar);
-  const { pattern: given } = rule.core.rule;
-  const pattern = typeof given === "string" ? { context: given } : given;
   const looksAround = rewriters.some((rewriter) => rewriter.reach.ancestors?.length !== 0);
   return {
     ...rule,
@@ -126,7 +133,7 @@ function compiled(session: Session, rule: Partial<Rule> & Omit<RuleBody, "id">):
     sigil: session.syntax.sigil,
     reach: looksAround ? { ...reach, ancestors: undefined } : reach,
     variables: variablesOf(rule),
-    shape: text !== undefined && pattern && !pattern.strictness ? readShape(session, pattern) : undefined,
+    shapes: text === undefined ? [] : shapesOf(session, rule.core.rule),
     template: text === undefined ? undefined : templateOf(text, session.parse, hasTuples),
     seeksComments: text !== undefined && seeksComments(session, rule.core),
   };

@@ -219,21 +219,22 @@ export class Fixes implements Original {
   }
 
   /** Set if the fix would drop code that its pattern does not speak of. */
-  #refusalToDrop({ rule: { shape, fix, variables }, node, bindings, to }: Target): string | undefined {
-    if (!shape || !fix?.template.trim()) return undefined;
+  #refusalToDrop({ rule, node, bindings, to }: Target): string | undefined {
+    const template = rule.fix?.template ?? "";
+    const shapes = rule.shapes.filter(({ kind }) => kind === node.kind);
+    if (shapes.length === 0 || template.trim() === "") return undefined;
     // Most matches hold no more than the pattern and its captures, which tells without a look at the tree.
-    const captured = variables.reduce(
-      (sum, name) => sum + (bindings[name]?.nodes ? sizeOf(bindings[name].text) : 0),
-      0,
-    );
-    if (sizeOf(this.text.slice(node.from, to)) === captured + fixedSizeOf(shape)) return undefined;
+    let uncaptured = sizeOf(this.text.slice(node.from, to));
+    for (const name of rule.variables) uncaptured -= bindings[name]?.nodes ? sizeOf(bindings[name].text) : 0;
+    if (shapes.some((shape) => fixedSizeOf(shape) === uncaptured)) return undefined;
     let matched = this.root.descendantForIndex(node.from, node.to);
     while (matched && matched.type !== node.kind) matched = matched.parent;
     const isDropped = ({ startIndex, isNamed, text }: Node): boolean =>
-      startIndex < to && (isNamed || !tokensIn(fix.template).includes(text));
-    const dropped = matched && passedOver(shape, matched).find(isDropped);
-    const [word] = /\w+|\S+/.exec(dropped?.text ?? "") ?? [];
-    return word && `the match has \`${word}\`, which the pattern lacks and the replacement would drop`;
+      startIndex < to && (isNamed || !tokensIn(template).includes(text));
+    const dropped = shapes.map((shape) => matched && passedOver(shape, matched).find(isDropped));
+    if (!dropped.every(Boolean)) return undefined;
+    const [word] = tokensIn(dropped[0]?.text ?? "");
+    return `the match has \`${word}\`, which the pattern lacks and the replacement would drop`;
   }
 
   #hasLineComment(pieces: readonly Piece[], edges: string): boolean {

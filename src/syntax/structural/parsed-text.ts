@@ -161,7 +161,7 @@ export class ParsedText {
   #targetOf(rule: CompiledRule, found: SgNode, node: Target["node"], bindings: Bindings): Target {
     const { fix, core } = rule;
     // As in ast-grep, only the fix of a lone pattern ends where the pattern does.
-    const shape = rule.id === undefined ? rule.shape : undefined;
+    const shape = rule.id === undefined ? rule.shapes[0] : undefined;
     const first = expanded(found, "prev", fix?.expandStart, core);
     // Nothing follows a call's last parenthesis, and finding that out takes as long as the match.
     const isClosed = isCall(node.kind) && shape?.text.endsWith(")") && this.#excerpt.text[node.to - 1] === ")";

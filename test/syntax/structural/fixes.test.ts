@@ -197,7 +197,8 @@ describe("code that the pattern passes over is not dropped", () => {
   ]);
 
   test("by a rule, whose fix replaces the whole node", async () => {
-    const rules = loadRules("language: js\nrule: { pattern: var $A = $B }\nfix: let $A = $B;\n", "r.yml");
+    const rule = "rule: { any: [{ pattern: var $A = $B }, { pattern: const $A = $B }] }";
+    const rules = loadRules(`language: js\n${rule}\nfix: let $A = $B;\n`, "r.yml");
     expect(await rewritten("js", { rules }, "var a = 1;")).toBe("let a = 1;");
     expect(await rewritten("js", { rules }, "var a = 1, b = 2;")).toMatch(/`b`/);
   });
