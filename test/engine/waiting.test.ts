@@ -71,6 +71,22 @@ test.each(["0", "1"])(
   },
 );
 
+test("without a watcher, grep passes over an index only if most of its files have changed", async () => {
+  const filesOf = (count, text) => Object.fromEntries(Array.from({ length: count }, (_, i) => [`f${1000 + i}`, text]));
+  const dir = tempTree(filesOf(600, "hay\n"));
+  await sleep(100);
+  const dowse = await openDowse({ watch: false });
+  await dowse.index(dir);
+  for (const [changed, usesIndex] of [
+    [100, true],
+    [500, false],
+  ]) {
+    writeFiles(dir, filesOf(changed, "needle\n"));
+    expect(await dowse.coverPartially(dir, {}, async (view) => view !== undefined)).toBe(usesIndex);
+    expect(await grepped(dowse, "needle", { dir })).toHaveLength(changed);
+  }
+});
+
 test.runIf(process.platform === "linux")("grep without a daemon does not run git", () => {
   const dir = tempTree({ "a.txt": "needle\n", ".tracked": "needle\n" });
   git(dir, "init", "-q");

@@ -8,6 +8,7 @@ import type { Listing } from "../../model/listing.ts";
 import { FileKind } from "../../model/store.ts";
 import type { CallOptions, View } from "../../model/view.ts";
 import type { Pool } from "../../pool/pool.ts";
+import { isMostlyChanged } from "../../sources/listing/stamps.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import { indexOfPath, rangeOfPath } from "../../text/paths.ts";
 import { HealingSnapshot, type Repair } from "../holding/healing-snapshot.ts";
@@ -228,6 +229,8 @@ export class Tree {
   async #listForGrep(under: string, known: Listing, options: CallOptions): Promise<Listing | undefined> {
     if (this.#freshness === "frozen") return known;
     if (this.#freshness === "check") {
+      // To compare every file and then read most of them is slower than just to read them.
+      if (isMostlyChanged(this.root, known, under)) return undefined;
       // What git tracks does not matter to ripgrep. It does to other queries, so they do not share this listing.
       const live = new LiveListing(this.root, known, { withoutGit: true });
       return live.current(under).finally(() => tellOfIgnoreFiles(live, under, options));

@@ -1,5 +1,7 @@
 import { type Stats, statSync } from "node:fs";
-import { nativePath } from "../../text/paths.ts";
+import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
+import { nativePath, rangeOfPath } from "../../text/paths.ts";
+import { statsAt } from "../entries.ts";
 
 /** The kernel stamps files from a clock that ticks every 1 to 16 ms. */
 const FINE_MARGIN_MS = 30;
@@ -7,11 +9,37 @@ const FINE_MARGIN_MS = 30;
 const COARSE_MARGIN_MS = 2000 + FINE_MARGIN_MS;
 /** A time further ahead comes from a clock that was set back. Distrusting it would reread the file for ever. */
 const MAX_SKEW_MS = 10 * 60 * 1000;
+/** Fewer than `minFiles` are all compared in a few milliseconds. */
+const SAMPLE = { size: 32, minFiles: 512 };
 
 /** The ctime, or NaN if another write could still leave it as it is. `now` must be from before the stat. */
 export function trustedCtime({ ctimeMs }: Pick<Stats, "ctimeMs">, now: number): number {
   const age = now - ctimeMs;
   return age > (ctimeMs % 1000 === 0 ? COARSE_MARGIN_MS : FINE_MARGIN_MS) || age < -MAX_SKEW_MS ? ctimeMs : Number.NaN;
+}
+
+/** Whether a file still has the stamp that the listing of `root` gives it. */
+export function isAsListed(root: string, { paths, stamps }: Listing, row: number): boolean {
+  const at = row * STAMP_WIDTH;
+  try {
+    const stats = statsAt(`${root}/${paths[row]}`);
+    return (
+      stats?.size === stamps[at] &&
+      stats.mtimeMs === stamps[at + 1] &&
+      stats.ctimeMs === stamps[at + 2] &&
+      stats.ino === stamps[at + 3]
+    );
+  } catch {
+    return false;
+  }
+}
+
+/** Whether a sample shows that most files of a large directory have changed since they were listed. */
+export function isMostlyChanged(root: string, listing: Listing, under: string): boolean {
+  const { start, end } = rangeOfPath(listing.paths, under);
+  if (end - start < SAMPLE.minFiles) return false;
+  const rows = Array.from({ length: SAMPLE.size }, (_, i) => start + Math.floor((i * (end - start)) / SAMPLE.size));
+  return rows.filter((row) => !isAsListed(root, listing, row)).length > SAMPLE.size / 2;
 }
 
 /** Equal for a path at two moments only if it did not change. Of a directory, only its existence counts. */

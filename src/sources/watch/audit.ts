@@ -2,8 +2,8 @@
 // a mount. Comparing all stamps now and then bounds how long those go unseen.
 import { readFileSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
-import { statsAt } from "../entries.ts";
+import type { Listing } from "../../model/listing.ts";
+import { isAsListed } from "../listing/stamps.ts";
 
 /** Comparing a file takes a few microseconds, so this keeps audits to a small fraction of one percent of a core. */
 const STALE_MS_PER_FILE = 2;
@@ -15,20 +15,6 @@ const HEAD_START = 0.75;
 /** The background stops for a tree that nobody has asked about for this long. */
 const UNUSED_MS = 3_600_000;
 const FILES_PER_TURN = 256;
-
-function isAsStamped(path: string, stamps: Float64Array, at: number): boolean {
-  try {
-    const stats = statsAt(path);
-    return (
-      stats?.size === stamps[at] &&
-      stats.mtimeMs === stamps[at + 1] &&
-      stats.ctimeMs === stamps[at + 2] &&
-      stats.ino === stamps[at + 3]
-    );
-  } catch {
-    return false;
-  }
-}
 
 /** The lines of the mount table that mention a path below a directory. */
 function mountsBelow(dir: string): string {
@@ -107,12 +93,13 @@ export class Audit {
   }
 
   async #compare(): Promise<void> {
-    if (!this.#listing) return;
-    const { paths, stamps } = this.#listing;
+    const listing = this.#listing;
+    if (!listing) return;
+    const { paths } = listing;
     const startedAt = performance.now();
     if (mountsBelow(this.#root) !== this.#mounts) this.#onDifference("");
     for (let row = 0; row < paths.length && !this.#isClosed; row++) {
-      if (!isAsStamped(`${this.#root}/${paths[row]}`, stamps, row * STAMP_WIDTH)) this.#onDifference(paths[row]);
+      if (!isAsListed(this.#root, listing, row)) this.#onDifference(paths[row]);
       if ((row + 1) % FILES_PER_TURN === 0) await nextTurn();
     }
     this.#comparedAt = Math.max(this.#comparedAt, startedAt);
