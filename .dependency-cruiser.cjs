@@ -33,7 +33,7 @@ module.exports = {
       name: "web-knows-only-the-api",
       severity: "error",
       from: { path: "^web/" },
-      to: { pathNot: "^(web|node_modules|src/model)/|^src/server/(access/)?api-types\\.ts$" },
+      to: { pathNot: "^(web|node_modules|src/model)/|^src/front/http/(access/)?api-types\\.ts$" },
     },
     {
       name: "web-imports-only-types",

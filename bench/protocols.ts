@@ -4,8 +4,8 @@ import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { createMessageConnection } from "vscode-languageserver/node";
+import { assetPath } from "../src/base/assets.ts";
 import type { Dowse } from "../src/main/library.ts";
-import { assetPath } from "../src/pool/assets.ts";
 import type { Samples } from "./samples.ts";
 import { median, rounded, timed, type Workbench } from "./workbench.ts";
 

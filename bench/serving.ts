@@ -7,7 +7,7 @@ import { Agent, request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { assetPath } from "../src/pool/assets.ts";
+import { assetPath } from "../src/base/assets.ts";
 import { median, rounded, timed, type Workbench } from "./workbench.ts";
 
 const CLIENTS = 50;

@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { rgPath } from "@vscode/ripgrep";
+import { assetPath } from "../src/base/assets.ts";
 import type { Dowse, OpenOptions } from "../src/main/library.ts";
-import { assetPath } from "../src/pool/assets.ts";
 
 export const ROUNDS = 5;
 

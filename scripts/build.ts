@@ -27,9 +27,9 @@ const isOutdated = (output: string, inputs: string[]): boolean =>
   inputs.some((input) => modified(input) > modified(output));
 
 const KERNEL_CONSTANTS = [
-  "src/index/segment/format.ts",
-  "src/index/text/slice-format.ts",
-  "src/text/match/automaton/table.ts",
+  "src/store/segment/format.ts",
+  "src/store/text/slice-format.ts",
+  "src/regex/automaton/table.ts",
 ];
 
 /** Compiles `NAME/assembly/main.ts` to `dist/NAME.wasm`. */

@@ -1,8 +1,9 @@
 // What a query pays for repositories that lack its words.
-import { bucketOf, tagOf } from "../../src/cluster/catalog/record.ts";
-import { Bulk } from "../../src/cluster/write/bulk.ts";
-import { type Installation, withInstallation } from "../../src/engine/installation.ts";
+
+import { type Installation, withInstallation } from "../../src/corpus/installation.ts";
 import type { ClusterSettings } from "../../src/model/cluster.ts";
+import { bucketOf, tagOf } from "../../src/store/opensearch/catalog/record.ts";
+import { Bulk } from "../../src/store/opensearch/write/bulk.ts";
 import { median, rounded, timed, type Workbench } from "../workbench.ts";
 
 const SIZES = [10_000, 100_000];

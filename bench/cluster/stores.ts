@@ -1,6 +1,6 @@
 // The same repositories in the embedded index and in a cluster, and the same questions to both.
 import { join } from "node:path";
-import { withInstallation } from "../../src/engine/installation.ts";
+import { withInstallation } from "../../src/corpus/installation.ts";
 import type { Dowse, OpenOptions } from "../../src/main/library.ts";
 import type { Queries } from "../query-files.ts";
 import { GIT_ENV } from "../remotes.ts";

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
-import { DowseError } from "../model/errors.ts";
-import type { CallOptions } from "../model/view.ts";
-import type { Batches } from "../search/grep/flatten.ts";
+import { DowseError } from "../base/errors.ts";
+import type { CallOptions } from "../model/corpus.ts";
+import type { Batches } from "../ops/grep/flatten.ts";
 
 /** The calls that are under way. Closing ends them first, so that none holds or opens anything afterwards. */
 export class Calls {

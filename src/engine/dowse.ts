@@ -1,49 +1,49 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { IndexSummary } from "../index/store/summary.ts";
+import { DowseError } from "../base/errors.ts";
+import { homeOf } from "../base/home.ts";
+import { Pool } from "../base/pool/pool.ts";
+import type { BranchOptions } from "../corpus/branches.ts";
+import type { Backlog } from "../corpus/directories/tree.ts";
+import { rootFor, Trees } from "../corpus/directories/trees.ts";
+import { Upkeep } from "../corpus/directories/upkeep.ts";
+import { Home } from "../corpus/home.ts";
+import { LazyStore } from "../corpus/repositories/lazy-store.ts";
+import type { AddOptions, Repositories } from "../corpus/repositories/repositories.ts";
+import type { SyncOptions, SyncResult } from "../corpus/repositories/sync.ts";
+import type { IndexStatus } from "../corpus/status.ts";
 import { clusterSettingsOf } from "../model/cluster.ts";
+import type { CallOptions, Corpus } from "../model/corpus.ts";
 import type { Definition } from "../model/definitions.ts";
-import { DowseError } from "../model/errors.ts";
-import { homeOf } from "../model/home.ts";
-import { type Need, NO_ROWS, type Purpose } from "../model/need.ts";
 import type { Page } from "../model/page.ts";
 import type { RepositoryInfo } from "../model/repositories.ts";
-import type { CallOptions, View } from "../model/view.ts";
-import { Pool } from "../pool/pool.ts";
-import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../rewrite/types.ts";
-import type { Name } from "../search/definitions/name.ts";
-import type { NameOptions } from "../search/definitions/name-page.ts";
-import type { Draft } from "../search/editing/draft.ts";
-import type { LocateOptions, UsesOptions } from "../search/editing/locate.ts";
-import type { FilePlace } from "../search/editing/place.ts";
-import type { SymbolsOptions } from "../search/editing/symbols.ts";
-import type { GrepFile } from "../search/grep/collect.ts";
-import { flatten } from "../search/grep/flatten.ts";
-import { grepBatches } from "../search/grep/grep-lines.ts";
-import { type GrepOptions, patternOf } from "../search/grep/options.ts";
-import type { FileLines, ReadOptions } from "../search/lines/read.ts";
-import type { BranchOptions } from "../search/named/branches.ts";
-import type { FilesOptions, SearchOptions } from "../search/ranked/search.ts";
-import type { MatchOptions, MatchQuery } from "../search/structural/match-page.ts";
-import type { Suggestion, SuggestOptions } from "../search/suggest/suggest.ts";
+import { NO_ROWS, type Purpose, type RepositoryFilter } from "../model/repository-filter.ts";
+import type { FileLines, ReadOptions } from "../ops/browse/read.ts";
+import type { GrepFile } from "../ops/grep/collect.ts";
+import { flatten } from "../ops/grep/flatten.ts";
+import { grepBatches } from "../ops/grep/grep-lines.ts";
+import { type GrepOptions, patternOf } from "../ops/grep/options.ts";
+import type { MatchOptions, MatchQuery } from "../ops/match/match-page.ts";
+import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../ops/rewrite/types.ts";
+import type { FilesOptions, SearchOptions } from "../ops/search/search.ts";
+import type { Suggestion, SuggestOptions } from "../ops/suggest/suggest.ts";
+import type { Draft } from "../ops/symbols/draft.ts";
+import type { LocateOptions, UsesOptions } from "../ops/symbols/locate.ts";
+import type { Name } from "../ops/symbols/name.ts";
+import type { NameOptions } from "../ops/symbols/name-page.ts";
+import type { FilePlace } from "../ops/symbols/place.ts";
+import type { SymbolsOptions } from "../ops/symbols/symbols.ts";
 import { realDirectory } from "../sources/entries.ts";
+import type { IndexSummary } from "../store/commit/summary.ts";
 import { Calls } from "./calls.ts";
-import { Home } from "./home.ts";
 import type { DirectoryOptions, IndexOptions, OpenOptions } from "./options.ts";
-import { LazyStore } from "./repositories/lazy-store.ts";
-import type { AddOptions, Repositories } from "./repositories/repositories.ts";
-import type { SyncOptions, SyncResult } from "./repositories/sync.ts";
-import type { IndexStatus } from "./status.ts";
-import type { Backlog } from "./trees/tree.ts";
-import { rootFor, Trees } from "./trees/trees.ts";
-import { Upkeep } from "./trees/upkeep.ts";
 import { Views } from "./views.ts";
 
-type Questions = typeof import("../search/questions.ts");
+type Questions = typeof import("../ops/questions.ts");
 
 interface Asking<Options, T> extends Required<Purpose> {
-  answer(view: View, options: Options): Promise<T>;
+  answer(view: Corpus, options: Options): Promise<T>;
 }
 
 /** Searches directory trees, and keeps their indexes. An expected failure is a `DowseError`. */
@@ -128,7 +128,7 @@ export class Dowse {
 
   /** The code that matches an ast-grep pattern such as `parse($A)`, or the rules of a YAML text. */
   async match(query: MatchQuery, options: MatchOptions & DirectoryOptions = {}): Promise<Page> {
-    const { matchPage, needOfQuestion, questionOf } = await import("../search/structural/match-page.ts");
+    const { matchPage, needOfQuestion, questionOf } = await import("../ops/match/match-page.ts");
     const question = questionOf(query, options);
     return this.#ask(options, () => ({
       need: (languages) => needOfQuestion(question, options.where, languages()),
@@ -307,7 +307,7 @@ export class Dowse {
   /** @internal Lends a view of all named repositories. */
   async coverAll<T>(
     options: Omit<DirectoryOptions, "dir" | "all"> & Purpose,
-    use: (view: View) => Promise<T>,
+    use: (view: Corpus) => Promise<T>,
   ): Promise<T> {
     this.#calls.admit(options);
     const view = await this.#views.ofAll(options);
@@ -315,14 +315,18 @@ export class Dowse {
   }
 
   /** @internal Lends a fresh view of a directory, if an index holds it. */
-  async cover<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T> {
+  async cover<T>(dir: string, options: CallOptions, use: (view: Corpus | undefined) => Promise<T>): Promise<T> {
     this.#calls.admit(options);
     const view = await this.#trees.covering(dir, options);
     return use(view).finally(() => view?.release());
   }
 
   /** @internal The same for `grep`, which indexes nothing: the files that have changed are omitted, to be read from disk. */
-  async coverPartially<T>(dir: string, options: CallOptions, use: (view: View | undefined) => Promise<T>): Promise<T> {
+  async coverPartially<T>(
+    dir: string,
+    options: CallOptions,
+    use: (view: Corpus | undefined) => Promise<T>,
+  ): Promise<T> {
     this.#calls.admit(options);
     const view = await this.#views.partial(dir, options);
     return use(view).finally(() => view?.release());
@@ -336,13 +340,13 @@ export class Dowse {
   }
 
   async #repositories(): Promise<Repositories> {
-    const { Repositories } = await import("./repositories/repositories.ts");
+    const { Repositories } = await import("../corpus/repositories/repositories.ts");
     return new Repositories(await this.#store.get());
   }
 
   #loadQuestions(options: CallOptions): Promise<Questions> {
     this.#calls.admit(options);
-    this.#questions ??= import("../search/questions.ts");
+    this.#questions ??= import("../ops/questions.ts");
     return this.#questions;
   }
 
@@ -364,7 +368,7 @@ export class Dowse {
 
   async *#grep(pattern: string, options: GrepOptions & DirectoryOptions): AsyncGenerator<GrepFile[], void> {
     const dir = resolve(options.dir ?? ".");
-    const need = async (): Promise<Need> =>
+    const need = async (): Promise<RepositoryFilter> =>
       (await this.#loadQuestions(options)).needOfGrep([""], patternOf(pattern, options));
     const view = await (options.all ? this.#views.ofAll({ ...options, need }) : this.#views.partial(dir, options));
     try {

@@ -1,6 +1,6 @@
+import type { DirectorySet } from "../corpus/directories/directory-set.ts";
 import type { ClusterSettings } from "../model/cluster.ts";
-import type { CallOptions } from "../model/view.ts";
-import type { DirectorySet } from "./serving/directory-set.ts";
+import type { CallOptions } from "../model/corpus.ts";
 
 export interface OpenOptions {
   /** Where indexes are kept. Default: `DOWSE_HOME`, or else the platform's directory for a user's data. */

@@ -2,26 +2,26 @@
 
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { DowseError } from "../model/errors.ts";
-import type { Purpose } from "../model/need.ts";
-import type { View } from "../model/view.ts";
-import type { Pool } from "../pool/pool.ts";
-import { beginWrite, type WorkPlace } from "../rewrite/disk/history.ts";
-import { noteEnded } from "../rewrite/disk/journal.ts";
-import { hashOf } from "../rewrite/edits/passes.ts";
-import { Outdated, packed, unpacked } from "../rewrite/handover.ts";
-import { carryOut, undoRewrite } from "../rewrite/rewrite.ts";
-import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../rewrite/types.ts";
-import { refusePaths } from "../search/structural/paths.ts";
+import { DowseError } from "../base/errors.ts";
+import type { Pool } from "../base/pool/pool.ts";
+import type { HeldCorpus } from "../corpus/directories/tree.ts";
+import type { Home } from "../corpus/home.ts";
+import type { Corpus } from "../model/corpus.ts";
+import type { Purpose } from "../model/repository-filter.ts";
+import { refusePaths } from "../ops/match/paths.ts";
+import { beginWrite, type WorkPlace } from "../ops/rewrite/disk/history.ts";
+import { noteEnded } from "../ops/rewrite/disk/journal.ts";
+import { hashOf } from "../ops/rewrite/edits/passes.ts";
+import { Outdated, packed, unpacked } from "../ops/rewrite/handover.ts";
+import { carryOut, undoRewrite } from "../ops/rewrite/rewrite.ts";
+import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../ops/rewrite/types.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
-import type { Home } from "./home.ts";
-import type { HeldView } from "./trees/tree.ts";
 
 const placeAt = (root: string, home: Home): WorkPlace => ({ root, journals: home.journalsOf(root) });
 
 /** The git work tree, which need not be the tree that is indexed. Outside git it is. */
-const rootOf = ({ root, prefix }: View): string => findWorkTree(`${root}/${prefix}`)?.root ?? root;
+const rootOf = ({ root, prefix }: Corpus): string => findWorkTree(`${root}/${prefix}`)?.root ?? root;
 
 /** Undefined if the plans must be made again. */
 async function writeHandedOver(
@@ -50,7 +50,7 @@ function rewrittenAround(dir: string, home: Home): WorkPlace | undefined {
 interface Resources {
   readonly home: Home;
   readonly pool: Pool;
-  open(need: Purpose["need"]): Promise<HeldView>;
+  open(need: Purpose["need"]): Promise<HeldCorpus>;
 }
 
 type Options = RewriteOptions & { readonly all?: boolean; readonly dir?: string };
@@ -87,8 +87,8 @@ async function planAndCarryOut(
   const report = options.handedOver && (await writeHandedOver(options.handedOver, home, options));
   if (report) return report;
   // A handed-over write and an undo need none of the search.
-  const { checkedRewrite } = await import("../rewrite/plan/planned.ts");
-  const { needOfChange } = await import("../rewrite/plan/need.ts");
+  const { checkedRewrite } = await import("../ops/rewrite/plan/planned.ts");
+  const { needOfChange } = await import("../ops/rewrite/plan/need.ts");
   const plan = checkedRewrite(change, options);
   const view = await open((languages) => needOfChange(change, options, languages));
   try {

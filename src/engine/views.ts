@@ -1,11 +1,11 @@
-import { DowseError, isDamage } from "../model/errors.ts";
-import type { Purpose } from "../model/need.ts";
-import type { CallOptions } from "../model/view.ts";
+import { DowseError, isDamage } from "../base/errors.ts";
+import type { HeldCorpus } from "../corpus/directories/tree.ts";
+import type { Trees } from "../corpus/directories/trees.ts";
+import type { LazyStore } from "../corpus/repositories/lazy-store.ts";
+import { noRepositoriesIn } from "../corpus/repositories/store.ts";
+import type { CallOptions } from "../model/corpus.ts";
+import type { Purpose } from "../model/repository-filter.ts";
 import type { DirectoryOptions } from "./options.ts";
-import type { LazyStore } from "./repositories/lazy-store.ts";
-import { noRepositoriesIn } from "./repositories/store.ts";
-import type { HeldView } from "./trees/tree.ts";
-import type { Trees } from "./trees/trees.ts";
 
 /** Which view answers a call: that of a directory, or that of the named repositories. The caller must release each. */
 export class Views {
@@ -23,11 +23,11 @@ export class Views {
   }
 
   /** Indexes a directory on first use. */
-  of(options: DirectoryOptions & Purpose): Promise<HeldView> {
+  of(options: DirectoryOptions & Purpose): Promise<HeldCorpus> {
     return options.all ? this.ofAll(options) : this.#trees.view(options.dir ?? ".", options);
   }
 
-  async ofAll(options: DirectoryOptions & Purpose): Promise<HeldView> {
+  async ofAll(options: DirectoryOptions & Purpose): Promise<HeldCorpus> {
     if (options.dir !== undefined)
       throw new DowseError("bad-argument", "--all and --dir exclude each other; narrow --all with repo: and path:");
     if (options.among) return options.among.view((dir) => this.#trees.view(dir, options));
@@ -40,7 +40,7 @@ export class Views {
   }
 
   /** For `grep`, which can do without an index: none is made or updated, and one that cannot be read is passed over. */
-  async partial(dir: string, options: CallOptions): Promise<HeldView | undefined> {
+  async partial(dir: string, options: CallOptions): Promise<HeldCorpus | undefined> {
     try {
       return await this.#trees.partialView(dir, options);
     } catch (error) {

@@ -1,10 +1,11 @@
 // `dowse token`, `dowse access` and `dowse cluster`, in a bundle of their own so that no other command parses them.
-import type { Command } from "../commands/command.ts";
-import { dispatch } from "../commands/dispatch.ts";
+
 import type { Dowse } from "../engine/dowse.ts";
-import { accessCommand } from "../server/access/commands/access.ts";
-import { clusterCommand, type Sync } from "../server/access/commands/cluster.ts";
-import { tokenCommand } from "../server/access/commands/token.ts";
+import { accessCommand } from "../front/admin/access.ts";
+import { clusterCommand, type Sync } from "../front/admin/cluster.ts";
+import { tokenCommand } from "../front/admin/token.ts";
+import type { Command } from "../front/cli/command.ts";
+import { dispatch } from "../front/cli/dispatch.ts";
 
 /** Their failures are of this bundle's `DowseError`, which only this bundle's `dispatch` knows. */
 const dispatched = (command: Command<Dowse>): Command<Dowse> => ({

@@ -1,5 +1,5 @@
 // The daemon's process: `daemon.cjs HOME SOCKET [ROOT...]`. It says on standard output when it listens.
-import { runDaemon } from "../daemon/daemon.ts";
+import { runDaemon } from "../front/daemon/daemon.ts";
 
 const [home, name, ...roots] = process.argv.slice(2);
 process.title = "dowse-daemon";

@@ -2,9 +2,9 @@
 // The command. Node's own start is most of its time, so it loads nothing but what reaches the daemon, and the rest of the
 // program only if no daemon answers.
 import { existsSync, readFileSync } from "node:fs";
-import { ask, type Reply } from "../daemon/client.ts";
-import type { Request } from "../daemon/protocol.ts";
-import { homeOf, runDirectoryOf } from "../model/home.ts";
+import { homeOf, runDirectoryOf } from "../base/home.ts";
+import { ask, type Reply } from "../front/daemon/client.ts";
+import type { Request } from "../front/daemon/protocol.ts";
 import { byteCodePathOf, loadBundle } from "./compiled.ts";
 import { commandArguments, currentDirectory } from "./invocation.ts";
 import type * as Local from "./local.ts";

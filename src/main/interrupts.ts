@@ -1,4 +1,4 @@
-import { DowseError } from "../model/errors.ts";
+import { DowseError } from "../base/errors.ts";
 
 /** The first of these signals aborts, and a second ends the process as usual. */
 export function catchInterrupts(names = ["SIGINT", "SIGTERM", "SIGHUP"]): { signal: AbortSignal; release(): void } {

@@ -1,10 +1,10 @@
 import { createRequire } from "node:module";
-import { type Commands, dispatch, engineCommands, loadAll } from "../commands/dispatch.ts";
-import type { ExitStatus, Io, Output } from "../commands/io.ts";
-import type { Request } from "../daemon/protocol.ts";
+import { assetPath } from "../base/assets.ts";
 import { Dowse } from "../engine/dowse.ts";
-import { limitCaches } from "../index/files/ring-cache.ts";
-import { assetPath } from "../pool/assets.ts";
+import { type Commands, dispatch, engineCommands, loadAll } from "../front/cli/dispatch.ts";
+import type { ExitStatus, Io, Output } from "../front/cli/io.ts";
+import type { Request } from "../front/daemon/protocol.ts";
+import { limitCaches } from "../store/files/ring-cache.ts";
 import type * as Access from "./access.ts";
 import { catchInterrupts } from "./interrupts.ts";
 import type * as Lsp from "./lsp.ts";
@@ -18,7 +18,7 @@ const bundled = <Exports>(name: string): Exports => createRequire(import.meta.ur
 const commands: Commands = {
   ...engineCommands,
   // It needs the caller's tokens, agent and helpers, which must not reach a daemon.
-  repo: async () => (await import("../commands/repo/repo.ts")).repoCommand,
+  repo: async () => (await import("../front/cli/repo/repo.ts")).repoCommand,
   serve: async () => bundled<typeof Serve>("serve").serve,
   indexer: async () => bundled<typeof Serve>("serve").indexer,
   token: async () => bundled<typeof Access>("access").token,
@@ -26,11 +26,11 @@ const commands: Commands = {
   cluster: async () =>
     bundled<typeof Access>("access").cluster((io, dowse) => dispatch(commands, ["repo", "sync"], io, dowse)),
   mcp: async () =>
-    (await import("../commands/protocols.ts")).mcpCommand((...args) => bundled<typeof Mcp>("mcp").runMcp(...args)),
+    (await import("../front/cli/protocols.ts")).mcpCommand((...args) => bundled<typeof Mcp>("mcp").runMcp(...args)),
   lsp: async () =>
-    (await import("../commands/protocols.ts")).lspCommand((...args) => bundled<typeof Lsp>("lsp").runLsp(...args)),
-  stop: async () => (await import("../daemon/control.ts")).stopCommand,
-  completions: async () => (await import("../commands/completions.ts")).completionsCommand(() => loadAll(commands)),
+    (await import("../front/cli/protocols.ts")).lspCommand((...args) => bundled<typeof Lsp>("lsp").runLsp(...args)),
+  stop: async () => (await import("../front/daemon/control.ts")).stopCommand,
+  completions: async () => (await import("../front/cli/completions.ts")).completionsCommand(() => loadAll(commands)),
 };
 
 function outputTo(fd: number, facts: Request["stdout"]): Output {
@@ -64,7 +64,7 @@ export async function runLocally(
   const dowse = await Dowse.open({ home, watch: false });
   const status = await dispatch(commands, request.args, io, dowse);
   if (startsDaemon && status !== 2 && dowse.hasUsedIndex) {
-    await (await import("../daemon/control.ts")).startDaemon(home, request, dowse.openTrees);
+    await (await import("../front/daemon/control.ts")).startDaemon(home, request, dowse.openTrees);
   }
   return status;
 }

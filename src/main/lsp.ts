@@ -1,7 +1,7 @@
 import { createConnection, StreamMessageWriter } from "vscode-languageserver/node";
 import { Dowse } from "../engine/dowse.ts";
-import { serveLanguage } from "../lsp/language-server.ts";
-import { inOrder } from "../lsp/lifecycle.ts";
+import { serveLanguage } from "../front/lsp/language-server.ts";
+import { inOrder } from "../front/lsp/lifecycle.ts";
 
 /** Never returns: the connection ends the process, with the status that the protocol prescribes. */
 export async function runLsp(home: string, cwd: string): Promise<never> {

@@ -1,14 +1,14 @@
 import type { McpServerFactory } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Io } from "../commands/io.ts";
-import type { McpScope } from "../commands/protocols.ts";
-import { Client } from "../commands/remote/client.ts";
+import { DowseError } from "../base/errors.ts";
 import { Dowse } from "../engine/dowse.ts";
-import { agentServer } from "../mcp/agent-server.ts";
-import { localCodebases } from "../mcp/codebases/local.ts";
-import { type AskApi, ROUTES, servedCodebase } from "../mcp/codebases/served.ts";
-import { rootsServer } from "../mcp/roots.ts";
-import { DowseError } from "../model/errors.ts";
+import type { Io } from "../front/cli/io.ts";
+import type { McpScope } from "../front/cli/protocols.ts";
+import { Client } from "../front/cli/remote/client.ts";
+import { agentServer } from "../front/mcp/agent-server.ts";
+import { localCodebases } from "../front/mcp/codebases/local.ts";
+import { type AskApi, ROUTES, servedCodebase } from "../front/mcp/codebases/served.ts";
+import { rootsServer } from "../front/mcp/roots.ts";
 
 function askingServer(url: string, io: Io): AskApi {
   // A bad URL is refused at the start, where a person sees it.

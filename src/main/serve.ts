@@ -1,10 +1,10 @@
 // `dowse serve` and `dowse indexer`, as far as help needs them. The server is an ES module, as some of its libraries are. A script that runs from
 // byte code cannot import one, so this small bundle stands between them.
 import { pathToFileURL } from "node:url";
-import type { Command, Description } from "../commands/command.ts";
+import { assetPath } from "../base/assets.ts";
 import type { Dowse } from "../engine/dowse.ts";
-import { assetPath } from "../pool/assets.ts";
-import { indexerDescription, serveDescription } from "../server/description.ts";
+import type { Command, Description } from "../front/cli/command.ts";
+import { indexerDescription, serveDescription } from "../front/http/description.ts";
 import type * as Server from "./server.ts";
 
 const commandOf = (description: Description): Command<Dowse> => ({

@@ -1,11 +1,11 @@
-import type { Command } from "../commands/command.ts";
-import { type Commands, dispatch } from "../commands/dispatch.ts";
 import type { Dowse } from "../engine/dowse.ts";
-import { answerAgent } from "../mcp/http.ts";
-import { indexerDescription, serveDescription } from "../server/description.ts";
-import { runIndexer } from "../server/indexer.ts";
-import { runServer } from "../server/server.ts";
-import { settingsOf } from "../server/settings.ts";
+import type { Command } from "../front/cli/command.ts";
+import { type Commands, dispatch } from "../front/cli/dispatch.ts";
+import { indexerDescription, serveDescription } from "../front/http/description.ts";
+import { runIndexer } from "../front/http/indexer.ts";
+import { runServer } from "../front/http/server.ts";
+import { settingsOf } from "../front/http/settings.ts";
+import { answerAgent } from "../front/mcp/http.ts";
 import { catchInterrupts } from "./interrupts.ts";
 
 const firstSignal = (): AbortSignal => catchInterrupts(["SIGINT", "SIGTERM"]).signal;

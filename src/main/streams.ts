@@ -1,7 +1,7 @@
 // This process's standard streams, reached by their descriptors: setting up `process.stdout` takes milliseconds.
 import { constants, fstatSync, readSync, writeSync } from "node:fs";
-import type { Output } from "../commands/io.ts";
-import { identityOf } from "../platform/inodes.ts";
+import { identityOf } from "../base/platform/inodes.ts";
+import type { Output } from "../front/cli/io.ts";
 
 const STDIN = 0;
 export const [STDOUT, STDERR] = [1, 2];

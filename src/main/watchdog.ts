@@ -1,4 +1,4 @@
 import { workerData } from "node:worker_threads";
-import { watchClients } from "../daemon/watchdog.ts";
+import { watchClients } from "../front/daemon/watchdog.ts";
 
 watchClients(workerData);

@@ -1,16 +1,16 @@
 import { type MessagePort, parentPort } from "node:worker_threads";
-import { grepBatch, grepTexts } from "../commands/grep/run/batch.ts";
-import { copyContentsTask } from "../index/build/copy-contents.ts";
-import { indexFilesTask } from "../index/build/index-files.ts";
-import { readRepositoriesTask } from "../index/named/reading-list.ts";
-import { parseFilesTask, storeOutlinesTask } from "../index/outlines/parse-files.ts";
-import { readLinesTask } from "../index/snapshot/read-lines.ts";
-import { verifySegmentTask } from "../index/store/verify.ts";
-import { serve } from "../pool/serve.ts";
-import { planFilesTask } from "../rewrite/plan/task.ts";
-import { analyseTask } from "../search/editing/analyse-task.ts";
-import { collectLines } from "../search/grep/collect.ts";
-import { matchFilesTask } from "../search/structural/task.ts";
+import { serve } from "../base/pool/serve.ts";
+import { grepBatch, grepTexts } from "../front/cli/grep/run/batch.ts";
+import { collectLines } from "../ops/grep/collect.ts";
+import { matchFilesTask } from "../ops/match/task.ts";
+import { planFilesTask } from "../ops/rewrite/plan/task.ts";
+import { analyseTask } from "../ops/symbols/analyse-task.ts";
+import { copyContentsTask } from "../store/build/copy-contents.ts";
+import { indexFilesTask } from "../store/build/index-files.ts";
+import { verifySegmentTask } from "../store/commit/verify.ts";
+import { readRepositoriesTask } from "../store/named/reading-list.ts";
+import { parseFilesTask, storeOutlinesTask } from "../store/outlines/parse-files.ts";
+import { readLinesTask } from "../store/snapshot/read-lines.ts";
 
 serve(parentPort as MessagePort, [
   analyseTask,

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { DowseError } from "./errors.ts";
+import { DowseError } from "../base/errors.ts";
 
 /** Where an OpenSearch cluster is, and how to sign in to it. */
 export interface ClusterSettings {

@@ -1,4 +1,4 @@
-import { DowseError } from "../model/errors.ts";
+import { DowseError } from "../base/errors.ts";
 import { languageNamed, languageNames } from "../model/languages.ts";
 import { EditDistance } from "../text/edit-distance.ts";
 import type { Choice, Filter, NamePattern, Term } from "./query.ts";

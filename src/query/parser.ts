@@ -1,7 +1,7 @@
 //   either = all { "OR" all }
 //   all    = unit { ["AND"] unit }
 //   unit   = ["NOT"] ["-"] (atom | "(" either ")")
-import { DowseError } from "../model/errors.ts";
+import { DowseError } from "../base/errors.ts";
 import { leafOf } from "./atoms.ts";
 import type { Condition, Query, Settings } from "./query.ts";
 import { isOperatorWord, type Token, tokensOf } from "./tokens.ts";

@@ -1,5 +1,5 @@
 import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { DowseError, errnoOf, reasonOf } from "../model/errors.ts";
+import { DowseError, errnoOf, reasonOf } from "../base/errors.ts";
 import { comparePaths, nativePath, pathFromBytes, pathToBytes } from "../text/paths.ts";
 
 export type EntryKind = Pick<Stats, "isFile" | "isDirectory" | "isSymbolicLink">;

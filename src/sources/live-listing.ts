@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { DowseError } from "../model/errors.ts";
+import { DowseError } from "../base/errors.ts";
 import type { Listing } from "../model/listing.ts";
 import { realDirectory } from "./entries.ts";
 import { Scanner } from "./listing/scanner.ts";

@@ -1,5 +1,5 @@
 import { type BigIntStats, statSync } from "node:fs";
-import { reasonOf } from "../model/errors.ts";
+import { reasonOf } from "../base/errors.ts";
 import { nativePath } from "../text/paths.ts";
 import { type Entry, type EntryKind, readEntries } from "./entries.ts";
 import type { OnProblem, WalkOptions } from "./options.ts";

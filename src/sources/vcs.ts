@@ -1,6 +1,6 @@
 // What version control systems keep for themselves. It holds credentials and old secrets, and an edit can corrupt it.
 import { basename, dirname } from "node:path";
-import { DowseError } from "../model/errors.ts";
+import { DowseError } from "../base/errors.ts";
 import { rangeOfPath } from "../text/paths.ts";
 import { type Entry, splitPath } from "./entries.ts";
 import { gitDirOf } from "./rules/git-files.ts";

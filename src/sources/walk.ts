@@ -1,5 +1,5 @@
 import { isAbsolute } from "node:path";
-import { reasonOf } from "../model/errors.ts";
+import { reasonOf } from "../base/errors.ts";
 import type { Listing } from "../model/listing.ts";
 import { readEntries, realPath, splitPath } from "./entries.ts";
 import type { OnProblem, WalkOptions } from "./options.ts";

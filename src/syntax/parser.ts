@@ -2,9 +2,9 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type * as TreeSitter from "web-tree-sitter";
+import { assetPath } from "../base/assets.ts";
+import { reasonOf } from "../base/errors.ts";
 import type { AnalysisStatus } from "../model/definitions.ts";
-import { reasonOf } from "../model/errors.ts";
-import { assetPath } from "../pool/assets.ts";
 import { MAX_PARSE_SECONDS, maxCharactersRead, maxParserSteps, Overrun, TOO_MUCH_WORK } from "./limits.ts";
 import { compileUnoptimised, UNOPTIMISED_GRAMMARS } from "./unoptimised.ts";
 

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { readList } from "../../src/engine/repositories/list-file.ts";
-import { Credentials } from "../../src/server/access/credentials/credentials.ts";
+import { Credentials } from "../../src/auth/credentials/credentials.ts";
+import { readList } from "../../src/corpus/repositories/list-file.ts";
 import { Browser, bearer, guarded, setRepositories, setRules, TOKEN } from "../server/access/support.ts";
 import { tempTree } from "../support/files.ts";
 import { administrator, installationOf } from "./support/installations.ts";

@@ -1,8 +1,8 @@
 // Servers that share nothing but the cluster: each has a home of its own.
 import { readdirSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
-import { tagOf } from "../../src/cluster/catalog/record.ts";
-import { Credentials } from "../../src/server/access/credentials/credentials.ts";
+import { Credentials } from "../../src/auth/credentials/credentials.ts";
+import { tagOf } from "../../src/store/opensearch/catalog/record.ts";
 import { startProvider } from "../server/access/provider.ts";
 import { Browser, bearer, guarded, listen, passHours, TOKEN } from "../server/access/support.ts";
 import { tempTree } from "../support/files.ts";

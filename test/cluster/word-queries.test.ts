@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { queryOfWord } from "../../src/cluster/read/word-queries.ts";
+import { queryOfWord } from "../../src/store/opensearch/read/word-queries.ts";
 import { EditDistance } from "../../src/text/edit-distance.ts";
 
 const wordsOf = (length) =>

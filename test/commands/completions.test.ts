@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { completionScript } from "../../src/commands/flags/completions.ts";
-import { grep } from "../../src/commands/grep/command.ts";
+import { completionScript } from "../../src/front/cli/flags/completions.ts";
+import { grep } from "../../src/front/cli/grep/command.ts";
 
 const commands = [grep, { name: "status", summary: "Show what's indexed", usage: "", examples: [], flags: {} }];
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
-import { filesCommand } from "../../src/commands/search/files.ts";
-import { searchCommand } from "../../src/commands/search/search.ts";
+import { filesCommand } from "../../src/front/cli/search/files.ts";
+import { searchCommand } from "../../src/front/cli/search/search.ts";
 import { searcher } from "../search/ranked/searcher.ts";
 import { testIo } from "../support/io.ts";
 

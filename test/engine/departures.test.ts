@@ -1,9 +1,9 @@
 // Repositories, branches and tags that leave the answers, and those that must not.
 import { rmSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Home } from "../../src/engine/home.ts";
-import { withInstallation } from "../../src/engine/installation.ts";
-import { readCatalog, writeCatalog } from "../../src/engine/repositories/catalog.ts";
+import { Home } from "../../src/corpus/home.ts";
+import { withInstallation } from "../../src/corpus/installation.ts";
+import { readCatalog, writeCatalog } from "../../src/corpus/repositories/catalog.ts";
 import { PATIENTLY, serving } from "../server/support.ts";
 import { tempTree } from "../support/files.ts";
 import { mockHost } from "../support/hosts.ts";

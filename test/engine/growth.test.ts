@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
-import type { HealingSnapshot } from "../../src/engine/holding/healing-snapshot.ts";
-import { cacheBytesFor, RingCache } from "../../src/index/files/ring-cache.ts";
-import { LineContexts } from "../../src/search/definitions/context.ts";
+import type { HealingSnapshot } from "../../src/corpus/lifecycle/healing-snapshot.ts";
+import { LineContexts } from "../../src/ops/symbols/context.ts";
+import { cacheBytesFor, RingCache } from "../../src/store/files/ring-cache.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { openDowse } from "../support/product.ts";
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { OutlineLookup } from "../../src/search/definitions/outlines.ts";
+import { OutlineLookup } from "../../src/corpus/outlines.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { openDowse, pathsOf } from "../support/product.ts";
 

@@ -3,12 +3,12 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync,
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Home } from "../../src/engine/home.ts";
-import { readCatalog } from "../../src/engine/repositories/catalog.ts";
-import { DiskDirectory } from "../../src/index/files/directory.ts";
-import { waitForLock } from "../../src/index/files/lock.ts";
-import { Segment } from "../../src/index/segment/segment.ts";
-import { readManifest } from "../../src/index/store/manifest.ts";
+import { Home } from "../../src/corpus/home.ts";
+import { readCatalog } from "../../src/corpus/repositories/catalog.ts";
+import { readManifest } from "../../src/store/commit/manifest.ts";
+import { DiskDirectory } from "../../src/store/files/directory.ts";
+import { waitForLock } from "../../src/store/files/lock.ts";
+import { Segment } from "../../src/store/segment/segment.ts";
 import { storedTexts } from "../index/support.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
 import { mockHost } from "../support/hosts.ts";

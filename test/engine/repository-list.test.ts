@@ -2,8 +2,8 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync,
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import * as list from "../../src/engine/repositories/list-file.ts";
-import { FileDocuments } from "../../src/engine/user-files/documents.ts";
+import * as list from "../../src/corpus/repositories/list-file.ts";
+import { FileDocuments } from "../../src/corpus/user-files/documents.ts";
 import { tempTree } from "../support/files.ts";
 
 const HEAD = "version: 1\nrepositories:\n";

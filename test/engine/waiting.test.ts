@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { tryLock } from "../../src/index/files/lock.ts";
+import { tryLock } from "../../src/store/files/lock.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
 import { commandLine, grepped, indexFiles, manyLines, openDowse, outcomeOf, pathsOf } from "../support/product.ts";
 

@@ -1,5 +1,5 @@
 // The process in which subjects run, so that a hang or a blow-up ends it and not the test.
-import { DowseError } from "../../src/model/errors.ts";
+import { DowseError } from "../../src/base/errors.ts";
 import { subjects } from "./subjects.ts";
 
 /** What the engine of JavaScript says, and a user cannot act on. */

@@ -1,8 +1,8 @@
 // What each subject is given.
 import fc from "fast-check";
 import { stringify } from "yaml";
-import { flags as grepFlags } from "../../src/commands/grep/args/table.ts";
-import { rewriteFlags } from "../../src/commands/rewrite/flags.ts";
+import { flags as grepFlags } from "../../src/front/cli/grep/args/table.ts";
+import { rewriteFlags } from "../../src/front/cli/rewrite/flags.ts";
 import { damages, textsLike, valuesLike } from "./mutations.ts";
 import * as samples from "./samples.ts";
 

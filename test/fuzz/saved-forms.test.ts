@@ -1,9 +1,9 @@
 // Each file that people write, as their editors save it.
 import { describe, expect, test } from "vitest";
-import { dispatch, engineCommands } from "../../src/commands/dispatch.ts";
-import { readList } from "../../src/engine/repositories/list-file.ts";
-import { FileDocuments } from "../../src/engine/user-files/documents.ts";
-import { parsedRules } from "../../src/server/access/rules/rules-file.ts";
+import { parsedRules } from "../../src/auth/rules/rules-file.ts";
+import { readList } from "../../src/corpus/repositories/list-file.ts";
+import { FileDocuments } from "../../src/corpus/user-files/documents.ts";
+import { dispatch, engineCommands } from "../../src/front/cli/dispatch.ts";
 import { tempTree } from "../support/files.ts";
 import { testIo } from "../support/io.ts";
 import { openDowse } from "../support/product.ts";

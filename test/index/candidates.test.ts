@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { planOf } from "../../src/query/plan/planner.ts";
-import { compileMatcher } from "../../src/text/match/matcher.ts";
+import { compileMatcher } from "../../src/regex/matcher.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { patterns, texts } from "../support/patterns.ts";
 import { everything, openStore, placesOf } from "./support.ts";

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { verifyText } from "../../src/index/store/verify.ts";
-import { Pool } from "../../src/pool/pool.ts";
+import { Pool } from "../../src/base/pool/pool.ts";
+import { verifyText } from "../../src/store/commit/verify.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { FailingDirectory } from "./failing-directory.ts";
 import { listingOf, openIndex, storedTexts } from "./support.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { segmentsInMemory } from "../../src/index/build/segment-series.ts";
-import { everyWord } from "../../src/index/lookup/every-word.ts";
-import { hashOf } from "../../src/index/segment/hashes.ts";
+import { segmentsInMemory } from "../../src/store/build/segment-series.ts";
+import { everyWord } from "../../src/store/lookup/every-word.ts";
+import { hashOf } from "../../src/store/segment/hashes.ts";
 
 test("a segment gives every word with its lines", async () => {
   const count = 20_000;

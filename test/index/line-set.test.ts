@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { intersect, lineSet, membersOf } from "../../src/index/postings/line-set.ts";
+import { intersect, lineSet, membersOf } from "../../src/store/postings/line-set.ts";
 
 /** Ascending numbers, whose gaps take from one to four bytes. */
 const ascending = fc

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Signposts } from "../../src/index/segment/signposts.ts";
+import { SkipTable } from "../../src/store/segment/skip-table.ts";
 
 const listAndQuestions = fc
   .constantFrom(5, 3000, 5e6)
@@ -11,7 +11,7 @@ const listAndQuestions = fc
 test("signposts find what a scan finds, among repeated, dense and sparse values", () => {
   const property = fc.property(listAndQuestions, ([most, numbers, others]) => {
     const values = Uint32Array.from(numbers).sort();
-    const posts = new Signposts(values, most);
+    const posts = new SkipTable(values, most);
     const asked = [-1, most, ...others, ...numbers.flatMap((number) => [number, number - 1])];
     expect(asked.map((number) => posts.lastAtMost(number))).toEqual(
       asked.map((number) => values.findLastIndex((value) => value <= number)),

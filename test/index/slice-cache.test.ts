@@ -1,7 +1,7 @@
 import { truncateSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { limitCaches } from "../../src/index/files/ring-cache.ts";
+import { limitCaches } from "../../src/store/files/ring-cache.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { manyLines } from "../support/product.ts";
 import { listingOf, openIndex, openStore } from "./support.ts";

@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
-import { altered } from "../../src/engine/serving/narrowing.ts";
-import { DiskDirectory } from "../../src/index/files/directory.ts";
-import { TreeIndex } from "../../src/index/store/tree-index.ts";
-import { Pool } from "../../src/pool/pool.ts";
+import { Pool } from "../../src/base/pool/pool.ts";
+import { altered } from "../../src/corpus/access.ts";
 import { LiveListing } from "../../src/sources/live-listing.ts";
+import { TreeIndex } from "../../src/store/commit/tree-index.ts";
+import { DiskDirectory } from "../../src/store/files/directory.ts";
 import { tempTree } from "../support/files.ts";
 import { openDowse } from "../support/product.ts";
 import { store } from "../support/store.ts";

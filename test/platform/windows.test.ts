@@ -1,9 +1,9 @@
 import { renameSync } from "node:fs";
 import { posix, win32 } from "node:path";
 import { expect, test } from "vitest";
-import { onceReleased } from "../../src/platform/held-files.ts";
-import { windowsProgramPath } from "../../src/platform/programs.ts";
-import { pathInside, urlPathOf, withSlashes } from "../../src/platform/slashes.ts";
+import { onceReleased } from "../../src/base/platform/held-files.ts";
+import { windowsProgramPath } from "../../src/base/platform/programs.ts";
+import { pathInside, urlPathOf, withSlashes } from "../../src/base/platform/slashes.ts";
 
 test.each([
   ["C:\\app", "C:\\app\\src\\a.ts", "src/a.ts"],

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, test, vi } from "vitest";
-import { collectGarbage } from "../../src/pool/garbage.ts";
+import { collectGarbage } from "../../src/base/pool/garbage.ts";
 
 vi.mock("node:vm", async (original) => ({ runInNewContext: vi.fn((await original()).runInNewContext) }));
 

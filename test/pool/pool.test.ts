@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { grep } from "../../src/commands/grep/command.ts";
-import { grepTexts } from "../../src/commands/grep/run/batch.ts";
-import { Thread } from "../../src/pool/thread.ts";
+import { Thread } from "../../src/base/pool/thread.ts";
+import { grep } from "../../src/front/cli/grep/command.ts";
+import { grepTexts } from "../../src/front/cli/grep/run/batch.ts";
 import { tempTree } from "../support/files.ts";
 import { expectAsRipgrep, runGrep, unindexed } from "../support/grep.ts";
 import { testIo } from "../support/io.ts";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { ALL, and, NONE, or } from "../../src/query/plan/algebra.ts";
 import { planOf } from "../../src/query/plan/planner.ts";
 import { showPlan } from "../../src/query/plan/show.ts";
-import { compileMatcher } from "../../src/text/match/matcher.ts";
+import { compileMatcher } from "../../src/regex/matcher.ts";
 import { patterns, regexes, runs, texts } from "../support/patterns.ts";
 import { holds } from "../support/plan-oracle.ts";
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { show } from "../../src/query/query.ts";
 import { translateGoRegex } from "../../src/query/zoekt/go-regex.ts";
 import { parseZoektQuery } from "../../src/query/zoekt/parser.ts";
-import { compileMatcher } from "../../src/text/match/matcher.ts";
+import { compileMatcher } from "../../src/regex/matcher.ts";
 
 test.each([
   ["", "(and)"],

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { diffOf } from "../../src/rewrite/diff.ts";
-import { composed, spliced } from "../../src/rewrite/edits/edit.ts";
+import { diffOf } from "../../src/ops/rewrite/diff.ts";
+import { composed, spliced } from "../../src/ops/rewrite/edits/edit.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
 import { contentsOf, gitApply, project, word } from "./support.ts";
 

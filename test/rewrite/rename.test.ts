@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isSameName, respell } from "../../src/rewrite/edits/respell.ts";
+import { isSameName, respell } from "../../src/ops/rewrite/edits/respell.ts";
 import { project } from "./support.ts";
 
 test.each([

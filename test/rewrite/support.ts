@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { dispatch, engineCommands } from "../../src/commands/dispatch.ts";
+import { dispatch, engineCommands } from "../../src/front/cli/dispatch.ts";
 import { tempTree } from "../support/files.ts";
 import { testIo } from "../support/io.ts";
 import { openDowse } from "../support/product.ts";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { languageOf } from "../../src/model/languages.ts";
-import { spliced } from "../../src/rewrite/edits/edit.ts";
-import { addsSyntaxErrors } from "../../src/rewrite/plan/syntax-check.ts";
+import { spliced } from "../../src/ops/rewrite/edits/edit.ts";
+import { addsSyntaxErrors } from "../../src/ops/rewrite/plan/syntax-check.ts";
 import { countSyntaxErrors } from "../../src/syntax/structural/syntax-errors.ts";
 
 const repeated = (declarations) => [1, 2, 3].map((n) => declarations.replaceAll("N", n)).join("");

@@ -1,9 +1,9 @@
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { defCommand } from "../../src/commands/definitions.ts";
-import { searchCommand } from "../../src/commands/search/search.ts";
-import * as questions from "../../src/search/questions.ts";
+import { defCommand } from "../../src/front/cli/definitions.ts";
+import { searchCommand } from "../../src/front/cli/search/search.ts";
+import * as questions from "../../src/ops/questions.ts";
 import { tempTree } from "../support/files.ts";
 import { testIo } from "../support/io.ts";
 import { editList, openDowse } from "../support/product.ts";

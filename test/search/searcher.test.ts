@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { Searcher } from "../../src/search/grep/searcher.ts";
-import { MATCHING_LINES } from "../../src/search/grep/sink.ts";
-import { Submatches } from "../../src/search/grep/submatches.ts";
-import { TextBuffer } from "../../src/search/grep/text-buffer.ts";
+import { Searcher } from "../../src/ops/grep/searcher.ts";
+import { MATCHING_LINES } from "../../src/ops/grep/sink.ts";
+import { Submatches } from "../../src/ops/grep/submatches.ts";
+import { TextBuffer } from "../../src/ops/grep/text-buffer.ts";
 
 test.each([
   { encoding: "auto", isLive: false },

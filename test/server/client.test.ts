@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { dispatch, engineCommands } from "../../src/commands/dispatch.ts";
+import { dispatch, engineCommands } from "../../src/front/cli/dispatch.ts";
 import { tempTree } from "../support/files.ts";
 import { testIo } from "../support/io.ts";
 import { manyLines, openDowse } from "../support/product.ts";

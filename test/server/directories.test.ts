@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { replies } from "../../src/server/api/replies.ts";
+import { replies } from "../../src/front/http/api/replies.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
 import { manyLines, openDowse } from "../support/product.ts";
 import { TOKEN } from "../support/server.ts";

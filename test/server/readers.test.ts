@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { replies } from "../../src/front/http/api/replies.ts";
 import { Dowse } from "../../src/main/library.ts";
-import { replies } from "../../src/server/api/replies.ts";
 import { tempTree } from "../support/files.ts";
 import { makeRemote } from "../support/remotes.ts";
 import { as, commandIn, serving } from "./support.ts";

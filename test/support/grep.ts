@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { rgPath } from "@vscode/ripgrep";
 import { afterAll, expect } from "vitest";
-import { grep } from "../../src/commands/grep/command.ts";
+import { DowseError } from "../../src/base/errors.ts";
+import { Pool } from "../../src/base/pool/pool.ts";
 import { Dowse } from "../../src/engine/dowse.ts";
-import { DowseError } from "../../src/model/errors.ts";
-import { Pool } from "../../src/pool/pool.ts";
+import { grep } from "../../src/front/cli/grep/command.ts";
 import { testIo } from "./io.ts";
 
 const pool = new Pool();

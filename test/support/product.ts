@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
-import { withInstallation } from "../../src/engine/installation.ts";
+import { withInstallation } from "../../src/corpus/installation.ts";
 import { Dowse } from "../../src/main/library.ts";
 import { tempTree } from "./files.ts";
 import { store } from "./store.ts";

@@ -3,8 +3,8 @@ import { rgPath } from "@vscode/ripgrep";
 import fc from "fast-check";
 import { RRegex } from "rregex";
 import { expect, test } from "vitest";
-import { countLines } from "../../src/text/match/lines.ts";
-import { compileMatcher } from "../../src/text/match/matcher.ts";
+import { countLines } from "../../src/regex/lines.ts";
+import { compileMatcher } from "../../src/regex/matcher.ts";
 import { literalText, patterns, regexes, ripgrepArguments, runs, texts } from "../support/patterns.ts";
 
 /** Each matching line as start, end and number, or "refused". */

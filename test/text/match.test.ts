@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { describe, expect, test } from "vitest";
-import { compileMatcher } from "../../src/text/match/matcher.ts";
+import { compileMatcher } from "../../src/regex/matcher.ts";
 
 const re = String.raw;
 const compile = (source, options = {}) => compileMatcher({ sources: [source].flat(), ...options });

@@ -1,7 +1,7 @@
 // Every line is in the document, so the browser's own Find works. But blocks far from the viewport are one plain text
 // each, which is not even laid out, so the cost of opening a file hardly grows with its length.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { BlameRange, BlameReply } from "../../src/server/api-types.ts";
+import type { BlameRange, BlameReply } from "../../src/front/http/api-types.ts";
 import { CodeText, FIRST_CHARS } from "../code/code-text.tsx";
 import { useColours } from "../code/colours.ts";
 import { shortCommit } from "../core/format.ts";

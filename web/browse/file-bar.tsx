@@ -1,5 +1,5 @@
 import { Link, ListTree } from "lucide-preact";
-import type { Origin } from "../../src/server/api-types.ts";
+import type { Origin } from "../../src/front/http/api-types.ts";
 import { apiHref } from "../core/api.ts";
 import { bytes, counted, splitPath } from "../core/format.ts";
 import { CopyButton, HostLink, LanguageDot } from "../ui/bits.tsx";

@@ -1,5 +1,5 @@
 // How a file is being looked at, as it is kept in the URL.
-import type { FileAddress } from "../../src/server/api-types.ts";
+import type { FileAddress } from "../../src/front/http/api-types.ts";
 import { hrefOf, type Route } from "../core/router.ts";
 import { hashOf, relocated, type Selection, selectionOf } from "./selection.ts";
 

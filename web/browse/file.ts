@@ -1,4 +1,4 @@
-import type { FileAddress, FileReply } from "../../src/server/api-types.ts";
+import type { FileAddress, FileReply } from "../../src/front/http/api-types.ts";
 import { precolour } from "../code/colours.ts";
 import { get } from "../core/api.ts";
 

@@ -2,7 +2,7 @@
 import { GitBranch, PanelLeft, Search } from "lucide-preact";
 import { type ComponentChildren, Fragment } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { FileAddress, Ref } from "../../src/server/api-types.ts";
+import type { FileAddress, Ref } from "../../src/front/http/api-types.ts";
 import { useKeys } from "../core/keys.ts";
 import { treeHref } from "../core/links.ts";
 import { navigate } from "../core/router.ts";

@@ -1,6 +1,6 @@
 import { File, Folder } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { FileAddress } from "../../src/server/api-types.ts";
+import type { FileAddress } from "../../src/front/http/api-types.ts";
 import { counted } from "../core/format.ts";
 import { moveFocus, useKeys } from "../core/keys.ts";
 import { fileHref, treeHref } from "../core/links.ts";

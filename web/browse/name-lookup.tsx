@@ -1,4 +1,4 @@
-import type { FileAddress, Hit } from "../../src/server/api-types.ts";
+import type { FileAddress, Hit } from "../../src/front/http/api-types.ts";
 import { get } from "../core/api.ts";
 import { counted, splitPath } from "../core/format.ts";
 import { addressOf, fileHref } from "../core/links.ts";

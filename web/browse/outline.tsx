@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import type { Definition } from "../../src/server/api-types.ts";
+import type { Definition } from "../../src/front/http/api-types.ts";
 import { number } from "../core/format.ts";
 import { KindBadge } from "../ui/bits.tsx";
 import { useRowInView } from "./row-in-view.ts";

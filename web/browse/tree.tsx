@@ -1,6 +1,6 @@
 import { ChevronRight, File, Folder, FolderOpen } from "lucide-preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { FileAddress, TreeReply } from "../../src/server/api-types.ts";
+import type { FileAddress, TreeReply } from "../../src/front/http/api-types.ts";
 import { get } from "../core/api.ts";
 import { number } from "../core/format.ts";
 import { moveFocus } from "../core/keys.ts";

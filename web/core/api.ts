@@ -1,4 +1,4 @@
-import type { Api, ApiErrorCode, ErrorReply } from "../../src/server/api-types.ts";
+import type { Api, ApiErrorCode, ErrorReply } from "../../src/front/http/api-types.ts";
 import { hrefOf, type Params } from "./router.ts";
 
 export class ApiError extends Error {

@@ -1,4 +1,4 @@
-import type { FileAddress, Hit, TreeQuery } from "../../src/server/api-types.ts";
+import type { FileAddress, Hit, TreeQuery } from "../../src/front/http/api-types.ts";
 import { hrefOf } from "./router.ts";
 
 export const fileHref = ({ repo, path, ref }: FileAddress, line?: number): string =>

@@ -1,4 +1,4 @@
-import type { Hit, Origin } from "../../src/server/api-types.ts";
+import type { Hit, Origin } from "../../src/front/http/api-types.ts";
 import { get } from "./api.ts";
 import { useRequest } from "./use-request.ts";
 

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { RepositoryStatus, ReposReply } from "../../src/server/api-types.ts";
+import type { RepositoryStatus, ReposReply } from "../../src/front/http/api-types.ts";
 import { get } from "../core/api.ts";
 import { counted, number, sentence, shortCommit } from "../core/format.ts";
 import { treeHref } from "../core/links.ts";

@@ -1,6 +1,6 @@
 import { KeyRound } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { NewToken, NewTokenReply, TokenInfo, TokensReply } from "../../src/server/access/api-types.ts";
+import type { NewToken, NewTokenReply, TokenInfo, TokensReply } from "../../src/auth/api-types.ts";
 import { send } from "../core/api.ts";
 import { useAction, useRequest } from "../core/use-request.ts";
 import { Blank, CopyButton, Failure, Time, useTitle } from "../ui/bits.tsx";

@@ -1,6 +1,6 @@
 import { Building2, File, Folder, FolderGit2, X } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { Facets, FacetValue } from "../../src/server/api-types.ts";
+import type { Facets, FacetValue } from "../../src/front/http/api-types.ts";
 import { number, splitPath } from "../core/format.ts";
 import { LanguageDot } from "../ui/bits.tsx";
 import { FACET_NAMES, FACETS, type Facet, facetHref, type SearchState, searchHref } from "./state.ts";

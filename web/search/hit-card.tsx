@@ -1,6 +1,6 @@
 import { ChevronDown, FoldVertical, GitBranch, UnfoldVertical } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { Hit, Origin } from "../../src/server/api-types.ts";
+import type { Hit, Origin } from "../../src/front/http/api-types.ts";
 import { marked } from "../code/code-text.tsx";
 import { precolour } from "../code/colours.ts";
 import { counted, splitPath } from "../core/format.ts";

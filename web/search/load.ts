@@ -1,4 +1,4 @@
-import type { Hit, PageReply } from "../../src/server/api-types.ts";
+import type { Hit, PageReply } from "../../src/front/http/api-types.ts";
 import { precolour } from "../code/colours.ts";
 import { get } from "../core/api.ts";
 import { filterOf, narrowed } from "../core/links.ts";

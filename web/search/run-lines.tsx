@@ -1,4 +1,4 @@
-import type { Hit } from "../../src/server/api-types.ts";
+import type { Hit } from "../../src/front/http/api-types.ts";
 import { CodeText } from "../code/code-text.tsx";
 import { useColours } from "../code/colours.ts";
 import { addressOf, fileHref } from "../core/links.ts";

@@ -1,4 +1,4 @@
-import type { Hit, Snippet } from "../../src/server/api-types.ts";
+import type { Hit, Snippet } from "../../src/front/http/api-types.ts";
 import { get } from "../core/api.ts";
 import { addressOf } from "../core/links.ts";
 import { snippetsByLine } from "./snippets.ts";

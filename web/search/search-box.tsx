@@ -1,6 +1,6 @@
 import { Search } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Suggestion } from "../../src/server/api-types.ts";
+import type { Suggestion } from "../../src/front/http/api-types.ts";
 import { useKeys } from "../core/keys.ts";
 import { currentRoute, navigate, type Route, useRoute } from "../core/router.ts";
 import { MODE_DESCRIPTIONS } from "./modes.ts";

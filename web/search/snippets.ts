@@ -1,4 +1,4 @@
-import type { Hit, Snippet } from "../../src/server/api-types.ts";
+import type { Hit, Snippet } from "../../src/front/http/api-types.ts";
 
 /** Of a structural match that goes on below its first line. */
 const NODE_LINES = 6;

@@ -1,5 +1,5 @@
 // What a page of results shows, as it is kept in the URL.
-import type { Facets, SearchQuery } from "../../src/server/api-types.ts";
+import type { Facets, SearchQuery } from "../../src/front/http/api-types.ts";
 import { filterOf, narrowed } from "../core/links.ts";
 import { hrefOf } from "../core/router.ts";
 

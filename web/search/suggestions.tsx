@@ -1,6 +1,6 @@
 import { File, ListFilter, Type } from "lucide-preact";
 import { useLayoutEffect } from "preact/hooks";
-import type { Suggestion } from "../../src/server/api-types.ts";
+import type { Suggestion } from "../../src/front/http/api-types.ts";
 import { get } from "../core/api.ts";
 import { number } from "../core/format.ts";
 import { useRequest } from "../core/use-request.ts";

@@ -1,6 +1,6 @@
 import { Activity, CircleUser, Keyboard, KeyRound, LogOut, Monitor, Moon, Sun } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import type { SessionReply } from "../../src/server/access/api-types.ts";
+import type { SessionReply } from "../../src/auth/api-types.ts";
 import { endSession, get, send } from "../core/api.ts";
 import { useAction, useRequest } from "../core/use-request.ts";
 import { Failure } from "../ui/bits.tsx";

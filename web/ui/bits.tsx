@@ -2,7 +2,7 @@
 import { Check, CircleAlert, Copy, ExternalLink, Info, type LucideIcon, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import type { DefinitionKind, Omission } from "../../src/server/api-types.ts";
+import type { DefinitionKind, Omission } from "../../src/front/http/api-types.ts";
 import { counted, relativeTime, sentence } from "../core/format.ts";
 
 export function useTitle(title: string): void {

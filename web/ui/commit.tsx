@@ -1,5 +1,5 @@
 import { GitCommitHorizontal } from "lucide-preact";
-import type { Hit } from "../../src/server/api-types.ts";
+import type { Hit } from "../../src/front/http/api-types.ts";
 import { shortCommit } from "../core/format.ts";
 import { Time } from "./bits.tsx";
 

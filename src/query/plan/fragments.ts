@@ -1,7 +1,7 @@
 import type { CharSet, Fragment } from "../../model/plan.ts";
-import { isSingle, MAX_ASCII, type Overlap, overlap, sizeOf } from "../../text/match/char-set.ts";
-import { isLook, type Look } from "../../text/match/expression.ts";
-import type { Run, Step } from "../../text/match/runs.ts";
+import { isSingle, MAX_ASCII, type Overlap, overlap, sizeOf } from "../../regex/char-set.ts";
+import { isLook, type Look } from "../../regex/expression.ts";
+import type { Run, Step } from "../../regex/runs.ts";
 import { WORD_RANGES } from "../../text/unicode.generated.ts";
 import { isWordChar, MAX_CASES } from "../../text/words.ts";
 

@@ -1,8 +1,8 @@
 import type { CharSet, Plan } from "../../model/plan.ts";
-import { CR, LF, MAX_ASCII } from "../../text/match/char-set.ts";
-import { canHold, type Expression, isUnit, shortestMatch } from "../../text/match/expression.ts";
-import type { Matcher } from "../../text/match/matcher.ts";
-import { type Run, runsOf } from "../../text/match/runs.ts";
+import { CR, LF, MAX_ASCII } from "../../regex/char-set.ts";
+import { canHold, type Expression, isUnit, shortestMatch } from "../../regex/expression.ts";
+import type { Matcher } from "../../regex/matcher.ts";
+import { type Run, runsOf } from "../../regex/runs.ts";
 import { ALL, and, NONE, or } from "./algebra.ts";
 import { fragmentsOf } from "./fragments.ts";
 import { punctuationOf } from "./punctuation.ts";

@@ -1,7 +1,7 @@
 import type { CharSet, Plan } from "../../model/plan.ts";
-import { membersOf, overlap, sizeOf } from "../../text/match/char-set.ts";
-import { isLook } from "../../text/match/expression.ts";
-import { isBlank, type Run, type Step } from "../../text/match/runs.ts";
+import { membersOf, overlap, sizeOf } from "../../regex/char-set.ts";
+import { isLook } from "../../regex/expression.ts";
+import { isBlank, type Run, type Step } from "../../regex/runs.ts";
 import { isWordChar } from "../../text/words.ts";
 import { or } from "./algebra.ts";
 

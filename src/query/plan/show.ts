@@ -1,5 +1,5 @@
 import type { CharSet, Plan } from "../../model/plan.ts";
-import { isSingle, rangesOf } from "../../text/match/char-set.ts";
+import { isSingle, rangesOf } from "../../regex/char-set.ts";
 import { WORD_RANGES } from "../../text/unicode.generated.ts";
 
 function showSet(set: CharSet): string {

@@ -1,7 +1,7 @@
 // Go's regexes, as Zoekt reads them (`^` and `$` hold at every line), written again in ripgrep's dialect.
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import type { CharSet } from "../../model/plan.ts";
-import { CR, complement, LF, MAX_CHAR, union } from "../../text/match/char-set.ts";
+import { CR, complement, LF, MAX_CHAR, union } from "../../regex/char-set.ts";
 import { inRanges } from "../../text/words.ts";
 
 export interface Translation {

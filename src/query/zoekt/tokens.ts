@@ -1,4 +1,4 @@
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 
 /** Each prefix, and the field that it stands for. */
 const FIELDS = {

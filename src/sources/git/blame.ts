@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { devNull } from "node:os";
 import { resolve } from "node:path";
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import type { BlameRange } from "../../model/repositories.ts";
 import { fromRaw, linesOf, toRaw } from "./bytes.ts";
 import { type Checkout, isSparse } from "./checkout.ts";

@@ -1,4 +1,4 @@
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import { compileGlob } from "../glob.ts";
 import { fromRaw } from "./bytes.ts";
 import { listRefs, type Remote } from "./ls-refs.ts";

@@ -1,4 +1,4 @@
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 
 /** For HTTP. A token is the password, or the user name if there is no password. */
 export interface Credentials {

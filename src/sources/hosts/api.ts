@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DowseError } from "../../model/errors.ts";
+import type { DowseError } from "../../base/errors.ts";
 import type { Environment } from "../git/run.ts";
 import { redact } from "../git/url.ts";
 import { headersOf, NetworkError, send } from "../http/client.ts";

@@ -1,5 +1,5 @@
 import { devNull } from "node:os";
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import { fromRaw } from "../git/bytes.ts";
 import { type Environment, runGit } from "../git/run.ts";
 import type { Credentials } from "../git/url.ts";

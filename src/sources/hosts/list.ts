@@ -1,4 +1,4 @@
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import type { Environment } from "../git/run.ts";
 import type { Credentials } from "../git/url.ts";
 import { proxyFor, proxyVariableFor } from "../http/proxy.ts";

@@ -1,4 +1,4 @@
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import { redact } from "../git/url.ts";
 
 const LONGEST_NAME = 1000;

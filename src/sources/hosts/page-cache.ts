@@ -4,7 +4,7 @@ import { createHash, randomBytes, randomUUID, scrypt } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { errnoOf } from "../../model/errors.ts";
+import { errnoOf } from "../../base/errors.ts";
 
 const KEPT_UNUSED_MS = 30 * 86_400_000;
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { DowseError, reasonOf } from "../../model/errors.ts";
+import { DowseError, reasonOf } from "../../base/errors.ts";
 import { realPath } from "../entries.ts";
 import { type Credentials, type GitUrl, parseGitUrl, redact } from "../git/url.ts";
 import { refuseVcsPath } from "../vcs.ts";

@@ -1,4 +1,4 @@
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import { parseGitUrl, redact } from "../git/url.ts";
 
 /** The public site of each kind of host. */

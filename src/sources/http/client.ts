@@ -4,7 +4,7 @@ import { once } from "node:events";
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
 import { gunzipSync } from "node:zlib";
-import { reasonOf } from "../../model/errors.ts";
+import { reasonOf } from "../../base/errors.ts";
 import type { Environment } from "../git/run.ts";
 import { type HttpProxy, proxyAgent, proxyFor } from "./proxy.ts";
 

@@ -2,7 +2,7 @@
 // EnvHttpProxyAgent differs: it sends HTTPS to HTTP_PROXY, and its NO_PROXY covers no subdomains and no ranges.
 import { BlockList, isIP } from "node:net";
 import type { Dispatcher, Pool } from "undici";
-import { DowseError, reasonOf } from "../../model/errors.ts";
+import { DowseError, reasonOf } from "../../base/errors.ts";
 import type { Environment } from "../git/run.ts";
 
 export interface HttpProxy {

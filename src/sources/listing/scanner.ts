@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { reasonOf } from "../../model/errors.ts";
+import { reasonOf } from "../../base/errors.ts";
 import type { Listing } from "../../model/listing.ts";
 import { comparePaths, indexOfPath, isWithin, rangeOfPath } from "../../text/paths.ts";
 import { type Entry, type EntryKind, isGone, joinPath, readEntries, splitPath, statsAt } from "../entries.ts";

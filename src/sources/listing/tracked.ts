@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { DowseError, errnoOf, reasonOf } from "../../model/errors.ts";
+import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
 import { comparePaths, nativePath, pathFromBytes } from "../../text/paths.ts";
 import { realPath, splitPath } from "../entries.ts";
 import { readBlobs } from "../git/blobs.ts";

@@ -1,4 +1,4 @@
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import { comparePaths } from "../../text/paths.ts";
 import { compileRules, type GlobState, type Rule } from "./glob-set.ts";
 import { tokensOf } from "./ignore-file.ts";

@@ -1,5 +1,5 @@
 // ripgrep's glob dialect. It works on bytes: `?` takes one byte of a name, and only ASCII letters have a case.
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import { pathToBytes } from "../../text/paths.ts";
 
 export type Token =

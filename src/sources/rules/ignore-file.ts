@@ -1,5 +1,5 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
-import { DowseError, reasonOf } from "../../model/errors.ts";
+import { DowseError, reasonOf } from "../../base/errors.ts";
 import { misformOf } from "../../text/decode.ts";
 import { nativePath, pathFromBytes } from "../../text/paths.ts";
 import { compileRules, type GlobState, type Rule } from "./glob-set.ts";

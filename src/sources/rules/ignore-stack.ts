@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
-import { reasonOf } from "../../model/errors.ts";
+import { reasonOf } from "../../base/errors.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { IgnoreOptions, OnProblem } from "../options.ts";
 import { gitLinkOf, globalExcludesPath, sharedDirOf } from "./git-files.ts";

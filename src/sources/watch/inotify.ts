@@ -3,7 +3,7 @@
 import { closeSync, mkdirSync, openSync, readFileSync, statfsSync, unlinkSync, watch } from "node:fs";
 import { availableParallelism } from "node:os";
 import { isMainThread } from "node:worker_threads";
-import { errnoOf } from "../../model/errors.ts";
+import { errnoOf } from "../../base/errors.ts";
 import { nativePath, pathFromBytes } from "../../text/paths.ts";
 
 const BARRIER_TIMEOUT_MS = 2000;

@@ -1,6 +1,6 @@
 // Watching libraries cannot tell when all earlier events have arrived, and miss files in directories that were just made.
 import { basename } from "node:path";
-import { errnoOf, reasonOf } from "../../model/errors.ts";
+import { errnoOf, reasonOf } from "../../base/errors.ts";
 import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
 import { isGone, joinPath, splitPath, statsAt } from "../entries.ts";
 import type { ScanObserver } from "../listing/scanner.ts";

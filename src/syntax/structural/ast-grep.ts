@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { compileFunction } from "node:vm";
 import type * as AstGrep from "@ast-grep/wasm";
 import type { Language, Node, Tree } from "web-tree-sitter";
+import { assetPath } from "../../base/assets.ts";
 import type { AnalysisStatus } from "../../model/definitions.ts";
-import { assetPath } from "../../pool/assets.ts";
 import { withParser } from "../parser.ts";
 import { SIGILS, type Sigil, type Syntax } from "./languages.ts";
 

@@ -1,5 +1,5 @@
 // A question to the rules that run on one language: plain data, which any thread can use.
-import { DowseError, reasonOf } from "../../model/errors.ts";
+import { DowseError, reasonOf } from "../../base/errors.ts";
 import { withDialects } from "../../model/languages.ts";
 import { type Session, withSession } from "./ast-grep.ts";
 import { languagesOf } from "./headers.ts";

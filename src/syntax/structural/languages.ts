@@ -1,4 +1,4 @@
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import { languageNamed } from "../../model/languages.ts";
 import type { Dialect } from "../dialect.ts";
 import { cpp as cppDialect } from "../languages/c.ts";

@@ -1,6 +1,6 @@
 // Rule files in ast-grep's YAML. What lies inside `rule`, `constraints` and `utils` is checked by its matcher.
 import { basename, extname } from "node:path";
-import { DowseError, reasonOf } from "../../model/errors.ts";
+import { DowseError, reasonOf } from "../../base/errors.ts";
 import { excessIn, lineAt, slipIn, type YamlFault, yamlLibrary } from "../../text/yaml.ts";
 import { checkedPattern, isPatternKey, patternsIn, templateFault, variablesOf } from "./compile.ts";
 import { parsedLanguageNamed } from "./languages.ts";

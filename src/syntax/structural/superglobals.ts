@@ -1,5 +1,5 @@
 // `$_GET` and its kin have the form of metavariables. As such they would match any node, which nobody who types them means.
-import { DowseError } from "../../model/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 
 const SUPERGLOBAL = /(?<!\$)\$(GLOBALS|_(?:GET|POST|SERVER|FILES|COOKIE|SESSION|REQUEST|ENV))\b/g;
 

@@ -2,8 +2,8 @@
 // other text, the bodies of macros, and what has syntax errors.
 import type { Node } from "web-tree-sitter";
 import { hasType, isProseOrData, languageOf } from "../../model/languages.ts";
+import { countLines } from "../../regex/lines.ts";
 import { countWhile } from "../../text/binary-search.ts";
-import { countLines } from "../../text/match/lines.ts";
 import { embeddedCodeOf } from "../roles/no-grammar.ts";
 import { languageOfScript } from "../roles/roles.ts";
 import { syntaxOf } from "./languages.ts";

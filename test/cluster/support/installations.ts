@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { openInstallation } from "../../../src/engine/installation.ts";
+import { openInstallation } from "../../../src/corpus/installation.ts";
 import { clusterSettingsOf } from "../../../src/model/cluster.ts";
 import { runWith } from "../../server/access/support.ts";
 import { tempTree } from "../../support/files.ts";

@@ -1,8 +1,8 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { grep } from "../../../src/commands/grep/command.ts";
-import { identityOf } from "../../../src/platform/inodes.ts";
+import { identityOf } from "../../../src/base/platform/inodes.ts";
+import { grep } from "../../../src/front/cli/grep/command.ts";
 import { git, tempTree, writeFiles } from "../../support/files.ts";
 import { expectAsRipgrep, openEngine, runGrep } from "../../support/grep.ts";
 import { testIo } from "../../support/io.ts";

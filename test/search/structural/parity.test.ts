@@ -184,7 +184,7 @@ test.each([
 
 test("patterns find what ast-grep finds in this project's own source", async () => {
   const dir = tempTree();
-  cpSync(join(import.meta.dirname, "../../../src/index"), dir, { recursive: true });
+  cpSync(join(import.meta.dirname, "../../../src/store"), dir, { recursive: true });
   const dowse = await openDowse({ watch: false });
   const patterns = [
     "new DowseError($$$A)",

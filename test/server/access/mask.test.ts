@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { dummyAddress } from "../../../src/server/access/addresses.ts";
-import { EMAIL_MASK, maskEmails } from "../../../src/server/access/mask.ts";
+import { dummyAddress } from "../../../src/auth/addresses.ts";
+import { EMAIL_MASK, maskEmails } from "../../../src/auth/mask.ts";
 import { tempTree } from "../../support/files.ts";
 import { startServer } from "../../support/server.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { mayRead } from "../../../src/server/access/principal.ts";
+import { mayRead } from "../../../src/auth/principal.ts";
 import { tempTree } from "../../support/files.ts";
 import { bearer, guarded, makeToken, run, setRepositories, setRules, TOKEN } from "./support.ts";
 

@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { spliced } from "../../../src/rewrite/edits/edit.ts";
-import { findingsOf } from "../../../src/rewrite/edits/structural-editor.ts";
+import { spliced } from "../../../src/ops/rewrite/edits/edit.ts";
+import { findingsOf } from "../../../src/ops/rewrite/edits/structural-editor.ts";
 import { loadRules } from "../../../src/syntax/structural/rules.ts";
 import { matchText } from "./support.ts";
 

@@ -1,0 +1,80 @@
+import { DowseError } from "../base/errors.ts";
+import type { Remedy } from "../base/remedy.ts";
+import type { Corpus } from "../model/corpus.ts";
+import type { NamedRows, Ref } from "../model/repositories.ts";
+import { compileGlob } from "../sources/glob.ts";
+import { includes, isEmpty, masked } from "./scopes.ts";
+
+/** Stands for each repository's default branch. */
+export const HEAD = "HEAD";
+
+export const NEEDS_NAMED: Remedy = { command: "add --all", program: "leave it out" };
+export const SEE_SYNCED: Remedy = {
+  command: "`dowse repo list --json` shows what is synced",
+  program: "only what the repository list chooses is synced",
+};
+
+export interface BranchOptions {
+  /** With `all`: globs for the branches and tags to search instead of the default branches, which `HEAD` names. */
+  readonly branches?: readonly string[];
+}
+
+export type RefTest = (ref: Ref) => boolean;
+
+/** What a directory outside git has in place of a branch. */
+const NO_REFS: readonly Ref[] = [{ name: HEAD, kind: "branch", commit: "", isDefault: true }];
+
+/** Per row of any branch, `value` if one of its branches or tags passes a test, and else 0. */
+export function rowsOnRefs(named: NamedRows, test: RefTest, value = 1): Uint8Array {
+  const { everyRef } = named;
+  const values = new Uint8Array(everyRef.end);
+  const verdicts = new Map<readonly Ref[], boolean>();
+  for (let row = everyRef.start; row < everyRef.end; row++) {
+    if (!includes(everyRef, row)) continue;
+    const refs = named.refsOf(row);
+    if (!verdicts.has(refs)) verdicts.set(refs, (refs.length > 0 ? refs : NO_REFS).some(test));
+    if (verdicts.get(refs)) values[row] = value;
+  }
+  return values;
+}
+
+/** A ref's name without `refs/tags/`, which a tag has in front where a branch has its name. */
+const shortNameOf = ({ name }: Ref): string => name.replace(/^refs\/tags\//, "");
+
+/** `refs/heads/NAME` or `refs/tags/NAME`. */
+export const fullNameOf = (ref: Ref): string =>
+  `refs/${ref.kind === "tag" || ref.name !== shortNameOf(ref) ? "tags" : "heads"}/${shortNameOf(ref)}`;
+
+/** Which of a ref's names a pattern is held against. */
+export const namingFor = (pattern: string): ((ref: Ref) => string) =>
+  pattern.startsWith("refs/") ? fullNameOf : shortNameOf;
+
+/** Whether a branch's or a tag's whole name matches any of these globs. */
+export function refTestOf(globs: readonly string[]): RefTest {
+  const tests = globs.map((glob): RefTest => {
+    if (glob === HEAD) return ({ isDefault }) => isDefault;
+    const matches = compileGlob(`/${glob}`);
+    const nameOf = namingFor(glob);
+    return (ref) => matches(nameOf(ref));
+  });
+  return (ref) => tests.some((test) => test(ref));
+}
+
+/** Whether a repository whose rows are not held has such a branch or tag. */
+export const isElsewhereOn = ({ repositories }: NamedRows, test: RefTest): boolean =>
+  repositories.some(({ elsewhere, refs }) => elsewhere && (refs.length > 0 ? refs : NO_REFS).some(test));
+
+/** The view of the chosen branches, if any are chosen. */
+export function onBranches(view: Corpus, { branches }: BranchOptions): Corpus {
+  if (!branches?.length) return view;
+  const { named } = view;
+  if (!named && branches.every((branch) => branch === HEAD)) return view;
+  if (!named) throw branchesNeedAll();
+  const isChosen = refTestOf(branches);
+  const scope = masked(named.everyRef, rowsOnRefs(named, isChosen));
+  if (!isEmpty(scope) || isElsewhereOn(named, isChosen)) return { ...view, scope };
+  throw new DowseError("not-found", `no branch or tag matches ${branches.join(" or ")}`, { remedy: SEE_SYNCED });
+}
+
+export const branchesNeedAll = (): DowseError =>
+  new DowseError("bad-argument", "only named repositories have branches to choose from", { remedy: NEEDS_NAMED });

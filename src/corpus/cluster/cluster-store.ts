@@ -1,0 +1,123 @@
+import { join } from "node:path";
+import type { Pool } from "../../base/pool/pool.ts";
+import type { ClusterSettings } from "../../model/cluster.ts";
+import type { CallOptions } from "../../model/corpus.ts";
+import { NO_ROWS } from "../../model/repository-filter.ts";
+import { ClusterCatalog } from "../../store/opensearch/catalog/catalog.ts";
+import { aliveIndexers } from "../../store/opensearch/catalog/crew.ts";
+import { isLeased } from "../../store/opensearch/catalog/lease.ts";
+import { isWanted, tagOf } from "../../store/opensearch/catalog/record.ts";
+import type { Cluster } from "../../store/opensearch/connection/cluster.ts";
+import { storedBytes } from "../../store/opensearch/connection/setup.ts";
+import { ClusterDocuments } from "../../store/opensearch/documents.ts";
+import { openCluster } from "../../store/opensearch/open.ts";
+import { sweepRemoved } from "../../store/opensearch/write/sweep.ts";
+import type { Home } from "../home.ts";
+import type { RepositoryRecord } from "../repositories/catalog.ts";
+import type { Fetcher } from "../repositories/fetching.ts";
+import type { Activity, NamedHeldView, NamedStore, Revision, ViewOptions } from "../repositories/store.ts";
+import type { RepositorySyncOptions, Synced } from "../repositories/sync.ts";
+import type { IndexStatus } from "../status.ts";
+import { ClusterView } from "./cluster-view.ts";
+import { Indexer } from "./indexer.ts";
+import { inTurn, revise, unlist } from "./listing.ts";
+import { Share } from "./share.ts";
+import { cloneIn, StagingIndex } from "./staging-index.ts";
+
+/** The named repositories in OpenSearch, which any number of machines read and sync. */
+class ClusterStore implements NamedStore {
+  readonly place: string;
+  readonly documents: ClusterDocuments;
+  readonly listingCache: string;
+  readonly schedule: Share;
+  readonly #catalog: ClusterCatalog<RepositoryRecord>;
+  readonly #view: ClusterView;
+  readonly #indexer: Indexer;
+  /** Of this machine's workshops. */
+  readonly #folders: string;
+
+  constructor(home: Home, cluster: Cluster, pool: Pool) {
+    this.place = `${cluster.aliasOf("*")} at ${cluster.address}`;
+    this.documents = new ClusterDocuments(cluster);
+    this.listingCache = home.listings;
+    this.#catalog = new ClusterCatalog(cluster);
+    this.#view = new ClusterView(this.#catalog);
+    this.#folders = home.workshopsOf(cluster.aliasOf("repositories"));
+    this.#indexer = new Indexer(this.#catalog, this.#folders, pool);
+    this.schedule = new Share(this.#catalog, this.#indexer, this.#folders);
+  }
+
+  catalog({ signal }: CallOptions): Promise<readonly RepositoryRecord[]> {
+    return this.#catalog.current({ signal, withTimes: true });
+  }
+
+  view(options: ViewOptions): Promise<NamedHeldView> {
+    return this.#view.view(options);
+  }
+
+  async status(options: CallOptions): Promise<IndexStatus> {
+    const { cluster } = this.#catalog;
+    const { named, listing } = await this.view({ ...options, need: () => NO_ROWS });
+    const totals = (await this.#catalog.records(options)).flatMap(({ known, head }) =>
+      head && !known.isUnreachable ? head.totals : [],
+    );
+    const sumOf = (name: "rows" | "bytes"): number => totals.reduce((sum, one) => sum + one[name], 0);
+    const facts = { files: sumOf("rows"), bytes: sumOf("bytes"), indexers: (await aliveIndexers(cluster)).length };
+    return {
+      directory: cluster.address,
+      bytes: await storedBytes(cluster, options),
+      definitionBytes: 0,
+      trees: [],
+      cluster: { repositories: named?.repositories.length ?? 0, ...facts, omissions: listing.omissions },
+    };
+  }
+
+  cloneOf({ id }: RepositoryRecord): string {
+    return cloneIn(join(this.#folders, tagOf(id)));
+  }
+
+  listing<T>(key: string, options: CallOptions, list: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    return inTurn(this.#catalog, key, options, list);
+  }
+
+  revise<T extends Revision>(
+    decide: (catalog: readonly RepositoryRecord[]) => Promise<T>,
+    options: CallOptions,
+  ): Promise<T> {
+    return revise(this.#catalog, decide, options);
+  }
+
+  sync(id: string, fetch: Fetcher, options: RepositorySyncOptions): Promise<Synced | undefined> {
+    return this.#indexer.sync(tagOf(id), () => true, fetch, options);
+  }
+
+  async activity({ signal }: CallOptions): Promise<(repository: RepositoryRecord) => Activity | undefined> {
+    const activities = new Map<string, Activity>();
+    for (const record of await this.#catalog.records({ signal, withTimes: true })) {
+      if (isLeased(record)) activities.set(record.known.id, { startedAt: record.lease?.since });
+      else if (isWanted(record)) activities.set(record.known.id, { requestedAt: record.wanted?.at });
+    }
+    return ({ id }) => activities.get(id);
+  }
+
+  async forget(isUnwanted: (known: RepositoryRecord) => boolean, options: CallOptions): Promise<string[]> {
+    const names = await unlist(this.#catalog, isUnwanted, options);
+    await this.tidy(options);
+    return names;
+  }
+
+  async close(): Promise<void> {
+    await this.schedule.leave();
+    await this.#catalog.cluster.close();
+  }
+
+  async tidy({ signal }: CallOptions): Promise<void> {
+    const tags = new Set((await this.#catalog.records({ signal, withTimes: true })).map(({ tag }) => tag));
+    await sweepRemoved(this.#catalog, signal);
+    await StagingIndex.tidy(this.#folders, (tag) => tags.has(tag));
+  }
+}
+
+export async function openClusterStore(home: Home, settings: ClusterSettings, pool: Pool): Promise<NamedStore> {
+  return new ClusterStore(home, await openCluster(settings), pool);
+}

@@ -1,0 +1,112 @@
+import { createHash, randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { hostname } from "node:os";
+import type { CallOptions } from "../../model/corpus.ts";
+import type { ClusterCatalog, Listed } from "../../store/opensearch/catalog/catalog.ts";
+import { Crew } from "../../store/opensearch/catalog/crew.ts";
+import { isLeased } from "../../store/opensearch/catalog/lease.ts";
+import { type CatalogDocument, isWanted, tagOf } from "../../store/opensearch/catalog/record.ts";
+import { sweepRemoved } from "../../store/opensearch/write/sweep.ts";
+import type { RepositoryRecord } from "../repositories/catalog.ts";
+import type { Entry } from "../repositories/entries.ts";
+import type { Fetcher } from "../repositories/fetching.ts";
+import type { Due, Schedule } from "../repositories/store.ts";
+import type { RepositorySyncOptions, Synced } from "../repositories/sync.ts";
+import type { Indexer } from "./indexer.ts";
+import { StagingIndex } from "./staging-index.ts";
+
+/** What its own indexer has left waiting for a whole interval, and at least so long, any other may take. */
+const LEAST_OVERDUE_MS = 5 * 60_000;
+
+type Record = CatalogDocument<RepositoryRecord>;
+
+function dueAt(record: Record, everyMs: number): number {
+  if (record.known?.isUnreachable) return Number.POSITIVE_INFINITY;
+  const planned = record.triedAt === undefined ? 0 : record.triedAt + everyMs;
+  return record.wanted && isWanted(record) ? Math.min(record.wanted.at, planned, Date.now()) : planned;
+}
+
+/** One indexer's part of a cluster's schedule, which lies in the repositories' records. */
+export class Share implements Schedule {
+  readonly #catalog: ClusterCatalog<RepositoryRecord>;
+  readonly #indexer: Indexer;
+  readonly #folders: string;
+  readonly #crew: Crew;
+  /** The tags that were this indexer's and due at the last look. */
+  #due = new Set<string>();
+  #tidiedAt = Date.now();
+
+  constructor(catalog: ClusterCatalog<RepositoryRecord>, indexer: Indexer, folders: string) {
+    this.#catalog = catalog;
+    this.#indexer = indexer;
+    this.#folders = folders;
+    // The same after a restart, as its clones are.
+    this.#crew = new Crew(
+      catalog.cluster,
+      createHash("sha256").update(`${hostname()} ${folders}`).digest().readInt32LE(),
+    );
+  }
+
+  isHere(entry: Entry): boolean {
+    return !("path" in entry) || existsSync(entry.path);
+  }
+
+  async due(everyMs: number, options: CallOptions): Promise<Due[]> {
+    await this.#crew.join();
+    const due = (await this.#catalog.records({ ...options, withTimes: true }))
+      .filter((record) => dueAt(record, everyMs) <= Date.now() && !isLeased(record) && this.#isOwn(record, everyMs))
+      .sort((a, b) => dueAt(a, everyMs) - dueAt(b, everyMs));
+    this.#due = new Set(due.map(({ tag }) => tag));
+    return due.map((record) => ({ known: record.known, isUrgent: isWanted(record) }));
+  }
+
+  async sync(
+    { id }: RepositoryRecord,
+    everyMs: number,
+    fetch: Fetcher,
+    options: RepositorySyncOptions,
+  ): Promise<Synced | undefined> {
+    // While it waited, it may have fallen to an indexer that has joined.
+    if (!this.#due.has(tagOf(id))) return undefined;
+    const isDue = (record: Record): boolean => dueAt(record, everyMs) <= Date.now();
+    return this.#indexer.sync(tagOf(id), isDue, fetch, { ...options, isScheduled: true });
+  }
+
+  want(repositories: readonly RepositoryRecord[]): Promise<void> {
+    return this.#changeAll(repositories, { wanted: { token: randomUUID(), at: Date.now() } });
+  }
+
+  /** One that was never synced or tried is due already. */
+  expire(repositories: readonly RepositoryRecord[]): Promise<void> {
+    return this.#changeAll(
+      repositories.filter(({ syncedAt, problem }) => syncedAt || problem),
+      { triedAt: undefined },
+    );
+  }
+
+  async upkeep(everyMs: number, { signal }: CallOptions): Promise<void> {
+    if (Date.now() <= this.#tidiedAt + Math.max(everyMs, LEAST_OVERDUE_MS)) return;
+    const records = await this.#catalog.records({ signal, withTimes: true });
+    await sweepRemoved(this.#catalog, signal);
+    const own = new Set(
+      records.flatMap(({ tag, known }) => (known.kind === "directory" || this.#crew.isOwn(tag) ? tag : [])),
+    );
+    await StagingIndex.tidy(this.#folders, (tag) => own.has(tag));
+    this.#tidiedAt = Date.now();
+  }
+
+  leave(): Promise<void> {
+    return this.#crew.leave();
+  }
+
+  #changeAll(repositories: readonly RepositoryRecord[], changes: Partial<Record>): Promise<void> {
+    return this.#catalog.changeAll(repositories.map(({ id }) => [tagOf(id), ({ known }) => known && changes]));
+  }
+
+  #isOwn(record: Listed<RepositoryRecord>, everyMs: number): boolean {
+    if (record.known.kind === "directory") return existsSync(record.known.location);
+    const isOverdue =
+      record.triedAt !== undefined && dueAt(record, everyMs) + Math.max(everyMs, LEAST_OVERDUE_MS) < Date.now();
+    return isOverdue || this.#crew.isOwn(record.tag);
+  }
+}

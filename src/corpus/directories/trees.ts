@@ -1,0 +1,173 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname } from "node:path";
+import { DowseError } from "../../base/errors.ts";
+import { pathFrom, pathInside } from "../../base/platform/slashes.ts";
+import type { Pool } from "../../base/pool/pool.ts";
+import type { CallOptions } from "../../model/corpus.ts";
+import { realDirectory, realPath } from "../../sources/entries.ts";
+import { LiveListing } from "../../sources/live-listing.ts";
+import { refuseVcsPath } from "../../sources/vcs.ts";
+import { findWorkTree, holdsMoreThan } from "../../sources/work-tree.ts";
+import { nativePath } from "../../text/paths.ts";
+import type { Home } from "../home.ts";
+import { type Backlog, type Freshness, type HeldCorpus, holdsDirectory, Tree } from "./tree.ts";
+
+/** Outside git, a larger directory is more likely a mistake than a project. */
+const UNASKED_BYTES = 2e9;
+/** Past either limit the trees that were used longest ago are closed, which bounds memory, watches and open files. */
+const MAX_OPEN_TREES = 16;
+const MAX_OPEN_FILES = 500_000;
+
+const below = (root: string, dir: string): string => (root === dir ? "" : pathFrom(root, dir));
+const isTooWide = (dir: string): boolean => dir === dirname(dir) || dir === realPath(homedir());
+
+/** The enclosing git work tree, unless that leaves the directory out or is someone's whole home. */
+export async function rootFor(dir: string): Promise<string> {
+  refuseVcsPath(dir);
+  const root = findWorkTree(dir)?.root;
+  if (root === undefined || root === dir || isTooWide(root)) return dir;
+  return (await wouldList(root, dir)) ? root : dir;
+}
+
+async function wouldList(root: string, dir: string): Promise<boolean> {
+  return holdsDirectory(await new LiveListing(root, undefined).current(below(root, dir)), below(root, dir));
+}
+
+function refuseUnasked(root: string): void {
+  let reason: string | undefined;
+  if (isTooWide(root)) reason = root === dirname(root) ? "is the root directory" : "is your home directory";
+  else if (findWorkTree(root)?.root !== root && holdsMoreThan(root, UNASKED_BYTES))
+    reason = "holds over 2 GB outside git";
+  if (!reason) return;
+  const remedy = {
+    command: "search a project's directory with --dir, or run `dowse index` there to index all of it",
+    program: "open a project's directory instead, or have `dowse index` run there to index all of it",
+  };
+  throw new DowseError("needs-index", `${root} ${reason}, so it is not indexed unasked`, { remedy });
+}
+
+/** The open trees, and which of them answers for a directory. */
+export class Trees {
+  readonly #home: Home;
+  readonly #freshness: Freshness;
+  readonly #pool: Pool;
+  /** By root, the most recently used last. */
+  readonly #open = new Map<string, Tree>();
+  readonly #closing = new Set<Promise<void>>();
+
+  constructor(home: Home, freshness: Freshness, pool: Pool) {
+    this.#home = home;
+    this.#freshness = freshness;
+    this.#pool = pool;
+  }
+
+  get open(): ReadonlyMap<string, Tree> {
+    return this.#open;
+  }
+
+  /** A view of a directory from the nearest index that holds it. */
+  covering(dir: string, options: CallOptions): Promise<HeldCorpus | undefined> {
+    return this.#nearest(realDirectory(dir), (tree, under) => tree.view(under, options));
+  }
+
+  /** The same without indexing or waiting: the files that have changed are omitted. */
+  partialView(dir: string, options: CallOptions): Promise<HeldCorpus | undefined> {
+    return this.#nearest(realDirectory(dir), (tree, under) => tree.partialView(under, options));
+  }
+
+  /** A view of a directory, which is indexed if no index holds it. */
+  async view(dir: string, options: CallOptions): Promise<HeldCorpus> {
+    const view = await this.covering(dir, options);
+    if (view) return view;
+    const real = realDirectory(dir);
+    const root = await rootFor(real);
+    refuseUnasked(root);
+    return this.tree(root)
+      .view(below(root, real), options)
+      .finally(() => this.trim());
+  }
+
+  /** How much indexing a `view` of a directory would wait for. Undefined if no sound index holds it. */
+  async backlog(dir: string): Promise<Backlog | undefined> {
+    const real = realDirectory(dir);
+    for (const root of this.indexedAround(real)) {
+      const backlog = await this.tree(root)
+        .backlog(below(root, real))
+        .catch(() => undefined);
+      if (backlog) return backlog;
+    }
+    return undefined;
+  }
+
+  /** Those of some real paths that are not searched as a part of another. One that is ignored or hidden there stays. */
+  async distinct(dirs: readonly string[]): Promise<string[]> {
+    const kept: string[] = [];
+    for (const dir of [...new Set(dirs)].sort((a, b) => a.length - b.length)) {
+      const outer = kept.findLast((other) => pathInside(other, dir) !== undefined);
+      if (outer === undefined || !(await this.#searches(outer, dir))) kept.push(dir);
+    }
+    return [...new Set(dirs)].filter((dir) => kept.includes(dir));
+  }
+
+  /** The indexed trees that are or enclose a real path, nearest first. */
+  *indexedAround(real: string): Generator<string> {
+    for (let root = real, last = ""; root !== last; last = root, root = dirname(root)) {
+      if (this.#open.get(root)?.fileCount || this.#home.isIndexed(root)) yield root;
+    }
+  }
+
+  tree(root: string): Tree {
+    const tree = this.#open.get(root) ?? new Tree(root, this.#home, this.#freshness, this.#pool);
+    this.#open.delete(root);
+    this.#open.set(root, tree);
+    return tree;
+  }
+
+  close(root: string, store: boolean): Promise<void> {
+    const closed = this.#open.get(root)?.close(store) ?? Promise.resolve();
+    this.#open.delete(root);
+    this.#closing.add(closed);
+    return closed.finally(() => this.#closing.delete(closed));
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.#closing, ...Array.from(this.#open.keys(), (root) => this.close(root, true))]);
+  }
+
+  /** Closes idle trees until the open ones are within their limits. */
+  trim(): void {
+    let files = 0;
+    for (const tree of this.#open.values()) files += tree.fileCount;
+    if (this.#open.size <= MAX_OPEN_TREES && files <= MAX_OPEN_FILES) return;
+    for (const tree of [...this.#open.values()].slice(0, -1).filter(({ isBusy }) => !isBusy)) {
+      if (this.#open.size <= MAX_OPEN_TREES && files <= MAX_OPEN_FILES) break;
+      files -= tree.fileCount;
+      void this.close(tree.root, true);
+    }
+  }
+
+  async #searches(outer: string, inner: string): Promise<boolean> {
+    // A directory that has gone must not fail the search of the one around it.
+    if (!existsSync(nativePath(inner))) return true;
+    const view = await this.partialView(outer, {}).catch(() => undefined);
+    view?.release();
+    if (view) return holdsDirectory(view.listing, below(view.root, inner));
+    // Such a directory is not indexed unasked, and listing it could take minutes.
+    return !isTooWide(outer) && wouldList(await rootFor(outer), inner);
+  }
+
+  async #nearest(
+    real: string,
+    viewOf: (tree: Tree, under: string) => Promise<HeldCorpus | undefined>,
+  ): Promise<HeldCorpus | undefined> {
+    for (const root of this.indexedAround(real)) {
+      const under = below(root, real);
+      const view = await viewOf(this.tree(root), under);
+      this.trim();
+      if (view && holdsDirectory(view.listing, under)) return view;
+      view?.release();
+    }
+    return undefined;
+  }
+}

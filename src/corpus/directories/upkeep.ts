@@ -1,0 +1,133 @@
+// What is done to the stored indexes as a whole: listing, checking and removing them.
+import { existsSync, statSync } from "node:fs";
+import { rmdir } from "node:fs/promises";
+import { isDamage } from "../../base/errors.ts";
+import type { Pool } from "../../base/pool/pool.ts";
+import type { CallOptions } from "../../model/corpus.ts";
+import { readManifest } from "../../store/commit/manifest.ts";
+import { TreeIndex } from "../../store/commit/tree-index.ts";
+import { verifyOutlines, verifyText } from "../../store/commit/verify.ts";
+import { DiskDirectory, LOCK_FILE } from "../../store/files/directory.ts";
+import { storing } from "../../store/files/storage-error.ts";
+import { OutlineIndex } from "../../store/outlines/outline-index.ts";
+import { comparePaths, nativePath } from "../../text/paths.ts";
+import type { Home } from "../home.ts";
+import { type IndexStatus, statusOf } from "../status.ts";
+import type { Trees } from "./trees.ts";
+
+const UNUSED_DAYS = 60;
+const DAY_MS = 86_400_000;
+
+/** Undefined if its manifest is damaged or of another version. */
+function rootsIn(directory: DiskDirectory): string[] | undefined {
+  try {
+    return readManifest(directory).repositories.map(({ key }) => key);
+  } catch (error) {
+    if (isDamage(error)) return undefined;
+    throw error;
+  }
+}
+
+export class Upkeep {
+  readonly #home: Home;
+  readonly #trees: Trees;
+  readonly #pool: Pool;
+
+  constructor(home: Home, trees: Trees, pool: Pool) {
+    this.#home = home;
+    this.#trees = trees;
+    this.#pool = pool;
+  }
+
+  status(): Promise<IndexStatus[]> {
+    return storing(this.#home.path, async () => {
+      const indexes: IndexStatus[] = [];
+      for (const directory of this.#home.indexes())
+        indexes.push(await statusOf(directory, this.#home, this.#trees, this.#pool));
+      return indexes
+        .filter(({ trees, damage }) => trees.length > 0 || damage)
+        .sort((a, b) => comparePaths(a.trees[0]?.root ?? "", b.trees[0]?.root ?? ""));
+    });
+  }
+
+  /** A damaged index is emptied, so that the next use of its trees rebuilds it. */
+  async check(indexes: readonly IndexStatus[], options: CallOptions): Promise<IndexStatus[]> {
+    const checked: IndexStatus[] = [];
+    for (const status of indexes) {
+      const directory = new DiskDirectory(status.directory);
+      try {
+        await storing(directory.path, async () => {
+          await verifyText(directory, this.#pool, options.signal);
+          await verifyOutlines(this.#home.outlinesOf(directory), this.#pool, options.signal);
+        });
+        checked.push(status);
+      } catch (error) {
+        if (!isDamage(error)) throw error;
+        await this.#delete(directory, options);
+        checked.push({ ...status, damage: error.message });
+      }
+    }
+    return checked;
+  }
+
+  async remove(root: string, directory: DiskDirectory, options: CallOptions): Promise<void> {
+    await this.#trees.close(root, false);
+    await storing(this.#home.path, () => this.#home.unmark(root));
+    const index = new TreeIndex(directory, root, this.#pool);
+    const outlines = new OutlineIndex(this.#home.outlinesOf(directory), root, this.#pool);
+    try {
+      await index.remove(options);
+      await outlines.remove(options);
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      return await this.#delete(directory, options);
+    } finally {
+      index.close();
+      outlines.close();
+    }
+    await this.#delete(directory, options, () => rootsIn(directory)?.length === 0);
+  }
+
+  /** Removes the indexes of trees that are gone or long unused. */
+  removeStale(options: CallOptions): Promise<void> {
+    return storing(this.#home.path, async () => {
+      const isOld = (time: number): boolean => Date.now() - time > UNUSED_DAYS * DAY_MS;
+      for (const directory of this.#home.indexes()) {
+        const roots = rootsIn(directory) ?? [];
+        const changedAt = statSync(directory.path).mtimeMs;
+        if (roots.length === 0 && isOld(changedAt)) await this.#delete(directory, options);
+        for (const root of roots) {
+          const isGone = !existsSync(nativePath(`${root}/`));
+          const isUnused = !this.#trees.open.has(root) && isOld(this.#home.lastUsed(root) ?? changedAt);
+          if (!isGone && !isUnused) continue;
+          await this.remove(root, directory, options);
+          options.onNotice?.(
+            `removed the index of ${root}, which ${isGone ? "is gone" : `was not used for ${UNUSED_DAYS} days`}`,
+          );
+        }
+      }
+    });
+  }
+
+  /** Deletes a whole index, unless under its lock it turns out to be wanted after all. */
+  async #delete(
+    directory: DiskDirectory,
+    { signal, onNotice }: CallOptions,
+    isUnwanted = (): boolean => true,
+  ): Promise<void> {
+    for (const [root, tree] of this.#trees.open) {
+      if (tree.indexPath === directory.path && isUnwanted()) await this.#trees.close(root, false);
+    }
+    for (const doomed of [this.#home.outlinesOf(directory), directory]) {
+      const remove = async (): Promise<void> => {
+        if (!isUnwanted()) return;
+        for (const name of await doomed.list()) if (name !== LOCK_FILE) await doomed.remove(name);
+        await doomed.remove(LOCK_FILE);
+      };
+      const onWait = (): void => onNotice?.(`waiting for another dowse that is writing to ${doomed.path}`);
+      await storing(doomed.path, () => doomed.exclusively(remove, { signal, onWait }));
+      // Windows keeps the lock's file until it is released. The directory stays if it is wanted, or has a new writer.
+      await rmdir(doomed.path).catch(() => {});
+    }
+  }
+}

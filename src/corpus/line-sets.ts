@@ -1,0 +1,102 @@
+import type { Lines, Passages } from "../model/store.ts";
+import { CR, LF } from "../regex/char-set.ts";
+import { lastAtMost } from "../text/binary-search.ts";
+
+/** A row's position among ascending rows, or -1. */
+export function indexOfRow(rows: Uint32Array, row: number): number {
+  const index = lastAtMost(rows, row);
+  return index >= 0 && rows[index] === row ? index : -1;
+}
+
+/** Collects lines that come in ascending order of row and line. */
+export class LineCollector {
+  readonly #rows: number[] = [];
+  readonly #bounds: number[] = [];
+  readonly #ranges: number[] = [];
+  #row = -1;
+
+  /** Adds the lines from `line` up to `end`. */
+  add(row: number, line: number, end = line + 1): void {
+    const ranges = this.#ranges;
+    if (row !== this.#row) {
+      this.#row = row;
+      this.#rows.push(row);
+      this.#bounds.push(ranges.length);
+    } else if (ranges[ranges.length - 1] === line) {
+      ranges[ranges.length - 1] = end;
+      return;
+    }
+    ranges.push(line, end);
+  }
+
+  finish(): Lines {
+    return {
+      rows: new Uint32Array(this.#rows),
+      bounds: new Uint32Array([...this.#bounds, this.#ranges.length]),
+      ranges: new Uint32Array(this.#ranges),
+    };
+  }
+}
+
+/** The given lines of some rows, in any order. */
+export function linesFrom(linesByRow: ReadonlyMap<number, readonly number[]>): Lines {
+  const collector = new LineCollector();
+  for (const row of Uint32Array.from(linesByRow.keys()).sort()) {
+    for (const line of Uint32Array.from(linesByRow.get(row) ?? []).sort()) collector.add(row, line);
+  }
+  return collector.finish();
+}
+
+/** The lines from `from` up to `to` of each span's row. The spans ascend, and may be empty. */
+export function spanningLines(spans: Iterable<readonly [row: number, from: number, to: number]>): Lines {
+  const collector = new LineCollector();
+  for (const [row, from, to] of spans) if (from < to) collector.add(row, from, to);
+  return collector.finish();
+}
+
+/** The same lines of each of some ascending rows. */
+export const sameLines = (rows: Uint32Array, from: number, to: number): Lines =>
+  spanningLines(Array.from(rows, (row) => [row, from, to] as const));
+
+/** Going on to another range of lines takes as long as reading this many. */
+const LINES_PER_SEEK = 40;
+
+/** Of each row that is wanted, its lines from one position up to another. Positions count lines from 0, and the seeks between. */
+export function sliceOfEach(
+  { rows, bounds, ranges }: Lines,
+  from: number,
+  to: number,
+  isWanted: (row: number) => boolean,
+): Lines {
+  const collector = new LineCollector();
+  for (let i = 0; i < rows.length; i++) {
+    if (!isWanted(rows[i])) continue;
+    for (let at = bounds[i], passed = 0; at < bounds[i + 1] && passed < to; at += 2) {
+      const start = ranges[at] + Math.max(0, from - passed);
+      const end = Math.min(ranges[at + 1], ranges[at] + to - passed);
+      if (start < end) collector.add(rows[i], start, end);
+      passed += ranges[at + 1] - ranges[at] + LINES_PER_SEEK;
+    }
+  }
+  return collector.finish();
+}
+
+/** Visits each line of a batch, without its line end, and with its offset in its file. */
+export function eachLine(
+  batch: Passages,
+  visit: (row: number, line: number, bytes: Buffer, offset: number) => void,
+): void {
+  const { bytes, bounds, rows, lines, offsets } = batch;
+  for (let i = 0; i < rows.length; i++) {
+    for (let start = bounds[i], line = lines[i]; start < bounds[i + 1]; line++) {
+      const end = bytes.indexOf(LF, start);
+      visit(
+        rows[i],
+        line,
+        bytes.subarray(start, end > start && bytes[end - 1] === CR ? end - 1 : end),
+        offsets[i] + start - bounds[i],
+      );
+      start = end + 1;
+    }
+  }
+}

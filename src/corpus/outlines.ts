@@ -1,0 +1,240 @@
+import type { Corpus, Outlines } from "../model/corpus.ts";
+import type { Definition } from "../model/definitions.ts";
+import type { Omission } from "../model/page.ts";
+import type { Plan } from "../model/plan.ts";
+import type { Lines, Scope, Snapshot, Word } from "../model/store.ts";
+import {
+  COMMENTS_LINE,
+  FAULT_MARK,
+  FIRST_NAME_LINE,
+  isNameLine,
+  OutlineReader,
+  STATUS_LINE,
+} from "../syntax/outline-text.ts";
+import { LineCollector, sameLines, spanningLines } from "./line-sets.ts";
+import { includes, masked } from "./scopes.ts";
+
+/** Of a longer outline only this many definitions before a line are looked at for the one that it lies in. */
+const LOOK_BACK = 2000;
+
+export interface Located {
+  readonly row: number;
+  readonly definition: Definition;
+}
+
+/** The same for a definition that was found twice, and for no other. */
+export const keyOfLocated = ({ row, definition }: Located): string => `${row} ${definition.line} ${definition.column}`;
+
+/** The comments and strings of a file: half-open ranges of byte offsets, as pairs, ascending. */
+export interface Regions {
+  readonly comments: readonly number[];
+  readonly strings: readonly number[];
+}
+
+/** What one query knows of the definitions in a view. Files that have no outline yet are parsed as they are needed. */
+export class OutlineLookup {
+  /** How many files might have defined what was asked, and were left unparsed to keep within the budget. */
+  unparsed = 0;
+  readonly #view: Corpus;
+  readonly #signal: AbortSignal | undefined;
+  #budget: number;
+  #outlines: Outlines | undefined;
+
+  /** `budget` is how many bytes of files may be parsed for `named`, `mentioning` and `over`. */
+  constructor(view: Corpus, signal: AbortSignal | undefined, budget = Number.POSITIVE_INFINITY) {
+    this.#view = view;
+    this.#signal = signal;
+    this.#budget = budget;
+  }
+
+  /** The outlines as text, with those of these rows among them. Names are the only words in it. */
+  async including(rows?: Uint32Array): Promise<Snapshot> {
+    const pending = this.#outlines?.pending;
+    if (pending && rows?.some((row) => pending[row] === 1)) {
+      // Lines of the outlines so far may still be read, though an edit has had the index drop them since.
+      const asked = new Set(rows);
+      const all = Uint32Array.from(pending.keys());
+      this.#outlines = await this.#view.outlines(all.filter((row) => pending[row] === 0 || asked.has(row)));
+    }
+    this.#outlines ??= await this.#view.outlines(rows);
+    return this.#outlines.snapshot;
+  }
+
+  /** The part of a scope that has no outline yet, if any. */
+  async pendingIn(scope: Scope): Promise<Scope | undefined> {
+    await this.including();
+    const mask = this.#outlines?.pending?.map((isPending, row) => Number(isPending && includes(scope, row)));
+    const pending = mask && masked(scope, mask);
+    return pending && pending.start < pending.end ? pending : undefined;
+  }
+
+  /** The outlines, with that of every file in scope whose text may hold a plan. */
+  async holding(plan: Plan, scope: Scope): Promise<Snapshot> {
+    const pending = await this.pendingIn(scope);
+    return this.including(pending && (await this.#view.snapshot.candidates(plan, pending)).rows);
+  }
+
+  /** The words of defined names whose key is within some edits of this one. Their lines are lines of outlines. */
+  async named(key: string, edits: number, scope: Scope): Promise<Word[]> {
+    const pending = await this.pendingIn(scope);
+    const words = pending ? await this.#view.snapshot.words(key, edits, pending) : [];
+    return (await this.withinBudget(words.flatMap(({ lines }) => [...lines.rows]))).words(key, edits, scope);
+  }
+
+  /** The lines of outlines that may hold a plan. */
+  async mentioning(plan: Plan, scope: Scope): Promise<Lines> {
+    const pending = await this.pendingIn(scope);
+    const rows = pending ? (await this.#view.snapshot.candidates(plan, pending)).rows : [];
+    return (await this.withinBudget(rows)).candidates(plan, scope, { exact: true });
+  }
+
+  /** The definitions whose names are on these lines of outlines, in their order. Other lines are passed over. */
+  async at({ rows, bounds, ranges }: Lines): Promise<Located[]> {
+    const wanted = new LineCollector();
+    for (let i = 0; i < rows.length; i++) {
+      for (let at = bounds[i]; at < bounds[i + 1]; at += 2) {
+        for (let line = ranges[at]; line < ranges[at + 1]; line++) {
+          if (!isNameLine(line)) continue;
+          wanted.add(rows[i], line);
+          wanted.add(rows[i], line + 1);
+        }
+      }
+    }
+    const found: Located[] = [];
+    await this.#read(wanted.finish(), (row, reader, end) => {
+      while (reader.at < end) found.push({ row, definition: reader.definition() });
+    });
+    return found;
+  }
+
+  /** The definitions whose names hold these words of outlines. */
+  async ofWords(words: readonly Word[]): Promise<Located[]> {
+    return (await Promise.all(words.map(({ lines }) => this.at(lines)))).flat();
+  }
+
+  /** All that a file defines, in its order. */
+  async of(row: number): Promise<Definition[]> {
+    const count = (await this.including(Uint32Array.of(row))).rows.lineCount(row);
+    return (await this.at(spanningLines([[row, 1, count + 1]]))).map(({ definition }) => definition);
+  }
+
+  /** Per row, the definitions that include any of some lines of its file, in the file's order. */
+  async over(linesByRow: ReadonlyMap<number, readonly number[]>): Promise<Map<number, Definition[]>> {
+    const rows = Uint32Array.from(linesByRow.keys()).sort();
+    await this.including();
+    const snapshot = await this.including(this.#affordable(rows.filter((row) => this.#outlines?.pending?.[row] === 1)));
+    const spans: [row: number, from: number, to: number][] = [];
+    for (const row of rows) {
+      const end = snapshot.rows.lineCount(row) + 1;
+      if (end - FIRST_NAME_LINE <= 2 * LOOK_BACK) spans.push([row, FIRST_NAME_LINE, end]);
+      else spans.push(...(await this.#spansNear(row, linesByRow.get(row) ?? [], end)));
+    }
+    const found = new Map<number, Definition[]>();
+    await this.#read(spanningLines(spans), (row, reader, end) => {
+      const lines = (linesByRow.get(row) ?? []).toSorted((a, b) => a - b);
+      const definitions = found.get(row) ?? [];
+      while (reader.at < end) {
+        const definition = reader.definitionOver(lines);
+        if (definition) definitions.push(definition);
+      }
+      found.set(row, definitions);
+    });
+    return found;
+  }
+
+  /** The comments and strings of these ascending rows. A row in no known language has no entry. */
+  async regions(rows: Uint32Array): Promise<Map<number, Regions>> {
+    const { rows: outlined } = await this.including(rows);
+    const regions = new Map<number, Regions>();
+    const lines = sameLines(
+      rows.filter((row) => outlined.lineCount(row) > 0),
+      COMMENTS_LINE,
+      COMMENTS_LINE + 2,
+    );
+    await this.#read(lines, (row, reader) => regions.set(row, { comments: reader.ranges(), strings: reader.ranges() }));
+    return regions;
+  }
+
+  /** The files in scope that were not parsed whole: how many have syntax errors, and those that were given up on. */
+  async faults(scope: Scope): Promise<{ withErrors: number; omissions: Omission[] }> {
+    const snapshot = await this.including();
+    const { rows, bounds, ranges } = await snapshot.candidates({ kind: "punctuation", marks: FAULT_MARK }, scope, {
+      exact: true,
+    });
+    const faults = { withErrors: 0, omissions: [] as Omission[] };
+    const lines = sameLines(
+      rows.filter((_, i) => ranges[bounds[i]] === STATUS_LINE),
+      STATUS_LINE,
+      STATUS_LINE + 1,
+    );
+    await this.#read(lines, (row, reader) => {
+      const status = reader.status();
+      const path = snapshot.rows.paths[row].slice(this.#view.prefix.length);
+      if (status.kind === "errors") faults.withErrors++;
+      else if (status.kind !== "whole")
+        faults.omissions.push({ path, reason: `its definitions are unknown: ${status.reason}` });
+    });
+    return faults;
+  }
+
+  /** The outlines, with those of as many of these pending rows as the budget allows. */
+  withinBudget(rows: Iterable<number>): Promise<Snapshot> {
+    const candidates = new Set(rows);
+    const affordable = this.#affordable(candidates);
+    this.unparsed = Math.max(this.unparsed, candidates.size - affordable.length);
+    return this.including(affordable);
+  }
+
+  /** As many of these rows as the budget allows, the smallest first. */
+  #affordable(candidates: Iterable<number>): Uint32Array {
+    const { rows } = this.#view.snapshot;
+    const affordable = [...candidates]
+      .sort((a, b) => rows.size(a) - rows.size(b) || a - b)
+      .filter((row) => {
+        const fits = rows.size(row) <= this.#budget;
+        if (fits) this.#budget -= rows.size(row);
+        return fits;
+      });
+    return Uint32Array.from(affordable).sort();
+  }
+
+  /** The stretches of a long outline that end at the last name on or before each of some lines. */
+  async #spansNear(row: number, lines: readonly number[], end: number): Promise<[number, number, number][]> {
+    if (lines.length * LOOK_BACK > end) return [[row, FIRST_NAME_LINE, end]];
+    const spans: [number, number, number][] = [];
+    for (const line of lines.toSorted((a, b) => a - b)) {
+      let [low, high] = [0, (end - FIRST_NAME_LINE) / 2];
+      while (low < high) {
+        const middle = (low + high) >>> 1;
+        const at = FIRST_NAME_LINE + 2 * middle;
+        const [{ definition }] = await this.at(spanningLines([[row, at, at + 1]]));
+        if (definition.line <= line) low = middle + 1;
+        else high = middle;
+      }
+      const from = Math.max(FIRST_NAME_LINE + 2 * (low - LOOK_BACK), spans.at(-1)?.[2] ?? FIRST_NAME_LINE);
+      spans.push([row, from, Math.min(end, FIRST_NAME_LINE + 2 * (low + 1))]);
+    }
+    return spans;
+  }
+
+  /** Visits each row once, with a reader at the start of all its wanted lines. */
+  async #read(lines: Lines, visit: (row: number, reader: OutlineReader, end: number) => void): Promise<void> {
+    if (lines.rows.length === 0) return;
+    let [row, pieces] = [-1, [] as Buffer[]];
+    const finishRow = (): void => {
+      const bytes = pieces.length === 1 ? pieces[0] : Buffer.concat(pieces);
+      if (row >= 0) visit(row, new OutlineReader(bytes, 0), bytes.length);
+    };
+    for await (const { bytes, bounds, rows } of (await this.including()).read(lines, { signal: this.#signal })) {
+      for (let first = 0, next = 1; first < rows.length; first = next++) {
+        while (next < rows.length && rows[next] === rows[first]) next++;
+        if (rows[first] !== row) {
+          finishRow();
+          [row, pieces] = [rows[first], []];
+        }
+        pieces.push(bytes.subarray(bounds[first], bounds[next]));
+      }
+    }
+    finishRow();
+  }
+}

@@ -1,0 +1,105 @@
+// A named directory's rows are its files on disk. In a git checkout, those that are as committed also get their last commit.
+
+import { DowseError } from "../../base/errors.ts";
+import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
+import type { Ref } from "../../model/repositories.ts";
+import { realDirectory } from "../../sources/entries.ts";
+import { NOT_CHECKED_OUT, notCheckedOut } from "../../sources/git/checkout.ts";
+import { headOf, lastCommits, redatedBetween } from "../../sources/git/history.ts";
+import type { GitOptions } from "../../sources/git/run.ts";
+import { blobIds } from "../../sources/git/trees.ts";
+import { emptyPart, splice } from "../../sources/listing/splice.ts";
+import { LiveListing } from "../../sources/live-listing.ts";
+import { gitDirOf } from "../../sources/rules/git-files.ts";
+import { RuleFiles } from "../../sources/rules/ignore-file.ts";
+import { changesOf } from "../../store/commit/changes.ts";
+import type { ReadingList } from "../../store/named/reading-list.ts";
+import { packRows, type RepositoryRows, type Row, unpackRows } from "../../store/named/repository-rows.ts";
+import { HASH_WIDTH } from "../../store/segment/hashes.ts";
+import { type Draft, forgetCutOffCommits } from "./git-rows.ts";
+
+/** The id that git would give a file, if it is stored as it is and in one part. */
+function blobOf({ text: { source, index } }: Row): string | undefined {
+  if (!source || source.partBounds[index + 1] - source.partBounds[index] !== 1) return undefined;
+  return Buffer.copyBytesFrom(source.hashes, source.partBounds[index] * HASH_WIDTH, HASH_WIDTH).toString("hex");
+}
+
+async function dateCommitted(
+  rows: readonly Row[],
+  gitDir: string,
+  { commit }: Ref,
+  former: Ref | undefined,
+  blobs: ReadonlyMap<string, string>,
+  options: GitOptions,
+): Promise<void> {
+  const isStale = await redatedBetween(gitDir, former?.commit ?? commit, commit, options);
+  const undated = rows.filter((row) => {
+    const isCommitted = blobs.has(row.path) && blobs.get(row.path) === blobOf(row);
+    if (!isCommitted || isStale(row.path)) row.commit = undefined;
+    return isCommitted && !row.commit?.id;
+  });
+  if (undated.length === 0) return;
+  const paths = undated.map(({ path }) => path);
+  const commits = await lastCommits(
+    gitDir,
+    commit,
+    { paths, blobs: paths.map((path) => blobs.get(path) as string) },
+    options,
+  );
+  for (const [i, row] of undated.entries()) row.commit = commits[i];
+}
+
+/** A stored listing without the omissions that git told of, which no walk finds again. */
+function asWalked(listing: Listing): Listing {
+  const omissions = listing.omissions.filter(({ reason }) => !reason.startsWith(NOT_CHECKED_OUT));
+  return omissions.length === listing.omissions.length ? listing : { ...listing, omissions };
+}
+
+export interface DirectoryRowOptions extends GitOptions {
+  /** The index leaves this machine, so it is not to hold what git ignores. */
+  readonly isShared?: boolean;
+}
+
+/** Undefined if nothing has changed. */
+export async function draftDirectoryRows(
+  path: string,
+  old: RepositoryRows | undefined,
+  reading: ReadingList,
+  options: DirectoryRowOptions,
+): Promise<Draft | undefined> {
+  const root = realDirectory(path);
+  const walked = old && asWalked(old.table.listing);
+  const whole = await new LiveListing(root, walked).current();
+  const listing = options.isShared ? splice(whole, whole.localOnly.map(emptyPart)) : whole;
+  const { unchanged, files } = changesOf(root, old?.table, listing, false);
+  const gitDir = gitDirOf(new RuleFiles(), root);
+  const head = gitDir === undefined ? undefined : await headOf(gitDir, options);
+  const refs = head ? [head] : [];
+  const isUnchanged = old && !old.table.isLegacy && listing === walked && files.paths.length === 0;
+  if (isUnchanged && JSON.stringify(refs) === JSON.stringify(old.refs)) return undefined;
+  const oldRows = old ? unpackRows(old) : [];
+  const place = { kind: "directory", path: root } as const;
+  const rows = listing.paths.map((name, row): Row => {
+    const size = listing.stamps[row * STAMP_WIDTH];
+    const { text, commit } = oldRows[unchanged[row]] ?? { text: reading.file(place, name, size) };
+    return { path: name, blob: "", size, text, refs: BigInt(refs.length), commit };
+  });
+  return {
+    old,
+    rows,
+    async finish() {
+      if (!gitDir || !head) return packRows(rows, listing, refs);
+      const omissions = [...listing.omissions];
+      try {
+        if (old?.table.isLegacy) await forgetCutOffCommits(rows, gitDir, options);
+        const blobs = await blobIds(gitDir, head.commit, options);
+        omissions.push(...notCheckedOut({ root, gitDir }, blobs.keys()));
+        await dateCommitted(rows, gitDir, head, old?.refs[0], blobs, options);
+      } catch (error) {
+        // The files are searchable even where git cannot read their history.
+        if (!(error instanceof DowseError)) throw error;
+      }
+      return packRows(rows, { ...listing, omissions }, refs);
+    },
+  };
+}

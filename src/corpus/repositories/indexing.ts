@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from "node:util";
+import { DowseError, isDamage } from "../../base/errors.ts";
+import type { NamedWriter } from "../../store/named/named-index.ts";
+import type { ReadingList } from "../../store/named/reading-list.ts";
+import type { RepositoryRows } from "../../store/named/repository-rows.ts";
+import type { RepositoryRecord } from "./catalog.ts";
+import { type DirectoryRowOptions, draftDirectoryRows } from "./directory-rows.ts";
+import { type Draft, draftGitRows } from "./git-rows.ts";
+
+/** Repositories are indexed together, so that they share segments, in waves of about this many files, which bounds memory. */
+const WAVE_FILES = 200_000;
+
+/** Why one repository failed. Whatever concerns them all is thrown again. */
+export function problemOf(error: unknown, signal: AbortSignal | undefined): string {
+  signal?.throwIfAborted();
+  if (error instanceof DowseError && !isDamage(error)) return error.message;
+  throw error;
+}
+
+/** Does the work for each item, a few at a time, until `isEnough`. Items that are taken leave the list. */
+async function drain<Item>(
+  items: Item[],
+  jobs: number,
+  work: (item: Item) => Promise<void>,
+  isEnough = (): boolean => false,
+): Promise<void> {
+  const takeTurns = async (): Promise<void> => {
+    while (items.length > 0 && !isEnough()) await work(items.shift() as Item);
+  };
+  // All must have ended before a failure lets go of the lock.
+  for (const outcome of await Promise.allSettled(Array.from({ length: Math.min(jobs, items.length) }, takeTurns))) {
+    if (outcome.status === "rejected") throw outcome.reason;
+  }
+}
+
+export interface IndexingOptions extends DirectoryRowOptions {
+  readonly jobs: number;
+  cloneOf(repository: RepositoryRecord): string;
+}
+
+async function draftOf(
+  repository: RepositoryRecord,
+  writer: NamedWriter,
+  reading: ReadingList,
+  options: IndexingOptions,
+): Promise<Draft | undefined> {
+  const { id, kind, location, refs } = repository;
+  if (kind === "directory") return draftDirectoryRows(location, writer.rowsOf(id), reading, options);
+  if (!refs || JSON.stringify(refs) === JSON.stringify(writer.refsOf(id))) return undefined;
+  return draftGitRows(options.cloneOf(repository), writer.rowsOf(id), refs, reading, options);
+}
+
+/** A directory gets new rows for a file that was only touched, or is too recent for its timestamps to be trusted. */
+const isSame = (a: RepositoryRows, b: RepositoryRows): boolean =>
+  JSON.stringify(a.refs) === JSON.stringify(b.refs) &&
+  isDeepStrictEqual([a.table.hashes, a.table.listing.paths], [b.table.hashes, b.table.listing.paths]);
+
+/**
+ * Makes the index hold what these clones and directories do. It tells, by id, which changed and why any failed: those keep
+ * their old rows. It reaches no network.
+ */
+export async function indexRepositories(
+  repositories: readonly RepositoryRecord[],
+  writer: NamedWriter,
+  options: IndexingOptions,
+): Promise<{ changed: Set<string>; problems: Map<string, string> }> {
+  const [changed, problems] = [new Set<string>(), new Map<string, string>()];
+  const attempt = (id: string, work: () => Promise<unknown>): Promise<void> =>
+    work().then(
+      () => {},
+      (error: unknown) => void problems.set(id, problemOf(error, options.signal)),
+    );
+  // A file that several have is read from one clone, which may be another's and broken.
+  const suspects: RepositoryRecord[] = [];
+  const indexWave = (waiting: RepositoryRecord[]): Promise<void> =>
+    writer.update(async (reading) => {
+      const drafts: [RepositoryRecord, Draft][] = [];
+      let files = 0;
+      const addDraft = async (repository: RepositoryRecord): Promise<void> => {
+        const draft = await draftOf(repository, writer, reading, options);
+        if (draft) drafts.push([repository, draft]);
+        files += draft?.rows.length ?? 0;
+      };
+      await drain(
+        waiting,
+        options.jobs,
+        (one) => attempt(one.id, () => addDraft(one)),
+        () => files >= WAVE_FILES,
+      );
+      return async () => {
+        const finished = new Map<string, RepositoryRows>();
+        await drain([...drafts], options.jobs, async ([repository, draft]) => {
+          const { id } = repository;
+          const unread = draft.rows.find(({ text }) => !text.source);
+          if (!unread) await attempt(id, async () => finished.set(id, await draft.finish()));
+          else if (drafts.length > 1) suspects.push(repository);
+          else problems.set(id, String(unread.text.reason));
+        });
+        for (const [{ id }, { old }] of drafts) {
+          const rows = finished.get(id);
+          if (rows && !(old && isSame(old, rows))) changed.add(id);
+        }
+        return finished;
+      };
+    });
+  for (const waiting = [...repositories]; waiting.length > 0; ) await indexWave(waiting);
+  for (const repository of suspects) await indexWave([repository]);
+  return { changed, problems };
+}

@@ -1,0 +1,168 @@
+import { DowseError } from "../../base/errors.ts";
+import type { CallOptions } from "../../model/corpus.ts";
+import type { Documents } from "../../model/documents.ts";
+import type { RepositoryInfo } from "../../model/repositories.ts";
+import { NO_ROWS } from "../../model/repository-filter.ts";
+import { redact } from "../../sources/git/url.ts";
+import { parseSource } from "../../sources/hosts/parse-source.ts";
+import type { HostKind } from "../../sources/hosts/source.ts";
+import { comparePaths } from "../../text/paths.ts";
+import { refTestOf } from "../branches.ts";
+import { filesOf } from "../extent.ts";
+import type { RepositoryRecord } from "./catalog.ts";
+import { type Entry, type EntryOptions, keyOf, labelOf, nameOf, sourceOf } from "./entries.ts";
+import { addEntry, excludeFromEntry, readList, removeEntry } from "./list-file.ts";
+import { named, unknownRepository } from "./reconcile.ts";
+import type { NamedStore } from "./store.ts";
+import { checkSyncOptions, type SyncOptions, type SyncResult } from "./sync.ts";
+import { type Selection, type Selector, SyncRun } from "./sync-run.ts";
+import { syncStatusOf } from "./sync-status.ts";
+
+export interface AddOptions extends EntryOptions, Omit<SyncOptions, "prune"> {
+  /** The kind of code host, where the source does not tell. */
+  readonly host?: HostKind;
+  /** What a relative path starts from. Default: the current directory. */
+  readonly cwd?: string;
+}
+
+/** What `sync NAME` concerns: the repositories of that name or below it, whether or not they have been synced before. */
+function selectionOf(
+  name: string | undefined,
+  entries: readonly Entry[],
+  catalog: readonly RepositoryRecord[],
+): Selection {
+  if (name === undefined) return { asked: entries };
+  const listed = entries.flatMap((entry) => {
+    const name = nameOf(entry);
+    return name ? [{ name, entry: keyOf(entry) }] : [];
+  });
+  const keys = new Set(named([...catalog, ...listed], name).map(({ entry }) => entry));
+  if (keys.size === 0) throw unknownRepository(redact(name));
+  return { asked: entries.filter((entry) => keys.has(keyOf(entry))), name };
+}
+
+/** Adds, lists, removes and syncs the named repositories. */
+export class Repositories {
+  readonly #store: NamedStore;
+  readonly #documents: Documents;
+
+  constructor(store: NamedStore) {
+    this.#store = store;
+    this.#documents = store.documents;
+  }
+
+  /** A source of which nothing can be synced is not kept. */
+  async add(text: string, options: AddOptions): Promise<SyncResult[]> {
+    const { source, credentials } = parseSource(text, options.cwd ?? process.cwd(), options.host);
+    const { name, branches, tags, include, exclude, forks, archived } = options;
+    const entry: Entry = { ...source, name, branches, tags, include, exclude, forks, archived };
+    checkSyncOptions(options);
+    await this.#refuseMember(entry, options);
+    await addEntry(this.#documents, entry, options);
+    const results = await this.#sync(
+      (entries) => ({ asked: entries.filter((other) => keyOf(other) === keyOf(entry)), credentials }),
+      options,
+    );
+    // Another machine may have done better.
+    const isSynced = (await this.#store.catalog(options)).some(
+      (one) => one.entry === keyOf(entry) && one.syncedAt && !one.isUnreachable,
+    );
+    if (isSynced || results.length === 0 || results.some(({ outcome }) => outcome !== "failed")) {
+      await this.#noticeIdleGlobs(entry, options);
+      return results;
+    }
+    await this.#removeEntry(entry, options);
+    const others = results.length > 1 ? ` (and ${results.length - 1} more failed)` : "";
+    throw new DowseError("remote", `${sourceOf(entry)} was not added: ${results[0].reason}${others}`);
+  }
+
+  async sync(name: string | undefined, options: SyncOptions): Promise<SyncResult[]> {
+    checkSyncOptions(options);
+    return this.#sync((entries, catalog) => selectionOf(name, entries, catalog), options);
+  }
+
+  async list(options: CallOptions): Promise<RepositoryInfo[]> {
+    const entries = (await readList(this.#documents)) ?? [];
+    const { catalog, of, problemOf } = await syncStatusOf(this.#store, options);
+    const indexed = catalog.length > 0 ? await this.#indexed(options) : undefined;
+    const known = catalog.map((one): RepositoryInfo => {
+      const { name, location, web, isFork = false, isArchived = false } = one;
+      const contents = indexed?.get(name) ?? { refs: [], files: 0 };
+      return { name, source: location, url: web?.webUrl, ...of(one), isFork, isArchived, ...contents };
+    });
+    const keys = new Set(catalog.map(({ entry }) => entry));
+    const pending = entries
+      .filter((entry) => !keys.has(keyOf(entry)))
+      .map((entry): RepositoryInfo => {
+        const problem = problemOf(entry);
+        const fared = problem ? ({ state: "failed", problem } as const) : ({ state: "pending" } as const);
+        const contents = { isFork: false, isArchived: false, refs: [], files: 0 };
+        return { name: labelOf(entry), source: sourceOf(entry), ...fared, ...contents };
+      });
+    return [...known, ...pending].sort((a, b) => comparePaths(a.name, b.name));
+  }
+
+  /** Removes a repository by its name, or a whole source as it was added. Gives the names of what went. */
+  async remove(text: string, options: CallOptions & { readonly cwd?: string }): Promise<string[]> {
+    const entries = (await readList(this.#documents)) ?? [];
+    const catalog = await this.#store.catalog(options);
+    const one = catalog.find(({ name }) => name.toLowerCase() === text.toLowerCase());
+    const key = one?.entry ?? this.#keyOfSource(text, entries, options.cwd ?? process.cwd());
+    const entry = entries.find((other) => keyOf(other) === key);
+    if (entry && (!one || nameOf(entry))) return this.#removeEntry(entry, options);
+    if (!one) throw unknownRepository(redact(text));
+    // Otherwise the next sync would bring it back.
+    if (entry && !one.isUnreachable) await excludeFromEntry(this.#documents, entry, `/${one.ownName}`, options);
+    return this.#store.forget((other) => other.id === one.id, options);
+  }
+
+  /** A directory that a folder yields already would never be synced as an entry of its own. */
+  async #refuseMember(entry: Entry, options: CallOptions): Promise<void> {
+    const key = keyOf(entry);
+    const member = (await this.#store.catalog(options)).find((one) => one.id === key && one.entry !== key);
+    if (!member || member.isUnreachable) return;
+    const remedy = `to add it by itself, first run \`dowse repo remove ${member.name}\``;
+    throw new DowseError("bad-argument", `${sourceOf(entry)} is already there, as ${member.name}; ${remedy}`);
+  }
+
+  /** A mistyped glob would otherwise look like success. */
+  async #noticeIdleGlobs(entry: Entry, options: CallOptions): Promise<void> {
+    const own = (await this.#store.catalog(options)).filter((known) => known.entry === keyOf(entry));
+    const refs = own.flatMap((known) => known.refs ?? []);
+    for (const [kind, globs = []] of [
+      ["branch", entry.branches],
+      ["tag", entry.tags],
+    ] as const) {
+      const ofKind = refs.filter((ref) => ref.kind === kind);
+      for (const glob of globs)
+        if (!ofKind.some(refTestOf([glob]))) options.onNotice?.(`no ${kind} matches ${glob} so far`);
+    }
+  }
+
+  #keyOfSource(text: string, entries: readonly Entry[], cwd: string): string | undefined {
+    const entry = entries.find((other) => nameOf(other) === text || sourceOf(other) === text);
+    try {
+      return keyOf(entry ?? parseSource(text, cwd).source);
+    } catch (error) {
+      if (error instanceof DowseError) return undefined;
+      throw error;
+    }
+  }
+
+  async #sync(select: Selector, options: SyncOptions): Promise<SyncResult[]> {
+    const results = await new SyncRun(this.#store, options).run(select);
+    return results.sort((a, b) => comparePaths(a.name, b.name));
+  }
+
+  async #removeEntry(entry: Entry, options: CallOptions): Promise<string[]> {
+    await removeEntry(this.#documents, entry, options);
+    const names = await this.#store.forget((known) => known.entry === keyOf(entry), options);
+    return names.length > 0 ? names.sort(comparePaths) : [labelOf(entry)];
+  }
+
+  async #indexed(options: CallOptions): Promise<Map<string, Pick<RepositoryInfo, "refs" | "files">>> {
+    const { named: rows, scope, release } = await this.#store.view({ ...options, need: () => NO_ROWS });
+    release();
+    return new Map(rows?.repositories.map((one) => [one.name, { refs: one.refs, files: filesOf(one, scope) }]));
+  }
+}

@@ -1,0 +1,219 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { reasonOf } from "../../base/errors.ts";
+import type { SyncState } from "../../model/repositories.ts";
+import type { RepositoryRecord } from "../repositories/catalog.ts";
+import { type Entry, keyOf, labelOf } from "../repositories/entries.ts";
+import { scheduledFetcher, UNCONFIRMED } from "../repositories/fetch-guard.ts";
+import { fetcherFor, STALL_MS } from "../repositories/fetching.ts";
+import type { LazyStore } from "../repositories/lazy-store.ts";
+import { readList } from "../repositories/list-file.ts";
+import { readSources, type SourceState } from "../repositories/source-states.ts";
+import type { Due, NamedStore } from "../repositories/store.ts";
+import { isHosted, type Survey, surveyHost, surveyLocal } from "../repositories/survey.ts";
+import { DEFAULT_JOBS, resultOf, type SyncResult } from "../repositories/sync.ts";
+import { SyncQueue } from "../repositories/sync-queue.ts";
+import { ALL_REPOSITORIES } from "../repositories/sync-status.ts";
+
+const POLL_MS = 1000;
+const RETRY_MS = 10_000;
+/** A source that could not be listed is tried again so soon. */
+const RELIST_MS = 120_000;
+/** Requests for a listing that come within this time of the last one share the next. */
+const LISTING_GAP_MS = 3000;
+/** Requests have slots of their own, so that they never wait for the schedule. */
+const URGENT_JOBS = 16;
+const [POLL, LOCAL, UPKEEP] = ["poll", "local", "upkeep"];
+
+/** Its errors are only those that the store cannot hold, as when it cannot be reached. */
+export type OnState = (state: SyncState, results: readonly SyncResult[]) => void;
+
+/** Starts each listing and each repository's sync when it is due, as a job of its own that no other waits for. */
+export class SyncScheduler {
+  readonly #store: LazyStore;
+  readonly #everyMs: number;
+  readonly #signal: AbortSignal;
+  readonly #onState: OnState;
+  readonly #queues = {
+    listings: new SyncQueue(DEFAULT_JOBS),
+    scheduled: new SyncQueue(DEFAULT_JOBS),
+    urgent: new SyncQueue(URGENT_JOBS),
+  };
+  /** Both are by the job's key. */
+  readonly #jobs = new Map<string, Promise<void>>();
+  readonly #failures = new Map<string, { name: string; reason: string; at: number }>();
+  /** Each host is listed at the start, as a restart may have brought another token. */
+  readonly #listed = new Set<string>();
+  readonly #polling: Promise<void>;
+  #entries: readonly Entry[] = [];
+  #fetch = fetcherFor([]);
+  #local: { entries: readonly Entry[]; at: number } | undefined;
+  #woken = new AbortController();
+  #isFinishing = false;
+  #running = 0;
+  #lastAt: number | undefined;
+  #nextAt: number | undefined;
+
+  /** With `everyMs` 0 it does only what is requested. */
+  constructor(store: LazyStore, everyMs: number, signal: AbortSignal, onState: OnState) {
+    this.#store = store;
+    this.#everyMs = everyMs;
+    this.#signal = signal;
+    this.#onState = onState;
+    this.#polling = this.#pollOften();
+  }
+
+  /** Looks for requests now. */
+  wake(): void {
+    this.#woken.abort();
+  }
+
+  /** Begins no more jobs, and returns once those under way have ended. */
+  async finish(): Promise<void> {
+    this.#isFinishing = true;
+    this.wake();
+    await this.#polling;
+    await Promise.all(this.#jobs.values());
+  }
+
+  async #pollOften(): Promise<void> {
+    while (!this.#isFinishing) {
+      this.#woken = new AbortController();
+      await this.#attempt(POLL, ALL_REPOSITORIES, () => this.#poll());
+      await sleep(Math.min(POLL_MS, this.#everyMs || POLL_MS), 0, { signal: this.#woken.signal }).catch(() => {});
+    }
+  }
+
+  async #poll(): Promise<void> {
+    const [store, everyMs, options] = [await this.#store.get(), this.#everyMs, { signal: this.#signal }];
+    const due = await store.schedule.due(everyMs, options);
+    const [entries, sources] = await Promise.all([readList(store.documents), readSources(store.documents)]);
+    if (!entries) return;
+    if (entries !== this.#entries) {
+      [this.#entries, this.#fetch] = [entries, scheduledFetcher(store, entries)];
+      // Their jobs may never run again. Those that do, and still fail, say so anew.
+      this.#failures.clear();
+      this.#tell([]);
+    }
+    if (store.schedule.nextAt !== this.#nextAt) {
+      this.#nextAt = store.schedule.nextAt;
+      this.#tell([]);
+    }
+
+    const isEdited = entries !== this.#local?.entries;
+    if (everyMs > 0 ? isEdited || Date.now() >= (this.#local?.at ?? 0) + everyMs : isEdited && due.length > 0)
+      this.#start(LOCAL, ALL_REPOSITORIES, () => this.#listLocal(store, entries));
+    for (const entry of entries.filter(isHosted)) {
+      const isDue = (state: SourceState | undefined): boolean => !this.#isFinishing && this.#isDue(entry, state);
+      if (!isDue(sources[keyOf(entry)])) continue;
+      this.#start(keyOf(entry), labelOf(entry), async () => {
+        const survey = await this.#counted(() => surveyHost(store, entry, this.#queues.listings, options, isDue));
+        this.#listed.add(keyOf(entry));
+        if (survey) await this.#follow(store, survey);
+      });
+    }
+    this.#startSyncs(store, due);
+    this.#start(UPKEEP, ALL_REPOSITORIES, () => store.schedule.upkeep(everyMs, options));
+  }
+
+  #isDue(entry: Entry, { listedAt = 0, listedFor, wanted, served, failure }: SourceState = {}): boolean {
+    const age = Date.now() - listedAt;
+    if (wanted !== served && Math.abs(age) >= LISTING_GAP_MS) return true;
+    if (this.#everyMs === 0) return false;
+    if (failure && age >= RELIST_MS) return true;
+    return age >= this.#everyMs || listedFor !== JSON.stringify(entry) || !this.#listed.has(keyOf(entry));
+  }
+
+  async #listLocal(store: NamedStore, entries: readonly Entry[]): Promise<void> {
+    const at = Date.now();
+    const choose = (all: readonly Entry[]) => all.filter((entry) => this.#everyMs > 0 && store.schedule.isHere(entry));
+    await this.#follow(store, await this.#counted(() => surveyLocal(store, choose, { signal: this.#signal })));
+    this.#local = { entries, at };
+  }
+
+  /** Reports what a listing changed, and has those synced that are new, back, elsewhere, confirmed or to have other refs. */
+  async #follow(store: NamedStore, { before, catalog, listed, failures }: Survey): Promise<void> {
+    const [results, outdated]: [SyncResult[], RepositoryRecord[]] = [[...failures], []];
+    for (const known of catalog.values()) {
+      const { name, isUnreachable, location, refGlobs, problem } = known;
+      const last = before.get(known.id);
+      if (isUnreachable) {
+        if (!last?.isUnreachable) results.push({ name, outcome: "unreachable", reason: problem });
+      } else if (!last || last.isUnreachable || last.location !== location) outdated.push(known);
+      else if (last.refGlobs && !isDeepStrictEqual(last.refGlobs, refGlobs)) outdated.push(known);
+      else if (problem === UNCONFIRMED && listed.has(known.entry)) outdated.push(known);
+    }
+    this.#tell(results);
+    await store.schedule.expire(outdated);
+    if (outdated.length > 0) this.wake();
+  }
+
+  #startSyncs(store: NamedStore, due: readonly Due[]): void {
+    const keys = new Set(due.length > 0 ? this.#entries.map(keyOf) : []);
+    // What a listing finds private or gone is better not fetched first, so scheduled syncs give it a moment.
+    const listings = new Map<string, Promise<unknown>>();
+    const listingOf = (key: string): Promise<unknown> => {
+      const listed = Promise.all([this.#jobs.get(LOCAL), this.#jobs.get(key)]);
+      if (!listings.has(key)) listings.set(key, Promise.race([listed, sleep(STALL_MS, 0, { ref: false })]));
+      return listings.get(key) as Promise<unknown>;
+    };
+    for (const { known, isUrgent } of due.filter(({ known }) => keys.has(known.entry))) {
+      const lane = isUrgent ? "urgent" : "scheduled";
+      this.#start(`${lane} ${known.id}`, known.name, async () => {
+        if (!isUrgent) await listingOf(known.entry);
+        await this.#queues[lane].run(known.location, (release) => this.#sync(store, known, isUrgent, release));
+      });
+    }
+  }
+
+  async #sync(store: NamedStore, known: RepositoryRecord, isUrgent: boolean, release: () => void): Promise<void> {
+    if (this.#isFinishing) return;
+    const options = { signal: this.#signal, onStall: release, onQueued: release };
+    const synced = await this.#counted(() => store.schedule.sync(known, this.#everyMs, this.#fetch, options));
+    if (!synced) return;
+    // It may have failed as a job of the other lane.
+    for (const lane of ["urgent", "scheduled"]) this.#failures.delete(`${lane} ${known.id}`);
+    this.#tell([resultOf(synced, known)]);
+    // More pushes may have come meanwhile.
+    if (isUrgent) setImmediate(() => this.wake());
+  }
+
+  /** Runs a job, unless it is under way or has just failed. */
+  #start(key: string, name: string, job: () => Promise<void>): void {
+    if (this.#jobs.has(key) || Date.now() < (this.#failures.get(key)?.at ?? 0) + RETRY_MS) return;
+    this.#jobs.set(
+      key,
+      this.#attempt(key, name, job).finally(() => this.#jobs.delete(key)),
+    );
+  }
+
+  /** A failure is reported when it is new, and stands until the same job succeeds. */
+  async #attempt(key: string, name: string, job: () => Promise<void>): Promise<void> {
+    try {
+      await job();
+      if (this.#failures.delete(key)) this.#tell([]);
+    } catch (error) {
+      if (this.#signal.aborted) return;
+      const [reason, last] = [reasonOf(error), this.#failures.get(key)];
+      this.#failures.set(key, { name, reason, at: Date.now() });
+      if (reason !== last?.reason) this.#tell([{ name, outcome: "failed", reason }]);
+    }
+  }
+
+  async #counted<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#running++ === 0) this.#tell([]);
+    try {
+      const outcome = await work();
+      if (outcome) this.#lastAt = Date.now();
+      return outcome;
+    } finally {
+      if (--this.#running === 0) this.#tell([]);
+    }
+  }
+
+  #tell(results: readonly SyncResult[]): void {
+    const [lastAt, nextAt] = [this.#lastAt, this.#nextAt].map((at) => (at ? new Date(at).toISOString() : undefined));
+    const errors = Array.from(this.#failures.values(), ({ name, reason }) => ({ name, reason }));
+    this.#onState({ isRunning: this.#running > 0, lastAt, nextAt, errors }, results);
+  }
+}

@@ -1,0 +1,122 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DowseError } from "../../base/errors.ts";
+import type { Pool } from "../../base/pool/pool.ts";
+import type { ClusterSettings } from "../../model/cluster.ts";
+import type { RepositoryInfo } from "../../model/repositories.ts";
+import { Home } from "../home.ts";
+import type { RepositoryRecord } from "../repositories/catalog.ts";
+import { keyOf } from "../repositories/entries.ts";
+import { makePrivate } from "../repositories/fetch-guard.ts";
+import { LazyStore } from "../repositories/lazy-store.ts";
+import { readList } from "../repositories/list-file.ts";
+import { requestListings } from "../repositories/source-states.ts";
+import type { NamedStore } from "../repositories/store.ts";
+import { syncStatusOf } from "../repositories/sync-status.ts";
+import { DirectoryWatches } from "./directory-watches.ts";
+import { type HostEvent, targetsOf } from "./host-events.ts";
+import { type OnState, SyncScheduler } from "./scheduler.ts";
+
+/** Service managers wait 30 seconds or more before they kill. */
+const GRACE_MS = 20_000;
+/** A host may announce a change a moment before its listing shows it. */
+const SETTLE_MS = 1000;
+
+/** What is to be kept fresh, and how often it is synced, or 0 for never. Plain data, for any thread. */
+export interface SyncConfig {
+  readonly home: string;
+  readonly cluster: ClusterSettings | undefined;
+  readonly everyMs: number;
+}
+
+/** How syncing fares, with no names. */
+export interface SyncFigures {
+  readonly states: Partial<Record<RepositoryInfo["state"], number>>;
+  readonly errors: number;
+  readonly longestRunningMs: number;
+}
+
+/** Keeps the named repositories fresh: on a schedule, after a host's event, and when a directory changes. */
+export class SyncService {
+  readonly #store: LazyStore;
+  readonly #scheduler: SyncScheduler | undefined;
+  readonly #watches: DirectoryWatches | undefined;
+  readonly #closing = new AbortController();
+  readonly #requests = new Set<Promise<unknown>>();
+  #catalog: readonly RepositoryRecord[] = [];
+
+  constructor({ home: path, cluster, everyMs }: SyncConfig, pool: Pool, onState: OnState) {
+    const home = new Home(path);
+    this.#store = new LazyStore(home, cluster, pool);
+    // Such a server of a cluster only leaves requests for the indexers.
+    if (cluster && everyMs === 0) return;
+    setMaxListeners(0, this.#closing.signal);
+    this.#scheduler = new SyncScheduler(this.#store, everyMs, this.#closing.signal, onState);
+    this.#watches = new DirectoryWatches(
+      home,
+      () => this.#readCatalog(),
+      // The scheduler reports a store that cannot be reached.
+      (known) => this.#request((store) => store.schedule.want([known])).catch(() => {}),
+    );
+  }
+
+  /** Has the repositories fetched and the sources listed that an event is about, and tells whether there are any. */
+  notify(event: HostEvent): Promise<boolean> {
+    return this.#request(async (store) => {
+      // While the list has a mistake, pushes are still noted for later.
+      const list = readList(store.documents);
+      const entries = await list.catch(() => undefined);
+      const { pushed, madePrivate, sources } = targetsOf(event, await store.catalog({}), entries ?? []);
+      if (madePrivate.length > 0) await makePrivate(store, madePrivate, { signal: this.#closing.signal });
+      await store.schedule.want(pushed);
+      if (sources.length > 0) {
+        this.#scheduler?.wake();
+        await sleep(SETTLE_MS);
+        await requestListings(store.documents, sources.map(keyOf));
+      }
+      if (pushed.length === 0) await list;
+      return pushed.length + sources.length > 0;
+    });
+  }
+
+  async figures(): Promise<SyncFigures> {
+    const { catalog, of, errors } = await syncStatusOf(await this.#store.get(), {});
+    const [states, now]: [SyncFigures["states"], number] = [{}, Date.now()];
+    let earliest = now;
+    for (const { state, syncingSince } of catalog.map(of)) {
+      states[state] = (states[state] ?? 0) + 1;
+      if (syncingSince) earliest = Math.min(earliest, Date.parse(syncingSince));
+    }
+    return { states, errors: errors.length, longestRunningMs: now - earliest };
+  }
+
+  /** Lets the syncs under way go on for a while. The index is safe wherever they stop. */
+  async close(): Promise<void> {
+    this.#watches?.close();
+    const timer = setTimeout(() => this.#closing.abort(), GRACE_MS);
+    await Promise.allSettled([this.#scheduler?.finish(), ...this.#requests]);
+    clearTimeout(timer);
+    await this.#store.close();
+  }
+
+  async #request<T>(leave: (store: NamedStore) => Promise<T>): Promise<T> {
+    const request = this.#store.get().then(leave);
+    this.#requests.add(request);
+    try {
+      return await request;
+    } finally {
+      this.#requests.delete(request);
+      this.#scheduler?.wake();
+    }
+  }
+
+  /** The last good one, if it cannot be read. Every sync and query reports that. */
+  async #readCatalog(): Promise<readonly RepositoryRecord[]> {
+    try {
+      this.#catalog = await (await this.#store.get()).catalog({});
+    } catch (error) {
+      if (!(error instanceof DowseError)) throw error;
+    }
+    return this.#catalog;
+  }
+}

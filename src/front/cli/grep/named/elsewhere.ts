@@ -1,0 +1,37 @@
+// Whether grep's filters leave any file in the repositories that a cluster passed over for lack of the pattern's words.
+
+import { onBranches } from "../../../../corpus/branches.ts";
+import { ANY_REPOSITORY, type RepositoryFilter } from "../../../../model/repository-filter.ts";
+import { NamedFiles } from "../../../../ops/grep/named.ts";
+import { anyOf } from "../../../../ops/needs/places.ts";
+import { needOfPaths } from "../../../../ops/needs/queries.ts";
+import { listTypes } from "../../../../sources/walk.ts";
+import type { GrepTargets, NamedChoice } from "../run/roots.ts";
+
+/** No more lists of files are fetched for the sake of a message. */
+const MOST_REPOSITORIES = 16;
+
+/** A file must match one of these, if there are any. */
+function selectingGlobs({ globs = [], types = [] }: NamedChoice): string[] {
+  const selecting = globs.map(({ glob }) => glob).filter((glob) => !glob.startsWith("!"));
+  if (selecting.length > 0) return selecting;
+  const selected = new Set(types.filter(({ kind }) => kind === "select").map(({ value }) => value));
+  return listTypes(types).flatMap(({ name, globs }) => (selected.has(name) || selected.has("all") ? globs : []));
+}
+
+/** One with a slash may start with a repository's name, and a blank or a comment selects nothing. */
+const needOfGlob = (text: string): RepositoryFilter =>
+  /^[^/\s#]+$/.test(text) ? needOfPaths({ form: "glob", text }) : ANY_REPOSITORY;
+
+/** False only if it is certain that there is none. */
+export async function mayHaveFiles({ engine, io }: GrepTargets, choice: NamedChoice): Promise<boolean> {
+  if (!choice.globs?.length && !choice.types?.length) return true;
+  const globs = selectingGlobs(choice);
+  const of = globs.length > 0 ? [anyOf(...globs.map(needOfGlob))] : [];
+  const need = (): RepositoryFilter => ({ kind: "and", of, most: MOST_REPOSITORIES + 1 });
+  return engine.coverAll({ signal: io.signal, need }, async (view) => {
+    const held = view.named?.repositories.filter(({ elsewhere }) => !elsewhere) ?? [];
+    const isPartial = view.cut !== undefined || held.length > MOST_REPOSITORIES;
+    return isPartial || new NamedFiles(onBranches(view, choice), "", choice).hasRows();
+  });
+}

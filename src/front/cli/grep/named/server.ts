@@ -1,0 +1,135 @@
+// `grep --server`. The server finds the lines, and they are printed here. Output that needs more than the matching lines
+// takes the text of each matching file from the server, and searches that.
+import { DowseError } from "../../../../base/errors.ts";
+import { refTestOf } from "../../../../corpus/branches.ts";
+import type { Omission } from "../../../../model/page.ts";
+import type { GrepFile } from "../../../../ops/grep/collect.ts";
+import { Client, type Parameters } from "../../remote/client.ts";
+import { showsEveryFile } from "../print/options.ts";
+import { grepTexts } from "../run/batch.ts";
+import { indexUseOf } from "../run/narrow.ts";
+import type { GrepTargets, NamedChoice } from "../run/roots.ts";
+import type { Scanner, ScannerParts } from "../run/scanner.ts";
+
+const FILES_AT_ONCE = 8;
+
+interface GrepPage {
+  readonly files: GrepFile[];
+  readonly omissions: readonly Omission[];
+  readonly next: string | null;
+}
+
+interface Found extends GrepFile {
+  /** As it is printed. */
+  readonly name: string;
+  /** The first of its branches that was asked for. */
+  readonly ref: string | undefined;
+}
+
+function choiceOf({ hidden, globs = [], types = [], branches }: NamedChoice): Parameters {
+  const globsOf = (ignoreCase: boolean) =>
+    globs.filter((one) => !!one.ignoreCase === ignoreCase).map(({ glob }) => glob);
+  const typesOf = (wanted: string) => types.filter(({ kind }) => kind === wanted).map(({ value }) => value);
+  const [type, typeNot] = [typesOf("select"), typesOf("negate")];
+  return { hidden, glob: globsOf(false), iglob: globsOf(true), type, typeNot, branch: branches };
+}
+
+/** What finds at least the files that match, and whether its lines are all that is printed. */
+function questionOf(parts: ScannerParts): { question: Parameters; hasLines: boolean } {
+  const { print, search } = parts.scan;
+  const { sources, fixedStrings, case: letterCase, boundary, multiline, crlf, noUnicode } = parts.submatches.pattern;
+  const use = indexUseOf(parts);
+  if (use === "none" || multiline || crlf || noUnicode) return { question: { q: "", maxCount: 1 }, hasLines: false };
+  const hasLines = use === "lines" && boundary !== "line" && !print.keepsStats && !print.byteOffset;
+  const needsAll = hasLines && print.format !== "files-with-matches";
+  const maxCount = needsAll ? (search.maxCount < 2 ** 31 ? search.maxCount : undefined) : 1;
+  const [ignoreCase, smartCase] = [letterCase === "insensitive", letterCase === "smart"];
+  return {
+    question: { q: sources, fixedStrings, ignoreCase, smartCase, word: boundary === "word", maxCount },
+    hasLines,
+  };
+}
+
+const wholePathOf = (file: GrepFile | undefined): string | undefined => file && `${file.repo}/${file.path}`;
+
+/** As `--all` does, it adds a branch to a path that repeats. */
+function named(files: readonly GrepFile[], { branches = [] }: NamedChoice): Found[] {
+  const isChosen = refTestOf(branches);
+  return files.map((file, i) => {
+    const path = wholePathOf(file) as string;
+    const ref = file.branches?.find((name) => isChosen({ name, kind: "branch", commit: "", isDefault: false }));
+    const repeats = path === wholePathOf(files[i - 1]) || path === wholePathOf(files[i + 1]);
+    return { ...file, ref: ref ?? file.branches?.[0], name: repeats ? `${path}@${ref ?? file.branches?.[0]}` : path };
+  });
+}
+
+/** The files with all their lines. Those of a page's last path wait for the next page, which may have more of them. */
+async function* filesFound(
+  client: Client,
+  parameters: Parameters,
+  { messages }: GrepTargets,
+): AsyncGenerator<GrepFile[]> {
+  let held: GrepFile[] = [];
+  let cursor: string | null = null;
+  do {
+    const { files, omissions, next }: GrepPage = await client.json(
+      "grep",
+      { ...parameters, cursor, limit: 0 },
+      "files",
+    );
+    if (!cursor) for (const { path, reason } of omissions) messages.notice(`not searched: ${path}: ${reason}`);
+    const last = held.at(-1);
+    if (last && wholePathOf(last) === wholePathOf(files[0]) && `${last.branches}` === `${files[0].branches}`)
+      last.lines.push(...files.splice(0, 1)[0].lines);
+    const all = held.concat(files);
+    held = next ? all.splice(all.findIndex((file) => wholePathOf(file) === wholePathOf(all.at(-1)))) : [];
+    cursor = next;
+    yield all;
+  } while (cursor);
+}
+
+async function printLines(scanner: Scanner, files: readonly Found[]): Promise<void> {
+  const { printer } = scanner;
+  for (const { name, lines } of files) {
+    printer.begin(name);
+    for (const { line, text } of lines) {
+      const bytes = Buffer.from(`${text}\n`);
+      if (!printer.matched(bytes, 0, bytes.length, line, 0)) break;
+    }
+    printer.finish(0);
+  }
+  await scanner.flush();
+}
+
+async function searchTexts(scanner: Scanner, client: Client, files: readonly Found[]): Promise<void> {
+  const { scan, messages } = scanner.parts;
+  const textOf = ({ repo, path, ref, name }: Found): Promise<Buffer> =>
+    client.bytes("raw", { repo, path, ref }).catch((error: unknown) => {
+      if (!(error instanceof DowseError) || error.code === "remote") throw error;
+      messages.error(`${name}: ${error.message}`);
+      return Buffer.alloc(0);
+    });
+  for (let at = 0; at < files.length && !scanner.printer.isSatisfied; at += FILES_AT_ONCE) {
+    const batch = files.slice(at, at + FILES_AT_ONCE);
+    for (const [i, bytes] of (await Promise.all(batch.map(textOf))).entries())
+      await scanner.append(await grepTexts.run({ scan, paths: [batch[i].name], bytes, bounds: [0, bytes.length] }));
+  }
+}
+
+export async function searchServer(survey: GrepTargets, server: string, scanner: Scanner): Promise<void> {
+  const choice = survey.named as NamedChoice;
+  if (showsEveryFile(scanner.parts.scan.print) || survey.order) {
+    const what = survey.order ? "sorts by path only" : "tells only of files that match";
+    throw new DowseError("bad-argument", `--server ${what}; drop the flag that asks for more`);
+  }
+  const client = new Client(server, survey.io);
+  const { question, hasLines } = questionOf(scanner.parts);
+  scanner.hasSearched = true;
+  for (const { path } of survey.roots) {
+    const below = path.replace(/^\.(\/|$)|\/+$/g, "");
+    for await (const files of filesFound(client, { ...question, ...choiceOf(choice), below }, survey)) {
+      await (hasLines ? printLines(scanner, named(files, choice)) : searchTexts(scanner, client, named(files, choice)));
+      if (scanner.printer.isSatisfied) return;
+    }
+  }
+}

@@ -1,0 +1,153 @@
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { withSlashes } from "../../../base/platform/slashes.ts";
+import type { Facets, Hit, Snippet } from "../../../model/page.ts";
+import { pathToBytes } from "../../../text/paths.ts";
+import { ageText, counted } from "../amounts.ts";
+import type { Io } from "../io.ts";
+import { fitted, highlighted } from "./fit.ts";
+import { printable, type Style, styleFor } from "./terminal.ts";
+
+const DEFAULT_COLUMNS = 100;
+const MIN_TEXT_COLUMNS = 16;
+const HITS_PER_WRITE = 500;
+const BRANCHES_NAMED = 2;
+const FACET_VALUES_SHOWN = 10;
+
+/** Prints hits to standard output: for a reader on a terminal, and for a program in a pipe. */
+export class HitPrinter {
+  readonly #io: Io;
+  readonly #style: Style;
+  /** What leads from the caller's directory to the one searched. Undefined for named repositories. */
+  readonly #lead: string | undefined;
+
+  constructor(io: Io, dir: string | undefined) {
+    this.#io = io;
+    this.#style = styleFor(io.stdout, io.env);
+    this.#lead = dir === undefined ? undefined : withSlashes(join(dir, "x")).slice(0, -1);
+  }
+
+  /** Each hit with its snippets. */
+  snippets(hits: readonly Hit[]): Promise<void> {
+    if (hits[0]?.files) return this.paths(hits);
+    if (!this.#io.stdout.isTerminal) {
+      const nameOf = this.#namer(hits);
+      return this.#print(hits, (hit) => this.#plainLines(nameOf(hit), hit));
+    }
+    const digits = hits.reduce(
+      (most, { snippets }) => snippets.reduce((a, { line }) => Math.max(a, `${line}`.length), most),
+      1,
+    );
+    return this.#print(hits, (hit) => `${hit === hits[0] ? "" : "\n"}${this.#heading(hit)}${this.#lines(hit, digits)}`);
+  }
+
+  /** Each hit's path alone. */
+  paths(hits: readonly Hit[]): Promise<void> {
+    if (this.#io.stdout.isTerminal) return this.#print(hits, (hit) => this.#heading(hit));
+    const nameOf = this.#namer(hits);
+    return this.#print(hits, (hit) => `${nameOf(hit)}\n`);
+  }
+
+  facets(facets: Facets): Promise<void> {
+    const { paint } = this.#style;
+    const sections = Object.entries(facets)
+      .filter(([, values]) => values.length > 0)
+      .map(([name, values]) => {
+        const digits = `${values[0].files}`.length;
+        const lines = values
+          .slice(0, FACET_VALUES_SHOWN)
+          .map(({ value, files }) => `  ${paint("line", `${files}`.padStart(digits))}  ${printable(value)}\n`);
+        return `\n${paint("strong", name)}\n${lines.join("")}`;
+      });
+    return this.#io.stdout.write(sections.join(""));
+  }
+
+  async #print(hits: readonly Hit[], format: (hit: Hit) => string): Promise<void> {
+    const { stdout } = this.#io;
+    for (let at = 0; at < hits.length; at += HITS_PER_WRITE) {
+      const text = hits
+        .slice(at, at + HITS_PER_WRITE)
+        .map(format)
+        .join("");
+      // A program needs a name's own bytes to open the file, even where they are not UTF-8.
+      await stdout.write(stdout.isTerminal ? text.toWellFormed() : pathToBytes(text));
+    }
+  }
+
+  #leadOf({ repo, path }: Hit): string {
+    return this.#lead ?? (path ? `${repo}/` : repo);
+  }
+
+  /** Names hits by their paths, and by a branch too where a path would repeat. */
+  #namer(hits: readonly Hit[]): (hit: Hit) => string {
+    const pathOf = (hit: Hit): string => this.#leadOf(hit) + hit.path;
+    const counts = new Map<string, number>();
+    for (const hit of hits) if (hit.branches) counts.set(pathOf(hit), (counts.get(pathOf(hit)) ?? 0) + 1);
+    return (hit) => (hit.branches && counts.get(pathOf(hit)) !== 1 ? `${pathOf(hit)}@${hit.branches[0]}` : pathOf(hit));
+  }
+
+  /** A hit by its path alone gets one line, not the whole of its head. */
+  #plainLines(name: string, { snippets }: Hit): string {
+    const isHead = snippets.every(({ highlights, line }, i) => highlights.length === 0 && line === i + 1);
+    const shown = isHead ? [snippets[0] ?? { line: 1, column: 1, text: "" }] : snippets;
+    return shown.map(({ line, column, text }) => `${name}:${line}:${column}:${printable(text)}\n`).join("");
+  }
+
+  #heading(hit: Hit): string {
+    const { path, match, pathHighlights = [], signals } = hit;
+    const { paint, link } = this.#style;
+    const name =
+      paint("path", printable(this.#leadOf(hit))) + highlighted(path, pathHighlights, this.#style, { base: "path" });
+    const label = match === "typo" ? `  ${paint("label", "(typo)")}` : "";
+    const why = signals ? `  ${paint("faint", explanation(signals))}\n` : "";
+    const url =
+      this.#lead === undefined ? hit.url : pathToFileURL(resolve(this.#io.cwd, this.#lead, path).toWellFormed()).href;
+    const origin = originText(hit);
+    return `${link(url, name)}${label}${origin && `  ${paint("faint", printable(origin))}`}\n${why}`;
+  }
+
+  #lines({ snippets, moreLines }: Hit, digits: number): string {
+    const { paint } = this.#style;
+    let lastNote = "";
+    const width = Math.max(MIN_TEXT_COLUMNS, (this.#io.stdout.columns || DEFAULT_COLUMNS) - digits - 4);
+    const lines = snippets
+      .toSorted((a, b) => a.line - b.line)
+      .map((snippet) => {
+        const note = noteOn(snippet);
+        const isShown = snippet.defines || snippet.node || (note !== lastNote && note.length <= width / 2);
+        const tail = note && isShown ? `  ${note}` : "";
+        lastNote = note;
+        const text = fitted(snippet, Math.max(MIN_TEXT_COLUMNS, width - tail.length), this.#style);
+        return `  ${paint("line", `${snippet.line}`.padStart(digits))}  ${text}${paint(snippet.defines ? "label" : "faint", tail)}\n`;
+      });
+    const more = moreLines
+      ? `${" ".repeat(digits + 4)}${paint("faint", `+ ${counted(moreLines, "more line")}`)}\n`
+      : "";
+    return lines.join("") + more;
+  }
+}
+
+/** A file's branches and last commit, or how many files of a repository match. */
+function originText({ branches = [], lastCommit, files }: Hit): string {
+  if (files) return counted(files, "file");
+  const others = branches.length - BRANCHES_NAMED;
+  const refs = branches.slice(0, BRANCHES_NAMED).join(", ") + (others > 0 ? ` +${others}` : "");
+  return lastCommit ? `${refs} · ${lastCommit.author}, ${ageText(Date.now() - Date.parse(lastCommit.date))}` : refs;
+}
+
+/** The rule that a line matches, what it defines, or else the definition that it lies in and does not itself name. */
+function noteOn({ defines, within, line, node }: Snippet): string {
+  if (node?.rule) return printable(`[${node.rule}]`);
+  if (defines) return `(${defines.isDeclaration ? "declares" : "defines"} ${defines.kind})`;
+  if (!within || within.line === line) return "";
+  // A constructor's own name may be `constructor` or `__init__`, which tells less than its type's.
+  return `in ${within.kind} ${printable((within.kind === "constructor" && within.container) || within.name)}`;
+}
+
+/** A hit's score as a sum: `45.2 = match 40 + frequency 5.5 - depth 0.3`. */
+export function explanation(signals: NonNullable<Hit["signals"]>): string {
+  const parts = Object.entries(signals).sort(([, a], [, b]) => b - a);
+  const score = parts.reduce((sum, [, points]) => sum + points, 0);
+  const terms = parts.map(([name, points]) => `${points < 0 ? "-" : "+"} ${name} ${Math.abs(points)}`);
+  return `score ${Number(score.toFixed(2))}${parts.length > 0 ? " = " : ""}${terms.join(" ").replace(/^\+ /, "")}`;
+}

@@ -1,0 +1,114 @@
+import { Hono, type MiddlewareHandler } from "hono";
+import { routePath } from "hono/route";
+import type { Access } from "../../auth/access.ts";
+import type { Principal } from "../../auth/principal.ts";
+import { zoektRoutes } from "../zoekt/routes.ts";
+import { type AgentService, agentHandler } from "./agents.ts";
+import { apiRoutes } from "./api/routes.ts";
+import type { ServerEnv } from "./context.ts";
+import { ApiError, INTERNAL, refuse } from "./errors.ts";
+import { DEFAULT_REQUESTS_PER_MINUTE } from "./limits.ts";
+import { detailOf, type Log } from "./log.ts";
+import type { Metrics } from "./metrics.ts";
+import { RateLimit } from "./rate.ts";
+import type { Engines } from "./threads/engines.ts";
+import type { SyncThread } from "./threads/sync-thread.ts";
+import { webApplication } from "./web.ts";
+import { webhookRoutes } from "./webhooks.ts";
+
+const SLOW_MS = 1000;
+/** For every answer that sets no other. Whatever a file holds, a browser neither sniffs it nor runs it. */
+const HEADERS = Object.entries({
+  "Cache-Control": "no-store",
+  "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Referrer-Policy": "same-origin",
+  "X-Content-Type-Options": "nosniff",
+});
+
+export interface AppParts {
+  readonly access: Access;
+  readonly engines: Engines;
+  readonly agents: AgentService;
+  /** Set when named repositories are served. */
+  readonly keeper: SyncThread | undefined;
+  readonly metrics: Metrics;
+  readonly log: Log;
+  /** Otherwise only those that fail or are slow are logged, as each line waits for whoever reads the log. */
+  readonly logsRequests: boolean;
+  readonly webhookSecret: string | undefined;
+  /** For every caller, and none if 0. Without it, the default holds for all but administrators. */
+  readonly requestsPerMinute: number | undefined;
+}
+
+/** Only the route's pattern is noted: a path or a query string may hold a token, or what somebody searched for. */
+function observing({ log, metrics, logsRequests }: AppParts): MiddlewareHandler<ServerEnv> {
+  return async (c, next) => {
+    const start = performance.now();
+    for (const [name, value] of HEADERS) c.env.outgoing.setHeader(name, value);
+    await next();
+    const ms = Math.round(10 * (performance.now() - start)) / 10;
+    // 499 is what proxies call a request whose client did not wait.
+    const status = c.env.outgoing.destroyed ? 499 : c.res.status;
+    const route = routePath(c);
+    metrics.noteRequest(route, status, ms);
+    if (logsRequests || ms > SLOW_MS || (status >= 500 && !route.endsWith("/healthz")))
+      log("request", {
+        method: c.req.method,
+        route,
+        status,
+        ms,
+        user: (c.var.principal as Principal | undefined)?.name,
+      });
+  };
+}
+
+function limiting({ requestsPerMinute }: AppParts): MiddlewareHandler<ServerEnv> {
+  const rate = new RateLimit(requestsPerMinute ?? DEFAULT_REQUESTS_PER_MINUTE);
+  return (c, next) => {
+    const { id, isAdmin } = c.var.principal;
+    if (requestsPerMinute === undefined ? !isAdmin : requestsPerMinute > 0) rate.admit(id);
+    return next();
+  };
+}
+
+/** All routes. Those ahead of the guard tell nothing of the code, and whatever follows it has a principal. */
+export function appOf(parts: AppParts): Hono<ServerEnv> {
+  const { access, engines, keeper, metrics, log } = parts;
+  const base = access.basePath;
+  const unknown = new ApiError(
+    "not-found",
+    `there is no such route; ${base}/api/v1/openapi.json lists those of the API`,
+  );
+  const app = new Hono<ServerEnv>()
+    .notFound((c) => refuse(c, unknown))
+    .onError((error, c) => {
+      if (error instanceof ApiError) return refuse(c, error);
+      if (!c.env.outgoing.destroyed) log("error", { detail: detailOf(error) });
+      return refuse(c, INTERNAL);
+    })
+    .use(observing(parts));
+
+  for (const path of new Set(["/healthz", `${base}/healthz`]))
+    app.get(path, (c) => (engines.isReady ? c.json({ status: "ok" }) : c.json({ status: "starting" }, 503)));
+  app.route(
+    `${base}/api/v1/webhook`,
+    webhookRoutes(keeper && parts.webhookSecret, (event) => keeper?.notify(event), log),
+  );
+  app.route(base, access.routes);
+
+  app.use(access.guard);
+  const limit = limiting(parts);
+  app.use(`${base}/api/*`, limit);
+  app.all(`${base}/mcp`, limit, agentHandler(engines, parts.agents));
+  app.route(`${base}/api/v1`, apiRoutes(engines, keeper));
+  app.route(`${base}/api`, zoektRoutes(engines));
+  app.all(`${base}/api/*`, (c) => c.notFound());
+  app.get(`${base}/metrics`, async (c) => {
+    if (!c.var.principal.isAdmin) throw new ApiError("forbidden", "metrics are for administrators; send one's token");
+    return c.text(await metrics.text(await keeper?.figures()), 200, { "Content-Type": metrics.registry.contentType });
+  });
+  if (base) app.get(base, (c) => c.redirect(`${base}/`));
+  return app.get(`${base}/*`, webApplication(base));
+}

@@ -1,0 +1,66 @@
+import { once } from "node:events";
+import { openAccess } from "../../auth/access.ts";
+import { DowseError } from "../../base/errors.ts";
+import { type Installation, withInstallation } from "../../corpus/installation.ts";
+import { LIST } from "../../corpus/repositories/list-file.ts";
+import { indexDirectories } from "../../engine/given-directories.ts";
+import type { Io } from "../cli/io.ts";
+import { withProgress } from "../cli/progress.ts";
+import type { AgentService } from "./agents.ts";
+import { appOf } from "./app.ts";
+import { listen } from "./listener.ts";
+import { logTo } from "./log.ts";
+import { Metrics } from "./metrics.ts";
+import type { Settings } from "./settings.ts";
+import { Engines } from "./threads/engines.ts";
+import { SyncThread } from "./threads/sync-thread.ts";
+
+/** Serves until `stop` is aborted, and then finishes what is under way. It prints its link once it can answer. */
+export function runServer(settings: Settings, agents: AgentService, io: Io, stop: AbortSignal): Promise<void> {
+  return withInstallation(settings.home, settings.cluster, (installation) =>
+    serve(settings, installation, agents, io, stop),
+  );
+}
+
+async function serve(
+  settings: Settings,
+  installation: Installation,
+  agents: AgentService,
+  io: Io,
+  stop: AbortSignal,
+): Promise<void> {
+  const { home, cluster, dirs, host, flags } = settings;
+  // A cluster's servers may be started before its first repository is added.
+  if (dirs.length === 0 && !installation.cluster && !(await installation.documents.read(LIST))) {
+    const remedy = "name a directory, as in `dowse serve .`, or add repositories with `dowse repo add`";
+    throw new DowseError("not-found", `there is nothing to serve; ${remedy}`);
+  }
+  const log = logTo((line) => void io.stderr.write(line));
+  const access = await openAccess({
+    installation,
+    env: io.env,
+    flags,
+    host,
+    warn: (message) => log("warning", { message }),
+  });
+  const engines = new Engines(settings, log);
+  const metrics = new Metrics(engines);
+  const keeper = dirs.length === 0 ? new SyncThread(log, (result) => metrics.noteSync(result)) : undefined;
+  const app = appOf({ ...settings, access, engines, agents, keeper, metrics, log });
+  const listener = await listen(app.fetch, host, settings.port);
+  try {
+    const directories = await withProgress(io, (call) => indexDirectories(home, dirs, { ...call, signal: stop }));
+    await Promise.race([engines.start({ home, cluster, directories }), once(stop, "abort")]);
+    stop.throwIfAborted();
+    keeper?.start({ home, cluster, everyMs: settings.syncEveryMs });
+    await io.stdout.write(`${access.link(listener.url)}\n`);
+    log("ready", { url: listener.url });
+    if (!stop.aborted) await once(stop, "abort");
+  } catch (error) {
+    if (!stop.aborted) throw error;
+  } finally {
+    if (stop.aborted) log("stopping");
+    await Promise.all([listener.close(settings.timeoutMs).then(() => engines.close()), keeper?.close()]);
+    await access.close();
+  }
+}

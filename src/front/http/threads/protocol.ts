@@ -1,0 +1,44 @@
+// What passes between the HTTP thread and the others. All of it survives structured cloning.
+
+import type { Principal } from "../../../auth/principal.ts";
+import type { SyncResult } from "../../../corpus/repositories/sync.ts";
+import type { ServeConfig } from "../../../corpus/served.ts";
+import type { HostEvent } from "../../../corpus/sync/host-events.ts";
+import type { SyncConfig, SyncFigures } from "../../../corpus/sync/sync-service.ts";
+import type { SyncState } from "../../../model/repositories.ts";
+import type { ApiErrorCode } from "../api-types.ts";
+import type { ArgumentsOf, QuestionName } from "./questions.ts";
+
+export interface EngineRole {
+  readonly kind: "engine";
+  readonly offer: ServeConfig;
+  /** Its share of the server's caches. */
+  readonly cacheBytes: number;
+}
+
+/** What a thread is started with. */
+export type Role = EngineRole | { readonly kind: "keeper"; readonly duty: SyncConfig };
+
+export interface Question<Name extends QuestionName = QuestionName> {
+  readonly name: Name;
+  readonly args: ArgumentsOf<Name>;
+  readonly reader: Pick<Principal, "grant" | "masksEmail">;
+}
+
+/** An engine thread is sent a question only when it has answered the last, or has said that it is ready. */
+export type ToEngine = (Question & { readonly isAlone: boolean }) | "cancel" | "close";
+
+export type FromEngine =
+  | { readonly kind: "ready" }
+  /** JSON, or the bytes of a file. */
+  | { readonly kind: "answer"; readonly body: Uint8Array<ArrayBuffer> }
+  | { readonly kind: "failure"; readonly code: ApiErrorCode; readonly message: string }
+  | { readonly kind: "notice"; readonly message: string };
+
+export type ToKeeper = HostEvent | "figures" | "close";
+
+export type FromKeeper =
+  | { readonly state: SyncState; readonly results: readonly SyncResult[] }
+  /** An event that led to no sync. */
+  | { readonly webhook: { readonly outcome: string; readonly reason: string; readonly subject: string } }
+  | { readonly figures: SyncFigures | undefined };

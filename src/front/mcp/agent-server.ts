@@ -1,0 +1,49 @@
+import {
+  type CallToolResult,
+  type InputRequiredResult,
+  McpServer,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import manifest from "../../../package.json" with { type: "json" };
+import { reasonOf } from "../../base/errors.ts";
+import { type Codebase, NotReady } from "./codebase.ts";
+import { BUDGET, clipped } from "./tools/answer.ts";
+import { definitions, files, match, references, search } from "./tools/finding.ts";
+import { grep } from "./tools/grep.ts";
+import { outline, read } from "./tools/reading.ts";
+import { rewriteDiff } from "./tools/rewrite.ts";
+
+const TOOLS = [search, grep, definitions, references, files, outline, read, match, rewriteDiff];
+const ANNOTATIONS = { readOnlyHint: true, openWorldHint: false };
+const ERROR_CHARS = 2000;
+
+const INSTRUCTIONS = `Indexed code search. Prefer it to shell grep, find and reading whole files: it answers in milliseconds and forgives misspelt names.
+Start with search, or definitions for a name; then read the lines you need. Ignored files are not indexed. Nothing is ever written.
+Answers give a path, then "line: code" without indentation; read keeps it. With several repositories, paths start with the repository's name.
+Text in [brackets] is a note and … marks a cut line. An answer has at most ${BUDGET} characters, and its last line says if it is truncated and how to get more.`;
+
+/** The codebase of a request, or what the client must tell before there is one. */
+export type CodebaseOf = (context: ServerContext) => Promise<Codebase | InputRequiredResult> | Codebase;
+
+const resultOf = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
+
+/** The tools, for one connection or one HTTP request. */
+export function agentServer(codebaseOf: CodebaseOf): McpServer {
+  const options = { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } };
+  const server = new McpServer({ name: "dowse", version: manifest.version }, options);
+  for (const { name, description, input, answer } of TOOLS) {
+    server.registerTool(name, { description, inputSchema: input, annotations: ANNOTATIONS }, async (given, context) => {
+      try {
+        const codebase = await codebaseOf(context);
+        return "resultType" in codebase
+          ? codebase
+          : resultOf(await answer(given as never, codebase, context.mcpReq.signal));
+      } catch (error) {
+        if (error instanceof NotReady)
+          return resultOf(`[not searched yet: ${error.message}; grep works now, and the rest soon]`);
+        return { ...resultOf(clipped(reasonOf(error, "program"), ERROR_CHARS)), isError: true };
+      }
+    });
+  }
+  return server;
+}

@@ -1,0 +1,56 @@
+// The tools that look into one file.
+
+import { DowseError } from "../../../base/errors.ts";
+import { counted } from "../../cli/amounts.ts";
+import { answerOf, clipped, countFitting, RESULT_CHARS } from "./answer.ts";
+import { orNearest } from "./nearest.ts";
+import { fullNameOf, kindOf, linesOf } from "./pages.ts";
+import { line, path, tool } from "./tool.ts";
+
+const LONG_LINE_CHARS = 2000;
+/** No more fit, even if all are empty. */
+const MAX_LINES = Math.ceil(RESULT_CHARS / 4);
+
+const file = path("As other answers give it");
+
+export const read = tool(
+  "read",
+  "Reads lines of an indexed file, as it is now. Get the range of a definition from definitions or outline.",
+  { path: file, from: line("First line, from 1"), to: line("Last line, included") },
+  async ({ path: given, from = 1, to = Number.POSITIVE_INFINITY }, codebase, signal) => {
+    if (to < from) throw new DowseError("bad-argument", `to (${to}) is before from (${from}); both are line numbers`);
+    const reading = codebase.read(given, from, Math.min(to, from + MAX_LINES), signal);
+    const { lines, lineCount } = await orNearest(reading, given, codebase, signal);
+    if (lines.length === 0) return answerOf([], [], `the file has ${counted(lineCount, "line")} of text`);
+    const blocks = lines.map((text, i) => `${from + i}: ${clipped(text, LONG_LINE_CHARS)}`);
+    const count = countFitting(blocks);
+    const last = from + count - 1;
+    const hasLong = lines.slice(0, count).some((text) => text.length > LONG_LINE_CHARS);
+    const range = `lines ${from}-${last} of ${lineCount}`;
+    return answerOf(
+      blocks.slice(0, count),
+      hasLong ? [`lines are truncated at ${LONG_LINE_CHARS} characters; grep shows the text around a match`] : [],
+      last < Math.min(to, lineCount) ? `truncated: ${range}; for more, repeat with from ${last + 1}` : range,
+    );
+  },
+);
+
+export const outline = tool(
+  "outline",
+  "All that a file defines, in order, each with its lines and kind. Much shorter than reading the file.",
+  { path: file, from: line("Only definitions from this line on") },
+  async ({ path: given, from = 1 }, codebase, signal) => {
+    const all = await orNearest(codebase.outline(given, signal), given, codebase, signal);
+    const wanted = all.filter((definition) => definition.line >= from);
+    const blocks = wanted.map((definition) => `${linesOf(definition)} ${kindOf(definition)} ${fullNameOf(definition)}`);
+    const count = countFitting(blocks);
+    if (all.length === 0) return answerOf([], [], "no definitions, or none are found in its language; use read");
+    if (count === blocks.length) return answerOf(blocks, [], counted(count, "definition"));
+    const next = Math.max(wanted[count].line, wanted[0].line + 1);
+    const last = `truncated: ${count} of ${counted(blocks.length, "definition")}; for more, repeat with from ${next}`;
+    const passed = wanted.slice(count).filter((definition) => definition.line < next).length;
+    const notes =
+      passed > 0 ? [`${counted(passed, "more definition")} on line ${next - 1}; ask definitions by name`] : [];
+    return answerOf(blocks.slice(0, count), notes, last);
+  },
+);

@@ -1,0 +1,133 @@
+// What Zoekt says of a repository.
+
+import { crc32 } from "node:zlib";
+import { within } from "../../corpus/scopes.ts";
+import type { ServedRepository, ServedView } from "../../corpus/served.ts";
+import type { NamedRepository } from "../../model/repositories.ts";
+import type { Scope } from "../../model/store.ts";
+import { Matches } from "../../ops/search/every-match/matches.ts";
+import { parseZoektQuery } from "../../query/zoekt/parser.ts";
+import { totalsOf } from "../../store/named/totals.ts";
+import { lastAtMost } from "../../text/binary-search.ts";
+import type { ListRequest } from "./requests.ts";
+
+/** Go's zero time. */
+const NEVER = "0001-01-01T00:00:00Z";
+
+/** A repository and its rows. */
+export type Repository = Pick<NamedRepository, "name" | "start" | "end"> & Partial<NamedRepository>;
+
+/** It stays the same while the name does. Zoekt takes 0 for none. */
+export const idOf = (name: string): number => crc32(name) || 1;
+
+export function repositoriesOf({ named, repositories, scope }: ServedView): readonly Repository[] {
+  return named?.repositories ?? repositories.map(({ name }) => ({ name, start: scope.start, end: scope.end }));
+}
+
+/** Go templates for a file's address on its host, and for what is added to lead to a line. */
+export function templatesOf(repository: Repository): { file: string; line: string } {
+  const [, base] = /^(.*)\/VERSION\/PATH$/.exec(repository.linkTo?.("VERSION", "PATH") ?? "") ?? [];
+  if (!base) return { file: "", line: "" };
+  return { file: `{{URLJoinPath ${JSON.stringify(base)} .Version .Path}}`, line: "#L{{.LineNumber}}" };
+}
+
+/** Zoekt searches every branch that it has. */
+export function scopeOf(view: ServedView, ids?: readonly number[]): Scope {
+  const scope = view.named?.everyRef ?? view.scope;
+  if (!ids) return scope;
+  const wanted = new Set(ids);
+  const rows = new Uint8Array(scope.end);
+  for (const { name, start, end } of repositoriesOf(view)) if (wanted.has(idOf(name))) rows.fill(1, start, end);
+  return { ...scope, mask: within(scope, rows) };
+}
+
+/** Those that have any of these ascending rows. */
+export const holding = (repositories: readonly Repository[], rows: Uint32Array): Repository[] =>
+  repositories.filter(({ start, end }) => start < end && rows[lastAtMost(rows, end - 1)] >= start);
+
+const NO_STATS = {
+  Repos: 0,
+  Shards: 0,
+  Documents: 0,
+  IndexBytes: 0,
+  ContentBytes: 0,
+  NewLinesCount: 0,
+  DefaultBranchNewLinesCount: 0,
+  OtherBranchesNewLinesCount: 0,
+};
+
+function entryOf(view: ServedView, repository: Repository, served: ServedRepository | undefined) {
+  const { name, url = "", refs = [], isFork, isArchived, isPublic } = repository;
+  const shown = { start: repository.start, end: repository.end, mask: scopeOf(view).mask };
+  const totals = repository.elsewhere ?? totalsOf(shown, view.snapshot.rows, view.scope, view.named);
+  const Stats = {
+    ...NO_STATS,
+    Shards: 1,
+    Documents: totals.rows,
+    ContentBytes: totals.bytes,
+    NewLinesCount: totals.lines,
+    DefaultBranchNewLinesCount: totals.defaultLines,
+    OtherBranchesNewLinesCount: totals.lines - totals.defaultLines,
+  };
+  const templates = templatesOf(repository);
+  const digit = (holds?: boolean): string => (holds ? "1" : "0");
+  return {
+    Repository: {
+      TenantID: 0,
+      ID: idOf(name),
+      Name: name,
+      URL: url,
+      Metadata: null,
+      Source: "",
+      Branches: refs.map(({ name, commit }) => ({ Name: name, Version: commit })),
+      SubRepoMap: null,
+      CommitURLTemplate: url && `{{URLJoinPath ${JSON.stringify(url)} "commit" .Version}}`,
+      FileURLTemplate: templates.file,
+      LineFragmentTemplate: templates.line,
+      RawConfig: { fork: digit(isFork), archived: digit(isArchived), public: digit(isPublic) },
+      Rank: 0,
+      IndexOptions: "",
+      HasSymbols: true,
+      Tombstone: false,
+      LatestCommitDate: totals.changedAt ? new Date(totals.changedAt).toISOString() : NEVER,
+    },
+    IndexMetadata: {
+      IndexFormatVersion: 0,
+      IndexFeatureVersion: 0,
+      IndexMinReaderVersion: 0,
+      // A directory that is served by itself is always fresh.
+      IndexTime: new Date(served?.known ? (served.known.syncedAt ?? 0) : Date.now()).toISOString(),
+      PlainASCII: false,
+      LanguageMap: {},
+      ZoektVersion: "",
+      ID: "",
+    },
+    Stats,
+  };
+}
+
+/** The repositories that have a file that matches, or all if the query is empty. */
+export async function zoektList(view: ServedView, { Q, Opts }: ListRequest, signal: AbortSignal) {
+  const query = parseZoektQuery(Q);
+  let repositories = repositoriesOf(view);
+  if (Q.trim() !== "")
+    repositories = holding(repositories, (await Matches.of({ ...view, scope: scopeOf(view) }, query, signal)).rows);
+  const served = new Map(view.repositories.map((repository) => [repository.name, repository]));
+  const entries = repositories.map((repository) => entryOf(view, repository, served.get(repository.name)));
+  const Stats = { ...NO_STATS, Repos: entries.length };
+  for (const entry of entries)
+    for (const key of Object.keys(Stats) as (keyof typeof Stats)[]) Stats[key] += entry.Stats[key];
+  const brief = entries.map(({ Repository: { ID, HasSymbols, Branches }, IndexMetadata: { IndexTime } }) => [
+    ID,
+    { HasSymbols, Branches, IndexTimeUnix: Math.floor(Date.parse(IndexTime) / 1000) },
+  ]);
+  const isBrief = Opts.Field === 2;
+  return {
+    List: {
+      Repos: isBrief ? null : entries,
+      ReposMap: isBrief ? Object.fromEntries(brief) : null,
+      Crashes: view.cut ? 1 : 0,
+      Stats,
+    },
+  };
+}

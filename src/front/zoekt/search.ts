@@ -1,0 +1,115 @@
+import { countIn } from "../../corpus/scopes.ts";
+import type { ServedView } from "../../corpus/served.ts";
+import { type FileMatches, Matches } from "../../ops/search/every-match/matches.ts";
+import { parseZoektQuery } from "../../query/zoekt/parser.ts";
+import { MAX_ZOEKT_FILES, MAX_ZOEKT_MATCHES } from "../http/limits.ts";
+import { Allowance } from "./allowance.ts";
+import { Parts } from "./parts.ts";
+import { holding, idOf, repositoriesOf, scopeOf, templatesOf } from "./repositories.ts";
+import type { SearchRequest } from "./requests.ts";
+
+type Options = SearchRequest["Opts"];
+
+/** Clients check that every counter is there, though most tell of Zoekt's own index. */
+const COUNTERS = Object.fromEntries(
+  `ContentBytesLoaded IndexBytesLoaded Crashes FileCount ShardFilesConsidered FilesConsidered FilesLoaded FilesSkipped
+   ShardsScanned ShardsSkipped ShardsSkippedFilter MatchCount NgramMatches NgramLookups Wait MatchTreeConstruction
+   MatchTreeSearch RegexpsConsidered FlushReason Priority MaxPendingPriority`
+    .split(/\s+/)
+    .map((name) => [name, 0]),
+);
+
+const orAll = (limit: number): number => limit || Number.POSITIVE_INFINITY;
+
+function fileOf(view: ServedView, file: FileMatches, options: Options, allowance: Allowance) {
+  const { row, path, language, signals, refs, text } = file;
+  const name = view.snapshot.rows.repository(row);
+  const Content = options.Whole ? allowance.encode(text.bytes) : undefined;
+  const { count, parts } = new Parts(file, options.NumContextLines)[options.ChunkMatches ? "chunks" : "lines"](
+    allowance,
+  );
+  const shown = {
+    FileName: path.toWellFormed(),
+    Repository: name,
+    Version: refs.at(0)?.commit,
+    Language: language ?? "",
+    Debug: options.DebugScore ? JSON.stringify(signals) : undefined,
+    Branches: refs.length > 0 ? refs.map((ref) => ref.name) : undefined,
+    ...parts,
+    Content,
+    Checksum: "",
+    Score: Object.values(signals).reduce((sum, points) => sum + points, 0),
+    RepositoryID: idOf(name),
+  };
+  return { shown, count: count + file.moreLines };
+}
+
+/** The best files that the limits allow, and the counters that tell of the rest. */
+async function filesOf(view: ServedView, matches: Matches, options: Options) {
+  const [mostFiles, mostMatches] = [orAll(options.MaxDocDisplayCount), orAll(options.MaxMatchDisplayCount)];
+  const allowance = new Allowance(Math.min(mostMatches, MAX_ZOEKT_MATCHES));
+  const batches = matches.files({
+    files: options.ShardRepoMaxMatchCount
+      ? Number.POSITIVE_INFINITY
+      : Math.min(mostFiles, mostMatches, MAX_ZOEKT_FILES),
+    lines: () => allowance.matches,
+    context: options.Whole ? Number.POSITIVE_INFINITY : options.NumContextLines,
+  });
+  const Files: ReturnType<typeof fileOf>["shown"][] = [];
+  const seen = new Set<number>();
+  const countsByRepository = new Map<string, number>();
+  let MatchCount = 0;
+  const isDisplayed = (): boolean =>
+    Files.length >= mostFiles || (allowance.matches <= 0 && mostMatches <= MAX_ZOEKT_MATCHES);
+  const isStopped = (): boolean =>
+    allowance.isSpent || Files.length >= MAX_ZOEKT_FILES || MatchCount >= orAll(options.TotalMaxMatchCount);
+  for await (const batch of batches) {
+    for (const file of batch) {
+      if (isDisplayed() || isStopped()) break;
+      seen.add(file.row);
+      const repository = view.snapshot.rows.repository(file.row);
+      const earlier = countsByRepository.get(repository) ?? 0;
+      if (earlier >= orAll(options.ShardRepoMaxMatchCount)) continue;
+      const { shown, count } = fileOf(view, file, options, allowance);
+      Files.push(shown);
+      countsByRepository.set(repository, earlier + count);
+      MatchCount += count;
+    }
+    if (isDisplayed() || isStopped()) break;
+  }
+  // Files that the client chose not to see are counted. Those that any other limit cuts off are skipped.
+  const FilesSkipped = (isDisplayed() ? seen.size : matches.rows.length) - Files.length;
+  if (isDisplayed()) MatchCount += matches.linesBesides(seen);
+  const FileCount = matches.rows.length - FilesSkipped;
+  return { Files: Files.length > 0 ? Files : null, FileCount, MatchCount, FilesSkipped, FilesLoaded: seen.size };
+}
+
+export async function zoektSearch(whole: ServedView, { Q, RepoIDs, Opts }: SearchRequest, signal: AbortSignal) {
+  const start = performance.now();
+  const query = parseZoektQuery(Q);
+  const view = { ...whole, scope: scopeOf(whole, RepoIDs) };
+  const matches = await Matches.of(view, query, signal);
+  const repositories = holding(repositoriesOf(view), matches.rows);
+  const found = Opts.EstimateDocCount
+    ? { Files: null, ShardFilesConsidered: repositories.reduce((sum, rows) => sum + countIn(view.scope, rows), 0) }
+    : await filesOf(view, matches, Opts);
+  const shown = new Set(found.Files?.map(({ Repository }) => Repository));
+  const templates = repositories
+    .filter(({ name }) => shown.has(name))
+    .map((one) => [one.name, templatesOf(one)] as const);
+  const omissions = await matches.omissions();
+  return {
+    Result: {
+      ...COUNTERS,
+      ...found,
+      FilesConsidered: matches.rows.length,
+      // Zoekt's clients take this for a sign that the answer is incomplete.
+      Crashes: view.cut ? 1 : 0,
+      ShardsScanned: repositories.length,
+      RepoURLs: Object.fromEntries(templates.map(([name, { file }]) => [name, file])),
+      LineFragments: Object.fromEntries(templates.map(([name, { line }]) => [name, line])),
+      Omissions: omissions.length > 0 ? omissions : undefined,
+      Duration: Math.round((performance.now() - start) * 1e6),
+    },
+  };
+}

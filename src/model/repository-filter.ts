@@ -1,0 +1,35 @@
+import type { Plan } from "./plan.ts";
+import type { NamedRepository } from "./repositories.ts";
+
+/**
+ * What a repository must have to count for a question. A store that cannot hold the rows of all repositories leaves out
+ * those that lack it, so a need may ask for too little and never for too much. An `and` of nothing holds for all.
+ */
+export type RepositoryFilter =
+  /** With `most`, an `and` that is the whole need asks for a sample: any so many of those that meet it. */
+  | { readonly kind: "and" | "or"; readonly of: readonly RepositoryFilter[]; readonly most?: number }
+  /** Its parts may lie anywhere in the repository's text or paths. */
+  | { readonly kind: "plan"; readonly plan: Plan; readonly inPaths?: true }
+  /** A word of its text or paths whose key holds this one. */
+  | { readonly kind: "part"; readonly key: string }
+  | NearWord
+  | { readonly kind: "language"; readonly anyOf: ReadonlySet<string> }
+  | { readonly kind: "repositories"; choose(all: readonly NamedRepository[]): readonly NamedRepository[] };
+
+/** A word of text, paths or definitions whose key is within some edits of this one, or starts so. */
+export interface NearWord {
+  readonly kind: "word";
+  readonly key: string;
+  readonly edits: number;
+  readonly isPrefix?: boolean;
+}
+
+export const ANY_REPOSITORY: RepositoryFilter = { kind: "and", of: [] };
+/** For a question about the list of repositories alone. */
+export const NO_ROWS: RepositoryFilter = { kind: "or", of: [] };
+
+/** What a view of the named repositories is opened for. Only a store that chooses among them looks at it. */
+export interface Purpose {
+  /** It may ask which languages there are. Default: `ANY_REPOSITORY`. */
+  readonly need?: (languages: () => ReadonlySet<string>) => RepositoryFilter | Promise<RepositoryFilter>;
+}

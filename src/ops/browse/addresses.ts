@@ -1,0 +1,60 @@
+// From a repository's name, a ref and a path to rows. A path is only ever looked up among the rows, never on disk.
+import { DowseError } from "../../base/errors.ts";
+import { fullNameOf, HEAD } from "../../corpus/branches.ts";
+import { includes } from "../../corpus/scopes.ts";
+import type { ServedRepository, ServedView } from "../../corpus/served.ts";
+import type { NamedRepository, Ref } from "../../model/repositories.ts";
+import { rangeOfPath } from "../../text/paths.ts";
+
+export interface Address {
+  readonly repo: string;
+  readonly path?: string;
+  /** A branch, a tag or the commit of one. Default: the default branch. */
+  readonly ref?: string;
+}
+
+/** A repository at one of its refs. */
+export interface Revision {
+  readonly repository: ServedRepository;
+  readonly named: NamedRepository | undefined;
+  /** None where there are no branches. */
+  readonly ref: Ref | undefined;
+  holds(row: number): boolean;
+}
+
+export interface LocatedFile extends Revision {
+  readonly path: string;
+  readonly row: number;
+  /** The rows of its path in all refs. */
+  readonly versions: readonly number[];
+}
+
+export function revisionOf(view: ServedView, { repo, ref: given }: Address): Revision {
+  const wanted = given === HEAD ? undefined : given;
+  const repository = view.repositories.find(({ name }) => name === repo);
+  if (!repository) throw new DowseError("not-found", `no repository is named ${repo}; see the list of repositories`);
+  const named = view.named?.repositories.find(({ name }) => name === repo);
+  const refs = named?.refs ?? [];
+  const ref = wanted
+    ? (refs.find(({ name }) => name === wanted) ??
+      refs.find((one) => one.commit === wanted || [wanted, `refs/${wanted}`].includes(fullNameOf(one))))
+    : refs[0];
+  if (wanted && !ref)
+    throw new DowseError("not-found", `${repo} has no indexed branch or tag ${wanted}; try its default branch`);
+  const scope = view.named?.everyRef ?? view.scope;
+  const holds = (row: number): boolean => includes(scope, row) && (!ref || !!view.named?.refsOf(row).includes(ref));
+  return { repository, named, ref, holds };
+}
+
+export function locateFile(view: ServedView, address: Address): LocatedFile {
+  const revision = revisionOf(view, address);
+  const { path = "" } = address;
+  const { paths } = view.snapshot.rows;
+  const whole = revision.repository.lead + path;
+  const versions: number[] = [];
+  for (let row = rangeOfPath(paths, whole).start; paths[row] === whole; row++) versions.push(row);
+  const row = versions.find(revision.holds);
+  if (row === undefined)
+    throw new DowseError("not-found", `${address.repo} has no indexed file ${path}; search for its name`);
+  return { ...revision, path, row, versions };
+}

@@ -1,0 +1,90 @@
+import { constants, openSync, readSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { isAbsolute } from "node:path";
+import { isMainThread } from "node:worker_threads";
+import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
+import type { Place } from "../../base/pool/pool.ts";
+import type { Matcher } from "../../regex/matcher.ts";
+import { markedEncoding } from "../../text/decode.ts";
+import { nativePath } from "../../text/paths.ts";
+import type { Searcher } from "./searcher.ts";
+
+/** Batches start small, so that first results come at once, and grow until talking to threads costs little. */
+const FIRST_BATCH_FILES = 16;
+const MAX_BATCH_FILES = 512;
+/** The main thread serves other callers too, so it reads a larger file only between turns of its event loop. */
+const MAIN_THREAD_READS = 128;
+const PIECE_BYTES = 256 * 1024;
+
+/** A costly pattern could keep the calling thread from other callers, and only a worker can be stopped in mid-match. */
+export const placeFor = ({ isCostly }: Matcher): Place => (isCostly ? "away" : "anywhere");
+
+/** A typed path as the system must be given it. A `..` stays, since it may follow a link. */
+export function locate(cwd: string, path: string): string {
+  return isAbsolute(path) || path === "" ? path : `${cwd}/${path}`;
+}
+
+export const openFile = (path: string): number => openSync(nativePath(path), constants.O_RDONLY);
+
+/** Most files are smaller. */
+const glance = new Uint8Array(128 * 1024);
+
+/**
+ * False if a file is small and plainly has no match, as it is stored. That spares most files all the rest of a search, which
+ * matters most before that code is compiled. It leaves the file's position alone.
+ */
+export function mayMatch(fd: number, matcher: Matcher): boolean {
+  let length = 0;
+  for (let count = 1; count > 0; length += count) {
+    if (length === glance.length) return true;
+    count = readSync(fd, glance, length, glance.length - length, length);
+  }
+  return markedEncoding(glance) !== undefined || matcher.mayMatch(glance, 0, length);
+}
+
+/** Searches a file without yielding. False if it gave up, because `isTooMuch` or because the file is large for this thread. */
+export function searchFile(fd: number, searcher: Searcher, isTooMuch?: () => boolean): boolean {
+  for (let reads = 1; searcher.read(fd); reads++) {
+    if (isTooMuch?.() || (isMainThread && reads > MAIN_THREAD_READS)) return false;
+  }
+  return true;
+}
+
+/** A file or a pipe, read without blocking this thread. Each piece is valid until the next. */
+export async function* piecesOf(path: string): AsyncGenerator<Uint8Array> {
+  const file = await open(nativePath(path));
+  const buffer = Buffer.allocUnsafeSlow(PIECE_BYTES);
+  try {
+    for (;;) {
+      const { bytesRead } = await file.read(buffer, 0, PIECE_BYTES, null);
+      if (bytesRead === 0) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+/** Why one file could not be searched. Any other failure is thrown again. */
+export function fileProblem(error: unknown): string {
+  if (errnoOf(error) || error instanceof DowseError) return reasonOf(error);
+  throw error;
+}
+
+/** Groups files in order. */
+export function* batchesOf<File>(
+  files: Iterable<File>,
+  belongsWith?: (first: File, file: File) => boolean,
+): Generator<File[]> {
+  let batch: File[] = [];
+  let size = FIRST_BATCH_FILES;
+  for (const file of files) {
+    if (batch.length >= size || (batch.length > 0 && belongsWith?.(batch[0], file) === false)) {
+      yield batch;
+      batch = [];
+      size = Math.min(2 * size, MAX_BATCH_FILES);
+    }
+    batch.push(file);
+  }
+  if (batch.length > 0) yield batch;
+}

@@ -1,0 +1,153 @@
+import { NUL } from "../../regex/char-set.ts";
+import { LineSelection } from "./by-line.ts";
+import { Emitter } from "./emitter.ts";
+import { selectMultiline } from "./multiline.ts";
+import type { Reading, SearchOptions, Sink } from "./sink.ts";
+import type { Submatches } from "./submatches.ts";
+import type { TextBuffer } from "./text-buffer.ts";
+
+// ripgrep searches a window at a time, and gives up on a binary file at the window that holds its first NUL. What it
+// prints of such a file therefore depends on where windows end, so they end in the same places here: the first holds the
+// three bytes of a possible byte order mark, the others 64 KB from the first line still needed, tripled until a line fits.
+const FIRST_WINDOW_BYTES = 3;
+const WINDOW_BYTES = 64 * 1024;
+const WINDOW_GROWTH = 3;
+/** A mapped file keeps its NULs, so a run of them is one line. Past this length it is read as a stream, which splits the run. */
+const MAX_MAPPED_LINE_BYTES = 16 * 2 ** 20;
+const NOTHING = new Uint8Array();
+
+/** The search of one text, which is fed to it piece by piece. Only a multiline search holds the whole text. */
+export class Searcher {
+  /** How many bytes were searched. Known once the search is over. */
+  bytesSearched = 0;
+  readonly #submatches: Submatches;
+  readonly #options: SearchOptions;
+  readonly #reading: Reading;
+  readonly #text: TextBuffer;
+  readonly #emitter: Emitter;
+  readonly #selection: LineSelection;
+  #windowBytes = WINDOW_BYTES;
+  /** In the buffer: the first line still needed, the first not yet searched, and the end of the last window. */
+  #kept = 0;
+  #searched = 0;
+  #seen = 0;
+
+  constructor(submatches: Submatches, options: SearchOptions, reading: Reading, text: TextBuffer, sink: Sink) {
+    this.#submatches = submatches;
+    this.#options = options;
+    this.#reading = reading;
+    this.#text = text;
+    this.#emitter = new Emitter(sink, options, submatches.ends, reading);
+    this.#selection = new LineSelection(submatches.matcher, options, submatches.ends, this.#emitter);
+    text.clear();
+  }
+
+  /** Reads and searches the next piece of a file. False when the search is over. */
+  read(fd: number): boolean {
+    if (this.#text.mayGrow) this.#dropSearched();
+    return this.#advance(!this.#text.read(fd));
+  }
+
+  /** Searches a whole stream, or as much of it as is needed, and waits for `afterPiece` before it takes another piece. */
+  async consume(pieces: AsyncIterable<Uint8Array>, afterPiece?: () => Promise<void>): Promise<void> {
+    for await (const piece of pieces) {
+      this.#dropSearched();
+      this.#text.add(piece, false);
+      if (!this.#advance(false)) return;
+      await afterPiece?.();
+    }
+    this.finishWith(NOTHING);
+  }
+
+  /** Searches the last piece of a text, which may be all of it. */
+  finishWith(piece: Uint8Array): void {
+    this.#text.add(piece, true);
+    this.#advance(true);
+  }
+
+  #dropSearched(): void {
+    const count = this.#kept;
+    if (count === 0) return;
+    this.#emitter.drop(this.#text.bytes, count);
+    this.#text.drop(count);
+    this.#kept = 0;
+    this.#searched -= count;
+    this.#seen -= count;
+  }
+
+  #advance(isAtEnd: boolean): boolean {
+    if (this.#text.isDecoded === undefined) return true;
+    if (this.#submatches.pattern.multiline) {
+      if (isAtEnd) this.#searchWhole();
+      return !isAtEnd;
+    }
+    const { length, isDecoded } = this.#text;
+    if (this.#emitter.checksLines && (isDecoded || length - this.#searched > MAX_MAPPED_LINE_BYTES)) {
+      this.#emitter.checksLines = false;
+      this.#seen = this.#searched;
+    }
+    while (this.#seen < length) {
+      const end = this.#windowEnd();
+      if (end > length && !isAtEnd && !this.#reading.isLive) return true;
+      if (!this.#searchWindow(Math.min(end, length))) return false;
+    }
+    if (isAtEnd && this.#searchUpTo(length)) this.#finishAt(length);
+    return !isAtEnd;
+  }
+
+  #windowEnd(): number {
+    if (this.#isAtStart() && !this.#text.isDecoded && !this.#emitter.checksLines) {
+      const { bytes } = this.#text;
+      const { byte } = this.#submatches.ends;
+      if (bytes[0] === byte || bytes[1] === byte || bytes[2] === byte) return FIRST_WINDOW_BYTES;
+    }
+    if (this.#seen === this.#kept + this.#windowBytes) this.#windowBytes *= WINDOW_GROWTH;
+    return this.#kept + this.#windowBytes;
+  }
+
+  #isAtStart(): boolean {
+    return this.#seen === 0 && this.#emitter.base === 0;
+  }
+
+  #searchWindow(end: number): boolean {
+    const { bytes } = this.#text;
+    const emitter = this.#emitter;
+    const { ends } = this.#submatches;
+    const from = this.#seen;
+    if ((!emitter.checksLines || this.#isAtStart()) && !emitter.checkForNul(bytes, from, end)) {
+      return this.#finishAt(this.#kept);
+    }
+    // Binary data has few line ends, so its NULs become some: that keeps lines short.
+    if (emitter.nulOffset !== undefined && !emitter.checksLines) {
+      for (let at = from; at < end; at++) if (bytes[at] === NUL) bytes[at] = ends.byte;
+    }
+    this.#seen = end;
+    const lastEnd = bytes[end - 1] === ends.byte ? end - from - 1 : bytes.subarray(from, end).lastIndexOf(ends.byte);
+    return lastEnd < 0 || this.#searchUpTo(from + lastEnd + 1);
+  }
+
+  #searchUpTo(end: number): boolean {
+    if (end === this.#searched) return true;
+    const { bytes } = this.#text;
+    if (!this.#selection.search(bytes, this.#searched, end)) return this.#finishAt(this.#selection.position);
+    const { before, after } = this.#options;
+    const limit = Math.max(this.#kept, this.#emitter.visited);
+    this.#kept = before + after > 0 ? this.#submatches.ends.linesBack(bytes, end, before + 1, limit) : end;
+    this.#searched = end;
+    return true;
+  }
+
+  #searchWhole(): void {
+    const text = this.#text.bytes.subarray(0, this.#text.length);
+    this.#emitter.checksLines = true;
+    if (!this.#emitter.checkForNul(text, 0, WINDOW_BYTES)) return;
+    selectMultiline(text, this.#submatches, this.#options, this.#emitter);
+    this.#finishAt(text.length);
+  }
+
+  #finishAt(position: number): false {
+    const { base, checksLines, nulOffset = Number.POSITIVE_INFINITY } = this.#emitter;
+    this.bytesSearched = checksLines ? Math.min(base + position, nulOffset) : base + position;
+    return false;
+  }
+}

@@ -1,0 +1,136 @@
+// Structural matches in the stored text of a view: the index narrows, and what is left is parsed on all cores.
+
+import { groupsOf } from "../../base/pool/groups.ts";
+import type { Pool } from "../../base/pool/pool.ts";
+import { isElsewhere } from "../../corpus/extent.ts";
+import { pathWithin } from "../../corpus/origin.ts";
+import { includes, masked } from "../../corpus/scopes.ts";
+import { wholeTexts } from "../../corpus/whole-texts.ts";
+import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import type { Scope } from "../../model/store.ts";
+import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";
+import { checkQuestion, languageFor, rulesFor } from "../../syntax/structural/compile.ts";
+import { isHeader } from "../../syntax/structural/headers.ts";
+import type { Question, TextMatches } from "../../syntax/structural/types.ts";
+import { isHost } from "../../syntax/structural/unparsed.ts";
+import { pathTableOf } from "../search/paths/path-table.ts";
+import { type RulesByLanguage, rulesByLanguage, surest, unparsable } from "./languages.ts";
+import { planOfRules } from "./plan.ts";
+import { appliesTo, type Confined } from "./rule-paths.ts";
+import { matchFilesTask, type Unmatched } from "./task.ts";
+import { type LeadsByLanguage, leadsOf, planOfLeads } from "./unparsed.ts";
+
+/** So much text is read at a time, and so much of it is one thread's next piece of work. */
+const ROUND_BYTES = 32 << 20;
+const BATCH_BYTES = 64 << 10;
+/** A larger file could keep the calling thread from its other callers for seconds. */
+const MAX_HERE_BYTES = 512 << 10;
+
+export interface FileMatches extends TextMatches {
+  readonly row: number;
+  /** The stored text, which the offsets count in. It is empty if the file is too large to be read. */
+  readonly text: Buffer;
+}
+
+interface Candidate extends Unmatched {
+  readonly row: number;
+  readonly text: Buffer;
+}
+
+function languagesIn(view: Corpus, scope: Scope): Set<string | null> {
+  const { language } = pathTableOf(view);
+  const present = new Set<string | null>();
+  for (let row = scope.start; row < scope.end; row++) if (includes(scope, row)) present.add(language.at(row));
+  return present;
+}
+
+async function candidatesOf(view: Corpus, byLanguage: RulesByLanguage, scope: Scope): Promise<Set<number>> {
+  const { language: languages } = pathTableOf(view);
+  const { paths } = view.snapshot.rows;
+  const candidates = new Set<number>();
+  for (const [language, all] of byLanguage) {
+    const mask = new Uint8Array(paths.length);
+    for (let row = scope.start; row < scope.end; row++) {
+      if (!includes(scope, row)) continue;
+      if (languages.at(row) === language || (language === "C++" && isHeader(paths[row]))) mask[row] = 1;
+    }
+    const plan = planOfRules(all);
+    const { rows } = await view.snapshot.candidates(plan, masked(scope, mask), { unit: "file" });
+    for (const row of rows) if (applying(all, view, row).length > 0) candidates.add(row);
+  }
+  return candidates;
+}
+
+async function unparsedCandidatesOf(view: Corpus, leads: LeadsByLanguage, scope: Scope): Promise<Iterable<number>> {
+  const all = [...leads.values()].flat();
+  if (all.length === 0) return [];
+  const { language } = pathTableOf(view);
+  const mask = new Uint8Array(view.snapshot.rows.paths.length);
+  for (let row = scope.start; row < scope.end; row++)
+    if (includes(scope, row) && leads.get(language.at(row))?.length) mask[row] = 1;
+  const { rows } = await view.snapshot.candidates(planOfLeads(all), masked(scope, mask), { unit: "file" });
+  // A huge file of no known language is a log or a dump.
+  return rows.filter((row) => language.at(row) !== null || view.snapshot.rows.size(row) <= MAX_FILE_BYTES);
+}
+
+function applying<Rule extends Confined>(rules: readonly Rule[], { named, snapshot }: Corpus, row: number): Rule[] {
+  const { paths } = snapshot.rows;
+  return rules.filter((rule) => appliesTo(rule, named ? pathWithin(named, paths, row) : paths[row]));
+}
+
+async function rulesOf(view: Corpus, question: Question, row: number, text: Buffer) {
+  const language = (await languageFor(question, view.snapshot.rows.paths[row], text)) as string;
+  return { language, rules: applying(await rulesFor(question, language), view, row) };
+}
+
+/**
+ * The files in scope that have matches or `unparsed` places, or were `omitted`, in the order of their rows. A question that cannot be
+ * answered is refused before the first file: an unbound metavariable, a bad rule, a pattern that parses in no language.
+ */
+export async function* structuralMatches(
+  view: Corpus,
+  question: Question,
+  scope: Scope,
+  pool: Pool,
+  { signal, onNotice }: CallOptions = {},
+): AsyncGenerator<FileMatches> {
+  checkQuestion(question);
+  const hasHeader = view.snapshot.rows.paths.some((path, row) => includes(scope, row) && isHeader(path));
+  const present = languagesIn(view, scope);
+  const byLanguage = surest(await rulesByLanguage(question, present, hasHeader));
+  if (byLanguage.size === 0 && !isElsewhere(view))
+    onNotice?.("none of the files to search is in a language that has a grammar and is asked for");
+  const sizeOf = (row: number): number => view.snapshot.rows.size(row);
+  const placeOf = (batch: readonly Unmatched[]) =>
+    batch.some(({ text }) => text.length > MAX_HERE_BYTES) ? "away" : "anywhere";
+  const leads = leadsOf(question, byLanguage, present);
+  const parsed = await candidatesOf(view, byLanguage, scope);
+  const rows = [...new Set([...parsed, ...(await unparsedCandidatesOf(view, leads, scope))])].sort((a, b) => a - b);
+  const unmatchedOf = async (row: number, text: Buffer): Promise<Candidate> => {
+    const own = parsed.has(row) ? await rulesOf(view, question, row, text) : { language: "", rules: [] };
+    const language = pathTableOf(view).language.at(row);
+    const isParsed = own.rules.length > 0 || !!byLanguage.get(language ?? "")?.length;
+    const sought = applying(isParsed && !isHost(language) ? [] : (leads.get(language) ?? []), view, row);
+    return { ...own, row, text, path: view.snapshot.rows.paths[row], sought, isParsed };
+  };
+  let isFound = false;
+  for (const round of groupsOf(rows, sizeOf, ROUND_BYTES)) {
+    const readable = round.filter((row) => sizeOf(row) <= MAX_FILE_BYTES);
+    const texts = await wholeTexts(view.snapshot, readable, signal);
+    const files = await Promise.all(round.map((row) => unmatchedOf(row, texts.get(row) ?? Buffer.alloc(0))));
+    const batches = groupsOf(files, ({ text }) => text.length, BATCH_BYTES);
+    let next = 0;
+    for await (const results of pool.map(matchFilesTask, batches, { signal, placeOf })) {
+      for (const result of results) {
+        const { row, text } = files[next++];
+        const isUnread = text.length < sizeOf(row);
+        const omitted = isUnread ? tooLarge(MAX_FILE_BYTES).reason : result.omitted;
+        isFound ||= result.matches.length > 0;
+        if (omitted || result.matches.length > 0 || result.unparsed?.length) yield { ...result, row, text, omitted };
+      }
+    }
+  }
+  if (![...byLanguage.values()].some(([first]) => first?.isDoubtful)) return;
+  if (!isFound) throw unparsable(question, byLanguage.keys());
+  onNotice?.("the pattern has a syntax error, so it was matched by its tokens alone");
+}

@@ -1,0 +1,75 @@
+// The page of `match`.
+
+import type { Pool } from "../../base/pool/pool.ts";
+import { onBranches } from "../../corpus/branches.ts";
+import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import type { Omission, Page, Snippet } from "../../model/page.ts";
+import { checkQuestion, concerns } from "../../syntax/structural/compile.ts";
+import { loadRules } from "../../syntax/structural/rules.ts";
+import type { Question } from "../../syntax/structural/types.ts";
+import { countOf } from "../page.ts";
+import { pathTableOf } from "../search/paths/path-table.ts";
+import { viewFor } from "../search/search.ts";
+import { type NameOptions, namePage } from "../symbols/name-page.ts";
+import { structuralMatches } from "./find.ts";
+import { refusePaths, scopeAt } from "./paths.ts";
+import { snippetsOf } from "./snippets.ts";
+import { checkedFilters, scopeWhere } from "./where.ts";
+
+export { needOfQuestion } from "./need.ts";
+
+/** A pattern, or the text of a rule file in ast-grep's YAML. `path` names that file in messages. */
+export type MatchQuery = string | { readonly rules: string; readonly path?: string };
+
+export interface MatchOptions extends Omit<NameOptions, "exact">, Pick<CallOptions, "onNotice"> {
+  /** The language of the pattern, and of the files searched. Default: each file's own. */
+  readonly lang?: string;
+  /** Filters on files, as in a query: `path:src/ -is:test`. */
+  readonly where?: string;
+  /** Searches only these files and directories, given relative to the directory. */
+  readonly paths?: readonly string[];
+}
+
+/** Refuses what no tree could answer, before anyone waits for an index. */
+export function questionOf(query: MatchQuery, options: MatchOptions & { readonly all?: boolean }): Question {
+  const { lang, where = "", limit = 0, all, paths } = options;
+  if (all) refusePaths("--all", paths);
+  countOf("limit", limit);
+  checkedFilters(where);
+  if (typeof query !== "string") {
+    const rules = loadRules(query.rules, query.path ?? "rules");
+    const named = lang === undefined ? undefined : { pattern: "", lang };
+    return { rules: named ? rules.filter(({ language }) => concerns(named, language)) : rules };
+  }
+  const question = { pattern: query, lang };
+  checkQuestion(question);
+  return question;
+}
+
+/** The files with matches in the order of their paths, each with a snippet per match. */
+export async function matchPage(given: Corpus, question: Question, pool: Pool, options: MatchOptions): Promise<Page> {
+  const { where = "", paths = [] } = options;
+  const view = onBranches(viewFor(given, { condition: checkedFilters(where) }), options);
+  const files = new Map<number, Snippet[]>();
+  const omissions: Omission[] = [];
+  const scope = scopeAt(view, scopeWhere(view, where, options), paths);
+  for await (const file of structuralMatches(view, question, scope, pool, options)) {
+    const path = pathTableOf(view).pathOf(file.row);
+    for (const place of file.unparsed ?? []) omissions.push({ path, ...place });
+    if (file.omitted) omissions.push({ path, reason: file.omitted });
+    else if (file.matches.length > 0) files.set(file.row, snippetsOf(file.text, file.matches));
+  }
+  return namePage(
+    view,
+    {
+      question: JSON.stringify(["match", question, where, ...paths]),
+      typed: "rules" in question ? question.rules.map(({ id }) => id).join(" ") : question.pattern,
+      match: "word",
+      corrections: [],
+      omissions,
+      ranks: new Map(Array.from(files.keys(), (row) => [row, []])),
+      snippetsOf: async () => files,
+    },
+    { ...options, exact: true },
+  );
+}

@@ -1,0 +1,122 @@
+// Brings the files of a journal to one of its sides. Writing and undoing differ in nothing else.
+import { dirname, join } from "node:path";
+import { isGone, realPath } from "../../../sources/entries.ts";
+import { syncDirectory } from "../../../store/files/directory.ts";
+import { spliced } from "../edits/edit.ts";
+import { hashOf } from "../edits/passes.ts";
+import { Refusal, refusalOf } from "../edits/refusal.ts";
+import { type Entry, Side, splicesTo } from "./entry.ts";
+import type { Journal } from "./journal.ts";
+import {
+  CHANGED,
+  hasSameAccess,
+  type Original,
+  readOriginal,
+  removeTemporary,
+  replaceByBytes,
+  replaceByLink,
+} from "./replacement.ts";
+
+/** Files are synced many at a time, which a file system turns into few writes of its own journal. */
+const FILES_AT_ONCE = 64;
+const BYTES_AT_ONCE = 32 << 20;
+
+export interface Outcome {
+  /** The paths that were changed, with the edits of each. Further links to a file have none. */
+  readonly changed: Map<string, number>;
+  /** The paths that are not as they should be, with the reason. */
+  readonly refused: Map<string, string>;
+  /** The paths of the entries that were on that side already. */
+  readonly untouched: string[];
+}
+
+interface Found extends Original {
+  readonly path: string;
+  readonly hash: string;
+}
+
+class Applier implements Outcome {
+  readonly changed = new Map<string, number>();
+  readonly refused = new Map<string, string>();
+  readonly untouched: string[] = [];
+  readonly #root: string;
+  readonly #side: Side;
+
+  constructor(root: string, side: Side) {
+    this.#root = root;
+    this.#side = side;
+  }
+
+  /** Those of an entry's paths that are on either of its sides. */
+  read({ paths, hashes }: Entry): Found[] {
+    return paths.flatMap((path) => {
+      try {
+        const absolute = join(this.#root, path);
+        if (realPath(absolute) !== absolute) throw new Refusal("a symbolic link has taken its place, or a directory's");
+        const file = readOriginal(absolute);
+        const hash = hashOf(file.bytes);
+        if (hashes.includes(hash)) return { ...file, path, hash };
+        throw new Refusal(this.#side === Side.after ? CHANGED : "it has been edited since the rewrite");
+      } catch (error) {
+        this.refused.set(path, isGone(error) ? "it is gone" : refusalOf(error));
+        return [];
+      }
+    });
+  }
+
+  /** One path gets the new bytes, and the others are linked to it. */
+  async apply(entry: Entry, files: readonly Found[]): Promise<void> {
+    const wanted = entry.hashes[this.#side];
+    let ready = files.find(({ hash }) => hash === wanted);
+    const pending = files.filter(({ hash }) => hash !== wanted);
+    if (pending.length === 0) this.untouched.push(...files.map(({ path }) => path));
+    for (const file of pending) {
+      const absolute = join(this.#root, file.path);
+      try {
+        if (ready && hasSameAccess(ready, file)) {
+          await replaceByLink(absolute, file, join(this.#root, ready.path));
+          this.changed.set(file.path, 0);
+          continue;
+        }
+        const bytes = spliced(file.bytes, splicesTo(this.#side, entry));
+        if (hashOf(bytes) !== wanted) throw new Refusal("its edits do not give the bytes that the journal expects");
+        await replaceByBytes(absolute, file, bytes);
+        this.changed.set(file.path, entry.count);
+        ready = file;
+      } catch (error) {
+        // Going on would part the links for good.
+        for (const { path } of pending) if (!this.changed.has(path)) this.refused.set(path, refusalOf(error));
+        return;
+      }
+    }
+  }
+}
+
+/** An abort ends it between files, and is thrown when no temporary file is left. */
+export async function applyJournal(journal: Journal, root: string, side: Side, signal?: AbortSignal): Promise<Outcome> {
+  const applier = new Applier(root, side);
+  const directories = new Set<string>();
+  let batch: [Entry, Found[]][] = [];
+  let bytes = 0;
+  const flush = async (): Promise<void> => {
+    signal?.throwIfAborted();
+    await Promise.all(batch.map(([entry, files]) => applier.apply(entry, files)));
+    [batch, bytes] = [[], 0];
+  };
+  for await (const entry of journal.entries()) {
+    const files = applier.read(entry);
+    // Also where nothing is left to do, as a killed run may not have synced its renames.
+    for (const { path } of files) directories.add(dirname(join(root, path)));
+    for (const file of files) bytes += file.bytes.length;
+    if (batch.push([entry, files]) >= FILES_AT_ONCE || bytes >= BYTES_AT_ONCE) await flush();
+  }
+  await flush();
+  for (const left = [...directories]; left.length > 0; )
+    await Promise.all(left.splice(-FILES_AT_ONCE).map(syncDirectory));
+  return applier;
+}
+
+/** Removes the temporary files that a killed run left in the tree. */
+export async function sweep(journal: Journal, root: string): Promise<void> {
+  for await (const { paths } of journal.entries()) for (const path of paths) removeTemporary(join(root, path));
+}

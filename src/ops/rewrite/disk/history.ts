@@ -1,0 +1,114 @@
+// A work tree's rewrites as a stack: writing pushes a journal, and undoing pops one. A journal goes only when
+// its edits have been seen and taken back, or on request, so that an undo never reaches one that the user did not mean.
+import { dirname } from "node:path";
+import { DowseError, errnoOf, reasonOf } from "../../../base/errors.ts";
+import type { CallOptions } from "../../../model/corpus.ts";
+import { type Directory, syncDirectory } from "../../../store/files/directory.ts";
+import { applyJournal, type Outcome, sweep } from "./apply.ts";
+import { type Entry, Side } from "./entry.ts";
+import { falseStartsIn, type Journal, journalsIn, noteBegun, record } from "./journal.ts";
+
+/** A work tree, and where its journals are kept. */
+export interface WorkPlace {
+  /** A real path. */
+  readonly root: string;
+  readonly journals: Directory;
+}
+
+export interface Undone extends Outcome {
+  readonly description?: string;
+}
+
+const NOTHING: Outcome = { changed: new Map(), refused: new Map(), untouched: [] };
+const ABSENT = "it has its old text already, as after a stash or on another branch";
+const UNCHANGED = "no file was changed";
+const FINISH = "run `dowse rewrite --undo` to restore the files that were changed";
+
+function storageFailure(cause: unknown, journals: Directory, aftermath: string): unknown {
+  if (!errnoOf(cause)) return cause;
+  const where = (cause as NodeJS.ErrnoException).path ?? journals.path;
+  return new DowseError("storage", `cannot write to ${where}: ${reasonOf(cause)}; ${aftermath}`, { cause });
+}
+
+/** Runs `work` under the tree's lock, once all that killed runs left in the tree is gone. */
+async function exclusively<T>(
+  { root, journals }: WorkPlace,
+  { signal, onNotice }: CallOptions,
+  aftermath: () => string,
+  work: (latest: Journal | undefined) => Promise<T>,
+): Promise<T> {
+  const onWait = (): void => onNotice?.(`waiting for another rewrite of ${root}`);
+  try {
+    return await journals.exclusively(
+      async () => {
+        const all = await journalsIn(journals);
+        for (const journal of all.filter(({ isOpen }) => isOpen)) {
+          // One that cannot be read is reported when its turn to be undone comes.
+          if (await journal.verify().catch(() => undefined)) await sweep(journal, root);
+        }
+        return work(all.at(-1));
+      },
+      { signal, onWait },
+    );
+  } catch (cause) {
+    throw storageFailure(cause, journals, aftermath());
+  }
+}
+
+export async function beginWrite({ journals }: WorkPlace, id: string): Promise<void> {
+  await noteBegun(journals, id).catch((cause: unknown) => {
+    throw storageFailure(cause, journals, UNCHANGED);
+  });
+}
+
+/** Records all entries, and only then changes their files. */
+export function write(
+  place: WorkPlace,
+  description: string,
+  entries: AsyncIterable<Entry>,
+  options: CallOptions,
+): Promise<Outcome> {
+  const { root, journals } = place;
+  let journal: Journal | undefined;
+  const aftermath = (): string => (journal ? FINISH : UNCHANGED);
+  return exclusively(place, options, aftermath, async () => {
+    journal = await record(journals, { root, date: new Date().toISOString(), description }, entries);
+    if (!journal) return NOTHING;
+    // The journals' directory, and the one that holds it, may be new.
+    await Promise.all([dirname(journals.path), dirname(dirname(journals.path))].map(syncDirectory));
+    const outcome = await applyJournal(journal, root, Side.after, options.signal).catch((error: unknown) => {
+      if (options.signal?.aborted) options.onNotice?.(`the rewrite is not complete; ${FINISH}`);
+      throw error;
+    });
+    const { changed } = outcome;
+    if (outcome.refused.size > 0) await journal.closeWith((path) => changed.has(path));
+    else await journal.mark("done");
+    return outcome;
+  });
+}
+
+/** Restores the files of the latest rewrite. Undefined if there is none. */
+export function undo(place: WorkPlace, forgets: boolean, options: CallOptions): Promise<Undone | undefined> {
+  const aftermath = (): string => "when that is mended, run `dowse rewrite --undo` again";
+  return exclusively(place, options, aftermath, async (journal) => {
+    const falseStarts = await falseStartsIn(place.journals);
+    if (forgets) for (const name of falseStarts) await place.journals.remove(name);
+    if (falseStarts.length > 0) return NOTHING;
+    if (!journal) return undefined;
+    if (forgets) {
+      const { description } = await journal.verify().catch(() => ({ description: "a rewrite that cannot be read" }));
+      await journal.remove();
+      return { ...NOTHING, description };
+    }
+    const { description } = await journal.verify();
+    const wasInterrupted = journal.isOpen;
+    await journal.mark("open");
+    const outcome = await applyJournal(journal, place.root, Side.before, options.signal);
+    const { changed, refused, untouched } = outcome;
+    // After an interruption, files without the edits may never have had them. If none has them, they may be stashed.
+    if (!wasInterrupted) for (const path of untouched) refused.set(path, ABSENT);
+    if (refused.size > 0) await journal.closeWith((path) => refused.has(path));
+    else if (changed.size > 0) await journal.remove();
+    return { ...outcome, description };
+  });
+}

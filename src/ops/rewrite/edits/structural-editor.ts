@@ -1,0 +1,34 @@
+import { languageFor, rulesFor } from "../../../syntax/structural/compile.ts";
+import { runRules } from "../../../syntax/structural/match-text.ts";
+import type { Question, StructuralMatch } from "../../../syntax/structural/types.ts";
+import { appliesTo } from "../../match/rule-paths.ts";
+import { type Edit, isEffective, toByteString } from "./edit.ts";
+import type { Editor, Findings } from "./editor.ts";
+import { Refusal } from "./refusal.ts";
+
+/** Of fixes that overlap, the one that starts first is taken, and of those the outer one. */
+export function findingsOf(text: Buffer, matches: readonly StructuralMatch[]): Findings {
+  const fixes = matches
+    .flatMap(({ fix, ruleId = "" }) => (fix ? { ...fix, text: toByteString(fix.text), causes: [ruleId] } : []))
+    .filter((fix) => isEffective(text, fix))
+    .sort((a, b) => a.start - b.start || b.end - a.end);
+  const edits: Edit[] = [];
+  const skipped: number[] = [];
+  const refused: { start: number; reason: string }[] = [];
+  for (const { refusal, ...fix } of fixes) {
+    if (fix.start < (edits.at(-1)?.end ?? 0)) skipped.push(fix.start);
+    else if (refusal) refused.push({ start: fix.start, reason: refusal });
+    else edits.push(fix);
+  }
+  return { edits, skipped, refused };
+}
+
+export function structuralEditor(question: Question): Editor {
+  return async (text, path) => {
+    const language = (await languageFor(question, path, text)) ?? "";
+    const rules = (await rulesFor(question, language)).filter((rule) => appliesTo(rule, path));
+    const { matches, omitted } = await runRules(rules, language, text);
+    if (omitted) throw new Refusal(omitted);
+    return findingsOf(text, matches);
+  };
+}

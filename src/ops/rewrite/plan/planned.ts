@@ -1,0 +1,56 @@
+// From a change and a view to the plans of all files, which need the view no more once they are made.
+import { dirname, join } from "node:path";
+import { pathFrom } from "../../../base/platform/slashes.ts";
+import type { Pool } from "../../../base/pool/pool.ts";
+import type { Corpus } from "../../../model/corpus.ts";
+import type { WorkPlace } from "../disk/history.ts";
+import type { Change, RewriteOptions } from "../types.ts";
+import type { FilePlan, NamedPlan, Planned } from "./plan.ts";
+import { plansOf } from "./plans.ts";
+import { prepare } from "./prepare.ts";
+import { namesakesOf, refuseConflicts } from "./rename.ts";
+import { omissionsIn, targetsOf } from "./scope.ts";
+
+/** A view of the named repositories has no work place. */
+export type Planning = (view: Corpus, place: WorkPlace | undefined, pool: Pool) => Promise<Planned>;
+
+function descriptionOf(change: Change): string {
+  if (change.mode === "rules") return `--rules ${change.path ?? ""}`.trimEnd();
+  const { mode = "structural", pattern, replacement } = change;
+  const words = [pattern, replacement].map((text) => (/^[\w-]+$/.test(text) ? text : `'${text}'`));
+  return [...(mode === "structural" ? [] : [`--${mode}`]), ...words].join(" ");
+}
+
+/** Refuses a change that makes no sense, before any tree is indexed for it. */
+export function checkedRewrite(change: Change, options: RewriteOptions): Planning {
+  const preparation = prepare(change, options);
+  return async (view, place, pool) => {
+    const { prefix, named, snapshot } = view;
+    const { paths } = snapshot.rows;
+    const pathOf = (row: number): string => paths[row].slice(prefix.length);
+    const nameOf = (row: number): string =>
+      place
+        ? pathFrom(place.root, join(view.root, paths[row]))
+        : paths[row].slice(snapshot.rows.repository(row).length + 1);
+    async function* withNames(plans: AsyncIterable<FilePlan>): AsyncGenerator<NamedPlan> {
+      for await (const plan of plans) {
+        // The file has changed since the rename was checked.
+        if ("conflict" in plan) refuseConflicts([{ ...plan.conflict, path: pathOf(plan.row) }]);
+        yield { ...plan, path: pathOf(plan.row), name: nameOf(plan.row), repo: named?.repositoryOf(plan.row).name };
+      }
+    }
+    const targets = targetsOf(view, change, options, place && dirname(place.journals.path));
+    const omissions = omissionsIn({ view, ...targets }, options.paths);
+    const onOmission = (row: number, reason: string, line?: number): void =>
+      void omissions.push({ path: pathOf(row), ...(line && { line }), reason });
+    const search = { ...options, ...targets, view, pool, nameOf, pathOf, onOmission };
+    const recipe = await preparation(search);
+    return {
+      description: descriptionOf(change),
+      spellings: recipe.kind === "spellings" ? recipe.spellings : undefined,
+      omissions,
+      left: change.mode === "rename" ? namesakesOf(change, search) : [],
+      plans: withNames(plansOf(recipe, search, options)),
+    };
+  };
+}

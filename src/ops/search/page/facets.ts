@@ -1,0 +1,65 @@
+import { organizationOf } from "../../../corpus/origin.ts";
+import type { Facets, FacetValue } from "../../../model/page.ts";
+import type { Rows } from "../../../model/store.ts";
+import type { Column, PathTable } from "../paths/path-table.ts";
+
+const FACET_VALUES = 20;
+
+/** The values with the most files, kept in order as they come. */
+class Leaders {
+  readonly values: FacetValue[] = [];
+
+  offer(value: string | null, files: number): void {
+    if (!value) return;
+    const { values } = this;
+    let at = values.length;
+    while (at > 0 && (values[at - 1].files < files || (values[at - 1].files === files && values[at - 1].value > value)))
+      at--;
+    if (at === FACET_VALUES) return;
+    values.splice(at, 0, { value, files });
+    if (values.length > FACET_VALUES) values.pop();
+  }
+}
+
+function ofColumn(column: Column<string> | Column<string | null>, hits: Uint32Array): FacetValue[] {
+  const counts = new Uint32Array(column.values.length + hits.length);
+  const seen: number[] = [];
+  for (let i = 0; i < hits.length; i++) {
+    const id = column.idOf(hits[i]);
+    if (counts[id]++ === 0) seen.push(id);
+  }
+  const leaders = new Leaders();
+  for (const id of seen) leaders.offer(column.values[id], counts[id]);
+  return leaders.values;
+}
+
+function ofCounts(counts: Iterable<readonly [string, number]>): FacetValue[] {
+  const sums = new Map<string, number>();
+  for (const [value, files] of counts) sums.set(value, (sums.get(value) ?? 0) + files);
+  const leaders = new Leaders();
+  for (const [value, files] of sums) leaders.offer(value, files);
+  return leaders.values;
+}
+
+/** A repository's rows lie together, so hits are counted in runs. */
+function repositoryRuns(rows: Rows, hits: Uint32Array): [string, number][] {
+  const runs: [string, number][] = [];
+  for (let i = 0; i < hits.length; i++) {
+    const repository = rows.repository(hits[i]);
+    const last = runs.at(-1);
+    if (last?.[0] === repository) last[1]++;
+    else runs.push([repository, 1]);
+  }
+  return runs;
+}
+
+export function facetsOf(rows: Rows, paths: PathTable, hits: Uint32Array): Facets {
+  const runs = repositoryRuns(rows, hits);
+  return {
+    repo: ofCounts(runs),
+    org: ofCounts(runs.map(([repository, files]) => [organizationOf(repository), files])),
+    language: ofColumn(paths.language, hits),
+    filename: ofColumn(paths.filename, hits),
+    directory: ofColumn(paths.directory, hits),
+  };
+}

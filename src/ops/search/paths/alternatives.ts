@@ -1,0 +1,83 @@
+import { filesOf } from "../../../corpus/extent.ts";
+import { organizationOf } from "../../../corpus/origin.ts";
+import { includes, rowsOfScope } from "../../../corpus/scopes.ts";
+import type { Corpus } from "../../../model/corpus.ts";
+import type { NamedRows } from "../../../model/repositories.ts";
+import { parseQuery } from "../../../query/parser.ts";
+import type { Filter, NamePattern } from "../../../query/query.ts";
+import { allowedEdits, EditDistance } from "../../../text/edit-distance.ts";
+import { keyOf } from "../../../text/words.ts";
+import { pathTableOf } from "./path-table.ts";
+
+/** The value with each word that no path holds replaced by the nearest one that some path does. */
+function respelled(text: string, view: Corpus): string {
+  const { words } = pathTableOf(view);
+  const isSeen = (row: number): boolean => includes(view.scope, row);
+  return text.replace(/[\p{L}\p{N}_]+/gu, (word) => {
+    const key = keyOf(word);
+    const near = words
+      .near(key, allowedEdits(key))
+      .filter(({ files, directories }) => files.some(isSeen) || directories.some(isSeen));
+    return near.sort((a, b) => a.edits - b.edits)[0]?.spelling ?? word;
+  });
+}
+
+function otherValues({ form, text }: NamePattern, view: Corpus): string[] {
+  const relative = text.replace(`${view.root}/`, "").replace(/^\.?\//, "");
+  const below = relative.startsWith(view.prefix) ? relative.slice(view.prefix.length) : relative;
+  const asRegex = `/${text.replace(/(?<!\\)\//g, "\\/")}/`;
+  if (form === "regex") return [text];
+  if (form === "whole") return [text, `/${text.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&")}/`];
+  const asGlobs = form === "glob" ? [`**/${below}`, `*${below}`, `${below}*`, `*${below}*`] : [];
+  const first = /[$(+[\\^|]|\.\*/.test(text) ? [asRegex] : [];
+  return [...first, below, text.replaceAll("\\", "/"), ...asGlobs, respelled(below, view)];
+}
+
+function namesOf(field: "repo" | "org" | "branch", { scope }: Corpus, { repositories }: NamedRows): string[] {
+  const seen = repositories.filter((repository) => filesOf(repository, scope) > 0);
+  if (field === "branch") return seen.flatMap(({ refs }) => refs.map(({ name }) => name));
+  return seen.map(({ name }) => (field === "org" ? organizationOf(name) : name));
+}
+
+/** The names that are a typo away from a text, whole or in their last part: the nearest first. */
+function nearNames(text: string, names: readonly string[]): string[] {
+  const key = keyOf(text);
+  const distance = new EditDistance(key, Math.max(1, allowedEdits(key)));
+  const editsTo = (name: string): number => distance.to(keyOf(name)) ?? Number.POSITIVE_INFINITY;
+  return [...new Set(names)]
+    .map((name) => ({ name, edits: Math.min(editsTo(name), editsTo(name.slice(name.lastIndexOf("/") + 1))) }))
+    .filter(({ edits }) => Number.isFinite(edits))
+    .sort((a, b) => a.edits - b.edits)
+    .map(({ name }) => name);
+}
+
+function otherTexts(filter: Filter, view: Corpus): string[] {
+  const prefix = filter.typed.slice(0, filter.typed.indexOf(":") + 1);
+  const [row] = rowsOfScope(view.scope);
+  if (row === undefined && !view.named) return [];
+  switch (filter.field) {
+    case "repo":
+    case "org":
+    case "branch":
+      if (view.named)
+        return nearNames(filter.value.text, namesOf(filter.field, view, view.named)).map((name) => prefix + name);
+      return filter.field === "repo" ? [`${prefix}${view.snapshot.rows.repository(row)}`] : [];
+    case "path":
+      return otherValues(filter.value, view).map((value) => prefix + value);
+    case "filename":
+      return [
+        `path:${filter.typed.slice(prefix.length)}`,
+        ...otherValues(filter.value, view).map((value) => prefix + value),
+      ];
+    default:
+      return [];
+  }
+}
+
+/** What someone whose filter matches no file may have meant, likeliest first. */
+export function alternativesTo(filter: Filter, view: Corpus): Filter[] {
+  return otherTexts(filter, view)
+    .filter((text) => !/\s/.test(text) || text.endsWith("/"))
+    .map((text) => parseQuery(text).condition)
+    .filter((condition) => condition.kind === "filter");
+}

@@ -1,0 +1,205 @@
+import { DowseError } from "../../../base/errors.ts";
+import { type Audience, advised, type Remedy } from "../../../base/remedy.ts";
+import { HEAD, isElsewhereOn, namingFor, type RefTest, rowsOnRefs, SEE_SYNCED } from "../../../corpus/branches.ts";
+import { organizationOf } from "../../../corpus/origin.ts";
+import { isEmpty, masked, within } from "../../../corpus/scopes.ts";
+import { shownReadings } from "../../../corpus/shown-paths.ts";
+import type { Corpus } from "../../../model/corpus.ts";
+import { withDialects } from "../../../model/languages.ts";
+import type { NamedRepository, NamedRows } from "../../../model/repositories.ts";
+import type { Scope } from "../../../model/store.ts";
+import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
+import { compileGlob } from "../../../sources/glob.ts";
+import { foldCase } from "../../../text/words.ts";
+import { Level } from "../matching/level.ts";
+import { Literal, Regex } from "../matching/needle.ts";
+import { alternativesTo } from "./alternatives.ts";
+import { NameList } from "./name-list.ts";
+import { pathTableOf } from "./path-table.ts";
+import { Trait, traitsOfContent } from "./traits.ts";
+
+const TRAITS = { test: Trait.test, vendored: Trait.vendored, generated: Trait.generated | Trait.minified };
+
+const STANDINGS = new Map<string, "isFork" | "isArchived" | "isPublic">([
+  ["fork", "isFork"],
+  ["archived", "isArchived"],
+  ["public", "isPublic"],
+]);
+
+function rowsWhere({ start, end }: Scope, holds: (row: number) => boolean): Uint8Array {
+  const levels = new Uint8Array(end);
+  for (let row = start; row < end; row++) if (holds(row)) levels[row] = Level.word;
+  return levels;
+}
+
+/** The steps of one query share one compilation. */
+const regexes = new WeakMap<NamePattern, Regex>();
+
+export function regexOf(pattern: NamePattern): Regex {
+  const regex = regexes.get(pattern) ?? new Regex(pattern.text, pattern.case === "yes" ? "sensitive" : "insensitive");
+  regexes.set(pattern, regex);
+  return regex;
+}
+
+function rowsNamed(list: NameList, pattern: NamePattern, scope: Scope): Uint8Array {
+  const { form, text } = pattern;
+  const nameOf = (row: number): string => list.names[row - list.firstRow];
+  if (form === "glob") {
+    const matches = compileGlob(text, { ignoreCase: true });
+    return rowsWhere(scope, (row) => matches(nameOf(row)));
+  }
+  if (form === "whole") {
+    return rowsWhere(scope, (row) => nameOf(row).length === text.length && foldCase(nameOf(row)) === foldCase(text));
+  }
+  const levels = new Uint8Array(scope.end);
+  const admit = (row: number): void => {
+    levels[row] = Level.word;
+  };
+  if (form === "regex") list.matching(regexOf(pattern).matcher).forEach(admit);
+  else list.eachOccurrence(new Literal(text, false), scope, admit);
+  return levels;
+}
+
+/** A path may also be given as answers show it, after its repository's name. */
+function rowsWithPath(pattern: NamePattern, view: Corpus): Uint8Array {
+  const { paths } = pathTableOf(view);
+  const { form, text } = pattern;
+  const levels = rowsNamed(paths, pattern, view.scope);
+  for (const { rest, rows } of form === "regex" ? [] : shownReadings(view, text)) {
+    const more =
+      form === "substring"
+        ? rowsWhere(rows, (row) => paths.names[row - paths.firstRow].startsWith(rest))
+        : rowsNamed(paths, { form, text: form === "glob" ? `/${rest}` : rest }, rows);
+    for (let row = rows.start; row < rows.end; row++) levels[row] ||= more[row];
+  }
+  return levels;
+}
+
+/** Those of some names that match. */
+function namesMatching(names: Iterable<string>, pattern: NamePattern): Set<string> {
+  const distinct = [...new Set(names)].filter((name) => name !== "");
+  const levels = rowsNamed(new NameList(distinct, 0), pattern, { start: 0, end: distinct.length });
+  return new Set(distinct.filter((_, i) => levels[i] !== 0));
+}
+
+/** Those of some repositories that pass a filter. Undefined if it is not about repositories. */
+export function repositoriesPassing<Repository extends Pick<NamedRepository, "name"> & Partial<NamedRepository>>(
+  filter: Filter,
+  repositories: readonly Repository[],
+): Repository[] | undefined {
+  const standing = filter.field === "is" && STANDINGS.get(filter.value);
+  if (standing) return repositories.filter((repository) => repository[standing]);
+  if (filter.field !== "repo" && filter.field !== "org") return undefined;
+  const nameOf = ({ name }: Repository): string => (filter.field === "org" ? organizationOf(name) : name);
+  const wanted = namesMatching(repositories.map(nameOf), filter.value);
+  return repositories.filter((repository) => wanted.has(nameOf(repository)));
+}
+
+/** The view with just those repositories listed that a query's filters do not rule out whole. */
+export function withRepositoriesAsked(view: Corpus, condition: Condition): Corpus {
+  if (!view.named) return view;
+  let { repositories } = view.named;
+  for (const part of condition.kind === "and" ? condition.of : [condition]) {
+    const leaf = part.kind === "not" ? part.of : part;
+    const passing = leaf.kind === "filter" && repositoriesPassing(leaf, repositories);
+    if (!passing) continue;
+    const passes = new Set(passing);
+    repositories = repositories.filter((repository) => passes.has(repository) === (leaf === part));
+  }
+  return { ...view, named: { ...view.named, repositories } };
+}
+
+function rowsOfRepositories(filter: Filter, { scope, snapshot, named }: Corpus): Uint8Array {
+  const levels = new Uint8Array(scope.end);
+  if (isEmpty(scope)) return levels;
+  const repositories = named?.repositories ?? [
+    { name: snapshot.rows.repository(scope.start), start: scope.start, end: scope.end },
+  ];
+  for (const { start, end } of repositoriesPassing(filter, repositories) ?? []) levels.fill(Level.word, start, end);
+  return levels;
+}
+
+/** Which branches and tags a `branch:` filter names. */
+export function refTestFor(pattern: NamePattern, named: Pick<NamedRows, "repositories">): RefTest {
+  if (pattern.text === HEAD) return ({ isDefault }) => isDefault;
+  const nameOf = namingFor(pattern.text);
+  const names = named.repositories.flatMap(({ refs }) => refs.map(nameOf));
+  const wanted = namesMatching(pattern.form === "substring" ? names : [HEAD, ...names], pattern);
+  return (ref) => wanted.has(nameOf(ref));
+}
+
+function rowsPassing(filter: Filter, view: Corpus): Uint8Array {
+  const { scope, snapshot } = view;
+  const table = pathTableOf(view);
+  switch (filter.field) {
+    case "path":
+      return rowsWithPath(filter.value, view);
+    case "filename":
+      return rowsNamed(table.filenames, filter.value, scope);
+    case "repo":
+    case "org":
+      return rowsOfRepositories(filter, view);
+    case "lang": {
+      const wanted = filter.isExact ? new Set([filter.value]) : withDialects(filter.value);
+      return rowsWhere(scope, (row) => wanted.has(table.language.at(row) ?? ""));
+    }
+    case "is": {
+      if (STANDINGS.has(filter.value)) return rowsOfRepositories(filter, view);
+      const wanted = TRAITS[filter.value as keyof typeof TRAITS];
+      return rowsWhere(scope, (row) => ((table.traits.at(row) | traitsOfContent(snapshot.rows, row)) & wanted) !== 0);
+    }
+    case "branch":
+      return view.named
+        ? rowsOnRefs(view.named, refTestFor(filter.value, view.named), Level.word)
+        : new Uint8Array(scope.end).fill(filter.value.text === HEAD ? Level.word : Level.none);
+  }
+}
+
+const admitsAny = (levels: Uint8Array, scope: Scope): boolean => !isEmpty(masked(scope, levels));
+
+/** Whether a repository whose rows are not held has a file that passes, for all that can be told without them. */
+function mayPassElsewhere(filter: Filter, { named }: Corpus): boolean {
+  const others = named?.repositories.filter(({ elsewhere }) => elsewhere) ?? [];
+  if (named && filter.field === "branch") return isElsewhereOn(named, refTestFor(filter.value, named));
+  return (repositoriesPassing(filter, others) ?? others).length > 0;
+}
+
+function works(filter: Filter, view: Corpus): boolean {
+  try {
+    const isOfNames = ["repo", "org", "branch"].includes(filter.field);
+    return admitsAny(applyFilter(filter, view), view.scope) || (isOfNames && mayPassElsewhere(filter, view));
+  } catch (error) {
+    // A value need not be a valid regex or glob.
+    if (error instanceof DowseError) return false;
+    throw error;
+  }
+}
+
+function remedyFor(filter: Filter, view: Corpus): Remedy | undefined {
+  const { field, value, typed } = filter;
+  if (!view.named && (field === "branch" || field === "org" || value === "fork" || value === "archived")) {
+    const asText = `(to search for that text, type "${typed}" with the quotes)`;
+    return {
+      command: `it applies to named repositories, which --all searches ${asText}`,
+      program: `it applies to named repositories, and this is a directory ${asText}`,
+    };
+  }
+  const better = alternativesTo(filter, view).find((other) => works(other, view));
+  if (better) return { command: `try ${better.typed}`, program: `try ${better.typed}` };
+  return view.named && (field === "repo" || field === "org" || field === "branch") ? SEE_SYNCED : undefined;
+}
+
+/** The level of each row under a filter: the best, or none. */
+export const applyFilter = (filter: Filter, view: Corpus): Uint8Array => within(view.scope, rowsPassing(filter, view));
+
+/** If no row has a level under a filter: why, and what would work. */
+export function complaintsOf(
+  filter: Filter,
+  view: Corpus,
+  levels: Uint8Array,
+  audience: Audience | undefined,
+): string[] {
+  return admitsAny(levels, view.scope) || mayPassElsewhere(filter, view)
+    ? []
+    : [advised(`${filter.typed} matches no file`, remedyFor(filter, view), audience)];
+}

@@ -1,0 +1,228 @@
+// A hit's score is the sum of its signals' points. All weights are here.
+
+import { isEmpty, masked } from "../../../corpus/scopes.ts";
+import type { Scope } from "../../../model/store.ts";
+import { prominenceOf } from "../../symbols/kinds.ts";
+import type { Evaluation } from "../matching/evaluation.ts";
+import { editsOf, Level } from "../matching/level.ts";
+import { Trait, traitsOfContent } from "../paths/traits.ts";
+import type { Defined, Definers } from "./definers.ts";
+import type { ExactText } from "./exact-text.ts";
+import { fileNameFit } from "./file-name.ts";
+import { shortestStretch } from "./marks.ts";
+
+/** The points of each signal at its fullest. */
+export const TEXT_WEIGHTS = {
+  /** Per edit, and enough to outweigh all else. */
+  edits: -2000,
+  /** For a whole name in any style, more than all that text can give. */
+  definition: 500,
+  exactText: 200,
+  joined: 50,
+  match: 40,
+  kind: 30,
+  nearness: 20,
+  termDefined: 16,
+  fileName: 15,
+  frequency: 6,
+  depth: -2,
+  fork: -8,
+  archived: -8,
+  test: -24,
+  vendored: -26,
+  generated: -26,
+  minified: -40,
+} as const;
+
+export type Weights = Readonly<Record<keyof typeof TEXT_WEIGHTS, number>>;
+
+/** When only paths are searched, the file's own name counts for more than its directories. */
+export const PATH_WEIGHTS: Weights = { ...TEXT_WEIGHTS, fileName: 50, joined: 10, depth: -6 };
+
+export interface Signal {
+  readonly name: keyof Weights;
+  /** From 0 to 1. It depends on the query and the row alone, never on which other rows are scored. */
+  value(row: number): number;
+  /** For a costly signal: the value that would serve the row best, as far as can be told cheaply. */
+  hope?(row: number): number;
+  /** Called with rows before `value` is. */
+  prepare?(rows: readonly number[]): Promise<void>;
+}
+
+/** The worth of each level. The steps are wider than all that `frequency` can give. */
+const WORTH = [0, 0.05, 0.1, 0.15, 0.55, 0.78, 1];
+const EXACT_TEXT_WORTH = [0, 0, 0, 0.1, 0, 0.7, 1];
+/** The worth of a definition by how its name matches. The steps between whole names are wider than `kind`. */
+const DEFINITION_WORTH = [0, 0.8, 0.8, 0.25, 0.8, 0.9, 1];
+/** The share of that worth that depends on how like the query the name is. */
+const LIKENESS_SHARE = 0.3;
+/** A body beats a stub: this share of `kind` goes by length, and half of it is earned by this many more lines. */
+const LENGTH_SHARE = 0.25;
+const HALF_LONG = 6;
+/** A term that only a directory holds says less about a file. */
+const DIRECTORY_SHARE = 0.5;
+/** The distance in lines, and the count of matching lines, that earn half of a signal. */
+const HALF_NEAR = 3;
+const HALF_FREQUENT = 6;
+const HALF_DEEP = 6;
+/** A file of this many lines needs twice the matches of a tiny one for the same frequency. */
+const LONG_FILE_LINES = 3000;
+
+/**
+ * Each term's share in a signal. A rare term counts for more, and the shares add up to 1. Only repositories that have a
+ * hit tell how rare a term is, so the order does not depend on which others a view holds.
+ */
+function sharesOf({ terms, view }: Evaluation, levels: Uint8Array): number[] {
+  if (terms.length < 2) return terms.map(() => 1);
+  const hasHit = ({ start, end }: Scope): boolean => start < end && !isEmpty(masked({ start, end }, levels));
+  const ranges = view.named?.repositories.filter(hasHit) ?? [{ start: 0, end: levels.length }];
+  const rarities = terms.map((term) => {
+    const counts = ranges.map((range) => term.countsIn(range));
+    const sumOf = (which: "searched" | "matching"): number => counts.reduce((sum, count) => sum + count[which], 0);
+    return Math.log(2 + sumOf("searched") / (1 + sumOf("matching")));
+  });
+  const sum = rarities.reduce((a, b) => a + b, 0);
+  return rarities.map((rarity) => rarity / sum);
+}
+
+function termSignals(evaluation: Evaluation, levels: Uint8Array, shares: readonly number[]): Signal[] {
+  const { terms, paths, view } = evaluation;
+  const match = (row: number): number => {
+    let [mean, best] = [0, 0];
+    for (let i = 0; i < terms.length; i++) {
+      const { inContent, inFileName, level } = terms[i];
+      const worth = Math.max(WORTH[inContent[row]], WORTH[inFileName[row]], DIRECTORY_SHARE * WORTH[level[row]]);
+      mean += shares[i] * worth;
+      best = Math.max(best, worth);
+    }
+    return (mean + Math.min(best, WORTH[levels[row]])) / 2;
+  };
+  const frequency = (row: number): number => {
+    const half = HALF_FREQUENT * (1 + view.snapshot.rows.lineCount(row) / LONG_FILE_LINES);
+    let sum = 0;
+    for (let i = 0; i < terms.length; i++)
+      sum += (shares[i] * terms[i].lineCounts[row]) / (terms[i].lineCounts[row] + half);
+    return sum;
+  };
+  return [
+    { name: "edits", value: (row) => editsOf(levels[row]) },
+    { name: "match", value: match },
+    { name: "frequency", value: frequency },
+    {
+      name: "fileName",
+      value: (row) => fileNameFit(paths.pathOf(row), terms, row),
+      hope: (row) => (terms.some(({ inFileName }) => inFileName[row] !== Level.none) ? 1 : 0),
+    },
+  ];
+}
+
+/** What only a query of several terms can show. */
+function togetherSignals({ terms, lookup }: Evaluation): Signal[] {
+  const together = (row: number): number => {
+    let count = 0;
+    for (const { inContent } of terms) if (inContent[row] !== Level.none) count++;
+    return Math.max(0, count - 1) / (terms.length - 1);
+  };
+  const nearness = (row: number): number => {
+    const inContent = terms.filter((term) => !term.isMinor && term.inContent[row] !== Level.none);
+    return inContent.length < 2 ? 1 : HALF_NEAR / (HALF_NEAR + shortestStretch(inContent, row));
+  };
+  return [
+    { name: "joined", value: (row) => (lookup.joined[row] / terms.length) ** 3 },
+    { name: "nearness", value: (row) => together(row) && together(row) * nearness(row), hope: together },
+  ];
+}
+
+function kindWorth({ definition, isInAssembly }: Defined): number {
+  const { isDeclaration, line, lastLine } = definition;
+  // Assembly repeats a function for each processor, so even its declaration in another language is the better find.
+  if (isInAssembly) return 0;
+  const share = isDeclaration ? 1 : 1 - (LENGTH_SHARE * HALF_LONG) / (HALF_LONG + lastLine - line);
+  return prominenceOf(definition) * share;
+}
+
+const nameWorth = ({ level, likeness }: Defined): number =>
+  DEFINITION_WORTH[level] * (1 - LIKENESS_SHARE * (1 - likeness));
+const pointsFor = (defined: Defined): number =>
+  TEXT_WEIGHTS.definition * nameWorth(defined) + TEXT_WEIGHTS.kind * kindWorth(defined);
+
+/** Of one file's definitions of the query, the one that earns most, and of equals the first. */
+export function bestDefined(found: readonly Defined[]): Defined | undefined {
+  return found.reduce<Defined | undefined>(
+    (best, other) => (best && pointsFor(best) >= pointsFor(other) ? best : other),
+    undefined,
+  );
+}
+
+function definitionSignals(evaluation: Evaluation, definers: Definers, shares: readonly number[]): Signal[] {
+  const { hopes, ofTerms } = definers;
+  const ofBest = (worth: (defined: Defined) => number) => (row: number) => {
+    const best = bestDefined(definers.in(row));
+    return best ? worth(best) : 0;
+  };
+  const terms = Array.from(ofTerms, ([term, defines]) => ({ defines, share: shares[evaluation.terms.indexOf(term)] }));
+  const termDefined = (row: number): number => {
+    let sum = 0;
+    for (const { defines, share } of terms) sum += share * defines[row];
+    return sum;
+  };
+  return [
+    {
+      name: "definition",
+      value: ofBest(nameWorth),
+      hope: (row) => DEFINITION_WORTH[hopes[row]],
+      prepare: (rows) => definers.read(rows),
+    },
+    { name: "kind", value: ofBest(kindWorth), hope: (row) => Math.sign(hopes[row]) },
+    ...(terms.length > 0 ? [{ name: "termDefined", value: termDefined } as const] : []),
+  ];
+}
+
+/** Among files that define the whole name, a comment that spells it out decides nothing. */
+function exactTextSignal(exactText: ExactText, definers: Definers): Signal {
+  const defines = (row: number): boolean => definers.in(row).some(({ level }) => level !== Level.part);
+  return {
+    name: "exactText",
+    value: (row) => (defines(row) ? 0 : EXACT_TEXT_WORTH[exactText.levelIn(row)]),
+    hope: (row) => (exactText.isPossibleIn(row) ? 1 : 0),
+    prepare: (rows) => exactText.find(rows),
+  };
+}
+
+function fileSignals({ paths, view }: Evaluation): Signal[] {
+  const depth = (row: number): number => {
+    const directories = paths.depthOf(row);
+    return directories / (directories + HALF_DEEP);
+  };
+  const traitsOf = (row: number): number => paths.traits.at(row) | traitsOfContent(view.snapshot.rows, row);
+  const traits = (["test", "vendored", "generated", "minified"] as const).map(
+    (name): Signal => ({ name, value: (row) => (traitsOf(row) & Trait[name] ? 1 : 0), hope: () => 0 }),
+  );
+  const { named } = view;
+  const standing: Signal[] = named
+    ? [
+        { name: "fork", value: (row) => Number(named.repositoryOf(row).isFork) },
+        { name: "archived", value: (row) => Number(named.repositoryOf(row).isArchived) },
+      ]
+    : [];
+  return [{ name: "depth", value: depth }, ...traits, ...standing];
+}
+
+/** The signals that can tell apart the hits of this query, whose levels are given. */
+export function signalsOf(
+  evaluation: Evaluation,
+  levels: Uint8Array,
+  exactText: ExactText,
+  definers: Definers,
+): Signal[] {
+  const { length } = evaluation.terms;
+  const shares = sharesOf(evaluation, levels);
+  return [
+    ...(length > 0
+      ? [...termSignals(evaluation, levels, shares), ...definitionSignals(evaluation, definers, shares)]
+      : []),
+    ...(length > 1 ? togetherSignals(evaluation) : []),
+    ...(exactText.isWanted ? [exactTextSignal(exactText, definers)] : []),
+    ...fileSignals(evaluation),
+  ];
+}

@@ -1,0 +1,82 @@
+import { masked, rowsOf } from "../../../corpus/scopes.ts";
+import type { Definition } from "../../../model/definitions.ts";
+import { type SortOptions, sortKeyOf } from "../../sorting.ts";
+import type { Evaluation } from "../matching/evaluation.ts";
+import { bestRows, greatestRows, pointsOf } from "./best.ts";
+import { Definers } from "./definers.ts";
+import type { ExactText } from "./exact-text.ts";
+import { bestDefined, PATH_WEIGHTS, signalsOf, TEXT_WEIGHTS } from "./signals.ts";
+
+/** A row that is on the page. */
+export interface Placed {
+  readonly row: number;
+  readonly level: number;
+  /** Its best definition of the whole query. */
+  readonly definition: Definition | undefined;
+  /** If asked for, the points that each signal gave it. */
+  readonly signals: Record<string, number> | undefined;
+}
+
+/** The direct matches of a query, or its typo matches: rows that are ranked against each other. */
+export class Tier {
+  readonly levels: Uint8Array;
+  /** Ascending. */
+  readonly rows: Uint32Array;
+  readonly definers: Definers;
+  readonly #evaluation: Evaluation;
+
+  private constructor(evaluation: Evaluation, levels: Uint8Array) {
+    this.levels = levels;
+    this.rows = rowsOf(levels);
+    this.definers = new Definers(evaluation, masked(evaluation.view.scope, levels));
+    this.#evaluation = evaluation;
+  }
+
+  static async direct(evaluation: Evaluation): Promise<Tier> {
+    const tier = new Tier(evaluation, await evaluation.direct());
+    if (tier.#weighsDefinitions) await tier.definers.seekDirect();
+    return tier;
+  }
+
+  static async typos(evaluation: Evaluation, direct: Tier): Promise<Tier> {
+    const tier = new Tier(evaluation, await evaluation.typos(direct.levels));
+    if (tier.#weighsDefinitions) await tier.definers.seekTypos();
+    return tier;
+  }
+
+  /** Who searches paths, comments or strings is not after a definition. */
+  get #weighsDefinitions(): boolean {
+    const { manner, query } = this.#evaluation;
+    return this.size > 0 && !manner.isPathOnly && (query.settings.in ?? "code") === "code";
+  }
+
+  get size(): number {
+    return this.rows.length;
+  }
+
+  /** The rows from one rank up to another, best first. */
+  async ranked(
+    exactText: ExactText,
+    from: number,
+    to: number,
+    options: SortOptions & { readonly explain?: boolean },
+  ): Promise<Placed[]> {
+    if (from >= this.size) return [];
+    const evaluation = this.#evaluation;
+    const { isPathOnly } = evaluation.manner;
+    const isListing = isPathOnly && evaluation.terms.length === 0;
+    const signals = isListing ? [] : signalsOf(evaluation, this.levels, exactText, this.definers);
+    const weights = isPathOnly ? PATH_WEIGHTS : TEXT_WEIGHTS;
+    const count = Math.min(to, this.size);
+    const keyOf = sortKeyOf(evaluation.view, options);
+    const best = keyOf ? greatestRows(this.rows, count, keyOf) : await bestRows(this.rows, count, signals, weights);
+    // Snippets need what the signals find, whatever gave the order.
+    if (keyOf) for (const signal of signals) await signal.prepare?.(best.slice(from));
+    return best.slice(from).map((row) => ({
+      row,
+      level: this.levels[row],
+      definition: bestDefined(this.definers.in(row))?.definition,
+      signals: options.explain ? pointsOf(row, signals, weights) : undefined,
+    }));
+  }
+}

@@ -1,0 +1,182 @@
+import { DowseError } from "../../base/errors.ts";
+import { advised } from "../../base/remedy.ts";
+import { NEEDS_NAMED } from "../../corpus/branches.ts";
+import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import type { Hit, Page } from "../../model/page.ts";
+import { parseQuery } from "../../query/parser.ts";
+import { leavesOf, type Query } from "../../query/query.ts";
+import { countOf } from "../page.ts";
+import type { SortOptions } from "../sorting.ts";
+import { Evaluation } from "./matching/evaluation.ts";
+import { Regex } from "./matching/needle.ts";
+import { mannerOf } from "./matching/term-matches.ts";
+import { correctionsOf, styleNotices } from "./page/corrections.ts";
+import { cursorFor, offsetOf } from "./page/cursor.ts";
+import { pastedExclusionNotices, quoting } from "./page/exclusions.ts";
+import { facetsOf } from "./page/facets.ts";
+import { excerptsOf, hitsOf } from "./page/hits.ts";
+import { repositoryHits } from "./page/repositories.ts";
+import { ExactText } from "./ranking/exact-text.ts";
+import { Tier } from "./ranking/tier.ts";
+
+const DEFAULT_LIMIT = 20;
+const DEFAULT_SNIPPETS = 3;
+const UNPARSED = "not all definitions are known yet, so the order may still change";
+
+export interface FilesOptions extends SortOptions, Pick<CallOptions, "signal" | "onNotice" | "audience"> {
+  /** The most hits on the page, or 0 for all. By default 20 for a search, and all for files. */
+  readonly limit?: number;
+  /** The `next` of the previous page of the same search. */
+  readonly cursor?: string | null;
+  /** No other styles and no typos. */
+  readonly exact?: boolean;
+  /** Look for typos only if nothing matches directly. */
+  readonly typosAsLastResort?: boolean;
+  /** Give each hit its `signals`. */
+  readonly explain?: boolean;
+}
+
+export interface SearchOptions extends FilesOptions {
+  /** The most snippets per hit, or 0 for every matching line. Default: 3. */
+  readonly snippets?: number;
+}
+
+/** What sets a search of file names apart from a search of text. */
+interface Job {
+  readonly isPathOnly: boolean;
+  readonly limit: number;
+  readonly snippets: number;
+}
+
+/** A page of the files whose text or path matches a query, best first. */
+export async function search(view: Corpus, source: string, options: SearchOptions = {}): Promise<Page> {
+  const query = checkedQuery(source, false, view.named !== undefined);
+  const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
+  const snippets = countOf("snippets", options.snippets ?? DEFAULT_SNIPPETS);
+  return answer(view, source, query, { isPathOnly: false, limit, snippets }, options);
+}
+
+/** A page of the files whose path matches a query: best first, or in the order of paths if it has no term. */
+export async function findFiles(view: Corpus, source: string, options: FilesOptions = {}): Promise<Page> {
+  const limit = countOf("limit", options.limit ?? 0);
+  return answer(
+    view,
+    source,
+    checkedQuery(source, true, view.named !== undefined),
+    { isPathOnly: true, limit, snippets: 0 },
+    options,
+  );
+}
+
+/** Refuses a query that no tree could answer. It needs no view, so nobody waits for an index only to be refused. */
+export function checkedQuery(source: string, isPathOnly: boolean, isAll = false): Query {
+  const query = parseQuery(source);
+  const leaves = leavesOf(query.condition);
+  if (
+    !isPathOnly &&
+    query.settings.type !== "repo" &&
+    leaves.length > 0 &&
+    leaves.every(({ isExcluded }) => isExcluded)
+  ) {
+    const remedy = quoting("or, to search for that text", source.trim());
+    throw new DowseError("bad-query", "the query only excludes; add a term to find", { remedy });
+  }
+  for (const { leaf } of leaves) {
+    const value = leaf.kind === "term" ? leaf : leaf.value;
+    if (typeof value !== "string" && value.form === "regex") new Regex(value.text, "sensitive");
+  }
+  if (query.settings.type === "repo" && !isAll) {
+    throw new DowseError("bad-query", "type:repo applies to named repositories, not to a directory", {
+      remedy: NEEDS_NAMED,
+    });
+  }
+  return query;
+}
+
+/** A query that speaks of branches is held against all of them. */
+export function viewFor(view: Corpus, { condition }: Pick<Query, "condition">): Corpus {
+  const hasBranch = leavesOf(condition).some(({ leaf }) => leaf.kind === "filter" && leaf.field === "branch");
+  return view.named && hasBranch ? { ...view, scope: view.named.everyRef } : view;
+}
+
+/** What a page holds of all hits, from one position up to another. */
+interface Slice {
+  readonly hits: Hit[];
+  readonly total: Page["total"];
+  readonly typos: Tier | undefined;
+  readonly hasMore: boolean;
+}
+
+type Range = readonly [start: number, end: number];
+
+async function fileSlice(
+  evaluation: Evaluation,
+  direct: Tier,
+  [start, end]: Range,
+  job: Job,
+  options: FilesOptions,
+): Promise<Slice> {
+  const { signal } = options;
+  const exactText = new ExactText(evaluation, signal);
+  // Direct matches are ranked before typos are looked up, so their order cannot depend on whether they are.
+  const first = await direct.ranked(exactText, start, end, options);
+  const allowsTypos = !options.exact && !(options.typosAsLastResort && direct.size > 0);
+  const typos = allowsTypos && direct.size < end ? await Tier.typos(evaluation, direct) : undefined;
+  const rest = await typos?.ranked(exactText, Math.max(0, start - direct.size), end - direct.size, options);
+  const placed = first.concat(rest ?? []);
+  if (evaluation.outlines.unparsed > 0)
+    options.onNotice?.(advised(UNPARSED, { command: "`dowse index` completes them" }, options.audience));
+  const excerpts = job.isPathOnly ? [] : await excerptsOf(evaluation, exactText, placed, job.snippets, signal);
+  return {
+    hits: hitsOf(evaluation, placed, excerpts),
+    total: { direct: direct.size, typo: typos?.size ?? null },
+    typos,
+    hasMore: typos ? end < direct.size + typos.size : end < direct.size || (allowsTypos && evaluation.mayHaveTypos),
+  };
+}
+
+/** Typos count only where no repository matches without them. */
+async function repositorySlice(
+  evaluation: Evaluation,
+  direct: Tier,
+  [start, end]: Range,
+  options: FilesOptions,
+): Promise<Slice> {
+  const typos = direct.size === 0 && !options.exact ? await Tier.typos(evaluation, direct) : undefined;
+  const hits = repositoryHits(evaluation.view, typos ?? direct, options);
+  return {
+    hits: hits.slice(start, end),
+    total: typos ? { direct: 0, typo: hits.length } : { direct: hits.length, typo: null },
+    typos,
+    hasMore: end < hits.length,
+  };
+}
+
+async function answer(given: Corpus, source: string, query: Query, job: Job, options: FilesOptions): Promise<Page> {
+  const { signal, onNotice, cursor, exact = false, sort = "relevance" } = options;
+  signal?.throwIfAborted();
+  const { isPathOnly } = job;
+  const view = viewFor(given, query);
+  const question = JSON.stringify([source, view.root, view.prefix, exact, isPathOnly, sort]);
+  const start = cursor ? offsetOf(question, cursor) : 0;
+  const range: Range = [start, start + job.limit];
+  const evaluation = new Evaluation(view, query, mannerOf(query, exact, isPathOnly), signal);
+  const direct = await Tier.direct(evaluation);
+  if (onNotice && start === 0) {
+    const pasted = isPathOnly ? [] : await pastedExclusionNotices(evaluation, source, options);
+    for (const notice of [...evaluation.complaints(options.audience), ...pasted, ...styleNotices(evaluation, direct)])
+      onNotice(notice);
+  }
+  const { hits, total, typos, hasMore } = await (query.settings.type === "repo"
+    ? repositorySlice(evaluation, direct, range, options)
+    : fileSlice(evaluation, direct, range, job, options));
+  return {
+    query: source,
+    total,
+    corrections: typos ? correctionsOf(evaluation, typos) : [],
+    hits,
+    facets: facetsOf(view.snapshot.rows, evaluation.paths, (direct.size === 0 && typos ? typos : direct).rows),
+    omissions: await evaluation.omissions(),
+    next: hasMore ? cursorFor(question, range[1]) : null,
+  };
+}

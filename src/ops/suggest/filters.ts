@@ -1,0 +1,141 @@
+import { HEAD } from "../../corpus/branches.ts";
+import { filesOf } from "../../corpus/extent.ts";
+import { organizationOf } from "../../corpus/origin.ts";
+import { includes } from "../../corpus/scopes.ts";
+import type { Corpus } from "../../model/corpus.ts";
+import type { NamedRows, Ref } from "../../model/repositories.ts";
+import { CHOICES } from "../../query/query.ts";
+import { FIELDS } from "../../query/tokens.ts";
+import { EditDistance } from "../../text/edit-distance.ts";
+import { filenameOf } from "../../text/paths.ts";
+import { keyOf } from "../../text/words.ts";
+import { pathTableOf } from "../search/paths/path-table.ts";
+import { nameSuggestions } from "./names.ts";
+import { pathsStartingWith } from "./paths.ts";
+import { asLanguageValue, asTerm, bestFirst, type Suggestion } from "./suggestion.ts";
+
+/** A shorter prefix is far more often the start of a name. */
+const MIN_FIELD_PREFIX = 2;
+
+/** The filters whose names start with a prefix. */
+export function fieldSuggestions(prefix: string): Suggestion[] {
+  const fields = prefix.length < MIN_FIELD_PREFIX ? [] : [...new Set(FIELDS.values())];
+  return fields
+    .filter((field) => field.startsWith(prefix))
+    .map((field) => ({ kind: "filter", text: `${field}:`, edits: 0 }));
+}
+
+type Counts = Map<string, number | undefined>;
+
+/** How many rows in scope have each value of a column. */
+function countsOf({ scope }: Corpus, valueAt: (row: number) => string | null): Counts {
+  const counts = new Map<string, number>();
+  for (let row = scope.start; row < scope.end; row++) {
+    const value = includes(scope, row) ? valueAt(row) : null;
+    if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
+  }
+  return counts;
+}
+
+/** Each path up to the end of the component that is being typed. */
+function nextComponents(view: Corpus, prefix: string): Counts {
+  const depth = prefix.split("/").length;
+  const { paths } = pathTableOf(view);
+  let last = "\0";
+  return countsOf(view, (row) => {
+    const path = paths.names[row - paths.firstRow];
+    if (last.endsWith("/") && path.startsWith(last)) return last;
+    const parts = path.split("/", depth + 1);
+    last = parts.length > depth ? `${parts.slice(0, depth).join("/")}/` : path;
+    return last;
+  });
+}
+
+function fileNames(view: Corpus, prefix: string, edits: number): Counts {
+  const counts = new Map<string, number>();
+  for (const path of pathsStartingWith(view, prefix, edits)) {
+    const name = filenameOf(path);
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  return counts;
+}
+
+function branchCounts({ everyRef, refsOf }: NamedRows): Counts {
+  const byRefs = new Map<readonly Ref[], number>();
+  for (let row = everyRef.start; row < everyRef.end; row++) {
+    if (includes(everyRef, row)) byRefs.set(refsOf(row), (byRefs.get(refsOf(row)) ?? 0) + 1);
+  }
+  const counts = new Map<string, number>();
+  for (const [refs, files] of byRefs) {
+    const names = refs.flatMap(({ name, isDefault }) => (isDefault ? [name, HEAD] : name));
+    for (const name of new Set(names)) counts.set(name, (counts.get(name) ?? 0) + files);
+  }
+  return counts;
+}
+
+function valuesOf(view: Corpus, field: string | undefined, prefix: string, edits: number): Counts {
+  const { rows } = view.snapshot;
+  switch (field) {
+    case "lang": {
+      const { language } = pathTableOf(view);
+      const counts = countsOf(view, (row) => language.at(row));
+      return new Map(Array.from(counts, ([name, files]) => [asLanguageValue(name), files]));
+    }
+    case "repo":
+      return view.named
+        ? new Map(
+            view.named.repositories
+              .map((one) => [one.name, filesOf(one, view.scope)] as const)
+              .filter(([, files]) => files > 0),
+          )
+        : countsOf(view, (row) => rows.repository(row));
+    case "org": {
+      const counts = new Map<string, number>();
+      for (const [repository, files = 0] of valuesOf(view, "repo", prefix, edits)) {
+        const organization = organizationOf(repository);
+        if (organization) counts.set(organization, (counts.get(organization) ?? 0) + files);
+      }
+      return counts;
+    }
+    case "branch":
+      return view.named ? branchCounts(view.named) : new Map();
+    case "path":
+      return nextComponents(view, prefix);
+    case "filename":
+      return fileNames(view, prefix, edits);
+    case "is":
+    case "in":
+    case "case":
+    case "type":
+      return new Map(CHOICES[field].map((value) => [value, undefined]));
+    default:
+      return new Map();
+  }
+}
+
+/** The values of a filter that start with a prefix after so many edits. `typedField` may be any of the filter's names. */
+export async function valueSuggestions(
+  view: Corpus,
+  typedField: string,
+  prefix: string,
+  edits: number,
+  limit: number,
+  signal?: AbortSignal,
+): Promise<Suggestion[]> {
+  const field = FIELDS.get(typedField);
+  if (field === "sym" || field === "content") {
+    const names = await nameSuggestions(view, prefix, edits, limit, signal);
+    return names
+      .filter(({ defines }) => defines || field === "content")
+      .map((name) => ({ ...name, text: `${typedField}:${name.text}` }));
+  }
+  const distance = new EditDistance(keyOf(prefix), edits);
+  const editsTo = (value: string): number => distance.toStartOf(keyOf(value)) ?? Number.POSITIVE_INFINITY;
+  // People know a repository by its own name more than by its organization's.
+  const ownName = (value: string): string => (field === "repo" ? value.slice(value.lastIndexOf("/") + 1) : value);
+  return [...valuesOf(view, field, prefix, edits)]
+    .filter(([value]) => Math.min(editsTo(value), editsTo(ownName(value))) === edits)
+    .map(([value, files]): Suggestion => ({ kind: "filter", text: `${typedField}:${asTerm(value)}`, edits, files }))
+    .sort(bestFirst)
+    .slice(0, limit);
+}

@@ -1,0 +1,124 @@
+import type { Pool } from "../../base/pool/pool.ts";
+import type { Analysis, Definition } from "../../model/definitions.ts";
+import { CR } from "../../regex/char-set.ts";
+import { compileMatcher } from "../../regex/matcher.ts";
+import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
+import { Lines } from "../../syntax/lines.ts";
+import { analyseTask } from "./analyse-task.ts";
+import { isCode, offsetsOfUses, patternOfName } from "./find-references.ts";
+import { checkName, type Name } from "./name.ts";
+import { type Encoding, LinePositions, lengthIn, type Place, placesOn } from "./place.ts";
+
+/** A larger text is parsed on another thread, so that other questions are answered meanwhile. */
+const SMALL_BYTES = 256 << 10;
+const WORD_CHARACTERS = String.raw`\p{Alphabetic}\p{M}\p{Nd}\p{Pc}`;
+const QUALIFIER = new RegExp(`([${WORD_CHARACTERS}$]+)(?:\\??\\.|::|->|\\\\)$`, "u");
+const MAX_QUALIFIER_CHARS = 200;
+
+const inClass = (characters: string): string => characters.replace(/[\\\]^-]/g, "\\$&");
+
+/** The text of a file as an editor holds it, saved or not. It is parsed once, when that is first needed. */
+export class Draft {
+  readonly #path: string;
+  readonly #dialect: number | undefined;
+  readonly #bytes: Buffer;
+  readonly #pool: Pool;
+  readonly #positions = new Map<`${Encoding} ${number}`, LinePositions>();
+  #lines: Lines | undefined;
+  #analysis: Promise<Analysis | undefined> | undefined;
+
+  /** @internal */
+  constructor(path: string, text: string, pool: Pool) {
+    this.#path = path;
+    this.#dialect = dialectOf(path);
+    // To an editor a lone CR ends a line too.
+    this.#bytes = Buffer.from(text.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n"));
+    this.#pool = pool;
+  }
+
+  /** The name that a position lies in or just after. The line counts from 1, and the character from 0. */
+  nameAt(line: number, position: number, encoding: Encoding): Name | undefined {
+    const text = this.#line(line).toString();
+    const character = Math.min(position, lengthIn(encoding, text));
+    const { anywhere, last } = nameCharactersOf(this.#dialect);
+    const names = new RegExp(`[${WORD_CHARACTERS}${inClass(anywhere)}]+(?:[${inClass(last)}](?!=))?`, "gu");
+    let [passed, end] = [0, 0];
+    for (const { 0: name, index } of text.matchAll(names)) {
+      end += lengthIn(encoding, text.slice(passed, index));
+      if (end > character) break;
+      [passed, end] = [index + name.length, end + lengthIn(encoding, name)];
+      if (end < character) continue;
+      const before = text.slice(Math.max(0, index - MAX_QUALIFIER_CHARS), index);
+      return { text: name, qualifier: QUALIFIER.exec(before)?.[1] };
+    }
+    return undefined;
+  }
+
+  /** Where a line starts, after its indentation. */
+  startOf(line: number, encoding: Encoding): number {
+    return this.#positionsIn(line, encoding).trimmed.start;
+  }
+
+  /** Where a line ends, before any white space. */
+  endOf(line: number, encoding: Encoding): number {
+    return this.#positionsIn(line, encoding).trimmed.end;
+  }
+
+  /** All that it defines, in its order. */
+  async outline(): Promise<readonly Definition[]> {
+    return (await this.#analysed())?.definitions ?? [];
+  }
+
+  /** The definitions of exactly this name. */
+  async definitionsOf(name: string): Promise<Definition[]> {
+    return this.#bytes.includes(name) ? (await this.outline()).filter((found) => found.name === name) : [];
+  }
+
+  placeOf(definition: Definition, encoding: Encoding): Place {
+    return this.#positionsIn(definition.line, encoding).placeOfDefinition(definition);
+  }
+
+  /** Where a whole name stands outside comments and strings. */
+  async usesOf(name: string, encoding: Encoding): Promise<Place[]> {
+    checkName(name);
+    const bytes = this.#bytes;
+    if (!isCode(this.#path) || !bytes.includes(name)) return [];
+    const matcher = compileMatcher(patternOfName(name));
+    const characters = nameCharactersOf(this.#dialect);
+    const analysis = await this.#analysed();
+    const regions = analysis && { comments: [...analysis.comments], strings: [...analysis.strings] };
+    this.#lines ??= new Lines(bytes.toString("latin1"));
+    const places: Place[][] = [];
+    for (let at = bytes.indexOf(name); at >= 0; ) {
+      const line = this.#lines.lineAt(at);
+      const [start, text] = [this.#lines.startOf(line), this.#line(line)];
+      places.push(placesOn(line, text, offsetsOfUses(matcher, text, start, characters, regions), name, encoding));
+      at = bytes.indexOf(name, start + text.length);
+    }
+    return places.flat();
+  }
+
+  #positionsIn(line: number, encoding: Encoding): LinePositions {
+    const key = `${encoding} ${line}` as const;
+    const positions = this.#positions.get(key) ?? new LinePositions(line, this.#line(line), encoding);
+    this.#positions.set(key, positions);
+    return positions;
+  }
+
+  #line(line: number): Buffer {
+    const bytes = this.#bytes;
+    this.#lines ??= new Lines(bytes.toString("latin1"));
+    const start = this.#lines.startOf(line) ?? bytes.length;
+    const end = (this.#lines.startOf(line + 1) ?? bytes.length + 1) - 1;
+    return bytes.subarray(start, end > start && bytes[end - 1] === CR ? end - 1 : end);
+  }
+
+  #analysed(): Promise<Analysis | undefined> {
+    const [dialect, text] = [this.#dialect, this.#bytes];
+    const placeOf = () => (text.length > SMALL_BYTES ? "away" : "here");
+    this.#analysis ??= this.#pool
+      .collect(analyseTask, dialect === undefined ? [] : [{ dialect, text }], { placeOf })
+      .then(([analysis]) => analysis);
+    return this.#analysis;
+  }
+}

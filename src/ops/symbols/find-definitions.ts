@@ -1,0 +1,81 @@
+import { onBranches } from "../../corpus/branches.ts";
+import { eachLine, linesFrom } from "../../corpus/line-sets.ts";
+import { type Located, OutlineLookup } from "../../corpus/outlines.ts";
+import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import type { Page, Snippet } from "../../model/page.ts";
+import { tellOfKindred } from "./kindred.ts";
+import { prominenceOf } from "./kinds.ts";
+import { correctionsOf, demotionOf, type NameOptions, namePage } from "./name-page.ts";
+import { nameSnippet } from "./name-snippet.ts";
+import { type Resolved, Resolver } from "./resolve.ts";
+
+/** Reads the lines that the names of some definitions are on. */
+export async function linesOfDefinitions(
+  view: Corpus,
+  found: Iterable<Located>,
+  signal?: AbortSignal,
+): Promise<(one: Located) => Buffer> {
+  const wanted = new Map<number, Set<number>>();
+  for (const { row, definition } of found) wanted.set(row, (wanted.get(row) ?? new Set<number>()).add(definition.line));
+  const lines = linesFrom(new Map(Array.from(wanted, ([row, numbers]) => [row, [...numbers]])));
+  const texts = new Map<string, Buffer>();
+  for await (const batch of view.snapshot.read(lines, { signal })) {
+    eachLine(batch, (row, line, bytes) => texts.set(`${row} ${line}`, bytes));
+  }
+  return ({ row, definition }) => texts.get(`${row} ${definition.line}`) as Buffer;
+}
+
+async function snippetsOf(
+  view: Corpus,
+  byRow: ReadonlyMap<number, readonly Resolved[]>,
+  signal?: AbortSignal,
+): Promise<Map<number, Snippet[]>> {
+  const lineOf = await linesOfDefinitions(view, [...byRow.values()].flat(), signal);
+  const snippetOf = ({ row, definition }: Resolved): Snippet => {
+    const { line, name, column } = definition;
+    return { ...nameSnippet(line, lineOf({ row, definition }), name, [column - 1]), defines: definition };
+  };
+  return new Map(Array.from(byRow, ([row, found]) => [row, found.map(snippetOf)]));
+}
+
+/** A page of the files that define a name, or else the nearest names that are defined. */
+export async function findDefinitions(
+  given: Corpus,
+  typed: string,
+  options: NameOptions & Pick<CallOptions, "onNotice"> = {},
+): Promise<Page> {
+  const view = onBranches(given, options);
+  const outlines = new OutlineLookup(view, options.signal);
+  const found = await new Resolver(view, outlines).resolve(typed, options.exact ?? false);
+  if (found.length === 0) await tellOfKindred(view, typed, options);
+  const byRow = new Map<number, Resolved[]>();
+  found.sort(
+    (a, b) =>
+      a.edits - b.edits ||
+      prominenceOf(b.definition) - prominenceOf(a.definition) ||
+      a.definition.line - b.definition.line,
+  );
+  for (const one of found)
+    byRow
+      .set(one.row, byRow.get(one.row) ?? [])
+      .get(one.row)
+      ?.push(one);
+  const rankOf = ({ row, edits, definition }: Resolved): number[] => [
+    edits,
+    demotionOf(view, row),
+    -prominenceOf(definition),
+  ];
+  return namePage(
+    view,
+    {
+      question: "def",
+      typed,
+      match: found[0]?.match ?? "word",
+      corrections: correctionsOf(typed, found),
+      omissions: (await outlines.faults(view.scope)).omissions,
+      ranks: new Map(Array.from(byRow, ([row, [best]]) => [row, rankOf(best)])),
+      snippetsOf: (rows) => snippetsOf(view, new Map(rows.map((row) => [row, byRow.get(row) ?? []])), options.signal),
+    },
+    options,
+  );
+}

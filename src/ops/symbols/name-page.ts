@@ -1,0 +1,79 @@
+// The page of `def` and of `refs`.
+
+import type { BranchOptions } from "../../corpus/branches.ts";
+import { remotenessOf } from "../../corpus/origin.ts";
+import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import type { Correction, MatchKind, Omission, Page, Snippet } from "../../model/page.ts";
+import { countOf, hitMakerOf, omissionsOf } from "../page.ts";
+import { cursorFor, offsetOf } from "../search/page/cursor.ts";
+import { facetsOf } from "../search/page/facets.ts";
+import { pathTableOf } from "../search/paths/path-table.ts";
+import { traitsOfContent } from "../search/paths/traits.ts";
+import { compareRanks, type SortOptions, sortKeyOf } from "../sorting.ts";
+import type { Resolved } from "./resolve.ts";
+
+export interface NameOptions extends BranchOptions, SortOptions, Pick<CallOptions, "signal"> {
+  /** The most files on the page. Default: 0, for all. */
+  readonly limit?: number;
+  /** The `next` of the previous page of the same question. */
+  readonly cursor?: string | null;
+  /** No other styles and no nearest names. */
+  readonly exact?: boolean;
+}
+
+export interface Answer {
+  /** What was asked of the name. */
+  readonly question: string;
+  readonly typed: string;
+  readonly match: MatchKind;
+  readonly corrections: readonly Correction[];
+  readonly omissions: readonly Omission[];
+  /** The files found, each with numbers by which it is ordered, the lower first. */
+  readonly ranks: ReadonlyMap<number, readonly number[]>;
+  snippetsOf(rows: readonly number[]): Promise<ReadonlyMap<number, readonly Snippet[]>>;
+}
+
+/** 1 for a test, or a vendored, generated or minified file. */
+export function demotionOf(view: Corpus, row: number): number {
+  return Number((pathTableOf(view).traits.at(row) | traitsOfContent(view.snapshot.rows, row)) !== 0);
+}
+
+export function correctionsOf(term: string, found: readonly Resolved[]): Correction[] {
+  const byWord = new Map<string, { edits: number; rows: Set<number> }>();
+  for (const { correction, edits, row } of found) {
+    if (correction)
+      byWord.set(correction, { edits, rows: (byWord.get(correction)?.rows ?? new Set<number>()).add(row) });
+  }
+  return Array.from(byWord, ([word, { edits, rows }]) => ({ term, word, edits, files: rows.size })).sort(
+    (a, b) => a.edits - b.edits || b.files - a.files || (a.word < b.word ? -1 : 1),
+  );
+}
+
+export async function namePage(view: Corpus, answer: Answer, options: NameOptions): Promise<Page> {
+  const { limit = 0, cursor, exact, branches = [], sort = "relevance" } = options;
+  const { typed, match, ranks } = answer;
+  const question = JSON.stringify([answer.question, typed, view.root, view.prefix, !!exact, branches, sort]);
+  const start = cursor ? offsetOf(question, cursor) : 0;
+  const end = start + countOf("limit", limit);
+  const keyOf = sortKeyOf(view, options);
+  const ordered = Array.from(
+    ranks,
+    ([row, rank]) => [row, keyOf ? [-keyOf(row)] : [...rank, remotenessOf(view.named, row)]] as const,
+  ).sort(([a, first], [b, second]) => compareRanks(first, second) || a - b);
+  const rows = ordered.slice(start, end).map(([row]) => row);
+  const snippets = await answer.snippetsOf(rows);
+  const hitAt = hitMakerOf(view);
+  const hits = rows.map((row) => hitAt(row, match, snippets.get(row) ?? []));
+  return {
+    query: typed,
+    total:
+      match === "typo"
+        ? { direct: 0, typo: ranks.size }
+        : { direct: ranks.size, typo: ranks.size > 0 || exact ? null : 0 },
+    corrections: answer.corrections,
+    hits,
+    facets: facetsOf(view.snapshot.rows, pathTableOf(view), Uint32Array.from(ranks.keys()).sort()),
+    omissions: [...omissionsOf(view), ...answer.omissions],
+    next: end < ranks.size ? cursorFor(question, end) : null,
+  };
+}

@@ -1,0 +1,118 @@
+// Definitions by a name that is still being typed.
+
+import { spanningLines } from "../../corpus/line-sets.ts";
+import { keyOfLocated, type Located, OutlineLookup } from "../../corpus/outlines.ts";
+import { includes } from "../../corpus/scopes.ts";
+import type { Corpus } from "../../model/corpus.ts";
+import { planOf } from "../../query/plan/planner.ts";
+import { compileMatcher } from "../../regex/matcher.ts";
+import { dialectOf } from "../../syntax/dialects.ts";
+import { FIRST_NAME_LINE } from "../../syntax/outline-text.ts";
+import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
+import { countOf } from "../page.ts";
+import { prefixEditsOf } from "../suggest/suggestion.ts";
+import { demotionOfFound, type EditorOptions, type Found, orderedBy, placesOf, withDrafts } from "./found.ts";
+import { prominenceOf } from "./kinds.ts";
+import { isOwnedBy, preferring } from "./locate.ts";
+import { type Name, nameKeyOf, readingsOf } from "./name.ts";
+import type { FilePlace } from "./place.ts";
+
+const DEFAULT_LIMIT = 100;
+/** A shorter text is part of too many names. */
+const MIN_PART_CHARS = 3;
+const MAX_TYPED_CHARS = 250;
+/** Typos are looked for when fewer definitions than this match as typed. */
+const FEW = 10;
+/** How much of the files that have no outline yet is parsed for one keystroke. */
+const PARSED_BYTES = 1 << 20;
+
+export interface SymbolsOptions extends EditorOptions {
+  /** The most definitions. Default: 100. */
+  readonly limit?: number;
+}
+
+/** The lower, the nearer. The edits of a typo are added. */
+const Nearness = { same: 0, style: 1, start: 2, part: 3, typo: 10, startWithTypo: 10.5 } as const;
+
+function nearnessTo(typed: string, key: string): (name: string) => number | undefined {
+  const [whole, start] = [allowedEdits(key), prefixEditsOf(key)].map((edits) => new EditDistance(key, edits));
+  return (name) => {
+    if (name === typed) return Nearness.same;
+    const other = nameKeyOf(name);
+    if (other.startsWith(key)) return other === key ? Nearness.style : Nearness.start;
+    if (key.length >= MIN_PART_CHARS && other.includes(key)) return Nearness.part;
+    const edits = whole.to(other);
+    if (edits !== undefined) return Nearness.typo + edits;
+    const startEdits = start.toStartOf(other);
+    return startEdits === undefined ? undefined : Nearness.startWithTypo + startEdits;
+  };
+}
+
+/** The definitions of the shortest names that start within some edits of a key. */
+async function startingWith(view: Corpus, outlines: OutlineLookup, key: string, edits: number, limit: number) {
+  const pending = await outlines.pendingIn(view.scope);
+  const unparsed = pending ? await view.snapshot.completions(key, edits, pending, limit) : [];
+  const snapshot = await outlines.withinBudget(unparsed.flatMap(({ lines }) => [...lines.rows]));
+  return outlines.ofWords(await snapshot.completions(key, edits, view.scope, limit));
+}
+
+/** With nothing to go by: the first definitions of the first files that have any. */
+async function firstOf(view: Corpus, limit: number, signal?: AbortSignal): Promise<Located[]> {
+  const { scope, snapshot } = view;
+  const rows: number[] = [];
+  for (let row = scope.start; row < scope.end && rows.length < limit; row++)
+    if (includes(scope, row) && dialectOf(snapshot.rows.paths[row]) !== undefined) rows.push(row);
+  const outlines = new OutlineLookup(view, signal, PARSED_BYTES);
+  const { rows: outlined } = await outlines.withinBudget(rows);
+  const endOf = (row: number): number => Math.min(outlined.lineCount(row) + 1, FIRST_NAME_LINE + 2 * limit);
+  return outlines.at(spanningLines(rows.map((row) => [row, FIRST_NAME_LINE, endOf(row)])));
+}
+
+/** Stored definitions, among which are the nearest. Each wider way is tried only while there is room. */
+async function candidates(view: Corpus, text: string, key: string, limit: number, signal?: AbortSignal) {
+  const outlines = new OutlineLookup(view, signal, PARSED_BYTES);
+  const found = new Map<string, Located>();
+  const add = (more: readonly Located[]): void => {
+    for (const one of more) found.set(keyOfLocated(one), one);
+  };
+  add(await startingWith(view, outlines, key, 0, limit));
+  if (found.size < limit && key.length >= MIN_PART_CHARS) {
+    const plan = planOf(compileMatcher({ sources: [text], fixedStrings: true, case: "insensitive" }));
+    add(await outlines.at(await outlines.mentioning(plan, view.scope)));
+  }
+  if (found.size < FEW && allowedEdits(key) > 0) {
+    add(await outlines.ofWords(await outlines.named(key, allowedEdits(key), view.scope)));
+    add(await startingWith(view, outlines, key, prefixEditsOf(key), limit));
+  }
+  return [...found.values()];
+}
+
+export const readingOfTyped = (typed: string): Name =>
+  readingsOf(typed.slice(0, MAX_TYPED_CHARS).replace(/[\n\0]/g, " ")).at(-1) as Name;
+
+/** The definitions whose names are, start with or hold what was typed, in any style, and then those with typos. */
+export async function findSymbols(view: Corpus, typed: string, options: SymbolsOptions = {}): Promise<FilePlace[]> {
+  const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
+  const { text, qualifier } = readingOfTyped(typed);
+  const key = nameKeyOf(text);
+  if (key === "" && typed.trim() !== "") return [];
+  const { signal } = options;
+  const stored = await (key === "" ? firstOf(view, limit, signal) : candidates(view, text, key, limit, signal));
+  const nearnessOf = nearnessTo(text, key);
+  const near = new Map<Found, number>();
+  for (const one of await withDrafts(view, stored, options, (draft) => draft.outline())) {
+    const nearness = nearnessOf(one.definition.name);
+    if (nearness !== undefined) near.set(one, nearness);
+  }
+  const ordered = orderedBy(
+    preferring([...near.keys()], (one) => isOwnedBy(view, qualifier, one)),
+    // With nothing typed, the drafts are all that can be told from the rest.
+    (one) => [
+      key === "" ? Number(typeof one.source === "number") : (near.get(one) ?? 0),
+      demotionOfFound(view, one),
+      -prominenceOf(one.definition),
+      one.definition.name.length,
+    ],
+  );
+  return placesOf(view, ordered.slice(0, limit), options);
+}

@@ -1,0 +1,110 @@
+// Spells an expression out as the few runs of characters that a match can take. The planner and the prefilter both
+// read what a line must hold from these.
+import type { CharSet } from "../model/plan.ts";
+import { overlap } from "./char-set.ts";
+import type { Expression, Leaf, Repeat } from "./expression.ts";
+
+export type Step =
+  | Leaf
+  /** What comes next is somewhere in the match, and may overlap what came before. If blank, only spaces lie between. */
+  | { readonly kind: "gap"; readonly blank: boolean }
+  /** Alternatives that were too many to cross with their neighbours. */
+  | { readonly kind: "either"; readonly of: readonly Run[]; readonly size: number };
+
+export type Run = readonly Step[];
+
+/** Unicode's white space, but for the line feed. */
+const BLANKS: CharSet = [
+  0x09, 0x09, 0x0b, 0x0d, 0x20, 0x20, 0x85, 0x85, 0xa0, 0xa0, 0x1680, 0x1680, 0x2000, 0x200a, 0x2028, 0x2029, 0x202f,
+  0x202f, 0x205f, 0x205f, 0x3000, 0x3000,
+];
+const MAX_CROSSED = 16;
+const MAX_REPEATED_STEPS = 64;
+/** How many steps all copying together may add, which keeps the result linear in the size of the expression. */
+const SPARE_STEPS = 2048;
+/** So few steps are copied for free, so that each of a thousand words gets its word boundaries. */
+const FREE_STEPS = 2;
+
+export const isBlank = (node: Expression | Step): boolean =>
+  node.kind === "char" && overlap(node.set, BLANKS) === "all";
+
+function sizeOf(runs: readonly Run[]): number {
+  let size = 0;
+  for (const run of runs) for (const step of run) size += step.kind === "either" ? step.size : 1;
+  return size;
+}
+
+const isLeaf = (node: Expression): node is Leaf => !("of" in node);
+
+const either = (of: readonly Run[]): Step[][] => [[{ kind: "either", of, size: sizeOf(of) }]];
+
+class Speller {
+  #spare: number;
+
+  constructor(spare: number) {
+    this.#spare = spare;
+  }
+
+  /** Every run returned is a new array, which the caller may extend. */
+  spell(node: Expression): Step[][] {
+    switch (node.kind) {
+      case "group":
+        return this.spell(node.of);
+      case "choice":
+        return node.of.flatMap((branch) => this.spell(branch));
+      case "sequence":
+        return node.of.every(isLeaf) ? [node.of.slice()] : this.#join(node.of.map((part) => this.spell(part)));
+      case "repeat":
+        return this.#repeat(node);
+      default:
+        return [[node]];
+    }
+  }
+
+  #afford(steps: number): boolean {
+    if (steps > this.#spare) return false;
+    this.#spare -= steps;
+    return true;
+  }
+
+  #join(parts: readonly (readonly Run[])[]): Step[][] {
+    let runs: Step[][] = [[]];
+    /** Of `runs`. Counting it for each part would take quadratic time. */
+    let size = 0;
+    let free = this.#spare > 0 ? FREE_STEPS : 0;
+    const mayCopy = (steps: number, times: number): boolean => {
+      if (steps > free) return this.#afford(steps * (times - 1));
+      free -= steps;
+      return true;
+    };
+    for (let part of parts) {
+      if (part.length > 1) {
+        const areFew = runs.length === 1 || runs.length * part.length <= MAX_CROSSED;
+        if (!areFew || !mayCopy(size, part.length)) part = either(part);
+      }
+      if (runs.length > 1 && !mayCopy(sizeOf(part), runs.length)) runs = either(runs);
+      size = size * part.length + sizeOf(part) * runs.length;
+      if (part.length > 1) runs = runs.flatMap((head) => part.map((tail) => head.concat(tail)));
+      else for (const run of runs) for (const step of part[0]) run.push(step);
+    }
+    return runs;
+  }
+
+  #repeat({ min, max, greedy, of }: Repeat): Step[][] {
+    const gap: Run[] = [[{ kind: "gap", blank: isBlank(of) }]];
+    if (min === 0 && (max > 1 || isBlank(of))) return this.#join([gap]);
+    const once = this.spell(of);
+    if (min === 0) return greedy ? [...once, []] : [[], ...once];
+    const size = Math.max(1, sizeOf(once));
+    const count = Math.min(min, Math.floor(MAX_REPEATED_STEPS / size));
+    if (count === 0 || !this.#afford(2 * count * size)) return this.#join([once, gap]);
+    const copies = Array.from({ length: count }, () => once);
+    return this.#join(count === max ? copies : [...copies, gap, ...copies]);
+  }
+}
+
+/** Every match follows one of these runs. They come in the order in which the regex prefers them. */
+export const runsOf = (expression: Expression): readonly Run[] => new Speller(SPARE_STEPS).spell(expression);
+
+/** The same with nothing copied: alternatives stay apart from their neighbours. */
+export const uncrossedRunsOf = (expression: Expression): readonly Run[] => new Speller(0).spell(expression);

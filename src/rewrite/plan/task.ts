@@ -1,7 +1,0 @@
-import type { Task } from "../../pool/task.ts";
-import type { FilePlan, PlanInput } from "./plan.ts";
-
-export const planFilesTask: Task<PlanInput, FilePlan[]> = {
-  name: "plan rewrite",
-  run: async (input) => (await import("./plan-file.ts")).planFiles(input),
-};

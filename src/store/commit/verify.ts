@@ -1,0 +1,64 @@
+import type { Place, Pool } from "../../base/pool/pool.ts";
+import type { Task } from "../../base/pool/task.ts";
+import { spansOf, visitChunks } from "../files/chunks.ts";
+import type { Directory } from "../files/directory.ts";
+import type { StoredFile } from "../files/stored-file.ts";
+import { NO_LINES } from "../postings/line-set.ts";
+import { Postings } from "../postings/postings.ts";
+import { readRowHashes, readRowTable } from "../row-table.ts";
+import { numbersFrom } from "../segment/numbers.ts";
+import { Segment } from "../segment/segment.ts";
+import { blockCountOf } from "../segment/vocabulary.ts";
+import { locate, Placement } from "../snapshot/placement.ts";
+import { readCommitted, readListed } from "./manifest.ts";
+import { openSegments, releaseAll } from "./open-segments.ts";
+
+/** Reads every chunk of a segment. */
+export const verifySegmentTask: Task<StoredFile, void> = {
+  name: "verify segment",
+  run(file) {
+    const segment = new Segment(file.path, file);
+    const visitAll = (positions: Uint32Array): void =>
+      visitChunks(file, spansOf(positions, numbersFrom(0, positions.length - 1)), () => {});
+    const postings = new Postings(segment);
+    visitAll(segment.text.textPositions);
+    visitAll(segment.grams.gramPositions);
+    segment.vocabularyBlocks.visit(numbersFrom(0, blockCountOf(segment)), (block) => postings.addWords(block, -1));
+    postings.within(NO_LINES);
+  },
+};
+
+async function verify<Table>(
+  directory: Directory,
+  readTable: (file: StoredFile) => Table,
+  check: (table: Table, segments: readonly Segment[]) => unknown,
+  pool: Pool,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const { tables, segments } = readCommitted(directory, (manifest) => ({
+    tables: manifest.repositories.map(({ rows }) => readListed(directory, rows, readTable)),
+    segments: openSegments(directory, manifest.segments, []),
+  }));
+  try {
+    for (const table of tables) check(table, segments);
+    const files = segments.map(({ file }) => file);
+    const placeOf = ({ size }: StoredFile): Place => (size > 8 << 20 ? "away" : "here");
+    await pool.collect(verifySegmentTask, files, { signal, placeOf });
+  } finally {
+    releaseAll(segments);
+  }
+}
+
+/** Checks every checksum of an index, and that every row's text is there. Throws `damaged-index` at the first fault. */
+export const verifyText = (directory: Directory, pool: Pool, signal?: AbortSignal): Promise<void> =>
+  verify(
+    directory,
+    readRowTable,
+    (table, segments) => new Placement(table, segments, locate(table.hashes, segments)),
+    pool,
+    signal,
+  );
+
+/** The same for outlines, of which any may be missing. */
+export const verifyOutlines = (directory: Directory, pool: Pool, signal?: AbortSignal): Promise<void> =>
+  verify(directory, readRowHashes, () => {}, pool, signal);

@@ -1,0 +1,130 @@
+// A lease keeps two indexers from doing the same work, and nothing rests on its clock. It lies in the very document that
+// holds the head, so the write that publishes also proves that the lease is still its holder's.
+import { randomUUID } from "node:crypto";
+import { DowseError } from "../../../base/errors.ts";
+import type { SendOptions } from "../connection/cluster.ts";
+import type { Change, ClusterCatalog } from "./catalog.ts";
+import { type CatalogDocument, packsOf } from "./record.ts";
+
+/** A holder that has not renewed for so long is taken for dead. */
+export const LEASE_MS = 30_000;
+const RENEW_MS = LEASE_MS / 6;
+
+/** Whatever its last holder wrote is to be swept at once. */
+const LEFTOVERS = { packs: [], at: 0 };
+
+type Changes<Known> = NonNullable<ReturnType<Change<Known>>>;
+
+export const isLeased = ({ lease }: CatalogDocument<unknown>): boolean => (lease?.until ?? 0) > Date.now();
+
+/** Ends any lease, so that its holder can publish nothing. */
+const revoked = <Known>({ lease, retired = [] }: CatalogDocument<Known>): Changes<Known> => ({
+  lease: undefined,
+  retired: lease ? [...retired, LEFTOVERS] : retired,
+});
+
+/** Takes a repository's head away, whoever is syncing it, and has all its packs swept at once. */
+export const unpublished = <Known>(): Changes<Known> => ({
+  head: undefined,
+  lease: undefined,
+  triedAt: undefined,
+  retired: [LEFTOVERS],
+});
+
+/** It is swept again later, for what an indexer that was at it may still write. */
+export const removed = <Known>(): Changes<Known> => ({
+  ...unpublished<Known>(),
+  known: undefined,
+  retired: [LEFTOVERS, { packs: [], at: Date.now() }],
+});
+
+export class LeaseLost extends DowseError {
+  constructor() {
+    super("storage", "another dowse took over while this one stalled; try again");
+  }
+}
+
+/** The sole right to change one record's head. */
+export class Lease<Known extends { readonly id: string }> {
+  /** As it was when the lease was taken. */
+  readonly record: CatalogDocument<Known>;
+  readonly #catalog: ClusterCatalog<Known>;
+  readonly #token: string;
+  readonly #lost = new AbortController();
+  readonly #renewing = setInterval(() => this.#renew(), RENEW_MS).unref();
+
+  /** Undefined if another holds it, or the record as it is now is not `isWanted`. */
+  static async take<Known extends { readonly id: string }>(
+    catalog: ClusterCatalog<Known>,
+    tag: string,
+    isWanted: (record: CatalogDocument<Known>) => boolean,
+    signal: AbortSignal | undefined,
+  ): Promise<Lease<Known> | undefined> {
+    const token = randomUUID();
+    const take: Change<Known> = (record) =>
+      isLeased(record) || !isWanted(record)
+        ? undefined
+        : {
+            ...revoked(record),
+            deaths: record.lease ? (record.deaths ?? 0) + 1 : 0,
+            epoch: record.epoch + 1,
+            lease: { token, since: Date.now(), until: Date.now() + LEASE_MS },
+          };
+    const record = await catalog.change(tag, take, { signal }, false);
+    return record.lease?.token === token ? new Lease(catalog, record, token) : undefined;
+  }
+
+  private constructor(catalog: ClusterCatalog<Known>, record: CatalogDocument<Known>, token: string) {
+    this.#catalog = catalog;
+    this.record = record;
+    this.#token = token;
+  }
+
+  /** Aborted once the lease is known to be another's. */
+  get lost(): AbortSignal {
+    return this.#lost.signal;
+  }
+
+  /** Makes the last changes and ends the lease, in one write. It fails if the lease is no longer this one's. */
+  async release(
+    change: (record: CatalogDocument<Known>) => Changes<Known>,
+    patience: SendOptions["patience"] = "writing",
+  ): Promise<void> {
+    const { releasedEpoch } = await this.#end(change, () => undefined, patience);
+    if (releasedEpoch !== this.record.epoch) throw new LeaseLost();
+  }
+
+  /** Ends the lease after a failure, which may have left packs that no head names, even since another holder swept. */
+  async abandon(change: (record: CatalogDocument<Known>) => Changes<Known>): Promise<void> {
+    const littered = ({ retired = [] }: CatalogDocument<Known>): Changes<Known> => ({
+      retired: [...retired, LEFTOVERS],
+    });
+    await this.#end((record) => ({ ...change(record), ...littered(record) }), littered, "reading");
+  }
+
+  #end(
+    change: (record: CatalogDocument<Known>) => Changes<Known>,
+    ifLost: Change<Known>,
+    patience: SendOptions["patience"],
+  ): Promise<CatalogDocument<Known>> {
+    clearInterval(this.#renewing);
+    const end: Change<Known> = (record) => {
+      if (record.lease?.token !== this.#token) return ifLost(record);
+      const { head = record.head, retired = record.retired ?? [], ...changes } = change(record);
+      const kept = new Set(packsOf(head));
+      const packs = packsOf(record.head).filter((pack) => !kept.has(pack));
+      const replaced = packs.length > 0 ? [{ packs, at: Date.now() }] : [];
+      return { ...changes, head, lease: undefined, releasedEpoch: record.epoch, retired: [...retired, ...replaced] };
+    };
+    return this.#catalog.change(this.record.tag, end, { patience });
+  }
+
+  async #renew(): Promise<void> {
+    const token = this.#token;
+    const renew: Change<Known> = ({ lease }) =>
+      lease?.token === token ? { lease: { ...lease, until: Date.now() + LEASE_MS } } : undefined;
+    // If the cluster cannot be reached, the work fails by itself.
+    const record = await this.#catalog.change(this.record.tag, renew, { patience: "reading" }, false).catch(() => {});
+    if (record && record.lease?.token !== token) this.#lost.abort(new LeaseLost());
+  }
+}

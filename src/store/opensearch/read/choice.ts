@@ -1,0 +1,199 @@
+// Which repositories a question needs. OpenSearch is asked for words, so one that lacks them costs nothing but its name.
+
+import type { Plan } from "../../../model/plan.ts";
+import type { NamedRepository } from "../../../model/repositories.ts";
+import type { RepositoryFilter } from "../../../model/repository-filter.ts";
+import { keyPiecesOf } from "../../../text/key-pieces.ts";
+import type { Head } from "../catalog/record.ts";
+import type { Cluster } from "../connection/cluster.ts";
+import { allOf, among, anyOf, not, type Query, search } from "../connection/searching.ts";
+import type { PackKind } from "../format/word-blocks.ts";
+import { ANY_WORD, holding, MOST_ALTERNATIVES, queryOfLeaf, queryOfWord, rarest } from "./word-queries.ts";
+
+/** `search.max_buckets` allows 65,535. A word that more repositories have rules none out. */
+const MOST_BUCKETS = 30_000;
+/** Each is a request, and a repository that has so many of a plan's words mostly has the others. */
+const MOST_FRAGMENTS = 3;
+const MOST_KEYS = 4;
+/** What a repository counts for in the budget besides its files: each has packs to name in every request. */
+const FILES_PER_REPOSITORY = 50;
+
+/** A repository that has a head. */
+export interface Choosable {
+  readonly tag: string;
+  readonly head: Head;
+  readonly repository: NamedRepository;
+}
+
+/** A need that is ready to be asked. */
+type Test =
+  | Extract<RepositoryFilter, { kind: "language" | "repositories" }>
+  | { readonly kind: "words"; readonly query: Query }
+  | { readonly kind: "and" | "or"; readonly of: readonly Test[] };
+
+const ALWAYS: Test = { kind: "and", of: [] };
+const ofKind = (kind: PackKind): Query => ({ term: { kind } });
+const words = (query: Query): Test => (query === ANY_WORD ? ALWAYS : { kind: "words", query });
+
+function testOfPlan(plan: Plan, inPaths: boolean): Test {
+  if (plan.kind === "none") return { kind: "or", of: [] };
+  if ("of" in plan) {
+    const parts = plan.kind === "or" ? plan.of : rarest(plan.of, MOST_FRAGMENTS);
+    return { kind: plan.kind, of: parts.map((part) => testOfPlan(part, inPaths)) };
+  }
+  const query = plan.kind === "fragment" ? queryOfLeaf(plan) : ANY_WORD;
+  return words(inPaths && query !== ANY_WORD ? allOf([query, ofKind("paths")]) : query);
+}
+
+function testOf(need: RepositoryFilter): Test {
+  switch (need.kind) {
+    case "plan":
+      return testOfPlan(need.plan, need.inPaths ?? false);
+    case "part":
+      return words(holding(need.key));
+    case "word":
+      return words(queryOfWord(need));
+    case "and":
+    case "or":
+      return { kind: need.kind, of: need.of.map(testOf) };
+    default:
+      return need;
+  }
+}
+
+/** The keys that a repository had best have as whole words. */
+function keysOf(part: RepositoryFilter | Plan): string[] {
+  if ("of" in part) return part.of.flatMap(keysOf);
+  if (part.kind === "plan") return keysOf(part.plan);
+  const pieces = part.kind === "fragment" ? keyPiecesOf(part.chars) : "key" in part ? [part.key] : [];
+  return pieces.length === 1 ? pieces : [];
+}
+
+const asksCluster = (test: Test): boolean => ("of" in test ? test.of.some(asksCluster) : test.kind === "words");
+
+export const weightOf = ({ head }: Choosable): number => head.totals.rows + FILES_PER_REPOSITORY;
+
+const positionsByList = new WeakMap<readonly Choosable[], Map<string, number>>();
+
+/** By tag, so that a few are found without going through all. */
+function positionsIn(all: readonly Choosable[]): Map<string, number> {
+  const positions = positionsByList.get(all) ?? new Map(all.map(({ tag }, i) => [tag, i]));
+  positionsByList.set(all, positions);
+  return positions;
+}
+
+export class Choice<Item extends Choosable> {
+  readonly #cluster: Cluster;
+  readonly #all: readonly Item[];
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(cluster: Cluster, all: readonly Item[], signal: AbortSignal | undefined) {
+    this.#cluster = cluster;
+    this.#all = all;
+    this.#signal = signal;
+  }
+
+  /** Those of some repositories that may have what is needed, in their order. */
+  async having(need: RepositoryFilter, items: readonly Item[]): Promise<readonly Item[]> {
+    const passing = await this.#passing(testOf(need), items);
+    return "most" in need ? passing.slice(0, need.most) : passing;
+  }
+
+  /**
+   * As many as fit a budget of files, and at least one, in their order. Those that define a name come first, then those
+   * that have it as a whole word, and forks and archives last.
+   */
+  async best(need: RepositoryFilter, items: readonly Item[], budget: number): Promise<readonly Item[]> {
+    if (items.reduce((sum, item) => sum + weightOf(item), 0) <= budget) return items;
+    const points = new Map(
+      items.map((item) => [item, -(Number(item.repository.isFork) + Number(item.repository.isArchived))]),
+    );
+    for (const key of [...new Set(keysOf(need))].sort((a, b) => b.length - a.length).slice(0, MOST_KEYS)) {
+      const whole = queryOfWord({ key, edits: 0 });
+      for (const query of [whole, allOf([whole, ofKind("outlines")])])
+        for (const item of await this.#holding(query, items)) points.set(item, (points.get(item) as number) + 3);
+    }
+    const kept = new Set<Item>();
+    let left = budget;
+    for (const [item] of [...points].sort((a, b) => b[1] - a[1])) {
+      if (kept.size > 0 && weightOf(item) > left) continue;
+      kept.add(item);
+      left -= weightOf(item);
+    }
+    return items.filter((item) => kept.has(item));
+  }
+
+  async #passing(test: Test, items: readonly Item[]): Promise<readonly Item[]> {
+    if (items.length === 0) return items;
+    switch (test.kind) {
+      case "words":
+        return this.#holding(test.query, items);
+      case "language":
+        return items.filter(({ head }) => head.languages.some((language) => test.anyOf.has(language)));
+      case "repositories": {
+        const chosen = new Set(test.choose(items.map(({ repository }) => repository)));
+        return items.filter(({ repository }) => chosen.has(repository));
+      }
+      case "or":
+        return this.#passingAny(test.of, items);
+      case "and": {
+        let left = items;
+        for (const part of test.of.toSorted((a, b) => Number(asksCluster(a)) - Number(asksCluster(b))))
+          left = await this.#passing(part, left);
+        return left;
+      }
+    }
+  }
+
+  /** Alternatives that are single words share their requests. */
+  async #passingAny(tests: readonly Test[], items: readonly Item[]): Promise<readonly Item[]> {
+    const flat = (test: Test): readonly Test[] =>
+      test.kind === "or" || (test.kind === "and" && test.of.length === 1) ? test.of.flatMap(flat) : [test];
+    const parts = tests.flatMap(flat);
+    const queries = parts.flatMap((part) => (part.kind === "words" ? [part.query] : []));
+    const joined = parts.filter(({ kind }) => kind !== "words");
+    for (let i = 0; i < queries.length; i += MOST_ALTERNATIVES)
+      joined.push(words(anyOf(queries.slice(i, i + MOST_ALTERNATIVES))));
+    const tags = new Set<string>();
+    for (const part of joined) {
+      for (const { tag } of await this.#passing(part, items)) tags.add(tag);
+      if (tags.size === items.length) break;
+    }
+    return this.#tagged(tags, items);
+  }
+
+  #tagged(tags: ReadonlySet<string>, items: readonly Item[]): readonly Item[] {
+    if (items.length < this.#all.length) return items.filter(({ tag }) => tags.has(tag));
+    const positions = positionsIn(this.#all);
+    const found = [...tags].flatMap((tag) => positions.get(tag) ?? []);
+    return found.sort((a, b) => a - b).map((position) => items[position]);
+  }
+
+  /** The shorter of the two lists that say which repositories count. */
+  #filterFor(items: readonly Item[]): Query {
+    const tagged = (some: readonly Item[]): Query =>
+      among(
+        "repository",
+        some.map(({ tag }) => tag),
+      );
+    if (items.length === this.#all.length) return ANY_WORD;
+    if (2 * items.length <= this.#all.length) return tagged(items);
+    const wanted = new Set(items);
+    return not(tagged(this.#all.filter((item) => !wanted.has(item))));
+  }
+
+  async #holding(query: Query, items: readonly Item[]): Promise<readonly Item[]> {
+    // By default a table of all repositories would be made, after every refresh.
+    const terms = { field: "repository", size: MOST_BUCKETS, shard_size: MOST_BUCKETS, execution_hint: "map" };
+    const body = {
+      size: 0,
+      track_total_hits: false,
+      query: allOf([query, this.#filterFor(items)]),
+      aggs: { found: { terms } },
+    };
+    type Tally = { found: { sum_other_doc_count: number; buckets: { key: string }[] } };
+    const { found } = (await search<never, Tally>(this.#cluster, "words", body, { signal: this.#signal })).aggregations;
+    if (found.sum_other_doc_count > 0) return items;
+    return this.#tagged(new Set(found.buckets.map(({ key }) => key)), items);
+  }
+}

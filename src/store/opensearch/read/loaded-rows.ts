@@ -1,0 +1,153 @@
+// The rows of some repositories, fetched and joined as the embedded index joins its own.
+import { LRUCache } from "lru-cache";
+import type { Ref } from "../../../model/repositories.ts";
+import type { Rows } from "../../../model/store.ts";
+import { type JoinedRows, joinRows, type Member } from "../../named/joined-rows.ts";
+import { rowsOfRefs } from "../../named/repository-rows.ts";
+import type { RowTable } from "../../row-table.ts";
+import { Placement } from "../../snapshot/placement.ts";
+import { rowsOf } from "../../snapshot/segment-snapshot.ts";
+import type { Head } from "../catalog/record.ts";
+import { decode, type Edition, type Pack, pageId, type Shelving } from "../format/blobs.ts";
+import type { BlobReader } from "./blob-reader.ts";
+import { type Choosable, weightOf } from "./choice.ts";
+
+const KEPT_HOLDINGS = 16;
+
+/** What a snapshot is made of. */
+export interface Placed {
+  readonly rows: Rows;
+  readonly placement: Placement<Pack>;
+}
+
+export interface LoadedRows extends JoinedRows {
+  readonly text: Placed;
+  outlines(): Placed;
+}
+
+export interface Loadable extends Choosable {
+  readonly about: Member["about"];
+  /** Those of its head's that are shown. */
+  readonly refs: readonly Ref[];
+  /** Changes with its head, and with what is said about it. */
+  readonly key: string;
+}
+
+interface Fetched extends Edition {
+  readonly packs: ReadonlyMap<string, Pack>;
+}
+
+/** An edition as if it had only these refs. */
+function onRefs(edition: Fetched, refs: readonly Ref[]): Fetched {
+  if (refs.length === edition.rows.refs.length) return edition;
+  const { rows, positions } = rowsOfRefs(edition.rows, refs);
+  const cut = ({ packs, partBounds, segmentOf, contentOf }: Shelving): Shelving => {
+    const [parts, bounds]: number[][] = [[], [0]];
+    for (const row of positions) {
+      for (let part = partBounds[row]; part < partBounds[row + 1]; part++) parts.push(part);
+      bounds.push(parts.length);
+    }
+    const pick = (column: Int32Array): Int32Array => Int32Array.from(parts, (part) => column[part]);
+    return { packs, partBounds: Uint32Array.from(bounds), segmentOf: pick(segmentOf), contentOf: pick(contentOf) };
+  };
+  return { packs: edition.packs, rows, text: cut(edition.text), outlines: cut(edition.outlines) };
+}
+
+function placed({ table, named }: JoinedRows, editions: readonly Fetched[], shelvings: readonly Shelving[]): Placed {
+  const count = shelvings.reduce((sum, { segmentOf }) => sum + segmentOf.length, 0);
+  const [segmentOf, contentOf] = [new Int32Array(count), new Int32Array(count)];
+  const partBounds = new Uint32Array(table.kinds.length + 1);
+  const packs: Pack[] = [];
+  let row = 0;
+  for (const [i, shelving] of shelvings.entries()) {
+    const first = partBounds[row];
+    for (let part = 0; part < shelving.segmentOf.length; part++)
+      segmentOf[first + part] = packs.length + shelving.segmentOf[part];
+    contentOf.set(shelving.contentOf, first);
+    for (let own = 1; own < shelving.partBounds.length; own++) partBounds[++row] = first + shelving.partBounds[own];
+    for (const name of shelving.packs) packs.push(editions[i].packs.get(name) as Pack);
+  }
+  const placement = new Placement({ ...table, partBounds } satisfies RowTable, packs, { segmentOf, contentOf });
+  return { rows: rowsOf(placement, (row) => named.repositoryOf(row).name), placement };
+}
+
+/** Keeps the rows that were last needed, as single repositories and joined, each up to about twice a query's budget. */
+export class LoadedRowsCache {
+  readonly #reader: BlobReader;
+  readonly #editions: LRUCache<string, Fetched>;
+  readonly #joined: LRUCache<string, LoadedRows>;
+  /** Its paths serve again if a commit has only changed files. */
+  #last: LoadedRows | undefined;
+
+  constructor(reader: BlobReader, budget: number) {
+    this.#reader = reader;
+    this.#editions = new LRUCache({ maxSize: 2 * budget });
+    this.#joined = new LRUCache({ max: KEPT_HOLDINGS, maxSize: 2 * budget });
+  }
+
+  /** They are in the order of their names. */
+  async of(items: readonly Loadable[], signal: AbortSignal | undefined): Promise<LoadedRows> {
+    const key = items.map((item) => item.key).join();
+    const known = this.#joined.get(key);
+    if (known) return known;
+    const editions = (await this.#fetch(items, signal)).map((edition, i) => onRefs(edition, items[i].refs));
+    const members = items.map(({ about }, i) => ({ about, rows: editions[i].rows }));
+    const joined = joinRows(members, [], this.#last);
+    let outlines: Placed | undefined;
+    this.#last = {
+      ...joined,
+      text: placed(
+        joined,
+        editions,
+        editions.map(({ text }) => text),
+      ),
+      outlines() {
+        outlines ??= placed(
+          joined,
+          editions,
+          editions.map((edition) => edition.outlines),
+        );
+        return outlines;
+      },
+    };
+    this.#keep(
+      this.#joined,
+      key,
+      this.#last,
+      items.reduce((sum, item) => sum + weightOf(item), 1),
+    );
+    return this.#last;
+  }
+
+  /** One repository may be larger than the budget, and is held all the same. */
+  #keep<Value extends object>(cache: LRUCache<string, Value>, key: string, value: Value, size: number): void {
+    cache.set(key, value, { size: Math.min(size, cache.maxSize) });
+  }
+
+  async #fetch(items: readonly Loadable[], signal: AbortSignal | undefined): Promise<Fetched[]> {
+    const editions = items.map(({ head }) => this.#editions.get(head.rows.pack));
+    const missing = [...items.keys()].filter((i) => !editions[i]);
+    const piecesOf = ({ rows }: Head): string[] => Array.from({ length: rows.blobs }, (_, i) => pageId(rows.pack, i));
+    const pieces = await this.#reader.blobs(
+      missing.flatMap((i) => piecesOf(items[i].head)),
+      signal,
+    );
+    let next = 0;
+    const decoded = missing.map((i) => {
+      next += items[i].head.rows.blobs;
+      return decode<Edition>(Buffer.concat(pieces.slice(next - items[i].head.rows.blobs, next)));
+    });
+    const namesOf = ({ text, outlines }: Edition): string[] => [...text.packs, ...outlines.packs];
+    const packs = await this.#reader.blobs(decoded.flatMap(namesOf), signal);
+    next = 0;
+    for (const [at, i] of missing.entries()) {
+      const edition = {
+        ...decoded[at],
+        packs: new Map(namesOf(decoded[at]).map((name) => [name, decode<Pack>(packs[next++])])),
+      };
+      editions[i] = edition;
+      this.#keep(this.#editions, items[i].head.rows.pack, edition, weightOf(items[i]));
+    }
+    return editions as Fetched[];
+  }
+}

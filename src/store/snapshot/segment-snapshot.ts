@@ -1,0 +1,115 @@
+import type { Pool } from "../../base/pool/pool.ts";
+import type { Listing } from "../../model/listing.ts";
+import type { Plan } from "../../model/plan.ts";
+import {
+  type CandidateOptions,
+  FileKind,
+  type Lines,
+  type Passages,
+  type ReadOptions,
+  type Rows,
+  type Scope,
+  type Snapshot,
+  type Word,
+} from "../../model/store.ts";
+import { expectIndexOf } from "../files/ring-cache.ts";
+import { Narrowing } from "../lookup/narrowing.ts";
+import { omissionsOf, type RowTable, updatedTable } from "../row-table.ts";
+import type { Segment } from "../segment/segment.ts";
+import { candidateFiles } from "./candidate-files.ts";
+import { type Holder, locate, Placement, relocate } from "./placement.ts";
+import { readLines } from "./read-lines.ts";
+import { linesOfRows, linesOfScope } from "./row-lines.ts";
+import { wordsCompleting, wordsNear } from "./words.ts";
+
+export function rowsOf(placement: Placement<Holder>, repository: Rows["repository"]): Rows {
+  const { listing, kinds, partBounds } = placement.table;
+  return {
+    paths: listing.paths,
+    kinds,
+    omissions: omissionsOf(placement.table),
+    repository,
+    size(row) {
+      let size = 0;
+      for (let part = partBounds[row]; part < partBounds[row + 1]; part++) size += placement.size(part);
+      return size;
+    },
+    lineCount(row) {
+      let count = 0;
+      for (let part = partBounds[row]; part < partBounds[row + 1]; part++) count += placement.lineCount(part);
+      return count;
+    },
+  };
+}
+
+/** One repository's rows over the segments that hold their text. It keeps them open until its last holder releases it. */
+export class SegmentSnapshot implements Snapshot {
+  readonly rows: Rows;
+  readonly table: RowTable;
+  /** Those of the given segments that any row needs. */
+  readonly segments: readonly Segment[];
+  readonly placement: Placement;
+  readonly #pool: Pool;
+  #holders = 1;
+
+  constructor(
+    repository: Rows["repository"],
+    table: RowTable,
+    segments: readonly Segment[],
+    pool: Pool,
+    locations = locate(table.hashes, segments),
+  ) {
+    const placement = new Placement(table, segments, locations);
+    this.rows = rowsOf(placement, repository);
+    this.table = table;
+    this.segments = segments.filter((_, i) => placement.isUsed[i]).map((segment) => segment.hold());
+    this.placement = placement;
+    this.#pool = pool;
+    expectIndexOf(this.segments.reduce((sum, { facts }) => sum + facts.textBytes, 0));
+  }
+
+  /** A snapshot of another listing. `unchanged` gives the row here of each of its files, or -1 for one that is omitted. */
+  restrictedTo(listing: Listing, unchanged: Int32Array): SegmentSnapshot {
+    const { placement } = this;
+    const paths = listing.paths.filter((_, row) => unchanged[row] < 0);
+    const table = updatedTable(this.table, listing, unchanged, {
+      kinds: new Uint8Array(paths.length).fill(FileKind.omitted),
+      partBounds: new Uint32Array(paths.length + 1),
+      hashes: new Uint32Array(),
+      unread: paths.map((path) => ({ path, reason: "it is not indexed yet" })),
+    });
+    const locations = relocate(table, unchanged, placement, this.segments);
+    return new SegmentSnapshot(this.rows.repository, table, this.segments, this.#pool, locations);
+  }
+
+  async words(key: string, edits: number, scope: Scope): Promise<Word[]> {
+    return wordsNear(this.placement, key, edits, scope);
+  }
+
+  async completions(key: string, edits: number, scope: Scope, count: number): Promise<Word[]> {
+    return wordsCompleting(this.placement, key, edits, scope, count);
+  }
+
+  async candidates(plan: Plan, scope: Scope, { unit, exact = false }: CandidateOptions = {}): Promise<Lines> {
+    if (unit === "file") return candidateFiles(this, plan, scope);
+    const narrowing = new Narrowing(plan, exact);
+    const { segments } = this.placement;
+    const found = linesOfScope(this.placement, scope).map((lines, i) =>
+      lines.length > 0 ? narrowing.apply(segments[i], lines) : lines,
+    );
+    return linesOfRows(this.placement, found, scope);
+  }
+
+  read(lines: Lines, options: ReadOptions = {}): AsyncIterable<Passages> {
+    return readLines(this.placement, lines, this.#pool, options);
+  }
+
+  hold(): this {
+    this.#holders++;
+    return this;
+  }
+
+  release(): void {
+    if (--this.#holders === 0) for (const segment of this.segments) segment.release();
+  }
+}
