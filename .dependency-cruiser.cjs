@@ -1,18 +1,19 @@
 // A folder of src/ may import only from the rows above its own. Folders that share a row stay apart.
 const layers = [
+  ["base"],
   ["model"],
-  ["platform", "pool"],
   ["text"],
+  ["regex"],
   ["query"],
   ["syntax"],
   ["sources"],
-  ["index"],
-  ["cluster"],
-  ["search"],
-  ["rewrite"],
+  ["store"],
+  ["corpus"],
+  ["ops"],
   ["engine"],
-  ["commands"],
-  ["daemon", "server", "mcp", "lsp"],
+  ["auth"],
+  ["front/cli"],
+  ["front/admin", "front/daemon", "front/http", "front/mcp", "front/lsp"],
   ["main"],
 ];
 
@@ -33,7 +34,7 @@ module.exports = {
       name: "web-knows-only-the-api",
       severity: "error",
       from: { path: "^web/" },
-      to: { pathNot: "^(web|node_modules|src/model)/|^src/front/http/(access/)?api-types\\.ts$" },
+      to: { pathNot: "^(web|node_modules|src/model)/|^src/(.*/api-types|base/errors)\\.ts$" },
     },
     {
       name: "web-imports-only-types",

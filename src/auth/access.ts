@@ -1,12 +1,12 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { DowseError } from "../base/errors.ts";
-import { ApiError } from "../front/http/errors.ts";
 import type { SessionReply } from "./api-types.ts";
 import { Credentials } from "./credentials/credentials.ts";
 import { tokenRoutes } from "./credentials/routes.ts";
 import { outageOf } from "./outage.ts";
 import type { AccessEnv, Principal } from "./principal.ts";
+import { isRefusal } from "./refusals.ts";
 import { LiveRules, usable } from "./rules/live-rules.ts";
 import { EVERYTHING } from "./rules/policy.ts";
 import { type AccessSettings, checkFlags } from "./settings.ts";
@@ -136,7 +136,7 @@ class Gate implements Access {
   #authRoutes(): Hono {
     const { site, door, provider, renewals, credentials, rules } = this.#parts;
     const onError = (): never => {
-      throw new ApiError("too-large", `the request's body is over ${MOST_BODY_BYTES >> 10} KiB; send less`);
+      throw new DowseError("too-large", `the request's body is over ${MOST_BODY_BYTES >> 10} KiB; send less`);
     };
     const routes = new Hono()
       .onError((error, c) => this.#refuse(error, c))
@@ -159,14 +159,13 @@ class Gate implements Access {
       );
     }
     return routes.all("*", () => {
-      throw new ApiError("not-found", "this server has no such way to sign in; open its first page");
+      throw new DowseError("not-found", "this server has no such way to sign in; open its first page");
     });
   }
 
   #refuse(error: unknown, c: Context): Response | Promise<Response> {
-    if (error instanceof ApiError) return refuse(c, this.basePath, error);
+    if (isRefusal(error)) return refuse(c, this.basePath, error);
     if (!(error instanceof DowseError)) throw error;
-    if (error.code === "bad-argument") return refuse(c, this.basePath, new ApiError(error.code, error.message));
     // It names the server's own files.
     this.#parts.settings.warn(error.message);
     return refuse(c, this.basePath, outageOf(this.#parts.settings.installation));
@@ -175,7 +174,7 @@ class Gate implements Access {
 
 function required(caller: Caller | undefined): Caller {
   if (caller) return caller;
-  throw new ApiError(
+  throw new DowseError(
     "unauthorized",
     "this server needs a sign-in; open it in a browser, or send a bearer token (DOWSE_TOKEN)",
   );

@@ -7,6 +7,7 @@
 //   GET    auth/tokens              TokensReply
 //   POST   auth/tokens              NewToken as JSON, answered by NewTokenReply
 //   DELETE auth/tokens/ID           answered by 204
+import type { ErrorCode } from "../base/errors.ts";
 
 export interface SessionReply {
   /** False without sign-in, and for a bearer token. */
@@ -43,4 +44,13 @@ export interface NewToken {
 export interface NewTokenReply extends TokenInfo {
   /** The secret, which is never shown again. */
   readonly token: string;
+}
+
+/** The body of every answer of status 400 and above. */
+export interface ErrorReply {
+  readonly error: {
+    readonly code: ErrorCode;
+    /** Names the cause and the remedy. It may quote the request, so show it as text. */
+    readonly message: string;
+  };
 }

@@ -1,10 +1,10 @@
+import { DowseError } from "../base/errors.ts";
 import type { Installation } from "../corpus/installation.ts";
-import { ApiError } from "../front/http/errors.ts";
 
 const RETRY_SECONDS = 5;
 
 /** For a caller whose credentials or rules cannot be read. The cause names files or addresses, so only the log has it. */
-export function outageOf({ cluster }: Installation): ApiError {
+export function outageOf({ cluster }: Installation): DowseError {
   const what = cluster ? "cannot use its OpenSearch cluster, and so cannot check access" : "cannot check access now";
-  return new ApiError("unavailable", `the server ${what}; its log says why`, RETRY_SECONDS);
+  return new DowseError("unavailable", `the server ${what}; its log says why`, { retrySeconds: RETRY_SECONDS });
 }

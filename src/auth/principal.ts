@@ -29,11 +29,12 @@ export interface Readable {
   readonly id: string;
   /** As its code host says. */
   readonly isPublic?: boolean;
-  readonly isGivenDirectory?: boolean;
+  /** Set for a directory that was given to `serve`. */
+  readonly directory?: string;
 }
 
-export function mayRead(grant: Grant, { id, isPublic, isGivenDirectory }: Readable): boolean {
+export function mayRead(grant: Grant, { id, isPublic, directory }: Readable): boolean {
   if (grant.everything) return true;
-  if (isGivenDirectory) return grant.directories;
+  if (directory !== undefined) return grant.directories;
   return Object.hasOwn(grant.ids, id) || (!!isPublic && grant.publicHosts.some((url) => id.startsWith(`${url}#`)));
 }

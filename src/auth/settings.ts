@@ -1,7 +1,6 @@
 import { DowseError } from "../base/errors.ts";
 import type { Installation } from "../corpus/installation.ts";
-import type { FlagValues } from "../front/cli/flags/collect.ts";
-import type { FlagTable } from "../front/cli/flags/flag.ts";
+import type { FlagTable, FlagValues } from "../model/flags.ts";
 
 /** The flags of `serve` that say who may ask. */
 export const accessFlags = {

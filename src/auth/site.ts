@@ -4,7 +4,6 @@ import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { DowseError } from "../base/errors.ts";
-import { ApiError } from "../front/http/errors.ts";
 import { type AccessSettings, webUrl } from "./settings.ts";
 
 /** It travels in a redirect, and nginx by default passes 4 KiB of an answer's headers. */
@@ -42,7 +41,7 @@ export class Site {
     const url = new URL(c.req.url);
     const host = c.req.header("host")?.replace(/:\d+$/, "").toLowerCase() ?? url.hostname;
     if (host !== url.hostname || !(isLoopback(url) || this.#hostnames.includes(host))) {
-      throw new ApiError("forbidden", "this server does not answer to that Host; start it with --public-url URL");
+      throw new DowseError("forbidden", "this server does not answer to that Host; start it with --public-url URL");
     }
     const origin = c.req.header("origin");
     const own = host === this.publicUrl?.hostname && !isLoopback(url) ? undefined : url.origin;
@@ -50,7 +49,7 @@ export class Site {
     // Images, scripts and frames are fetched without an Origin.
     const isEmbedded = isFromAnotherSite(c) && c.req.header("sec-fetch-dest") !== "document";
     if (isForeign || isEmbedded) {
-      throw new ApiError(
+      throw new DowseError(
         "forbidden",
         "requests from another Origin are refused; behind a proxy, give --public-url URL",
       );

@@ -1,4 +1,12 @@
-import { type Audience, advised, type Remedy } from "./remedy.ts";
+/** Who is told: someone at the command line, or a program, such as an agent or a client of the HTTP API, which has no flags. */
+export type Audience = "command" | "program";
+
+/** What to do about a problem, in the terms of each audience. One that can do nothing about it is told nothing. */
+export type Remedy = Readonly<Partial<Record<Audience, string>>>;
+
+export function advised(problem: string, remedy: Remedy | undefined, audience: Audience = "command"): string {
+  return remedy?.[audience] ? `${problem}; ${remedy[audience]}` : problem;
+}
 
 export type ErrorCode =
   /** An option, flag or cursor that makes no sense. */
@@ -17,21 +25,49 @@ export type ErrorCode =
   | "remote"
   /** An answer that would pass a stated limit of size. */
   | "too-large"
-  | "closed";
+  | "closed"
+  // Only a server has the rest.
+  | "unauthorized"
+  /** A foreign Host or Origin, or a route for administrators. A repository that may not be read is "not-found". */
+  | "forbidden"
+  | "too-many-requests"
+  /** The first index is being built, too many queries wait, or something that the server needs is down. */
+  | "unavailable"
+  | "timeout"
+  /** The provider of single sign-on cannot be used. */
+  | "provider"
+  /** The cause is only in the server's log. */
+  | "internal";
+
+interface DowseErrorOptions extends ErrorOptions {
+  readonly remedy?: Remedy;
+  /** When it is worth asking again. */
+  readonly retrySeconds?: number;
+}
+
+const BRAND = Symbol.for("DowseError");
 
 /** An expected failure. Its message names the cause and the remedy, and is fit to show as it is. */
 export class DowseError extends Error {
   override readonly name = "DowseError";
   readonly code: ErrorCode;
+  readonly retrySeconds: number | undefined;
   readonly #problem: string;
   readonly #remedy: Remedy | undefined;
 
   /** A remedy that is the same for everyone is simply a part of `problem`. */
-  constructor(code: ErrorCode, problem: string, options?: ErrorOptions & { readonly remedy?: Remedy }) {
+  constructor(code: ErrorCode, problem: string, options?: DowseErrorOptions) {
     super(advised(problem, options?.remedy), options);
     this.code = code;
+    this.retrySeconds = options?.retrySeconds;
     this.#problem = problem;
     this.#remedy = options?.remedy;
+    Object.defineProperty(this, BRAND, {});
+  }
+
+  /** Each bundle of the program has its own copy of this class, and must know the errors of the others. */
+  static override [Symbol.hasInstance](value: unknown): value is DowseError {
+    return value instanceof Error && BRAND in value;
   }
 
   /** `message` is the one for the command line. */
@@ -41,7 +77,7 @@ export class DowseError extends Error {
 
   /** @internal What another thread needs to make the same error. */
   get parts(): ConstructorParameters<typeof DowseError> {
-    return [this.code, this.#problem, { remedy: this.#remedy }];
+    return [this.code, this.#problem, { remedy: this.#remedy, retrySeconds: this.retrySeconds }];
   }
 
   /** @internal The same failure, for a caller to whom some remedies are of no use. */

@@ -1,37 +1,36 @@
-// Access is enforced here, and nowhere else: whatever answers a question sees only the view that this file leaves.
+// Access is enforced here, and nowhere else: whatever answers a question sees only the corpus that this file leaves.
 
 import { LRUCache } from "lru-cache";
+import type { Corpus } from "../model/corpus.ts";
+import type { Repository } from "../model/repositories.ts";
 import type { Rows, Scope, Snapshot } from "../model/store.ts";
 import { isBelowAny, rangeOfPath } from "../text/paths.ts";
 import { within } from "./scopes.ts";
-import type { Identity, ServedView } from "./served.ts";
 
-/** For so many different readers the narrowed view is kept, until the rows change. */
+/** For so many different readers the narrowed corpus is kept, until the rows change. */
 const KEPT = 64;
 
 export interface Reader {
   /** Equal for readers who may read the same. */
   readonly key: string;
-  mayRead(repository: Identity): boolean;
+  mayRead(repository: Repository): boolean;
 }
 
-/** What differs from the whole view. */
-type Narrowing = Pick<ServedView, "scope" | "named" | "listing" | "repositories"> & { readonly rows: Rows };
+/** What differs from the whole corpus. */
+type Narrowing = Pick<Corpus, "scope" | "everyRef" | "listing" | "repositories"> & { readonly rows: Rows };
 
 /** False where nothing is withheld. */
 const narrowingsByRows = new WeakMap<Rows, LRUCache<string, Narrowing | false>>();
 
-function narrowingOf(view: ServedView, reader: Reader): Narrowing | false {
-  const repositories = view.repositories.filter((repository) => reader.mayRead(repository));
-  const { localOnly } = view.listing;
-  const readsAll = repositories.length === view.repositories.length;
+function narrowingOf(corpus: Corpus, reader: Reader): Narrowing | false {
+  const repositories = corpus.repositories.filter((repository) => reader.mayRead(repository));
+  const { localOnly } = corpus.listing;
+  const readsAll = repositories.length === corpus.repositories.length;
   if (readsAll && localOnly.length === 0) return false;
-  const { rows } = view.snapshot;
+  const { rows } = corpus.snapshot;
   const readable = new Uint8Array(rows.paths.length).fill(Number(readsAll));
   const names = new Set(repositories.map(({ name }) => name));
-  // A view that is not of named repositories is of one directory, which a reader may read whole or not at all.
-  const named = view.named?.repositories.filter(({ name }) => names.has(name)) ?? [];
-  for (const { start, end } of named) readable.fill(1, start, end);
+  for (const { start, end } of repositories) readable.fill(1, start, end);
   for (const path of localOnly) {
     const { start, end } = rangeOfPath(rows.paths, path);
     readable.fill(0, start, end);
@@ -42,13 +41,9 @@ function narrowingOf(view: ServedView, reader: Reader): Narrowing | false {
   const omissions = rows.omissions.filter(({ path }) => (readsAll || isBelowAny(path, names)) && !withheld.has(path));
   return {
     rows: { ...rows, omissions },
-    listing: { ...view.listing, omissions },
-    scope: cut(view.scope),
-    named: view.named && {
-      ...view.named,
-      repositories: named,
-      everyRef: cut(view.named.everyRef),
-    },
+    listing: { ...corpus.listing, omissions },
+    scope: cut(corpus.scope),
+    everyRef: cut(corpus.everyRef),
     repositories,
   };
 }
@@ -63,13 +58,13 @@ export const altered = (snapshot: Snapshot, changes: Partial<Snapshot>): Snapsho
   ...changes,
 });
 
-/** The view as if it had only the repositories that someone may read, and no file that git ignores. */
-export function narrowed(view: ServedView, reader: Reader): ServedView {
-  const kept = narrowingsByRows.get(view.snapshot.rows) ?? new LRUCache<string, Narrowing | false>({ max: KEPT });
-  narrowingsByRows.set(view.snapshot.rows, kept);
-  const narrowing = kept.get(reader.key) ?? narrowingOf(view, reader);
+/** The corpus as if it had only the repositories that someone may read, and no file that git ignores. */
+export function narrowed(corpus: Corpus, reader: Reader): Corpus {
+  const kept = narrowingsByRows.get(corpus.snapshot.rows) ?? new LRUCache<string, Narrowing | false>({ max: KEPT });
+  narrowingsByRows.set(corpus.snapshot.rows, kept);
+  const narrowing = kept.get(reader.key) ?? narrowingOf(corpus, reader);
   kept.set(reader.key, narrowing);
-  if (!narrowing) return view;
+  if (!narrowing) return corpus;
   const { rows, ...rest } = narrowing;
-  return { ...view, ...rest, snapshot: altered(view.snapshot, { rows }) };
+  return { ...corpus, ...rest, snapshot: altered(corpus.snapshot, { rows }) };
 }

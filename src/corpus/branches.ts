@@ -1,7 +1,7 @@
+import type { Remedy } from "../base/errors.ts";
 import { DowseError } from "../base/errors.ts";
-import type { Remedy } from "../base/remedy.ts";
 import type { Corpus } from "../model/corpus.ts";
-import type { NamedRows, Ref } from "../model/repositories.ts";
+import type { Ref, RepositoryTable } from "../model/repositories.ts";
 import { compileGlob } from "../sources/glob.ts";
 import { includes, isEmpty, masked } from "./scopes.ts";
 
@@ -25,13 +25,12 @@ export type RefTest = (ref: Ref) => boolean;
 const NO_REFS: readonly Ref[] = [{ name: HEAD, kind: "branch", commit: "", isDefault: true }];
 
 /** Per row of any branch, `value` if one of its branches or tags passes a test, and else 0. */
-export function rowsOnRefs(named: NamedRows, test: RefTest, value = 1): Uint8Array {
-  const { everyRef } = named;
+export function rowsOnRefs({ everyRef, refsOf }: RepositoryTable, test: RefTest, value = 1): Uint8Array {
   const values = new Uint8Array(everyRef.end);
   const verdicts = new Map<readonly Ref[], boolean>();
   for (let row = everyRef.start; row < everyRef.end; row++) {
     if (!includes(everyRef, row)) continue;
-    const refs = named.refsOf(row);
+    const refs = refsOf(row);
     if (!verdicts.has(refs)) verdicts.set(refs, (refs.length > 0 ? refs : NO_REFS).some(test));
     if (verdicts.get(refs)) values[row] = value;
   }
@@ -61,18 +60,20 @@ export function refTestOf(globs: readonly string[]): RefTest {
 }
 
 /** Whether a repository whose rows are not held has such a branch or tag. */
-export const isElsewhereOn = ({ repositories }: NamedRows, test: RefTest): boolean =>
+export const isElsewhereOn = ({ repositories }: RepositoryTable, test: RefTest): boolean =>
   repositories.some(({ elsewhere, refs }) => elsewhere && (refs.length > 0 ? refs : NO_REFS).some(test));
 
-/** The view of the chosen branches, if any are chosen. */
-export function onBranches(view: Corpus, { branches }: BranchOptions): Corpus {
-  if (!branches?.length) return view;
-  const { named } = view;
-  if (!named && branches.every((branch) => branch === HEAD)) return view;
-  if (!named) throw branchesNeedAll();
+/** Whether it has only directories, and so no refs, organizations or forks. That chooses the words of a refusal or a hint. */
+export const isUnsynced = ({ repositories }: RepositoryTable): boolean =>
+  repositories.length > 0 && repositories.every(({ directory }) => directory !== undefined);
+
+/** The corpus of the chosen branches, if any are chosen. */
+export function onBranches(corpus: Corpus, { branches }: BranchOptions): Corpus {
+  if (!branches?.length || branches.every((branch) => branch === HEAD)) return corpus;
   const isChosen = refTestOf(branches);
-  const scope = masked(named.everyRef, rowsOnRefs(named, isChosen));
-  if (!isEmpty(scope) || isElsewhereOn(named, isChosen)) return { ...view, scope };
+  const scope = masked(corpus.everyRef, rowsOnRefs(corpus, isChosen));
+  if (!isEmpty(scope) || isElsewhereOn(corpus, isChosen)) return { ...corpus, scope };
+  if (isUnsynced(corpus)) throw branchesNeedAll();
   throw new DowseError("not-found", `no branch or tag matches ${branches.join(" or ")}`, { remedy: SEE_SYNCED });
 }
 

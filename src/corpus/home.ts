@@ -17,7 +17,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { pathInside } from "../base/platform/slashes.ts";
+import { pathInside } from "../base/platform.ts";
 import { realPath } from "../sources/entries.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
 import { DiskDirectory } from "../store/files/directory.ts";

@@ -31,18 +31,18 @@ export interface Regions {
   readonly strings: readonly number[];
 }
 
-/** What one query knows of the definitions in a view. Files that have no outline yet are parsed as they are needed. */
+/** What one query knows of the definitions in a corpus. Files that have no outline yet are parsed as they are needed. */
 export class OutlineLookup {
   /** How many files might have defined what was asked, and were left unparsed to keep within the budget. */
   unparsed = 0;
-  readonly #view: Corpus;
+  readonly #corpus: Corpus;
   readonly #signal: AbortSignal | undefined;
   #budget: number;
   #outlines: Outlines | undefined;
 
   /** `budget` is how many bytes of files may be parsed for `named`, `mentioning` and `over`. */
-  constructor(view: Corpus, signal: AbortSignal | undefined, budget = Number.POSITIVE_INFINITY) {
-    this.#view = view;
+  constructor(corpus: Corpus, signal: AbortSignal | undefined, budget = Number.POSITIVE_INFINITY) {
+    this.#corpus = corpus;
     this.#signal = signal;
     this.#budget = budget;
   }
@@ -54,9 +54,9 @@ export class OutlineLookup {
       // Lines of the outlines so far may still be read, though an edit has had the index drop them since.
       const asked = new Set(rows);
       const all = Uint32Array.from(pending.keys());
-      this.#outlines = await this.#view.outlines(all.filter((row) => pending[row] === 0 || asked.has(row)));
+      this.#outlines = await this.#corpus.outlines(all.filter((row) => pending[row] === 0 || asked.has(row)));
     }
-    this.#outlines ??= await this.#view.outlines(rows);
+    this.#outlines ??= await this.#corpus.outlines(rows);
     return this.#outlines.snapshot;
   }
 
@@ -71,20 +71,20 @@ export class OutlineLookup {
   /** The outlines, with that of every file in scope whose text may hold a plan. */
   async holding(plan: Plan, scope: Scope): Promise<Snapshot> {
     const pending = await this.pendingIn(scope);
-    return this.including(pending && (await this.#view.snapshot.candidates(plan, pending)).rows);
+    return this.including(pending && (await this.#corpus.snapshot.candidates(plan, pending)).rows);
   }
 
   /** The words of defined names whose key is within some edits of this one. Their lines are lines of outlines. */
   async named(key: string, edits: number, scope: Scope): Promise<Word[]> {
     const pending = await this.pendingIn(scope);
-    const words = pending ? await this.#view.snapshot.words(key, edits, pending) : [];
+    const words = pending ? await this.#corpus.snapshot.words(key, edits, pending) : [];
     return (await this.withinBudget(words.flatMap(({ lines }) => [...lines.rows]))).words(key, edits, scope);
   }
 
   /** The lines of outlines that may hold a plan. */
   async mentioning(plan: Plan, scope: Scope): Promise<Lines> {
     const pending = await this.pendingIn(scope);
-    const rows = pending ? (await this.#view.snapshot.candidates(plan, pending)).rows : [];
+    const rows = pending ? (await this.#corpus.snapshot.candidates(plan, pending)).rows : [];
     return (await this.withinBudget(rows)).candidates(plan, scope, { exact: true });
   }
 
@@ -169,7 +169,7 @@ export class OutlineLookup {
     );
     await this.#read(lines, (row, reader) => {
       const status = reader.status();
-      const path = snapshot.rows.paths[row].slice(this.#view.prefix.length);
+      const path = snapshot.rows.paths[row].slice(this.#corpus.prefix.length);
       if (status.kind === "errors") faults.withErrors++;
       else if (status.kind !== "whole")
         faults.omissions.push({ path, reason: `its definitions are unknown: ${status.reason}` });
@@ -187,7 +187,7 @@ export class OutlineLookup {
 
   /** As many of these rows as the budget allows, the smallest first. */
   #affordable(candidates: Iterable<number>): Uint32Array {
-    const { rows } = this.#view.snapshot;
+    const { rows } = this.#corpus.snapshot;
     const affordable = [...candidates]
       .sort((a, b) => rows.size(a) - rows.size(b) || a - b)
       .filter((row) => {

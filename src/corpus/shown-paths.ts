@@ -26,12 +26,11 @@ export const holdsBelow =
     !isEmpty(rangeOfPath(snapshot.rows.paths, lead + path));
 
 /** For each repository whose name a path or glob starts with: what follows the name, and the rows to hold that against. */
-export function shownReadings(view: Corpus, typed: string): { rest: string; rows: Scope }[] {
-  const { named, scope, snapshot, prefix, showsName } = view;
-  if (!typed.includes("/") || isEmpty(scope)) return [];
-  const own = showsName ? [{ name: snapshot.rows.repository(scope.start), start: scope.start, end: scope.end }] : [];
-  return (named?.repositories ?? own).flatMap(({ name, start, end }) => {
-    const rest = afterName(name, typed, holdsBelow(view, named ? `${name}/` : prefix));
+export function shownReadings(corpus: Corpus, typed: string): { rest: string; rows: Scope }[] {
+  const { scope, prefix, repositories, showsNames } = corpus;
+  if (!showsNames || !typed.includes("/") || isEmpty(scope)) return [];
+  return repositories.flatMap(({ name, lead, start, end }) => {
+    const rest = afterName(name, typed, holdsBelow(corpus, lead + prefix));
     const rows = { ...scope, start: Math.max(start, scope.start), end: Math.min(end, scope.end) };
     return rest === undefined ? [] : { rest, rows };
   });

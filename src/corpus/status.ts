@@ -10,6 +10,7 @@ import { TreeIndex } from "../store/commit/tree-index.ts";
 import type { DiskDirectory } from "../store/files/directory.ts";
 import { OutlineIndex } from "../store/outlines/outline-index.ts";
 import type { SegmentSnapshot } from "../store/snapshot/segment-snapshot.ts";
+import { directoryCorpus } from "./directories/directory-corpus.ts";
 import type { Trees } from "./directories/trees.ts";
 import type { Home } from "./home.ts";
 
@@ -63,23 +64,25 @@ function sizeOf({ path }: DiskDirectory): number {
   return names.reduce((sum, name) => sum + (statSync(join(path, name), { throwIfNoEntry: false })?.size ?? 0), 0);
 }
 
-async function definitionsOf(view: Corpus): Promise<DefinitionsStatus> {
+async function definitionsOf(corpus: Corpus): Promise<DefinitionsStatus> {
   const { OutlineLookup } = await import("./outlines.ts");
-  const { snapshot, pending } = await view.outlines();
+  const { snapshot, pending } = await corpus.outlines();
   const scope = { start: 0, end: snapshot.rows.paths.length };
   return {
     parsed: snapshot.rows.paths.filter((_, row) => snapshot.rows.lineCount(row) > 0).length,
     pending: pending?.reduce((sum, isPending) => sum + isPending, 0) ?? 0,
-    ...(await new OutlineLookup(view, undefined).faults(scope)),
+    ...(await new OutlineLookup(corpus, undefined).faults(scope)),
   };
 }
 
 async function treeDefinitionsOf(text: SegmentSnapshot, index: OutlineIndex): Promise<DefinitionsStatus> {
   const outlines = await index.snapshot(text, undefined, {});
-  const { listing } = text.table;
-  const scope = { start: 0, end: listing.paths.length };
-  const view = { snapshot: text, listing, root: "", prefix: "", scope, outlines: async () => outlines };
-  return definitionsOf(view).finally(() => outlines.snapshot.release());
+  const corpus = directoryCorpus(
+    { snapshot: text, listing: text.table.listing, outlines: async () => outlines },
+    "",
+    "",
+  );
+  return definitionsOf(corpus).finally(() => outlines.snapshot.release());
 }
 
 function sizesOf(directory: DiskDirectory, home: Home): Pick<IndexStatus, "directory" | "bytes" | "definitionBytes"> {
@@ -87,10 +90,15 @@ function sizesOf(directory: DiskDirectory, home: Home): Pick<IndexStatus, "direc
   return { directory: directory.path, bytes: sizeOf(directory) + definitionBytes, definitionBytes };
 }
 
-export async function namedStatusOf(view: Corpus, home: Home): Promise<IndexStatus> {
-  const { kinds, omissions } = view.snapshot.rows;
-  const count = view.named?.repositories.length ?? 0;
-  const repositories = { count, ...countsOf(kinds, view.listing), omissions, definitions: await definitionsOf(view) };
+export async function namedStatusOf(corpus: Corpus, home: Home): Promise<IndexStatus> {
+  const { kinds, omissions } = corpus.snapshot.rows;
+  const count = corpus.repositories.length;
+  const repositories = {
+    count,
+    ...countsOf(kinds, corpus.listing),
+    omissions,
+    definitions: await definitionsOf(corpus),
+  };
   return { ...sizesOf(home.namedIndex, home), trees: [], repositories };
 }
 

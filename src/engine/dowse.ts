@@ -43,7 +43,7 @@ import { Views } from "./views.ts";
 type Questions = typeof import("../ops/questions.ts");
 
 interface Asking<Options, T> extends Required<Purpose> {
-  answer(view: Corpus, options: Options): Promise<T>;
+  answer(corpus: Corpus, options: Options): Promise<T>;
 }
 
 /** Searches directory trees, and keeps their indexes. An expected failure is a `DowseError`. */
@@ -94,7 +94,7 @@ export class Dowse {
       const checked = checkedQuery(query, false, options.all);
       return {
         need: () => needOfQuery(checked, options.exact, false),
-        answer: (view, options) => search(view, query, options),
+        answer: (corpus, options) => search(corpus, query, options),
       };
     });
   }
@@ -105,7 +105,7 @@ export class Dowse {
       const checked = checkedQuery(query, true, options.all);
       return {
         need: () => needOfQuery(checked, options.exact, true),
-        answer: (view, options) => findFiles(view, query, options),
+        answer: (corpus, options) => findFiles(corpus, query, options),
       };
     });
   }
@@ -114,7 +114,7 @@ export class Dowse {
   def(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
     return this.#ask(options, ({ findDefinitions, needOfName }) => ({
       need: () => needOfName(name),
-      answer: (view, options) => findDefinitions(view, name, options),
+      answer: (corpus, options) => findDefinitions(corpus, name, options),
     }));
   }
 
@@ -122,7 +122,7 @@ export class Dowse {
   refs(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
     return this.#ask(options, ({ findReferences, needOfName }) => ({
       need: () => needOfName(name),
-      answer: (view, options) => findReferences(view, name, options),
+      answer: (corpus, options) => findReferences(corpus, name, options),
     }));
   }
 
@@ -132,7 +132,7 @@ export class Dowse {
     const question = questionOf(query, options);
     return this.#ask(options, () => ({
       need: (languages) => needOfQuestion(question, options.where, languages()),
-      answer: (view, options) => matchPage(view, question, this.pool, options),
+      answer: (corpus, options) => matchPage(corpus, question, this.pool, options),
     }));
   }
 
@@ -140,7 +140,7 @@ export class Dowse {
   outline(path: string, options: BranchOptions & DirectoryOptions = {}): Promise<Definition[]> {
     return this.#ask(options, ({ outlineOf, needOfPath }) => ({
       need: () => needOfPath(path),
-      answer: (view, options) => outlineOf(view, path, options),
+      answer: (corpus, options) => outlineOf(corpus, path, options),
     }));
   }
 
@@ -148,7 +148,7 @@ export class Dowse {
   read(path: string, options: ReadOptions & DirectoryOptions = {}): Promise<FileLines> {
     return this.#ask(options, ({ readLines, needOfPath }) => ({
       need: () => needOfPath(path),
-      answer: (view, options) => readLines(view, path, options),
+      answer: (corpus, options) => readLines(corpus, path, options),
     }));
   }
 
@@ -161,7 +161,7 @@ export class Dowse {
   symbols(typed: string, options: SymbolsOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
     return this.#ask(options, ({ findSymbols, needOfSymbols }) => ({
       need: () => needOfSymbols(typed),
-      answer: (view, options) => findSymbols(view, typed, options),
+      answer: (corpus, options) => findSymbols(corpus, typed, options),
     }));
   }
 
@@ -169,7 +169,7 @@ export class Dowse {
   locateDefinitions(name: Name, options: LocateOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
     return this.#ask(options, ({ locateDefinitions, needOfName }) => ({
       need: () => needOfName(name.text),
-      answer: (view, options) => locateDefinitions(view, name, options),
+      answer: (corpus, options) => locateDefinitions(corpus, name, options),
     }));
   }
 
@@ -177,7 +177,7 @@ export class Dowse {
   locateUses(name: string, options: UsesOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
     return this.#ask(options, ({ locateUses, needOfName }) => ({
       need: () => needOfName(name),
-      answer: (view, options) => locateUses(view, name, options),
+      answer: (corpus, options) => locateUses(corpus, name, options),
     }));
   }
 
@@ -185,7 +185,7 @@ export class Dowse {
   async prepare(options: Omit<DirectoryOptions, "signal">): Promise<void> {
     await this.#ask({ ...options, signal: this.#closing.signal }, () => ({
       need: () => NO_ROWS,
-      answer: (view) => view.outlines(),
+      answer: (corpus) => corpus.outlines(),
     }));
   }
 
@@ -193,7 +193,7 @@ export class Dowse {
   suggest(typed: string, options: SuggestOptions & DirectoryOptions = {}): Promise<Suggestion[]> {
     return this.#ask(options, ({ suggest, needOfSuggestions }) => ({
       need: () => needOfSuggestions(typed),
-      answer: (view, options) => suggest(view, typed, options),
+      answer: (corpus, options) => suggest(corpus, typed, options),
     }));
   }
 
@@ -304,32 +304,32 @@ export class Dowse {
     return this.#calls.run({}, () => this.#trees.distinct(dirs));
   }
 
-  /** @internal Lends a view of all named repositories. */
+  /** @internal Lends a corpus of all named repositories. */
   async coverAll<T>(
     options: Omit<DirectoryOptions, "dir" | "all"> & Purpose,
-    use: (view: Corpus) => Promise<T>,
+    use: (corpus: Corpus) => Promise<T>,
   ): Promise<T> {
     this.#calls.admit(options);
-    const view = await this.#views.ofAll(options);
-    return use(view).finally(() => view.release());
+    const corpus = await this.#views.ofAll(options);
+    return use(corpus).finally(() => corpus.release());
   }
 
-  /** @internal Lends a fresh view of a directory, if an index holds it. */
-  async cover<T>(dir: string, options: CallOptions, use: (view: Corpus | undefined) => Promise<T>): Promise<T> {
+  /** @internal Lends a fresh corpus of a directory, if an index holds it. */
+  async cover<T>(dir: string, options: CallOptions, use: (corpus: Corpus | undefined) => Promise<T>): Promise<T> {
     this.#calls.admit(options);
-    const view = await this.#trees.covering(dir, options);
-    return use(view).finally(() => view?.release());
+    const corpus = await this.#trees.covering(dir, options);
+    return use(corpus).finally(() => corpus?.release());
   }
 
   /** @internal The same for `grep`, which indexes nothing: the files that have changed are omitted, to be read from disk. */
   async coverPartially<T>(
     dir: string,
     options: CallOptions,
-    use: (view: Corpus | undefined) => Promise<T>,
+    use: (corpus: Corpus | undefined) => Promise<T>,
   ): Promise<T> {
     this.#calls.admit(options);
-    const view = await this.#views.partial(dir, options);
-    return use(view).finally(() => view?.release());
+    const corpus = await this.#views.partial(dir, options);
+    return use(corpus).finally(() => corpus?.release());
   }
 
   async #indexes(options: CallOptions, withoutNamed: boolean): Promise<IndexStatus[]> {
@@ -357,11 +357,11 @@ export class Dowse {
   ): Promise<T> {
     return this.#calls.run(given, async (options) => {
       const { need, answer } = prepare(await this.#loadQuestions(options));
-      const view = await this.#views.of({ ...options, need });
+      const corpus = await this.#views.of({ ...options, need });
       try {
-        return await answer(view, options);
+        return await answer(corpus, options);
       } finally {
-        view.release();
+        corpus.release();
       }
     });
   }
@@ -370,11 +370,11 @@ export class Dowse {
     const dir = resolve(options.dir ?? ".");
     const need = async (): Promise<RepositoryFilter> =>
       (await this.#loadQuestions(options)).needOfGrep([""], patternOf(pattern, options));
-    const view = await (options.all ? this.#views.ofAll({ ...options, need }) : this.#views.partial(dir, options));
+    const corpus = await (options.all ? this.#views.ofAll({ ...options, need }) : this.#views.partial(dir, options));
     try {
-      yield* grepBatches(pattern, options, dir, view, this.pool);
+      yield* grepBatches(pattern, options, dir, corpus, this.pool);
     } finally {
-      view?.release();
+      corpus?.release();
     }
   }
 }

@@ -1,9 +1,9 @@
 import { namesOf } from "../corpus/directories/directory-set.ts";
-import type { GivenDirectory } from "../corpus/served.ts";
 import type { CallOptions, Corpus } from "../model/corpus.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { comparePaths } from "../text/paths.ts";
 import { Dowse } from "./dowse.ts";
+import type { GivenDirectory } from "./source.ts";
 
 /** Indexes the text of directories, and gives them in the order of their names. */
 export async function indexDirectories(
@@ -18,9 +18,9 @@ export async function indexDirectories(
   try {
     for (const [i, path] of paths.entries()) {
       await dowse.index(path, { ...options, definitions: false });
-      const { root, prefix, snapshot } = await dowse.cover(path, options, async (view) => view as Corpus);
+      const { root, prefix, repositories } = await dowse.cover(path, options, async (corpus) => corpus as Corpus);
       // A single directory is searched as the library searches it, under the name of its tree.
-      given.push({ name: paths.length === 1 ? snapshot.rows.repository(0) : names[i], root, prefix });
+      given.push({ name: paths.length === 1 ? repositories[0].name : names[i], root, prefix });
     }
   } finally {
     await dowse.close();

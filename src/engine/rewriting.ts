@@ -4,9 +4,8 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { DowseError } from "../base/errors.ts";
 import type { Pool } from "../base/pool/pool.ts";
-import type { HeldCorpus } from "../corpus/directories/tree.ts";
 import type { Home } from "../corpus/home.ts";
-import type { Corpus } from "../model/corpus.ts";
+import type { Corpus, HeldCorpus } from "../model/corpus.ts";
 import type { Purpose } from "../model/repository-filter.ts";
 import { refusePaths } from "../ops/match/paths.ts";
 import { beginWrite, type WorkPlace } from "../ops/rewrite/disk/history.ts";
@@ -90,14 +89,14 @@ async function planAndCarryOut(
   const { checkedRewrite } = await import("../ops/rewrite/plan/planned.ts");
   const { needOfChange } = await import("../ops/rewrite/plan/need.ts");
   const plan = checkedRewrite(change, options);
-  const view = await open((languages) => needOfChange(change, options, languages));
+  const corpus = await open((languages) => needOfChange(change, options, languages));
   try {
-    const place = view.named ? undefined : placeAt(rootOf(view), home);
-    const planned = await plan(view, place, pool);
+    const place = corpus.root ? placeAt(rootOf(corpus), home) : undefined;
+    const planned = await plan(corpus, place, pool);
     if (place && options.handOver) options.handOver(await packed(place.root, planned));
     return await carryOut(planned, place, options);
   } finally {
-    view.release();
+    corpus.release();
   }
 }
 

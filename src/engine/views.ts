@@ -1,13 +1,12 @@
 import { DowseError, isDamage } from "../base/errors.ts";
-import type { HeldCorpus } from "../corpus/directories/tree.ts";
 import type { Trees } from "../corpus/directories/trees.ts";
 import type { LazyStore } from "../corpus/repositories/lazy-store.ts";
 import { noRepositoriesIn } from "../corpus/repositories/store.ts";
-import type { CallOptions } from "../model/corpus.ts";
+import type { CallOptions, HeldCorpus } from "../model/corpus.ts";
 import type { Purpose } from "../model/repository-filter.ts";
 import type { DirectoryOptions } from "./options.ts";
 
-/** Which view answers a call: that of a directory, or that of the named repositories. The caller must release each. */
+/** Which corpus answers a call: that of a directory, or that of the named repositories. The caller must release each. */
 export class Views {
   readonly #trees: Trees;
   readonly #store: LazyStore;
@@ -32,10 +31,10 @@ export class Views {
       throw new DowseError("bad-argument", "--all and --dir exclude each other; narrow --all with repo: and path:");
     if (options.among) return options.among.view((dir) => this.#trees.view(dir, options));
     const store = await this.#store.get();
-    const view = await store.view(options);
+    const corpus = await store.view(options);
     this.#hasViewedAll = true;
-    if (view.named?.repositories.length) return view;
-    view.release();
+    if (corpus.repositories.length > 0) return corpus;
+    corpus.release();
     throw new DowseError("not-found", noRepositoriesIn(store));
   }
 

@@ -1,7 +1,7 @@
 /// <reference types="node" preserve="true" />
 
+export type { Audience } from "../base/errors.ts";
 export { DowseError, type ErrorCode } from "../base/errors.ts";
-export type { Audience } from "../base/remedy.ts";
 export type { BranchOptions } from "../corpus/branches.ts";
 export type { AddOptions } from "../corpus/repositories/repositories.ts";
 export type { SyncOptions, SyncResult } from "../corpus/repositories/sync.ts";

@@ -1,6 +1,5 @@
 import type { McpServerFactory } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { DowseError } from "../base/errors.ts";
 import { Dowse } from "../engine/dowse.ts";
 import type { Io } from "../front/cli/io.ts";
 import type { McpScope } from "../front/cli/protocols.ts";
@@ -29,18 +28,14 @@ async function serverOf({ dirs, all, server }: McpScope, io: Io, dowse: Dowse): 
   return () => agentServer(() => codebaseOf(dirs));
 }
 
-/** Serves until standard input ends. It returns why it cannot start, as the caller's bundle has another `DowseError`. */
-export async function runMcp(scope: McpScope, io: Io, home: string): Promise<string | undefined> {
+/** Serves until standard input ends.  */
+export async function runMcp(scope: McpScope, io: Io, home: string): Promise<void> {
   const dowse = await Dowse.open({ home });
   try {
     const ended = new Promise((resolve) => process.stdin.once("end", resolve).once("close", resolve));
     const connection = serveStdio(await serverOf(scope, io, dowse));
     await ended;
     await connection.close();
-    return undefined;
-  } catch (error) {
-    if (error instanceof DowseError) return error.message;
-    throw error;
   } finally {
     await dowse.close();
   }

@@ -7,13 +7,14 @@ import type { Command, Description } from "../front/cli/command.ts";
 import { indexerDescription, serveDescription } from "../front/http/description.ts";
 import type * as Server from "./server.ts";
 
-const commandOf = (description: Description): Command<Dowse> => ({
+const commandOf = (name: keyof typeof Server, description: Description): Command<Dowse> => ({
   ...description,
-  async run(args, io, dowse) {
+  async run(args, io, { home }) {
     const server: typeof Server = await import(pathToFileURL(assetPath("lib/server.js")).href);
-    return server.run([description.name, ...args], io, dowse);
+    await server[name](args, io, home);
+    return 0;
   },
 });
 
-export const serve = commandOf(serveDescription);
-export const indexer = commandOf(indexerDescription);
+export const serve = commandOf("serve", serveDescription);
+export const indexer = commandOf("indexer", indexerDescription);

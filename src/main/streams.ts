@@ -1,6 +1,6 @@
 // This process's standard streams, reached by their descriptors: setting up `process.stdout` takes milliseconds.
 import { constants, fstatSync, readSync, writeSync } from "node:fs";
-import { identityOf } from "../base/platform/inodes.ts";
+import { identityOf } from "../base/platform.ts";
 import type { Output } from "../front/cli/io.ts";
 
 const STDIN = 0;

@@ -1,32 +1,46 @@
-import type { Audience } from "../base/remedy.ts";
+import type { Audience } from "../base/errors.ts";
 import type { Listing } from "./listing.ts";
-import type { NamedRows } from "./repositories.ts";
+import type { HistorySource, Repository, RepositoryTable, SyncFreshness, SyncState } from "./repositories.ts";
 import type { Scope, Snapshot } from "./store.ts";
 
-/** One directory of an indexed tree, as one query sees it. */
-export interface Corpus {
+/**
+ * What one question is answered from: some repositories, and one unchanging table of their files. A directory is a corpus
+ * of one repository.
+ */
+export interface Corpus extends RepositoryTable {
   readonly snapshot: Snapshot;
   /** Its `paths` are the snapshot's rows. */
   readonly listing: Listing;
-  /** The tree's real, absolute path. */
-  readonly root: string;
-  /** What the paths in scope start with: "" for the root, or a directory and a slash. */
-  readonly prefix: string;
-  /** The rows below `prefix`. */
+  /** The rows to search. */
   readonly scope: Scope;
-  /** Set when the view is of all named repositories. Its `root` and `prefix` are then empty. */
-  readonly named?: NamedRows;
-  /** Set when answers put the repository's name before a path although the view is of one directory. */
-  readonly showsName?: true;
+  /** The real, absolute directory that holds the rows' files. Empty if only their stored text can be read. */
+  readonly root: string;
+  /** What answers leave off the paths of all rows in scope: nothing, or a directory and a slash. */
+  readonly prefix: string;
+  /** Whether answers put a repository's name before a path, so that a question may do the same. */
+  readonly showsNames: boolean;
   /** Says so if repositories that may answer the question are not held, as there are too many. */
   readonly cut?: string;
+  historyOf(repository: Repository): HistorySource;
+  /** How fresh each repository is. `errors` may name any repository, whoever reads. Undefined if nothing is synced. */
+  syncStatus(options: CallOptions): Promise<CorpusSyncStatus | undefined>;
   /** What the files define. Those of `rows` that have no outline yet are parsed first. */
   outlines(rows?: Uint32Array): Promise<Outlines>;
 }
 
+/** A corpus whose files stay open until it is released. */
+export interface HeldCorpus extends Corpus {
+  release(): void;
+}
+
+export interface CorpusSyncStatus {
+  freshnessOf(repository: Repository): SyncFreshness;
+  readonly errors: SyncState["errors"];
+}
+
 /** A file's outline is stored as one more text, in the form of `syntax/outline-text.ts`, and is searched as any other. */
 export interface Outlines {
-  /** It has the view's rows. One without an outline has no lines. */
+  /** It has the corpus's rows. One without an outline has no lines. */
   readonly snapshot: Snapshot;
   /** Per row, 1 if its language has definitions but it has no outline yet. Undefined if there is no such row. */
   readonly pending: Uint8Array | undefined;

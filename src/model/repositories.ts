@@ -30,12 +30,18 @@ export interface Totals {
   readonly changedAt: number;
 }
 
-/** A named repository, with the rows from `start` up to `end`. */
-export interface NamedRepository {
-  /** `org/name`. */
+/** A repository of a corpus, with the rows from `start` up to `end`. */
+export interface Repository {
+  /** It outlasts a rename, so access rules bind to it. */
+  readonly id: string;
+  /** `org/name`, or a directory's own name. */
   readonly name: string;
   readonly start: number;
   readonly end: number;
+  /** What the paths of its rows have before the path within it: its name and a slash, or nothing if it is alone. */
+  readonly lead: string;
+  /** Set if its rows follow this directory as it changes. They then hold no commits, as each would outdate them. */
+  readonly directory?: string;
   readonly isFork: boolean;
   readonly isArchived: boolean;
   /** Its host says that anybody may read it. */
@@ -44,22 +50,19 @@ export interface NamedRepository {
   readonly refs: readonly Ref[];
   /** Its page on its code host. */
   readonly url: string | undefined;
-  /** Set if a view does not hold its rows, since they cannot answer the question that the view was opened for. */
+  /** Set if the corpus does not hold its rows, since they cannot answer the question that it was opened for. */
   readonly elsewhere?: Totals;
   /** The permanent link to a file there, or to a line of it. `path` is relative to the repository. */
   linkTo(commit: string, path: string, line?: number): string | undefined;
 }
 
-/**
- * What the rows of named repositories have beyond a directory's. A row's path starts with its repository's name, and
- * neighbouring rows have the same path where branches differ in that file.
- */
-export interface NamedRows {
+/** Which repository, refs and commit each row belongs to. Neighbouring rows have the same path where branches differ in a file. */
+export interface RepositoryTable {
   /** In the order of their rows. Those that are not indexed come last, with none. */
-  readonly repositories: readonly NamedRepository[];
-  /** The rows of all branches and tags. The view's own scope has only those of default branches. */
+  readonly repositories: readonly Repository[];
+  /** The rows of all branches and tags. A corpus's own scope has only those of default branches. */
   readonly everyRef: Scope;
-  repositoryOf(row: number): NamedRepository;
+  repositoryOf(row: number): Repository;
   /** Those that have this row's content at its path, in the repository's order. Rows with the same ones share the list. */
   refsOf(row: number): readonly Ref[];
   /** The commit that gave the file its content. None outside git, or for a checkout's file that is not committed as it is. */
@@ -91,6 +94,14 @@ export interface RepositoryInfo {
   readonly syncedAt?: string;
   /** When the sync that is under way began. */
   readonly syncingSince?: string;
+}
+
+export type SyncFreshness = Pick<RepositoryInfo, "state" | "problem" | "syncedAt" | "syncingSince">;
+
+/** Where git finds a repository's history: in a bare clone, or around a directory. */
+export interface HistorySource {
+  readonly kind: "clone" | "directory";
+  readonly path: string;
 }
 
 /** How a server's syncing fares. */

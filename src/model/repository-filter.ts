@@ -1,5 +1,5 @@
 import type { Plan } from "./plan.ts";
-import type { NamedRepository } from "./repositories.ts";
+import type { Repository } from "./repositories.ts";
 
 /**
  * What a repository must have to count for a question. A store that cannot hold the rows of all repositories leaves out
@@ -14,7 +14,7 @@ export type RepositoryFilter =
   | { readonly kind: "part"; readonly key: string }
   | NearWord
   | { readonly kind: "language"; readonly anyOf: ReadonlySet<string> }
-  | { readonly kind: "repositories"; choose(all: readonly NamedRepository[]): readonly NamedRepository[] };
+  | { readonly kind: "repositories"; choose(all: readonly Repository[]): readonly Repository[] };
 
 /** A word of text, paths or definitions whose key is within some edits of this one, or starts so. */
 export interface NearWord {
@@ -28,7 +28,7 @@ export const ANY_REPOSITORY: RepositoryFilter = { kind: "and", of: [] };
 /** For a question about the list of repositories alone. */
 export const NO_ROWS: RepositoryFilter = { kind: "or", of: [] };
 
-/** What a view of the named repositories is opened for. Only a store that chooses among them looks at it. */
+/** What a corpus of the named repositories is opened for. Only a store that chooses among them looks at it. */
 export interface Purpose {
   /** It may ask which languages there are. Default: `ANY_REPOSITORY`. */
   readonly need?: (languages: () => ReadonlySet<string>) => RepositoryFilter | Promise<RepositoryFilter>;

@@ -22,7 +22,7 @@ export interface Rows {
   /** A `FileKind` per row. */
   readonly kinds: Uint8Array;
   readonly omissions: readonly Omission[];
-  repository(row: number): string;
+
   /** The stored text's size in bytes. */
   size(row: number): number;
   lineCount(row: number): number;
@@ -80,7 +80,7 @@ export interface ReadOptions {
   readonly signal?: AbortSignal;
 }
 
-/** An unchanging view of stored files: all that searching knows of storage. */
+/** An unchanging corpus of stored files: all that searching knows of storage. */
 export interface Snapshot {
   readonly rows: Rows;
   /** The words whose key is at most `edits` from `key`: fewest edits first, then by spelling. */

@@ -1,4 +1,4 @@
-// The calls that answer from a view with more than lines. The engine loads them together, when the first is made.
+// The calls that answer from a corpus with more than lines. The engine loads them together, when the first is made.
 
 export { readLines } from "./browse/read.ts";
 export { needOfName, needOfSuggestions, needOfSymbols } from "./needs/names.ts";

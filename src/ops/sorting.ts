@@ -11,14 +11,14 @@ export interface SortOptions {
 }
 
 /** The time of a file's last commit, or else of its last change on disk. */
-export const dateOf = ({ named, listing }: Corpus, row: number): number =>
-  named?.lastCommitOf(row)?.date || listing.stamps[row * STAMP_WIDTH + 1];
+export const dateOf = ({ lastCommitOf, listing }: Corpus, row: number): number =>
+  lastCommitOf(row)?.date || listing.stamps[row * STAMP_WIDTH + 1];
 
 /** What rows are ordered by, the greatest first. Undefined for relevance. */
-export function sortKeyOf(view: Corpus, { sort = "relevance" }: SortOptions): ((row: number) => number) | undefined {
+export function sortKeyOf(corpus: Corpus, { sort = "relevance" }: SortOptions): ((row: number) => number) | undefined {
   if (sort === "relevance") return undefined;
-  if (sort === "date") return (row) => dateOf(view, row);
-  if (sort === "size") return (row) => view.listing.stamps[row * STAMP_WIDTH];
+  if (sort === "date") return (row) => dateOf(corpus, row);
+  if (sort === "size") return (row) => corpus.listing.stamps[row * STAMP_WIDTH];
   throw new DowseError("bad-argument", `sort must be one of ${SORTS.join(", ")}, not ${sort}`);
 }
 

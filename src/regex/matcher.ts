@@ -1,5 +1,5 @@
+import type { Remedy } from "../base/errors.ts";
 import { DowseError } from "../base/errors.ts";
-import type { Remedy } from "../base/remedy.ts";
 import type { Pattern } from "../model/pattern.ts";
 import { isSingle, LF, NUL } from "./char-set.ts";
 import { canHold, type Expression, isCostly, isUnit, someLeaf } from "./expression.ts";

@@ -32,7 +32,7 @@ const MAX_TEXT_BYTES = 1 << 30;
 
 /** A copy of some text in the kernel's memory. A thread has one, which holds its text until the next `open`. */
 export class TextWindow {
-  readonly kernel = loadKernel<Kernel>("match", {
+  readonly kernel = loadKernel<Kernel>("regex", {
     automaton: { extendTable: (state: number, byte: number) => this.#automaton?.extend(state, byte, this.#table) },
   });
   /** What the last search wrote. */

@@ -1,9 +1,7 @@
 import { renameSync } from "node:fs";
 import { posix, win32 } from "node:path";
 import { expect, test } from "vitest";
-import { onceReleased } from "../../src/base/platform/held-files.ts";
-import { windowsProgramPath } from "../../src/base/platform/programs.ts";
-import { pathInside, urlPathOf, withSlashes } from "../../src/base/platform/slashes.ts";
+import { onceReleased, pathInside, urlPathOf, windowsProgramPath, withSlashes } from "../../src/base/platform.ts";
 
 test.each([
   ["C:\\app", "C:\\app\\src\\a.ts", "src/a.ts"],

@@ -67,18 +67,14 @@ test("forks and archived repositories rank below their equals, and hits link to 
       ["isFork", "is:fork"],
       ["isArchived", "is:archived"],
     ]) {
-      const [api, web] = view.named.repositories;
+      const [api, web] = view.repositories;
       const marked = { ...api, [mark]: true, linkTo: (_, path, line) => `${path}#L${line}` };
-      const named = {
-        ...view.named,
-        repositories: [marked, web],
-        repositoryOf: (row) => (row < api.end ? marked : web),
-      };
+      const corpus = { ...view, repositories: [marked, web], repositoryOf: (row) => (row < api.end ? marked : web) };
       for (const ask of [questions.search, questions.findDefinitions]) {
-        const { hits } = await ask({ ...view, named }, "parseConfig");
+        const { hits } = await ask(corpus, "parseConfig");
         expect(hits.slice(0, 2)).toMatchObject([{ repo: "tests/web" }, { repo: "acme/api", url: "src/parse.go#L2" }]);
       }
-      expect(namesOf(await questions.search({ ...view, named }, `${filter} type:repo`))).toEqual(["acme/api"]);
+      expect(namesOf(await questions.search(corpus, `${filter} type:repo`))).toEqual(["acme/api"]);
     }
   });
 });
@@ -105,13 +101,13 @@ test("a view that is narrowed to one repository answers as if there were no othe
     return answers;
   };
   const narrowed = await dowse.coverAll({}, (view) => {
-    const [api] = view.named.repositories;
+    const [api] = view.repositories;
     const narrow = (scope) => ({
       ...scope,
       mask: Uint8Array.from({ length: scope.end }, (_, row) => row < api.end && scope.mask?.[row] !== 0),
     });
-    const named = { ...view.named, repositories: [api], everyRef: narrow(view.named.everyRef) };
-    const hidden = { ...view, scope: narrow(view.scope), named };
+
+    const hidden = { ...view, scope: narrow(view.scope), everyRef: narrow(view.everyRef), repositories: [api] };
     expect(() => questions.outlineOf(hidden, "tests/web/src/parse.go")).toThrow("not an indexed file");
     return answersOf(hidden);
   });
@@ -153,8 +149,8 @@ test("a repository that could not be synced is an omission, unless a filter or t
   expect(await omitted(dowse.search("package", all))).toEqual(["acme/lost"]);
   expect(await omitted(dowse.search("package repo:api", all))).toEqual([]);
   await dowse.coverAll({}, async (view) => {
-    const repositories = view.named.repositories.filter(({ name }) => name !== "acme/lost");
-    expect(await omitted(questions.search({ ...view, named: { ...view.named, repositories } }, "package"))).toEqual([]);
+    const repositories = view.repositories.filter(({ name }) => name !== "acme/lost");
+    expect(await omitted(questions.search({ ...view, repositories }, "package"))).toEqual([]);
   });
 });
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { templatesOf } from "../../src/front/zoekt/repositories.ts";
+import { templatesOf } from "../../src/front/http/zoekt/repositories.ts";
 import { linkTo } from "../../src/sources/hosts/links.ts";
 import { tempTree } from "../support/files.ts";
 import { openDowse } from "../support/product.ts";

@@ -1,8 +1,10 @@
-import type { Api, ApiErrorCode, ErrorReply } from "../../src/front/http/api-types.ts";
+import type { ErrorReply } from "../../src/auth/api-types.ts";
+import type { ErrorCode } from "../../src/base/errors.ts";
+import type { Api } from "../../src/front/http/api-types.ts";
 import { hrefOf, type Params } from "./router.ts";
 
 export class ApiError extends Error {
-  readonly code: ApiErrorCode | "offline";
+  readonly code: ErrorCode | "offline";
   /** Set when the server asks for the request to be made again. */
   readonly retrySeconds: number | undefined;
 

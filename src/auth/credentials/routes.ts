@@ -1,5 +1,5 @@
 import { type Context, Hono } from "hono";
-import { ApiError } from "../../front/http/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import type { NewToken, TokensReply } from "../api-types.ts";
 import type { Caller } from "../sign-in/authenticator.ts";
 import { type Credentials, infoOf } from "./credentials.ts";
@@ -9,7 +9,7 @@ export function tokenRoutes(credentials: Credentials, callerOf: (c: Context) => 
   async function personIn(c: Context): Promise<string> {
     const { signedInPerson } = await callerOf(c);
     if (signedInPerson) return signedInPerson;
-    throw new ApiError(
+    throw new DowseError(
       "forbidden",
       "tokens are managed after single sign-on, or by `dowse token` on the server's machine",
     );
@@ -23,12 +23,12 @@ export function tokenRoutes(credentials: Credentials, callerOf: (c: Context) => 
     .post(async (c) => {
       const person = await personIn(c);
       const request = await c.req.json<NewToken | null>().catch(() => null);
-      if (!request) throw new ApiError("bad-argument", 'the body is not JSON such as {"name": "laptop", "days": 90}');
+      if (!request) throw new DowseError("bad-argument", 'the body is not JSON such as {"name": "laptop", "days": 90}');
       return c.json(await credentials.createToken(request, { person }), 201);
     })
     .delete("/tokens/:id", async (c) => {
       const token = (await credentials.tokensOf(await personIn(c))).find(({ id }) => id === c.req.param("id"));
-      if (!token) throw new ApiError("not-found", "you have no token with that id");
+      if (!token) throw new DowseError("not-found", "you have no token with that id");
       await credentials.revokeToken(token);
       return c.body(null, 204);
     });

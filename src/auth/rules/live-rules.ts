@@ -1,6 +1,5 @@
-import { reasonOf } from "../../base/errors.ts";
+import { DowseError, reasonOf } from "../../base/errors.ts";
 import type { Installation } from "../../corpus/installation.ts";
-import { ApiError } from "../../front/http/errors.ts";
 import { outageOf } from "../outage.ts";
 import { bindingsIn, type StoredBindings } from "./bindings.ts";
 import { Policy } from "./policy.ts";
@@ -10,14 +9,14 @@ import { type Inputs, loadPolicy, NO_POLICY, policyOf, RULES, remarksOf } from "
 /** Each request looks for changes too. This binds names, and logs mistakes, while nobody asks. */
 const POLL_SECONDS = 2;
 
-const UNREADABLE = new ApiError(
+const UNREADABLE = new DowseError(
   "unavailable",
   "the server cannot read its access rules; its administrator can see why with `dowse access check`",
-  POLL_SECONDS,
+  { retrySeconds: POLL_SECONDS },
 );
 
 /** The rules in force, or the answer to all who need them. */
-type Outcome = Policy | ApiError;
+type Outcome = Policy | DowseError;
 
 export function usable(outcome: Outcome): Policy {
   if (outcome instanceof Policy) return outcome;
@@ -81,7 +80,7 @@ export class LiveRules {
 
   async #poll(): Promise<void> {
     // The cause may have been a full disk, which no stamp shows.
-    if ((await this.current()) instanceof ApiError) this.#last = undefined;
+    if ((await this.current()) instanceof DowseError) this.#last = undefined;
     if (!this.#isClosed) this.#timer = setTimeout(() => this.#poll(), 1000 * POLL_SECONDS).unref();
   }
 

@@ -1,5 +1,5 @@
 import { isIPv6 } from "node:net";
-import { ApiError } from "../../front/http/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 
 const MOST_FAILURES = 20;
 const WINDOW_MS = 60_000;
@@ -24,7 +24,9 @@ export class Attempts {
   check(address: string): void {
     if (this.#failuresOf(address) < MOST_FAILURES) return;
     const seconds = Math.ceil((this.#windowEnd - Date.now()) / 1000);
-    throw new ApiError("too-many-requests", `too many failed sign-ins; try again in ${seconds} s`, seconds);
+    throw new DowseError("too-many-requests", `too many failed sign-ins; try again in ${seconds} s`, {
+      retrySeconds: seconds,
+    });
   }
 
   fail(address: string): void {

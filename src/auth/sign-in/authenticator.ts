@@ -1,7 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { Context } from "hono";
 import { DowseError } from "../../base/errors.ts";
-import { ApiError } from "../../front/http/errors.ts";
 import { type Credentials, type FoundToken, looksLikeApiToken, newSecret } from "../credentials/credentials.ts";
 import { dayOf, type Holder, OWNER, type Person } from "../credentials/holder.ts";
 import type { ProviderSession, Token } from "../credentials/part.ts";
@@ -109,7 +108,7 @@ export class Authenticator {
     const { token } = await this.#checkToken(c, secret.trim());
     // Or a link on any page could make its visitors search under its author's name.
     if (token && isFromAnotherSite(c)) {
-      throw new ApiError(
+      throw new DowseError(
         "forbidden",
         "a link from another site cannot sign you in with an API token; open the first page",
       );
@@ -145,7 +144,7 @@ export class Authenticator {
     if (found) {
       const { token, holder } = found;
       if (holder && this.#isOurs(holder)) return { token, holder };
-      throw new ApiError("unauthorized", faultOf(found));
+      throw new DowseError("unauthorized", faultOf(found));
     }
     // Only a chosen token can be guessed, so only it waits: one client's failures lock no neighbour out of the rest.
     const address = this.#site.addressOf(c);
@@ -153,7 +152,7 @@ export class Authenticator {
     if (!(isOwner && this.generatedToken)) this.#attempts.check(address);
     if (isOwner) return { holder: OWNER };
     this.#attempts.fail(address);
-    throw new ApiError(
+    throw new DowseError(
       "unauthorized",
       "the token is wrong, or no longer valid; ask the server's administrator for one",
     );

@@ -1,8 +1,10 @@
 // The few pages that come before the application, which is itself behind the guard.
+
 import { createHash } from "node:crypto";
 import type { Context } from "hono";
 import { html, raw } from "hono/html";
-import { type ApiError, refuse as refuseAsJson, setStatus } from "../../front/http/errors.ts";
+import type { DowseError } from "../../base/errors.ts";
+import { refuse as refuseAsJson, setStatus } from "../refusals.ts";
 
 const STYLE = `html{background:Canvas}body{font:16px/1.5 system-ui,sans-serif;max-width:26rem;margin:18vh auto 0;padding:0 1rem}
 h1{font-size:1.5rem}label{font-weight:600}[role=alert]{color:light-dark(#b3261e,#ffb4ab)}
@@ -31,13 +33,13 @@ export function keepPrivate(c: Context): void {
   c.header("Referrer-Policy", "no-referrer");
 }
 
-function markRefused(c: Context, refusal: ApiError): void {
+function markRefused(c: Context, refusal: DowseError): void {
   keepPrivate(c);
   setStatus(c, refusal);
   if (refusal.code === "unauthorized") c.header("WWW-Authenticate", 'Bearer realm="dowse"');
 }
 
-export function tokenPage(c: Context, basePath: string, next: string, refusal?: ApiError) {
+export function tokenPage(c: Context, basePath: string, next: string, refusal?: DowseError) {
   if (refusal) markRefused(c, refusal);
   const body = html`<p>Open the link that <code>dowse serve</code> printed, or enter <code>DOWSE_TOKEN</code> or an API token.</p>
 ${refusal && html`<p role="alert">${sentence(refusal.message)}</p>`}
@@ -60,7 +62,7 @@ export function signedOutPage(c: Context, basePath: string, query: string, atPro
 export function refuse(
   c: Context,
   basePath: string,
-  refusal: ApiError,
+  refusal: DowseError,
   signInQuery?: string,
 ): Response | Promise<Response> {
   const { code, message } = refusal;

@@ -3,7 +3,6 @@ import { createRemoteJWKSet, customFetch, type JWTVerifyGetKey, jwtVerify } from
 import { LRUCache } from "lru-cache";
 import * as oidc from "openid-client";
 import { DowseError, reasonOf } from "../../base/errors.ts";
-import { ApiError } from "../../front/http/errors.ts";
 import { fetchWith } from "../../sources/http/client.ts";
 import type { Logout } from "../credentials/credentials.ts";
 import { idOf, labelOf, type Profile } from "../credentials/holder.ts";
@@ -142,7 +141,7 @@ export class Provider {
     this.#configuration ??= this.#discover().catch((error) => {
       this.#configuration = undefined;
       this.#settings.warn(`nobody can sign in: cannot use ${this.#discoveryUrl}: ${explain(error)}`);
-      throw new ApiError("remote", "the sign-in provider cannot be used now; the server's log says why");
+      throw new DowseError("provider", "the sign-in provider cannot be used now; the server's log says why");
     });
     return this.#configuration;
   }
@@ -178,7 +177,7 @@ export class Provider {
   async finish(
     callback: URL,
     { state, nonce, verifier, scopeChoice }: Pending,
-  ): Promise<SignedIn | ApiError | { scopeChoice: number }> {
+  ): Promise<SignedIn | DowseError | { scopeChoice: number }> {
     const configuration = await this.configuration();
     const choices = this.#scopeChoices(configuration.serverMetadata());
     const asked = choices[scopeChoice] ?? [];
@@ -203,7 +202,7 @@ export class Provider {
       const next = choices.findIndex((scopes, i) => i > scopeChoice && mayHelp(scopes));
       if (next >= 0) return { scopeChoice: next };
       this.#settings.warn(`a sign-in failed: ${explain(error)}${remedyFor(error)}`);
-      return new ApiError(
+      return new DowseError(
         "unauthorized",
         "the provider did not sign you in; try again, or ask the server's administrator",
       );

@@ -1,11 +1,12 @@
 // The routes below `auth` that need no credentials.
+
 import { randomBytes } from "node:crypto";
 import { type Context, Hono } from "hono";
 import { LRUCache } from "lru-cache";
-import { reasonOf } from "../../base/errors.ts";
-import { ApiError } from "../../front/http/errors.ts";
+import { DowseError, reasonOf } from "../../base/errors.ts";
 import type { Credentials } from "../credentials/credentials.ts";
 import { labelOf, type Profile } from "../credentials/holder.ts";
+import { isRefusal } from "../refusals.ts";
 import { type LiveRules, usable } from "../rules/live-rules.ts";
 import type { Site } from "../site.ts";
 import { Attempts } from "./attempts.ts";
@@ -31,7 +32,7 @@ export function tokenSignInRoutes(site: Site, door: Authenticator): Hono {
         await door.signInWithToken(c, form.get("token") ?? "");
         return c.redirect(next, 303);
       } catch (error) {
-        if (error instanceof ApiError && isBrowsing(c)) return tokenPage(c, site.basePath, next, error);
+        if (isRefusal(error) && isBrowsing(c)) return tokenPage(c, site.basePath, next, error);
         throw error;
       }
     })
@@ -76,7 +77,7 @@ export function providerRoutes(parts: Parts): Hono {
       `${labelOf(profile)} was turned away: anybody can get an account at ${provider.issuer}, so \`public\` is only for those whom a rule names; ${remedy}`,
     );
     const message = `this server's rules do not name ${labelOf(profile)}; choose another account, or ask its administrator`;
-    return refuse(c, site.basePath, new ApiError("forbidden", message), againQuery(c, next));
+    return refuse(c, site.basePath, new DowseError("forbidden", message), againQuery(c, next));
   }
 
   return new Hono()
@@ -92,11 +93,11 @@ export function providerRoutes(parts: Parts): Hono {
       const pending = pendings.find(c, c.req.query("state") ?? "");
       // Another window may have begun it at the very moment of the sign-out.
       if (site.cookie(c, SIGNED_OUT) && !pending?.isAsked) return showSignedOut(c, site.returnPath(pending?.next));
-      if (!pending) throw new ApiError("unauthorized", "this sign-in took too long, or began in another browser");
+      if (!pending) throw new DowseError("unauthorized", "this sign-in took too long, or began in another browser");
       const url = new URL(callback + new URL(c.req.url).search, site.originOf(c));
       attempts.check(site.addressOf(c));
       const outcome = await provider.finish(url, pending);
-      if (outcome instanceof ApiError) {
+      if (outcome instanceof DowseError) {
         attempts.fail(site.addressOf(c));
         // The provider may have refused the account that it would use again unasked.
         return refuse(c, site.basePath, outcome, againQuery(c, pending.next));

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { ClusterSettings } from "../../model/cluster.ts";
-import type { CallOptions } from "../../model/corpus.ts";
+import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import { NO_ROWS } from "../../model/repository-filter.ts";
 import { ClusterCatalog } from "../../store/opensearch/catalog/catalog.ts";
 import { aliveIndexers } from "../../store/opensearch/catalog/crew.ts";
@@ -15,8 +15,9 @@ import { sweepRemoved } from "../../store/opensearch/write/sweep.ts";
 import type { Home } from "../home.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
 import type { Fetcher } from "../repositories/fetching.ts";
-import type { Activity, NamedHeldView, NamedStore, Revision, ViewOptions } from "../repositories/store.ts";
+import type { Activity, NamedStore, Revision, ViewOptions } from "../repositories/store.ts";
 import type { RepositorySyncOptions, Synced } from "../repositories/sync.ts";
+import { namedCorpus } from "../repositories/sync-status.ts";
 import type { IndexStatus } from "../status.ts";
 import { ClusterView } from "./cluster-view.ts";
 import { Indexer } from "./indexer.ts";
@@ -51,13 +52,13 @@ class ClusterStore implements NamedStore {
     return this.#catalog.current({ signal, withTimes: true });
   }
 
-  view(options: ViewOptions): Promise<NamedHeldView> {
-    return this.#view.view(options);
+  async view(options: ViewOptions): Promise<HeldCorpus> {
+    return namedCorpus(this, await this.#view.view(options));
   }
 
   async status(options: CallOptions): Promise<IndexStatus> {
     const { cluster } = this.#catalog;
-    const { named, listing } = await this.view({ ...options, need: () => NO_ROWS });
+    const { repositories, listing } = await this.view({ ...options, need: () => NO_ROWS });
     const totals = (await this.#catalog.records(options)).flatMap(({ known, head }) =>
       head && !known.isUnreachable ? head.totals : [],
     );
@@ -68,7 +69,7 @@ class ClusterStore implements NamedStore {
       bytes: await storedBytes(cluster, options),
       definitionBytes: 0,
       trees: [],
-      cluster: { repositories: named?.repositories.length ?? 0, ...facts, omissions: listing.omissions },
+      cluster: { repositories: repositories.length, ...facts, omissions: listing.omissions },
     };
   }
 

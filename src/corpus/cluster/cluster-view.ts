@@ -1,6 +1,8 @@
+import type { Listing } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
-import type { NamedRepository } from "../../model/repositories.ts";
+import type { Repository, RepositoryTable } from "../../model/repositories.ts";
 import { ANY_REPOSITORY } from "../../model/repository-filter.ts";
+import type { Rows } from "../../model/store.ts";
 import type { ClusterCatalog, Listed } from "../../store/opensearch/catalog/catalog.ts";
 import { BlobReader } from "../../store/opensearch/read/blob-reader.ts";
 import { Choice, weightOf } from "../../store/opensearch/read/choice.ts";
@@ -8,7 +10,7 @@ import { type Loadable, type LoadedRows, LoadedRowsCache } from "../../store/ope
 import { ClusterSnapshot } from "../../store/opensearch/read/snapshot.ts";
 import { comparePaths } from "../../text/paths.ts";
 import { aboutOf, absenceOf, type RepositoryRecord, shownRefs } from "../repositories/catalog.ts";
-import type { NamedHeldView, ViewOptions } from "../repositories/store.ts";
+import type { NamedRows, ViewOptions } from "../repositories/store.ts";
 
 const DEFAULT_BUDGET = 250_000;
 /** So few files are fetched as soon as a choice among them is made. */
@@ -25,11 +27,11 @@ interface CatalogSnapshot {
   readonly catalog: readonly RepositoryRecord[];
   readonly indexed: readonly Indexed[];
   /** Those of `indexed`, and then the others. None has rows. */
-  readonly repositories: readonly NamedRepository[];
+  readonly repositories: readonly Repository[];
   readonly omissions: readonly Omission[];
   readonly weight: number;
-  /** The parts of a view, for each holding that was shown with this roster. */
-  readonly shown: WeakMap<LoadedRows, Pick<NamedHeldView, "listing" | "named"> & Pick<LoadedRows["text"], "rows">>;
+  /** The parts of a corpus, for each holding that was shown with this roster. */
+  readonly shown: WeakMap<LoadedRows, { rows: Rows; listing: Listing; named: RepositoryTable }>;
 }
 
 /** A record that has not changed is the same object in the next catalog. */
@@ -103,7 +105,7 @@ function cutNotice(count: number, budget: number): string {
   return `${which} left out: ${why}; narrow it to an organization or a repository`;
 }
 
-/** The named repositories as a cluster has them. A view names them all, and holds the rows of those that its question needs. */
+/** The named repositories as a cluster has them. A corpus names them all, and holds the rows of those that its question needs. */
 export class ClusterView {
   readonly #catalog: ClusterCatalog<RepositoryRecord>;
   readonly #reader: BlobReader;
@@ -122,9 +124,9 @@ export class ClusterView {
     this.#holdings = new LoadedRowsCache(this.#reader, this.#budget);
   }
 
-  async view(options: ViewOptions): Promise<NamedHeldView> {
+  async view(options: ViewOptions): Promise<NamedRows> {
     const { signal, querySignal = signal } = options;
-    const records = await this.#catalog.records({ signal, withTimes: options.withTimes });
+    const records = await this.#catalog.records({ signal });
     if (records !== this.#roster.records) this.#roster = rosterOf(records, this.#roster.sorted);
     const roster = this.#roster;
     const whole = await this.#wholeOf(roster, signal);
@@ -134,10 +136,8 @@ export class ClusterView {
     return {
       snapshot: new ClusterSnapshot(rows, holding.text.placement, this.#reader, querySignal),
       listing,
-      root: "",
-      prefix: "",
       scope: holding.scope,
-      named,
+      ...named,
       catalog: roster.catalog,
       ...(cut > 0 && { cut: cutNotice(cut, this.#budget) }),
       outlines: async () => {
@@ -167,7 +167,7 @@ export class ClusterView {
     options: ViewOptions,
   ): Promise<{ held: readonly Indexed[]; cut: number }> {
     const { mayRead, signal } = options;
-    const readable = mayRead ? indexed.filter(({ known }) => mayRead(known)) : indexed;
+    const readable = mayRead ? indexed.filter(({ repository }) => mayRead(repository)) : indexed;
     const need =
       (await options.need?.(() => new Set(readable.flatMap(({ head }) => head.languages)))) ?? ANY_REPOSITORY;
     const choice = new Choice(this.#catalog.cluster, indexed, signal);

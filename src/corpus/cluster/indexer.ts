@@ -1,5 +1,4 @@
 import { DowseError } from "../../base/errors.ts";
-import { Mutex } from "../../base/mutex.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { Ref } from "../../model/repositories.ts";
 import { compactClone } from "../../sources/git/clone.ts";
@@ -8,6 +7,7 @@ import { Lease, LeaseLost } from "../../store/opensearch/catalog/lease.ts";
 import { type CatalogDocument, type Head, isWanted } from "../../store/opensearch/catalog/record.ts";
 import { sweep } from "../../store/opensearch/write/sweep.ts";
 import { isOutdated, upload } from "../../store/opensearch/write/upload.ts";
+import { Mutex } from "../lifecycle/mutex.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
 import type { Fetcher } from "../repositories/fetching.ts";
 import { problemOf } from "../repositories/indexing.ts";

@@ -90,7 +90,7 @@ export class StagingIndex {
     for (const problem of problems.values()) throw new DowseError("storage", problem);
     const loaded = named.load();
     const rows = loaded.rows.get(known.id) as RepositoryRows;
-    const text = this.#held(new SegmentSnapshot(() => known.name, rows.table, loaded.segments, this.#pool));
+    const text = this.#held(new SegmentSnapshot(rows.table, loaded.segments, this.#pool));
     // As for a query, on threads that have their grammars loaded. Most repositories are too small for threads of their own.
     (await outlined.snapshot(text, numbersFrom(0, rows.table.kinds.length), options)).snapshot.release();
     await outlined.commit(text, options);

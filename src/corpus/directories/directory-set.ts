@@ -1,8 +1,8 @@
 import { basename, dirname } from "node:path";
 import { DowseError } from "../../base/errors.ts";
+import type { HeldCorpus } from "../../model/corpus.ts";
 import { comparePaths } from "../../text/paths.ts";
 import { Union } from "../union.ts";
-import type { HeldCorpus } from "./tree.ts";
 
 /** Their own names, or with those of their parents if two are alike. */
 export function namesOf(paths: readonly string[]): string[] {
@@ -15,13 +15,13 @@ export function namesOf(paths: readonly string[]): string[] {
   throw new DowseError("bad-argument", `two of the directories would be named ${taken}; ${remedy}`);
 }
 
-/** The views, or else the first failure, and then none is held. */
+/** The corpora, or else the first failure, and then none is held. */
 export async function allViews(opening: readonly Promise<HeldCorpus>[]): Promise<HeldCorpus[]> {
   const outcomes = await Promise.allSettled(opening);
-  const views = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? outcome.value : []));
+  const corpora = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? outcome.value : []));
   const failure = outcomes.find((outcome) => outcome.status === "rejected");
-  if (!failure) return views;
-  for (const view of views) view.release();
+  if (!failure) return corpora;
+  for (const corpus of corpora) corpus.release();
   throw failure.reason;
 }
 

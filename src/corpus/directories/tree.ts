@@ -1,8 +1,7 @@
 import { DowseError, isDamage } from "../../base/errors.ts";
 import { runDirectoryOf } from "../../base/home.ts";
-import { Mutex } from "../../base/mutex.ts";
 import type { Pool } from "../../base/pool/pool.ts";
-import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import type { Listing } from "../../model/listing.ts";
 import { FileKind } from "../../model/store.ts";
 import { isMostlyChanged } from "../../sources/listing/stamps.ts";
@@ -14,10 +13,10 @@ import type { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
 import { indexOfPath, rangeOfPath } from "../../text/paths.ts";
 import type { Home } from "../home.ts";
 import { HealingSnapshot, type Repair } from "../lifecycle/healing-snapshot.ts";
-import { type Lease, leaseOf } from "../lifecycle/lease.ts";
+import { leaseOf } from "../lifecycle/lease.ts";
+import { Mutex } from "../lifecycle/mutex.ts";
 import { OutlineKeeper } from "../lifecycle/outline-keeper.ts";
-
-export type HeldCorpus = Corpus & Lease;
+import { directoryCorpus } from "./directory-corpus.ts";
 
 /** How a query comes to see the disk as it is: by events, by checking every file, or not at all. */
 export type Freshness = "watch" | "check" | "frozen";
@@ -58,7 +57,7 @@ export class Tree {
   /** Queries and indexings that are under way beyond their turn. */
   #users = 0;
   #markedAt = 0;
-  /** When a view first had to leave out changes that are still not indexed. */
+  /** When a corpus first had to leave out changes that are still not indexed. */
   #unindexedSince: number | undefined;
   #quietTimer: NodeJS.Timeout | undefined;
   #background: Promise<void> | undefined;
@@ -123,7 +122,7 @@ export class Tree {
     }
   }
 
-  /** How much indexing a `view` of the directory `under` would wait for. Undefined if the index does not hold it. */
+  /** How much indexing a `corpus` of the directory `under` would wait for. Undefined if the index does not hold it. */
   async backlog(under: string): Promise<Backlog | undefined> {
     if (!(await this.#storedListing())) return undefined;
     const listing = await this.#list(under);
@@ -191,8 +190,7 @@ export class Tree {
     tellOfIgnoreFiles(this.#live, under, options);
     this.#users++;
     const lease = leaseOf(snapshot, repair, this.#outlines, options, () => this.#users--);
-    const scope = rangeOfPath(lease.listing.paths, under);
-    return Object.assign(lease, { root: this.root, prefix: under && `${under}/`, scope });
+    return directoryCorpus(lease, this.root, under);
   }
 
   #tellNotices({ onNotice }: CallOptions): void {

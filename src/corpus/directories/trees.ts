@@ -2,16 +2,16 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { DowseError } from "../../base/errors.ts";
-import { pathFrom, pathInside } from "../../base/platform/slashes.ts";
+import { pathFrom, pathInside } from "../../base/platform.ts";
 import type { Pool } from "../../base/pool/pool.ts";
-import type { CallOptions } from "../../model/corpus.ts";
+import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import { realDirectory, realPath } from "../../sources/entries.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import { refuseVcsPath } from "../../sources/vcs.ts";
 import { findWorkTree, holdsMoreThan } from "../../sources/work-tree.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { Home } from "../home.ts";
-import { type Backlog, type Freshness, type HeldCorpus, holdsDirectory, Tree } from "./tree.ts";
+import { type Backlog, type Freshness, holdsDirectory, Tree } from "./tree.ts";
 
 /** Outside git, a larger directory is more likely a mistake than a project. */
 const UNASKED_BYTES = 2e9;
@@ -66,7 +66,7 @@ export class Trees {
     return this.#open;
   }
 
-  /** A view of a directory from the nearest index that holds it. */
+  /** A corpus of a directory from the nearest index that holds it. */
   covering(dir: string, options: CallOptions): Promise<HeldCorpus | undefined> {
     return this.#nearest(realDirectory(dir), (tree, under) => tree.view(under, options));
   }
@@ -76,10 +76,10 @@ export class Trees {
     return this.#nearest(realDirectory(dir), (tree, under) => tree.partialView(under, options));
   }
 
-  /** A view of a directory, which is indexed if no index holds it. */
+  /** A corpus of a directory, which is indexed if no index holds it. */
   async view(dir: string, options: CallOptions): Promise<HeldCorpus> {
-    const view = await this.covering(dir, options);
-    if (view) return view;
+    const corpus = await this.covering(dir, options);
+    if (corpus) return corpus;
     const real = realDirectory(dir);
     const root = await rootFor(real);
     refuseUnasked(root);
@@ -88,7 +88,7 @@ export class Trees {
       .finally(() => this.trim());
   }
 
-  /** How much indexing a `view` of a directory would wait for. Undefined if no sound index holds it. */
+  /** How much indexing a `corpus` of a directory would wait for. Undefined if no sound index holds it. */
   async backlog(dir: string): Promise<Backlog | undefined> {
     const real = realDirectory(dir);
     for (const root of this.indexedAround(real)) {
@@ -150,9 +150,9 @@ export class Trees {
   async #searches(outer: string, inner: string): Promise<boolean> {
     // A directory that has gone must not fail the search of the one around it.
     if (!existsSync(nativePath(inner))) return true;
-    const view = await this.partialView(outer, {}).catch(() => undefined);
-    view?.release();
-    if (view) return holdsDirectory(view.listing, below(view.root, inner));
+    const corpus = await this.partialView(outer, {}).catch(() => undefined);
+    corpus?.release();
+    if (corpus) return holdsDirectory(corpus.listing, below(corpus.root, inner));
     // Such a directory is not indexed unasked, and listing it could take minutes.
     return !isTooWide(outer) && wouldList(await rootFor(outer), inner);
   }
@@ -163,10 +163,10 @@ export class Trees {
   ): Promise<HeldCorpus | undefined> {
     for (const root of this.indexedAround(real)) {
       const under = below(root, real);
-      const view = await viewOf(this.tree(root), under);
+      const corpus = await viewOf(this.tree(root), under);
       this.trim();
-      if (view && holdsDirectory(view.listing, under)) return view;
-      view?.release();
+      if (corpus && holdsDirectory(corpus.listing, under)) return corpus;
+      corpus?.release();
     }
     return undefined;
   }

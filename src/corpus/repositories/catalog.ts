@@ -79,15 +79,18 @@ function isKnown(value: unknown): boolean {
   );
 }
 
-/** What a view tells of a repository, whatever its rows. */
+/** What a corpus tells of a repository, whatever its rows. */
 export const aboutOf = ({
+  id,
   name,
   isFork = false,
   isArchived = false,
   isPublic,
   web,
 }: RepositoryRecord): Member["about"] => ({
+  id,
   name,
+  lead: `${name}/`,
   isFork,
   isArchived,
   isPublic,

@@ -2,16 +2,16 @@ import { existsSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { Mutex } from "../../base/mutex.ts";
 import { collectGarbage } from "../../base/pool/garbage.ts";
 import type { Pool } from "../../base/pool/pool.ts";
-import type { CallOptions } from "../../model/corpus.ts";
+import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import type { Ref } from "../../model/repositories.ts";
 import { compactClone } from "../../sources/git/clone.ts";
 import { tryLock, waitForLock } from "../../store/files/lock.ts";
 import { storing } from "../../store/files/storage-error.ts";
 import type { NamedWriter } from "../../store/named/named-index.ts";
 import type { Home } from "../home.ts";
+import { Mutex } from "../lifecycle/mutex.ts";
 import { type IndexStatus, namedStatusOf } from "../status.ts";
 import { FileDocuments } from "../user-files/documents.ts";
 import { byId, catalogReader, type RepositoryRecord, writeCatalog } from "./catalog.ts";
@@ -19,8 +19,9 @@ import type { Fetcher } from "./fetching.ts";
 import { indexRepositories, problemOf } from "./indexing.ts";
 import { LocalSchedule } from "./local-schedule.ts";
 import { NamedView } from "./named-view.ts";
-import type { Activity, NamedHeldView, NamedStore, Revision, Schedule } from "./store.ts";
+import type { Activity, NamedStore, Revision, Schedule } from "./store.ts";
 import { afterSync, DEFAULT_JOBS, type RepositorySyncOptions, type Synced } from "./sync.ts";
+import { namedCorpus } from "./sync-status.ts";
 
 /** A fetched repository waits at most so long for other fetches, to share their segments and their commit. */
 const GATHER_MS = 1000;
@@ -75,13 +76,13 @@ export class EmbeddedStore implements NamedStore {
     return this.#readCatalog();
   }
 
-  view(options: CallOptions): Promise<NamedHeldView> {
-    return this.#view.view(options);
+  async view(options: CallOptions): Promise<HeldCorpus> {
+    return namedCorpus(this, await this.#view.view(options));
   }
 
   async status(options: CallOptions): Promise<IndexStatus> {
-    const view = await this.view(options);
-    return namedStatusOf(view, this.#home).finally(() => view.release());
+    const corpus = await this.view(options);
+    return namedStatusOf(corpus, this.#home).finally(() => corpus.release());
   }
 
   cloneOf({ id }: RepositoryRecord): string {

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { DowseError, isDamage } from "../../base/errors.ts";
-import { Mutex } from "../../base/mutex.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import { storing } from "../../store/files/storage-error.ts";
@@ -9,18 +8,19 @@ import { type JoinedRows, joinRows } from "../../store/named/joined-rows.ts";
 import { NamedIndex, type NamedWriter } from "../../store/named/named-index.ts";
 import { rowsOfRefs } from "../../store/named/repository-rows.ts";
 import { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
-import type { HeldCorpus } from "../directories/tree.ts";
 import type { Home } from "../home.ts";
 import { HealingSnapshot, type Repair } from "../lifecycle/healing-snapshot.ts";
 import { leaseOf } from "../lifecycle/lease.ts";
+import { Mutex } from "../lifecycle/mutex.ts";
 import { OutlineKeeper } from "../lifecycle/outline-keeper.ts";
 import { aboutOf, absenceOf, CATALOG, type RepositoryRecord, readCatalog, shownRefs } from "./catalog.ts";
 import { indexRepositories } from "./indexing.ts";
+import type { NamedRows } from "./store.ts";
 import { DEFAULT_JOBS } from "./sync.ts";
 
 const STORE_AFTER_MS = 2000;
 
-/** Of the files that a view was read from. */
+/** Of the files that a corpus was read from. */
 interface Stamp {
   readonly catalog: string;
   readonly manifest: string;
@@ -55,10 +55,10 @@ export class NamedView {
     this.#outlines = new OutlineKeeper(home.outlinesOf(home.namedIndex), "the named repositories", pool, onUnfinished);
   }
 
-  async view(options: CallOptions): Promise<HeldCorpus & Pick<Shown, "catalog">> {
+  async view(options: CallOptions): Promise<NamedRows> {
     const { snapshot, scope, named, catalog } = await this.#held(options);
     const lease = leaseOf(snapshot, this.#repairFor(options), this.#outlines, options);
-    return Object.assign(lease, { root: "", prefix: "", scope, named, catalog });
+    return { ...lease, ...named, scope, catalog };
   }
 
   /** Parses all files that have no outline. */
@@ -166,12 +166,7 @@ export class NamedView {
       reason: absenceOf(known),
     }));
     const joined = joinRows(members, absentees, this.#shown);
-    const snapshot = new SegmentSnapshot(
-      (row) => joined.named.repositoryOf(row).name,
-      joined.table,
-      segments,
-      this.#pool,
-    );
+    const snapshot = new SegmentSnapshot(joined.table, segments, this.#pool);
     this.#shown?.snapshot.release();
     this.#shown = {
       ...joined,

@@ -8,7 +8,7 @@ import { parseSource } from "../../sources/hosts/parse-source.ts";
 import type { HostKind } from "../../sources/hosts/source.ts";
 import { comparePaths } from "../../text/paths.ts";
 import { refTestOf } from "../branches.ts";
-import { filesOf } from "../extent.ts";
+import { filesOf } from "../rows.ts";
 import type { RepositoryRecord } from "./catalog.ts";
 import { type Entry, type EntryOptions, keyOf, labelOf, nameOf, sourceOf } from "./entries.ts";
 import { addEntry, excludeFromEntry, readList, removeEntry } from "./list-file.ts";
@@ -161,8 +161,8 @@ export class Repositories {
   }
 
   async #indexed(options: CallOptions): Promise<Map<string, Pick<RepositoryInfo, "refs" | "files">>> {
-    const { named: rows, scope, release } = await this.#store.view({ ...options, need: () => NO_ROWS });
+    const { repositories, scope, release } = await this.#store.view({ ...options, need: () => NO_ROWS });
     release();
-    return new Map(rows?.repositories.map((one) => [one.name, { refs: one.refs, files: filesOf(one, scope) }]));
+    return new Map(repositories.map((one) => [one.name, { refs: one.refs, files: filesOf(one, scope) }]));
   }
 }

@@ -1,7 +1,7 @@
-import type { CallOptions } from "../../model/corpus.ts";
+import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import type { Documents } from "../../model/documents.ts";
+import type { Repository } from "../../model/repositories.ts";
 import type { Purpose } from "../../model/repository-filter.ts";
-import type { HeldCorpus } from "../directories/tree.ts";
 import type { IndexStatus } from "../status.ts";
 import type { RepositoryRecord } from "./catalog.ts";
 import type { Entry } from "./entries.ts";
@@ -9,18 +9,16 @@ import type { Fetcher } from "./fetching.ts";
 import type { RepositorySyncOptions, Synced } from "./sync.ts";
 
 export interface ViewOptions extends CallOptions, Purpose {
-  /** Ends the reads of this view alone, and no work that the next view would need too. Default: `signal`. */
+  /** Ends the reads of this corpus alone, and no work that the next corpus would need too. Default: `signal`. */
   readonly querySignal?: AbortSignal;
-  /** The view's catalog is to tell when each was last synced, which a store may otherwise let lag. */
-  readonly withTimes?: boolean;
   /** Lets a store pass over those that the caller will hide. It hides nothing itself. */
-  readonly mayRead?: (repository: RepositoryRecord) => boolean;
+  readonly mayRead?: (repository: Repository) => boolean;
 }
 
-export interface NamedHeldView extends HeldCorpus {
-  /** Without the unreachable ones, of which a view has nothing. */
+/** What a store knows of a corpus. It has nothing of the unreachable repositories. */
+export type NamedRows = Omit<HeldCorpus, "root" | "prefix" | "showsNames" | "historyOf" | "syncStatus"> & {
   readonly catalog: readonly RepositoryRecord[];
-}
+};
 
 /** What the catalog is to hold, by id. It has all that it had. */
 export interface Revision {
@@ -48,7 +46,7 @@ export interface NamedStore {
   readonly listingCache: string;
   catalog(options: CallOptions): Promise<readonly RepositoryRecord[]>;
   /** As their last sync left them, whichever process ran it. The caller must release it. */
-  view(options: ViewOptions): Promise<NamedHeldView>;
+  view(options: ViewOptions): Promise<HeldCorpus>;
   /** Runs `list` once no other process is listing this source, so that an older listing never follows a newer. */
   listing<T>(key: string, options: CallOptions, list: (signal: AbortSignal | undefined) => Promise<T>): Promise<T>;
   /** Changes which repositories there are. `decide` is asked once no other process can, and must not wait for a remote. */

@@ -1,13 +1,14 @@
 // How fresh each repository is, and why it is not. It is read from the store, so every process tells the same.
+
 import { DowseError } from "../../base/errors.ts";
-import type { CallOptions } from "../../model/corpus.ts";
-import type { RepositoryInfo, SyncState } from "../../model/repositories.ts";
+import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
+import type { SyncFreshness, SyncState } from "../../model/repositories.ts";
 import type { RepositoryRecord } from "./catalog.ts";
 import { type Entry, keyOf, labelOf } from "./entries.ts";
 import { STALL_MS } from "./fetching.ts";
 import { readList } from "./list-file.ts";
 import { readSources } from "./source-states.ts";
-import type { NamedStore } from "./store.ts";
+import type { NamedRows, NamedStore } from "./store.ts";
 import { requiredList } from "./survey.ts";
 
 export const ALL_REPOSITORIES = "all repositories";
@@ -16,12 +17,10 @@ const BAD_LIST = "nothing is synced, as the list of repositories has a mistake o
 const NEGLECTED_MS = 60_000;
 const NO_INDEXER = "a change has waited for an indexer for over a minute; check that one is running";
 
-export type Freshness = Pick<RepositoryInfo, "state" | "problem" | "syncedAt" | "syncingSince">;
-
 export interface SyncStatus {
   readonly catalog: readonly RepositoryRecord[];
   /** It names no other repository. */
-  of(repository: RepositoryRecord): Freshness;
+  of(repository: RepositoryRecord): SyncFreshness;
   /** Why an entry has no repositories, if it has failed. */
   problemOf(entry: Entry): string | undefined;
   /** For administrators. */
@@ -82,5 +81,27 @@ export async function syncStatusOf(store: NamedStore, options: CallOptions): Pro
         return reason ? { name: known.name, reason } : [];
       }),
     ],
+  };
+}
+
+/** Completes a store's rows with what is asked of the store only now and then. */
+export function namedCorpus(store: NamedStore, { catalog, ...rows }: NamedRows): HeldCorpus {
+  return {
+    ...rows,
+    root: "",
+    prefix: "",
+    showsNames: true,
+    historyOf({ id }) {
+      const record = catalog.find((one) => one.id === id) as RepositoryRecord;
+      return record.kind === "git"
+        ? { kind: "clone", path: store.cloneOf(record) }
+        : { kind: "directory", path: record.location };
+    },
+    async syncStatus(options) {
+      const status = await syncStatusOf(store, options);
+      // Rows are kept for as long as they do not change, so the times in their own catalog may be old.
+      const latest = new Map([...catalog, ...status.catalog].map((record) => [record.id, record]));
+      return { errors: status.errors, freshnessOf: ({ id }) => status.of(latest.get(id) as RepositoryRecord) };
+    },
   };
 }

@@ -8,9 +8,9 @@ import { DowseError } from "../../base/errors.ts";
 import type { Installation } from "../../corpus/installation.ts";
 import { loadDocument } from "../../corpus/user-files/documents.ts";
 import type { Dowse } from "../../engine/dowse.ts";
+import type { FlagTable } from "../../model/flags.ts";
 import { type Actions, withActions } from "../cli/actions.ts";
 import type { Command } from "../cli/command.ts";
-import type { FlagTable } from "../cli/flags/flag.ts";
 import { linesText, tableText } from "../cli/table.ts";
 import { onInstallation } from "./on-installation.ts";
 

@@ -10,11 +10,11 @@ import { loadDocument } from "../../corpus/user-files/documents.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import { clusterSettingsOf } from "../../model/cluster.ts";
 import type { Document, DocumentName } from "../../model/documents.ts";
+import type { FlagTable } from "../../model/flags.ts";
 import { pathToBytes } from "../../text/paths.ts";
 import { type Action, type Actions, withActions } from "../cli/actions.ts";
 import { counted, grouped } from "../cli/amounts.ts";
 import type { Command } from "../cli/command.ts";
-import type { FlagTable } from "../cli/flags/flag.ts";
 import type { ExitStatus, Io } from "../cli/io.ts";
 import { linesText, tableText } from "../cli/table.ts";
 

@@ -1,8 +1,8 @@
 import { type Installation, withInstallation } from "../../corpus/installation.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import { clusterSettingsOf } from "../../model/cluster.ts";
+import type { FlagTable } from "../../model/flags.ts";
 import type { Action, Actions } from "../cli/actions.ts";
-import type { FlagTable } from "../cli/flags/flag.ts";
 
 /** Has each action work on the cluster that the caller's environment names, or else on DOWSE_HOME. */
 export function onInstallation<Table extends FlagTable>(actions: Actions<Table, Installation>): Actions<Table, Dowse> {

@@ -5,10 +5,10 @@ import { holderIdOf, personOf, type Token } from "../../auth/credentials/part.ts
 import { DowseError } from "../../base/errors.ts";
 import type { Installation } from "../../corpus/installation.ts";
 import type { Dowse } from "../../engine/dowse.ts";
+import type { FlagTable } from "../../model/flags.ts";
 import { type Actions, withActions } from "../cli/actions.ts";
 import { counted } from "../cli/amounts.ts";
 import type { Command } from "../cli/command.ts";
-import type { FlagTable } from "../cli/flags/flag.ts";
 import { jsonLine } from "../cli/search/terminal.ts";
 import { linesText, tableText } from "../cli/table.ts";
 import { onInstallation } from "./on-installation.ts";

@@ -1,7 +1,8 @@
 // For commands whose first argument says what to do, as in `dowse repo add`.
+
 import { DowseError } from "../../base/errors.ts";
-import { collectFlags, type FlagValues } from "./flags/collect.ts";
-import type { FlagTable } from "./flags/flag.ts";
+import type { FlagTable, FlagValues } from "../../model/flags.ts";
+import { collectFlags } from "./flags/collect.ts";
 import type { ExitStatus, Io } from "./io.ts";
 
 export interface Action<Table extends FlagTable, Engine> {

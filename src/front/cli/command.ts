@@ -1,4 +1,4 @@
-import type { Syntax } from "./flags/flag.ts";
+import type { Syntax } from "../../model/flags.ts";
 import type { ExitStatus, Io } from "./io.ts";
 
 /** What help and completions know of a command. */

@@ -34,10 +34,7 @@ export interface McpScope {
 
 const mcpSyntax = { flags: { all: { help: "Search all named repositories" }, server: serverFlag } };
 
-/** `serve` gives a reason if it cannot start. */
-export const mcpCommand = (
-  serve: (scope: McpScope, io: Io, home: string) => Promise<string | undefined>,
-): Command<Dowse> => ({
+export const mcpCommand = (serve: (scope: McpScope, io: Io, home: string) => Promise<void>): Command<Dowse> => ({
   ...mcpSyntax,
   name: "mcp",
   summary: "Give a coding agent read-only tools to search and read code, over MCP",
@@ -53,8 +50,8 @@ export const mcpCommand = (
     const { all = false, server } = flags;
     if ([all, server !== undefined, positionals.length > 0].filter(Boolean).length > 1)
       throw new DowseError("bad-argument", "directories, --all and --server exclude each other; give one of them");
-    const refusal = await serve({ dirs: positionals.map((dir) => resolve(io.cwd, dir)), all, server }, io, dowse.home);
-    if (refusal) throw new DowseError("bad-argument", refusal);
+    await serve({ dirs: positionals.map((dir) => resolve(io.cwd, dir)), all, server }, io, dowse.home);
+
     return 0;
   },
 });

@@ -4,7 +4,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { assetPath } from "../../base/assets.ts";
 import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
 import { runDirectoryOf } from "../../base/home.ts";
-import { findGit } from "../../base/platform/programs.ts";
+import { findGit } from "../../base/platform.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import { tryLock } from "../../store/files/lock.ts";
 import type { Command } from "../cli/command.ts";

@@ -2,7 +2,7 @@
 // daemon only ever answers callers that are like the one that started it. Of the environment it gets nothing else.
 import { readFileSync, readlinkSync } from "node:fs";
 import { resolve } from "node:path";
-import { findGit } from "../../base/platform/programs.ts";
+import { findGit } from "../../base/platform.ts";
 import type { Io } from "../cli/io.ts";
 import { SOCKET_ENDING } from "./address.ts";
 

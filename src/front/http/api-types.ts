@@ -1,7 +1,6 @@
 // What the HTTP API takes and gives: types only, so that the browser application can import them.
 // Routes lie below `api/v1/` of the base path, and take their parameters in the query string.
 
-import type { ErrorCode } from "../../base/errors.ts";
 import type { Definition } from "../../model/definitions.ts";
 import type { Hit, Omission, Origin, Page } from "../../model/page.ts";
 import type { Preview, PreviewQuestion } from "../../model/preview.ts";
@@ -36,29 +35,6 @@ export interface Api {
 }
 
 export type NoQuery = Record<never, never>;
-
-/** The body of every answer of status 400 and above. */
-export interface ErrorReply {
-  readonly error: {
-    readonly code: ApiErrorCode;
-    /** Names the cause and the remedy. It may quote the request, so show it as text. */
-    readonly message: string;
-  };
-}
-
-export type ApiErrorCode =
-  | ErrorCode
-  /** 401: sign in, or send a token. */
-  | "unauthorized"
-  /** 403: a foreign Host or Origin, or a route for administrators. A repository that may not be read is "not-found". */
-  | "forbidden"
-  /** 429, with `Retry-After`. */
-  | "too-many-requests"
-  /** 503, with `Retry-After`: the first index is being built, too many queries wait, or the server is stopping. */
-  | "unavailable"
-  /** 504 */
-  | "timeout"
-  | "internal";
 
 export interface PageQuery {
   readonly q: string;

@@ -2,11 +2,11 @@ import { Hono, type MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
 import type { Access } from "../../auth/access.ts";
 import type { Principal } from "../../auth/principal.ts";
-import { zoektRoutes } from "../zoekt/routes.ts";
+import { isRefusal, refuse, withheld } from "../../auth/refusals.ts";
+import { DowseError } from "../../base/errors.ts";
 import { type AgentService, agentHandler } from "./agents.ts";
 import { apiRoutes } from "./api/routes.ts";
 import type { ServerEnv } from "./context.ts";
-import { ApiError, INTERNAL, refuse } from "./errors.ts";
 import { DEFAULT_REQUESTS_PER_MINUTE } from "./limits.ts";
 import { detailOf, type Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
@@ -15,6 +15,7 @@ import type { Engines } from "./threads/engines.ts";
 import type { SyncThread } from "./threads/sync-thread.ts";
 import { webApplication } from "./web.ts";
 import { webhookRoutes } from "./webhooks.ts";
+import { zoektRoutes } from "./zoekt/routes.ts";
 
 const SLOW_MS = 1000;
 /** For every answer that sets no other. Whatever a file holds, a browser neither sniffs it nor runs it. */
@@ -77,16 +78,16 @@ function limiting({ requestsPerMinute }: AppParts): MiddlewareHandler<ServerEnv>
 export function appOf(parts: AppParts): Hono<ServerEnv> {
   const { access, engines, keeper, metrics, log } = parts;
   const base = access.basePath;
-  const unknown = new ApiError(
+  const unknown = new DowseError(
     "not-found",
     `there is no such route; ${base}/api/v1/openapi.json lists those of the API`,
   );
   const app = new Hono<ServerEnv>()
     .notFound((c) => refuse(c, unknown))
     .onError((error, c) => {
-      if (error instanceof ApiError) return refuse(c, error);
+      if (isRefusal(error)) return refuse(c, error);
       if (!c.env.outgoing.destroyed) log("error", { detail: detailOf(error) });
-      return refuse(c, INTERNAL);
+      return refuse(c, withheld());
     })
     .use(observing(parts));
 
@@ -106,7 +107,7 @@ export function appOf(parts: AppParts): Hono<ServerEnv> {
   app.route(`${base}/api`, zoektRoutes(engines));
   app.all(`${base}/api/*`, (c) => c.notFound());
   app.get(`${base}/metrics`, async (c) => {
-    if (!c.var.principal.isAdmin) throw new ApiError("forbidden", "metrics are for administrators; send one's token");
+    if (!c.var.principal.isAdmin) throw new DowseError("forbidden", "metrics are for administrators; send one's token");
     return c.text(await metrics.text(await keeper?.figures()), 200, { "Content-Type": metrics.registry.contentType });
   });
   if (base) app.get(base, (c) => c.redirect(`${base}/`));

@@ -1,5 +1,5 @@
+import type { FlagTable } from "../../model/flags.ts";
 import type { Description } from "../cli/command.ts";
-import type { FlagTable } from "../cli/flags/flag.ts";
 import { serveFlags } from "./settings.ts";
 
 export const serveDescription: Description = {

@@ -1,12 +1,13 @@
 // Sends answers, and bounds the memory that large ones take while their clients read them.
+
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import type { Context } from "hono";
+import { DowseError } from "../../base/errors.ts";
 import { noteGarbage } from "../../base/pool/garbage.ts";
 import { acceptsEncoding, type ServerEnv } from "./context.ts";
-import { ApiError } from "./errors.ts";
 import { MAX_STALL_MS, MAX_UNSENT_BYTES } from "./limits.ts";
 
 /** A smaller body fits the first packets of a connection, and compressing it would take longer than it saves. */
@@ -63,7 +64,9 @@ async function waitForRoom(response: ServerResponse, bytes: number): Promise<Del
   try {
     while (waiting.at(-1) !== response || !makeRoom(bytes)) {
       if (response.destroyed || performance.now() - Math.max(since, movedAt) > MAX_STALL_MS)
-        throw new ApiError("unavailable", "too many large answers are being sent; try again shortly", 5);
+        throw new DowseError("unavailable", "too many large answers are being sent; try again shortly", {
+          retrySeconds: 5,
+        });
       await sleep(POLL_MS);
     }
     movedAt = performance.now();

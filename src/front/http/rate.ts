@@ -1,6 +1,7 @@
 // The usual limiters count in fixed windows, which lets twice the limit through where two meet.
+
 import { LRUCache } from "lru-cache";
-import { ApiError } from "./errors.ts";
+import { DowseError } from "../../base/errors.ts";
 
 const MINUTE_MS = 60_000;
 /** Past this many callers, the one heard from longest ago is forgotten. */
@@ -23,7 +24,7 @@ export class RateLimit {
     if (owed > MINUTE_MS) {
       const seconds = Math.ceil((owed - MINUTE_MS) / 1000);
       const message = `over ${this.#perMinute} requests a minute; try again in ${seconds} s`;
-      throw new ApiError("too-many-requests", message, seconds);
+      throw new DowseError("too-many-requests", message, { retrySeconds: seconds });
     }
     this.#clearAt.set(caller, now + owed);
   }

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import { accessFlags } from "../../auth/settings.ts";
 import { DowseError } from "../../base/errors.ts";
 import { clusterSettingsOf } from "../../model/cluster.ts";
+import type { FlagTable } from "../../model/flags.ts";
 import { collectFlags } from "../cli/flags/collect.ts";
-import type { FlagTable } from "../cli/flags/flag.ts";
 import type { Io } from "../cli/io.ts";
 import { DEFAULT_REQUESTS_PER_MINUTE, DEFAULT_TIMEOUT_MS } from "./limits.ts";
 

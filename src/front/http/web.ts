@@ -1,4 +1,5 @@
 // The browser application: the files of dist/web, read once and held in memory. No request names a file on disk.
+
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -7,9 +8,9 @@ import { brotliCompress, constants, gzip } from "node:zlib";
 import type { Context, Handler } from "hono";
 import { getMimeType } from "hono/utils/mime";
 import { assetPath } from "../../base/assets.ts";
-import { withSlashes } from "../../base/platform/slashes.ts";
+import { DowseError } from "../../base/errors.ts";
+import { withSlashes } from "../../base/platform.ts";
 import { acceptsEncoding } from "./context.ts";
-import { ApiError } from "./errors.ts";
 
 const PAGE = "index.html";
 const POLICY = [
@@ -68,7 +69,7 @@ export function webApplication(basePath: string): Handler {
     const name = c.req.path.slice(basePath.length + 1);
     // A script of an older version must fail to load, and not turn out to be the page.
     const asset = assets.get(name) ?? (name.startsWith("assets/") ? undefined : assets.get(PAGE));
-    if (!asset) throw new ApiError("not-found", "the web application has no such file; reload the page");
+    if (!asset) throw new DowseError("not-found", "the web application has no such file; reload the page");
     return asset.send(c);
   };
 }

@@ -1,9 +1,10 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { isRefusal } from "../../auth/refusals.ts";
+import { DowseError } from "../../base/errors.ts";
 import type { HostEvent } from "../../corpus/sync/host-events.ts";
 import { DIALECTS } from "../../sources/hosts/dialects.ts";
-import { ApiError } from "./errors.ts";
 import { MAX_WEBHOOK_BYTES } from "./limits.ts";
 import type { Log } from "./log.ts";
 
@@ -76,7 +77,7 @@ function eventOf(c: Context, body: Buffer): HostEvent {
       changesListing,
     };
   } catch {
-    throw new ApiError("bad-argument", "the payload is not a JSON object; set the hook's content type to JSON");
+    throw new DowseError("bad-argument", "the payload is not a JSON object; set the hook's content type to JSON");
   }
 }
 
@@ -84,7 +85,7 @@ function loggingRefusals(log: Log): MiddlewareHandler {
   let [minute, count] = [0, 0];
   return async (c, next) => {
     await next();
-    if (!(c.error instanceof ApiError)) return;
+    if (!isRefusal(c.error)) return;
     const now = Math.floor(Date.now() / 60_000);
     [minute, count] = [now, now === minute ? count + 1 : 1];
     if (count <= LOGGED_REFUSALS) log("webhook", { outcome: "refused", status: c.res.status, reason: c.error.message });
@@ -99,21 +100,22 @@ export function webhookRoutes(secret: string | undefined, onEvent: (event: HostE
     loggingRefusals(log),
     async (_, next) => {
       if (!secret)
-        throw new ApiError("not-found", "webhooks are off; serve named repositories with DOWSE_WEBHOOK_SECRET");
-      if (deliveries >= MAX_DELIVERIES) throw new ApiError("unavailable", "too many deliveries at once; send it again");
+        throw new DowseError("not-found", "webhooks are off; serve named repositories with DOWSE_WEBHOOK_SECRET");
+      if (deliveries >= MAX_DELIVERIES)
+        throw new DowseError("unavailable", "too many deliveries at once; send it again");
       deliveries++;
       await next().finally(() => deliveries--);
     },
     bodyLimit({
       maxSize: MAX_WEBHOOK_BYTES,
       onError() {
-        throw new ApiError("too-large", `the payload has over ${MAX_WEBHOOK_BYTES >> 20} MiB`);
+        throw new DowseError("too-large", `the payload has over ${MAX_WEBHOOK_BYTES >> 20} MiB`);
       },
     }),
     async (c) => {
       const body = Buffer.from(await c.req.arrayBuffer());
       if (!isAuthentic(c, body, secret as string))
-        throw new ApiError("unauthorized", "the signature is missing or wrong; give the hook the server's secret");
+        throw new DowseError("unauthorized", "the signature is missing or wrong; give the hook the server's secret");
       onEvent(eventOf(c, body));
       // The same whether or not the repository is known.
       return c.json({ accepted: true }, 202);

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { DowseError } from "../../base/errors.ts";
-import { pathInside } from "../../base/platform/slashes.ts";
+import { pathInside } from "../../base/platform.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import type { FirstIndex } from "../../engine/first-index.ts";
 import type { Draft } from "../../ops/symbols/draft.ts";

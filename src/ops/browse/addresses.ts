@@ -1,9 +1,10 @@
 // From a repository's name, a ref and a path to rows. A path is only ever looked up among the rows, never on disk.
+
 import { DowseError } from "../../base/errors.ts";
 import { fullNameOf, HEAD } from "../../corpus/branches.ts";
 import { includes } from "../../corpus/scopes.ts";
-import type { ServedRepository, ServedView } from "../../corpus/served.ts";
-import type { NamedRepository, Ref } from "../../model/repositories.ts";
+import type { Corpus } from "../../model/corpus.ts";
+import type { Ref, Repository } from "../../model/repositories.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 
 export interface Address {
@@ -15,8 +16,7 @@ export interface Address {
 
 /** A repository at one of its refs. */
 export interface Revision {
-  readonly repository: ServedRepository;
-  readonly named: NamedRepository | undefined;
+  readonly repository: Repository;
   /** None where there are no branches. */
   readonly ref: Ref | undefined;
   holds(row: number): boolean;
@@ -29,28 +29,27 @@ export interface LocatedFile extends Revision {
   readonly versions: readonly number[];
 }
 
-export function revisionOf(view: ServedView, { repo, ref: given }: Address): Revision {
+export function revisionOf(corpus: Corpus, { repo, ref: given }: Address): Revision {
   const wanted = given === HEAD ? undefined : given;
-  const repository = view.repositories.find(({ name }) => name === repo);
+  const repository = corpus.repositories.find(({ name }) => name === repo);
   if (!repository) throw new DowseError("not-found", `no repository is named ${repo}; see the list of repositories`);
-  const named = view.named?.repositories.find(({ name }) => name === repo);
-  const refs = named?.refs ?? [];
+  const { refs } = repository;
   const ref = wanted
     ? (refs.find(({ name }) => name === wanted) ??
       refs.find((one) => one.commit === wanted || [wanted, `refs/${wanted}`].includes(fullNameOf(one))))
     : refs[0];
   if (wanted && !ref)
     throw new DowseError("not-found", `${repo} has no indexed branch or tag ${wanted}; try its default branch`);
-  const scope = view.named?.everyRef ?? view.scope;
-  const holds = (row: number): boolean => includes(scope, row) && (!ref || !!view.named?.refsOf(row).includes(ref));
-  return { repository, named, ref, holds };
+
+  const holds = (row: number): boolean => includes(corpus.everyRef, row) && (!ref || corpus.refsOf(row).includes(ref));
+  return { repository, ref, holds };
 }
 
-export function locateFile(view: ServedView, address: Address): LocatedFile {
-  const revision = revisionOf(view, address);
+export function locateFile(corpus: Corpus, address: Address): LocatedFile {
+  const revision = revisionOf(corpus, address);
   const { path = "" } = address;
-  const { paths } = view.snapshot.rows;
-  const whole = revision.repository.lead + path;
+  const { paths } = corpus.snapshot.rows;
+  const whole = revision.repository.lead + corpus.prefix + path;
   const versions: number[] = [];
   for (let row = rangeOfPath(paths, whole).start; paths[row] === whole; row++) versions.push(row);
   const row = versions.find(revision.holds);

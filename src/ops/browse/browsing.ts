@@ -1,10 +1,10 @@
 // Files and directories, from stored text alone.
 
 import { DowseError } from "../../base/errors.ts";
-import { shownCommit } from "../../corpus/origin.ts";
 import { OutlineLookup } from "../../corpus/outlines.ts";
-import type { ServedView } from "../../corpus/served.ts";
+import { shownCommit } from "../../corpus/rows.ts";
 import { wholeTexts } from "../../corpus/whole-texts.ts";
+import type { Corpus } from "../../model/corpus.ts";
 import { languageOf } from "../../model/languages.ts";
 import { FileKind } from "../../model/store.ts";
 import { rangeOfPath } from "../../text/paths.ts";
@@ -20,15 +20,15 @@ interface Range {
   readonly to?: number;
 }
 
-export const readLines = (view: ServedView, address: Address & Range, signal: AbortSignal) =>
-  linesOfRow(view, locateFile(view, address).row, { from: address.from, to: address.to, signal }, LINES_BYTES);
+export const readLines = (corpus: Corpus, address: Address & Range, signal: AbortSignal) =>
+  linesOfRow(corpus, locateFile(corpus, address).row, { from: address.from, to: address.to, signal }, LINES_BYTES);
 
 /** A file's first lines, and all that is known of it. */
-export async function readFile(view: ServedView, address: Address, signal: AbortSignal) {
-  const { row, path, versions, named, ref } = locateFile(view, address);
-  const { rows } = view.snapshot;
-  const commit = view.named?.lastCommitOf(row);
-  const holders = new Set(versions.flatMap((version) => view.named?.refsOf(version) ?? []));
+export async function readFile(corpus: Corpus, address: Address, signal: AbortSignal) {
+  const { row, path, versions, repository, ref } = locateFile(corpus, address);
+  const { rows } = corpus.snapshot;
+  const commit = corpus.lastCommitOf(row);
+  const holders = new Set(versions.flatMap((version) => corpus.refsOf(version)));
   return {
     repo: address.repo,
     path,
@@ -36,29 +36,29 @@ export async function readFile(view: ServedView, address: Address, signal: Abort
     kind: KINDS[rows.kinds[row]],
     size: rows.size(row),
     ref,
-    refs: named?.refs.filter((other) => holders.has(other)) ?? [],
-    url: ref && commit && named?.linkTo(ref.commit, path),
+    refs: repository.refs.filter((other) => holders.has(other)),
+    url: ref && commit && repository.linkTo(ref.commit, path),
     lastCommit: commit?.id ? shownCommit(commit) : undefined,
-    outline: await new OutlineLookup(view, signal).of(row),
-    ...(await linesOfRow(view, row, { signal }, LINES_BYTES)),
+    outline: await new OutlineLookup(corpus, signal).of(row),
+    ...(await linesOfRow(corpus, row, { signal }, LINES_BYTES)),
   };
 }
 
 /** A file's stored text, if it has at most `maxBytes`. */
-export async function readText(view: ServedView, address: Address, maxBytes: number, signal: AbortSignal) {
-  const { row, path } = locateFile(view, address);
-  const { rows } = view.snapshot;
+export async function readText(corpus: Corpus, address: Address, maxBytes: number, signal: AbortSignal) {
+  const { row, path } = locateFile(corpus, address);
+  const { rows } = corpus.snapshot;
   if (rows.kinds[row] !== FileKind.text)
     throw new DowseError("not-found", `the whole of ${path} is not stored, as it is binary or could not be read`);
   if (rows.size(row) > maxBytes)
     throw new DowseError("too-large", `${path} has over ${maxBytes >> 20} MiB; ask for ranges of its lines`);
-  return (await wholeTexts(view.snapshot, [row], signal)).get(row) as Buffer;
+  return (await wholeTexts(corpus.snapshot, [row], signal)).get(row) as Buffer;
 }
 
-export function readDirectory(view: ServedView, address: Address) {
-  const { repository, holds } = revisionOf(view, address);
-  const { paths } = view.snapshot.rows;
-  const lead = repository.lead + (address.path ? `${address.path}/` : "");
+export function readDirectory(corpus: Corpus, address: Address) {
+  const { repository, holds } = revisionOf(corpus, address);
+  const { paths } = corpus.snapshot.rows;
+  const lead = repository.lead + corpus.prefix + (address.path ? `${address.path}/` : "");
   const { start, end } = rangeOfPath(paths, lead.slice(0, -1));
   const entries: { name: string; kind: "directory" | "file" }[] = [];
   for (let row = start; row < end; row++) {

@@ -18,12 +18,12 @@ interface Example {
 }
 
 /** Rows spread evenly over the scope, those of ordinary source files first. */
-function sampleOf(view: Corpus): number[] {
-  const rows = rowsOfScope(view.scope);
+function sampleOf(corpus: Corpus): number[] {
+  const rows = rowsOfScope(corpus.scope);
   const count = Math.min(FILES_TRIED, rows.length);
   return Array.from({ length: count }, (_, i) => rows[Math.floor(((i + 0.5) * rows.length) / count)])
-    .filter((row) => view.snapshot.rows.size(row) <= MAX_FILE_BYTES)
-    .sort((a, b) => demotionOf(view, a) - demotionOf(view, b));
+    .filter((row) => corpus.snapshot.rows.size(row) <= MAX_FILE_BYTES)
+    .sort((a, b) => demotionOf(corpus, a) - demotionOf(corpus, b));
 }
 
 function nameExamples(name: string, language: string | null): Example[] {
@@ -40,11 +40,11 @@ function nameExamples(name: string, language: string | null): Example[] {
   ];
 }
 
-/** Queries that show the syntax, each of which finds something in this view. */
-export async function examplesOf(view: Corpus, signal: AbortSignal): Promise<{ examples: Example[] }> {
-  const { paths } = view.snapshot.rows;
-  const outlines = new OutlineLookup(view, signal);
-  const sample = sampleOf(view);
+/** Queries that show the syntax, each of which finds something in this corpus. */
+export async function examplesOf(corpus: Corpus, signal: AbortSignal): Promise<{ examples: Example[] }> {
+  const { paths } = corpus.snapshot.rows;
+  const outlines = new OutlineLookup(corpus, signal);
+  const sample = sampleOf(corpus);
   const drafts: Example[] = [];
   for (const row of sample) {
     const definition = (await outlines.of(row)).find(({ name }) => TELLING_NAME.test(name));
@@ -58,6 +58,6 @@ export async function examplesOf(view: Corpus, signal: AbortSignal): Promise<{ e
   }
   const examples: Example[] = [];
   for (const draft of drafts)
-    if ((await search(view, draft.query, { limit: 1, signal })).hits.length > 0) examples.push(draft);
+    if ((await search(corpus, draft.query, { limit: 1, signal })).hits.length > 0) examples.push(draft);
   return { examples };
 }

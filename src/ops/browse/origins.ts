@@ -1,10 +1,11 @@
 // Where files come from. A named repository's index knows that. A directory's does not, as any commit or checkout would
 // outdate it, so git is asked: apart from the search, which must not wait for history.
+
 import { DowseError } from "../../base/errors.ts";
-import { pathFrom } from "../../base/platform/slashes.ts";
-import { originAt, originOf } from "../../corpus/origin.ts";
+import { pathFrom } from "../../base/platform.ts";
 import { webOfCheckout } from "../../corpus/repositories/discovery.ts";
-import type { ServedView } from "../../corpus/served.ts";
+import { originAt, originOf } from "../../corpus/rows.ts";
+import type { Corpus } from "../../model/corpus.ts";
 import type { Origin } from "../../model/page.ts";
 import type { Commit } from "../../model/repositories.ts";
 import { type Checkout, checkoutAround, lastCommitsOnDisk } from "../../sources/git/checkout.ts";
@@ -29,16 +30,15 @@ async function originsIn(checkout: Checkout, paths: readonly string[], signal: A
 }
 
 export async function originsOf(
-  view: ServedView,
+  corpus: Corpus,
   { repo, path: given }: { readonly repo: string; readonly path: readonly string[] },
   signal: AbortSignal,
 ): Promise<{ origins: (Origin & { path: string })[] }> {
-  const files = given.map((path) => locateFile(view, { repo, path }));
+  const files = given.map((path) => locateFile(corpus, { repo, path }));
   const [{ repository }] = files;
-  const { named } = view;
-  if (named && !repository.isGivenDirectory)
-    return { origins: files.map(({ row, path }) => ({ path, ...originOf(named, row, path, undefined) })) };
-  const dir = repository.place.path;
+  const dir = repository.directory;
+  if (dir === undefined)
+    return { origins: files.map(({ row, path }) => ({ path, ...originOf(corpus, row, path, undefined) })) };
   const checkout = checkoutAround(dir);
   const inCheckout = ({ root }: Checkout): string[] => given.map((path) => pathFrom(root, `${dir}/${path}`));
   const origins = checkout ? await originsIn(checkout, inCheckout(checkout), signal) : [];

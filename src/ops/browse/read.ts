@@ -1,7 +1,7 @@
 import { DowseError } from "../../base/errors.ts";
 import { type BranchOptions, onBranches } from "../../corpus/branches.ts";
 import { eachLine, spanningLines } from "../../corpus/line-sets.ts";
-import { rowAt } from "../../corpus/omissions.ts";
+import { rowAt } from "../../corpus/rows.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { FileKind } from "../../model/store.ts";
 
@@ -21,9 +21,9 @@ export interface FileLines {
   readonly lineCount: number;
 }
 
-/** The row of a file, by its path relative to the view's directory. */
-export function rowOfFile(view: Corpus, path: string): number {
-  const row = rowAt(view, view.prefix + path);
+/** The row of a file, by its path relative to the corpus's directory. */
+export function rowOfFile(corpus: Corpus, path: string): number {
+  const row = rowAt(corpus, corpus.prefix + path);
   if (row >= 0) return row;
   throw new DowseError("not-found", `${path} is not an indexed file`, {
     remedy: { command: "`dowse files` lists those that are", program: "search for its name" },
@@ -31,12 +31,12 @@ export function rowOfFile(view: Corpus, path: string): number {
 }
 
 /** Lines of an indexed file, from its stored text. */
-export async function readLines(view: Corpus, path: string, options: ReadOptions = {}): Promise<FileLines> {
-  const row = rowOfFile(onBranches(view, options), path);
-  const { rows } = view.snapshot;
+export async function readLines(corpus: Corpus, path: string, options: ReadOptions = {}): Promise<FileLines> {
+  const row = rowOfFile(onBranches(corpus, options), path);
+  const { rows } = corpus.snapshot;
   if (rows.kinds[row] === FileKind.binary) throw new DowseError("bad-argument", `${path} is binary, and has no lines`);
   if (rows.kinds[row] === FileKind.omitted) throw new DowseError("not-found", `${path} could not be read`);
-  return linesOfRow(view, row, options);
+  return linesOfRow(corpus, row, options);
 }
 
 /** Stops before the line that would take them past `maxBytes`, unless that is the first. */

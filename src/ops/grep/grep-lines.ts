@@ -2,7 +2,7 @@ import { isAscii } from "node:buffer";
 import { DowseError } from "../../base/errors.ts";
 import { newJobId } from "../../base/pool/job.ts";
 import type { Pool } from "../../base/pool/pool.ts";
-import { branchesNeedAll, onBranches } from "../../corpus/branches.ts";
+import { branchesNeedAll, isUnsynced, onBranches } from "../../corpus/branches.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import { FileKind, type Passages } from "../../model/store.ts";
@@ -19,12 +19,12 @@ import { Submatches } from "./submatches.ts";
 
 const AS_LISTED: Selection = { admits: undefined, remainder: [] };
 
-/** The files below `dir` that match a regex, in path order and many at a time. With a view, only what it lacks is read from disk. */
+/** The files below `dir` that match a regex, in path order and many at a time. With a corpus, only what it lacks is read from disk. */
 export async function* grepBatches(
   source: string,
   options: GrepOptions,
   dir: string,
-  view: Corpus | undefined,
+  corpus: Corpus | undefined,
   pool: Pool,
 ): AsyncGenerator<GrepFile[], void> {
   const { signal, onOmission } = options;
@@ -37,20 +37,22 @@ export async function* grepBatches(
     if (kind === "entry") onOmission?.({ path, reason });
   };
   const scan = (paths: Iterable<string>) => scanFiles(pattern, dir, paths, pool, options);
-  if (options.branches?.length && !view?.named) throw branchesNeedAll();
-  if (!view) return yield* scan(new FileSelector(walkOptionsOf(options, dir)).walk("", onProblem));
+  if (options.branches?.length && (!corpus || isUnsynced(corpus))) throw branchesNeedAll();
+  if (!corpus) return yield* scan(new FileSelector(walkOptionsOf(options, dir)).walk("", onProblem));
 
-  const directory = filesOf(view, options, dir, onProblem);
+  const directory = filesOf(corpus, options, dir, onProblem);
   const candidates = await directory.candidates(submatches);
   // The index has text past a NUL, where ripgrep stops.
-  const isStored = (row: number): boolean => !!view.named || view.snapshot.rows.kinds[row] === FileKind.text;
+  const isStored = (row: number): boolean => !corpus.root || corpus.snapshot.rows.kinds[row] === FileKind.text;
   const lines = keepRows(candidates, isStored);
   const withNuls = lines === candidates ? [] : candidates.rows.filter((row) => !isStored(row));
   const onDisk = directory.withRemainder([...directory.omittedRows(), ...withNuls]);
   // The last file of a batch is held back, since the next batch may have more of its lines.
   let files: GrepFile[] = [];
   let lastRow = -1;
-  for await (const passages of lines.rows.length > 0 ? view.snapshot.read(lines, { matching: pattern, signal }) : []) {
+  for await (const passages of lines.rows.length > 0
+    ? corpus.snapshot.read(lines, { matching: pattern, signal })
+    : []) {
     addPassages(files, lastRow, passages, directory);
     lastRow = passages.rows.at(-1) ?? lastRow;
     const held = files.splice(-1);
@@ -68,19 +70,19 @@ export async function* grepBatches(
   if (onDisk.hasBefore()) yield* scan(onDisk.takeBefore());
 }
 
-function filesOf(view: Corpus, options: GrepOptions, dir: string, onProblem: OnProblem): IndexedDirectory {
+function filesOf(corpus: Corpus, options: GrepOptions, dir: string, onProblem: OnProblem): IndexedDirectory {
   const walk = walkOptionsOf(options, dir);
-  if (view.named) {
-    const files = new NamedFiles(onBranches(view, options), "", { ...walk, branches: options.branches });
+  if (!corpus.root) {
+    const files = new NamedFiles(onBranches(corpus, options), "", { ...walk, branches: options.branches });
     if (options.onOmission) for (const omission of files.omissions()) options.onOmission(omission);
     return files;
   }
-  const { listing, prefix } = view;
+  const { listing, prefix } = corpus;
   // A selector reads git's settings, which takes longer than many answers.
   const isWhole = listing.omissions.length === 0 && listing.unlisted.length === 0;
   const isAsListed = isWhole && !options.hidden && !options.globs && !options.types;
   return new IndexedDirectory(
-    view,
+    corpus,
     isAsListed ? AS_LISTED : new FileSelector(walk).select("", listing, prefix, onProblem),
   );
 }

@@ -9,21 +9,21 @@ import type { Submatches } from "./submatches.ts";
 
 /** The files that a walk of an indexed directory would yield: some of the index's rows, and a remainder that it lacks. */
 export class IndexedDirectory {
-  readonly view: Corpus;
-  /** Whether the walk yields a row of the view's scope. */
+  readonly corpus: Corpus;
+  /** Whether the walk yields a row of the corpus's scope. */
   readonly admits: (row: number) => boolean;
   readonly #remainder: Iterable<string>;
 
-  constructor(view: Corpus, { admits, remainder }: Selection) {
-    const { trackedOnly } = view.listing;
-    this.view = view;
+  constructor(corpus: Corpus, { admits, remainder }: Selection) {
+    const { trackedOnly } = corpus.listing;
+    this.corpus = corpus;
     this.admits = admits ?? ((row) => trackedOnly[row] === 0);
     this.#remainder = remainder;
   }
 
   /** Relative to the directory. */
   pathOf(row: number): string {
-    const { listing, prefix } = this.view;
+    const { listing, prefix } = this.corpus;
     // Even an empty slice would fetch the string from memory.
     return prefix === "" ? listing.paths[row] : listing.paths[row].slice(prefix.length);
   }
@@ -34,7 +34,7 @@ export class IndexedDirectory {
 
   /** The stored lines that may match, in the rows that the walk yields. `exact` spends more to rule out more. */
   async candidates({ matcher, pattern }: Submatches, exact = false): Promise<Lines> {
-    const { snapshot, scope } = this.view;
+    const { snapshot, scope } = this.corpus;
     const lines = await snapshot.candidates(planOf(matcher), scope, {
       unit: pattern.multiline ? "file" : "line",
       exact,
@@ -43,7 +43,7 @@ export class IndexedDirectory {
   }
 
   hasRows(): boolean {
-    const { scope } = this.view;
+    const { scope } = this.corpus;
     for (let row = scope.start; row < scope.end; row++) if (includes(scope, row) && this.admits(row)) return true;
     return false;
   }
@@ -51,7 +51,7 @@ export class IndexedDirectory {
   /** The rows that the walk yields and that pass a test. It visits every row. */
   rowsWhere(test: (row: number) => boolean): number[] {
     const rows: number[] = [];
-    const { scope } = this.view;
+    const { scope } = this.corpus;
     for (let row = scope.start; row < scope.end; row++)
       if (includes(scope, row) && test(row) && this.admits(row)) rows.push(row);
     return rows;
@@ -59,7 +59,7 @@ export class IndexedDirectory {
 
   /** The rows that the walk yields and that the index could not read. */
   omittedRows(): number[] {
-    const { snapshot, scope } = this.view;
+    const { snapshot, scope } = this.corpus;
     const { omissions, paths, kinds } = snapshot.rows;
     return omissions
       .map(({ path }) => indexOfPath(paths, path))

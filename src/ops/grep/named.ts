@@ -1,13 +1,10 @@
 import { type BranchOptions, refTestOf } from "../../corpus/branches.ts";
-import { isElsewhere } from "../../corpus/extent.ts";
-import { CUT, namedOmissionsOf } from "../../corpus/omissions.ts";
-import { pathWithin } from "../../corpus/origin.ts";
+import { CUT, isElsewhere, omissionsOf, pathInRepository } from "../../corpus/rows.ts";
 import { countIn, includes } from "../../corpus/scopes.ts";
 import { holdsBelow, walkIn } from "../../corpus/shown-paths.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
-import type { NamedRows } from "../../model/repositories.ts";
 import { splitPath } from "../../sources/entries.ts";
 import type { WalkOptions } from "../../sources/options.ts";
 import { compileFilters, DirectoryRules } from "../../sources/rules/directory-rules.ts";
@@ -30,26 +27,21 @@ export function walkFrom(top: string, options: WalkOptions): (path: string) => b
 }
 
 /** Undefined if the options choose the rows that are not `trackedOnly`. */
-function rowTestOf(
-  view: Corpus,
-  named: NamedRows,
-  top: string,
-  options: WalkOptions,
-): ((row: number) => boolean) | undefined {
+function rowTestOf(corpus: Corpus, top: string, options: WalkOptions): ((row: number) => boolean) | undefined {
   const { hidden, globs, types, maxDepth, maxFilesize } = options;
   if (!(top || hidden || globs?.length || types?.length) && (maxDepth ?? maxFilesize) === undefined) return undefined;
-  const { listing } = view;
+  const { listing } = corpus;
   // A directory's own ignore files may have let a hidden file in.
   const walksOf = (own: WalkOptions) => [walkFrom(top, own), walkFrom(top, { ...own, hidden: true })];
   const usual = walksOf(options);
   const special = new Map<string, typeof usual>();
-  for (const { name } of globs?.length ? named.repositories : []) {
-    const own = walkIn(name, options, holdsBelow(view, `${name}/`));
+  for (const { name } of globs?.length ? corpus.repositories : []) {
+    const own = walkIn(name, options, holdsBelow(corpus, `${name}/`));
     if (own !== options) special.set(name, walksOf(own));
   }
   return (row) => {
-    const [asAsked, withHidden] = special.get(named.repositoryOf(row).name) ?? usual;
-    const path = pathWithin(named, listing.paths, row);
+    const [asAsked, withHidden] = special.get(corpus.repositoryOf(row).name) ?? usual;
+    const path = pathInRepository(corpus, row);
     if (path !== top && listing.stamps[row * STAMP_WIDTH] > (maxFilesize ?? Number.POSITIVE_INFINITY)) return false;
     return (listing.trackedOnly[row] ? asAsked : withHidden)(path);
   };
@@ -57,41 +49,39 @@ function rowTestOf(
 
 /** The files of the named repositories below one path, chosen as if each repository were walked by itself. */
 export class NamedFiles extends IndexedDirectory {
-  readonly #named: NamedRows;
   readonly #below: string;
   readonly #branches: BranchOptions["branches"];
 
-  /** `below` is empty, an organization, a repository, or a path in one. The view must be on the chosen branches. */
-  constructor(view: Corpus, below: string, options: WalkOptions & BranchOptions) {
-    const named = view.named as NamedRows;
-    const range = rangeOfPath(view.listing.paths, below);
-    const start = Math.max(range.start, view.scope.start);
-    const end = Math.max(start, Math.min(range.end, view.scope.end));
-    const top = start < end ? below.slice(named.repositoryOf(start).name.length + 1) : "";
+  /** `below` is empty, an organization, a repository, or a path in one. The corpus must be on the chosen branches. */
+  constructor(corpus: Corpus, below: string, options: WalkOptions & BranchOptions) {
+    const range = rangeOfPath(corpus.listing.paths, below);
+    const start = Math.max(range.start, corpus.scope.start);
+    const end = Math.max(start, Math.min(range.end, corpus.scope.end));
+    const top = start < end ? below.slice(corpus.repositoryOf(start).lead.length) : "";
     super(
-      { ...view, scope: { ...view.scope, start, end } },
-      { admits: rowTestOf(view, named, top, options), remainder: [] },
+      { ...corpus, scope: { ...corpus.scope, start, end } },
+      { admits: rowTestOf(corpus, top, options), remainder: [] },
     );
-    this.#named = named;
+
     this.#below = below;
     this.#branches = options.branches?.length ? options.branches : undefined;
   }
 
   /** With its repository's name, and with `@BRANCH` if other rows in scope have the same path. */
   override pathOf(row: number): string {
-    const path = this.view.listing.paths[row];
+    const path = this.corpus.listing.paths[row];
     if (!this.#branches || !(this.#repeats(row, -1) || this.#repeats(row, 1))) return path;
-    return `${path}@${this.#named.refsOf(row).find(refTestOf(this.#branches))?.name}`;
+    return `${path}@${this.corpus.refsOf(row).find(refTestOf(this.#branches))?.name}`;
   }
 
   override fileAt(row: number, lines: GrepLine[]): GrepFile {
-    const named = this.#named;
+    const { corpus } = this;
     const file = {
-      repo: named.repositoryOf(row).name,
-      path: pathWithin(named, this.view.listing.paths, row),
+      repo: corpus.repositoryOf(row).name,
+      path: pathInRepository(corpus, row),
       lines,
     };
-    return this.#branches ? { ...file, branches: named.refsOf(row).map(({ name }) => name) } : file;
+    return this.#branches ? { ...file, branches: corpus.refsOf(row).map(({ name }) => name) } : file;
   }
 
   /** No file is read from disk. */
@@ -102,14 +92,17 @@ export class NamedFiles extends IndexedDirectory {
   /** Whether its path names anything. */
   get exists(): boolean {
     return (
-      !this.#below || countIn(this.view.scope) > 0 || this.omissions().length > 0 || isElsewhere(this.view, this.#below)
+      !this.#below ||
+      countIn(this.corpus.scope) > 0 ||
+      this.omissions().length > 0 ||
+      isElsewhere(this.corpus, this.#below)
     );
   }
 
   /** What would have been searched, if the index had it. */
   omissions(): Omission[] {
-    const { paths } = this.view.listing;
-    return namedOmissionsOf(this.view, this.#named).filter(({ path }) => {
+    const { paths } = this.corpus.listing;
+    return omissionsOf(this.corpus).filter(({ path }) => {
       const row = indexOfPath(paths, path);
       if (row < 0 && path === CUT) return true;
       return row < 0 ? isWithin(path, this.#below) || isWithin(this.#below, path) : this.admits(row);
@@ -117,7 +110,7 @@ export class NamedFiles extends IndexedDirectory {
   }
 
   #repeats(row: number, step: number): boolean {
-    const { listing, scope } = this.view;
+    const { listing, scope } = this.corpus;
     for (let other = row + step; listing.paths[other] === listing.paths[row]; other += step)
       if (includes(scope, other)) return true;
     return false;

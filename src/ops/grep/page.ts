@@ -53,10 +53,10 @@ function linesIn(passages: Passages): { row: number; line: number; bytes: Buffer
   return found;
 }
 
-function filesOf(view: Corpus, options: GrepPageOptions): NamedFiles {
+function filesOf(corpus: Corpus, options: GrepPageOptions): NamedFiles {
   const { below = "", branches, iglob = [], typeNot = [] } = options;
   const { globs = [], types = [], ...walk } = walkOptionsOf(options, "/");
-  const files = new NamedFiles(onBranches(view, options), below, {
+  const files = new NamedFiles(onBranches(corpus, options), below, {
     ...walk,
     globs: [...globs, ...iglob.map((glob) => ({ glob, ignoreCase: true }))],
     types: [...types, ...typeNot.map((value) => ({ kind: "negate", value }) as const)],
@@ -66,13 +66,13 @@ function filesOf(view: Corpus, options: GrepPageOptions): NamedFiles {
   throw new DowseError("not-found", `${below} is not indexed; give a repository's name, and perhaps a path in it`);
 }
 
-/** A page of the lines that match any of some regexes, by file in path order. The view must be of named repositories: no disk is read. */
-export async function grepPage(view: Corpus, sources: readonly string[], options: GrepPageOptions) {
+/** A page of the lines that match any of some regexes, by file in path order. The corpus must be of named repositories: no disk is read. */
+export async function grepPage(corpus: Corpus, sources: readonly string[], options: GrepPageOptions) {
   const { limit, maxCount = Number.POSITIVE_INFINITY, cursor, signal } = options;
-  const { paths } = view.snapshot.rows;
+  const { paths } = corpus.snapshot.rows;
   const first = cursor ? positionOf(paths, cursor) : { row: 0, line: 1, given: 0 };
   const submatches = new Submatches({ ...patternOf("", options), sources });
-  const files = filesOf(view, options);
+  const files = filesOf(corpus, options);
   const lines = keepRows(await files.candidates(submatches), (row) => row >= first.row);
   const found = new Map<number, GrepFile>();
   const pageTo = (next: string | null) => ({
@@ -81,7 +81,7 @@ export async function grepPage(view: Corpus, sources: readonly string[], options
     next,
   });
   let [count, size] = [0, 0];
-  for await (const passages of view.snapshot.read(lines, { matching: submatches.pattern, signal })) {
+  for await (const passages of corpus.snapshot.read(lines, { matching: submatches.pattern, signal })) {
     for (const { row, line, bytes } of linesIn(passages)) {
       const given = (found.get(row)?.lines.length ?? 0) + (row === first.row ? first.given : 0);
       if (given >= maxCount || (row === first.row && line < first.line)) continue;

@@ -1,9 +1,8 @@
-// Structural matches in the stored text of a view: the index narrows, and what is left is parsed on all cores.
+// Structural matches in the stored text of a corpus: the index narrows, and what is left is parsed on all cores.
 
 import { groupsOf } from "../../base/pool/groups.ts";
 import type { Pool } from "../../base/pool/pool.ts";
-import { isElsewhere } from "../../corpus/extent.ts";
-import { pathWithin } from "../../corpus/origin.ts";
+import { isElsewhere, pathInRepository } from "../../corpus/rows.ts";
 import { includes, masked } from "../../corpus/scopes.ts";
 import { wholeTexts } from "../../corpus/whole-texts.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
@@ -37,16 +36,16 @@ interface Candidate extends Unmatched {
   readonly text: Buffer;
 }
 
-function languagesIn(view: Corpus, scope: Scope): Set<string | null> {
-  const { language } = pathTableOf(view);
+function languagesIn(corpus: Corpus, scope: Scope): Set<string | null> {
+  const { language } = pathTableOf(corpus);
   const present = new Set<string | null>();
   for (let row = scope.start; row < scope.end; row++) if (includes(scope, row)) present.add(language.at(row));
   return present;
 }
 
-async function candidatesOf(view: Corpus, byLanguage: RulesByLanguage, scope: Scope): Promise<Set<number>> {
-  const { language: languages } = pathTableOf(view);
-  const { paths } = view.snapshot.rows;
+async function candidatesOf(corpus: Corpus, byLanguage: RulesByLanguage, scope: Scope): Promise<Set<number>> {
+  const { language: languages } = pathTableOf(corpus);
+  const { paths } = corpus.snapshot.rows;
   const candidates = new Set<number>();
   for (const [language, all] of byLanguage) {
     const mask = new Uint8Array(paths.length);
@@ -55,32 +54,31 @@ async function candidatesOf(view: Corpus, byLanguage: RulesByLanguage, scope: Sc
       if (languages.at(row) === language || (language === "C++" && isHeader(paths[row]))) mask[row] = 1;
     }
     const plan = planOfRules(all);
-    const { rows } = await view.snapshot.candidates(plan, masked(scope, mask), { unit: "file" });
-    for (const row of rows) if (applying(all, view, row).length > 0) candidates.add(row);
+    const { rows } = await corpus.snapshot.candidates(plan, masked(scope, mask), { unit: "file" });
+    for (const row of rows) if (applying(all, corpus, row).length > 0) candidates.add(row);
   }
   return candidates;
 }
 
-async function unparsedCandidatesOf(view: Corpus, leads: LeadsByLanguage, scope: Scope): Promise<Iterable<number>> {
+async function unparsedCandidatesOf(corpus: Corpus, leads: LeadsByLanguage, scope: Scope): Promise<Iterable<number>> {
   const all = [...leads.values()].flat();
   if (all.length === 0) return [];
-  const { language } = pathTableOf(view);
-  const mask = new Uint8Array(view.snapshot.rows.paths.length);
+  const { language } = pathTableOf(corpus);
+  const mask = new Uint8Array(corpus.snapshot.rows.paths.length);
   for (let row = scope.start; row < scope.end; row++)
     if (includes(scope, row) && leads.get(language.at(row))?.length) mask[row] = 1;
-  const { rows } = await view.snapshot.candidates(planOfLeads(all), masked(scope, mask), { unit: "file" });
+  const { rows } = await corpus.snapshot.candidates(planOfLeads(all), masked(scope, mask), { unit: "file" });
   // A huge file of no known language is a log or a dump.
-  return rows.filter((row) => language.at(row) !== null || view.snapshot.rows.size(row) <= MAX_FILE_BYTES);
+  return rows.filter((row) => language.at(row) !== null || corpus.snapshot.rows.size(row) <= MAX_FILE_BYTES);
 }
 
-function applying<Rule extends Confined>(rules: readonly Rule[], { named, snapshot }: Corpus, row: number): Rule[] {
-  const { paths } = snapshot.rows;
-  return rules.filter((rule) => appliesTo(rule, named ? pathWithin(named, paths, row) : paths[row]));
+function applying<Rule extends Confined>(rules: readonly Rule[], corpus: Corpus, row: number): Rule[] {
+  return rules.filter((rule) => appliesTo(rule, pathInRepository(corpus, row)));
 }
 
-async function rulesOf(view: Corpus, question: Question, row: number, text: Buffer) {
-  const language = (await languageFor(question, view.snapshot.rows.paths[row], text)) as string;
-  return { language, rules: applying(await rulesFor(question, language), view, row) };
+async function rulesOf(corpus: Corpus, question: Question, row: number, text: Buffer) {
+  const language = (await languageFor(question, corpus.snapshot.rows.paths[row], text)) as string;
+  return { language, rules: applying(await rulesFor(question, language), corpus, row) };
 }
 
 /**
@@ -88,35 +86,35 @@ async function rulesOf(view: Corpus, question: Question, row: number, text: Buff
  * answered is refused before the first file: an unbound metavariable, a bad rule, a pattern that parses in no language.
  */
 export async function* structuralMatches(
-  view: Corpus,
+  corpus: Corpus,
   question: Question,
   scope: Scope,
   pool: Pool,
   { signal, onNotice }: CallOptions = {},
 ): AsyncGenerator<FileMatches> {
   checkQuestion(question);
-  const hasHeader = view.snapshot.rows.paths.some((path, row) => includes(scope, row) && isHeader(path));
-  const present = languagesIn(view, scope);
+  const hasHeader = corpus.snapshot.rows.paths.some((path, row) => includes(scope, row) && isHeader(path));
+  const present = languagesIn(corpus, scope);
   const byLanguage = surest(await rulesByLanguage(question, present, hasHeader));
-  if (byLanguage.size === 0 && !isElsewhere(view))
+  if (byLanguage.size === 0 && !isElsewhere(corpus))
     onNotice?.("none of the files to search is in a language that has a grammar and is asked for");
-  const sizeOf = (row: number): number => view.snapshot.rows.size(row);
+  const sizeOf = (row: number): number => corpus.snapshot.rows.size(row);
   const placeOf = (batch: readonly Unmatched[]) =>
     batch.some(({ text }) => text.length > MAX_HERE_BYTES) ? "away" : "anywhere";
   const leads = leadsOf(question, byLanguage, present);
-  const parsed = await candidatesOf(view, byLanguage, scope);
-  const rows = [...new Set([...parsed, ...(await unparsedCandidatesOf(view, leads, scope))])].sort((a, b) => a - b);
+  const parsed = await candidatesOf(corpus, byLanguage, scope);
+  const rows = [...new Set([...parsed, ...(await unparsedCandidatesOf(corpus, leads, scope))])].sort((a, b) => a - b);
   const unmatchedOf = async (row: number, text: Buffer): Promise<Candidate> => {
-    const own = parsed.has(row) ? await rulesOf(view, question, row, text) : { language: "", rules: [] };
-    const language = pathTableOf(view).language.at(row);
+    const own = parsed.has(row) ? await rulesOf(corpus, question, row, text) : { language: "", rules: [] };
+    const language = pathTableOf(corpus).language.at(row);
     const isParsed = own.rules.length > 0 || !!byLanguage.get(language ?? "")?.length;
-    const sought = applying(isParsed && !isHost(language) ? [] : (leads.get(language) ?? []), view, row);
-    return { ...own, row, text, path: view.snapshot.rows.paths[row], sought, isParsed };
+    const sought = applying(isParsed && !isHost(language) ? [] : (leads.get(language) ?? []), corpus, row);
+    return { ...own, row, text, path: corpus.snapshot.rows.paths[row], sought, isParsed };
   };
   let isFound = false;
   for (const round of groupsOf(rows, sizeOf, ROUND_BYTES)) {
     const readable = round.filter((row) => sizeOf(row) <= MAX_FILE_BYTES);
-    const texts = await wholeTexts(view.snapshot, readable, signal);
+    const texts = await wholeTexts(corpus.snapshot, readable, signal);
     const files = await Promise.all(round.map((row) => unmatchedOf(row, texts.get(row) ?? Buffer.alloc(0))));
     const batches = groupsOf(files, ({ text }) => text.length, BATCH_BYTES);
     let next = 0;

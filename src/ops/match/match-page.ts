@@ -49,18 +49,18 @@ export function questionOf(query: MatchQuery, options: MatchOptions & { readonly
 /** The files with matches in the order of their paths, each with a snippet per match. */
 export async function matchPage(given: Corpus, question: Question, pool: Pool, options: MatchOptions): Promise<Page> {
   const { where = "", paths = [] } = options;
-  const view = onBranches(viewFor(given, { condition: checkedFilters(where) }), options);
+  const corpus = onBranches(viewFor(given, { condition: checkedFilters(where) }), options);
   const files = new Map<number, Snippet[]>();
   const omissions: Omission[] = [];
-  const scope = scopeAt(view, scopeWhere(view, where, options), paths);
-  for await (const file of structuralMatches(view, question, scope, pool, options)) {
-    const path = pathTableOf(view).pathOf(file.row);
+  const scope = scopeAt(corpus, scopeWhere(corpus, where, options), paths);
+  for await (const file of structuralMatches(corpus, question, scope, pool, options)) {
+    const path = pathTableOf(corpus).pathOf(file.row);
     for (const place of file.unparsed ?? []) omissions.push({ path, ...place });
     if (file.omitted) omissions.push({ path, reason: file.omitted });
     else if (file.matches.length > 0) files.set(file.row, snippetsOf(file.text, file.matches));
   }
   return namePage(
-    view,
+    corpus,
     {
       question: JSON.stringify(["match", question, where, ...paths]),
       typed: "rules" in question ? question.rules.map(({ id }) => id).join(" ") : question.pattern,

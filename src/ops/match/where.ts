@@ -23,24 +23,24 @@ export function checkedFilters(filters: string): Condition {
 }
 
 /**
- * The rows of a view that pass filters such as `path:src/ -is:test`. `onNotice` hears of a filter that no file passes.
+ * The rows of a corpus that pass filters such as `path:src/ -is:test`. `onNotice` hears of a filter that no file passes.
  * `assumed` is a value of `is:` that every file is taken to have.
  */
 export function scopeWhere(
-  view: Corpus,
+  corpus: Corpus,
   filters: string | undefined,
   { onNotice, audience }: CallOptions = {},
   assumed?: Choice<"is">,
 ): Scope {
-  const { scope } = view;
+  const { scope } = corpus;
   if (!filters?.trim()) return scope;
   const passing = (condition: Condition): Uint8Array => {
     if (condition.kind === "not") return passing(condition.of).map((level) => Number(level === 0));
     if (condition.kind === "filter" && condition.field === "is" && condition.value === assumed)
       return new Uint8Array(scope.end).fill(1);
     if (condition.kind !== "and" && condition.kind !== "or") {
-      const levels = applyFilter(condition as Filter, view);
-      for (const complaint of complaintsOf(condition as Filter, view, levels, audience)) onNotice?.(complaint);
+      const levels = applyFilter(condition as Filter, corpus);
+      for (const complaint of complaintsOf(condition as Filter, corpus, levels, audience)) onNotice?.(complaint);
       return levels;
     }
     const parts = condition.of.map(passing);

@@ -1,6 +1,6 @@
 // The need of a query. It mirrors ../ranked/matching: each way in which a term can match there is an alternative here.
 import { withDialects } from "../../model/languages.ts";
-import type { NamedRepository } from "../../model/repositories.ts";
+import type { Repository } from "../../model/repositories.ts";
 import { ANY_REPOSITORY, NO_ROWS, type RepositoryFilter } from "../../model/repository-filter.ts";
 import { planOf } from "../../query/plan/planner.ts";
 import { type Condition, type Filter, leavesOf, type NamePattern, type Query } from "../../query/query.ts";
@@ -41,7 +41,7 @@ function needOfFilter(filter: Filter): RepositoryFilter {
     case "lang":
       return { kind: "language", anyOf: filter.isExact ? new Set([filter.value]) : withDialects(filter.value) };
     case "branch": {
-      const choose = (repositories: readonly NamedRepository[]): NamedRepository[] => {
+      const choose = (repositories: readonly Repository[]): Repository[] => {
         const isMeant = refTestFor(filter.value, { repositories });
         return repositories.filter(({ refs }) => refs.length === 0 || refs.some(isMeant));
       };
@@ -54,7 +54,7 @@ function needOfFilter(filter: Filter): RepositoryFilter {
 
 function needOfExclusion(excluded: Condition): RepositoryFilter {
   if (excluded.kind !== "filter" || !isOfRepositories(excluded)) return ANY_REPOSITORY;
-  const choose = (all: readonly NamedRepository[]): NamedRepository[] => {
+  const choose = (all: readonly Repository[]): Repository[] => {
     const passing = new Set(repositoriesPassing(excluded, all));
     return all.filter((repository) => !passing.has(repository));
   };

@@ -1,7 +1,7 @@
 // What is done with a rewrite's plans: they are printed as a diff, or recorded and applied.
 import { join } from "node:path";
 import { DowseError } from "../../base/errors.ts";
-import { pathFrom } from "../../base/platform/slashes.ts";
+import { pathFrom } from "../../base/platform.ts";
 import { comparePaths } from "../../text/paths.ts";
 import type { Entry } from "./disk/entry.ts";
 import { undo, type WorkPlace, write } from "./disk/history.ts";

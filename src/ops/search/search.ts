@@ -1,5 +1,4 @@
-import { DowseError } from "../../base/errors.ts";
-import { advised } from "../../base/remedy.ts";
+import { advised, DowseError } from "../../base/errors.ts";
 import { NEEDS_NAMED } from "../../corpus/branches.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Hit, Page } from "../../model/page.ts";
@@ -49,26 +48,26 @@ interface Job {
 }
 
 /** A page of the files whose text or path matches a query, best first. */
-export async function search(view: Corpus, source: string, options: SearchOptions = {}): Promise<Page> {
-  const query = checkedQuery(source, false, view.named !== undefined);
+export async function search(corpus: Corpus, source: string, options: SearchOptions = {}): Promise<Page> {
+  const query = checkedQuery(source, false, corpus.showsNames);
   const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
   const snippets = countOf("snippets", options.snippets ?? DEFAULT_SNIPPETS);
-  return answer(view, source, query, { isPathOnly: false, limit, snippets }, options);
+  return answer(corpus, source, query, { isPathOnly: false, limit, snippets }, options);
 }
 
 /** A page of the files whose path matches a query: best first, or in the order of paths if it has no term. */
-export async function findFiles(view: Corpus, source: string, options: FilesOptions = {}): Promise<Page> {
+export async function findFiles(corpus: Corpus, source: string, options: FilesOptions = {}): Promise<Page> {
   const limit = countOf("limit", options.limit ?? 0);
   return answer(
-    view,
+    corpus,
     source,
-    checkedQuery(source, true, view.named !== undefined),
+    checkedQuery(source, true, corpus.showsNames),
     { isPathOnly: true, limit, snippets: 0 },
     options,
   );
 }
 
-/** Refuses a query that no tree could answer. It needs no view, so nobody waits for an index only to be refused. */
+/** Refuses a query that no tree could answer. It needs no corpus, so nobody waits for an index only to be refused. */
 export function checkedQuery(source: string, isPathOnly: boolean, isAll = false): Query {
   const query = parseQuery(source);
   const leaves = leavesOf(query.condition);
@@ -94,9 +93,9 @@ export function checkedQuery(source: string, isPathOnly: boolean, isAll = false)
 }
 
 /** A query that speaks of branches is held against all of them. */
-export function viewFor(view: Corpus, { condition }: Pick<Query, "condition">): Corpus {
+export function viewFor(corpus: Corpus, { condition }: Pick<Query, "condition">): Corpus {
   const hasBranch = leavesOf(condition).some(({ leaf }) => leaf.kind === "filter" && leaf.field === "branch");
-  return view.named && hasBranch ? { ...view, scope: view.named.everyRef } : view;
+  return hasBranch ? { ...corpus, scope: corpus.everyRef } : corpus;
 }
 
 /** What a page holds of all hits, from one position up to another. */
@@ -143,7 +142,7 @@ async function repositorySlice(
   options: FilesOptions,
 ): Promise<Slice> {
   const typos = direct.size === 0 && !options.exact ? await Tier.typos(evaluation, direct) : undefined;
-  const hits = repositoryHits(evaluation.view, typos ?? direct, options);
+  const hits = repositoryHits(evaluation.corpus, typos ?? direct, options);
   return {
     hits: hits.slice(start, end),
     total: typos ? { direct: 0, typo: hits.length } : { direct: hits.length, typo: null },
@@ -156,11 +155,11 @@ async function answer(given: Corpus, source: string, query: Query, job: Job, opt
   const { signal, onNotice, cursor, exact = false, sort = "relevance" } = options;
   signal?.throwIfAborted();
   const { isPathOnly } = job;
-  const view = viewFor(given, query);
-  const question = JSON.stringify([source, view.root, view.prefix, exact, isPathOnly, sort]);
+  const corpus = viewFor(given, query);
+  const question = JSON.stringify([source, corpus.root, corpus.prefix, exact, isPathOnly, sort]);
   const start = cursor ? offsetOf(question, cursor) : 0;
   const range: Range = [start, start + job.limit];
-  const evaluation = new Evaluation(view, query, mannerOf(query, exact, isPathOnly), signal);
+  const evaluation = new Evaluation(corpus, query, mannerOf(query, exact, isPathOnly), signal);
   const direct = await Tier.direct(evaluation);
   if (onNotice && start === 0) {
     const pasted = isPathOnly ? [] : await pastedExclusionNotices(evaluation, source, options);
@@ -175,7 +174,7 @@ async function answer(given: Corpus, source: string, query: Query, job: Job, opt
     total,
     corrections: typos ? correctionsOf(evaluation, typos) : [],
     hits,
-    facets: facetsOf(view.snapshot.rows, evaluation.paths, (direct.size === 0 && typos ? typos : direct).rows),
+    facets: facetsOf(corpus, evaluation.paths, (direct.size === 0 && typos ? typos : direct).rows),
     omissions: await evaluation.omissions(),
     next: hasMore ? cursorFor(question, range[1]) : null,
   };

@@ -1,9 +1,8 @@
 import { HEAD } from "../../corpus/branches.ts";
-import { filesOf } from "../../corpus/extent.ts";
-import { organizationOf } from "../../corpus/origin.ts";
+import { filesOf, organizationOf } from "../../corpus/rows.ts";
 import { includes } from "../../corpus/scopes.ts";
 import type { Corpus } from "../../model/corpus.ts";
-import type { NamedRows, Ref } from "../../model/repositories.ts";
+import type { Ref, RepositoryTable } from "../../model/repositories.ts";
 import { CHOICES } from "../../query/query.ts";
 import { FIELDS } from "../../query/tokens.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
@@ -38,11 +37,11 @@ function countsOf({ scope }: Corpus, valueAt: (row: number) => string | null): C
 }
 
 /** Each path up to the end of the component that is being typed. */
-function nextComponents(view: Corpus, prefix: string): Counts {
+function nextComponents(corpus: Corpus, prefix: string): Counts {
   const depth = prefix.split("/").length;
-  const { paths } = pathTableOf(view);
+  const { paths } = pathTableOf(corpus);
   let last = "\0";
-  return countsOf(view, (row) => {
+  return countsOf(corpus, (row) => {
     const path = paths.names[row - paths.firstRow];
     if (last.endsWith("/") && path.startsWith(last)) return last;
     const parts = path.split("/", depth + 1);
@@ -51,16 +50,16 @@ function nextComponents(view: Corpus, prefix: string): Counts {
   });
 }
 
-function fileNames(view: Corpus, prefix: string, edits: number): Counts {
+function fileNames(corpus: Corpus, prefix: string, edits: number): Counts {
   const counts = new Map<string, number>();
-  for (const path of pathsStartingWith(view, prefix, edits)) {
+  for (const path of pathsStartingWith(corpus, prefix, edits)) {
     const name = filenameOf(path);
     counts.set(name, (counts.get(name) ?? 0) + 1);
   }
   return counts;
 }
 
-function branchCounts({ everyRef, refsOf }: NamedRows): Counts {
+function branchCounts({ everyRef, refsOf }: RepositoryTable): Counts {
   const byRefs = new Map<readonly Ref[], number>();
   for (let row = everyRef.start; row < everyRef.end; row++) {
     if (includes(everyRef, row)) byRefs.set(refsOf(row), (byRefs.get(refsOf(row)) ?? 0) + 1);
@@ -73,36 +72,33 @@ function branchCounts({ everyRef, refsOf }: NamedRows): Counts {
   return counts;
 }
 
-function valuesOf(view: Corpus, field: string | undefined, prefix: string, edits: number): Counts {
-  const { rows } = view.snapshot;
+function valuesOf(corpus: Corpus, field: string | undefined, prefix: string, edits: number): Counts {
   switch (field) {
     case "lang": {
-      const { language } = pathTableOf(view);
-      const counts = countsOf(view, (row) => language.at(row));
+      const { language } = pathTableOf(corpus);
+      const counts = countsOf(corpus, (row) => language.at(row));
       return new Map(Array.from(counts, ([name, files]) => [asLanguageValue(name), files]));
     }
     case "repo":
-      return view.named
-        ? new Map(
-            view.named.repositories
-              .map((one) => [one.name, filesOf(one, view.scope)] as const)
-              .filter(([, files]) => files > 0),
-          )
-        : countsOf(view, (row) => rows.repository(row));
+      return new Map(
+        corpus.repositories
+          .map((one) => [one.name, filesOf(one, corpus.scope)] as const)
+          .filter(([, files]) => files > 0),
+      );
     case "org": {
       const counts = new Map<string, number>();
-      for (const [repository, files = 0] of valuesOf(view, "repo", prefix, edits)) {
+      for (const [repository, files = 0] of valuesOf(corpus, "repo", prefix, edits)) {
         const organization = organizationOf(repository);
         if (organization) counts.set(organization, (counts.get(organization) ?? 0) + files);
       }
       return counts;
     }
     case "branch":
-      return view.named ? branchCounts(view.named) : new Map();
+      return branchCounts(corpus);
     case "path":
-      return nextComponents(view, prefix);
+      return nextComponents(corpus, prefix);
     case "filename":
-      return fileNames(view, prefix, edits);
+      return fileNames(corpus, prefix, edits);
     case "is":
     case "in":
     case "case":
@@ -115,7 +111,7 @@ function valuesOf(view: Corpus, field: string | undefined, prefix: string, edits
 
 /** The values of a filter that start with a prefix after so many edits. `typedField` may be any of the filter's names. */
 export async function valueSuggestions(
-  view: Corpus,
+  corpus: Corpus,
   typedField: string,
   prefix: string,
   edits: number,
@@ -124,7 +120,7 @@ export async function valueSuggestions(
 ): Promise<Suggestion[]> {
   const field = FIELDS.get(typedField);
   if (field === "sym" || field === "content") {
-    const names = await nameSuggestions(view, prefix, edits, limit, signal);
+    const names = await nameSuggestions(corpus, prefix, edits, limit, signal);
     return names
       .filter(({ defines }) => defines || field === "content")
       .map((name) => ({ ...name, text: `${typedField}:${name.text}` }));
@@ -133,7 +129,7 @@ export async function valueSuggestions(
   const editsTo = (value: string): number => distance.toStartOf(keyOf(value)) ?? Number.POSITIVE_INFINITY;
   // People know a repository by its own name more than by its organization's.
   const ownName = (value: string): string => (field === "repo" ? value.slice(value.lastIndexOf("/") + 1) : value);
-  return [...valuesOf(view, field, prefix, edits)]
+  return [...valuesOf(corpus, field, prefix, edits)]
     .filter(([value]) => Math.min(editsTo(value), editsTo(ownName(value))) === edits)
     .map(([value, files]): Suggestion => ({ kind: "filter", text: `${typedField}:${asTerm(value)}`, edits, files }))
     .sort(bestFirst)

@@ -13,7 +13,7 @@ const SAMPLED_DEFINITIONS = 4;
 
 /** Names that start with a prefix after so many edits: defined ones by how many files use them, then other words. It parses nothing. */
 export async function nameSuggestions(
-  view: Corpus,
+  corpus: Corpus,
   prefix: string,
   edits: number,
   limit: number,
@@ -22,11 +22,11 @@ export async function nameSuggestions(
   const key = keyOf(prefix);
   if (key === "") return [];
   const completionsIn = async (snapshot: Snapshot): Promise<Word[]> =>
-    (await snapshot.completions(key, edits, view.scope, CHOICE * limit)).filter((word) => word.edits === edits);
-  const outlines = new OutlineLookup(view, signal);
+    (await snapshot.completions(key, edits, corpus.scope, CHOICE * limit)).filter((word) => word.edits === edits);
+  const outlines = new OutlineLookup(corpus, signal);
   const defined: (Suggestion & { readonly word: Word })[] = [];
   for (const word of await completionsIn(await outlines.including())) {
-    const uses = await view.snapshot.words(keyOf(word.spelling), 0, view.scope);
+    const uses = await corpus.snapshot.words(keyOf(word.spelling), 0, corpus.scope);
     const files = uses.find(({ spelling }) => spelling === word.spelling)?.lines.rows.length;
     defined.push({ kind: "name", text: word.spelling, edits, files, word });
   }
@@ -44,7 +44,7 @@ export async function nameSuggestions(
     });
   }
   if (suggestions.length === limit) return suggestions;
-  const others = (await completionsIn(view.snapshot))
+  const others = (await completionsIn(corpus.snapshot))
     .filter(({ spelling }) => !suggestions.some(({ text }) => text === spelling))
     .map(({ spelling, lines }): Suggestion => ({ kind: "name", text: spelling, edits, files: lines.rows.length }));
   return [...suggestions, ...others.sort(bestFirst)].slice(0, limit);

@@ -42,18 +42,18 @@ function* startingWith({ text, starts }: Keys, key: string, edits: number): Gene
 }
 
 /** The paths whose file name starts with a prefix after so many edits, or which do themselves if the prefix holds a slash. */
-export function* pathsStartingWith(view: Corpus, prefix: string, edits: number): Generator<string> {
-  const table: PathTable = pathTableOf(view);
+export function* pathsStartingWith(corpus: Corpus, prefix: string, edits: number): Generator<string> {
+  const table: PathTable = pathTableOf(corpus);
   const { names, firstRow } = table.paths;
   for (const i of startingWith(keysOf(prefix.includes("/") ? names : table.filenames.names), keyOf(prefix), edits)) {
-    if (includes(view.scope, firstRow + i)) yield names[i];
+    if (includes(corpus.scope, firstRow + i)) yield names[i];
   }
 }
 
 /** The shortest of those paths. */
-export function pathSuggestions(view: Corpus, prefix: string, edits: number, limit: number): Suggestion[] {
+export function pathSuggestions(corpus: Corpus, prefix: string, edits: number, limit: number): Suggestion[] {
   let best: Suggestion[] = [];
-  for (const path of pathsStartingWith(view, prefix, edits)) {
+  for (const path of pathsStartingWith(corpus, prefix, edits)) {
     if (path.length >= best[limit - 1]?.text.length || best.some(({ text }) => text === path)) continue;
     best = [...best, { kind: "path", text: path, edits } as const].sort(bestFirst).slice(0, limit);
   }

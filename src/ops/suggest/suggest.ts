@@ -22,15 +22,15 @@ export interface SuggestOptions extends Pick<CallOptions, "signal"> {
 
 /** Filters first, then names and paths. Paths get up to a third of the places while there are names for the rest. */
 async function termSuggestions(
-  view: Corpus,
+  corpus: Corpus,
   prefix: string,
   edits: number,
   limit: number,
   signal?: AbortSignal,
 ): Promise<Suggestion[]> {
   const fields = edits === 0 ? fieldSuggestions(prefix) : [];
-  const names = await nameSuggestions(view, prefix, edits, limit, signal);
-  const paths = pathSuggestions(view, prefix, edits, limit);
+  const names = await nameSuggestions(corpus, prefix, edits, limit, signal);
+  const paths = pathSuggestions(corpus, prefix, edits, limit);
   const room = Math.max(0, limit - fields.length);
   return [...fields, ...names.slice(0, room - Math.min(paths.length, Math.floor(room / 3))), ...paths];
 }
@@ -50,7 +50,7 @@ export function lastTermOf(
 
 /** Ways to finish the last term of a query that is being typed, best first. */
 export async function suggest(
-  view: Corpus,
+  corpus: Corpus,
   typed: string,
   { limit = DEFAULT_LIMIT, signal }: SuggestOptions = {},
 ): Promise<Suggestion[]> {
@@ -63,8 +63,8 @@ export async function suggest(
   const found: Suggestion[] = [];
   for (let edits = 0; edits <= prefixEditsOf(prefix) && found.length < (edits === 1 ? FEW : 1); edits++) {
     const more = typedField
-      ? valueSuggestions(view, typedField, prefix, edits, limit, signal)
-      : termSuggestions(view, prefix, edits, limit, signal);
+      ? valueSuggestions(corpus, typedField, prefix, edits, limit, signal)
+      : termSuggestions(corpus, prefix, edits, limit, signal);
     found.push(...(await more));
   }
   return found.slice(0, limit).map((suggestion) => ({ ...suggestion, text: lead + suggestion.text }));

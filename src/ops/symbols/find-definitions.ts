@@ -11,7 +11,7 @@ import { type Resolved, Resolver } from "./resolve.ts";
 
 /** Reads the lines that the names of some definitions are on. */
 export async function linesOfDefinitions(
-  view: Corpus,
+  corpus: Corpus,
   found: Iterable<Located>,
   signal?: AbortSignal,
 ): Promise<(one: Located) => Buffer> {
@@ -19,18 +19,18 @@ export async function linesOfDefinitions(
   for (const { row, definition } of found) wanted.set(row, (wanted.get(row) ?? new Set<number>()).add(definition.line));
   const lines = linesFrom(new Map(Array.from(wanted, ([row, numbers]) => [row, [...numbers]])));
   const texts = new Map<string, Buffer>();
-  for await (const batch of view.snapshot.read(lines, { signal })) {
+  for await (const batch of corpus.snapshot.read(lines, { signal })) {
     eachLine(batch, (row, line, bytes) => texts.set(`${row} ${line}`, bytes));
   }
   return ({ row, definition }) => texts.get(`${row} ${definition.line}`) as Buffer;
 }
 
 async function snippetsOf(
-  view: Corpus,
+  corpus: Corpus,
   byRow: ReadonlyMap<number, readonly Resolved[]>,
   signal?: AbortSignal,
 ): Promise<Map<number, Snippet[]>> {
-  const lineOf = await linesOfDefinitions(view, [...byRow.values()].flat(), signal);
+  const lineOf = await linesOfDefinitions(corpus, [...byRow.values()].flat(), signal);
   const snippetOf = ({ row, definition }: Resolved): Snippet => {
     const { line, name, column } = definition;
     return { ...nameSnippet(line, lineOf({ row, definition }), name, [column - 1]), defines: definition };
@@ -44,10 +44,10 @@ export async function findDefinitions(
   typed: string,
   options: NameOptions & Pick<CallOptions, "onNotice"> = {},
 ): Promise<Page> {
-  const view = onBranches(given, options);
-  const outlines = new OutlineLookup(view, options.signal);
-  const found = await new Resolver(view, outlines).resolve(typed, options.exact ?? false);
-  if (found.length === 0) await tellOfKindred(view, typed, options);
+  const corpus = onBranches(given, options);
+  const outlines = new OutlineLookup(corpus, options.signal);
+  const found = await new Resolver(corpus, outlines).resolve(typed, options.exact ?? false);
+  if (found.length === 0) await tellOfKindred(corpus, typed, options);
   const byRow = new Map<number, Resolved[]>();
   found.sort(
     (a, b) =>
@@ -62,19 +62,19 @@ export async function findDefinitions(
       ?.push(one);
   const rankOf = ({ row, edits, definition }: Resolved): number[] => [
     edits,
-    demotionOf(view, row),
+    demotionOf(corpus, row),
     -prominenceOf(definition),
   ];
   return namePage(
-    view,
+    corpus,
     {
       question: "def",
       typed,
       match: found[0]?.match ?? "word",
       corrections: correctionsOf(typed, found),
-      omissions: (await outlines.faults(view.scope)).omissions,
+      omissions: (await outlines.faults(corpus.scope)).omissions,
       ranks: new Map(Array.from(byRow, ([row, [best]]) => [row, rankOf(best)])),
-      snippetsOf: (rows) => snippetsOf(view, new Map(rows.map((row) => [row, byRow.get(row) ?? []])), options.signal),
+      snippetsOf: (rows) => snippetsOf(corpus, new Map(rows.map((row) => [row, byRow.get(row) ?? []])), options.signal),
     },
     options,
   );

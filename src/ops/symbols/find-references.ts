@@ -65,12 +65,12 @@ export function offsetsOfUses(
 }
 
 export async function usesOf(
-  view: Corpus,
+  corpus: Corpus,
   outlines: OutlineLookup,
   name: string,
   signal?: AbortSignal,
 ): Promise<Map<number, Use[]>> {
-  const { snapshot, scope } = view;
+  const { snapshot, scope } = corpus;
   const { paths } = snapshot.rows;
   const pattern = patternOfName(name);
   const matcher = compileMatcher(pattern);
@@ -115,36 +115,36 @@ export async function findReferences(
   typed: string,
   options: NameOptions & Pick<CallOptions, "onNotice"> = {},
 ): Promise<Page> {
-  const view = onBranches(given, options);
+  const corpus = onBranches(given, options);
   const { signal, exact = false } = options;
-  const outlines = new OutlineLookup(view, signal);
-  const resolver = new Resolver(view, outlines);
+  const outlines = new OutlineLookup(corpus, signal);
+  const resolver = new Resolver(corpus, outlines);
   const readings = checkedReadingsOf(typed);
   const whole =
     readings.length > 1 &&
     (await resolver.resolve(typed, true)).some(({ definition }) => definition.name === readings[0].text);
   const asked = readings[whole ? 0 : readings.length - 1].text;
-  let uses = await usesOf(view, outlines, asked, signal);
+  let uses = await usesOf(corpus, outlines, asked, signal);
   const defined = await resolver.resolve(asked, exact || uses.size > 0);
   const nearest = uses.size > 0 || exact ? undefined : defined.toSorted((a, b) => a.edits - b.edits)[0];
   const name = nearest?.definition.name ?? asked;
-  if (nearest) uses = await usesOf(view, outlines, name, signal);
-  if (uses.size === 0) await tellOfKindred(view, typed, options);
+  if (nearest) uses = await usesOf(corpus, outlines, name, signal);
+  if (uses.size === 0) await tellOfKindred(corpus, typed, options);
   const definers = new Set(defined.filter(({ definition }) => definition.name === name).map(({ row }) => row));
-  const isUnparsed = (row: number): boolean => dialectOf(view.snapshot.rows.paths[row]) === undefined;
+  const isUnparsed = (row: number): boolean => dialectOf(corpus.snapshot.rows.paths[row]) === undefined;
   return namePage(
-    view,
+    corpus,
     {
       question: "refs",
       typed,
       match: nearest?.match ?? "word",
       corrections:
         nearest && uses.size > 0 ? [{ term: asked, word: name, edits: nearest.edits, files: uses.size }] : [],
-      omissions: (await outlines.faults(view.scope)).omissions,
+      omissions: (await outlines.faults(corpus.scope)).omissions,
       ranks: new Map(
         Array.from(uses.keys(), (row) => [
           row,
-          [Number(!definers.has(row)), demotionOf(view, row), Number(isUnparsed(row))],
+          [Number(!definers.has(row)), demotionOf(corpus, row), Number(isUnparsed(row))],
         ]),
       ),
       snippetsOf: (rows) => snippetsOf(outlines, name, new Map(rows.map((row) => [row, uses.get(row) ?? []]))),

@@ -20,21 +20,22 @@ export interface EditorOptions extends Pick<CallOptions, "signal"> {
 export interface Found {
   readonly path: string;
   readonly definition: Definition;
-  /** A row of the view, or a draft. */
+  /** A row of the corpus, or a draft. */
   readonly source: number | Draft;
 }
 
-export const pathOfRow = (view: Corpus, row: number): string => view.snapshot.rows.paths[row].slice(view.prefix.length);
+export const pathOfRow = (corpus: Corpus, row: number): string =>
+  corpus.snapshot.rows.paths[row].slice(corpus.prefix.length);
 
 /** Those stored definitions whose files have no draft, and those that `definitionsIn` picks of each draft. */
 export async function withDrafts(
-  view: Corpus,
+  corpus: Corpus,
   stored: readonly Located[],
   { drafts }: EditorOptions,
   definitionsIn: (draft: Draft) => Promise<readonly Definition[]>,
 ): Promise<Found[]> {
   const found: Found[] = stored
-    .map(({ row, definition }) => ({ path: pathOfRow(view, row), definition, source: row }))
+    .map(({ row, definition }) => ({ path: pathOfRow(corpus, row), definition, source: row }))
     .filter(({ path }) => !drafts?.has(path));
   for (const [path, draft] of drafts ?? []) {
     for (const definition of await definitionsIn(draft)) found.push({ path, definition, source: draft });
@@ -43,8 +44,8 @@ export async function withDrafts(
 }
 
 /** 1 in a test, or a vendored or generated file. */
-export const demotionOfFound = (view: Corpus, { path, source }: Found): number =>
-  typeof source === "number" ? demotionOf(view, source) : Number(traitsOfPath(view.prefix + path) !== 0);
+export const demotionOfFound = (corpus: Corpus, { path, source }: Found): number =>
+  typeof source === "number" ? demotionOf(corpus, source) : Number(traitsOfPath(corpus.prefix + path) !== 0);
 
 /** In the order of some numbers, the lower first, and then of path and line. */
 export function orderedBy(found: readonly Found[], rankOf: (one: Found) => number[]): Found[] {
@@ -56,12 +57,12 @@ export function orderedBy(found: readonly Found[], rankOf: (one: Found) => numbe
     .map(({ one }) => one);
 }
 
-export async function placesOf(view: Corpus, found: readonly Found[], options: EditorOptions): Promise<FilePlace[]> {
+export async function placesOf(corpus: Corpus, found: readonly Found[], options: EditorOptions): Promise<FilePlace[]> {
   const { encoding = "utf-16", signal } = options;
   const stored = found.flatMap(({ source, definition }) =>
     typeof source === "number" ? { row: source, definition } : [],
   );
-  const lineOf = await linesOfDefinitions(view, stored, signal);
+  const lineOf = await linesOfDefinitions(corpus, stored, signal);
   const byLine = new Map<Buffer, LinePositions>();
   return found.map(({ path, definition, source }) => {
     if (typeof source !== "number") return { path, ...source.placeOf(definition, encoding) };

@@ -34,7 +34,7 @@ function widening(words: readonly string[]): string[][] {
 
 /** Names them in a notice, if there are any and someone listens. */
 export async function tellOfKindred(
-  view: Corpus,
+  corpus: Corpus,
   typed: string,
   { exact, signal, onNotice }: CallOptions & { readonly exact?: boolean },
 ): Promise<void> {
@@ -44,11 +44,11 @@ export async function tellOfKindred(
     .filter(({ length }) => length >= MIN_WORD_CHARS)
     .sort((a, b) => b.length - a.length)
     .slice(0, WORDS_TRIED);
-  const outlines = new OutlineLookup(view, signal, PARSED_BYTES);
+  const outlines = new OutlineLookup(corpus, signal, PARSED_BYTES);
   for (const sources of words.length > 1 ? widening(tried) : []) {
     const plan = planOf(compileMatcher({ sources, case: "insensitive" }));
     const scores = new Map<string, number>();
-    for (const { definition } of await outlines.at(await outlines.mentioning(plan, view.scope))) {
+    for (const { definition } of await outlines.at(await outlines.mentioning(plan, corpus.scope))) {
       const likeness = likenessOf(words, wordsOf(definition.name));
       const score = Math.max(scores.get(definition.name) ?? 0, likeness + prominenceOf(definition) / 10);
       if (likeness >= MIN_LIKENESS) scores.set(definition.name, score);

@@ -30,10 +30,10 @@ export interface UsesOptions extends EditorOptions {
   readonly withDefinitions?: boolean;
 }
 
-async function definitionsOf(view: Corpus, name: string, options: EditorOptions): Promise<Found[]> {
-  const resolved = await new Resolver(view, new OutlineLookup(view, options.signal)).resolve(name, true);
+async function definitionsOf(corpus: Corpus, name: string, options: EditorOptions): Promise<Found[]> {
+  const resolved = await new Resolver(corpus, new OutlineLookup(corpus, options.signal)).resolve(name, true);
   const stored = resolved.filter(({ definition }) => definition.name === name);
-  return withDrafts(view, stored, options, (draft) => draft.definitionsOf(name));
+  return withDrafts(corpus, stored, options, (draft) => draft.definitionsOf(name));
 }
 
 /** Those that hold, unless none does. */
@@ -41,43 +41,44 @@ export function preferring<T>(all: readonly T[], holds: (one: T) => boolean): re
   return all.some(holds) ? all.filter(holds) : all;
 }
 
-export const isOwnedBy = (view: Corpus, qualifier: string | undefined, { path, definition }: Found): boolean =>
-  levelAsName({ text: definition.name, qualifier }, definition, `${view.root}/${view.prefix}${path}`) !== Level.none;
+export const isOwnedBy = (corpus: Corpus, qualifier: string | undefined, { path, definition }: Found): boolean =>
+  levelAsName({ text: definition.name, qualifier }, definition, `${corpus.root}/${corpus.prefix}${path}`) !==
+  Level.none;
 
 /** Where a name is defined, the likeliest first. Its qualifier narrows that if it names an owner, and not a variable. */
-export async function locateDefinitions(view: Corpus, name: Name, options: LocateOptions = {}): Promise<FilePlace[]> {
+export async function locateDefinitions(corpus: Corpus, name: Name, options: LocateOptions = {}): Promise<FilePlace[]> {
   const { from = "" } = options;
-  const named = await definitionsOf(view, name.text, options);
-  const owned = preferring(named, (one) => isOwnedBy(view, name.qualifier, one));
+  const named = await definitionsOf(corpus, name.text, options);
+  const owned = preferring(named, (one) => isOwnedBy(corpus, name.qualifier, one));
   const ordered = orderedBy(
     preferring(owned, ({ definition }) => !definition.isDeclaration),
     (one) => [
       Number(one.path !== from),
       Number(languageOf(one.path) !== languageOf(from)),
-      demotionOfFound(view, one),
+      demotionOfFound(corpus, one),
       Number(dirname(one.path) !== dirname(from)),
       -prominenceOf(one.definition),
     ],
   );
-  return placesOf(view, ordered, options);
+  return placesOf(corpus, ordered, options);
 }
 
 /** Where a whole name stands outside comments and strings: in drafts, and then in the order of paths. */
-export async function locateUses(view: Corpus, name: string, options: UsesOptions = {}): Promise<FilePlace[]> {
+export async function locateUses(corpus: Corpus, name: string, options: UsesOptions = {}): Promise<FilePlace[]> {
   checkName(name);
   const { drafts, encoding = "utf-16", withDefinitions = true, signal } = options;
   const places: FilePlace[] = [];
   for (const [path, draft] of drafts ?? []) {
     for (const place of await draft.usesOf(name, encoding)) places.push({ path, ...place });
   }
-  for (const [row, uses] of await usesOf(view, new OutlineLookup(view, signal), name, signal)) {
-    const path = pathOfRow(view, row);
+  for (const [row, uses] of await usesOf(corpus, new OutlineLookup(corpus, signal), name, signal)) {
+    const path = pathOfRow(corpus, row);
     for (const { line, bytes, offsets } of drafts?.has(path) ? [] : uses) {
       for (const place of placesOn(line, bytes, offsets, name, encoding)) places.push({ path, ...place });
     }
   }
   if (withDefinitions) return places;
   const keyOf = ({ path, line, start }: FilePlace): string => `${line} ${start} ${path}`;
-  const defining = new Set((await placesOf(view, await definitionsOf(view, name, options), options)).map(keyOf));
+  const defining = new Set((await placesOf(corpus, await definitionsOf(corpus, name, options), options)).map(keyOf));
   return places.filter((place) => !defining.has(keyOf(place)));
 }

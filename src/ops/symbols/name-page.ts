@@ -1,10 +1,10 @@
 // The page of `def` and of `refs`.
 
 import type { BranchOptions } from "../../corpus/branches.ts";
-import { remotenessOf } from "../../corpus/origin.ts";
+import { omissionsOf, remotenessOf } from "../../corpus/rows.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Correction, MatchKind, Omission, Page, Snippet } from "../../model/page.ts";
-import { countOf, hitMakerOf, omissionsOf } from "../page.ts";
+import { countOf, hitMakerOf } from "../page.ts";
 import { cursorFor, offsetOf } from "../search/page/cursor.ts";
 import { facetsOf } from "../search/page/facets.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
@@ -34,8 +34,8 @@ export interface Answer {
 }
 
 /** 1 for a test, or a vendored, generated or minified file. */
-export function demotionOf(view: Corpus, row: number): number {
-  return Number((pathTableOf(view).traits.at(row) | traitsOfContent(view.snapshot.rows, row)) !== 0);
+export function demotionOf(corpus: Corpus, row: number): number {
+  return Number((pathTableOf(corpus).traits.at(row) | traitsOfContent(corpus.snapshot.rows, row)) !== 0);
 }
 
 export function correctionsOf(term: string, found: readonly Resolved[]): Correction[] {
@@ -49,20 +49,20 @@ export function correctionsOf(term: string, found: readonly Resolved[]): Correct
   );
 }
 
-export async function namePage(view: Corpus, answer: Answer, options: NameOptions): Promise<Page> {
+export async function namePage(corpus: Corpus, answer: Answer, options: NameOptions): Promise<Page> {
   const { limit = 0, cursor, exact, branches = [], sort = "relevance" } = options;
   const { typed, match, ranks } = answer;
-  const question = JSON.stringify([answer.question, typed, view.root, view.prefix, !!exact, branches, sort]);
+  const question = JSON.stringify([answer.question, typed, corpus.root, corpus.prefix, !!exact, branches, sort]);
   const start = cursor ? offsetOf(question, cursor) : 0;
   const end = start + countOf("limit", limit);
-  const keyOf = sortKeyOf(view, options);
+  const keyOf = sortKeyOf(corpus, options);
   const ordered = Array.from(
     ranks,
-    ([row, rank]) => [row, keyOf ? [-keyOf(row)] : [...rank, remotenessOf(view.named, row)]] as const,
+    ([row, rank]) => [row, keyOf ? [-keyOf(row)] : [...rank, remotenessOf(corpus.repositoryOf(row))]] as const,
   ).sort(([a, first], [b, second]) => compareRanks(first, second) || a - b);
   const rows = ordered.slice(start, end).map(([row]) => row);
   const snippets = await answer.snippetsOf(rows);
-  const hitAt = hitMakerOf(view);
+  const hitAt = hitMakerOf(corpus);
   const hits = rows.map((row) => hitAt(row, match, snippets.get(row) ?? []));
   return {
     query: typed,
@@ -72,8 +72,8 @@ export async function namePage(view: Corpus, answer: Answer, options: NameOption
         : { direct: ranks.size, typo: ranks.size > 0 || exact ? null : 0 },
     corrections: answer.corrections,
     hits,
-    facets: facetsOf(view.snapshot.rows, pathTableOf(view), Uint32Array.from(ranks.keys()).sort()),
-    omissions: [...omissionsOf(view), ...answer.omissions],
+    facets: facetsOf(corpus, pathTableOf(corpus), Uint32Array.from(ranks.keys()).sort()),
+    omissions: [...omissionsOf(corpus), ...answer.omissions],
     next: end < ranks.size ? cursorFor(question, end) : null,
   };
 }

@@ -46,11 +46,11 @@ function nearest(found: readonly Resolved[]): Resolved[] {
 }
 
 export class Resolver {
-  readonly #view: Corpus;
+  readonly #corpus: Corpus;
   readonly #outlines: OutlineLookup;
 
-  constructor(view: Corpus, outlines: OutlineLookup) {
-    this.#view = view;
+  constructor(corpus: Corpus, outlines: OutlineLookup) {
+    this.#corpus = corpus;
     this.#outlines = outlines;
   }
 
@@ -90,10 +90,10 @@ export class Resolver {
 
   /** What a qualifier stands for: the container, or without one the file's module, as in Go's `http.Get`. */
   #ownerOf({ row, definition: { container } }: Located, qualifier: string): Nearness & { name: string | null } {
-    const path = this.#view.snapshot.rows.paths[row];
+    const path = this.#corpus.snapshot.rows.paths[row];
     const names = container
       ? [container]
-      : [basename(dirname(`${this.#view.root}/${path}`)), basename(path).split(".")[0]];
+      : [basename(dirname(`${this.#corpus.root}/${path}`)), basename(path).split(".")[0]];
     const owners = names.flatMap((name) => {
       const nearness = nearnessOf(qualifier, name, allowedEdits(nameKeyOf(qualifier)));
       return nearness ? [{ ...nearness, name }] : [];
@@ -105,7 +105,7 @@ export class Resolver {
   /** Definitions among which are all those within some edits of a name. */
   async #candidates(text: string, edits: number): Promise<Located[]> {
     const key = nameKeyOf(text);
-    const words = key === "" ? [] : await this.#outlines.named(key, edits, this.#view.scope);
+    const words = key === "" ? [] : await this.#outlines.named(key, edits, this.#corpus.scope);
     const found = [await this.#outlines.ofWords(words)];
     // The vocabulary has no `foo.o` and no `<=>`.
     const isWord = /^\w+$/.test(text) && text.length < LONG_WORD_BYTES;
@@ -115,7 +115,7 @@ export class Resolver {
 
   /** Definitions among which are all those whose name holds a text, in any case. */
   async #holding(text: string): Promise<Located[]> {
-    const { scope } = this.#view;
+    const { scope } = this.#corpus;
     const plan = planOf(compileMatcher({ sources: [text], fixedStrings: true, case: "insensitive" }));
     const outlines = await this.#outlines.holding(plan, scope);
     return this.#outlines.at(await outlines.candidates(plan, scope, { exact: true }));

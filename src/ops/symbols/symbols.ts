@@ -49,40 +49,40 @@ function nearnessTo(typed: string, key: string): (name: string) => number | unde
 }
 
 /** The definitions of the shortest names that start within some edits of a key. */
-async function startingWith(view: Corpus, outlines: OutlineLookup, key: string, edits: number, limit: number) {
-  const pending = await outlines.pendingIn(view.scope);
-  const unparsed = pending ? await view.snapshot.completions(key, edits, pending, limit) : [];
+async function startingWith(corpus: Corpus, outlines: OutlineLookup, key: string, edits: number, limit: number) {
+  const pending = await outlines.pendingIn(corpus.scope);
+  const unparsed = pending ? await corpus.snapshot.completions(key, edits, pending, limit) : [];
   const snapshot = await outlines.withinBudget(unparsed.flatMap(({ lines }) => [...lines.rows]));
-  return outlines.ofWords(await snapshot.completions(key, edits, view.scope, limit));
+  return outlines.ofWords(await snapshot.completions(key, edits, corpus.scope, limit));
 }
 
 /** With nothing to go by: the first definitions of the first files that have any. */
-async function firstOf(view: Corpus, limit: number, signal?: AbortSignal): Promise<Located[]> {
-  const { scope, snapshot } = view;
+async function firstOf(corpus: Corpus, limit: number, signal?: AbortSignal): Promise<Located[]> {
+  const { scope, snapshot } = corpus;
   const rows: number[] = [];
   for (let row = scope.start; row < scope.end && rows.length < limit; row++)
     if (includes(scope, row) && dialectOf(snapshot.rows.paths[row]) !== undefined) rows.push(row);
-  const outlines = new OutlineLookup(view, signal, PARSED_BYTES);
+  const outlines = new OutlineLookup(corpus, signal, PARSED_BYTES);
   const { rows: outlined } = await outlines.withinBudget(rows);
   const endOf = (row: number): number => Math.min(outlined.lineCount(row) + 1, FIRST_NAME_LINE + 2 * limit);
   return outlines.at(spanningLines(rows.map((row) => [row, FIRST_NAME_LINE, endOf(row)])));
 }
 
 /** Stored definitions, among which are the nearest. Each wider way is tried only while there is room. */
-async function candidates(view: Corpus, text: string, key: string, limit: number, signal?: AbortSignal) {
-  const outlines = new OutlineLookup(view, signal, PARSED_BYTES);
+async function candidates(corpus: Corpus, text: string, key: string, limit: number, signal?: AbortSignal) {
+  const outlines = new OutlineLookup(corpus, signal, PARSED_BYTES);
   const found = new Map<string, Located>();
   const add = (more: readonly Located[]): void => {
     for (const one of more) found.set(keyOfLocated(one), one);
   };
-  add(await startingWith(view, outlines, key, 0, limit));
+  add(await startingWith(corpus, outlines, key, 0, limit));
   if (found.size < limit && key.length >= MIN_PART_CHARS) {
     const plan = planOf(compileMatcher({ sources: [text], fixedStrings: true, case: "insensitive" }));
-    add(await outlines.at(await outlines.mentioning(plan, view.scope)));
+    add(await outlines.at(await outlines.mentioning(plan, corpus.scope)));
   }
   if (found.size < FEW && allowedEdits(key) > 0) {
-    add(await outlines.ofWords(await outlines.named(key, allowedEdits(key), view.scope)));
-    add(await startingWith(view, outlines, key, prefixEditsOf(key), limit));
+    add(await outlines.ofWords(await outlines.named(key, allowedEdits(key), corpus.scope)));
+    add(await startingWith(corpus, outlines, key, prefixEditsOf(key), limit));
   }
   return [...found.values()];
 }
@@ -91,28 +91,28 @@ export const readingOfTyped = (typed: string): Name =>
   readingsOf(typed.slice(0, MAX_TYPED_CHARS).replace(/[\n\0]/g, " ")).at(-1) as Name;
 
 /** The definitions whose names are, start with or hold what was typed, in any style, and then those with typos. */
-export async function findSymbols(view: Corpus, typed: string, options: SymbolsOptions = {}): Promise<FilePlace[]> {
+export async function findSymbols(corpus: Corpus, typed: string, options: SymbolsOptions = {}): Promise<FilePlace[]> {
   const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
   const { text, qualifier } = readingOfTyped(typed);
   const key = nameKeyOf(text);
   if (key === "" && typed.trim() !== "") return [];
   const { signal } = options;
-  const stored = await (key === "" ? firstOf(view, limit, signal) : candidates(view, text, key, limit, signal));
+  const stored = await (key === "" ? firstOf(corpus, limit, signal) : candidates(corpus, text, key, limit, signal));
   const nearnessOf = nearnessTo(text, key);
   const near = new Map<Found, number>();
-  for (const one of await withDrafts(view, stored, options, (draft) => draft.outline())) {
+  for (const one of await withDrafts(corpus, stored, options, (draft) => draft.outline())) {
     const nearness = nearnessOf(one.definition.name);
     if (nearness !== undefined) near.set(one, nearness);
   }
   const ordered = orderedBy(
-    preferring([...near.keys()], (one) => isOwnedBy(view, qualifier, one)),
+    preferring([...near.keys()], (one) => isOwnedBy(corpus, qualifier, one)),
     // With nothing typed, the drafts are all that can be told from the rest.
     (one) => [
       key === "" ? Number(typeof one.source === "number") : (near.get(one) ?? 0),
-      demotionOfFound(view, one),
+      demotionOfFound(corpus, one),
       -prominenceOf(one.definition),
       one.definition.name.length,
     ],
   );
-  return placesOf(view, ordered.slice(0, limit), options);
+  return placesOf(corpus, ordered.slice(0, limit), options);
 }

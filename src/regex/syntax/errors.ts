@@ -1,5 +1,5 @@
+import type { Remedy } from "../../base/errors.ts";
 import { DowseError, reasonOf } from "../../base/errors.ts";
-import type { Remedy } from "../../base/remedy.ts";
 import { syntaxOf } from "../rust/library.ts";
 
 /** These two name options of `grep`. Other users of regexes put their own in their place. */

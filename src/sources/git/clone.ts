@@ -6,7 +6,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
-import { onceReleased } from "../../base/platform/held-files.ts";
+import { onceReleased } from "../../base/platform.ts";
 import type { Ref } from "../../model/repositories.ts";
 import { asInput, linesOf } from "./bytes.ts";
 import type { Remote } from "./ls-refs.ts";

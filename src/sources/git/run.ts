@@ -9,7 +9,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { devNull } from "node:os";
 import { Readable } from "node:stream";
 import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
-import { programPath } from "../../base/platform/programs.ts";
+import { programPath } from "../../base/platform.ts";
 import { type Credentials, PROTOCOLS, redact } from "./url.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;

@@ -1,4 +1,4 @@
-import { withSlashes } from "../../base/platform/slashes.ts";
+import { withSlashes } from "../../base/platform.ts";
 import type { WalkOptions } from "../options.ts";
 import { compileTypes } from "./file-types.ts";
 import { compileRules, type GlobState, type Rule, type Verdict } from "./glob-set.ts";

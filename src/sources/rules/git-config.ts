@@ -2,8 +2,7 @@
 // tell which absent files would change its answer. In each case files would be indexed that their owner has ignored.
 import { homedir } from "node:os";
 import { dirname, isAbsolute, resolve } from "node:path";
-import { findGit } from "../../base/platform/programs.ts";
-import { withSlashes } from "../../base/platform/slashes.ts";
+import { findGit, withSlashes } from "../../base/platform.ts";
 import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
 import { realPath } from "../entries.ts";
 import { firstLine } from "./git-files.ts";

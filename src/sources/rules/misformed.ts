@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { pathInside } from "../../base/platform/slashes.ts";
+import { pathInside } from "../../base/platform.ts";
 import { misformOf } from "../../text/decode.ts";
 import type { OnProblem, WalkProblem } from "../options.ts";
 import { RuleFiles } from "./ignore-file.ts";

@@ -1,7 +1,7 @@
 // The manifest names the files of an index that are live. It is a container (files/container.ts) with these facts only.
 // All other files never change, so replacing it is the one step that commits.
 
-import { mayBeHeld } from "../../base/platform/held-files.ts";
+import { mayBeHeld } from "../../base/platform.ts";
 import { Container, writeContainer } from "../files/container.ts";
 import { type Directory, LOCK_FILE } from "../files/directory.ts";
 import { closeFile, damaged, type StoredFile } from "../files/stored-file.ts";

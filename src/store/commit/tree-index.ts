@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { isDamage } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { CallOptions } from "../../model/corpus.ts";
@@ -172,9 +171,9 @@ export class TreeIndex {
   /** Replaces the snapshot with one over the segments so far and these. `unchanged` tells which of its rows the table has. */
   #show(table: RowTable, others: readonly Segment[], unchanged?: Int32Array): void {
     const segments = [...new Set([...this.#segments(), ...others])];
-    const name = basename(this.#root) || this.#root;
+
     const locations = unchanged && this.#snapshot && relocate(table, unchanged, this.#snapshot.placement, segments);
-    this.#replaceSnapshot(new SegmentSnapshot(() => name, table, segments, this.#pool, locations));
+    this.#replaceSnapshot(new SegmentSnapshot(table, segments, this.#pool, locations));
   }
 
   async #updateOnDisk(listing: Listing, options: UpdateOptions): Promise<void> {

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, writeFileSync } from "node:fs";
 import { open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { errnoOf } from "../../base/errors.ts";
-import { onceReleased } from "../../base/platform/held-files.ts";
+import { onceReleased } from "../../base/platform.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { StoredFile } from "./stored-file.ts";
 

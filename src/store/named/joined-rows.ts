@@ -1,7 +1,7 @@
 // The rows of many repositories as one table, as if each repository were a directory of its name.
 import { NOT_WALKED, STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
-import type { NamedRepository, NamedRows, Ref } from "../../model/repositories.ts";
+import type { Ref, Repository, RepositoryTable } from "../../model/repositories.ts";
 import type { Scope } from "../../model/store.ts";
 import { vcsRangesOf } from "../../sources/vcs.ts";
 import { comparePaths } from "../../text/paths.ts";
@@ -13,13 +13,13 @@ import type { RepositoryRows } from "./repository-rows.ts";
 const LISTED_LFS_FILES = 20;
 
 export interface Member {
-  readonly about: Omit<NamedRepository, "start" | "end" | "refs">;
+  readonly about: Omit<Repository, "start" | "end" | "refs">;
   readonly rows: RepositoryRows;
 }
 
 export interface JoinedRows {
   readonly table: RowTable;
-  readonly named: NamedRows;
+  readonly named: RepositoryTable;
   /** The rows of default branches. */
   readonly scope: Scope;
 }
@@ -56,7 +56,7 @@ function refListsOf({ refs, refSets }: RepositoryRows): Ref[][] {
 }
 
 /** The last join's very array if it is equal, as searching keeps its tables of paths for as long as that lives. */
-function sharedPaths(paths: string[], repositories: readonly NamedRepository[], last?: JoinedRows): readonly string[] {
+function sharedPaths(paths: string[], repositories: readonly Repository[], last?: JoinedRows): readonly string[] {
   const old = last?.table.listing.paths;
   const isSame =
     old?.length === paths.length &&
@@ -80,13 +80,13 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[
   const [trackedOnly, isDefault, memberOf] = [new Uint8Array(count), new Uint8Array(count), new Uint32Array(count)];
   const isShown = new Uint8Array(count).fill(1);
   const refLists = members.map(({ rows }) => refListsOf(rows));
-  const repositories = members.map(({ about, rows }, member): NamedRepository => {
+  const repositories = members.map(({ about, rows }, member): Repository => {
     const { listing } = rows.table;
     const start = paths.length;
-    const lead = `${about.name}/`;
+
     const defaults = refLists[member].map((refs) => Number(refs.length === 0 || refs[0].isDefault));
     for (let row = 0; row < listing.paths.length; row++) {
-      paths.push(lead + listing.paths[row]);
+      paths.push(about.lead + listing.paths[row]);
       isDefault[start + row] = defaults[rows.refSetOf[row]];
     }
     for (const range of vcsRowsOf(listing.paths)) {

@@ -40,7 +40,7 @@ export function outlineSnapshotOf(
   }
   const table = { listing, kinds, partBounds, hashes: hashes.subarray(0, count * HASH_WIDTH), unread: [] };
   const locations = { segmentOf: segmentOf.subarray(0, count), contentOf: contentOf.subarray(0, count) };
-  const snapshot = new SegmentSnapshot(text.rows.repository, table, segments, pool, locations);
+  const snapshot = new SegmentSnapshot(table, segments, pool, locations);
   return { snapshot, pending: count < keys.rows.length ? pending : undefined };
 }
 

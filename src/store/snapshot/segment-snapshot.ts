@@ -22,13 +22,12 @@ import { readLines } from "./read-lines.ts";
 import { linesOfRows, linesOfScope } from "./row-lines.ts";
 import { wordsCompleting, wordsNear } from "./words.ts";
 
-export function rowsOf(placement: Placement<Holder>, repository: Rows["repository"]): Rows {
+export function rowsOf(placement: Placement<Holder>): Rows {
   const { listing, kinds, partBounds } = placement.table;
   return {
     paths: listing.paths,
     kinds,
     omissions: omissionsOf(placement.table),
-    repository,
     size(row) {
       let size = 0;
       for (let part = partBounds[row]; part < partBounds[row + 1]; part++) size += placement.size(part);
@@ -42,7 +41,7 @@ export function rowsOf(placement: Placement<Holder>, repository: Rows["repositor
   };
 }
 
-/** One repository's rows over the segments that hold their text. It keeps them open until its last holder releases it. */
+/** Rows over the segments that hold their text. It keeps them open until its last holder releases it. */
 export class SegmentSnapshot implements Snapshot {
   readonly rows: Rows;
   readonly table: RowTable;
@@ -52,15 +51,9 @@ export class SegmentSnapshot implements Snapshot {
   readonly #pool: Pool;
   #holders = 1;
 
-  constructor(
-    repository: Rows["repository"],
-    table: RowTable,
-    segments: readonly Segment[],
-    pool: Pool,
-    locations = locate(table.hashes, segments),
-  ) {
+  constructor(table: RowTable, segments: readonly Segment[], pool: Pool, locations = locate(table.hashes, segments)) {
     const placement = new Placement(table, segments, locations);
-    this.rows = rowsOf(placement, repository);
+    this.rows = rowsOf(placement);
     this.table = table;
     this.segments = segments.filter((_, i) => placement.isUsed[i]).map((segment) => segment.hold());
     this.placement = placement;
@@ -79,7 +72,7 @@ export class SegmentSnapshot implements Snapshot {
       unread: paths.map((path) => ({ path, reason: "it is not indexed yet" })),
     });
     const locations = relocate(table, unchanged, placement, this.segments);
-    return new SegmentSnapshot(this.rows.repository, table, this.segments, this.#pool, locations);
+    return new SegmentSnapshot(table, this.segments, this.#pool, locations);
   }
 
   async words(key: string, edits: number, scope: Scope): Promise<Word[]> {

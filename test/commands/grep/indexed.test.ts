@@ -1,7 +1,7 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { identityOf } from "../../../src/base/platform/inodes.ts";
+import { identityOf } from "../../../src/base/platform.ts";
 import { grep } from "../../../src/front/cli/grep/command.ts";
 import { git, tempTree, writeFiles } from "../../support/files.ts";
 import { expectAsRipgrep, openEngine, runGrep } from "../../support/grep.ts";

@@ -92,7 +92,7 @@ test("without sign-in only the given directories and what the rules call public 
   async function readable() {
     const principal = await (await ask("/", bearer(TOKEN))).json();
     expect(principal).toMatchObject({ isAdmin: false, masksEmail: true });
-    expect(mayRead(principal.grant, { id: "/srv", isGivenDirectory: true })).toBe(true);
+    expect(mayRead(principal.grant, { id: "/srv", directory: "/srv" })).toBe(true);
     return Object.keys(repositories).filter((name) => mayRead(principal.grant, repositories[name]));
   }
   expect(await readable()).toEqual([]);
@@ -106,7 +106,7 @@ test("after a sign-in the given directories need a rule", async () => {
     "rules:\n  - { groups: dev, directories: true }\n  - { groups: ops, directories: no }\n",
   );
   const mayBrowse = async (group) =>
-    mayRead((await (await askAs(group)).json()).grant, { id: "/srv", isGivenDirectory: true });
+    mayRead((await (await askAs(group)).json()).grant, { id: "/srv", directory: "/srv" });
   expect([await mayBrowse("dev"), await mayBrowse("ops"), await mayBrowse("other")]).toEqual([true, false, false]);
 });
 

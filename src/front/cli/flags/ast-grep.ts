@@ -1,6 +1,7 @@
 // The short flags that ast-grep's users type. Each is also valid code, as `-p` negates `p`.
+
+import type { FlagTable } from "../../../model/flags.ts";
 import { collectFlags } from "./collect.ts";
-import type { FlagTable } from "./flag.ts";
 
 export const patternFlag = {
   short: "p",

@@ -1,20 +1,5 @@
-import type { Flag, FlagTable, Syntax } from "./flag.ts";
+import type { FlagTable, FlagValues, Syntax } from "../../../model/flags.ts";
 import { parseArguments, wholeNumber } from "./parse.ts";
-
-type OneValue<F extends Flag> = F extends { choices: readonly (infer Choice)[] }
-  ? Choice
-  : F extends { value: "NUM" }
-    ? number
-    : F extends { value: string }
-      ? string
-      : boolean;
-
-/** What was given for each flag: a boolean for a switch, a number for `NUM`, else text; a list if it repeats. */
-export type FlagValues<Table extends FlagTable> = {
-  readonly [Name in keyof Table]?: Table[Name] extends { repeats: true }
-    ? OneValue<Table[Name]>[]
-    : OneValue<Table[Name]>;
-};
 
 /** Reads the arguments of a command whose flags do not depend on their order. */
 export function collectFlags<Table extends FlagTable>(

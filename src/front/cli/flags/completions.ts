@@ -1,5 +1,5 @@
+import { type Flag, longNames } from "../../../model/flags.ts";
 import type { Description } from "../command.ts";
-import { type Flag, longNames } from "./flag.ts";
 import { flagsWithHelp } from "./help.ts";
 
 export const SHELLS = ["bash", "zsh", "fish"] as const;

@@ -1,5 +1,5 @@
+import type { Flag, FlagTable } from "../../../model/flags.ts";
 import type { Description } from "../command.ts";
-import type { Flag, FlagTable } from "./flag.ts";
 import { parseArguments } from "./parse.ts";
 
 const WIDTH = 100;

@@ -1,8 +1,8 @@
 // Node's `parseArgs` has no aliases, no negations under another name, and keeps the `=` of `-C=3`. Commander also takes
 // too long to load for a command that has ten milliseconds.
 import { DowseError } from "../../../base/errors.ts";
+import { type FlagTable, longNames, type Syntax } from "../../../model/flags.ts";
 import { nearestName } from "../../../text/nearest-name.ts";
-import { type FlagTable, longNames, type Syntax } from "./flag.ts";
 
 /** One use of a flag. */
 export interface FlagUse<Name extends string = string> {

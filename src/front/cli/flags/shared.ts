@@ -1,4 +1,4 @@
-import type { Flag } from "./flag.ts";
+import type { Flag } from "../../../model/flags.ts";
 
 export const branchFlag = {
   value: "GLOB",

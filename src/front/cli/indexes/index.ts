@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { DowseError } from "../../../base/errors.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
+import type { FlagTable } from "../../../model/flags.ts";
 import type { Command } from "../command.ts";
 import { collectFlags } from "../flags/collect.ts";
-import type { FlagTable } from "../flags/flag.ts";
 import { withProgress } from "../progress.ts";
 import { printable } from "../search/terminal.ts";
 import { contentsText, omissionLines } from "./describe.ts";

@@ -1,10 +1,10 @@
 import { DowseError } from "../../../base/errors.ts";
 import type { IndexStatus, TreeStatus } from "../../../corpus/status.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
+import type { FlagTable } from "../../../model/flags.ts";
 import { ageText, counted, grouped, sizeText } from "../amounts.ts";
 import type { Command } from "../command.ts";
 import { collectFlags } from "../flags/collect.ts";
-import type { FlagTable } from "../flags/flag.ts";
 import type { Io } from "../io.ts";
 import { withProgress } from "../progress.ts";
 import { jsonLine, printable } from "../search/terminal.ts";

@@ -1,9 +1,8 @@
 import type { Dowse } from "../../../engine/dowse.ts";
+import type { FlagTable, FlagValues } from "../../../model/flags.ts";
 import { HOST_KINDS } from "../../../sources/hosts/source.ts";
 import { type Actions, withActions } from "../actions.ts";
 import type { Command } from "../command.ts";
-import type { FlagValues } from "../flags/collect.ts";
-import type { FlagTable } from "../flags/flag.ts";
 import type { Io } from "../io.ts";
 import { carefully, withProgress } from "../progress.ts";
 import { printRemoved, printRepositories, printResults } from "./report.ts";

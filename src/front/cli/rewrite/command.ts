@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { withSlashes } from "../../../base/platform/slashes.ts";
+import { withSlashes } from "../../../base/platform.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
 import type { ChangedFile } from "../../../ops/rewrite/types.ts";
 import { pathToBytes } from "../../../text/paths.ts";

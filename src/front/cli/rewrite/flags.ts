@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { DowseError } from "../../../base/errors.ts";
+import type { FlagTable, FlagValues } from "../../../model/flags.ts";
 import type { Change } from "../../../ops/rewrite/types.ts";
 import { collectWithShorts, patternFlag } from "../flags/ast-grep.ts";
-import type { FlagValues } from "../flags/collect.ts";
-import type { FlagTable } from "../flags/flag.ts";
 import { readRules } from "../match.ts";
 
 export const rewriteFlags = {

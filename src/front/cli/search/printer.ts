@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { withSlashes } from "../../../base/platform/slashes.ts";
+import { withSlashes } from "../../../base/platform.ts";
 import type { Facets, Hit, Snippet } from "../../../model/page.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import { ageText, counted } from "../amounts.ts";

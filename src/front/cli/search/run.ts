@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
 import type { CallOptions } from "../../../model/corpus.ts";
+import type { FlagTable, FlagValues } from "../../../model/flags.ts";
 import type { Hit, Page } from "../../../model/page.ts";
 import type { FilesOptions } from "../../../ops/search/search.ts";
 import { SORTS } from "../../../ops/sorting.ts";
-import type { FlagValues } from "../flags/collect.ts";
-import type { FlagTable } from "../flags/flag.ts";
 import { serverFlag } from "../flags/shared.ts";
 import type { ExitStatus, Io } from "../io.ts";
 import { withProgress } from "../progress.ts";

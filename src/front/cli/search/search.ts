@@ -1,8 +1,8 @@
 import { DowseError } from "../../../base/errors.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
+import type { FlagTable } from "../../../model/flags.ts";
 import type { Command } from "../command.ts";
 import { collectFlags } from "../flags/collect.ts";
-import type { FlagTable } from "../flags/flag.ts";
 import { finderFor } from "../remote/finder.ts";
 import { pageFlags, runPage, sortFlags } from "./run.ts";
 

@@ -1,10 +1,10 @@
 import { OpenAPIHono, type RouteConfig, z } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import manifest from "../../../../package.json" with { type: "json" };
+import { DowseError } from "../../../base/errors.ts";
 import type { MeReply, ReposReply } from "../api-types.ts";
 import { askAsSender } from "../asking.ts";
 import type { ServerEnv } from "../context.ts";
-import { ApiError } from "../errors.ts";
 import { send } from "../outbox.ts";
 import type { Engines } from "../threads/engines.ts";
 import type { QuestionName } from "../threads/questions.ts";
@@ -55,7 +55,7 @@ export function apiRoutes(engines: Engines, keeper: SyncThread | undefined): Ope
   const api = new OpenAPIHono<ServerEnv>({
     defaultHook(result) {
       const [issue] = result.success ? [] : result.error.issues;
-      if (issue) throw new ApiError("bad-argument", `the parameter ${String(issue.path[0])} ${issue.message}`);
+      if (issue) throw new DowseError("bad-argument", `the parameter ${String(issue.path[0])} ${issue.message}`);
     },
   });
 

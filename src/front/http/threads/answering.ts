@@ -1,12 +1,13 @@
 // What runs on an engine thread.
+
 import type { MessagePort } from "node:worker_threads";
 import { mayRead } from "../../../auth/principal.ts";
 import { DowseError } from "../../../base/errors.ts";
 import { noteGarbage } from "../../../base/pool/garbage.ts";
 import { Pool } from "../../../base/pool/pool.ts";
 import { narrowed } from "../../../corpus/access.ts";
-import type { ServedView } from "../../../corpus/served.ts";
 import { openSource, type SourceOptions } from "../../../engine/source.ts";
+import type { Corpus, HeldCorpus } from "../../../model/corpus.ts";
 import { NO_ROWS } from "../../../model/repository-filter.ts";
 import { search } from "../../../ops/questions.ts";
 import { limitCaches } from "../../../store/files/ring-cache.ts";
@@ -25,20 +26,20 @@ const AS_NAMED: ReadonlySet<QuestionName> = new Set(["grep", "rewrite"]);
 function purposeOf<Name extends QuestionName>({ name, args, reader }: Question<Name>): SourceOptions {
   return {
     asNamed: AS_NAMED.has(name),
-    withTimes: name === "repos" || name === "zoektList",
+
     need: (languages) => needs[name](args, languages),
     mayRead: (repository) => mayRead(reader.grant, repository),
   };
 }
 
 async function bodyOf<Name extends QuestionName>(
-  whole: ServedView,
+  whole: Corpus,
   { name, args, reader: { grant, masksEmail } }: Question<Name>,
   signal: AbortSignal,
   pool: Pool,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  const view = narrowed(whole, { key: JSON.stringify(grant), mayRead: (repository) => mayRead(grant, repository) });
-  const plain = await questions[name](masksEmail ? concealing(view) : view, args, signal, pool);
+  const corpus = narrowed(whole, { key: JSON.stringify(grant), mayRead: (repository) => mayRead(grant, repository) });
+  const plain = await questions[name](masksEmail ? concealing(corpus) : corpus, args, signal, pool);
   const reply = masksEmail ? maskReply(plain) : plain;
   const body = reply instanceof Buffer ? new Uint8Array(reply) : new TextEncoder().encode(JSON.stringify(reply));
   if (body.length <= MAX_REPLY_BYTES) return body;
@@ -46,10 +47,10 @@ async function bodyOf<Name extends QuestionName>(
 }
 
 /** An abort ends the wait, but not the work: the next question would need the same update of the index. */
-function untilAborted(opening: Promise<ServedView>, signal: AbortSignal): Promise<ServedView> {
+function untilAborted(opening: Promise<HeldCorpus>, signal: AbortSignal): Promise<HeldCorpus> {
   return new Promise((resolve, reject) => {
     signal.addEventListener("abort", () => reject(signal.reason));
-    opening.then((view) => (signal.aborted ? view.release() : resolve(view)), reject);
+    opening.then((corpus) => (signal.aborted ? corpus.release() : resolve(corpus)), reject);
   });
 }
 
@@ -63,29 +64,28 @@ export function answerQuestions(port: MessagePort, { offer, cacheBytes }: Engine
 
   async function withView<T>(
     purpose: SourceOptions,
-    use: (view: ServedView, signal: AbortSignal) => Promise<T>,
+    use: (corpus: Corpus, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     current = new AbortController();
     const { signal } = current;
     // What is said of the index as a whole may name any repository, so it goes to the log.
     const onNotice = (message: string): void => send({ kind: "notice", message });
-    const view = await untilAborted(source.view({ ...purpose, onNotice, querySignal: signal }), signal);
-    return use(view, signal).finally(() => view.release());
+    const corpus = await untilAborted(source.view({ ...purpose, onNotice, querySignal: signal }), signal);
+    return use(corpus, signal).finally(() => corpus.release());
   }
 
   async function answer({ isAlone, ...question }: Exclude<ToEngine, string>): Promise<void> {
     pool.hasSpareCores = isAlone;
     try {
-      const body = await withView(purposeOf(question), (view, signal) => bodyOf(view, question, signal, pool));
+      const body = await withView(purposeOf(question), (corpus, signal) => bodyOf(corpus, question, signal, pool));
       // Making it has taken as much again. Small answers are left to the collector's own pace.
       if (body.length > LARGE_BYTES) noteGarbage(body.length);
       send({ kind: "answer", body });
     } catch (error) {
-      const { code, message } =
-        error instanceof DowseError
-          ? { code: error.code, message: error.messageFor("program") }
-          : { code: "internal" as const, message: detailOf(error) };
-      send({ kind: "failure", code, message });
+      send({
+        kind: "failure",
+        error: (error instanceof DowseError ? error : new DowseError("internal", detailOf(error))).parts,
+      });
     }
   }
 
@@ -100,7 +100,7 @@ export function answerQuestions(port: MessagePort, { offer, cacheBytes }: Engine
     else void (message === "close" ? close() : answer(message));
   });
   // A first search opens the index and makes its tables. What fails in it fails again for someone who can be told.
-  withView({ need: () => NO_ROWS }, (view) => search(view, "firstSearch", { limit: 1 }))
+  withView({ need: () => NO_ROWS }, (corpus) => search(corpus, "firstSearch", { limit: 1 }))
     .catch(() => {})
     .then(() => send({ kind: "ready" }));
 }

@@ -1,5 +1,6 @@
 import type { Worker } from "node:worker_threads";
-import { ApiError, INTERNAL, isCallersFault } from "../errors.ts";
+import { isRefusal, withheld } from "../../../auth/refusals.ts";
+import { DowseError } from "../../../base/errors.ts";
 import { detailOf, type Log } from "../log.ts";
 import type { EngineRole, FromEngine, Question, ToEngine } from "./protocol.ts";
 import { startThread } from "./start.ts";
@@ -8,9 +9,10 @@ import { startThread } from "./start.ts";
 const CANCEL_MS = 1000;
 /** How long a thread may take to store its changes. */
 const CLOSE_MS = 5000;
-const OUT_OF_MEMORY = new ApiError("too-large", "the query needs too much memory; narrow it, or ask for less");
 
-export type Outcome = Uint8Array<ArrayBuffer> | ApiError;
+const OUT_OF_MEMORY = new DowseError("too-large", "the query needs too much memory; narrow it, or ask for less");
+
+export type Outcome = Uint8Array<ArrayBuffer> | DowseError;
 
 export interface ThreadEvents {
   /** It has started, or is done with a question. */
@@ -36,10 +38,10 @@ export class EngineThread {
       .on("message", (message: FromEngine) => this.#receive(message))
       .on("error", (error: NodeJS.ErrnoException) => {
         log("error", { detail: detailOf(error) });
-        this.#finish(error.code === "ERR_WORKER_OUT_OF_MEMORY" ? OUT_OF_MEMORY : INTERNAL);
+        this.#finish(error.code === "ERR_WORKER_OUT_OF_MEMORY" ? OUT_OF_MEMORY : withheld());
       });
     this.exited = new Promise((resolve) => this.#worker.on("exit", resolve)).then(() => {
-      this.#finish(INTERNAL);
+      this.#finish(withheld());
       events.onExit();
     });
   }
@@ -78,14 +80,17 @@ export class EngineThread {
   #receive(message: FromEngine): void {
     if (message.kind === "notice") this.#log("notice", { message: message.message });
     if (message.kind === "notice" || this.#isEnded) return;
-    if (message.kind !== "ready") this.#finish(message.kind === "answer" ? message.body : this.#refusalOf(message));
+    if (message.kind !== "ready")
+      this.#finish(message.kind === "answer" ? message.body : this.#failureOf(message.error));
     this.#events.onFree();
   }
 
-  #refusalOf({ code, message }: Extract<FromEngine, { kind: "failure" }>): ApiError {
-    if (isCallersFault(code)) return new ApiError(code, message);
+  #failureOf(parts: DowseError["parts"]): DowseError {
+    const error = new DowseError(...parts);
+    const { code, message } = error;
+    if (isRefusal(error)) return error;
     if (this.#settle) this.#log("error", { code, detail: message });
-    return new ApiError(code, INTERNAL.message);
+    return withheld(code);
   }
 
   #finish(outcome: Outcome): void {

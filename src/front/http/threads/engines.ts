@@ -1,6 +1,5 @@
 import { DowseError } from "../../../base/errors.ts";
-import type { ServeConfig } from "../../../corpus/served.ts";
-import { ApiError } from "../errors.ts";
+import type { ServeConfig } from "../../../engine/source.ts";
 import { MAX_QUERIES, MAX_QUERIES_PER_CALLER } from "../limits.ts";
 import type { Log } from "../log.ts";
 import { EngineThread, type Outcome } from "./engine-thread.ts";
@@ -75,7 +74,7 @@ export class Engines {
     this.#isReady = true;
   }
 
-  /** The body of the answer, or an `ApiError`. Those with the same `caller` share their limits. */
+  /** The body of the answer, or an `DowseError`. Those with the same `caller` share their limits. */
   async ask<Name extends QuestionName>(question: Question<Name>, caller: string, signal: AbortSignal) {
     this.#admit(caller);
     const { timeoutMs } = this.#settings;
@@ -83,9 +82,9 @@ export class Engines {
     const outcome = new Promise<Outcome>((resolve) => (settle = resolve));
     const query = { question, caller, settle };
     const timer = setTimeout(() => {
-      this.#stop(query, new ApiError("timeout", `the query took over ${timeoutMs / 1000} s; narrow it with filters`));
+      this.#stop(query, new DowseError("timeout", `the query took over ${timeoutMs / 1000} s; narrow it with filters`));
     }, timeoutMs);
-    const leave = (): void => this.#stop(query, new ApiError("unavailable", "the client has gone"));
+    const leave = (): void => this.#stop(query, new DowseError("unavailable", "the client has gone"));
     signal.addEventListener("abort", leave);
     this.#count(caller, 1);
     this.#waiting.add(query);
@@ -95,7 +94,7 @@ export class Engines {
     clearTimeout(timer);
     signal.removeEventListener("abort", leave);
     this.#count(caller, -1);
-    if (body instanceof ApiError) throw body;
+    if (body instanceof DowseError) throw body;
     return body;
   }
 
@@ -106,11 +105,15 @@ export class Engines {
   }
 
   #admit(caller: string): void {
-    if (!this.#isReady) throw new ApiError("unavailable", "the index is being built; try again shortly", 5);
+    if (!this.#isReady)
+      throw new DowseError("unavailable", "the index is being built; try again shortly", { retrySeconds: 5 });
     if ((this.#counts.get(caller) ?? 0) >= MAX_QUERIES_PER_CALLER)
-      throw new ApiError("too-many-requests", `over ${MAX_QUERIES_PER_CALLER} queries at once; wait for their answers`);
+      throw new DowseError(
+        "too-many-requests",
+        `over ${MAX_QUERIES_PER_CALLER} queries at once; wait for their answers`,
+      );
     if (this.#waiting.size + this.#runs.size >= MAX_QUERIES)
-      throw new ApiError("unavailable", "too many queries are waiting; try again shortly");
+      throw new DowseError("unavailable", "too many queries are waiting; try again shortly");
   }
 
   #count(caller: string, change: number): void {
@@ -119,7 +122,7 @@ export class Engines {
     else this.#counts.delete(caller);
   }
 
-  #stop(query: Query, refusal: ApiError): void {
+  #stop(query: Query, refusal: DowseError): void {
     this.#waiting.delete(query);
     for (const [thread, run] of this.#runs) if (run.query === query) thread.cancel();
     query.settle(refusal);
@@ -197,7 +200,12 @@ export class Engines {
     } else if (isBlocked && olderThan(HOLD_MS).length === costly) {
       const weightOf = ({ query }: Run): number => this.#threadsHeldBy(query.caller);
       const [{ query }] = olderThan(HOLD_MS).sort((a, b) => weightOf(b) - weightOf(a) || b.since - a.since);
-      this.#stop(query, new ApiError("unavailable", "too many costly queries are running; narrow it, or try again", 5));
+      this.#stop(
+        query,
+        new DowseError("unavailable", "too many costly queries are running; narrow it, or try again", {
+          retrySeconds: 5,
+        }),
+      );
     } else {
       this.#retireSpare();
     }

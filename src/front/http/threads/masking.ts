@@ -6,8 +6,7 @@ import { AT_SIGN, addressesIn, dummyAddress } from "../../../auth/addresses.ts";
 import { EMAIL_MASK, maskEmails } from "../../../auth/mask.ts";
 import { altered } from "../../../corpus/access.ts";
 import { eachLine, linesFrom } from "../../../corpus/line-sets.ts";
-import type { ServedView } from "../../../corpus/served.ts";
-import type { Outlines } from "../../../model/corpus.ts";
+import type { Corpus, Outlines } from "../../../model/corpus.ts";
 import type { Snippet } from "../../../model/page.ts";
 import type { Lines, Passages, ReadOptions, Snapshot, Word } from "../../../model/store.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
@@ -79,12 +78,12 @@ function concealed(snapshot: Snapshot): Snapshot {
 }
 
 /** Outlines are text too, and a defined name may be an address. */
-export function concealing(view: ServedView): ServedView {
+export function concealing(corpus: Corpus): Corpus {
   async function outlines(rows?: Uint32Array): Promise<Outlines> {
-    const { snapshot, pending } = await view.outlines(rows);
+    const { snapshot, pending } = await corpus.outlines(rows);
     return { snapshot: concealed(snapshot), pending };
   }
-  return { ...view, snapshot: concealed(view.snapshot), outlines };
+  return { ...corpus, snapshot: concealed(corpus.snapshot), outlines };
 }
 
 /** A copy of an answer in which every address is the mask. */

@@ -5,7 +5,7 @@ import { allOf, needOfGrep, repositoriesNamed } from "../../../ops/needs/places.
 import { needOfQuery } from "../../../ops/needs/queries.ts";
 import { checkedQuery } from "../../../ops/questions.ts";
 import { parseZoektQuery } from "../../../query/zoekt/parser.ts";
-import { idOf } from "../../zoekt/repositories.ts";
+import { idOf } from "../zoekt/repositories.ts";
 import type { ArgumentsOf, QuestionName } from "./questions.ts";
 
 type NeedOf<Name extends QuestionName> = (

@@ -1,12 +1,12 @@
 // What passes between the HTTP thread and the others. All of it survives structured cloning.
 
 import type { Principal } from "../../../auth/principal.ts";
+import type { DowseError } from "../../../base/errors.ts";
 import type { SyncResult } from "../../../corpus/repositories/sync.ts";
-import type { ServeConfig } from "../../../corpus/served.ts";
 import type { HostEvent } from "../../../corpus/sync/host-events.ts";
 import type { SyncConfig, SyncFigures } from "../../../corpus/sync/sync-service.ts";
+import type { ServeConfig } from "../../../engine/source.ts";
 import type { SyncState } from "../../../model/repositories.ts";
-import type { ApiErrorCode } from "../api-types.ts";
 import type { ArgumentsOf, QuestionName } from "./questions.ts";
 
 export interface EngineRole {
@@ -32,7 +32,7 @@ export type FromEngine =
   | { readonly kind: "ready" }
   /** JSON, or the bytes of a file. */
   | { readonly kind: "answer"; readonly body: Uint8Array<ArrayBuffer> }
-  | { readonly kind: "failure"; readonly code: ApiErrorCode; readonly message: string }
+  | { readonly kind: "failure"; readonly error: DowseError["parts"] }
   | { readonly kind: "notice"; readonly message: string };
 
 export type ToKeeper = HostEvent | "figures" | "close";

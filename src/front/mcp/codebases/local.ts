@@ -1,5 +1,5 @@
 import { isAbsolute, join } from "node:path";
-import { pathFrom, pathInside } from "../../../base/platform/slashes.ts";
+import { pathFrom, pathInside } from "../../../base/platform.ts";
 import { DirectorySet } from "../../../corpus/directories/directory-set.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
 import { FirstIndex } from "../../../engine/first-index.ts";
@@ -71,8 +71,8 @@ export class LocalCodebase implements Codebase {
     if (this.#set && mustScan)
       return scannedPage(this.#dowse, this.#set, pattern, { ...question, below }, delay ?? "being updated", signal);
     const need = (): RepositoryFilter => needOfGrep([below], patternOf(pattern, question));
-    return this.#dowse.coverAll({ among: this.#set, signal, need }, async (view) => {
-      const page = await grepPage(view, [pattern], { ...question, below: own && below, hidden: true, signal });
+    return this.#dowse.coverAll({ among: this.#set, signal, need }, async (corpus) => {
+      const page = await grepPage(corpus, [pattern], { ...question, below: own && below, hidden: true, signal });
       const lead = this.#only ? this.#only.name.length + 1 : 0;
       return {
         ...page,

@@ -16,8 +16,7 @@ import {
 import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual, promisify } from "node:util";
 import { errnoOf } from "../../../base/errors.ts";
-import { onceReleased } from "../../../base/platform/held-files.ts";
-import { inodeOf } from "../../../base/platform/inodes.ts";
+import { inodeOf, onceReleased } from "../../../base/platform.ts";
 import { isGone } from "../../../sources/entries.ts";
 import { nativePath, pathToBytes } from "../../../text/paths.ts";
 import { hashOf } from "../edits/passes.ts";

@@ -1,7 +1,9 @@
 // Which files a recipe may change. The index only narrows: in a work tree, what is edited is read from the disk.
+
 import { isUtf8 } from "node:buffer";
 import { groupsOf } from "../../../base/pool/groups.ts";
 import type { Pool } from "../../../base/pool/pool.ts";
+import { pathInRepository } from "../../../corpus/rows.ts";
 import { wholeTexts } from "../../../corpus/whole-texts.ts";
 import type { CallOptions, Corpus } from "../../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../../model/listing.ts";
@@ -20,7 +22,7 @@ import type { Protection } from "./protection.ts";
 const ROUND_BYTES = 32 << 20;
 
 export interface Search extends CallOptions {
-  readonly view: Corpus;
+  readonly corpus: Corpus;
   readonly scope: Scope;
   readonly pool: Pool;
   /** A row's path from the root of its work tree or repository. */
@@ -38,24 +40,28 @@ function isExact({ snapshot: { rows }, listing }: Corpus, row: number, text: Buf
 }
 
 /** A file with NULs is never edited, and may have its matches only in the stored text, as UTF-16 without a mark does. */
-const isReadFromIndex = ({ named, snapshot }: Corpus, row: number): boolean =>
-  named !== undefined || snapshot.rows.kinds[row] === FileKind.partlyBinary;
+const isReadFromIndex = ({ root, snapshot }: Corpus, row: number): boolean =>
+  !root || snapshot.rows.kinds[row] === FileKind.partlyBinary;
 
-function candidateOf({ view, nameOf, protectionOf }: Search, row: number, text: Buffer | undefined): Candidate {
+function candidateOf({ corpus, nameOf, protectionOf }: Search, row: number, text: Buffer | undefined): Candidate {
   const stored =
-    isReadFromIndex(view, row) && text
-      ? { text, isExact: isExact(view, row, text), hasNuls: view.snapshot.rows.kinds[row] === FileKind.partlyBinary }
+    isReadFromIndex(corpus, row) && text
+      ? {
+          text,
+          isExact: isExact(corpus, row, text),
+          hasNuls: corpus.snapshot.rows.kinds[row] === FileKind.partlyBinary,
+        }
       : undefined;
   const name = nameOf(row);
-  return { row, path: view.named ? name : view.snapshot.rows.paths[row], name, stored, protection: protectionOf(row) };
+  return { row, path: pathInRepository(corpus, row), name, stored, protection: protectionOf(row) };
 }
 
 /** The files that may match, in the order of their rows and some at a time. */
 export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGenerator<Candidate[]> {
-  const { view, scope, pool, signal, onOmission } = search;
+  const { corpus, scope, pool, signal, onOmission } = search;
   if (recipe.kind === "structure") {
     let [round, bytes]: [Candidate[], number] = [[], 0];
-    for await (const file of structuralMatches(view, recipe.question, scope, pool, search)) {
+    for await (const file of structuralMatches(corpus, recipe.question, scope, pool, search)) {
       const { row, text, matches, omitted, unparsed = [] } = file;
       // What would be left anyway is not missed.
       if (unparsed.length > 0 && search.protectionOf(row)[Number(hasGeneratedHeader(text))] === "edit")
@@ -72,7 +78,7 @@ export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGen
     return;
   }
   if (recipe.pattern.sources.length === 0) return;
-  const { snapshot } = view;
+  const { snapshot } = corpus;
   const unit = recipe.pattern.multiline ? "file" : "line";
   const plan = planInAnyEncoding(compileMatcher(recipe.pattern));
   const found = await snapshot.candidates(plan, scope, { unit, exact: true });
@@ -81,7 +87,7 @@ export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGen
     if (sizeOf(row) > MAX_FILE_BYTES) onOmission(row, `it is larger than ${MAX_FILE_BYTES >> 20} MiB`);
     return sizeOf(row) <= MAX_FILE_BYTES;
   });
-  const isStored = (row: number): boolean => isReadFromIndex(view, row);
+  const isStored = (row: number): boolean => isReadFromIndex(corpus, row);
   for (const round of groupsOf(rows, (row) => (isStored(row) ? sizeOf(row) : 0), ROUND_BYTES)) {
     const texts = await wholeTexts(snapshot, round.filter(isStored), signal);
     yield round.map((row) => candidateOf(search, row, texts.get(row)));

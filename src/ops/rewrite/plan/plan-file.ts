@@ -1,8 +1,8 @@
 // Works out one file's edits from its own bytes.
 import { join } from "node:path";
-import { inodeOf } from "../../../base/platform/inodes.ts";
+import { advised } from "../../../base/errors.ts";
+import { inodeOf } from "../../../base/platform.ts";
 import { perJob } from "../../../base/pool/job.ts";
-import { advised } from "../../../base/remedy.ts";
 import { countLines } from "../../../regex/lines.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
 import { hasGeneratedHeader } from "../../../syntax/generated-header.ts";

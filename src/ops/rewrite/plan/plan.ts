@@ -1,7 +1,7 @@
 // What goes to a thread that plans files, and what comes back.
 
+import type { Audience } from "../../../base/errors.ts";
 import type { Job } from "../../../base/pool/job.ts";
-import type { Audience } from "../../../base/remedy.ts";
 import type { Omission } from "../../../model/page.ts";
 import type { LeftMatches } from "../../../model/preview.ts";
 import type { Entry } from "../disk/entry.ts";

@@ -1,7 +1,9 @@
-// From a change and a view to the plans of all files, which need the view no more once they are made.
+// From a change and a corpus to the plans of all files, which need the corpus no more once they are made.
+
 import { dirname, join } from "node:path";
-import { pathFrom } from "../../../base/platform/slashes.ts";
+import { pathFrom } from "../../../base/platform.ts";
 import type { Pool } from "../../../base/pool/pool.ts";
+import { pathInRepository } from "../../../corpus/rows.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import type { WorkPlace } from "../disk/history.ts";
 import type { Change, RewriteOptions } from "../types.ts";
@@ -11,8 +13,8 @@ import { prepare } from "./prepare.ts";
 import { namesakesOf, refuseConflicts } from "./rename.ts";
 import { omissionsIn, targetsOf } from "./scope.ts";
 
-/** A view of the named repositories has no work place. */
-export type Planning = (view: Corpus, place: WorkPlace | undefined, pool: Pool) => Promise<Planned>;
+/** Without a work place nothing can be written, and the plans become a patch for each repository. */
+export type Planning = (corpus: Corpus, place: WorkPlace | undefined, pool: Pool) => Promise<Planned>;
 
 function descriptionOf(change: Change): string {
   if (change.mode === "rules") return `--rules ${change.path ?? ""}`.trimEnd();
@@ -24,26 +26,29 @@ function descriptionOf(change: Change): string {
 /** Refuses a change that makes no sense, before any tree is indexed for it. */
 export function checkedRewrite(change: Change, options: RewriteOptions): Planning {
   const preparation = prepare(change, options);
-  return async (view, place, pool) => {
-    const { prefix, named, snapshot } = view;
+  return async (corpus, place, pool) => {
+    const { prefix, snapshot } = corpus;
     const { paths } = snapshot.rows;
     const pathOf = (row: number): string => paths[row].slice(prefix.length);
     const nameOf = (row: number): string =>
-      place
-        ? pathFrom(place.root, join(view.root, paths[row]))
-        : paths[row].slice(snapshot.rows.repository(row).length + 1);
+      place ? pathFrom(place.root, join(corpus.root, paths[row])) : pathInRepository(corpus, row);
     async function* withNames(plans: AsyncIterable<FilePlan>): AsyncGenerator<NamedPlan> {
       for await (const plan of plans) {
         // The file has changed since the rename was checked.
         if ("conflict" in plan) refuseConflicts([{ ...plan.conflict, path: pathOf(plan.row) }]);
-        yield { ...plan, path: pathOf(plan.row), name: nameOf(plan.row), repo: named?.repositoryOf(plan.row).name };
+        yield {
+          ...plan,
+          path: pathOf(plan.row),
+          name: nameOf(plan.row),
+          repo: place ? undefined : corpus.repositoryOf(plan.row).name,
+        };
       }
     }
-    const targets = targetsOf(view, change, options, place && dirname(place.journals.path));
-    const omissions = omissionsIn({ view, ...targets }, options.paths);
+    const targets = targetsOf(corpus, change, options, place && dirname(place.journals.path));
+    const omissions = omissionsIn({ corpus, ...targets }, options.paths);
     const onOmission = (row: number, reason: string, line?: number): void =>
       void omissions.push({ path: pathOf(row), ...(line && { line }), reason });
-    const search = { ...options, ...targets, view, pool, nameOf, pathOf, onOmission };
+    const search = { ...options, ...targets, corpus, pool, nameOf, pathOf, onOmission };
     const recipe = await preparation(search);
     return {
       description: descriptionOf(change),

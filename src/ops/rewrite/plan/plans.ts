@@ -39,12 +39,12 @@ class Questions {
 
 /** What is to become of each file that matches, in order. They are worked out on all cores, a little ahead. */
 export async function* plansOf(recipe: Recipe, search: Search, options: RewriteOptions): AsyncGenerator<FilePlan> {
-  const { view, pool, signal } = search;
-  const { rows } = view.snapshot;
+  const { corpus, pool, signal } = search;
+  const { rows } = corpus.snapshot;
   const job: PlanJob = {
     id: newJobId(),
     recipe,
-    root: view.root,
+    root: corpus.root,
     untilStable: options.untilStable ?? false,
     checksSyntax: options.checkSyntax ?? true,
     audience: options.audience,

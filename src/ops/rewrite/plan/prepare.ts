@@ -11,7 +11,7 @@ import type { Search } from "./candidates.ts";
 import { checkName, type Rename, renameRecipe } from "./rename.ts";
 import { filtersOf } from "./scope.ts";
 
-/** Gives the recipe once a view is at hand. */
+/** Gives the recipe once a corpus is at hand. */
 export type Preparation = (search: Search) => Recipe | Promise<Recipe>;
 
 const refuse = (problem: string): never => {

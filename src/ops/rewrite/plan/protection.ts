@@ -1,6 +1,6 @@
 // Lock files, vendored and generated files are not the user's to edit, so a rewrite leaves them unless it is told their names.
+import { pathInRepository } from "../../../corpus/rows.ts";
 
-import { pathWithin } from "../../../corpus/origin.ts";
 import { includes } from "../../../corpus/scopes.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import type { ProtectedKind } from "../../../model/preview.ts";
@@ -32,8 +32,12 @@ function traitsNamedBy(path: string): number {
 }
 
 /** For each of the directory, the paths and the filters: the traits of a row that it names. */
-function namersOf(view: Corpus, filters: string, paths: readonly string[]): ((row: number, path: string) => number)[] {
-  const targets = [view.prefix.slice(0, -1), ...paths.map((typed) => targetOf(view, typed))];
+function namersOf(
+  corpus: Corpus,
+  filters: string,
+  paths: readonly string[],
+): ((row: number, path: string) => number)[] {
+  const targets = [corpus.prefix.slice(0, -1), ...paths.map((typed) => targetOf(corpus, typed))];
   const [files, directories] = [new Set(targets), targets.filter((target) => traitsNamedBy(target) & ALL)];
   const byPath = (_row: number, path: string): number =>
     files.has(path) ? ALL : directories.reduce((sum, dir) => sum | (isWithin(path, dir) ? traitsNamedBy(dir) : 0), 0);
@@ -42,7 +46,7 @@ function namersOf(view: Corpus, filters: string, paths: readonly string[]): ((ro
     if (isExcluded || leaf.kind !== "filter") return [];
     if (leaf.field === "is") return () => TRAITS.get(leaf.value) ?? 0;
     if (leaf.field !== "path" && leaf.field !== "filename") return [];
-    const levels = applyFilter(leaf, view);
+    const levels = applyFilter(leaf, corpus);
     const text = leaf.value.form === "regex" ? leaf.value.text.replace(/[\\^$]/g, "") : leaf.value.text;
     const traits = traitsNamedBy(text);
     return (row: number, path: string) => (levels[row] ? (filenameOf(text) === filenameOf(path) ? ALL : traits) : 0);
@@ -52,15 +56,14 @@ function namersOf(view: Corpus, filters: string, paths: readonly string[]): ((ro
 
 /** `scopes` has the rows that are asked for, if no file and if every file has such a header. */
 export function protectionOf(
-  view: Corpus,
+  corpus: Corpus,
   scopes: readonly [plain: Scope, marked: Scope],
   filters: string,
   paths: readonly string[] = [],
 ): (row: number) => Protection {
-  const { named, snapshot } = view;
-  const namers = namersOf(view, filters, paths);
+  const namers = namersOf(corpus, filters, paths);
   return (row) => {
-    const path = named ? pathWithin(named, snapshot.rows.paths, row) : snapshot.rows.paths[row];
+    const path = pathInRepository(corpus, row);
     const own = traitsOfPath(path);
     const asked = namers.reduce((sum, namer) => sum | namer(row, path), 0);
     const treatment = (scope: Scope, traits: number): Treatment => {

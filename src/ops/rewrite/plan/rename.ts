@@ -1,6 +1,7 @@
 // What a rename needs to know of the whole tree: the spellings of its name, and whether any file stands in its way.
+
+import type { Remedy } from "../../../base/errors.ts";
 import { DowseError } from "../../../base/errors.ts";
-import type { Remedy } from "../../../base/remedy.ts";
 import { eachLine } from "../../../corpus/line-sets.ts";
 import { masked, rowsOfScope } from "../../../corpus/scopes.ts";
 import { languageOf } from "../../../model/languages.ts";
@@ -77,7 +78,7 @@ function suspectsAmong(words: readonly Word[], spellings: ReadonlyMap<string, st
 }
 
 /** Whether code imports a word from a package, uses it as a member, or has it from its language. */
-async function isBorrowed({ spelling, lines }: Word, { view: { snapshot }, signal }: Search): Promise<boolean> {
+async function isBorrowed({ spelling, lines }: Word, { corpus: { snapshot }, signal }: Search): Promise<boolean> {
   const declaring = languagesDeclaring(spelling);
   if (lines.rows.some((row) => declaring.includes(languageOf(snapshot.rows.paths[row]) ?? ""))) return true;
   const use = new RegExp(`(?:${MEMBER.source}|${IMPORT.source})${spelling}\\b`);
@@ -91,10 +92,10 @@ async function isBorrowed({ spelling, lines }: Word, { view: { snapshot }, signa
   return isFound;
 }
 
-async function isDefined(spelling: string, { view, protectionOf }: Search): Promise<boolean> {
+async function isDefined(spelling: string, { corpus, protectionOf }: Search): Promise<boolean> {
   const rowsIn = async (snapshot: Snapshot) =>
-    (await snapshot.words(keyOf(spelling), 0, view.scope)).find((word) => word.spelling === spelling)?.lines.rows;
-  const outlines = await view.outlines(await rowsIn(view.snapshot));
+    (await snapshot.words(keyOf(spelling), 0, corpus.scope)).find((word) => word.spelling === spelling)?.lines.rows;
+  const outlines = await corpus.outlines(await rowsIn(corpus.snapshot));
   return (await rowsIn(outlines.snapshot))?.some((row) => protectionOf(row)[0] !== "vendored") ?? false;
 }
 
@@ -116,11 +117,11 @@ async function reasonToLeave(word: Word, old: string, search: Search): Promise<s
 /** Refuses a rename that any file stands in the way of, before a line of its diff is shown. */
 export async function renameRecipe(change: Rename, search: Search): Promise<Recipe> {
   const { pattern: old, replacement: renamed, except = [], everywhere = false, allowMerge = false } = change;
-  const { view, scope, onNotice } = search;
+  const { corpus, scope, onNotice } = search;
   const stray = except.find((spelling) => keyOf(spelling) !== keyOfName(old));
   if (stray !== undefined) refuse(`--except takes a spelling of ${old}, and ${stray} is not one`);
   const [oldWords, newWords] = await Promise.all(
-    [old, renamed].map((name) => view.snapshot.words(keyOfName(name), 0, scope)),
+    [old, renamed].map((name) => corpus.snapshot.words(keyOfName(name), 0, scope)),
   );
   const spellings = new Map<string, string>();
   for (const word of oldWords.filter(({ spelling }) => !except.includes(spelling))) {
@@ -135,7 +136,7 @@ export async function renameRecipe(change: Rename, search: Search): Promise<Reci
   const pattern = wholeWords([...spellings.keys()]);
   const recipe: Recipe = { kind: "spellings", pattern, spellings, everywhere, allowsMerge: allowMerge };
 
-  const suspects = suspectsAmong([...oldWords, ...newWords], spellings, view.snapshot.rows.paths.length);
+  const suspects = suspectsAmong([...oldWords, ...newWords], spellings, corpus.snapshot.rows.paths.length);
   const trial = { ...search, scope: masked(scope, suspects), onOmission: () => {} };
   const conflicts: Parameters<typeof refuseConflicts>[0][number][] = [];
   if (suspects.includes(1))
@@ -151,12 +152,12 @@ export async function renameRecipe(change: Rename, search: Search): Promise<Reci
 }
 
 /** The files and directories that are called by the old name. Imports of them may have changed, and they have not. */
-export function namesakesOf({ pattern }: Rename, { view, scope, pathOf, protectionOf }: Search): LeftMatches[] {
+export function namesakesOf({ pattern }: Rename, { corpus, scope, pathOf, protectionOf }: Search): LeftMatches[] {
   // A name has only word characters, none of which means anything to a regex.
   const namesake = new RegExp(`(?:^|/)_*${[...keyOfName(pattern)].join("[-_]?")}_*(?:/|(?:\\.[^/]*)?$)`, "iu");
   const paths = new Set<string>();
   for (const row of rowsOfScope(scope)) {
-    const repository = view.named ? view.snapshot.rows.repository(row).length : 0;
+    const repository = Math.max(0, corpus.repositoryOf(row).lead.length - 1);
     const match = namesake.exec(pathOf(row).slice(repository));
     if (match && protectionOf(row)[0] === "edit") paths.add(pathOf(row).slice(0, repository + match.index) + match[0]);
   }

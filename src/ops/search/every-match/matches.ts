@@ -68,16 +68,16 @@ export class Matches {
     this.#evaluation = evaluation;
     this.#tier = tier;
     this.#signal = signal;
-    const { named } = evaluation.view;
+
     for (const filter of evaluation.filters) {
       if (filter.field === "path" && filter.value.form === "regex")
         this.#pathMatchers.set(filter, regexOf(filter.value).matcher);
-      if (filter.field === "branch" && named) this.#refTests.set(filter, refTestFor(filter.value, named));
+      if (filter.field === "branch") this.#refTests.set(filter, refTestFor(filter.value, evaluation.corpus));
     }
   }
 
-  static async of(view: Corpus, query: Query, signal?: AbortSignal): Promise<Matches> {
-    const evaluation = new Evaluation(view, query, mannerOf(query, true, false), signal);
+  static async of(corpus: Corpus, query: Query, signal?: AbortSignal): Promise<Matches> {
+    const evaluation = new Evaluation(corpus, query, mannerOf(query, true, false), signal);
     return new Matches(evaluation, await Tier.direct(evaluation), signal);
   }
 
@@ -138,7 +138,7 @@ export class Matches {
 
   /** The lines to read of a file: its matching ones with their context, as ranges that ascend and are apart. */
   #spansOf({ placed: { row }, terms, lines }: Reading, context: number): [number, number, number][] {
-    const end = this.#evaluation.view.snapshot.rows.lineCount(row) + 1;
+    const end = this.#evaluation.corpus.snapshot.rows.lineCount(row) + 1;
     if (context === Number.POSITIVE_INFINITY) return [[row, 1, end]];
     const lastLines = new Map<number, number>();
     for (const { line, lastLine } of terms.flatMap(({ spanning }) => spanning.get(row) ?? []))
@@ -152,11 +152,11 @@ export class Matches {
   }
 
   async #read(readings: readonly Reading[], context: number): Promise<FileMatches[]> {
-    const { view, allOutlines, paths } = this.#evaluation;
+    const { corpus, allOutlines, paths } = this.#evaluation;
     const ascending = readings.toSorted((a, b) => a.placed.row - b.placed.row);
     const wanted = spanningLines(ascending.flatMap((reading) => this.#spansOf(reading, context)));
     const texts = new Map<number, ReadLines>();
-    for await (const [row, text] of linesByFile(view.snapshot, wanted, this.#signal)) texts.set(row, text);
+    for await (const [row, text] of linesByFile(corpus.snapshot, wanted, this.#signal)) texts.set(row, text);
     const defining = readings.filter((reading) => reading.terms.some(({ term }) => term.isSymbol));
     const definitions =
       defining.length > 0
@@ -189,7 +189,7 @@ export class Matches {
   }
 
   #refsOf({ placed, filters }: Reading): readonly Ref[] {
-    const refs = this.#evaluation.view.named?.refsOf(placed.row) ?? [];
+    const refs = this.#evaluation.corpus.refsOf(placed.row);
     const tests = filters.flatMap((filter) => this.#refTests.get(filter) ?? []);
     return tests.length > 0 ? refs.filter((ref) => tests.some((test) => test(ref))) : refs;
   }

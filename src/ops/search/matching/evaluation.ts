@@ -1,11 +1,11 @@
-import type { Audience } from "../../../base/remedy.ts";
+import type { Audience } from "../../../base/errors.ts";
 import { OutlineLookup } from "../../../corpus/outlines.ts";
+import { omissionsOf } from "../../../corpus/rows.ts";
 import { below, isEmpty, masked, within } from "../../../corpus/scopes.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import type { Omission } from "../../../model/page.ts";
 import type { Scope } from "../../../model/store.ts";
 import { type Condition, type Filter, leavesOf, type Query } from "../../../query/query.ts";
-import { omissionsOf } from "../../page.ts";
 import { applyFilter, complaintsOf, withRepositoriesAsked } from "../paths/filters.ts";
 import { type PathTable, pathTableOf } from "../paths/path-table.ts";
 import { type Join, joinsOf } from "./joins.ts";
@@ -38,9 +38,9 @@ function costOf({ key, isExcluded, term, wordRows }: TermMatches): number {
   return Cost[key ? asName : asText] + 1 - 1 / (commonness + 1 / (1 + length));
 }
 
-/** One query, held against the rows of one view. */
+/** One query, held against the rows of one corpus. */
 export class Evaluation {
-  readonly view: Corpus;
+  readonly corpus: Corpus;
   readonly query: Query;
   readonly manner: TermOptions;
   readonly paths: PathTable;
@@ -60,21 +60,21 @@ export class Evaluation {
   readonly #filtered = new Map<Condition, Uint8Array>();
   readonly #joins = new Map<Group, Join[]>();
 
-  constructor(view: Corpus, query: Query, manner: TermOptions, signal: AbortSignal | undefined) {
-    this.view = view;
+  constructor(corpus: Corpus, query: Query, manner: TermOptions, signal: AbortSignal | undefined) {
+    this.corpus = corpus;
     this.query = query;
     this.manner = manner;
-    this.paths = pathTableOf(view);
-    this.outlines = new OutlineLookup(view, signal, PARSING_BUDGET);
-    this.allOutlines = new OutlineLookup(view, signal);
+    this.paths = pathTableOf(corpus);
+    this.outlines = new OutlineLookup(corpus, signal, PARSING_BUDGET);
+    this.allOutlines = new OutlineLookup(corpus, signal);
     this.confinement =
-      query.settings.in && new RegionFilter(query.settings.in, view.snapshot, this.allOutlines, signal);
-    this.lookup = new Lookup(view, this.paths, this.confinement, signal);
+      query.settings.in && new RegionFilter(query.settings.in, corpus.snapshot, this.allOutlines, signal);
+    this.lookup = new Lookup(corpus, this.paths, this.confinement, signal);
     this.#signal = signal;
     for (const { leaf, isExcluded } of leavesOf(query.condition)) {
       if (leaf.kind === "filter" && !isExcluded) this.filters.push(leaf);
       if (leaf.kind === "term") this.#evidence.set(leaf, new TermMatches(leaf, isExcluded, manner, this.paths.end));
-      else this.#filtered.set(leaf, applyFilter(leaf, view));
+      else this.#filtered.set(leaf, applyFilter(leaf, corpus));
     }
     this.terms = [...this.#evidence.values()].filter(({ isExcluded }) => !isExcluded);
   }
@@ -83,15 +83,15 @@ export class Evaluation {
   complaints(audience: Audience | undefined): string[] {
     return [...this.#filtered].flatMap(([leaf, levels]) => {
       if (leaf.kind !== "filter" || (leaf.field === "is" && !this.filters.includes(leaf))) return [];
-      return complaintsOf(leaf, this.view, levels, audience);
+      return complaintsOf(leaf, this.corpus, levels, audience);
     });
   }
 
   /** What could not be searched, and what could not be parsed if more than the order depends on that. */
   async omissions(): Promise<Omission[]> {
     const needsOutlines = this.manner.isConfined || [...this.#evidence.values()].some(({ term }) => term.isSymbol);
-    const unparsed = needsOutlines ? (await this.allOutlines.faults(this.view.scope)).omissions : [];
-    return [...omissionsOf(withRepositoriesAsked(this.view, this.query.condition)), ...unparsed];
+    const unparsed = needsOutlines ? (await this.allOutlines.faults(this.corpus.scope)).omissions : [];
+    return [...omissionsOf(withRepositoriesAsked(this.corpus, this.query.condition)), ...unparsed];
   }
 
   get mayHaveTypos(): boolean {
@@ -100,13 +100,13 @@ export class Evaluation {
 
   /** Per row, how well it matches without typos. */
   direct(): Promise<Uint8Array> {
-    return this.#levels(this.query.condition, this.view.scope, false);
+    return this.#levels(this.query.condition, this.corpus.scope, false);
   }
 
   /** Per row that is no direct match, how well it matches with typos. */
   async typos(direct: Uint8Array): Promise<Uint8Array> {
     if (!this.mayHaveTypos) return new Uint8Array(direct.length);
-    return this.#levels(this.query.condition, below(this.view.scope, direct, 1), true);
+    return this.#levels(this.query.condition, below(this.corpus.scope, direct, 1), true);
   }
 
   /** The terms and filters by which a direct match is one. Those of an alternative that fails are not among them. */
@@ -153,8 +153,8 @@ export class Evaluation {
 
   async #anywhere(condition: Anywhere, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
     const isOfRepository = condition.unit === "repo";
-    const levels = await this.#levels(condition.of, isOfRepository ? this.view.scope : scope, withTypos);
-    for (const { start, end } of isOfRepository ? (this.view.named?.repositories ?? [this.view.scope]) : []) {
+    const levels = await this.#levels(condition.of, isOfRepository ? this.corpus.scope : scope, withTypos);
+    for (const { start, end } of isOfRepository ? this.corpus.repositories : []) {
       if (levels.subarray(start, end).some(Boolean)) levels.fill(Level.word, start, end);
     }
     this.#filtered.set(condition, levels);
@@ -173,7 +173,7 @@ export class Evaluation {
 
   async #find(evidence: TermMatches, scope: Scope): Promise<void> {
     const symbolsIn = (outlines: OutlineLookup): Symbols =>
-      new Symbols(outlines, this.view.snapshot.rows.paths, this.#signal);
+      new Symbols(outlines, this.corpus.snapshot.rows.paths, this.#signal);
     if (evidence.term.isSymbol) return symbolsIn(this.allOutlines).matching(evidence, scope);
     await this.lookup.direct(evidence, scope);
     if (!evidence.isStrict && evidence.searchesContent && evidence.searchesPaths)

@@ -1,4 +1,4 @@
-import { rowCountOf } from "../../../corpus/extent.ts";
+import { rowCountOf } from "../../../corpus/rows.ts";
 import { includes, isEmpty } from "../../../corpus/scopes.ts";
 import { shownReadings } from "../../../corpus/shown-paths.ts";
 import type { Corpus } from "../../../model/corpus.ts";
@@ -30,20 +30,25 @@ export class Lookup {
   /** Per row, the most terms that one of its words stands for, if more than one. */
   readonly joined: Uint8Array;
   readonly reader: Reader;
-  readonly #view: Corpus;
+  readonly #corpus: Corpus;
   readonly #snapshot: Snapshot;
   readonly #parts: Parts;
   readonly #paths: PathTable;
   readonly #confinement: RegionFilter | undefined;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(view: Corpus, paths: PathTable, confinement: RegionFilter | undefined, signal: AbortSignal | undefined) {
-    const { snapshot, named } = view;
+  constructor(
+    corpus: Corpus,
+    paths: PathTable,
+    confinement: RegionFilter | undefined,
+    signal: AbortSignal | undefined,
+  ) {
+    const { snapshot } = corpus;
     this.joined = new Uint8Array(paths.end);
-    this.#view = view;
+    this.#corpus = corpus;
     this.#snapshot = snapshot;
     this.reader = new Reader(snapshot, confinement, signal);
-    this.#parts = new Parts(snapshot, named ? rowCountOf(named) : snapshot.rows.paths.length, this.reader);
+    this.#parts = new Parts(snapshot, rowCountOf(corpus), this.reader);
     this.#paths = paths;
     this.#confinement = confinement;
     this.#signal = signal;
@@ -152,7 +157,7 @@ export class Lookup {
       paths.eachOccurrence(needle, scope, (row, at, nameStart) => {
         evidence.addPath(row, needle.levelAt(text, at), at + needle.text.length > nameStart);
       });
-      for (const { rest, rows } of shownReadings({ ...this.#view, scope }, needle.text)) {
+      for (const { rest, rows } of shownReadings({ ...this.#corpus, scope }, needle.text)) {
         for (let row = rows.start; row < rows.end; row++) {
           const path = this.#paths.pathOf(row);
           if (!includes(scope, row) || !path.startsWith(rest)) continue;

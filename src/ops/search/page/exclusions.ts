@@ -1,4 +1,4 @@
-import { advised, type Remedy } from "../../../base/remedy.ts";
+import { advised, type Remedy } from "../../../base/errors.ts";
 import type { CallOptions } from "../../../model/corpus.ts";
 import { planOf } from "../../../query/plan/planner.ts";
 import type { Condition } from "../../../query/query.ts";
@@ -13,7 +13,7 @@ const isBare = (part: Condition): boolean => part.kind === "term" && part.form =
  * bare terms, and is also the text of some line, this says how to find that line.
  */
 export async function pastedExclusionNotices(
-  { query: { condition }, view: { snapshot, scope } }: Evaluation,
+  { query: { condition }, corpus: { snapshot, scope } }: Evaluation,
   source: string,
   { signal, audience }: CallOptions,
 ): Promise<string[]> {

@@ -1,6 +1,6 @@
-import { organizationOf } from "../../../corpus/origin.ts";
+import { organizationOf } from "../../../corpus/rows.ts";
+import type { Corpus } from "../../../model/corpus.ts";
 import type { Facets, FacetValue } from "../../../model/page.ts";
-import type { Rows } from "../../../model/store.ts";
 import type { Column, PathTable } from "../paths/path-table.ts";
 
 const FACET_VALUES = 20;
@@ -42,10 +42,10 @@ function ofCounts(counts: Iterable<readonly [string, number]>): FacetValue[] {
 }
 
 /** A repository's rows lie together, so hits are counted in runs. */
-function repositoryRuns(rows: Rows, hits: Uint32Array): [string, number][] {
+function repositoryRuns({ repositoryOf }: Corpus, hits: Uint32Array): [string, number][] {
   const runs: [string, number][] = [];
   for (let i = 0; i < hits.length; i++) {
-    const repository = rows.repository(hits[i]);
+    const repository = repositoryOf(hits[i]).name;
     const last = runs.at(-1);
     if (last?.[0] === repository) last[1]++;
     else runs.push([repository, 1]);
@@ -53,8 +53,8 @@ function repositoryRuns(rows: Rows, hits: Uint32Array): [string, number][] {
   return runs;
 }
 
-export function facetsOf(rows: Rows, paths: PathTable, hits: Uint32Array): Facets {
-  const runs = repositoryRuns(rows, hits);
+export function facetsOf(corpus: Corpus, paths: PathTable, hits: Uint32Array): Facets {
+  const runs = repositoryRuns(corpus, hits);
   return {
     repo: ofCounts(runs),
     org: ofCounts(runs.map(([repository, files]) => [organizationOf(repository), files])),

@@ -19,13 +19,13 @@ export type Excerpt = Pick<Hit, "snippets" | "moreLines">;
 
 /** Up to `count` snippets of each row, the defining line first. Only those lines are read. */
 export async function excerptsOf(
-  { view, terms, outlines, confinement, lookup }: Evaluation,
+  { corpus, terms, outlines, confinement, lookup }: Evaluation,
   exactText: ExactText,
   placed: readonly Placed[],
   count: number,
   signal: AbortSignal | undefined,
 ): Promise<Excerpt[]> {
-  const { snapshot } = view;
+  const { snapshot } = corpus;
   const rows = placed.map(({ row }) => row);
   await lookup.reader.complete(terms, rows);
   const choices = placed.map(({ row, definition }) => {
@@ -69,8 +69,8 @@ function spansOf<Term>(terms: readonly Term[], find: (term: Term) => Span[]): Sp
   return terms.reduce<Span[]>((spans, term) => spans.concat(find(term)), []);
 }
 
-export function hitsOf({ view, terms }: Evaluation, placed: readonly Placed[], excerpts: readonly Excerpt[]): Hit[] {
-  const hitAt = hitMakerOf(view);
+export function hitsOf({ corpus, terms }: Evaluation, placed: readonly Placed[], excerpts: readonly Excerpt[]): Hit[] {
+  const hitAt = hitMakerOf(corpus);
   return placed.map(({ row, level, signals }, i) => {
     const excerpt = excerpts.at(i);
     const hit: { -readonly [Field in keyof Hit]: Hit[Field] } = hitAt(row, kindOf(level), excerpt?.snippets ?? []);

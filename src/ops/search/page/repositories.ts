@@ -1,14 +1,14 @@
-import { remotenessOf } from "../../../corpus/origin.ts";
+import { remotenessOf } from "../../../corpus/rows.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import type { Hit } from "../../../model/page.ts";
-import type { NamedRepository, NamedRows } from "../../../model/repositories.ts";
+import type { Repository } from "../../../model/repositories.ts";
 import { type SortOptions, sortKeyOf } from "../../sorting.ts";
 import { kindOf } from "../matching/level.ts";
 import type { Tier } from "../ranking/tier.ts";
 
 /** What one repository's matching files add up to. */
 interface Tally {
-  readonly repository: NamedRepository;
+  readonly repository: Repository;
   readonly remoteness: number;
   files: number;
   level: number;
@@ -16,14 +16,13 @@ interface Tally {
 }
 
 /** A hit for each repository that has a matching file: by their number, by the newest of them, or by their total size. */
-export function repositoryHits(view: Corpus, { rows, levels }: Tier, options: SortOptions): Hit[] {
-  const named = view.named as NamedRows;
-  const keyOf = sortKeyOf(view, options) ?? (() => 1);
+export function repositoryHits(corpus: Corpus, { rows, levels }: Tier, options: SortOptions): Hit[] {
+  const keyOf = sortKeyOf(corpus, options) ?? (() => 1);
   const tallies: Tally[] = [];
   for (const row of rows) {
-    const repository = named.repositoryOf(row);
+    const repository = corpus.repositoryOf(row);
     if (tallies.at(-1)?.repository !== repository)
-      tallies.push({ repository, remoteness: remotenessOf(named, row), files: 0, level: 0, key: 0 });
+      tallies.push({ repository, remoteness: remotenessOf(repository), files: 0, level: 0, key: 0 });
     const tally = tallies[tallies.length - 1];
     tally.files++;
     tally.level = Math.max(tally.level, levels[row]);

@@ -1,8 +1,6 @@
-import { filesOf } from "../../../corpus/extent.ts";
-import { organizationOf } from "../../../corpus/origin.ts";
-import { includes, rowsOfScope } from "../../../corpus/scopes.ts";
+import { filesOf, organizationOf } from "../../../corpus/rows.ts";
+import { includes } from "../../../corpus/scopes.ts";
 import type { Corpus } from "../../../model/corpus.ts";
-import type { NamedRows } from "../../../model/repositories.ts";
 import { parseQuery } from "../../../query/parser.ts";
 import type { Filter, NamePattern } from "../../../query/query.ts";
 import { allowedEdits, EditDistance } from "../../../text/edit-distance.ts";
@@ -10,9 +8,9 @@ import { keyOf } from "../../../text/words.ts";
 import { pathTableOf } from "./path-table.ts";
 
 /** The value with each word that no path holds replaced by the nearest one that some path does. */
-function respelled(text: string, view: Corpus): string {
-  const { words } = pathTableOf(view);
-  const isSeen = (row: number): boolean => includes(view.scope, row);
+function respelled(text: string, corpus: Corpus): string {
+  const { words } = pathTableOf(corpus);
+  const isSeen = (row: number): boolean => includes(corpus.scope, row);
   return text.replace(/[\p{L}\p{N}_]+/gu, (word) => {
     const key = keyOf(word);
     const near = words
@@ -22,18 +20,18 @@ function respelled(text: string, view: Corpus): string {
   });
 }
 
-function otherValues({ form, text }: NamePattern, view: Corpus): string[] {
-  const relative = text.replace(`${view.root}/`, "").replace(/^\.?\//, "");
-  const below = relative.startsWith(view.prefix) ? relative.slice(view.prefix.length) : relative;
+function otherValues({ form, text }: NamePattern, corpus: Corpus): string[] {
+  const relative = text.replace(`${corpus.root}/`, "").replace(/^\.?\//, "");
+  const below = relative.startsWith(corpus.prefix) ? relative.slice(corpus.prefix.length) : relative;
   const asRegex = `/${text.replace(/(?<!\\)\//g, "\\/")}/`;
   if (form === "regex") return [text];
   if (form === "whole") return [text, `/${text.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&")}/`];
   const asGlobs = form === "glob" ? [`**/${below}`, `*${below}`, `${below}*`, `*${below}*`] : [];
   const first = /[$(+[\\^|]|\.\*/.test(text) ? [asRegex] : [];
-  return [...first, below, text.replaceAll("\\", "/"), ...asGlobs, respelled(below, view)];
+  return [...first, below, text.replaceAll("\\", "/"), ...asGlobs, respelled(below, corpus)];
 }
 
-function namesOf(field: "repo" | "org" | "branch", { scope }: Corpus, { repositories }: NamedRows): string[] {
+function namesOf(field: "repo" | "org" | "branch", { scope, repositories }: Corpus): string[] {
   const seen = repositories.filter((repository) => filesOf(repository, scope) > 0);
   if (field === "branch") return seen.flatMap(({ refs }) => refs.map(({ name }) => name));
   return seen.map(({ name }) => (field === "org" ? organizationOf(name) : name));
@@ -51,23 +49,22 @@ function nearNames(text: string, names: readonly string[]): string[] {
     .map(({ name }) => name);
 }
 
-function otherTexts(filter: Filter, view: Corpus): string[] {
+function otherTexts(filter: Filter, corpus: Corpus): string[] {
   const prefix = filter.typed.slice(0, filter.typed.indexOf(":") + 1);
-  const [row] = rowsOfScope(view.scope);
-  if (row === undefined && !view.named) return [];
   switch (filter.field) {
     case "repo":
     case "org":
-    case "branch":
-      if (view.named)
-        return nearNames(filter.value.text, namesOf(filter.field, view, view.named)).map((name) => prefix + name);
-      return filter.field === "repo" ? [`${prefix}${view.snapshot.rows.repository(row)}`] : [];
+    case "branch": {
+      const names = namesOf(filter.field, corpus);
+      const isOnly = filter.field === "repo" && corpus.repositories.length === 1;
+      return (isOnly ? names : nearNames(filter.value.text, names)).map((name) => prefix + name);
+    }
     case "path":
-      return otherValues(filter.value, view).map((value) => prefix + value);
+      return otherValues(filter.value, corpus).map((value) => prefix + value);
     case "filename":
       return [
         `path:${filter.typed.slice(prefix.length)}`,
-        ...otherValues(filter.value, view).map((value) => prefix + value),
+        ...otherValues(filter.value, corpus).map((value) => prefix + value),
       ];
     default:
       return [];
@@ -75,8 +72,8 @@ function otherTexts(filter: Filter, view: Corpus): string[] {
 }
 
 /** What someone whose filter matches no file may have meant, likeliest first. */
-export function alternativesTo(filter: Filter, view: Corpus): Filter[] {
-  return otherTexts(filter, view)
+export function alternativesTo(filter: Filter, corpus: Corpus): Filter[] {
+  return otherTexts(filter, corpus)
     .filter((text) => !/\s/.test(text) || text.endsWith("/"))
     .map((text) => parseQuery(text).condition)
     .filter((condition) => condition.kind === "filter");

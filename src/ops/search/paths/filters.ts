@@ -1,12 +1,19 @@
-import { DowseError } from "../../../base/errors.ts";
-import { type Audience, advised, type Remedy } from "../../../base/remedy.ts";
-import { HEAD, isElsewhereOn, namingFor, type RefTest, rowsOnRefs, SEE_SYNCED } from "../../../corpus/branches.ts";
-import { organizationOf } from "../../../corpus/origin.ts";
+import { type Audience, advised, DowseError, type Remedy } from "../../../base/errors.ts";
+import {
+  HEAD,
+  isElsewhereOn,
+  isUnsynced,
+  namingFor,
+  type RefTest,
+  rowsOnRefs,
+  SEE_SYNCED,
+} from "../../../corpus/branches.ts";
+import { organizationOf } from "../../../corpus/rows.ts";
 import { isEmpty, masked, within } from "../../../corpus/scopes.ts";
 import { shownReadings } from "../../../corpus/shown-paths.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import { withDialects } from "../../../model/languages.ts";
-import type { NamedRepository, NamedRows } from "../../../model/repositories.ts";
+import type { Repository, RepositoryTable } from "../../../model/repositories.ts";
 import type { Scope } from "../../../model/store.ts";
 import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
 import { compileGlob } from "../../../sources/glob.ts";
@@ -61,11 +68,11 @@ function rowsNamed(list: NameList, pattern: NamePattern, scope: Scope): Uint8Arr
 }
 
 /** A path may also be given as answers show it, after its repository's name. */
-function rowsWithPath(pattern: NamePattern, view: Corpus): Uint8Array {
-  const { paths } = pathTableOf(view);
+function rowsWithPath(pattern: NamePattern, corpus: Corpus): Uint8Array {
+  const { paths } = pathTableOf(corpus);
   const { form, text } = pattern;
-  const levels = rowsNamed(paths, pattern, view.scope);
-  for (const { rest, rows } of form === "regex" ? [] : shownReadings(view, text)) {
+  const levels = rowsNamed(paths, pattern, corpus.scope);
+  for (const { rest, rows } of form === "regex" ? [] : shownReadings(corpus, text)) {
     const more =
       form === "substring"
         ? rowsWhere(rows, (row) => paths.names[row - paths.firstRow].startsWith(rest))
@@ -83,10 +90,7 @@ function namesMatching(names: Iterable<string>, pattern: NamePattern): Set<strin
 }
 
 /** Those of some repositories that pass a filter. Undefined if it is not about repositories. */
-export function repositoriesPassing<Repository extends Pick<NamedRepository, "name"> & Partial<NamedRepository>>(
-  filter: Filter,
-  repositories: readonly Repository[],
-): Repository[] | undefined {
+export function repositoriesPassing(filter: Filter, repositories: readonly Repository[]): Repository[] | undefined {
   const standing = filter.field === "is" && STANDINGS.get(filter.value);
   if (standing) return repositories.filter((repository) => repository[standing]);
   if (filter.field !== "repo" && filter.field !== "org") return undefined;
@@ -95,10 +99,9 @@ export function repositoriesPassing<Repository extends Pick<NamedRepository, "na
   return repositories.filter((repository) => wanted.has(nameOf(repository)));
 }
 
-/** The view with just those repositories listed that a query's filters do not rule out whole. */
-export function withRepositoriesAsked(view: Corpus, condition: Condition): Corpus {
-  if (!view.named) return view;
-  let { repositories } = view.named;
+/** The corpus with just those repositories listed that a query's filters do not rule out whole. */
+export function withRepositoriesAsked(corpus: Corpus, condition: Condition): Corpus {
+  let { repositories } = corpus;
   for (const part of condition.kind === "and" ? condition.of : [condition]) {
     const leaf = part.kind === "not" ? part.of : part;
     const passing = leaf.kind === "filter" && repositoriesPassing(leaf, repositories);
@@ -106,68 +109,62 @@ export function withRepositoriesAsked(view: Corpus, condition: Condition): Corpu
     const passes = new Set(passing);
     repositories = repositories.filter((repository) => passes.has(repository) === (leaf === part));
   }
-  return { ...view, named: { ...view.named, repositories } };
+  return { ...corpus, repositories };
 }
 
-function rowsOfRepositories(filter: Filter, { scope, snapshot, named }: Corpus): Uint8Array {
+function rowsOfRepositories(filter: Filter, { scope, repositories }: Corpus): Uint8Array {
   const levels = new Uint8Array(scope.end);
-  if (isEmpty(scope)) return levels;
-  const repositories = named?.repositories ?? [
-    { name: snapshot.rows.repository(scope.start), start: scope.start, end: scope.end },
-  ];
   for (const { start, end } of repositoriesPassing(filter, repositories) ?? []) levels.fill(Level.word, start, end);
   return levels;
 }
 
 /** Which branches and tags a `branch:` filter names. */
-export function refTestFor(pattern: NamePattern, named: Pick<NamedRows, "repositories">): RefTest {
+export function refTestFor(pattern: NamePattern, { repositories }: Pick<RepositoryTable, "repositories">): RefTest {
   if (pattern.text === HEAD) return ({ isDefault }) => isDefault;
   const nameOf = namingFor(pattern.text);
-  const names = named.repositories.flatMap(({ refs }) => refs.map(nameOf));
+  const names = repositories.flatMap(({ refs }) => refs.map(nameOf));
   const wanted = namesMatching(pattern.form === "substring" ? names : [HEAD, ...names], pattern);
   return (ref) => wanted.has(nameOf(ref));
 }
 
-function rowsPassing(filter: Filter, view: Corpus): Uint8Array {
-  const { scope, snapshot } = view;
-  const table = pathTableOf(view);
+function rowsPassing(filter: Filter, corpus: Corpus): Uint8Array {
+  const { scope, snapshot } = corpus;
+  const table = pathTableOf(corpus);
   switch (filter.field) {
     case "path":
-      return rowsWithPath(filter.value, view);
+      return rowsWithPath(filter.value, corpus);
     case "filename":
       return rowsNamed(table.filenames, filter.value, scope);
     case "repo":
     case "org":
-      return rowsOfRepositories(filter, view);
+      return rowsOfRepositories(filter, corpus);
     case "lang": {
       const wanted = filter.isExact ? new Set([filter.value]) : withDialects(filter.value);
       return rowsWhere(scope, (row) => wanted.has(table.language.at(row) ?? ""));
     }
     case "is": {
-      if (STANDINGS.has(filter.value)) return rowsOfRepositories(filter, view);
+      if (STANDINGS.has(filter.value)) return rowsOfRepositories(filter, corpus);
       const wanted = TRAITS[filter.value as keyof typeof TRAITS];
       return rowsWhere(scope, (row) => ((table.traits.at(row) | traitsOfContent(snapshot.rows, row)) & wanted) !== 0);
     }
     case "branch":
-      return view.named
-        ? rowsOnRefs(view.named, refTestFor(filter.value, view.named), Level.word)
-        : new Uint8Array(scope.end).fill(filter.value.text === HEAD ? Level.word : Level.none);
+      return rowsOnRefs(corpus, refTestFor(filter.value, corpus), Level.word);
   }
 }
 
 const admitsAny = (levels: Uint8Array, scope: Scope): boolean => !isEmpty(masked(scope, levels));
 
 /** Whether a repository whose rows are not held has a file that passes, for all that can be told without them. */
-function mayPassElsewhere(filter: Filter, { named }: Corpus): boolean {
-  const others = named?.repositories.filter(({ elsewhere }) => elsewhere) ?? [];
-  if (named && filter.field === "branch") return isElsewhereOn(named, refTestFor(filter.value, named));
+function mayPassElsewhere(filter: Filter, corpus: Corpus): boolean {
+  if (filter.field === "branch") return isElsewhereOn(corpus, refTestFor(filter.value, corpus));
+  const others = corpus.repositories.filter(({ elsewhere }) => elsewhere);
   return (repositoriesPassing(filter, others) ?? others).length > 0;
 }
 
-function works(filter: Filter, view: Corpus): boolean {
+function works(filter: Filter, corpus: Corpus): boolean {
   try {
     const isOfNames = ["repo", "org", "branch"].includes(filter.field);
-    return admitsAny(applyFilter(filter, view), view.scope) || (isOfNames && mayPassElsewhere(filter, view));
+    return admitsAny(applyFilter(filter, corpus), corpus.scope) || (isOfNames && mayPassElsewhere(filter, corpus));
   } catch (error) {
     // A value need not be a valid regex or glob.
     if (error instanceof DowseError) return false;
@@ -175,31 +172,32 @@ function works(filter: Filter, view: Corpus): boolean {
   }
 }
 
-function remedyFor(filter: Filter, view: Corpus): Remedy | undefined {
+function remedyFor(filter: Filter, corpus: Corpus): Remedy | undefined {
   const { field, value, typed } = filter;
-  if (!view.named && (field === "branch" || field === "org" || value === "fork" || value === "archived")) {
+  if (isUnsynced(corpus) && (field === "branch" || field === "org" || value === "fork" || value === "archived")) {
     const asText = `(to search for that text, type "${typed}" with the quotes)`;
     return {
       command: `it applies to named repositories, which --all searches ${asText}`,
       program: `it applies to named repositories, and this is a directory ${asText}`,
     };
   }
-  const better = alternativesTo(filter, view).find((other) => works(other, view));
+  const better = alternativesTo(filter, corpus).find((other) => works(other, corpus));
   if (better) return { command: `try ${better.typed}`, program: `try ${better.typed}` };
-  return view.named && (field === "repo" || field === "org" || field === "branch") ? SEE_SYNCED : undefined;
+  return !isUnsynced(corpus) && (field === "repo" || field === "org" || field === "branch") ? SEE_SYNCED : undefined;
 }
 
 /** The level of each row under a filter: the best, or none. */
-export const applyFilter = (filter: Filter, view: Corpus): Uint8Array => within(view.scope, rowsPassing(filter, view));
+export const applyFilter = (filter: Filter, corpus: Corpus): Uint8Array =>
+  within(corpus.scope, rowsPassing(filter, corpus));
 
 /** If no row has a level under a filter: why, and what would work. */
 export function complaintsOf(
   filter: Filter,
-  view: Corpus,
+  corpus: Corpus,
   levels: Uint8Array,
   audience: Audience | undefined,
 ): string[] {
-  return admitsAny(levels, view.scope) || mayPassElsewhere(filter, view)
+  return admitsAny(levels, corpus.scope) || mayPassElsewhere(filter, corpus)
     ? []
-    : [advised(`${filter.typed} matches no file`, remedyFor(filter, view), audience)];
+    : [advised(`${filter.typed} matches no file`, remedyFor(filter, corpus), audience)];
 }

@@ -1,4 +1,4 @@
-import { pathWithin } from "../../../corpus/origin.ts";
+import { pathInRepository } from "../../../corpus/rows.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import { languageOf } from "../../../model/languages.ts";
 import { filenameOf } from "../../../text/paths.ts";
@@ -91,14 +91,14 @@ export class PathTable {
 
 const tablesByTree = new WeakMap<readonly string[], Map<string, PathTable>>();
 
-export function pathTableOf({ snapshot, prefix, scope, named }: Corpus): PathTable {
+export function pathTableOf(corpus: Corpus): PathTable {
+  const { snapshot, prefix, everyRef } = corpus;
   const { paths } = snapshot.rows;
   const tables = tablesByTree.get(paths) ?? new Map<string, PathTable>();
   tablesByTree.set(paths, tables);
   // One table serves every choice of repositories and branches.
-  const { start, end } = named ? { start: 0, end: paths.length } : scope;
-  const inScope = (): string[] =>
-    named ? paths.map((_, row) => pathWithin(named, paths, row)) : paths.slice(start, end);
+  const { start, end } = everyRef;
+  const inScope = (): string[] => Array.from({ length: end - start }, (_, i) => pathInRepository(corpus, start + i));
   const key = `${start} ${end} ${prefix}`;
   const table = tables.get(key) ?? new PathTable(inScope(), prefix, start);
   tables.delete(key);

@@ -97,10 +97,10 @@ export class Definers {
   }
 
   async #seekWhole(name: Name): Promise<void> {
-    const { outlines, view } = this.#evaluation;
+    const { outlines, corpus } = this.#evaluation;
     const key = nameKeyOf(name.text);
     if (key === "") return;
-    const judge: Lead["judge"] = (definition, row) => levelAsName(name, definition, view.snapshot.rows.paths[row]);
+    const judge: Lead["judge"] = (definition, row) => levelAsName(name, definition, corpus.snapshot.rows.paths[row]);
     for (const { spelling, lines } of await outlines.named(key, 0, this.#scope)) {
       const most = this.#terms.length > 1 ? Level.style : name.text.includes(spelling) ? Level.word : Level.case;
       this.#follow({ lines, most, judge: (definition, row) => Math.min(most, judge(definition, row)) });

@@ -32,7 +32,7 @@ export class ExactText {
   async find(rows: readonly number[]): Promise<void> {
     const terms = this.#guides();
     const possible = rows.filter((row) => this.isPossibleIn(row));
-    const { snapshot } = this.#evaluation.view;
+    const { snapshot } = this.#evaluation.corpus;
     const lines = linesFrom(new Map(possible.map((row) => [row, linesWithAll(terms, row)])));
     if (lines.rows.length === 0) return;
     const options = { matching: this.#literal.pattern, signal: this.#signal };

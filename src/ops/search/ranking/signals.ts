@@ -1,4 +1,5 @@
 // A hit's score is the sum of its signals' points. All weights are here.
+import { remotenessOf } from "../../../corpus/rows.ts";
 
 import { isEmpty, masked } from "../../../corpus/scopes.ts";
 import type { Scope } from "../../../model/store.ts";
@@ -70,12 +71,12 @@ const LONG_FILE_LINES = 3000;
 
 /**
  * Each term's share in a signal. A rare term counts for more, and the shares add up to 1. Only repositories that have a
- * hit tell how rare a term is, so the order does not depend on which others a view holds.
+ * hit tell how rare a term is, so the order does not depend on which others a corpus holds.
  */
-function sharesOf({ terms, view }: Evaluation, levels: Uint8Array): number[] {
+function sharesOf({ terms, corpus }: Evaluation, levels: Uint8Array): number[] {
   if (terms.length < 2) return terms.map(() => 1);
   const hasHit = ({ start, end }: Scope): boolean => start < end && !isEmpty(masked({ start, end }, levels));
-  const ranges = view.named?.repositories.filter(hasHit) ?? [{ start: 0, end: levels.length }];
+  const ranges = corpus.repositories.filter(hasHit);
   const rarities = terms.map((term) => {
     const counts = ranges.map((range) => term.countsIn(range));
     const sumOf = (which: "searched" | "matching"): number => counts.reduce((sum, count) => sum + count[which], 0);
@@ -86,7 +87,7 @@ function sharesOf({ terms, view }: Evaluation, levels: Uint8Array): number[] {
 }
 
 function termSignals(evaluation: Evaluation, levels: Uint8Array, shares: readonly number[]): Signal[] {
-  const { terms, paths, view } = evaluation;
+  const { terms, paths, corpus } = evaluation;
   const match = (row: number): number => {
     let [mean, best] = [0, 0];
     for (let i = 0; i < terms.length; i++) {
@@ -98,7 +99,7 @@ function termSignals(evaluation: Evaluation, levels: Uint8Array, shares: readonl
     return (mean + Math.min(best, WORTH[levels[row]])) / 2;
   };
   const frequency = (row: number): number => {
-    const half = HALF_FREQUENT * (1 + view.snapshot.rows.lineCount(row) / LONG_FILE_LINES);
+    const half = HALF_FREQUENT * (1 + corpus.snapshot.rows.lineCount(row) / LONG_FILE_LINES);
     let sum = 0;
     for (let i = 0; i < terms.length; i++)
       sum += (shares[i] * terms[i].lineCounts[row]) / (terms[i].lineCounts[row] + half);
@@ -189,20 +190,19 @@ function exactTextSignal(exactText: ExactText, definers: Definers): Signal {
   };
 }
 
-function fileSignals({ paths, view }: Evaluation): Signal[] {
+function fileSignals({ paths, corpus }: Evaluation): Signal[] {
   const depth = (row: number): number => {
     const directories = paths.depthOf(row);
     return directories / (directories + HALF_DEEP);
   };
-  const traitsOf = (row: number): number => paths.traits.at(row) | traitsOfContent(view.snapshot.rows, row);
+  const traitsOf = (row: number): number => paths.traits.at(row) | traitsOfContent(corpus.snapshot.rows, row);
   const traits = (["test", "vendored", "generated", "minified"] as const).map(
     (name): Signal => ({ name, value: (row) => (traitsOf(row) & Trait[name] ? 1 : 0), hope: () => 0 }),
   );
-  const { named } = view;
-  const standing: Signal[] = named
+  const standing: Signal[] = corpus.repositories.some(remotenessOf)
     ? [
-        { name: "fork", value: (row) => Number(named.repositoryOf(row).isFork) },
-        { name: "archived", value: (row) => Number(named.repositoryOf(row).isArchived) },
+        { name: "fork", value: (row) => Number(corpus.repositoryOf(row).isFork) },
+        { name: "archived", value: (row) => Number(corpus.repositoryOf(row).isArchived) },
       ]
     : [];
   return [{ name: "depth", value: depth }, ...traits, ...standing];

@@ -28,7 +28,7 @@ export class Tier {
   private constructor(evaluation: Evaluation, levels: Uint8Array) {
     this.levels = levels;
     this.rows = rowsOf(levels);
-    this.definers = new Definers(evaluation, masked(evaluation.view.scope, levels));
+    this.definers = new Definers(evaluation, masked(evaluation.corpus.scope, levels));
     this.#evaluation = evaluation;
   }
 
@@ -68,7 +68,7 @@ export class Tier {
     const signals = isListing ? [] : signalsOf(evaluation, this.levels, exactText, this.definers);
     const weights = isPathOnly ? PATH_WEIGHTS : TEXT_WEIGHTS;
     const count = Math.min(to, this.size);
-    const keyOf = sortKeyOf(evaluation.view, options);
+    const keyOf = sortKeyOf(evaluation.corpus, options);
     const best = keyOf ? greatestRows(this.rows, count, keyOf) : await bestRows(this.rows, count, signals, weights);
     // Snippets need what the signals find, whatever gave the order.
     if (keyOf) for (const signal of signals) await signal.prepare?.(best.slice(from));

@@ -1,7 +1,7 @@
 // Which repositories a question needs. OpenSearch is asked for words, so one that lacks them costs nothing but its name.
 
 import type { Plan } from "../../../model/plan.ts";
-import type { NamedRepository } from "../../../model/repositories.ts";
+import type { Repository } from "../../../model/repositories.ts";
 import type { RepositoryFilter } from "../../../model/repository-filter.ts";
 import { keyPiecesOf } from "../../../text/key-pieces.ts";
 import type { Head } from "../catalog/record.ts";
@@ -22,7 +22,7 @@ const FILES_PER_REPOSITORY = 50;
 export interface Choosable {
   readonly tag: string;
   readonly head: Head;
-  readonly repository: NamedRepository;
+  readonly repository: Repository;
 }
 
 /** A need that is ready to be asked. */

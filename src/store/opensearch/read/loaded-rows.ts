@@ -53,7 +53,7 @@ function onRefs(edition: Fetched, refs: readonly Ref[]): Fetched {
   return { packs: edition.packs, rows, text: cut(edition.text), outlines: cut(edition.outlines) };
 }
 
-function placed({ table, named }: JoinedRows, editions: readonly Fetched[], shelvings: readonly Shelving[]): Placed {
+function placed({ table }: JoinedRows, editions: readonly Fetched[], shelvings: readonly Shelving[]): Placed {
   const count = shelvings.reduce((sum, { segmentOf }) => sum + segmentOf.length, 0);
   const [segmentOf, contentOf] = [new Int32Array(count), new Int32Array(count)];
   const partBounds = new Uint32Array(table.kinds.length + 1);
@@ -68,7 +68,7 @@ function placed({ table, named }: JoinedRows, editions: readonly Fetched[], shel
     for (const name of shelving.packs) packs.push(editions[i].packs.get(name) as Pack);
   }
   const placement = new Placement({ ...table, partBounds } satisfies RowTable, packs, { segmentOf, contentOf });
-  return { rows: rowsOf(placement, (row) => named.repositoryOf(row).name), placement };
+  return { rows: rowsOf(placement), placement };
 }
 
 /** Keeps the rows that were last needed, as single repositories and joined, each up to about twice a query's budget. */

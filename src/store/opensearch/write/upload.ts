@@ -51,7 +51,15 @@ function withoutHashes({ table, ...rows }: RepositoryRows): RepositoryRows {
 
 /** What a head tells without its rows. */
 function summaryOf({ rows, text }: Indexed): Pick<Head, "refs" | "totals" | "languages" | "omissions"> {
-  const about = { name: "", isFork: false, isArchived: false, url: undefined, linkTo: () => undefined };
+  const about = {
+    id: "",
+    name: "",
+    lead: "/",
+    isFork: false,
+    isArchived: false,
+    url: undefined,
+    linkTo: () => undefined,
+  };
   const { named, scope, table } = joinRows([{ about, rows }], []);
   return {
     refs: rows.refs,

@@ -1,5 +1,5 @@
 import { DowseError } from "../../../../base/errors.ts";
-import type { Flag } from "../../flags/flag.ts";
+import type { Flag } from "../../../../model/flags.ts";
 import { type FlagUse, parseArguments, wholeNumber } from "../../flags/parse.ts";
 import { type FlagName, flags } from "./table.ts";
 

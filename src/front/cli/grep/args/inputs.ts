@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { DowseError, reasonOf } from "../../../../base/errors.ts";
-import { withSlashes } from "../../../../base/platform/slashes.ts";
+import { withSlashes } from "../../../../base/platform.ts";
 import { locate } from "../../../../ops/grep/files.ts";
 import { decoderFor, misformOf } from "../../../../text/decode.ts";
 import { nativePath } from "../../../../text/paths.ts";

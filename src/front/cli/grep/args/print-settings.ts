@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { hostname } from "node:os";
 import { DowseError } from "../../../../base/errors.ts";
-import { programPath } from "../../../../base/platform/programs.ts";
+import { programPath } from "../../../../base/platform.ts";
 import type { Io } from "../../io.ts";
 import { NO_COLORS, paletteOf } from "../print/colors.ts";
 import { type LinkFormat, linkFormatOf } from "../print/hyperlinks.ts";

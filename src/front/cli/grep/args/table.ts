@@ -1,4 +1,4 @@
-import type { FlagTable } from "../../flags/flag.ts";
+import type { FlagTable } from "../../../../model/flags.ts";
 import { branchFlag, serverFlag } from "../../flags/shared.ts";
 
 const ORDERS = ["none", "path", "modified", "accessed", "created"] as const;

@@ -29,9 +29,9 @@ export async function mayHaveFiles({ engine, io }: GrepTargets, choice: NamedCho
   const globs = selectingGlobs(choice);
   const of = globs.length > 0 ? [anyOf(...globs.map(needOfGlob))] : [];
   const need = (): RepositoryFilter => ({ kind: "and", of, most: MOST_REPOSITORIES + 1 });
-  return engine.coverAll({ signal: io.signal, need }, async (view) => {
-    const held = view.named?.repositories.filter(({ elsewhere }) => !elsewhere) ?? [];
-    const isPartial = view.cut !== undefined || held.length > MOST_REPOSITORIES;
-    return isPartial || new NamedFiles(onBranches(view, choice), "", choice).hasRows();
+  return engine.coverAll({ signal: io.signal, need }, async (corpus) => {
+    const held = corpus.repositories.filter(({ elsewhere }) => !elsewhere);
+    const isPartial = corpus.cut !== undefined || held.length > MOST_REPOSITORIES;
+    return isPartial || new NamedFiles(onBranches(corpus, choice), "", choice).hasRows();
   });
 }

@@ -1,7 +1,7 @@
 // `grep --all`, which reads nothing but the index.
 
 import { onBranches } from "../../../../corpus/branches.ts";
-import { isElsewhere } from "../../../../corpus/extent.ts";
+import { isElsewhere } from "../../../../corpus/rows.ts";
 import type { Corpus } from "../../../../model/corpus.ts";
 import type { Pattern } from "../../../../model/pattern.ts";
 import type { RepositoryFilter } from "../../../../model/repository-filter.ts";
@@ -22,14 +22,14 @@ function withFiles<T>(
   { roots, messages, io, engine }: GrepTargets,
   choice: NamedChoice,
   pattern: Pattern | undefined,
-  use: (view: Corpus, places: NamedFiles[]) => Promise<T>,
+  use: (corpus: Corpus, places: NamedFiles[]) => Promise<T>,
 ): Promise<T> {
   const paths = roots.map(({ path }) => path.replace(/^\.(\/|$)|\/+$/g, ""));
   const need = (): RepositoryFilter => needOfGrep(paths, pattern);
   return engine.coverAll({ signal: io.signal, onNotice: (notice) => messages.notice(notice), need }, async (all) => {
-    const view = onBranches(all, choice);
+    const corpus = onBranches(all, choice);
     const places = roots.map(({ path }, i) => {
-      const files = new NamedFiles(view, paths[i], choice);
+      const files = new NamedFiles(corpus, paths[i], choice);
       for (const omission of files.omissions()) messages.notice(`not searched: ${omission.path}: ${omission.reason}`);
       if (!files.exists)
         messages.error(
@@ -37,31 +37,32 @@ function withFiles<T>(
         );
       return files;
     });
-    return use(view, places);
+    return use(corpus, places);
   });
 }
 
-function sorted(files: StoredFile[], view: Corpus, { order }: GrepTargets): StoredFile[] {
+function sorted(files: StoredFile[], corpus: Corpus, { order }: GrepTargets): StoredFile[] {
   if (!order) return files;
   const sign = order.isReversed ? -1 : 1;
   return files.sort(
-    (a, b) => sign * (order.by === "path" ? comparePaths(a.path, b.path) : dateOf(view, a.row) - dateOf(view, b.row)),
+    (a, b) =>
+      sign * (order.by === "path" ? comparePaths(a.path, b.path) : dateOf(corpus, a.row) - dateOf(corpus, b.row)),
   );
 }
 
 /** The files that would be searched. */
 export function namedTargets(survey: GrepTargets, choice: NamedChoice): Promise<Target[]> {
-  return withFiles(survey, choice, undefined, async (view, places) => {
+  return withFiles(survey, choice, undefined, async (corpus, places) => {
     const files = places.flatMap((place) =>
       place.rowsWhere(() => true).map((row) => ({ row, path: place.pathOf(row), size: 0 })),
     );
-    return sorted(files, view, survey).map(({ path }) => ({ path, kind: "walked", isRuledOut: false }));
+    return sorted(files, corpus, survey).map(({ path }) => ({ path, kind: "walked", isRuledOut: false }));
   });
 }
 
 /** The files that have to pass through the searcher. */
 async function filesToSearch({ parts, printer }: Scanner, place: NamedFiles): Promise<StoredFile[]> {
-  const { rows } = place.view.snapshot;
+  const { rows } = place.corpus.snapshot;
   const use = indexUseOf(parts);
   const fileAt = (row: number, size = rows.size(row)): StoredFile => ({ row, path: place.pathOf(row), size });
   const withText = (): number[] =>
@@ -87,16 +88,16 @@ export function searchNamed(survey: GrepTargets, choice: NamedChoice, scanner: S
   const { parts } = scanner;
   // Files without a match are printed or counted too, unless the index rules them out.
   const isNarrowed = ["lines", "files"].includes(indexUseOf(parts)) && !parts.scan.print.keepsStats;
-  return withFiles(survey, choice, isNarrowed ? parts.submatches.pattern : undefined, async (view, places) => {
+  return withFiles(survey, choice, isNarrowed ? parts.submatches.pattern : undefined, async (corpus, places) => {
     scanner.hasSearched =
       places.some((place) => place.hasRows()) ||
-      (isElsewhere(view) &&
+      (isElsewhere(corpus) &&
         (survey.roots[0].path !== "" || (await (await import("./elsewhere.ts")).mayHaveFiles(survey, choice))));
     if (indexUseOf(scanner.parts) === "lines" && !survey.order) {
       for (const place of places) if (!scanner.printer.isSatisfied) await printLines(scanner, place);
       return;
     }
     const files = await Promise.all(places.map((place) => filesToSearch(scanner, place)));
-    await searchTexts(scanner, view.snapshot, sorted(files.flat(), view, survey));
+    await searchTexts(scanner, corpus.snapshot, sorted(files.flat(), corpus, survey));
   });
 }

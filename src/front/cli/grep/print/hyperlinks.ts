@@ -1,5 +1,5 @@
 import { DowseError } from "../../../../base/errors.ts";
-import { urlPathOf } from "../../../../base/platform/slashes.ts";
+import { urlPathOf } from "../../../../base/platform.ts";
 import { realPath } from "../../../../sources/entries.ts";
 import { pathToBytes } from "../../../../text/paths.ts";
 

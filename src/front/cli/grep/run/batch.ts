@@ -1,6 +1,6 @@
 import { closeSync, statSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
-import { inodeOf } from "../../../../base/platform/inodes.ts";
+import { inodeOf } from "../../../../base/platform.ts";
 import { type Job, perJob } from "../../../../base/pool/job.ts";
 import type { Task } from "../../../../base/pool/task.ts";
 import type { Omission } from "../../../../model/page.ts";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { extname } from "node:path";
 import { DowseError, reasonOf } from "../../../../base/errors.ts";
-import { programPath } from "../../../../base/platform/programs.ts";
+import { programPath } from "../../../../base/platform.ts";
 import { locate } from "../../../../ops/grep/files.ts";
 import { compileGlob } from "../../../../sources/glob.ts";
 import { nativePath } from "../../../../text/paths.ts";

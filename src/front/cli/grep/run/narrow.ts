@@ -39,7 +39,7 @@ export interface Narrowed {
 /** Parts a directory's files into those that cannot match, those with stored lines that may, and those to read from disk. */
 export async function narrow(scanner: Scanner, directory: IndexedDirectory, printsStored: boolean): Promise<Narrowed> {
   const { scan, submatches, messages } = scanner.parts;
-  const { root, snapshot } = directory.view;
+  const { root, snapshot } = directory.corpus;
   const { kinds } = snapshot.rows;
   // A file on disk costs far more to check than a stored line.
   const lines = await directory.candidates(submatches, !printsStored);
@@ -60,7 +60,7 @@ export async function ruleOut(
   { submatches, messages }: ScannerParts,
   directory: IndexedDirectory,
 ): Promise<Set<string>> {
-  const { root, snapshot } = directory.view;
+  const { root, snapshot } = directory.corpus;
   const candidates = new Set((await directory.candidates(submatches, true)).rows);
   const rows = directory.rowsWhere((row) => snapshot.rows.kinds[row] === FileKind.text && !candidates.has(row));
   messages.debug(`the index of ${root} rules out ${rows.length} files`);
@@ -69,7 +69,7 @@ export async function ruleOut(
 
 /** Counts every row but these as a file that was searched to its end. */
 export function countAsSearched(stats: Stats, directory: IndexedDirectory, except: Iterable<number>): void {
-  const { scope, snapshot } = directory.view;
+  const { scope, snapshot } = directory.corpus;
   const isExcepted = new Uint8Array(scope.end);
   for (const row of except) isExcepted[row] = 1;
   for (let row = scope.start; row < scope.end; row++) {

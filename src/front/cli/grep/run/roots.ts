@@ -15,8 +15,8 @@ import { namedTarget, sortTargets, type Target, walkedTargets } from "./targets.
 /** What `grep` needs of the library. */
 export interface GrepEngine {
   readonly pool: Pool;
-  coverPartially<T>(dir: string, options: CallOptions, use: (view: Corpus | undefined) => Promise<T>): Promise<T>;
-  coverAll<T>(options: CallOptions & Purpose, use: (view: Corpus) => Promise<T>): Promise<T>;
+  coverPartially<T>(dir: string, options: CallOptions, use: (corpus: Corpus | undefined) => Promise<T>): Promise<T>;
+  coverAll<T>(options: CallOptions & Purpose, use: (corpus: Corpus) => Promise<T>): Promise<T>;
 }
 
 /** Which files of the named repositories are asked for. */
@@ -86,11 +86,11 @@ async function withIndex(
     // With other rules than the listing's, the selector reads the ignore files itself.
     onIgnoreFile: (problem) => !selector.switchesRules && messages.onProblem({ kind: "ignore-file", ...problem }),
   };
-  return engine.coverPartially(dir, options, async (view) => {
-    if (!view) return undefined;
+  return engine.coverPartially(dir, options, async (corpus) => {
+    if (!corpus) return undefined;
     await catchUp();
-    const selection = selector.select(root.path, view.listing, view.prefix, messages.onProblem);
-    return visitor.visitIndexed?.(root, new IndexedDirectory(view, selection));
+    const selection = selector.select(root.path, corpus.listing, corpus.prefix, messages.onProblem);
+    return visitor.visitIndexed?.(root, new IndexedDirectory(corpus, selection));
   });
 }
 

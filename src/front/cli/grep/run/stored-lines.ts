@@ -33,7 +33,7 @@ export class StoredLines {
     const { printer, parts } = this.#scanner;
     const { stored } = this.#narrowed;
     const options = { matching: parts.submatches.pattern, signal: parts.io.signal };
-    for await (const passages of stored.rows.length > 0 ? this.#directory.view.snapshot.read(stored, options) : []) {
+    for await (const passages of stored.rows.length > 0 ? this.#directory.corpus.snapshot.read(stored, options) : []) {
       for (let i = this.#feed(passages, 0); i < passages.rows.length; i = this.#feed(passages, i)) {
         if (printer.isSatisfied) return;
         await this.#searchDisk(this.#directory.pathOf(passages.rows[i]));
@@ -69,7 +69,7 @@ export class StoredLines {
     this.#finishRow();
     if (printer.isSatisfied || this.#narrowed.onDisk.hasBefore(path)) return false;
     this.#row = row;
-    this.#size = this.#directory.view.snapshot.rows.size(row);
+    this.#size = this.#directory.corpus.snapshot.rows.size(row);
     this.#bytesSearched = this.#size;
     this.#wanted = this.#isOutput(row, path) ? 0 : parts.scan.search.maxCount;
     printer.begin(this.#prefix + path);
@@ -79,7 +79,7 @@ export class StoredLines {
   #isOutput(row: number, path: string): boolean {
     const { scan } = this.#scanner.parts;
     if (!scan.outputFile) return false;
-    const inode = this.#directory.view.listing.stamps[(row + 1) * STAMP_WIDTH - 1];
+    const inode = this.#directory.corpus.listing.stamps[(row + 1) * STAMP_WIDTH - 1];
     return inode === scan.outputFile.ino && isOutput(scan, this.#prefix + path);
   }
 

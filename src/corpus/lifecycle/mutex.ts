@@ -1,4 +1,4 @@
-import type { CallOptions } from "../model/corpus.ts";
+import type { CallOptions } from "../../model/corpus.ts";
 
 /** Lets callers work one at a time. All who wait hear the progress of the one at work, and what holds it up. */
 export class Mutex {

@@ -31,3 +31,18 @@ export interface Syntax<Table extends FlagTable = FlagTable> {
 export function longNames(name: string, { alias, negation }: Flag): string[] {
   return [name, alias, negation].filter((spelling) => spelling !== undefined);
 }
+
+type OneValue<F extends Flag> = F extends { choices: readonly (infer Choice)[] }
+  ? Choice
+  : F extends { value: "NUM" }
+    ? number
+    : F extends { value: string }
+      ? string
+      : boolean;
+
+/** What was given for each flag: a boolean for a switch, a number for `NUM`, else text; a list if it repeats. */
+export type FlagValues<Table extends FlagTable> = {
+  readonly [Name in keyof Table]?: Table[Name] extends { repeats: true }
+    ? OneValue<Table[Name]>[]
+    : OneValue<Table[Name]>;
+};

@@ -1,11 +1,11 @@
-import { countIn } from "../../corpus/scopes.ts";
-import type { ServedView } from "../../corpus/served.ts";
-import { type FileMatches, Matches } from "../../ops/search/every-match/matches.ts";
-import { parseZoektQuery } from "../../query/zoekt/parser.ts";
-import { MAX_ZOEKT_FILES, MAX_ZOEKT_MATCHES } from "../http/limits.ts";
+import { countIn } from "../../../corpus/scopes.ts";
+import type { Corpus } from "../../../model/corpus.ts";
+import { type FileMatches, Matches } from "../../../ops/search/every-match/matches.ts";
+import { parseZoektQuery } from "../../../query/zoekt/parser.ts";
+import { MAX_ZOEKT_FILES, MAX_ZOEKT_MATCHES } from "../limits.ts";
 import { Allowance } from "./allowance.ts";
 import { Parts } from "./parts.ts";
-import { holding, idOf, repositoriesOf, scopeOf, templatesOf } from "./repositories.ts";
+import { holding, idOf, scopeOf, templatesOf } from "./repositories.ts";
 import type { SearchRequest } from "./requests.ts";
 
 type Options = SearchRequest["Opts"];
@@ -21,9 +21,9 @@ const COUNTERS = Object.fromEntries(
 
 const orAll = (limit: number): number => limit || Number.POSITIVE_INFINITY;
 
-function fileOf(view: ServedView, file: FileMatches, options: Options, allowance: Allowance) {
+function fileOf(corpus: Corpus, file: FileMatches, options: Options, allowance: Allowance) {
   const { row, path, language, signals, refs, text } = file;
-  const name = view.snapshot.rows.repository(row);
+  const name = corpus.repositoryOf(row).name;
   const Content = options.Whole ? allowance.encode(text.bytes) : undefined;
   const { count, parts } = new Parts(file, options.NumContextLines)[options.ChunkMatches ? "chunks" : "lines"](
     allowance,
@@ -45,7 +45,7 @@ function fileOf(view: ServedView, file: FileMatches, options: Options, allowance
 }
 
 /** The best files that the limits allow, and the counters that tell of the rest. */
-async function filesOf(view: ServedView, matches: Matches, options: Options) {
+async function filesOf(corpus: Corpus, matches: Matches, options: Options) {
   const [mostFiles, mostMatches] = [orAll(options.MaxDocDisplayCount), orAll(options.MaxMatchDisplayCount)];
   const allowance = new Allowance(Math.min(mostMatches, MAX_ZOEKT_MATCHES));
   const batches = matches.files({
@@ -67,10 +67,10 @@ async function filesOf(view: ServedView, matches: Matches, options: Options) {
     for (const file of batch) {
       if (isDisplayed() || isStopped()) break;
       seen.add(file.row);
-      const repository = view.snapshot.rows.repository(file.row);
+      const repository = corpus.repositoryOf(file.row).name;
       const earlier = countsByRepository.get(repository) ?? 0;
       if (earlier >= orAll(options.ShardRepoMaxMatchCount)) continue;
-      const { shown, count } = fileOf(view, file, options, allowance);
+      const { shown, count } = fileOf(corpus, file, options, allowance);
       Files.push(shown);
       countsByRepository.set(repository, earlier + count);
       MatchCount += count;
@@ -84,15 +84,15 @@ async function filesOf(view: ServedView, matches: Matches, options: Options) {
   return { Files: Files.length > 0 ? Files : null, FileCount, MatchCount, FilesSkipped, FilesLoaded: seen.size };
 }
 
-export async function zoektSearch(whole: ServedView, { Q, RepoIDs, Opts }: SearchRequest, signal: AbortSignal) {
+export async function zoektSearch(whole: Corpus, { Q, RepoIDs, Opts }: SearchRequest, signal: AbortSignal) {
   const start = performance.now();
   const query = parseZoektQuery(Q);
-  const view = { ...whole, scope: scopeOf(whole, RepoIDs) };
-  const matches = await Matches.of(view, query, signal);
-  const repositories = holding(repositoriesOf(view), matches.rows);
+  const corpus = { ...whole, scope: scopeOf(whole, RepoIDs) };
+  const matches = await Matches.of(corpus, query, signal);
+  const repositories = holding(corpus.repositories, matches.rows);
   const found = Opts.EstimateDocCount
-    ? { Files: null, ShardFilesConsidered: repositories.reduce((sum, rows) => sum + countIn(view.scope, rows), 0) }
-    : await filesOf(view, matches, Opts);
+    ? { Files: null, ShardFilesConsidered: repositories.reduce((sum, rows) => sum + countIn(corpus.scope, rows), 0) }
+    : await filesOf(corpus, matches, Opts);
   const shown = new Set(found.Files?.map(({ Repository }) => Repository));
   const templates = repositories
     .filter(({ name }) => shown.has(name))
@@ -104,7 +104,7 @@ export async function zoektSearch(whole: ServedView, { Q, RepoIDs, Opts }: Searc
       ...found,
       FilesConsidered: matches.rows.length,
       // Zoekt's clients take this for a sign that the answer is incomplete.
-      Crashes: view.cut ? 1 : 0,
+      Crashes: corpus.cut ? 1 : 0,
       ShardsScanned: repositories.length,
       RepoURLs: Object.fromEntries(templates.map(([name, { file }]) => [name, file])),
       LineFragments: Object.fromEntries(templates.map(([name, { line }]) => [name, line])),

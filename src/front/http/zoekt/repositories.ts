@@ -1,43 +1,36 @@
 // What Zoekt says of a repository.
 
 import { crc32 } from "node:zlib";
-import { within } from "../../corpus/scopes.ts";
-import type { ServedRepository, ServedView } from "../../corpus/served.ts";
-import type { NamedRepository } from "../../model/repositories.ts";
-import type { Scope } from "../../model/store.ts";
-import { Matches } from "../../ops/search/every-match/matches.ts";
-import { parseZoektQuery } from "../../query/zoekt/parser.ts";
-import { totalsOf } from "../../store/named/totals.ts";
-import { lastAtMost } from "../../text/binary-search.ts";
+import { within } from "../../../corpus/scopes.ts";
+import type { Corpus } from "../../../model/corpus.ts";
+import type { Repository } from "../../../model/repositories.ts";
+import type { Scope } from "../../../model/store.ts";
+import { Matches } from "../../../ops/search/every-match/matches.ts";
+import { parseZoektQuery } from "../../../query/zoekt/parser.ts";
+import { totalsOf } from "../../../store/named/totals.ts";
+import { lastAtMost } from "../../../text/binary-search.ts";
 import type { ListRequest } from "./requests.ts";
 
 /** Go's zero time. */
 const NEVER = "0001-01-01T00:00:00Z";
 
-/** A repository and its rows. */
-export type Repository = Pick<NamedRepository, "name" | "start" | "end"> & Partial<NamedRepository>;
-
 /** It stays the same while the name does. Zoekt takes 0 for none. */
 export const idOf = (name: string): number => crc32(name) || 1;
 
-export function repositoriesOf({ named, repositories, scope }: ServedView): readonly Repository[] {
-  return named?.repositories ?? repositories.map(({ name }) => ({ name, start: scope.start, end: scope.end }));
-}
-
 /** Go templates for a file's address on its host, and for what is added to lead to a line. */
 export function templatesOf(repository: Repository): { file: string; line: string } {
-  const [, base] = /^(.*)\/VERSION\/PATH$/.exec(repository.linkTo?.("VERSION", "PATH") ?? "") ?? [];
+  const [, base] = /^(.*)\/VERSION\/PATH$/.exec(repository.linkTo("VERSION", "PATH") ?? "") ?? [];
   if (!base) return { file: "", line: "" };
   return { file: `{{URLJoinPath ${JSON.stringify(base)} .Version .Path}}`, line: "#L{{.LineNumber}}" };
 }
 
 /** Zoekt searches every branch that it has. */
-export function scopeOf(view: ServedView, ids?: readonly number[]): Scope {
-  const scope = view.named?.everyRef ?? view.scope;
+export function scopeOf(corpus: Corpus, ids?: readonly number[]): Scope {
+  const scope = corpus.everyRef;
   if (!ids) return scope;
   const wanted = new Set(ids);
   const rows = new Uint8Array(scope.end);
-  for (const { name, start, end } of repositoriesOf(view)) if (wanted.has(idOf(name))) rows.fill(1, start, end);
+  for (const { name, start, end } of corpus.repositories) if (wanted.has(idOf(name))) rows.fill(1, start, end);
   return { ...scope, mask: within(scope, rows) };
 }
 
@@ -56,10 +49,10 @@ const NO_STATS = {
   OtherBranchesNewLinesCount: 0,
 };
 
-function entryOf(view: ServedView, repository: Repository, served: ServedRepository | undefined) {
-  const { name, url = "", refs = [], isFork, isArchived, isPublic } = repository;
-  const shown = { start: repository.start, end: repository.end, mask: scopeOf(view).mask };
-  const totals = repository.elsewhere ?? totalsOf(shown, view.snapshot.rows, view.scope, view.named);
+function entryOf(corpus: Corpus, repository: Repository, indexTime: string) {
+  const { name, url = "", refs, isFork, isArchived, isPublic } = repository;
+  const shown = { start: repository.start, end: repository.end, mask: scopeOf(corpus).mask };
+  const totals = repository.elsewhere ?? totalsOf(shown, corpus.snapshot.rows, corpus.scope, corpus);
   const Stats = {
     ...NO_STATS,
     Shards: 1,
@@ -95,8 +88,7 @@ function entryOf(view: ServedView, repository: Repository, served: ServedReposit
       IndexFormatVersion: 0,
       IndexFeatureVersion: 0,
       IndexMinReaderVersion: 0,
-      // A directory that is served by itself is always fresh.
-      IndexTime: new Date(served?.known ? (served.known.syncedAt ?? 0) : Date.now()).toISOString(),
+      IndexTime: indexTime,
       PlainASCII: false,
       LanguageMap: {},
       ZoektVersion: "",
@@ -107,13 +99,16 @@ function entryOf(view: ServedView, repository: Repository, served: ServedReposit
 }
 
 /** The repositories that have a file that matches, or all if the query is empty. */
-export async function zoektList(view: ServedView, { Q, Opts }: ListRequest, signal: AbortSignal) {
+export async function zoektList(corpus: Corpus, { Q, Opts }: ListRequest, signal: AbortSignal) {
   const query = parseZoektQuery(Q);
-  let repositories = repositoriesOf(view);
+  let repositories = corpus.repositories;
   if (Q.trim() !== "")
-    repositories = holding(repositories, (await Matches.of({ ...view, scope: scopeOf(view) }, query, signal)).rows);
-  const served = new Map(view.repositories.map((repository) => [repository.name, repository]));
-  const entries = repositories.map((repository) => entryOf(view, repository, served.get(repository.name)));
+    repositories = holding(repositories, (await Matches.of({ ...corpus, scope: scopeOf(corpus) }, query, signal)).rows);
+  const status = await corpus.syncStatus({ signal });
+  // What is not synced is always fresh.
+  const timeOf = (one: Repository): string =>
+    new Date(status ? (status.freshnessOf(one).syncedAt ?? 0) : Date.now()).toISOString();
+  const entries = repositories.map((repository) => entryOf(corpus, repository, timeOf(repository)));
   const Stats = { ...NO_STATS, Repos: entries.length };
   for (const entry of entries)
     for (const key of Object.keys(Stats) as (keyof typeof Stats)[]) Stats[key] += entry.Stats[key];
@@ -126,7 +121,7 @@ export async function zoektList(view: ServedView, { Q, Opts }: ListRequest, sign
     List: {
       Repos: isBrief ? null : entries,
       ReposMap: isBrief ? Object.fromEntries(brief) : null,
-      Crashes: view.cut ? 1 : 0,
+      Crashes: corpus.cut ? 1 : 0,
       Stats,
     },
   };

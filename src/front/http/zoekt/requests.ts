@@ -1,6 +1,6 @@
 // The bodies of requests, read as Go reads JSON: keys in any case, unknown ones ignored, and null as if absent.
 import { z } from "@hono/zod-openapi";
-import { DowseError, reasonOf } from "../../base/errors.ts";
+import { DowseError, reasonOf } from "../../../base/errors.ts";
 
 function goStruct<Shape extends z.ZodRawShape>(shape: Shape) {
   const keys = new Map(Object.keys(shape).map((key) => [key.toLowerCase(), key]));

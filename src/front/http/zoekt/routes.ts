@@ -1,13 +1,13 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { DowseError } from "../../base/errors.ts";
-import { askAsSender } from "../http/asking.ts";
-import type { ServerEnv } from "../http/context.ts";
-import { ApiError, refuse } from "../http/errors.ts";
-import { MAX_ZOEKT_BODY_BYTES } from "../http/limits.ts";
-import { send } from "../http/outbox.ts";
-import type { Engines } from "../http/threads/engines.ts";
-import type { Question } from "../http/threads/protocol.ts";
+import { isRefusal, refuse } from "../../../auth/refusals.ts";
+import { DowseError } from "../../../base/errors.ts";
+import { askAsSender } from "../asking.ts";
+import type { ServerEnv } from "../context.ts";
+import { MAX_ZOEKT_BODY_BYTES } from "../limits.ts";
+import { send } from "../outbox.ts";
+import type { Engines } from "../threads/engines.ts";
+import type { Question } from "../threads/protocol.ts";
 import { listRequest, parseRequest, searchRequest } from "./requests.ts";
 
 /** A timer cannot be set for longer. */
@@ -21,7 +21,7 @@ export function zoektRoutes(engines: Engines): Hono<ServerEnv> {
     const ask = () =>
       askAsSender(engines, c, name, args, signal).catch((error) => {
         throw timeout[0]?.aborted
-          ? new ApiError("timeout", "the query took over MaxWallTime; narrow it with filters")
+          ? new DowseError("timeout", "the query took over MaxWallTime; narrow it with filters")
           : error;
       });
     return send(c, ask, "application/json");
@@ -32,21 +32,19 @@ export function zoektRoutes(engines: Engines): Hono<ServerEnv> {
     onError(c) {
       // The rest of the body is not read, so nothing can follow it.
       c.header("Connection", "close");
-      throw new ApiError("too-large", `the request's body is over ${MAX_ZOEKT_BODY_BYTES >> 20} MiB; send less`);
+      throw new DowseError("too-large", `the request's body is over ${MAX_ZOEKT_BODY_BYTES >> 20} MiB; send less`);
     },
   });
   const notPost = (c: Context): Response => c.json({ Error: "Only POST is supported" }, 405, { Allow: "POST" });
 
   return new Hono<ServerEnv>()
     .onError((error, c) => {
-      if (!(error instanceof ApiError || error instanceof DowseError)) throw error;
-      return refuse(c, error instanceof ApiError ? error : new ApiError(error.code, error.message), {
-        Error: error.message,
-      });
+      if (!isRefusal(error)) throw error;
+      return refuse(c, error, (message) => ({ Error: message }));
     })
     .post("/search", limit, async (c) => {
       const args = parseRequest(searchRequest, await c.req.text());
-      if (args.Q === "") throw new ApiError("bad-query", "missing query");
+      if (args.Q === "") throw new DowseError("bad-query", "missing query");
       return answer(c, { name: "zoektSearch", args }, Math.ceil(args.Opts.MaxWallTime / 1e6));
     })
     .post("/list", limit, async (c) =>

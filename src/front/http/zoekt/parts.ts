@@ -1,12 +1,12 @@
 // A file's matches in Zoekt's two forms: as chunks of lines, and line by line.
 
-import type { ReadLines } from "../../corpus/file-lines.ts";
-import type { Definition } from "../../model/definitions.ts";
-import type { FileMatches } from "../../ops/search/every-match/matches.ts";
-import type { Place } from "../../ops/search/every-match/places.ts";
-import { LF } from "../../regex/char-set.ts";
-import { lastAtMostInList } from "../../text/binary-search.ts";
-import { pathToBytes } from "../../text/paths.ts";
+import type { ReadLines } from "../../../corpus/file-lines.ts";
+import type { Definition } from "../../../model/definitions.ts";
+import type { FileMatches } from "../../../ops/search/every-match/matches.ts";
+import type { Place } from "../../../ops/search/every-match/places.ts";
+import { LF } from "../../../regex/char-set.ts";
+import { lastAtMostInList } from "../../../text/binary-search.ts";
+import { pathToBytes } from "../../../text/paths.ts";
 import type { Allowance } from "./allowance.ts";
 
 /** A place, with the positions among the lines read of its first and last line. */

@@ -1,0 +1,54 @@
+// How a failure becomes an HTTP answer, and which failures a client may hear of.
+
+import type { Context } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { ErrorCode } from "../base/errors.ts";
+import { DowseError } from "../base/errors.ts";
+import type { ErrorReply } from "./api-types.ts";
+
+const STATUSES: Readonly<Record<ErrorCode, ContentfulStatusCode>> = {
+  "bad-argument": 400,
+  "bad-query": 400,
+  "bad-regex": 400,
+  unauthorized: 401,
+  forbidden: 403,
+  "not-found": 404,
+  "needs-index": 409,
+  "too-large": 413,
+  "too-many-requests": 429,
+  "damaged-index": 500,
+  storage: 500,
+  internal: 500,
+  remote: 502,
+  provider: 502,
+  closed: 503,
+  unavailable: 503,
+  timeout: 504,
+};
+
+const PRIVATE: ReadonlySet<ErrorCode> = new Set(["damaged-index", "storage", "internal", "remote", "closed"]);
+const WITHHELD = new WeakSet<DowseError>();
+
+/** Whether a client may hear of a failure. Any other may name the server's files, or any repository. */
+export const isRefusal = (error: unknown): error is DowseError =>
+  error instanceof DowseError && (!PRIVATE.has(error.code) || WITHHELD.has(error));
+
+/** What a client hears in place of any other, once that is in the log. */
+export function withheld(code: ErrorCode = "internal"): DowseError {
+  const error = new DowseError(code, "the server failed to answer; its log tells the administrator why");
+  WITHHELD.add(error);
+  return error;
+}
+
+export function setStatus(c: Context, { code, retrySeconds = 1 }: DowseError): void {
+  const status = STATUSES[code];
+  c.status(status);
+  if (status === 429 || status === 503) c.header("Retry-After", String(retrySeconds));
+}
+
+/** `shape` is for clients that expect another body. */
+export function refuse(c: Context, error: DowseError, shape?: (message: string) => object): Response {
+  const message = error.messageFor("program");
+  setStatus(c, error);
+  return c.json(shape?.(message) ?? ({ error: { code: error.code, message } } satisfies ErrorReply));
+}

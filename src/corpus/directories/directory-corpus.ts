@@ -1,0 +1,43 @@
+// Directories as repositories. They have no refs, no commits and no code host.
+
+import { basename, join } from "node:path";
+import type { Corpus } from "../../model/corpus.ts";
+import type { Ref, Repository } from "../../model/repositories.ts";
+import type { Scope } from "../../model/store.ts";
+import { rangeOfPath } from "../../text/paths.ts";
+
+const NO_REFS: readonly Ref[] = [];
+
+export function directoryRepository(name: string, directory: string, lead: string, { start, end }: Scope): Repository {
+  const unhosted = { isFork: false, isArchived: false, refs: NO_REFS, url: undefined, linkTo: () => undefined };
+  return { id: `directory:${directory}`, name, directory, lead, start, end, ...unhosted };
+}
+
+/** The parts of a corpus that are the same for one directory and for several. */
+export const WITHOUT_HISTORY = {
+  refsOf: () => NO_REFS,
+  lastCommitOf: () => undefined,
+  historyOf: ({ directory = "" }) => ({ kind: "directory", path: directory }),
+  syncStatus: async () => undefined,
+} satisfies Partial<Corpus>;
+
+/** The corpus of the directory `under` in the tree at `root`, whose rows `index` has. */
+export function directoryCorpus<Index extends Pick<Corpus, "snapshot" | "listing" | "outlines">>(
+  index: Index,
+  root: string,
+  under: string,
+): Index & Corpus {
+  const scope = rangeOfPath(index.listing.paths, under);
+  const repository = directoryRepository(basename(root) || root, join(root, under), "", scope);
+  return {
+    ...index,
+    ...WITHOUT_HISTORY,
+    root,
+    prefix: under && `${under}/`,
+    showsNames: false,
+    scope,
+    everyRef: scope,
+    repositories: [repository],
+    repositoryOf: () => repository,
+  };
+}
