@@ -1,6 +1,6 @@
 // The built command, from an embedded installation to a server on another machine.
 import { expect, onTestFinished } from "vitest";
-import { bearer, setRules } from "../server/access/support.ts";
+import { bearer, setRules } from "../auth/support.ts";
 import { tempTree } from "../support/files.ts";
 import { mockHost } from "../support/hosts.ts";
 import { commandLine, outcomeOf } from "../support/product.ts";

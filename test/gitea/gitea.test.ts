@@ -2,7 +2,7 @@
 import { afterAll, test as anyTest, expect } from "vitest";
 import { installGitea, startGitea } from "../../scripts/gitea/start.ts";
 import { listRepositories, lookUpRepository } from "../../src/sources/hosts/list.ts";
-import { as, PATIENTLY, serving } from "../server/support.ts";
+import { as, PATIENTLY, serving } from "../front/http/support.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
 import { commandLine, outcomeOf } from "../support/product.ts";
 import { bareEnv } from "../support/remotes.ts";

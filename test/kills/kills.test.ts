@@ -1,7 +1,7 @@
 import { linkSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { contentsOf } from "../rewrite/support.ts";
+import { contentsOf } from "../ops/rewrite/support.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { grepped, manyLines, pathsOf } from "../support/product.ts";
 import { bareEnv, makeRemote } from "../support/remotes.ts";

@@ -1,7 +1,7 @@
 import { request } from "node:http";
 import { expect, onTestFinished } from "vitest";
-import { startProvider } from "../server/access/provider.ts";
-import { bearer, listen, setRules } from "../server/access/support.ts";
+import { startProvider } from "../auth/provider.ts";
+import { bearer, listen, setRules } from "../auth/support.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { mockHost } from "../support/hosts.ts";
 import { openDowse } from "../support/product.ts";

@@ -1,3 +1,3 @@
 import { onCluster } from "../support/contract.ts";
 
-onCluster(() => import("../../index/candidates.test.ts"));
+onCluster(() => import("../../store/candidates.test.ts"));

@@ -1,3 +1,3 @@
 import { onCluster } from "../support/contract.ts";
 
-onCluster(() => import("../../engine/departures.test.ts"));
+onCluster(() => import("../../corpus/departures.test.ts"));

@@ -1,3 +1,3 @@
 import { onCluster } from "../support/contract.ts";
 
-onCluster(() => import("../../search/named.test.ts"));
+onCluster(() => import("../../ops/search/named.test.ts"));

@@ -1,3 +1,3 @@
 import { onCluster } from "../support/contract.ts";
 
-onCluster(() => import("../../search/ranked/properties.test.ts"));
+onCluster(() => import("../../ops/search/properties.test.ts"));

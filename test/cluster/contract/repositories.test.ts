@@ -1,3 +1,3 @@
 import { onCluster } from "../support/contract.ts";
 
-onCluster(() => import("../../engine/repositories.test.ts"));
+onCluster(() => import("../../corpus/repositories.test.ts"));

@@ -1,3 +1,3 @@
 import { onCluster } from "../support/contract.ts";
 
-onCluster(() => import("../../server/syncing.test.ts"));
+onCluster(() => import("../../front/http/syncing.test.ts"));

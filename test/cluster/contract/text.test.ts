@@ -1,3 +1,3 @@
 import { onCluster } from "../support/contract.ts";
 
-onCluster(() => import("../../index/text.test.ts"));
+onCluster(() => import("../../store/text.test.ts"));

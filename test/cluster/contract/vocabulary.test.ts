@@ -1,3 +1,3 @@
 import { onCluster } from "../support/contract.ts";
 
-onCluster(() => import("../../index/vocabulary.test.ts"));
+onCluster(() => import("../../store/vocabulary.test.ts"));

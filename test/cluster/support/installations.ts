@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { openInstallation } from "../../../src/corpus/installation.ts";
 import { clusterSettingsOf } from "../../../src/model/cluster.ts";
-import { runWith } from "../../server/access/support.ts";
+import { runWith } from "../../auth/support.ts";
 import { tempTree } from "../../support/files.ts";
 
 /** As another process would open it. It is closed when the test ends. */
