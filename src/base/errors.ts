@@ -43,6 +43,8 @@ interface DowseErrorOptions extends ErrorOptions {
   readonly remedy?: Remedy;
   /** When it is worth asking again. */
   readonly retrySeconds?: number;
+  /** The file of an index that is damaged. */
+  readonly file?: string;
 }
 
 const BRAND = Symbol.for("DowseError");
@@ -52,6 +54,8 @@ export class DowseError extends Error {
   override readonly name = "DowseError";
   readonly code: ErrorCode;
   readonly retrySeconds: number | undefined;
+  /** @internal */
+  readonly file: string | undefined;
   readonly #problem: string;
   readonly #remedy: Remedy | undefined;
 
@@ -60,6 +64,7 @@ export class DowseError extends Error {
     super(advised(problem, options?.remedy), options);
     this.code = code;
     this.retrySeconds = options?.retrySeconds;
+    this.file = options?.file;
     this.#problem = problem;
     this.#remedy = options?.remedy;
     Object.defineProperty(this, BRAND, {});
@@ -77,7 +82,7 @@ export class DowseError extends Error {
 
   /** @internal What another thread needs to make the same error. */
   get parts(): ConstructorParameters<typeof DowseError> {
-    return [this.code, this.#problem, { remedy: this.#remedy, retrySeconds: this.retrySeconds }];
+    return [this.code, this.#problem, { remedy: this.#remedy, retrySeconds: this.retrySeconds, file: this.file }];
   }
 
   /** @internal The same failure, for a caller to whom some remedies are of no use. */

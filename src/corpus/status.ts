@@ -76,7 +76,7 @@ async function definitionsOf(corpus: Corpus): Promise<DefinitionsStatus> {
 }
 
 async function treeDefinitionsOf(text: SegmentSnapshot, index: OutlineIndex): Promise<DefinitionsStatus> {
-  const outlines = await index.snapshot(text, undefined, {});
+  const outlines = await index.outlinesOf(text, undefined, {});
   const corpus = directoryCorpus(
     { snapshot: text, listing: text.table.listing, outlines: async () => outlines },
     "",

@@ -32,7 +32,7 @@ export class Indexer {
   readonly #folders: string;
   readonly #pool: Pool;
   /** Indexing takes all cores and much memory. Fetching and uploading go on beside it. */
-  readonly #turns = new Mutex();
+  readonly #mutex = new Mutex();
 
   constructor(catalog: ClusterCatalog<RepositoryRecord>, folders: string, pool: Pool) {
     this.#catalog = catalog;
@@ -125,7 +125,7 @@ export class Indexer {
         known.kind === "git" ? await fetch(known, workshop.clone, { ...options, unless: old?.refs }) : undefined;
       if (old && JSON.stringify(refs) === JSON.stringify(old.refs)) return { head: old, refs };
       const head = await workshop.healing(async () => {
-        const indexed = await this.#turns.take(options, () => workshop.index({ ...known, refs }, options));
+        const indexed = await this.#mutex.run(options, () => workshop.index({ ...known, refs }, options));
         const fingerprint = fingerprintOf(indexed.rows);
         if (fingerprint === old?.fingerprint) return old;
         const owner = { repository: record.tag, epoch: record.epoch };

@@ -1,9 +1,10 @@
 // An indexer makes an embedded index of each repository that it syncs, and uploads the segments that are new. So reading,
 // parsing and merging are written once. All of it is a cache: an indexer that lacks it clones the repository again.
+
 import { createHash, randomBytes } from "node:crypto";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { DowseError, isDamage } from "../../base/errors.ts";
+import { DowseError } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import { DiskDirectory } from "../../store/files/directory.ts";
 import { tryLock } from "../../store/files/lock.ts";
@@ -13,7 +14,7 @@ import type { RepositoryRows } from "../../store/named/repository-rows.ts";
 import type { Indexed } from "../../store/opensearch/write/upload.ts";
 import { OutlineIndex } from "../../store/outlines/outline-index.ts";
 import { numbersFrom } from "../../store/segment/numbers.ts";
-import { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
+import { Lifecycle } from "../lifecycle/lifecycle.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
 import { indexRepositories } from "../repositories/indexing.ts";
 import type { SyncOptions } from "../repositories/sync.ts";
@@ -34,10 +35,10 @@ export function fingerprintOf({ table, refs, refSets, refSetOf, commits, commitO
 export class StagingIndex {
   readonly clone: string;
   readonly #folder: string;
-  readonly #pool: Pool;
+  readonly #text: Lifecycle<NamedIndex>;
+  readonly #outlines: Lifecycle<OutlineIndex>;
   readonly #unlock: () => void;
   readonly #isSpare: boolean;
-  #releases: (() => void)[] = [];
 
   /** A process that stalls keeps its lock, so the next takes a spare folder. */
   static open(folders: string, tag: string, pool: Pool): Promise<StagingIndex> {
@@ -60,55 +61,38 @@ export class StagingIndex {
   private constructor(folder: string, pool: Pool, unlock: () => void, isSpare: boolean) {
     this.clone = cloneIn(folder);
     this.#folder = folder;
-    this.#pool = pool;
+    const [text, outlines] = ["text", "outlines"].map((name) => new DiskDirectory(join(folder, name)));
+    this.#text = new Lifecycle(new NamedIndex(text, pool), {}, false);
+    this.#outlines = this.#text.derive(new OutlineIndex(outlines, "repository", pool), {});
     this.#unlock = unlock;
     this.#isSpare = isSpare;
   }
 
-  /** Runs `work`, and once more on an empty index if it meets damage. */
-  async healing<T>(work: () => Promise<T>): Promise<T> {
-    try {
-      return await work();
-    } catch (error) {
-      if (!isDamage(error)) throw error;
-      this.#release();
-      for (const name of ["text", "outlines"]) await rm(join(this.#folder, name), { recursive: true, force: true });
-      return work();
-    }
+  /** Runs `work`, and once more on an emptied index if it meets damage. Nobody is told, as the index is only a cache. */
+  healing<T>(work: () => Promise<T>): Promise<T> {
+    return this.#text.healing({}, () => this.#outlines.healing({}, work));
   }
 
-  /** Brings the index up to the clone or the directory. What it gives is held until `close`. */
-  async index(known: RepositoryRecord, options: SyncOptions): Promise<Indexed> {
-    const [ofText, ofOutlines] = ["text", "outlines"].map((name) => new DiskDirectory(join(this.#folder, name)));
-    const [named, outlined] = [new NamedIndex(ofText), new OutlineIndex(ofOutlines, "repository", this.#pool)];
-    this.#releases.push(
-      () => named.close(),
-      () => outlined.close(),
-    );
+  /** Brings the index up to the clone or the directory. The snapshots are good until the next call or `close`. */
+  async index(record: RepositoryRecord, options: SyncOptions): Promise<Indexed> {
+    const [named, outlined] = [this.#text.store, this.#outlines.store];
     const indexing = { ...options, jobs: 1, isShared: true, cloneOf: () => this.clone };
-    const { problems } = await named.writing(false, options, (writer) => indexRepositories([known], writer, indexing));
+    const { problems } = await named.writing(options, (writer) => indexRepositories([record], writer, indexing));
     for (const problem of problems.values()) throw new DowseError("storage", problem);
-    const loaded = named.load();
-    const rows = loaded.rows.get(known.id) as RepositoryRows;
-    const text = this.#held(new SegmentSnapshot(rows.table, loaded.segments, this.#pool));
+    const rows = named.load().get(record.id) as RepositoryRows;
+    const text = named.show(rows.table);
     // As for a query, on threads that have their grammars loaded. Most repositories are too small for threads of their own.
-    (await outlined.snapshot(text, numbersFrom(0, rows.table.kinds.length), options)).snapshot.release();
-    await outlined.commit(text, options);
-    return { rows, text, outlines: this.#held((await outlined.snapshot(text, undefined, options)).snapshot) };
+    (await outlined.outlinesOf(text, numbersFrom(0, rows.table.kinds.length), options)).snapshot.release();
+    await outlined.prune(text, options);
+    const { snapshot: outlines } = await outlined.outlinesOf(text, undefined, options);
+    // The store holds its current snapshot.
+    outlines.release();
+    return { rows, text, outlines };
   }
 
   async close(): Promise<void> {
-    this.#release();
+    await this.#text.close(false);
     if (this.#isSpare) await rm(this.#folder, { recursive: true, force: true });
     this.#unlock();
-  }
-
-  #held(snapshot: SegmentSnapshot): SegmentSnapshot {
-    this.#releases.push(() => snapshot.release());
-    return snapshot;
-  }
-
-  #release(): void {
-    for (const release of this.#releases.splice(0)) release();
   }
 }

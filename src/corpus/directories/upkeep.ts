@@ -73,17 +73,17 @@ export class Upkeep {
   async remove(root: string, directory: DiskDirectory, options: CallOptions): Promise<void> {
     await this.#trees.close(root, false);
     await storing(this.#home.path, () => this.#home.unmark(root));
-    const index = new TreeIndex(directory, root, this.#pool);
-    const outlines = new OutlineIndex(this.#home.outlinesOf(directory), root, this.#pool);
+    const stores = [
+      new TreeIndex(directory, root, this.#pool),
+      new OutlineIndex(this.#home.outlinesOf(directory), root, this.#pool),
+    ];
     try {
-      await index.remove(options);
-      await outlines.remove(options);
+      for (const store of stores) await store.remove(root, options);
     } catch (error) {
       if (!isDamage(error)) throw error;
       return await this.#delete(directory, options);
     } finally {
-      index.close();
-      outlines.close();
+      for (const store of stores) store.close();
     }
     await this.#delete(directory, options, () => rootsIn(directory)?.length === 0);
   }

@@ -1,4 +1,5 @@
 import { type DowseError, isDamage } from "../../base/errors.ts";
+import type { Listing } from "../../model/listing.ts";
 import type { Plan } from "../../model/plan.ts";
 import type { CandidateOptions, Lines, Passages, ReadOptions, Rows, Scope, Snapshot, Word } from "../../model/store.ts";
 import { countLines } from "../../regex/lines.ts";
@@ -25,15 +26,19 @@ function linesAfter({ rows, bounds, ranges }: Lines, given: Passages): Lines {
 /** A snapshot that has the index rebuilt when it meets damage, and goes on where it was. */
 export class HealingSnapshot implements Snapshot {
   readonly rows: Rows;
+  readonly listing: Listing;
   readonly #repair: Repair;
+  readonly #onRelease: () => void;
   /** The last is the current one. Reads under way may still use the others. */
   readonly #held: SegmentSnapshot[];
 
   /** Takes over the hold on `snapshot`. */
-  constructor(snapshot: SegmentSnapshot, repair: Repair) {
+  constructor(snapshot: SegmentSnapshot, repair: Repair, onRelease: () => void) {
     this.rows = snapshot.rows;
+    this.listing = snapshot.table.listing;
     this.#held = [snapshot];
     this.#repair = repair;
+    this.#onRelease = onRelease;
   }
 
   words(key: string, edits: number, scope: Scope): Promise<Word[]> {
@@ -61,6 +66,7 @@ export class HealingSnapshot implements Snapshot {
   }
 
   release(): void {
+    if (this.#held.length > 0) this.#onRelease();
     for (const snapshot of this.#held.splice(0)) snapshot.release();
   }
 

@@ -6,18 +6,18 @@ export class Mutex {
   readonly #callers = new Set<CallOptions>();
   #waitingFor: string | undefined;
 
-  get isTaken(): boolean {
+  get isLocked(): boolean {
     return this.#callers.size > 0;
   }
 
-  /** Tells all who wait, and those who join them during this turn, what holds it up. */
+  /** Tells all who wait, and those who join them before the current work ends, what holds it up. */
   announce(message: string): void {
-    if (this.isTaken) this.#waitingFor = message;
+    if (this.isLocked) this.#waitingFor = message;
     for (const caller of this.#callers) caller.onNotice?.(message);
   }
 
   /** An abort ends the wait at once. */
-  take<T>(options: CallOptions, work: (options: CallOptions) => Promise<T>): Promise<T> {
+  run<T>(options: CallOptions, work: (options: CallOptions) => Promise<T>): Promise<T> {
     const { signal, onNotice } = options;
     const caller = { ...options };
     const onProgress: CallOptions["onProgress"] = (progress) => {

@@ -12,7 +12,7 @@ import { emptyPart, splice } from "../../sources/listing/splice.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import { gitDirOf } from "../../sources/rules/git-files.ts";
 import { RuleFiles } from "../../sources/rules/ignore-file.ts";
-import { changesOf } from "../../store/commit/changes.ts";
+import { changesOf } from "../../store/commit/tree-index.ts";
 import type { ReadingList } from "../../store/named/reading-list.ts";
 import { packRows, type RepositoryRows, type Row, unpackRows } from "../../store/named/repository-rows.ts";
 import { HASH_WIDTH } from "../../store/segment/hashes.ts";
@@ -71,7 +71,7 @@ export async function draftDirectoryRows(
   const walked = old && asWalked(old.table.listing);
   const whole = await new LiveListing(root, walked).current();
   const listing = options.isShared ? splice(whole, whole.localOnly.map(emptyPart)) : whole;
-  const { unchanged, files } = changesOf(root, old?.table, listing, false);
+  const { unchanged, files } = changesOf(root, old?.table, listing);
   const gitDir = gitDirOf(new RuleFiles(), root);
   const head = gitDir === undefined ? undefined : await headOf(gitDir, options);
   const refs = head ? [head] : [];

@@ -53,23 +53,21 @@ export class EmbeddedStore implements NamedStore {
   readonly listingCache: string;
   readonly schedule: Schedule = new LocalSchedule(this, () => this.#rest());
   readonly #home: Home;
-  readonly #openView: () => NamedView;
+  readonly #view: NamedView;
   readonly #readCatalog: () => readonly RepositoryRecord[];
   /** Within this process, writers come in order. */
-  readonly #turns = new Mutex();
-  readonly #catalogTurns = new Mutex();
+  readonly #mutex = new Mutex();
+  readonly #catalogMutex = new Mutex();
   /** By their callers' signal, so that an abort ends nobody else's. */
   readonly #batches = new Map<AbortSignal | undefined, Batch>();
-  #view: NamedView;
   #fetching = 0;
 
   constructor(home: Home, pool: Pool, storesLater: boolean) {
     this.documents = new FileDocuments(home.path);
     this.listingCache = home.listings;
     this.#home = home;
-    this.#openView = () => new NamedView(home, pool, storesLater);
+    this.#view = new NamedView(home, pool, storesLater);
     this.#readCatalog = catalogReader(home.repositories);
-    this.#view = this.#openView();
   }
 
   async catalog(): Promise<readonly RepositoryRecord[]> {
@@ -100,7 +98,7 @@ export class EmbeddedStore implements NamedStore {
     options: CallOptions,
   ): Promise<T> {
     const { catalogLock, repositories } = this.#home;
-    return this.#catalogTurns.take({ signal: options.signal }, async () => {
+    return this.#catalogMutex.run({ signal: options.signal }, async () => {
       const unlock = await lock(catalogLock, "changing the catalog", options);
       try {
         const known = this.#readCatalog();
@@ -145,7 +143,7 @@ export class EmbeddedStore implements NamedStore {
   }
 
   rebuild(options: CallOptions): Promise<void> {
-    return this.#turns.take(options, (turn) => this.#view.reindex(true, turn));
+    return this.#mutex.run(options, (turn) => this.#view.rebuild(turn));
   }
 
   async tidy(options: CallOptions & { readonly definitions?: boolean }): Promise<void> {
@@ -171,14 +169,12 @@ export class EmbeddedStore implements NamedStore {
   }
 
   #writing<T>(options: CallOptions, write: (writer: NamedWriter, turn: CallOptions) => Promise<T>): Promise<T> {
-    return this.#turns.take(options, (turn) => this.#view.writing(turn, (writer) => write(writer, turn)));
+    return this.#mutex.run(options, (turn) => this.#view.writing(turn, (writer) => write(writer, turn)));
   }
 
   #rest(): Promise<void> {
-    return this.#turns.take({}, async () => {
-      const closing = this.#view.close();
-      this.#view = this.#openView();
-      await closing;
+    return this.#mutex.run({}, async () => {
+      await this.#view.unload();
       collectGarbage();
     });
   }

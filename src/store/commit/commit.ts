@@ -16,7 +16,7 @@ export interface StorableRows {
 }
 
 /** By key, the new rows of some repositories. Undefined takes one out. */
-export type Changes = ReadonlyMap<string, StorableRows | undefined>;
+export type RowChanges = ReadonlyMap<string, StorableRows | undefined>;
 
 /** The contents that these tables name, each once and in their order, as pairs of a segment's position and a content. */
 function liveContents(tables: readonly Uint32Array[], segments: readonly Segment[]): number[] {
@@ -74,7 +74,7 @@ async function segmentsFor(
 export async function commit(
   directory: Directory,
   manifest: Manifest,
-  changes: Changes,
+  changes: RowChanges,
   segments: readonly Segment[],
   signal?: AbortSignal,
 ): Promise<void> {

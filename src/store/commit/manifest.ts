@@ -5,6 +5,7 @@ import { mayBeHeld } from "../../base/platform.ts";
 import { Container, writeContainer } from "../files/container.ts";
 import { type Directory, LOCK_FILE } from "../files/directory.ts";
 import { closeFile, damaged, type StoredFile } from "../files/stored-file.ts";
+import { Segment } from "../segment/segment.ts";
 
 export interface Manifest {
   readonly segments: readonly string[];
@@ -24,7 +25,7 @@ const MANIFEST = "manifest";
 const NEXT_MANIFEST = "manifest.next";
 const EMPTY: Manifest = { segments: [], repositories: [] };
 
-const filesOf = ({ segments, repositories }: Manifest): string[] => [
+export const filesOf = ({ segments, repositories }: Manifest): string[] => [
   ...segments,
   ...repositories.map(({ rows }) => rows),
 ];
@@ -38,7 +39,7 @@ function closing<T>(file: StoredFile, read: (file: StoredFile) => T): T {
 }
 
 /** Opens a file that a manifest names. */
-export function openListed(directory: Directory, name: string): StoredFile {
+function openListed(directory: Directory, name: string): StoredFile {
   const file = directory.open(name);
   if (!file) throw damaged(`${directory.path}/${name}`, "is missing");
   return file;
@@ -46,6 +47,34 @@ export function openListed(directory: Directory, name: string): StoredFile {
 
 export function readListed<T>(directory: Directory, name: string, read: (file: StoredFile) => T): T {
   return closing(openListed(directory, name), read);
+}
+
+export function releaseAll(segments: readonly Segment[]): void {
+  for (const segment of segments) segment.release();
+}
+
+function openSegment(directory: Directory, name: string): Segment {
+  const file = openListed(directory, name);
+  try {
+    return new Segment(name, file);
+  } catch (error) {
+    closeFile(file);
+    throw error;
+  }
+}
+
+/** Holds all of the named segments or none, and shares those that are `open` already. */
+export function openSegments(directory: Directory, names: readonly string[], open: readonly Segment[]): Segment[] {
+  const segments: Segment[] = [];
+  try {
+    for (const name of names) {
+      segments.push(open.find((segment) => segment.name === name)?.hold() ?? openSegment(directory, name));
+    }
+    return segments;
+  } catch (error) {
+    releaseAll(segments);
+    throw error;
+  }
 }
 
 export function readManifest(directory: Directory): Manifest {

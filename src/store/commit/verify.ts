@@ -10,8 +10,7 @@ import { numbersFrom } from "../segment/numbers.ts";
 import { Segment } from "../segment/segment.ts";
 import { blockCountOf } from "../segment/vocabulary.ts";
 import { locate, Placement } from "../snapshot/placement.ts";
-import { readCommitted, readListed } from "./manifest.ts";
-import { openSegments, releaseAll } from "./open-segments.ts";
+import { openSegments, readCommitted, readListed, releaseAll } from "./manifest.ts";
 
 /** Reads every chunk of a segment. */
 export const verifySegmentTask: Task<StoredFile, void> = {

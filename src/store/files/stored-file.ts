@@ -11,7 +11,7 @@ export interface StoredFile {
 }
 
 export function damaged(path: string, fault: string, cause?: unknown): DowseError {
-  return new DowseError("damaged-index", `${path} ${fault}`, { cause });
+  return new DowseError("damaged-index", `${path} ${fault}`, { cause, file: path });
 }
 
 /** Fills the start of `target` with `length` bytes from `position`. */

@@ -1,11 +1,12 @@
+import type { Pool } from "../../base/pool/pool.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import type { Ref } from "../../model/repositories.ts";
-import { type Manifest, readCommitted, readListed, readManifest, removeManifest } from "../commit/manifest.ts";
-import { releaseAll } from "../commit/open-segments.ts";
+import { readListed, readManifest, releaseAll } from "../commit/manifest.ts";
 import { SegmentStore } from "../commit/segment-store.ts";
 import type { Directory } from "../files/directory.ts";
+import type { RowTable } from "../row-table.ts";
 import { isLegacyTable } from "../row-table.ts";
-import type { Segment } from "../segment/segment.ts";
+import { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
 import { ReadingList } from "./reading-list.ts";
 import { type RepositoryRows, readRefs, readRepositoryRows, storableRepository } from "./repository-rows.ts";
 
@@ -24,37 +25,39 @@ export interface NamedWriter {
   ): Promise<void>;
 }
 
-/** The one index of all named repositories, whose segments span them. Any method may throw `damaged-index`. */
-export class NamedIndex {
-  readonly #shelf: SegmentStore;
+/** The rows of all named repositories, in one index whose segments span them. Each change is committed at once. */
+export class NamedIndex extends SegmentStore {
+  readonly #pool: Pool;
   /** By the name of their file, which is never used for other rows. */
   #rows = new Map<string, RepositoryRows>();
 
-  constructor(directory: Directory) {
-    this.#shelf = new SegmentStore(directory, "the named repositories");
+  constructor(directory: Directory, pool: Pool) {
+    super(directory, "the named repositories");
+    this.#pool = pool;
   }
 
-  /** The rows of each repository, and the segments with their text. Only what changed since the last call is read. */
-  load(): { rows: Map<string, RepositoryRows>; segments: readonly Segment[] } {
-    return readCommitted(this.#shelf.directory, (manifest) => {
-      this.#shelf.open(manifest, []);
-      this.#rows = new Map(manifest.repositories.map(({ rows }) => [rows, this.#read(rows)]));
-      const rows = new Map(manifest.repositories.map(({ key, rows: name }) => [key, this.#read(name)]));
-      return { rows, segments: this.#shelf.segments };
+  /** The rows of each repository. Only what changed since the last call is read. */
+  load(): Map<string, RepositoryRows> {
+    return this.readLatest(({ repositories }) => {
+      this.#rows = new Map(repositories.map(({ rows }) => [rows, this.#read(rows)]));
+      return new Map(repositories.map(({ key, rows }) => [key, this.#read(rows)]));
     });
   }
 
-  /** Runs `write` once no other process is writing. With `isDamaged` the index is emptied first. */
-  writing<T>(isDamaged: boolean, options: CallOptions, write: (writer: NamedWriter) => Promise<T>): Promise<T> {
-    const { directory } = this.#shelf;
-    return this.#shelf.writing(options, async () => {
-      if (isDamaged) {
-        this.close();
-        await removeManifest(directory);
-      }
-      const filesOf = ({ repositories }: Manifest): Map<string, string> =>
-        new Map(repositories.map(({ key, rows }) => [key, rows]));
-      let files = filesOf(readManifest(directory));
+  /** Publishes a table that was made of the rows that `load` just gave. */
+  show(table: RowTable): SegmentSnapshot {
+    const snapshot = new SegmentSnapshot(table, this.segments, this.#pool);
+    this.publish(snapshot);
+    return snapshot;
+  }
+
+  /** Runs `write` once no other process is writing. */
+  writing<T>(options: CallOptions, write: (writer: NamedWriter) => Promise<T>): Promise<T> {
+    const { directory } = this;
+    const rowsFiles = (): Map<string, string> =>
+      new Map(readManifest(directory).repositories.map(({ key, rows }) => [key, rows]));
+    return this.locked(options, () => {
+      let files = rowsFiles();
       const from = <Value>(id: string, read: (name: string) => Value): Value | undefined =>
         files.has(id) ? read(files.get(id) as string) : undefined;
       return write({
@@ -63,40 +66,42 @@ export class NamedIndex {
           from(id, (name) => readListed(directory, name, (file) => (isLegacyTable(file) ? [] : readRefs(file)))),
         rowsOf: (id) => from(id, (name) => this.#read(name)),
         update: async (plan) => {
-          files = filesOf(await this.#update(plan, options));
+          const changed = await this.#update(plan, options);
+          if (changed.size === 0) return;
+          files = rowsFiles();
+          this.#rows = new Map(
+            [...files].flatMap(([id, name]) => {
+              const rows = changed.get(id) ?? this.#rows.get(name);
+              return rows ? [[name, rows]] : [];
+            }),
+          );
         },
       });
     });
   }
 
-  close(): void {
-    this.#shelf.close();
+  override unload(): void {
+    super.unload();
     this.#rows.clear();
   }
 
   #read(name: string): RepositoryRows {
-    return this.#rows.get(name) ?? readListed(this.#shelf.directory, name, readRepositoryRows);
+    return this.#rows.get(name) ?? readListed(this.directory, name, readRepositoryRows);
   }
 
-  async #update(plan: Parameters<NamedWriter["update"]>[0], options: CallOptions): Promise<Manifest> {
-    const manifest = readManifest(this.#shelf.directory);
-    this.#shelf.open(manifest, []);
-    const held = this.#shelf.segments.map((segment) => segment.hold());
+  async #update(
+    plan: Parameters<NamedWriter["update"]>[0],
+    options: CallOptions,
+  ): Promise<Map<string, RepositoryRows | undefined>> {
+    const held = this.readLatest(() => this.segments).map((segment) => segment.hold());
     try {
       const reading = new ReadingList([...held]);
       const finish = await plan(reading);
-      held.push(...(await reading.read(this.#shelf.directory, options)));
+      held.push(...(await reading.read(this.directory, options)));
       const changed = await finish();
-      if (changed.size === 0) return manifest;
       const changes = new Map(Array.from(changed, ([id, rows]) => [id, rows && storableRepository(rows)]));
-      const next = await this.#shelf.commit(changes, held, options.signal);
-      this.#rows = new Map(
-        next.repositories.flatMap(({ key, rows: name }) => {
-          const rows = changed.get(key) ?? this.#rows.get(name);
-          return rows ? [[name, rows]] : [];
-        }),
-      );
-      return next;
+      if (changes.size > 0) await this.commitRows(changes, held, options.signal);
+      return changed;
     } finally {
       releaseAll(held);
     }

@@ -7,7 +7,7 @@ import type { Destination } from "../build/intake.ts";
 import { blobNameOf, readFromGit } from "../build/read-blobs.ts";
 import { readFiles } from "../build/read-files.ts";
 import { segmentsInMemory } from "../build/segment-series.ts";
-import { openSegments } from "../commit/open-segments.ts";
+import { openSegments } from "../commit/manifest.ts";
 import type { Directory } from "../files/directory.ts";
 import type { FileContents } from "../row-table.ts";
 import { HASH_WIDTH, HashIndex, joinHashes } from "../segment/hashes.ts";

@@ -1,16 +1,15 @@
-import { DowseError } from "../../base/errors.ts";
 import { groupsOf } from "../../base/pool/groups.ts";
 import { newJobId } from "../../base/pool/job.ts";
 import type { Place, Pool } from "../../base/pool/pool.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import { type BuildOptions, buildOnAllCores } from "../build/builders.ts";
 import { segmentsInMemory } from "../build/segment-series.ts";
-import { readCommitted, readManifest, removeManifest } from "../commit/manifest.ts";
-import { openSegments, releaseAll } from "../commit/open-segments.ts";
-import { SegmentStore, type WriteOptions } from "../commit/segment-store.ts";
+import { openSegments } from "../commit/manifest.ts";
+import { SegmentStore } from "../commit/segment-store.ts";
 import { writeContainer } from "../files/container.ts";
-import type { Directory, Sink } from "../files/directory.ts";
+import type { Directory } from "../files/directory.ts";
 import { storing } from "../files/storage-error.ts";
+import type { RowTable } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { locate } from "../snapshot/placement.ts";
 import type { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
@@ -28,42 +27,36 @@ const ROUND_BYTES = 256 << 20;
 /** Parsing takes about ten times as long as indexing, so a thread pays sooner. */
 const BYTES_PER_THREAD = 2 << 20;
 
-/** Every query visits each segment that is not stored yet. */
-const MAX_LOOSE_SEGMENTS = 16;
-
 const sizeOf = (files: readonly Unparsed[]): number => files.reduce((sum, { size }) => sum + size, 0);
+
+/** The last snapshot's rows without an outline, and what that snapshot was made from. */
+interface Published extends Pick<OutlineSnapshot, "pending"> {
+  readonly table: RowTable;
+  readonly keys: OutlineKeys;
+  readonly segments: readonly Segment[];
+}
 
 /**
  * The outlines of one repository's files: an index of its own beside that of the text, so that a long pass over them holds up
- * no update of the text. Its rows files have only the column `hashes`. Any method may throw `damaged-index`, which `discard`
- * cures. The snapshots of text that it is given must be held during a call.
+ * no update of the text. Its rows files have only the column `hashes`. Calls may overlap, and the snapshot of text that a call
+ * is given must be held until it ends.
  */
-export class OutlineIndex {
-  readonly #shelf: SegmentStore;
-  readonly #key: string;
+export class OutlineIndex extends SegmentStore {
   readonly #pool: Pool;
-  /** Outlines that are not stored yet. */
-  #loose: readonly Segment[] = [];
   #isLoaded = false;
-  #isClosed = false;
-  #shown: Shown | undefined;
+  #published: Published | undefined;
 
   constructor(directory: Directory, key: string, pool: Pool) {
-    this.#shelf = new SegmentStore(directory, `the definitions of ${key}`);
-    this.#key = key;
+    super(directory, key, `the definitions of ${key}`);
     this.#pool = pool;
   }
 
-  get hasLoose(): boolean {
-    return this.#loose.length > 0;
-  }
-
-  get hasManyLoose(): boolean {
-    return this.#loose.length >= MAX_LOOSE_SEGMENTS;
-  }
-
   /** The outlines so far, and those of these rows too. The caller must release the snapshot. */
-  async snapshot(text: SegmentSnapshot, rows: Uint32Array | undefined, options: CallOptions): Promise<OutlineSnapshot> {
+  async outlinesOf(
+    text: SegmentSnapshot,
+    rows: Uint32Array | undefined,
+    options: CallOptions,
+  ): Promise<OutlineSnapshot> {
     // Another process may have parsed what is missing.
     if (!this.#isLoaded || this.#show(text).pending) await this.#load();
     // A commit for another text may drop some outlines while others are parsed.
@@ -73,9 +66,9 @@ export class OutlineIndex {
       if (wanted.size === 0) return { snapshot: snapshot.hold(), pending };
       const files = unparsedOf(text, keys, (row) => wanted.has(row));
       // Those of overwritten texts must not pile up where nothing can be stored.
-      if (this.hasManyLoose) this.#dropLoose((segment) => !snapshot.segments.includes(segment));
+      if (this.hasManyUnstored) this.dropUnstored((segment) => !snapshot.segments.includes(segment));
       if (sizeOf(files) > MAX_ON_DEMAND_BYTES) await this.complete(text, options);
-      else await this.#parseInMemory(text, files, options);
+      else this.#stage(keys, await this.#parseInMemory(text, files, options));
     }
   }
 
@@ -84,92 +77,71 @@ export class OutlineIndex {
     await this.#load();
     const keys = this.#keysOf(text);
     let missing = this.#missing(text, keys);
-    for (let isDone = missing.files.length === 0 && !this.hasLoose; !isDone; ) {
-      isDone = await this.#shelf.writing(options, async () => {
-        this.#shelf.open(readManifest(this.#shelf.directory), []);
-        if (!this.#isCurrent(missing)) missing = this.#missing(text, keys);
+    for (let isDone = missing.files.length === 0 && this.isCommitted; !isDone; ) {
+      isDone = await this.locked(options, async () => {
+        if (this.readLatest(() => this.segments) !== missing.segments) missing = this.#missing(text, keys);
         const files = options.isBackground
           ? (groupsOf(missing.files, ({ size }) => size, ROUND_BYTES).next().value ?? [])
           : missing.files;
-        if (sizeOf(files) > BATCH_BYTES) await this.#parseToDisk(text, files, options);
-        else if (files.length > 0) await this.#parseInMemory(text, files, options);
-        await this.#commit(keys, options.signal);
+        if (sizeOf(files) > BATCH_BYTES) this.#stage(keys, await this.#parseToDisk(text, files, options));
+        else this.#stage(keys, files.length > 0 ? await this.#parseInMemory(text, files, options) : []);
+        await this.commitStaged(options.signal);
         return files.length === missing.files.length;
       });
     }
-    // The last snapshot would keep replaced segments open.
-    if (this.#shown) this.#show(text);
+    // Spares the next query this work.
+    if (this.#published) this.#show(text);
   }
 
-  /** Stores the outlines that were parsed for queries, and drops those that no row needs. */
-  commit(text: SegmentSnapshot, options: WriteOptions): Promise<void> {
-    return this.#shelf.writing(options, () => this.#commit(this.#keysOf(text), options.signal));
+  /** Stores the outlines that were parsed for queries, and drops those that no row of `text` needs. */
+  prune(text: SegmentSnapshot, options: CallOptions): Promise<void> {
+    this.#stage(this.#keysOf(text), []);
+    return this.commit(options);
   }
 
-  /** Takes the repository out of the index. */
-  remove(options: CallOptions): Promise<void> {
-    return this.#shelf.writing(options, async () => {
-      await this.#shelf.commit(new Map([[this.#key, undefined]]), [], options.signal);
-    });
+  override unload(): void {
+    super.unload();
+    this.#isLoaded = false;
+    this.#published = undefined;
   }
 
-  /** Empties a damaged index. */
-  discard(options: CallOptions): Promise<void> {
-    return this.#shelf.writing(options, () => {
-      this.#forget();
-      return removeManifest(this.#shelf.directory);
-    });
-  }
-
-  close(): void {
-    this.#isClosed = true;
-    this.#forget();
-  }
-
-  #forget(): void {
-    this.#shown?.snapshot.release();
-    releaseAll(this.#loose);
-    this.#shelf.close();
-    [this.#shown, this.#loose] = [undefined, []];
-  }
-
-  #checkOpen(): void {
-    if (this.#isClosed) throw new DowseError("closed", `${this.#key} was closed while it was in use; try again`);
+  protected override onCommit(): void {
+    this.publish(undefined);
   }
 
   #load(): Promise<void> {
-    const { directory } = this.#shelf;
-    return storing(directory.path, () => {
-      this.#checkOpen();
-      readCommitted(directory, (manifest) => this.#shelf.open(manifest, this.#loose));
-      this.#isLoaded = true;
+    return storing(this.directory.path, () => {
+      this.assertOpen();
+      this.#isLoaded = this.readLatest(() => true);
     });
   }
 
+  #stage({ hashes }: OutlineKeys, added: readonly Segment[]): void {
+    this.stage(this.name, { hashes, write: (sink) => writeContainer(sink, {}, { hashes }) }, added);
+  }
+
   #keysOf({ table }: SegmentSnapshot): OutlineKeys {
-    this.#checkOpen();
-    return this.#shown?.table === table ? this.#shown.keys : outlineKeysOf(table);
+    this.assertOpen();
+    return this.#published?.table === table ? this.#published.keys : outlineKeysOf(table);
   }
 
-  #isCurrent({ stored, loose }: Seen): boolean {
-    return stored === this.#shelf.segments && loose === this.#loose;
+  /** The files that have no outline, and the segments that were looked in. It costs less than a snapshot. */
+  #missing(text: SegmentSnapshot, keys: OutlineKeys): { files: Unparsed[]; segments: readonly Segment[] } {
+    const { segments } = this;
+    const { segmentOf } = locate(keys.hashes, segments);
+    return { files: unparsedOf(text, keys, (_, key) => segmentOf[key] < 0), segments };
   }
 
-  /** The files that have no outline. It costs less than a snapshot. */
-  #missing(text: SegmentSnapshot, keys: OutlineKeys): Seen & { readonly files: Unparsed[] } {
-    const { segmentOf } = locate(keys.hashes, this.#shelf.with(this.#loose));
-    const files = unparsedOf(text, keys, (_, key) => segmentOf[key] < 0);
-    return { files, stored: this.#shelf.segments, loose: this.#loose };
-  }
-
-  #show(text: SegmentSnapshot): Shown {
-    this.#checkOpen();
-    const last = this.#shown;
-    if (last?.table === text.table && this.#isCurrent(last)) return last;
-    const [table, keys, stored, loose] = [text.table, this.#keysOf(text), this.#shelf.segments, this.#loose];
-    this.#shown = { ...outlineSnapshotOf(text, keys, this.#shelf.with(loose), this.#pool), table, keys, stored, loose };
-    last?.snapshot.release();
-    return this.#shown;
+  #show(text: SegmentSnapshot): Published & OutlineSnapshot {
+    const [last, keys, { table }, { segments }] = [this.#published, this.#keysOf(text), text, this];
+    if (this.snapshot && last?.table === table && last.segments === segments)
+      return { ...last, snapshot: this.snapshot };
+    const { snapshot, pending } = outlineSnapshotOf(text, keys, segments, this.#pool);
+    this.publish(snapshot);
+    this.#published = { table, keys, segments, pending };
+    // The next commit is to keep what the latest text needs.
+    if (!this.isCommitted && last?.table !== table) this.#stage(keys, []);
+    return { ...this.#published, snapshot };
   }
 
   #textsOf({ placement }: SegmentSnapshot): Texts {
@@ -180,7 +152,7 @@ export class OutlineIndex {
     text: SegmentSnapshot,
     files: readonly Unparsed[],
     { signal, onProgress }: CallOptions,
-  ): Promise<void> {
+  ): Promise<Segment[]> {
     const [totalFiles, totalBytes] = [files.length, sizeOf(files)];
     const texts = this.#textsOf(text);
     const inputs = Array.from(
@@ -189,7 +161,7 @@ export class OutlineIndex {
     );
     const placeOf = (input: (typeof inputs)[number]): Place =>
       sizeOf(input.files) > 4 * BATCH_BYTES ? "away" : "anywhere";
-    const segments = await segmentsInMemory(async (contents) => {
+    return segmentsInMemory(async (contents) => {
       let [next, bytes] = [0, 0];
       for await (const outlines of this.#pool.map(parseFilesTask, inputs, { signal, placeOf })) {
         bytes += sizeOf(files.slice(next, next + outlines.length));
@@ -198,11 +170,10 @@ export class OutlineIndex {
           onProgress?.({ phase: "definitions", files: next, totalFiles, bytes, totalBytes });
       }
     });
-    this.#loose = [...this.#loose, ...segments];
   }
 
-  async #parseToDisk(text: SegmentSnapshot, files: readonly Unparsed[], options: BuildOptions): Promise<void> {
-    const { directory } = this.#shelf;
+  async #parseToDisk(text: SegmentSnapshot, files: readonly Unparsed[], options: BuildOptions): Promise<Segment[]> {
+    const { directory } = this;
     const work = {
       common: this.#textsOf(text),
       sizes: files.map(({ size }) => size),
@@ -215,31 +186,6 @@ export class OutlineIndex {
     const onProgress: CallOptions["onProgress"] = (progress) =>
       options.onProgress?.({ ...progress, phase: "definitions" });
     const { segments } = await buildOnAllCores(storeOutlinesTask, work, directory.path, { ...options, onProgress });
-    this.#loose = [...this.#loose, ...openSegments(directory, segments, [])];
+    return openSegments(directory, segments, []);
   }
-
-  async #commit({ hashes }: OutlineKeys, signal: AbortSignal | undefined): Promise<void> {
-    const loose = this.#loose;
-    const rows = { hashes, write: (sink: Sink) => writeContainer(sink, {}, { hashes }) };
-    await this.#shelf.commit(new Map([[this.#key, rows]]), loose, signal);
-    this.#dropLoose((segment) => loose.includes(segment));
-    if (this.#isClosed) this.#forget();
-  }
-
-  #dropLoose(isUnwanted: (segment: Segment) => boolean): void {
-    releaseAll(this.#loose.filter(isUnwanted));
-    this.#loose = this.#loose.filter((segment) => !isUnwanted(segment));
-  }
-}
-
-/** The segments from which something was worked out. */
-interface Seen {
-  readonly stored: readonly Segment[];
-  readonly loose: readonly Segment[];
-}
-
-/** The last snapshot, and what it was made from. */
-interface Shown extends OutlineSnapshot, Seen {
-  readonly table: SegmentSnapshot["table"];
-  readonly keys: OutlineKeys;
 }

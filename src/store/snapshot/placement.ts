@@ -1,4 +1,4 @@
-import { damaged } from "../files/stored-file.ts";
+import { DowseError } from "../../base/errors.ts";
 import type { RowTable } from "../row-table.ts";
 import { HASH_WIDTH } from "../segment/hashes.ts";
 import type { ContentColumns, Segment, SegmentFacts } from "../segment/segment.ts";
@@ -82,7 +82,7 @@ export class Placement<Held extends Holder = Segment> {
     for (let part = 0, row = 0; part < segmentOf.length; part++) {
       while (partBounds[row + 1] <= part) row++;
       const segment = segmentOf[part];
-      if (segment < 0) throw damaged(`the text of ${table.listing.paths[row]}`, "is missing");
+      if (segment < 0) throw new DowseError("damaged-index", `the text of ${table.listing.paths[row]} is missing`);
       rowOf[part] = row;
       nextPart[part] = firstPart[segment][contentOf[part]];
       firstPart[segment][contentOf[part]] = part;
