@@ -72,7 +72,12 @@ export class DowseError extends Error {
 
   /** Each bundle of the program has its own copy of this class, and must know the errors of the others. */
   static override [Symbol.hasInstance](value: unknown): value is DowseError {
-    return value instanceof Error && BRAND in value;
+    // biome-ignore lint/complexity/noThisInStatic: subclasses inherit this method, and must not claim each other's errors
+    const { prototype } = this;
+    return (
+      value instanceof Error &&
+      (prototype === DowseError.prototype ? BRAND in value : Object.prototype.isPrototypeOf.call(prototype, value))
+    );
   }
 
   /** `message` is the one for the command line. */

@@ -21,16 +21,14 @@ const outcomes = (results) => results.map(({ name, outcome }) => `${outcome} ${n
 
 /** Every row of every ref, as `ref path: text`. */
 function contentsOf(dowse) {
-  return dowse.coverAll({}, async ({ snapshot, named }) => {
+  return dowse.coverAll({}, async ({ snapshot, everyRef, refsOf }) => {
     const texts = new Map();
-    for await (const { bytes, bounds, rows } of snapshot.read(
-      await snapshot.candidates({ kind: "all" }, named.everyRef),
-    )) {
+    for await (const { bytes, bounds, rows } of snapshot.read(await snapshot.candidates({ kind: "all" }, everyRef))) {
       for (const [i, row] of rows.entries())
         texts.set(row, (texts.get(row) ?? "") + bytes.toString("utf8", bounds[i], bounds[i + 1]));
     }
     const lines = snapshot.rows.paths.flatMap((path, row) => {
-      const refs = named.refsOf(row).map(({ name }) => name);
+      const refs = refsOf(row).map(({ name }) => name);
       return (refs.length > 0 ? refs : ["-"]).map((ref) => `${ref} ${path}: ${texts.get(row)?.trim() ?? ""}`);
     });
     return lines.sort();
@@ -54,8 +52,8 @@ test("results follow the remote's tip through a force push and a renamed default
   expect(outcomes(await dowse.syncRepositories({ env }))).toEqual(["updated acme/api"]);
   expect(await contentsOf(dowse)).toEqual(["trunk acme/api/a.txt: two", "trunk acme/api/kept.txt: kept"]);
   const tip = git(remote.work, "rev-parse", "HEAD").trim();
-  await dowse.coverAll({}, async ({ named }) =>
-    expect([0, 1].map((row) => named.lastCommitOf(row).id)).toEqual([tip, tip]),
+  await dowse.coverAll({}, async ({ lastCommitOf }) =>
+    expect([0, 1].map((row) => lastCommitOf(row).id)).toEqual([tip, tip]),
   );
   git(remote.url, "branch", "-m", "trunk", "next");
   await dowse.syncRepositories({ env });
@@ -328,7 +326,7 @@ test("a folder's checkouts are read in place, and a committed file has its last 
   writeFiles(one, { "b.txt": "edited\n" });
   const dowse = await openDowse();
   expect(outcomes(await dowse.addRepository(folder, { env }))).toEqual(["added src/one"]);
-  const authors = () => dowse.coverAll({}, async ({ named }) => [0, 1].map((row) => named.lastCommitOf(row)?.author));
+  const authors = () => dowse.coverAll({}, async ({ lastCommitOf }) => [0, 1].map((row) => lastCommitOf(row)?.author));
   expect(await contentsOf(dowse)).toEqual(["main src/one/a.txt: committed", "main src/one/b.txt: edited"]);
   expect(await authors()).toEqual(["test", undefined]);
   git(one, "commit", "-qam", "second");
@@ -349,10 +347,10 @@ test("a last commit follows a revert, and a force push on any branch, in a clone
   await dowse.addRepository(remote.work, { env, name: "local/api" });
   async function expectGitsCommits() {
     await dowse.syncRepositories({ env });
-    await dowse.coverAll({}, async ({ snapshot: { rows }, named }) => {
+    await dowse.coverAll({}, async ({ snapshot: { rows }, refsOf, lastCommitOf }) => {
       const logged = (path, row) =>
-        remote.git("log", "-1", "--format=%H", named.refsOf(row)[0].name, "--", path.split("/")[2]);
-      expect(rows.paths.map((path, row) => [path, named.lastCommitOf(row)?.id])).toEqual(
+        remote.git("log", "-1", "--format=%H", refsOf(row)[0].name, "--", path.split("/")[2]);
+      expect(rows.paths.map((path, row) => [path, lastCommitOf(row)?.id])).toEqual(
         rows.paths.map((path, row) => [path, logged(path, row)]),
       );
     });
