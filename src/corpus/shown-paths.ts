@@ -1,9 +1,11 @@
 // Answers show a path after its repository's name, and people and agents paste it back as they see it.
 
 import type { Corpus } from "../model/corpus.ts";
+import type { RepositoryFilter } from "../model/repository-filter.ts";
+import { repositoriesNamed } from "../model/repository-filter.ts";
 import type { Scope } from "../model/store.ts";
 import type { WalkOptions } from "../sources/options.ts";
-import { rangeOfPath } from "../text/paths.ts";
+import { isWithin, rangeOfPath } from "../text/paths.ts";
 import { isEmpty } from "./scopes.ts";
 
 /** Whether a repository has a file or directory at a path. */
@@ -24,6 +26,10 @@ export const holdsBelow =
   ({ snapshot }: Corpus, lead: string): Holds =>
   (path) =>
     !isEmpty(rangeOfPath(snapshot.rows.paths, lead + path));
+
+/** The repository whose name a path starts with. */
+export const repositoryOfPath = (path: string): RepositoryFilter =>
+  repositoriesNamed((name) => isWithin(path.replace(/^\.?\//, ""), name));
 
 /** For each repository whose name a path or glob starts with: what follows the name, and the rows to hold that against. */
 export function shownReadings(corpus: Corpus, typed: string): { rest: string; rows: Scope }[] {

@@ -9,7 +9,7 @@ export type RepositoryFilter =
   /** With `most`, an `and` that is the whole need asks for a sample: any so many of those that meet it. */
   | { readonly kind: "and" | "or"; readonly of: readonly RepositoryFilter[]; readonly most?: number }
   /** Its parts may lie anywhere in the repository's text or paths. */
-  | { readonly kind: "plan"; readonly plan: Plan; readonly inPaths?: true }
+  | { readonly kind: "plan"; readonly plan: Plan; readonly inPaths?: boolean }
   /** A word of its text or paths whose key holds this one. */
   | { readonly kind: "part"; readonly key: string }
   | NearWord
@@ -27,6 +27,30 @@ export interface NearWord {
 export const ANY_REPOSITORY: RepositoryFilter = { kind: "and", of: [] };
 /** For a question about the list of repositories alone. */
 export const NO_ROWS: RepositoryFilter = { kind: "or", of: [] };
+
+export const allOf = (...of: RepositoryFilter[]): RepositoryFilter => ({ kind: "and", of });
+
+/** Whether each repository that passes one filter surely passes another. */
+function implies(narrow: RepositoryFilter, wide: RepositoryFilter): boolean {
+  if (wide.kind === "plan") return narrow.kind === "plan" && narrow.plan === wide.plan && !wide.inPaths;
+  const isExact = narrow.kind === "part" || (narrow.kind === "word" && narrow.edits === 0);
+  return wide.kind === "part" && isExact && narrow.key.includes(wide.key);
+}
+
+/** Each alternative may cost a request, so one that another covers is dropped. */
+export function anyOf(...filters: RepositoryFilter[]): RepositoryFilter {
+  let of: RepositoryFilter[] = [];
+  for (const filter of filters.flatMap((one) => (one.kind === "or" ? one.of : one))) {
+    if (filter === ANY_REPOSITORY) return filter;
+    if (!of.some((kept) => implies(filter, kept))) of = [...of.filter((kept) => !implies(kept, filter)), filter];
+  }
+  return of.length === 1 ? of[0] : { kind: "or", of };
+}
+
+export const repositoriesNamed = (isMeant: (name: string) => boolean): RepositoryFilter => ({
+  kind: "repositories",
+  choose: (all) => all.filter(({ name }) => isMeant(name)),
+});
 
 /** What a corpus of the named repositories is opened for. Only a store that chooses among them looks at it. */
 export interface Purpose {

@@ -41,15 +41,15 @@ export type Filter = { readonly kind: "filter"; readonly typed: string } & (
   | { readonly field: "is"; readonly value: Choice<"is"> | "public" }
 );
 
-/** An `and` of nothing holds for every file. */
-export type Condition =
-  | Term
+/** An `and` of nothing holds for every file. A plan has the same shape, with more known of each term. */
+export type Condition<T extends Term = Term> =
+  | T
   | Filter
-  | { readonly kind: "and"; readonly of: readonly Condition[] }
-  | { readonly kind: "or"; readonly of: readonly Condition[] }
-  | { readonly kind: "not"; readonly of: Condition }
+  | { readonly kind: "and"; readonly of: readonly Condition<T>[] }
+  | { readonly kind: "or"; readonly of: readonly Condition<T>[] }
+  | { readonly kind: "not"; readonly of: Condition<T> }
   /** Holds for all of each file, or each repository, in which its part holds. It marks no place in them. */
-  | { readonly kind: "anywhere"; readonly unit: Choice<"type">; readonly of: Condition };
+  | { readonly kind: "anywhere"; readonly unit: Choice<"type">; readonly of: Condition<T> };
 
 /** What holds for a whole query, wherever in it it is written. */
 export interface Settings {
@@ -72,24 +72,30 @@ function showText({ form, text }: Term | NamePattern): string {
   return form === "phrase" || form === "whole" ? JSON.stringify(text) : `${form === "glob" ? "glob" : ""}<${text}>`;
 }
 
+const showTyped = (term: Term): string =>
+  `${term.isSymbol ? "sym:" : term.isContentOnly ? "content:" : ""}${showValue(term)}`;
+
 /** A condition's one canonical text: `(and <parse> "a phrase" (not path:glob<*.md>))`. After a value, `!` says that its case counts. */
-export function show(condition: Condition): string {
+export function show<T extends Term>(condition: Condition<T>, showTerm: (term: T) => string = showTyped): string {
   switch (condition.kind) {
     case "term":
-      return `${condition.isSymbol ? "sym:" : condition.isContentOnly ? "content:" : ""}${showValue(condition)}`;
+      return showTerm(condition);
     case "filter":
       return `${condition.field}:${typeof condition.value === "string" ? condition.value : showValue(condition.value)}`;
     case "not":
-      return `(not ${show(condition.of)})`;
+      return `(not ${show(condition.of, showTerm)})`;
     case "anywhere":
-      return `(${condition.unit} ${show(condition.of)})`;
+      return `(${condition.unit} ${show(condition.of, showTerm)})`;
     default:
-      return `(${[condition.kind, ...condition.of.map(show)].join(" ")})`;
+      return `(${[condition.kind, ...condition.of.map((part) => show(part, showTerm))].join(" ")})`;
   }
 }
 
 /** Every term and filter, in the order typed, and whether it counts against a file. */
-export function leavesOf(condition: Condition, isExcluded = false): { leaf: Term | Filter; isExcluded: boolean }[] {
+export function leavesOf<T extends Term>(
+  condition: Condition<T>,
+  isExcluded = false,
+): { leaf: T | Filter; isExcluded: boolean }[] {
   if (condition.kind === "term" || condition.kind === "filter") return [{ leaf: condition, isExcluded }];
   if (condition.kind === "not") return leavesOf(condition.of, !isExcluded);
   if (condition.kind === "anywhere") return leavesOf(condition.of, isExcluded);

@@ -1,6 +1,6 @@
 import type { RepositoryFilter } from "../../model/repository-filter.ts";
+import { allOf, anyOf } from "../../model/repository-filter.ts";
 import type { Question } from "../../syntax/structural/types.ts";
-import { allOf, anyOf } from "../needs/places.ts";
 import { needOfFilters } from "../needs/queries.ts";
 import { rulesByLanguage, surest } from "./languages.ts";
 import { planOfRules } from "./plan.ts";

@@ -1,12 +1,12 @@
 // The needs of questions about one name.
-import { ANY_REPOSITORY, NO_ROWS, type RepositoryFilter } from "../../model/repository-filter.ts";
+import { ANY_REPOSITORY, anyOf, NO_ROWS, type RepositoryFilter } from "../../model/repository-filter.ts";
 import { allowedEdits } from "../../text/edit-distance.ts";
 import { keyOf } from "../../text/words.ts";
 import { lastTermOf } from "../suggest/suggest.ts";
 import { prefixEditsOf } from "../suggest/suggestion.ts";
 import { checkedReadingsOf, nameKeyOf } from "../symbols/name.ts";
 import { readingOfTyped } from "../symbols/symbols.ts";
-import { anyOf, needOfText } from "./places.ts";
+import { needOfText } from "./places.ts";
 
 /** Nearly every repository has a word that starts with fewer. */
 const MIN_PREFIX_CHARS = 3;

@@ -1,27 +1,23 @@
 // The needs of questions that name a path, or a regex and where to look for it.
-
+import { repositoryOfPath } from "../../corpus/shown-paths.ts";
 import type { Pattern } from "../../model/pattern.ts";
-import { ANY_REPOSITORY, type RepositoryFilter } from "../../model/repository-filter.ts";
+import {
+  ANY_REPOSITORY,
+  allOf,
+  anyOf,
+  type RepositoryFilter,
+  repositoriesNamed,
+} from "../../model/repository-filter.ts";
 import { planOf } from "../../query/plan/planner.ts";
 import { compileMatcher } from "../../regex/matcher.ts";
 import { isWithin } from "../../text/paths.ts";
-
-export const allOf = (...of: RepositoryFilter[]): RepositoryFilter => ({ kind: "and", of });
-export const anyOf = (...of: RepositoryFilter[]): RepositoryFilter => ({ kind: "or", of });
-
-export const repositoriesNamed = (isMeant: (name: string) => boolean): RepositoryFilter => ({
-  kind: "repositories",
-  choose: (all) => all.filter(({ name }) => isMeant(name)),
-});
 
 const needOfPattern = (pattern: Pattern): RepositoryFilter => ({ kind: "plan", plan: planOf(compileMatcher(pattern)) });
 
 export const needOfText = (text: string): RepositoryFilter =>
   needOfPattern({ sources: [text], fixedStrings: true, case: "insensitive" });
 
-/** The repository that a path starts with. */
-export const needOfPath = (path: string): RepositoryFilter =>
-  repositoriesNamed((name) => isWithin(path.replace(/^\.?\//, ""), name));
+export const needOfPath = repositoryOfPath;
 
 /** Each path is empty, an organization, a repository or a path in one. Without a pattern, every file counts. */
 export function needOfGrep(paths: readonly string[], pattern: Pattern | undefined): RepositoryFilter {

@@ -8,13 +8,13 @@ import { countOf } from "../page.ts";
 import type { SortOptions } from "../sorting.ts";
 import { Evaluation } from "./matching/evaluation.ts";
 import { Regex } from "./matching/needle.ts";
-import { mannerOf } from "./matching/term-matches.ts";
 import { correctionsOf, styleNotices } from "./page/corrections.ts";
 import { cursorFor, offsetOf } from "./page/cursor.ts";
 import { pastedExclusionNotices, quoting } from "./page/exclusions.ts";
 import { facetsOf } from "./page/facets.ts";
 import { excerptsOf, hitsOf } from "./page/hits.ts";
 import { repositoryHits } from "./page/repositories.ts";
+import { planQuery } from "./planner.ts";
 import { ExactText } from "./ranking/exact-text.ts";
 import { Tier } from "./ranking/tier.ts";
 
@@ -123,7 +123,7 @@ async function fileSlice(
   const typos = allowsTypos && direct.size < end ? await Tier.typos(evaluation, direct) : undefined;
   const rest = await typos?.ranked(exactText, Math.max(0, start - direct.size), end - direct.size, options);
   const placed = first.concat(rest ?? []);
-  if (evaluation.outlines.unparsed > 0)
+  if (evaluation.searcher.outlines.unparsed > 0)
     options.onNotice?.(advised(UNPARSED, { command: "`dowse index` completes them" }, options.audience));
   const excerpts = job.isPathOnly ? [] : await excerptsOf(evaluation, exactText, placed, job.snippets, signal);
   return {
@@ -159,7 +159,7 @@ async function answer(given: Corpus, source: string, query: Query, job: Job, opt
   const question = JSON.stringify([source, corpus.root, corpus.prefix, exact, isPathOnly, sort]);
   const start = cursor ? offsetOf(question, cursor) : 0;
   const range: Range = [start, start + job.limit];
-  const evaluation = new Evaluation(corpus, query, mannerOf(query, exact, isPathOnly), signal);
+  const evaluation = new Evaluation(corpus, planQuery(query, { exact, isPathOnly }), signal);
   const direct = await Tier.direct(evaluation);
   if (onNotice && start === 0) {
     const pasted = isPathOnly ? [] : await pastedExclusionNotices(evaluation, source, options);

@@ -1,7 +1,13 @@
-import { ANY_REPOSITORY, NO_ROWS, type RepositoryFilter } from "../../../model/repository-filter.ts";
+import {
+  ANY_REPOSITORY,
+  allOf,
+  NO_ROWS,
+  type RepositoryFilter,
+  repositoriesNamed,
+} from "../../../model/repository-filter.ts";
 import { patternOf } from "../../../ops/grep/options.ts";
 import { needOfName, needOfSuggestions } from "../../../ops/needs/names.ts";
-import { allOf, needOfGrep, repositoriesNamed } from "../../../ops/needs/places.ts";
+import { needOfGrep } from "../../../ops/needs/places.ts";
 import { needOfQuery } from "../../../ops/needs/queries.ts";
 import { checkedQuery } from "../../../ops/questions.ts";
 import { parseZoektQuery } from "../../../query/zoekt/parser.ts";

@@ -1,9 +1,9 @@
 import type { Pattern } from "../../../model/pattern.ts";
 import type { RepositoryFilter } from "../../../model/repository-filter.ts";
+import { allOf, anyOf } from "../../../model/repository-filter.ts";
 import { planInAnyEncoding } from "../../../query/plan/planner.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
 import { needOfQuestion } from "../../match/need.ts";
-import { allOf, anyOf } from "../../needs/places.ts";
 import { needOfFilters } from "../../needs/queries.ts";
 import { wholeWords } from "../edits/regex-editor.ts";
 import type { Change, RewriteOptions } from "../types.ts";

@@ -9,8 +9,9 @@ import type { Matcher } from "../../../regex/matcher.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import { Evaluation } from "../matching/evaluation.ts";
 import { Level } from "../matching/level.ts";
-import { mannerOf, type TermMatches } from "../matching/term-matches.ts";
+import type { TermMatches } from "../matching/term-matches.ts";
 import { refTestFor, regexOf } from "../paths/filters.ts";
+import { planQuery } from "../planner.ts";
 import { ExactText } from "../ranking/exact-text.ts";
 import { lineOf, marksOf } from "../ranking/marks.ts";
 import { type Placed, Tier } from "../ranking/tier.ts";
@@ -77,7 +78,7 @@ export class Matches {
   }
 
   static async of(corpus: Corpus, query: Query, signal?: AbortSignal): Promise<Matches> {
-    const evaluation = new Evaluation(corpus, query, mannerOf(query, true, false), signal);
+    const evaluation = new Evaluation(corpus, planQuery(query, { exact: true }), signal);
     return new Matches(evaluation, await Tier.direct(evaluation), signal);
   }
 
@@ -88,8 +89,8 @@ export class Matches {
 
   /** The sum over all files but these of their matching lines, or 1 if none is known. It reads nothing. */
   linesBesides(rows: ReadonlySet<number>): number {
-    const { terms, query } = this.#evaluation;
-    const counts = query.condition.kind === "anywhere" ? [] : terms.map((term) => term.linesPerRow());
+    const { terms, plan } = this.#evaluation;
+    const counts = plan.condition.kind === "anywhere" ? [] : terms.map((term) => term.linesPerRow());
     let sum = 0;
     for (const row of this.rows) {
       let most = 1;
@@ -107,11 +108,11 @@ export class Matches {
   async *files(options: MatchOptions): AsyncGenerator<FileMatches[]> {
     const exactText = new ExactText(this.#evaluation, this.#signal);
     const placed = await this.#tier.ranked(exactText, 0, options.files, { explain: true });
-    const { terms, lookup } = this.#evaluation;
+    const { terms, searcher } = this.#evaluation;
     for (let i = 0; i < placed.length; i += BATCH_FILES) {
       const batch = placed.slice(i, i + BATCH_FILES);
       const rows = batch.map(({ row }) => row);
-      await lookup.reader.complete(terms, rows);
+      await searcher.reader.complete(terms, rows);
       while (batch.length > 0) yield this.#read(this.#takeEnough(batch, options.lines()), options.context);
     }
   }
@@ -152,7 +153,7 @@ export class Matches {
   }
 
   async #read(readings: readonly Reading[], context: number): Promise<FileMatches[]> {
-    const { corpus, allOutlines, paths } = this.#evaluation;
+    const { corpus, searcher, paths } = this.#evaluation;
     const ascending = readings.toSorted((a, b) => a.placed.row - b.placed.row);
     const wanted = spanningLines(ascending.flatMap((reading) => this.#spansOf(reading, context)));
     const texts = new Map<number, ReadLines>();
@@ -160,7 +161,7 @@ export class Matches {
     const defining = readings.filter((reading) => reading.terms.some(({ term }) => term.isSymbol));
     const definitions =
       defining.length > 0
-        ? await allOutlines.over(new Map(defining.map(({ placed, lines }) => [placed.row, lines])))
+        ? await searcher.allOutlines.over(new Map(defining.map(({ placed, lines }) => [placed.row, lines])))
         : undefined;
     return readings.map((reading) => {
       const { row, signals = {}, definition } = reading.placed;
@@ -183,7 +184,7 @@ export class Matches {
 
   #inPath({ placed, terms, filters }: Reading): Place[] {
     const path = pathToBytes(this.#evaluation.paths.pathOf(placed.row));
-    const ofTerms = terms.filter(({ searchesPaths }) => searchesPaths).map(({ needle }) => needle.matcher);
+    const ofTerms = terms.filter(({ searchesPaths }) => searchesPaths).map(({ term }) => term.needle.matcher);
     const matchers = ofTerms.concat(filters.flatMap((filter) => this.#pathMatchers.get(filter) ?? []));
     return apart(matchers.flatMap((matcher) => placesIn(matcher, path)));
   }

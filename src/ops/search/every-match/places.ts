@@ -44,15 +44,15 @@ export function placesOf(
 ): Place[] {
   const found: Place[][] = [];
   const startOf = new Map<number, number>();
-  const inLines = terms.filter(({ term, needle }) => !term.isSymbol && !needle.pattern.multiline);
+  const inLines = terms.filter(({ term }) => !term.isSymbol && !term.isMultiline);
   for (let i = 0; i < numbers.length; i++) {
     if (!marked.has(numbers[i])) continue;
     let end = starts[i + 1];
     if (bytes[end - 1] === LF) end -= bytes[end - 2] === CR ? 2 : 1;
-    for (const { needle } of inLines) found.push(placesIn(needle.matcher, bytes, starts[i], end));
+    for (const { term } of inLines) found.push(placesIn(term.needle.matcher, bytes, starts[i], end));
     startOf.set(numbers[i], starts[i]);
   }
-  for (const { term, needle, spanning } of terms) {
+  for (const { term, spanning } of terms) {
     const shown = spanning.get(row)?.filter(({ line }) => marked.has(line)) ?? [];
     found.push(
       shown.map(({ line, start, end }) => {
@@ -65,7 +65,7 @@ export function placesOf(
     found.unshift(
       definitions.flatMap((symbol) => {
         const name = (startOf.get(symbol.line) ?? Number.NaN) + symbol.column - 1;
-        const [place] = Number.isNaN(name) ? [] : placesIn(needle.matcher, Buffer.from(symbol.name));
+        const [place] = Number.isNaN(name) ? [] : placesIn(term.needle.matcher, Buffer.from(symbol.name));
         return place ? { start: name + place.start, end: Math.min(name + place.end, bytes.length), symbol } : [];
       }),
     );

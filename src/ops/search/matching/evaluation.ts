@@ -1,85 +1,59 @@
 import type { Audience } from "../../../base/errors.ts";
-import { OutlineLookup } from "../../../corpus/outlines.ts";
 import { omissionsOf } from "../../../corpus/rows.ts";
 import { below, isEmpty, masked, within } from "../../../corpus/scopes.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import type { Omission } from "../../../model/page.ts";
 import type { Scope } from "../../../model/store.ts";
-import { type Condition, type Filter, leavesOf, type Query } from "../../../query/query.ts";
+import { type Filter, leavesOf } from "../../../query/query.ts";
 import { applyFilter, complaintsOf, withRepositoriesAsked } from "../paths/filters.ts";
 import { type PathTable, pathTableOf } from "../paths/path-table.ts";
-import { type Join, joinsOf } from "./joins.ts";
+import { hasTypos, type Lookup, type PlanNode, type QueryPlan, Stage, type TermPlan, termsOf } from "../plan.ts";
 import { Level } from "./level.ts";
-import { Lookup } from "./lookup.ts";
-import { SHORT_NAME_CHARS } from "./parts.ts";
-import { RegionFilter } from "./region-filter.ts";
-import { Symbols } from "./symbols.ts";
-import { TermMatches, type TermOptions } from "./term-matches.ts";
+import type { TermMatches } from "./term-matches.ts";
+import { TermSearcher } from "./term-searcher.ts";
 
-/** How many bytes of files that have no outline yet a query may parse for the sake of its order. */
-const PARSING_BUDGET = 3_000_000;
+type Anywhere = Extract<PlanNode, { kind: "anywhere" }>;
 
-type Group = Extract<Condition, { kind: "and" | "or" }>;
-type Anywhere = Extract<Condition, { kind: "anywhere" }>;
-
-/** The steps of an `and`, cheapest first. Each looks only at the rows that the earlier ones left. */
-const Cost = { filter: 0, name: 1, excludedName: 2, literal: 3, shortName: 4, regex: 5 } as const;
-
-/** By its length, how many more files hold a name inside a word than as one, roughly. */
+/** By a name's length, how many times more files have it inside a word than as a whole word, roughly. */
 const PARTS_PER_WORD = [0, 0, 0, 8, 3, 2];
 
-/** Among terms of one kind the one goes first that likely leaves the fewest rows. */
-function costOf({ key, isExcluded, term, wordRows }: TermMatches): number {
-  const { length } = term.text;
-  const asName = length <= SHORT_NAME_CHARS ? "shortName" : isExcluded ? "excludedName" : "name";
-  const asText = term.form === "regex" ? "regex" : "literal";
+/** A term's stage, plus a fraction by which the term of that stage that likely leaves the fewest rows goes first. */
+function costOf({ term: { key, text, stage }, wordRows }: TermMatches): number {
   // The order of short names shows in what is known of their lines, so it must not rest on files that are no hits.
-  const commonness = key && length > SHORT_NAME_CHARS ? (wordRows + 10) * (PARTS_PER_WORD[length] ?? 1) : 1;
-  return Cost[key ? asName : asText] + 1 - 1 / (commonness + 1 / (1 + length));
+  const commonness = key && stage !== Stage.shortName ? (wordRows + 10) * (PARTS_PER_WORD[text.length] ?? 1) : 1;
+  return stage + 1 - 1 / (commonness + 1 / (1 + text.length));
 }
 
-/** One query, held against the rows of one corpus. */
+/** Whether it stands for several terms. The `and` around them runs it. */
+const isShared = (lookup: Lookup): boolean => lookup.kind === "word" && lookup.terms.length > 1;
+
+/** Walks one plan over the rows of one corpus, and gives each row the level at which it matches. */
 export class Evaluation {
   readonly corpus: Corpus;
-  readonly query: Query;
-  readonly manner: TermOptions;
+  readonly plan: QueryPlan;
   readonly paths: PathTable;
-  readonly lookup: Lookup;
-  /** For the order and for context, which can do without some files' definitions. */
-  readonly outlines: OutlineLookup;
-  /** For `sym:` and `in:`, which cannot. */
-  readonly allOutlines: OutlineLookup;
-  readonly confinement: RegionFilter | undefined;
-  readonly #signal: AbortSignal | undefined;
-  /** The terms that count for a file, in the order typed. */
+  readonly searcher: TermSearcher;
+  /** The terms that are not excluded, in the order typed. */
   readonly terms: readonly TermMatches[];
-  /** The filters that count for a file. */
+  /** The filters that are not excluded. */
   readonly filters: Filter[] = [];
-  readonly #evidence = new Map<Condition, TermMatches>();
-  /** The rows of each filter, and of each `anywhere` that has been worked out. */
-  readonly #filtered = new Map<Condition, Uint8Array>();
-  readonly #joins = new Map<Group, Join[]>();
+  /** The levels of each filter, and of each `anywhere` that has been evaluated. */
+  readonly #filtered = new Map<PlanNode, Uint8Array>();
 
-  constructor(corpus: Corpus, query: Query, manner: TermOptions, signal: AbortSignal | undefined) {
+  constructor(corpus: Corpus, plan: QueryPlan, signal: AbortSignal | undefined) {
     this.corpus = corpus;
-    this.query = query;
-    this.manner = manner;
+    this.plan = plan;
     this.paths = pathTableOf(corpus);
-    this.outlines = new OutlineLookup(corpus, signal, PARSING_BUDGET);
-    this.allOutlines = new OutlineLookup(corpus, signal);
-    this.confinement =
-      query.settings.in && new RegionFilter(query.settings.in, corpus.snapshot, this.allOutlines, signal);
-    this.lookup = new Lookup(corpus, this.paths, this.confinement, signal);
-    this.#signal = signal;
-    for (const { leaf, isExcluded } of leavesOf(query.condition)) {
-      if (leaf.kind === "filter" && !isExcluded) this.filters.push(leaf);
-      if (leaf.kind === "term") this.#evidence.set(leaf, new TermMatches(leaf, isExcluded, manner, this.paths.end));
-      else this.#filtered.set(leaf, applyFilter(leaf, corpus));
+    this.searcher = new TermSearcher(corpus, plan, signal);
+    this.terms = [...this.searcher.matches.values()].filter(({ term }) => !term.isExcluded);
+    for (const { leaf, isExcluded } of leavesOf(plan.condition)) {
+      if (leaf.kind !== "filter") continue;
+      if (!isExcluded) this.filters.push(leaf);
+      this.#filtered.set(leaf, applyFilter(leaf, corpus));
     }
-    this.terms = [...this.#evidence.values()].filter(({ isExcluded }) => !isExcluded);
   }
 
-  /** Why each filter that matches no file does not. Excluding a kind of file of which there is none is no mistake. */
+  /** A notice for each filter that matches no file. Excluding a kind of file of which there is none is no mistake. */
   complaints(audience: Audience | undefined): string[] {
     return [...this.#filtered].flatMap(([leaf, levels]) => {
       if (leaf.kind !== "filter" || (leaf.field === "is" && !this.filters.includes(leaf))) return [];
@@ -89,138 +63,132 @@ export class Evaluation {
 
   /** What could not be searched, and what could not be parsed if more than the order depends on that. */
   async omissions(): Promise<Omission[]> {
-    const needsOutlines = this.manner.isConfined || [...this.#evidence.values()].some(({ term }) => term.isSymbol);
-    const unparsed = needsOutlines ? (await this.allOutlines.faults(this.corpus.scope)).omissions : [];
-    return [...omissionsOf(withRepositoriesAsked(this.corpus, this.query.condition)), ...unparsed];
+    const { condition, settings } = this.plan;
+    const needsOutlines = settings.in !== undefined || termsOf(condition).some(({ isSymbol }) => isSymbol);
+    const unparsed = needsOutlines ? (await this.searcher.allOutlines.faults(this.corpus.scope)).omissions : [];
+    return [...omissionsOf(withRepositoriesAsked(this.corpus, condition)), ...unparsed];
   }
 
   get mayHaveTypos(): boolean {
-    return this.terms.some(({ allowedEdits }) => allowedEdits > 0);
+    return this.terms.some(({ term }) => term.lookups.some(hasTypos));
   }
 
   /** Per row, how well it matches without typos. */
   direct(): Promise<Uint8Array> {
-    return this.#levels(this.query.condition, this.corpus.scope, false);
+    return this.#levels(this.plan.condition, this.corpus.scope, false);
   }
 
   /** Per row that is no direct match, how well it matches with typos. */
   async typos(direct: Uint8Array): Promise<Uint8Array> {
     if (!this.mayHaveTypos) return new Uint8Array(direct.length);
-    return this.#levels(this.query.condition, below(this.corpus.scope, direct, 1), true);
+    return this.#levels(this.plan.condition, below(this.corpus.scope, direct, 1), true);
   }
 
-  /** The terms and filters by which a direct match is one. Those of an alternative that fails are not among them. */
+  /** The terms and filters that make a row a direct match. Those of an alternative that fails are not among them. */
   reasonsFor(row: number): { terms: TermMatches[]; filters: Filter[] } {
-    const leaves = this.#holding(this.query.condition, row) ?? [];
+    const leaves = this.#matchingLeaves(this.plan.condition, row) ?? [];
     return {
-      terms: leaves.flatMap((leaf) => this.#evidence.get(leaf) ?? []),
+      terms: leaves.flatMap((leaf) => (leaf.kind === "term" ? this.searcher.matchesOf(leaf) : [])),
       filters: leaves.filter((leaf) => leaf.kind === "filter"),
     };
   }
 
-  /** Undefined if the condition fails. */
-  #holding(condition: Condition, row: number): Condition[] | undefined {
-    if (condition.kind === "not") return this.#holding(condition.of, row) ? undefined : [];
-    if (condition.kind !== "and" && condition.kind !== "or") {
-      const levels = this.#evidence.get(condition)?.level ?? this.#filtered.get(condition);
-      return levels?.[row] ? [condition] : undefined;
+  /** Undefined if the node does not match. */
+  #matchingLeaves(node: PlanNode, row: number): PlanNode[] | undefined {
+    if (node.kind === "not") return this.#matchingLeaves(node.of, row) ? undefined : [];
+    if (node.kind !== "and" && node.kind !== "or") {
+      const levels = node.kind === "term" ? this.searcher.matchesOf(node).level : this.#filtered.get(node);
+      return levels?.[row] ? [node] : undefined;
     }
-    const held = condition.of.map((part) => this.#holding(part, row)).filter((leaves) => leaves !== undefined);
-    return held.length >= (condition.kind === "and" ? condition.of.length : 1) ? held.flat() : undefined;
+    const matching = node.of.map((part) => this.#matchingLeaves(part, row)).filter((leaves) => leaves !== undefined);
+    return matching.length >= (node.kind === "and" ? node.of.length : 1) ? matching.flat() : undefined;
   }
 
   /** A new array, which is 0 outside the scope. */
-  async #levels(condition: Condition, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
+  async #levels(node: PlanNode, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
     if (isEmpty(scope)) return new Uint8Array(this.paths.end);
-    switch (condition.kind) {
+    switch (node.kind) {
       case "filter":
-        return within(scope, this.#filtered.get(condition) as Uint8Array);
+        return within(scope, this.#filtered.get(node) as Uint8Array);
       case "term":
-        return this.#term(this.#evidence.get(condition) as TermMatches, scope, withTypos);
+        return this.#term(node, scope, withTypos);
       case "and":
-        return this.#all(condition, scope, withTypos);
+        return this.#all(node.of, scope, withTypos);
       case "or":
-        return this.#any(condition, scope, withTypos);
+        return this.#any(node.of, scope, withTypos);
       case "anywhere":
-        return this.#anywhere(condition, scope, withTypos);
+        return this.#anywhere(node, scope, withTypos);
       case "not": {
-        const levels = await this.#levels(condition.of, scope, withTypos);
+        const levels = await this.#levels(node.of, scope, withTypos);
         for (let row = scope.start; row < scope.end; row++) levels[row] = levels[row] === 0 ? Level.word : 0;
         return within(scope, levels);
       }
     }
   }
 
-  async #anywhere(condition: Anywhere, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
-    const isOfRepository = condition.unit === "repo";
-    const levels = await this.#levels(condition.of, isOfRepository ? this.corpus.scope : scope, withTypos);
+  async #anywhere(node: Anywhere, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
+    const isOfRepository = node.unit === "repo";
+    const levels = await this.#levels(node.of, isOfRepository ? this.corpus.scope : scope, withTypos);
     for (const { start, end } of isOfRepository ? this.corpus.repositories : []) {
       if (levels.subarray(start, end).some(Boolean)) levels.fill(Level.word, start, end);
     }
-    this.#filtered.set(condition, levels);
+    this.#filtered.set(node, levels);
     return within(scope, levels);
   }
 
-  async #term(evidence: TermMatches, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
-    const fresh = evidence.coverage.claim(scope);
-    if (!isEmpty(fresh)) await this.#find(evidence, fresh);
-    if (withTypos && evidence.allowedEdits > 0) {
-      const wanting = below(scope, evidence.level, Level.part);
-      if (!isEmpty(wanting)) await this.lookup.typos(evidence, wanting);
+  async #term(term: TermPlan, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
+    const { searcher } = this;
+    const matches = searcher.matchesOf(term);
+    const lookups = term.lookups.filter((lookup) => !isShared(lookup));
+    const fresh = matches.coverage.claim(scope);
+    if (!isEmpty(fresh)) for (const lookup of lookups) await searcher.run(lookup, matches, fresh, false);
+    if (withTypos && lookups.some(hasTypos)) {
+      const unmatched = below(scope, matches.level, Level.part);
+      if (!isEmpty(unmatched))
+        for (const lookup of lookups.filter(hasTypos)) await searcher.run(lookup, matches, unmatched, true);
     }
-    return within(scope, evidence.level);
+    return within(scope, matches.level);
   }
 
-  async #find(evidence: TermMatches, scope: Scope): Promise<void> {
-    const symbolsIn = (outlines: OutlineLookup): Symbols =>
-      new Symbols(outlines, this.corpus.snapshot.rows.paths, this.#signal);
-    if (evidence.term.isSymbol) return symbolsIn(this.allOutlines).matching(evidence, scope);
-    await this.lookup.direct(evidence, scope);
-    if (!evidence.isStrict && evidence.searchesContent && evidence.searchesPaths)
-      await symbolsIn(this.outlines).qualified(evidence, scope, Level.style);
-  }
-
-  async #all(group: Group, whole: Scope, withTypos: boolean): Promise<Uint8Array> {
+  async #all(parts: readonly PlanNode[], whole: Scope, withTypos: boolean): Promise<Uint8Array> {
     let scope = whole;
     let worst = within(scope, new Uint8Array(this.paths.end).fill(Level.word));
-    const narrowBy = async (part: Condition): Promise<void> => {
+    const narrowBy = async (part: PlanNode): Promise<void> => {
       const levels = await this.#levels(part, scope, withTypos);
       for (let row = scope.start; row < scope.end; row++) if (worst[row] < levels[row]) levels[row] = worst[row];
       worst = levels;
       scope = masked(scope, worst);
     };
-    const searched = group.of.filter((part) => this.#cost(part) > Cost.filter);
-    for (const part of group.of) if (!searched.includes(part)) await narrowBy(part);
+    const searched = parts.filter((part) => this.#cost(part) > Stage.filter);
+    for (const part of parts) if (!searched.includes(part)) await narrowBy(part);
     if (isEmpty(scope)) return worst;
-    await this.#lookUpWords(group, scope, withTypos);
+    await this.#lookUpWords(parts, scope, withTypos);
     for (const part of searched.sort((a, b) => this.#cost(a) - this.#cost(b))) await narrowBy(part);
     return worst;
   }
 
-  async #any(group: Group, scope: Scope, withTypos: boolean): Promise<Uint8Array> {
+  async #any(parts: readonly PlanNode[], scope: Scope, withTypos: boolean): Promise<Uint8Array> {
     const best = new Uint8Array(this.paths.end);
-    for (const part of group.of) {
+    for (const part of parts) {
       const levels = await this.#levels(part, scope, withTypos);
       for (let row = scope.start; row < scope.end; row++) if (best[row] < levels[row]) best[row] = levels[row];
     }
     return best;
   }
 
-  /** Each name of a group as a whole word, and its neighbours as one, all at once. */
-  async #lookUpWords(group: Group, scope: Scope, withTypos: boolean): Promise<void> {
-    const { lookup } = this;
-    const joins = this.#joins.get(group) ?? joinsOf(group.of, this.#evidence);
-    this.#joins.set(group, joins);
-    const terms = group.of.flatMap((part) => this.#evidence.get(part) ?? []).filter(({ term }) => !term.isSymbol);
+  /** Whole words are cheap and tell how common each name is, so those of an `and` are looked up first, and all at once. */
+  async #lookUpWords(parts: readonly PlanNode[], scope: Scope, withTypos: boolean): Promise<void> {
+    const words = [...new Set(parts.flatMap((part) => (part.kind === "term" ? part.lookups : [])))]
+      .filter((lookup) => lookup.kind === "word")
+      .sort((a, b) => a.terms.length - b.terms.length);
+    const typos = withTypos ? words.filter((lookup) => isShared(lookup) && hasTypos(lookup)) : [];
     await Promise.all([
-      ...terms.map((term) => lookup.wholeWords(term, scope)),
-      ...joins.map((join) => lookup.join(join, join.coverage.claim(scope))),
-      ...joins.map((join) => withTypos && join.allowedEdits > 0 && lookup.joinTypos(join, scope)),
+      ...words.map((lookup) => this.searcher.words(lookup, scope, false)),
+      ...typos.map((lookup) => this.searcher.words(lookup, scope, true)),
     ]);
   }
 
-  #cost(condition: Condition): number {
-    const terms = leavesOf(condition).flatMap(({ leaf }) => this.#evidence.get(leaf) ?? []);
-    return Math.max(Cost.filter, ...terms.map(costOf));
+  #cost(node: PlanNode): number {
+    return Math.max(Stage.filter, ...termsOf(node).map((term) => costOf(this.searcher.matchesOf(term))));
   }
 }

@@ -1,10 +1,15 @@
 import type { Pattern } from "../../../model/pattern.ts";
+import type { Plan } from "../../../model/plan.ts";
 import { LONG_WORD_BYTES } from "../../../model/plan.ts";
+import { planOf } from "../../../query/plan/planner.ts";
 import { compileAdvising, compileMatcher, type Matcher } from "../../../regex/matcher.ts";
 import { ACROSS_LINES, AS_TEXT } from "../../../regex/syntax/errors.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
-import { codePoints, foldCase, isWordChar } from "../../../text/words.ts";
+import { codePoints, foldCase, isWordChar, keyOf } from "../../../text/words.ts";
 import { Level } from "./level.ts";
+
+/** A name this short is part of so many words that the whole vocabulary is searched for it. */
+export const SHORT_NAME_CHARS = 2;
 
 /** A half-open range of UTF-16 units. */
 export type Span = [start: number, end: number];
@@ -54,8 +59,23 @@ export function wholeNameFinder(names: readonly string[]): (text: string) => Spa
   };
 }
 
+/** What a term looks for in text. It is compiled when first used, as a name is mostly found without that. */
+export abstract class Needle {
+  abstract readonly pattern: Pattern;
+  abstract readonly matcher: Matcher;
+  #linePlan: Plan | undefined;
+
+  /** What a line must contain to match. */
+  get linePlan(): Plan {
+    this.#linePlan ??= planOf(this.matcher);
+    return this.#linePlan;
+  }
+
+  abstract spans(text: string): Span[];
+}
+
 /** Text to find as it is, in one case or in any. */
-export class Literal {
+export class Literal extends Needle {
   readonly text: string;
   readonly isSensitive: boolean;
   readonly pattern: Pattern;
@@ -63,15 +83,23 @@ export class Literal {
   readonly sought: string;
   /** Whether it is something that the vocabulary lists: words, perhaps joined by hyphens. */
   readonly isName: boolean;
+  /** What all styles of a name share. Empty for other text. */
+  readonly key: string;
   #matcher: Matcher | undefined;
 
   constructor(text: string, isSensitive: boolean) {
+    super();
     this.text = text;
     this.isSensitive = isSensitive;
     this.pattern = { sources: [text], fixedStrings: true, case: isSensitive ? "sensitive" : "insensitive" };
     this.sought = isSensitive ? text : foldCase(text);
     const isWord = (part: string): boolean => part !== "" && codePoints(part).every(isWordChar);
     this.isName = Buffer.byteLength(text) < LONG_WORD_BYTES && text.split("-").every(isWord);
+    this.key = this.isName ? keyOf(text) : "";
+  }
+
+  get isShortName(): boolean {
+    return this.key !== "" && codePoints(this.text).length <= SHORT_NAME_CHARS;
   }
 
   get matcher(): Matcher {
@@ -106,11 +134,12 @@ const REMEDIES = new Map([
   [ACROSS_LINES, { ...ACROSS_LINES, command: "use `dowse grep -U` to match across lines" }],
 ]);
 
-export class Regex {
+export class Regex extends Needle {
   readonly pattern: Pattern;
   readonly matcher: Matcher;
 
   constructor(source: string, casing: NonNullable<Pattern["case"]>, multiline = false) {
+    super();
     this.pattern = { sources: [source], case: casing, crlf: true, multiline };
     this.matcher = compileAdvising(this.pattern, REMEDIES);
   }
@@ -127,5 +156,3 @@ export class Regex {
     return Array.from({ length: offsets.length / 2 }, (_, i) => [unitAt(offsets[2 * i]), unitAt(offsets[2 * i + 1])]);
   }
 }
-
-export type Needle = Literal | Regex;

@@ -11,9 +11,6 @@ import type { Literal } from "./needle.ts";
 import { type Reader, SEEK_BYTES } from "./reader.ts";
 import type { TermMatches } from "./term-matches.ts";
 
-/** A name this short is part of so many words that the whole vocabulary is searched for it. */
-export const SHORT_NAME_CHARS = 2;
-
 /** Per file of a tree, the bytes that take as long to read as its vocabulary to search for a name. */
 const VOCABULARY_BYTES = { oneChar: 5000, short: 1600, common: 300, rare: 80 } as const;
 /** A longer name is common if this share of the files has it as a word. */
@@ -45,26 +42,26 @@ export class Parts {
     this.#reader = reader;
   }
 
-  /** The evidence must have the name's whole words already. */
-  async find(evidence: TermMatches, literal: Literal, scope: Scope): Promise<void> {
+  /** The matches must have the name's whole words already. */
+  async find(matches: TermMatches, literal: Literal, scope: Scope): Promise<void> {
     const plan = fragmentOf(literal.text, literal.isSensitive);
     const { length } = plan.chars;
-    const isCommon = evidence.wordRows > COMMON_SHARE * this.#extent;
+    const isCommon = matches.wordRows > COMMON_SHARE * this.#extent;
     const readable = this.#extent * VOCABULARY_BYTES[isCommon ? "common" : "rare"];
-    if (length > SHORT_NAME_CHARS && (length > EXACT_FRAGMENT_CHARS || this.#isReadable(scope, readable)))
-      return this.#reader.scan(evidence, scope);
-    if (length <= SHORT_NAME_CHARS && (await this.#sketch(evidence, literal, scope, length))) return;
-    const wanted = evidence.isSketched ? below(scope, evidence.inContent, Level.part) : scope;
-    evidence.addLines({ level: Level.part, lines: await this.#snapshot.candidates(plan, wanted, { exact: true }) });
+    if (!literal.isShortName && (length > EXACT_FRAGMENT_CHARS || this.#isReadable(scope, readable)))
+      return this.#reader.scan(matches, literal, scope);
+    if (literal.isShortName && (await this.#sketch(matches, literal, scope, length))) return;
+    const wanted = matches.sampledFor ? below(scope, matches.inContent, Level.part) : scope;
+    matches.addLines({ level: Level.part, lines: await this.#snapshot.candidates(plan, wanted, { exact: true }) });
   }
 
   /** Of a short name it is enough to know which files hold it. False if some are left for the vocabulary. */
-  async #sketch(evidence: TermMatches, literal: Literal, scope: Scope, length: number): Promise<boolean> {
+  async #sketch(matches: TermMatches, literal: Literal, scope: Scope, length: number): Promise<boolean> {
     const budget = this.#extent * VOCABULARY_BYTES[length === 1 ? "oneChar" : "short"];
-    await this.#callWitnesses(evidence, literal, below(scope, evidence.inContent, Level.part));
-    const lacking = below(scope, evidence.inContent, Level.part);
+    await this.#callWitnesses(matches, literal, below(scope, matches.inContent, Level.part));
+    const lacking = below(scope, matches.inContent, Level.part);
     if (!this.#isReadable(lacking, budget / 2, SKETCHED_BYTES)) return false;
-    return this.#reader.sketch(evidence, this.#reader.wholeFiles(rowsOf(lacking.mask as Uint8Array)), budget);
+    return this.#reader.sample(matches, literal, this.#reader.wholeFiles(rowsOf(lacking.mask as Uint8Array)), budget);
   }
 
   /** Whether some bytes are enough to read each file of a scope, up to `most` of it. */
@@ -77,7 +74,7 @@ export class Parts {
   }
 
   /** Settles many files at once by a few words that hold the name and are in most of a sample, as `void` does for `id`. */
-  async #callWitnesses(evidence: TermMatches, literal: Literal, scope: Scope): Promise<void> {
+  async #callWitnesses(matches: TermMatches, literal: Literal, scope: Scope): Promise<void> {
     const rows = rowsOf(scope.mask as Uint8Array);
     if (rows.length <= MANY_ROWS) return;
     const sample = Uint32Array.from(
@@ -88,10 +85,10 @@ export class Parts {
     const found = await Promise.all(witnesses.map((word) => this.#snapshot.words(keyOf(word), 0, scope)));
     for (const { spelling, lines } of found.flat()) {
       if (literal.spans(spelling).length === 0) continue;
-      evidence.isSketched = true;
-      evidence.addLines({
+      matches.sampledFor = literal;
+      matches.addLines({
         level: Level.part,
-        lines: sliceOfEach(lines, 0, 1, (row) => evidence.inContent[row] < Level.part),
+        lines: sliceOfEach(lines, 0, 1, (row) => matches.inContent[row] < Level.part),
       });
     }
   }

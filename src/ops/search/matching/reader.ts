@@ -2,57 +2,64 @@
 
 import { LineCollector, linesFrom, sliceOfEach, spanningLines } from "../../../corpus/line-sets.ts";
 import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
-import { planOf } from "../../../query/plan/planner.ts";
 import { Level } from "./level.ts";
 import { multilineMatches } from "./multiline.ts";
-import { Literal } from "./needle.ts";
+import { Literal, type Needle } from "./needle.ts";
 import type { RegionFilter } from "./region-filter.ts";
 import type { TermMatches } from "./term-matches.ts";
 
 /** Enough for a file's snippets. Its other lines are counted, but not decoded. */
 const ENOUGH_BEST_LINES = 4;
-/** How far each file has been read after each round of a sketch, as `sliceOfEach` counts. */
-const SKETCH_ENDS = [64, 256, 1500, 10_000, Number.POSITIVE_INFINITY];
+/** How far each file has been read after each round of sampling, as `sliceOfEach` counts. */
+const SAMPLE_ENDS = [64, 256, 1500, 10_000, Number.POSITIVE_INFINITY];
 /** Getting to a place in a file takes as long as reading this much. */
 export const SEEK_BYTES = 2000;
 
 export class Reader {
   readonly #snapshot: Snapshot;
-  readonly #confinement: RegionFilter | undefined;
+  readonly #regionFilter: RegionFilter | undefined;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(snapshot: Snapshot, confinement: RegionFilter | undefined, signal: AbortSignal | undefined) {
+  constructor(snapshot: Snapshot, regionFilter: RegionFilter | undefined, signal: AbortSignal | undefined) {
     this.#snapshot = snapshot;
-    this.#confinement = confinement;
+    this.#regionFilter = regionFilter;
     this.#signal = signal;
   }
 
   /** Reads every line that may match. */
-  async scan(evidence: TermMatches, scope: Scope): Promise<void> {
-    if (evidence.term.isMultiline) return this.#scanAcrossLines(evidence, scope);
-    const candidates = await this.#snapshot.candidates(planOf(evidence.needle.matcher), scope);
-    if (evidence.isMinor && !this.#confinement) await this.sketch(evidence, candidates);
-    else await this.#read(evidence, candidates);
+  async scan(matches: TermMatches, needle: Needle, scope: Scope): Promise<void> {
+    if (needle.pattern.multiline) return this.#scanAcrossLines(matches, needle, scope);
+    const candidates = await this.#snapshot.candidates(needle.linePlan, scope);
+    if (matches.term.isMinor && !this.#regionFilter) await this.sample(matches, needle, candidates);
+    else await this.#read(matches, needle, candidates);
   }
 
-  /** Finds the lines that sketches passed over, in these rows. */
+  /** Finds the matching lines that `sample` skipped, in these rows. */
   async complete(terms: readonly TermMatches[], rows: readonly number[]): Promise<void> {
-    const holding = ({ inContent }: TermMatches) =>
-      Uint32Array.from(rows.filter((row) => inContent[row] !== Level.none));
-    const sketched = terms.filter(({ isSketched }) => isSketched);
-    await Promise.all(sketched.map((term) => this.#read(term, this.wholeFiles(holding(term).sort()))));
+    await Promise.all(
+      terms.map((matches) => {
+        if (!matches.sampledFor) return undefined;
+        const matching = Uint32Array.from(rows.filter((row) => matches.inContent[row] !== Level.none)).sort();
+        return this.#read(matches, matches.sampledFor, this.wholeFiles(matching));
+      }),
+    );
   }
 
   /** Reads each row's candidates just until its level is known. False if it gave up, as that takes over `budget` bytes. */
-  async sketch(evidence: TermMatches, candidates: Lines, budget = Number.POSITIVE_INFINITY): Promise<boolean> {
-    evidence.isSketched = true;
-    const enough = evidence.isMinor && !evidence.isExcluded ? Level.word : Level.part;
+  async sample(
+    matches: TermMatches,
+    needle: Needle,
+    candidates: Lines,
+    budget = Number.POSITIVE_INFINITY,
+  ): Promise<boolean> {
+    matches.sampledFor = needle;
+    const enough = matches.term.isMinor && !matches.term.isExcluded ? Level.word : Level.part;
     let [from, left] = [0, budget];
-    for (const to of SKETCH_ENDS) {
-      const slice = sliceOfEach(candidates, from, to, (row) => evidence.inContent[row] < enough);
+    for (const to of SAMPLE_ENDS) {
+      const slice = sliceOfEach(candidates, from, to, (row) => matches.inContent[row] < enough);
       left -= this.#costOf(slice);
       if (left < 0) return false;
-      await this.#read(evidence, slice);
+      await this.#read(matches, needle, slice);
       from = to;
     }
     return true;
@@ -75,25 +82,24 @@ export class Reader {
   }
 
   /** A match counts for the line on which it starts. */
-  async #scanAcrossLines(evidence: TermMatches, scope: Scope): Promise<void> {
-    const found = await multilineMatches(this.#snapshot, evidence.needle.matcher, scope, this.#signal);
+  async #scanAcrossLines(matches: TermMatches, needle: Needle, scope: Scope): Promise<void> {
+    const found = await multilineMatches(this.#snapshot, needle.matcher, scope, this.#signal);
     const lines = new Map<number, number[]>();
-    for (const [row, matches] of found) {
-      evidence.spanning.set(row, matches);
-      lines.set(row, [...new Set(matches.map(({ line }) => line))]);
+    for (const [row, inRow] of found) {
+      matches.spanning.set(row, inRow);
+      lines.set(row, [...new Set(inRow.map(({ line }) => line))]);
     }
-    evidence.addLines({ level: Level.word, lines: linesFrom(lines) });
+    matches.addLines({ level: Level.word, lines: linesFrom(lines) });
   }
 
-  async #read(evidence: TermMatches, candidates: Lines): Promise<void> {
-    const { needle } = evidence;
+  async #read(matches: TermMatches, needle: Needle, candidates: Lines): Promise<void> {
     if (candidates.rows.length === 0) return;
-    if (this.#confinement) {
-      const byLevel = await this.#confinement.linesByLevel(candidates, needle);
-      for (const [level, lines] of byLevel.entries()) evidence.addLines({ level, lines });
+    if (this.#regionFilter) {
+      const byLevel = await this.#regionFilter.linesByLevel(candidates, needle);
+      for (const [level, lines] of byLevel.entries()) matches.addLines({ level, lines });
       return;
     }
-    const isGraded = needle instanceof Literal && !evidence.isExcluded && evidence.key === "";
+    const isGraded = needle instanceof Literal && !matches.term.isExcluded && needle.key === "";
     const usualLevel = needle instanceof Literal ? Level.part : Level.word;
     const byLevel = Array.from({ length: Level.word + 1 }, () => new LineCollector());
     let [lastRow, bestLines] = [-1, 0];
@@ -109,6 +115,6 @@ export class Reader {
         byLevel[level].add(lastRow, lines[i]);
       }
     }
-    for (const [level, collector] of byLevel.entries()) evidence.addLines({ level, lines: collector.finish() });
+    for (const [level, collector] of byLevel.entries()) matches.addLines({ level, lines: collector.finish() });
   }
 }

@@ -1,12 +1,12 @@
 import { LineCollector } from "../../../corpus/line-sets.ts";
 import type { Located, OutlineLookup } from "../../../corpus/outlines.ts";
 import type { Definition } from "../../../model/definitions.ts";
-import type { Lines, Scope } from "../../../model/store.ts";
-import { planOf } from "../../../query/plan/planner.ts";
+import type { Scope } from "../../../model/store.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
-import { type Name, nameKeyOf, readingsOf } from "../../symbols/name.ts";
+import { type Name, nameKeyOf } from "../../symbols/name.ts";
+import type { QualifiedLookup } from "../plan.ts";
 import { Level } from "./level.ts";
-import { Literal } from "./needle.ts";
+import { Literal, type Needle } from "./needle.ts";
 import type { TermMatches } from "./term-matches.ts";
 
 /** How well a whole name is what was typed: `word`, `case`, `style` or not at all. */
@@ -30,43 +30,49 @@ export function levelAsName({ text, qualifier }: Name, definition: Definition, p
   return Math.min(level, Math.max(...ownersOf(definition, path).map((owner) => levelAsWhole(qualifier, owner))));
 }
 
-/** Finds the definitions that a term names, and adds their lines to its evidence. */
+/** Finds the definitions that a term names, and adds their lines to its matches. */
 export class Symbols {
+  readonly #matches: TermMatches;
   readonly #outlines: OutlineLookup;
   readonly #paths: readonly string[];
   readonly #signal: AbortSignal | undefined;
 
-  constructor(outlines: OutlineLookup, paths: readonly string[], signal: AbortSignal | undefined) {
+  constructor(
+    matches: TermMatches,
+    outlines: OutlineLookup,
+    paths: readonly string[],
+    signal: AbortSignal | undefined,
+  ) {
+    this.#matches = matches;
     this.#outlines = outlines;
     this.#paths = paths;
     this.#signal = signal;
   }
 
-  /** For `sym:`: the names that hold the term, or are it in another style. */
-  async matching(evidence: TermMatches, scope: Scope): Promise<void> {
-    const { needle, key, allowsStyles } = evidence;
-    const holding = await this.#outlines.at(await this.#linesHolding(evidence, scope));
-    add(evidence, holding, ({ definition }) =>
+  async matching(needle: Needle, scope: Scope): Promise<void> {
+    const { linePlan, pattern } = needle;
+    const outlines = await this.#outlines.holding(linePlan, scope);
+    const candidates = await outlines.candidates(linePlan, scope);
+    const found = new LineCollector();
+    for await (const { rows, lines } of outlines.read(candidates, { matching: pattern, signal: this.#signal })) {
+      for (let i = 0; i < rows.length; i++) found.add(rows[i], lines[i]);
+    }
+    this.#add(await this.#outlines.at(found.finish()), ({ definition }) =>
       needle instanceof Literal ? needle.levelIn(definition.name) : Level.word,
     );
-    if (allowsStyles) {
-      const restyled = (await this.#withWord(key, scope)).filter(({ definition }) => {
-        return keyOf(definition.name) === key || needle.spans(definition.name).length === 0;
-      });
-      add(evidence, restyled, () => Level.style);
-    }
-    await this.qualified(evidence, scope, Level.word);
   }
 
-  /** The definitions that `Type.method` names, though their lines do not hold that text. None is better than `most`. */
-  async qualified(evidence: TermMatches, scope: Scope, most: number): Promise<void> {
-    const { needle, key, isStrict, term } = evidence;
-    const name = key === "" && term.form === "bare" && readingsOf(term.text).find(({ qualifier }) => qualifier);
-    if (!name || !(needle instanceof Literal)) return;
-    const least = needle.isSensitive ? Level.word : isStrict ? Level.case : Level.style;
-    add(evidence, await this.#withWord(nameKeyOf(name.text), scope), ({ row, definition }) => {
+  async inOtherStyles(key: string, scope: Scope): Promise<void> {
+    const { needle } = this.#matches.term;
+    this.#add(await this.#withWord(key, scope), ({ definition: { name } }) =>
+      keyOf(name) === key || needle.spans(name).length === 0 ? Level.style : Level.none,
+    );
+  }
+
+  async qualified({ name, minLevel, maxLevel }: QualifiedLookup, scope: Scope): Promise<void> {
+    this.#add(await this.#withWord(nameKeyOf(name.text), scope), ({ row, definition }) => {
       const level = levelAsName(name, definition, this.#paths[row]);
-      return level < least ? Level.none : Math.min(level, most);
+      return level < minLevel ? Level.none : Math.min(level, maxLevel);
     });
   }
 
@@ -76,29 +82,18 @@ export class Symbols {
     return found.flat().sort((a, b) => a.row - b.row || a.definition.line - b.definition.line);
   }
 
-  async #linesHolding({ needle }: TermMatches, scope: Scope): Promise<Lines> {
-    const plan = planOf(needle.matcher);
-    const outlines = await this.#outlines.holding(plan, scope);
-    const options = { matching: needle.pattern, signal: this.#signal };
-    const found = new LineCollector();
-    for await (const { rows, lines } of outlines.read(await outlines.candidates(plan, scope), options)) {
-      for (let i = 0; i < rows.length; i++) found.add(rows[i], lines[i]);
+  /** The definitions ascend by row and line. */
+  #add(found: readonly Located[], levelOf: (located: Located) => number): void {
+    const byLevel = Array.from({ length: Level.word + 1 }, () => ({ lines: new LineCollector(), row: -1, line: 0 }));
+    for (const located of found) {
+      const { row, definition } = located;
+      const level = levelOf(located);
+      if (level === Level.none) continue;
+      this.#matches.addDefinedName(row, definition.name);
+      const last = byLevel[level];
+      if (last.row !== row || last.line < definition.line) last.lines.add(row, definition.line);
+      [last.row, last.line] = [row, definition.line];
     }
-    return found.finish();
+    for (const [level, { lines }] of byLevel.entries()) this.#matches.addLines({ level, lines: lines.finish() });
   }
-}
-
-/** The definitions ascend by row and line. */
-function add(evidence: TermMatches, found: readonly Located[], judge: (located: Located) => number): void {
-  const byLevel = Array.from({ length: Level.word + 1 }, () => ({ lines: new LineCollector(), row: -1, line: 0 }));
-  for (const located of found) {
-    const { row, definition } = located;
-    const level = judge(located);
-    if (level === Level.none) continue;
-    evidence.addDefinedName(row, definition.name);
-    const last = byLevel[level];
-    if (last.row !== row || last.line < definition.line) last.lines.add(row, definition.line);
-    [last.row, last.line] = [row, definition.line];
-  }
-  for (const [level, { lines }] of byLevel.entries()) evidence.addLines({ level, lines: lines.finish() });
 }

@@ -1,16 +1,13 @@
 import { indexOfRow } from "../../../corpus/line-sets.ts";
 import { Coverage } from "../../../corpus/scopes.ts";
 import type { Lines, Scope } from "../../../model/store.ts";
-import { type Choice, leavesOf, type Query, type Term } from "../../../query/query.ts";
-import { allowedEdits } from "../../../text/edit-distance.ts";
-import { foldCase, keyOf } from "../../../text/words.ts";
+import type { TermPlan, WholeWordLookup } from "../plan.ts";
 import { Level } from "./level.ts";
 import type { Spanning } from "./multiline.ts";
-import { Literal, type Needle, Regex, type Span, wholeNameFinder } from "./needle.ts";
-import { pathWordsOf, type TermWord } from "./path-term.ts";
+import { type Needle, type Span, wholeNameFinder } from "./needle.ts";
 
 /** Lines that match a term equally well. */
-export interface Source {
+interface MatchedLines {
   readonly level: number;
   readonly lines: Lines;
   /** The whole word that they hold, if they were found by it. */
@@ -18,30 +15,6 @@ export interface Source {
   /** Whether that word stands for this term and its neighbours together. */
   readonly isJoined?: boolean;
 }
-
-/** How freely the terms of one query match. */
-export interface TermOptions {
-  readonly casing: Choice<"case">;
-  readonly isExact: boolean;
-  readonly isPathOnly: boolean;
-  /** Whether `in:` keeps terms to one kind of region. */
-  readonly isConfined: boolean;
-  /** Whether any term is text other than a scrap of punctuation. */
-  readonly hasWords: boolean;
-}
-
-const isScrap = ({ form, text }: Term): boolean =>
-  form === "bare" && text.length <= 2 && /[!-,./:-@[-^`{-~]/.test(text);
-
-export function mannerOf({ condition, settings }: Query, isExact: boolean, isPathOnly: boolean): TermOptions {
-  const hasWords = leavesOf(condition).some(
-    ({ leaf, isExcluded }) =>
-      !isExcluded && leaf.kind === "term" && leaf.form !== "regex" && !leaf.isContentOnly && !isScrap(leaf),
-  );
-  return { casing: settings.case ?? "no", isExact, isPathOnly, isConfined: settings.in !== undefined, hasWords };
-}
-
-const REGEX_CASES = { yes: "sensitive", no: "insensitive", auto: "smart" } as const;
 
 function countLines({ rows, bounds, ranges }: Lines, counts: Uint32Array): void {
   for (let i = 0; i < rows.length; i++) {
@@ -51,75 +24,51 @@ function countLines({ rows, bounds, ranges }: Lines, counts: Uint32Array): void 
   }
 }
 
-/** One term of a query, and all that is known of where it matches. The arrays are indexed by row. */
+/** All that is known of where one term of a query matches. The arrays are indexed by row. */
 export class TermMatches {
-  readonly term: Term;
-  readonly needle: Needle;
-  readonly isExcluded: boolean;
-  readonly searchesContent: boolean;
-  readonly searchesPaths: boolean;
-  /** Whether only its own text will do, in whatever case is allowed. */
-  readonly isStrict: boolean;
-  /** Empty unless the term is a name. */
-  readonly key: string;
-  /** A scrap of punctuation such as `=` or `0;` beside other text, which is on too many lines to say much about any. */
-  readonly isMinor: boolean;
-  readonly allowsStyles: boolean;
-  readonly allowedEdits: number;
-  /** Of a term that is no name: its words, any one of which may be spelt otherwise in a path. */
-  readonly wordsInPaths: readonly TermWord[];
-
-  /** Where it was looked for in every way, and where at least as a whole word. */
+  readonly term: TermPlan;
+  /** The rows for which all its lookups have run. */
   readonly coverage: Coverage;
-  readonly wordCoverage: Coverage;
   readonly level: Uint8Array;
   readonly inContent: Uint8Array;
   readonly inFileName: Uint8Array;
   /** How many lines match. One that holds a name as a whole word counts twice. */
   readonly lineCounts: Uint32Array;
-  readonly sources: Source[] = [];
+  readonly sources: MatchedLines[] = [];
   /** The words of paths that stand in for the term, each with its rows, ascending. */
   readonly pathWords: { readonly spelling: string; readonly rows: Uint32Array }[] = [];
   /** Of a regex that can span lines: each row's matches, in order. */
   readonly spanning = new Map<number, readonly Spanning[]>();
   /** Summed over its spellings, how many rows have it as a whole word. */
   wordRows = 0;
-  /** Whether only the lines that hold it as a name are all known, and of others enough to tell which rows match. */
-  isSketched = false;
+  /** Set if only enough of this needle's lines were read to tell which rows match. Whole words are known all the same. */
+  sampledFor: Needle | undefined;
+  /** Whole words are looked up ahead of a term's other lookups, and so in more rows. */
+  readonly #wordCoverages = new Map<WholeWordLookup, Coverage>();
   /** Per row, the names of the definitions that the term was found by. */
   readonly #definedNames = new Map<number, Set<string>>();
 
-  constructor(
-    term: Term,
-    isExcluded: boolean,
-    { casing: usualCasing, isExact, isPathOnly, isConfined, hasWords }: TermOptions,
-    size: number,
-  ) {
-    const { form, text, isContentOnly, isMultiline, case: casing = usualCasing } = term;
-    const isSensitive = casing === "yes" || (casing === "auto" && foldCase(text) !== text);
+  constructor(term: TermPlan, size: number) {
     this.term = term;
-    this.needle = form === "regex" ? new Regex(text, REGEX_CASES[casing], isMultiline) : new Literal(text, isSensitive);
-    this.isExcluded = isExcluded;
-    this.searchesContent = isContentOnly || !isPathOnly;
-    this.searchesPaths = !isContentOnly && !(isConfined && this.searchesContent);
-    this.isStrict = form !== "bare" || isSensitive || isExact || isExcluded;
-    this.key = this.needle instanceof Literal && this.needle.isName ? keyOf(text) : "";
-    this.isMinor = hasWords && isScrap(term);
-    this.allowsStyles = this.key !== "" && !this.isStrict;
-    this.wordsInPaths = this.searchesPaths && !this.isStrict ? pathWordsOf(text) : [];
-    this.allowedEdits =
-      this.allowsStyles && !isContentOnly
-        ? allowedEdits(this.key)
-        : Math.max(0, ...this.wordsInPaths.map((word) => word.allowedEdits));
     this.coverage = new Coverage(size);
-    this.wordCoverage = new Coverage(size);
     this.level = new Uint8Array(size);
     this.inContent = new Uint8Array(size);
     this.inFileName = new Uint8Array(size);
     this.lineCounts = new Uint32Array(size);
   }
 
-  addLines(source: Source): void {
+  get searchesPaths(): boolean {
+    return this.term.lookups.some(({ kind }) => kind === "path");
+  }
+
+  /** The rows for which a lookup of whole words has run. */
+  coverageOf(lookup: WholeWordLookup): Coverage {
+    const coverage = this.#wordCoverages.get(lookup) ?? new Coverage(this.level.length);
+    this.#wordCoverages.set(lookup, coverage);
+    return coverage;
+  }
+
+  addLines(source: MatchedLines): void {
     const { rows } = source.lines;
     countLines(source.lines, this.lineCounts);
     if (source.spelling && !source.isJoined && source.level > Level.part) this.wordRows += rows.length;
@@ -140,10 +89,10 @@ export class TermMatches {
 
   /** Of the rows of a range. A name counts as a whole word only, since where its parts are sought depends on other terms. */
   countsIn({ start, end }: Scope): { searched: number; matching: number } {
-    const [coverage, levels, least] =
-      this.key && this.searchesContent && !this.term.isSymbol
-        ? [this.wordCoverage, this.inContent, Level.style]
-        : [this.coverage, this.level, Level.part];
+    const word = this.term.lookups.find((lookup) => lookup.kind === "word");
+    const [coverage, levels, least] = word?.inContent
+      ? [this.coverageOf(word), this.inContent, Level.style]
+      : [this.coverage, this.level, Level.part];
     let matching = 0;
     for (let row = start; row < end; row++) if (levels[row] >= least) matching++;
     return { searched: coverage.countIn({ start, end }), matching };
@@ -177,7 +126,7 @@ export class TermMatches {
 
   #finderWith(spellings: readonly string[]): (text: string) => Span[] {
     const findSpellings = wholeNameFinder(spellings);
-    return (text) => this.needle.spans(text).concat(findSpellings(text));
+    return (text) => this.term.needle.spans(text).concat(findSpellings(text));
   }
 
   #raise(row: number, level: number): void {

@@ -1,7 +1,7 @@
 import type { Correction } from "../../../model/page.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { Level } from "../matching/level.ts";
-import type { Respelling } from "../matching/lookup.ts";
+import type { Respelling } from "../matching/term-searcher.ts";
 import type { Tier } from "../ranking/tier.ts";
 
 const WORDS_PER_TERM = 10;
@@ -37,8 +37,8 @@ function tally(
 }
 
 /** The words that made files typo matches, by the order of the terms. */
-export function correctionsOf({ lookup, terms }: Evaluation, { levels, definers }: Tier): Correction[] {
-  const typos = lookup.respellings
+export function correctionsOf({ searcher, terms }: Evaluation, { levels, definers }: Tier): Correction[] {
+  const typos = searcher.respellings
     .filter(({ edits }) => edits > 0)
     .sort((a, b) => terms.indexOf(a.terms[0]) - terms.indexOf(b.terms[0]) || b.terms.length - a.terms.length);
   const wasNeeded = ({ terms }: Respelling, row: number): boolean =>
@@ -47,10 +47,10 @@ export function correctionsOf({ lookup, terms }: Evaluation, { levels, definers 
 }
 
 /** A sentence for each term that no hit holds as a word, but some hold in another style. */
-export function styleNotices({ lookup, terms }: Evaluation, { rows, levels }: Tier): string[] {
+export function styleNotices({ searcher, terms }: Evaluation, { rows, levels }: Tier): string[] {
   const restyled = terms.filter(({ level }) => !rows.some((row) => level[row] > Level.style));
   const styles = restyled.flatMap((term) =>
-    lookup.respellings.filter(({ terms }) => terms.length === 1 && terms[0] === term),
+    searcher.respellings.filter(({ terms }) => terms.length === 1 && terms[0] === term),
   );
   return tally(styles, (_, row) => levels[row] !== Level.none)
     .filter((words) => words.length > 0)

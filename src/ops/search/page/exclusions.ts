@@ -1,8 +1,6 @@
 import { advised, type Remedy } from "../../../base/errors.ts";
 import type { CallOptions } from "../../../model/corpus.ts";
-import { planOf } from "../../../query/plan/planner.ts";
 import type { Condition } from "../../../query/query.ts";
-import { compileMatcher } from "../../../regex/matcher.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { Literal } from "../matching/needle.ts";
 
@@ -13,7 +11,7 @@ const isBare = (part: Condition): boolean => part.kind === "term" && part.form =
  * bare terms, and is also the text of some line, this says how to find that line.
  */
 export async function pastedExclusionNotices(
-  { query: { condition }, corpus: { snapshot, scope } }: Evaluation,
+  { plan: { condition }, corpus: { snapshot, scope } }: Evaluation,
   source: string,
   { signal, audience }: CallOptions,
 ): Promise<string[]> {
@@ -22,8 +20,8 @@ export async function pastedExclusionNotices(
     parts.some(({ kind }) => kind === "not") && parts.every((part) => isBare(part.kind === "not" ? part.of : part));
   const text = source.trim().toWellFormed();
   if (!isSuspect || text.includes("\n")) return [];
-  const { pattern } = new Literal(text, true);
-  const candidates = await snapshot.candidates(planOf(compileMatcher(pattern)), scope);
+  const { pattern, linePlan } = new Literal(text, true);
+  const candidates = await snapshot.candidates(linePlan, scope);
   for await (const { rows } of snapshot.read(candidates, { matching: pattern, signal })) {
     if (rows.length > 0)
       return [advised("the query excludes files that hold its own text", quoting("to find that", text), audience)];

@@ -19,7 +19,7 @@ export type Excerpt = Pick<Hit, "snippets" | "moreLines">;
 
 /** Up to `count` snippets of each row, the defining line first. Only those lines are read. */
 export async function excerptsOf(
-  { corpus, terms, outlines, confinement, lookup }: Evaluation,
+  { corpus, terms, searcher: { outlines, regionFilter, reader } }: Evaluation,
   exactText: ExactText,
   placed: readonly Placed[],
   count: number,
@@ -27,7 +27,7 @@ export async function excerptsOf(
 ): Promise<Excerpt[]> {
   const { snapshot } = corpus;
   const rows = placed.map(({ row }) => row);
-  await lookup.reader.complete(terms, rows);
+  await reader.complete(terms, rows);
   const choices = placed.map(({ row, definition }) => {
     const best = bestLines(marksOf(terms, row), exactText.linesIn(row), definition?.line, count);
     if (best.total > 0) return best;
@@ -36,7 +36,7 @@ export async function excerptsOf(
   });
   const linesByRow = new Map(rows.map((row, i) => [row, choices[i].lines]));
   const definitions = await outlines.over(linesByRow);
-  const confine = terms.some(({ term }) => term.isSymbol) ? undefined : await confinement?.sieveFor(rows);
+  const confine = terms.some(({ term }) => term.isSymbol) ? undefined : await regionFilter?.sieveFor(rows);
   const contexts = new Map(
     Array.from(definitions, ([row, found]) => [row, new LineContexts(found, linesByRow.get(row) ?? [])]),
   );

@@ -10,10 +10,12 @@ import {
 } from "../../../corpus/branches.ts";
 import { organizationOf } from "../../../corpus/rows.ts";
 import { isEmpty, masked, within } from "../../../corpus/scopes.ts";
-import { shownReadings } from "../../../corpus/shown-paths.ts";
+import { repositoryOfPath, shownReadings } from "../../../corpus/shown-paths.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import { withDialects } from "../../../model/languages.ts";
 import type { Repository, RepositoryTable } from "../../../model/repositories.ts";
+import type { RepositoryFilter } from "../../../model/repository-filter.ts";
+import { ANY_REPOSITORY, allOf, anyOf } from "../../../model/repository-filter.ts";
 import type { Scope } from "../../../model/store.ts";
 import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
 import { compileGlob } from "../../../sources/glob.ts";
@@ -112,12 +114,6 @@ export function withRepositoriesAsked(corpus: Corpus, condition: Condition): Cor
   return { ...corpus, repositories };
 }
 
-function rowsOfRepositories(filter: Filter, { scope, repositories }: Corpus): Uint8Array {
-  const levels = new Uint8Array(scope.end);
-  for (const { start, end } of repositoriesPassing(filter, repositories) ?? []) levels.fill(Level.word, start, end);
-  return levels;
-}
-
 /** Which branches and tags a `branch:` filter names. */
 export function refTestFor(pattern: NamePattern, { repositories }: Pick<RepositoryTable, "repositories">): RefTest {
   if (pattern.text === HEAD) return ({ isDefault }) => isDefault;
@@ -127,29 +123,96 @@ export function refTestFor(pattern: NamePattern, { repositories }: Pick<Reposito
   return (ref) => wanted.has(nameOf(ref));
 }
 
-function rowsPassing(filter: Filter, corpus: Corpus): Uint8Array {
-  const { scope, snapshot } = corpus;
-  const table = pathTableOf(corpus);
+/** The repositories with a path that contains a text. */
+export const pathsContaining = (text: string): RepositoryFilter => ({
+  kind: "plan",
+  plan: new Literal(text, false).linePlan,
+  inPaths: true,
+});
+
+/** The repositories with a path that may match a pattern. */
+export function pathsMatching(pattern: NamePattern): RepositoryFilter {
+  const { form, text } = pattern;
+  if (form === "regex") return { kind: "plan", plan: regexOf(pattern).linePlan, inPaths: true };
+  const pieces = form !== "glob" ? [text] : /[![\\{]/.test(text) ? [] : text.split(/[*?/]/).filter(Boolean);
+  return anyOf(repositoryOfPath(text), allOf(...pieces.map(pathsContaining)));
+}
+
+/** The two ways in which a filter is applied. */
+interface FilterLookup {
+  /** The level of each row that passes. Rows outside the corpus's scope may have one too. */
+  rows(corpus: Corpus): Uint8Array;
+  /** At least the repositories that have such a row. */
+  repositories(): RepositoryFilter;
+}
+
+function lookupOfRepositories(filter: Filter): FilterLookup {
+  const choose = (all: readonly Repository[]): Repository[] => repositoriesPassing(filter, all) ?? [];
+  return {
+    rows({ scope, repositories }) {
+      const levels = new Uint8Array(scope.end);
+      for (const { start, end } of choose(repositories)) levels.fill(Level.word, start, end);
+      return levels;
+    },
+    repositories: () => ({ kind: "repositories", choose }),
+  };
+}
+
+function lookupOf(filter: Filter): FilterLookup {
   switch (filter.field) {
     case "path":
-      return rowsWithPath(filter.value, corpus);
+      return { rows: (corpus) => rowsWithPath(filter.value, corpus), repositories: () => pathsMatching(filter.value) };
     case "filename":
-      return rowsNamed(table.filenames, filter.value, scope);
+      return {
+        rows: (corpus) => rowsNamed(pathTableOf(corpus).filenames, filter.value, corpus.scope),
+        repositories: () => pathsMatching(filter.value),
+      };
     case "repo":
     case "org":
-      return rowsOfRepositories(filter, corpus);
+      return lookupOfRepositories(filter);
     case "lang": {
       const wanted = filter.isExact ? new Set([filter.value]) : withDialects(filter.value);
-      return rowsWhere(scope, (row) => wanted.has(table.language.at(row) ?? ""));
+      return {
+        rows(corpus) {
+          const { language } = pathTableOf(corpus);
+          return rowsWhere(corpus.scope, (row) => wanted.has(language.at(row) ?? ""));
+        },
+        repositories: () => ({ kind: "language", anyOf: wanted }),
+      };
     }
     case "is": {
-      if (STANDINGS.has(filter.value)) return rowsOfRepositories(filter, corpus);
+      if (STANDINGS.has(filter.value)) return lookupOfRepositories(filter);
       const wanted = TRAITS[filter.value as keyof typeof TRAITS];
-      return rowsWhere(scope, (row) => ((table.traits.at(row) | traitsOfContent(snapshot.rows, row)) & wanted) !== 0);
+      return {
+        rows(corpus) {
+          const [{ traits }, { rows }] = [pathTableOf(corpus), corpus.snapshot];
+          return rowsWhere(corpus.scope, (row) => ((traits.at(row) | traitsOfContent(rows, row)) & wanted) !== 0);
+        },
+        repositories: () => ANY_REPOSITORY,
+      };
     }
-    case "branch":
-      return rowsOnRefs(corpus, refTestFor(filter.value, corpus), Level.word);
+    case "branch": {
+      const choose = (repositories: readonly Repository[]): Repository[] => {
+        const isMeant = refTestFor(filter.value, { repositories });
+        return repositories.filter(({ refs }) => refs.length === 0 || refs.some(isMeant));
+      };
+      return {
+        rows: (corpus) => rowsOnRefs(corpus, refTestFor(filter.value, corpus), Level.word),
+        repositories: () => ({ kind: "repositories", choose }),
+      };
+    }
   }
+}
+
+/** The repositories that may have a file that passes a filter or, if it is excluded, one that fails it. */
+export function repositoryFilterOf(filter: Filter, isExcluded: boolean): RepositoryFilter {
+  if (!isExcluded) return lookupOf(filter).repositories();
+  // Only a filter that passes all of a repository's files at once can exclude that repository.
+  const choose = (all: readonly Repository[]): Repository[] => {
+    const passing = new Set(repositoriesPassing(filter, all));
+    return all.filter((repository) => !passing.has(repository));
+  };
+  return repositoriesPassing(filter, []) ? { kind: "repositories", choose } : ANY_REPOSITORY;
 }
 
 const admitsAny = (levels: Uint8Array, scope: Scope): boolean => !isEmpty(masked(scope, levels));
@@ -188,7 +251,7 @@ function remedyFor(filter: Filter, corpus: Corpus): Remedy | undefined {
 
 /** The level of each row under a filter: the best, or none. */
 export const applyFilter = (filter: Filter, corpus: Corpus): Uint8Array =>
-  within(corpus.scope, rowsPassing(filter, corpus));
+  within(corpus.scope, lookupOf(filter).rows(corpus));
 
 /** If no row has a level under a filter: why, and what would work. */
 export function complaintsOf(

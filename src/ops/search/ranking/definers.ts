@@ -6,7 +6,8 @@ import { keyOf } from "../../../text/words.ts";
 import { type Name, nameKeyOf, readingsOf } from "../../symbols/name.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { Level, levelOfEdits } from "../matching/level.ts";
-import { fragmentOf, SHORT_NAME_CHARS } from "../matching/parts.ts";
+import { SHORT_NAME_CHARS } from "../matching/needle.ts";
+import { fragmentOf } from "../matching/parts.ts";
 import { levelAsName } from "../matching/symbols.ts";
 import type { TermMatches } from "../matching/term-matches.ts";
 import { likenessOf } from "./likeness.ts";
@@ -58,9 +59,9 @@ export class Definers {
 
   /** For the typo matches. */
   async seekTypos(): Promise<void> {
-    const { lookup, outlines } = this.#evaluation;
+    const { respellings, outlines } = this.#evaluation.searcher;
     const seen = new Set<string>();
-    for (const { terms, word, edits } of lookup.respellings.toSorted(
+    for (const { terms, word, edits } of respellings.toSorted(
       (a, b) => a.edits - b.edits || (a.word < b.word ? -1 : 1),
     )) {
       const key = keyOf(word);
@@ -79,7 +80,7 @@ export class Definers {
     const hopeful = rows.filter((row) => this.hopes[row] !== Level.none).sort((a, b) => a - b);
     if (hopeful.length === 0) return;
     for (const { lines, judge } of this.#leads) {
-      for (const { row, definition } of await this.#evaluation.outlines.at(linesIn(lines, hopeful))) {
+      for (const { row, definition } of await this.#evaluation.searcher.outlines.at(linesIn(lines, hopeful))) {
         const level = judge(definition, row);
         if (level === Level.none) continue;
         const likeness = likenessOf(this.#text, definition.name, level);
@@ -97,7 +98,10 @@ export class Definers {
   }
 
   async #seekWhole(name: Name): Promise<void> {
-    const { outlines, corpus } = this.#evaluation;
+    const {
+      searcher: { outlines },
+      corpus,
+    } = this.#evaluation;
     const key = nameKeyOf(name.text);
     if (key === "") return;
     const judge: Lead["judge"] = (definition, row) => levelAsName(name, definition, corpus.snapshot.rows.paths[row]);
@@ -110,11 +114,12 @@ export class Definers {
   /** The names that hold the terms, one right after the other. */
   async #seekParts(): Promise<void> {
     const terms = this.#terms;
-    if (terms.every(({ key }) => key.length <= SHORT_NAME_CHARS) || terms.some(({ key }) => key === "")) return;
+    if (terms.every(({ term }) => term.key.length <= SHORT_NAME_CHARS) || terms.some(({ term }) => term.key === ""))
+      return;
     const plan = planOfNeighbours(terms.map(({ term }) => term.text));
     const key = nameKeyOf(this.#text);
     this.#follow({
-      lines: await this.#evaluation.outlines.mentioning(plan, this.#scope),
+      lines: await this.#evaluation.searcher.outlines.mentioning(plan, this.#scope),
       most: Level.part,
       judge: ({ name }) => (nameKeyOf(name).includes(key) ? Level.part : Level.none),
     });
@@ -125,7 +130,8 @@ export class Definers {
     for (const term of this.#terms) {
       const key = nameKeyOf(term.term.text);
       if (key.length <= SHORT_NAME_CHARS) continue;
-      for (const { lines } of await this.#evaluation.outlines.named(key, 0, this.#scope)) this.#noteTerm(term, lines);
+      for (const { lines } of await this.#evaluation.searcher.outlines.named(key, 0, this.#scope))
+        this.#noteTerm(term, lines);
     }
   }
 

@@ -1,8 +1,8 @@
 import { eachLine, linesFrom } from "../../../corpus/line-sets.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { Level } from "../matching/level.ts";
-import { Literal, type Span } from "../matching/needle.ts";
-import { SHORT_NAME_CHARS } from "../matching/parts.ts";
+import { Literal, SHORT_NAME_CHARS, type Span } from "../matching/needle.ts";
+
 import type { TermMatches } from "../matching/term-matches.ts";
 import { linesWithAll } from "./marks.ts";
 
@@ -17,7 +17,7 @@ export class ExactText {
   readonly #found = new Map<number, Map<number, number>>();
 
   constructor(evaluation: Evaluation, signal: AbortSignal | undefined) {
-    const { text, settings } = evaluation.query;
+    const { text, settings } = evaluation.plan;
     this.#evaluation = evaluation;
     this.#literal = new Literal(text, settings.case === "yes");
     this.#terms = evaluation.terms.filter(({ term }) => term.form !== "regex" && !term.isContentOnly);
@@ -46,8 +46,8 @@ export class ExactText {
 
   /** The terms by whose lines the text is found. A sketched name would miss the text where it is cut off inside a word. */
   #guides(): TermMatches[] {
-    const major = this.#terms.filter(({ isMinor }) => !isMinor);
-    const complete = major.filter(({ isSketched }) => !isSketched);
+    const major = this.#terms.filter(({ term }) => !term.isMinor);
+    const complete = major.filter(({ sampledFor }) => !sampledFor);
     return complete.some(({ term }) => term.text.length > SHORT_NAME_CHARS) ? complete : major;
   }
 

@@ -118,18 +118,18 @@ function termSignals(evaluation: Evaluation, levels: Uint8Array, shares: readonl
 }
 
 /** What only a query of several terms can show. */
-function togetherSignals({ terms, lookup }: Evaluation): Signal[] {
+function togetherSignals({ terms, searcher }: Evaluation): Signal[] {
   const together = (row: number): number => {
     let count = 0;
     for (const { inContent } of terms) if (inContent[row] !== Level.none) count++;
     return Math.max(0, count - 1) / (terms.length - 1);
   };
   const nearness = (row: number): number => {
-    const inContent = terms.filter((term) => !term.isMinor && term.inContent[row] !== Level.none);
+    const inContent = terms.filter(({ term, inContent }) => !term.isMinor && inContent[row] !== Level.none);
     return inContent.length < 2 ? 1 : HALF_NEAR / (HALF_NEAR + shortestStretch(inContent, row));
   };
   return [
-    { name: "joined", value: (row) => (lookup.joined[row] / terms.length) ** 3 },
+    { name: "joined", value: (row) => (searcher.joined[row] / terms.length) ** 3 },
     { name: "nearness", value: (row) => together(row) && together(row) * nearness(row), hope: together },
   ];
 }

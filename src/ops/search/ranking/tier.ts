@@ -46,8 +46,8 @@ export class Tier {
 
   /** Who searches paths, comments or strings is not after a definition. */
   get #weighsDefinitions(): boolean {
-    const { manner, query } = this.#evaluation;
-    return this.size > 0 && !manner.isPathOnly && (query.settings.in ?? "code") === "code";
+    const { isPathOnly, settings } = this.#evaluation.plan;
+    return this.size > 0 && !isPathOnly && (settings.in ?? "code") === "code";
   }
 
   get size(): number {
@@ -63,7 +63,7 @@ export class Tier {
   ): Promise<Placed[]> {
     if (from >= this.size) return [];
     const evaluation = this.#evaluation;
-    const { isPathOnly } = evaluation.manner;
+    const { isPathOnly } = evaluation.plan;
     const isListing = isPathOnly && evaluation.terms.length === 0;
     const signals = isListing ? [] : signalsOf(evaluation, this.levels, exactText, this.definers);
     const weights = isPathOnly ? PATH_WEIGHTS : TEXT_WEIGHTS;

@@ -1,10 +1,9 @@
 // Whether grep's filters leave any file in the repositories that a cluster passed over for lack of the pattern's words.
 
 import { onBranches } from "../../../../corpus/branches.ts";
-import { ANY_REPOSITORY, type RepositoryFilter } from "../../../../model/repository-filter.ts";
+import { ANY_REPOSITORY, anyOf, type RepositoryFilter } from "../../../../model/repository-filter.ts";
 import { NamedFiles } from "../../../../ops/grep/named.ts";
-import { anyOf } from "../../../../ops/needs/places.ts";
-import { needOfPaths } from "../../../../ops/needs/queries.ts";
+import { pathsMatching } from "../../../../ops/search/paths/filters.ts";
 import { listTypes } from "../../../../sources/walk.ts";
 import type { GrepTargets, NamedChoice } from "../run/roots.ts";
 
@@ -21,7 +20,7 @@ function selectingGlobs({ globs = [], types = [] }: NamedChoice): string[] {
 
 /** One with a slash may start with a repository's name, and a blank or a comment selects nothing. */
 const needOfGlob = (text: string): RepositoryFilter =>
-  /^[^/\s#]+$/.test(text) ? needOfPaths({ form: "glob", text }) : ANY_REPOSITORY;
+  /^[^/\s#]+$/.test(text) ? pathsMatching({ form: "glob", text }) : ANY_REPOSITORY;
 
 /** False only if it is certain that there is none. */
 export async function mayHaveFiles({ engine, io }: GrepTargets, choice: NamedChoice): Promise<boolean> {

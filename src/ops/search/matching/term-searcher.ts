@@ -1,0 +1,212 @@
+import { OutlineLookup } from "../../../corpus/outlines.ts";
+import { rowCountOf } from "../../../corpus/rows.ts";
+import { includes, isEmpty } from "../../../corpus/scopes.ts";
+import { shownReadings } from "../../../corpus/shown-paths.ts";
+import type { Corpus } from "../../../model/corpus.ts";
+import type { Scope } from "../../../model/store.ts";
+import { EditDistance } from "../../../text/edit-distance.ts";
+import { foldCase, keyOf } from "../../../text/words.ts";
+import { type PathTable, pathTableOf } from "../paths/path-table.ts";
+import {
+  type Lookup,
+  type PathWordLookup,
+  type QueryPlan,
+  type TermPlan,
+  termsOf,
+  type WholeWordLookup,
+} from "../plan.ts";
+import { Level, levelOfEdits } from "./level.ts";
+import { isWhole, Literal, type Needle } from "./needle.ts";
+import { Parts } from "./parts.ts";
+import { Reader } from "./reader.ts";
+import { RegionFilter } from "./region-filter.ts";
+import { Symbols } from "./symbols.ts";
+import { TermMatches } from "./term-matches.ts";
+
+/** How many bytes of files that have no outline yet a query may parse for the sake of its order. */
+const PARSING_BUDGET = 3_000_000;
+
+/** A word that stood in for a term, or for neighbours together. It is listed once for content and once for paths. */
+export interface Respelling {
+  readonly terms: readonly TermMatches[];
+  readonly word: string;
+  readonly edits: number;
+  readonly rows: Uint32Array;
+}
+
+/**
+ * Whether a key can be cut into one piece per term, each within that term's own allowance.
+ * `config id` is two edits from `config`, but that would drop a term, not correct it.
+ */
+function respectsEachTerm(key: string, [term, ...others]: readonly TermPlan[]): boolean {
+  if (!term) return key === "";
+  const distance = new EditDistance(term.key, term.allowedEdits);
+  let [depth, length] = [0, 0];
+  for (const char of key) {
+    if (!distance.feed(depth++, char.codePointAt(0) as number)) return false;
+    length += char.length;
+    if (distance.editsAt(depth) !== undefined && respectsEachTerm(key.slice(length), others)) return true;
+  }
+  return false;
+}
+
+/** How well a word that a lookup found matches the terms that it stands for. */
+function levelOfWord(spelling: string, edits: number, terms: readonly TermPlan[]): number {
+  if (edits > 0)
+    return terms.length === 1 || respectsEachTerm(keyOf(spelling), terms) ? levelOfEdits(edits) : Level.none;
+  const [{ text, needle, allowsStyles }] = terms;
+  if (spelling === text) return Level.word;
+  if (needle instanceof Literal && !needle.isSensitive && foldCase(spelling) === needle.sought) return Level.case;
+  return allowsStyles ? Level.style : Level.none;
+}
+
+/** Runs the lookups of one plan on one corpus, and collects what they find for each term. */
+export class TermSearcher {
+  /** In the order typed. */
+  readonly matches: ReadonlyMap<TermPlan, TermMatches>;
+  readonly respellings: Respelling[] = [];
+  /** Per row, the most terms that one of its words stands for, if more than one. */
+  readonly joined: Uint8Array;
+  readonly reader: Reader;
+  readonly regionFilter: RegionFilter | undefined;
+  /** For the order and for context, which can do without some files' definitions. */
+  readonly outlines: OutlineLookup;
+  /** For `sym:` and `in:`, which cannot. */
+  readonly allOutlines: OutlineLookup;
+  readonly #corpus: Corpus;
+  readonly #paths: PathTable;
+  readonly #parts: Parts;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(corpus: Corpus, { condition, settings }: QueryPlan, signal: AbortSignal | undefined) {
+    const { snapshot } = corpus;
+    this.#corpus = corpus;
+    this.#paths = pathTableOf(corpus);
+    this.#signal = signal;
+    this.matches = new Map(termsOf(condition).map((term) => [term, new TermMatches(term, this.#paths.end)]));
+    this.joined = new Uint8Array(this.#paths.end);
+    this.outlines = new OutlineLookup(corpus, signal, PARSING_BUDGET);
+    this.allOutlines = new OutlineLookup(corpus, signal);
+    this.regionFilter = settings.in && new RegionFilter(settings.in, snapshot, this.allOutlines, signal);
+    this.reader = new Reader(snapshot, this.regionFilter, signal);
+    this.#parts = new Parts(snapshot, rowCountOf(corpus), this.reader);
+  }
+
+  matchesOf(term: TermPlan): TermMatches {
+    return this.matches.get(term) as TermMatches;
+  }
+
+  /** Runs one of a term's lookups: for direct matches, or else for typos alone. */
+  async run(lookup: Lookup, matches: TermMatches, scope: Scope, forTypos: boolean): Promise<void> {
+    switch (lookup.kind) {
+      case "word":
+        return this.words(lookup, scope, forTypos);
+      case "part":
+        return this.#parts.find(matches, lookup.needle, scope);
+      case "lines":
+        return this.reader.scan(matches, lookup.needle, scope);
+      case "path":
+        return this.#textInPaths(matches, lookup.needle, scope);
+      case "pathWord":
+        return this.#wordInPaths(matches, lookup, scope, forTypos);
+      case "symbol":
+        return this.#symbolsFor(matches).matching(lookup.needle, scope);
+      case "symbolWord":
+        return this.#symbolsFor(matches).inOtherStyles(lookup.key, scope);
+      case "qualified":
+        return this.#symbolsFor(matches).qualified(lookup, scope);
+      default:
+        return lookup satisfies never;
+    }
+  }
+
+  /** For direct matches it skips the rows for which it has already run. */
+  async words(lookup: WholeWordLookup, given: Scope, forTypos: boolean): Promise<void> {
+    this.#signal?.throwIfAborted();
+    const terms = lookup.terms.map((term) => this.matchesOf(term));
+    const scope = forTypos ? given : terms[0].coverageOf(lookup).claim(given);
+    if (isEmpty(scope)) return;
+    const { key } = lookup;
+    const maxEdits = forTypos ? lookup.edits : 0;
+    const isJoined = terms.length > 1;
+    const levelOf = (spelling: string, edits: number): number =>
+      forTypos === edits > 0 ? levelOfWord(spelling, edits, lookup.terms) : Level.none;
+    const record = (word: string, edits: number, level: number, rows: Uint32Array): void => {
+      if (level <= Level.style) this.respellings.push({ terms, word, edits, rows });
+      if (isJoined) for (const row of rows) this.joined[row] = Math.max(this.joined[row], terms.length);
+    };
+    const inContent = lookup.inContent ? await this.#corpus.snapshot.words(key, maxEdits, scope) : [];
+    for (const { spelling, edits, lines: inAnyRegion } of inContent) {
+      const level = levelOf(spelling, edits);
+      if (level === Level.none) continue;
+      const lines = this.regionFilter
+        ? (await this.regionFilter.linesByLevel(inAnyRegion, new Literal(spelling, true)))[Level.word]
+        : inAnyRegion;
+      for (const term of terms) term.addLines({ level, lines, spelling, isJoined });
+      record(spelling, edits, level, lines.rows);
+    }
+    if (!lookup.inPaths) return;
+    for (const { spelling, edits, files, directories } of this.#paths.words.near(key, maxEdits)) {
+      const level = levelOf(spelling, edits);
+      // Paths that contain the term's own text are found by that text.
+      if (level === Level.none || level > Level.style) continue;
+      const [named, nested] = [files, directories].map((rows) => rows.filter((row) => includes(scope, row)));
+      const rows = new Uint32Array(named.concat(nested)).sort();
+      for (const term of terms) {
+        term.pathWords.push({ spelling, rows });
+        for (const row of named) term.addPath(row, level, true);
+        for (const row of nested) term.addPath(row, level, false);
+      }
+      record(spelling, edits, level, rows);
+    }
+  }
+
+  #symbolsFor(matches: TermMatches): Symbols {
+    const outlines = matches.term.isSymbol ? this.allOutlines : this.outlines;
+    return new Symbols(matches, outlines, this.#corpus.snapshot.rows.paths, this.#signal);
+  }
+
+  /** The paths that contain a term with one of its words replaced: by a typo of it, or else by another style. */
+  #wordInPaths(matches: TermMatches, lookup: PathWordLookup, scope: Scope, forTypos: boolean): void {
+    const words = this.#paths.words.near(lookup.key, forTypos ? lookup.edits : 0);
+    for (const { spelling, edits, files, directories } of words) {
+      const literal = new Literal(lookup.before + spelling + lookup.after, false);
+      if (forTypos !== edits > 0 || literal.sought === foldCase(matches.term.text)) continue;
+      const level = forTypos ? levelOfEdits(edits) : Level.style;
+      const found: number[] = [];
+      for (const row of new Set(files.concat(directories))) {
+        const path = this.#paths.pathOf(row);
+        const span = includes(scope, row) && literal.spans(path).findLast((one) => isWhole(path, ...one));
+        if (!span) continue;
+        matches.addPath(row, level, !path.includes("/", span[1]));
+        found.push(row);
+      }
+      if (found.length === 0) continue;
+      const rows = Uint32Array.from(found).sort();
+      matches.pathWords.push({ spelling: literal.text, rows });
+      this.respellings.push({ terms: [matches], word: literal.text, edits, rows });
+    }
+  }
+
+  #textInPaths(matches: TermMatches, needle: Needle, scope: Scope): void {
+    const { paths } = this.#paths;
+    if (needle instanceof Literal) {
+      const { text } = paths;
+      paths.eachOccurrence(needle, scope, (row, at, nameStart) => {
+        matches.addPath(row, needle.levelAt(text, at), at + needle.text.length > nameStart);
+      });
+      for (const { rest, rows } of shownReadings({ ...this.#corpus, scope }, needle.text)) {
+        for (let row = rows.start; row < rows.end; row++) {
+          const path = this.#paths.pathOf(row);
+          if (!includes(scope, row) || !path.startsWith(rest)) continue;
+          const level = isWhole(path, 0, rest.length) ? Level.word : Level.part;
+          matches.addPath(row, level, !path.includes("/", rest.length));
+        }
+      }
+      return;
+    }
+    for (const row of paths.matching(needle.matcher)) {
+      if (includes(scope, row)) matches.addPath(row, Level.word, true);
+    }
+  }
+}
