@@ -100,3 +100,19 @@ export function eachLine(
     }
   }
 }
+
+/** The lines of the rows that pass a test. */
+export function keepRows(lines: Lines, keeps: (row: number) => boolean): Lines {
+  if (lines.rows.every(keeps)) return lines;
+  const rows = new Uint32Array(lines.rows.length);
+  const bounds = new Uint32Array(lines.bounds.length);
+  const ranges = new Uint32Array(lines.ranges.length);
+  let [count, length] = [0, 0];
+  lines.rows.forEach((row, i) => {
+    if (!keeps(row)) return;
+    for (let at = lines.bounds[i]; at < lines.bounds[i + 1]; at++) ranges[length++] = lines.ranges[at];
+    rows[count++] = row;
+    bounds[count] = length;
+  });
+  return { rows: rows.subarray(0, count), bounds: bounds.subarray(0, count + 1), ranges: ranges.subarray(0, length) };
+}

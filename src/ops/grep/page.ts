@@ -1,13 +1,15 @@
 import { DowseError } from "../../base/errors.ts";
+import type { Pool } from "../../base/pool/pool.ts";
 import { onBranches } from "../../corpus/branches.ts";
-import { eachLine } from "../../corpus/line-sets.ts";
 import type { Corpus } from "../../model/corpus.ts";
-import type { Passages } from "../../model/store.ts";
+import type { Omission } from "../../model/page.ts";
 import { rangeOfPath } from "../../text/paths.ts";
-import type { GrepFile } from "./collect.ts";
-import { keepRows } from "./indexed.ts";
-import { NamedFiles } from "./named.ts";
+import type { Collected, GrepFile } from "./collect.ts";
+import { collectFiles, collectStored } from "./collect.ts";
+import { grepRuns } from "./driver.ts";
 import { type GrepOptions, patternOf, walkOptionsOf } from "./options.ts";
+import type { FileSelection } from "./selection.ts";
+import { selectRows } from "./selection.ts";
 import { Submatches } from "./submatches.ts";
 
 /** A page ends with the line that takes it past this. */
@@ -23,6 +25,8 @@ export interface GrepPageOptions extends Omit<GrepOptions, "onOmission"> {
   readonly limit: number;
   readonly maxCount?: number;
   readonly cursor?: string;
+  /** If given, the files that are listed and not indexed are read from disk on its threads. Otherwise no disk is read. */
+  readonly diskPool?: Pool;
 }
 
 /** The first line that is still to come, and how many of its file came before. So a late page costs no more than the first. */
@@ -47,48 +51,59 @@ function positionOf(paths: readonly string[], cursor: string): Position {
   return paths[row] === path ? { row, line: Number(line), given: Number(given) } : { row: end, line: 1, given: 0 };
 }
 
-function linesIn(passages: Passages): { row: number; line: number; bytes: Buffer }[] {
-  const found: ReturnType<typeof linesIn> = [];
-  eachLine(passages, (row, line, bytes) => found.push({ row, line, bytes }));
-  return found;
-}
-
-function filesOf(corpus: Corpus, options: GrepPageOptions): NamedFiles {
-  const { below = "", branches, iglob = [], typeNot = [] } = options;
+function selectionOf(corpus: Corpus, options: GrepPageOptions): FileSelection {
+  const { below = "", branches, iglob = [], typeNot = [], diskPool } = options;
   const { globs = [], types = [], ...walk } = walkOptionsOf(options, "/");
-  const files = new NamedFiles(onBranches(corpus, options), below, {
+  const filters = {
     ...walk,
     globs: [...globs, ...iglob.map((glob) => ({ glob, ignoreCase: true }))],
     types: [...types, ...typeNot.map((value) => ({ kind: "negate", value }) as const)],
     branches,
-  });
-  if (files.exists) return files;
+  };
+  const selection = selectRows(onBranches(corpus, options), below, filters, diskPool !== undefined);
+  if (selection.exists) return selection;
   throw new DowseError("not-found", `${below} is not indexed; give a repository's name, and perhaps a path in it`);
 }
 
-/** A page of the lines that match any of some regexes, by file in path order. The corpus must be of named repositories: no disk is read. */
+/** A page of the lines that match any of some regexes, by file in path order. It has only files that the corpus lists. */
 export async function grepPage(corpus: Corpus, sources: readonly string[], options: GrepPageOptions) {
-  const { limit, maxCount = Number.POSITIVE_INFINITY, cursor, signal } = options;
+  const { limit, maxCount = Number.POSITIVE_INFINITY, cursor, signal, diskPool } = options;
   const { paths } = corpus.snapshot.rows;
   const first = cursor ? positionOf(paths, cursor) : { row: 0, line: 1, given: 0 };
   const submatches = new Submatches({ ...patternOf("", options), sources });
-  const files = filesOf(corpus, options);
-  const lines = keepRows(await files.candidates(submatches), (row) => row >= first.row);
+  const selection = selectionOf(corpus, options);
   const found = new Map<number, GrepFile>();
+  const omissions = selection.omissions();
   const pageTo = (next: string | null) => ({
     files: [...found.values()] as (GrepFile & { readonly repo: string })[],
-    omissions: files.omissions(),
+    omissions,
     next,
   });
   let [count, size] = [0, 0];
-  for await (const passages of corpus.snapshot.read(lines, { matching: submatches.pattern, signal })) {
-    for (const { row, line, bytes } of linesIn(passages)) {
-      const given = (found.get(row)?.lines.length ?? 0) + (row === first.row ? first.given : 0);
-      if (given >= maxCount || (row === first.row && line < first.line)) continue;
-      if (count++ === limit || size > PAGE_BYTES) return pageTo(cursorOf(paths, { row, line, given }));
-      if (!found.has(row)) found.set(row, files.fileAt(row, []));
-      found.get(row)?.lines.push({ line, text: bytes.toString() });
-      size += bytes.length;
+  /** Returns the position of the first line that the page has no room for. */
+  const add = ({ files, rows }: Collected): Position | undefined => {
+    for (const [i, row] of rows.entries()) {
+      for (const line of files[i].lines) {
+        const given = (found.get(row)?.lines.length ?? 0) + (row === first.row ? first.given : 0);
+        if (given >= maxCount) break;
+        if (row === first.row && line.line < first.line) continue;
+        if (count++ === limit || size > PAGE_BYTES) return { row, line: line.line, given };
+        if (!found.has(row)) found.set(row, { ...files[i], lines: [] });
+        found.get(row)?.lines.push(line);
+        size += Buffer.byteLength(line.text);
+      }
+    }
+    return undefined;
+  };
+  const onOmission = (omission: Omission): unknown => omissions.push(omission);
+  for await (const run of grepRuns(selection, { submatches, use: "lines", firstRow: first.row, signal })) {
+    const batches =
+      "files" in run
+        ? collectFiles(run.files, selection, { submatches, pool: diskPool as Pool, signal, onOmission })
+        : [collectStored(run, selection)];
+    for await (const batch of batches) {
+      const next = add(batch);
+      if (next) return pageTo(cursorOf(paths, next));
     }
   }
   return pageTo(null);

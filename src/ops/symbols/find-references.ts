@@ -1,6 +1,6 @@
 import { extname } from "node:path/posix";
 import { onBranches } from "../../corpus/branches.ts";
-import { eachLine } from "../../corpus/line-sets.ts";
+import { eachLine, keepRows } from "../../corpus/line-sets.ts";
 import { OutlineLookup, type Regions } from "../../corpus/outlines.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Definition } from "../../model/definitions.ts";
@@ -11,7 +11,7 @@ import { planOf } from "../../query/plan/planner.ts";
 import { compileMatcher, type Matcher } from "../../regex/matcher.ts";
 import type { NameCharacters } from "../../syntax/dialect.ts";
 import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
-import { keepRows } from "../grep/indexed.ts";
+
 import { LineContexts, regionAt } from "./context.ts";
 import { tellOfKindred } from "./kindred.ts";
 import { checkedReadingsOf } from "./name.ts";

@@ -23,10 +23,9 @@ import { flags } from "./args/table.ts";
 import { refuseWhatNeedsFiles } from "./named/refusals.ts";
 import type { Format } from "./print/options.ts";
 import { converterOf } from "./run/converters.ts";
-import { listFiles } from "./run/list-files.ts";
 import { Messages } from "./run/messages.ts";
 import type { GrepEngine, GrepTargets } from "./run/roots.ts";
-import { search } from "./run/search.ts";
+import { listFiles, search } from "./run/search.ts";
 
 export const grep: Command<GrepEngine> = {
   name: "grep",
@@ -58,7 +57,7 @@ export const grep: Command<GrepEngine> = {
     if (given.has("all")) refuseWhatNeedsFiles(given);
     else if (given.has("branch")) throw branchesNeedAll();
     const messages = new Messages(given, io.stderr);
-    const surveyOf = (roots: Root[]): GrepTargets => {
+    const targetsOf = (roots: Root[]): GrepTargets => {
       const walk = walkOptionsOf(given, io.cwd);
       const named = given.has("all") ? { ...walk, branches: given.texts("branch") } : undefined;
       return {
@@ -72,7 +71,9 @@ export const grep: Command<GrepEngine> = {
         engine,
       };
     };
-    const hasFound = await (mode === "files" ? runListing(given, io, surveyOf) : runSearch(given, mode, io, surveyOf));
+    const hasFound = await (mode === "files"
+      ? runListing(given, io, targetsOf)
+      : runSearch(given, mode, io, targetsOf));
     await messages.flush();
     return messages.status(hasFound);
   },
@@ -83,20 +84,20 @@ async function answer(io: Io, text: string, status: ExitStatus): Promise<ExitSta
   return status;
 }
 
-function runListing(given: Given, io: Io, surveyOf: (roots: Root[]) => GrepTargets): Promise<boolean> {
+function runListing(given: Given, io: Io, targetsOf: (roots: Root[]) => GrepTargets): Promise<boolean> {
   const roots = rootsOf(given, given.positionals, false, io);
-  return listFiles(surveyOf(roots), printOptionsOf(given, "files-with-matches", roots, io));
+  return listFiles(targetsOf(roots), printOptionsOf(given, "files-with-matches", roots, io));
 }
 
 async function runSearch(
   given: Given,
   format: Format,
   io: Io,
-  surveyOf: (roots: Root[]) => GrepTargets,
+  targetsOf: (roots: Root[]) => GrepTargets,
 ): Promise<boolean> {
   const { sources, paths } = await readPatterns(given, io);
   const roots = rootsOf(given, paths, !given.texts("file").includes(STDIN), io);
-  const survey = surveyOf(roots);
+  const targets = targetsOf(roots);
   const print = printOptionsOf(given, format, roots, io);
   const options = searchOptionsOf(given, print.lineNumber && (format === "lines" || format === "json"));
   const pattern = patternOf(given, sources);
@@ -104,13 +105,13 @@ async function runSearch(
   // Other programs must run with the caller's limits, umask and terminal.
   if (converter) io.leaveToCaller?.();
   if (options.maxCount === 0 || (sources.length === 0 && !options.invert)) return false;
-  return search(survey, {
+  return search(targets, {
     scan: { id: newJobId(), pattern, search: options, print, outputFile: io.stdout.file },
     submatches: new Submatches(pattern),
     binary: binaryOptionsOf(given, roots),
     converter,
-    messages: survey.messages,
+    messages: targets.messages,
     io,
-    pool: survey.engine.pool,
+    pool: targets.engine.pool,
   });
 }

@@ -6,8 +6,8 @@ import type { DirectorySet } from "../../../corpus/directories/directory-set.ts"
 import { walkIn } from "../../../corpus/shown-paths.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
 import type { Omission } from "../../../model/page.ts";
-import { walkFrom } from "../../../ops/grep/named.ts";
 import { walkOptionsOf } from "../../../ops/grep/options.ts";
+import { walkFrom } from "../../../ops/grep/selection.ts";
 import { LiveListing } from "../../../sources/live-listing.ts";
 import { indexOfPath, isWithin } from "../../../text/paths.ts";
 import type { GrepPage, GrepQuestion } from "../codebase.ts";

@@ -2,16 +2,16 @@
 
 import { onBranches } from "../../../../corpus/branches.ts";
 import { ANY_REPOSITORY, anyOf, type RepositoryFilter } from "../../../../model/repository-filter.ts";
-import { NamedFiles } from "../../../../ops/grep/named.ts";
+import { type RowFilters, selectRows } from "../../../../ops/grep/selection.ts";
 import { pathsMatching } from "../../../../ops/search/paths/filters.ts";
 import { listTypes } from "../../../../sources/walk.ts";
-import type { GrepTargets, NamedChoice } from "../run/roots.ts";
+import type { GrepTargets } from "../run/roots.ts";
 
 /** No more lists of files are fetched for the sake of a message. */
 const MOST_REPOSITORIES = 16;
 
 /** A file must match one of these, if there are any. */
-function selectingGlobs({ globs = [], types = [] }: NamedChoice): string[] {
+function selectingGlobs({ globs = [], types = [] }: RowFilters): string[] {
   const selecting = globs.map(({ glob }) => glob).filter((glob) => !glob.startsWith("!"));
   if (selecting.length > 0) return selecting;
   const selected = new Set(types.filter(({ kind }) => kind === "select").map(({ value }) => value));
@@ -23,14 +23,14 @@ const needOfGlob = (text: string): RepositoryFilter =>
   /^[^/\s#]+$/.test(text) ? pathsMatching({ form: "glob", text }) : ANY_REPOSITORY;
 
 /** False only if it is certain that there is none. */
-export async function mayHaveFiles({ engine, io }: GrepTargets, choice: NamedChoice): Promise<boolean> {
-  if (!choice.globs?.length && !choice.types?.length) return true;
-  const globs = selectingGlobs(choice);
+export async function mayHaveFiles({ engine, io }: GrepTargets, filters: RowFilters): Promise<boolean> {
+  if (!filters.globs?.length && !filters.types?.length) return true;
+  const globs = selectingGlobs(filters);
   const of = globs.length > 0 ? [anyOf(...globs.map(needOfGlob))] : [];
   const need = (): RepositoryFilter => ({ kind: "and", of, most: MOST_REPOSITORIES + 1 });
   return engine.coverAll({ signal: io.signal, need }, async (corpus) => {
     const held = corpus.repositories.filter(({ elsewhere }) => !elsewhere);
     const isPartial = corpus.cut !== undefined || held.length > MOST_REPOSITORIES;
-    return isPartial || new NamedFiles(onBranches(corpus, choice), "", choice).hasRows();
+    return isPartial || selectRows(onBranches(corpus, filters), "", filters).hasRows();
   });
 }

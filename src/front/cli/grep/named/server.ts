@@ -1,15 +1,18 @@
 // `grep --server`. The server finds the lines, and they are printed here. Output that needs more than the matching lines
 // takes the text of each matching file from the server, and searches that.
+
 import { DowseError } from "../../../../base/errors.ts";
 import { refTestOf } from "../../../../corpus/branches.ts";
 import type { Omission } from "../../../../model/page.ts";
 import type { GrepFile } from "../../../../ops/grep/collect.ts";
+import type { RowFilters } from "../../../../ops/grep/selection.ts";
 import { Client, type Parameters } from "../../remote/client.ts";
 import { showsEveryFile } from "../print/options.ts";
-import { grepTexts } from "../run/batch.ts";
-import { indexUseOf } from "../run/narrow.ts";
-import type { GrepTargets, NamedChoice } from "../run/roots.ts";
+import type { GrepTargets } from "../run/roots.ts";
+import { namedPathOf } from "../run/roots.ts";
 import type { Scanner, ScannerParts } from "../run/scanner.ts";
+import { indexUseOf } from "../run/scanner.ts";
+import { searchTexts } from "../run/stored.ts";
 
 const FILES_AT_ONCE = 8;
 
@@ -19,14 +22,14 @@ interface GrepPage {
   readonly next: string | null;
 }
 
-interface Found extends GrepFile {
+interface PrintedFile extends GrepFile {
   /** As it is printed. */
   readonly name: string;
   /** The first of its branches that was asked for. */
   readonly ref: string | undefined;
 }
 
-function choiceOf({ hidden, globs = [], types = [], branches }: NamedChoice): Parameters {
+function parametersOf({ hidden, globs = [], types = [], branches }: RowFilters): Parameters {
   const globsOf = (ignoreCase: boolean) =>
     globs.filter((one) => !!one.ignoreCase === ignoreCase).map(({ glob }) => glob);
   const typesOf = (wanted: string) => types.filter(({ kind }) => kind === wanted).map(({ value }) => value);
@@ -53,7 +56,7 @@ function questionOf(parts: ScannerParts): { question: Parameters; hasLines: bool
 const wholePathOf = (file: GrepFile | undefined): string | undefined => file && `${file.repo}/${file.path}`;
 
 /** As `--all` does, it adds a branch to a path that repeats. */
-function named(files: readonly GrepFile[], { branches = [] }: NamedChoice): Found[] {
+function named(files: readonly GrepFile[], { branches = [] }: RowFilters): PrintedFile[] {
   const isChosen = refTestOf(branches);
   return files.map((file, i) => {
     const path = wholePathOf(file) as string;
@@ -88,7 +91,7 @@ async function* filesFound(
   } while (cursor);
 }
 
-async function printLines(scanner: Scanner, files: readonly Found[]): Promise<void> {
+async function printLines(scanner: Scanner, files: readonly PrintedFile[]): Promise<void> {
   const { printer } = scanner;
   for (const { name, lines } of files) {
     printer.begin(name);
@@ -101,9 +104,9 @@ async function printLines(scanner: Scanner, files: readonly Found[]): Promise<vo
   await scanner.flush();
 }
 
-async function searchTexts(scanner: Scanner, client: Client, files: readonly Found[]): Promise<void> {
-  const { scan, messages } = scanner.parts;
-  const textOf = ({ repo, path, ref, name }: Found): Promise<Buffer> =>
+async function searchWhole(scanner: Scanner, client: Client, files: readonly PrintedFile[]): Promise<void> {
+  const { messages } = scanner.parts;
+  const textOf = ({ repo, path, ref, name }: PrintedFile): Promise<Buffer> =>
     client.bytes("raw", { repo, path, ref }).catch((error: unknown) => {
       if (!(error instanceof DowseError) || error.code === "remote") throw error;
       messages.error(`${name}: ${error.message}`);
@@ -111,24 +114,25 @@ async function searchTexts(scanner: Scanner, client: Client, files: readonly Fou
     });
   for (let at = 0; at < files.length && !scanner.printer.isSatisfied; at += FILES_AT_ONCE) {
     const batch = files.slice(at, at + FILES_AT_ONCE);
-    for (const [i, bytes] of (await Promise.all(batch.map(textOf))).entries())
-      await scanner.append(await grepTexts.run({ scan, paths: [batch[i].name], bytes, bounds: [0, bytes.length] }));
+    const texts = await Promise.all(batch.map(async (file) => ({ path: file.name, text: await textOf(file) })));
+    await searchTexts(scanner, texts);
   }
 }
 
-export async function searchServer(survey: GrepTargets, server: string, scanner: Scanner): Promise<void> {
-  const choice = survey.named as NamedChoice;
-  if (showsEveryFile(scanner.parts.scan.print) || survey.order) {
-    const what = survey.order ? "sorts by path only" : "tells only of files that match";
+export async function searchServer(targets: GrepTargets, server: string, scanner: Scanner): Promise<void> {
+  const filters = targets.named as RowFilters;
+  if (showsEveryFile(scanner.parts.scan.print) || targets.order) {
+    const what = targets.order ? "sorts by path only" : "tells only of files that match";
     throw new DowseError("bad-argument", `--server ${what}; drop the flag that asks for more`);
   }
-  const client = new Client(server, survey.io);
+  const client = new Client(server, targets.io);
   const { question, hasLines } = questionOf(scanner.parts);
   scanner.hasSearched = true;
-  for (const { path } of survey.roots) {
-    const below = path.replace(/^\.(\/|$)|\/+$/g, "");
-    for await (const files of filesFound(client, { ...question, ...choiceOf(choice), below }, survey)) {
-      await (hasLines ? printLines(scanner, named(files, choice)) : searchTexts(scanner, client, named(files, choice)));
+  for (const below of targets.roots.map(namedPathOf)) {
+    for await (const files of filesFound(client, { ...question, ...parametersOf(filters), below }, targets)) {
+      await (hasLines
+        ? printLines(scanner, named(files, filters))
+        : searchWhole(scanner, client, named(files, filters)));
       if (scanner.printer.isSatisfied) return;
     }
   }

@@ -111,25 +111,28 @@ export const grepBatch: Task<Batch, BatchResult> = {
   transferable: ({ printed }) => [printed.bytes.buffer],
 };
 
-/** Whole texts that are decoded already: that of `paths[i]` is `bytes` from `bounds[i]` up to `bounds[i + 1]`. */
-export interface Texts {
+/** A whole text that is decoded already, with the path that is printed for it. */
+export interface NamedText {
+  readonly path: string;
+  readonly text: Uint8Array;
+}
+
+export interface TextBatch {
   readonly scan: Scan;
-  readonly paths: readonly string[];
-  readonly bytes: Uint8Array;
-  readonly bounds: readonly number[];
+  readonly texts: readonly NamedText[];
 }
 
 const STORED: Reading = { atNul: "ignore", isMapped: false, isLive: false };
 
 /** Searches and prints some stored texts. */
-export const grepTexts: Task<Texts, Printed> = {
+export const grepTexts: Task<TextBatch, Printed> = {
   name: "grep texts",
-  run({ scan, paths, bytes, bounds }) {
+  run({ scan, texts }) {
     const { submatches, text, printer } = toolsFor(scan);
-    for (let i = 0; i < paths.length && !printer.isSatisfied; i++) {
+    for (let i = 0; i < texts.length && !printer.isSatisfied; i++) {
       const searcher = new Searcher(submatches, scan.search, STORED, text, printer);
-      printer.begin(paths[i]);
-      searcher.finishWith(bytes.subarray(bounds[i], bounds[i + 1]));
+      printer.begin(texts[i].path);
+      searcher.finishWith(texts[i].text);
       printer.finish(searcher.bytesSearched);
     }
     return printer.take();

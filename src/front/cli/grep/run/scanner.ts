@@ -1,4 +1,5 @@
 import type { Pool } from "../../../../base/pool/pool.ts";
+import type { IndexUse } from "../../../../ops/grep/driver.ts";
 import { batchesOf, fileProblem, locate, piecesOf, placeFor } from "../../../../ops/grep/files.ts";
 import { Searcher } from "../../../../ops/grep/searcher.ts";
 import type { Reading } from "../../../../ops/grep/sink.ts";
@@ -7,11 +8,12 @@ import { TextBuffer } from "../../../../ops/grep/text-buffer.ts";
 import type { Io } from "../../io.ts";
 import type { BinaryOptions } from "../args/settings.ts";
 import { createPrinter } from "../print/create.ts";
+import { showsEveryFile } from "../print/options.ts";
 import type { Printed, Printer } from "../print/printer.ts";
 import { type Batch, type BatchResult, grepBatch, isOutput, type Scan } from "./batch.ts";
 import { type Converter, convert } from "./converters.ts";
 import type { Messages } from "./messages.ts";
-import type { Target } from "./targets.ts";
+import type { Haystack } from "./roots.ts";
 
 export interface ScannerParts {
   readonly scan: Scan;
@@ -21,6 +23,15 @@ export interface ScannerParts {
   readonly messages: Messages;
   readonly io: Io;
   readonly pool: Pool;
+}
+
+/** "none" if the index holds other text than is searched, or if lines without a match are printed. */
+export function indexUseOf({ scan, submatches, converter }: ScannerParts): IndexUse {
+  const { invert, passthru, encoding, before, after, stopOnNonmatch } = scan.search;
+  const { nullData, multiline } = submatches.pattern;
+  if (invert || passthru || encoding !== "auto" || nullData || converter) return "none";
+  if (showsEveryFile(scan.print)) return scan.print.keepsStats ? "none" : "absence";
+  return before + after > 0 || multiline || stopOnNonmatch ? "files" : "lines";
 }
 
 /** Searches files on disk and streams, and writes what is printed of them in their order. */
@@ -53,12 +64,12 @@ export class Scanner {
   }
 
   /** Regular files go to all cores in batches. What a batch cannot hold is streamed on this thread. */
-  async search(targets: Iterable<Target>): Promise<void> {
+  async search(haystacks: Iterable<Haystack>): Promise<void> {
     const { io, pool, submatches } = this.parts;
-    const waiting: Target[][] = [];
+    const waiting: Haystack[][] = [];
     const options = { signal: io.signal, placeOf: () => (this.#isSlow ? "away" : placeFor(submatches.matcher)) };
-    for await (const result of pool.map(grepBatch, this.#batches(targets, waiting), options)) {
-      let rest = await this.#write(result, waiting.shift() as Target[]);
+    for await (const result of pool.map(grepBatch, this.#batches(haystacks, waiting), options)) {
+      let rest = await this.#write(result, waiting.shift() as Haystack[]);
       while (rest.length > 0 && !this.printer.isSatisfied) {
         const [next] = await pool.collect(grepBatch, [this.#batchOf(rest)], options);
         rest = await this.#write(next, rest);
@@ -68,68 +79,68 @@ export class Scanner {
   }
 
   /** Writes a batch's result, streams the file that it stopped at, and returns the files that are left. */
-  async #write({ printed, omissions, done, isSlow }: BatchResult, targets: readonly Target[]): Promise<Target[]> {
+  async #write({ printed, omissions, done, isSlow }: BatchResult, haystacks: readonly Haystack[]): Promise<Haystack[]> {
     const { messages, submatches } = this.parts;
     for (const { path, reason } of omissions) messages.error(`${path}: ${reason}`);
     await this.append(printed);
     this.#isSlow ||= isSlow;
     // A multiline search takes its text whole, so streaming it would give other callers no turn.
-    if (isSlow && submatches.pattern.multiline) return targets.slice(done);
-    if (done < targets.length && !this.printer.isSatisfied) await this.#stream(targets[done]);
-    return targets.slice(done + 1);
+    if (isSlow && submatches.pattern.multiline) return haystacks.slice(done);
+    if (done < haystacks.length && !this.printer.isSatisfied) await this.#stream(haystacks[done]);
+    return haystacks.slice(done + 1);
   }
 
-  *#batches(targets: Iterable<Target>, waiting: Target[][]): Generator<Batch> {
-    const belongsWith = (first: Target, target: Target): boolean =>
-      first.kind === target.kind && this.#isPlain(first) && this.#isPlain(target);
-    for (const batch of batchesOf(targets, belongsWith)) {
+  *#batches(haystacks: Iterable<Haystack>, waiting: Haystack[][]): Generator<Batch> {
+    const belongsWith = (first: Haystack, haystack: Haystack): boolean =>
+      first.kind === haystack.kind && this.#isPlain(first) && this.#isPlain(haystack);
+    for (const batch of batchesOf(haystacks, belongsWith)) {
       this.hasSearched = true;
       waiting.push(batch);
       yield this.#batchOf(batch);
     }
   }
 
-  #batchOf(targets: readonly Target[]): Batch {
-    const plain = this.#isPlain(targets[0]) ? targets : [];
+  #batchOf(haystacks: readonly Haystack[]): Batch {
+    const plain = this.#isPlain(haystacks[0]) ? haystacks : [];
     return {
       scan: this.parts.scan,
-      reading: this.#readingOf(targets[0]),
-      paths: plain.map((target) => target.path),
-      ruledOut: plain.map((target) => target.isRuledOut),
+      reading: this.#readingOf(haystacks[0]),
+      paths: plain.map((haystack) => haystack.path),
+      ruledOut: plain.map((haystack) => haystack.isRuledOut),
     };
   }
 
-  #isPlain({ path, kind }: Target): boolean {
+  #isPlain({ path, kind }: Haystack): boolean {
     return (kind === "walked" || kind === "named") && !this.parts.converter?.(path);
   }
 
-  #readingOf(target: Target): Reading {
+  #readingOf(haystack: Haystack): Reading {
     const { atNul, isMapped } = this.parts.binary;
-    const isPlain = this.#isPlain(target);
+    const isPlain = this.#isPlain(haystack);
     return {
-      atNul: atNul === "stop" && target.kind !== "walked" ? "report" : atNul,
+      atNul: atNul === "stop" && haystack.kind !== "walked" ? "report" : atNul,
       isMapped: isMapped && isPlain,
       isLive: !isPlain,
     };
   }
 
-  async #stream(target: Target): Promise<void> {
+  async #stream(haystack: Haystack): Promise<void> {
     const { scan, submatches, messages, io } = this.parts;
     this.#text ??= new TextBuffer(scan.search.encoding);
-    const searcher = new Searcher(submatches, scan.search, this.#readingOf(target), this.#text, this.printer);
-    this.printer.begin(target.path);
+    const searcher = new Searcher(submatches, scan.search, this.#readingOf(haystack), this.#text, this.printer);
+    this.printer.begin(haystack.path);
     try {
-      if (target.kind === "walked" && isOutput(scan, target.path)) return;
-      await searcher.consume(this.#open(target), () => this.flush());
+      if (haystack.kind === "walked" && isOutput(scan, haystack.path)) return;
+      await searcher.consume(this.#open(haystack), () => this.flush());
       this.printer.finish(searcher.bytesSearched);
     } catch (error) {
       io.signal.throwIfAborted();
-      messages.error(`${target.path}: ${fileProblem(error)}`);
+      messages.error(`${haystack.path}: ${fileProblem(error)}`);
     }
     await this.flush();
   }
 
-  #open({ path, kind }: Target): AsyncIterable<Uint8Array> {
+  #open({ path, kind }: Haystack): AsyncIterable<Uint8Array> {
     const { io, converter } = this.parts;
     if (kind === "stdin") return io.stdin();
     const command = converter?.(path);

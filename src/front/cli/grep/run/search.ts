@@ -1,16 +1,23 @@
+// The two things that the command does with its files: it searches them, or lists them.
+
 import { DowseError } from "../../../../base/errors.ts";
-import type { IndexedDirectory } from "../../../../ops/grep/indexed.ts";
-import type { Root } from "../args/inputs.ts";
-import { searchNamed } from "../named/search.ts";
-import { statsText, summaryJson } from "../print/stats.ts";
-import { indexUseOf, narrow, ruleOut } from "./narrow.ts";
-import { type GrepTargets, visitRoots } from "./roots.ts";
-import { Scanner, type ScannerParts } from "./scanner.ts";
-import { StoredLines } from "./stored-lines.ts";
-import { type Target, walkedTargets } from "./targets.ts";
+import { includes } from "../../../../corpus/scopes.ts";
+import type { IndexUse } from "../../../../ops/grep/driver.ts";
+import { grepRuns, type Narrowed } from "../../../../ops/grep/driver.ts";
+import { batchesOf } from "../../../../ops/grep/files.ts";
+import type { FileSelection, SelectedFile } from "../../../../ops/grep/selection.ts";
+import { ByteWriter } from "../print/byte-writer.ts";
+import type { PrintOptions } from "../print/options.ts";
+import { PathLabel } from "../print/path-label.ts";
+import { type Stats, statsText, summaryJson } from "../print/stats.ts";
+import { type GrepTargets, type Visitor, visitNamed, visitRoots, walkedHaystacks } from "./roots.ts";
+import { indexUseOf, Scanner, type ScannerParts } from "./scanner.ts";
+import { StoredLinePrinter, searchStored } from "./stored.ts";
+
+const NEWLINE = Buffer.from("\n");
 
 /** Searches and prints, from an index wherever that gives the same output. Tells whether anything was found. */
-export async function search(survey: GrepTargets, parts: ScannerParts): Promise<boolean> {
+export async function search(targets: GrepTargets, parts: ScannerParts): Promise<boolean> {
   const startedAt = performance.now();
   if (parts.submatches.matcher.needsNul && parts.binary.atNul !== "ignore") {
     throw new DowseError(
@@ -18,33 +25,100 @@ export async function search(survey: GrepTargets, parts: ScannerParts): Promise<
       "the pattern needs a NUL, which only binary files hold; add --text to search them",
     );
   }
+  const { roots, named, server, order, messages } = targets;
+  const { keepsStats, format } = parts.scan.print;
   const scanner = new Scanner(parts);
   const { printer } = scanner;
-  const use = indexUseOf(parts);
-  const visitIndexed = async (root: Root, directory: IndexedDirectory): Promise<Iterable<Target>> => {
-    if (use === "absence") return walkedTargets(root, directory.everyPath(), await ruleOut(parts, directory));
-    const printsStored = use === "lines" && !survey.order;
-    const narrowed = await narrow(scanner, directory, printsStored);
-    if (!printsStored) return walkedTargets(root, narrowed.onDisk.takeBefore());
-    await new StoredLines(scanner, root, directory, narrowed).print();
-    return [];
+  const possibleUse = indexUseOf(parts);
+  // Stored lines come in path order only.
+  const use = possibleUse === "lines" && order ? "files" : possibleUse;
+  const visitor: Visitor = {
+    isDone: () => printer.isSatisfied,
+    visit: (haystacks, storedIn) => (storedIn ? searchStored(scanner, storedIn, haystacks) : scanner.search(haystacks)),
+    visitIndexed: (selection, prefix) => printIndexed(scanner, selection, prefix, use),
+    skipsIndexes: use === "none",
+    // Statistics count the files without a match too.
+    pattern: (use === "lines" || use === "files") && !keepsStats ? parts.submatches.pattern : undefined,
   };
-  if (survey.server !== undefined)
-    await (await import("../named/server.ts")).searchServer(survey, survey.server, scanner);
-  else if (survey.named) await searchNamed(survey, survey.named, scanner);
-  else
-    await visitRoots(survey, {
-      isDone: () => printer.isSatisfied,
-      visit: (targets) => scanner.search(targets),
-      visitIndexed: use === "none" ? undefined : visitIndexed,
-    });
-  const [{ path, stats }] = survey.roots;
-  if (path === "" && (stats || survey.named) && !scanner.hasSearched) {
-    survey.messages.error("no files were searched: there are none, or a filter leaves out all; --files lists them");
-  }
-  const { keepsStats, format } = parts.scan.print;
+  const warnsOfNoFiles = (): boolean => roots[0].path === "" && !!(roots[0].stats || named) && !scanner.hasSearched;
+  if (server !== undefined) await (await import("../named/server.ts")).searchServer(targets, server, scanner);
+  else if (!named) await visitRoots(targets, visitor);
+  else if ((await visitNamed(targets, named, visitor)) && warnsOfNoFiles())
+    scanner.hasSearched = await (await import("../named/elsewhere.ts")).mayHaveFiles(targets, named);
+  if (warnsOfNoFiles())
+    messages.error("no files were searched: there are none, or a filter leaves out all; --files lists them");
   if (keepsStats)
     printer.out.text((format === "json" ? summaryJson : statsText)(printer.stats, performance.now() - startedAt));
   await scanner.flush();
   return printer.hasFound;
+}
+
+/** The printer as the driver's sink. Unless stored lines will do, it only returns the files that are to be searched whole. */
+async function printIndexed(
+  scanner: Scanner,
+  selection: FileSelection,
+  prefix: string,
+  use: IndexUse,
+): Promise<Iterable<SelectedFile>> {
+  const { submatches, binary, scan, messages, io } = scanner.parts;
+  const { keepsStats } = scan.print;
+  // Statistics tell how much of a binary file was read, which only reading it shows.
+  const needsBinary = binary.atNul !== "stop" || binary.isMapped || submatches.pattern.multiline || keepsStats;
+  const onNarrowed = ({ lines, wholeRows, isRuledOut }: Narrowed): void => {
+    const [stored, whole] = [lines?.rows.length ?? 0, wholeRows.length];
+    scanner.hasSearched ||= stored + whole > 0 || selection.hasRows();
+    if (keepsStats && use !== "none") countAsSearched(scanner.printer.stats, selection, wholeRows);
+    const { root } = selection.corpus;
+    if (root && isRuledOut)
+      messages.debug(`the index of ${root} rules out ${wholeRows.filter(isRuledOut).length} files`);
+    else if (root) messages.debug(`the index of ${root} leaves ${stored} files to check and ${whole} to read`);
+  };
+  const lines = new StoredLinePrinter(scanner, selection, prefix);
+  for await (const run of grepRuns(selection, { submatches, use, needsBinary, onNarrowed, signal: io.signal })) {
+    if ("passages" in run) await lines.print(run);
+    else if (use !== "lines") return run.files;
+    else {
+      lines.finishFile();
+      if (!scanner.printer.isSatisfied) await scanner.search(walkedHaystacks(prefix, run.files));
+    }
+    if (scanner.printer.isSatisfied) break;
+  }
+  lines.finishFile();
+  return [];
+}
+
+/** Counts every selected row but these as a file that was searched to its end. */
+function countAsSearched(stats: Stats, { corpus, admits }: FileSelection, except: readonly number[]): void {
+  const { scope, snapshot } = corpus;
+  const isExcepted = new Uint8Array(scope.end);
+  for (const row of except) isExcepted[row] = 1;
+  for (let row = scope.start; row < scope.end; row++) {
+    if (isExcepted[row] || !includes(scope, row) || !admits(row)) continue;
+    stats.searches++;
+    stats.bytesSearched += snapshot.rows.size(row);
+  }
+}
+
+/** Prints the files that would be searched, and tells whether there are any. */
+export async function listFiles(targets: GrepTargets, options: PrintOptions): Promise<boolean> {
+  const out = new ByteWriter();
+  const label = new PathLabel(options, out);
+  let hasFound = false;
+  const visitor: Visitor = {
+    isDone: () => hasFound && options.quiet,
+    visitIndexed: async (selection) => selection.files(),
+    async visit(haystacks) {
+      for (const batch of batchesOf(haystacks)) {
+        hasFound = true;
+        if (options.quiet) return;
+        for (const { path } of batch) {
+          label.set(path);
+          label.writeBefore(NEWLINE);
+        }
+        await targets.io.stdout.write(out.take());
+      }
+    },
+  };
+  await (targets.named ? visitNamed(targets, targets.named, visitor) : visitRoots(targets, visitor));
+  return hasFound;
 }
