@@ -1,6 +1,5 @@
-// Copies the WebAssembly grammars from dev dependencies to dist/grammars/. Their packages also
+// The WebAssembly grammars that the build copies from dev dependencies to dist/grammars/. Their packages also
 // hold C sources and native builds for every platform, more than ten times the size, which users need not install.
-import { copyFileSync, mkdirSync } from "node:fs";
 
 const published = (name: string, file = name) => ({
   wasm: `node_modules/${name}/${file}.wasm`,
@@ -30,8 +29,3 @@ export const GRAMMARS = {
   tsx: published("tree-sitter-typescript", "tree-sitter-tsx"),
   typescript: published("tree-sitter-typescript"),
 };
-
-export function copyGrammars(): void {
-  mkdirSync("dist/grammars", { recursive: true });
-  for (const [name, { wasm }] of Object.entries(GRAMMARS)) copyFileSync(wasm, `dist/grammars/${name}.wasm`);
-}

@@ -3,7 +3,8 @@ import { spawnSync } from "node:child_process";
 
 const PROGRAMS = [
   { command: "nvim", debianPackage: "neovim", tests: "the editor's tests" },
-  { command: "chromium", debianPackage: "chromium", tests: "the web application's tests", isNeededInCi: true },
+  { command: "chromium", debianPackage: "chromium", tests: "the web application's tests" },
+  { command: "python3", debianPackage: "python3", tests: "the tests of writes through mmap" },
 ];
 
 const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
@@ -15,8 +16,8 @@ if (packages.length > 0 && process.getuid?.() === 0 && succeeds("apt-get", "upda
   console.error(`Installing ${packages.join(" and ")} for the tests`);
   succeeds("apt-get", "install", "--yes", "--no-install-recommends", ...packages);
 }
-for (const { command, debianPackage, tests, isNeededInCi } of missing()) {
-  const fails = isNeededInCi && process.env.CI === "true";
+for (const { command, debianPackage, tests } of missing()) {
+  const fails = process.env.CI === "true";
   console.error(
     `${fails ? "Cannot run" : "Skipping"} ${tests}: ${command} is not on PATH. Install ${debianPackage} to run them.`,
   );

@@ -4,9 +4,12 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
+import { declareIfOutdated } from "../../scripts/outdated.js";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { manyLines, outcomeOf } from "../support/product.ts";
 import { bareEnv } from "../support/remotes.ts";
+
+declareIfOutdated();
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const read = (path) => readFileSync(join(root, path), "utf8");

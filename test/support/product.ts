@@ -1,14 +1,14 @@
 import { spawn, spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { assetPath } from "../../src/base/assets.ts";
 import { withInstallation } from "../../src/corpus/installation.ts";
 import { Dowse } from "../../src/main/library.ts";
 import { tempTree } from "./files.ts";
 import { store } from "./store.ts";
 
-export const bin = fileURLToPath(new URL("../../dist/dowse.cjs", import.meta.url));
+export const bin = assetPath("dowse.cjs");
 
 const clusters = new WeakMap();
 

@@ -1,6 +1,6 @@
 // One OpenSearch for all of test/cluster. DOWSE_TEST_OPENSEARCH may give the URL of one that is running already.
 import type { TestProject } from "vitest/node";
-import { installOpenSearch, startOpenSearch } from "../../../scripts/opensearch/start.ts";
+import { installOpenSearch, startOpenSearch } from "../../scripts/opensearch/start.ts";
 
 export default async function setup({ provide }: TestProject) {
   if (process.env.DOWSE_TEST_OPENSEARCH) return provide("opensearch", process.env.DOWSE_TEST_OPENSEARCH);
