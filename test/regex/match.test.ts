@@ -160,7 +160,7 @@ describe("size", () => {
 test("literals do not load the regex library", () => {
   const script = re`
     import { createRequire } from "node:module";
-    import { compileMatcher } from "./src/text/match/matcher.ts";
+    import { compileMatcher } from "./src/regex/matcher.ts";
     const isLoaded = () => Object.keys(createRequire(import.meta.url).cache).some((path) => path.includes("rregex"));
     const text = Buffer.from("“ask”a.b\n");
     const loadsAfter = (source) => {
