@@ -171,7 +171,7 @@ export class ClusterView {
     const need =
       (await options.need?.(() => new Set(readable.flatMap(({ head }) => head.languages)))) ?? ANY_REPOSITORY;
     const choice = new Choice(this.#catalog.cluster, indexed, signal);
-    const candidates = await choice.having(need, readable);
+    const candidates = await choice.passing(need, readable);
     const held = await choice.best(need, candidates, this.#budget);
     this.#spent += held.reduce((sum, item) => sum + weightOf(item), 0);
     return { held, cut: candidates.length - held.length };

@@ -39,7 +39,7 @@ const stampOf = (got: Got): string => `${got._primary_term} ${got._seq_no} ${got
 export class ClusterDocuments implements Documents {
   readonly #cluster: Cluster;
   readonly #last = new Map<DocumentName, { stamp: string; document: Promise<Document | undefined> }>();
-  /** Not yet sent. A read never joins a request that is under way, which may have passed the latest write by. */
+  /** Not yet sent. A read never joins a request that is under way, which may have missed the latest write. */
   #next: { readonly names: Set<DocumentName>; readonly stamps: Promise<Stamps> } | undefined;
 
   constructor(cluster: Cluster) {

@@ -4,7 +4,7 @@ import { unpublished } from "./catalog/lease.ts";
 import { Cluster } from "./connection/cluster.ts";
 import { createIndexes, INDEX_NAMES, missingIndexes } from "./connection/setup.ts";
 
-/** Heads that outlived their packs would find nothing, and say nothing. Without them, answers name what they lack. */
+/** A head whose packs are gone would silently find nothing. Without a head, a repository is reported as not indexed. */
 async function dropHeads(cluster: Cluster): Promise<void> {
   // The catalog is there, and reading it must not start this again.
   cluster.setUpLater(undefined);

@@ -11,7 +11,7 @@ export interface Listed<Known> extends CatalogDocument<Known> {
   readonly known: Known;
 }
 
-/** It may give the revision as it is, to say that `known` has only a new time. */
+/** Gives the fields to replace. By giving the revision unchanged it says that only a time in `known` is new. */
 export type Change<Known> = (record: CatalogDocument<Known>) => Partial<CatalogDocument<Known>> | undefined;
 
 /** Without `withTimes`, when each was last synced, and its lease, may be out of date. */
@@ -26,9 +26,9 @@ type Summed = Record<Mark, { readonly value: number }>;
 type Bucket<Known> = Sums & { readonly listed: Listed<Known>[]; readonly unswept: CatalogDocument<Known>[] };
 
 const emptyBucket = <Known>(): Bucket<Known> => ({ revision: 0, pulse: 0, listed: [], unswept: [] });
-const draw = (): number => randomInt(1, 2 ** 31);
+const randomMark = (): number => randomInt(1, 2 ** 31);
 const sumOf = (mark: Mark) => ({ [mark]: { sum: { field: mark } } });
-/** So that no caller sees a commit go again, which a replica has not refreshed yet. */
+/** A replica that has not refreshed yet would make a commit vanish that the caller has already seen. */
 const FROM_PRIMARY = { preference: "_primary_first" };
 
 /**
@@ -61,7 +61,7 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
     return this.#records;
   }
 
-  /** What the repositories of `records` are. */
+  /** The `known` of each of `records`. */
   async current(options: CatalogOptions = {}): Promise<readonly Known[]> {
     await this.records(options);
     this.#known ??= this.#records.map(({ known }) => known);
@@ -86,7 +86,12 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
       if (!changes) return undefined;
       const isOfSweep = Object.keys(changes).every((key) => key === "retired");
       const isNews = "known" in changes || ("head" in changes && changes.head !== record.head);
-      return { ...record, ...(isNews && { revision: draw() }), ...changes, ...(!isOfSweep && { pulse: draw() }) };
+      return {
+        ...record,
+        ...(isNews && { revision: randomMark() }),
+        ...changes,
+        ...(!isOfSweep && { pulse: randomMark() }),
+      };
     };
     return (
       (await this.cluster.update("repositories", tag, apply, { patience: "writing", ...options, refresh })) ?? blank
@@ -104,7 +109,7 @@ export class ClusterCatalog<Known extends { readonly id: string }> {
     await this.cluster.refresh("repositories", options);
   }
 
-  /** Adds those that it lacks. */
+  /** Adds a record for each repository that has none. */
   adopt(repositories: readonly Known[], options: SendOptions = {}): Promise<void> {
     return this.changeAll(
       repositories.map((known) => [tagOf(known.id), (record) => (record.known ? undefined : { known })]),

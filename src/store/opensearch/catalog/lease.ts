@@ -1,5 +1,5 @@
-// A lease keeps two indexers from doing the same work, and nothing rests on its clock. It lies in the very document that
-// holds the head, so the write that publishes also proves that the lease is still its holder's.
+// A lease keeps two indexers from doing the same work, but correctness does not depend on clocks. It is stored in the
+// same document as the head, so the conditional write that publishes also proves that the writer still has the lease.
 import { randomUUID } from "node:crypto";
 import { DowseError } from "../../../base/errors.ts";
 import type { SendOptions } from "../connection/cluster.ts";
@@ -10,7 +10,7 @@ import { type CatalogDocument, packsOf } from "./record.ts";
 export const LEASE_MS = 30_000;
 const RENEW_MS = LEASE_MS / 6;
 
-/** Whatever its last holder wrote is to be swept at once. */
+/** An entry of `retired` that is due at once, so that the next sweep deletes whatever no head names. */
 const LEFTOVERS = { packs: [], at: 0 };
 
 type Changes<Known> = NonNullable<ReturnType<Change<Known>>>;
@@ -31,7 +31,7 @@ export const unpublished = <Known>(): Changes<Known> => ({
   retired: [LEFTOVERS],
 });
 
-/** It is swept again later, for what an indexer that was at it may still write. */
+/** A second sweep follows later, as an indexer that is syncing it may still write packs. */
 export const removed = <Known>(): Changes<Known> => ({
   ...unpublished<Known>(),
   known: undefined,
@@ -94,7 +94,7 @@ export class Lease<Known extends { readonly id: string }> {
     if (releasedEpoch !== this.record.epoch) throw new LeaseLost();
   }
 
-  /** Ends the lease after a failure, which may have left packs that no head names, even since another holder swept. */
+  /** Ends the lease after a failure, and asks for a sweep: it may have left packs that no head names, even if the lease was lost. */
   async abandon(change: (record: CatalogDocument<Known>) => Changes<Known>): Promise<void> {
     const littered = ({ retired = [] }: CatalogDocument<Known>): Changes<Known> => ({
       retired: [...retired, LEFTOVERS],

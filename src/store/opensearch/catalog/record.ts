@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Omission } from "../../../model/page.ts";
 import type { Ref, Totals } from "../../../model/repositories.ts";
 
-/** The catalog is compared by this many parts. */
+/** A process compares its copy of the catalog with the cluster in this many buckets. */
 export const BUCKETS = 1024;
 
 /** Where a repository's rows are: in so many blobs of a pack of their own. */
@@ -20,7 +20,7 @@ export interface Head {
   readonly recipe: string;
   /** Equal for heads of the same files, refs and commits. */
   readonly fingerprint: string;
-  /** All that is told of it while its rows are not held. */
+  /** This and the fields below describe it while its rows are not loaded. */
   readonly refs: readonly Ref[];
   readonly totals: Totals;
   readonly languages: readonly string[];
@@ -34,7 +34,7 @@ export interface CatalogDocument<Known> {
   /** Random numbers: one is drawn anew for each change that answers show, and one also when only a time or the lease changes. */
   readonly revision: number;
   readonly pulse: number;
-  /** None once it is removed. The record stays, so that its epochs never start over. */
+  /** What the repository is. Absent once it is removed. The document stays, so that its epochs never start over. */
   readonly known?: Known;
   readonly head?: Head;
   /** Rises with every lease. All that is written under a lease carries its epoch. */

@@ -1,23 +1,33 @@
 // Makes the official client from the settings.
+
 import { readFileSync } from "node:fs";
 import { createSecureContext, type SecureContextOptions } from "node:tls";
 import type { defaultProvider } from "@aws-sdk/credential-provider-node";
-import { Client, type ClientOptions, Connection } from "@opensearch-project/opensearch";
+import { Client, type ClientOptions, Connection, errors } from "@opensearch-project/opensearch";
 import { AwsSigv4Signer } from "@opensearch-project/opensearch/aws-v3";
 import { DowseError, reasonOf } from "../../../base/errors.ts";
 import type { ClusterSettings } from "../../../model/cluster.ts";
+import { SocketError } from "./failures.ts";
 
 const REQUEST_MS = 60_000;
 
 const bad = (message: string): DowseError => new DowseError("bad-argument", message);
 
-/** The client writes to stdout when a socket breaks during a reply, which would corrupt a command's output. */
-const quiet = (Base: typeof Connection): typeof Connection =>
+/**
+ * Mends two habits of the client. It drops the code of a socket's error. And it writes to stdout when a socket breaks during
+ * a reply, which would corrupt a command's output.
+ */
+const mended = (Base: typeof Connection): typeof Connection =>
   class extends Base {
     override request(...[params, callback]: Parameters<Connection["request"]>): ReturnType<Connection["request"]> {
+      let failure: SocketError | undefined;
       const request = super.request(params, (error, response) => {
         if (response) request.removeAllListeners("error").on("error", () => {});
-        callback(error, response);
+        callback(error instanceof errors.ConnectionError ? (failure ?? error) : error, response);
+      });
+      // For a path that it refuses, the client gives a stub.
+      request.prependOnceListener?.("error", (error) => {
+        failure = new SocketError(error, request.socket);
       });
       return request;
     }
@@ -109,7 +119,7 @@ export function clientOf(settings: ClusterSettings): { client: Client; address: 
     nodes,
     auth: authOf(settings, urls),
     ssl: tlsOf(settings),
-    Connection: quiet(signer.Connection ?? Connection),
+    Connection: mended(signer.Connection ?? Connection),
     requestTimeout: REQUEST_MS,
     // Its own retries neither wait nor cover 429.
     maxRetries: 0,

@@ -8,9 +8,9 @@ import { clientOf } from "./client.ts";
 import { explained, Incomplete, isPassing, type Shards } from "./failures.ts";
 import type { IndexName } from "./schema.ts";
 
-/** How long a failure that may pass is tried again. Somebody waits for a read. A write waits out an election. */
-const PATIENCE_MS = { reading: 5000, writing: 90_000 } as const;
-/** A node that is silent for so long is passed over. The next attempt may take longer, in case the request is just heavy. */
+/** How long a transient failure is retried: briefly for a read, which somebody waits for, and through an election for a write. */
+const RETRY_MS = { reading: 5000, writing: 90_000 } as const;
+/** A node that is silent for so long is skipped. The next attempt may take longer, in case the request is just heavy. */
 const FIRST_ATTEMPT_MS = { reading: 3000, writing: 15_000 } as const;
 const FIRST_WAIT_MS = 25;
 const LONGEST_WAIT_MS = 5000;
@@ -18,7 +18,7 @@ const LONGEST_WAIT_MS = 5000;
 export interface SendOptions {
   readonly signal?: AbortSignal;
   /** Default: "reading". */
-  readonly patience?: keyof typeof PATIENCE_MS;
+  readonly patience?: keyof typeof RETRY_MS;
 }
 
 export interface UpdateOptions extends SendOptions {
@@ -52,14 +52,14 @@ interface Got<Source> {
 const backOff = (attempt: number, signal: AbortSignal | undefined): Promise<unknown> =>
   setTimeout(Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** attempt) * Math.random(), 0, { signal }).catch(() => {});
 
-/** A connection to OpenSearch. It waits out what may pass, and fails with a `DowseError` that holds no secret. */
+/** A connection to OpenSearch. It retries transient failures, and fails with a `DowseError` that holds no secret. */
 export class Cluster {
   readonly settings: ClusterSettings;
   /** Fit for messages. */
   readonly address: string;
   readonly #client: Client;
-  /** For first attempts. They share its connections. */
-  readonly #hasty: Readonly<Record<keyof typeof PATIENCE_MS, Client>>;
+  /** With shorter timeouts. They share its connections. */
+  readonly #forFirstAttempts: Readonly<Record<keyof typeof RETRY_MS, Client>>;
   readonly #prefix: string;
   readonly #underWay = new Set<() => void>();
   readonly #closing = new AbortController();
@@ -74,8 +74,8 @@ export class Cluster {
         `DOWSE_OPENSEARCH_PREFIX takes small letters, digits, - and _, not ${prefix}`,
       );
     ({ client: this.#client, address: this.address } = clientOf(settings));
-    const hasty = (requestTimeout: number): Client => this.#client.child({ requestTimeout });
-    this.#hasty = { reading: hasty(FIRST_ATTEMPT_MS.reading), writing: hasty(FIRST_ATTEMPT_MS.writing) };
+    const child = (requestTimeout: number): Client => this.#client.child({ requestTimeout });
+    this.#forFirstAttempts = { reading: child(FIRST_ATTEMPT_MS.reading), writing: child(FIRST_ATTEMPT_MS.writing) };
     this.settings = settings;
     this.#prefix = prefix;
     setMaxListeners(0, this.#closing.signal);
@@ -106,13 +106,13 @@ export class Cluster {
   async retrying<T>(attempt: (send: Send) => Promise<T>, { signal, patience = "reading" }: SendOptions): Promise<T> {
     let deadline: number | undefined;
     for (let count = 0; ; count++) {
-      this.#checkWanted(signal);
-      const client = count === 0 ? this.#hasty[patience] : this.#client;
+      this.#throwIfAborted(signal);
+      const client = count === 0 ? this.#forFirstAttempts[patience] : this.#client;
       try {
         return await attempt((request) => this.#sent(request(client), signal));
       } catch (error) {
-        this.#checkWanted(signal);
-        deadline ??= performance.now() + PATIENCE_MS[patience];
+        this.#throwIfAborted(signal);
+        deadline ??= performance.now() + RETRY_MS[patience];
         if (!isPassing(error) || performance.now() > deadline) throw explained(error, this.address);
       }
       await backOff(count, signal ?? this.#closing.signal);
@@ -132,8 +132,8 @@ export class Cluster {
 
   /**
    * Replaces a document with what `change` makes of it, unless that is undefined, and gives what is then stored. If
-   * another writer comes between, `change` is asked again. So it is if a reply is lost and another writer follows at once:
-   * it must then do no harm to what it has made itself.
+   * another writer comes between, `change` is called again. That also happens if a reply is lost and another writer follows
+   * at once, so `change` must be harmless when applied to its own result.
    */
   async update<Source extends object>(
     name: IndexName,
@@ -199,7 +199,7 @@ export class Cluster {
     }
   }
 
-  #checkWanted(signal: AbortSignal | undefined): void {
+  #throwIfAborted(signal: AbortSignal | undefined): void {
     signal?.throwIfAborted();
     this.#closing.signal.throwIfAborted();
   }

@@ -4,7 +4,7 @@
 //   NAME      a `Pack`
 //   NAME.N    page N of its text: PAGE_BYTES of the stream, wherever that cuts a line, so no line is too long to store
 //
-// A head's `Edition` is a pack of its own, whose pages are the pieces of that one value. A value is JSON, in which a
+// A head's `PublishedRows` are a pack of its own, whose pages are the pieces of that one value. A value is JSON, in which a
 // typed array is `{ "Uint32Array": BASE64 }` or the like, little-endian.
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { RepositoryRows } from "../../named/repository-rows.ts";

@@ -28,7 +28,7 @@ function classOf(set: CharSet): string {
   return `[${set.map((char, i) => `${i % 2 ? "-" : ""}\\u{${char.toString(16)}}`).join("")}]`;
 }
 
-/** A row of classes cannot backtrack. */
+/** A native regex is safe here: a sequence of character classes cannot backtrack. */
 function testOf(leaves: readonly Leaf[]): (spelling: string) => boolean {
   const features = new Set(leaves.map((leaf) => leaf.kind !== "fragment" && wordOfFeature(leaf)));
   const sources = leaves.flatMap((leaf) => {

@@ -1,4 +1,4 @@
-// Which repositories a question needs. OpenSearch is asked for words, so one that lacks them costs nothing but its name.
+// Applies a `RepositoryFilter`. OpenSearch is asked for its words, so the rows of a repository that lacks them are never fetched.
 
 import type { Plan } from "../../../model/plan.ts";
 import type { Repository } from "../../../model/repositories.ts";
@@ -25,7 +25,7 @@ export interface Choosable {
   readonly repository: Repository;
 }
 
-/** A need that is ready to be asked. */
+/** A filter whose words have become queries. */
 type Test =
   | Extract<RepositoryFilter, { kind: "language" | "repositories" }>
   | { readonly kind: "words"; readonly query: Query }
@@ -45,23 +45,23 @@ function testOfPlan(plan: Plan, inPaths: boolean): Test {
   return words(inPaths && query !== ANY_WORD ? allOf([query, ofKind("paths")]) : query);
 }
 
-function testOf(need: RepositoryFilter): Test {
-  switch (need.kind) {
+function testOf(filter: RepositoryFilter): Test {
+  switch (filter.kind) {
     case "plan":
-      return testOfPlan(need.plan, need.inPaths ?? false);
+      return testOfPlan(filter.plan, filter.inPaths ?? false);
     case "part":
-      return words(holding(need.key));
+      return words(holding(filter.key));
     case "word":
-      return words(queryOfWord(need));
+      return words(queryOfWord(filter));
     case "and":
     case "or":
-      return { kind: need.kind, of: need.of.map(testOf) };
+      return { kind: filter.kind, of: filter.of.map(testOf) };
     default:
-      return need;
+      return filter;
   }
 }
 
-/** The keys that a repository had best have as whole words. */
+/** The keys by which repositories are ranked when too many pass: those that have them as whole words come first. */
 function keysOf(part: RepositoryFilter | Plan): string[] {
   if ("of" in part) return part.of.flatMap(keysOf);
   if (part.kind === "plan") return keysOf(part.plan);
@@ -93,25 +93,25 @@ export class Choice<Item extends Choosable> {
     this.#signal = signal;
   }
 
-  /** Those of some repositories that may have what is needed, in their order. */
-  async having(need: RepositoryFilter, items: readonly Item[]): Promise<readonly Item[]> {
-    const passing = await this.#passing(testOf(need), items);
-    return "most" in need ? passing.slice(0, need.most) : passing;
+  /** Those of some repositories that may pass a filter, in their order. */
+  async passing(filter: RepositoryFilter, items: readonly Item[]): Promise<readonly Item[]> {
+    const found = await this.#matching(testOf(filter), items);
+    return "most" in filter ? found.slice(0, filter.most) : found;
   }
 
   /**
    * As many as fit a budget of files, and at least one, in their order. Those that define a name come first, then those
    * that have it as a whole word, and forks and archives last.
    */
-  async best(need: RepositoryFilter, items: readonly Item[], budget: number): Promise<readonly Item[]> {
+  async best(filter: RepositoryFilter, items: readonly Item[], budget: number): Promise<readonly Item[]> {
     if (items.reduce((sum, item) => sum + weightOf(item), 0) <= budget) return items;
     const points = new Map(
       items.map((item) => [item, -(Number(item.repository.isFork) + Number(item.repository.isArchived))]),
     );
-    for (const key of [...new Set(keysOf(need))].sort((a, b) => b.length - a.length).slice(0, MOST_KEYS)) {
+    for (const key of [...new Set(keysOf(filter))].sort((a, b) => b.length - a.length).slice(0, MOST_KEYS)) {
       const whole = queryOfWord({ key, edits: 0 });
       for (const query of [whole, allOf([whole, ofKind("outlines")])])
-        for (const item of await this.#holding(query, items)) points.set(item, (points.get(item) as number) + 3);
+        for (const item of await this.#withWords(query, items)) points.set(item, (points.get(item) as number) + 3);
     }
     const kept = new Set<Item>();
     let left = budget;
@@ -123,11 +123,11 @@ export class Choice<Item extends Choosable> {
     return items.filter((item) => kept.has(item));
   }
 
-  async #passing(test: Test, items: readonly Item[]): Promise<readonly Item[]> {
+  async #matching(test: Test, items: readonly Item[]): Promise<readonly Item[]> {
     if (items.length === 0) return items;
     switch (test.kind) {
       case "words":
-        return this.#holding(test.query, items);
+        return this.#withWords(test.query, items);
       case "language":
         return items.filter(({ head }) => head.languages.some((language) => test.anyOf.has(language)));
       case "repositories": {
@@ -135,18 +135,18 @@ export class Choice<Item extends Choosable> {
         return items.filter(({ repository }) => chosen.has(repository));
       }
       case "or":
-        return this.#passingAny(test.of, items);
+        return this.#matchingAny(test.of, items);
       case "and": {
         let left = items;
         for (const part of test.of.toSorted((a, b) => Number(asksCluster(a)) - Number(asksCluster(b))))
-          left = await this.#passing(part, left);
+          left = await this.#matching(part, left);
         return left;
       }
     }
   }
 
   /** Alternatives that are single words share their requests. */
-  async #passingAny(tests: readonly Test[], items: readonly Item[]): Promise<readonly Item[]> {
+  async #matchingAny(tests: readonly Test[], items: readonly Item[]): Promise<readonly Item[]> {
     const flat = (test: Test): readonly Test[] =>
       test.kind === "or" || (test.kind === "and" && test.of.length === 1) ? test.of.flatMap(flat) : [test];
     const parts = tests.flatMap(flat);
@@ -156,7 +156,7 @@ export class Choice<Item extends Choosable> {
       joined.push(words(anyOf(queries.slice(i, i + MOST_ALTERNATIVES))));
     const tags = new Set<string>();
     for (const part of joined) {
-      for (const { tag } of await this.#passing(part, items)) tags.add(tag);
+      for (const { tag } of await this.#matching(part, items)) tags.add(tag);
       if (tags.size === items.length) break;
     }
     return this.#tagged(tags, items);
@@ -182,7 +182,7 @@ export class Choice<Item extends Choosable> {
     return not(tagged(this.#all.filter((item) => !wanted.has(item))));
   }
 
-  async #holding(query: Query, items: readonly Item[]): Promise<readonly Item[]> {
+  async #withWords(query: Query, items: readonly Item[]): Promise<readonly Item[]> {
     // By default a table of all repositories would be made, after every refresh.
     const terms = { field: "repository", size: MOST_BUCKETS, shard_size: MOST_BUCKETS, execution_hint: "map" };
     const body = {

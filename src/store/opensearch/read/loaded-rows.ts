@@ -12,7 +12,7 @@ import { decode, type Edition, type Pack, pageId, type Shelving } from "../forma
 import type { BlobReader } from "./blob-reader.ts";
 import { type Choosable, weightOf } from "./choice.ts";
 
-const KEPT_HOLDINGS = 16;
+const MAX_JOINED_TABLES = 16;
 
 /** What a snapshot is made of. */
 export interface Placed {
@@ -27,7 +27,7 @@ export interface LoadedRows extends JoinedRows {
 
 export interface Loadable extends Choosable {
   readonly about: Member["about"];
-  /** Those of its head's that are shown. */
+  /** The refs of its head that are shown. */
   readonly refs: readonly Ref[];
   /** Changes with its head, and with what is said about it. */
   readonly key: string;
@@ -37,10 +37,10 @@ interface Fetched extends Edition {
   readonly packs: ReadonlyMap<string, Pack>;
 }
 
-/** An edition as if it had only these refs. */
-function onRefs(edition: Fetched, refs: readonly Ref[]): Fetched {
-  if (refs.length === edition.rows.refs.length) return edition;
-  const { rows, positions } = rowsOfRefs(edition.rows, refs);
+/** A repository as if it had only these refs. */
+function onRefs(repository: Fetched, refs: readonly Ref[]): Fetched {
+  if (refs.length === repository.rows.refs.length) return repository;
+  const { rows, positions } = rowsOfRefs(repository.rows, refs);
   const cut = ({ packs, partBounds, segmentOf, contentOf }: Shelving): Shelving => {
     const [parts, bounds]: number[][] = [[], [0]];
     for (const row of positions) {
@@ -50,22 +50,22 @@ function onRefs(edition: Fetched, refs: readonly Ref[]): Fetched {
     const pick = (column: Int32Array): Int32Array => Int32Array.from(parts, (part) => column[part]);
     return { packs, partBounds: Uint32Array.from(bounds), segmentOf: pick(segmentOf), contentOf: pick(contentOf) };
   };
-  return { packs: edition.packs, rows, text: cut(edition.text), outlines: cut(edition.outlines) };
+  return { packs: repository.packs, rows, text: cut(repository.text), outlines: cut(repository.outlines) };
 }
 
-function placed({ table }: JoinedRows, editions: readonly Fetched[], shelvings: readonly Shelving[]): Placed {
-  const count = shelvings.reduce((sum, { segmentOf }) => sum + segmentOf.length, 0);
+function placed({ table }: JoinedRows, repositories: readonly Fetched[], locations: readonly Shelving[]): Placed {
+  const count = locations.reduce((sum, { segmentOf }) => sum + segmentOf.length, 0);
   const [segmentOf, contentOf] = [new Int32Array(count), new Int32Array(count)];
   const partBounds = new Uint32Array(table.kinds.length + 1);
   const packs: Pack[] = [];
   let row = 0;
-  for (const [i, shelving] of shelvings.entries()) {
+  for (const [i, located] of locations.entries()) {
     const first = partBounds[row];
-    for (let part = 0; part < shelving.segmentOf.length; part++)
-      segmentOf[first + part] = packs.length + shelving.segmentOf[part];
-    contentOf.set(shelving.contentOf, first);
-    for (let own = 1; own < shelving.partBounds.length; own++) partBounds[++row] = first + shelving.partBounds[own];
-    for (const name of shelving.packs) packs.push(editions[i].packs.get(name) as Pack);
+    for (let part = 0; part < located.segmentOf.length; part++)
+      segmentOf[first + part] = packs.length + located.segmentOf[part];
+    contentOf.set(located.contentOf, first);
+    for (let own = 1; own < located.partBounds.length; own++) partBounds[++row] = first + located.partBounds[own];
+    for (const name of located.packs) packs.push(repositories[i].packs.get(name) as Pack);
   }
   const placement = new Placement({ ...table, partBounds } satisfies RowTable, packs, { segmentOf, contentOf });
   return { rows: rowsOf(placement), placement };
@@ -74,38 +74,38 @@ function placed({ table }: JoinedRows, editions: readonly Fetched[], shelvings: 
 /** Keeps the rows that were last needed, as single repositories and joined, each up to about twice a query's budget. */
 export class LoadedRowsCache {
   readonly #reader: BlobReader;
-  readonly #editions: LRUCache<string, Fetched>;
+  readonly #repositories: LRUCache<string, Fetched>;
   readonly #joined: LRUCache<string, LoadedRows>;
   /** Its paths serve again if a commit has only changed files. */
   #last: LoadedRows | undefined;
 
   constructor(reader: BlobReader, budget: number) {
     this.#reader = reader;
-    this.#editions = new LRUCache({ maxSize: 2 * budget });
-    this.#joined = new LRUCache({ max: KEPT_HOLDINGS, maxSize: 2 * budget });
+    this.#repositories = new LRUCache({ maxSize: 2 * budget });
+    this.#joined = new LRUCache({ max: MAX_JOINED_TABLES, maxSize: 2 * budget });
   }
 
-  /** They are in the order of their names. */
+  /** The repositories must be in the order of their names. */
   async of(items: readonly Loadable[], signal: AbortSignal | undefined): Promise<LoadedRows> {
     const key = items.map((item) => item.key).join();
-    const known = this.#joined.get(key);
-    if (known) return known;
-    const editions = (await this.#fetch(items, signal)).map((edition, i) => onRefs(edition, items[i].refs));
-    const members = items.map(({ about }, i) => ({ about, rows: editions[i].rows }));
+    const cached = this.#joined.get(key);
+    if (cached) return cached;
+    const repositories = (await this.#fetch(items, signal)).map((repository, i) => onRefs(repository, items[i].refs));
+    const members = items.map(({ about }, i) => ({ about, rows: repositories[i].rows }));
     const joined = joinRows(members, [], this.#last);
     let outlines: Placed | undefined;
     this.#last = {
       ...joined,
       text: placed(
         joined,
-        editions,
-        editions.map(({ text }) => text),
+        repositories,
+        repositories.map(({ text }) => text),
       ),
       outlines() {
         outlines ??= placed(
           joined,
-          editions,
-          editions.map((edition) => edition.outlines),
+          repositories,
+          repositories.map((repository) => repository.outlines),
         );
         return outlines;
       },
@@ -125,8 +125,8 @@ export class LoadedRowsCache {
   }
 
   async #fetch(items: readonly Loadable[], signal: AbortSignal | undefined): Promise<Fetched[]> {
-    const editions = items.map(({ head }) => this.#editions.get(head.rows.pack));
-    const missing = [...items.keys()].filter((i) => !editions[i]);
+    const repositories = items.map(({ head }) => this.#repositories.get(head.rows.pack));
+    const missing = [...items.keys()].filter((i) => !repositories[i]);
     const piecesOf = ({ rows }: Head): string[] => Array.from({ length: rows.blobs }, (_, i) => pageId(rows.pack, i));
     const pieces = await this.#reader.blobs(
       missing.flatMap((i) => piecesOf(items[i].head)),
@@ -141,13 +141,13 @@ export class LoadedRowsCache {
     const packs = await this.#reader.blobs(decoded.flatMap(namesOf), signal);
     next = 0;
     for (const [at, i] of missing.entries()) {
-      const edition = {
+      const repository = {
         ...decoded[at],
         packs: new Map(namesOf(decoded[at]).map((name) => [name, decode<Pack>(packs[next++])])),
       };
-      editions[i] = edition;
-      this.#keep(this.#editions, items[i].head.rows.pack, edition, weightOf(items[i]));
+      repositories[i] = repository;
+      this.#keep(this.#repositories, items[i].head.rows.pack, repository, weightOf(items[i]));
     }
-    return editions as Fetched[];
+    return repositories as Fetched[];
   }
 }

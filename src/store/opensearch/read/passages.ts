@@ -22,7 +22,7 @@ interface Batch {
 /** The page in which the line before this one ends. */
 const pageBefore = ({ pageLines }: Pack, line: number): number => Math.max(0, lastAtMost(pageLines, line - 1));
 
-/** A stretch lies within one part of a file, which bounds its size. */
+/** A range lies within one part of a file, which bounds its size. */
 function* batchesOf(walk: StretchWalk<Pack>): Generator<Batch> {
   let [batch, most]: [Batch, number] = [{ stretches: [], pages: new Set() }, BATCH_PAGES.first];
   while (walk.advance()) {

@@ -11,7 +11,7 @@ interface Reply {
   readonly items: readonly { readonly index: { readonly status: number; readonly error?: Fault } }[];
 }
 
-/** Writes many documents. A bulk request succeeds as a whole whatever becomes of them, so each one's fate is checked. */
+/** Writes many documents. A bulk request succeeds as a whole whatever becomes of them, so each item's status is checked. */
 export class Bulk {
   readonly #cluster: Cluster;
   readonly #signal: AbortSignal;

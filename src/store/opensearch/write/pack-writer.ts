@@ -10,7 +10,7 @@ import { type Edition, encode, PAGE_BYTES, pageId } from "../format/blobs.ts";
 import { BlockWriter, everyFeature, type PackKind, wordOfFeature } from "../format/word-blocks.ts";
 import type { Bulk } from "./bulk.ts";
 
-const EDITION_PIECE_BYTES = 1 << 20;
+const ROWS_PIECE_BYTES = 1 << 20;
 const LINE_END = Buffer.from("\n");
 
 /** Whose documents they are: a repository's tag, and the epoch of the lease. */
@@ -65,11 +65,11 @@ export class PackWriter {
     return this.#name;
   }
 
-  edition(edition: Edition): RowsAddress {
-    const bytes = encode(edition);
-    const blobs = Math.ceil(bytes.length / EDITION_PIECE_BYTES);
+  rows(rows: Edition): RowsAddress {
+    const bytes = encode(rows);
+    const blobs = Math.ceil(bytes.length / ROWS_PIECE_BYTES);
     for (let i = 0; i < blobs; i++)
-      this.#blob(pageId(this.#name, i), bytes.subarray(i * EDITION_PIECE_BYTES, (i + 1) * EDITION_PIECE_BYTES));
+      this.#blob(pageId(this.#name, i), bytes.subarray(i * ROWS_PIECE_BYTES, (i + 1) * ROWS_PIECE_BYTES));
     return { pack: this.#name, blobs };
   }
 

@@ -9,7 +9,7 @@ export const GRACE_MS = 20 * 60_000;
 const isDue = ({ at }: { readonly at: number }): boolean => at + GRACE_MS < Date.now();
 
 /**
- * Deletes those of a repository's documents that no head names, if it has any that are due. Anybody may, at any time, and
+ * Deletes those of a repository's documents that no head names, if it has any that are due. That is safe for any process, and
  * however late the request arrives: a later head can name only packs of this head, or of a later epoch than these.
  */
 export async function sweep<Known extends { readonly id: string }>(

@@ -34,7 +34,7 @@ export interface Indexed {
   readonly outlines: SegmentSnapshot;
 }
 
-function shelvingOf({ placement, segments, table }: SegmentSnapshot, packs: Head["packs"]): Shelving {
+function locationsOf({ placement, segments, table }: SegmentSnapshot, packs: Head["packs"]): Shelving {
   const positions = placement.segments.map((segment) => segments.indexOf(segment));
   return {
     packs: segments.map(({ name }) => packs[name]),
@@ -49,7 +49,7 @@ function withoutHashes({ table, ...rows }: RepositoryRows): RepositoryRows {
   return { ...rows, table: { ...table, listing, hashes: new Uint32Array(0) }, blobs: new Uint8Array(0) };
 }
 
-/** What a head tells without its rows. */
+/** What a head says of a repository, for use while its rows are not loaded. */
 function summaryOf({ rows, text }: Indexed): Pick<Head, "refs" | "totals" | "languages" | "omissions"> {
   const about = {
     id: "",
@@ -99,8 +99,12 @@ export async function upload(
   // One content is one segment, and in memory it needs no release.
   const [ofPaths] = await segmentsInMemory((contents) => contents.add(hash, paths));
   await write(hash.toString("hex"), ofPaths, "paths");
-  const edition = { rows: withoutHashes(rows), text: shelvingOf(text, packs), outlines: shelvingOf(outlines, packs) };
-  const address = new PackWriter(bulk, owner).edition(edition);
+  const published = {
+    rows: withoutHashes(rows),
+    text: locationsOf(text, packs),
+    outlines: locationsOf(outlines, packs),
+  };
+  const address = new PackWriter(bulk, owner).rows(published);
   await bulk.finish();
   // Blobs are fetched by id, which needs no refresh.
   await cluster.refresh("words", { signal });
