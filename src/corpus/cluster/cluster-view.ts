@@ -3,10 +3,10 @@ import type { Omission } from "../../model/page.ts";
 import type { Repository, RepositoryTable } from "../../model/repositories.ts";
 import { ANY_REPOSITORY } from "../../model/repository-filter.ts";
 import type { Rows } from "../../model/store.ts";
-import type { ClusterCatalog, Listed } from "../../store/opensearch/catalog/catalog.ts";
+import type { ClusterCatalog, ListedDocument } from "../../store/opensearch/catalog/catalog.ts";
 import { BlobReader } from "../../store/opensearch/read/blob-reader.ts";
-import { Choice, weightOf } from "../../store/opensearch/read/choice.ts";
 import { type Loadable, type LoadedRows, LoadedRowsCache } from "../../store/opensearch/read/loaded-rows.ts";
+import { RepositoryChooser, weightOf } from "../../store/opensearch/read/repository-chooser.ts";
 import { ClusterSnapshot } from "../../store/opensearch/read/snapshot.ts";
 import { comparePaths } from "../../text/paths.ts";
 import { aboutOf, absenceOf, type RepositoryRecord, shownRefs } from "../repositories/catalog.ts";
@@ -22,8 +22,8 @@ interface Indexed extends Loadable {
 
 /** What follows from the catalog alone. All lists but the first are in the order of names, and lack the unreachable. */
 interface CatalogSnapshot {
-  readonly records: readonly Listed<RepositoryRecord>[];
-  readonly sorted: readonly Listed<RepositoryRecord>[];
+  readonly records: readonly ListedDocument<RepositoryRecord>[];
+  readonly sorted: readonly ListedDocument<RepositoryRecord>[];
   readonly catalog: readonly RepositoryRecord[];
   readonly indexed: readonly Indexed[];
   /** Those of `indexed`, and then the others. None has rows. */
@@ -35,9 +35,9 @@ interface CatalogSnapshot {
 }
 
 /** A record that has not changed is the same object in the next catalog. */
-const indexedByRecord = new WeakMap<Listed<RepositoryRecord>, Indexed>();
+const indexedByRecord = new WeakMap<ListedDocument<RepositoryRecord>, Indexed>();
 
-function indexedOf(record: Listed<RepositoryRecord>): Indexed[] {
+function indexedOf(record: ListedDocument<RepositoryRecord>): Indexed[] {
   const { tag, head, known } = record;
   if (!head) return [];
   if (!indexedByRecord.has(record)) {
@@ -49,14 +49,17 @@ function indexedOf(record: Listed<RepositoryRecord>): Indexed[] {
   return [indexedByRecord.get(record) as Indexed];
 }
 
-function rosterOf(records: readonly Listed<RepositoryRecord>[], last: CatalogSnapshot["sorted"]): CatalogSnapshot {
+function rosterOf(
+  records: readonly ListedDocument<RepositoryRecord>[],
+  last: CatalogSnapshot["sorted"],
+): CatalogSnapshot {
   // Few change at a time, and a list that is nearly in order is sorted in one pass.
   const fresh = new Set(records.filter(({ known }) => !known.isUnreachable));
   const sorted = [...last.filter((record) => fresh.delete(record)), ...fresh].sort((a, b) =>
     comparePaths(a.known.name, b.known.name),
   );
   const indexed = sorted.flatMap(indexedOf);
-  const omissionsOf = ({ known, head }: Listed<RepositoryRecord>): Omission[] =>
+  const omissionsOf = ({ known, head }: ListedDocument<RepositoryRecord>): Omission[] =>
     head?.omissions.map(({ path, reason }) => ({ path: known.name + path, reason })) ?? [
       { path: known.name, reason: absenceOf(known) },
     ];
@@ -170,7 +173,7 @@ export class ClusterView {
     const readable = mayRead ? indexed.filter(({ repository }) => mayRead(repository)) : indexed;
     const need =
       (await options.need?.(() => new Set(readable.flatMap(({ head }) => head.languages)))) ?? ANY_REPOSITORY;
-    const choice = new Choice(this.#catalog.cluster, indexed, signal);
+    const choice = new RepositoryChooser(this.#catalog.cluster, indexed, signal);
     const candidates = await choice.passing(need, readable);
     const held = await choice.best(need, candidates, this.#budget);
     this.#spent += held.reduce((sum, item) => sum + weightOf(item), 0);

@@ -2,7 +2,7 @@
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { CallOptions } from "../../model/corpus.ts";
-import type { Change, ClusterCatalog } from "../../store/opensearch/catalog/catalog.ts";
+import type { ClusterCatalog, DocumentUpdate } from "../../store/opensearch/catalog/catalog.ts";
 import { Lease, removed } from "../../store/opensearch/catalog/lease.ts";
 import { tagOf } from "../../store/opensearch/catalog/record.ts";
 import { sweep } from "../../store/opensearch/write/sweep.ts";
@@ -21,7 +21,7 @@ function describedOf(known: RepositoryRecord | undefined): unknown {
 }
 
 /** Only if nobody else has changed it since, as one who stalled may have lost the lease. */
-function redescribed(before: RepositoryRecord | undefined, now: RepositoryRecord): Change<RepositoryRecord> {
+function redescribed(before: RepositoryRecord | undefined, now: RepositoryRecord): DocumentUpdate<RepositoryRecord> {
   return ({ known }) => {
     if (!isDeepStrictEqual(describedOf(known), describedOf(before))) return undefined;
     const problem = now.isUnreachable || known?.isUnreachable ? now.problem : known?.problem;
@@ -62,7 +62,7 @@ export function revise<T extends Revision>(
     await catalog.cluster.refresh("repositories", { signal });
     const known = await catalog.current({ signal, withTimes: true });
     const [revision, before] = [await decide(known), new Map(known.map((one) => [one.id, one]))];
-    const changes = [...revision.catalog].flatMap(([id, now]): [string, Change<RepositoryRecord>][] => {
+    const changes = [...revision.catalog].flatMap(([id, now]): [string, DocumentUpdate<RepositoryRecord>][] => {
       const last = before.get(id);
       return isDeepStrictEqual(describedOf(last), describedOf(now)) ? [] : [[tagOf(id), redescribed(last, now)]];
     });

@@ -2,8 +2,8 @@ import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import type { CallOptions } from "../../model/corpus.ts";
-import type { ClusterCatalog, Listed } from "../../store/opensearch/catalog/catalog.ts";
-import { Crew } from "../../store/opensearch/catalog/crew.ts";
+import type { ClusterCatalog, ListedDocument } from "../../store/opensearch/catalog/catalog.ts";
+import { IndexerGroup } from "../../store/opensearch/catalog/indexer-group.ts";
 import { isLeased } from "../../store/opensearch/catalog/lease.ts";
 import { type CatalogDocument, isWanted, tagOf } from "../../store/opensearch/catalog/record.ts";
 import { sweepRemoved } from "../../store/opensearch/write/sweep.ts";
@@ -31,7 +31,7 @@ export class Share implements Schedule {
   readonly #catalog: ClusterCatalog<RepositoryRecord>;
   readonly #indexer: Indexer;
   readonly #folders: string;
-  readonly #crew: Crew;
+  readonly #crew: IndexerGroup;
   /** The tags that were this indexer's and due at the last look. */
   #due = new Set<string>();
   #tidiedAt = Date.now();
@@ -41,7 +41,7 @@ export class Share implements Schedule {
     this.#indexer = indexer;
     this.#folders = folders;
     // The same after a restart, as its clones are.
-    this.#crew = new Crew(
+    this.#crew = new IndexerGroup(
       catalog.cluster,
       createHash("sha256").update(`${hostname()} ${folders}`).digest().readInt32LE(),
     );
@@ -103,7 +103,7 @@ export class Share implements Schedule {
     return this.#catalog.changeAll(repositories.map(({ id }) => [tagOf(id), ({ known }) => known && changes]));
   }
 
-  #isOwn(record: Listed<RepositoryRecord>, everyMs: number): boolean {
+  #isOwn(record: ListedDocument<RepositoryRecord>, everyMs: number): boolean {
     if (record.known.kind === "directory") return existsSync(record.known.location);
     const isOverdue =
       record.triedAt !== undefined && dueAt(record, everyMs) + Math.max(everyMs, LEAST_OVERDUE_MS) < Date.now();

@@ -11,7 +11,7 @@ import { tryLock } from "../../store/files/lock.ts";
 import { storing } from "../../store/files/storage-error.ts";
 import { NamedIndex } from "../../store/named/named-index.ts";
 import type { RepositoryRows } from "../../store/named/repository-rows.ts";
-import type { Indexed } from "../../store/opensearch/write/upload.ts";
+import type { StagedRepository } from "../../store/opensearch/write/upload.ts";
 import { OutlineIndex } from "../../store/outlines/outline-index.ts";
 import { numbersFrom } from "../../store/segment/numbers.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
@@ -74,7 +74,7 @@ export class StagingIndex {
   }
 
   /** Brings the index up to the clone or the directory. The snapshots are good until the next call or `close`. */
-  async index(record: RepositoryRecord, options: SyncOptions): Promise<Indexed> {
+  async index(record: RepositoryRecord, options: SyncOptions): Promise<StagedRepository> {
     const [named, outlined] = [this.#text.store, this.#outlines.store];
     const indexing = { ...options, jobs: 1, isShared: true, cloneOf: () => this.clone };
     const { problems } = await named.writing(options, (writer) => indexRepositories([record], writer, indexing));

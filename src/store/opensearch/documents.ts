@@ -12,7 +12,7 @@ import {
   type WriteOptions,
 } from "../../model/documents.ts";
 import type { Cluster } from "./connection/cluster.ts";
-import { type Fault, Incomplete } from "./connection/failures.ts";
+import { type ErrorCause, IncompleteReply } from "./connection/failures.ts";
 
 /** Every request to a server waits for a stamp, so a node that is silent for this long is given up. */
 const SILENCE_MS = 3000;
@@ -24,7 +24,7 @@ interface Source {
 
 interface Got {
   readonly _id: DocumentName;
-  readonly error?: Fault;
+  readonly error?: ErrorCause;
   readonly found?: boolean;
   readonly _primary_term?: number;
   readonly _seq_no?: number;
@@ -97,7 +97,7 @@ export class ClusterDocuments implements Documents {
           "storage",
           `${params.index} is gone from ${cluster.address}; restore it, or restart dowse`,
         );
-      if (fault) throw new Incomplete(fault);
+      if (fault) throw new IncompleteReply(fault);
       return new Map(docs.filter(({ found }) => found).map((got) => [got._id, stampOf(got)]));
     }, {});
   }

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { DowseError } from "../../../base/errors.ts";
 import type { SendOptions } from "../connection/cluster.ts";
-import type { Change, ClusterCatalog } from "./catalog.ts";
+import type { ClusterCatalog, DocumentUpdate } from "./catalog.ts";
 import { type CatalogDocument, packsOf } from "./record.ts";
 
 /** A holder that has not renewed for so long is taken for dead. */
@@ -13,18 +13,18 @@ const RENEW_MS = LEASE_MS / 6;
 /** An entry of `retired` that is due at once, so that the next sweep deletes whatever no head names. */
 const LEFTOVERS = { packs: [], at: 0 };
 
-type Changes<Known> = NonNullable<ReturnType<Change<Known>>>;
+type Changes<Info> = NonNullable<ReturnType<DocumentUpdate<Info>>>;
 
 export const isLeased = ({ lease }: CatalogDocument<unknown>): boolean => (lease?.until ?? 0) > Date.now();
 
 /** Ends any lease, so that its holder can publish nothing. */
-const revoked = <Known>({ lease, retired = [] }: CatalogDocument<Known>): Changes<Known> => ({
+const revoked = <Info>({ lease, retired = [] }: CatalogDocument<Info>): Changes<Info> => ({
   lease: undefined,
   retired: lease ? [...retired, LEFTOVERS] : retired,
 });
 
 /** Takes a repository's head away, whoever is syncing it, and has all its packs swept at once. */
-export const unpublished = <Known>(): Changes<Known> => ({
+export const unpublished = <Info>(): Changes<Info> => ({
   head: undefined,
   lease: undefined,
   triedAt: undefined,
@@ -32,8 +32,8 @@ export const unpublished = <Known>(): Changes<Known> => ({
 });
 
 /** A second sweep follows later, as an indexer that is syncing it may still write packs. */
-export const removed = <Known>(): Changes<Known> => ({
-  ...unpublished<Known>(),
+export const removed = <Info>(): Changes<Info> => ({
+  ...unpublished<Info>(),
   known: undefined,
   retired: [LEFTOVERS, { packs: [], at: Date.now() }],
 });
@@ -45,23 +45,23 @@ export class LeaseLost extends DowseError {
 }
 
 /** The sole right to change one record's head. */
-export class Lease<Known extends { readonly id: string }> {
+export class Lease<Info extends { readonly id: string }> {
   /** As it was when the lease was taken. */
-  readonly record: CatalogDocument<Known>;
-  readonly #catalog: ClusterCatalog<Known>;
+  readonly record: CatalogDocument<Info>;
+  readonly #catalog: ClusterCatalog<Info>;
   readonly #token: string;
   readonly #lost = new AbortController();
   readonly #renewing = setInterval(() => this.#renew(), RENEW_MS).unref();
 
   /** Undefined if another holds it, or the record as it is now is not `isWanted`. */
-  static async take<Known extends { readonly id: string }>(
-    catalog: ClusterCatalog<Known>,
+  static async take<Info extends { readonly id: string }>(
+    catalog: ClusterCatalog<Info>,
     tag: string,
-    isWanted: (record: CatalogDocument<Known>) => boolean,
+    isWanted: (record: CatalogDocument<Info>) => boolean,
     signal: AbortSignal | undefined,
-  ): Promise<Lease<Known> | undefined> {
+  ): Promise<Lease<Info> | undefined> {
     const token = randomUUID();
-    const take: Change<Known> = (record) =>
+    const take: DocumentUpdate<Info> = (record) =>
       isLeased(record) || !isWanted(record)
         ? undefined
         : {
@@ -74,7 +74,7 @@ export class Lease<Known extends { readonly id: string }> {
     return record.lease?.token === token ? new Lease(catalog, record, token) : undefined;
   }
 
-  private constructor(catalog: ClusterCatalog<Known>, record: CatalogDocument<Known>, token: string) {
+  private constructor(catalog: ClusterCatalog<Info>, record: CatalogDocument<Info>, token: string) {
     this.#catalog = catalog;
     this.record = record;
     this.#token = token;
@@ -87,7 +87,7 @@ export class Lease<Known extends { readonly id: string }> {
 
   /** Makes the last changes and ends the lease, in one write. It fails if the lease is no longer this one's. */
   async release(
-    change: (record: CatalogDocument<Known>) => Changes<Known>,
+    change: (record: CatalogDocument<Info>) => Changes<Info>,
     patience: SendOptions["patience"] = "writing",
   ): Promise<void> {
     const { releasedEpoch } = await this.#end(change, () => undefined, patience);
@@ -95,20 +95,20 @@ export class Lease<Known extends { readonly id: string }> {
   }
 
   /** Ends the lease after a failure, and asks for a sweep: it may have left packs that no head names, even if the lease was lost. */
-  async abandon(change: (record: CatalogDocument<Known>) => Changes<Known>): Promise<void> {
-    const littered = ({ retired = [] }: CatalogDocument<Known>): Changes<Known> => ({
+  async abandon(change: (record: CatalogDocument<Info>) => Changes<Info>): Promise<void> {
+    const littered = ({ retired = [] }: CatalogDocument<Info>): Changes<Info> => ({
       retired: [...retired, LEFTOVERS],
     });
     await this.#end((record) => ({ ...change(record), ...littered(record) }), littered, "reading");
   }
 
   #end(
-    change: (record: CatalogDocument<Known>) => Changes<Known>,
-    ifLost: Change<Known>,
+    change: (record: CatalogDocument<Info>) => Changes<Info>,
+    ifLost: DocumentUpdate<Info>,
     patience: SendOptions["patience"],
-  ): Promise<CatalogDocument<Known>> {
+  ): Promise<CatalogDocument<Info>> {
     clearInterval(this.#renewing);
-    const end: Change<Known> = (record) => {
+    const end: DocumentUpdate<Info> = (record) => {
       if (record.lease?.token !== this.#token) return ifLost(record);
       const { head = record.head, retired = record.retired ?? [], ...changes } = change(record);
       const kept = new Set(packsOf(head));
@@ -121,7 +121,7 @@ export class Lease<Known extends { readonly id: string }> {
 
   async #renew(): Promise<void> {
     const token = this.#token;
-    const renew: Change<Known> = ({ lease }) =>
+    const renew: DocumentUpdate<Info> = ({ lease }) =>
       lease?.token === token ? { lease: { ...lease, until: Date.now() + LEASE_MS } } : undefined;
     // If the cluster cannot be reached, the work fails by itself.
     const record = await this.#catalog.change(this.record.tag, renew, { patience: "reading" }, false).catch(() => {});

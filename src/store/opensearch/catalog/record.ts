@@ -28,14 +28,14 @@ export interface Head {
 }
 
 /** A document of the index `repositories`. Times are in milliseconds since 1970. */
-export interface CatalogDocument<Known> {
+export interface CatalogDocument<Info> {
   readonly tag: string;
   readonly bucket: number;
   /** Random numbers: one is drawn anew for each change that answers show, and one also when only a time or the lease changes. */
   readonly revision: number;
   readonly pulse: number;
   /** What the repository is. Absent once it is removed. The document stays, so that its epochs never start over. */
-  readonly known?: Known;
+  readonly known?: Info;
   readonly head?: Head;
   /** Rises with every lease. All that is written under a lease carries its epoch. */
   readonly epoch: number;

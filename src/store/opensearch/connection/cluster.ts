@@ -5,7 +5,7 @@ import type { Client } from "@opensearch-project/opensearch";
 import { DowseError } from "../../../base/errors.ts";
 import type { ClusterSettings } from "../../../model/cluster.ts";
 import { clientOf } from "./client.ts";
-import { explained, Incomplete, isPassing, type Shards } from "./failures.ts";
+import { explained, IncompleteReply, isTransient, type Shards } from "./failures.ts";
 import type { IndexName } from "./schema.ts";
 
 /** How long a transient failure is retried: briefly for a read, which somebody waits for, and through an election for a write. */
@@ -113,7 +113,7 @@ export class Cluster {
       } catch (error) {
         this.#throwIfAborted(signal);
         deadline ??= performance.now() + RETRY_MS[patience];
-        if (!isPassing(error) || performance.now() > deadline) throw explained(error, this.address);
+        if (!isTransient(error) || performance.now() > deadline) throw explained(error, this.address);
       }
       await backOff(count, signal ?? this.#closing.signal);
     }
@@ -171,7 +171,7 @@ export class Cluster {
     return this.retrying(
       async (send) => {
         const { failed, failures } = (await send<{ _shards: Shards }>(request))._shards;
-        if (failed > 0) throw new Incomplete(failures?.[0].reason);
+        if (failed > 0) throw new IncompleteReply(failures?.[0].reason);
       },
       { patience: "writing", ...options },
     );

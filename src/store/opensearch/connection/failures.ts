@@ -5,27 +5,27 @@ import { errors } from "@opensearch-project/opensearch";
 import { DowseError } from "../../../base/errors.ts";
 
 /** How OpenSearch describes a failure: of a request, of a shard, or of one item. */
-export interface Fault {
+export interface ErrorCause {
   readonly type?: string;
   readonly reason?: string;
-  readonly root_cause?: readonly Fault[];
-  readonly caused_by?: Fault;
+  readonly root_cause?: readonly ErrorCause[];
+  readonly caused_by?: ErrorCause;
 }
 
 export interface Shards {
   readonly total: number;
   readonly successful: number;
   readonly failed: number;
-  readonly failures?: readonly { readonly reason: Fault }[];
+  readonly failures?: readonly { readonly reason: ErrorCause }[];
 }
 
 /** A reply with status 200 that lacks a part: a shard failed or ran out of time, or an item was refused. */
-export class Incomplete extends Error {
+export class IncompleteReply extends Error {
   readonly status: number;
-  readonly fault: Fault | undefined;
+  readonly fault: ErrorCause | undefined;
 
   /** A shard's failure has no status of its own, and mostly ends when a replica takes over. */
-  constructor(fault: Fault | undefined, status = 503) {
+  constructor(fault: ErrorCause | undefined, status = 503) {
     super(fault ? describe(fault) : "not all shards answered");
     this.status = status;
     this.fault = fault;
@@ -52,26 +52,26 @@ export class SocketError extends errors.ConnectionError {
 /** OpenSSL wraps its words in a thread's number and a place in its source. */
 const OPENSSL = /\w+:error:\w+:(SSL routines:[^:]*:[^:]+).*/s;
 
-const rootOf = (fault: Fault): Fault => fault.root_cause?.[0] ?? fault.caused_by ?? fault;
+const rootOf = (fault: ErrorCause): ErrorCause => fault.root_cause?.[0] ?? fault.caused_by ?? fault;
 
-function describe(fault: Fault): string {
+function describe(fault: ErrorCause): string {
   const { type, reason } = rootOf(fault);
   return [type, reason].filter(Boolean).join(": ");
 }
 
 function statusOf(error: unknown): number | undefined {
-  if (error instanceof Incomplete) return error.status;
+  if (error instanceof IncompleteReply) return error.status;
   return error instanceof errors.ResponseError ? error.statusCode : undefined;
 }
 
-export function isPassing(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   if (error instanceof SocketError) return !error.isUntrusted && !error.isOfHandshake;
   if (error instanceof errors.ConnectionError) return true;
   const status = statusOf(error) ?? 0;
   return error instanceof errors.TimeoutError || status === 429 || status >= 500;
 }
 
-function remedyOf(error: Error, fault: Fault | string | undefined): string {
+function remedyOf(error: Error, fault: ErrorCause | string | undefined): string {
   const status = statusOf(error);
   if (status === 401) return "check DOWSE_OPENSEARCH_USER and DOWSE_OPENSEARCH_PASSWORD";
   if (typeof fault === "object" && rootOf(fault).type === "cluster_block_exception")
@@ -91,12 +91,12 @@ function remedyOf(error: Error, fault: Fault | string | undefined): string {
 
 /** A failure of the client as a `DowseError`. Any other is given back. */
 export function explained(error: unknown, address: string): unknown {
-  if (!(error instanceof Incomplete || error instanceof errors.OpenSearchClientError)) return error;
+  if (!(error instanceof IncompleteReply || error instanceof errors.OpenSearchClientError)) return error;
   const status = statusOf(error);
   const body = error instanceof errors.ResponseError ? error.body : undefined;
   // Amazon's gateway has a message of its own. After its first line comes the signed text, with the session token.
-  const fault: Fault | string | undefined =
-    error instanceof Incomplete ? error.fault : (body?.error ?? (body?.message ?? body?.Message)?.split("\n")[0]);
+  const fault: ErrorCause | string | undefined =
+    error instanceof IncompleteReply ? error.fault : (body?.error ?? (body?.message ?? body?.Message)?.split("\n")[0]);
   const reason = typeof fault === "object" ? describe(fault) : (fault ?? error.message.replace(OPENSSL, "$1"));
   const what = status === undefined ? "cannot be reached" : `answered ${status}`;
   // The client's error is no cause: it holds the request, with its headers.

@@ -1,6 +1,6 @@
 // Searches that are whole, or fail. By default OpenSearch answers 200 with whatever the shards that worked had.
 import type { Cluster, SendOptions } from "./cluster.ts";
-import { Incomplete, type Shards } from "./failures.ts";
+import { IncompleteReply, type Shards } from "./failures.ts";
 import type { IndexName } from "./schema.ts";
 
 /** The hits of one request. `index.max_result_window` allows 10,000. */
@@ -8,14 +8,14 @@ const PAGE_HITS = 2000;
 /** The values of one `terms` query. `index.max_terms_count` allows 65,536. */
 const MOST_TERMS = 16_384;
 
-export type Query = Readonly<Record<string, unknown>>;
+export type DslQuery = Readonly<Record<string, unknown>>;
 
-export interface SearchOptions extends SendOptions {
+export interface SearchRequestOptions extends SendOptions {
   /** Which copy of a shard is to answer. */
   readonly preference?: string;
 }
 
-export interface Found<Hit = unknown, Aggregations = unknown> {
+export interface SearchReply<Hit = unknown, Aggregations = unknown> {
   readonly timed_out: boolean;
   readonly _shards: Shards;
   readonly hits: { readonly total?: { readonly value: number }; readonly hits: readonly (Hit & Sorted)[] };
@@ -26,15 +26,16 @@ interface Sorted {
   readonly sort: readonly (string | number)[];
 }
 
-export const allOf = (filter: readonly Query[]): Query => (filter.length === 1 ? filter[0] : { bool: { filter } });
+export const allOf = (filter: readonly DslQuery[]): DslQuery =>
+  filter.length === 1 ? filter[0] : { bool: { filter } };
 
-export const anyOf = (should: readonly Query[]): Query =>
+export const anyOf = (should: readonly DslQuery[]): DslQuery =>
   should.length === 0 ? { match_none: {} } : { bool: { should, minimum_should_match: 1 } };
 
-export const not = (query: Query): Query => ({ bool: { must_not: query } });
+export const not = (query: DslQuery): DslQuery => ({ bool: { must_not: query } });
 
 /** The documents that have any of these values, however many. */
-export function among(field: string, values: readonly (string | number)[]): Query {
+export function among(field: string, values: readonly (string | number)[]): DslQuery {
   const slices = Array.from({ length: Math.ceil(values.length / MOST_TERMS) }, (_, i) => ({
     terms: { [field]: values.slice(i * MOST_TERMS, (i + 1) * MOST_TERMS) },
   }));
@@ -45,8 +46,8 @@ export function search<Hit, Aggregations = unknown>(
   cluster: Cluster,
   name: IndexName,
   body: object,
-  options: SearchOptions,
-): Promise<Found<Hit, Aggregations>> {
+  options: SearchRequestOptions,
+): Promise<SearchReply<Hit, Aggregations>> {
   const params = {
     index: cluster.aliasOf(name),
     body,
@@ -54,9 +55,9 @@ export function search<Hit, Aggregations = unknown>(
     allow_partial_search_results: false,
   };
   return cluster.retrying(async (send) => {
-    const found = await send<Found<Hit, Aggregations>>((client) => client.search(params));
+    const found = await send<SearchReply<Hit, Aggregations>>((client) => client.search(params));
     const { total, successful, failures } = found._shards;
-    if (found.timed_out || successful < total) throw new Incomplete(failures?.[0].reason);
+    if (found.timed_out || successful < total) throw new IncompleteReply(failures?.[0].reason);
     return found;
   }, options);
 }
@@ -66,7 +67,7 @@ export async function* searchAll<Hit>(
   cluster: Cluster,
   name: IndexName,
   body: object,
-  options: SearchOptions,
+  options: SearchRequestOptions,
   after?: Sorted,
 ): AsyncGenerator<readonly Hit[]> {
   for (let last = after, size = PAGE_HITS; size === PAGE_HITS; ) {

@@ -19,24 +19,24 @@ export interface Pack extends Holder {
 }
 
 /** Where the parts of rows are, among the packs of these names. */
-export interface Shelving extends Locations {
+export interface PackLocations extends Locations {
   readonly packs: readonly string[];
   /** Row n has the parts from `partBounds[n]` up to `partBounds[n + 1]`. */
   readonly partBounds: Uint32Array;
 }
 
 /** A repository at one moment. Its rows have no hashes, which only indexers need. */
-export interface Edition {
+export interface PublishedRows {
   readonly rows: RepositoryRows;
-  readonly text: Shelving;
-  readonly outlines: Shelving;
+  readonly text: PackLocations;
+  readonly outlines: PackLocations;
 }
 
 export const pageId = (pack: string, page: number): string => `${pack}.${page}`;
 
 const ARRAYS = { Uint8Array, Int32Array, Uint32Array, Float64Array };
 
-export function encode(value: Pack | Edition): Buffer {
+export function encode(value: Pack | PublishedRows): Buffer {
   const text = JSON.stringify(value, (_, part: unknown) => {
     if (!ArrayBuffer.isView(part)) return part;
     return { [part.constructor.name]: Buffer.from(part.buffer, part.byteOffset, part.byteLength).toString("base64") };
@@ -53,7 +53,7 @@ function revived(value: unknown): unknown {
   return Object.fromEntries(entries.map(([key, part]) => [key, revived(part)]));
 }
 
-export function decode<Value extends Pack | Edition>(bytes: Buffer): Value {
+export function decode<Value extends Pack | PublishedRows>(bytes: Buffer): Value {
   const value = revived(JSON.parse(inflateRawSync(bytes).toString())) as Value;
   const table = "rows" in value ? value.rows.table : undefined;
   if (table && !table.listing.localOnly)

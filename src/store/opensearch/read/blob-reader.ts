@@ -2,14 +2,14 @@ import { inflateRawSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { DowseError } from "../../../base/errors.ts";
 import type { Cluster, Send } from "../connection/cluster.ts";
-import { type Fault, Incomplete } from "../connection/failures.ts";
+import { type ErrorCause, IncompleteReply } from "../connection/failures.ts";
 import { PAGE_BYTES } from "../format/blobs.ts";
 
 const IDS_PER_REQUEST = 256;
 const CACHED_BYTES = 64 << 20;
 
 interface Reply {
-  readonly docs: readonly { readonly error?: Fault; readonly fields?: { readonly data: readonly [string] } }[];
+  readonly docs: readonly { readonly error?: ErrorCause; readonly fields?: { readonly data: readonly [string] } }[];
 }
 
 /** Fetches blobs, and keeps the latest pages of text. */
@@ -52,7 +52,7 @@ export class BlobReader {
     const attempt = async (send: Send): Promise<Buffer[]> => {
       const { docs } = await send<Reply>((client) => client.mget(params));
       return docs.map(({ error, fields }) => {
-        if (error) throw new Incomplete(error);
+        if (error) throw new IncompleteReply(error);
         if (fields) return Buffer.from(fields.data[0], "base64");
         const remedy = "try again, and if that fails too, run `dowse repo sync --rebuild`";
         throw new DowseError(

@@ -8,24 +8,24 @@ import type { RowTable } from "../../row-table.ts";
 import { Placement } from "../../snapshot/placement.ts";
 import { rowsOf } from "../../snapshot/segment-snapshot.ts";
 import type { Head } from "../catalog/record.ts";
-import { decode, type Edition, type Pack, pageId, type Shelving } from "../format/blobs.ts";
+import { decode, type Pack, type PackLocations, type PublishedRows, pageId } from "../format/blobs.ts";
 import type { BlobReader } from "./blob-reader.ts";
-import { type Choosable, weightOf } from "./choice.ts";
+import { type PublishedRepository, weightOf } from "./repository-chooser.ts";
 
 const MAX_JOINED_TABLES = 16;
 
 /** What a snapshot is made of. */
-export interface Placed {
+export interface PlacedRows {
   readonly rows: Rows;
   readonly placement: Placement<Pack>;
 }
 
 export interface LoadedRows extends JoinedRows {
-  readonly text: Placed;
-  outlines(): Placed;
+  readonly text: PlacedRows;
+  outlines(): PlacedRows;
 }
 
-export interface Loadable extends Choosable {
+export interface Loadable extends PublishedRepository {
   readonly about: Member["about"];
   /** The refs of its head that are shown. */
   readonly refs: readonly Ref[];
@@ -33,7 +33,7 @@ export interface Loadable extends Choosable {
   readonly key: string;
 }
 
-interface Fetched extends Edition {
+interface Fetched extends PublishedRows {
   readonly packs: ReadonlyMap<string, Pack>;
 }
 
@@ -41,7 +41,7 @@ interface Fetched extends Edition {
 function onRefs(repository: Fetched, refs: readonly Ref[]): Fetched {
   if (refs.length === repository.rows.refs.length) return repository;
   const { rows, positions } = rowsOfRefs(repository.rows, refs);
-  const cut = ({ packs, partBounds, segmentOf, contentOf }: Shelving): Shelving => {
+  const cut = ({ packs, partBounds, segmentOf, contentOf }: PackLocations): PackLocations => {
     const [parts, bounds]: number[][] = [[], [0]];
     for (const row of positions) {
       for (let part = partBounds[row]; part < partBounds[row + 1]; part++) parts.push(part);
@@ -53,7 +53,11 @@ function onRefs(repository: Fetched, refs: readonly Ref[]): Fetched {
   return { packs: repository.packs, rows, text: cut(repository.text), outlines: cut(repository.outlines) };
 }
 
-function placed({ table }: JoinedRows, repositories: readonly Fetched[], locations: readonly Shelving[]): Placed {
+function placed(
+  { table }: JoinedRows,
+  repositories: readonly Fetched[],
+  locations: readonly PackLocations[],
+): PlacedRows {
   const count = locations.reduce((sum, { segmentOf }) => sum + segmentOf.length, 0);
   const [segmentOf, contentOf] = [new Int32Array(count), new Int32Array(count)];
   const partBounds = new Uint32Array(table.kinds.length + 1);
@@ -93,7 +97,7 @@ export class LoadedRowsCache {
     const repositories = (await this.#fetch(items, signal)).map((repository, i) => onRefs(repository, items[i].refs));
     const members = items.map(({ about }, i) => ({ about, rows: repositories[i].rows }));
     const joined = joinRows(members, [], this.#last);
-    let outlines: Placed | undefined;
+    let outlines: PlacedRows | undefined;
     this.#last = {
       ...joined,
       text: placed(
@@ -135,9 +139,9 @@ export class LoadedRowsCache {
     let next = 0;
     const decoded = missing.map((i) => {
       next += items[i].head.rows.blobs;
-      return decode<Edition>(Buffer.concat(pieces.slice(next - items[i].head.rows.blobs, next)));
+      return decode<PublishedRows>(Buffer.concat(pieces.slice(next - items[i].head.rows.blobs, next)));
     });
-    const namesOf = ({ text, outlines }: Edition): string[] => [...text.packs, ...outlines.packs];
+    const namesOf = ({ text, outlines }: PublishedRows): string[] => [...text.packs, ...outlines.packs];
     const packs = await this.#reader.blobs(decoded.flatMap(namesOf), signal);
     next = 0;
     for (const [at, i] of missing.entries()) {

@@ -16,7 +16,7 @@ import { NumberList } from "../../segment/numbers.ts";
 import { candidateFiles } from "../../snapshot/candidate-files.ts";
 import type { Placement } from "../../snapshot/placement.ts";
 import { linesOfRows, linesOfScope } from "../../snapshot/row-lines.ts";
-import { allOf, type Query } from "../connection/searching.ts";
+import { allOf, type DslQuery } from "../connection/searching.ts";
 import type { Pack } from "../format/blobs.ts";
 import { FEATURE } from "../format/word-blocks.ts";
 import { GRACE_MS } from "../write/sweep.ts";
@@ -27,7 +27,7 @@ import { Vocabulary } from "./vocabulary.ts";
 import { queryOfWord } from "./word-queries.ts";
 
 /** A word of the vocabulary, whose lines may all be out of scope. */
-interface Found extends Omit<Word, "lines"> {
+interface LazyWord extends Omit<Word, "lines"> {
   lines(): Lines;
 }
 
@@ -96,7 +96,7 @@ export class ClusterSnapshot implements Snapshot {
   }
 
   /** The whole words for which `editsOf` gives a number, by spelling. */
-  async #find(query: Query, scope: Scope, editsOf: (spelling: string) => number | undefined): Promise<Found[]> {
+  async #find(query: DslQuery, scope: Scope, editsOf: (spelling: string) => number | undefined): Promise<LazyWord[]> {
     const vocabulary = this.#vocabularyOf(scope);
     const found = new Map<string, Omit<Word, "lines"> & { readonly lists: NumberList[] }>();
     await (await vocabulary.find(query)).gather((spelling, pack) => {

@@ -1,7 +1,7 @@
 import { keepWithin, NO_LINES, type Ranges } from "../../postings/line-set.ts";
 import type { NumberList } from "../../segment/numbers.ts";
 import type { Cluster } from "../connection/cluster.ts";
-import { allOf, among, type Query, search, searchAll } from "../connection/searching.ts";
+import { allOf, among, type DslQuery, search, searchAll } from "../connection/searching.ts";
 import type { Pack } from "../format/blobs.ts";
 import { readBlock } from "../format/word-blocks.ts";
 
@@ -17,7 +17,7 @@ interface Hit {
 export type Gatherer = (spelling: string, pack: number) => NumberList | undefined;
 
 /** The blocks that a query finds, of which the first have come. */
-export interface Lookup {
+export interface FoundBlocks {
   /** How many are still to be fetched. */
   readonly remaining: number;
   gather(gatherer: Gatherer): Promise<void>;
@@ -40,7 +40,7 @@ export class Vocabulary {
     for (const [i, { name }] of packs.entries()) if (scope[i].length > 0) this.#positions.set(name, i);
   }
 
-  async find(words: Query): Promise<Lookup> {
+  async find(words: DslQuery): Promise<FoundBlocks> {
     if (this.#positions.size === 0) return { remaining: 0, async gather() {} };
     const [cluster, options] = [this.#cluster, { signal: this.#signal }];
     const body = {

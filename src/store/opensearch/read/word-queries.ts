@@ -5,7 +5,7 @@ import { EXACT_FRAGMENT_CHARS, type Fragment, type Plan } from "../../../model/p
 import type { NearWord } from "../../../model/repository-filter.ts";
 import { keyPiecesOf } from "../../../text/key-pieces.ts";
 import { isWordChar } from "../../../text/words.ts";
-import { allOf, type Query } from "../connection/searching.ts";
+import { allOf, type DslQuery } from "../connection/searching.ts";
 import { type Feature, wordOfFeature } from "../format/word-blocks.ts";
 
 /** Lucene refuses a fuzzy term whose automaton grows too large. A longer key is found by its start. */
@@ -16,7 +16,7 @@ const MOST_START_CHARS = 10;
 const MOST_PIECES = 3;
 export const MOST_ALTERNATIVES = 128;
 
-export const ANY_WORD: Query = { match_all: {} };
+export const ANY_WORD: DslQuery = { match_all: {} };
 
 const lengthOf = (plan: Plan): number => (plan.kind === "fragment" ? plan.chars.length : "of" in plan ? 3 : 0);
 
@@ -25,7 +25,7 @@ export const rarest = (plans: readonly Plan[], count: number): Plan[] =>
   plans.toSorted((a, b) => lengthOf(b) - lengthOf(a)).slice(0, count);
 
 /** Keys that hold some text, in which a space stands for either end. */
-export function holding(text: string): Query {
+export function keysContaining(text: string): DslQuery {
   const chars = [...text].slice(0, EXACT_FRAGMENT_CHARS + 2);
   if (text.trim() === "") return ANY_WORD;
   const value = chars.join("");
@@ -40,7 +40,7 @@ export const clipped = (fragment: Fragment): Fragment =>
     ? fragment
     : { ...fragment, chars: fragment.chars.slice(0, EXACT_FRAGMENT_CHARS), endsWord: false };
 
-export function queryOfLeaf(leaf: Fragment | Feature): Query {
+export function queryOfLeaf(leaf: Fragment | Feature): DslQuery {
   if (leaf.kind !== "fragment") {
     const word = wordOfFeature(leaf);
     return word === undefined ? ANY_WORD : { term: { keys: word } };
@@ -51,7 +51,7 @@ export function queryOfLeaf(leaf: Fragment | Feature): Query {
   if (startsWord) pieces[0] = ` ${pieces[0]}`;
   if (endsWord) pieces[pieces.length - 1] += " ";
   const telling = pieces.filter((piece) => piece.trim() !== "").sort((a, b) => b.length - a.length);
-  return telling.length === 0 ? ANY_WORD : allOf(telling.slice(0, MOST_PIECES).map(holding));
+  return telling.length === 0 ? ANY_WORD : allOf(telling.slice(0, MOST_PIECES).map(keysContaining));
 }
 
 /** A regex for all within some edits of these characters. The last ones need none: whatever follows is allowed. */
@@ -65,11 +65,11 @@ function within([char, ...rest]: readonly string[], edits: number): string {
   return `(${ways.join("|")})`;
 }
 
-export function queryOfWord({ key, edits, isPrefix }: Omit<NearWord, "kind">): Query {
+export function queryOfWord({ key, edits, isPrefix }: Omit<NearWord, "kind">): DslQuery {
   // No stored key has anything else, and a lone surrogate is no valid JSON to OpenSearch.
   const chars = Array.from(key, (char) => (isWordChar(char.codePointAt(0) as number) ? char : "_"));
   const value = chars.join("");
-  if (edits === 0) return isPrefix ? holding(` ${value}`) : { term: { keys: value } };
+  if (edits === 0) return isPrefix ? keysContaining(` ${value}`) : { term: { keys: value } };
   if (!isPrefix && chars.length <= MOST_FUZZY_CHARS)
     return { fuzzy: { keys: { value, fuzziness: edits, transpositions: true, rewrite: "constant_score" } } };
   const start = within(chars.slice(0, MOST_START_CHARS), edits);

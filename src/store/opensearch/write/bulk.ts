@@ -1,5 +1,5 @@
 import type { Cluster, Send } from "../connection/cluster.ts";
-import { type Fault, Incomplete, isPassing } from "../connection/failures.ts";
+import { type ErrorCause, IncompleteReply, isTransient } from "../connection/failures.ts";
 import type { IndexName } from "../connection/schema.ts";
 
 /** Some hosts take no request over 10 MB. */
@@ -8,7 +8,7 @@ const REQUEST_CHARS = 2 << 20;
 const UNDER_WAY = 2;
 
 interface Reply {
-  readonly items: readonly { readonly index: { readonly status: number; readonly error?: Fault } }[];
+  readonly items: readonly { readonly index: { readonly status: number; readonly error?: ErrorCause } }[];
 }
 
 /** Writes many documents. A bulk request succeeds as a whole whatever becomes of them, so each item's status is checked. */
@@ -61,10 +61,10 @@ export class Bulk {
       const filter_path = "items.index.status,items.index.error";
       const reply = await send<Reply>((client) => client.bulk({ body, require_alias: true, filter_path }));
       const failures = reply.items.flatMap(({ index }) =>
-        index.error ? new Incomplete(index.error, index.status) : [],
+        index.error ? new IncompleteReply(index.error, index.status) : [],
       );
       items = items.filter((_, i) => reply.items[i].index.error);
-      if (failures.length > 0) throw failures.find((failure) => !isPassing(failure)) ?? failures[0];
+      if (failures.length > 0) throw failures.find((failure) => !isTransient(failure)) ?? failures[0];
     };
     return cluster.retrying(attempt, { signal, patience: "writing" });
   }

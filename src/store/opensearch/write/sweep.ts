@@ -1,6 +1,6 @@
 import type { ClusterCatalog } from "../catalog/catalog.ts";
 import { type CatalogDocument, packsOf } from "../catalog/record.ts";
-import { type Fault, Incomplete } from "../connection/failures.ts";
+import { type ErrorCause, IncompleteReply } from "../connection/failures.ts";
 import { allOf, among, not } from "../connection/searching.ts";
 
 /** A pack outlives its head by so long, for the queries that began before. */
@@ -12,14 +12,14 @@ const isDue = ({ at }: { readonly at: number }): boolean => at + GRACE_MS < Date
  * Deletes those of a repository's documents that no head names, if it has any that are due. That is safe for any process, and
  * however late the request arrives: a later head can name only packs of this head, or of a later epoch than these.
  */
-export async function sweep<Known extends { readonly id: string }>(
-  catalog: ClusterCatalog<Known>,
+export async function sweep<Info extends { readonly id: string }>(
+  catalog: ClusterCatalog<Info>,
   tag: string,
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const { cluster } = catalog;
   const options = { signal, patience: "writing" } as const;
-  const record = (await cluster.get<CatalogDocument<Known>>("repositories", tag, options))?.source;
+  const record = (await cluster.get<CatalogDocument<Info>>("repositories", tag, options))?.source;
   const due = record?.retired?.filter(isDue) ?? [];
   if (!record?.retired || due.length === 0) return;
   const kept = [...packsOf(record.head), ...record.retired.flatMap((one) => (due.includes(one) ? [] : one.packs))];
@@ -32,13 +32,13 @@ export async function sweep<Known extends { readonly id: string }>(
     await cluster.refresh(name, options);
     const params = { index: cluster.aliasOf(name), body: { query }, conflicts: "proceed", refresh: true } as const;
     await cluster.retrying(async (send) => {
-      type Reply = { timed_out: boolean; failures: { cause?: Fault }[] };
+      type Reply = { timed_out: boolean; failures: { cause?: ErrorCause }[] };
       const { timed_out, failures } = await send<Reply>((client) => client.deleteByQuery(params));
-      if (timed_out || failures.length > 0) throw new Incomplete(failures[0]?.cause);
+      if (timed_out || failures.length > 0) throw new IncompleteReply(failures[0]?.cause);
     }, options);
   }
   const swept = new Set(due.map((one) => JSON.stringify(one)));
-  const isSame = ({ epoch }: CatalogDocument<Known>): boolean => epoch === record.epoch;
+  const isSame = ({ epoch }: CatalogDocument<Info>): boolean => epoch === record.epoch;
   await catalog.change(
     tag,
     (now) => (isSame(now) ? { retired: now.retired?.filter((one) => !swept.has(JSON.stringify(one))) } : undefined),
@@ -48,8 +48,8 @@ export async function sweep<Known extends { readonly id: string }>(
 }
 
 /** No sync comes to a repository that is removed, so this finishes what its removal left. */
-export async function sweepRemoved<Known extends { readonly id: string }>(
-  catalog: ClusterCatalog<Known>,
+export async function sweepRemoved<Info extends { readonly id: string }>(
+  catalog: ClusterCatalog<Info>,
   signal: AbortSignal | undefined,
 ): Promise<void> {
   for (const { tag, retired } of catalog.unswept) if (retired?.some(isDue)) await sweep(catalog, tag, signal);

@@ -1,12 +1,16 @@
 // Copies a repository from an index on this machine to the cluster. Nothing of it shows until its head is published.
-
+import { randomBytes } from "node:crypto";
+import { deflateRawSync } from "node:zlib";
 import type { CallOptions } from "../../../model/corpus.ts";
 import { languageOf } from "../../../model/languages.ts";
 import { NOT_WALKED } from "../../../model/listing.ts";
+import { countLines } from "../../../regex/lines.ts";
 import { EXTRACTOR_VERSION } from "../../../syntax/dialects.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import { WORD_RANGES } from "../../../text/unicode.generated.ts";
 import { segmentsInMemory } from "../../build/segment-series.ts";
+import { everyWord } from "../../lookup/every-word.ts";
+import { Narrowing } from "../../lookup/narrowing.ts";
 import { joinRows } from "../../named/joined-rows.ts";
 import type { RepositoryRows } from "../../named/repository-rows.ts";
 import { totalsOf } from "../../named/totals.ts";
@@ -14,12 +18,99 @@ import { ROWS_REVISION } from "../../row-table.ts";
 import { hashOf } from "../../segment/hashes.ts";
 import type { Segment } from "../../segment/segment.ts";
 import type { SegmentSnapshot } from "../../snapshot/segment-snapshot.ts";
-import type { Head } from "../catalog/record.ts";
+import { textOf } from "../../text/whole-text.ts";
+import type { Head, RowsAddress } from "../catalog/record.ts";
 import type { Cluster } from "../connection/cluster.ts";
-import type { Shelving } from "../format/blobs.ts";
-import type { PackKind } from "../format/word-blocks.ts";
+import { encode, PAGE_BYTES, type PackLocations, type PublishedRows, pageId } from "../format/blobs.ts";
+import { BlockWriter, everyFeature, type PackKind, wordOfFeature } from "../format/word-blocks.ts";
 import { Bulk } from "./bulk.ts";
-import { type Owner, PackWriter } from "./pack-writer.ts";
+
+const ROWS_PIECE_BYTES = 1 << 20;
+const LINE_END = Buffer.from("\n");
+
+/** Whose documents they are: a repository's tag, and the epoch of the lease. */
+interface Owner {
+  readonly repository: string;
+  readonly epoch: number;
+}
+
+/** The stream of a segment's lines, cut into pages. Each is valid until the next. */
+function* pagesOf(segment: Segment): Generator<Buffer> {
+  const page = Buffer.allocUnsafe(PAGE_BYTES);
+  let size = 0;
+  for (let content = 0; content < segment.facts.contents; content++) {
+    const text = textOf(segment, content);
+    for (const piece of text.at(-1) === LINE_END[0] ? [text] : [text, LINE_END]) {
+      for (let at = 0; at < piece.length; ) {
+        const count = piece.copy(page, size, at);
+        [at, size] = [at + count, (size + count) % PAGE_BYTES];
+        if (size === 0) yield page;
+      }
+    }
+  }
+  if (size > 0) yield page.subarray(0, size);
+}
+
+/** Writes one new pack. Segments are its source, so that words are found by the code that the embedded index uses. */
+class PackWriter {
+  readonly #name = randomBytes(9).toString("base64url");
+  readonly #bulk: Bulk;
+  readonly #fields: Owner & { readonly pack: string };
+
+  constructor(bulk: Bulk, owner: Owner) {
+    this.#bulk = bulk;
+    this.#fields = { ...owner, pack: this.#name };
+  }
+
+  /** Gives the pack's name. Of paths only the words are kept: they are read from the rows. */
+  async segment(segment: Segment, kind: PackKind, onBytes?: (bytes: number) => void): Promise<string> {
+    await this.#words(segment, kind);
+    if (kind === "paths") return this.#name;
+    const pageLines = [0];
+    for (const page of pagesOf(segment)) {
+      this.#blob(pageId(this.#name, pageLines.length - 1), deflateRawSync(page, { level: 3 }));
+      pageLines.push(pageLines[pageLines.length - 1] + countLines(page, 0, page.length));
+      onBytes?.(page.length);
+      await this.#bulk.drain();
+    }
+    const { contentSizes, contentLines, contentOffsets } = segment.contents;
+    const facts = { contents: segment.facts.contents, lines: segment.facts.lines };
+    const contents = { contentSizes, contentLines, contentOffsets };
+    this.#blob(this.#name, encode({ name: this.#name, facts, contents, pageLines: Uint32Array.from(pageLines) }));
+    return this.#name;
+  }
+
+  rows(rows: PublishedRows): RowsAddress {
+    const bytes = encode(rows);
+    const blobs = Math.ceil(bytes.length / ROWS_PIECE_BYTES);
+    for (let i = 0; i < blobs; i++)
+      this.#blob(pageId(this.#name, i), bytes.subarray(i * ROWS_PIECE_BYTES, (i + 1) * ROWS_PIECE_BYTES));
+    return { pack: this.#name, blobs };
+  }
+
+  async #words(segment: Segment, kind: PackKind): Promise<void> {
+    let block = 0;
+    const writer = new BlockWriter((fields) =>
+      this.#bulk.add("words", pageId(this.#name, block), { ...this.#fields, kind, block: block++, ...fields }),
+    );
+    for (const words of everyWord(segment)) {
+      for (const word of words) writer.add(word);
+      await this.#bulk.drain();
+    }
+    writer.flush();
+    const all = Uint32Array.of(0, segment.facts.lines);
+    for (const feature of everyFeature())
+      writer.add({
+        spelling: wordOfFeature(feature) as string,
+        lines: new Narrowing(feature, true).apply(segment, all),
+      });
+    writer.flush();
+  }
+
+  #blob(id: string, bytes: Buffer): void {
+    this.#bulk.add("blobs", id, { ...this.#fields, data: bytes.toString("base64") });
+  }
+}
 
 /** Changes with the extractor of definitions, the Unicode version that says what a word is, and what rows keep of files. */
 const RECIPE = `${EXTRACTOR_VERSION}-${WORD_RANGES.length}-${ROWS_REVISION}`;
@@ -28,13 +119,13 @@ const RECIPE = `${EXTRACTOR_VERSION}-${WORD_RANGES.length}-${ROWS_REVISION}`;
 export const isOutdated = (head: Head | undefined): boolean => head?.recipe !== RECIPE;
 
 /** A repository as an indexer has it. The snapshots must be held until the upload ends. */
-export interface Indexed {
+export interface StagedRepository {
   readonly rows: RepositoryRows;
   readonly text: SegmentSnapshot;
   readonly outlines: SegmentSnapshot;
 }
 
-function locationsOf({ placement, segments, table }: SegmentSnapshot, packs: Head["packs"]): Shelving {
+function locationsOf({ placement, segments, table }: SegmentSnapshot, packs: Head["packs"]): PackLocations {
   const positions = placement.segments.map((segment) => segments.indexOf(segment));
   return {
     packs: segments.map(({ name }) => packs[name]),
@@ -50,7 +141,7 @@ function withoutHashes({ table, ...rows }: RepositoryRows): RepositoryRows {
 }
 
 /** What a head says of a repository, for use while its rows are not loaded. */
-function summaryOf({ rows, text }: Indexed): Pick<Head, "refs" | "totals" | "languages" | "omissions"> {
+function summaryOf({ rows, text }: StagedRepository): Pick<Head, "refs" | "totals" | "languages" | "omissions"> {
   const about = {
     id: "",
     name: "",
@@ -73,7 +164,7 @@ function summaryOf({ rows, text }: Indexed): Pick<Head, "refs" | "totals" | "lan
 export async function upload(
   cluster: Cluster,
   owner: Owner,
-  indexed: Indexed,
+  indexed: StagedRepository,
   kept: Head["packs"],
   { signal, onProgress }: CallOptions & { readonly signal: AbortSignal },
 ): Promise<Omit<Head, "fingerprint">> {

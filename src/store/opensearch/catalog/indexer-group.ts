@@ -25,7 +25,7 @@ function hashOf(id: number, tag: string): number {
  * The indexers that are alive. They share repositories by rendezvous hashing, so each keeps its clones, and few
  * change hands when one comes or goes. That only saves work: leases decide who may write.
  */
-export class Crew {
+export class IndexerGroup {
   readonly #cluster: Cluster;
   readonly #id: number;
   #others: readonly number[] = [];

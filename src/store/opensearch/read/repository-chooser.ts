@@ -6,9 +6,9 @@ import type { RepositoryFilter } from "../../../model/repository-filter.ts";
 import { keyPiecesOf } from "../../../text/key-pieces.ts";
 import type { Head } from "../catalog/record.ts";
 import type { Cluster } from "../connection/cluster.ts";
-import { allOf, among, anyOf, not, type Query, search } from "../connection/searching.ts";
+import { allOf, among, anyOf, type DslQuery, not, search } from "../connection/searching.ts";
 import type { PackKind } from "../format/word-blocks.ts";
-import { ANY_WORD, holding, MOST_ALTERNATIVES, queryOfLeaf, queryOfWord, rarest } from "./word-queries.ts";
+import { ANY_WORD, keysContaining, MOST_ALTERNATIVES, queryOfLeaf, queryOfWord, rarest } from "./word-queries.ts";
 
 /** `search.max_buckets` allows 65,535. A word that more repositories have rules none out. */
 const MOST_BUCKETS = 30_000;
@@ -19,7 +19,7 @@ const MOST_KEYS = 4;
 const FILES_PER_REPOSITORY = 50;
 
 /** A repository that has a head. */
-export interface Choosable {
+export interface PublishedRepository {
   readonly tag: string;
   readonly head: Head;
   readonly repository: Repository;
@@ -28,12 +28,12 @@ export interface Choosable {
 /** A filter whose words have become queries. */
 type Test =
   | Extract<RepositoryFilter, { kind: "language" | "repositories" }>
-  | { readonly kind: "words"; readonly query: Query }
+  | { readonly kind: "words"; readonly query: DslQuery }
   | { readonly kind: "and" | "or"; readonly of: readonly Test[] };
 
 const ALWAYS: Test = { kind: "and", of: [] };
-const ofKind = (kind: PackKind): Query => ({ term: { kind } });
-const words = (query: Query): Test => (query === ANY_WORD ? ALWAYS : { kind: "words", query });
+const ofKind = (kind: PackKind): DslQuery => ({ term: { kind } });
+const words = (query: DslQuery): Test => (query === ANY_WORD ? ALWAYS : { kind: "words", query });
 
 function testOfPlan(plan: Plan, inPaths: boolean): Test {
   if (plan.kind === "none") return { kind: "or", of: [] };
@@ -50,7 +50,7 @@ function testOf(filter: RepositoryFilter): Test {
     case "plan":
       return testOfPlan(filter.plan, filter.inPaths ?? false);
     case "part":
-      return words(holding(filter.key));
+      return words(keysContaining(filter.key));
     case "word":
       return words(queryOfWord(filter));
     case "and":
@@ -71,18 +71,18 @@ function keysOf(part: RepositoryFilter | Plan): string[] {
 
 const asksCluster = (test: Test): boolean => ("of" in test ? test.of.some(asksCluster) : test.kind === "words");
 
-export const weightOf = ({ head }: Choosable): number => head.totals.rows + FILES_PER_REPOSITORY;
+export const weightOf = ({ head }: PublishedRepository): number => head.totals.rows + FILES_PER_REPOSITORY;
 
-const positionsByList = new WeakMap<readonly Choosable[], Map<string, number>>();
+const positionsByList = new WeakMap<readonly PublishedRepository[], Map<string, number>>();
 
 /** By tag, so that a few are found without going through all. */
-function positionsIn(all: readonly Choosable[]): Map<string, number> {
+function positionsIn(all: readonly PublishedRepository[]): Map<string, number> {
   const positions = positionsByList.get(all) ?? new Map(all.map(({ tag }, i) => [tag, i]));
   positionsByList.set(all, positions);
   return positions;
 }
 
-export class Choice<Item extends Choosable> {
+export class RepositoryChooser<Item extends PublishedRepository> {
   readonly #cluster: Cluster;
   readonly #all: readonly Item[];
   readonly #signal: AbortSignal | undefined;
@@ -170,8 +170,8 @@ export class Choice<Item extends Choosable> {
   }
 
   /** The shorter of the two lists that say which repositories count. */
-  #filterFor(items: readonly Item[]): Query {
-    const tagged = (some: readonly Item[]): Query =>
+  #filterFor(items: readonly Item[]): DslQuery {
+    const tagged = (some: readonly Item[]): DslQuery =>
       among(
         "repository",
         some.map(({ tag }) => tag),
@@ -182,7 +182,7 @@ export class Choice<Item extends Choosable> {
     return not(tagged(this.#all.filter((item) => !wanted.has(item))));
   }
 
-  async #withWords(query: Query, items: readonly Item[]): Promise<readonly Item[]> {
+  async #withWords(query: DslQuery, items: readonly Item[]): Promise<readonly Item[]> {
     // By default a table of all repositories would be made, after every refresh.
     const terms = { field: "repository", size: MOST_BUCKETS, shard_size: MOST_BUCKETS, execution_hint: "map" };
     const body = {
