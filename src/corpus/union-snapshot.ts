@@ -1,100 +1,214 @@
+// One table of rows that is put together from ranges of the rows of other snapshots. Several directories are searched
+// as one in this way, and so are a corpus and the editor's buffers that lie over it.
+import type { Corpus, Outlines } from "../model/corpus.ts";
 import type { Plan } from "../model/plan.ts";
 import type { CandidateOptions, Lines, Passages, ReadOptions, Rows, Scope, Snapshot, Word } from "../model/store.ts";
+import { countWhile, lastAtMost } from "../text/binary-search.ts";
 
-/** Where a part lies in the whole: its rows from `start` up to `end` are those of the whole less `shift`. */
+/** The rows from `start` up to `end` of one part. Adding `shift` to one gives its row in the whole. */
 export interface Span {
+  readonly part: number;
   readonly start: number;
   readonly end: number;
   readonly shift: number;
 }
 
-/** The lines of several parts, which come in order, with each part's rows moved by its shift. */
-function joinLines(parts: readonly (readonly [lines: Lines, shift: number])[]): Lines {
-  const rows = new Uint32Array(parts.reduce((sum, [lines]) => sum + lines.rows.length, 0));
-  const ranges = new Uint32Array(parts.reduce((sum, [lines]) => sum + lines.ranges.length, 0));
+export interface UnionLayout {
+  readonly paths: readonly string[];
+  /** In the order of the whole, and each part's in its own order too. A part's rows that lie in no span are hidden. */
+  readonly spans: readonly Span[];
+}
+
+export const spanAt = (spans: readonly Span[], row: number): Span =>
+  spans[countWhile(spans.length, (i) => spans[i].end + spans[i].shift <= row)];
+
+/** Fills a column of the whole from that of each part that has one. */
+export function joinColumn<Column extends Uint8Array | Float64Array>(
+  whole: Column,
+  parts: readonly (Column | undefined)[],
+  spans: readonly Span[],
+  width = 1,
+): Column {
+  for (const { part, start, end, shift } of spans)
+    whole.set(parts[part]?.subarray(start * width, end * width) ?? [], (start + shift) * width);
+  return whole;
+}
+
+export function joinRows({ paths, spans }: UnionLayout, parts: readonly Rows[], omissions: Rows["omissions"]): Rows {
+  const kinds = parts.map((rows) => rows.kinds);
+  const measure = (name: "size" | "lineCount") => (row: number) => {
+    const { part, shift } = spanAt(spans, row);
+    return parts[part][name](row - shift);
+  };
+  return {
+    paths,
+    kinds: joinColumn<Uint8Array>(new Uint8Array(paths.length), kinds, spans),
+    omissions,
+    size: measure("size"),
+    lineCount: measure("lineCount"),
+  };
+}
+
+/** `Corpus.outlines` of the whole. */
+export async function joinOutlines(
+  layout: UnionLayout,
+  parts: readonly Pick<Corpus, "outlines">[],
+  wanted: Uint32Array | undefined,
+): Promise<Outlines> {
+  const { paths, spans } = layout;
+  const wantedByPart = parts.map((): number[] => []);
+  for (const row of wanted ?? []) {
+    const { part, shift } = spanAt(spans, row);
+    wantedByPart[part].push(row - shift);
+  }
+  const all: Outlines[] = [];
+  for (const [i, part] of parts.entries()) all.push(await part.outlines(wanted && Uint32Array.from(wantedByPart[i])));
+  const [snapshots, pending] = [all.map((part) => part.snapshot), all.map((part) => part.pending)];
+  const rows = snapshots.map((snapshot) => snapshot.rows);
+  return {
+    snapshot: new UnitedSnapshot(joinRows(layout, rows, []), snapshots, spans),
+    pending: pending.some(Boolean) ? joinColumn<Uint8Array>(new Uint8Array(paths.length), pending, spans) : undefined,
+  };
+}
+
+/** The lines of `lines.rows[from]` and the rows after it, up to position `to`. They all lie in the span. */
+interface Run {
+  readonly lines: Lines;
+  readonly from: number;
+  readonly to: number;
+  readonly span: Span;
+}
+
+/** Cuts the lines of a part at the ends of its spans, and drops those of its hidden rows. */
+function runsOf(lines: Lines, spans: readonly Span[]): Run[] {
+  const { rows } = lines;
+  const runs: Run[] = [];
+  for (let from = 0; from < rows.length; ) {
+    const span = spans[countWhile(spans.length, (i) => spans[i].end <= rows[from])];
+    if (!span) break;
+    const isShown = span.start <= rows[from];
+    const to = lastAtMost(rows, (isShown ? span.end : span.start) - 1) + 1;
+    if (isShown) runs.push({ lines, from, to, span });
+    from = to;
+  }
+  return runs;
+}
+
+/** The runs as lines of the whole. */
+function joinRuns(runs: Run[]): Lines {
+  const [first] = runs.sort((a, b) => a.span.start + a.span.shift - (b.span.start + b.span.shift));
+  if (runs.length === 1 && first.to - first.from === first.lines.rows.length)
+    return { ...first.lines, rows: first.lines.rows.map((row) => row + first.span.shift) };
+  const rows = new Uint32Array(runs.reduce((sum, { from, to }) => sum + to - from, 0));
+  const ranges = new Uint32Array(
+    runs.reduce((sum, { lines, from, to }) => sum + lines.bounds[to] - lines.bounds[from], 0),
+  );
   const bounds = new Uint32Array(rows.length + 1);
   let count = 0;
-  for (const [lines, shift] of parts) {
-    const [first, filled] = [lines.bounds[0], bounds[count]];
-    ranges.set(lines.ranges.subarray(first, lines.bounds[lines.rows.length]), filled);
-    for (let i = 0; i < lines.rows.length; i++) {
-      rows[count] = lines.rows[i] + shift;
-      bounds[++count] = filled + lines.bounds[i + 1] - first;
+  for (const { lines, from, to, span } of runs) {
+    const moved = bounds[count] - lines.bounds[from];
+    ranges.set(lines.ranges.subarray(lines.bounds[from], lines.bounds[to]), bounds[count]);
+    for (let i = from; i < to; i++) {
+      rows[count] = lines.rows[i] + span.shift;
+      bounds[++count] = lines.bounds[i + 1] + moved;
     }
   }
-  return { rows, bounds, ranges: ranges.subarray(0, bounds[count]) };
+  return { rows, bounds, ranges };
 }
 
-/** Those of some ascending rows of the whole that lie in a span, as rows of its part, and where they start among them. */
-export function rowsIn(rows: Uint32Array, { start, end, shift }: Span): { own: Uint32Array; first: number } {
-  const first = rows.findLastIndex((row) => row < start + shift) + 1;
-  const last = rows.findLastIndex((row) => row < end + shift) + 1;
-  return { own: rows.subarray(first, last).map((row) => row - shift), first };
-}
-
-function scopeIn({ start, end, mask }: Scope, span: Span): Scope {
-  const own = { start: Math.max(span.start, start - span.shift), end: Math.min(span.end, end - span.shift) };
-  if (!mask || own.start >= own.end) return own;
-  const ownMask = new Uint8Array(span.end);
-  ownMask.set(mask.subarray(own.start + span.shift, own.end + span.shift), own.start);
+/**
+ * A part's share of a scope, given its spans. Without a mask it includes the hidden rows between them, because dropping
+ * those from an answer is much cheaper than masking them.
+ */
+function scopeIn({ start, end, mask }: Scope, spans: readonly Span[]): Scope | undefined {
+  const shares = spans
+    .map(({ shift, ...own }) => ({
+      from: Math.max(own.start, start - shift),
+      to: Math.min(own.end, end - shift),
+      shift,
+    }))
+    .filter(({ from, to }) => from < to);
+  if (shares.length === 0) return undefined;
+  const own = { start: shares[0].from, end: shares[shares.length - 1].to };
+  if (!mask) return own;
+  const ownMask = new Uint8Array(own.end);
+  for (const { from, to, shift } of shares) ownMask.set(mask.subarray(from + shift, to + shift), from);
   return { ...own, mask: ownMask };
 }
 
 const bySpelling = (a: Word, b: Word): number => (a.spelling < b.spelling ? -1 : 1);
 
-/** Several snapshots as one, each with a span of the rows. */
+interface Part {
+  readonly snapshot: Snapshot;
+  readonly spans: readonly Span[];
+}
+
 export class UnitedSnapshot implements Snapshot {
   readonly rows: Rows;
-  readonly #parts: readonly Snapshot[];
+  readonly #parts: readonly Part[];
   readonly #spans: readonly Span[];
 
   constructor(rows: Rows, parts: readonly Snapshot[], spans: readonly Span[]) {
     this.rows = rows;
-    this.#parts = parts;
+    this.#parts = parts.map((snapshot, i) => ({ snapshot, spans: spans.filter(({ part }) => part === i) }));
     this.#spans = spans;
   }
 
   async words(key: string, edits: number, scope: Scope): Promise<Word[]> {
-    const words = await this.#wordsOf(scope, (part, own) => part.words(key, edits, own));
+    const words = await this.#wordsOf(scope, ({ snapshot }, own) => snapshot.words(key, edits, own));
     return words.sort((a, b) => a.edits - b.edits || bySpelling(a, b));
   }
 
   /** A word that is among the shortest of all is among the shortest of each part that has it. */
   async completions(key: string, edits: number, scope: Scope, count: number): Promise<Word[]> {
-    const words = await this.#wordsOf(scope, (part, own) => part.completions(key, edits, own, count));
+    const words = await this.#wordsOf(scope, async ({ snapshot, spans }, own) => {
+      // Words that only hidden rows have do not count.
+      for (let asked = count; ; asked *= 2) {
+        const found = await snapshot.completions(key, edits, own, asked);
+        if (found.length < asked || found.filter(({ lines }) => runsOf(lines, spans).length > 0).length >= count)
+          return found;
+      }
+    });
     const sizeOf = ({ spelling }: Word): number => Buffer.byteLength(spelling);
     return words.sort((a, b) => sizeOf(a) - sizeOf(b) || bySpelling(a, b)).slice(0, count);
   }
 
   async candidates(plan: Plan, scope: Scope, options?: CandidateOptions): Promise<Lines> {
-    return joinLines(await this.#ofEach(scope, (part, own) => part.candidates(plan, own, options)));
+    const runs: Run[] = [];
+    for (const [{ snapshot, spans }, own] of this.#partsIn(scope))
+      runs.push(...runsOf(await snapshot.candidates(plan, own, options), spans));
+    return joinRuns(runs);
   }
 
   async *read({ rows, bounds, ranges }: Lines, options?: ReadOptions): AsyncGenerator<Passages> {
-    for (const [i, span] of this.#spans.entries()) {
-      const { own, first } = rowsIn(rows, span);
-      if (own.length === 0) continue;
-      const lines = { rows: own, bounds: bounds.subarray(first, first + own.length + 1), ranges };
-      for await (const passages of this.#parts[i].read(lines, options))
-        yield { ...passages, rows: passages.rows.map((row) => row + span.shift) };
+    for (let from = 0, to = 0; from < rows.length; from = to) {
+      const { part, end, shift } = spanAt(this.#spans, rows[from]);
+      to = lastAtMost(rows, end + shift - 1) + 1;
+      const lines = {
+        rows: rows.subarray(from, to).map((row) => row - shift),
+        bounds: bounds.subarray(from, to + 1),
+        ranges,
+      };
+      for await (const passages of this.#parts[part].snapshot.read(lines, options))
+        yield { ...passages, rows: passages.rows.map((row) => row + shift) };
     }
   }
 
-  async #ofEach<T>(scope: Scope, ask: (part: Snapshot, own: Scope) => Promise<T>): Promise<[T, shift: number][]> {
-    const answers: [T, number][] = [];
-    for (const [i, span] of this.#spans.entries()) {
-      const own = scopeIn(scope, span);
-      if (own.start < own.end) answers.push([await ask(this.#parts[i], own), span.shift]);
+  *#partsIn(scope: Scope): Generator<[part: Part, own: Scope]> {
+    for (const part of this.#parts) {
+      const own = scopeIn(scope, part.spans);
+      if (own) yield [part, own];
     }
-    return answers;
   }
 
-  async #wordsOf(scope: Scope, ask: (part: Snapshot, own: Scope) => Promise<Word[]>): Promise<Word[]> {
-    const found = new Map<string, { edits: number; parts: [Lines, number][] }>();
-    for (const [words, shift] of await this.#ofEach(scope, ask)) {
-      for (const { spelling, edits, lines } of words)
-        found.set(spelling, { edits, parts: [...(found.get(spelling)?.parts ?? []), [lines, shift]] });
+  async #wordsOf(scope: Scope, ask: (part: Part, own: Scope) => Promise<Word[]>): Promise<Word[]> {
+    const found = new Map<string, { edits: number; runs: Run[] }>();
+    for (const [part, own] of this.#partsIn(scope)) {
+      for (const { spelling, edits, lines } of await ask(part, own)) {
+        const runs = [...(found.get(spelling)?.runs ?? []), ...runsOf(lines, part.spans)];
+        if (runs.length > 0) found.set(spelling, { edits, runs });
+      }
     }
-    return Array.from(found, ([spelling, { edits, parts }]) => ({ spelling, edits, lines: joinLines(parts) }));
+    return Array.from(found, ([spelling, { edits, runs }]) => ({ spelling, edits, lines: joinRuns(runs) }));
   }
 }

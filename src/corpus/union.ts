@@ -1,18 +1,23 @@
 import { join } from "node:path";
-import type { Corpus, HeldCorpus, Outlines } from "../model/corpus.ts";
+import type { Corpus, HeldCorpus } from "../model/corpus.ts";
 import { type Listing, NOT_WALKED, STAMP_WIDTH } from "../model/listing.ts";
 import type { Repository } from "../model/repositories.ts";
 import type { Rows } from "../model/store.ts";
 import { directoryRepository, WITHOUT_HISTORY } from "./directories/directory-corpus.ts";
 import { omissionsOf } from "./rows.ts";
-import { rowsIn, type Span, UnitedSnapshot } from "./union-snapshot.ts";
+import {
+  joinColumn,
+  joinOutlines,
+  joinRows,
+  type Span,
+  spanAt,
+  type UnionLayout,
+  UnitedSnapshot,
+} from "./union-snapshot.ts";
 
 /** What changes only when a file comes or goes. Searching keeps its tables of paths for as long as `paths` lives. */
-interface Layout {
+interface Layout extends UnionLayout {
   readonly from: readonly (readonly string[])[];
-  readonly paths: readonly string[];
-  readonly spans: readonly Span[];
-  readonly partOf: Uint32Array;
   readonly repositories: readonly Repository[];
 }
 
@@ -21,11 +26,9 @@ function layoutOf(names: readonly string[], corpora: readonly Corpus[]): Layout 
   const spans = corpora.map(({ listing, prefix, scope: { start, end } }, part): Span => {
     const shift = paths.length - start;
     for (let row = start; row < end; row++) paths.push(`${names[part]}/${listing.paths[row].slice(prefix.length)}`);
-    return { start, end, shift };
+    return { part, start, end, shift };
   });
-  const partOf = new Uint32Array(paths.length);
-  const repositories = spans.map(({ start, end, shift }, part): Repository => {
-    partOf.fill(part, start + shift, end + shift);
+  const repositories = spans.map(({ part, start, end, shift }): Repository => {
     const rows = { start: start + shift, end: end + shift };
     return directoryRepository(
       names[part],
@@ -34,33 +37,7 @@ function layoutOf(names: readonly string[], corpora: readonly Corpus[]): Layout 
       rows,
     );
   });
-  return { from: corpora.map(({ listing }) => listing.paths), paths, spans, partOf, repositories };
-}
-
-/** Fills a column of the whole from that of each part that has one. */
-function joinColumn<Column extends Uint8Array | Float64Array>(
-  whole: Column,
-  parts: readonly (Column | undefined)[],
-  spans: readonly Span[],
-  width = 1,
-): Column {
-  for (const [i, { start, end, shift }] of spans.entries())
-    whole.set(parts[i]?.subarray(start * width, end * width) ?? [], (start + shift) * width);
-  return whole;
-}
-
-function rowsOf(layout: Layout, parts: readonly Rows[], omissions: Rows["omissions"]): Rows {
-  const { paths, spans, partOf } = layout;
-  const own = (row: number): number => row - spans[partOf[row]].shift;
-  const kinds = parts.map((rows) => rows.kinds);
-  return {
-    paths,
-    kinds: joinColumn<Uint8Array>(new Uint8Array(paths.length), kinds, spans),
-    omissions,
-
-    size: (row) => parts[partOf[row]].size(own(row)),
-    lineCount: (row) => parts[partOf[row]].lineCount(own(row)),
-  };
+  return { from: corpora.map(({ listing }) => listing.paths), paths, spans, repositories };
 }
 
 function listingOf(
@@ -82,23 +59,6 @@ function listingOf(
     ...NOT_WALKED,
     localOnly,
     omissions,
-  };
-}
-
-async function outlinesOf(
-  layout: Layout,
-  corpora: readonly Corpus[],
-  rows: Uint32Array | undefined,
-): Promise<Outlines> {
-  const { paths, spans } = layout;
-  const parts: Outlines[] = [];
-  for (const [i, corpus] of corpora.entries())
-    parts.push(await corpus.outlines(rows && rowsIn(rows.toSorted(), spans[i]).own));
-  const [snapshots, pending] = [parts.map((part) => part.snapshot), parts.map((part) => part.pending)];
-  const ownRows = snapshots.map((snapshot) => snapshot.rows);
-  return {
-    snapshot: new UnitedSnapshot(rowsOf(layout, ownRows, []), snapshots, spans),
-    pending: pending.some(Boolean) ? joinColumn<Uint8Array>(new Uint8Array(paths.length), pending, spans) : undefined,
   };
 }
 
@@ -124,13 +84,13 @@ export class Union {
       const omissions = this.#names.flatMap((name, i) =>
         omissionsOf(corpora[i]).map(({ path, reason }) => ({ path: path === "." ? name : `${name}/${path}`, reason })),
       );
-      this.#last = { from, rows: rowsOf(layout, from, omissions), listing: listingOf(layout, corpora, omissions) };
+      this.#last = { from, rows: joinRows(layout, from, omissions), listing: listingOf(layout, corpora, omissions) };
     }
-    const { paths, partOf, repositories } = layout;
+    const { paths, spans, repositories } = layout;
     const scope = { start: 0, end: paths.length };
     return {
       ...WITHOUT_HISTORY,
-      snapshot: new UnitedSnapshot(this.#last.rows, snapshots, layout.spans),
+      snapshot: new UnitedSnapshot(this.#last.rows, snapshots, spans),
       listing: this.#last.listing,
       root: "",
       prefix: "",
@@ -138,8 +98,8 @@ export class Union {
       scope,
       everyRef: scope,
       repositories,
-      repositoryOf: (row) => repositories[partOf[row]],
-      outlines: (rows) => outlinesOf(layout, corpora, rows),
+      repositoryOf: (row) => repositories[spanAt(spans, row).part],
+      outlines: (rows) => joinOutlines(layout, corpora, rows),
       release() {
         for (const corpus of corpora) corpus.release();
       },
