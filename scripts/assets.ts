@@ -14,7 +14,7 @@ const GENERATORS: Record<string, () => Promise<string>> = {
 const KERNEL_CONSTANTS = [
   "src/store/segment/format.ts",
   "src/store/text/slice-format.ts",
-  "src/regex/automaton/table.ts",
+  "src/regex/automaton-table.ts",
 ];
 
 const AST_GREP = "node_modules/@ast-grep/wasm";

@@ -1,5 +1,7 @@
+// Reads stored text file by file: some lines of each, or all of it.
 import type { Lines, Snapshot } from "../model/store.ts";
 import { LF } from "../regex/char-set.ts";
+import { spanningLines } from "./line-sets.ts";
 
 /** Some lines of one file, end to end, as the file has them: its last line may lack a line end. */
 export interface ReadLines {
@@ -12,7 +14,7 @@ export interface ReadLines {
 
 export const NO_LINES: ReadLines = { bytes: Buffer.alloc(0), numbers: [], offsets: [], starts: [0] };
 
-class Gatherer {
+class FileLinesBuilder {
   readonly row: number;
   readonly #pieces: Buffer[] = [];
   readonly #lines = { numbers: [] as number[], offsets: [] as number[], starts: [] as number[] };
@@ -48,13 +50,28 @@ export async function* linesByFile(
   wanted: Lines,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<[row: number, lines: ReadLines]> {
-  let file: Gatherer | undefined;
+  let file: FileLinesBuilder | undefined;
   for await (const { bytes, bounds, rows, lines, offsets } of snapshot.read(wanted, { signal })) {
     for (let i = 0; i < rows.length; i++) {
       if (file && file.row !== rows[i]) yield file.finish(snapshot);
-      if (file?.row !== rows[i]) file = new Gatherer(rows[i]);
+      if (file?.row !== rows[i]) file = new FileLinesBuilder(rows[i]);
       file.add(bytes.subarray(bounds[i], bounds[i + 1]), lines[i], offsets[i]);
     }
   }
   if (file) yield file.finish(snapshot);
+}
+
+/** All stored text of some ascending rows. Each has a buffer of its own, since sending a slice to a thread would copy its whole buffer. */
+export async function wholeTexts(
+  snapshot: Snapshot,
+  wanted: readonly number[],
+  signal: AbortSignal | undefined,
+): Promise<Map<number, Buffer>> {
+  const { rows } = snapshot;
+  const texts = new Map(wanted.map((row) => [row, Buffer.allocUnsafeSlow(rows.size(row))]));
+  const lines = spanningLines(wanted.map((row) => [row, 1, rows.lineCount(row) + 1]));
+  for await (const { bytes, bounds, rows: owners, offsets } of snapshot.read(lines, { signal }))
+    for (let i = 0; i < owners.length; i++)
+      bytes.copy(texts.get(owners[i]) as Buffer, offsets[i], bounds[i], bounds[i + 1]);
+  return texts;
 }

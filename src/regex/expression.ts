@@ -1,7 +1,6 @@
 import type { CharSet } from "../model/plan.ts";
 import { inRanges } from "../text/words.ts";
-import { isAsciiSet, MAX_ASCII } from "./char-set.ts";
-import { utf8Length } from "./utf8.ts";
+import { isAsciiSet, MAX_ASCII, utf8Length } from "./char-set.ts";
 
 /** A parsed pattern. Every flag has been applied: under `-i`, a letter is the set of its cases. */
 export type Expression =

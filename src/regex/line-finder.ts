@@ -1,22 +1,21 @@
 import type { Pattern } from "../model/pattern.ts";
-import { Automaton } from "./automaton/automaton.ts";
+import { Automaton } from "./automaton.ts";
 import { CR, LF, NUL } from "./char-set.ts";
-import { viewOf } from "./copy.ts";
 import { type Expression, isCostly, shortestMatch, someLeaf } from "./expression.ts";
 import type { Prefilter } from "./prefilter/prefilter.ts";
-import { type Engine, isAsciiRange } from "./rust/engine.ts";
-import { textWindow, WINDOW_BYTES } from "./window.ts";
+import { isAsciiRange, type RustEngine } from "./rust/engine.ts";
+import { textWindow, viewOf, WINDOW_BYTES } from "./window.ts";
 
 const NO_LINES = new Uint32Array(0);
 const LINE_NUMBER = 0x7fffffff;
-/** Most lines are shorter. */
+/** If a match is at least this long, skipping the shorter lines rules out most. */
 const LONG_LINE_BYTES = 64;
-/** One character beyond ASCII among them calls for the slower regex. */
+/** Few lines go to the regex at once, since one character beyond ASCII among them makes all take the slower one. */
 const MAX_LINES_AT_ONCE = 32;
 
 /** Finds matching lines, a window at a time: by needles where there are some, then by the automaton, and last by the regex. */
 export class LineFinder {
-  readonly #engine: Engine;
+  readonly #engine: RustEngine;
   readonly #prefilter: Prefilter;
   readonly #terminator: number;
   readonly #minLength: number;
@@ -27,7 +26,7 @@ export class LineFinder {
   #found = NO_LINES;
   #size = 0;
 
-  constructor(pattern: Pattern, expression: Expression, engine: Engine, prefilter: Prefilter) {
+  constructor(pattern: Pattern, expression: Expression, engine: RustEngine, prefilter: Prefilter) {
     this.#engine = engine;
     this.#prefilter = prefilter;
     this.#terminator = pattern.nullData ? NUL : LF;

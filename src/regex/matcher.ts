@@ -1,11 +1,10 @@
-import type { Remedy } from "../base/errors.ts";
-import { DowseError } from "../base/errors.ts";
+import { DowseError, type Remedy } from "../base/errors.ts";
 import type { Pattern } from "../model/pattern.ts";
 import { isSingle, LF, NUL } from "./char-set.ts";
 import { canHold, type Expression, isCostly, isUnit, someLeaf } from "./expression.ts";
 import { LineFinder } from "./line-finder.ts";
 import { Prefilter } from "./prefilter/prefilter.ts";
-import { Engine, type Span } from "./rust/engine.ts";
+import { type MatchSpan, RustEngine } from "./rust/engine.ts";
 import { parse } from "./syntax/parse.ts";
 import { textWindow } from "./window.ts";
 
@@ -23,7 +22,7 @@ export interface Matcher {
    */
   spans(bytes: Uint8Array, from: number, to: number): number[];
   /** The same matches with their groups, from group 0. A group that took no part is undefined. */
-  captures(bytes: Uint8Array, from: number, to: number): (Span | undefined)[][];
+  captures(bytes: Uint8Array, from: number, to: number): (MatchSpan | undefined)[][];
   /** False only if a whole text has no match. It is quick, and runs no regex. */
   mayMatch(bytes: Uint8Array, from: number, to: number): boolean;
   /** By index, from group 0. */
@@ -44,7 +43,7 @@ class CompiledPattern implements Matcher {
   readonly needsNul: boolean;
   readonly isCostly: boolean;
   readonly #terminator: number;
-  readonly #engine: Engine;
+  readonly #engine: RustEngine;
   readonly #prefilter: Prefilter;
   readonly #lines: LineFinder;
 
@@ -56,7 +55,7 @@ class CompiledPattern implements Matcher {
     this.canMatchLineEnd = !!pattern.multiline && touchesLineEnd(expression, this.#terminator);
     this.needsNul = someLeaf(expression, (leaf) => isUnit(leaf) && isSingle(leaf.set) && leaf.set[0] === NUL);
     this.isCostly = isCostly(expression);
-    this.#engine = new Engine(expression);
+    this.#engine = new RustEngine(expression);
     this.#prefilter = new Prefilter(expression, this.#terminator);
     this.#lines = new LineFinder(pattern, expression, this.#engine, this.#prefilter);
   }
@@ -69,7 +68,7 @@ class CompiledPattern implements Matcher {
     return this.#spansByNeedles(bytes, from, to) ?? this.#engine.spans(bytes, from, to);
   }
 
-  captures(bytes: Uint8Array, from: number, to: number): (Span | undefined)[][] {
+  captures(bytes: Uint8Array, from: number, to: number): (MatchSpan | undefined)[][] {
     const spans = this.#spansByNeedles(bytes, from, to);
     if (!spans || (spans.length > 0 && this.groupNames.length > 1)) {
       return this.#engine.captures(bytes, from, to, this.groupNames.length);
@@ -84,7 +83,7 @@ class CompiledPattern implements Matcher {
     return !program || window.holdsNeedle(program);
   }
 
-  /** Undefined if it takes the regex to tell. */
+  /** Undefined if the needles alone cannot give the matches. */
   #spansByNeedles(bytes: Uint8Array, from: number, to: number): number[] | undefined {
     const prefilter = this.#prefilter;
     const window = textWindow();
@@ -113,11 +112,33 @@ export function compileMatcher(pattern: Pattern): Matcher {
   return matcher;
 }
 
-/** For a caller who lacks the options of `grep` that the errors advise, and has other remedies in their place. */
+/** As `compileMatcher`. Its errors advise flags of `grep`, which `substitutes` replaces for a caller without those. */
 export function compileAdvising(pattern: Pattern, substitutes: ReadonlyMap<Remedy, Remedy>): Matcher {
   try {
     return compileMatcher(pattern);
   } catch (error) {
     throw error instanceof DowseError ? error.withRemedies(substitutes) : error;
   }
+}
+
+/** Text, or the number of a group. */
+export type ReplacementPart = string | number;
+
+/**
+ * Reads ripgrep's replacement syntax, in which `$1`, `$name` and `${name}` stand for groups and `$$` for a dollar.
+ * A reference to a group that the pattern lacks stands for nothing, and `onUnknown` hears of it.
+ */
+export function parseReplacement(
+  template: string,
+  { groupNames }: Matcher,
+  onUnknown?: (reference: string) => void,
+): ReplacementPart[] {
+  return Array.from(template.matchAll(/\$\$|\$(\w+)|\$\{(\w+)\}|\$|[^$]+/g), ([token, bare, braced]) => {
+    const name = bare ?? braced;
+    if (name === undefined) return token === "$$" ? "$" : token;
+    const group = /^\d+$/.test(name) ? Number(name) : groupNames.indexOf(name);
+    if (group >= 0 && group < groupNames.length) return group;
+    onUnknown?.(token);
+    return "";
+  });
 }

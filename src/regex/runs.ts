@@ -1,4 +1,4 @@
-// Spells an expression out as the few runs of characters that a match can take. The planner and the prefilter both
+// Expands an expression into the few runs of characters that a match can take. The planner and the prefilter both
 // read what a line must hold from these.
 import type { CharSet } from "../model/plan.ts";
 import { overlap } from "./char-set.ts";
@@ -22,7 +22,7 @@ const MAX_CROSSED = 16;
 const MAX_REPEATED_STEPS = 64;
 /** How many steps all copying together may add, which keeps the result linear in the size of the expression. */
 const SPARE_STEPS = 2048;
-/** So few steps are copied for free, so that each of a thousand words gets its word boundaries. */
+/** Up to this many steps are copied outside that budget, so that each of a thousand words gets its word boundaries. */
 const FREE_STEPS = 2;
 
 export const isBlank = (node: Expression | Step): boolean =>
@@ -38,7 +38,7 @@ const isLeaf = (node: Expression): node is Leaf => !("of" in node);
 
 const either = (of: readonly Run[]): Step[][] => [[{ kind: "either", of, size: sizeOf(of) }]];
 
-class Speller {
+class RunExpander {
   #spare: number;
 
   constructor(spare: number) {
@@ -46,14 +46,14 @@ class Speller {
   }
 
   /** Every run returned is a new array, which the caller may extend. */
-  spell(node: Expression): Step[][] {
+  expand(node: Expression): Step[][] {
     switch (node.kind) {
       case "group":
-        return this.spell(node.of);
+        return this.expand(node.of);
       case "choice":
-        return node.of.flatMap((branch) => this.spell(branch));
+        return node.of.flatMap((branch) => this.expand(branch));
       case "sequence":
-        return node.of.every(isLeaf) ? [node.of.slice()] : this.#join(node.of.map((part) => this.spell(part)));
+        return node.of.every(isLeaf) ? [node.of.slice()] : this.#join(node.of.map((part) => this.expand(part)));
       case "repeat":
         return this.#repeat(node);
       default:
@@ -69,7 +69,7 @@ class Speller {
 
   #join(parts: readonly (readonly Run[])[]): Step[][] {
     let runs: Step[][] = [[]];
-    /** Of `runs`. Counting it for each part would take quadratic time. */
+    // The size of `runs`. Counting it again for each part would take quadratic time.
     let size = 0;
     let free = this.#spare > 0 ? FREE_STEPS : 0;
     const mayCopy = (steps: number, times: number): boolean => {
@@ -93,7 +93,7 @@ class Speller {
   #repeat({ min, max, greedy, of }: Repeat): Step[][] {
     const gap: Run[] = [[{ kind: "gap", blank: isBlank(of) }]];
     if (min === 0 && (max > 1 || isBlank(of))) return this.#join([gap]);
-    const once = this.spell(of);
+    const once = this.expand(of);
     if (min === 0) return greedy ? [...once, []] : [[], ...once];
     const size = Math.max(1, sizeOf(once));
     const count = Math.min(min, Math.floor(MAX_REPEATED_STEPS / size));
@@ -104,7 +104,7 @@ class Speller {
 }
 
 /** Every match follows one of these runs. They come in the order in which the regex prefers them. */
-export const runsOf = (expression: Expression): readonly Run[] => new Speller(SPARE_STEPS).spell(expression);
+export const runsOf = (expression: Expression): readonly Run[] => new RunExpander(SPARE_STEPS).expand(expression);
 
 /** The same with nothing copied: alternatives stay apart from their neighbours. */
-export const uncrossedRunsOf = (expression: Expression): readonly Run[] => new Speller(0).spell(expression);
+export const uncrossedRunsOf = (expression: Expression): readonly Run[] => new RunExpander(0).expand(expression);

@@ -1,9 +1,8 @@
 import { loadKernel, reserve } from "../base/assets.ts";
 import { DowseError } from "../base/errors.ts";
 import { WORD_RANGES } from "../text/unicode.generated.ts";
-import type { Automaton } from "./automaton/automaton.ts";
-import { MAX_STATES, ROW_WIDTH, START } from "./automaton/table.ts";
-import { copyBytes } from "./copy.ts";
+import type { Automaton } from "./automaton.ts";
+import { MAX_STATES, ROW_WIDTH, START } from "./automaton-table.ts";
 
 /** See assembly/main.ts. */
 interface Kernel {
@@ -79,7 +78,7 @@ export class TextWindow {
     return this.kernel.findSpans(this.#install(program));
   }
 
-  /** The program lies after the text, and so must move. */
+  /** The program lies after the text, so it moves when the room for the text grows. */
   #makeRoom(textBytes: number): void {
     if (textBytes >= MAX_TEXT_BYTES) {
       throw new DowseError(
@@ -116,4 +115,17 @@ let shared: TextWindow | undefined;
 export function textWindow(): TextWindow {
   shared ??= new TextWindow();
   return shared;
+}
+
+/** Up to this length, a loop over the bytes is faster than making a view for a native call. */
+export const SHORT_BYTES = 64;
+
+export function copyBytes(source: Uint8Array, from: number, to: number, target: Uint8Array, at: number): void {
+  if (to - from > SHORT_BYTES) target.set(viewOf(source, from, to), at);
+  else for (let i = from, j = at; i < to; i++, j++) target[j] = source[i];
+}
+
+/** As `subarray`, which is several times slower on a Buffer. */
+export function viewOf(bytes: Uint8Array, from: number, to: number): Uint8Array {
+  return new Uint8Array(bytes.buffer, bytes.byteOffset + from, to - from);
 }

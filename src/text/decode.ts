@@ -38,9 +38,33 @@ function toUtf8(encoding: string): Decoder {
   return (piece, isLast) => Buffer.from(decoder.decode(piece, { stream: true }) + (isLast ? decoder.decode() : ""));
 }
 
-/** Why the text of a settings file cannot be read as its author sees it, and what to do, if it is saved in such a form. */
-export function misformOf(text: string): string | undefined {
+/** If a settings file was saved as UTF-16 or with lone CRs, says so and how to mend it. */
+export function encodingProblemOf(text: string): string | undefined {
   if (/\0[^\0]/.test(text)) return "it holds NUL bytes, as UTF-16 does; save it as UTF-8";
   if (!text.includes("\n") && /\r./.test(text)) return "its lines end in a lone CR; save it with LF or CRLF";
   return undefined;
+}
+
+const LF = 0x0a;
+
+/**
+ * The lines of a stream of UTF-8, without their line feeds. A piece need only be valid until the next. `node:readline`
+ * would also end a line at a lone carriage return.
+ */
+export async function* streamLines(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<string, undefined> {
+  let begun: Uint8Array[] = [];
+  for await (const piece of pieces) {
+    const end = piece.lastIndexOf(LF);
+    const lines =
+      end < 0
+        ? []
+        : Buffer.concat([...begun, piece.subarray(0, end)])
+            .toString()
+            .split("\n");
+    if (end >= 0) begun = [];
+    begun.push(Buffer.from(piece.subarray(end + 1)));
+    yield* lines;
+  }
+  const last = Buffer.concat(begun).toString();
+  if (last !== "") yield last;
 }

@@ -1,7 +1,7 @@
 // A file name is bytes, not always UTF-8. In a path string, a byte that is not UTF-8 stands as the lone surrogate
 // U+DC00 plus its value, which no valid name decodes to.
-
 import { isUtf8 } from "node:buffer";
+import { fileURLToPath } from "node:url";
 import { countWhile } from "./binary-search.ts";
 
 const SLASH = 0x2f;
@@ -77,4 +77,13 @@ export function rangeOfPath(paths: readonly string[], path: string): { start: nu
 export function indexOfPath(paths: readonly string[], path: string): number {
   const index = countBefore(paths, path);
   return paths[index] === path ? index : -1;
+}
+
+/** Undefined for a URI that names no file of this machine: one of another scheme, or of another host. */
+export function pathOfFileUri(uri: string): string | undefined {
+  try {
+    return fileURLToPath(uri);
+  } catch {
+    return undefined;
+  }
 }

@@ -1,3 +1,4 @@
+import type { CharSet } from "../model/plan.ts";
 import { CASE_FOLDS, WORD_RANGES } from "./unicode.generated.ts";
 
 const UNDERSCORE = 0x5f;
@@ -76,4 +77,25 @@ export function isJoiner(char: number): boolean {
 /** What all styles of a name share: `parseconfig` for `parseConfig`, `PARSE_CONFIG` and `parse-config`. */
 export function keyOf(word: string): string {
   return foldCase(word).replace(/[_-]/g, "");
+}
+
+/** What every character of a set becomes in a key, if that is one thing. */
+function keyCharOf(set: CharSet): string | undefined {
+  const folded = foldChar(set[0]);
+  for (let i = 0; i < set.length; i += 2) {
+    if (set[i + 1] - set[i] >= MAX_CASES) return undefined;
+    for (let char = set[i]; char <= set[i + 1]; char++) if (foldChar(char) !== folded) return undefined;
+  }
+  return isJoiner(folded) ? "" : String.fromCodePoint(folded);
+}
+
+/** The known pieces of the key of these character sets. A set that may fold to several characters ends a piece. */
+export function keyPiecesOf(chars: readonly CharSet[]): string[] {
+  const pieces = [""];
+  for (const set of chars) {
+    const char = keyCharOf(set);
+    if (char === undefined) pieces.push("");
+    else pieces[pieces.length - 1] += char;
+  }
+  return pieces;
 }

@@ -1,7 +1,7 @@
-// What is wrong with YAML that its parser does not tell.
+// Checks of YAML that its parser lacks: limits on size, and the usual mistakes of pasting.
 import { createRequire } from "node:module";
 import type * as Yaml from "yaml";
-import { misformOf } from "./decode.ts";
+import { encodingProblemOf } from "./decode.ts";
 
 export interface YamlFault {
   readonly offset: number;
@@ -16,13 +16,13 @@ const LIMITS = {
   "words, signs and lines": 1_000_000,
 };
 
-/** It takes long to load, and a pattern needs none. */
+/** Loaded on first use, as that is slow and most commands read no YAML. */
 export const yamlLibrary = (): typeof Yaml => createRequire(import.meta.url)("yaml");
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
 
 /** Where a text passes a limit, found in linear time. */
-export function excessIn(text: string): YamlFault | undefined {
+export function exceededLimitIn(text: string): YamlFault | undefined {
   const { Lexer, Parser } = yamlLibrary();
   const parser = new Parser();
   const counts = { "levels of nesting": 0, "keys in one mapping": 0, aliases: 0, "words, signs and lines": 0 };
@@ -41,14 +41,14 @@ export function excessIn(text: string): YamlFault | undefined {
   return undefined;
 }
 
-const SLIPS = [
+const PASTE_ERRORS = [
   [/^[^#\n]*\u00a0/m, "this line has a no-break space; type a plain one in its place"],
   [/^```/m, "this line is a fence of Markdown's; remove it, and its partner"],
 ] as const;
 
-/** What saving or pasting has done to YAML that does not parse. It tells more than the parser's own complaint. */
-export function slipIn(text: string): YamlFault | undefined {
-  const misform = misformOf(text);
-  if (misform) return { offset: 0, why: misform };
-  return SLIPS.map(([sign, why]) => ({ offset: text.search(sign), why })).find(({ offset }) => offset >= 0);
+/** For YAML that does not parse: the likely mistake of saving or pasting, which helps more than the parser's message. */
+export function pasteErrorIn(text: string): YamlFault | undefined {
+  const problem = encodingProblemOf(text);
+  if (problem) return { offset: 0, why: problem };
+  return PASTE_ERRORS.map(([sign, why]) => ({ offset: text.search(sign), why })).find(({ offset }) => offset >= 0);
 }

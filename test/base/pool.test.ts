@@ -38,9 +38,9 @@ test("many jobs share a signal without a warning", async () => {
 });
 
 test("a failure on a worker keeps its wording for programs", async () => {
-  const scan = { id: -1, pattern: { sources: ["one\\ntwo"] } };
+  const job = { id: -1, pattern: { sources: ["one\\ntwo"] } };
   const failureAt = (place) =>
-    unindexed.pool.collect(grepTexts, [{ scan }], { placeOf: () => place }).catch((error) => error);
+    unindexed.pool.collect(grepTexts, [{ job }], { placeOf: () => place }).catch((error) => error);
   const [here, away] = [await failureAt("here"), await failureAt("away")];
   expect(here.messageFor("program")).not.toBe(here.message);
   expect([away.code, away.message, away.messageFor("program")]).toEqual([

@@ -1,5 +1,5 @@
 import type { Described, RepositoryRecord } from "../../corpus/repositories/catalog.ts";
-import { nearestName } from "../../text/nearest-name.ts";
+import { nearestName } from "../../text/edit-distance.ts";
 
 export type Repository = Pick<Described, "id" | "name" | "isPublic"> & Pick<RepositoryRecord, "isUnreachable">;
 

@@ -11,8 +11,8 @@ import {
 } from "yaml";
 import { DowseError } from "../../base/errors.ts";
 import { redact } from "../../sources/git/url.ts";
-import { nearestName } from "../../text/nearest-name.ts";
-import { excessIn, lineAt, slipIn } from "../../text/yaml.ts";
+import { nearestName } from "../../text/edit-distance.ts";
+import { exceededLimitIn, lineAt, pasteErrorIn } from "../../text/yaml.ts";
 
 /** Makes the error for a mistake on a line. */
 export type Blame = (line: number, why: string) => DowseError;
@@ -29,7 +29,7 @@ export class YamlReader {
   constructor(text: string, blame: Blame) {
     this.text = text;
     this.#blame = blame;
-    const excess = excessIn(text);
+    const excess = exceededLimitIn(text);
     if (excess) throw blame(lineAt(text, excess.offset), excess.why);
     // A pretty error would quote the line, and with it any password.
     this.document = parseDocument(text, { schema: "failsafe", prettyErrors: false, lineCounter: this.#lines });
@@ -39,7 +39,7 @@ export class YamlReader {
   protected top(version: number, whyEmpty: string): YAMLMap {
     const { contents, errors, warnings } = this.document;
     const [error] = [...errors, ...warnings];
-    const slip = error || !isMap(contents) ? slipIn(this.text) : undefined;
+    const slip = error || !isMap(contents) ? pasteErrorIn(this.text) : undefined;
     if (slip) throw this.mistake(slip.offset, slip.why);
     if (error) {
       const remedy = "check the indentation, and quote a value that starts with a sign such as *";

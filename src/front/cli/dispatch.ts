@@ -1,7 +1,7 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { DowseError, reasonOf } from "../../base/errors.ts";
 import type { Dowse } from "../../engine/dowse.ts";
-import { nearestName } from "../../text/nearest-name.ts";
+import { nearestName } from "../../text/edit-distance.ts";
 import type { Command } from "./command.ts";
 import { asksForHelp, helpOf } from "./flags/help.ts";
 import type { ExitStatus, Io } from "./io.ts";

@@ -13,7 +13,7 @@ import { reasonOf } from "../../base/errors.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import { FirstIndex, percentOf } from "../../engine/first-index.ts";
 import type { Encoding } from "../../ops/symbols/place.ts";
-import { pathOfFileUri } from "../../text/file-uri.ts";
+import { pathOfFileUri } from "../../text/paths.ts";
 import { Answers } from "./answers.ts";
 import { kindsFor } from "./symbols.ts";
 import { Workspace } from "./workspace.ts";

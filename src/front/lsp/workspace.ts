@@ -7,7 +7,7 @@ import type { Dowse } from "../../engine/dowse.ts";
 import type { FirstIndex } from "../../engine/first-index.ts";
 import type { Draft } from "../../ops/symbols/draft.ts";
 import { realPath } from "../../sources/entries.ts";
-import { pathOfFileUri } from "../../text/file-uri.ts";
+import { pathOfFileUri } from "../../text/paths.ts";
 
 /** What is no file, such as an untitled buffer, goes by its URI. */
 const pathOfUri = (uri: string): string => pathOfFileUri(uri) ?? uri;

@@ -10,7 +10,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { DowseError, reasonOf } from "../../base/errors.ts";
 import type { Dowse } from "../../engine/dowse.ts";
-import { pathOfFileUri } from "../../text/file-uri.ts";
+import { pathOfFileUri } from "../../text/paths.ts";
 import { agentServer } from "./agent-server.ts";
 import type { Codebase } from "./codebase.ts";
 import { localCodebases } from "./codebases/local.ts";

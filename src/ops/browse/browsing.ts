@@ -1,9 +1,9 @@
 // Files and directories, from stored text alone.
 
 import { DowseError } from "../../base/errors.ts";
+import { wholeTexts } from "../../corpus/file-lines.ts";
 import { OutlineLookup } from "../../corpus/outlines.ts";
 import { shownCommit } from "../../corpus/rows.ts";
-import { wholeTexts } from "../../corpus/whole-texts.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import { languageOf } from "../../model/languages.ts";
 import { FileKind } from "../../model/store.ts";

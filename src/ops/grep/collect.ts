@@ -9,36 +9,18 @@ import type { Pattern } from "../../model/pattern.ts";
 import { CR, LF } from "../../regex/char-set.ts";
 import type { LineRun } from "./driver.ts";
 import { batchesOf, fileProblem, mayMatch, openFile, piecesOf, placeFor, searchFile } from "./files.ts";
-import type { GrepOptions } from "./options.ts";
-import { Searcher } from "./searcher.ts";
+import type { GrepFile, GrepLine, GrepOptions } from "./options.ts";
+import { Searcher, TextBuffer } from "./searcher.ts";
 import type { FileSelection, SelectedFile } from "./selection.ts";
 import { NO_ROW } from "./selection.ts";
-import { MATCHING_LINES, type Reading, type Sink } from "./sink.ts";
+import { type LineSink, MATCHING_LINES, type ReadMode } from "./sink.ts";
 import { Submatches } from "./submatches.ts";
-import { TextBuffer } from "./text-buffer.ts";
-
-export interface GrepLine {
-  /** From 1. */
-  readonly line: number;
-  /** Without its line end. */
-  readonly text: string;
-}
-
-export interface GrepFile {
-  /** With `all`: the name of its repository. */
-  readonly repo?: string;
-  /** Relative to the directory searched, or to that repository. */
-  readonly path: string;
-  /** If branches were chosen: all branches and tags that have this content at this path. */
-  readonly branches?: readonly string[];
-  readonly lines: GrepLine[];
-}
 
 interface CollectJob extends Job {
   readonly pattern: Pattern;
 }
 
-const WALKED: Reading = { atNul: "stop", isMapped: false, isLive: false };
+const WALKED: ReadMode = { atNul: "stop", isMapped: false, isLive: false };
 
 /** Where `bytes[start, end)` ends without its LF or CRLF. */
 function endOfText(bytes: Buffer, start: number, end: number): number {
@@ -46,7 +28,7 @@ function endOfText(bytes: Buffer, start: number, end: number): number {
   return end - 1 > start && bytes[end - 2] === CR ? end - 2 : end - 1;
 }
 
-class Collector implements Sink {
+class Collector implements LineSink {
   readonly lines: GrepLine[] = [];
 
   matched(bytes: Buffer, start: number, end: number, line: number): boolean {

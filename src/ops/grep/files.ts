@@ -1,3 +1,4 @@
+// Reading files from disk for a search, without blocking the main thread for long.
 import { constants, openSync, readSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { isAbsolute } from "node:path";
@@ -26,20 +27,20 @@ export function locate(cwd: string, path: string): string {
 
 export const openFile = (path: string): number => openSync(nativePath(path), constants.O_RDONLY);
 
-/** Most files are smaller. */
-const glance = new Uint8Array(128 * 1024);
+/** Holds a whole file for `mayMatch`. Most source files fit. */
+const smallFile = new Uint8Array(128 * 1024);
 
 /**
- * False if a file is small and plainly has no match, as it is stored. That spares most files all the rest of a search, which
- * matters most before that code is compiled. It leaves the file's position alone.
+ * False if a file is small and its raw bytes have none of the pattern's needles. Most files then skip the searcher, which
+ * matters most before V8 has compiled that. It does not move the file's position.
  */
 export function mayMatch(fd: number, matcher: Matcher): boolean {
   let length = 0;
   for (let count = 1; count > 0; length += count) {
-    if (length === glance.length) return true;
-    count = readSync(fd, glance, length, glance.length - length, length);
+    if (length === smallFile.length) return true;
+    count = readSync(fd, smallFile, length, smallFile.length - length, length);
   }
-  return markedEncoding(glance) !== undefined || matcher.mayMatch(glance, 0, length);
+  return markedEncoding(smallFile) !== undefined || matcher.mayMatch(smallFile, 0, length);
 }
 
 /** Searches a file without yielding. False if it gave up, because `isTooMuch` or because the file is large for this thread. */

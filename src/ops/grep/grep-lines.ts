@@ -4,9 +4,9 @@ import { branchesNeedAll, isUnsynced, onBranches } from "../../corpus/branches.t
 import type { Corpus } from "../../model/corpus.ts";
 import type { OnProblem } from "../../sources/options.ts";
 import { FileSelector } from "../../sources/walk.ts";
-import type { GrepFile } from "./collect.ts";
 import { collectFiles, collectStored } from "./collect.ts";
 import { grepRuns } from "./driver.ts";
+import type { GrepFile } from "./options.ts";
 import { type GrepOptions, patternOf, walkOptionsOf } from "./options.ts";
 import { FileSelection, NO_ROW, selectRows, unlistedFiles } from "./selection.ts";
 import { Submatches } from "./submatches.ts";

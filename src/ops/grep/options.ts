@@ -1,4 +1,4 @@
-// The options of the library's `grep`, and the pattern and the walk that they ask for.
+// What the library's `grep` takes and gives, and the pattern and the walk that its options ask for.
 
 import type { BranchOptions } from "../../corpus/branches.ts";
 import type { Omission } from "../../model/page.ts";
@@ -18,6 +18,23 @@ export interface GrepOptions extends BranchOptions {
   readonly signal?: AbortSignal;
   /** Called for each file or directory that could not be read. */
   readonly onOmission?: (omission: Omission) => void;
+}
+
+export interface GrepLine {
+  /** From 1. */
+  readonly line: number;
+  /** Without its line end. */
+  readonly text: string;
+}
+
+export interface GrepFile {
+  /** With `all`: the name of its repository. */
+  readonly repo?: string;
+  /** Relative to the directory searched, or to that repository. */
+  readonly path: string;
+  /** If branches were chosen: all branches and tags that have this content at this path. */
+  readonly branches?: readonly string[];
+  readonly lines: GrepLine[];
 }
 
 export function patternOf(source: string, { ignoreCase, smartCase, fixedStrings, word }: GrepOptions): Pattern {

@@ -4,15 +4,16 @@ import { onBranches } from "../../corpus/branches.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Omission } from "../../model/page.ts";
 import { rangeOfPath } from "../../text/paths.ts";
-import type { Collected, GrepFile } from "./collect.ts";
+import type { Collected } from "./collect.ts";
 import { collectFiles, collectStored } from "./collect.ts";
 import { grepRuns } from "./driver.ts";
+import type { GrepFile } from "./options.ts";
 import { type GrepOptions, patternOf, walkOptionsOf } from "./options.ts";
 import type { FileSelection } from "./selection.ts";
 import { selectRows } from "./selection.ts";
 import { Submatches } from "./submatches.ts";
 
-/** A page ends with the line that takes it past this. */
+/** A page ends after the line that makes its text larger than this. */
 const PAGE_BYTES = 2 << 20;
 
 export interface GrepPageOptions extends Omit<GrepOptions, "onOmission"> {
@@ -29,14 +30,14 @@ export interface GrepPageOptions extends Omit<GrepOptions, "onOmission"> {
   readonly diskPool?: Pool;
 }
 
-/** The first line that is still to come, and how many of its file came before. So a late page costs no more than the first. */
+/** Where a page starts. `given` counts the lines of that file on earlier pages, for `maxCount`. No earlier file is searched again. */
 interface Position {
   readonly row: number;
   readonly line: number;
   readonly given: number;
 }
 
-/** A row is named by its path and its place among the rows of that path, which outlasts changes to other files. */
+/** Row numbers shift when other files change, so a cursor holds the path, and the index among the rows with that path. */
 function cursorOf(paths: readonly string[], { row, line, given }: Position): string {
   const version = row - rangeOfPath(paths, paths[row]).start;
   return Buffer.from(`${version} ${line} ${given} ${paths[row]}`, "utf16le").toString("base64url");

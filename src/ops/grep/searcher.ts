@@ -1,10 +1,10 @@
+import { readSync } from "node:fs";
+import { DowseError } from "../../base/errors.ts";
 import { NUL } from "../../regex/char-set.ts";
-import { LineSelection } from "./by-line.ts";
-import { Emitter } from "./emitter.ts";
-import { selectMultiline } from "./multiline.ts";
-import type { Reading, SearchOptions, Sink } from "./sink.ts";
+import { type Decoder, decoderFor, markedEncoding, transcoder } from "../../text/decode.ts";
+import { LineSelector, selectMultiline } from "./select-lines.ts";
+import { Emitter, type LineSink, type ReadMode, type SearcherOptions } from "./sink.ts";
 import type { Submatches } from "./submatches.ts";
-import type { TextBuffer } from "./text-buffer.ts";
 
 // ripgrep searches a window at a time, and gives up on a binary file at the window that holds its first NUL. What it
 // prints of such a file therefore depends on where windows end, so they end in the same places here: the first holds the
@@ -21,24 +21,24 @@ export class Searcher {
   /** How many bytes were searched. Known once the search is over. */
   bytesSearched = 0;
   readonly #submatches: Submatches;
-  readonly #options: SearchOptions;
-  readonly #reading: Reading;
+  readonly #options: SearcherOptions;
+  readonly #reading: ReadMode;
   readonly #text: TextBuffer;
   readonly #emitter: Emitter;
-  readonly #selection: LineSelection;
+  readonly #selection: LineSelector;
   #windowBytes = WINDOW_BYTES;
   /** In the buffer: the first line still needed, the first not yet searched, and the end of the last window. */
   #kept = 0;
   #searched = 0;
   #seen = 0;
 
-  constructor(submatches: Submatches, options: SearchOptions, reading: Reading, text: TextBuffer, sink: Sink) {
+  constructor(submatches: Submatches, options: SearcherOptions, reading: ReadMode, text: TextBuffer, sink: LineSink) {
     this.#submatches = submatches;
     this.#options = options;
     this.#reading = reading;
     this.#text = text;
     this.#emitter = new Emitter(sink, options, submatches.ends, reading);
-    this.#selection = new LineSelection(submatches.matcher, options, submatches.ends, this.#emitter);
+    this.#selection = new LineSelector(submatches.matcher, options, submatches.ends, this.#emitter);
     text.clear();
   }
 
@@ -149,5 +149,92 @@ export class Searcher {
     const { base, checksLines, nulOffset = Number.POSITIVE_INFINITY } = this.#emitter;
     this.bytesSearched = checksLines ? Math.min(base + position, nulOffset) : base + position;
     return false;
+  }
+}
+
+const READ_BYTES = 256 * 1024;
+const MIN_READ_BYTES = 64 * 1024;
+const MARK_BYTES = 3;
+/** Matchers address a text with 32 bits, and need room of their own. */
+const MAX_BYTES = 2 ** 30;
+
+/** The part of a text that is still needed, decoded, in a buffer that serves one text after another. */
+export class TextBuffer {
+  bytes = Buffer.allocUnsafeSlow(READ_BYTES);
+  /** How much of `bytes` is text. */
+  length = 0;
+  /** Whether the text differs from the bytes that were read. Undefined until enough has come to tell. */
+  isDecoded: boolean | undefined;
+  readonly #encoding: string;
+  #decoder: Decoder | undefined;
+
+  constructor(encoding: string) {
+    this.#encoding = encoding;
+  }
+
+  clear(): void {
+    this.length = 0;
+    this.isDecoded = undefined;
+    this.#decoder = undefined;
+  }
+
+  /** Whether the next read could make the buffer grow. Decoded text may be larger than what was read. */
+  get mayGrow(): boolean {
+    return this.isDecoded === true || this.bytes.length - this.length < MIN_READ_BYTES;
+  }
+
+  /** Forgets the first `count` bytes. */
+  drop(count: number): void {
+    this.bytes.copyWithin(0, count, this.length);
+    this.length -= count;
+  }
+
+  /** Reads once from a file, straight into the buffer. False at its end. */
+  read(fd: number): boolean {
+    this.#reserve(MIN_READ_BYTES);
+    const count = readSync(fd, this.bytes, this.length, Math.min(READ_BYTES, this.bytes.length - this.length), null);
+    this.#accept(count, count === 0);
+    return count > 0;
+  }
+
+  add(piece: Uint8Array, isLast: boolean): void {
+    this.#reserve(piece.length);
+    this.bytes.set(piece, this.length);
+    this.#accept(piece.length, isLast);
+  }
+
+  /** Decodes the `count` raw bytes that were written after the text, and adds them to it. */
+  #accept(count: number, isLast: boolean): void {
+    let rawStart = this.length;
+    this.length += count;
+    if (this.isDecoded === undefined) {
+      if (this.length < MARK_BYTES && !isLast) return;
+      this.#decoder = this.#chooseDecoder();
+      this.isDecoded = this.#decoder !== undefined;
+      rawStart = 0;
+    }
+    if (!this.#decoder) return;
+    const text = this.#decoder(this.bytes.subarray(rawStart, this.length), isLast);
+    this.length = rawStart;
+    this.#reserve(text.length);
+    this.length += text.copy(this.bytes, rawStart);
+  }
+
+  #chooseDecoder(): Decoder | undefined {
+    if (this.#encoding === "none") return undefined;
+    const head = this.length < MARK_BYTES ? this.bytes.subarray(0, this.length) : this.bytes;
+    if (this.#encoding !== "auto") return transcoder(this.#encoding, head);
+    return markedEncoding(head) && decoderFor(head);
+  }
+
+  #reserve(count: number): void {
+    const needed = this.length + count;
+    if (needed <= this.bytes.length) return;
+    if (needed > MAX_BYTES) {
+      throw new DowseError("bad-argument", "a line with its context, or a whole file with --multiline, is over 1 GB");
+    }
+    const grown = Buffer.allocUnsafeSlow(Math.min(2 * needed, MAX_BYTES));
+    this.bytes.copy(grown, 0, 0, this.length);
+    this.bytes = grown;
   }
 }

@@ -12,7 +12,7 @@ import { compileFilters, DirectoryRules } from "../../sources/rules/directory-ru
 import { type Selection, Visits } from "../../sources/selection.ts";
 import { Traversal } from "../../sources/traversal.ts";
 import { comparePaths, indexOfPath, isWithin, rangeOfPath } from "../../text/paths.ts";
-import type { GrepFile, GrepLine } from "./collect.ts";
+import type { GrepFile, GrepLine } from "./options.ts";
 
 export const NO_ROW = -1;
 

@@ -2,9 +2,9 @@
 
 import { groupsOf } from "../../base/pool/groups.ts";
 import type { Pool } from "../../base/pool/pool.ts";
+import { wholeTexts } from "../../corpus/file-lines.ts";
 import { isElsewhere, pathInRepository } from "../../corpus/rows.ts";
 import { includes, masked } from "../../corpus/scopes.ts";
-import { wholeTexts } from "../../corpus/whole-texts.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Scope } from "../../model/store.ts";
 import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";

@@ -1,11 +1,11 @@
-// Follows the table of ../automaton/table.ts through lines.
-import { ROW_WIDTH, START, UNKNOWN } from "../automaton/table";
+// Follows the table of ../automaton-table.ts through lines.
+import { ROW_WIDTH, START, UNKNOWN } from "../automaton-table";
 import { FOUND, FOUND_BYTES, length, lineEnd, STREAMS, TABLE, TEXT, WINDOW_BYTES } from "./text";
 
 /** Has the caller fill in an entry of the table. */
 declare function extendTable(state: i32, byte: i32): void;
 
-// A stream is a stretch of whole lines. Each step waits for the one before, so the processor is given four streams at once.
+// A stream is a range of whole lines. Each step waits for the one before, so the processor is given four streams at once.
 const STREAM_AT = 0;
 const STREAM_END = 4;
 const STREAM_STATE = 8;
@@ -73,7 +73,7 @@ function afterFour(state: i32, at: i32): i32 {
   return inline.always(entryFor(inline.always(entryFor(second, at + 2)), at + 3));
 }
 
-/** Moves all streams on together, by at least a stride and at most `most` bytes, until one of them needs care. */
+/** Moves all streams on together, by at least a stride and at most `most` bytes, until one of them reaches a verdict or a missing entry. */
 function advanceAll(most: i32): void {
   const fromA = load<i32>(STREAMS, STREAM_AT);
   const fromB = load<i32>(STREAMS + STREAM_BYTES, STREAM_AT);

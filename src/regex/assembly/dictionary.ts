@@ -1,4 +1,4 @@
-// Finds any of many needles in one pass. ../needles/dictionary.ts describes the tables and the hash.
+// Finds any of many needles in one pass. ../prefilter/program.ts describes the tables and the hash.
 import { linkOf, NOWHERE, occursAt, setPlace } from "./needle";
 import { length, TEXT } from "./text";
 

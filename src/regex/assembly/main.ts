@@ -1,5 +1,5 @@
 // Finds needles and line ends in a window of text, 16 or more bytes at a time.
-import { MATCH, START, UNSURE } from "../automaton/table";
+import { MATCH, START, UNSURE } from "../automaton-table";
 import { foundEnd, foundStart, judgeLines, STREAM_COUNT, verdictOn } from "./automaton";
 import { lookUp } from "./dictionary";
 import { find, isExact, lengthOf, linkOf, NOWHERE, placeOf, setPlace } from "./needle";

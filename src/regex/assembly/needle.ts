@@ -1,4 +1,4 @@
-// One needle, given by the address of its record. ../needles/program.ts describes the layout.
+// One needle, given by the address of its record. ../prefilter/program.ts describes the layout.
 import { kindAfter, kindBefore } from "./neighbours";
 import { length, TEXT } from "./text";
 

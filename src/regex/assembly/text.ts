@@ -1,5 +1,5 @@
 // The window of text and its line ends. All offsets count from TEXT.
-import { MAX_STATES, ROW_WIDTH, START } from "../automaton/table";
+import { MAX_STATES, ROW_WIDTH, START } from "../automaton-table";
 
 /** Found lines as triples, or spans as pairs. The table of word characters lies below. */
 export const OUTPUT: i32 = 1 << 16;

@@ -5,9 +5,20 @@ import type { CharSet } from "../../model/plan.ts";
 import { lastAtMost, lastAtMostInList } from "../../text/binary-search.ts";
 import { WORD_RANGES } from "../../text/unicode.generated.ts";
 import { inRanges } from "../../text/words.ts";
-import { intersection, isAsciiSet, isSingle, MAX_ASCII, setOf, union } from "../char-set.ts";
+import {
+  ENCODABLE,
+  encodingsOf,
+  intersection,
+  isAsciiSet,
+  isSingle,
+  MAX_ASCII,
+  readChar,
+  setOf,
+  union,
+  utf8Length,
+  writeChar,
+} from "../char-set.ts";
 import { byteIn, choice, type Expression, isUnit, mapLeaves, sequence } from "../expression.ts";
-import { ENCODABLE, encodingsOf, readChar, utf8Length, writeChar } from "../utf8.ts";
 
 interface Haystack {
   readonly bytes: Uint8Array;
@@ -31,7 +42,7 @@ export function cutToAscii(expression: Expression): Expression {
   });
 }
 
-/** Cuts the code points from 0x80 up into stretches, and gives one stand-in to all that no set tells apart. */
+/** Cuts the code points from 0x80 up into ranges, and gives one stand-in to all that no set tells apart. */
 function partition(sets: readonly CharSet[]): { starts: number[]; standIns: number[] } {
   const edges = new Set([...sets, ENCODABLE].flatMap((set) => set.map((char, i) => char + (i & 1))));
   const starts = [...edges].filter((char) => inRanges(ENCODABLE, char) && char > MAX_ASCII).sort((a, b) => a - b);

@@ -1,13 +1,13 @@
 import { isAscii } from "node:buffer";
 import { DowseError } from "../../base/errors.ts";
-import { SHORT_BYTES, viewOf } from "../copy.ts";
 import { cheapestPath, type Expression, type Leaf, someLeaf } from "../expression.ts";
 import { tooLarge } from "../syntax/errors.ts";
+import { SHORT_BYTES, viewOf } from "../window.ts";
 import { type Alphabet, byteAlphabet, cutToAscii, standInAlphabet } from "./alphabets.ts";
-import { Regex } from "./library.ts";
-import { groupLabel, print } from "./print.ts";
+import { RustRegex } from "./library.ts";
+import { groupLabel, print } from "./syntax.ts";
 
-export type Span = readonly [start: number, end: number];
+export type MatchSpan = readonly [start: number, end: number];
 
 const isRawByte = (leaf: Leaf): boolean => leaf.kind === "byte";
 const isUnicodeEdge = (leaf: Leaf): boolean => leaf.kind === "word" && leaf.unicode;
@@ -26,20 +26,20 @@ export function isAsciiRange(bytes: Uint8Array, from: number, to: number): boole
   return bits < 0x80;
 }
 
-function compile(expression: Expression): Regex {
+function compile(expression: Expression): RustRegex {
   const source = print(expression);
   try {
-    return new Regex(source);
+    return new RustRegex(source);
   } catch (cause) {
     throw tooLarge(cause);
   }
 }
 
 /** Runs an expression on any bytes. Nothing is compiled, or loaded, until a haystack needs it. */
-export class Engine {
+export class RustEngine {
   readonly #expression: Expression;
-  #ascii: Regex | undefined;
-  #general: { readonly alphabet: Alphabet; readonly regex: Regex } | undefined;
+  #ascii: RustRegex | undefined;
+  #general: { readonly alphabet: Alphabet; readonly regex: RustRegex } | undefined;
 
   constructor(expression: Expression) {
     this.#expression = expression;
@@ -71,7 +71,7 @@ export class Engine {
     return spans;
   }
 
-  captures(bytes: Uint8Array, from: number, to: number, groupCount: number): (Span | undefined)[][] {
+  captures(bytes: Uint8Array, from: number, to: number, groupCount: number): (MatchSpan | undefined)[][] {
     const { regex, text, place } = this.#prepare(bytes, from, to);
     return regex.captures(text).map(({ get, name }) =>
       Array.from({ length: groupCount }, (_, index) => {
@@ -89,12 +89,12 @@ export class Engine {
     return { regex, text: haystack.bytes, place: (at: number) => from + haystack.original(at) };
   }
 
-  #forAscii(): Regex {
+  #forAscii(): RustRegex {
     this.#ascii ??= compile(cutToAscii(this.#expression));
     return this.#ascii;
   }
 
-  #forAnyText(): { readonly alphabet: Alphabet; readonly regex: Regex } {
+  #forAnyText(): { readonly alphabet: Alphabet; readonly regex: RustRegex } {
     if (!this.#general) {
       const byBytes = splitsChars(this.#expression) && !someLeaf(this.#expression, isUnicodeEdge);
       const alphabet = (byBytes ? byteAlphabet : standInAlphabet)(this.#expression);

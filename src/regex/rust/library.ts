@@ -2,9 +2,9 @@
 // searched through the functions that it exports as `__wasm`, each of which frees the haystack that it is given.
 import { createRequire } from "node:module";
 import type { Captures, Hir, Match, RRegex } from "rregex";
-import { copyBytes } from "../copy.ts";
+import { copyBytes } from "../window.ts";
 
-type Outcome = [value: number, error: number, failed: number];
+type WasmResult = [value: number, error: number, failed: number];
 
 interface Wasm {
   readonly memory: WebAssembly.Memory;
@@ -14,8 +14,8 @@ interface Wasm {
   __wbindgen_malloc(size: number, alignment: number): number;
   __wbindgen_free(address: number, size: number, alignment: number): void;
   rregex_shortestMatch(regex: number, haystack: number, length: number): number;
-  rregex_findAll(regex: number, haystack: number, length: number): Outcome;
-  rregex_capturesAll(regex: number, haystack: number, length: number): Outcome;
+  rregex_findAll(regex: number, haystack: number, length: number): WasmResult;
+  rregex_capturesAll(regex: number, haystack: number, length: number): WasmResult;
 }
 
 interface Library {
@@ -75,7 +75,7 @@ function copyIn(wasm: Wasm, bytes: Uint8Array, from: number, to: number): number
   return address;
 }
 
-function take<Value>(wasm: Wasm, [value, error, failed]: Outcome): Value {
+function take<Value>(wasm: Wasm, [value, error, failed]: WasmResult): Value {
   const slot = failed ? error : value;
   const taken = wasm.__wbindgen_export_2.get(slot);
   wasm.__externref_table_dealloc(slot);
@@ -84,7 +84,7 @@ function take<Value>(wasm: Wasm, [value, error, failed]: Outcome): Value {
 }
 
 /** A compiled pattern. Haystacks are UTF-8 but for 0xFF bytes, which match nothing. Offsets count from `from`. */
-export class Regex {
+export class RustRegex {
   readonly #source: string;
   /** Only numbers are kept, so that a replaced instance can be collected. */
   #address = 0;

@@ -2,7 +2,7 @@ import type { Remedy } from "../../base/errors.ts";
 import { DowseError, reasonOf } from "../../base/errors.ts";
 import { syntaxOf } from "../rust/library.ts";
 
-/** These two name options of `grep`. Other users of regexes put their own in their place. */
+/** These two remedies name options of `grep`. Other callers replace them through `compileAdvising`. */
 export const AS_TEXT: Remedy = {
   command: "to match the whole pattern as text, use -F.",
   program: "to match the whole pattern as text, set fixedStrings.",

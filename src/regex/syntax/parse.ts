@@ -13,9 +13,9 @@ import {
   type Unit,
 } from "../expression.ts";
 import { syntaxOf } from "../rust/library.ts";
+import { fromHir } from "../rust/syntax.ts";
 import { badSyntax, lineEndInPattern, tooLong } from "./errors.ts";
-import { fromHir } from "./hir.ts";
-import { type Flags, type Token, tokenize } from "./tokens.ts";
+import { type RegexFlags, type RegexToken, tokenize } from "./tokens.ts";
 import { literalUnit, unitOf } from "./units.ts";
 
 interface Parsed {
@@ -26,15 +26,15 @@ interface Parsed {
 
 /** Private-use characters from here on stand for units while the library parses the rest. */
 const FIRST_PLACEHOLDER = 0xf0000;
-/** A class that the library compiles quickly in its place. */
+/** A class that needs no placeholder, as the library compiles it quickly. */
 const SMALL_CLASS = /^\[[\w -/:-@]+\]$/;
 
-/** The library would refuse more too, but only after a long time. Plain words may be any number. */
+/** The library would refuse longer patterns too, but only after a long time. The total does not limit plain words. */
 const MAX_PATTERN_CHARACTERS = 250_000;
 const MAX_PARSED_CHARACTERS = 1_000_000;
 
 /** Smart case: whether the pattern spells out some character, and no capital. */
-function isAllLowercase(tokens: readonly Token[]): boolean {
+function isAllLowercase(tokens: readonly RegexToken[]): boolean {
   const chars = tokens.flatMap((token) => {
     if (token.kind === "other") return [];
     return token.kind === "literal" ? token.char : token.literals;
@@ -44,18 +44,18 @@ function isAllLowercase(tokens: readonly Token[]): boolean {
   return chars.length > 0 && !chars.some(isCapital);
 }
 
-function flagsOf(pattern: Pattern, sources: readonly string[]): Flags {
+function flagsOf(pattern: Pattern, sources: readonly string[]): RegexFlags {
   const s = Boolean(pattern.multiline && pattern.dotAll);
   const flags = { i: pattern.case === "insensitive", m: true, s, u: !pattern.noUnicode, x: false, R: !!pattern.crlf };
   if (pattern.case !== "smart") return flags;
-  const tokensOf = (source: string): Token[] =>
+  const tokensOf = (source: string): RegexToken[] =>
     pattern.fixedStrings
       ? [{ kind: "class", text: source, flags, literals: codePoints(source) }]
       : tokenize(source, flags);
   return { ...flags, i: isAllLowercase(sources.flatMap(tokensOf)) };
 }
 
-function plainLeaf(token: Token): Leaf | undefined {
+function plainLeaf(token: RegexToken): Leaf | undefined {
   const { text, flags } = token;
   // `,|\n` is allowed within lines, because the library makes a class of it.
   if (token.kind === "literal") return token.char === LF || token.char === CR ? undefined : unitOf(token);
@@ -65,7 +65,7 @@ function plainLeaf(token: Token): Leaf | undefined {
 }
 
 /** Patterns with no group, class or repetition need no parser. */
-function parsePlain(sources: readonly string[], flags: Flags): Expression | undefined {
+function parsePlain(sources: readonly string[], flags: RegexFlags): Expression | undefined {
   const branches: Leaf[][] = [];
   for (const source of sources) {
     branches.push([]);
@@ -79,13 +79,13 @@ function parsePlain(sources: readonly string[], flags: Flags): Expression | unde
   return choice(branches.map(sequence));
 }
 
-function needsPlaceholder(token: Exclude<Token, { kind: "other" }>): boolean {
+function needsPlaceholder(token: Exclude<RegexToken, { kind: "other" }>): boolean {
   if (token.kind === "class") return !SMALL_CLASS.test(token.text);
   return token.char >= FIRST_PLACEHOLDER || (!token.flags.u && token.char > MAX_ASCII);
 }
 
 /** The library compiles whatever it parses. Placeholders keep large classes, and the raw bytes it refuses, from it. */
-function parseWithLibrary(sources: readonly string[], flags: Flags): Parsed {
+function parseWithLibrary(sources: readonly string[], flags: RegexFlags): Parsed {
   const units: Unit[] = [];
   const placeholders = new Map<string, number>();
   const joined = sources.map((source) => `(?:${source})`).join("|");

@@ -1,7 +1,7 @@
-// Cuts a pattern into tokens and tells which flags hold at each. It judges nothing: what it does not know, it passes
+// Cuts a pattern into tokens and tells which flags hold at each. It validates nothing: what it does not know, it passes
 // on as `other` for the library to parse or refuse.
 
-export interface Flags {
+export interface RegexFlags {
   readonly i: boolean;
   readonly m: boolean;
   readonly s: boolean;
@@ -10,7 +10,7 @@ export interface Flags {
   readonly R: boolean;
 }
 
-export type Token = { readonly text: string; readonly flags: Flags } & (
+export type RegexToken = { readonly text: string; readonly flags: RegexFlags } & (
   | { readonly kind: "literal"; readonly char: number }
   /** `.`, `\w`, `\p{Greek}` or a whole `[...]`, with the characters that are spelled out in it. */
   | { readonly kind: "class"; readonly literals: readonly number[] }
@@ -38,7 +38,7 @@ function unescaped(text: string): number | undefined {
   return char < 0xd800 || (char > 0xdfff && char <= 0x10ffff) ? char : undefined;
 }
 
-function atomAt(source: string, at: number, flags: Flags): Token {
+function atomAt(source: string, at: number, flags: RegexFlags): RegexToken {
   if (source[at] !== "\\") {
     const char = source.codePointAt(at) as number;
     return { kind: "literal", text: char > 0xffff ? source.slice(at, at + 2) : source[at], flags, char };
@@ -49,7 +49,7 @@ function atomAt(source: string, at: number, flags: Flags): Token {
   return /^\\[dswp]/i.test(text) ? { kind: "class", text, flags, literals: [] } : { kind: "other", text, flags };
 }
 
-function bracketsAt(source: string, from: number, flags: Flags): Token {
+function bracketsAt(source: string, from: number, flags: RegexFlags): RegexToken {
   const literals: number[] = [];
   let at = from;
   const after = (place: number): number => place + (flags.x ? textAt(source, place, IGNORED).length : 0);
@@ -83,7 +83,7 @@ function bracketsAt(source: string, from: number, flags: Flags): Token {
   return { kind: "other", text: source.slice(from), flags };
 }
 
-function tokenAt(source: string, at: number, flags: Flags): Token {
+function tokenAt(source: string, at: number, flags: RegexFlags): RegexToken {
   const ignored = flags.x ? textAt(source, at, IGNORED) : "";
   if (ignored) return { kind: "other", text: ignored, flags };
   switch (source[at]) {
@@ -100,15 +100,15 @@ function tokenAt(source: string, at: number, flags: Flags): Token {
   }
 }
 
-function withFlagsOf(opening: string, flags: Flags): Flags {
+function withFlagsOf(opening: string, flags: RegexFlags): RegexFlags {
   const [, on = "", off = ""] = /^\(\?(\w*)-?(\w*)[:)]$/.exec(opening) ?? [];
   const changes = [...[...on].map((flag) => [flag, true]), ...[...off].map((flag) => [flag, false])];
   return changes.length === 0 ? flags : { ...flags, ...Object.fromEntries(changes) };
 }
 
-export function tokenize(source: string, initial: Flags): Token[] {
-  const tokens: Token[] = [];
-  const outer: Flags[] = [];
+export function tokenize(source: string, initial: RegexFlags): RegexToken[] {
+  const tokens: RegexToken[] = [];
+  const outer: RegexFlags[] = [];
   let flags = initial;
   for (let at = 0; at < source.length; ) {
     const token = tokenAt(source, at, flags);

@@ -5,20 +5,20 @@ import { casesOf, foldChar } from "../../text/words.ts";
 import { CR, complement, intersection, LF, MAX_ASCII, MAX_CHAR, setOf, union } from "../char-set.ts";
 import { byteIn, literal, type Unit } from "../expression.ts";
 import { syntaxOf } from "../rust/library.ts";
+import { fromHir } from "../rust/syntax.ts";
 import { badPart } from "./errors.ts";
-import { fromHir } from "./hir.ts";
-import type { Flags, Token } from "./tokens.ts";
+import type { RegexFlags, RegexToken } from "./tokens.ts";
 
 const MAX_BYTE = 0xff;
 const POSIX_NAMES: Readonly<Record<string, string>> = { d: "digit", s: "space", w: "word" };
 const SHORTHANDS: Readonly<Record<string, CharSet>> = { "\\d": DIGIT_RANGES, "\\s": SPACE_RANGES, "\\w": WORD_RANGES };
 const asciiCases: Unit[] = [];
 
-function librarySet(text: string, flags: Flags): CharSet {
+function librarySet(text: string, flags: RegexFlags): CharSet {
   return (fromHir(syntaxOf(`(?u${flags.i ? "i" : ""}${flags.x ? "x" : ""})${text}`).hir) as Unit).set;
 }
 
-function unicodeClass(text: string, flags: Flags): CharSet {
+function unicodeClass(text: string, flags: RegexFlags): CharSet {
   const positive = text.toLowerCase();
   const set = SHORTHANDS[positive];
   if (!set) return librarySet(text, flags);
@@ -26,7 +26,7 @@ function unicodeClass(text: string, flags: Flags): CharSet {
 }
 
 /** The library refuses a class of bytes, so it is asked for the class of the code points with the same numbers. */
-function byteClass(text: string, flags: Flags): CharSet {
+function byteClass(text: string, flags: RegexFlags): CharSet {
   const respelled = text.replace(/\\[xuU]\{\w*\}|\\u\w{4}|\\U\w{8}|\\.|[^\0-\x7f]/gsu, (part) => {
     const isUnicode = /^\\p|[^\0-\x7f]|^\\[xu]\{?0*(?:[89a-f]\w|[1-9a-f]\w{2,})\}?$/i.test(part);
     if (isUnicode) throw badPart(text, "Unicode not allowed here");
@@ -38,7 +38,7 @@ function byteClass(text: string, flags: Flags): CharSet {
   return union(intersection(librarySet(respelled, flags), [0, MAX_ASCII]), high);
 }
 
-function classUnit(text: string, flags: Flags): Unit {
+function classUnit(text: string, flags: RegexFlags): Unit {
   if (text === ".") {
     const set = complement(setOf(flags.s ? [] : [LF, flags.R ? CR : LF]), flags.u ? MAX_CHAR : MAX_BYTE);
     return { kind: flags.u ? "char" : "byte", set };
@@ -55,7 +55,7 @@ function casesOfAscii(char: number): number[] {
   return cases;
 }
 
-export function literalUnit(char: number, { i, u }: Flags): Unit {
+export function literalUnit(char: number, { i, u }: RegexFlags): Unit {
   if (!i || (!u && char > MAX_ASCII)) return literal(char);
   if (char > MAX_ASCII) return { kind: "char", set: setOf(casesOf(char)) };
   if (!u) return { kind: "char", set: setOf(casesOfAscii(char).filter((other) => other <= MAX_ASCII)) };
@@ -63,7 +63,7 @@ export function literalUnit(char: number, { i, u }: Flags): Unit {
   return asciiCases[char];
 }
 
-export function unitOf(token: Exclude<Token, { kind: "other" }>): Unit {
+export function unitOf(token: Exclude<RegexToken, { kind: "other" }>): Unit {
   if (token.kind === "class") return classUnit(token.text, token.flags);
   const isByte = !token.flags.u && token.char > MAX_ASCII && /^\\x\w\w$/.test(token.text);
   return isByte ? byteIn([token.char, token.char]) : literalUnit(token.char, token.flags);

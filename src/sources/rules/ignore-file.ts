@@ -1,6 +1,6 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { DowseError, reasonOf } from "../../base/errors.ts";
-import { misformOf } from "../../text/decode.ts";
+import { encodingProblemOf } from "../../text/decode.ts";
 import { nativePath, pathFromBytes } from "../../text/paths.ts";
 import { compileRules, type GlobState, type Rule } from "./glob-set.ts";
 import { type GlobOptions, parseGlob, type Token } from "./glob-syntax.ts";
@@ -43,7 +43,7 @@ export function parseIgnoreFile(
   onProblem: (reason: string) => void,
 ): GlobState | undefined {
   const text = pathFromBytes(bytes).replace(/^\ufeff+/, "");
-  const [lines, misform] = [text.split(/\r?\n/), misformOf(text)];
+  const [lines, misform] = [text.split(/\r?\n/), encodingProblemOf(text)];
   // It is not decoded, so that the same files are ignored as by git and ripgrep.
   if (misform) onProblem(misform);
   const invalid = readsAnyBytes ? -1 : lines.findIndex((line) => !line.isWellFormed());

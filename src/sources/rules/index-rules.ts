@@ -1,7 +1,7 @@
 // Which files are indexed. git's ignore files are read as git reads them, and `.rgignore` and `.ignore` overrule them.
 // `DirectoryRules` makes ripgrep's choice, which only `grep` follows.
 import { basename, dirname, resolve } from "node:path";
-import { misformOf } from "../../text/decode.ts";
+import { encodingProblemOf } from "../../text/decode.ts";
 import { statsAt } from "../entries.ts";
 import type { OnProblem } from "../options.ts";
 import { isVcsName } from "../vcs.ts";
@@ -124,7 +124,7 @@ function repositoryAt(root: string, files: RuleFiles): GitRepository {
 
 function gitFile(path: string, ignoreCase: boolean, { files, onProblem }: RuleSources): GlobState[] {
   const bytes = files.read(path);
-  const reason = bytes && misformOf(bytes.toString());
+  const reason = bytes && encodingProblemOf(bytes.toString());
   if (reason) onProblem({ kind: "ignore-file", path, reason });
   const state = bytes && parseGitIgnore(bytes, ignoreCase);
   return state ? [state] : [];

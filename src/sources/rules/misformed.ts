@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { pathInside } from "../../base/platform.ts";
-import { misformOf } from "../../text/decode.ts";
+import { encodingProblemOf } from "../../text/decode.ts";
 import type { OnProblem, WalkProblem } from "../options.ts";
 import { RuleFiles } from "./ignore-file.ts";
 
@@ -22,7 +22,7 @@ export class MisformedFiles {
     const holds = (outer: string, inner: string): boolean => pathInside(outer, inner) !== undefined;
     return [...this.#suspects].flatMap((path): WalkProblem[] => {
       if (holds(this.#root, path) && !holds(dir, path) && !holds(dirname(path), dir)) return [];
-      const reason = misformOf(new RuleFiles().read(path)?.toString() ?? "");
+      const reason = encodingProblemOf(new RuleFiles().read(path)?.toString() ?? "");
       if (!reason) this.#suspects.delete(path);
       return reason ? [{ kind: "ignore-file", path, reason }] : [];
     });

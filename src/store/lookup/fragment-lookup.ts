@@ -1,6 +1,5 @@
 import { type CharSet, EXACT_FRAGMENT_CHARS, type Fragment } from "../../model/plan.ts";
-import { keyPiecesOf } from "../../text/key-pieces.ts";
-import { casesOf, inRanges } from "../../text/words.ts";
+import { casesOf, inRanges, keyPiecesOf } from "../../text/words.ts";
 import { Postings } from "../postings/postings.ts";
 import { WINDOW_OVERLAP } from "../segment/format.ts";
 import type { Segment } from "../segment/segment.ts";

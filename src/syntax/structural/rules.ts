@@ -1,7 +1,7 @@
 // Rule files in ast-grep's YAML. What lies inside `rule`, `constraints` and `utils` is checked by its matcher.
 import { basename, extname } from "node:path";
 import { DowseError, reasonOf } from "../../base/errors.ts";
-import { excessIn, lineAt, slipIn, type YamlFault, yamlLibrary } from "../../text/yaml.ts";
+import { exceededLimitIn, lineAt, pasteErrorIn, type YamlFault, yamlLibrary } from "../../text/yaml.ts";
 import { checkedPattern, isPatternKey, patternsIn, templateFault, variablesOf } from "./compile.ts";
 import { parsedLanguageNamed } from "./languages.ts";
 import type { Fix, Glob, Rewrite, Rule, RuleBody, RuleCore, RuleSet } from "./types.ts";
@@ -168,13 +168,14 @@ function documentsIn(text: string): Mapping[] {
   };
   if (text.length > MAX_RULES_CHARACTERS)
     throw new Error(`it has more than ${MAX_RULES_CHARACTERS} characters; split it`);
-  refuse(excessIn(text));
+  refuse(exceededLimitIn(text));
   return parseAllDocuments(text, { merge: true, prettyErrors: false, logLevel: "error" }).flatMap((document) => {
     const [error] = document.errors;
     const value = error ? undefined : document.toJS();
     if (error || (isScalar(document.contents) && value !== null))
       refuse(
-        slipIn(text) ?? (error && { offset: error.pos[0], why: `${error.message}; check the indentation and quotes` }),
+        pasteErrorIn(text) ??
+          (error && { offset: error.pos[0], why: `${error.message}; check the indentation and quotes` }),
       );
     // An alias within its own anchor makes a rule without end, which this refuses.
     return value == null ? [] : [JSON.parse(JSON.stringify(value))];

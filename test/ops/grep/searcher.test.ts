@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { Searcher } from "../../../src/ops/grep/searcher.ts";
+import { Searcher, TextBuffer } from "../../../src/ops/grep/searcher.ts";
 import { MATCHING_LINES } from "../../../src/ops/grep/sink.ts";
 import { Submatches } from "../../../src/ops/grep/submatches.ts";
-import { TextBuffer } from "../../../src/ops/grep/text-buffer.ts";
 
 test.each([
   { encoding: "auto", isLive: false },

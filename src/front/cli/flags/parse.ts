@@ -2,7 +2,7 @@
 // too long to load for a command that has ten milliseconds.
 import { DowseError } from "../../../base/errors.ts";
 import { type FlagTable, longNames, type Syntax } from "../../../model/flags.ts";
-import { nearestName } from "../../../text/nearest-name.ts";
+import { nearestName } from "../../../text/edit-distance.ts";
 
 /** One use of a flag. */
 export interface FlagUse<Name extends string = string> {

@@ -7,21 +7,21 @@ import { FileSelector, listTypes } from "../../../sources/walk.ts";
 import type { Command } from "../command.ts";
 import { helpOf } from "../flags/help.ts";
 import type { ExitStatus, Io } from "../io.ts";
-import type { Given } from "./args/given.ts";
-import { type Root, readCommandLine, readPatterns, rootsOf, STDIN } from "./args/inputs.ts";
+import { type PathArgument, readCommandLine, readPatterns, rootsOf, STDIN } from "./args/inputs.ts";
+import type { ParsedArgs } from "./args/parsed-args.ts";
 import { printOptionsOf } from "./args/print-settings.ts";
 import {
   binaryOptionsOf,
   modeOf,
   orderOf,
   patternOf,
+  refuseWhatNeedsFiles,
   searchOptionsOf,
   typeChangesOf,
   walkOptionsOf,
 } from "./args/settings.ts";
 import { flags } from "./args/table.ts";
-import { refuseWhatNeedsFiles } from "./named/refusals.ts";
-import type { Format } from "./print/options.ts";
+import type { OutputFormat } from "./print/options.ts";
 import { converterOf } from "./run/converters.ts";
 import { Messages } from "./run/messages.ts";
 import type { GrepEngine, GrepTargets } from "./run/roots.ts";
@@ -40,10 +40,10 @@ export const grep: Command<GrepEngine> = {
     ["tail -f app.log | dowse grep ERROR", "Filter standard input."],
   ],
   flags,
-  async run(args, io, engine) {
-    const given = await readCommandLine(args, io);
-    const mode = modeOf(given);
-    const question = given.last("help", "version", "pcre2-version")?.name;
+  async run(argv, io, engine) {
+    const args = await readCommandLine(argv, io);
+    const mode = modeOf(args);
+    const question = args.last("help", "version", "pcre2-version")?.name;
     if (question === "help") return answer(io, helpOf(grep), 0);
     if (question === "version") return answer(io, `dowse ${manifest.version}, with the flags of ripgrep 15\n`, 0);
     if (question === "pcre2-version") return answer(io, "PCRE2 is not available in dowse.\n", 1);
@@ -51,29 +51,27 @@ export const grep: Command<GrepEngine> = {
       throw new DowseError("bad-argument", "--generate is not supported; use `dowse completions SHELL` or --help");
     }
     if (mode === "type-list") {
-      const lines = listTypes(typeChangesOf(given)).map(({ name, globs }) => `${name}: ${globs.join(", ")}\n`);
+      const lines = listTypes(typeChangesOf(args)).map(({ name, globs }) => `${name}: ${globs.join(", ")}\n`);
       return answer(io, lines.join(""), lines.length > 0 ? 0 : 1);
     }
-    if (given.has("all")) refuseWhatNeedsFiles(given);
-    else if (given.has("branch")) throw branchesNeedAll();
-    const messages = new Messages(given, io.stderr);
-    const targetsOf = (roots: Root[]): GrepTargets => {
-      const walk = walkOptionsOf(given, io.cwd);
-      const named = given.has("all") ? { ...walk, branches: given.texts("branch") } : undefined;
+    if (args.has("all")) refuseWhatNeedsFiles(args);
+    else if (args.has("branch")) throw branchesNeedAll();
+    const messages = new Messages(args, io.stderr);
+    const targetsOf = (roots: PathArgument[]): GrepTargets => {
+      const walk = walkOptionsOf(args, io.cwd);
+      const named = args.has("all") ? { ...walk, branches: args.texts("branch") } : undefined;
       return {
         roots,
         selector: new FileSelector(walk),
         named,
-        server: given.text("server"),
-        order: orderOf(given),
+        server: args.text("server"),
+        order: orderOf(args),
         messages,
         io,
         engine,
       };
     };
-    const hasFound = await (mode === "files"
-      ? runListing(given, io, targetsOf)
-      : runSearch(given, mode, io, targetsOf));
+    const hasFound = await (mode === "files" ? runListing(args, io, targetsOf) : runSearch(args, mode, io, targetsOf));
     await messages.flush();
     return messages.status(hasFound);
   },
@@ -84,31 +82,31 @@ async function answer(io: Io, text: string, status: ExitStatus): Promise<ExitSta
   return status;
 }
 
-function runListing(given: Given, io: Io, targetsOf: (roots: Root[]) => GrepTargets): Promise<boolean> {
-  const roots = rootsOf(given, given.positionals, false, io);
-  return listFiles(targetsOf(roots), printOptionsOf(given, "files-with-matches", roots, io));
+function runListing(args: ParsedArgs, io: Io, targetsOf: (roots: PathArgument[]) => GrepTargets): Promise<boolean> {
+  const roots = rootsOf(args, args.positionals, false, io);
+  return listFiles(targetsOf(roots), printOptionsOf(args, "files-with-matches", roots, io));
 }
 
 async function runSearch(
-  given: Given,
-  format: Format,
+  args: ParsedArgs,
+  format: OutputFormat,
   io: Io,
-  targetsOf: (roots: Root[]) => GrepTargets,
+  targetsOf: (roots: PathArgument[]) => GrepTargets,
 ): Promise<boolean> {
-  const { sources, paths } = await readPatterns(given, io);
-  const roots = rootsOf(given, paths, !given.texts("file").includes(STDIN), io);
+  const { sources, paths } = await readPatterns(args, io);
+  const roots = rootsOf(args, paths, !args.texts("file").includes(STDIN), io);
   const targets = targetsOf(roots);
-  const print = printOptionsOf(given, format, roots, io);
-  const options = searchOptionsOf(given, print.lineNumber && (format === "lines" || format === "json"));
-  const pattern = patternOf(given, sources);
-  const converter = converterOf(given);
+  const print = printOptionsOf(args, format, roots, io);
+  const options = searchOptionsOf(args, print.lineNumber && (format === "lines" || format === "json"));
+  const pattern = patternOf(args, sources);
+  const converter = converterOf(args);
   // Other programs must run with the caller's limits, umask and terminal.
   if (converter) io.leaveToCaller?.();
   if (options.maxCount === 0 || (sources.length === 0 && !options.invert)) return false;
   return search(targets, {
-    scan: { id: newJobId(), pattern, search: options, print, outputFile: io.stdout.file },
+    job: { id: newJobId(), pattern, search: options, print, outputFile: io.stdout.file },
     submatches: new Submatches(pattern),
-    binary: binaryOptionsOf(given, roots),
+    binary: binaryOptionsOf(args, roots),
     converter,
     messages: targets.messages,
     io,

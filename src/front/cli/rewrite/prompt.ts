@@ -1,6 +1,6 @@
 import { DowseError } from "../../../base/errors.ts";
 import type { Proposal } from "../../../ops/rewrite/types.ts";
-import { streamLines } from "../../../text/stream-lines.ts";
+import { streamLines } from "../../../text/decode.ts";
 import type { Io } from "../io.ts";
 import { printable, styleFor } from "../search/terminal.ts";
 import { shownDiff } from "./diff-output.ts";

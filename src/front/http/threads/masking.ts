@@ -9,8 +9,8 @@ import { eachLine, linesFrom } from "../../../corpus/line-sets.ts";
 import type { Corpus, Outlines } from "../../../model/corpus.ts";
 import type { Snippet } from "../../../model/page.ts";
 import type { Lines, Passages, ReadOptions, Snapshot, Word } from "../../../model/store.ts";
+import { matchingPassages } from "../../../regex/lines.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
-import { matchingPassages } from "../../../regex/passages.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
 
 /** A word is offered only if it stands outside an address in one of its first lines, of which so many are read. */

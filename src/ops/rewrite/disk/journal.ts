@@ -17,7 +17,7 @@ import { createReadStream } from "node:fs";
 import { join } from "node:path";
 import { DowseError } from "../../../base/errors.ts";
 import type { Directory } from "../../../store/files/directory.ts";
-import { streamLines } from "../../../text/stream-lines.ts";
+import { streamLines } from "../../../text/decode.ts";
 import type { Entry } from "./entry.ts";
 
 const VERSION = 1;

@@ -1,5 +1,5 @@
 import type { Pattern } from "../../../model/pattern.ts";
-import type { ReplacementPart } from "../../../regex/replacement.ts";
+import type { ReplacementPart } from "../../../regex/matcher.ts";
 import type { Question } from "../../../syntax/structural/types.ts";
 import type { Editor } from "./editor.ts";
 import { regexEditor } from "./regex-editor.ts";

@@ -2,8 +2,13 @@
 import { DowseError } from "../../../base/errors.ts";
 import type { Pattern } from "../../../model/pattern.ts";
 import { CR, LF } from "../../../regex/char-set.ts";
-import { compileAdvising, compileMatcher, type Matcher } from "../../../regex/matcher.ts";
-import { parseReplacement, type ReplacementPart } from "../../../regex/replacement.ts";
+import {
+  compileAdvising,
+  compileMatcher,
+  type Matcher,
+  parseReplacement,
+  type ReplacementPart,
+} from "../../../regex/matcher.ts";
 import { ACROSS_LINES, AS_TEXT } from "../../../regex/syntax/errors.ts";
 import type { ByteRange } from "../../../syntax/structural/types.ts";
 import { type Edit, toByteString } from "./edit.ts";

@@ -3,8 +3,8 @@
 import { isUtf8 } from "node:buffer";
 import { groupsOf } from "../../../base/pool/groups.ts";
 import type { Pool } from "../../../base/pool/pool.ts";
+import { wholeTexts } from "../../../corpus/file-lines.ts";
 import { pathInRepository } from "../../../corpus/rows.ts";
-import { wholeTexts } from "../../../corpus/whole-texts.ts";
 import type { CallOptions, Corpus } from "../../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../../model/listing.ts";
 import { FileKind, type Scope } from "../../../model/store.ts";

@@ -1,8 +1,8 @@
 // From lines of rows to the pages that hold them, and from those to passages.
 
 import type { Lines, Passages, ReadOptions } from "../../../model/store.ts";
+import { matchingPassages } from "../../../regex/lines.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
-import { matchingPassages } from "../../../regex/passages.ts";
 import { lastAtMost } from "../../../text/binary-search.ts";
 import type { Placement } from "../../snapshot/placement.ts";
 import { StretchWalk } from "../../snapshot/stretches.ts";

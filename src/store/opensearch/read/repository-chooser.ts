@@ -3,7 +3,7 @@
 import type { Plan } from "../../../model/plan.ts";
 import type { Repository } from "../../../model/repositories.ts";
 import type { RepositoryFilter } from "../../../model/repository-filter.ts";
-import { keyPiecesOf } from "../../../text/key-pieces.ts";
+import { keyPiecesOf } from "../../../text/words.ts";
 import type { Head } from "../catalog/record.ts";
 import type { Cluster } from "../connection/cluster.ts";
 import { allOf, among, anyOf, type DslQuery, not, search } from "../connection/searching.ts";

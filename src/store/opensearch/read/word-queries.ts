@@ -3,8 +3,7 @@
 
 import { EXACT_FRAGMENT_CHARS, type Fragment, type Plan } from "../../../model/plan.ts";
 import type { NearWord } from "../../../model/repository-filter.ts";
-import { keyPiecesOf } from "../../../text/key-pieces.ts";
-import { isWordChar } from "../../../text/words.ts";
+import { isWordChar, keyPiecesOf } from "../../../text/words.ts";
 import { allOf, type DslQuery } from "../connection/searching.ts";
 import { type Feature, wordOfFeature } from "../format/word-blocks.ts";
 

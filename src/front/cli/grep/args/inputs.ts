@@ -4,17 +4,17 @@ import { readFileSync, type Stats, statSync } from "node:fs";
 import { DowseError, reasonOf } from "../../../../base/errors.ts";
 import { withSlashes } from "../../../../base/platform.ts";
 import { locate } from "../../../../ops/grep/files.ts";
-import { decoderFor, misformOf } from "../../../../text/decode.ts";
+import { decoderFor, encodingProblemOf } from "../../../../text/decode.ts";
 import { nativePath } from "../../../../text/paths.ts";
 import type { Io } from "../../io.ts";
-import { Given } from "./given.ts";
+import { ParsedArgs } from "./parsed-args.ts";
 
 export const STDIN = "-";
 const MAX_CONFIGURED_ARGUMENTS = 250_000;
 const NOT_UTF8 = "patterns must be UTF-8; write other bytes as in (?-u)\\xFF";
 
 /** A path to search. The current directory, when no path was given, is "". */
-export interface Root {
+export interface PathArgument {
   readonly path: string;
   /** Undefined for standard input, for a path with a problem, and for one in the named repositories. */
   readonly stats?: Stats;
@@ -22,19 +22,19 @@ export interface Root {
 }
 
 /** The arguments, after those of the configuration file. */
-export async function readCommandLine(args: readonly string[], io: Io): Promise<Given> {
-  const given = new Given(args);
+export async function readCommandLine(argv: readonly string[], io: Io): Promise<ParsedArgs> {
+  const args = new ParsedArgs(argv);
   const path = io.env.RIPGREP_CONFIG_PATH;
-  if (!path || given.has("no-config", "help", "version")) return given;
+  if (!path || args.has("no-config", "help", "version")) return args;
   let text: string;
   try {
     const bytes = readFileSync(nativePath(locate(io.cwd, path)));
     text = decoderFor(bytes)(bytes, true).toString();
-    const misform = misformOf(text);
-    if (misform) throw new Error(misform);
+    const problem = encodingProblemOf(text);
+    if (problem) throw new Error(problem);
   } catch (error) {
-    if (!given.has("no-messages")) await io.stderr.write(`dowse: RIPGREP_CONFIG_PATH: ${path}: ${reasonOf(error)}\n`);
-    return given;
+    if (!args.has("no-messages")) await io.stderr.write(`dowse: RIPGREP_CONFIG_PATH: ${path}: ${reasonOf(error)}\n`);
+    return args;
   }
   const lines = text.split("\n").map((line) => line.trim());
   const configured = lines.filter((line) => line !== "" && !line.startsWith("#"));
@@ -44,30 +44,30 @@ export async function readCommandLine(args: readonly string[], io: Io): Promise<
       `RIPGREP_CONFIG_PATH: ${path} has more than ${MAX_CONFIGURED_ARGUMENTS} arguments; shorten it, or pass --no-config`,
     );
   }
-  return new Given([...configured, ...args]);
+  return new ParsedArgs([...configured, ...argv]);
 }
 
 /** The patterns, and the positional arguments that are left as paths. */
-export async function readPatterns(given: Given, io: Io): Promise<{ sources: string[]; paths: string[] }> {
-  const uses = given.all("regexp", "file");
-  const typed = uses.length > 0 ? given.texts("regexp") : given.positionals.slice(0, 1);
+export async function readPatterns(args: ParsedArgs, io: Io): Promise<{ sources: string[]; paths: string[] }> {
+  const uses = args.all("regexp", "file");
+  const typed = uses.length > 0 ? args.texts("regexp") : args.positionals.slice(0, 1);
   if (!typed.every((source) => source.isWellFormed())) throw new DowseError("bad-regex", NOT_UTF8);
   if (uses.length === 0) {
-    const [source, ...paths] = given.positionals;
+    const [source, ...paths] = args.positionals;
     if (source === undefined)
       throw new DowseError("bad-argument", "grep needs a pattern: dowse grep PATTERN [PATH...]");
     return { sources: [source], paths };
   }
-  const fromStdin = given.texts("file").filter((path) => path === STDIN).length;
-  if (fromStdin > 1 || (fromStdin > 0 && given.positionals.includes(STDIN))) {
+  const fromStdin = args.texts("file").filter((path) => path === STDIN).length;
+  if (fromStdin > 1 || (fromStdin > 0 && args.positionals.includes(STDIN))) {
     throw new DowseError("bad-argument", "standard input can be read only once; put the patterns in a file");
   }
   const lists: string[][] = [];
-  for (const { name, value } of uses) lists.push(name === "regexp" ? [value] : await patternsIn(value, given, io));
-  return { sources: [...new Set(lists.flat())], paths: given.positionals };
+  for (const { name, value } of uses) lists.push(name === "regexp" ? [value] : await patternsIn(value, args, io));
+  return { sources: [...new Set(lists.flat())], paths: args.positionals };
 }
 
-async function patternsIn(path: string, given: Given, io: Io): Promise<string[]> {
+async function patternsIn(path: string, args: ParsedArgs, io: Io): Promise<string[]> {
   const pieces: Uint8Array[] = [];
   try {
     if (path === STDIN) for await (const piece of io.stdin()) pieces.push(Buffer.from(piece));
@@ -84,21 +84,22 @@ async function patternsIn(path: string, given: Given, io: Io): Promise<string[]>
   const lines = text.split(/\r?\n/);
   if (lines.at(-1) === "") lines.pop();
   // ripgrep takes these as they are, and so does dowse, but they are seldom meant.
-  const blank = lines.length > 1 && !given.has("line-regexp") ? lines.indexOf("") : -1;
-  const doubt = misformOf(text) ?? (blank >= 0 && `line ${blank + 1} is empty, and so matches every line; remove it`);
-  if (doubt && !given.has("no-messages", "text", "null-data")) await io.stderr.write(`dowse: ${path}: ${doubt}\n`);
+  const blank = lines.length > 1 && !args.has("line-regexp") ? lines.indexOf("") : -1;
+  const warning =
+    encodingProblemOf(text) ?? (blank >= 0 && `line ${blank + 1} is empty, and so matches every line; remove it`);
+  if (warning && !args.has("no-messages", "text", "null-data")) await io.stderr.write(`dowse: ${path}: ${warning}\n`);
   return lines;
 }
 
 /** What to search: the paths, or else standard input if `mayReadStdin` and there is any, or else the current directory. */
-export function rootsOf(given: Given, paths: readonly string[], mayReadStdin: boolean, io: Io): Root[] {
-  if (given.has("all")) return (paths.length > 0 ? paths : [""]).map((path) => ({ path }));
+export function rootsOf(args: ParsedArgs, paths: readonly string[], mayReadStdin: boolean, io: Io): PathArgument[] {
+  if (args.has("all")) return (paths.length > 0 ? paths : [""]).map((path) => ({ path }));
   if (paths.length > 0)
     return paths.map((path) => (path === STDIN ? { path } : rootAt(withSlashes(path), locate(io.cwd, path))));
   return [mayReadStdin && io.isStdinReadable ? { path: STDIN } : rootAt("", io.cwd)];
 }
 
-function rootAt(path: string, absolute: string): Root {
+function rootAt(path: string, absolute: string): PathArgument {
   try {
     return { path, stats: statSync(nativePath(absolute)) };
   } catch (error) {

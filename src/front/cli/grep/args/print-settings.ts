@@ -4,77 +4,82 @@ import { hostname } from "node:os";
 import { DowseError } from "../../../../base/errors.ts";
 import { programPath } from "../../../../base/platform.ts";
 import type { Io } from "../../io.ts";
-import { NO_COLORS, paletteOf } from "../print/colors.ts";
 import { type LinkFormat, linkFormatOf } from "../print/hyperlinks.ts";
-import type { Format, PrintOptions } from "../print/options.ts";
-import type { Given } from "./given.ts";
-import { type Root, STDIN } from "./inputs.ts";
+import type { OutputFormat, PrintOptions } from "../print/options.ts";
+import { NO_COLORS, paletteOf } from "../print/options.ts";
+import { type PathArgument, STDIN } from "./inputs.ts";
+import type { ParsedArgs } from "./parsed-args.ts";
 import { contextOf } from "./settings.ts";
 
 const ESCAPES: Record<string, string> = { "0": "\0", "\\": "\\", n: "\n", r: "\r", t: "\t" };
 
-export function printOptionsOf(given: Given, format: Format, roots: readonly Root[], io: Io): PrintOptions {
+export function printOptionsOf(
+  args: ParsedArgs,
+  format: OutputFormat,
+  roots: readonly PathArgument[],
+  io: Io,
+): PrintOptions {
   const { isTerminal } = io.stdout;
-  const perMatch = given.has("vimgrep");
-  const column = given.choice("column") ?? perMatch;
-  const heading = !perMatch && (given.choice("heading") ?? isTerminal);
-  const isOneFile = !given.has("all") && roots.length === 1 && !roots[0].stats?.isDirectory();
-  const numbering = given.last("line-number", "no-line-number");
-  const naming = given.last("with-filename", "no-filename");
+  const perMatch = args.has("vimgrep");
+  const column = args.choice("column") ?? perMatch;
+  const heading = !perMatch && (args.choice("heading") ?? isTerminal);
+  const isOneFile = !args.has("all") && roots.length === 1 && !roots[0].stats?.isDirectory();
+  const numbering = args.last("line-number", "no-line-number");
+  const naming = args.last("with-filename", "no-filename");
   const isNumberedAnyway =
     format === "json" || column || perMatch || (isTerminal && !(isOneFile && roots[0].path === STDIN));
   const groupSeparator =
-    given.choice("context-separator") === false ? undefined : unescaped(given.text("context-separator") ?? "--");
-  const { before, after } = contextOf(given);
+    args.choice("context-separator") === false ? undefined : unescaped(args.text("context-separator") ?? "--");
+  const { before, after } = contextOf(args);
   // Not spread: that gives each result a shape of its own, and the printer would be compiled anew for each query.
-  const { palette, link } = decorationOf(given, io);
+  const { palette, link } = decorationOf(args, io);
   return {
     palette,
     link,
     format,
-    quiet: given.has("quiet"),
-    keepsStats: format === "json" || given.has("stats"),
-    includeZero: given.has("include-zero"),
+    quiet: args.has("quiet"),
+    keepsStats: format === "json" || args.has("stats"),
+    includeZero: args.has("include-zero"),
     cwd: io.cwd,
     withPath: naming ? naming.name === "with-filename" : perMatch || !isOneFile,
     heading,
     lineNumber: numbering ? numbering.name === "line-number" : isNumberedAnyway,
     column,
-    byteOffset: given.has("byte-offset"),
-    onlyMatching: given.has("only-matching"),
+    byteOffset: args.has("byte-offset"),
+    onlyMatching: args.has("only-matching"),
     perMatch,
-    replacement: given.text("replace"),
-    trim: given.has("trim"),
-    maxColumns: given.number("max-columns") || Number.POSITIVE_INFINITY,
-    previewsLongLines: given.has("max-columns-preview"),
-    isInverted: given.has("invert-match"),
-    nullAfterPath: given.has("null"),
-    pathSeparator: pathSeparatorOf(given.text("path-separator") ?? ""),
-    matchSeparator: unescaped(given.text("field-match-separator") ?? ":"),
-    contextSeparator: unescaped(given.text("field-context-separator") ?? "-"),
+    replacement: args.text("replace"),
+    trim: args.has("trim"),
+    maxColumns: args.number("max-columns") || Number.POSITIVE_INFINITY,
+    previewsLongLines: args.has("max-columns-preview"),
+    isInverted: args.has("invert-match"),
+    nullAfterPath: args.has("null"),
+    pathSeparator: pathSeparatorOf(args.text("path-separator") ?? ""),
+    matchSeparator: unescaped(args.text("field-match-separator") ?? ":"),
+    contextSeparator: unescaped(args.text("field-context-separator") ?? "-"),
     groupSeparator,
     fileSeparator: heading ? unescaped("") : before + after > 0 ? groupSeparator : undefined,
   };
 }
 
-function decorationOf(given: Given, io: Io): Pick<PrintOptions, "palette" | "link"> {
-  const when = given.text("color") ?? "auto";
+function decorationOf(args: ParsedArgs, io: Io): Pick<PrintOptions, "palette" | "link"> {
+  const when = args.text("color") ?? "auto";
   const { TERM, NO_COLOR } = io.env;
   const isCapable = TERM === undefined ? process.platform === "win32" : TERM !== "dumb";
   const canColor = io.stdout.isTerminal && isCapable && NO_COLOR === undefined;
   const isColored = when === "auto" ? canColor : when !== "never";
-  const specs = given.texts("colors");
+  const specs = args.texts("colors");
   // Both are read even where they do not show, so that a mistake is an error in a pipe too.
   const palette = isColored || specs.length > 0 ? paletteOf(specs) : NO_COLORS;
-  const link = given.has("all") ? undefined : linkOf(given, io);
+  const link = args.has("all") ? undefined : linkOf(args, io);
   return isColored ? { palette, link } : { palette: NO_COLORS, link: undefined };
 }
 
-function linkOf(given: Given, { cwd, env }: Io): LinkFormat | undefined {
-  const program = given.text("hostname-bin");
+function linkOf(args: ParsedArgs, { cwd, env }: Io): LinkFormat | undefined {
+  const program = args.text("hostname-bin");
   const ask = (name: string): string | undefined =>
     spawnSync(programPath(name, env), { cwd, env, encoding: "utf8", windowsHide: true }).stdout?.trim();
-  return linkFormatOf(given.text("hyperlink-format") ?? "", {
+  return linkFormatOf(args.text("hyperlink-format") ?? "", {
     host: () => (program && ask(program)) || hostname(),
     wslprefix: () => (env.WSL_DISTRO_NAME ? `wsl$/${env.WSL_DISTRO_NAME}` : ""),
   });

@@ -1,11 +1,12 @@
 // What the flags ask of the matcher, the searcher and the walk.
 import { DowseError } from "../../../../base/errors.ts";
 import type { Pattern } from "../../../../model/pattern.ts";
-import type { SearchOptions } from "../../../../ops/grep/sink.ts";
+import type { SearcherOptions } from "../../../../ops/grep/sink.ts";
 import type { TypeChange, WalkOptions } from "../../../../sources/walk.ts";
-import type { Format } from "../print/options.ts";
-import type { Given } from "./given.ts";
-import type { Root } from "./inputs.ts";
+import type { OutputFormat } from "../print/options.ts";
+import type { PathArgument } from "./inputs.ts";
+import type { ParsedArgs } from "./parsed-args.ts";
+import type { FlagName } from "./table.ts";
 
 const MODES = [
   "json",
@@ -21,68 +22,68 @@ const TYPE_CHANGES = { type: "select", "type-not": "negate", "type-add": "add", 
 /** ripgrep maps files into memory when it is given at most this many, and no directory. */
 const MAX_MAPPED_FILES = 10;
 
-export type Mode = Format | "files" | "type-list" | "generate";
+type GrepMode = OutputFormat | "files" | "type-list" | "generate";
 
-export interface Order {
+export interface SortOrder {
   readonly by: "path" | "modified" | "accessed" | "created";
   readonly isReversed: boolean;
 }
 
-/** What becomes of binary files. */
+/** How binary files are treated. */
 export interface BinaryOptions {
   /** At a NUL in a file that a walk found. One that was named is always searched to its end. */
   readonly atNul: "stop" | "report" | "ignore";
   readonly isMapped: boolean;
 }
 
-export function modeOf(given: Given): Mode {
-  let mode: Mode = "lines";
-  for (const { name, isOn } of given.all(...MODES)) {
-    if (isOn) mode = name as Mode;
+export function modeOf(args: ParsedArgs): GrepMode {
+  let mode: GrepMode = "lines";
+  for (const { name, isOn } of args.all(...MODES)) {
+    if (isOn) mode = name as GrepMode;
     else if (mode === "json") mode = "lines";
   }
-  if (mode === "count-matches" && given.has("invert-match")) return "count";
-  return mode === "count" && given.has("only-matching") ? "count-matches" : mode;
+  if (mode === "count-matches" && args.has("invert-match")) return "count";
+  return mode === "count" && args.has("only-matching") ? "count-matches" : mode;
 }
 
-export function patternOf(given: Given, sources: readonly string[]): Pattern {
-  const engine = given.last("engine", "pcre2", "auto-hybrid-regex");
+export function patternOf(args: ParsedArgs, sources: readonly string[]): Pattern {
+  const engine = args.last("engine", "pcre2", "auto-hybrid-regex");
   if (engine?.name === "pcre2" || engine?.value === "pcre2") {
     const flag = `${engine.spelling} ${engine.value}`.trim();
     const remedy = "drop it if the pattern has no look-around or backreference, or else use ripgrep";
     throw new DowseError("bad-argument", `${flag} is not supported, as dowse has no PCRE2; ${remedy}`);
   }
-  const letterCase = given.last("case-sensitive", "ignore-case", "smart-case")?.name;
-  const boundary = given.last("word-regexp", "line-regexp")?.name;
+  const letterCase = args.last("case-sensitive", "ignore-case", "smart-case")?.name;
+  const boundary = args.last("word-regexp", "line-regexp")?.name;
   return {
     sources,
-    fixedStrings: given.has("fixed-strings"),
+    fixedStrings: args.has("fixed-strings"),
     case: letterCase === "ignore-case" ? "insensitive" : letterCase === "smart-case" ? "smart" : "sensitive",
     boundary: boundary && (boundary === "word-regexp" ? "word" : "line"),
-    multiline: given.has("multiline"),
-    dotAll: given.has("multiline") && given.has("multiline-dotall"),
-    crlf: given.has("crlf"),
-    nullData: given.has("null-data"),
-    noUnicode: given.has("no-unicode", "no-pcre2-unicode"),
+    multiline: args.has("multiline"),
+    dotAll: args.has("multiline") && args.has("multiline-dotall"),
+    crlf: args.has("crlf"),
+    nullData: args.has("null-data"),
+    noUnicode: args.has("no-unicode", "no-pcre2-unicode"),
   };
 }
 
-export function contextOf(given: Given): { before: number; after: number } {
-  const both = given.number("context") ?? 0;
-  return { before: given.number("before-context") ?? both, after: given.number("after-context") ?? both };
+export function contextOf(args: ParsedArgs): { before: number; after: number } {
+  const both = args.number("context") ?? 0;
+  return { before: args.number("before-context") ?? both, after: args.number("after-context") ?? both };
 }
 
-export function searchOptionsOf(given: Given, countsLines: boolean): SearchOptions {
-  const { before, after } = contextOf(given);
+export function searchOptionsOf(args: ParsedArgs, countsLines: boolean): SearcherOptions {
+  const { before, after } = contextOf(args);
   return {
     before,
     after,
-    invert: given.has("invert-match"),
-    passthru: given.has("passthru"),
-    maxCount: given.number("max-count") ?? Number.POSITIVE_INFINITY,
-    stopOnNonmatch: given.has("stop-on-nonmatch"),
+    invert: args.has("invert-match"),
+    passthru: args.has("passthru"),
+    maxCount: args.number("max-count") ?? Number.POSITIVE_INFINITY,
+    stopOnNonmatch: args.has("stop-on-nonmatch"),
     countsLines,
-    encoding: encodingOf(given.text("encoding") ?? "auto"),
+    encoding: encodingOf(args.text("encoding") ?? "auto"),
   };
 }
 
@@ -96,51 +97,88 @@ function encodingOf(label: string): string {
   }
 }
 
-export function binaryOptionsOf(given: Given, roots: readonly Root[]): BinaryOptions {
-  const flag = given.last("text", "binary")?.name;
+export function binaryOptionsOf(args: ParsedArgs, roots: readonly PathArgument[]): BinaryOptions {
+  const flag = args.last("text", "binary")?.name;
   const areFewFiles = roots.length <= MAX_MAPPED_FILES && roots.every((root) => root.stats?.isFile());
   return {
-    atNul: flag === "text" || given.has("null-data") ? "ignore" : flag === "binary" ? "report" : "stop",
-    isMapped: (given.choice("mmap") ?? areFewFiles) && process.platform !== "darwin",
+    atNul: flag === "text" || args.has("null-data") ? "ignore" : flag === "binary" ? "report" : "stop",
+    isMapped: (args.choice("mmap") ?? areFewFiles) && process.platform !== "darwin",
   };
 }
 
-export function typeChangesOf(given: Given): TypeChange[] {
-  return given
+export function typeChangesOf(args: ParsedArgs): TypeChange[] {
+  return args
     .all("type", "type-not", "type-add", "type-clear")
     .map(({ name, value }) => ({ kind: TYPE_CHANGES[name as keyof typeof TYPE_CHANGES], value }));
 }
 
-export function walkOptionsOf(given: Given, cwd: string): WalkOptions {
-  const ignoreCase = given.has("glob-case-insensitive");
+export function walkOptionsOf(args: ParsedArgs, cwd: string): WalkOptions {
+  const ignoreCase = args.has("glob-case-insensitive");
   return {
     cwd,
-    hidden: given.has("hidden"),
-    follow: given.has("follow"),
-    maxDepth: given.number("max-depth"),
-    maxFilesize: given.number("max-filesize"),
-    oneFileSystem: given.has("one-file-system"),
-    noIgnoreDot: given.has("no-ignore-dot"),
-    noIgnoreVcs: given.has("no-ignore-vcs"),
-    noIgnoreExclude: given.has("no-ignore-exclude"),
-    noIgnoreGlobal: given.has("no-ignore-global"),
-    noIgnoreParent: given.has("no-ignore-parent"),
-    noIgnoreFiles: given.has("no-ignore-files"),
-    noRequireGit: given.has("no-require-git"),
-    ignoreFiles: given.texts("ignore-file"),
-    ignoreFileCaseInsensitive: given.has("ignore-file-case-insensitive"),
+    hidden: args.has("hidden"),
+    follow: args.has("follow"),
+    maxDepth: args.number("max-depth"),
+    maxFilesize: args.number("max-filesize"),
+    oneFileSystem: args.has("one-file-system"),
+    noIgnoreDot: args.has("no-ignore-dot"),
+    noIgnoreVcs: args.has("no-ignore-vcs"),
+    noIgnoreExclude: args.has("no-ignore-exclude"),
+    noIgnoreGlobal: args.has("no-ignore-global"),
+    noIgnoreParent: args.has("no-ignore-parent"),
+    noIgnoreFiles: args.has("no-ignore-files"),
+    noRequireGit: args.has("no-require-git"),
+    ignoreFiles: args.texts("ignore-file"),
+    ignoreFileCaseInsensitive: args.has("ignore-file-case-insensitive"),
     globs: [
-      ...given.texts("glob").map((glob) => ({ glob, ignoreCase })),
-      ...given.texts("iglob").map((glob) => ({ glob, ignoreCase: true })),
+      ...args.texts("glob").map((glob) => ({ glob, ignoreCase })),
+      ...args.texts("iglob").map((glob) => ({ glob, ignoreCase: true })),
     ],
-    types: typeChangesOf(given),
+    types: typeChangesOf(args),
   };
 }
 
 /** Undefined for the order of the walk, which is by path. */
-export function orderOf(given: Given): Order | undefined {
-  const use = given.last("sort", "sortr", "sort-files");
+export function orderOf(args: ParsedArgs): SortOrder | undefined {
+  const use = args.last("sort", "sortr", "sort-files");
   if (!use || use.name === "sort-files" || use.value === "none") return undefined;
   if (use.name === "sort" && use.value === "path") return undefined;
-  return { by: use.value as Order["by"], isReversed: use.name === "sortr" };
+  return { by: use.value as SortOrder["by"], isReversed: use.name === "sortr" };
+}
+
+const NO_BINARY = "binary files are not stored";
+const NO_FILES = "it reads stored text, not files";
+
+/** Why each flag cannot work with `--all`, and the values with which it can. */
+const REFUSED: Partial<Record<FlagName, readonly [reason: string, ...allowed: string[]]>> = {
+  text: [NO_BINARY],
+  binary: [NO_BINARY],
+  "null-data": [NO_BINARY],
+  "search-zip": [NO_BINARY],
+  encoding: [NO_FILES, "auto"],
+  pre: [NO_FILES, ""],
+  follow: ["links are not stored"],
+  "ignore-file": ["it applies no ignore files (--glob can leave files out)"],
+  sort: ["only the time of the last change is stored", "none", "path", "modified"],
+  sortr: ["only the time of the last change is stored", "none", "path", "modified"],
+};
+
+/** What the API of a server has no parameter for. */
+const NOT_ON_SERVERS = ["files", "stats", "type-add", "type-clear", "max-depth", "max-filesize"] as const;
+
+export function refuseWhatNeedsFiles(args: ParsedArgs): void {
+  const unsent = args.has("server") && NOT_ON_SERVERS.map((name) => args.last(name)).find(Boolean);
+  if (unsent) {
+    const remedy = "choose files with --glob and --type, or list them with `dowse files`";
+    throw new DowseError("bad-argument", `${unsent.spelling} does not work with --server; ${remedy}`);
+  }
+  for (const [name, [reason, ...allowed]] of Object.entries(REFUSED)) {
+    const use = args.last(name as FlagName);
+    if (!use || (allowed.length > 0 && allowed.includes(use.value))) continue;
+    const flag = `${use.spelling} ${use.value ?? ""}`.trim();
+    throw new DowseError(
+      "bad-argument",
+      `${flag} does not work with ${args.last("server")?.spelling ?? "--all"}, as ${reason}`,
+    );
+  }
 }

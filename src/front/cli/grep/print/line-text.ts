@@ -1,8 +1,9 @@
 import { isAscii } from "node:buffer";
-import type { LineEnds } from "../../../../ops/grep/line-ends.ts";
+import type { LineEnds, Submatches } from "../../../../ops/grep/submatches.ts";
 import { CR } from "../../../../regex/char-set.ts";
+import { parseReplacement } from "../../../../regex/matcher.ts";
 import { pathFromBytes, pathToBytes } from "../../../../text/paths.ts";
-import type { ByteWriter } from "./byte-writer.ts";
+import { ByteWriter } from "./byte-writer.ts";
 import type { PrintOptions } from "./options.ts";
 
 /** More bytes than a character takes, even an emoji of several people. */
@@ -11,9 +12,9 @@ let graphemes: Intl.Segmenter | undefined;
 
 /** Prints the text of a line, after its path and numbers: trimmed, coloured, and cut short if it is too long. */
 export class LineText {
-  /** Whether the line at hand is context. */
+  /** Whether the current line is context. */
   isContext = false;
-  /** How many matches were located in the selected lines at hand. */
+  /** How many matches were located in the current selected lines. */
   matchCount = 0;
   readonly #options: PrintOptions;
   readonly #ends: LineEnds;
@@ -101,4 +102,48 @@ function graphemeBytes(line: Buffer, count: number): number {
     bytes += pathToBytes(segment).length;
   }
   return bytes;
+}
+
+/** Some text, and the matches in it as pairs of offsets into `bytes`. */
+export interface MatchedText {
+  readonly bytes: Buffer;
+  readonly start: number;
+  readonly end: number;
+  readonly spans: readonly number[];
+}
+
+/** Replaces matches by a template in ripgrep's syntax. */
+export class Replacer {
+  readonly #submatches: Submatches;
+  /** Text, or the number of a group. */
+  readonly #parts: (Buffer | number)[];
+  readonly #out = new ByteWriter();
+
+  constructor(template: string, submatches: Submatches) {
+    this.#submatches = submatches;
+    this.#parts = parseReplacement(template, submatches.matcher).map((part) =>
+      typeof part === "string" ? Buffer.from(part) : part,
+    );
+  }
+
+  /** `bytes[start, end)` with its matches replaced. Its spans are the replacements. Valid until the next call. */
+  replace(bytes: Buffer, start: number, end: number): MatchedText {
+    const out = this.#out;
+    const spans: number[] = [];
+    let copied = start;
+    out.rewind();
+    for (const groups of this.#submatches.captures(bytes, start, end)) {
+      const [matchStart, matchEnd] = groups[0] as readonly [number, number];
+      out.copy(bytes, copied, matchStart);
+      spans.push(out.length);
+      for (const part of this.#parts) {
+        if (typeof part !== "number") out.put(part);
+        else if (groups[part]) out.copy(bytes, ...groups[part]);
+      }
+      spans.push(out.length);
+      copied = matchEnd;
+    }
+    out.copy(bytes, Math.min(copied, end), end);
+    return { bytes: out.bytes, start: 0, end: out.length, spans };
+  }
 }

@@ -1,10 +1,10 @@
-import type { Sink } from "../../../../ops/grep/sink.ts";
+import type { LineSink } from "../../../../ops/grep/sink.ts";
 import type { Submatches } from "../../../../ops/grep/submatches.ts";
 import { countLines } from "../../../../regex/lines.ts";
 import { ByteWriter } from "./byte-writer.ts";
 import { type PrintOptions, showsEveryFile } from "./options.ts";
 import { PathLabel } from "./path-label.ts";
-import { addStats, noStats, type Stats } from "./stats.ts";
+import { addStats, type GrepStats, noStats } from "./stats.ts";
 
 /** What a printer has made of some files, in a form that another thread's printer can continue from. */
 export interface Printed {
@@ -12,11 +12,11 @@ export interface Printed {
   /** Whether the line between files belongs before these bytes, if anything precedes them. */
   readonly wantsSeparator: boolean;
   readonly hasFound: boolean;
-  readonly stats: Stats;
+  readonly stats: GrepStats;
 }
 
 /** A sink that prints one file after another, each between `begin` and `finish`. */
-export abstract class Printer implements Sink {
+export abstract class Printer implements LineSink {
   readonly out = new ByteWriter();
   /** Of all finished files. Kept only if the options say so. */
   stats = noStats();
@@ -84,7 +84,7 @@ export abstract class Printer implements Sink {
     this.out.rewind(this.#lengthBefore, this.#printedBefore);
   }
 
-  /** Whether the current file has left a trace, or will when it is finished. */
+  /** Whether anything is printed for the current file, now or when it is finished. */
   get showsFile(): boolean {
     return this.matchCount > 0 || showsEveryFile(this.options) || this.printedOfFile > 0;
   }
@@ -105,7 +105,7 @@ export abstract class Printer implements Sink {
     return printed;
   }
 
-  /** Goes on as if it had printed this itself. The caller writes `printed.bytes` after what is then in `out`. */
+  /** Counts the output of another printer as its own. The caller writes `printed.bytes` after what is then in `out`. */
   absorb(printed: Printed): void {
     const before = this.out.total;
     if (printed.wantsSeparator && printed.bytes.length > 0) this.separateFiles();

@@ -1,7 +1,6 @@
 import { LINK_END, uses } from "./hyperlinks.ts";
-import { LineText } from "./line-text.ts";
+import { LineText, type MatchedText, Replacer } from "./line-text.ts";
 import { Printer } from "./printer.ts";
-import { type Excerpt, Replacer } from "./replacer.ts";
 
 const NO_SPANS: readonly number[] = [];
 const NO_COLUMN = 0;
@@ -56,7 +55,7 @@ export class StandardPrinter extends Printer {
     return true;
   }
 
-  #print(found: Excerpt, line: number, offset: number): boolean {
+  #print(found: MatchedText, line: number, offset: number): boolean {
     if (this.nul) return false;
     if (this.printedOfFile === 0) this.#introduceFile();
     this.#text.matchCount = found.spans.length / 2;
@@ -76,7 +75,7 @@ export class StandardPrinter extends Printer {
     if (this.options.heading && this.options.withPath) this.label.writeBefore(this.submatches.ends.terminator);
   }
 
-  #printLine(excerpt: Excerpt, line: number, base: number): void {
+  #printLine(excerpt: MatchedText, line: number, base: number): void {
     const { start, end, spans } = excerpt;
     const { onlyMatching, perMatch } = this.options;
     if (spans.length === 0 || !(onlyMatching || perMatch)) {
@@ -92,7 +91,7 @@ export class StandardPrinter extends Printer {
   }
 
   /** Prints a part of one line, with the `marked` matches coloured. */
-  #writeText(excerpt: Excerpt, from: number, to: number, marked: readonly number[]): void {
+  #writeText(excerpt: MatchedText, from: number, to: number, marked: readonly number[]): void {
     const { bytes } = excerpt;
     const text = this.#text;
     const start = text.trimmed(bytes, from, to);
@@ -107,7 +106,7 @@ export class StandardPrinter extends Printer {
   }
 
   /** Prints the lines that multiline matches touch, or only their matching parts. */
-  #printLines(excerpt: Excerpt, firstLine: number, base: number): void {
+  #printLines(excerpt: MatchedText, firstLine: number, base: number): void {
     const { bytes, spans } = excerpt;
     const { ends } = this.submatches;
     const column = spans.length > 0 ? spans[0] - excerpt.start + 1 : NO_COLUMN;
@@ -129,7 +128,7 @@ export class StandardPrinter extends Printer {
   }
 
   /** Prints what each match covers of one line. Columns count from `origin`. */
-  #printParts({ bytes, start, end, spans }: Excerpt, line: number, base: number, origin: number): void {
+  #printParts({ bytes, start, end, spans }: MatchedText, line: number, base: number, origin: number): void {
     const textEnd = this.submatches.ends.endOfText(bytes, start, end);
     const textStart = this.#text.trimmed(bytes, start, textEnd);
     for (let i = 0; i < spans.length; i += 2) {
@@ -141,7 +140,7 @@ export class StandardPrinter extends Printer {
   }
 
   /** Prints, for each multiline match, the line where it starts. */
-  #printFirstLines({ bytes, start: first, end: limit, spans }: Excerpt, firstLine: number, base: number): void {
+  #printFirstLines({ bytes, start: first, end: limit, spans }: MatchedText, firstLine: number, base: number): void {
     const { ends } = this.submatches;
     let [start, end, line] = [first, ends.endOfLine(bytes, first, limit), firstLine];
     for (let i = 0; i < spans.length; i += 2) {

@@ -1,5 +1,5 @@
 /** What --stats and --json count. */
-export interface Stats {
+export interface GrepStats {
   milliseconds: number;
   searches: number;
   searchesWithMatch: number;
@@ -9,7 +9,7 @@ export interface Stats {
   matches: number;
 }
 
-export function noStats(): Stats {
+export function noStats(): GrepStats {
   return {
     milliseconds: 0,
     searches: 0,
@@ -21,7 +21,7 @@ export function noStats(): Stats {
   };
 }
 
-export function addStats(sum: Stats, more: Stats): void {
+export function addStats(sum: GrepStats, more: GrepStats): void {
   sum.milliseconds += more.milliseconds;
   sum.searches += more.searches;
   sum.searchesWithMatch += more.searchesWithMatch;
@@ -33,7 +33,7 @@ export function addStats(sum: Stats, more: Stats): void {
 
 const seconds = (milliseconds: number): string => (milliseconds / 1000).toFixed(6);
 
-export function statsText(stats: Stats, totalMilliseconds: number): string {
+export function statsText(stats: GrepStats, totalMilliseconds: number): string {
   return `
 ${stats.matches} matches
 ${stats.matchedLines} matched lines
@@ -51,7 +51,7 @@ function durationJson(milliseconds: number): string {
   return `{"secs":${Math.floor(milliseconds / 1000)},"nanos":${nanos},"human":"${seconds(milliseconds)}s"}`;
 }
 
-export function statsJson(stats: Stats): string {
+export function statsJson(stats: GrepStats): string {
   return (
     `{"elapsed":${durationJson(stats.milliseconds)},"searches":${stats.searches}` +
     `,"searches_with_match":${stats.searchesWithMatch},"bytes_searched":${stats.bytesSearched}` +
@@ -60,7 +60,7 @@ export function statsJson(stats: Stats): string {
 }
 
 /** The last line of --json. Unlike the others, ripgrep prints it with its keys sorted. */
-export function summaryJson(stats: Stats, totalMilliseconds: number): string {
+export function summaryJson(stats: GrepStats, totalMilliseconds: number): string {
   const data: unknown = JSON.parse(`{"stats":${statsJson(stats)},"elapsed_total":${durationJson(totalMilliseconds)}}`);
   const sorted = (_: string, value: unknown): unknown =>
     value instanceof Object ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;

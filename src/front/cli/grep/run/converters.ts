@@ -9,7 +9,7 @@ import { locate } from "../../../../ops/grep/files.ts";
 import { compileGlob } from "../../../../sources/glob.ts";
 import { nativePath } from "../../../../text/paths.ts";
 import type { Io } from "../../io.ts";
-import type { Given } from "../args/given.ts";
+import type { ParsedArgs } from "../args/parsed-args.ts";
 
 const MAX_COMPLAINT_CHARS = 4096;
 
@@ -31,11 +31,11 @@ const DECOMPRESSORS: Record<string, string> = {
 /** The command line that converts a file, which it gets as its standard input. Undefined if the file is searched as it is. */
 export type Converter = (path: string) => string[] | undefined;
 
-export function converterOf(given: Given): Converter | undefined {
-  if (given.has("search-zip")) return (path) => DECOMPRESSORS[extname(path)]?.split(" ");
-  const program = given.text("pre");
+export function converterOf(args: ParsedArgs): Converter | undefined {
+  if (args.has("search-zip")) return (path) => DECOMPRESSORS[extname(path)]?.split(" ");
+  const program = args.text("pre");
   if (!program) return undefined;
-  const rules = given.texts("pre-glob").map((glob) => ({
+  const rules = args.texts("pre-glob").map((glob) => ({
     includes: !glob.startsWith("!"),
     matches: compileGlob(glob.replace(/^!/, "")),
   }));
@@ -47,10 +47,10 @@ export function converterOf(given: Given): Converter | undefined {
 }
 
 /** What a converter prints for a file. Throws if it cannot start or fails. */
-export async function* convert([program, ...args]: string[], path: string, io: Io): AsyncGenerator<Uint8Array> {
+export async function* convert([program, ...argv]: string[], path: string, io: Io): AsyncGenerator<Uint8Array> {
   const { cwd, env, signal } = io;
   const fd = openSync(nativePath(locate(cwd, path)), "r");
-  const child = spawn(programPath(program, env), args, {
+  const child = spawn(programPath(program, env), argv, {
     cwd,
     env,
     stdio: [fd, "pipe", "pipe"],

@@ -1,26 +1,26 @@
 import type { OnProblem } from "../../../../sources/options.ts";
 import { pathToBytes } from "../../../../text/paths.ts";
 import type { ExitStatus, Output } from "../../io.ts";
-import type { Given } from "../args/given.ts";
+import type { ParsedArgs } from "../args/parsed-args.ts";
 
 /** What goes to standard error, and whether any of it is an error. */
 export class Messages {
-  readonly #given: Given;
+  readonly #args: ParsedArgs;
   readonly #stderr: Output;
   /** An ignore file may be read for the index, for a walk, and for each path of the command line. */
   readonly #told = new Set<string>();
   #pending = "";
   #hasError = false;
 
-  constructor(given: Given, stderr: Output) {
-    this.#given = given;
+  constructor(args: ParsedArgs, stderr: Output) {
+    this.#args = args;
     this.#stderr = stderr;
   }
 
   readonly onProblem: OnProblem = ({ kind, path, reason }) => {
     const message = `${path}: ${reason}`;
     if (kind === "entry") return this.error(message);
-    if (!this.#given.has("no-ignore-messages") && !this.#told.has(message)) this.notice(message);
+    if (!this.#args.has("no-ignore-messages") && !this.#told.has(message)) this.notice(message);
     this.#told.add(message);
   };
 
@@ -30,11 +30,11 @@ export class Messages {
   }
 
   notice(message: string): void {
-    if (!this.#given.has("no-messages")) this.#pending += `dowse: ${message}\n`;
+    if (!this.#args.has("no-messages")) this.#pending += `dowse: ${message}\n`;
   }
 
   debug(message: string): void {
-    if (this.#given.has("debug", "trace")) this.#pending += `dowse: ${message}\n`;
+    if (this.#args.has("debug", "trace")) this.#pending += `dowse: ${message}\n`;
   }
 
   async flush(): Promise<void> {
@@ -45,7 +45,7 @@ export class Messages {
 
   /** An error outweighs what was found, except under --quiet. */
   status(hasFound: boolean): ExitStatus {
-    if (hasFound && this.#given.has("quiet")) return 0;
+    if (hasFound && this.#args.has("quiet")) return 0;
     return this.#hasError ? 2 : hasFound ? 0 : 1;
   }
 }

@@ -21,8 +21,8 @@ import { realPath } from "../../../../sources/entries.ts";
 import type { FileSelector } from "../../../../sources/walk.ts";
 import { comparePaths, nativePath } from "../../../../text/paths.ts";
 import type { Io } from "../../io.ts";
-import { type Root, STDIN } from "../args/inputs.ts";
-import type { Order } from "../args/settings.ts";
+import { type PathArgument, STDIN } from "../args/inputs.ts";
+import type { SortOrder } from "../args/settings.ts";
 import type { Messages } from "./messages.ts";
 
 /** What `grep` needs of the library. */
@@ -34,13 +34,13 @@ export interface GrepEngine {
 
 /** Where to look, and for which files. */
 export interface GrepTargets {
-  readonly roots: readonly Root[];
+  readonly roots: readonly PathArgument[];
   readonly selector: FileSelector;
   /** Set if the roots are paths in the named repositories. */
   readonly named: RowFilters | undefined;
   /** Set if those repositories are a server's. */
   readonly server: string | undefined;
-  readonly order: Order | undefined;
+  readonly order: SortOrder | undefined;
   readonly messages: Messages;
   readonly io: Io;
   readonly engine: GrepEngine;
@@ -57,7 +57,7 @@ export function* walkedHaystacks(prefix: string, files: Iterable<SelectedFile>):
   for (const { path, row, isRuledOut } of files) yield { path: prefix + path, row, isRuledOut, kind: "walked" };
 }
 
-function namedHaystack({ path, stats }: Root): Haystack {
+function namedHaystack({ path, stats }: PathArgument): Haystack {
   const kind = path === STDIN ? "stdin" : stats?.isFile() ? "named" : "device";
   return { path: kind === "stdin" ? "<stdin>" : path, row: NO_ROW, isRuledOut: false, kind };
 }
@@ -125,7 +125,7 @@ function withIndex<T>(
 }
 
 /** A root as a path in the named repositories. */
-export const namedPathOf = ({ path }: Root): string => path.replace(/^\.(\/|$)|\/+$/g, "");
+export const namedPathOf = ({ path }: PathArgument): string => path.replace(/^\.(\/|$)|\/+$/g, "");
 
 /** Visits paths in the named repositories. Tells whether a cluster passed over any of those, as the pattern cannot match there. */
 export function visitNamed(targets: GrepTargets, filters: RowFilters, visitor: Visitor): Promise<boolean> {
@@ -152,7 +152,11 @@ function* chain<Item>(lists: readonly Iterable<Item>[]): Generator<Item> {
   for (const list of lists) yield* list;
 }
 
-function sorted(haystacks: Iterable<Haystack>, order: Order, timeOf: (file: Haystack) => number | bigint): Haystack[] {
+function sorted(
+  haystacks: Iterable<Haystack>,
+  order: SortOrder,
+  timeOf: (file: Haystack) => number | bigint,
+): Haystack[] {
   const sign = order.isReversed ? -1 : 1;
   if (order.by === "path") return [...haystacks].sort((a, b) => sign * comparePaths(a.path, b.path));
   return Array.from(haystacks, (haystack) => ({ haystack, time: timeOf(haystack) }))
@@ -161,7 +165,7 @@ function sorted(haystacks: Iterable<Haystack>, order: Order, timeOf: (file: Hays
 }
 
 /** A file that has gone sorts last. */
-function timeOnDisk(path: string, { by }: Order): number | bigint {
+function timeOnDisk(path: string, { by }: SortOrder): number | bigint {
   try {
     const { mtimeNs, atimeNs, birthtimeNs } = statSync(nativePath(path), { bigint: true });
     return by === "modified" ? mtimeNs : by === "accessed" ? atimeNs : birthtimeNs;

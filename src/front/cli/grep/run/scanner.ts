@@ -1,22 +1,21 @@
 import type { Pool } from "../../../../base/pool/pool.ts";
 import type { IndexUse } from "../../../../ops/grep/driver.ts";
 import { batchesOf, fileProblem, locate, piecesOf, placeFor } from "../../../../ops/grep/files.ts";
-import { Searcher } from "../../../../ops/grep/searcher.ts";
-import type { Reading } from "../../../../ops/grep/sink.ts";
+import { Searcher, TextBuffer } from "../../../../ops/grep/searcher.ts";
+import type { ReadMode } from "../../../../ops/grep/sink.ts";
 import type { Submatches } from "../../../../ops/grep/submatches.ts";
-import { TextBuffer } from "../../../../ops/grep/text-buffer.ts";
 import type { Io } from "../../io.ts";
 import type { BinaryOptions } from "../args/settings.ts";
-import { createPrinter } from "../print/create.ts";
+import { createPrinter } from "../print/formats.ts";
 import { showsEveryFile } from "../print/options.ts";
 import type { Printed, Printer } from "../print/printer.ts";
-import { type Batch, type BatchResult, grepBatch, isOutput, type Scan } from "./batch.ts";
+import { type FileBatch, type FileBatchResult, type GrepJob, grepBatch, isOutput } from "./batch.ts";
 import { type Converter, convert } from "./converters.ts";
 import type { Messages } from "./messages.ts";
 import type { Haystack } from "./roots.ts";
 
-export interface ScannerParts {
-  readonly scan: Scan;
+export interface ScannerOptions {
+  readonly job: GrepJob;
   readonly submatches: Submatches;
   readonly binary: BinaryOptions;
   readonly converter: Converter | undefined;
@@ -26,31 +25,31 @@ export interface ScannerParts {
 }
 
 /** "none" if the index holds other text than is searched, or if lines without a match are printed. */
-export function indexUseOf({ scan, submatches, converter }: ScannerParts): IndexUse {
-  const { invert, passthru, encoding, before, after, stopOnNonmatch } = scan.search;
+export function indexUseOf({ job, submatches, converter }: ScannerOptions): IndexUse {
+  const { invert, passthru, encoding, before, after, stopOnNonmatch } = job.search;
   const { nullData, multiline } = submatches.pattern;
   if (invert || passthru || encoding !== "auto" || nullData || converter) return "none";
-  if (showsEveryFile(scan.print)) return scan.print.keepsStats ? "none" : "absence";
+  if (showsEveryFile(job.print)) return job.print.keepsStats ? "none" : "absence";
   return before + after > 0 || multiline || stopOnNonmatch ? "files" : "lines";
 }
 
 /** Searches files on disk and streams, and writes what is printed of them in their order. */
-export class Scanner {
-  readonly parts: ScannerParts;
+export class FileScanner {
+  readonly options: ScannerOptions;
   /** Everything passes through it, whichever thread printed it first. */
   readonly printer: Printer;
   hasSearched = false;
   #text: TextBuffer | undefined;
   #isSlow = false;
 
-  constructor(parts: ScannerParts) {
-    this.parts = parts;
-    this.printer = createPrinter(parts.scan.print, parts.submatches);
+  constructor(options: ScannerOptions) {
+    this.options = options;
+    this.printer = createPrinter(options.job.print, options.submatches);
   }
 
   /** Writes what the printer and the messages hold, and waits until the reader is ready for more. */
   async flush(): Promise<void> {
-    const { io, messages } = this.parts;
+    const { io, messages } = this.options;
     io.signal.throwIfAborted();
     if (this.printer.out.length > 0) await io.stdout.write(this.printer.out.take());
     await messages.flush();
@@ -60,18 +59,18 @@ export class Scanner {
   async append(printed: Printed): Promise<void> {
     this.printer.absorb(printed);
     await this.flush();
-    if (printed.bytes.length > 0) await this.parts.io.stdout.write(printed.bytes);
+    if (printed.bytes.length > 0) await this.options.io.stdout.write(printed.bytes);
   }
 
   /** Regular files go to all cores in batches. What a batch cannot hold is streamed on this thread. */
   async search(haystacks: Iterable<Haystack>): Promise<void> {
-    const { io, pool, submatches } = this.parts;
+    const { io, pool, submatches } = this.options;
     const waiting: Haystack[][] = [];
-    const options = { signal: io.signal, placeOf: () => (this.#isSlow ? "away" : placeFor(submatches.matcher)) };
-    for await (const result of pool.map(grepBatch, this.#batches(haystacks, waiting), options)) {
+    const placing = { signal: io.signal, placeOf: () => (this.#isSlow ? "away" : placeFor(submatches.matcher)) };
+    for await (const result of pool.map(grepBatch, this.#batches(haystacks, waiting), placing)) {
       let rest = await this.#write(result, waiting.shift() as Haystack[]);
       while (rest.length > 0 && !this.printer.isSatisfied) {
-        const [next] = await pool.collect(grepBatch, [this.#batchOf(rest)], options);
+        const [next] = await pool.collect(grepBatch, [this.#batchOf(rest)], placing);
         rest = await this.#write(next, rest);
       }
       if (this.printer.isSatisfied) return;
@@ -79,8 +78,11 @@ export class Scanner {
   }
 
   /** Writes a batch's result, streams the file that it stopped at, and returns the files that are left. */
-  async #write({ printed, omissions, done, isSlow }: BatchResult, haystacks: readonly Haystack[]): Promise<Haystack[]> {
-    const { messages, submatches } = this.parts;
+  async #write(
+    { printed, omissions, done, isSlow }: FileBatchResult,
+    haystacks: readonly Haystack[],
+  ): Promise<Haystack[]> {
+    const { messages, submatches } = this.options;
     for (const { path, reason } of omissions) messages.error(`${path}: ${reason}`);
     await this.append(printed);
     this.#isSlow ||= isSlow;
@@ -90,7 +92,7 @@ export class Scanner {
     return haystacks.slice(done + 1);
   }
 
-  *#batches(haystacks: Iterable<Haystack>, waiting: Haystack[][]): Generator<Batch> {
+  *#batches(haystacks: Iterable<Haystack>, waiting: Haystack[][]): Generator<FileBatch> {
     const belongsWith = (first: Haystack, haystack: Haystack): boolean =>
       first.kind === haystack.kind && this.#isPlain(first) && this.#isPlain(haystack);
     for (const batch of batchesOf(haystacks, belongsWith)) {
@@ -100,10 +102,10 @@ export class Scanner {
     }
   }
 
-  #batchOf(haystacks: readonly Haystack[]): Batch {
+  #batchOf(haystacks: readonly Haystack[]): FileBatch {
     const plain = this.#isPlain(haystacks[0]) ? haystacks : [];
     return {
-      scan: this.parts.scan,
+      job: this.options.job,
       reading: this.#readingOf(haystacks[0]),
       paths: plain.map((haystack) => haystack.path),
       ruledOut: plain.map((haystack) => haystack.isRuledOut),
@@ -111,11 +113,11 @@ export class Scanner {
   }
 
   #isPlain({ path, kind }: Haystack): boolean {
-    return (kind === "walked" || kind === "named") && !this.parts.converter?.(path);
+    return (kind === "walked" || kind === "named") && !this.options.converter?.(path);
   }
 
-  #readingOf(haystack: Haystack): Reading {
-    const { atNul, isMapped } = this.parts.binary;
+  #readingOf(haystack: Haystack): ReadMode {
+    const { atNul, isMapped } = this.options.binary;
     const isPlain = this.#isPlain(haystack);
     return {
       atNul: atNul === "stop" && haystack.kind !== "walked" ? "report" : atNul,
@@ -125,12 +127,12 @@ export class Scanner {
   }
 
   async #stream(haystack: Haystack): Promise<void> {
-    const { scan, submatches, messages, io } = this.parts;
-    this.#text ??= new TextBuffer(scan.search.encoding);
-    const searcher = new Searcher(submatches, scan.search, this.#readingOf(haystack), this.#text, this.printer);
+    const { job, submatches, messages, io } = this.options;
+    this.#text ??= new TextBuffer(job.search.encoding);
+    const searcher = new Searcher(submatches, job.search, this.#readingOf(haystack), this.#text, this.printer);
     this.printer.begin(haystack.path);
     try {
-      if (haystack.kind === "walked" && isOutput(scan, haystack.path)) return;
+      if (haystack.kind === "walked" && isOutput(job, haystack.path)) return;
       await searcher.consume(this.#open(haystack), () => this.flush());
       this.printer.finish(searcher.bytesSearched);
     } catch (error) {
@@ -141,7 +143,7 @@ export class Scanner {
   }
 
   #open({ path, kind }: Haystack): AsyncIterable<Uint8Array> {
-    const { io, converter } = this.parts;
+    const { io, converter } = this.options;
     if (kind === "stdin") return io.stdin();
     const command = converter?.(path);
     if (command) return convert(command, path, io);

@@ -9,27 +9,27 @@ import type { FileSelection, SelectedFile } from "../../../../ops/grep/selection
 import { ByteWriter } from "../print/byte-writer.ts";
 import type { PrintOptions } from "../print/options.ts";
 import { PathLabel } from "../print/path-label.ts";
-import { type Stats, statsText, summaryJson } from "../print/stats.ts";
+import { type GrepStats, statsText, summaryJson } from "../print/stats.ts";
 import { type GrepTargets, type Visitor, visitNamed, visitRoots, walkedHaystacks } from "./roots.ts";
-import { indexUseOf, Scanner, type ScannerParts } from "./scanner.ts";
+import { FileScanner, indexUseOf, type ScannerOptions } from "./scanner.ts";
 import { StoredLinePrinter, searchStored } from "./stored.ts";
 
 const NEWLINE = Buffer.from("\n");
 
 /** Searches and prints, from an index wherever that gives the same output. Tells whether anything was found. */
-export async function search(targets: GrepTargets, parts: ScannerParts): Promise<boolean> {
+export async function search(targets: GrepTargets, options: ScannerOptions): Promise<boolean> {
   const startedAt = performance.now();
-  if (parts.submatches.matcher.needsNul && parts.binary.atNul !== "ignore") {
+  if (options.submatches.matcher.needsNul && options.binary.atNul !== "ignore") {
     throw new DowseError(
       "bad-regex",
       "the pattern needs a NUL, which only binary files hold; add --text to search them",
     );
   }
   const { roots, named, server, order, messages } = targets;
-  const { keepsStats, format } = parts.scan.print;
-  const scanner = new Scanner(parts);
+  const { keepsStats, format } = options.job.print;
+  const scanner = new FileScanner(options);
   const { printer } = scanner;
-  const possibleUse = indexUseOf(parts);
+  const possibleUse = indexUseOf(options);
   // Stored lines come in path order only.
   const use = possibleUse === "lines" && order ? "files" : possibleUse;
   const visitor: Visitor = {
@@ -38,13 +38,13 @@ export async function search(targets: GrepTargets, parts: ScannerParts): Promise
     visitIndexed: (selection, prefix) => printIndexed(scanner, selection, prefix, use),
     skipsIndexes: use === "none",
     // Statistics count the files without a match too.
-    pattern: (use === "lines" || use === "files") && !keepsStats ? parts.submatches.pattern : undefined,
+    pattern: (use === "lines" || use === "files") && !keepsStats ? options.submatches.pattern : undefined,
   };
   const warnsOfNoFiles = (): boolean => roots[0].path === "" && !!(roots[0].stats || named) && !scanner.hasSearched;
-  if (server !== undefined) await (await import("../named/server.ts")).searchServer(targets, server, scanner);
+  if (server !== undefined) await (await import("./server.ts")).searchServer(targets, server, scanner);
   else if (!named) await visitRoots(targets, visitor);
   else if ((await visitNamed(targets, named, visitor)) && warnsOfNoFiles())
-    scanner.hasSearched = await (await import("../named/elsewhere.ts")).mayHaveFiles(targets, named);
+    scanner.hasSearched = await (await import("./elsewhere.ts")).mayHaveFiles(targets, named);
   if (warnsOfNoFiles())
     messages.error("no files were searched: there are none, or a filter leaves out all; --files lists them");
   if (keepsStats)
@@ -55,13 +55,13 @@ export async function search(targets: GrepTargets, parts: ScannerParts): Promise
 
 /** The printer as the driver's sink. Unless stored lines will do, it only returns the files that are to be searched whole. */
 async function printIndexed(
-  scanner: Scanner,
+  scanner: FileScanner,
   selection: FileSelection,
   prefix: string,
   use: IndexUse,
 ): Promise<Iterable<SelectedFile>> {
-  const { submatches, binary, scan, messages, io } = scanner.parts;
-  const { keepsStats } = scan.print;
+  const { submatches, binary, job, messages, io } = scanner.options;
+  const { keepsStats } = job.print;
   // Statistics tell how much of a binary file was read, which only reading it shows.
   const needsBinary = binary.atNul !== "stop" || binary.isMapped || submatches.pattern.multiline || keepsStats;
   const onNarrowed = ({ lines, wholeRows, isRuledOut }: Narrowed): void => {
@@ -88,7 +88,7 @@ async function printIndexed(
 }
 
 /** Counts every selected row but these as a file that was searched to its end. */
-function countAsSearched(stats: Stats, { corpus, admits }: FileSelection, except: readonly number[]): void {
+function countAsSearched(stats: GrepStats, { corpus, admits }: FileSelection, except: readonly number[]): void {
   const { scope, snapshot } = corpus;
   const isExcepted = new Uint8Array(scope.end);
   for (const row of except) isExcepted[row] = 1;

@@ -1,5 +1,5 @@
 // Prints from stored text: matching lines as they are, or whole texts for the output that those cannot give.
-import { wholeTexts } from "../../../../corpus/whole-texts.ts";
+import { wholeTexts } from "../../../../corpus/file-lines.ts";
 import type { Corpus } from "../../../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../../../model/listing.ts";
 import type { LineRun } from "../../../../ops/grep/driver.ts";
@@ -7,7 +7,7 @@ import { placeFor } from "../../../../ops/grep/files.ts";
 import { type FileSelection, NO_ROW } from "../../../../ops/grep/selection.ts";
 import { grepTexts, isOutput, type NamedText, type TextBatch } from "./batch.ts";
 import type { Haystack } from "./roots.ts";
-import type { Scanner } from "./scanner.ts";
+import type { FileScanner } from "./scanner.ts";
 
 const BATCH_BYTES = 2 ** 20;
 /** Texts are read and then searched in waves, which bounds memory. They start small, so that first results come at once. */
@@ -18,7 +18,7 @@ const NO_TEXT = new Uint8Array();
 
 /** Passes the matching lines of an index to the printer, without searching them again. */
 export class StoredLinePrinter {
-  readonly #scanner: Scanner;
+  readonly #scanner: FileScanner;
   readonly #selection: FileSelection;
   readonly #prefix: string;
   /** The row that the printer has begun. */
@@ -28,7 +28,7 @@ export class StoredLinePrinter {
   /** How many more of its lines are wanted. */
   #wanted = 0;
 
-  constructor(scanner: Scanner, selection: FileSelection, prefix: string) {
+  constructor(scanner: FileScanner, selection: FileSelection, prefix: string) {
     this.#scanner = scanner;
     this.#selection = selection;
     this.#prefix = prefix;
@@ -56,8 +56,8 @@ export class StoredLinePrinter {
 
   finishFile(): void {
     if (this.#row === NO_ROW) return;
-    const { printer, parts } = this.#scanner;
-    if (parts.scan.print.keepsStats) {
+    const { printer, options } = this.#scanner;
+    if (options.job.print.keepsStats) {
       // It was already counted, as a file without a match.
       printer.stats.searches--;
       printer.stats.bytesSearched -= this.#size;
@@ -67,15 +67,15 @@ export class StoredLinePrinter {
   }
 
   #beginFile(row: number): void {
-    const { printer, parts } = this.#scanner;
-    const { scan } = parts;
+    const { printer, options } = this.#scanner;
+    const { job } = options;
     const { snapshot, listing } = this.#selection.corpus;
     const path = this.#prefix + this.#selection.pathOf(row);
     this.#row = row;
     this.#size = snapshot.rows.size(row);
     this.#bytesSearched = this.#size;
-    const mayBeOutput = scan.outputFile && listing.stamps[(row + 1) * STAMP_WIDTH - 1] === scan.outputFile.ino;
-    this.#wanted = mayBeOutput && isOutput(scan, path) ? 0 : scan.search.maxCount;
+    const mayBeOutput = job.outputFile && listing.stamps[(row + 1) * STAMP_WIDTH - 1] === job.outputFile.ino;
+    this.#wanted = mayBeOutput && isOutput(job, path) ? 0 : job.search.maxCount;
     printer.begin(path);
   }
 }
@@ -95,10 +95,10 @@ function* groupsOf<File>(files: Iterable<File>, sizeOf: (file: File) => number, 
 }
 
 /** Searches and prints whole texts in their order, on all cores. */
-export async function searchTexts(scanner: Scanner, texts: readonly NamedText[]): Promise<void> {
-  const { scan, pool, io, submatches } = scanner.parts;
+export async function searchTexts(scanner: FileScanner, texts: readonly NamedText[]): Promise<void> {
+  const { job, pool, io, submatches } = scanner.options;
   const sizeOf = ({ text }: NamedText): number => text.length;
-  const batches = Array.from(groupsOf(texts, sizeOf, BATCH_BYTES), (texts) => ({ scan, texts }));
+  const batches = Array.from(groupsOf(texts, sizeOf, BATCH_BYTES), (texts) => ({ job, texts }));
   const placeOf = ({ texts }: TextBatch) =>
     texts.some((text) => sizeOf(text) > 4 * BATCH_BYTES) ? "away" : placeFor(submatches.matcher);
   for await (const printed of pool.map(grepTexts, batches, { signal: io.signal, placeOf })) {
@@ -108,12 +108,16 @@ export async function searchTexts(scanner: Scanner, texts: readonly NamedText[])
 }
 
 /** Searches and prints the stored texts of these rows. */
-export async function searchStored(scanner: Scanner, { snapshot }: Corpus, files: Iterable<Haystack>): Promise<void> {
+export async function searchStored(
+  scanner: FileScanner,
+  { snapshot }: Corpus,
+  files: Iterable<Haystack>,
+): Promise<void> {
   const sizeOf = ({ row, isRuledOut }: Haystack): number => (isRuledOut ? 0 : snapshot.rows.size(row));
   for (const wave of groupsOf(files, sizeOf, MAX_WAVE_BYTES)) {
     if (scanner.printer.isSatisfied) return;
     const rows = [...new Set(wave.filter(sizeOf).map(({ row }) => row))].sort((a, b) => a - b);
-    const texts = await wholeTexts(snapshot, rows, scanner.parts.io.signal);
+    const texts = await wholeTexts(snapshot, rows, scanner.options.io.signal);
     await searchTexts(
       scanner,
       wave.map(({ path, row }) => ({ path, text: texts.get(row) ?? NO_TEXT })),

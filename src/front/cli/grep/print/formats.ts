@@ -1,8 +1,56 @@
+// Chooses the printer for an output format, and holds those for summaries and JSON.
 import { isUtf8 } from "node:buffer";
+import type { Submatches } from "../../../../ops/grep/submatches.ts";
 import { pathToBytes } from "../../../../text/paths.ts";
+import { Replacer } from "./line-text.ts";
+import type { PrintOptions } from "./options.ts";
 import { Printer } from "./printer.ts";
-import { Replacer } from "./replacer.ts";
+import { StandardPrinter } from "./standard.ts";
 import { statsJson } from "./stats.ts";
+
+export function createPrinter(options: PrintOptions, submatches: Submatches): Printer {
+  if (options.format === "lines" && !options.quiet) return new StandardPrinter(options, submatches);
+  if (options.format === "json" && !options.quiet) return new JsonPrinter(options, submatches);
+  return new SummaryPrinter(options, submatches);
+}
+
+const COLON = Buffer.from(":");
+
+/** Prints at most one line for each file: its count or its path. */
+class SummaryPrinter extends Printer {
+  matched(bytes: Buffer, start: number, end: number): boolean {
+    const { format, quiet, keepsStats } = this.options;
+    const { multiline } = this.submatches.pattern;
+    const countsMatches = keepsStats || format === "count-matches" || (multiline && format === "count");
+    const matches = countsMatches ? Math.max(this.submatches.spans(bytes, start, end).length / 2, 1) : 1;
+    this.matchCount += multiline ? matches : 1;
+    if (countsMatches) this.tally(bytes, start, end, matches);
+    // A file that turns out to be binary is not counted or listed as without a match, so those are read to the end.
+    return keepsStats || format === "files-without-match" || !(quiet || format === "files-with-matches");
+  }
+
+  context(): boolean {
+    return true;
+  }
+
+  protected conclude(): boolean {
+    const { format, quiet, includeZero } = this.options;
+    const wantsNone = format === "files-without-match";
+    if (this.nul?.endsSearch) return wantsNone;
+    const isFound = wantsNone ? this.matchCount === 0 : this.matchCount > 0;
+    if (quiet) return isFound;
+    if (format === "count" || format === "count-matches") {
+      if (isFound || includeZero) this.#writeCount(format === "count" ? this.matchCount : this.fileStats.matches);
+    } else if (isFound) this.label.writeBefore(this.submatches.ends.terminator);
+    return isFound;
+  }
+
+  #writeCount(count: number): void {
+    if (this.options.withPath) this.label.writeBefore(COLON);
+    this.out.number(count);
+    this.out.put(this.submatches.ends.terminator);
+  }
+}
 
 const textJson = (text: string): string => `{"text":${JSON.stringify(text)}}`;
 
@@ -14,7 +62,7 @@ function dataJson(source: Buffer, start = 0, end = source.length): string {
 }
 
 /** Prints ripgrep's JSON Lines: `begin`, then `match` and `context`, then `end`, for each file that has any. */
-export class JsonPrinter extends Printer {
+class JsonPrinter extends Printer {
   readonly #replacer =
     this.options.replacement === undefined ? undefined : new Replacer(this.options.replacement, this.submatches);
   #pathJson = "";

@@ -31,12 +31,12 @@ const CANCELS: Partial<Record<FlagName, readonly FlagName[]>> = {
 const SIZE_UNITS: Record<string, number> = { "": 1, K: 2 ** 10, M: 2 ** 20, G: 2 ** 30 };
 
 /** A command line of `grep`, with its shorthands spelled out. Of flags that contradict each other, the last counts. */
-export class Given {
+export class ParsedArgs {
   readonly positionals: string[] = [];
   readonly #uses: Use[] = [];
 
-  constructor(args: readonly string[]) {
-    for (const use of parseArguments(args, { flags })) {
+  constructor(argv: readonly string[]) {
+    for (const use of parseArguments(argv, { flags })) {
       if (typeof use === "string") this.positionals.push(use);
       else this.#add(use);
     }

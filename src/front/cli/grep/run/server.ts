@@ -4,15 +4,15 @@
 import { DowseError } from "../../../../base/errors.ts";
 import { refTestOf } from "../../../../corpus/branches.ts";
 import type { Omission } from "../../../../model/page.ts";
-import type { GrepFile } from "../../../../ops/grep/collect.ts";
+import type { GrepFile } from "../../../../ops/grep/options.ts";
 import type { RowFilters } from "../../../../ops/grep/selection.ts";
 import { Client, type Parameters } from "../../remote/client.ts";
 import { showsEveryFile } from "../print/options.ts";
-import type { GrepTargets } from "../run/roots.ts";
-import { namedPathOf } from "../run/roots.ts";
-import type { Scanner, ScannerParts } from "../run/scanner.ts";
-import { indexUseOf } from "../run/scanner.ts";
-import { searchTexts } from "../run/stored.ts";
+import type { GrepTargets } from "./roots.ts";
+import { namedPathOf } from "./roots.ts";
+import type { FileScanner, ScannerOptions } from "./scanner.ts";
+import { indexUseOf } from "./scanner.ts";
+import { searchTexts } from "./stored.ts";
 
 const FILES_AT_ONCE = 8;
 
@@ -37,11 +37,11 @@ function parametersOf({ hidden, globs = [], types = [], branches }: RowFilters):
   return { hidden, glob: globsOf(false), iglob: globsOf(true), type, typeNot, branch: branches };
 }
 
-/** What finds at least the files that match, and whether its lines are all that is printed. */
-function questionOf(parts: ScannerParts): { question: Parameters; hasLines: boolean } {
-  const { print, search } = parts.scan;
-  const { sources, fixedStrings, case: letterCase, boundary, multiline, crlf, noUnicode } = parts.submatches.pattern;
-  const use = indexUseOf(parts);
+/** The request that finds at least the matching files, and whether its lines can be printed as they come. */
+function questionOf(options: ScannerOptions): { question: Parameters; hasLines: boolean } {
+  const { print, search } = options.job;
+  const { sources, fixedStrings, case: letterCase, boundary, multiline, crlf, noUnicode } = options.submatches.pattern;
+  const use = indexUseOf(options);
   if (use === "none" || multiline || crlf || noUnicode) return { question: { q: "", maxCount: 1 }, hasLines: false };
   const hasLines = use === "lines" && boundary !== "line" && !print.keepsStats && !print.byteOffset;
   const needsAll = hasLines && print.format !== "files-with-matches";
@@ -56,7 +56,7 @@ function questionOf(parts: ScannerParts): { question: Parameters; hasLines: bool
 const wholePathOf = (file: GrepFile | undefined): string | undefined => file && `${file.repo}/${file.path}`;
 
 /** As `--all` does, it adds a branch to a path that repeats. */
-function named(files: readonly GrepFile[], { branches = [] }: RowFilters): PrintedFile[] {
+function withPrintedNames(files: readonly GrepFile[], { branches = [] }: RowFilters): PrintedFile[] {
   const isChosen = refTestOf(branches);
   return files.map((file, i) => {
     const path = wholePathOf(file) as string;
@@ -91,7 +91,7 @@ async function* filesFound(
   } while (cursor);
 }
 
-async function printLines(scanner: Scanner, files: readonly PrintedFile[]): Promise<void> {
+async function printLines(scanner: FileScanner, files: readonly PrintedFile[]): Promise<void> {
   const { printer } = scanner;
   for (const { name, lines } of files) {
     printer.begin(name);
@@ -104,8 +104,8 @@ async function printLines(scanner: Scanner, files: readonly PrintedFile[]): Prom
   await scanner.flush();
 }
 
-async function searchWhole(scanner: Scanner, client: Client, files: readonly PrintedFile[]): Promise<void> {
-  const { messages } = scanner.parts;
+async function searchWhole(scanner: FileScanner, client: Client, files: readonly PrintedFile[]): Promise<void> {
+  const { messages } = scanner.options;
   const textOf = ({ repo, path, ref, name }: PrintedFile): Promise<Buffer> =>
     client.bytes("raw", { repo, path, ref }).catch((error: unknown) => {
       if (!(error instanceof DowseError) || error.code === "remote") throw error;
@@ -119,20 +119,20 @@ async function searchWhole(scanner: Scanner, client: Client, files: readonly Pri
   }
 }
 
-export async function searchServer(targets: GrepTargets, server: string, scanner: Scanner): Promise<void> {
+export async function searchServer(targets: GrepTargets, server: string, scanner: FileScanner): Promise<void> {
   const filters = targets.named as RowFilters;
-  if (showsEveryFile(scanner.parts.scan.print) || targets.order) {
+  if (showsEveryFile(scanner.options.job.print) || targets.order) {
     const what = targets.order ? "sorts by path only" : "tells only of files that match";
     throw new DowseError("bad-argument", `--server ${what}; drop the flag that asks for more`);
   }
   const client = new Client(server, targets.io);
-  const { question, hasLines } = questionOf(scanner.parts);
+  const { question, hasLines } = questionOf(scanner.options);
   scanner.hasSearched = true;
   for (const below of targets.roots.map(namedPathOf)) {
     for await (const files of filesFound(client, { ...question, ...parametersOf(filters), below }, targets)) {
       await (hasLines
-        ? printLines(scanner, named(files, filters))
-        : searchWhole(scanner, client, named(files, filters)));
+        ? printLines(scanner, withPrintedNames(files, filters))
+        : searchWhole(scanner, client, withPrintedNames(files, filters)));
       if (scanner.printer.isSatisfied) return;
     }
   }

@@ -1,12 +1,58 @@
-// Tells which lines match, by a table that the kernel follows along four stretches of text at once. That is several times as fast
+// Tells which lines match, by a table that the kernel follows along four parts of the text at once. That is several times as fast
 // as the regex library, which must also be called, and given a copy, for each line. The table is filled in as bytes call for it.
-// It says only whether a line matches. It knows no Unicode: a character beyond ASCII passes whatever it might, and a match that
-// comes so near one is left to the library. So is a line that needs too large a table.
-import type { CharSet } from "../../model/plan.ts";
-import { ASCII_WORD, CR, isAsciiSet, LF, MAX_ASCII } from "../char-set.ts";
-import { type Expression, isLook, type Leaf, type Look, someLeaf, type Unit, WORD_EDGE_HOLDS } from "../expression.ts";
-import { type Graph, graphOf, type Node } from "./graph.ts";
-import { MATCH, MAX_STATES, ROW_WIDTH, START, UNSURE } from "./table.ts";
+// It says only whether a line matches. It knows no Unicode: it assumes that a character beyond ASCII fits, and leaves a match that
+// depends on that to the library. So is a line that needs too large a table.
+
+import type { CharSet } from "../model/plan.ts";
+import { MATCH, MAX_STATES, ROW_WIDTH, START, UNSURE } from "./automaton-table.ts";
+import { ASCII_WORD, CR, isAsciiSet, LF, MAX_ASCII } from "./char-set.ts";
+import { type Expression, isLook, type Leaf, type Look, someLeaf, type Unit, WORD_EDGE_HOLDS } from "./expression.ts";
+
+/** A state of the NFA. Past a leaf, or at once if there is none, a match goes on at any of `next`. */
+interface Node {
+  readonly id: number;
+  readonly leaf: Leaf | undefined;
+  readonly next: Node[];
+  /** The number of the last walk that visited it. */
+  visitedIn: number;
+}
+
+interface Graph {
+  readonly start: Node;
+  readonly accept: Node;
+}
+
+const MAX_NODES = 4096;
+
+/** An expression with its repetitions written out. Undefined if that is too large. */
+function graphOf(expression: Expression): Graph | undefined {
+  let count = 0;
+  const nodeOf = (next: Node[], leaf?: Leaf): Node => ({ id: count++, leaf, next, visitedIn: 0 });
+  const leadTo = (rest: Node, part: Expression): Node => {
+    if (count > MAX_NODES) return rest;
+    switch (part.kind) {
+      case "group":
+        return leadTo(rest, part.of);
+      case "sequence":
+        return part.of.reduceRight(leadTo, rest);
+      case "choice":
+        return nodeOf(part.of.map((branch) => leadTo(rest, branch)));
+      case "repeat": {
+        let node = nodeOf([rest]);
+        if (part.max === Infinity) node.next.push(leadTo(node, part.of));
+        else
+          for (let i = part.min; i < part.max && count <= MAX_NODES; i++) node = nodeOf([rest, leadTo(node, part.of)]);
+        for (let i = 0; i < part.min && count <= MAX_NODES; i++) node = nodeOf([leadTo(node, part.of)]);
+        return node;
+      }
+      default:
+        return nodeOf([rest], part);
+    }
+  };
+  const accept = nodeOf([]);
+  const start = leadTo(accept, expression);
+  return count > MAX_NODES ? undefined : { start, accept };
+}
 
 /** How many entries may be worked out, and nodes visited for them. Either takes some tens of milliseconds. */
 const MAX_WALKS = 5000;
@@ -39,7 +85,7 @@ function holds(look: Look, before: Side, after: Side): boolean {
 const needsUnicode = (leaf: Leaf): boolean =>
   leaf.kind === "word" ? leaf.unicode : leaf.kind === "char" && !isAsciiSet(leaf.set);
 
-/** A byte, and those around it that fare as it does. */
+/** A byte, and the range of bytes around it that lead to the same state. */
 class ByteRun {
   first = 0;
   last = 0xff;
@@ -64,7 +110,7 @@ class ByteRun {
   }
 }
 
-function sideOf(run: ByteRun, { hasWordLooks, hasCrlfLooks, needsUnicode }: Parts): Side {
+function sideOf(run: ByteRun, { hasWordLooks, hasCrlfLooks, needsUnicode }: Nfa): Side {
   if (needsUnicode && !run.isIn(ASCII)) return "unicode";
   if (run.isIn(LINE_END)) return "edge";
   if (hasCrlfLooks && run.isIn(RETURN)) return "cr";
@@ -77,15 +123,15 @@ function takes({ kind, set }: Unit, run: ByteRun, side: Side): boolean {
   return run.isIn(set);
 }
 
-/** What is worked out of an expression when the first line needs it. */
-interface Parts {
+/** Built when the first line needs it. */
+interface Nfa {
   readonly graph: Graph | undefined;
   readonly hasWordLooks: boolean;
   readonly hasCrlfLooks: boolean;
   readonly needsUnicode: boolean;
 }
 
-const partsOf = (expression: Expression): Parts => ({
+const nfaOf = (expression: Expression): Nfa => ({
   graph: graphOf(expression),
   hasWordLooks: someLeaf(expression, (leaf) => leaf.kind === "word"),
   hasCrlfLooks: someLeaf(expression, (leaf) => leaf.kind === "line" && leaf.crlf),
@@ -98,7 +144,7 @@ const FIRST_ROW = new Uint16Array(ROW_WIDTH);
 export class Automaton {
   #table = FIRST_ROW;
   readonly #expression: Expression | undefined;
-  #parts: Parts | undefined;
+  #nfa: Nfa | undefined;
   readonly #states: State[] = [{ nodes: [], before: "edge", isGuess: false }];
   readonly #numbers = new Map<string, number>();
   #walks = 0;
@@ -109,7 +155,7 @@ export class Automaton {
     this.#expression = expression;
   }
 
-  /** Those of table.ts from START on, so far. */
+  /** The rows of the table from START on, as far as they are filled in. */
   get rows(): Uint16Array {
     return this.#table.subarray(0, ROW_WIDTH * this.#states.length);
   }
@@ -132,14 +178,14 @@ export class Automaton {
 
   #follow({ nodes, before, isGuess }: State, run: ByteRun): number {
     if (!this.#expression) return UNSURE;
-    this.#parts ??= partsOf(this.#expression);
-    const { graph } = this.#parts;
+    this.#nfa ??= nfaOf(this.#expression);
+    const { graph } = this.#nfa;
     if (!graph) return UNSURE;
     if (this.#walks > MAX_WALKS || this.#visits > MAX_VISITS) {
       run.cutToByte();
       return UNSURE;
     }
-    const after = sideOf(run, this.#parts);
+    const after = sideOf(run, this.#nfa);
     const guesses = isGuess || before === "unicode" || after === "unicode";
     const walk = ++this.#walks;
     const reached = new Set(after === "unicode" && run.isIn(CONTINUING) ? nodes : []);

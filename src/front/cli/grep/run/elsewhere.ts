@@ -5,9 +5,9 @@ import { ANY_REPOSITORY, anyOf, type RepositoryFilter } from "../../../../model/
 import { type RowFilters, selectRows } from "../../../../ops/grep/selection.ts";
 import { pathsMatching } from "../../../../ops/search/paths/filters.ts";
 import { listTypes } from "../../../../sources/walk.ts";
-import type { GrepTargets } from "../run/roots.ts";
+import type { GrepTargets } from "./roots.ts";
 
-/** No more lists of files are fetched for the sake of a message. */
+/** Only an error message depends on the answer, so it fetches the files of at most this many. */
 const MOST_REPOSITORIES = 16;
 
 /** A file must match one of these, if there are any. */
