@@ -4,6 +4,8 @@ import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { ErrorCode } from "../base/errors.ts";
 import { DowseError } from "../base/errors.ts";
+import type { Log } from "../base/log.ts";
+import { detailOf } from "../base/log.ts";
 import type { ErrorReply } from "./api-types.ts";
 
 const STATUSES: Readonly<Record<ErrorCode, ContentfulStatusCode>> = {
@@ -22,22 +24,23 @@ const STATUSES: Readonly<Record<ErrorCode, ContentfulStatusCode>> = {
   remote: 502,
   provider: 502,
   closed: 503,
+  indexing: 503,
   unavailable: 503,
   timeout: 504,
 };
 
 const PRIVATE: ReadonlySet<ErrorCode> = new Set(["damaged-index", "storage", "internal", "remote", "closed"]);
-const WITHHELD = new WeakSet<DowseError>();
 
 /** Whether a client may hear of a failure. Any other may name the server's files, or any repository. */
 export const isRefusal = (error: unknown): error is DowseError =>
-  error instanceof DowseError && (!PRIVATE.has(error.code) || WITHHELD.has(error));
+  error instanceof DowseError && !PRIVATE.has(error.code);
 
-/** What a client hears in place of any other, once that is in the log. */
-export function withheld(code: ErrorCode = "internal"): DowseError {
-  const error = new DowseError(code, "the server failed to answer; its log tells the administrator why");
-  WITHHELD.add(error);
-  return error;
+/** What a client may hear of a failure. What it may not goes to the log. */
+export function disclosed(error: unknown, log: Log): DowseError {
+  const code = error instanceof DowseError ? error.code : "internal";
+  if (isRefusal(error)) return error;
+  log("error", { code, detail: detailOf(error) });
+  return new DowseError(code, "the server failed to answer; its log tells the administrator why");
 }
 
 export function setStatus(c: Context, { code, retrySeconds = 1 }: DowseError): void {

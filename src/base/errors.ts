@@ -17,6 +17,8 @@ export type ErrorCode =
   | "not-found"
   /** A tree that is not indexed without being asked for by name. */
   | "needs-index"
+  /** An index is still being built, and the caller does not wait for it. */
+  | "indexing"
   /** Stored bytes fail their checksum, or have another format version. */
   | "damaged-index"
   /** The index cannot be read or written: a full disk, a missing permission. */

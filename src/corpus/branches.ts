@@ -19,6 +19,11 @@ export interface BranchOptions {
   readonly branches?: readonly string[];
 }
 
+export interface ScopeOptions extends BranchOptions {
+  /** Filters on files, as in a query: `path:src/ -is:test`. */
+  readonly where?: string;
+}
+
 export type RefTest = (ref: Ref) => boolean;
 
 /** What a directory outside git has in place of a branch. */

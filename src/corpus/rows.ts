@@ -44,7 +44,7 @@ export const filesOf = (repository: Repository, scope: Scope): number =>
 /** How many rows share the index, as far as the reader may know: also those beside the directory, or held elsewhere. */
 export function rowCountOf({ snapshot, everyRef, repositories }: Corpus): number {
   const beside = snapshot.rows.paths.length - (everyRef.end - everyRef.start);
-  return repositories.reduce((sum, { elsewhere }) => sum + (elsewhere?.rows ?? 0), beside + countIn(everyRef));
+  return repositories.reduce((sum, { elsewhere, start, end }) => sum + (elsewhere?.rows ?? end - start), beside);
 }
 
 /** Whether a corpus leaves out the rows of any repository, or of any below a path. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { DowseError } from "../base/errors.ts";
+import { DowseError, isDamage } from "../base/errors.ts";
 import { homeOf } from "../base/home.ts";
 import { Pool } from "../base/pool/pool.ts";
 import type { BranchOptions } from "../corpus/branches.ts";
@@ -11,20 +11,22 @@ import { Upkeep } from "../corpus/directories/upkeep.ts";
 import { Home } from "../corpus/home.ts";
 import { LazyStore } from "../corpus/repositories/lazy-store.ts";
 import type { AddOptions, Repositories } from "../corpus/repositories/repositories.ts";
+import { noRepositoriesIn } from "../corpus/repositories/store.ts";
 import type { SyncOptions, SyncResult } from "../corpus/repositories/sync.ts";
 import type { IndexStatus } from "../corpus/status.ts";
 import { clusterSettingsOf } from "../model/cluster.ts";
-import type { CallOptions, Corpus } from "../model/corpus.ts";
+import type { CallOptions, Corpus, HeldCorpus } from "../model/corpus.ts";
 import type { Definition } from "../model/definitions.ts";
 import type { Page } from "../model/page.ts";
 import type { RepositoryInfo } from "../model/repositories.ts";
 import { NO_ROWS, type Purpose, type RepositoryFilter } from "../model/repository-filter.ts";
-import type { FileLines, ReadOptions } from "../ops/browse/read.ts";
+import type { FileLines, ReadOptions } from "../ops/browse/files.ts";
 import { flatten } from "../ops/grep/flatten.ts";
 import { grepBatches } from "../ops/grep/grep-lines.ts";
 import type { GrepFile } from "../ops/grep/options.ts";
 import { type GrepOptions, patternOf } from "../ops/grep/options.ts";
 import type { MatchOptions, MatchQuery } from "../ops/match/match-page.ts";
+import type { Operation } from "../ops/operation.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../ops/rewrite/types.ts";
 import type { FilesOptions, SearchOptions } from "../ops/search/search.ts";
 import type { Suggestion, SuggestOptions } from "../ops/suggest/suggest.ts";
@@ -34,17 +36,15 @@ import type { Name } from "../ops/symbols/name.ts";
 import type { NameOptions } from "../ops/symbols/name-page.ts";
 import type { FilePlace } from "../ops/symbols/place.ts";
 import type { SymbolsOptions } from "../ops/symbols/symbols.ts";
+import type { AnswerOf, ArgumentsOf, OperationName } from "../ops/table.ts";
 import { realDirectory } from "../sources/entries.ts";
 import type { IndexSummary } from "../store/commit/summary.ts";
+import type { CorpusRequest, CorpusSource } from "./ask.ts";
+import { ask } from "./ask.ts";
 import { Calls } from "./calls.ts";
 import type { DirectoryOptions, IndexOptions, OpenOptions } from "./options.ts";
-import { Views } from "./views.ts";
-
-type Questions = typeof import("../ops/questions.ts");
-
-interface Asking<Options, T> extends Required<Purpose> {
-  answer(corpus: Corpus, options: Options): Promise<T>;
-}
+import type { NamedDirectory } from "./sources.ts";
+import { directoriesSource } from "./sources.ts";
 
 /** Searches directory trees, and keeps their indexes. An expected failure is a `DowseError`. */
 export class Dowse {
@@ -57,10 +57,10 @@ export class Dowse {
   readonly #trees: Trees;
   readonly #upkeep: Upkeep;
   readonly #store: LazyStore;
-  readonly #views: Views;
+
   readonly #isInCluster: boolean;
-  readonly #closing = new AbortController();
-  #questions: Promise<Questions> | undefined;
+
+  #hasOpenedNamed = false;
   #closed: Promise<void> | undefined;
 
   private constructor({ home, live = true, watch = true, cluster = clusterSettingsOf(process.env) }: OpenOptions) {
@@ -69,7 +69,7 @@ export class Dowse {
     this.#trees = new Trees(this.#home, live ? (watch ? "watch" : "check") : "frozen", this.pool);
     this.#upkeep = new Upkeep(this.#home, this.#trees, this.pool);
     this.#store = new LazyStore(this.#home, cluster ?? undefined, this.pool);
-    this.#views = new Views(this.#trees, this.#store);
+
     this.#isInCluster = !!cluster;
   }
 
@@ -88,113 +88,83 @@ export class Dowse {
     });
   }
 
+  /** @internal Runs any operation of the table. */
+  ask<Name extends OperationName>(name: Name, args: ArgumentsOf<Name> & DirectoryOptions): Promise<AnswerOf<Name>> {
+    return this.#calls.run(args, async (args) => {
+      const { operations } = await import("../ops/table.ts");
+      const operation = operations[name] as Operation<ArgumentsOf<Name>, AnswerOf<Name>>;
+      return ask(operation, args, (request) => this.#open(args, request), { pool: this.pool, home: this.#home });
+    });
+  }
+
   /** A page of the files that match a query, best first. Indexes the directory on first use. */
   search(query: string, options: SearchOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(options, ({ checkedQuery, needOfQuery, search }) => {
-      const checked = checkedQuery(query, false, options.all);
-      return {
-        need: () => needOfQuery(checked, options.exact, false),
-        answer: (corpus, options) => search(corpus, query, options),
-      };
-    });
+    return this.ask("search", { ...options, q: query });
   }
 
   /** The files whose paths match a query, best first. Indexes the directory on first use. */
   files(query = "", options: FilesOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(options, ({ checkedQuery, needOfQuery, findFiles }) => {
-      const checked = checkedQuery(query, true, options.all);
-      return {
-        need: () => needOfQuery(checked, options.exact, true),
-        answer: (corpus, options) => findFiles(corpus, query, options),
-      };
-    });
+    return this.ask("files", { ...options, q: query });
   }
 
   /** Where a name such as `parse` or `Parser.parse` is defined. If it is not, where the nearest names are. */
   def(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(options, ({ findDefinitions, needOfName }) => ({
-      need: () => needOfName(name),
-      answer: (corpus, options) => findDefinitions(corpus, name, options),
-    }));
+    return this.ask("def", { ...options, q: name });
   }
 
   /** Where a whole identifier stands outside comments and strings. It goes by name alone. */
   refs(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
-    return this.#ask(options, ({ findReferences, needOfName }) => ({
-      need: () => needOfName(name),
-      answer: (corpus, options) => findReferences(corpus, name, options),
-    }));
+    return this.ask("refs", { ...options, q: name });
   }
 
   /** The code that matches an ast-grep pattern such as `parse($A)`, or the rules of a YAML text. */
-  async match(query: MatchQuery, options: MatchOptions & DirectoryOptions = {}): Promise<Page> {
-    const { matchPage, needOfQuestion, questionOf } = await import("../ops/match/match-page.ts");
-    const question = questionOf(query, options);
-    return this.#ask(options, () => ({
-      need: (languages) => needOfQuestion(question, options.where, languages()),
-      answer: (corpus, options) => matchPage(corpus, question, this.pool, options),
-    }));
+  match(query: MatchQuery, options: MatchOptions & DirectoryOptions = {}): Promise<Page> {
+    const subject = typeof query === "string" ? { q: query } : { rules: query.rules, rulesPath: query.path };
+    return this.ask("match", { ...options, ...subject });
   }
 
   /** All that a file defines, in its order. Its path is relative to `dir`, as a hit's is, or with `all` starts with its repository's name. */
-  outline(path: string, options: BranchOptions & DirectoryOptions = {}): Promise<Definition[]> {
-    return this.#ask(options, ({ outlineOf, needOfPath }) => ({
-      need: () => needOfPath(path),
-      answer: (corpus, options) => outlineOf(corpus, path, options),
-    }));
+  async outline(path: string, options: BranchOptions & DirectoryOptions = {}): Promise<Definition[]> {
+    return (await this.ask("outline", { ...options, path })).definitions;
   }
 
   /** Lines of an indexed file, from its stored text. Its path is as for `outline`. */
   read(path: string, options: ReadOptions & DirectoryOptions = {}): Promise<FileLines> {
-    return this.#ask(options, ({ readLines, needOfPath }) => ({
-      need: () => needOfPath(path),
-      answer: (corpus, options) => readLines(corpus, path, options),
-    }));
+    return this.ask("lines", { ...options, path, maxBytes: Number.POSITIVE_INFINITY });
+  }
+
+  /** Names, paths and filters that could finish the last term of a query that is being typed. */
+  async suggest(typed: string, options: SuggestOptions & DirectoryOptions = {}): Promise<Suggestion[]> {
+    return (await this.ask("suggest", { ...options, q: typed })).suggestions;
   }
 
   /** The text of a file as an editor holds it, which the next three calls can take in place of what is saved. */
   async draft(path: string, text: string): Promise<Draft> {
-    return new (await this.#loadQuestions({})).Draft(path, text, this.pool);
+    this.#calls.admit({});
+    return new (await import("../ops/symbols/draft.ts")).Draft(path, text, this.pool);
   }
 
   /** The definitions whose names are, start with or hold what is being typed, in any style and with typos. */
   symbols(typed: string, options: SymbolsOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(options, ({ findSymbols, needOfSymbols }) => ({
-      need: () => needOfSymbols(typed),
-      answer: (corpus, options) => findSymbols(corpus, typed, options),
-    }));
+    return this.ask("symbols", { ...options, q: typed });
   }
 
   /** Where exactly this name is defined, the likeliest first. A draft's `nameAt` gives one. */
   locateDefinitions(name: Name, options: LocateOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(options, ({ locateDefinitions, needOfName }) => ({
-      need: () => needOfName(name.text),
-      answer: (corpus, options) => locateDefinitions(corpus, name, options),
-    }));
+    return this.ask("locateDefinitions", { ...options, q: name });
   }
 
   /** Each place where exactly this name is used. */
   locateUses(name: string, options: UsesOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
-    return this.#ask(options, ({ locateUses, needOfName }) => ({
-      need: () => needOfName(name),
-      answer: (corpus, options) => locateUses(corpus, name, options),
-    }));
+    return this.ask("locateUses", { ...options, q: name });
   }
 
   /** @internal Does what a first question would wait for, and has definitions found in the background. `close` stops it. */
-  async prepare(options: Omit<DirectoryOptions, "signal">): Promise<void> {
-    await this.#ask({ ...options, signal: this.#closing.signal }, () => ({
-      need: () => NO_ROWS,
-      answer: (corpus) => corpus.outlines(),
-    }));
-  }
-
-  /** Names, paths and filters that could finish the last term of a query that is being typed. */
-  suggest(typed: string, options: SuggestOptions & DirectoryOptions = {}): Promise<Suggestion[]> {
-    return this.#ask(options, ({ suggest, needOfSuggestions }) => ({
-      need: () => needOfSuggestions(typed),
-      answer: (corpus, options) => suggest(corpus, typed, options),
-    }));
+  prepare(given: Omit<DirectoryOptions, "signal">): Promise<void> {
+    return this.#calls.run(given, async (options) => {
+      const corpus = await this.#open(options, { ...options, need: () => NO_ROWS });
+      await corpus.outlines().finally(() => corpus.release());
+    });
   }
 
   /** The lines that match a regex, by file in path order. Uses an index if there is one, and never creates one. */
@@ -205,7 +175,7 @@ export class Dowse {
   /** Works out the edits of a change, and gives them as a diff. With `write` it makes them, so that they can be undone. */
   rewrite(change: Change, options: RewriteOptions & DirectoryOptions = {}): Promise<RewriteReport> {
     return this.#calls.run(options, async (options) => {
-      const open = (need: Purpose["need"]) => this.#views.of({ ...options, need });
+      const open = (need: Purpose["need"]) => this.#open(options, { ...options, need });
       return (await import("./rewriting.ts")).rewrite(change, options, { home: this.#home, pool: this.pool, open });
     });
   }
@@ -275,7 +245,6 @@ export class Dowse {
 
   /** Ends the calls that are under way, stores what is only in memory, and ends all threads and watches. */
   close(): Promise<void> {
-    this.#closing.abort();
     this.#closed ??= this.#calls
       .close()
       .then(() => Promise.all([this.#trees.closeAll(), this.#store.close()]))
@@ -286,7 +255,7 @@ export class Dowse {
 
   /** @internal Whether it has opened a tree, or searched the named repositories. */
   get hasUsedIndex(): boolean {
-    return this.#views.hasUsedIndex;
+    return this.#trees.open.size > 0 || this.#hasOpenedNamed;
   }
 
   /** @internal The roots of the trees that are open. */
@@ -304,13 +273,18 @@ export class Dowse {
     return this.#calls.run({}, () => this.#trees.distinct(dirs));
   }
 
+  /** @internal The `source` that searches these directories as one. */
+  sourceOf(directories: readonly NamedDirectory[]): CorpusSource {
+    return directoriesSource(directories, ({ dir }, options) => this.#trees.view(dir, options));
+  }
+
   /** @internal Lends a corpus of all named repositories. */
   async coverAll<T>(
     options: Omit<DirectoryOptions, "dir" | "all"> & Purpose,
     use: (corpus: Corpus) => Promise<T>,
   ): Promise<T> {
     this.#calls.admit(options);
-    const corpus = await this.#views.ofAll(options);
+    const corpus = await this.#open({ all: true }, options);
     return use(corpus).finally(() => corpus.release());
   }
 
@@ -328,7 +302,7 @@ export class Dowse {
     use: (corpus: Corpus | undefined) => Promise<T>,
   ): Promise<T> {
     this.#calls.admit(options);
-    const corpus = await this.#views.partial(dir, options);
+    const corpus = await this.#openPartial(dir, options);
     return use(corpus).finally(() => corpus?.release());
   }
 
@@ -344,33 +318,36 @@ export class Dowse {
     return new Repositories(await this.#store.get());
   }
 
-  #loadQuestions(options: CallOptions): Promise<Questions> {
-    this.#calls.admit(options);
-    this.#questions ??= import("../ops/questions.ts");
-    return this.#questions;
+  /** Indexes a directory on first use. */
+  async #open({ dir, all, source }: DirectoryOptions, request: CorpusRequest): Promise<HeldCorpus> {
+    if (source) return source(request);
+    if (!all) return this.#trees.view(dir ?? ".", request);
+    if (dir !== undefined)
+      throw new DowseError("bad-argument", "--all and --dir exclude each other; narrow --all with repo: and path:");
+    const store = await this.#store.get();
+    const corpus = await store.view(request);
+    this.#hasOpenedNamed = true;
+    if (corpus.repositories.length > 0) return corpus;
+    corpus.release();
+    throw new DowseError("not-found", noRepositoriesIn(store));
   }
 
-  /** `prepare` may refuse the question, before anybody waits for an index. */
-  #ask<Options extends DirectoryOptions, T>(
-    given: Options,
-    prepare: (questions: Questions) => Asking<Options, T>,
-  ): Promise<T> {
-    return this.#calls.run(given, async (options) => {
-      const { need, answer } = prepare(await this.#loadQuestions(options));
-      const corpus = await this.#views.of({ ...options, need });
-      try {
-        return await answer(corpus, options);
-      } finally {
-        corpus.release();
-      }
-    });
+  /** For `grep`, which can do without an index: none is made or updated, and one that cannot be read is passed over. */
+  async #openPartial(dir: string, options: CallOptions): Promise<HeldCorpus | undefined> {
+    try {
+      return await this.#trees.partialView(dir, options);
+    } catch (error) {
+      if (!(error instanceof DowseError && (error.code === "storage" || isDamage(error)))) throw error;
+      options.onNotice?.(`searching without the index: ${error.message}`);
+      return undefined;
+    }
   }
 
   async *#grep(pattern: string, options: GrepOptions & DirectoryOptions): AsyncGenerator<GrepFile[], void> {
     const dir = resolve(options.dir ?? ".");
     const need = async (): Promise<RepositoryFilter> =>
-      (await this.#loadQuestions(options)).needOfGrep([""], patternOf(pattern, options));
-    const corpus = await (options.all ? this.#views.ofAll({ ...options, need }) : this.#views.partial(dir, options));
+      (await import("../ops/needs/places.ts")).needOfGrep([""], patternOf(pattern, options));
+    const corpus = await (options.all ? this.#open(options, { ...options, need }) : this.#openPartial(dir, options));
     try {
       yield* grepBatches(pattern, options, dir, corpus, this.pool);
     } finally {

@@ -1,6 +1,6 @@
-import type { DirectorySet } from "../corpus/directories/directory-set.ts";
 import type { ClusterSettings } from "../model/cluster.ts";
 import type { CallOptions } from "../model/corpus.ts";
+import type { CorpusSource } from "./ask.ts";
 
 export interface OpenOptions {
   /** Where indexes are kept. Default: `DOWSE_HOME`, or else the platform's directory for a user's data. */
@@ -18,8 +18,8 @@ export interface DirectoryOptions extends CallOptions {
   readonly dir?: string;
   /** Searches all named repositories instead. */
   readonly all?: boolean;
-  /** @internal With `all`: these directories stand for the named repositories. */
-  readonly among?: DirectorySet;
+  /** @internal Searches this corpus instead. */
+  readonly source?: CorpusSource;
 }
 
 export interface IndexOptions extends CallOptions {

@@ -5,10 +5,10 @@ import { dirname } from "node:path";
 import { DowseError } from "../base/errors.ts";
 import type { Pool } from "../base/pool/pool.ts";
 import type { Home } from "../corpus/home.ts";
-import type { Corpus, HeldCorpus } from "../model/corpus.ts";
+import type { HeldCorpus } from "../model/corpus.ts";
 import type { Purpose } from "../model/repository-filter.ts";
 import { refusePaths } from "../ops/match/paths.ts";
-import { beginWrite, type WorkPlace } from "../ops/rewrite/disk/history.ts";
+import { beginWrite, placeAt, type WorkPlace, workPlaceOf } from "../ops/rewrite/disk/history.ts";
 import { noteEnded } from "../ops/rewrite/disk/journal.ts";
 import { hashOf } from "../ops/rewrite/edits/passes.ts";
 import { Outdated, packed, unpacked } from "../ops/rewrite/handover.ts";
@@ -16,11 +16,6 @@ import { carryOut, undoRewrite } from "../ops/rewrite/rewrite.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../ops/rewrite/types.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
-
-const placeAt = (root: string, home: Home): WorkPlace => ({ root, journals: home.journalsOf(root) });
-
-/** The git work tree, which need not be the tree that is indexed. Outside git it is. */
-const rootOf = ({ root, prefix }: Corpus): string => findWorkTree(`${root}/${prefix}`)?.root ?? root;
 
 /** Undefined if the plans must be made again. */
 async function writeHandedOver(
@@ -91,7 +86,7 @@ async function planAndCarryOut(
   const plan = checkedRewrite(change, options);
   const corpus = await open((languages) => needOfChange(change, options, languages));
   try {
-    const place = corpus.root ? placeAt(rootOf(corpus), home) : undefined;
+    const place = workPlaceOf(corpus, home);
     const planned = await plan(corpus, place, pool);
     if (place && options.handOver) options.handOver(await packed(place.root, planned));
     return await carryOut(planned, place, options);

@@ -1,25 +1,18 @@
 import type { McpServerFactory } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { Client } from "../engine/client.ts";
 import { Dowse } from "../engine/dowse.ts";
 import type { Io } from "../front/cli/io.ts";
 import type { McpScope } from "../front/cli/protocols.ts";
-import { Client } from "../front/cli/remote/client.ts";
 import { agentServer } from "../front/mcp/agent-server.ts";
-import { localCodebases } from "../front/mcp/codebases/local.ts";
-import { type AskApi, ROUTES, servedCodebase } from "../front/mcp/codebases/served.ts";
+import { servedCodebase } from "../front/mcp/codebase.ts";
+import { localCodebases } from "../front/mcp/local-codebase.ts";
 import { rootsServer } from "../front/mcp/roots.ts";
-
-function askingServer(url: string, io: Io): AskApi {
-  // A bad URL is refused at the start, where a person sees it.
-  new Client(url, io);
-  return (route, parameters, signal) =>
-    new Client(url, { ...io, signal }).json(route, parameters, ROUTES[route] as never);
-}
 
 async function serverOf({ dirs, all, server }: McpScope, io: Io, dowse: Dowse): Promise<McpServerFactory> {
   if (!all && server === undefined && dirs.length === 0) return (context) => rootsServer(dowse, io.cwd, context);
   if (server !== undefined) {
-    const codebase = servedCodebase(askingServer(server, io));
+    const codebase = servedCodebase(new Client(server, io.env).ask);
     return () => agentServer(() => codebase);
   }
   const codebaseOf = localCodebases(dowse);

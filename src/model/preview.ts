@@ -44,5 +44,4 @@ export interface Preview {
   readonly refused: readonly Omission[];
   readonly left: readonly LeftMatches[];
   readonly omissions: readonly Omission[];
-  readonly notices: readonly string[];
 }

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { narrowed } from "../../src/corpus/access.ts";
 import { Home } from "../../src/corpus/home.ts";
 import { FileKind } from "../../src/model/store.ts";
-import { search } from "../../src/ops/questions.ts";
+import { search } from "../../src/ops/search/search.ts";
 import { readListed, readManifest } from "../../src/store/commit/manifest.ts";
 import { DiskDirectory } from "../../src/store/files/directory.ts";
 import { readRepositoryRows, storableRepository } from "../../src/store/named/repository-rows.ts";

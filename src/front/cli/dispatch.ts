@@ -11,11 +11,12 @@ import { printable } from "./search/terminal.ts";
 export type Commands = Readonly<Record<string, () => Promise<Command<Dowse>>>>;
 
 export const engineCommands: Commands = {
-  search: async () => (await import("./search/search.ts")).searchCommand,
-  def: async () => (await import("./definitions.ts")).defCommand,
-  refs: async () => (await import("./definitions.ts")).refsCommand,
-  files: async () => (await import("./search/files.ts")).filesCommand,
-  match: async () => (await import("./match.ts")).matchCommand,
+  search: async () => (await import("./search/commands.ts")).searchCommand,
+  def: async () => (await import("./search/commands.ts")).defCommand,
+  refs: async () => (await import("./search/commands.ts")).refsCommand,
+  files: async () => (await import("./search/commands.ts")).filesCommand,
+  outline: async () => (await import("./search/commands.ts")).outlineCommand,
+  match: async () => (await import("./search/commands.ts")).matchCommand,
   grep: async () => (await import("./grep/command.ts")).grep,
   rewrite: async () => (await import("./rewrite/command.ts")).rewriteCommand,
   index: async () => (await import("./indexes/index.ts")).indexCommand,

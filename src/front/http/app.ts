@@ -2,17 +2,17 @@ import { Hono, type MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
 import type { Access } from "../../auth/access.ts";
 import type { Principal } from "../../auth/principal.ts";
-import { isRefusal, refuse, withheld } from "../../auth/refusals.ts";
+import { disclosed, refuse } from "../../auth/refusals.ts";
 import { DowseError } from "../../base/errors.ts";
-import { type AgentService, agentHandler } from "./agents.ts";
-import { apiRoutes } from "./api/routes.ts";
+import type { Log } from "../../base/log.ts";
+import type { Engines } from "../../engine/threads/engines.ts";
+import type { SyncThread } from "../../engine/threads/sync-thread.ts";
+import { DEFAULT_REQUESTS_PER_MINUTE } from "../../model/limits.ts";
+import type { Ask } from "../../ops/table.ts";
+import { apiRoutes, askOf } from "./api.ts";
 import type { ServerEnv } from "./context.ts";
-import { DEFAULT_REQUESTS_PER_MINUTE } from "./limits.ts";
-import { detailOf, type Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import { RateLimit } from "./rate.ts";
-import type { Engines } from "./threads/engines.ts";
-import type { SyncThread } from "./threads/sync-thread.ts";
 import { webApplication } from "./web.ts";
 import { webhookRoutes } from "./webhooks.ts";
 import { zoektRoutes } from "./zoekt/routes.ts";
@@ -27,6 +27,9 @@ const HEADERS = Object.entries({
   "Referrer-Policy": "same-origin",
   "X-Content-Type-Options": "nosniff",
 });
+
+/** Speaks MCP. It reaches the code only through `ask`, so access rules, masking and limits hold for it. */
+export type AgentService = (request: Request, ask: Ask) => Promise<Response>;
 
 export interface AppParts {
   readonly access: Access;
@@ -84,11 +87,7 @@ export function appOf(parts: AppParts): Hono<ServerEnv> {
   );
   const app = new Hono<ServerEnv>()
     .notFound((c) => refuse(c, unknown))
-    .onError((error, c) => {
-      if (isRefusal(error)) return refuse(c, error);
-      if (!c.env.outgoing.destroyed) log("error", { detail: detailOf(error) });
-      return refuse(c, withheld());
-    })
+    .onError((error, c) => refuse(c, disclosed(error, c.env.outgoing.destroyed ? () => {} : log)))
     .use(observing(parts));
 
   for (const path of new Set(["/healthz", `${base}/healthz`]))
@@ -102,7 +101,7 @@ export function appOf(parts: AppParts): Hono<ServerEnv> {
   app.use(access.guard);
   const limit = limiting(parts);
   app.use(`${base}/api/*`, limit);
-  app.all(`${base}/mcp`, limit, agentHandler(engines, parts.agents));
+  app.all(`${base}/mcp`, limit, (c) => parts.agents(c.req.raw, askOf(engines, c, log)));
   app.route(`${base}/api/v1`, apiRoutes(engines, keeper));
   app.route(`${base}/api`, zoektRoutes(engines));
   app.all(`${base}/api/*`, (c) => c.notFound());

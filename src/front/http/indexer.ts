@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { DowseError } from "../../base/errors.ts";
+import { logTo } from "../../base/log.ts";
 import { withInstallation } from "../../corpus/installation.ts";
+import { SyncThread } from "../../engine/threads/sync-thread.ts";
 import { clusterSettingsOf } from "../../model/cluster.ts";
 import { collectFlags } from "../cli/flags/collect.ts";
 import type { Io } from "../cli/io.ts";
 import { indexerFlags } from "./description.ts";
-import { logTo } from "./log.ts";
 import { syncIntervalOf } from "./settings.ts";
-import { SyncThread } from "./threads/sync-thread.ts";
 
 /** The syncing half of a server, by itself. It runs until `stop` is aborted. */
 export async function runIndexer(args: string[], io: Io, home: string, stop: AbortSignal): Promise<void> {

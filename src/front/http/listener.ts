@@ -3,7 +3,7 @@ import { createServer, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6, Server, type Socket } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
-import { MAX_HEAD_BYTES, MAX_STALL_MS } from "./limits.ts";
+import { MAX_HEAD_BYTES, MAX_STALL_MS } from "../../model/limits.ts";
 
 const TIMEOUTS = {
   headersTimeout: 20_000,

@@ -1,8 +1,8 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import type { SyncResult } from "../../corpus/repositories/sync.ts";
 import type { SyncFigures } from "../../corpus/sync/sync-service.ts";
+import type { Engines } from "../../engine/threads/engines.ts";
 import { REPOSITORY_STATES } from "../../model/repositories.ts";
-import type { Engines } from "./threads/engines.ts";
 
 /** No label names a repository, a user or a query. */
 export class Metrics {

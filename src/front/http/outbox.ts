@@ -7,8 +7,8 @@ import { gzip } from "node:zlib";
 import type { Context } from "hono";
 import { DowseError } from "../../base/errors.ts";
 import { noteGarbage } from "../../base/pool/garbage.ts";
+import { MAX_STALL_MS, MAX_UNSENT_BYTES } from "../../model/limits.ts";
 import { acceptsEncoding, type ServerEnv } from "./context.ts";
-import { MAX_STALL_MS, MAX_UNSENT_BYTES } from "./limits.ts";
 
 /** A smaller body fits the first packets of a connection, and compressing it would take longer than it saves. */
 const COMPRESS_FROM_BYTES = 32 << 10;

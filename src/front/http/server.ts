@@ -1,25 +1,47 @@
 import { once } from "node:events";
 import { openAccess } from "../../auth/access.ts";
 import { DowseError } from "../../base/errors.ts";
+import { logTo } from "../../base/log.ts";
 import { type Installation, withInstallation } from "../../corpus/installation.ts";
 import { LIST } from "../../corpus/repositories/list-file.ts";
-import { indexDirectories } from "../../engine/given-directories.ts";
+import { Dowse } from "../../engine/dowse.ts";
+import type { ServedDirectory } from "../../engine/sources.ts";
+import { namedDirectories } from "../../engine/sources.ts";
+import { Engines } from "../../engine/threads/engines.ts";
+import { SyncThread } from "../../engine/threads/sync-thread.ts";
+import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import { realDirectory } from "../../sources/entries.ts";
 import type { Io } from "../cli/io.ts";
 import { withProgress } from "../cli/progress.ts";
-import type { AgentService } from "./agents.ts";
+import type { AgentService } from "./app.ts";
 import { appOf } from "./app.ts";
 import { listen } from "./listener.ts";
-import { logTo } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 import type { Settings } from "./settings.ts";
-import { Engines } from "./threads/engines.ts";
-import { SyncThread } from "./threads/sync-thread.ts";
 
 /** Serves until `stop` is aborted, and then finishes what is under way. It prints its link once it can answer. */
 export function runServer(settings: Settings, agents: AgentService, io: Io, stop: AbortSignal): Promise<void> {
   return withInstallation(settings.home, settings.cluster, (installation) =>
     serve(settings, installation, agents, io, stop),
   );
+}
+
+/** Indexes the text of directories, and gives them in the order of their names. */
+async function indexDirectories(home: string, dirs: readonly string[], call: CallOptions): Promise<ServedDirectory[]> {
+  const named = namedDirectories([...new Set(dirs.map((dir) => realDirectory(dir)))]);
+  const served: ServedDirectory[] = [];
+  const dowse = await Dowse.open({ home, watch: false });
+  try {
+    for (const { name, dir } of named) {
+      await dowse.index(dir, { ...call, definitions: false });
+      const { root, prefix, repositories } = await dowse.cover(dir, call, async (corpus) => corpus as Corpus);
+      // A single directory is searched as the library searches it, under the name of its tree.
+      served.push({ name: named.length === 1 ? repositories[0].name : name, root, prefix });
+    }
+    return served;
+  } finally {
+    await dowse.close();
+  }
 }
 
 async function serve(

@@ -4,9 +4,9 @@ import { accessFlags } from "../../auth/settings.ts";
 import { DowseError } from "../../base/errors.ts";
 import { clusterSettingsOf } from "../../model/cluster.ts";
 import type { FlagTable } from "../../model/flags.ts";
+import { DEFAULT_REQUESTS_PER_MINUTE, DEFAULT_TIMEOUT_MS } from "../../model/limits.ts";
 import { collectFlags } from "../cli/flags/collect.ts";
 import type { Io } from "../cli/io.ts";
-import { DEFAULT_REQUESTS_PER_MINUTE, DEFAULT_TIMEOUT_MS } from "./limits.ts";
 
 const DEFAULT_PORT = 7420;
 /** Each thread has its own tables and caches, and a long query borrows all cores anyway. */

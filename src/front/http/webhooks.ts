@@ -3,10 +3,10 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { isRefusal } from "../../auth/refusals.ts";
 import { DowseError } from "../../base/errors.ts";
+import type { Log } from "../../base/log.ts";
 import type { HostEvent } from "../../corpus/sync/host-events.ts";
+import { MAX_WEBHOOK_BYTES } from "../../model/limits.ts";
 import { DIALECTS } from "../../sources/hosts/dialects.ts";
-import { MAX_WEBHOOK_BYTES } from "./limits.ts";
-import type { Log } from "./log.ts";
 
 /** How far the time of a signed delivery may be from now. */
 const TOLERANCE_SECONDS = 300;

@@ -5,15 +5,16 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import manifest from "../../../package.json" with { type: "json" };
-import { reasonOf } from "../../base/errors.ts";
-import { type Codebase, NotReady } from "./codebase.ts";
+import { DowseError, reasonOf } from "../../base/errors.ts";
+import type { Codebase } from "./codebase.ts";
 import { BUDGET, clipped } from "./tools/answer.ts";
-import { definitions, files, match, references, search } from "./tools/finding.ts";
-import { grep } from "./tools/grep.ts";
-import { outline, read } from "./tools/reading.ts";
-import { rewriteDiff } from "./tools/rewrite.ts";
+import { grepTool } from "./tools/grep.ts";
+import { pageTools } from "./tools/pages.ts";
+import { outlineTool, readTool } from "./tools/reading.ts";
+import { rewriteTool } from "./tools/rewrite.ts";
 
-const TOOLS = [search, grep, definitions, references, files, outline, read, match, rewriteDiff];
+const { search, def, refs, files, match } = pageTools;
+const TOOLS = [search, grepTool, def, refs, files, outlineTool, readTool, match, rewriteTool];
 const ANNOTATIONS = { readOnlyHint: true, openWorldHint: false };
 const ERROR_CHARS = 2000;
 
@@ -39,7 +40,7 @@ export function agentServer(codebaseOf: CodebaseOf): McpServer {
           ? codebase
           : resultOf(await answer(given as never, codebase, context.mcpReq.signal));
       } catch (error) {
-        if (error instanceof NotReady)
+        if (error instanceof DowseError && error.code === "indexing")
           return resultOf(`[not searched yet: ${error.message}; grep works now, and the rest soon]`);
         return { ...resultOf(clipped(reasonOf(error, "program"), ERROR_CHARS)), isError: true };
       }

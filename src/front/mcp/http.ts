@@ -1,12 +1,13 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
+import type { Ask } from "../../ops/table.ts";
 import { agentServer } from "./agent-server.ts";
-import { type AskApi, servedCodebase } from "./codebases/served.ts";
+import { servedCodebase } from "./codebase.ts";
 
 /** Above any tool call whose arguments are within their limits. */
 const MAX_BODY_BYTES = 256 << 10;
 
 /** Answers one request of Streamable HTTP. There are no sessions, so each is answered as its own sender may be. */
-export async function answerAgent(request: Request, ask: AskApi): Promise<Response> {
+export async function answerAgent(request: Request, ask: Ask): Promise<Response> {
   const codebase = servedCodebase(ask);
   const options = { maxRequestBodySize: MAX_BODY_BYTES, maxSubscriptions: 0 };
   const response = await createMcpHandler(() => agentServer(() => codebase), options).fetch(request);

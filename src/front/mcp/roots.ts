@@ -13,7 +13,7 @@ import type { Dowse } from "../../engine/dowse.ts";
 import { pathOfFileUri } from "../../text/paths.ts";
 import { agentServer } from "./agent-server.ts";
 import type { Codebase } from "./codebase.ts";
-import { localCodebases } from "./codebases/local.ts";
+import { localCodebases } from "./local-codebase.ts";
 
 /** How long a tool call waits for roots that the client has offered and not yet told. */
 const PATIENCE_MS = 5000;

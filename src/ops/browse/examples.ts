@@ -41,7 +41,7 @@ function nameExamples(name: string, language: string | null): Example[] {
 }
 
 /** Queries that show the syntax, each of which finds something in this corpus. */
-export async function examplesOf(corpus: Corpus, signal: AbortSignal): Promise<{ examples: Example[] }> {
+export async function examplesOf(corpus: Corpus, signal: AbortSignal | undefined): Promise<{ examples: Example[] }> {
   const { paths } = corpus.snapshot.rows;
   const outlines = new OutlineLookup(corpus, signal);
   const sample = sampleOf(corpus);

@@ -1,6 +1,5 @@
 import { DowseError } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
-import { onBranches } from "../../corpus/branches.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Omission } from "../../model/page.ts";
 import { rangeOfPath } from "../../text/paths.ts";
@@ -61,7 +60,7 @@ function selectionOf(corpus: Corpus, options: GrepPageOptions): FileSelection {
     types: [...types, ...typeNot.map((value) => ({ kind: "negate", value }) as const)],
     branches,
   };
-  const selection = selectRows(onBranches(corpus, options), below, filters, diskPool !== undefined);
+  const selection = selectRows(corpus, below, filters, diskPool !== undefined);
   if (selection.exists) return selection;
   throw new DowseError("not-found", `${below} is not indexed; give a repository's name, and perhaps a path in it`);
 }

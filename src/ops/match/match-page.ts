@@ -1,7 +1,6 @@
 // The page of `match`.
 
 import type { Pool } from "../../base/pool/pool.ts";
-import { onBranches } from "../../corpus/branches.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Omission, Page, Snippet } from "../../model/page.ts";
 import { checkQuestion, concerns } from "../../syntax/structural/compile.ts";
@@ -9,12 +8,10 @@ import { loadRules } from "../../syntax/structural/rules.ts";
 import type { Question } from "../../syntax/structural/types.ts";
 import { countOf } from "../page.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
-import { viewFor } from "../search/search.ts";
 import { type NameOptions, namePage } from "../symbols/name-page.ts";
 import { structuralMatches } from "./find.ts";
 import { refusePaths, scopeAt } from "./paths.ts";
 import { snippetsOf } from "./snippets.ts";
-import { checkedFilters, scopeWhere } from "./where.ts";
 
 export { needOfQuestion } from "./need.ts";
 
@@ -24,18 +21,17 @@ export type MatchQuery = string | { readonly rules: string; readonly path?: stri
 export interface MatchOptions extends Omit<NameOptions, "exact">, Pick<CallOptions, "onNotice"> {
   /** The language of the pattern, and of the files searched. Default: each file's own. */
   readonly lang?: string;
-  /** Filters on files, as in a query: `path:src/ -is:test`. */
-  readonly where?: string;
+
   /** Searches only these files and directories, given relative to the directory. */
   readonly paths?: readonly string[];
 }
 
 /** Refuses what no tree could answer, before anyone waits for an index. */
 export function questionOf(query: MatchQuery, options: MatchOptions & { readonly all?: boolean }): Question {
-  const { lang, where = "", limit = 0, all, paths } = options;
+  const { lang, limit = 0, all, paths } = options;
   if (all) refusePaths("--all", paths);
   countOf("limit", limit);
-  checkedFilters(where);
+
   if (typeof query !== "string") {
     const rules = loadRules(query.rules, query.path ?? "rules");
     const named = lang === undefined ? undefined : { pattern: "", lang };
@@ -47,12 +43,12 @@ export function questionOf(query: MatchQuery, options: MatchOptions & { readonly
 }
 
 /** The files with matches in the order of their paths, each with a snippet per match. */
-export async function matchPage(given: Corpus, question: Question, pool: Pool, options: MatchOptions): Promise<Page> {
-  const { where = "", paths = [] } = options;
-  const corpus = onBranches(viewFor(given, { condition: checkedFilters(where) }), options);
+export async function matchPage(corpus: Corpus, question: Question, pool: Pool, options: MatchOptions): Promise<Page> {
+  const { paths = [] } = options;
+
   const files = new Map<number, Snippet[]>();
   const omissions: Omission[] = [];
-  const scope = scopeAt(corpus, scopeWhere(corpus, where, options), paths);
+  const scope = scopeAt(corpus, corpus.scope, paths);
   for await (const file of structuralMatches(corpus, question, scope, pool, options)) {
     const path = pathTableOf(corpus).pathOf(file.row);
     for (const place of file.unparsed ?? []) omissions.push({ path, ...place });
@@ -62,7 +58,7 @@ export async function matchPage(given: Corpus, question: Question, pool: Pool, o
   return namePage(
     corpus,
     {
-      question: JSON.stringify(["match", question, where, ...paths]),
+      question: JSON.stringify(["match", question, ...paths]),
       typed: "rules" in question ? question.rules.map(({ id }) => id).join(" ") : question.pattern,
       match: "word",
       corrections: [],

@@ -1,7 +1,6 @@
 import type { RepositoryFilter } from "../../model/repository-filter.ts";
 import { allOf, anyOf } from "../../model/repository-filter.ts";
 import type { Question } from "../../syntax/structural/types.ts";
-import { needOfFilters } from "../needs/queries.ts";
 import { rulesByLanguage, surest } from "./languages.ts";
 import { planOfRules } from "./plan.ts";
 import { leadsOf, planOfLeads } from "./unparsed.ts";
@@ -29,5 +28,5 @@ export async function needOfQuestion(
   needs.push(allOf({ kind: "language", anyOf: new Set(hosts) }, { kind: "plan", plan: inHosts }));
   // Any repository may have a script whose name gives no language.
   needs.push({ kind: "plan", plan: planOfLeads(leads.get(null) ?? []) });
-  return allOf(needOfFilters(filters), anyOf(...needs));
+  return anyOf(...needs);
 }

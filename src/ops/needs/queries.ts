@@ -1,6 +1,6 @@
 import type { RepositoryFilter } from "../../model/repository-filter.ts";
 import type { Query } from "../../query/query.ts";
-import { checkedFilters } from "../match/where.ts";
+import { checkedFilters } from "../scoping.ts";
 import { repositoriesFor } from "../search/plan.ts";
 import { planQuery } from "../search/planner.ts";
 

@@ -1,30 +1,43 @@
 import type { Preview, PreviewQuestion } from "../../model/preview.ts";
-import type { Change, RewriteOptions, RewriteReport } from "./types.ts";
+import type { Prepared } from "../operation.ts";
+import { workPlaceOf } from "./disk/history.ts";
+import { needOfChange } from "./plan/need.ts";
+import { checkedRewrite } from "./plan/planned.ts";
+import { carryOut } from "./rewrite.ts";
+import type { RewriteOptions } from "./types.ts";
 
 /** A page ends with the diff that takes it past this. */
 const PAGE_BYTES = 256 << 10;
 
-/** Some of the diff of a rewrite, as text to read. `rewrite` is given no option that writes. */
-export async function previewOf(
-  pattern: string,
-  { mode, replacement, everywhere, allowMerge, lang, where, skip = 0 }: PreviewQuestion,
-  rewrite: (change: Change, options: RewriteOptions) => Promise<RewriteReport>,
-): Promise<Preview> {
-  const diffs: Preview["diffs"][number][] = [];
-  const notices: string[] = [];
-  let [passed, size] = [0, 0];
+/** Some of the diff of a rewrite, as text to read.  It is given no option that writes. */
+export function preparePreview(pattern: string, question: PreviewQuestion): Prepared<Preview> {
+  const { mode, replacement, everywhere, allowMerge, lang, where, skip = 0 } = question;
   const change = { mode, pattern, replacement, everywhere, allowMerge };
-  const { files, edits, skipped, refused, left, omissions } = await rewrite(change, {
+  const diffs: Preview["diffs"][number][] = [];
+
+  let [passed, size] = [0, 0];
+  const options: RewriteOptions = {
     lang,
     where,
     readable: true,
-    audience: "program",
-    onNotice: (notice) => notices.push(notice),
+
     onDiff(diff, { repo, path }) {
       if (passed++ < skip || size > PAGE_BYTES) return;
       size += diff.length;
       diffs.push({ repo, path, diff: diff.toString() });
     },
-  });
-  return { diffs, files: files.length, edits, nested: skipped.length, refused, left, omissions, notices };
+  };
+  checkedRewrite(change, options);
+  return {
+    // It applies the filters itself, as only a file's text tells whether that is generated.
+    where: "",
+    filter: (languages) => needOfChange(change, options, languages),
+    async run(corpus, { pool, home, ...call }) {
+      const place = workPlaceOf(corpus, home);
+      const running = { ...options, ...call };
+      const planned = await checkedRewrite(change, running)(corpus, place, pool);
+      const { files, edits, skipped, refused, left, omissions } = await carryOut(planned, place, running);
+      return { diffs, files: files.length, edits, nested: skipped.length, refused, left, omissions };
+    },
+  };
 }

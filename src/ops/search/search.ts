@@ -1,11 +1,13 @@
 import { advised, DowseError } from "../../base/errors.ts";
+import type { ScopeOptions } from "../../corpus/branches.ts";
 import { NEEDS_NAMED } from "../../corpus/branches.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import { DEFAULT_HITS } from "../../model/limits.ts";
 import type { Hit, Page } from "../../model/page.ts";
 import { parseQuery } from "../../query/parser.ts";
 import { leavesOf, type Query } from "../../query/query.ts";
+import type { SortOptions } from "../page.ts";
 import { countOf } from "../page.ts";
-import type { SortOptions } from "../sorting.ts";
 import { Evaluation } from "./matching/evaluation.ts";
 import { Regex } from "./matching/needle.ts";
 import { correctionsOf, styleNotices } from "./page/corrections.ts";
@@ -18,11 +20,10 @@ import { planQuery } from "./planner.ts";
 import { ExactText } from "./ranking/exact-text.ts";
 import { Tier } from "./ranking/tier.ts";
 
-const DEFAULT_LIMIT = 20;
 const DEFAULT_SNIPPETS = 3;
 const UNPARSED = "not all definitions are known yet, so the order may still change";
 
-export interface FilesOptions extends SortOptions, Pick<CallOptions, "signal" | "onNotice" | "audience"> {
+export interface FilesOptions extends ScopeOptions, SortOptions, Pick<CallOptions, "signal" | "onNotice" | "audience"> {
   /** The most hits on the page, or 0 for all. By default 20 for a search, and all for files. */
   readonly limit?: number;
   /** The `next` of the previous page of the same search. */
@@ -49,8 +50,8 @@ interface Job {
 
 /** A page of the files whose text or path matches a query, best first. */
 export async function search(corpus: Corpus, source: string, options: SearchOptions = {}): Promise<Page> {
-  const query = checkedQuery(source, false, corpus.showsNames);
-  const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
+  const query = checkedQuery(source, false);
+  const limit = countOf("limit", options.limit ?? DEFAULT_HITS);
   const snippets = countOf("snippets", options.snippets ?? DEFAULT_SNIPPETS);
   return answer(corpus, source, query, { isPathOnly: false, limit, snippets }, options);
 }
@@ -58,17 +59,11 @@ export async function search(corpus: Corpus, source: string, options: SearchOpti
 /** A page of the files whose path matches a query: best first, or in the order of paths if it has no term. */
 export async function findFiles(corpus: Corpus, source: string, options: FilesOptions = {}): Promise<Page> {
   const limit = countOf("limit", options.limit ?? 0);
-  return answer(
-    corpus,
-    source,
-    checkedQuery(source, true, corpus.showsNames),
-    { isPathOnly: true, limit, snippets: 0 },
-    options,
-  );
+  return answer(corpus, source, checkedQuery(source, true), { isPathOnly: true, limit, snippets: 0 }, options);
 }
 
 /** Refuses a query that no tree could answer. It needs no corpus, so nobody waits for an index only to be refused. */
-export function checkedQuery(source: string, isPathOnly: boolean, isAll = false): Query {
+export function checkedQuery(source: string, isPathOnly: boolean, isAll = true): Query {
   const query = parseQuery(source);
   const leaves = leavesOf(query.condition);
   if (
@@ -156,7 +151,16 @@ async function answer(given: Corpus, source: string, query: Query, job: Job, opt
   signal?.throwIfAborted();
   const { isPathOnly } = job;
   const corpus = viewFor(given, query);
-  const question = JSON.stringify([source, corpus.root, corpus.prefix, exact, isPathOnly, sort]);
+  const question = JSON.stringify([
+    source,
+    corpus.root,
+    corpus.prefix,
+    exact,
+    isPathOnly,
+    sort,
+    options.where,
+    options.branches,
+  ]);
   const start = cursor ? offsetOf(question, cursor) : 0;
   const range: Range = [start, start + job.limit];
   const evaluation = new Evaluation(corpus, planQuery(query, { exact, isPathOnly }), signal);

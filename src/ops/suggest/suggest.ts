@@ -1,4 +1,5 @@
 import { DowseError } from "../../base/errors.ts";
+import type { ScopeOptions } from "../../corpus/branches.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { FIELDS } from "../../query/tokens.ts";
 import { fieldSuggestions, valueSuggestions } from "./filters.ts";
@@ -15,7 +16,7 @@ const MAX_LIMIT = 100;
 /** Nothing that can be suggested starts with more. */
 const MAX_PREFIX_CHARS = 250;
 
-export interface SuggestOptions extends Pick<CallOptions, "signal"> {
+export interface SuggestOptions extends ScopeOptions, Pick<CallOptions, "signal"> {
   /** From 1 to 100. Default: 10. */
   readonly limit?: number;
 }

@@ -1,4 +1,3 @@
-import { onBranches } from "../../corpus/branches.ts";
 import { eachLine, linesFrom } from "../../corpus/line-sets.ts";
 import { type Located, OutlineLookup } from "../../corpus/outlines.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
@@ -40,11 +39,10 @@ async function snippetsOf(
 
 /** A page of the files that define a name, or else the nearest names that are defined. */
 export async function findDefinitions(
-  given: Corpus,
+  corpus: Corpus,
   typed: string,
   options: NameOptions & Pick<CallOptions, "onNotice"> = {},
 ): Promise<Page> {
-  const corpus = onBranches(given, options);
   const outlines = new OutlineLookup(corpus, options.signal);
   const found = await new Resolver(corpus, outlines).resolve(typed, options.exact ?? false);
   if (found.length === 0) await tellOfKindred(corpus, typed, options);

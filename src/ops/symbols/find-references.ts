@@ -1,5 +1,4 @@
 import { extname } from "node:path/posix";
-import { onBranches } from "../../corpus/branches.ts";
 import { eachLine, keepRows } from "../../corpus/line-sets.ts";
 import { OutlineLookup, type Regions } from "../../corpus/outlines.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
@@ -111,11 +110,10 @@ async function snippetsOf(
 
 /** A page of the files that use a name outside comments and strings, those that define it first. It goes by name alone. */
 export async function findReferences(
-  given: Corpus,
+  corpus: Corpus,
   typed: string,
   options: NameOptions & Pick<CallOptions, "onNotice"> = {},
 ): Promise<Page> {
-  const corpus = onBranches(given, options);
   const { signal, exact = false } = options;
   const outlines = new OutlineLookup(corpus, signal);
   const resolver = new Resolver(corpus, outlines);

@@ -3,8 +3,8 @@
 import type { Located } from "../../corpus/outlines.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Definition } from "../../model/definitions.ts";
+import { compareRanks } from "../page.ts";
 import { traitsOfPath } from "../search/paths/traits.ts";
-import { compareRanks } from "../sorting.ts";
 import type { Draft } from "./draft.ts";
 import { linesOfDefinitions } from "./find-definitions.ts";
 import { demotionOf } from "./name-page.ts";

@@ -1,18 +1,17 @@
 // The page of `def` and of `refs`.
+import type { ScopeOptions } from "../../corpus/branches.ts";
 
-import type { BranchOptions } from "../../corpus/branches.ts";
 import { omissionsOf, remotenessOf } from "../../corpus/rows.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Correction, MatchKind, Omission, Page, Snippet } from "../../model/page.ts";
-import { countOf, hitMakerOf } from "../page.ts";
+import { compareRanks, countOf, hitMakerOf, type SortOptions, sortKeyOf } from "../page.ts";
 import { cursorFor, offsetOf } from "../search/page/cursor.ts";
 import { facetsOf } from "../search/page/facets.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
 import { traitsOfContent } from "../search/paths/traits.ts";
-import { compareRanks, type SortOptions, sortKeyOf } from "../sorting.ts";
 import type { Resolved } from "./resolve.ts";
 
-export interface NameOptions extends BranchOptions, SortOptions, Pick<CallOptions, "signal"> {
+export interface NameOptions extends ScopeOptions, SortOptions, Pick<CallOptions, "signal"> {
   /** The most files on the page. Default: 0, for all. */
   readonly limit?: number;
   /** The `next` of the previous page of the same question. */
@@ -52,7 +51,16 @@ export function correctionsOf(term: string, found: readonly Resolved[]): Correct
 export async function namePage(corpus: Corpus, answer: Answer, options: NameOptions): Promise<Page> {
   const { limit = 0, cursor, exact, branches = [], sort = "relevance" } = options;
   const { typed, match, ranks } = answer;
-  const question = JSON.stringify([answer.question, typed, corpus.root, corpus.prefix, !!exact, branches, sort]);
+  const question = JSON.stringify([
+    answer.question,
+    typed,
+    corpus.root,
+    corpus.prefix,
+    !!exact,
+    branches,
+    options.where,
+    sort,
+  ]);
   const start = cursor ? offsetOf(question, cursor) : 0;
   const end = start + countOf("limit", limit);
   const keyOf = sortKeyOf(corpus, options);

@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
-import { filesCommand } from "../../../src/front/cli/search/files.ts";
-import { searchCommand } from "../../../src/front/cli/search/search.ts";
+import { filesCommand, searchCommand } from "../../../src/front/cli/search/commands.ts";
 import { searcher } from "../../ops/search/searcher.ts";
 import { testIo } from "../../support/io.ts";
 

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { Hono } from "hono";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { MAX_STALL_MS, MAX_UNSENT_BYTES } from "../../../src/front/http/limits.ts";
 import { listen } from "../../../src/front/http/listener.ts";
 import { send } from "../../../src/front/http/outbox.ts";
+import { MAX_STALL_MS, MAX_UNSENT_BYTES } from "../../../src/model/limits.ts";
 
 test("an answer waits for room as long as the queue moves", async () => {
   vi.useFakeTimers({ toFake: ["performance"] });

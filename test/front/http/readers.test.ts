@@ -1,8 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { replies } from "../../../src/front/http/api/replies.ts";
+import { replyOf } from "../../../src/front/http/api.ts";
 import { Dowse } from "../../../src/main/library.ts";
+import { operations } from "../../../src/ops/table.ts";
 import { tempTree } from "../../support/files.ts";
 import { makeRemote } from "../../support/remotes.ts";
 import { as, commandIn, serving } from "./support.ts";
@@ -63,7 +64,12 @@ const REQUESTS = {
     { q: "parse", explain: true, limit: 1, sort: "size" },
   ],
   files: each("q", ["", "payroll", "payrol", "config", "closed", "branch:*", ...FILTERS]),
-  def: [...NAMES, { q: "parseLater", branch: "*" }, { q: "parseLater", branch: "covert-branch" }],
+  def: [
+    ...NAMES,
+    ...each("where", FILTERS, { q: "parseLater" }),
+    { q: "parseLater", branch: "*" },
+    { q: "parseLater", branch: "covert-branch" },
+  ],
   refs: [...NAMES, { q: "parseLater", branch: "*" }],
   match: [...each("q", ["notify($A)", "def $A(): pass"]), ...each("where", FILTERS, { q: "notify($A)" })],
   rewrite: [
@@ -77,7 +83,7 @@ const REQUESTS = {
     ...each("below", ["vault", "vault/closed", "vault/closed/covert.bin", "acme"], { q: "." }),
     ...each("branch", ["*", "covert-branch"], { q: "parse" }),
   ],
-  ...Object.fromEntries(["file", "lines", "raw", "tree", "blame", "origins"].map((route) => [route, FILES])),
+  ...Object.fromEntries(["file", "lines", "raw", "tree", "blame", "origins", "outline"].map((route) => [route, FILES])),
   repos: [{}],
   examples: [{}],
   me: [{}],
@@ -91,7 +97,7 @@ async function allAnswers(server, caller) {
   for (const route of routes) {
     for (const request of REQUESTS[route]) {
       const { status, text, json } = await server.get(route, request, caller);
-      if (status === 200) replies[route]?.parse(json);
+      if (status === 200) (operations[route] && route !== "raw" ? replyOf(operations[route]) : undefined)?.parse(json);
       expect(status).toBeLessThan(500);
       answers.push({ route, request, status, text: text.replace(/"syncedAt":"[^"]*"/g, "") });
     }

@@ -199,7 +199,7 @@ test("without a sign-in, addresses are hidden and offsets still hold", async () 
   const [file] = (await search("needle", { Whole: true })).Files;
   expect([file.FileName, decoded(file.Content), matchedIn(file)]).toEqual([
     "icon@2x.png.txt",
-    "by xxx@xxxxxxx.xxx, needle\n",
+    "by xxxxx@xxxxxx.xx, needle\n",
     ["needle"],
   ]);
   expect((await search("ann@ex\\S+ or ann@e[^x]*x")).Files).toBeNull();

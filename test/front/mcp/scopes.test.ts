@@ -6,8 +6,7 @@ import { pathToFileURL } from "node:url";
 import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
 import { agentServer } from "../../../src/front/mcp/agent-server.ts";
-import { LocalCodebase } from "../../../src/front/mcp/codebases/local.ts";
-import { Patience } from "../../../src/front/mcp/codebases/patience.ts";
+import { LocalCodebase } from "../../../src/front/mcp/local-codebase.ts";
 import { git, tempTree, writeFiles } from "../../support/files.ts";
 import { bin, commandLine, openDowse } from "../../support/product.ts";
 import { allAnswers, connect, project, startAgent } from "./agent.ts";
@@ -129,17 +128,20 @@ test("a cancelled call gets no answer and stops no other, only the protocol is w
 });
 
 test("a question that sets off long parsing says how far that has come, and so do those behind it", async () => {
-  const patience = new Patience();
   let finish = () => {};
   const parsed = new Promise((resolve) => (finish = resolve));
-  const first = patience.answer(async (onProgress) => {
-    onProgress({ phase: "definitions", files: 1, totalFiles: 4, bytes: 25, totalBytes: 100 });
-    await parsed;
-  });
+  const engine = {
+    async ask(_name, { q, onProgress }) {
+      if (q === "first") onProgress({ phase: "definitions", files: 1, totalFiles: 4, bytes: 25, totalBytes: 100 });
+      await parsed;
+      return "found";
+    },
+  };
+  const { ask } = new LocalCodebase(engine, []);
   const report = "the index of definitions is still being built (25% of 4 files)";
-  await Promise.all([first, patience.answer(() => parsed)].map((answer) => expect(answer).rejects.toThrow(report)));
+  await Promise.all(["first", "second"].map((q) => expect(ask("def", { q })).rejects.toThrow(report)));
   finish();
-  expect(await patience.answer(async () => "found")).toBe("found");
+  expect(await ask("def", { q: "third" })).toBe("found");
 });
 
 test("--all takes a path as it prints it, unless the repository itself has that path", () => {

@@ -1,9 +1,11 @@
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { defCommand } from "../../../src/front/cli/definitions.ts";
-import { searchCommand } from "../../../src/front/cli/search/search.ts";
-import * as questions from "../../../src/ops/questions.ts";
+import { defCommand, searchCommand } from "../../../src/front/cli/search/commands.ts";
+import { locateFile } from "../../../src/ops/browse/files.ts";
+import { findFiles, search } from "../../../src/ops/search/search.ts";
+import { suggest } from "../../../src/ops/suggest/suggest.ts";
+import { findDefinitions } from "../../../src/ops/symbols/find-definitions.ts";
 import { tempTree } from "../../support/files.ts";
 import { testIo } from "../../support/io.ts";
 import { editList, openDowse } from "../../support/product.ts";
@@ -70,11 +72,11 @@ test("forks and archived repositories rank below their equals, and hits link to 
       const [api, web] = view.repositories;
       const marked = { ...api, [mark]: true, linkTo: (_, path, line) => `${path}#L${line}` };
       const corpus = { ...view, repositories: [marked, web], repositoryOf: (row) => (row < api.end ? marked : web) };
-      for (const ask of [questions.search, questions.findDefinitions]) {
+      for (const ask of [search, findDefinitions]) {
         const { hits } = await ask(corpus, "parseConfig");
         expect(hits.slice(0, 2)).toMatchObject([{ repo: "tests/web" }, { repo: "acme/api", url: "src/parse.go#L2" }]);
       }
-      expect(namesOf(await questions.search(corpus, `${filter} type:repo`))).toEqual(["acme/api"]);
+      expect(namesOf(await search(corpus, `${filter} type:repo`))).toEqual(["acme/api"]);
     }
   });
 });
@@ -94,10 +96,9 @@ test("a view that is narrowed to one repository answers as if there were no othe
   const answersOf = async (view) => {
     const answers = [];
     const onNotice = (notice) => answers.push(notice);
-    for (const query of queries) answers.push(await questions.search(view, query, { onNotice, explain: true }));
-    for (const typed of ["sec", "repo:", "org:", "branch:", "path:src/"])
-      answers.push(await questions.suggest(view, typed));
-    answers.push(await questions.findDefinitions(view, "secretPlan"), await questions.findFiles(view, ""));
+    for (const query of queries) answers.push(await search(view, query, { onNotice, explain: true }));
+    for (const typed of ["sec", "repo:", "org:", "branch:", "path:src/"]) answers.push(await suggest(view, typed));
+    answers.push(await findDefinitions(view, "secretPlan"), await findFiles(view, ""));
     return answers;
   };
   const narrowed = await dowse.coverAll({}, (view) => {
@@ -108,7 +109,7 @@ test("a view that is narrowed to one repository answers as if there were no othe
     });
 
     const hidden = { ...view, scope: narrow(view.scope), everyRef: narrow(view.everyRef), repositories: [api] };
-    expect(() => questions.outlineOf(hidden, "tests/web/src/parse.go")).toThrow("not an indexed file");
+    expect(() => locateFile(hidden, { path: "tests/web/src/parse.go" })).toThrow("not an indexed file");
     return answersOf(hidden);
   });
   await dowse.removeRepository("tests/web");
@@ -150,7 +151,7 @@ test("a repository that could not be synced is an omission, unless a filter or t
   expect(await omitted(dowse.search("package repo:api", all))).toEqual([]);
   await dowse.coverAll({}, async (view) => {
     const repositories = view.repositories.filter(({ name }) => name !== "acme/lost");
-    expect(await omitted(questions.search({ ...view, repositories }, "package"))).toEqual([]);
+    expect(await omitted(search({ ...view, repositories }, "package"))).toEqual([]);
   });
 });
 

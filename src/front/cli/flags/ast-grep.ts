@@ -1,6 +1,10 @@
 // The short flags that ast-grep's users type. Each is also valid code, as `-p` negates `p`.
 
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { DowseError, reasonOf } from "../../../base/errors.ts";
 import type { FlagTable } from "../../../model/flags.ts";
+import { decoderFor } from "../../../text/decode.ts";
 import { collectFlags } from "./collect.ts";
 
 export const patternFlag = {
@@ -34,4 +38,14 @@ export function collectWithShorts<Table extends FlagTable>(
 ): Collected<Table> {
   const asText = collectFlags(args, { flags, longOnly: true });
   return isComplete(asText) ? asText : collectFlags(args, { flags, longOnly: true, loneShorts: ADVICE });
+}
+
+/** The text of a rule file. */
+export function readRules(cwd: string, path: string): string {
+  try {
+    const bytes = readFileSync(resolve(cwd, path));
+    return decoderFor(bytes)(bytes, true).toString();
+  } catch (cause) {
+    throw new DowseError("not-found", `cannot read ${path}: ${reasonOf(cause)}; --rules takes a YAML file`, { cause });
+  }
 }

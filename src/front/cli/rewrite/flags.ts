@@ -3,8 +3,7 @@ import { resolve } from "node:path";
 import { DowseError } from "../../../base/errors.ts";
 import type { FlagTable, FlagValues } from "../../../model/flags.ts";
 import type { Change } from "../../../ops/rewrite/types.ts";
-import { collectWithShorts, patternFlag } from "../flags/ast-grep.ts";
-import { readRules } from "../match.ts";
+import { collectWithShorts, patternFlag, readRules } from "../flags/ast-grep.ts";
 
 export const rewriteFlags = {
   pattern: patternFlag,

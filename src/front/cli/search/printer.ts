@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { withSlashes } from "../../../base/platform.ts";
+import type { Definition } from "../../../model/definitions.ts";
 import type { Facets, Hit, Snippet } from "../../../model/page.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import { ageText, counted } from "../amounts.ts";
@@ -150,4 +151,25 @@ export function explanation(signals: NonNullable<Hit["signals"]>): string {
   const score = parts.reduce((sum, [, points]) => sum + points, 0);
   const terms = parts.map(([name, points]) => `${points < 0 ? "-" : "+"} ${name} ${Math.abs(points)}`);
   return `score ${Number(score.toFixed(2))}${parts.length > 0 ? " = " : ""}${terms.join(" ").replace(/^\+ /, "")}`;
+}
+
+/** In a pipe, a line for each definition as for a hit. On a terminal, each is indented below those around it. */
+export function outlineText(path: string, definitions: readonly Definition[], io: Io): string {
+  const { paint } = styleFor(io.stdout, io.env);
+  const spanOf = ({ firstLine, lastLine }: Definition): string =>
+    firstLine < lastLine ? `${firstLine}-${lastLine}` : `${firstLine}`;
+  const width = definitions.reduce((most, definition) => Math.max(most, spanOf(definition).length), 0);
+  const around: Definition[] = [];
+  const lineOf = (definition: Definition): string => {
+    const { name, container, line, column, isDeclaration } = definition;
+    const kind = isDeclaration ? `${definition.kind} declaration` : definition.kind;
+    const fullName = printable(container ? `${container}.${name}` : name);
+    if (!io.stdout.isTerminal) return `${printable(path)}:${line}:${column}:${kind} ${fullName}\n`;
+    while (around.length > 0 && !(around.at(-1)?.name === container && line <= (around.at(-1)?.lastLine ?? 0)))
+      around.pop();
+    const [indent, shown] = ["  ".repeat(around.length), around.length > 0 ? printable(name) : fullName];
+    around.push(definition);
+    return `${paint("line", spanOf(definition).padStart(width))}  ${indent}${paint("strong", shown)}  ${paint("faint", kind)}\n`;
+  };
+  return definitions.map(lineOf).join("");
 }

@@ -1,4 +1,4 @@
-import { MAX_REPLY_BYTES } from "../limits.ts";
+import { MAX_REPLY_BYTES } from "../../../model/limits.ts";
 
 /** Generous for the JSON around one match, chunk or line, and around one file. */
 const BYTES_PER_PART = 256;

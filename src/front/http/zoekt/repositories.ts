@@ -99,7 +99,7 @@ function entryOf(corpus: Corpus, repository: Repository, indexTime: string) {
 }
 
 /** The repositories that have a file that matches, or all if the query is empty. */
-export async function zoektList(corpus: Corpus, { Q, Opts }: ListRequest, signal: AbortSignal) {
+export async function zoektList(corpus: Corpus, { Q, Opts }: ListRequest, signal?: AbortSignal) {
   const query = parseZoektQuery(Q);
   let repositories = corpus.repositories;
   if (Q.trim() !== "")

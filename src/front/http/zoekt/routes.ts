@@ -2,12 +2,12 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { isRefusal, refuse } from "../../../auth/refusals.ts";
 import { DowseError } from "../../../base/errors.ts";
-import { askAsSender } from "../asking.ts";
+import type { Engines } from "../../../engine/threads/engines.ts";
+import type { Question } from "../../../engine/threads/protocol.ts";
+import { MAX_ZOEKT_BODY_BYTES } from "../../../model/limits.ts";
+import { bodyAsSender } from "../api.ts";
 import type { ServerEnv } from "../context.ts";
-import { MAX_ZOEKT_BODY_BYTES } from "../limits.ts";
 import { send } from "../outbox.ts";
-import type { Engines } from "../threads/engines.ts";
-import type { Question } from "../threads/protocol.ts";
 import { listRequest, parseRequest, searchRequest } from "./requests.ts";
 
 /** A timer cannot be set for longer. */
@@ -15,11 +15,11 @@ const LONGEST_MS = 2 ** 31 - 1;
 
 /** Zoekt's JSON API, below `api/`. */
 export function zoektRoutes(engines: Engines): Hono<ServerEnv> {
-  function answer(c: Context<ServerEnv>, { name, args }: Omit<Question, "reader">, timeoutMs = 0) {
+  function answer(c: Context<ServerEnv>, { name, args }: Pick<Question, "name" | "args">, timeoutMs = 0) {
     const timeout = timeoutMs > 0 ? [AbortSignal.timeout(Math.min(timeoutMs, LONGEST_MS))] : [];
     const signal = AbortSignal.any([c.req.raw.signal, ...timeout]);
     const ask = () =>
-      askAsSender(engines, c, name, args, signal).catch((error) => {
+      bodyAsSender(engines, c, name, args, signal).catch((error) => {
         throw timeout[0]?.aborted
           ? new DowseError("timeout", "the query took over MaxWallTime; narrow it with filters")
           : error;

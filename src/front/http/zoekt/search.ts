@@ -1,8 +1,8 @@
 import { countIn } from "../../../corpus/scopes.ts";
 import type { Corpus } from "../../../model/corpus.ts";
+import { MAX_ZOEKT_FILES, MAX_ZOEKT_MATCHES } from "../../../model/limits.ts";
 import { type FileMatches, Matches } from "../../../ops/search/every-match/matches.ts";
 import { parseZoektQuery } from "../../../query/zoekt/parser.ts";
-import { MAX_ZOEKT_FILES, MAX_ZOEKT_MATCHES } from "../limits.ts";
 import { Allowance } from "./allowance.ts";
 import { Parts } from "./parts.ts";
 import { holding, idOf, scopeOf, templatesOf } from "./repositories.ts";
@@ -84,7 +84,7 @@ async function filesOf(corpus: Corpus, matches: Matches, options: Options) {
   return { Files: Files.length > 0 ? Files : null, FileCount, MatchCount, FilesSkipped, FilesLoaded: seen.size };
 }
 
-export async function zoektSearch(whole: Corpus, { Q, RepoIDs, Opts }: SearchRequest, signal: AbortSignal) {
+export async function zoektSearch(whole: Corpus, { Q, RepoIDs, Opts }: SearchRequest, signal?: AbortSignal) {
   const start = performance.now();
   const query = parseZoektQuery(Q);
   const corpus = { ...whole, scope: scopeOf(whole, RepoIDs) };

@@ -2,15 +2,17 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { DirectorySet } from "../../../corpus/directories/directory-set.ts";
 import { walkIn } from "../../../corpus/shown-paths.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
+import type { NamedDirectory } from "../../../engine/sources.ts";
 import type { Omission } from "../../../model/page.ts";
 import { walkOptionsOf } from "../../../ops/grep/options.ts";
 import { walkFrom } from "../../../ops/grep/selection.ts";
+import type { AnswerOf, ArgumentsOf } from "../../../ops/table.ts";
 import { LiveListing } from "../../../sources/live-listing.ts";
 import { indexOfPath, isWithin } from "../../../text/paths.ts";
-import type { GrepPage, GrepQuestion } from "../codebase.ts";
+
+type GrepPage = AnswerOf<"grep">;
 
 /** Why the index cannot answer at once. */
 export type Delay = "still being built" | "being updated";
@@ -21,17 +23,27 @@ export const isScanCursor = (cursor: string): boolean => /^scan:\d+$/.test(curso
 /** Only files that the index will hold count. ripgrep's walk can also reach ignored ones, and git's own. */
 export async function scannedPage(
   dowse: Dowse,
-  { members }: DirectorySet,
-  pattern: string,
-  { globs, below = "", maxCount, limit, cursor = "scan:0", ...flags }: GrepQuestion,
+  members: readonly NamedDirectory[],
+  args: ArgumentsOf<"grep">,
   delay: Delay,
-  signal: AbortSignal,
 ): Promise<GrepPage> {
+  const {
+    q: [pattern],
+    globs,
+    below = "",
+    maxCount,
+    limit,
+    cursor = "scan:0",
+    signal,
+    onNotice,
+    hidden,
+    ...flags
+  } = args;
   const start = Number(cursor.slice("scan:".length));
   const files: GrepPage["files"][number][] = [];
   const omissions: Omission[] = [];
-  const notices = [`read from disk without hidden files and text after a NUL, since the index is ${delay}`];
-  const pageTo = (next: string | null): GrepPage => ({ files, omissions, next, notices });
+  onNotice?.(`read from disk without hidden files and text after a NUL, since the index is ${delay}`);
+  const pageTo = (next: string | null): GrepPage => ({ files, omissions, next });
   let passed = 0;
   for (const { name: repo, dir } of members) {
     const walk = walkIn(repo, walkOptionsOf({ globs, hidden: true }, "/"), (path) => existsSync(join(dir, path)));

@@ -1,12 +1,13 @@
-import { z } from "zod";
 import { patternOf } from "../../../ops/grep/options.ts";
+import type { ArgumentsOf } from "../../../ops/table.ts";
 import { compileMatcher, type Matcher } from "../../../regex/matcher.ts";
 import { counted } from "../../cli/amounts.ts";
-import type { Codebase, GrepQuestion } from "../codebase.ts";
+import type { Codebase } from "../codebase.ts";
+import { askNoted } from "../codebase.ts";
 import { answerOf, clipped, countFitting, omissionNotes, shownPath } from "./answer.ts";
 import { nearestNotes, orNearest } from "./nearest.ts";
 import { LINE_CHARS, LONG_LINES } from "./pages.ts";
-import { count, flag, line, paging, path, text, tool } from "./tool.ts";
+import { bounded, path, text, tool } from "./tool.ts";
 
 function aroundMatch(text: string, matcher: Matcher): string {
   const bytes = Buffer.from(text);
@@ -15,18 +16,15 @@ function aroundMatch(text: string, matcher: Matcher): string {
 }
 
 async function grepAnswer(
-  pattern: string,
-  question: GrepQuestion,
+  question: Omit<ArgumentsOf<"grep">, "q"> & { readonly q: string },
   codebase: Codebase,
   signal: AbortSignal,
 ): Promise<string> {
-  const page = codebase.grep(pattern, question, signal);
-  const {
-    files,
-    omissions,
-    notices = [],
-    next,
-  } = await (question.below ? orNearest(page, question.below, codebase, signal) : page);
+  const { q: pattern } = question;
+  const page = askNoted(codebase, "grep", { ...question, q: [pattern], hidden: true }, signal);
+  const { files, omissions, notices, next } = await (question.below
+    ? orNearest(page, question.below, codebase, signal)
+    : page);
   let matcher: Matcher | undefined;
   const shown = (text: string): string => {
     if (text.trim().length <= LINE_CHARS) return text.trim();
@@ -39,7 +37,7 @@ async function grepAnswer(
     ),
   );
   const limit = countFitting(blocks);
-  if (limit < blocks.length) return grepAnswer(pattern, { ...question, limit }, codebase, signal);
+  if (limit < blocks.length) return grepAnswer({ ...question, limit }, codebase, signal);
   // After a scan there is no index to ask for names.
   const nearest = blocks.length === 0 && notices.length === 0 ? await nearestNotes(codebase, pattern, signal) : [];
   const found =
@@ -52,19 +50,16 @@ async function grepAnswer(
   );
 }
 
-export const grep = tool(
-  "grep",
-  "Every line that matches a regex in ripgrep's syntax, in path order. Case-sensitive, and corrects nothing. For exhaustive lists and exact text; to find something by name, use search.",
-  {
-    pattern: text("Matched against one line at a time"),
-    path: path("Only this file or directory").optional(),
-    globs: z.array(z.string().max(1000)).max(20).optional().describe("Only such files: *.go, !*_test.go, src/api/**"),
-    ignoreCase: z.boolean().optional(),
-    fixedStrings: flag("The pattern is plain text"),
-    word: flag("Whole words only"),
-    maxCount: line("Most lines per file; 1 lists the files"),
-    limit: count(100, 1000, "Most lines"),
-    cursor: paging(1).cursor,
+export const grepTool = tool({
+  name: "grep",
+  description:
+    "Every line that matches a regex in ripgrep's syntax, in path order. Case-sensitive, and corrects nothing. For exhaustive lists and exact text; to find something by name, use search.",
+  operation: "grep",
+  names: { q: "pattern", below: "path" },
+  own: {
+    q: text("Matched against one line at a time"),
+    below: path("Only this file or directory").optional(),
+    limit: bounded(100, 1000, "Most lines"),
   },
-  ({ pattern, path: below, ...question }, ...rest) => grepAnswer(pattern, { ...question, below }, ...rest),
-);
+  answer: grepAnswer,
+});

@@ -1,9 +1,12 @@
 // What a question that found nothing may have meant.
+
 import { basename } from "node:path/posix";
 import { DowseError } from "../../../base/errors.ts";
+import type { Page } from "../../../model/page.ts";
 import { asTerm } from "../../../ops/suggest/suggestion.ts";
 import { counted } from "../../cli/amounts.ts";
-import type { Codebase, NotedPage } from "../codebase.ts";
+import type { Codebase } from "../codebase.ts";
+import { askNoted } from "../codebase.ts";
 import { shownPath } from "./answer.ts";
 
 const PATHS_NAMED = 5;
@@ -13,7 +16,7 @@ const NO_NAME = /\$+[A-Z_][A-Z\d_]*\b|\\.|\bsym:|\b[a-z]+:[^\s:]+/g;
 const NAME = /[\p{L}_$][\p{L}\d_$]{2,}/gu;
 const MAX_NAME_CHARS = 100;
 
-export function correctionNotes({ corrections }: NotedPage): string[] {
+export function correctionNotes({ corrections }: Page): string[] {
   return [...new Set(corrections.map(({ term }) => term))].map((term) => {
     const words = corrections.filter((correction) => correction.term === term).slice(0, WORDS_NAMED);
     return `nearest to ${term}: ${words.map(({ word, files }) => `${word} (${counted(files, "file")})`).join(", ")}`;
@@ -24,8 +27,8 @@ export function correctionNotes({ corrections }: NotedPage): string[] {
 export async function nearestNotes(codebase: Codebase, typed: string, signal: AbortSignal): Promise<string[]> {
   const [name, ...others] = typed.replace(NO_NAME, " ").match(NAME) ?? [];
   if (!name || others.length > 0 || name.length > MAX_NAME_CHARS) return [];
-  const page = await codebase.page("def", name, { limit: 1 }, signal);
-  return [...correctionNotes(page), ...(page.notices ?? [])];
+  const page = await askNoted(codebase, "def", { q: name, limit: 1 }, signal);
+  return [...correctionNotes(page), ...page.notices];
 }
 
 /** A remark on the paths nearest to one that is not there, if any are. */
@@ -36,7 +39,7 @@ export async function nearestPaths(codebase: Codebase, given: string, signal: Ab
     .map((word) => asTerm(word.toLowerCase()));
   // The extension may be what is wrong.
   for (const terms of [words, words.slice(0, -1)].filter(({ length }) => length > 0)) {
-    const { hits } = await codebase.page("files", terms.join(" "), { limit: PATHS_NAMED }, signal);
+    const { hits } = await codebase.ask("files", { q: terms.join(" "), limit: PATHS_NAMED, signal });
     if (hits.length > 0) return [`nearest: ${hits.map((hit) => shownPath(codebase.pathOf(hit))).join(", ")}`];
   }
   return [];
@@ -52,7 +55,7 @@ export async function orNearest<T>(
   try {
     return await answer;
   } catch (error) {
-    if ((error as Partial<DowseError>).code !== "not-found") throw error;
+    if (!(error instanceof DowseError && error.code === "not-found")) throw error;
     const [remedy = "ignored files and those outside the project are never read"] = await nearestPaths(
       codebase,
       given,

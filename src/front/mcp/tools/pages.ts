@@ -1,9 +1,15 @@
+// The tools that answer with a page of files.
+
 import type { Definition } from "../../../model/definitions.ts";
-import type { Hit, Snippet } from "../../../model/page.ts";
+import type { Hit, Page, Snippet } from "../../../model/page.ts";
+import type { ArgumentsOf } from "../../../ops/table.ts";
 import { counted, grouped } from "../../cli/amounts.ts";
-import type { Codebase, NotedPage, PageQuestion } from "../codebase.ts";
+import type { Codebase } from "../codebase.ts";
+import { askNoted } from "../codebase.ts";
 import { answerOf, clipped, countFitting, omissionNotes, shownPath } from "./answer.ts";
 import { correctionNotes, nearestNotes, nearestPaths } from "./nearest.ts";
+import type { Tool } from "./tool.ts";
+import { bounded, text, tool } from "./tool.ts";
 
 export const LINE_CHARS = 200;
 export const LONG_LINES = "long lines are truncated at …";
@@ -13,7 +19,7 @@ const NAME_CHARS = 80;
 const SHOWN_LINES = 15;
 const NUMBERED_LINES = 100;
 
-type Kind = Parameters<Codebase["page"]>[0];
+type Kind = "search" | "files" | "def" | "refs" | "match";
 
 export const fullNameOf = ({ container, name }: Definition): string =>
   clipped(container ? `${container}.${name}` : name, NAME_CHARS);
@@ -55,14 +61,14 @@ function blockOf(hit: Hit, codebase: Codebase): string {
 }
 
 /** What was cut within the files that are shown. */
-function cutNotes(kind: Kind, { hits }: NotedPage): string[] {
+function cutNotes(kind: Kind, { hits }: Page): string[] {
   const hasMore = hits.some(({ snippets, moreLines }) => moreLines || snippets.length > SHOWN_LINES);
   const hasLong = hits.some(({ snippets }) => snippets.some(({ text }) => text.trim().length > LINE_CHARS));
   const remedy = kind === "search" ? "raise snippets, or grep with a path" : "read them, or grep with a path";
   return [...(hasMore ? [`+lines are truncated; ${remedy}`] : []), ...(hasLong ? [LONG_LINES] : [])];
 }
 
-function summaryOf({ total, hits, next }: NotedPage): string {
+function summaryOf({ total, hits, next }: Page): string {
   const all = total.direct + (total.typo ?? 0);
   if (all === 0) return "no matches";
   const shown = hits.length < all ? `${grouped(hits.length)} of ${counted(all, "file")}` : counted(all, "file");
@@ -72,18 +78,18 @@ function summaryOf({ total, hits, next }: NotedPage): string {
     : `${shown}; for any with typos, repeat with cursor ${next}`;
 }
 
-export async function pageAnswer(
+async function pageAnswer(
   kind: Kind,
-  text: string,
-  question: PageQuestion,
+  args: ArgumentsOf<Kind>,
   codebase: Codebase,
   signal: AbortSignal,
 ): Promise<string> {
-  const page = await codebase.page(kind, text, question, signal);
+  const { q: text = "" } = args;
+  const page = await askNoted(codebase, kind, args, signal);
   const blocks = page.hits.map((hit) => blockOf(hit, codebase));
   const limit = countFitting(blocks);
   // Only a page that ends where the answer does has a cursor that skips nothing.
-  if (limit < blocks.length) return pageAnswer(kind, text, { ...question, limit }, codebase, signal);
+  if (limit < blocks.length) return pageAnswer(kind, { ...args, limit }, codebase, signal);
   let nearest: string[] = [];
   if (blocks.length === 0 && (kind === "search" || kind === "match"))
     nearest = await nearestNotes(codebase, text, signal);
@@ -91,10 +97,63 @@ export async function pageAnswer(
     nearest = await nearestPaths(codebase, text, signal);
   const notes = [
     ...correctionNotes(page),
-    ...(page.notices ?? []),
+    ...page.notices,
     ...nearest,
     ...omissionNotes(page.omissions),
     ...cutNotes(kind, page),
   ];
   return answerOf(blocks, notes, summaryOf(page));
 }
+
+const pageTool = (name: string, operation: Kind, subject: string, limit: number, description: string, own = {}): Tool =>
+  tool({
+    name,
+    description,
+    operation,
+    names: { q: subject },
+    own: { limit: bounded(limit, 200, "Most files"), ...own },
+    answer: (args, ...rest) => pageAnswer(operation, args, ...rest),
+  });
+
+export const pageTools = {
+  search: pageTool(
+    "search",
+    "search",
+    "query",
+    10,
+    `Ranked code search; start here. Finds a name in any case or style (parse config, parse_config, parseConfig) and despite typos, its definition first. All terms must be in the file or its path. Syntax: "exact phrase", /regex/, a OR b, -excluded. Filters: path:src/ path:*.go lang:python repo:NAME sym:NAME (definitions) in:code|comment|string -is:test case:yes.`,
+    {
+      q: text("Names and words from the code, not a question").regex(/\S/, "give something to search for"),
+      snippets: bounded(3, 100, "Most lines per file"),
+    },
+  ),
+  def: pageTool(
+    "definitions",
+    "def",
+    "name",
+    20,
+    "Where a function, type, method, constant or the like is defined, with the lines it spans, to pass to read. A misspelt or invented name gets the nearest real ones.",
+  ),
+  refs: pageTool(
+    "references",
+    "refs",
+    "name",
+    30,
+    "Every line that uses a whole identifier, outside comments and strings, with the definition it lies in. Defining files first. It goes by name alone, so things that share a name are mixed.",
+  ),
+  files: pageTool(
+    "files",
+    "files",
+    "query",
+    50,
+    "Finds files by words of their paths, best first, despite typos. Takes search's filters: path:src/api/ or path:*.proto alone lists files.",
+  ),
+  match: pageTool(
+    "match",
+    "match",
+    "pattern",
+    30,
+    "Structural search with an ast-grep pattern: code in which $A stands for one syntax node and $$$A for any number, such as open($PATH, $$$REST). Spacing, line breaks and comments do not matter.",
+    { q: text("Valid code with metavariables").min(1) },
+  ),
+};

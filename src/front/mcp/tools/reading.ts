@@ -2,10 +2,10 @@
 
 import { DowseError } from "../../../base/errors.ts";
 import { counted } from "../../cli/amounts.ts";
-import { answerOf, clipped, countFitting, RESULT_CHARS } from "./answer.ts";
+import { answerOf, clipped, countFitting, omissionNotes, RESULT_CHARS } from "./answer.ts";
 import { orNearest } from "./nearest.ts";
 import { fullNameOf, kindOf, linesOf } from "./pages.ts";
-import { line, path, tool } from "./tool.ts";
+import { path, position, tool } from "./tool.ts";
 
 const LONG_LINE_CHARS = 2000;
 /** No more fit, even if all are empty. */
@@ -13,13 +13,15 @@ const MAX_LINES = Math.ceil(RESULT_CHARS / 4);
 
 const file = path("As other answers give it");
 
-export const read = tool(
-  "read",
-  "Reads lines of an indexed file, as it is now. Get the range of a definition from definitions or outline.",
-  { path: file, from: line("First line, from 1"), to: line("Last line, included") },
-  async ({ path: given, from = 1, to = Number.POSITIVE_INFINITY }, codebase, signal) => {
+export const readTool = tool({
+  name: "read",
+  description:
+    "Reads lines of an indexed file, as it is now. Get the range of a definition from definitions or outline.",
+  operation: "lines",
+  own: { path: file },
+  async answer({ path: given, from = 1, to = Number.POSITIVE_INFINITY, branches }, codebase, signal) {
     if (to < from) throw new DowseError("bad-argument", `to (${to}) is before from (${from}); both are line numbers`);
-    const reading = codebase.read(given, from, Math.min(to, from + MAX_LINES), signal);
+    const reading = codebase.ask("lines", { path: given, from, to: Math.min(to, from + MAX_LINES), branches, signal });
     const { lines, lineCount } = await orNearest(reading, given, codebase, signal);
     if (lines.length === 0) return answerOf([], [], `the file has ${counted(lineCount, "line")} of text`);
     const blocks = lines.map((text, i) => `${from + i}: ${clipped(text, LONG_LINE_CHARS)}`);
@@ -33,18 +35,21 @@ export const read = tool(
       last < Math.min(to, lineCount) ? `truncated: ${range}; for more, repeat with from ${last + 1}` : range,
     );
   },
-);
+});
 
-export const outline = tool(
-  "outline",
-  "All that a file defines, in order, each with its lines and kind. Much shorter than reading the file.",
-  { path: file, from: line("Only definitions from this line on") },
-  async ({ path: given, from = 1 }, codebase, signal) => {
-    const all = await orNearest(codebase.outline(given, signal), given, codebase, signal);
+export const outlineTool = tool({
+  name: "outline",
+  description: "All that a file defines, in order, each with its lines and kind. Much shorter than reading the file.",
+  operation: "outline",
+  own: { path: file, from: position(1, "Only definitions from this line on") },
+  async answer({ path: given, from = 1, branches }, codebase, signal) {
+    const outlining = codebase.ask("outline", { path: given, branches, signal });
+    const { definitions: all, omissions } = await orNearest(outlining, given, codebase, signal);
     const wanted = all.filter((definition) => definition.line >= from);
     const blocks = wanted.map((definition) => `${linesOf(definition)} ${kindOf(definition)} ${fullNameOf(definition)}`);
     const count = countFitting(blocks);
-    if (all.length === 0) return answerOf([], [], "no definitions, or none are found in its language; use read");
+    if (all.length === 0)
+      return answerOf([], omissionNotes(omissions), "no definitions, or none are found in its language; use read");
     if (count === blocks.length) return answerOf(blocks, [], counted(count, "definition"));
     const next = Math.max(wanted[count].line, wanted[0].line + 1);
     const last = `truncated: ${count} of ${counted(blocks.length, "definition")}; for more, repeat with from ${next}`;
@@ -53,4 +58,4 @@ export const outline = tool(
       passed > 0 ? [`${counted(passed, "more definition")} on line ${next - 1}; ask definitions by name`] : [];
     return answerOf(blocks.slice(0, count), notes, last);
   },
-);
+});

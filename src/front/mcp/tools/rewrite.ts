@@ -1,18 +1,9 @@
-import { z } from "zod";
-import { type LeftMatches, PREVIEW_MODES, PROTECTED_KINDS } from "../../../model/preview.ts";
+import { type LeftMatches, PROTECTED_KINDS } from "../../../model/preview.ts";
 import { counted } from "../../cli/amounts.ts";
+import { askNoted } from "../codebase.ts";
 import { answerOf, countFitting, omissionNotes, RESULT_CHARS } from "./answer.ts";
-import { lang, where } from "./finding.ts";
 import { nearestNotes } from "./nearest.ts";
-import { text, tool } from "./tool.ts";
-
-const position = (description: string) =>
-  z
-    .int()
-    .min(0)
-    .max(2 ** 31)
-    .optional()
-    .describe(description);
+import { position, text, tool } from "./tool.ts";
 
 /** As much of a diff as fits an answer, from an offset on, and where that ends: with a line, unless the line is too long. */
 function pieceOf(diff: string, offset: number): { text: string; end: number } {
@@ -35,28 +26,20 @@ function leftNotes(left: readonly LeftMatches[]): string[] {
   ];
 }
 
-export const rewriteDiff = tool(
-  "rewrite_diff",
-  "Shows the unified diff of a search and replace across the code. It changes nothing: apply it yourself, or run `dowse rewrite [--regex|--word|--rename] PATTERN REPLACEMENT --write`.",
-  {
-    pattern: text("What to replace").min(1),
-    replacement: text("May use the pattern's $A or $1"),
-    mode: z
-      .enum(PREVIEW_MODES)
-      .default("structural")
-      .describe(
-        "structural: as match. word: exactly this whole word. rename: every style of a name, in code and comments",
-      ),
-    everywhere: z.boolean().optional().describe("rename: also strings, data and prose"),
-    allowMerge: z.boolean().optional().describe("rename: go on where two names of a file become one"),
-    lang,
-    where,
-    skip: position("Files to pass over, to go on"),
-    offset: position("Characters of the first file's diff to pass over, to go on"),
+export const rewriteTool = tool({
+  name: "rewrite_diff",
+  description:
+    "Shows the unified diff of a search and replace across the code. It changes nothing: apply it yourself, or run `dowse rewrite [--regex|--word|--rename] PATTERN REPLACEMENT --write`.",
+  operation: "rewrite",
+  names: { q: "pattern" },
+  own: {
+    q: text("What to replace").min(1),
+    offset: position(0, "Characters of the first file's diff to pass over, to go on"),
   },
-  async ({ pattern, offset = 0, ...question }, codebase, signal) => {
-    const { diffs, files, edits, nested, refused, left, omissions, notices } = await codebase.preview(
-      pattern,
+  async answer({ offset = 0, ...question }, codebase, signal) {
+    const { diffs, files, edits, nested, refused, left, omissions, notices } = await askNoted(
+      codebase,
+      "rewrite",
       question,
       signal,
     );
@@ -70,7 +53,7 @@ export const rewriteDiff = tool(
     const notes = [
       ...(endsInLine ? ["the last line goes on in the next answer"] : []),
       ...notices,
-      ...(files + refused.length + left.length === 0 ? await nearestNotes(codebase, pattern, signal) : []),
+      ...(files + refused.length + left.length === 0 ? await nearestNotes(codebase, question.q, signal) : []),
       ...(nested > 0 ? [`not replaced, as each lies in another match: ${nested}`] : []),
       ...omissionNotes(refused, "left unchanged"),
       ...leftNotes(left),
@@ -87,4 +70,4 @@ export const rewriteDiff = tool(
     if (cut === 0 && next < files) notes.push(`to pass over the rest of this file, repeat with ${onward}`);
     return answerOf(blocks.slice(0, count), notes, last);
   },
-);
+});

@@ -1,8 +1,11 @@
 // A work tree's rewrites as a stack: writing pushes a journal, and undoing pops one. A journal goes only when
 // its edits have been seen and taken back, or on request, so that an undo never reaches one that the user did not mean.
+
 import { dirname } from "node:path";
 import { DowseError, errnoOf, reasonOf } from "../../../base/errors.ts";
-import type { CallOptions } from "../../../model/corpus.ts";
+import type { Home } from "../../../corpus/home.ts";
+import type { CallOptions, Corpus } from "../../../model/corpus.ts";
+import { findWorkTree } from "../../../sources/work-tree.ts";
 import { type Directory, syncDirectory } from "../../../store/files/directory.ts";
 import { applyJournal, type Outcome, sweep } from "./apply.ts";
 import { type Entry, Side } from "./entry.ts";
@@ -112,3 +115,9 @@ export function undo(place: WorkPlace, forgets: boolean, options: CallOptions): 
     return { ...outcome, description };
   });
 }
+
+export const placeAt = (root: string, home: Home): WorkPlace => ({ root, journals: home.journalsOf(root) });
+
+/** The git work tree of a corpus, which need not be the tree that is indexed. None if its files are not on this disk. */
+export const workPlaceOf = ({ root, prefix }: Corpus, home: Home): WorkPlace | undefined =>
+  root ? placeAt(findWorkTree(`${root}/${prefix}`)?.root ?? root, home) : undefined;

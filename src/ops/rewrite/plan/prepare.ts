@@ -3,7 +3,7 @@ import { DowseError } from "../../../base/errors.ts";
 import type { Pattern } from "../../../model/pattern.ts";
 import { checkQuestion } from "../../../syntax/structural/compile.ts";
 import { loadRules } from "../../../syntax/structural/rules.ts";
-import { checkedFilters } from "../../match/where.ts";
+import { checkedFilters } from "../../scoping.ts";
 import type { Recipe } from "../edits/recipe.ts";
 import { checkedReplacement, wholeWords } from "../edits/regex-editor.ts";
 import type { Change, RewriteOptions } from "../types.ts";

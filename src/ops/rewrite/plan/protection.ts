@@ -8,7 +8,7 @@ import type { Scope } from "../../../model/store.ts";
 import { leavesOf } from "../../../query/query.ts";
 import { filenameOf, isWithin } from "../../../text/paths.ts";
 import { targetOf } from "../../match/paths.ts";
-import { checkedFilters } from "../../match/where.ts";
+import { checkedFilters } from "../../scoping.ts";
 import { applyFilter } from "../../search/paths/filters.ts";
 import { Trait, traitsOfPath } from "../../search/paths/traits.ts";
 

@@ -10,7 +10,7 @@ import type { Omission } from "../../../model/page.ts";
 import { realPath } from "../../../sources/entries.ts";
 import { isWithin, rangeOfPath } from "../../../text/paths.ts";
 import { scopeAt, targetOf } from "../../match/paths.ts";
-import { scopeWhere } from "../../match/where.ts";
+import { scopeWhere } from "../../scoping.ts";
 import type { Change, RewriteOptions } from "../types.ts";
 import type { Search } from "./candidates.ts";
 import { protectionOf } from "./protection.ts";

@@ -2,7 +2,7 @@ import { remotenessOf } from "../../../corpus/rows.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import type { Hit } from "../../../model/page.ts";
 import type { Repository } from "../../../model/repositories.ts";
-import { type SortOptions, sortKeyOf } from "../../sorting.ts";
+import { type SortOptions, sortKeyOf } from "../../page.ts";
 import { kindOf } from "../matching/level.ts";
 import type { Tier } from "../ranking/tier.ts";
 

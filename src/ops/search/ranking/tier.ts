@@ -1,6 +1,6 @@
 import { masked, rowsOf } from "../../../corpus/scopes.ts";
 import type { Definition } from "../../../model/definitions.ts";
-import { type SortOptions, sortKeyOf } from "../../sorting.ts";
+import { type SortOptions, sortKeyOf } from "../../page.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { bestRows, greatestRows, pointsOf } from "./best.ts";
 import { Definers } from "./definers.ts";

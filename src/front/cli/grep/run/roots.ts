@@ -1,4 +1,5 @@
 // Leads a search or a listing through the paths of a command line: files, directories, or paths in the named repositories.
+
 import { statSync } from "node:fs";
 import type { Pool } from "../../../../base/pool/pool.ts";
 import { onBranches } from "../../../../corpus/branches.ts";
@@ -16,7 +17,7 @@ import {
   unlistedFiles,
 } from "../../../../ops/grep/selection.ts";
 import { needOfGrep } from "../../../../ops/needs/places.ts";
-import { dateOf } from "../../../../ops/sorting.ts";
+import { dateOf } from "../../../../ops/page.ts";
 import { realPath } from "../../../../sources/entries.ts";
 import type { FileSelector } from "../../../../sources/walk.ts";
 import { comparePaths, nativePath } from "../../../../text/paths.ts";

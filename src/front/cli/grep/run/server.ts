@@ -3,16 +3,20 @@
 
 import { DowseError } from "../../../../base/errors.ts";
 import { refTestOf } from "../../../../corpus/branches.ts";
+import { Client } from "../../../../engine/client.ts";
 import type { Omission } from "../../../../model/page.ts";
 import type { GrepFile } from "../../../../ops/grep/options.ts";
 import type { RowFilters } from "../../../../ops/grep/selection.ts";
-import { Client, type Parameters } from "../../remote/client.ts";
+import type { ArgumentsOf } from "../../../../ops/table.ts";
+
 import { showsEveryFile } from "../print/options.ts";
 import type { GrepTargets } from "./roots.ts";
 import { namedPathOf } from "./roots.ts";
 import type { FileScanner, ScannerOptions } from "./scanner.ts";
 import { indexUseOf } from "./scanner.ts";
 import { searchTexts } from "./stored.ts";
+
+type Parameters = Partial<ArgumentsOf<"grep">>;
 
 const FILES_AT_ONCE = 8;
 
@@ -34,7 +38,7 @@ function parametersOf({ hidden, globs = [], types = [], branches }: RowFilters):
     globs.filter((one) => !!one.ignoreCase === ignoreCase).map(({ glob }) => glob);
   const typesOf = (wanted: string) => types.filter(({ kind }) => kind === wanted).map(({ value }) => value);
   const [type, typeNot] = [typesOf("select"), typesOf("negate")];
-  return { hidden, glob: globsOf(false), iglob: globsOf(true), type, typeNot, branch: branches };
+  return { hidden, globs: globsOf(false), iglob: globsOf(true), types: type, typeNot, branches };
 }
 
 /** The request that finds at least the matching files, and whether its lines can be printed as they come. */
@@ -42,7 +46,7 @@ function questionOf(options: ScannerOptions): { question: Parameters; hasLines: 
   const { print, search } = options.job;
   const { sources, fixedStrings, case: letterCase, boundary, multiline, crlf, noUnicode } = options.submatches.pattern;
   const use = indexUseOf(options);
-  if (use === "none" || multiline || crlf || noUnicode) return { question: { q: "", maxCount: 1 }, hasLines: false };
+  if (use === "none" || multiline || crlf || noUnicode) return { question: { q: [""], maxCount: 1 }, hasLines: false };
   const hasLines = use === "lines" && boundary !== "line" && !print.keepsStats && !print.byteOffset;
   const needsAll = hasLines && print.format !== "files-with-matches";
   const maxCount = needsAll ? (search.maxCount < 2 ** 31 ? search.maxCount : undefined) : 1;
@@ -70,16 +74,18 @@ function withPrintedNames(files: readonly GrepFile[], { branches = [] }: RowFilt
 async function* filesFound(
   client: Client,
   parameters: Parameters,
-  { messages }: GrepTargets,
+  { messages, io }: GrepTargets,
 ): AsyncGenerator<GrepFile[]> {
   let held: GrepFile[] = [];
   let cursor: string | null = null;
   do {
-    const { files, omissions, next }: GrepPage = await client.json(
-      "grep",
-      { ...parameters, cursor, limit: 0 },
-      "files",
-    );
+    const { files, omissions, next }: GrepPage = await client.ask("grep", {
+      q: [],
+      ...parameters,
+      cursor: cursor ?? undefined,
+      limit: 0,
+      signal: io.signal,
+    });
     if (!cursor) for (const { path, reason } of omissions) messages.notice(`not searched: ${path}: ${reason}`);
     const last = held.at(-1);
     if (last && wholePathOf(last) === wholePathOf(files[0]) && `${last.branches}` === `${files[0].branches}`)
@@ -107,7 +113,7 @@ async function printLines(scanner: FileScanner, files: readonly PrintedFile[]): 
 async function searchWhole(scanner: FileScanner, client: Client, files: readonly PrintedFile[]): Promise<void> {
   const { messages } = scanner.options;
   const textOf = ({ repo, path, ref, name }: PrintedFile): Promise<Buffer> =>
-    client.bytes("raw", { repo, path, ref }).catch((error: unknown) => {
+    client.ask("raw", { repo, path, ref, signal: scanner.options.io.signal }).catch((error: unknown) => {
       if (!(error instanceof DowseError) || error.code === "remote") throw error;
       messages.error(`${name}: ${error.message}`);
       return Buffer.alloc(0);
@@ -125,7 +131,7 @@ export async function searchServer(targets: GrepTargets, server: string, scanner
     const what = targets.order ? "sorts by path only" : "tells only of files that match";
     throw new DowseError("bad-argument", `--server ${what}; drop the flag that asks for more`);
   }
-  const client = new Client(server, targets.io);
+  const client = new Client(server, targets.io.env);
   const { question, hasLines } = questionOf(scanner.options);
   scanner.hasSearched = true;
   for (const below of targets.roots.map(namedPathOf)) {

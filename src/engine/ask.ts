@@ -1,0 +1,41 @@
+// The one way in which an operation is run, whoever asks and wherever its corpus is kept.
+
+import type { ScopeOptions } from "../corpus/branches.ts";
+import type { ViewOptions } from "../corpus/repositories/store.ts";
+import type { CallOptions, HeldCorpus } from "../model/corpus.ts";
+import type { Purpose } from "../model/repository-filter.ts";
+import { ANY_REPOSITORY } from "../model/repository-filter.ts";
+import type { Operation, Resources } from "../ops/operation.ts";
+
+/** What a corpus is opened for. */
+export interface CorpusRequest extends ViewOptions {
+  /** Even a single directory is to be shown as a named repository. */
+  readonly asNamed?: boolean;
+}
+
+/** Gives the corpus of each question, as it is at that moment. The caller must release it. */
+export type CorpusSource = (request: CorpusRequest) => Promise<HeldCorpus>;
+
+/** Checks the arguments, opens the corpus, narrows it to the filters and branches asked for, and runs the operation. */
+export async function ask<Args, Answer>(
+  operation: Operation<Args, Answer>,
+  args: Args & ScopeOptions & CallOptions,
+  open: CorpusSource,
+  resources: Resources,
+): Promise<Answer> {
+  const { signal, onProgress, onNotice, onIgnoreFile, audience, branches } = args;
+  const call = { signal, onProgress, onNotice, onIgnoreFile, audience };
+  const { filter, where = args.where ?? "", run } = await operation.prepare(args);
+  const scoping = where.trim() || branches?.length ? await import("../ops/scoping.ts") : undefined;
+  scoping?.checkedFilters(where);
+  const need: Purpose["need"] = async (languages) => {
+    const { needOfFilters } = await import("../ops/needs/queries.ts");
+    return { kind: "and", of: [needOfFilters(where), (await filter?.(languages)) ?? ANY_REPOSITORY] };
+  };
+  const corpus = await open({ ...call, need: scoping ? need : filter, asNamed: operation.asNamed });
+  try {
+    return await run(scoping?.scoped(corpus, { ...call, where, branches }) ?? corpus, { ...call, ...resources });
+  } finally {
+    corpus.release();
+  }
+}

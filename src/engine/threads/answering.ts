@@ -1,0 +1,108 @@
+// What runs on an engine thread.
+
+import type { MessagePort } from "node:worker_threads";
+import { concealing, maskReply } from "../../auth/masked-corpus.ts";
+import { mayRead } from "../../auth/principal.ts";
+import { DowseError } from "../../base/errors.ts";
+import { detailOf } from "../../base/log.ts";
+import { noteGarbage } from "../../base/pool/garbage.ts";
+import { Pool } from "../../base/pool/pool.ts";
+import { narrowed } from "../../corpus/access.ts";
+import { Home } from "../../corpus/home.ts";
+import type { HeldCorpus } from "../../model/corpus.ts";
+import { MAX_REPLY_BYTES } from "../../model/limits.ts";
+import type { Repository } from "../../model/repositories.ts";
+import { NO_ROWS } from "../../model/repository-filter.ts";
+import type { Operation } from "../../ops/operation.ts";
+import { limitCaches } from "../../store/files/ring-cache.ts";
+import type { CorpusSource } from "../ask.ts";
+import { ask } from "../ask.ts";
+import { servedSource } from "../sources.ts";
+import type { EngineRole, FromEngine, Question, ToEngine } from "./protocol.ts";
+
+const LARGE_BYTES = 4 << 20;
+
+/** What a server's threads can be asked, by name. */
+export type ServedOperations = Readonly<Record<string, Operation<never>>>;
+
+/** The corpus as one reader sees it. Every operation gets its rows from here, so none filters its own answer. */
+function readerSource(open: CorpusSource, { grant, masksEmail }: Question["reader"]): CorpusSource {
+  const reader = { key: JSON.stringify(grant), mayRead: (repository: Repository) => mayRead(grant, repository) };
+  return async (request) => {
+    const whole = await open({ ...request, mayRead: reader.mayRead });
+    const corpus = narrowed(whole, reader);
+    return { ...(masksEmail ? concealing(corpus) : corpus), release: whole.release };
+  };
+}
+
+function bodyOf(reply: unknown): Uint8Array<ArrayBuffer> {
+  const body = reply instanceof Buffer ? new Uint8Array(reply) : new TextEncoder().encode(JSON.stringify(reply));
+  // Making it has taken as much again. Small answers are left to the collector's own pace.
+  if (body.length > LARGE_BYTES) noteGarbage(body.length);
+  if (body.length <= MAX_REPLY_BYTES) return body;
+  throw new DowseError("too-large", `the answer has over ${MAX_REPLY_BYTES >> 20} MiB; ask for fewer hits or lines`);
+}
+
+/** An abort ends the wait, but not the work: the next question would need the same update of the index. */
+function untilAborted(opening: Promise<HeldCorpus>, signal: AbortSignal): Promise<HeldCorpus> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason));
+    opening.then((corpus) => (signal.aborted ? corpus.release() : resolve(corpus)), reject);
+  });
+}
+
+export function answerQuestions(port: MessagePort, { config, cacheBytes }: EngineRole, table: ServedOperations): void {
+  limitCaches(cacheBytes);
+  const pool = new Pool();
+  const resources = { pool, home: new Home(config.home) };
+  const source = servedSource(config, pool);
+  const send = (message: FromEngine, transfer: ArrayBuffer[] = []): void => port.postMessage(message, transfer);
+  let current = new AbortController();
+
+  // What is said of the index as a whole may name any repository, so it goes to the log.
+  const onNotice = (message: string): void => send({ kind: "notice", message });
+  const open: CorpusSource = ({ signal, ...request }) =>
+    untilAborted(source.open({ ...request, onNotice, querySignal: signal }), current.signal);
+
+  async function answer({ name, args, reader, asBody, isAlone }: Exclude<ToEngine, string>): Promise<void> {
+    pool.hasSpareCores = isAlone;
+    current = new AbortController();
+    const told: string[] = [];
+    const call = {
+      signal: current.signal,
+      audience: "program",
+      onNotice: (notice: string) => told.push(notice),
+      all: config.directories.length !== 1,
+    };
+    try {
+      const plain = await ask(table[name], { ...args, ...call } as never, readerSource(open, reader), resources);
+      const [value, notices] = (reader.masksEmail ? maskReply([plain, told]) : [plain, told]) as [object, string[]];
+      if (!asBody) return send({ kind: "answer", value, notices });
+      const body = bodyOf(notices.length > 0 || table[name].alwaysNotices ? { ...value, notices } : value);
+      send({ kind: "answer", value: body, notices }, [body.buffer]);
+    } catch (error) {
+      const failure = error instanceof DowseError ? error : new DowseError("internal", detailOf(error));
+      send({ kind: "failure", error: failure.parts });
+    }
+  }
+
+  async function close(): Promise<void> {
+    await source.close();
+    await pool.close();
+    port.close();
+  }
+
+  port.on("message", (message: ToEngine) => {
+    if (message === "cancel") current.abort();
+    else void (message === "close" ? close() : answer(message));
+  });
+  // A first search opens the index and makes its tables. What fails in it fails again for someone who can be told.
+  ask(
+    table.search,
+    { q: "firstSearch", limit: 1 } as never,
+    (request) => open({ ...request, need: () => NO_ROWS }),
+    resources,
+  )
+    .catch(() => {})
+    .then(() => send({ kind: "ready" }));
+}
