@@ -9,7 +9,8 @@ import type { Scope } from "../model/store.ts";
 import { parseQuery } from "../query/parser.ts";
 import { type Choice, type Condition, type Filter, leavesOf } from "../query/query.ts";
 import { FIELDS } from "../query/tokens.ts";
-import { applyFilter, complaintsOf } from "./search/paths/filters.ts";
+import { complaintsOf } from "./search/paths/filter-hints.ts";
+import { applyFilter } from "./search/paths/filters.ts";
 import { viewFor } from "./search/search.ts";
 
 /** Refuses a text that is not made of filters on files. */

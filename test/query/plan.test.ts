@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ALL, and, NONE, or } from "../../src/query/plan/algebra.ts";
+import { ALL, and, NONE, or, showPlan } from "../../src/query/plan/algebra.ts";
 import { planOf } from "../../src/query/plan/planner.ts";
-import { showPlan } from "../../src/query/plan/show.ts";
 import { compileMatcher } from "../../src/regex/matcher.ts";
 import { patterns, regexes, runs, texts } from "../support/patterns.ts";
 import { holds } from "../support/plan-oracle.ts";

@@ -5,8 +5,7 @@ import { leavesOf } from "../../query/query.ts";
 import { allowedEdits } from "../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../text/words.ts";
 import { readingsOf } from "../symbols/name.ts";
-import { Level } from "./matching/level.ts";
-import { Literal, Regex } from "./matching/needle.ts";
+import { Level, Literal, Regex } from "./matching/needle.ts";
 import { regexOf } from "./paths/filters.ts";
 import {
   type Lookup,

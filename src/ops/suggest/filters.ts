@@ -9,9 +9,14 @@ import { EditDistance } from "../../text/edit-distance.ts";
 import { filenameOf } from "../../text/paths.ts";
 import { keyOf } from "../../text/words.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
-import { nameSuggestions } from "./names.ts";
-import { pathsStartingWith } from "./paths.ts";
-import { asLanguageValue, asTerm, bestFirst, type Suggestion } from "./suggestion.ts";
+import {
+  asLanguageValue,
+  asTerm,
+  bestFirst,
+  nameSuggestions,
+  pathsStartingWith,
+  type Suggestion,
+} from "./suggestion.ts";
 
 /** A shorter prefix is far more often the start of a name. */
 const MIN_FIELD_PREFIX = 2;

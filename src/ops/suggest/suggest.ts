@@ -3,9 +3,7 @@ import type { ScopeOptions } from "../../corpus/branches.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { FIELDS } from "../../query/tokens.ts";
 import { fieldSuggestions, valueSuggestions } from "./filters.ts";
-import { nameSuggestions } from "./names.ts";
-import { pathSuggestions } from "./paths.ts";
-import { prefixEditsOf, type Suggestion } from "./suggestion.ts";
+import { nameSuggestions, pathSuggestions, prefixEditsOf, type Suggestion } from "./suggestion.ts";
 
 export type { Suggestion };
 

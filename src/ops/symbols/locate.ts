@@ -3,7 +3,7 @@ import { dirname } from "node:path/posix";
 import { OutlineLookup } from "../../corpus/outlines.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import { languageOf } from "../../model/languages.ts";
-import { Level } from "../search/matching/level.ts";
+import { Level } from "../search/matching/needle.ts";
 import { levelAsName } from "../search/matching/symbols.ts";
 import { usesOf } from "./find-references.ts";
 import {

@@ -3,16 +3,14 @@ import { CR, LF, MAX_ASCII } from "../../regex/char-set.ts";
 import { canHold, type Expression, isUnit, shortestMatch } from "../../regex/expression.ts";
 import type { Matcher } from "../../regex/matcher.ts";
 import { type Run, runsOf } from "../../regex/runs.ts";
-import { ALL, and, NONE, or } from "./algebra.ts";
-import { fragmentsOf } from "./fragments.ts";
-import { punctuationOf } from "./punctuation.ts";
-import { showPlan } from "./show.ts";
+import { ALL, and, NONE, or, showPlan } from "./algebra.ts";
+import { fragmentsOf, punctuationOf } from "./leaves.ts";
 
 /** Most lines are long enough for any shorter match. */
 const MIN_TELLING_LENGTH = 64;
 /** Beyond this many, looking each alternative up costs more than a scan. */
 const MAX_ALTERNATIVES = 10_000;
-/** So many leaves of one kind have said all that a run has to say. */
+/** More leaves of one kind from one run would rule out no more lines. */
 const MAX_LEAVES = 32;
 
 function planOfRun(run: Run): Plan {

@@ -90,7 +90,7 @@ class Translator implements Translation {
     this.#go = go;
     while (this.#at < go.length) this.#step();
     if (this.#depth > 0) throw this.#error("missing closing )");
-    // Who spells out a carriage return does not take it for a part of the line end.
+    // A pattern that spells out a carriage return means it as text, and not as a part of the line end.
     if (this.#spellsReturn) this.source = `(?-R)${this.source}`;
   }
 

@@ -8,7 +8,7 @@ import type { Filter, Query } from "../../../query/query.ts";
 import type { Matcher } from "../../../regex/matcher.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import { Evaluation } from "../matching/evaluation.ts";
-import { Level } from "../matching/level.ts";
+import { Level } from "../matching/needle.ts";
 import type { TermMatches } from "../matching/term-matches.ts";
 import { refTestFor, regexOf } from "../paths/filters.ts";
 import { planQuery } from "../planner.ts";

@@ -5,10 +5,11 @@ import type { Corpus } from "../../../model/corpus.ts";
 import type { Omission } from "../../../model/page.ts";
 import type { Scope } from "../../../model/store.ts";
 import { type Filter, leavesOf } from "../../../query/query.ts";
-import { applyFilter, complaintsOf, withRepositoriesAsked } from "../paths/filters.ts";
+import { complaintsOf } from "../paths/filter-hints.ts";
+import { applyFilter, withRepositoriesAsked } from "../paths/filters.ts";
 import { type PathTable, pathTableOf } from "../paths/path-table.ts";
 import { hasTypos, type Lookup, type PlanNode, type QueryPlan, Stage, type TermPlan, termsOf } from "../plan.ts";
-import { Level } from "./level.ts";
+import { Level } from "./needle.ts";
 import type { TermMatches } from "./term-matches.ts";
 import { TermSearcher } from "./term-searcher.ts";
 

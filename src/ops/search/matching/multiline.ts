@@ -1,4 +1,4 @@
-// Finds a regex that can span lines without reading whole files. Each match holds a line that the index can name, and
+// Finds a regex that can span lines without reading whole files. Each match includes a line that the index can find, and
 // reaches only so far from it, so it is enough to read the lines around those.
 
 import { linesByFile, type ReadLines } from "../../../corpus/file-lines.ts";
@@ -24,7 +24,7 @@ export interface Spanning {
   readonly end: number;
 }
 
-/** How far a match can reach. It takes a line end only in one of its `breaks`, and several only in one of its `loops`. */
+/** How many lines a match can span. `breaks` counts the pieces of the pattern that can match a line end, and `loops` are those that can match any number. */
 class Reach {
   readonly breaks: number;
   readonly #loops: Expression[] = [];
@@ -37,7 +37,7 @@ class Reach {
     this.#stops = Uint8Array.from({ length: MAX_ASCII + 1 }, (_, char) => Number(isStop(char)));
   }
 
-  /** Whether the lines that were read show all that a match through one of them could hold, on one side. */
+  /** Whether enough lines were read, on one side of a line, to include every match that passes through it. */
   isCovered({ bytes, numbers, starts }: ReadLines, from: number, step: 1 | -1, outermost: number): boolean {
     for (let i = from, left = this.breaks; left > 0 && numbers[i] !== outermost; ) {
       if (numbers[i + step] !== numbers[i] + step) return false;
@@ -68,7 +68,7 @@ function strengthOf(plan: Plan): number {
   return plan.kind === "fragment" ? plan.chars.length : 0;
 }
 
-/** Plans that each hold for a single line of every match, the most telling first. */
+/** Plans that each hold for a single line of every match, the most selective first. */
 function anchorsOf(plan: Plan): Plan[] {
   if (plan.kind === "and") return plan.of.flatMap(anchorsOf).sort((a, b) => strengthOf(b) - strengthOf(a));
   if (plan.kind !== "or") return plan.kind === "fragment" ? [plan] : [];

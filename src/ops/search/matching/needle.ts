@@ -1,12 +1,20 @@
+import type { MatchKind } from "../../../model/page.ts";
 import type { Pattern } from "../../../model/pattern.ts";
-import type { Plan } from "../../../model/plan.ts";
-import { LONG_WORD_BYTES } from "../../../model/plan.ts";
+import { LONG_WORD_BYTES, type Plan } from "../../../model/plan.ts";
 import { planOf } from "../../../query/plan/planner.ts";
 import { compileAdvising, compileMatcher, type Matcher } from "../../../regex/matcher.ts";
 import { ACROSS_LINES, AS_TEXT } from "../../../regex/syntax/errors.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
 import { codePoints, foldCase, isWordChar, keyOf } from "../../../text/words.ts";
-import { Level } from "./level.ts";
+
+/** How well something matches. Higher is better, so `and` is a minimum and `or` a maximum. */
+export const Level = { none: 0, twoEdits: 1, oneEdit: 2, part: 3, style: 4, case: 5, word: 6 } as const;
+
+const KINDS: readonly MatchKind[] = ["typo", "typo", "typo", "part", "style", "case", "word"];
+
+export const kindOf = (level: number): MatchKind => KINDS[level];
+export const levelOfEdits = (edits: number): number => Level.part - edits;
+export const editsOf = (level: number): number => Math.max(0, Level.part - level);
 
 /** A name this short is part of so many words that the whole vocabulary is searched for it. */
 export const SHORT_NAME_CHARS = 2;

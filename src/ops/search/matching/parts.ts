@@ -6,24 +6,24 @@ import { below, rowsOf } from "../../../corpus/scopes.ts";
 import { EXACT_FRAGMENT_CHARS, type Fragment } from "../../../model/plan.ts";
 import type { Scope, Snapshot } from "../../../model/store.ts";
 import { casesOf, codePoints, keyOf } from "../../../text/words.ts";
-import { Level } from "./level.ts";
 import type { Literal } from "./needle.ts";
+import { Level } from "./needle.ts";
 import { type Reader, SEEK_BYTES } from "./reader.ts";
 import type { TermMatches } from "./term-matches.ts";
 
-/** Per file of a tree, the bytes that take as long to read as its vocabulary to search for a name. */
+/** Searching the vocabulary for a name takes as long as reading this many bytes of every file. */
 const VOCABULARY_BYTES = { oneChar: 5000, short: 1600, common: 300, rare: 80 } as const;
 /** A longer name is common if this share of the files has it as a word. */
 const COMMON_SHARE = 1 / 100;
-/** What a sketch must be expected to read of a file at least. */
-const SKETCHED_BYTES = 4000;
+/** Sampling is expected to read at least this much of each file. */
+const SAMPLED_BYTES = 4000;
 
-/** Among more files than this, those that hold a short name are first looked for by witnesses. */
+/** Among more files than this, a short name is first looked for through common words that contain it. */
 const MANY_ROWS = 2000;
-const SAMPLE = { rows: 48, lines: 250 } as const;
-const MAX_WITNESSES = 4;
-/** A witness must be the first in this many files of the sample. */
-const MIN_WITNESSED = 4;
+const PROBE = { rows: 48, lines: 250 } as const;
+const MAX_COMMON_WORDS = 4;
+/** Such a word is worth a lookup if it settles this many more files of the sample. */
+const MIN_FILES_COVERED = 4;
 
 export function fragmentOf(text: string, isSensitive: boolean): Fragment {
   const chars = codePoints(text).map((char) => (isSensitive ? [char] : casesOf(char)).flatMap((one) => [one, one]));
@@ -32,39 +32,39 @@ export function fragmentOf(text: string, isSensitive: boolean): Fragment {
 
 export class Parts {
   readonly #snapshot: Snapshot;
-  /** How many rows share the vocabulary, as far as the caller may know: the choices that rest on it can show in the order. */
-  readonly #extent: number;
+  /** Only rows that the caller may see are counted, because the choices that depend on this number can show in the order. */
+  readonly #rowCount: number;
   readonly #reader: Reader;
 
-  constructor(snapshot: Snapshot, extent: number, reader: Reader) {
+  constructor(snapshot: Snapshot, rowCount: number, reader: Reader) {
     this.#snapshot = snapshot;
-    this.#extent = extent;
+    this.#rowCount = rowCount;
     this.#reader = reader;
   }
 
-  /** The matches must have the name's whole words already. */
+  /** The name's whole words must have been looked up, as their number decides how this is done. */
   async find(matches: TermMatches, literal: Literal, scope: Scope): Promise<void> {
     const plan = fragmentOf(literal.text, literal.isSensitive);
     const { length } = plan.chars;
-    const isCommon = matches.wordRows > COMMON_SHARE * this.#extent;
-    const readable = this.#extent * VOCABULARY_BYTES[isCommon ? "common" : "rare"];
+    const isCommon = matches.wordRows > COMMON_SHARE * this.#rowCount;
+    const readable = this.#rowCount * VOCABULARY_BYTES[isCommon ? "common" : "rare"];
     if (!literal.isShortName && (length > EXACT_FRAGMENT_CHARS || this.#isReadable(scope, readable)))
       return this.#reader.scan(matches, literal, scope);
-    if (literal.isShortName && (await this.#sketch(matches, literal, scope, length))) return;
+    if (literal.isShortName && (await this.#findShortName(matches, literal, scope, length))) return;
     const wanted = matches.sampledFor ? below(scope, matches.inContent, Level.part) : scope;
     matches.addLines({ level: Level.part, lines: await this.#snapshot.candidates(plan, wanted, { exact: true }) });
   }
 
   /** Of a short name it is enough to know which files hold it. False if some are left for the vocabulary. */
-  async #sketch(matches: TermMatches, literal: Literal, scope: Scope, length: number): Promise<boolean> {
-    const budget = this.#extent * VOCABULARY_BYTES[length === 1 ? "oneChar" : "short"];
-    await this.#callWitnesses(matches, literal, below(scope, matches.inContent, Level.part));
+  async #findShortName(matches: TermMatches, literal: Literal, scope: Scope, length: number): Promise<boolean> {
+    const budget = this.#rowCount * VOCABULARY_BYTES[length === 1 ? "oneChar" : "short"];
+    await this.#findByCommonWords(matches, literal, below(scope, matches.inContent, Level.part));
     const lacking = below(scope, matches.inContent, Level.part);
-    if (!this.#isReadable(lacking, budget / 2, SKETCHED_BYTES)) return false;
+    if (!this.#isReadable(lacking, budget / 2, SAMPLED_BYTES)) return false;
     return this.#reader.sample(matches, literal, this.#reader.wholeFiles(rowsOf(lacking.mask as Uint8Array)), budget);
   }
 
-  /** Whether some bytes are enough to read each file of a scope, up to `most` of it. */
+  /** Whether `bytes` are enough to read every file of a scope, or the first `most` bytes of each. */
   #isReadable({ start, end, mask }: Scope, bytes: number, most = Number.POSITIVE_INFINITY): boolean {
     const { rows } = this.#snapshot;
     let left = bytes;
@@ -74,15 +74,12 @@ export class Parts {
   }
 
   /** Settles many files at once by a few words that hold the name and are in most of a sample, as `void` does for `id`. */
-  async #callWitnesses(matches: TermMatches, literal: Literal, scope: Scope): Promise<void> {
+  async #findByCommonWords(matches: TermMatches, literal: Literal, scope: Scope): Promise<void> {
     const rows = rowsOf(scope.mask as Uint8Array);
     if (rows.length <= MANY_ROWS) return;
-    const sample = Uint32Array.from(
-      { length: SAMPLE.rows },
-      (_, i) => rows[Math.floor((i * rows.length) / SAMPLE.rows)],
-    );
-    const witnesses = await this.#witnessesIn(sample, literal);
-    const found = await Promise.all(witnesses.map((word) => this.#snapshot.words(keyOf(word), 0, scope)));
+    const sample = Uint32Array.from({ length: PROBE.rows }, (_, i) => rows[Math.floor((i * rows.length) / PROBE.rows)]);
+    const words = await this.#commonWordsIn(sample, literal);
+    const found = await Promise.all(words.map((word) => this.#snapshot.words(keyOf(word), 0, scope)));
     for (const { spelling, lines } of found.flat()) {
       if (literal.spans(spelling).length === 0) continue;
       matches.sampledFor = literal;
@@ -93,24 +90,25 @@ export class Parts {
     }
   }
 
-  /** Each is in most of the files that have none of those before it. */
-  async #witnessesIn(sample: Uint32Array, literal: Literal): Promise<string[]> {
-    const holders = new Map<string, Set<number>>();
-    const heads = sliceOfEach(this.#reader.wholeFiles(sample), 0, SAMPLE.lines, () => true);
+  /** Chosen greedily: each word is the one that is in the most files which the earlier words do not cover. */
+  async #commonWordsIn(sample: Uint32Array, literal: Literal): Promise<string[]> {
+    const rowsByWord = new Map<string, Set<number>>();
+    const heads = sliceOfEach(this.#reader.wholeFiles(sample), 0, PROBE.lines, () => true);
     for await (const batch of this.#snapshot.read(heads, { matching: literal.pattern })) {
       eachLine(batch, (row, _line, bytes) => {
         for (const word of bytes.toString("latin1", 0, SEEK_BYTES).match(/\w+/g) ?? [])
-          if (literal.spans(word).length > 0) holders.set(word, (holders.get(word) ?? new Set<number>()).add(row));
+          if (literal.spans(word).length > 0)
+            rowsByWord.set(word, (rowsByWord.get(word) ?? new Set<number>()).add(row));
       });
     }
-    const witnesses: string[] = [];
-    while (witnesses.length < MAX_WITNESSES && holders.size > 0) {
-      const [word, rows] = [...holders].reduce((best, other) => (other[1].size > best[1].size ? other : best));
-      if (rows.size < MIN_WITNESSED) break;
-      witnesses.push(word);
-      holders.delete(word);
-      for (const others of holders.values()) for (const row of rows) others.delete(row);
+    const words: string[] = [];
+    while (words.length < MAX_COMMON_WORDS && rowsByWord.size > 0) {
+      const [word, rows] = [...rowsByWord].reduce((best, other) => (other[1].size > best[1].size ? other : best));
+      if (rows.size < MIN_FILES_COVERED) break;
+      words.push(word);
+      rowsByWord.delete(word);
+      for (const others of rowsByWord.values()) for (const row of rows) others.delete(row);
     }
-    return witnesses;
+    return words;
   }
 }

@@ -2,9 +2,8 @@
 
 import { LineCollector, linesFrom, sliceOfEach, spanningLines } from "../../../corpus/line-sets.ts";
 import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
-import { Level } from "./level.ts";
 import { multilineMatches } from "./multiline.ts";
-import { Literal, type Needle } from "./needle.ts";
+import { Level, Literal, type Needle } from "./needle.ts";
 import type { RegionFilter } from "./region-filter.ts";
 import type { TermMatches } from "./term-matches.ts";
 
@@ -69,7 +68,7 @@ export class Reader {
     return spanningLines(Array.from(rows, (row) => [row, 1, this.#snapshot.rows.lineCount(row) + 1] as const));
   }
 
-  /** In bytes. */
+  /** What reading these lines costs, in bytes. */
   #costOf({ rows, bounds, ranges }: Lines): number {
     const files = this.#snapshot.rows;
     let cost = 0;

@@ -4,8 +4,7 @@ import type { Region } from "../../../model/definitions.ts";
 import type { Lines, Snapshot } from "../../../model/store.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
 import { regionAt } from "../../symbols/context.ts";
-import { Level } from "./level.ts";
-import { Literal, type Needle, type Span } from "./needle.ts";
+import { Level, Literal, type Needle, type Span } from "./needle.ts";
 
 /** What `in:` asks: a match counts only if it starts in one kind of region. */
 export class RegionFilter {
@@ -13,7 +12,7 @@ export class RegionFilter {
   readonly #snapshot: Snapshot;
   readonly #outlines: OutlineLookup;
   readonly #signal: AbortSignal | undefined;
-  /** Calls take turns, since each may have files parsed, which replaces the outlines that another is reading. */
+  /** Calls run one at a time, since each may have files parsed, which replaces the outlines that another is reading. */
   #last: Promise<Lines[]> = Promise.resolve([]);
 
   constructor(region: Region, snapshot: Snapshot, outlines: OutlineLookup, signal: AbortSignal | undefined) {
@@ -23,16 +22,16 @@ export class RegionFilter {
     this.#signal = signal;
   }
 
-  /** Indexed by level: those of some lines whose best match in the region has it. */
+  /** Sorts lines by the level of their best match in the region. The result is indexed by level. */
   linesByLevel(candidates: Lines, needle: Needle): Promise<Lines[]> {
-    this.#last = this.#last.then(() => this.#judge(candidates, needle));
+    this.#last = this.#last.then(() => this.#grade(candidates, needle));
     return this.#last;
   }
 
-  async #judge(candidates: Lines, needle: Needle): Promise<Lines[]> {
+  async #grade(candidates: Lines, needle: Needle): Promise<Lines[]> {
     const byLevel = Array.from({ length: Level.word + 1 }, () => new LineCollector());
     for await (const batch of this.#snapshot.read(candidates, { matching: needle.pattern, signal: this.#signal })) {
-      const keep = await this.sieveFor(new Set(batch.rows));
+      const keep = await this.spanFilterFor(new Set(batch.rows));
       eachLine(batch, (row, line, bytes, offset) => {
         const text = pathFromBytes(bytes);
         let best: number = Level.none;
@@ -44,8 +43,8 @@ export class RegionFilter {
     return byLevel.map((collector) => collector.finish());
   }
 
-  /** For lines of these rows, given with their offsets in bytes: a way to keep the spans that start in the region. */
-  async sieveFor(
+  /** Returns a function that keeps the spans which start in the region, for a line of these rows and its offset in bytes. */
+  async spanFilterFor(
     rows: Iterable<number>,
   ): Promise<(spans: Span[], row: number, offset: number, text: string) => Span[]> {
     const regions = await this.#outlines.regions(Uint32Array.from(rows).sort());

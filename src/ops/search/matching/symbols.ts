@@ -5,8 +5,7 @@ import type { Scope } from "../../../model/store.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
 import { type Name, nameKeyOf } from "../../symbols/name.ts";
 import type { QualifiedLookup } from "../plan.ts";
-import { Level } from "./level.ts";
-import { Literal, type Needle } from "./needle.ts";
+import { Level, Literal, type Needle } from "./needle.ts";
 import type { TermMatches } from "./term-matches.ts";
 
 /** How well a whole name is what was typed: `word`, `case`, `style` or not at all. */

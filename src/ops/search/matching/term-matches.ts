@@ -2,9 +2,8 @@ import { indexOfRow } from "../../../corpus/line-sets.ts";
 import { Coverage } from "../../../corpus/scopes.ts";
 import type { Lines, Scope } from "../../../model/store.ts";
 import type { TermPlan, WholeWordLookup } from "../plan.ts";
-import { Level } from "./level.ts";
 import type { Spanning } from "./multiline.ts";
-import { type Needle, type Span, wholeNameFinder } from "./needle.ts";
+import { Level, type Needle, type Span, wholeNameFinder } from "./needle.ts";
 
 /** Lines that match a term equally well. */
 interface MatchedLines {
@@ -87,7 +86,7 @@ export class TermMatches {
     return counts;
   }
 
-  /** Of the rows of a range. A name counts as a whole word only, since where its parts are sought depends on other terms. */
+  /** How many rows of a range were searched, and how many match. A name counts only as a whole word, since the rows in which its parts are sought depend on the other terms. */
   countsIn({ start, end }: Scope): { searched: number; matching: number } {
     const word = this.term.lookups.find((lookup) => lookup.kind === "word");
     const [coverage, levels, least] = word?.inContent

@@ -15,8 +15,7 @@ import {
   termsOf,
   type WholeWordLookup,
 } from "../plan.ts";
-import { Level, levelOfEdits } from "./level.ts";
-import { isWhole, Literal, type Needle } from "./needle.ts";
+import { isWhole, Level, Literal, levelOfEdits, type Needle } from "./needle.ts";
 import { Parts } from "./parts.ts";
 import { Reader } from "./reader.ts";
 import { RegionFilter } from "./region-filter.ts";

@@ -6,7 +6,7 @@ import type { Column, PathTable } from "../paths/path-table.ts";
 const FACET_VALUES = 20;
 
 /** The values with the most files, kept in order as they come. */
-class Leaders {
+class TopValues {
   readonly values: FacetValue[] = [];
 
   offer(value: string | null, files: number): void {
@@ -28,17 +28,17 @@ function ofColumn(column: Column<string> | Column<string | null>, hits: Uint32Ar
     const id = column.idOf(hits[i]);
     if (counts[id]++ === 0) seen.push(id);
   }
-  const leaders = new Leaders();
-  for (const id of seen) leaders.offer(column.values[id], counts[id]);
-  return leaders.values;
+  const top = new TopValues();
+  for (const id of seen) top.offer(column.values[id], counts[id]);
+  return top.values;
 }
 
 function ofCounts(counts: Iterable<readonly [string, number]>): FacetValue[] {
   const sums = new Map<string, number>();
   for (const [value, files] of counts) sums.set(value, (sums.get(value) ?? 0) + files);
-  const leaders = new Leaders();
-  for (const [value, files] of sums) leaders.offer(value, files);
-  return leaders.values;
+  const top = new TopValues();
+  for (const [value, files] of sums) top.offer(value, files);
+  return top.values;
 }
 
 /** A repository's rows lie together, so hits are counted in runs. */

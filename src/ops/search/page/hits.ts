@@ -4,18 +4,72 @@ import type { Hit, Snippet } from "../../../model/page.ts";
 import { hitMakerOf } from "../../page.ts";
 import { LineContexts } from "../../symbols/context.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
-import { kindOf } from "../matching/level.ts";
-import { isWhole, occurrences, type Span } from "../matching/needle.ts";
+import { isWhole, kindOf, occurrences, type Span } from "../matching/needle.ts";
 import type { ExactText } from "../ranking/exact-text.ts";
-import { marksOf } from "../ranking/marks.ts";
+import { levelOf, lineOf, marksOf, termOf } from "../ranking/marks.ts";
 import type { Placed } from "../ranking/tier.ts";
-import { bestLines } from "./best-lines.ts";
 import { merged, snippetOf } from "./snippet.ts";
+
+/** A line's points for each term on it, besides that term's level, and for each level of the query's exact text. */
+const PER_TERM = 8;
+const PER_EXACT_LEVEL = 2 ** 11;
+const FOR_DEFINING = 2 ** 15;
+const MOST_POINTS = 2 ** 16;
+const POSITIONS = 2 ** 32;
+
+/** The position of each line's first mark, best line first. Points and position share a number, for one native sort. */
+function linesByPoints(
+  marks: readonly number[],
+  exactLines: ReadonlyMap<number, number> | undefined,
+  definingLine: number | undefined,
+): Float64Array {
+  const keys: number[] = [];
+  for (let at = 0; at < marks.length; ) {
+    const first = at;
+    const line = lineOf(marks[first]);
+    let points = PER_EXACT_LEVEL * (exactLines?.get(line) ?? 0) + (line === definingLine ? FOR_DEFINING : 0);
+    for (; at < marks.length && lineOf(marks[at]) === line; at++) points += PER_TERM + levelOf(marks[at]);
+    keys.push((MOST_POINTS - points) * POSITIONS + first);
+  }
+  return new Float64Array(keys).sort().map((key) => key % POSITIONS);
+}
+
+/**
+ * The lines of a file that are most worth showing, best first, and how many match in all. Each term's best line comes
+ * before others, so that a reader sees why the file is a hit. Room that is left goes only to lines with as many terms as
+ * the best: next to `no such file`, a line that holds `no` says nothing.
+ */
+function bestLines(
+  marks: readonly number[],
+  exactLines: ReadonlyMap<number, number> | undefined,
+  definingLine: number | undefined,
+  count: number,
+): { lines: number[]; total: number } {
+  const firsts = linesByPoints(marks, exactLines, definingLine);
+  const wantsAll = count === Number.POSITIVE_INFINITY;
+  const isShown: boolean[] = [];
+  const withNewTerms: number[] = [];
+  const others: number[] = [];
+  let termsOfBest = 0;
+  for (const first of firsts) {
+    const line = lineOf(marks[first]);
+    let showsNewTerm = false;
+    let at = first;
+    for (; at < marks.length && lineOf(marks[at]) === line; at++) {
+      showsNewTerm ||= !isShown[termOf(marks[at])];
+      isShown[termOf(marks[at])] = true;
+    }
+    termsOfBest ||= at - first;
+    if (showsNewTerm) withNewTerms.push(line);
+    else if (wantsAll || (others.length < count && at - first >= termsOfBest)) others.push(line);
+  }
+  return { lines: withNewTerms.concat(others).slice(0, count), total: firsts.length };
+}
 
 const HEAD_LINES = 3;
 
 /** What a hit shows of its file. */
-export type Excerpt = Pick<Hit, "snippets" | "moreLines">;
+type Excerpt = Pick<Hit, "snippets" | "moreLines">;
 
 /** Up to `count` snippets of each row, the defining line first. Only those lines are read. */
 export async function excerptsOf(
@@ -36,7 +90,7 @@ export async function excerptsOf(
   });
   const linesByRow = new Map(rows.map((row, i) => [row, choices[i].lines]));
   const definitions = await outlines.over(linesByRow);
-  const confine = terms.some(({ term }) => term.isSymbol) ? undefined : await regionFilter?.sieveFor(rows);
+  const keepInRegion = terms.some(({ term }) => term.isSymbol) ? undefined : await regionFilter?.spanFilterFor(rows);
   const contexts = new Map(
     Array.from(definitions, ([row, found]) => [row, new LineContexts(found, linesByRow.get(row) ?? [])]),
   );
@@ -46,7 +100,7 @@ export async function excerptsOf(
     eachLine(batch, (row, line, bytes, offset) => {
       const find = (text: string): Span[] => {
         const spans = spansOf(finders.get(row) ?? [], (findTerm) => findTerm(text));
-        return exactText.narrow(confine?.(spans, row, offset, text) ?? spans, row, line, text);
+        return exactText.narrow(keepInRegion?.(spans, row, offset, text) ?? spans, row, line, text);
       };
       const snippet = snippetOf(line, bytes, find);
       const isMatched = (definition: Definition): boolean => isHighlighted(snippet, definition.name);

@@ -3,7 +3,7 @@ import type { Corpus } from "../../../model/corpus.ts";
 import type { Hit } from "../../../model/page.ts";
 import type { Repository } from "../../../model/repositories.ts";
 import { type SortOptions, sortKeyOf } from "../../page.ts";
-import { kindOf } from "../matching/level.ts";
+import { kindOf } from "../matching/needle.ts";
 import type { Tier } from "../ranking/tier.ts";
 
 /** What one repository's matching files add up to. */

@@ -1,15 +1,6 @@
-import { type Audience, advised, DowseError, type Remedy } from "../../../base/errors.ts";
-import {
-  HEAD,
-  isElsewhereOn,
-  isUnsynced,
-  namingFor,
-  type RefTest,
-  rowsOnRefs,
-  SEE_SYNCED,
-} from "../../../corpus/branches.ts";
+import { HEAD, namingFor, type RefTest, rowsOnRefs } from "../../../corpus/branches.ts";
 import { organizationOf } from "../../../corpus/rows.ts";
-import { isEmpty, masked, within } from "../../../corpus/scopes.ts";
+import { within } from "../../../corpus/scopes.ts";
 import { repositoryOfPath, shownReadings } from "../../../corpus/shown-paths.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import { withDialects } from "../../../model/languages.ts";
@@ -20,16 +11,14 @@ import type { Scope } from "../../../model/store.ts";
 import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
 import { compileGlob } from "../../../sources/glob.ts";
 import { foldCase } from "../../../text/words.ts";
-import { Level } from "../matching/level.ts";
-import { Literal, Regex } from "../matching/needle.ts";
-import { alternativesTo } from "./alternatives.ts";
+import { Level, Literal, Regex } from "../matching/needle.ts";
 import { NameList } from "./name-list.ts";
 import { pathTableOf } from "./path-table.ts";
 import { Trait, traitsOfContent } from "./traits.ts";
 
 const TRAITS = { test: Trait.test, vendored: Trait.vendored, generated: Trait.generated | Trait.minified };
 
-const STANDINGS = new Map<string, "isFork" | "isArchived" | "isPublic">([
+const REPOSITORY_FLAGS = new Map<string, "isFork" | "isArchived" | "isPublic">([
   ["fork", "isFork"],
   ["archived", "isArchived"],
   ["public", "isPublic"],
@@ -41,7 +30,7 @@ function rowsWhere({ start, end }: Scope, holds: (row: number) => boolean): Uint
   return levels;
 }
 
-/** The steps of one query share one compilation. */
+/** So that planning, pruning and evaluating compile a regex only once. */
 const regexes = new WeakMap<NamePattern, Regex>();
 
 export function regexOf(pattern: NamePattern): Regex {
@@ -93,8 +82,8 @@ function namesMatching(names: Iterable<string>, pattern: NamePattern): Set<strin
 
 /** Those of some repositories that pass a filter. Undefined if it is not about repositories. */
 export function repositoriesPassing(filter: Filter, repositories: readonly Repository[]): Repository[] | undefined {
-  const standing = filter.field === "is" && STANDINGS.get(filter.value);
-  if (standing) return repositories.filter((repository) => repository[standing]);
+  const flag = filter.field === "is" && REPOSITORY_FLAGS.get(filter.value);
+  if (flag) return repositories.filter((repository) => repository[flag]);
   if (filter.field !== "repo" && filter.field !== "org") return undefined;
   const nameOf = ({ name }: Repository): string => (filter.field === "org" ? organizationOf(name) : name);
   const wanted = namesMatching(repositories.map(nameOf), filter.value);
@@ -181,7 +170,7 @@ function lookupOf(filter: Filter): FilterLookup {
       };
     }
     case "is": {
-      if (STANDINGS.has(filter.value)) return lookupOfRepositories(filter);
+      if (REPOSITORY_FLAGS.has(filter.value)) return lookupOfRepositories(filter);
       const wanted = TRAITS[filter.value as keyof typeof TRAITS];
       return {
         rows(corpus) {
@@ -215,52 +204,6 @@ export function repositoryFilterOf(filter: Filter, isExcluded: boolean): Reposit
   return repositoriesPassing(filter, []) ? { kind: "repositories", choose } : ANY_REPOSITORY;
 }
 
-const admitsAny = (levels: Uint8Array, scope: Scope): boolean => !isEmpty(masked(scope, levels));
-
-/** Whether a repository whose rows are not held has a file that passes, for all that can be told without them. */
-function mayPassElsewhere(filter: Filter, corpus: Corpus): boolean {
-  if (filter.field === "branch") return isElsewhereOn(corpus, refTestFor(filter.value, corpus));
-  const others = corpus.repositories.filter(({ elsewhere }) => elsewhere);
-  return (repositoriesPassing(filter, others) ?? others).length > 0;
-}
-
-function works(filter: Filter, corpus: Corpus): boolean {
-  try {
-    const isOfNames = ["repo", "org", "branch"].includes(filter.field);
-    return admitsAny(applyFilter(filter, corpus), corpus.scope) || (isOfNames && mayPassElsewhere(filter, corpus));
-  } catch (error) {
-    // A value need not be a valid regex or glob.
-    if (error instanceof DowseError) return false;
-    throw error;
-  }
-}
-
-function remedyFor(filter: Filter, corpus: Corpus): Remedy | undefined {
-  const { field, value, typed } = filter;
-  if (isUnsynced(corpus) && (field === "branch" || field === "org" || value === "fork" || value === "archived")) {
-    const asText = `(to search for that text, type "${typed}" with the quotes)`;
-    return {
-      command: `it applies to named repositories, which --all searches ${asText}`,
-      program: `it applies to named repositories, and this is a directory ${asText}`,
-    };
-  }
-  const better = alternativesTo(filter, corpus).find((other) => works(other, corpus));
-  if (better) return { command: `try ${better.typed}`, program: `try ${better.typed}` };
-  return !isUnsynced(corpus) && (field === "repo" || field === "org" || field === "branch") ? SEE_SYNCED : undefined;
-}
-
 /** The level of each row under a filter: the best, or none. */
 export const applyFilter = (filter: Filter, corpus: Corpus): Uint8Array =>
   within(corpus.scope, lookupOf(filter).rows(corpus));
-
-/** If no row has a level under a filter: why, and what would work. */
-export function complaintsOf(
-  filter: Filter,
-  corpus: Corpus,
-  levels: Uint8Array,
-  audience: Audience | undefined,
-): string[] {
-  return admitsAny(levels, corpus.scope) || mayPassElsewhere(filter, corpus)
-    ? []
-    : [advised(`${filter.typed} matches no file`, remedyFor(filter, corpus), audience)];
-}

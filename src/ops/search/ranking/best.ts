@@ -1,10 +1,10 @@
 import type { Signal, Weights } from "./signals.ts";
 
-/** More than two sums of the same points can differ by, when added in another order. */
+/** Covers the rounding error between two sums of the same points in different orders. */
 const ROUNDING = 1e-9;
 
 /** Hands out positions by falling score, and equal ones in order, without sorting those that are never asked for. */
-class Queue {
+class MaxHeap {
   readonly #scores: Float64Array;
   readonly #heap: Uint32Array;
   size: number;
@@ -54,8 +54,8 @@ class Queue {
 const compare = (scores: Float64Array, a: number, b: number): number => scores[b] - scores[a] || a - b;
 
 /**
- * The best `count` of some ascending rows, best first. Every row starts with the most that it can hope for, and the
- * costly signals are worked out only until no row's hope beats the last of the best. So the result is the head of the
+ * The best `count` of some ascending rows, best first. Every row starts with an upper bound of its score, and the costly
+ * signals are computed only until no remaining bound beats the worst row that is kept. So the result is the head of the
  * full order, whatever `count` is.
  */
 export async function bestRows(
@@ -65,21 +65,21 @@ export async function bestRows(
   weights: Weights,
 ): Promise<number[]> {
   const scores = new Float64Array(rows.length);
-  for (const { name, value, hope = value } of signals) {
+  for (const { name, value, upperBound = value } of signals) {
     const weight = weights[name];
-    for (let i = 0; i < rows.length; i++) scores[i] += weight * hope(rows[i]);
+    for (let i = 0; i < rows.length; i++) scores[i] += weight * upperBound(rows[i]);
   }
-  const costly = signals.filter(({ hope }) => hope).sort((a, b) => weights[b.name] - weights[a.name]);
-  /** Trades a row's hopes for facts, the greatest first, and gives up as soon as it falls below a score. */
+  const costly = signals.filter(({ upperBound }) => upperBound).sort((a, b) => weights[b.name] - weights[a.name]);
+  /** Replaces each upper bound with the signal's real value, heaviest first, and stops once the sum is below `least`. */
   const canReach = (i: number, least: number): boolean => {
     let most = scores[i];
-    for (const { name, value, hope = value } of costly) {
-      most += weights[name] * (value(rows[i]) - hope(rows[i]));
+    for (const { name, value, upperBound = value } of costly) {
+      most += weights[name] * (value(rows[i]) - upperBound(rows[i]));
       if (most < least - ROUNDING) return false;
     }
     return true;
   };
-  const queue = new Queue(scores);
+  const queue = new MaxHeap(scores);
   let best: number[] = [];
   for (let batchSize = count; queue.size > 0; batchSize *= 2) {
     const last = best.at(-1);
@@ -100,7 +100,7 @@ export async function bestRows(
 export function greatestRows(rows: Uint32Array, count: number, keyOf: (row: number) => number): number[] {
   const keys = new Float64Array(rows.length);
   for (let i = 0; i < rows.length; i++) keys[i] = keyOf(rows[i]);
-  return new Queue(keys)
+  return new MaxHeap(keys)
     .take(count)
     .sort((a, b) => compare(keys, a, b))
     .map((i) => rows[i]);

@@ -2,35 +2,59 @@ import { indexOfRow, LineCollector } from "../../../corpus/line-sets.ts";
 import type { Definition } from "../../../model/definitions.ts";
 import type { Plan } from "../../../model/plan.ts";
 import type { Lines, Scope } from "../../../model/store.ts";
+import { EditDistance } from "../../../text/edit-distance.ts";
 import { keyOf } from "../../../text/words.ts";
 import { type Name, nameKeyOf, readingsOf } from "../../symbols/name.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
-import { Level, levelOfEdits } from "../matching/level.ts";
-import { SHORT_NAME_CHARS } from "../matching/needle.ts";
+import { editsOf, Level, levelOfEdits, SHORT_NAME_CHARS } from "../matching/needle.ts";
 import { fragmentOf } from "../matching/parts.ts";
 import { levelAsName } from "../matching/symbols.ts";
 import type { TermMatches } from "../matching/term-matches.ts";
-import { likenessOf } from "./likeness.ts";
+
+const PART_BREAK = /[\s_-]+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u;
+/** What a name loses for another number of parts or a leading `_`, and for each change of case or joiner beside a typo. */
+const PER_CUT = 0.05;
+const PER_RESPELLING = 0.15;
+const MOST_RESPELLINGS = 2;
+
+const partsOf = (name: string): string[] => name.split(PART_BREAK).filter(Boolean);
+const isPrivate = (name: string): boolean => name.startsWith("_");
+
+/**
+ * From 0 to 1, how like what was typed a name is, among names that match it in the same way. For `get field`: `get_field`
+ * before `_get_field` and `getfield`. For `parveArgs`: `parseArgs` before `parse_args`. For a part: the shorter name.
+ */
+function likenessOf(typed: string, name: string, level: number): number {
+  if (level > Level.style) return 1;
+  if (level === Level.part) return Math.min(1, nameKeyOf(typed).length / nameKeyOf(name).length);
+  if (level === Level.style || typed.includes(" ")) {
+    const differences =
+      Number(isPrivate(typed) !== isPrivate(name)) + Number(partsOf(typed).length !== partsOf(name).length);
+    return 1 - PER_CUT * differences;
+  }
+  const most = editsOf(level) + MOST_RESPELLINGS;
+  return 1 - PER_RESPELLING * Math.max(0, (new EditDistance(typed, most).to(name) ?? most) - editsOf(level));
+}
 
 /** A definition of the whole query. */
-export interface Defined {
+export interface QueryDefinition {
   readonly definition: Definition;
   readonly level: number;
   readonly likeness: number;
   readonly isInAssembly: boolean;
 }
 
-/** Lines of outlines that may define the whole query, at no better than a level, and how to tell how well one does. */
-interface Lead {
+/** Lines of outlines that may define the whole query. `levelOf` tells how well one does, which is never above `maxLevel`. */
+interface CandidateLines {
   readonly lines: Lines;
-  readonly most: number;
-  judge(definition: Definition, row: number): number;
+  readonly maxLevel: number;
+  levelOf(definition: Definition, row: number): number;
 }
 
 /** Which rows of a tier define the query, or some of its terms. Definitions are read only for rows that are asked for. */
 export class Definers {
   /** Per row, the best level at which it may define the whole query. */
-  readonly hopes: Uint8Array;
+  readonly maxLevels: Uint8Array;
   /** Per term of several, 1 for each row that defines it. */
   readonly ofTerms = new Map<TermMatches, Uint8Array>();
   /** The corrections that are defined. */
@@ -39,11 +63,11 @@ export class Definers {
   readonly #scope: Scope;
   readonly #terms: readonly TermMatches[];
   readonly #text: string;
-  readonly #leads: Lead[] = [];
-  readonly #found = new Map<number, Defined[]>();
+  readonly #candidates: CandidateLines[] = [];
+  readonly #found = new Map<number, QueryDefinition[]>();
 
   constructor(evaluation: Evaluation, scope: Scope) {
-    this.hopes = new Uint8Array(evaluation.paths.end);
+    this.maxLevels = new Uint8Array(evaluation.paths.end);
     this.#evaluation = evaluation;
     this.#scope = scope;
     this.#terms = evaluation.terms.filter(({ term }) => term.form !== "regex");
@@ -52,9 +76,9 @@ export class Definers {
 
   /** For the direct matches. */
   async seekDirect(): Promise<void> {
-    for (const name of readingsOf(this.#text)) await this.#seekWhole(name);
-    if (this.#leads.length === 0) await this.#seekParts();
-    await this.#seekTerms();
+    for (const name of readingsOf(this.#text)) await this.#findWholeName(name);
+    if (this.#candidates.length === 0) await this.#findLongerNames();
+    await this.#findSingleTerms();
   }
 
   /** For the typo matches. */
@@ -66,22 +90,27 @@ export class Definers {
     )) {
       const key = keyOf(word);
       if (edits === 0 || seen.size === seen.add(`${terms.length} ${key}`).size) continue;
-      const most = levelOfEdits(edits);
+      const maxLevel = levelOfEdits(edits);
       for (const { spelling, lines } of await outlines.named(key, 0, this.#scope)) {
         this.words.add(spelling);
-        if (terms.length < this.#terms.length) for (const term of terms) this.#noteTerm(term, lines);
-        else this.#follow({ lines, most, judge: ({ name }) => (nameKeyOf(name) === key ? most : Level.none) });
+        if (terms.length < this.#terms.length) for (const term of terms) this.#markDefining(term, lines);
+        else
+          this.#addCandidates({
+            lines,
+            maxLevel,
+            levelOf: ({ name }) => (nameKeyOf(name) === key ? maxLevel : Level.none),
+          });
       }
     }
-    await this.#seekTerms();
+    await this.#findSingleTerms();
   }
 
   async read(rows: readonly number[]): Promise<void> {
-    const hopeful = rows.filter((row) => this.hopes[row] !== Level.none).sort((a, b) => a - b);
-    if (hopeful.length === 0) return;
-    for (const { lines, judge } of this.#leads) {
-      for (const { row, definition } of await this.#evaluation.searcher.outlines.at(linesIn(lines, hopeful))) {
-        const level = judge(definition, row);
+    const possible = rows.filter((row) => this.maxLevels[row] !== Level.none).sort((a, b) => a - b);
+    if (possible.length === 0) return;
+    for (const { lines, levelOf } of this.#candidates) {
+      for (const { row, definition } of await this.#evaluation.searcher.outlines.at(linesIn(lines, possible))) {
+        const level = levelOf(definition, row);
         if (level === Level.none) continue;
         const likeness = likenessOf(this.#text, definition.name, level);
         const found = this.#found.get(row) ?? [];
@@ -93,61 +122,67 @@ export class Definers {
   }
 
   /** Of a row that `read` was given. */
-  in(row: number): readonly Defined[] {
+  in(row: number): readonly QueryDefinition[] {
     return this.#found.get(row) ?? [];
   }
 
-  async #seekWhole(name: Name): Promise<void> {
+  async #findWholeName(name: Name): Promise<void> {
     const {
       searcher: { outlines },
       corpus,
     } = this.#evaluation;
     const key = nameKeyOf(name.text);
     if (key === "") return;
-    const judge: Lead["judge"] = (definition, row) => levelAsName(name, definition, corpus.snapshot.rows.paths[row]);
+    const levelOf: CandidateLines["levelOf"] = (definition, row) =>
+      levelAsName(name, definition, corpus.snapshot.rows.paths[row]);
     for (const { spelling, lines } of await outlines.named(key, 0, this.#scope)) {
-      const most = this.#terms.length > 1 ? Level.style : name.text.includes(spelling) ? Level.word : Level.case;
-      this.#follow({ lines, most, judge: (definition, row) => Math.min(most, judge(definition, row)) });
+      const maxLevel = this.#terms.length > 1 ? Level.style : name.text.includes(spelling) ? Level.word : Level.case;
+      this.#addCandidates({
+        lines,
+        maxLevel,
+        levelOf: (definition, row) => Math.min(maxLevel, levelOf(definition, row)),
+      });
     }
   }
 
-  /** The names that hold the terms, one right after the other. */
-  async #seekParts(): Promise<void> {
+  /** The names that contain the terms, one right after the other. */
+  async #findLongerNames(): Promise<void> {
     const terms = this.#terms;
     if (terms.every(({ term }) => term.key.length <= SHORT_NAME_CHARS) || terms.some(({ term }) => term.key === ""))
       return;
     const plan = planOfNeighbours(terms.map(({ term }) => term.text));
     const key = nameKeyOf(this.#text);
-    this.#follow({
+    this.#addCandidates({
       lines: await this.#evaluation.searcher.outlines.mentioning(plan, this.#scope),
-      most: Level.part,
-      judge: ({ name }) => (nameKeyOf(name).includes(key) ? Level.part : Level.none),
+      maxLevel: Level.part,
+      levelOf: ({ name }) => (nameKeyOf(name).includes(key) ? Level.part : Level.none),
     });
   }
 
-  async #seekTerms(): Promise<void> {
+  async #findSingleTerms(): Promise<void> {
     if (this.#terms.length < 2) return;
     for (const term of this.#terms) {
       const key = nameKeyOf(term.term.text);
       if (key.length <= SHORT_NAME_CHARS) continue;
       for (const { lines } of await this.#evaluation.searcher.outlines.named(key, 0, this.#scope))
-        this.#noteTerm(term, lines);
+        this.#markDefining(term, lines);
     }
   }
 
-  #noteTerm(term: TermMatches, { rows }: Lines): void {
-    const defines = this.ofTerms.get(term) ?? new Uint8Array(this.hopes.length);
+  #markDefining(term: TermMatches, { rows }: Lines): void {
+    const defines = this.ofTerms.get(term) ?? new Uint8Array(this.maxLevels.length);
     for (const row of rows) defines[row] = 1;
     this.ofTerms.set(term, defines);
   }
 
-  #follow(lead: Lead): void {
-    this.#leads.push(lead);
-    for (const row of lead.lines.rows) if (this.hopes[row] < lead.most) this.hopes[row] = lead.most;
+  #addCandidates(candidate: CandidateLines): void {
+    this.#candidates.push(candidate);
+    for (const row of candidate.lines.rows)
+      if (this.maxLevels[row] < candidate.maxLevel) this.maxLevels[row] = candidate.maxLevel;
   }
 }
 
-/** What a name holds if it has these texts in a row. Two of them together are far rarer than either. */
+/** A plan for the names that have these texts in a row. It asks for the longest pair, which is far rarer than either text. */
 function planOfNeighbours(texts: readonly string[]): Plan {
   if (texts.length === 1) return fragmentOf(texts[0], false);
   const pairs = texts.slice(1).map((text, i) => [texts[i], text]);

@@ -1,7 +1,6 @@
 import { eachLine, linesFrom } from "../../../corpus/line-sets.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
-import { Level } from "../matching/level.ts";
-import { Literal, SHORT_NAME_CHARS, type Span } from "../matching/needle.ts";
+import { Level, Literal, SHORT_NAME_CHARS, type Span } from "../matching/needle.ts";
 
 import type { TermMatches } from "../matching/term-matches.ts";
 import { linesWithAll } from "./marks.ts";
@@ -30,7 +29,7 @@ export class ExactText {
   }
 
   async find(rows: readonly number[]): Promise<void> {
-    const terms = this.#guides();
+    const terms = this.#leadingTerms();
     const possible = rows.filter((row) => this.isPossibleIn(row));
     const { snapshot } = this.#evaluation.corpus;
     const lines = linesFrom(new Map(possible.map((row) => [row, linesWithAll(terms, row)])));
@@ -44,8 +43,8 @@ export class ExactText {
     }
   }
 
-  /** The terms by whose lines the text is found. A sketched name would miss the text where it is cut off inside a word. */
-  #guides(): TermMatches[] {
+  /** The terms whose lines are read to find the text. A sampled term lacks lines on which it is only part of a word, so others are preferred. */
+  #leadingTerms(): TermMatches[] {
     const major = this.#terms.filter(({ term }) => !term.isMinor);
     const complete = major.filter(({ sampledFor }) => !sampledFor);
     return complete.some(({ term }) => term.text.length > SHORT_NAME_CHARS) ? complete : major;

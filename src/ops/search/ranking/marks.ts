@@ -2,7 +2,7 @@
 
 import { indexOfRow } from "../../../corpus/line-sets.ts";
 import type { Lines } from "../../../model/store.ts";
-import { Level } from "../matching/level.ts";
+import { Level } from "../matching/needle.ts";
 import type { TermMatches } from "../matching/term-matches.ts";
 
 /** On a line, a name that joins terms is better than each of them as a word. */
@@ -14,7 +14,7 @@ export const lineOf = (mark: number): number => Math.floor(mark / PER_LINE);
 export const termOf = (mark: number): number => (mark & (PER_LINE - 1)) >> 3;
 export const levelOf = (mark: number): number => mark & (PER_TERM - 1);
 
-/** After every line, and still a small integer to the engine. */
+/** After every line, and still a small integer to V8. */
 const END = 2 ** 30 - 1;
 
 /** Walks the lines that one source has in one row. */
@@ -82,19 +82,19 @@ export function marksOf(terms: readonly TermMatches[], row: number): number[] {
   return marks;
 }
 
-/** The fewest lines from first to last of a stretch that holds all these terms, which the row has: 0 if one line does. */
-export function shortestStretch(terms: readonly TermMatches[], row: number): number {
+/** The fewest lines from first to last of a window that has all these terms: 0 if one line does. The row must have them all. */
+export function shortestWindow(terms: readonly TermMatches[], row: number): number {
   if (linesWithAll(terms, row, 1).length > 0) return 0;
   const marks = marksOf(terms, row);
-  const held = terms.map(() => 0);
+  const counts = terms.map(() => 0);
   let first = 0;
   let shortest = 0;
   for (const mark of marks) {
-    // A term's first mark voids the stretches before it, which lacked that term.
-    const isNew = held[termOf(mark)]++ === 0;
-    while (held[termOf(marks[first])] > 1) held[termOf(marks[first++])]--;
-    const stretch = lineOf(mark) - lineOf(marks[first]);
-    if (isNew || stretch < shortest) shortest = stretch;
+    // The windows before a term's first mark lack that term, so they do not count.
+    const isNew = counts[termOf(mark)]++ === 0;
+    while (counts[termOf(marks[first])] > 1) counts[termOf(marks[first++])]--;
+    const window = lineOf(mark) - lineOf(marks[first]);
+    if (isNew || window < shortest) shortest = window;
   }
   return shortest;
 }

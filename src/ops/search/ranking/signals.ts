@@ -1,16 +1,15 @@
 // A hit's score is the sum of its signals' points. All weights are here.
 import { remotenessOf } from "../../../corpus/rows.ts";
-
 import { isEmpty, masked } from "../../../corpus/scopes.ts";
 import type { Scope } from "../../../model/store.ts";
 import { prominenceOf } from "../../symbols/kinds.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
-import { editsOf, Level } from "../matching/level.ts";
+import { editsOf, Level } from "../matching/needle.ts";
+import type { TermMatches } from "../matching/term-matches.ts";
 import { Trait, traitsOfContent } from "../paths/traits.ts";
-import type { Defined, Definers } from "./definers.ts";
+import type { Definers, QueryDefinition } from "./definers.ts";
 import type { ExactText } from "./exact-text.ts";
-import { fileNameFit } from "./file-name.ts";
-import { shortestStretch } from "./marks.ts";
+import { shortestWindow } from "./marks.ts";
 
 /** The points of each signal at its fullest. */
 export const TEXT_WEIGHTS = {
@@ -44,8 +43,8 @@ export interface Signal {
   readonly name: keyof Weights;
   /** From 0 to 1. It depends on the query and the row alone, never on which other rows are scored. */
   value(row: number): number;
-  /** For a costly signal: the value that would serve the row best, as far as can be told cheaply. */
-  hope?(row: number): number;
+  /** For a costly signal: a cheap value that earns at least as many points as the real one. For a penalty that is 0. */
+  upperBound?(row: number): number;
   /** Called with rows before `value` is. */
   prepare?(rows: readonly number[]): Promise<void>;
 }
@@ -57,7 +56,7 @@ const EXACT_TEXT_WORTH = [0, 0, 0, 0.1, 0, 0.7, 1];
 const DEFINITION_WORTH = [0, 0.8, 0.8, 0.25, 0.8, 0.9, 1];
 /** The share of that worth that depends on how like the query the name is. */
 const LIKENESS_SHARE = 0.3;
-/** A body beats a stub: this share of `kind` goes by length, and half of it is earned by this many more lines. */
+/** So that a long definition beats a stub, this share of `kind` depends on its length. `HALF_LONG` lines earn half of that. */
 const LENGTH_SHARE = 0.25;
 const HALF_LONG = 6;
 /** A term that only a directory holds says less about a file. */
@@ -70,8 +69,8 @@ const HALF_DEEP = 6;
 const LONG_FILE_LINES = 3000;
 
 /**
- * Each term's share in a signal. A rare term counts for more, and the shares add up to 1. Only repositories that have a
- * hit tell how rare a term is, so the order does not depend on which others a corpus holds.
+ * Each term's share in a signal. A rare term counts for more, and the shares add up to 1. Rarity is measured only in the
+ * repositories that have a hit, so the order does not depend on which others a corpus has loaded.
  */
 function sharesOf({ terms, corpus }: Evaluation, levels: Uint8Array): number[] {
   if (terms.length < 2) return terms.map(() => 1);
@@ -112,12 +111,12 @@ function termSignals(evaluation: Evaluation, levels: Uint8Array, shares: readonl
     {
       name: "fileName",
       value: (row) => fileNameFit(paths.pathOf(row), terms, row),
-      hope: (row) => (terms.some(({ inFileName }) => inFileName[row] !== Level.none) ? 1 : 0),
+      upperBound: (row) => (terms.some(({ inFileName }) => inFileName[row] !== Level.none) ? 1 : 0),
     },
   ];
 }
 
-/** What only a query of several terms can show. */
+/** The signals of how near to each other several terms match. */
 function togetherSignals({ terms, searcher }: Evaluation): Signal[] {
   const together = (row: number): number => {
     let count = 0;
@@ -126,15 +125,15 @@ function togetherSignals({ terms, searcher }: Evaluation): Signal[] {
   };
   const nearness = (row: number): number => {
     const inContent = terms.filter(({ term, inContent }) => !term.isMinor && inContent[row] !== Level.none);
-    return inContent.length < 2 ? 1 : HALF_NEAR / (HALF_NEAR + shortestStretch(inContent, row));
+    return inContent.length < 2 ? 1 : HALF_NEAR / (HALF_NEAR + shortestWindow(inContent, row));
   };
   return [
     { name: "joined", value: (row) => (searcher.joined[row] / terms.length) ** 3 },
-    { name: "nearness", value: (row) => together(row) && together(row) * nearness(row), hope: together },
+    { name: "nearness", value: (row) => together(row) && together(row) * nearness(row), upperBound: together },
   ];
 }
 
-function kindWorth({ definition, isInAssembly }: Defined): number {
+function kindWorth({ definition, isInAssembly }: QueryDefinition): number {
   const { isDeclaration, line, lastLine } = definition;
   // Assembly repeats a function for each processor, so even its declaration in another language is the better find.
   if (isInAssembly) return 0;
@@ -142,22 +141,22 @@ function kindWorth({ definition, isInAssembly }: Defined): number {
   return prominenceOf(definition) * share;
 }
 
-const nameWorth = ({ level, likeness }: Defined): number =>
+const nameWorth = ({ level, likeness }: QueryDefinition): number =>
   DEFINITION_WORTH[level] * (1 - LIKENESS_SHARE * (1 - likeness));
-const pointsFor = (defined: Defined): number =>
+const pointsFor = (defined: QueryDefinition): number =>
   TEXT_WEIGHTS.definition * nameWorth(defined) + TEXT_WEIGHTS.kind * kindWorth(defined);
 
 /** Of one file's definitions of the query, the one that earns most, and of equals the first. */
-export function bestDefined(found: readonly Defined[]): Defined | undefined {
-  return found.reduce<Defined | undefined>(
+export function bestDefined(found: readonly QueryDefinition[]): QueryDefinition | undefined {
+  return found.reduce<QueryDefinition | undefined>(
     (best, other) => (best && pointsFor(best) >= pointsFor(other) ? best : other),
     undefined,
   );
 }
 
 function definitionSignals(evaluation: Evaluation, definers: Definers, shares: readonly number[]): Signal[] {
-  const { hopes, ofTerms } = definers;
-  const ofBest = (worth: (defined: Defined) => number) => (row: number) => {
+  const { maxLevels, ofTerms } = definers;
+  const ofBest = (worth: (defined: QueryDefinition) => number) => (row: number) => {
     const best = bestDefined(definers.in(row));
     return best ? worth(best) : 0;
   };
@@ -171,21 +170,21 @@ function definitionSignals(evaluation: Evaluation, definers: Definers, shares: r
     {
       name: "definition",
       value: ofBest(nameWorth),
-      hope: (row) => DEFINITION_WORTH[hopes[row]],
+      upperBound: (row) => DEFINITION_WORTH[maxLevels[row]],
       prepare: (rows) => definers.read(rows),
     },
-    { name: "kind", value: ofBest(kindWorth), hope: (row) => Math.sign(hopes[row]) },
+    { name: "kind", value: ofBest(kindWorth), upperBound: (row) => Math.sign(maxLevels[row]) },
     ...(terms.length > 0 ? [{ name: "termDefined", value: termDefined } as const] : []),
   ];
 }
 
-/** Among files that define the whole name, a comment that spells it out decides nothing. */
+/** A file that defines the whole name gets no points here, so that a comment which spells the name out cannot reorder such files. */
 function exactTextSignal(exactText: ExactText, definers: Definers): Signal {
   const defines = (row: number): boolean => definers.in(row).some(({ level }) => level !== Level.part);
   return {
     name: "exactText",
     value: (row) => (defines(row) ? 0 : EXACT_TEXT_WORTH[exactText.levelIn(row)]),
-    hope: (row) => (exactText.isPossibleIn(row) ? 1 : 0),
+    upperBound: (row) => (exactText.isPossibleIn(row) ? 1 : 0),
     prepare: (rows) => exactText.find(rows),
   };
 }
@@ -197,15 +196,15 @@ function fileSignals({ paths, corpus }: Evaluation): Signal[] {
   };
   const traitsOf = (row: number): number => paths.traits.at(row) | traitsOfContent(corpus.snapshot.rows, row);
   const traits = (["test", "vendored", "generated", "minified"] as const).map(
-    (name): Signal => ({ name, value: (row) => (traitsOf(row) & Trait[name] ? 1 : 0), hope: () => 0 }),
+    (name): Signal => ({ name, value: (row) => (traitsOf(row) & Trait[name] ? 1 : 0), upperBound: () => 0 }),
   );
-  const standing: Signal[] = corpus.repositories.some(remotenessOf)
+  const ofRepository: Signal[] = corpus.repositories.some(remotenessOf)
     ? [
         { name: "fork", value: (row) => Number(corpus.repositoryOf(row).isFork) },
         { name: "archived", value: (row) => Number(corpus.repositoryOf(row).isArchived) },
       ]
     : [];
-  return [{ name: "depth", value: depth }, ...traits, ...standing];
+  return [{ name: "depth", value: depth }, ...traits, ...ofRepository];
 }
 
 /** The signals that can tell apart the hits of this query, whose levels are given. */
@@ -225,4 +224,39 @@ export function signalsOf(
     ...(exactText.isWanted ? [exactTextSignal(exactText, definers)] : []),
     ...fileSignals(evaluation),
   ];
+}
+
+const LETTER = /[\p{L}\p{N}]/u;
+/** Two characters that belong to one part of a name: not `eC` of `parseConfig`, nor `e_` or `e2`. */
+const INSIDE_PART = /^(?:\p{L}\p{Ll}|\p{Lu}\p{Lu}(?!\p{Ll})|\p{N}\p{N})/u;
+
+const isEdge = (path: string, at: number): boolean => {
+  const around = path.slice(Math.max(0, at - 1), at + 2);
+  return at === 0 || !INSIDE_PART.test(around);
+};
+
+/**
+ * How fully the terms name a file, from 0 to 1: by how many are in its name, how much of the name they cover, and whether
+ * they are whole parts of it. For `router`: `router.ts`, then `AppRouter.ts`, then `subrouter_util.ts`.
+ */
+function fileNameFit(path: string, terms: readonly TermMatches[], row: number): number {
+  const start = path.lastIndexOf("/") + 1;
+  const end = path.lastIndexOf(".") > start ? path.lastIndexOf(".") : path.length;
+  const isCovered = new Uint8Array(path.length);
+  let [named, whole] = [0, 0];
+  for (const term of terms) {
+    if (term.inFileName[row] === 0) continue;
+    const spans = term.spansInPath(path, row).filter(([from, to]) => to > start && from < end);
+    for (const [from, to] of spans) isCovered.fill(1, from, to);
+    if (spans.length > 0) named++;
+    if (spans.some(([from, to]) => isEdge(path, from) && isEdge(path, to))) whole++;
+  }
+  if (named === 0) return 0;
+  let [letters, covered] = [0, 0];
+  for (let at = start; at < end; at++) {
+    if (!isCovered[at] && !LETTER.test(path[at])) continue;
+    letters++;
+    covered += isCovered[at];
+  }
+  return (0.7 * (covered / letters) ** 2 * named + 0.3 * whole) / terms.length;
 }

@@ -1,10 +1,17 @@
+// Says that a filter matches no file, and finds one that would.
+
+import type { Audience, Remedy } from "../../../base/errors.ts";
+import { advised, DowseError } from "../../../base/errors.ts";
+import { isElsewhereOn, isUnsynced, SEE_SYNCED } from "../../../corpus/branches.ts";
 import { filesOf, organizationOf } from "../../../corpus/rows.ts";
-import { includes } from "../../../corpus/scopes.ts";
+import { includes, isEmpty, masked } from "../../../corpus/scopes.ts";
 import type { Corpus } from "../../../model/corpus.ts";
+import type { Scope } from "../../../model/store.ts";
 import { parseQuery } from "../../../query/parser.ts";
 import type { Filter, NamePattern } from "../../../query/query.ts";
 import { allowedEdits, EditDistance } from "../../../text/edit-distance.ts";
 import { keyOf } from "../../../text/words.ts";
+import { applyFilter, refTestFor, repositoriesPassing } from "./filters.ts";
 import { pathTableOf } from "./path-table.ts";
 
 /** The value with each word that no path holds replaced by the nearest one that some path does. */
@@ -72,9 +79,55 @@ function otherTexts(filter: Filter, corpus: Corpus): string[] {
 }
 
 /** What someone whose filter matches no file may have meant, likeliest first. */
-export function alternativesTo(filter: Filter, corpus: Corpus): Filter[] {
+function alternativesTo(filter: Filter, corpus: Corpus): Filter[] {
   return otherTexts(filter, corpus)
     .filter((text) => !/\s/.test(text) || text.endsWith("/"))
     .map((text) => parseQuery(text).condition)
     .filter((condition) => condition.kind === "filter");
+}
+
+const admitsAny = (levels: Uint8Array, scope: Scope): boolean => !isEmpty(masked(scope, levels));
+
+/** Whether a repository whose rows are not loaded may have a file that passes. */
+function mayPassElsewhere(filter: Filter, corpus: Corpus): boolean {
+  if (filter.field === "branch") return isElsewhereOn(corpus, refTestFor(filter.value, corpus));
+  const others = corpus.repositories.filter(({ elsewhere }) => elsewhere);
+  return (repositoriesPassing(filter, others) ?? others).length > 0;
+}
+
+function matchesAnyFile(filter: Filter, corpus: Corpus): boolean {
+  try {
+    const isOfNames = ["repo", "org", "branch"].includes(filter.field);
+    return admitsAny(applyFilter(filter, corpus), corpus.scope) || (isOfNames && mayPassElsewhere(filter, corpus));
+  } catch (error) {
+    // A value need not be a valid regex or glob.
+    if (error instanceof DowseError) return false;
+    throw error;
+  }
+}
+
+function remedyFor(filter: Filter, corpus: Corpus): Remedy | undefined {
+  const { field, value, typed } = filter;
+  if (isUnsynced(corpus) && (field === "branch" || field === "org" || value === "fork" || value === "archived")) {
+    const asText = `(to search for that text, type "${typed}" with the quotes)`;
+    return {
+      command: `it applies to named repositories, which --all searches ${asText}`,
+      program: `it applies to named repositories, and this is a directory ${asText}`,
+    };
+  }
+  const better = alternativesTo(filter, corpus).find((other) => matchesAnyFile(other, corpus));
+  if (better) return { command: `try ${better.typed}`, program: `try ${better.typed}` };
+  return !isUnsynced(corpus) && (field === "repo" || field === "org" || field === "branch") ? SEE_SYNCED : undefined;
+}
+
+/** A notice if no row passes a filter, with what would work. `levels` is what `applyFilter` gave. */
+export function complaintsOf(
+  filter: Filter,
+  corpus: Corpus,
+  levels: Uint8Array,
+  audience: Audience | undefined,
+): string[] {
+  return admitsAny(levels, corpus.scope) || mayPassElsewhere(filter, corpus)
+    ? []
+    : [advised(`${filter.typed} matches no file`, remedyFor(filter, corpus), audience)];
 }

@@ -1,13 +1,16 @@
+import { advised, type Remedy } from "../../../base/errors.ts";
+import type { CallOptions } from "../../../model/corpus.ts";
 import type { Correction } from "../../../model/page.ts";
+import type { Condition } from "../../../query/query.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
-import { Level } from "../matching/level.ts";
+import { Level, Literal } from "../matching/needle.ts";
 import type { Respelling } from "../matching/term-searcher.ts";
 import type { Tier } from "../ranking/tier.ts";
 
 const WORDS_PER_TERM = 10;
 const STYLES_NAMED = 3;
 
-/** Per term as typed, the words that stood in for it in some row that counts: by fewest edits, being defined, and most files. */
+/** Per term as typed, the words that stood in for it in a row that `counts`. Fewest edits come first, then defined names, then most files. */
 function tally(
   respellings: readonly Respelling[],
   counts: (respelling: Respelling, row: number) => boolean,
@@ -58,4 +61,35 @@ export function styleNotices({ searcher, terms }: Evaluation, { rows, levels }: 
       const named = words.slice(0, STYLES_NAMED).map(({ word }) => word);
       return `found ${words[0].term} as ${named.join(", ")}`;
     });
+}
+
+const isBare = (part: Condition): boolean => part.kind === "term" && part.form === "bare" && !part.isContentOnly;
+
+/**
+ * `return -ENOMEM;` and `x IS NOT NULL` exclude the very files that hold them. If a query has an exclusion, nothing else but
+ * bare terms, and is also the text of some line, this says how to find that line.
+ */
+export async function pastedExclusionNotices(
+  { plan: { condition }, corpus: { snapshot, scope } }: Evaluation,
+  source: string,
+  { signal, audience }: CallOptions,
+): Promise<string[]> {
+  const parts = condition.kind === "and" ? condition.of : [];
+  const isSuspect =
+    parts.some(({ kind }) => kind === "not") && parts.every((part) => isBare(part.kind === "not" ? part.of : part));
+  const text = source.trim().toWellFormed();
+  if (!isSuspect || text.includes("\n")) return [];
+  const { pattern, linePlan } = new Literal(text, true);
+  const candidates = await snapshot.candidates(linePlan, scope);
+  for await (const { rows } of snapshot.read(candidates, { matching: pattern, signal })) {
+    if (rows.length > 0)
+      return [advised("the query excludes files that hold its own text", quoting("to find that", text), audience)];
+  }
+  return [];
+}
+
+/** How to make a phrase of some text. A shell needs one more pair of quotes. */
+export function quoting(purpose: string, text: string): Remedy {
+  const phrase = `"${text.replace(/["\\]/g, "\\$&")}"`;
+  return { command: `${purpose}, type '${phrase}'`, program: `${purpose}, type ${phrase} with the quotes` };
 }
