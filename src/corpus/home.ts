@@ -7,7 +7,7 @@
 //   repositories/       their `catalog.json`, their bare `clones/NAME`, and their index, `named/`, with `outlines/named/`;
 //                       also `sources.json`, and the locks `catalog.lock`, `listing/NAME` and `syncing/NAME`
 //   listings/           the pages of each owner's last listing on its code host, for conditional requests
-//   workshops/          a clone and an index of each repository that this machine syncs to a cluster
+//   workshops/          a clone and a staging index of each repository that this machine syncs to a cluster
 //   journals/NAME/      what a work tree's rewrites changed, for undoing them
 //   access.yaml         the user's rules on who may read what through the server
 //   access/             the hashes of tokens and sessions, and which repository each name in the rules means
@@ -75,7 +75,7 @@ export class Home {
     return join(this.path, "repositories", "listing", nameOf(key));
   }
 
-  workshopsOf(cluster: string): string {
+  stagingOf(cluster: string): string {
     return join(this.path, "workshops", cluster);
   }
 

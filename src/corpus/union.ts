@@ -51,11 +51,11 @@ function listingOf(
       .map((path) => `${repositories[part].lead}${path.slice(prefix.length)}`),
   );
   const stamps = corpora.map(({ listing }) => listing.stamps);
-  const trackedOnly = corpora.map(({ listing }) => listing.trackedOnly);
+  const skippedByWalk = corpora.map(({ listing }) => listing.skippedByWalk);
   return {
     paths,
     stamps: joinColumn<Float64Array>(new Float64Array(paths.length * STAMP_WIDTH), stamps, spans, STAMP_WIDTH),
-    trackedOnly: joinColumn<Uint8Array>(new Uint8Array(paths.length), trackedOnly, spans),
+    skippedByWalk: joinColumn<Uint8Array>(new Uint8Array(paths.length), skippedByWalk, spans),
     ...NOT_WALKED,
     localOnly,
     omissions,

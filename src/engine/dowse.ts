@@ -5,15 +5,15 @@ import { DowseError, isDamage } from "../base/errors.ts";
 import { homeOf } from "../base/home.ts";
 import { Pool } from "../base/pool/pool.ts";
 import type { BranchOptions } from "../corpus/branches.ts";
+import { IndexMaintenance } from "../corpus/directories/maintenance.ts";
 import type { Backlog } from "../corpus/directories/tree.ts";
 import { rootFor, Trees } from "../corpus/directories/trees.ts";
-import { Upkeep } from "../corpus/directories/upkeep.ts";
 import { Home } from "../corpus/home.ts";
 import { LazyStore } from "../corpus/repositories/lazy-store.ts";
 import type { AddOptions, Repositories } from "../corpus/repositories/repositories.ts";
 import { noRepositoriesIn } from "../corpus/repositories/store.ts";
-import type { SyncOptions, SyncResult } from "../corpus/repositories/sync.ts";
 import type { IndexStatus } from "../corpus/status.ts";
+import type { SyncOptions, SyncResult } from "../corpus/sync/sync.ts";
 import { clusterSettingsOf } from "../model/cluster.ts";
 import type { CallOptions, Corpus, HeldCorpus } from "../model/corpus.ts";
 import type { Definition } from "../model/definitions.ts";
@@ -55,7 +55,7 @@ export class Dowse {
   readonly #calls = new Calls();
   readonly #home: Home;
   readonly #trees: Trees;
-  readonly #upkeep: Upkeep;
+  readonly #maintenance: IndexMaintenance;
   readonly #store: LazyStore;
 
   readonly #isInCluster: boolean;
@@ -67,7 +67,7 @@ export class Dowse {
     this.home = home === undefined ? homeOf(process.env, homedir) : resolve(home);
     this.#home = new Home(this.home);
     this.#trees = new Trees(this.#home, live ? (watch ? "watch" : "check") : "frozen", this.pool);
-    this.#upkeep = new Upkeep(this.#home, this.#trees, this.pool);
+    this.#maintenance = new IndexMaintenance(this.#home, this.#trees, this.pool);
     this.#store = new LazyStore(this.#home, cluster ?? undefined, this.pool);
 
     this.#isInCluster = !!cluster;
@@ -217,7 +217,7 @@ export class Dowse {
   /** Verifies every checksum of every index on this machine. A damaged one is deleted, and rebuilt when it is next used. */
   check(options: CallOptions = {}): Promise<IndexStatus[]> {
     return this.#calls.run(options, async (options) =>
-      this.#upkeep.check(await this.#indexes(options, this.#isInCluster), options),
+      this.#maintenance.check(await this.#indexes(options, this.#isInCluster), options),
     );
   }
 
@@ -231,7 +231,7 @@ export class Dowse {
         const hint = nearest ? `it is part of ${nearest}` : "`dowse status` lists those that have";
         throw new DowseError("not-found", `${root} has no index of its own; ${hint}`);
       }
-      await this.#upkeep.remove(root, this.#home.indexOf(root), options);
+      await this.#maintenance.remove(root, this.#home.indexOf(root), options);
       return root;
     });
   }
@@ -239,7 +239,7 @@ export class Dowse {
   /** Deletes the indexes of trees that are gone, or were not used for 60 days. */
   tidy(options: CallOptions = {}): Promise<void> {
     return this.#calls.run(options, async (options) => {
-      await this.#upkeep.removeStale(options);
+      await this.#maintenance.removeStale(options);
     });
   }
 
@@ -307,7 +307,7 @@ export class Dowse {
   }
 
   async #indexes(options: CallOptions, withoutNamed: boolean): Promise<IndexStatus[]> {
-    const indexes = await this.#upkeep.status();
+    const indexes = await this.#maintenance.status();
     if (withoutNamed || !(this.#isInCluster || existsSync(this.#home.repositories.path))) return indexes;
     const named = await (await this.#store.get()).status(options);
     return named.repositories?.count || named.cluster ? [...indexes, named] : indexes;

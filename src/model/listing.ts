@@ -12,8 +12,8 @@ export interface Listing {
   readonly paths: readonly string[];
   /** A stamp per path. Its ctime is NaN when it was taken too soon after a write to rule out a second, unseen one. */
   readonly stamps: Float64Array;
-  /** Per path, 1 when ripgrep's default walk passes it over. As a rule it is then listed only because git tracks it. */
-  readonly trackedOnly: Uint8Array;
+  /** Per path, 1 when ripgrep's default walk passes it over. Most such files are listed only because git tracks them. */
+  readonly skippedByWalk: Uint8Array;
   /** The directories that are listed and that ripgrep's default walk enters. The root is "". */
   readonly directories: readonly string[];
   /** The entries of those directories that it passes over: hidden, ignored, links. */

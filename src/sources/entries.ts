@@ -3,10 +3,10 @@ import { DowseError, errnoOf, reasonOf } from "../base/errors.ts";
 import { comparePaths, nativePath, pathFromBytes, pathToBytes } from "../text/paths.ts";
 
 export type EntryKind = Pick<Stats, "isFile" | "isDirectory" | "isSymbolicLink">;
-export type Entry = EntryKind & { readonly name: string };
+export type DirectoryEntry = EntryKind & { readonly name: string };
 
 /** A directory's entries in `comparePaths` order. */
-export function readEntries(dir: string): Entry[] {
+export function readEntries(dir: string): DirectoryEntry[] {
   let entries = dir.isWellFormed() ? readdirSync(dir, { withFileTypes: true }) : undefined;
   // Strings are much the faster, but lose the bytes of a name that is not UTF-8.
   if (!entries || entries.some(({ name }) => name.includes("\ufffd"))) {

@@ -1,17 +1,46 @@
+import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { DowseError } from "../base/errors.ts";
+import { pathInside } from "../base/platform.ts";
 import type { Listing } from "../model/listing.ts";
+import { encodingProblemOf } from "../text/decode.ts";
 import { realDirectory } from "./entries.ts";
 import { Scanner } from "./listing/scanner.ts";
 import { EMPTY_LISTING, splice } from "./listing/splice.ts";
 import { PolledFiles } from "./listing/stamps.ts";
-import { differingPaths, readTracked, type Tracked } from "./listing/tracked.ts";
-import { MisformedFiles } from "./rules/misformed.ts";
+import { differingPaths, readTracked, type TrackedFiles } from "./listing/tracked.ts";
+import type { OnProblem, WalkProblem } from "./options.ts";
+import { RuleFiles } from "./rules/ignore-file.ts";
 import { TreeWatcher } from "./watch/tree-watcher.ts";
+
+/** The ignore files of a tree that are saved in a form which has no effect. An answer from its listing reads no others. */
+class MisformedFiles {
+  readonly #root: string;
+  readonly #suspects = new Set<string>();
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  /** Hears of what a scan found wrong. */
+  readonly note: OnProblem = ({ path }) => void this.#suspects.add(path);
+
+  /** Those that concern a directory of the tree, as they are now. */
+  around(under: string): WalkProblem[] {
+    const dir = join(this.#root, under);
+    const holds = (outer: string, inner: string): boolean => pathInside(outer, inner) !== undefined;
+    return [...this.#suspects].flatMap((path): WalkProblem[] => {
+      if (holds(this.#root, path) && !holds(dir, path) && !holds(dirname(path), dir)) return [];
+      const reason = encodingProblemOf(new RuleFiles().read(path)?.toString() ?? "");
+      if (!reason) this.#suspects.delete(path);
+      return reason ? [{ kind: "ignore-file", path, reason }] : [];
+    });
+  }
+}
 
 const SLOW_GIT_MS = 3000;
 
-export interface LiveListingOptions {
+interface LiveListingOptions {
   /** Follows the tree by its events. `barrierDir` is for short-lived files, and may serve many trees. */
   readonly watch?: { readonly barrierDir: string };
   readonly onWarning?: (message: string) => void;
@@ -30,7 +59,7 @@ export class LiveListing {
   readonly #wantsWatcher: boolean;
   readonly #onBlocked: LiveListingOptions["onBlocked"];
   #listing: Listing;
-  #tracked: Tracked | undefined;
+  #tracked: TrackedFiles | undefined;
   #treeWatcher: TreeWatcher | undefined;
   #isClosed = false;
   #lastUpdate: Promise<unknown> = Promise.resolve();
@@ -93,7 +122,7 @@ export class LiveListing {
     this.#treeWatcher = undefined;
   }
 
-  #askGit(): Promise<Tracked> {
+  #askGit(): Promise<TrackedFiles> {
     const timer = setTimeout(
       () => this.#onBlocked?.(`waiting for git to list the files of ${this.#root}`),
       SLOW_GIT_MS,
@@ -108,8 +137,8 @@ export class LiveListing {
     realDirectory(this.#root);
     const before = this.#tracked;
     // What kept git from answering may pass without a change to any file.
-    const isKnown = before && !before.failure && !before.sources.haveChanged();
-    const tracked = isKnown ? before : await this.#askGit();
+    const isCurrent = before && !before.failure && !before.sources.haveChanged();
+    const tracked = isCurrent ? before : await this.#askGit();
     this.#tracked = tracked;
     if (before && tracked !== before && watcher) paths = paths.concat(differingPaths(before.paths, tracked.paths));
     const affectsAll = (key: "failure" | "absentIgnores") => before && !isDeepStrictEqual(before[key], tracked[key]);

@@ -7,7 +7,7 @@ import type { DirectoryRules } from "./rules/directory-rules.ts";
 import { firstVisit, type Traversal, type Visit, visitBelow } from "./traversal.ts";
 
 export interface Selection {
-  /** Whether the walk yields a row below the directory. Undefined when it yields each that is not `trackedOnly`. */
+  /** Whether the walk yields a row below the directory. Undefined when it yields each that is not `skippedByWalk`. */
   readonly admits: ((row: number) => boolean) | undefined;
   /** What else it yields, in order, relative to the directory. */
   readonly remainder: Iterable<string>;
@@ -16,18 +16,18 @@ export interface Selection {
 /** A walk's visits to listed directories, worked out as they are asked for. */
 export class Visits {
   readonly traversal: Traversal;
-  readonly #known = new Map<string, Visit | undefined>();
+  readonly #visits = new Map<string, Visit | undefined>();
 
   /** The walk starts at the listing's directory `top`, with these rules. */
   constructor(top: string, rules: DirectoryRules, traversal: Traversal) {
     this.traversal = traversal;
-    this.#known.set(top, firstVisit(rules));
+    this.#visits.set(top, firstVisit(rules));
   }
 
   /** Undefined if the walk does not enter this directory. */
   to(dir: string): Visit | undefined {
-    if (!this.#known.has(dir)) this.#known.set(dir, dir === "" ? undefined : this.#enter(...splitPath(dir)));
-    return this.#known.get(dir);
+    if (!this.#visits.has(dir)) this.#visits.set(dir, dir === "" ? undefined : this.#enter(...splitPath(dir)));
+    return this.#visits.get(dir);
   }
 
   #enter(dir: string, name: string): Visit | undefined {
@@ -44,7 +44,7 @@ export class Visits {
 
 export function rowFilter(listing: Listing, visits: Visits, maxFilesize = Infinity): (row: number) => boolean {
   return (row) => {
-    if (listing.trackedOnly[row] || listing.stamps[row * STAMP_WIDTH] > maxFilesize) return false;
+    if (listing.skippedByWalk[row] || listing.stamps[row * STAMP_WIDTH] > maxFilesize) return false;
     const [dir, name] = splitPath(listing.paths[row]);
     return visits.to(dir)?.rules.admits(name, false) ?? false;
   };

@@ -1,9 +1,9 @@
 import { type BigIntStats, statSync } from "node:fs";
 import { reasonOf } from "../base/errors.ts";
 import { nativePath } from "../text/paths.ts";
-import { type Entry, type EntryKind, readEntries } from "./entries.ts";
+import { type DirectoryEntry, type EntryKind, readEntries } from "./entries.ts";
 import type { OnProblem, WalkOptions } from "./options.ts";
-import { type DirectoryRules, type Location, locationBelow } from "./rules/directory-rules.ts";
+import { type DirectoryLocation, type DirectoryRules, locationBelow } from "./rules/directory-rules.ts";
 
 /** A directory that a walk has entered. */
 export interface Visit {
@@ -22,14 +22,14 @@ export class Traversal {
   readonly #onProblem: OnProblem;
   readonly #device: bigint | undefined;
 
-  constructor(start: Location, options: WalkOptions, onProblem: OnProblem) {
+  constructor(start: DirectoryLocation, options: WalkOptions, onProblem: OnProblem) {
     this.#options = options;
     this.#onProblem = onProblem;
     if (options.oneFileSystem) this.#device = statOf(start.absolute).dev;
   }
 
   /** The files that are searched among these entries of a directory, and below them. */
-  *files(start: Visit, entries: readonly Entry[]): Generator<string> {
+  *files(start: Visit, entries: readonly DirectoryEntry[]): Generator<string> {
     const stack = [{ visit: start, entries, next: 0 }];
     while (stack.length > 0) {
       const top = stack[stack.length - 1];
@@ -86,7 +86,7 @@ export function firstVisit(rules: DirectoryRules): Visit {
   return { rules, parent: undefined, prefix: "", depth: 0 };
 }
 
-export function visitBelow(parent: Visit, name: string, entries?: readonly Entry[]): Visit {
+export function visitBelow(parent: Visit, name: string, entries?: readonly DirectoryEntry[]): Visit {
   const rules = parent.rules.enter(name, entries);
   return { rules, parent, prefix: `${parent.prefix}${name}/`, depth: parent.depth + 1 };
 }

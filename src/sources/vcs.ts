@@ -2,9 +2,9 @@
 import { basename, dirname } from "node:path";
 import { DowseError } from "../base/errors.ts";
 import { rangeOfPath } from "../text/paths.ts";
-import { type Entry, splitPath } from "./entries.ts";
-import { gitDirOf } from "./rules/git-files.ts";
+import { type DirectoryEntry, splitPath } from "./entries.ts";
 import { RuleFiles } from "./rules/ignore-file.ts";
+import { gitDirOf } from "./work-tree.ts";
 
 /** In any case, which many file systems fold. Fossil's two are files, and so is the `.git` of a linked work tree. */
 const NAMES = String.raw`\.(?:git|hg|svn|bzr|jj|sl|pijul|fslckout)|_(?:darcs|svn|MTN|FOSSIL_)`;
@@ -33,7 +33,7 @@ const files = new RuleFiles();
 export const isVcsName = (name: string): boolean => (name[0] === "." || name[0] === "_") && NAME.test(name);
 
 /** Whether a directory holds what a version control system's does. Its entries, if they are at hand, spare looking. */
-export function hasVcsLayout(dir: string, entries?: readonly Entry[]): boolean {
+export function hasVcsLayout(dir: string, entries?: readonly DirectoryEntry[]): boolean {
   const holds = (entry: string): boolean => files.stat(`${dir}/${entry}`) !== undefined;
   const isAt = (marker: string): boolean => files.stat(`${dir}/${marker}`)?.isFile() ?? false;
   const fits = (layout: Layout | undefined): boolean =>

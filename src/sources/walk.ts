@@ -1,9 +1,15 @@
-import { isAbsolute } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { reasonOf } from "../base/errors.ts";
 import type { Listing } from "../model/listing.ts";
 import { readEntries, realPath, splitPath } from "./entries.ts";
 import type { OnProblem, WalkOptions } from "./options.ts";
-import { compileFilters, DirectoryRules, type Filters, type Location, seenFrom } from "./rules/directory-rules.ts";
+import {
+  compileFilters,
+  type DirectoryLocation,
+  DirectoryRules,
+  type NameFilters,
+  seenFrom,
+} from "./rules/directory-rules.ts";
 
 import { RuleFiles } from "./rules/ignore-file.ts";
 import { type AnchoredRules, IgnoreReader, readAnchoredRules } from "./rules/ignore-stack.ts";
@@ -26,7 +32,7 @@ const RULE_SWITCHES = [
 /** Chooses files as ripgrep does, for one search. */
 export class FileSelector {
   readonly #options: WalkOptions;
-  readonly #filters: Filters;
+  readonly #filters: NameFilters;
   #anchored: AnchoredRules | undefined;
 
   /** Throws a `DowseError` for a bad glob or an unknown type. */
@@ -78,7 +84,7 @@ export class FileSelector {
     };
   }
 
-  #locate(path: string): Location {
+  #locate(path: string): DirectoryLocation {
     // Not `resolve`, which would drop a `..` without regard to the link before it.
     const absolute = realPath(isAbsolute(path) ? path : `${this.#options.cwd}/${path}`);
     return { absolute, shown: path === "" || path.endsWith("/") ? path : `${path}/` };
@@ -91,7 +97,7 @@ export class FileSelector {
   }
 
   /** Whether ignore files say what they said to the listing, whose global excludes were anchored at its root. */
-  #ignoresAsListed({ global, named }: AnchoredRules, start: Location, top: string): boolean {
+  #ignoresAsListed({ global, named }: AnchoredRules, start: DirectoryLocation, top: string): boolean {
     if (named.length > 0 || this.switchesRules) return false;
     return !global || global.after(seenFrom(this.#options.cwd, start.shown)).equals(global.after(top && `${top}/`));
   }
@@ -112,4 +118,15 @@ export class FileSelector {
       return rules?.judge(name, false) === "include" || rules?.judge(name, true) === "include";
     });
   }
+}
+
+/** Whether the files that ripgrep would search in a directory exceed this size. Stops as soon as they do. */
+export function holdsMoreThan(dir: string, bytes: number): boolean {
+  const files = new RuleFiles();
+  let total = 0;
+  for (const path of new FileSelector({ cwd: dir }).walk("", () => {})) {
+    total += files.stat(resolve(dir, path))?.size ?? 0;
+    if (total > bytes) return true;
+  }
+  return false;
 }

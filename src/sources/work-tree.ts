@@ -1,11 +1,52 @@
+// Where a work tree is, and where git keeps its files, found without running git.
+import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
-
+import { pathFromBytes } from "../text/paths.ts";
 import { realDirectory, realPath } from "./entries.ts";
-import { gitDirOf, sharedDirOf } from "./rules/git-files.ts";
 import { RuleFiles } from "./rules/ignore-file.ts";
-import { FileSelector } from "./walk.ts";
 
-export interface WorkTree {
+export function firstLine(files: RuleFiles, path: string): string | undefined {
+  const bytes = files.read(path);
+  return bytes && pathFromBytes(bytes).split(/\r?\n/, 1)[0];
+}
+
+/** What the `.git` file of a linked work tree or a submodule points at, as it is written there. */
+export function gitLinkOf(files: RuleFiles, dir: string): string | undefined {
+  return firstLine(files, `${dir}/.git`)?.match(/^gitdir: (.+)/)?.[1];
+}
+
+/** The git directory of the work tree whose top is `dir`, if it is one. */
+export function gitDirOf(files: RuleFiles, dir: string): string | undefined {
+  const gitDir = resolve(dir, gitLinkOf(files, dir) ?? ".git");
+  return files.stat(`${gitDir}/HEAD`) && gitDir;
+}
+
+/** The directory that a linked work tree's git directory shares with the repository's other work trees. */
+export function sharedDirOf(files: RuleFiles, gitDir: string): string | undefined {
+  const shared = firstLine(files, `${gitDir}/commondir`);
+  return shared && files.stat(resolve(gitDir, shared)) ? resolve(gitDir, shared) : undefined;
+}
+
+/** The user's own ignore file. Like ripgrep, this takes the first `excludesFile` in any section, and follows no includes. */
+export function globalExcludesPath(files: RuleFiles, cwd: string): string {
+  const { GIT_CONFIG_GLOBAL, GIT_CONFIG_SYSTEM, XDG_CONFIG_HOME } = process.env;
+  const home = homedir();
+  const settings = `${XDG_CONFIG_HOME || `${home}/.config`}/git`;
+  const configs = [
+    GIT_CONFIG_GLOBAL,
+    `${home}/.gitconfig`,
+    `${settings}/config`,
+    GIT_CONFIG_SYSTEM || "/etc/gitconfig",
+  ];
+  for (const config of configs) {
+    const text = config && files.read(resolve(cwd, config))?.toString();
+    const path = text?.match(/^[ \t]*excludesfile\s*=\s*"?\s*(\S+?)\s*"?\s*$/im)?.[1];
+    if (path) return resolve(cwd, path.split("~").join(home));
+  }
+  return resolve(cwd, settings, "ignore");
+}
+
+interface WorkTree {
   readonly root: string;
   /** The git directory that all work trees of the repository share. */
   readonly commonDir: string;
@@ -19,15 +60,4 @@ export function findWorkTree(dir: string): WorkTree | undefined {
     if (gitDir) return { root, commonDir: realPath(sharedDirOf(files, gitDir) ?? gitDir) };
     if (root === dirname(root)) return undefined;
   }
-}
-
-/** Whether the files that ripgrep would search in a directory exceed this size. Stops as soon as they do. */
-export function holdsMoreThan(dir: string, bytes: number): boolean {
-  const files = new RuleFiles();
-  let total = 0;
-  for (const path of new FileSelector({ cwd: dir }).walk("", () => {})) {
-    total += files.stat(resolve(dir, path))?.size ?? 0;
-    if (total > bytes) return true;
-  }
-  return false;
 }

@@ -1,7 +1,7 @@
 // A repository's rows are stored as a container (files/container.ts) with no chunks of its own.
 //
-// Columns: `paths`, `directories` and `skipped` are lists of paths, each ended by a NUL. `stamps` and `trackedOnly` are
-// the listing's. `kinds` has a FileKind per row. A row's text is a series of parts, which are contents of segments:
+// Columns: `paths`, `directories` and `skipped` are lists of paths, each ended by a NUL. `stamps` is the listing's, and
+// `trackedOnly` its `skippedByWalk`. `kinds` has a FileKind per row. A row's text is a series of parts, which are contents of segments:
 // `hashes` names all parts in order, and row n has those from `partBounds[n]` up to `partBounds[n + 1]`.
 // Facts: the omissions of listing and of reading, the listing's `unlisted` and `localOnly`, and the `revision`.
 import { type Listing, STAMP_WIDTH } from "../model/listing.ts";
@@ -64,7 +64,7 @@ function writeRowTable(
       directories: encodePaths(listing.directories),
       skipped: encodePaths(listing.skipped),
       stamps: listing.stamps,
-      trackedOnly: listing.trackedOnly,
+      trackedOnly: listing.skippedByWalk,
       kinds,
       partBounds,
       hashes,
@@ -96,7 +96,7 @@ export function readRowTable(file: StoredFile): RowTable {
       directories: paths("directories"),
       skipped: paths("skipped"),
       stamps: container.column("stamps", Float64Array),
-      trackedOnly: container.column("trackedOnly", Uint8Array),
+      skippedByWalk: container.column("trackedOnly", Uint8Array),
       unlisted: container.facts.unlisted ?? [],
       localOnly: container.facts.localOnly ?? [],
       omissions: container.facts.omissions,

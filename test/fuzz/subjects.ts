@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { dirname, join } from "node:path";
 import { Duplex } from "node:stream";
 import { parsedRules } from "../../src/auth/rules/rules-file.ts";
-import { addEntry, readList, removeEntry } from "../../src/corpus/repositories/list-file.ts";
+import { addEntry, readList, removeEntry } from "../../src/corpus/repositories/list/list-file.ts";
 import { FileDocuments } from "../../src/corpus/user-files/documents.ts";
 import { dispatch, engineCommands } from "../../src/front/cli/dispatch.ts";
 import { serveConnection } from "../../src/front/daemon/connection.ts";

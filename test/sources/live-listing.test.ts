@@ -68,7 +68,7 @@ describe("a listing", () => {
     git(root, "add", "link", ".?");
     const listing = await fresh(root);
     expect(listing.paths).toEqual([".github/ci.yml", '.目录/"\t', ".\udcff", "a", "out/kept", "src/b"]);
-    expect([...listing.trackedOnly]).toEqual([1, 1, 1, 0, 1, 0]);
+    expect([...listing.skippedByWalk]).toEqual([1, 1, 1, 0, 1, 0]);
     expect(listing.directories).toEqual(["", "src"]);
     expect(listing.skipped).toEqual([".git", ".github", ".gitignore", ".目录", ".\udcff", "link", "out"]);
   });
@@ -422,9 +422,9 @@ test("after any edits, renames and checkouts a listing equals a fresh one", asyn
         const inside = ({ paths }) => paths.filter((path) => path.startsWith("a/b/"));
         expect(inside(await partial.current("a/b"))).toEqual(inside(expected));
       }
-      const { paths, trackedOnly, unlisted } = await watched.current();
+      const { paths, skippedByWalk, unlisted } = await watched.current();
       const walked = ripgrepFiles({ cwd: root }).filter((path) => !isBelowAny(path, new Set(unlisted)));
-      expect(paths.filter((_, row) => !trackedOnly[row])).toEqual(walked);
+      expect(paths.filter((_, row) => !skippedByWalk[row])).toEqual(walked);
       watched.close();
     }),
     { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 8), endOnFailure: true },

@@ -6,8 +6,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { compileGlob } from "../../src/sources/glob.ts";
 import { LiveListing } from "../../src/sources/live-listing.ts";
-import { FileSelector, listTypes } from "../../src/sources/walk.ts";
-import { findWorkTree, holdsMoreThan } from "../../src/sources/work-tree.ts";
+import { FileSelector, holdsMoreThan, listTypes } from "../../src/sources/walk.ts";
+import { findWorkTree } from "../../src/sources/work-tree.ts";
 import { comparePaths, pathToBytes, rangeOfPath } from "../../src/text/paths.ts";
 import { git, tempTree, writeFiles } from "../support/files.ts";
 import {
@@ -136,7 +136,7 @@ test("a selection from a listing equals the walk", async () => {
       const options = optionsIn(root, cwd, chosen);
       const selection = new FileSelector(options).select(path, listing, prefix, () => {});
       const { start, end } = rangeOfPath(listing.paths, prefix);
-      const admits = selection.admits ?? ((row) => !listing.trackedOnly[row]);
+      const admits = selection.admits ?? ((row) => !listing.skippedByWalk[row]);
       const rows = listing.paths.filter((_, row) => row >= start && row < end && admits(row));
       const files = [...rows.map((row) => row.slice(prefix && prefix.length + 1)), ...selection.remainder];
       expect(files.sort(comparePaths)).toEqual(walked(options, path));

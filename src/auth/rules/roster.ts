@@ -1,7 +1,8 @@
-import type { Described, RepositoryRecord } from "../../corpus/repositories/catalog.ts";
+import type { RepositoryDescription, RepositoryRecord } from "../../corpus/repositories/catalog.ts";
 import { nearestName } from "../../text/edit-distance.ts";
 
-export type Repository = Pick<Described, "id" | "name" | "isPublic"> & Pick<RepositoryRecord, "isUnreachable">;
+export type Repository = Pick<RepositoryDescription, "id" | "name" | "isPublic"> &
+  Pick<RepositoryRecord, "isUnreachable">;
 
 const organizationOf = (name: string): string => name.split("/", 1)[0].toLowerCase();
 

@@ -1,11 +1,10 @@
 // The rules are YAML, described in docs/team.md.
 import { isMap, isSeq } from "yaml";
 import { DowseError } from "../../base/errors.ts";
-import { type Blame, type Fields, parseSwitch, YamlReader } from "../../corpus/user-files/yaml-reader.ts";
+import { type ErrorAtLine, parseSwitch, type YamlFields, YamlReader } from "../../corpus/user-files/yaml-reader.ts";
 import { redact } from "../../sources/git/url.ts";
 import { compileGlob } from "../../sources/glob.ts";
-import { checkName, isName } from "../../sources/hosts/names.ts";
-import { hostSource } from "../../sources/hosts/source.ts";
+import { checkName, hostSource, isName } from "../../sources/hosts/source.ts";
 import { foldAddress } from "../credentials/holder.ts";
 import { type Grantee, groupGrantee, PUBLIC, type Rule, type Rules, type Selector, userGrantee } from "./rules.ts";
 
@@ -39,7 +38,7 @@ function parseSelector(text: string, line: number): Selector {
   return { text, line, matches: compileGlob(text, { ignoreCase: true }) };
 }
 
-export const parseRules = (text: string, blame: Blame): Rules => new RulesReader(text, blame).read();
+export const parseRules = (text: string, blame: ErrorAtLine): Rules => new RulesReader(text, blame).read();
 
 class RulesReader extends YamlReader {
   read(): Rules {
@@ -69,23 +68,23 @@ class RulesReader extends YamlReader {
     };
   }
 
-  #grantees(fields: Fields): Grantee[] {
+  #grantees(fields: YamlFields): Grantee[] {
     return [...this.#list(fields, "users", parseUser), ...this.#list(fields, "groups", groupGrantee)];
   }
 
-  #selectors(fields: Fields, name: string): Selector[] {
+  #selectors(fields: YamlFields, name: string): Selector[] {
     return this.#list(fields, name, (text, node) => parseSelector(text, this.lineOf(node)));
   }
 
   /** One value, or a list of them. */
-  #list<T>(fields: Fields, name: string, read: (text: string, node: unknown) => T): T[] {
+  #list<T>(fields: YamlFields, name: string, read: (text: string, node: unknown) => T): T[] {
     const list = this.#section(fields, name);
     const items = isSeq(list) ? list.items : list ? [list] : [];
     return items.map((item) => this.value(item, name, (text) => read(text.trim(), item)));
   }
 
   /** Undefined if it is missing or empty, as when its last line has been commented out. */
-  #section(fields: Fields, name: string): unknown {
+  #section(fields: YamlFields, name: string): unknown {
     const node = fields.has(name) ? this.resolve(fields.get(name)?.value) : undefined;
     return isSeq(node) || isMap(node) || (node && String(node) !== "") ? node : undefined;
   }

@@ -13,15 +13,14 @@ import { openCluster, storedBytes } from "../../store/opensearch/open.ts";
 import { sweepRemoved } from "../../store/opensearch/write/sweep.ts";
 import type { Home } from "../home.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import type { Fetcher } from "../repositories/fetching.ts";
-import type { Activity, NamedStore, Revision, ViewOptions } from "../repositories/store.ts";
-import type { RepositorySyncOptions, Synced } from "../repositories/sync.ts";
-import { namedCorpus } from "../repositories/sync-status.ts";
+import type { CatalogRevision, NamedStore, SyncActivity, ViewOptions } from "../repositories/store.ts";
 import type { IndexStatus } from "../status.ts";
+import type { Fetcher, RepositorySyncOptions, SyncedRepository } from "../sync/sync.ts";
+import { namedCorpus } from "../sync/sync-status.ts";
+import { revise, underLease, unlist } from "./catalog-edits.ts";
+import { ClusterSchedule } from "./cluster-schedule.ts";
 import { ClusterView } from "./cluster-view.ts";
 import { Indexer } from "./indexer.ts";
-import { inTurn, revise, unlist } from "./listing.ts";
-import { Share } from "./share.ts";
 import { cloneIn, StagingIndex } from "./staging-index.ts";
 
 /** The named repositories in OpenSearch, which any number of machines read and sync. */
@@ -29,11 +28,11 @@ class ClusterStore implements NamedStore {
   readonly place: string;
   readonly documents: ClusterDocuments;
   readonly listingCache: string;
-  readonly schedule: Share;
+  readonly schedule: ClusterSchedule;
   readonly #catalog: ClusterCatalog<RepositoryRecord>;
   readonly #view: ClusterView;
   readonly #indexer: Indexer;
-  /** Of this machine's workshops. */
+  /** Where this machine's staging indexes are. */
   readonly #folders: string;
 
   constructor(home: Home, cluster: Cluster, pool: Pool) {
@@ -42,9 +41,9 @@ class ClusterStore implements NamedStore {
     this.listingCache = home.listings;
     this.#catalog = new ClusterCatalog(cluster);
     this.#view = new ClusterView(this.#catalog);
-    this.#folders = home.workshopsOf(cluster.aliasOf("repositories"));
+    this.#folders = home.stagingOf(cluster.aliasOf("repositories"));
     this.#indexer = new Indexer(this.#catalog, this.#folders, pool);
-    this.schedule = new Share(this.#catalog, this.#indexer, this.#folders);
+    this.schedule = new ClusterSchedule(this.#catalog, this.#indexer, this.#folders);
   }
 
   catalog({ signal }: CallOptions): Promise<readonly RepositoryRecord[]> {
@@ -77,22 +76,22 @@ class ClusterStore implements NamedStore {
   }
 
   listing<T>(key: string, options: CallOptions, list: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    return inTurn(this.#catalog, key, options, list);
+    return underLease(this.#catalog, key, options, list);
   }
 
-  revise<T extends Revision>(
+  revise<T extends CatalogRevision>(
     decide: (catalog: readonly RepositoryRecord[]) => Promise<T>,
     options: CallOptions,
   ): Promise<T> {
     return revise(this.#catalog, decide, options);
   }
 
-  sync(id: string, fetch: Fetcher, options: RepositorySyncOptions): Promise<Synced | undefined> {
+  sync(id: string, fetch: Fetcher, options: RepositorySyncOptions): Promise<SyncedRepository | undefined> {
     return this.#indexer.sync(tagOf(id), () => true, fetch, options);
   }
 
-  async activity({ signal }: CallOptions): Promise<(repository: RepositoryRecord) => Activity | undefined> {
-    const activities = new Map<string, Activity>();
+  async activity({ signal }: CallOptions): Promise<(repository: RepositoryRecord) => SyncActivity | undefined> {
+    const activities = new Map<string, SyncActivity>();
     for (const record of await this.#catalog.records({ signal, withTimes: true })) {
       if (isLeased(record)) activities.set(record.known.id, { startedAt: record.lease?.since });
       else if (isWanted(record)) activities.set(record.known.id, { requestedAt: record.wanted?.at });
@@ -100,7 +99,7 @@ class ClusterStore implements NamedStore {
     return ({ id }) => activities.get(id);
   }
 
-  async forget(isUnwanted: (known: RepositoryRecord) => boolean, options: CallOptions): Promise<string[]> {
+  async forget(isUnwanted: (record: RepositoryRecord) => boolean, options: CallOptions): Promise<string[]> {
     const names = await unlist(this.#catalog, isUnwanted, options);
     await this.tidy(options);
     return names;

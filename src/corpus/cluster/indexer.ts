@@ -9,21 +9,26 @@ import { sweep } from "../../store/opensearch/write/sweep.ts";
 import { isOutdated, upload } from "../../store/opensearch/write/upload.ts";
 import { Mutex } from "../lifecycle/mutex.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import type { Fetcher } from "../repositories/fetching.ts";
-import { problemOf } from "../repositories/indexing.ts";
-import { afterSync, type RepositorySyncOptions, type Synced, type SyncOptions } from "../repositories/sync.ts";
+import type { Fetcher, SyncFailure } from "../sync/sync.ts";
+import {
+  afterSync,
+  failureOf,
+  type RepositorySyncOptions,
+  type SyncedRepository,
+  type SyncOptions,
+} from "../sync/sync.ts";
 import { fingerprintOf, StagingIndex } from "./staging-index.ts";
 
-const MOST_DEATHS = 3;
+const MAX_DEATHS = 3;
 
-type Record = CatalogDocument<RepositoryRecord>;
+type Document = CatalogDocument<RepositoryRecord>;
 type BuildOptions = RepositorySyncOptions & { readonly signal: AbortSignal };
 
-interface Built {
+interface BuiltHead {
   readonly head: Head;
   readonly refs: readonly Ref[] | undefined;
   /** Why it could not be fetched, if it was built from the clone as that was. */
-  readonly problem?: string;
+  readonly failure?: SyncFailure;
 }
 
 /** Syncs single repositories under their leases. Wherever it is killed or stalls, the last head stays whole. */
@@ -43,61 +48,66 @@ export class Indexer {
   /** Undefined if another holds its lease or takes it over, or it is not `isDue` as it is now. */
   async sync(
     tag: string,
-    isDue: (record: Record) => boolean,
+    isDue: (record: Document) => boolean,
     fetch: Fetcher,
     options: RepositorySyncOptions & { readonly isScheduled?: boolean },
-  ): Promise<Synced | undefined> {
-    const isToSync = (record: Record): boolean => !!record.known && !record.known.isUnreachable && isDue(record);
+  ): Promise<SyncedRepository | undefined> {
+    const isToSync = (record: Document): boolean => !!record.known && !record.known.isUnreachable && isDue(record);
     const lease = await Lease.take(this.#catalog, tag, isToSync, options.signal);
     if (!lease) return undefined;
-    const { known, head: old, wanted, deaths = 0 } = lease.record as Record & { known: RepositoryRecord };
+    const { known, head: old, wanted, deaths = 0 } = lease.record as Document & { known: RepositoryRecord };
     const tried = { triedAt: Date.now(), served: wanted?.token };
     const signal = options.signal ? AbortSignal.any([options.signal, lease.lost]) : lease.lost;
-    let synced: Synced | undefined;
+    let synced: SyncedRepository | undefined;
     try {
-      // A repository that ends its indexer, by its size, must not pass from one to the next until all are down.
-      if (options.isScheduled && deaths >= MOST_DEATHS)
+      // A repository so large that it kills its indexer must not go on to kill all the others.
+      if (options.isScheduled && deaths >= MAX_DEATHS)
         throw new DowseError(
           "storage",
           `${deaths} indexers in a row ended while syncing it; check their logs and memory`,
         );
       const building = { ...options, signal, isUrgent: isWanted(lease.record) };
-      const { head, refs, problem } = await this.#buildOrRenew(lease.record, known, fetch, building);
+      const { head, refs, failure } = await this.#buildOrRenew(lease.record, known, fetch, building);
       await lease.release((now) => ({
         ...tried,
         head,
         ...(head === old && !known.problem && { revision: now.revision }),
-        known: now.known?.isUnreachable ? now.known : afterSync({ ...(now.known as RepositoryRecord), refs }, problem),
+        known: now.known?.isUnreachable ? now.known : afterSync({ ...(now.known as RepositoryRecord), refs }, failure),
       }));
-      synced = { known: afterSync(known, problem), isChanged: head.fingerprint !== old?.fingerprint };
+      synced = { record: afterSync(known, failure), isChanged: head.fingerprint !== old?.fingerprint };
     } catch (error) {
       const failed = await this.#fail(lease, error, tried, options);
-      if (!(error instanceof LeaseLost || lease.lost.aborted)) synced = { known: failed, isChanged: false };
+      if (!(error instanceof LeaseLost || lease.lost.aborted)) synced = { record: failed, isChanged: false };
     }
     await sweep(this.#catalog, tag, options.signal);
     return synced;
   }
 
-  /** A sync that was called off has not been tried. */
+  /** A sync that was cancelled does not count as tried. */
   async #fail(
     lease: Lease<RepositoryRecord>,
     error: unknown,
-    tried: Partial<Record>,
+    tried: Partial<Document>,
     { signal }: SyncOptions,
   ): Promise<RepositoryRecord> {
-    let problem: string | undefined;
+    let failure: SyncFailure | undefined;
     try {
-      problem = problemOf(error, signal);
-      return afterSync(lease.record.known as RepositoryRecord, problem);
+      failure = failureOf(error, signal);
+      return afterSync(lease.record.known as RepositoryRecord, failure);
     } finally {
       await lease.abandon(({ known }) =>
-        problem && !known?.isUnreachable ? { ...tried, known: afterSync(known as RepositoryRecord, problem) } : {},
+        failure && !known?.isUnreachable ? { ...tried, known: afterSync(known as RepositoryRecord, failure) } : {},
       );
     }
   }
 
-  /** An outdated head must not wait for its remote to come back. */
-  async #buildOrRenew(record: Record, known: RepositoryRecord, fetch: Fetcher, options: BuildOptions): Promise<Built> {
+  /** A head in an outdated format is built again from the clone, even if the remote cannot be fetched. */
+  async #buildOrRenew(
+    record: Document,
+    known: RepositoryRecord,
+    fetch: Fetcher,
+    options: BuildOptions,
+  ): Promise<BuiltHead> {
     let isFetched = false;
     const noting: Fetcher = async (...args) => {
       const refs = await fetch(...args);
@@ -109,33 +119,33 @@ export class Indexer {
     } catch (error) {
       const { head } = record;
       if (isFetched || !head || !isOutdated(head) || known.kind !== "git") throw error;
-      const problem = problemOf(error, options.signal);
+      const failure = failureOf(error, options.signal);
       const renewed = await this.#build(record, known, async () => head.refs, options).catch(() =>
         Promise.reject(error),
       );
-      return { ...renewed, problem };
+      return { ...renewed, failure };
     }
   }
 
-  async #build(record: Record, known: RepositoryRecord, fetch: Fetcher, options: BuildOptions): Promise<Built> {
+  async #build(record: Document, known: RepositoryRecord, fetch: Fetcher, options: BuildOptions): Promise<BuiltHead> {
     const old = options.rebuild || isOutdated(record.head) ? undefined : record.head;
-    const workshop = await StagingIndex.open(this.#folders, record.tag, this.#pool);
+    const staging = await StagingIndex.open(this.#folders, record.tag, this.#pool);
     try {
       const refs =
-        known.kind === "git" ? await fetch(known, workshop.clone, { ...options, unless: old?.refs }) : undefined;
+        known.kind === "git" ? await fetch(known, staging.clone, { ...options, unless: old?.refs }) : undefined;
       if (old && JSON.stringify(refs) === JSON.stringify(old.refs)) return { head: old, refs };
-      const head = await workshop.healing(async () => {
-        const indexed = await this.#mutex.run(options, () => workshop.index({ ...known, refs }, options));
+      const head = await staging.healing(async () => {
+        const indexed = await this.#mutex.run(options, () => staging.index({ ...known, refs }, options));
         const fingerprint = fingerprintOf(indexed.rows);
         if (fingerprint === old?.fingerprint) return old;
         const owner = { repository: record.tag, epoch: record.epoch };
         return { ...(await upload(this.#catalog.cluster, owner, indexed, old?.packs ?? {}, options)), fingerprint };
       });
       // A clone that cannot be compacted is only larger than it need be.
-      if (refs && old) await compactClone(workshop.clone, options).catch(() => {});
+      if (refs && old) await compactClone(staging.clone, options).catch(() => {});
       return { head, refs };
     } finally {
-      await workshop.close();
+      await staging.close();
     }
   }
 }

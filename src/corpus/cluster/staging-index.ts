@@ -16,8 +16,8 @@ import { OutlineIndex } from "../../store/outlines/outline-index.ts";
 import { numbersFrom } from "../../store/segment/numbers.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import { indexRepositories } from "../repositories/indexing.ts";
-import type { SyncOptions } from "../repositories/sync.ts";
+import { indexRepositories } from "../repositories/rows/index-repositories.ts";
+import type { SyncOptions } from "../sync/sync.ts";
 
 export const cloneIn = (folder: string): string => join(folder, "clone");
 
@@ -50,7 +50,7 @@ export class StagingIndex {
     });
   }
 
-  /** Deletes those that are not in use, but for the tags that `isKept`. */
+  /** Deletes those that are not in use, except those whose tag `isKept`. */
   static async tidy(folders: string, isKept: (tag: string) => boolean): Promise<void> {
     for (const name of await readdir(folders).catch(() => [])) {
       const unlock = isKept(name) ? undefined : tryLock(join(folders, name, "lock"));

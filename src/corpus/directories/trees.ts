@@ -8,7 +8,8 @@ import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import { realDirectory, realPath } from "../../sources/entries.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import { refuseVcsPath } from "../../sources/vcs.ts";
-import { findWorkTree, holdsMoreThan } from "../../sources/work-tree.ts";
+import { holdsMoreThan } from "../../sources/walk.ts";
+import { findWorkTree } from "../../sources/work-tree.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { Home } from "../home.ts";
 import { type Backlog, type Freshness, holdsDirectory, Tree } from "./tree.ts";
@@ -88,7 +89,7 @@ export class Trees {
       .finally(() => this.trim());
   }
 
-  /** How much indexing a `corpus` of a directory would wait for. Undefined if no sound index holds it. */
+  /** How much indexing a query of a directory would wait for. Undefined if no sound index holds it. */
   async backlog(dir: string): Promise<Backlog | undefined> {
     const real = realDirectory(dir);
     for (const root of this.indexedAround(real)) {

@@ -1,29 +1,28 @@
 // The catalog says what the list's entries turned out to be at the last sync. It is `catalog.json`: `{ version: 1,
-// repositories: [Known] }`. The list is the user's word and the index can be rebuilt, but only the catalog remembers a
+// repositories: [RepositoryRecord] }`. The user keeps the list and the index can be rebuilt, but only the catalog remembers a
 // repository that its host no longer lists, so it is versioned and written atomically too.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
 import type { RefChoice } from "../../sources/git/remote-refs.ts";
-import { linkTo } from "../../sources/hosts/links.ts";
-import { HOST_KINDS, type HostKind } from "../../sources/hosts/source.ts";
+import { HOST_KINDS, type HostKind, linkTo } from "../../sources/hosts/source.ts";
 import type { Directory } from "../../store/files/directory.ts";
 import type { Member } from "../../store/named/joined-rows.ts";
 import { refTestOf } from "../branches.ts";
-import { stampOf } from "../user-files/stamp.ts";
+import { stampOf } from "../user-files/documents.ts";
 
 export const CATALOG = "catalog.json";
 const VERSION = 1;
 
 /** A repository as its entry of the list describes it. */
-export interface Described {
-  /** It outlasts a rename. */
+export interface RepositoryDescription {
+  /** It stays the same when the repository is renamed. */
   readonly id: string;
   readonly name: string;
   /** The key of its entry. */
   readonly entry: string;
-  /** In a folder or on a host: its name there, without the owner, which the entry's globs are held against. */
+  /** In a folder or on a host: its name there, without the owner, which the entry's globs are matched against. */
   readonly ownName?: string;
   readonly kind: "git" | "directory";
   /** Its git URL, which holds no secret, or its path. */
@@ -33,19 +32,21 @@ export interface Described {
   readonly isArchived?: boolean;
   /** Its host says that anybody may read it. */
   readonly isPublic?: boolean;
-  /** On a host: which token a listing needs in order to tell that it is gone. See `Listing.token`. */
+  /** On a host: which token a listing needs in order to tell that it is gone. See `SourceListing.token`. */
   readonly listedWith?: string;
   /** Its entry's globs. Answers leave out the other branches and tags, which stay indexed until a fetch succeeds. */
   readonly refGlobs?: RefChoice;
 }
 
-export interface RepositoryRecord extends Described {
+export interface RepositoryRecord extends RepositoryDescription {
   /** What its clone held after the last fetch. */
   readonly refs?: readonly Ref[];
   /** Of its last good sync, in milliseconds since 1970. */
   readonly syncedAt?: number;
   /** Why its last sync failed, or why it is unreachable. */
   readonly problem?: string;
+  /** The problem is that its host has not confirmed new commits, so it is synced again after the next listing. */
+  readonly awaitsListing?: boolean;
   /** Its entry no longer yields it, so it is in no answer. Its clone and its rows stay until it is pruned. */
   readonly isUnreachable?: boolean;
 }
@@ -55,8 +56,8 @@ export const byId = (catalog: readonly RepositoryRecord[]): Map<string, Reposito
 
 const areTexts = (...values: unknown[]): boolean => values.every((value) => typeof value === "string");
 
-/** Whether all that is read of it without asking has its type. The file has no checksum, and people do edit it. */
-function isKnown(value: unknown): boolean {
+/** Whether each field that is read unchecked elsewhere has the right type. The file has no checksum, and people do edit it. */
+function isRecord(value: unknown): boolean {
   const {
     id,
     name,
@@ -105,7 +106,7 @@ export function shownRefs({ refGlobs }: RepositoryRecord, refs: readonly Ref[]):
   return refs.filter((ref, i) => i === 0 || isChosen[ref.kind](ref));
 }
 
-/** Why one that has no rows has none. */
+/** Why a repository has no rows. */
 export const absenceOf = ({ problem }: RepositoryRecord): string =>
   problem ?? "it is not indexed; run `dowse repo sync`";
 
@@ -113,7 +114,7 @@ export function readCatalog({ path }: Directory): RepositoryRecord[] {
   const file = join(path, CATALOG);
   try {
     const { version, repositories } = JSON.parse(readFileSync(file, "utf8"));
-    if (version === VERSION && Array.isArray(repositories) && repositories.every(isKnown)) return repositories;
+    if (version === VERSION && Array.isArray(repositories) && repositories.every(isRecord)) return repositories;
     throw new Error(version > VERSION ? "a later dowse wrote it" : "it is not a catalog");
   } catch (error) {
     if (errnoOf(error) === "ENOENT") return [];

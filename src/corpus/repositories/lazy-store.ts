@@ -8,12 +8,12 @@ export class LazyStore {
   readonly #open: () => Promise<NamedStore>;
   #store: Promise<NamedStore> | undefined;
 
-  /** With `storesLater`, no query waits to store the outlines that it parsed: a sync may hold their lock for minutes. */
-  constructor(home: Home, cluster: ClusterSettings | undefined, pool: Pool, storesLater = false) {
+  /** In a process that `isLongLived`, no query waits to store the outlines that it parsed: a sync may hold their lock for minutes. */
+  constructor(home: Home, cluster: ClusterSettings | undefined, pool: Pool, isLongLived = false) {
     this.#open = async () =>
       cluster
         ? (await import("../cluster/cluster-store.ts")).openClusterStore(home, cluster, pool)
-        : new (await import("./embedded-store.ts")).EmbeddedStore(home, pool, storesLater);
+        : new (await import("../embedded/embedded-store.ts")).EmbeddedStore(home, pool, isLongLived);
   }
 
   get(): Promise<NamedStore> {

@@ -9,14 +9,14 @@ import type { HostKind } from "../../sources/hosts/source.ts";
 import { comparePaths } from "../../text/paths.ts";
 import { refTestOf } from "../branches.ts";
 import { filesOf } from "../rows.ts";
+import { unknownRepository, withinName } from "../sync/reconcile.ts";
+import { checkSyncOptions, type SyncOptions, type SyncResult } from "../sync/sync.ts";
+import { SyncRun, type SyncSelection, type SyncSelector } from "../sync/sync-run.ts";
+import { syncStatusOf } from "../sync/sync-status.ts";
 import type { RepositoryRecord } from "./catalog.ts";
-import { type Entry, type EntryOptions, keyOf, labelOf, nameOf, sourceOf } from "./entries.ts";
-import { addEntry, excludeFromEntry, readList, removeEntry } from "./list-file.ts";
-import { named, unknownRepository } from "./reconcile.ts";
+import { type EntryOptions, keyOf, type ListEntry, labelOf, nameOf, sourceOf } from "./list/entries.ts";
+import { addEntry, excludeFromEntry, readList, removeEntry } from "./list/list-file.ts";
 import type { NamedStore } from "./store.ts";
-import { checkSyncOptions, type SyncOptions, type SyncResult } from "./sync.ts";
-import { type Selection, type Selector, SyncRun } from "./sync-run.ts";
-import { syncStatusOf } from "./sync-status.ts";
 
 export interface AddOptions extends EntryOptions, Omit<SyncOptions, "prune"> {
   /** The kind of code host, where the source does not tell. */
@@ -28,15 +28,15 @@ export interface AddOptions extends EntryOptions, Omit<SyncOptions, "prune"> {
 /** What `sync NAME` concerns: the repositories of that name or below it, whether or not they have been synced before. */
 function selectionOf(
   name: string | undefined,
-  entries: readonly Entry[],
+  entries: readonly ListEntry[],
   catalog: readonly RepositoryRecord[],
-): Selection {
+): SyncSelection {
   if (name === undefined) return { asked: entries };
   const listed = entries.flatMap((entry) => {
     const name = nameOf(entry);
     return name ? [{ name, entry: keyOf(entry) }] : [];
   });
-  const keys = new Set(named([...catalog, ...listed], name).map(({ entry }) => entry));
+  const keys = new Set(withinName([...catalog, ...listed], name).map(({ entry }) => entry));
   if (keys.size === 0) throw unknownRepository(redact(name));
   return { asked: entries.filter((entry) => keys.has(keyOf(entry))), name };
 }
@@ -55,7 +55,7 @@ export class Repositories {
   async add(text: string, options: AddOptions): Promise<SyncResult[]> {
     const { source, credentials } = parseSource(text, options.cwd ?? process.cwd(), options.host);
     const { name, branches, tags, include, exclude, forks, archived } = options;
-    const entry: Entry = { ...source, name, branches, tags, include, exclude, forks, archived };
+    const entry: ListEntry = { ...source, name, branches, tags, include, exclude, forks, archived };
     checkSyncOptions(options);
     await this.#refuseMember(entry, options);
     await addEntry(this.#documents, entry, options);
@@ -63,7 +63,7 @@ export class Repositories {
       (entries) => ({ asked: entries.filter((other) => keyOf(other) === keyOf(entry)), credentials }),
       options,
     );
-    // Another machine may have done better.
+    // Another machine may have synced it, though this one failed.
     const isSynced = (await this.#store.catalog(options)).some(
       (one) => one.entry === keyOf(entry) && one.syncedAt && !one.isUnreachable,
     );
@@ -85,7 +85,7 @@ export class Repositories {
     const entries = (await readList(this.#documents)) ?? [];
     const { catalog, of, problemOf } = await syncStatusOf(this.#store, options);
     const indexed = catalog.length > 0 ? await this.#indexed(options) : undefined;
-    const known = catalog.map((one): RepositoryInfo => {
+    const listed = catalog.map((one): RepositoryInfo => {
       const { name, location, web, isFork = false, isArchived = false } = one;
       const contents = indexed?.get(name) ?? { refs: [], files: 0 };
       return { name, source: location, url: web?.webUrl, ...of(one), isFork, isArchived, ...contents };
@@ -95,14 +95,14 @@ export class Repositories {
       .filter((entry) => !keys.has(keyOf(entry)))
       .map((entry): RepositoryInfo => {
         const problem = problemOf(entry);
-        const fared = problem ? ({ state: "failed", problem } as const) : ({ state: "pending" } as const);
+        const status = problem ? ({ state: "failed", problem } as const) : ({ state: "pending" } as const);
         const contents = { isFork: false, isArchived: false, refs: [], files: 0 };
-        return { name: labelOf(entry), source: sourceOf(entry), ...fared, ...contents };
+        return { name: labelOf(entry), source: sourceOf(entry), ...status, ...contents };
       });
-    return [...known, ...pending].sort((a, b) => comparePaths(a.name, b.name));
+    return [...listed, ...pending].sort((a, b) => comparePaths(a.name, b.name));
   }
 
-  /** Removes a repository by its name, or a whole source as it was added. Gives the names of what went. */
+  /** Removes a repository by its name, or a whole source as it was added. Gives the names of what was removed. */
   async remove(text: string, options: CallOptions & { readonly cwd?: string }): Promise<string[]> {
     const entries = (await readList(this.#documents)) ?? [];
     const catalog = await this.#store.catalog(options);
@@ -117,7 +117,7 @@ export class Repositories {
   }
 
   /** A directory that a folder yields already would never be synced as an entry of its own. */
-  async #refuseMember(entry: Entry, options: CallOptions): Promise<void> {
+  async #refuseMember(entry: ListEntry, options: CallOptions): Promise<void> {
     const key = keyOf(entry);
     const member = (await this.#store.catalog(options)).find((one) => one.id === key && one.entry !== key);
     if (!member || member.isUnreachable) return;
@@ -126,9 +126,9 @@ export class Repositories {
   }
 
   /** A mistyped glob would otherwise look like success. */
-  async #noticeIdleGlobs(entry: Entry, options: CallOptions): Promise<void> {
-    const own = (await this.#store.catalog(options)).filter((known) => known.entry === keyOf(entry));
-    const refs = own.flatMap((known) => known.refs ?? []);
+  async #noticeIdleGlobs(entry: ListEntry, options: CallOptions): Promise<void> {
+    const own = (await this.#store.catalog(options)).filter((record) => record.entry === keyOf(entry));
+    const refs = own.flatMap((record) => record.refs ?? []);
     for (const [kind, globs = []] of [
       ["branch", entry.branches],
       ["tag", entry.tags],
@@ -139,7 +139,7 @@ export class Repositories {
     }
   }
 
-  #keyOfSource(text: string, entries: readonly Entry[], cwd: string): string | undefined {
+  #keyOfSource(text: string, entries: readonly ListEntry[], cwd: string): string | undefined {
     const entry = entries.find((other) => nameOf(other) === text || sourceOf(other) === text);
     try {
       return keyOf(entry ?? parseSource(text, cwd).source);
@@ -149,14 +149,14 @@ export class Repositories {
     }
   }
 
-  async #sync(select: Selector, options: SyncOptions): Promise<SyncResult[]> {
+  async #sync(select: SyncSelector, options: SyncOptions): Promise<SyncResult[]> {
     const results = await new SyncRun(this.#store, options).run(select);
     return results.sort((a, b) => comparePaths(a.name, b.name));
   }
 
-  async #removeEntry(entry: Entry, options: CallOptions): Promise<string[]> {
+  async #removeEntry(entry: ListEntry, options: CallOptions): Promise<string[]> {
     await removeEntry(this.#documents, entry, options);
-    const names = await this.#store.forget((known) => known.entry === keyOf(entry), options);
+    const names = await this.#store.forget((record) => record.entry === keyOf(entry), options);
     return names.length > 0 ? names.sort(comparePaths) : [labelOf(entry)];
   }
 

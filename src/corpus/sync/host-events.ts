@@ -1,7 +1,7 @@
 // What a code host's webhook is about. An event only chooses among the repositories and sources that are known.
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import { hostedIdOf } from "../repositories/discovery.ts";
-import { type Entry, keyOf } from "../repositories/entries.ts";
+import { keyOf, type ListEntry } from "../repositories/list/entries.ts";
+import { hostedIdOf } from "./discovery.ts";
 
 /** Plain data, for any thread. */
 export interface HostEvent {
@@ -22,7 +22,7 @@ interface Targets {
   /** Those that are public in the catalog, and private by the event. */
   readonly madePrivate: readonly RepositoryRecord[];
   /** Those to list. */
-  readonly sources: readonly Entry[];
+  readonly sources: readonly ListEntry[];
 }
 
 /** One repository is the same whether it is reached by https, by ssh or in a browser. */
@@ -34,7 +34,11 @@ const placeOf = (url: string): string =>
 
 const isWithin = (path: string, lead: string): boolean => `${path}/`.startsWith(`${lead}/`);
 
-export function targetsOf(event: HostEvent, catalog: readonly RepositoryRecord[], entries: readonly Entry[]): Targets {
+export function targetsOf(
+  event: HostEvent,
+  catalog: readonly RepositoryRecord[],
+  entries: readonly ListEntry[],
+): Targets {
   const places = event.urls.map(placeOf);
   const hosted = entries.flatMap((entry) => ("owner" in entry ? entry : []));
   const hosts = hosted.filter(({ url }) => places.some((place) => isWithin(place, placeOf(`${url}/`))));

@@ -3,21 +3,19 @@ import { isDeepStrictEqual } from "node:util";
 import { reasonOf } from "../../base/errors.ts";
 import type { SyncState } from "../../model/repositories.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import { type Entry, keyOf, labelOf } from "../repositories/entries.ts";
-import { scheduledFetcher, UNCONFIRMED } from "../repositories/fetch-guard.ts";
-import { fetcherFor, STALL_MS } from "../repositories/fetching.ts";
 import type { LazyStore } from "../repositories/lazy-store.ts";
-import { readList } from "../repositories/list-file.ts";
-import { readSources, type SourceState } from "../repositories/source-states.ts";
-import type { Due, NamedStore } from "../repositories/store.ts";
-import { isHosted, type Survey, surveyHost, surveyLocal } from "../repositories/survey.ts";
-import { DEFAULT_JOBS, resultOf, type SyncResult } from "../repositories/sync.ts";
-import { SyncQueue } from "../repositories/sync-queue.ts";
-import { ALL_REPOSITORIES } from "../repositories/sync-status.ts";
+import { isHosted, keyOf, type ListEntry, labelOf } from "../repositories/list/entries.ts";
+import { readList } from "../repositories/list/list-file.ts";
+import type { DueRepository, NamedStore } from "../repositories/store.ts";
+import { fetcherFor, scheduledFetcher } from "./fetch.ts";
+import { DEFAULT_JOBS, resultOf, STALL_MS, type SyncResult } from "./sync.ts";
+import { SyncQueue } from "./sync-queue.ts";
+import { ALL_REPOSITORIES, readSources, type SourceState } from "./sync-status.ts";
+import { type CatalogUpdate, listHostedSource, listLocalSources } from "./update-catalog.ts";
 
 const POLL_MS = 1000;
 const RETRY_MS = 10_000;
-/** A source that could not be listed is tried again so soon. */
+/** A source that could not be listed is tried again after this time. */
 const RELIST_MS = 120_000;
 /** Requests for a listing that come within this time of the last one share the next. */
 const LISTING_GAP_MS = 3000;
@@ -25,7 +23,7 @@ const LISTING_GAP_MS = 3000;
 const URGENT_JOBS = 16;
 const [POLL, LOCAL, UPKEEP] = ["poll", "local", "upkeep"];
 
-/** Its errors are only those that the store cannot hold, as when it cannot be reached. */
+/** The state has only the errors that cannot be recorded in the store, such as that it cannot be reached. */
 export type OnState = (state: SyncState, results: readonly SyncResult[]) => void;
 
 /** Starts each listing and each repository's sync when it is due, as a job of its own that no other waits for. */
@@ -45,9 +43,9 @@ export class SyncScheduler {
   /** Each host is listed at the start, as a restart may have brought another token. */
   readonly #listed = new Set<string>();
   readonly #polling: Promise<void>;
-  #entries: readonly Entry[] = [];
+  #entries: readonly ListEntry[] = [];
   #fetch = fetcherFor([]);
-  #local: { entries: readonly Entry[]; at: number } | undefined;
+  #local: { entries: readonly ListEntry[]; at: number } | undefined;
   #woken = new AbortController();
   #isFinishing = false;
   #running = 0;
@@ -107,16 +105,16 @@ export class SyncScheduler {
       const isDue = (state: SourceState | undefined): boolean => !this.#isFinishing && this.#isDue(entry, state);
       if (!isDue(sources[keyOf(entry)])) continue;
       this.#start(keyOf(entry), labelOf(entry), async () => {
-        const survey = await this.#counted(() => surveyHost(store, entry, this.#queues.listings, options, isDue));
+        const update = await this.#counted(() => listHostedSource(store, entry, this.#queues.listings, options, isDue));
         this.#listed.add(keyOf(entry));
-        if (survey) await this.#follow(store, survey);
+        if (update) await this.#follow(store, update);
       });
     }
     this.#startSyncs(store, due);
     this.#start(UPKEEP, ALL_REPOSITORIES, () => store.schedule.upkeep(everyMs, options));
   }
 
-  #isDue(entry: Entry, { listedAt = 0, listedFor, wanted, served, failure }: SourceState = {}): boolean {
+  #isDue(entry: ListEntry, { listedAt = 0, listedFor, wanted, served, failure }: SourceState = {}): boolean {
     const age = Date.now() - listedAt;
     if (wanted !== served && Math.abs(age) >= LISTING_GAP_MS) return true;
     if (this.#everyMs === 0) return false;
@@ -124,56 +122,57 @@ export class SyncScheduler {
     return age >= this.#everyMs || listedFor !== JSON.stringify(entry) || !this.#listed.has(keyOf(entry));
   }
 
-  async #listLocal(store: NamedStore, entries: readonly Entry[]): Promise<void> {
+  async #listLocal(store: NamedStore, entries: readonly ListEntry[]): Promise<void> {
     const at = Date.now();
-    const choose = (all: readonly Entry[]) => all.filter((entry) => this.#everyMs > 0 && store.schedule.isHere(entry));
-    await this.#follow(store, await this.#counted(() => surveyLocal(store, choose, { signal: this.#signal })));
+    const choose = (all: readonly ListEntry[]) =>
+      all.filter((entry) => this.#everyMs > 0 && store.schedule.isHere(entry));
+    await this.#follow(store, await this.#counted(() => listLocalSources(store, choose, { signal: this.#signal })));
     this.#local = { entries, at };
   }
 
-  /** Reports what a listing changed, and has those synced that are new, back, elsewhere, confirmed or to have other refs. */
-  async #follow(store: NamedStore, { before, catalog, listed, failures }: Survey): Promise<void> {
+  /** Reports what a listing changed, and makes those repositories due that are new, reachable again, moved or confirmed, or whose refs are chosen anew. */
+  async #follow(store: NamedStore, { before, catalog, listed, failures }: CatalogUpdate): Promise<void> {
     const [results, outdated]: [SyncResult[], RepositoryRecord[]] = [[...failures], []];
-    for (const known of catalog.values()) {
-      const { name, isUnreachable, location, refGlobs, problem } = known;
-      const last = before.get(known.id);
+    for (const record of catalog.values()) {
+      const { name, isUnreachable, location, refGlobs, problem } = record;
+      const last = before.get(record.id);
       if (isUnreachable) {
         if (!last?.isUnreachable) results.push({ name, outcome: "unreachable", reason: problem });
-      } else if (!last || last.isUnreachable || last.location !== location) outdated.push(known);
-      else if (last.refGlobs && !isDeepStrictEqual(last.refGlobs, refGlobs)) outdated.push(known);
-      else if (problem === UNCONFIRMED && listed.has(known.entry)) outdated.push(known);
+      } else if (!last || last.isUnreachable || last.location !== location) outdated.push(record);
+      else if (last.refGlobs && !isDeepStrictEqual(last.refGlobs, refGlobs)) outdated.push(record);
+      else if (record.awaitsListing && listed.has(record.entry)) outdated.push(record);
     }
     this.#tell(results);
     await store.schedule.expire(outdated);
     if (outdated.length > 0) this.wake();
   }
 
-  #startSyncs(store: NamedStore, due: readonly Due[]): void {
+  #startSyncs(store: NamedStore, due: readonly DueRepository[]): void {
     const keys = new Set(due.length > 0 ? this.#entries.map(keyOf) : []);
-    // What a listing finds private or gone is better not fetched first, so scheduled syncs give it a moment.
+    // Scheduled syncs wait briefly for a running listing, which may find that their repository is private or gone.
     const listings = new Map<string, Promise<unknown>>();
     const listingOf = (key: string): Promise<unknown> => {
       const listed = Promise.all([this.#jobs.get(LOCAL), this.#jobs.get(key)]);
       if (!listings.has(key)) listings.set(key, Promise.race([listed, sleep(STALL_MS, 0, { ref: false })]));
       return listings.get(key) as Promise<unknown>;
     };
-    for (const { known, isUrgent } of due.filter(({ known }) => keys.has(known.entry))) {
+    for (const { record, isUrgent } of due.filter(({ record }) => keys.has(record.entry))) {
       const lane = isUrgent ? "urgent" : "scheduled";
-      this.#start(`${lane} ${known.id}`, known.name, async () => {
-        if (!isUrgent) await listingOf(known.entry);
-        await this.#queues[lane].run(known.location, (release) => this.#sync(store, known, isUrgent, release));
+      this.#start(`${lane} ${record.id}`, record.name, async () => {
+        if (!isUrgent) await listingOf(record.entry);
+        await this.#queues[lane].run(record.location, (release) => this.#sync(store, record, isUrgent, release));
       });
     }
   }
 
-  async #sync(store: NamedStore, known: RepositoryRecord, isUrgent: boolean, release: () => void): Promise<void> {
+  async #sync(store: NamedStore, record: RepositoryRecord, isUrgent: boolean, release: () => void): Promise<void> {
     if (this.#isFinishing) return;
     const options = { signal: this.#signal, onStall: release, onQueued: release };
-    const synced = await this.#counted(() => store.schedule.sync(known, this.#everyMs, this.#fetch, options));
+    const synced = await this.#counted(() => store.schedule.sync(record, this.#everyMs, this.#fetch, options));
     if (!synced) return;
     // It may have failed as a job of the other lane.
-    for (const lane of ["urgent", "scheduled"]) this.#failures.delete(`${lane} ${known.id}`);
-    this.#tell([resultOf(synced, known)]);
+    for (const lane of ["urgent", "scheduled"]) this.#failures.delete(`${lane} ${record.id}`);
+    this.#tell([resultOf(synced, record)]);
     // More pushes may have come meanwhile.
     if (isUrgent) setImmediate(() => this.wake());
   }

@@ -6,16 +6,15 @@ import type { ClusterSettings } from "../../model/cluster.ts";
 import type { RepositoryInfo } from "../../model/repositories.ts";
 import { Home } from "../home.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import { keyOf } from "../repositories/entries.ts";
-import { makePrivate } from "../repositories/fetch-guard.ts";
 import { LazyStore } from "../repositories/lazy-store.ts";
-import { readList } from "../repositories/list-file.ts";
-import { requestListings } from "../repositories/source-states.ts";
+import { keyOf } from "../repositories/list/entries.ts";
+import { readList } from "../repositories/list/list-file.ts";
 import type { NamedStore } from "../repositories/store.ts";
-import { syncStatusOf } from "../repositories/sync-status.ts";
 import { DirectoryWatches } from "./directory-watches.ts";
+import { makePrivate } from "./fetch.ts";
 import { type HostEvent, targetsOf } from "./host-events.ts";
 import { type OnState, SyncScheduler } from "./scheduler.ts";
+import { requestListings, syncStatusOf } from "./sync-status.ts";
 
 /** Service managers wait 30 seconds or more before they kill. */
 const GRACE_MS = 20_000;
@@ -29,7 +28,7 @@ export interface SyncConfig {
   readonly everyMs: number;
 }
 
-/** How syncing fares, with no names. */
+/** Counts for metrics. They name no repository. */
 export interface SyncFigures {
   readonly states: Partial<Record<RepositoryInfo["state"], number>>;
   readonly errors: number;
@@ -56,7 +55,7 @@ export class SyncService {
       home,
       () => this.#readCatalog(),
       // The scheduler reports a store that cannot be reached.
-      (known) => this.#request((store) => store.schedule.want([known])).catch(() => {}),
+      (record) => this.#request((store) => store.schedule.want([record])).catch(() => {}),
     );
   }
 

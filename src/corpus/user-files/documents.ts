@@ -1,14 +1,124 @@
-import { dirname, join } from "node:path";
+// Reading and replacing the files in DOWSE_HOME that are the user's own, and cannot be made again.
+import { type BigIntStats, lstatSync, type Stats, statSync } from "node:fs";
+import { chmod, lstat, open, realpath, stat, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
 import {
   type Document,
   type DocumentChange,
   type DocumentName,
   type Documents,
   isUnchanged,
+  type StorageId,
   type WriteOptions,
 } from "../../model/documents.ts";
-import { explained, loadFile, replaceFile, type UserFile } from "./file.ts";
-import { stampOf } from "./stamp.ts";
+import { DiskDirectory } from "../../store/files/directory.ts";
+import { decoderFor } from "../../text/decode.ts";
+import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
+
+const MAX_BYTES = 16 << 20;
+
+interface UserFile {
+  /** With symbolic links resolved, so that writing keeps them. */
+  readonly path: string;
+  readonly text: string;
+  readonly mode: number;
+  /** Differs for every copy of the file. A rename, or a change of its owner or mode, keeps it. */
+  readonly id: string;
+}
+
+/**
+ * Linux soon gives an inode's number to another file, so there the time of birth counts too. Without `statx`, Node reports the
+ * time of the last change in its place, which shows on /proc, as that has no times of birth.
+ */
+function idOf({ ino, birthtimeNs }: BigIntStats): string {
+  const hasBirthTimes = process.platform === "linux" && statSync("/proc", { throwIfNoEntry: false })?.birthtimeMs === 0;
+  return hasBirthTimes && birthtimeNs > 0n ? `${ino}@${birthtimeNs}` : `${ino}`;
+}
+
+/** Undefined if there is no such file. */
+async function loadFile(given: string, maxBytes = MAX_BYTES): Promise<UserFile | undefined> {
+  try {
+    await lstat(given);
+  } catch (error) {
+    if (errnoOf(error) === "ENOENT") return undefined;
+    throw error;
+  }
+  const path = await realpath(given);
+  const stats = await stat(path);
+  if (!stats.isFile() || stats.size > maxBytes) {
+    throw new DowseError("bad-argument", `${path} is not a file of at most ${MAX_BYTES >> 20} MiB; restore it`);
+  }
+  // Through one handle, as the path may lead to the next version at any moment.
+  const handle = await open(path);
+  try {
+    const [bytes, id] = [await handle.readFile(), idOf(await handle.stat({ bigint: true }))];
+    // Bytes that are not UTF-8, in a path or a comment, are kept for writing back.
+    return { path, text: pathFromBytes(decoderFor(bytes)(bytes, true)), mode: stats.mode & 0o777, id };
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Replaces a file with the text that `compose` gives, if any, and tells whether it did. */
+async function replaceFile(
+  { path, mode }: Pick<UserFile, "path" | "mode">,
+  compose: (nextId: StorageId) => string | undefined | Promise<string | undefined>,
+): Promise<boolean> {
+  const directory = new DiskDirectory(dirname(path));
+  const next = `.${basename(path)}.${process.pid}.next`;
+  const nextPath = join(directory.path, next);
+  let isLeftOver = false;
+  try {
+    const text = await compose(async () => {
+      isLeftOver = true;
+      await writeFile(nextPath, "", { mode: 0o600 });
+      return idOf(await stat(nextPath, { bigint: true }));
+    });
+    if (text === undefined) return false;
+    isLeftOver = true;
+    await writeFile(nextPath, pathToBytes(text), { mode: 0o600, flush: true });
+    await chmod(nextPath, mode);
+    await directory.rename(next, basename(path));
+    isLeftOver = false;
+  } finally {
+    if (isLeftOver) await directory.remove(next);
+  }
+  await directory.syncDirectory();
+  return true;
+}
+
+/** Turns the failure of a system call into a `DowseError`. */
+async function explained<T>(verb: string, path: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!errnoOf(error)) throw error;
+    const remedy =
+      errnoOf(error) === "ENOENT" ? "restore the file that it links to" : "check its permissions and the disk";
+    throw new DowseError("storage", `cannot ${verb} ${path}: ${reasonOf(error)}; ${remedy}`, {
+      cause: error,
+    });
+  }
+}
+
+/** The coarsest clock of a file system. Within it, a second change could leave a file's times as they are. */
+const TICK_MS = 20;
+
+/** Differs whenever the file may have changed. */
+export function stampOf(path: string): string {
+  let stats: Stats;
+  try {
+    if (!lstatSync(path, { throwIfNoEntry: false })) return "";
+    stats = statSync(path);
+  } catch {
+    // Reading the file then tells why.
+    return `unknown ${performance.now()}`;
+  }
+  const tick = stats.ctimeMs % 1000 === 0 ? 2000 : TICK_MS;
+  const unsettled = Math.abs(Date.now() - stats.ctimeMs) < tick ? performance.now() : 0;
+  return `${stats.ino} ${stats.size} ${stats.ctimeMs} ${unsettled}`;
+}
 
 const documentOf = ({ path, text, id }: UserFile): Document => ({
   text,

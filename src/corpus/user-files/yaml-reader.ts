@@ -15,22 +15,22 @@ import { nearestName } from "../../text/edit-distance.ts";
 import { exceededLimitIn, lineAt, pasteErrorIn } from "../../text/yaml.ts";
 
 /** Makes the error for a mistake on a line. */
-export type Blame = (line: number, why: string) => DowseError;
+export type ErrorAtLine = (line: number, why: string) => DowseError;
 
-export type Fields = Map<string, { readonly key: Node; readonly value: unknown }>;
+export type YamlFields = Map<string, { readonly key: Node; readonly value: unknown }>;
 
 /** Reads a YAML file that people edit, and names the line of each mistake. Every value is text, so that 1.10 stays itself. */
 export class YamlReader {
   protected readonly text: string;
   protected readonly document: Document;
   readonly #lines = new LineCounter();
-  readonly #blame: Blame;
+  readonly #errorAt: ErrorAtLine;
 
-  constructor(text: string, blame: Blame) {
+  constructor(text: string, errorAt: ErrorAtLine) {
     this.text = text;
-    this.#blame = blame;
+    this.#errorAt = errorAt;
     const excess = exceededLimitIn(text);
-    if (excess) throw blame(lineAt(text, excess.offset), excess.why);
+    if (excess) throw errorAt(lineAt(text, excess.offset), excess.why);
     // A pretty error would quote the line, and with it any password.
     this.document = parseDocument(text, { schema: "failsafe", prettyErrors: false, lineCounter: this.#lines });
   }
@@ -54,15 +54,15 @@ export class YamlReader {
     return contents;
   }
 
-  protected fields(node: unknown, known: readonly string[], form: string): Fields {
+  protected fields(node: unknown, allowed: readonly string[], form: string): YamlFields {
     const map = this.resolve(node);
     if (!isMap(map)) throw this.mistake(node, `an entry is keys with values; ${form}`);
-    const fields: Fields = new Map();
+    const fields: YamlFields = new Map();
     for (const { key, value } of map.items) {
       const name = isScalar(key) ? String(key.value) : "";
-      if (!isScalar(key) || !known.includes(name)) {
-        const nearest = nearestName(name.toLowerCase(), known);
-        const remedy = nearest ? `did you mean ${nearest}?` : `use one of ${known.join(", ")}`;
+      if (!isScalar(key) || !allowed.includes(name)) {
+        const nearest = nearestName(name.toLowerCase(), allowed);
+        const remedy = nearest ? `did you mean ${nearest}?` : `use one of ${allowed.join(", ")}`;
         throw this.mistake(key, `unknown key ${JSON.stringify(redact(name))}; ${remedy}`);
       }
       if (!value) throw this.mistake(key, `${name} has no value; give it one, or leave it out`);
@@ -97,7 +97,7 @@ export class YamlReader {
   }
 
   protected mistake(place: unknown, why: string): DowseError {
-    return this.#blame(this.lineOf(place), why);
+    return this.#errorAt(this.lineOf(place), why);
   }
 }
 

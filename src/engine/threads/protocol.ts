@@ -2,8 +2,8 @@
 
 import type { Principal } from "../../auth/principal.ts";
 import type { DowseError } from "../../base/errors.ts";
-import type { SyncResult } from "../../corpus/repositories/sync.ts";
 import type { HostEvent } from "../../corpus/sync/host-events.ts";
+import type { SyncResult } from "../../corpus/sync/sync.ts";
 import type { SyncConfig, SyncFigures } from "../../corpus/sync/sync-service.ts";
 import type { SyncState } from "../../model/repositories.ts";
 import type { ServeConfig } from "../sources.ts";

@@ -1,9 +1,9 @@
 import type { Worker } from "node:worker_threads";
 import { detailOf, type Log } from "../../base/log.ts";
-import type { SyncResult } from "../../corpus/repositories/sync.ts";
-import { ALL_REPOSITORIES } from "../../corpus/repositories/sync-status.ts";
 import type { HostEvent } from "../../corpus/sync/host-events.ts";
+import type { SyncResult } from "../../corpus/sync/sync.ts";
 import type { SyncConfig, SyncFigures } from "../../corpus/sync/sync-service.ts";
+import { ALL_REPOSITORIES } from "../../corpus/sync/sync-status.ts";
 import type { SyncState } from "../../model/repositories.ts";
 import type { FromKeeper, ToKeeper } from "./protocol.ts";
 import { startThread } from "./start.ts";

@@ -4,8 +4,8 @@ import { type Moved, move } from "../../auth/move.ts";
 import { draftPolicy, loadPolicy, RULES, remarksOf } from "../../auth/rules/rules-file.ts";
 import { DowseError } from "../../base/errors.ts";
 import { type Installation, withInstallation } from "../../corpus/installation.ts";
-import { type Entry, keyOf } from "../../corpus/repositories/entries.ts";
-import { LIST, parsedList, readList } from "../../corpus/repositories/list-file.ts";
+import { keyOf, type ListEntry } from "../../corpus/repositories/list/entries.ts";
+import { LIST, parsedList, readList } from "../../corpus/repositories/list/list-file.ts";
 import { loadDocument } from "../../corpus/user-files/documents.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import { clusterSettingsOf } from "../../model/cluster.ts";
@@ -73,7 +73,7 @@ function put(store: (installation: Installation, draft: Document) => Promise<str
 
 /** It names what goes, since somebody may have added that after the draft was fetched. */
 async function storeList({ documents }: Installation, draft: Document): Promise<string[]> {
-  const keysOf = (entries: readonly Entry[] = []): Set<string> => new Set(entries.map(keyOf));
+  const keysOf = (entries: readonly ListEntry[] = []): Set<string> => new Set(entries.map(keyOf));
   const after = keysOf((await parsedList(draft)).entries);
   // This is also how a list that cannot be read is mended.
   const before = keysOf(await readList(documents).catch(() => undefined));

@@ -1,5 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import type { SyncResult } from "../../corpus/repositories/sync.ts";
+import type { SyncResult } from "../../corpus/sync/sync.ts";
 import type { SyncFigures } from "../../corpus/sync/sync-service.ts";
 import type { Engines } from "../../engine/threads/engines.ts";
 import { REPOSITORY_STATES } from "../../model/repositories.ts";

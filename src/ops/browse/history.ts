@@ -3,15 +3,15 @@
 // outdate it, so git is asked: apart from the search, which must not wait for history.
 import { DowseError } from "../../base/errors.ts";
 import { pathFrom } from "../../base/platform.ts";
-import { webOfCheckout } from "../../corpus/repositories/discovery.ts";
 import { originAt, originOf } from "../../corpus/rows.ts";
+import { webOfCheckout } from "../../corpus/sync/discovery.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Origin } from "../../model/page.ts";
 import type { BlameRange, Commit, HistorySource } from "../../model/repositories.ts";
 import { blameInCheckout, blameInClone, type LineBlame } from "../../sources/git/blame.ts";
 import { type Checkout, checkoutAround, lastCommitsOnDisk } from "../../sources/git/checkout.ts";
 import { headOf } from "../../sources/git/history.ts";
-import { linkTo } from "../../sources/hosts/links.ts";
+import { linkTo } from "../../sources/hosts/source.ts";
 import { type Address, type LocatedFile, locateFile } from "./files.ts";
 
 const MAX_LINES = 100_000;

@@ -1,5 +1,5 @@
-import { ALL_REPOSITORIES } from "../../corpus/repositories/sync-status.ts";
 import { filesOf, omissionsOf } from "../../corpus/rows.ts";
+import { ALL_REPOSITORIES } from "../../corpus/sync/sync-status.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Omission } from "../../model/page.ts";
 import type { RepositoryInfo, SyncFreshness, SyncState } from "../../model/repositories.ts";

@@ -46,10 +46,10 @@ export class FileSelection {
   readonly #branches: BranchOptions["branches"];
 
   constructor(corpus: Corpus, { readsDisk, admits, remainder = [], below = "", branches }: SelectionOptions) {
-    const { trackedOnly } = corpus.listing;
+    const { skippedByWalk } = corpus.listing;
     this.corpus = corpus;
     this.readsDisk = readsDisk;
-    this.admits = admits ?? ((row) => trackedOnly[row] === 0);
+    this.admits = admits ?? ((row) => skippedByWalk[row] === 0);
     this.#unlisted = remainder;
     this.#below = below;
     this.#branches = branches?.length ? branches : undefined;
@@ -146,7 +146,7 @@ export function selectRows(corpus: Corpus, below: string, filters: RowFilters, r
   return new FileSelection({ ...corpus, scope: { ...scope, start, end } }, options);
 }
 
-/** Undefined if the options choose the rows that are not `trackedOnly`. */
+/** Undefined if the options choose the rows that are not `skippedByWalk`. */
 function rowTestOf(corpus: Corpus, top: string, options: WalkOptions): ((row: number) => boolean) | undefined {
   const { hidden, globs, types, maxDepth, maxFilesize } = options;
   if (!(top || hidden || globs?.length || types?.length) && (maxDepth ?? maxFilesize) === undefined) return undefined;
@@ -164,7 +164,7 @@ function rowTestOf(corpus: Corpus, top: string, options: WalkOptions): ((row: nu
     const [asAsked, withHidden] = byRepository.get(name) ?? usual;
     const path = listing.paths[row].slice(lead.length + prefix.length);
     if (path !== top && listing.stamps[row * STAMP_WIDTH] > (maxFilesize ?? Number.POSITIVE_INFINITY)) return false;
-    return (listing.trackedOnly[row] ? asAsked : withHidden)(path);
+    return (listing.skippedByWalk[row] ? asAsked : withHidden)(path);
   };
 }
 

@@ -1,12 +1,12 @@
 // The `files` and `ignores` of rules.
 import { compileRules } from "../../sources/rules/glob-set.ts";
-import type { Token } from "../../sources/rules/glob-syntax.ts";
+import type { GlobToken } from "../../sources/rules/glob-syntax.ts";
 import { tokensOf } from "../../sources/rules/ignore-file.ts";
 import type { Glob, Rule } from "../../syntax/structural/types.ts";
 
 export type Confined = Pick<Rule, "files" | "ignores">;
 
-function crossingSlashes(token: Token): Token {
+function crossingSlashes(token: GlobToken): GlobToken {
   if (token.kind === "either")
     return { ...token, branches: token.branches.map((branch) => branch.map(crossingSlashes)) };
   return token.kind === "star" ? { kind: "anything" } : token;

@@ -5,10 +5,19 @@ import { devNull } from "node:os";
 import { resolve } from "node:path";
 import { DowseError } from "../../base/errors.ts";
 import type { BlameRange } from "../../model/repositories.ts";
-import { fromRaw, linesOf, toRaw } from "./bytes.ts";
 import { type Checkout, isSparse } from "./checkout.ts";
 import { headOf, shallowCommits } from "./history.ts";
-import { type GitOptions, gistOf, lacksObjects, type Run, runGit, tryGit } from "./run.ts";
+import {
+  fromRaw,
+  type GitOptions,
+  type GitRunOptions,
+  gistOf,
+  lacksObjects,
+  linesOf,
+  runGit,
+  toRaw,
+  tryGit,
+} from "./run.ts";
 
 /** Lines of one commit share one object. Undefined for a line that is not committed. */
 export type LineBlame = Pick<BlameRange, "commit" | "isBeforeHistory"> | undefined;
@@ -19,10 +28,10 @@ const NO_CONFIG = { GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: devNull, HOME: 
 const BEFORE_HISTORY: LineBlame = { commit: null, isBeforeHistory: true };
 const LARGEST_IGNORE_FILE = 16 << 20;
 
-function failure(said: string): DowseError {
+function failure(stderr: string): DowseError {
   // A list of revisions may have become a link to another file since it was checked, and git quotes that.
-  const gist = gistOf(said).replace(/(?<=invalid object name).*/, "");
-  if (!lacksObjects(said)) return new DowseError("storage", `git blame failed: ${gist}`);
+  const gist = gistOf(stderr).replace(/(?<=invalid object name).*/, "");
+  if (!lacksObjects(stderr)) return new DowseError("storage", `git blame failed: ${gist}`);
   const remedy = "in a partial clone, run `git blame` on it once, which fetches them";
   return new DowseError("not-found", `the repository lacks earlier versions of the file; ${remedy}`);
 }
@@ -48,7 +57,7 @@ function parseBlame(output: string, cutOff: ReadonlySet<string>): LineBlame[] {
   return lines;
 }
 
-async function blameCommit(gitDir: string, args: readonly string[], run: Run): Promise<LineBlame[]> {
+async function blameCommit(gitDir: string, args: readonly string[], run: GitRunOptions): Promise<LineBlame[]> {
   const output = await runGit(gitDir, [...BLAME, ...args], run);
   return parseBlame(Buffer.from(output, "latin1").toString(), await shallowCommits(gitDir, run));
 }
@@ -67,7 +76,7 @@ export async function blameInClone(
   if (!existsSync(gitDir)) throw absent;
   // A name that is not UTF-8 cannot be an argument.
   if (!path.isWellFormed()) return [];
-  const explain = (said: string): DowseError => (/bad (object|revision)/.test(said) ? absent : failure(said));
+  const explain = (stderr: string): DowseError => (/bad (object|revision)/.test(stderr) ? absent : failure(stderr));
   return blameCommit(gitDir, [commit, "--", path], { ...options, explain });
 }
 
@@ -96,7 +105,12 @@ export async function blameInCheckout(
 }
 
 /** A file's path in `commit`, which differs after a `git mv`. */
-async function committedPath(gitDir: string, commit: string, path: string, run: Run): Promise<string | undefined> {
+async function committedPath(
+  gitDir: string,
+  commit: string,
+  path: string,
+  run: GitRunOptions,
+): Promise<string | undefined> {
   const entry = await runGit(gitDir, ["ls-tree", "-z", "--full-tree", commit, `:(top,literal)${path}`], run);
   if (entry.startsWith("100")) return path;
   // Git would expand a sparse index, which writes objects.
@@ -110,7 +124,7 @@ async function committedPath(gitDir: string, commit: string, path: string, run: 
 }
 
 /** Git fails if a file in `blame.ignoreRevsFile` is missing or holds anything but ids, and then quotes it. */
-async function ignoreRevsFlags(gitDir: string, root: string, run: Run): Promise<string[]> {
+async function ignoreRevsFlags(gitDir: string, root: string, run: GitRunOptions): Promise<string[]> {
   const names = linesOf((await tryGit(gitDir, ["config", "--path", "--get-all", "blame.ignoreRevsFile"], run)) ?? "");
   // An empty name takes back those before it.
   const files = names.slice(names.lastIndexOf("") + 1).map((name) => resolve(root, fromRaw(name)));

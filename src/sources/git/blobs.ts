@@ -1,5 +1,4 @@
-import { asInput } from "./bytes.ts";
-import { type GitOptions, streamGit, unreadable } from "./run.ts";
+import { asInput, type GitOptions, streamGit, unreadable } from "./run.ts";
 
 export interface GitBlob {
   readonly id: string;

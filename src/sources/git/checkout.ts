@@ -2,12 +2,10 @@ import { existsSync } from "node:fs";
 import type { Omission } from "../../model/page.ts";
 import type { Commit } from "../../model/repositories.ts";
 import { nativePath } from "../../text/paths.ts";
-import { gitDirOf } from "../rules/git-files.ts";
 import { RuleFiles } from "../rules/ignore-file.ts";
-import { findWorkTree } from "../work-tree.ts";
-import { linesOf } from "./bytes.ts";
+import { findWorkTree, gitDirOf } from "../work-tree.ts";
 import { lastCommits } from "./history.ts";
-import { type GitOptions, runGit } from "./run.ts";
+import { type GitOptions, linesOf, runGit } from "./run.ts";
 import { blobIds } from "./trees.ts";
 
 export interface Checkout {
@@ -23,7 +21,7 @@ export function checkoutAround(dir: string): Checkout | undefined {
 
 export const isSparse = (gitDir: string): boolean => existsSync(`${gitDir}/info/sparse-checkout`);
 
-export const NOT_CHECKED_OUT = "it is not checked out";
+const NOT_CHECKED_OUT = "it is not checked out";
 const LISTED_ABSENT = 10;
 
 /** The directories and files of a commit that a sparse checkout, or a clone without a checkout, does not have on disk. */

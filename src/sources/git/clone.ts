@@ -8,10 +8,9 @@ import { join } from "node:path";
 import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
 import { onceReleased } from "../../base/platform.ts";
 import type { Ref } from "../../model/repositories.ts";
-import { asInput, linesOf } from "./bytes.ts";
-import type { Remote } from "./ls-refs.ts";
+import type { Remote } from "./remote-refs.ts";
 import { chosenRefs, type RefChoice, type RemoteRef, remoteFailure } from "./remote-refs.ts";
-import { type GitOptions, LOCAL_UPLOAD_PACK, type Run, runGit } from "./run.ts";
+import { asInput, type GitOptions, type GitRunOptions, LOCAL_UPLOAD_PACK, linesOf, runGit } from "./run.ts";
 import { type Credentials, parseGitUrl } from "./url.ts";
 
 export interface FetchOptions extends GitOptions, RefChoice {
@@ -42,13 +41,13 @@ export async function fetchRemote(gitDir: string, address: string, options: Fetc
   const remote: Remote = {
     args: [...(protocol === "file" ? [`--upload-pack=${LOCAL_UPLOAD_PACK}`] : []), "--", url],
     url,
-    run: { ...local, isRemote: true, login, explain: (said) => remoteFailure(url, said) },
+    run: { ...local, isRemote: true, login, explain: (stderr) => remoteFailure(url, stderr) },
   };
   try {
     const wanted = await chosenRefs(gitDir, remote, options);
-    const isKnown = (ref: Ref, i: number): boolean =>
+    const isUnchanged = (ref: Ref, i: number): boolean =>
       ref.commit === wanted[i].id && ref.name === wanted[i].name && ref.kind === wanted[i].kind;
-    if (options.unless?.length === wanted.length && options.unless.every(isKnown)) return [...options.unless];
+    if (options.unless?.length === wanted.length && options.unless.every(isUnchanged)) return [...options.unless];
     return await commitsOf(gitDir, wanted, await update(gitDir, remote, wanted, local), local);
   } catch (error) {
     if (deadline.aborted && error === deadline.reason) {
@@ -67,15 +66,15 @@ export async function compactClone(gitDir: string, options: GitOptions = {}): Pr
 }
 
 /** The ids of the clone's refs, by their names. */
-type Held = ReadonlyMap<string, string>;
+type CloneRefs = ReadonlyMap<string, string>;
 
-async function heldRefs(gitDir: string, local: Run): Promise<Held> {
+async function heldRefs(gitDir: string, local: GitRunOptions): Promise<CloneRefs> {
   if (!existsSync(gitDir)) return new Map();
   const output = await runGit(gitDir, ["for-each-ref", "--format=%(refname) %(objectname)", "refs/dowse"], local);
   return new Map(linesOf(output).map((line) => line.split(" ") as [string, string]));
 }
 
-async function update(gitDir: string, remote: Remote, wanted: RemoteRef[], local: Run): Promise<Held> {
+async function update(gitDir: string, remote: Remote, wanted: RemoteRef[], local: GitRunOptions): Promise<CloneRefs> {
   const held = await heldRefs(gitDir, local);
   const names = new Set(wanted.map(localName));
   const changed = wanted.filter((ref) => held.get(localName(ref)) !== ref.id);
@@ -97,7 +96,7 @@ async function update(gitDir: string, remote: Remote, wanted: RemoteRef[], local
 }
 
 /** Made aside, so that a kill leaves no half of a repository. It replaces a clone that is empty or has another hash function. */
-async function create(gitDir: string, objectFormat: string, local: Run): Promise<void> {
+async function create(gitDir: string, objectFormat: string, local: GitRunOptions): Promise<void> {
   const fresh = `${gitDir}.new`;
   await rm(fresh, { recursive: true, force: true });
   await mkdir(fresh, { recursive: true, mode: 0o700 });
@@ -117,7 +116,7 @@ async function removeLeftovers(gitDir: string): Promise<void> {
   }
 }
 
-async function commitsOf(gitDir: string, wanted: RemoteRef[], held: Held, local: Run): Promise<Ref[]> {
+async function commitsOf(gitDir: string, wanted: RemoteRef[], held: CloneRefs, local: GitRunOptions): Promise<Ref[]> {
   let ids = wanted.map((ref) => held.get(localName(ref)));
   if (ids.includes(undefined)) throw new DowseError("remote", `git did not store every ref in ${gitDir}; sync again`);
   if (wanted.some((ref) => ref.kind === "tag")) {

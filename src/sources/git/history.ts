@@ -1,8 +1,17 @@
 import type { Commit, Ref } from "../../model/repositories.ts";
-import { sharedDirOf } from "../rules/git-files.ts";
 import { RuleFiles } from "../rules/ignore-file.ts";
-import { fromRaw, linesOf, toRaw } from "./bytes.ts";
-import { type GitOptions, type Limited, runGit, streamGit, tryGit, unreadable } from "./run.ts";
+import { sharedDirOf } from "../work-tree.ts";
+import {
+  fromRaw,
+  type GitOptions,
+  linesOf,
+  type PathspecOptions,
+  runGit,
+  streamGit,
+  toRaw,
+  tryGit,
+  unreadable,
+} from "./run.ts";
 import type { TreeFiles } from "./trees.ts";
 
 // With -c a merge lists the files that differ from all of its parents. So every file's content is listed by some commit.
@@ -26,7 +35,7 @@ export async function lastCommits(
   gitDir: string,
   commit: string,
   { paths, blobs }: Pick<TreeFiles, "paths" | "blobs">,
-  { since, only = [], ...options }: Limited & { readonly since?: string } = {},
+  { since, only = [], ...options }: PathspecOptions & { readonly since?: string } = {},
 ): Promise<Commit[]> {
   const found = new Array<Commit>(paths.length);
   const open = new Map(paths.map((path, i) => [toRaw(path), i]));

@@ -10,6 +10,7 @@ import { devNull } from "node:os";
 import { Readable } from "node:stream";
 import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
 import { programPath } from "../../base/platform.ts";
+import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
 import { type Credentials, PROTOCOLS, redact } from "./url.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -20,12 +21,12 @@ export interface GitOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface Limited extends GitOptions {
+export interface PathspecOptions extends GitOptions {
   /** Pathspecs, without which all files count. */
   readonly only?: readonly string[];
 }
 
-export interface Run extends GitOptions {
+export interface GitRunOptions extends GitOptions {
   /** The top of the checkout, where git then runs. */
   readonly workTree?: string;
   /** Lets git reach the remote that its arguments name. */
@@ -37,8 +38,8 @@ export interface Run extends GitOptions {
   readonly config?: readonly (readonly [key: string, value: string])[];
   /** Offered to this origin alone, in place of the user's helpers, which would store them. */
   readonly login?: Credentials & { readonly origin: string };
-  /** Makes the error from what git said, which holds no secret. */
-  readonly explain?: (said: string) => DowseError;
+  /** Makes the error from what git printed, with secrets removed, and from its exit status. */
+  readonly explain?: (stderr: string, status: unknown) => DowseError;
 }
 
 /** Of git's variables only those on reaching a remote are inherited. The rest name a repository, change output or trace secrets. */
@@ -59,7 +60,7 @@ const NO_FETCH = ["fetch.parallel", "-1"];
 /** Serves a repository on this machine, which is read with the same distrust. Git hands that process none of our settings. */
 export const LOCAL_UPLOAD_PACK = `GIT_ALLOW_PROTOCOL=none git ${[...NO_PROGRAMS, NO_FETCH].map(([key, value]) => `-c '${key}=${value}'`).join(" ")} upload-pack`;
 
-function environmentOf({ env = process.env, config = [], login, isRemote }: Run): NodeJS.ProcessEnv {
+function environmentOf({ env = process.env, config = [], login, isRemote }: GitRunOptions): NodeJS.ProcessEnv {
   const settings = [...NO_PROGRAMS, ...(isRemote ? [] : [NO_FETCH]), ...config];
   if (login) settings.push(...["", HELPER].map((helper) => [`credential.${login.origin}.helper`, helper]));
   const inherited = Number(env.GIT_CONFIG_COUNT) || 0;
@@ -99,14 +100,14 @@ function endGroup(child: ChildProcess): void {
 }
 
 /** Whether git failed for want of an object, as it does in a partial clone. */
-export const lacksObjects = (said: string): boolean =>
+export const lacksObjects = (stderr: string): boolean =>
   /lazy fetching disabled|promisor|fetch\.parallel|cannot read blob|bad tree object|unable to read (tree|[0-9a-f]{40})/i.test(
-    said,
+    stderr,
   );
 
-/** The line of git's complaint that says most: ssh's and the server's come before git's own summary. */
-export function gistOf(said: string): string {
-  const lines = said.split(/[\r\n]+/).filter((line) => line.trim() && !/^(warning|hint):|^@/i.test(line));
+/** The most telling line of git's error output: ssh's and the server's come before git's own summary. */
+export function gistOf(stderr: string): string {
+  const lines = stderr.split(/[\r\n]+/).filter((line) => line.trim() && !/^(warning|hint):|^@/i.test(line));
   return (lines[0] ?? "git failed").replace(/^(fatal|error|remote): /i, "").replace(/\p{Cc}|[.\s]+$/gu, "");
 }
 
@@ -114,7 +115,11 @@ export const unreadable = (gitDir: string, why: string): DowseError =>
   new DowseError("storage", `cannot read the clone ${gitDir}: ${why}; delete it and sync again`);
 
 /** What git prints, as it comes. Git and all that it started end when the reader stops or the signal aborts. */
-export async function* streamGit(gitDir: string, args: readonly string[], run: Run): AsyncGenerator<Buffer, void> {
+export async function* streamGit(
+  gitDir: string,
+  args: readonly string[],
+  run: GitRunOptions,
+): AsyncGenerator<Buffer, void> {
   const { signal, login, workTree } = run;
   signal?.throwIfAborted();
   // A session of its own has no terminal for ssh to prompt on, and can be ended as a whole.
@@ -127,9 +132,9 @@ export async function* streamGit(gitDir: string, args: readonly string[], run: R
   });
   const ended = new Promise<number | null | Error>((resolve) => child.on("error", resolve).on("close", resolve));
   if (child.pid === undefined) throw cannotStart(await ended);
-  let said = "";
+  let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    if (said.length < KEPT_STDERR) said += text;
+    if (stderr.length < KEPT_STDERR) stderr += text;
   });
   // If git stops reading, its exit status says why.
   child.stdin.on("error", () => {});
@@ -151,8 +156,8 @@ export async function* streamGit(gitDir: string, args: readonly string[], run: R
   }
   signal?.throwIfAborted();
   if (status === 0 || status === run.okStatus) return;
-  said = redact(login ? said.replaceAll(login.password || login.username, "***") : said);
-  throw run.explain?.(said) ?? unreadable(gitDir, gistOf(said));
+  stderr = redact(login ? stderr.replaceAll(login.password || login.username, "***") : stderr);
+  throw run.explain?.(stderr, status) ?? unreadable(gitDir, gistOf(stderr));
 }
 
 function cannotStart(error: unknown): DowseError {
@@ -161,16 +166,29 @@ function cannotStart(error: unknown): DowseError {
 }
 
 /** All that git prints, a character for each byte. */
-export async function runGit(gitDir: string, args: readonly string[], run: Run): Promise<string> {
+export async function runGit(gitDir: string, args: readonly string[], run: GitRunOptions): Promise<string> {
   let output = "";
   for await (const chunk of streamGit(gitDir, args, run)) output += chunk.toString("latin1");
   return output;
 }
 
 /** What git prints, or undefined if it fails. */
-export function tryGit(gitDir: string, args: readonly string[], run: Run): Promise<string | undefined> {
+export function tryGit(gitDir: string, args: readonly string[], run: GitRunOptions): Promise<string | undefined> {
   return runGit(gitDir, args, run).catch((error: unknown) => {
     if (error instanceof DowseError) return undefined;
     throw error;
   });
 }
+
+// Git's output is read as Latin-1, which keeps every byte, and only the names that are not ASCII are decoded again.
+
+const NOT_ASCII = /\P{ASCII}/u;
+
+export const fromRaw = (raw: string): string => (NOT_ASCII.test(raw) ? pathFromBytes(Buffer.from(raw, "latin1")) : raw);
+
+export const toRaw = (name: string): string => (NOT_ASCII.test(name) ? pathToBytes(name).toString("latin1") : name);
+
+export const linesOf = (output: string): string[] => output.split("\n").slice(0, -1);
+
+export const asInput = (lines: readonly string[]): Buffer =>
+  Buffer.from(lines.map((line) => `${line}\n`).join(""), "latin1");

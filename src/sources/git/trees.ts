@@ -1,6 +1,5 @@
 import { comparePaths } from "../../text/paths.ts";
-import { asInput, fromRaw, linesOf } from "./bytes.ts";
-import { type GitOptions, type Limited, runGit, unreadable } from "./run.ts";
+import { asInput, fromRaw, type GitOptions, linesOf, type PathspecOptions, runGit, unreadable } from "./run.ts";
 
 /** Regular files as columns, in `comparePaths` order. Symbolic links are left out. */
 export interface TreeFiles {
@@ -21,7 +20,7 @@ const kindOf = (mode: string) => (mode.startsWith("100") ? "file" : mode.startsW
 
 type Columns = Record<keyof TreeFiles, string[]>;
 
-async function readTree(gitDir: string, commit: string, flags: string[], options: Limited): Promise<Columns> {
+async function readTree(gitDir: string, commit: string, flags: string[], options: PathspecOptions): Promise<Columns> {
   const output = await runGit(
     gitDir,
     ["ls-tree", "-r", "-z", "--full-tree", ...flags, "--end-of-options", commit, ...(options.only ?? [])],
@@ -50,7 +49,7 @@ export async function listTree(gitDir: string, commit: string, options: GitOptio
 }
 
 /** The ids of a commit's files, by path. No blob is read, so a partial clone can answer. */
-export async function blobIds(gitDir: string, commit: string, options: Limited): Promise<Map<string, string>> {
+export async function blobIds(gitDir: string, commit: string, options: PathspecOptions): Promise<Map<string, string>> {
   const { paths, blobs } = await readTree(gitDir, commit, [], options);
   return new Map(paths.map((path, i) => [path, blobs[i]]));
 }

@@ -5,7 +5,7 @@ import { redact } from "../git/url.ts";
 import { headersOf, NetworkError, send } from "../http/client.ts";
 import type { PageCache } from "./page-cache.ts";
 
-export interface Api {
+export interface HostApi {
   /** No request goes to another origin. */
   readonly url: string;
   readonly env: Environment;
@@ -23,7 +23,7 @@ export interface Api {
   readonly onNotice?: (notice: string) => void;
 }
 
-interface Reply {
+interface ApiReply {
   readonly url: URL;
   readonly status: number;
   readonly headers: Headers;
@@ -33,11 +33,11 @@ interface Reply {
 const REQUEST_TIMEOUT_MS = 60_000;
 const LONGEST_WAIT_MS = 120_000;
 const RETRIES = 3;
-const MOST_REDIRECTS = 5;
-const MOST_PAGES = 10_000;
-const MOST_BYTES = 64 << 20;
+const MAX_REDIRECTS = 5;
+const MAX_PAGES = 10_000;
+const MAX_BYTES = 64 << 20;
 
-interface Page {
+interface ApiPage {
   readonly items: readonly unknown[];
   /** Of all pages, if the host says. */
   readonly total: string | undefined;
@@ -46,11 +46,11 @@ interface Page {
 }
 
 /** The items of all pages. Undefined if the first page has one of the `absent` statuses. */
-export async function allPages(api: Api, path: string, absent = [404]): Promise<unknown[] | undefined> {
+export async function allPages(api: HostApi, path: string, absent = [404]): Promise<unknown[] | undefined> {
   for (let attempt = 0; attempt <= RETRIES; attempt++) {
-    const pages = new Map<string, Page>();
+    const pages = new Map<string, ApiPage>();
     for (let url: URL | undefined = new URL(api.url + path); url; ) {
-      if (pages.has(url.href) || pages.size === MOST_PAGES)
+      if (pages.has(url.href) || pages.size === MAX_PAGES)
         throw api.failure("its pages never end; check the host's proxy");
       const page = await getPage(api, url, pages.size === 0 ? absent : []);
       if (!page) return undefined;
@@ -65,7 +65,7 @@ export async function allPages(api: Api, path: string, absent = [404]): Promise<
   throw api.failure("its repositories keep changing while they are listed; try again later");
 }
 
-async function getPage(api: Api, url: URL, absent: readonly number[]): Promise<Page | undefined> {
+async function getPage(api: HostApi, url: URL, absent: readonly number[]): Promise<ApiPage | undefined> {
   const cached = api.cache?.get(url);
   const reply = await get(cached ? { ...api, headers: { ...api.headers, "if-none-match": cached.etag } } : api, url);
   if (absent.includes(reply.status)) return undefined;
@@ -92,7 +92,7 @@ function linkedPage(url: URL, links: string): URL | undefined {
 }
 
 /** A full last page keeps its ETag when another page comes to follow it, and a 304 need not link to that one. */
-function pageAfterFull(url: URL, { items, hasEtag }: Page, first: Page | undefined): URL | undefined {
+function pageAfterFull(url: URL, { items, hasEtag }: ApiPage, first: ApiPage | undefined): URL | undefined {
   const { searchParams: query } = url;
   const size = first?.items.length || Number(query.get("per_page") ?? query.get("limit"));
   if (!hasEtag || items.length === 0 || items.length < size) return undefined;
@@ -102,7 +102,7 @@ function pageAfterFull(url: URL, { items, hasEtag }: Page, first: Page | undefin
 }
 
 /** The answer at a URL that is not paged. Undefined if the host has none to give. */
-export async function getJson(api: Api, url: URL): Promise<unknown> {
+export async function getJson(api: HostApi, url: URL): Promise<unknown> {
   const reply = await get(api, url);
   if (reply.status >= 500) throw refusal(api, reply);
   return reply.status === 200 ? parseJson(reply.body) : undefined;
@@ -110,7 +110,7 @@ export async function getJson(api: Api, url: URL): Promise<unknown> {
 
 const isDropped = ({ cause }: Error): boolean => cause instanceof NetworkError && cause.isDropped;
 
-async function get(api: Api, url: URL): Promise<Reply> {
+async function get(api: HostApi, url: URL): Promise<ApiReply> {
   for (let retries = 0; ; retries++) {
     const reply = await follow(api, url).catch((error: Error) => {
       if (retries === RETRIES || !isDropped(error)) throw error;
@@ -131,7 +131,7 @@ async function get(api: Api, url: URL): Promise<Reply> {
 }
 
 /** How many milliseconds the host wants us to wait, if that is why it refused. */
-function rateLimitOf({ status, headers, body }: Reply, retries: number): number | undefined {
+function rateLimitOf({ status, headers, body }: ApiReply, retries: number): number | undefined {
   if (status !== 403 && status !== 429 && status !== 503) return undefined;
   const header = (name: string) => headers.get(`x-${name}`) ?? headers.get(name) ?? "";
   // By the host's clock, as ours may differ.
@@ -146,8 +146,8 @@ function rateLimitOf({ status, headers, body }: Reply, retries: number): number 
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
-async function follow(api: Api, start: URL): Promise<Reply> {
-  for (let url = start, redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+async function follow(api: HostApi, start: URL): Promise<ApiReply> {
+  for (let url = start, redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const reply = await request(api, url);
     const location = reply.status >= 300 && reply.status < 400 && reply.headers.get("location");
     if (!location || !URL.canParse(location, url.href)) return reply;
@@ -159,11 +159,11 @@ async function follow(api: Api, start: URL): Promise<Reply> {
   throw api.failure("the host's redirects never end; check the URL");
 }
 
-async function request(api: Api, url: URL): Promise<Reply> {
+async function request(api: HostApi, url: URL): Promise<ApiReply> {
   const deadline = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
   const signal = AbortSignal.any(api.signal ? [api.signal, deadline] : [deadline]);
   try {
-    const reply = await send(url, { env: api.env, headers: api.headers, signal, maxBytes: MOST_BYTES });
+    const reply = await send(url, { env: api.env, headers: api.headers, signal, maxBytes: MAX_BYTES });
     return { url, status: reply.status, headers: headersOf(reply), body: reply.body.toString() };
   } catch (error) {
     api.signal?.throwIfAborted();
@@ -182,20 +182,20 @@ function parseJson(text: string): unknown {
   }
 }
 
-function quotable({ secrets }: Api, text: string): string {
+function quotable({ secrets }: HostApi, text: string): string {
   const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text);
   return redact(hidden.replace(/\p{Cc}+/gu, " ").slice(0, 300));
 }
 
-function refusal(api: Api, { status, headers, body }: Reply): DowseError {
+function refusal(api: HostApi, { status, headers, body }: ApiReply): DowseError {
   const { message, error_description } = Object(parseJson(body)) as Record<string, unknown>;
-  const said = message ?? error_description;
+  const detail = message ?? error_description;
   const remedy = headers.has("x-github-sso")
     ? "authorize the token for the organization's single sign-on"
     : status === 401 || status === 403
       ? `${api.advice}, with a valid token that may read its repositories`
       : "check the URL, or try again later";
   return api.failure(
-    `the host answers ${status}${typeof said === "string" ? ` (${quotable(api, said)})` : ""}; ${remedy}`,
+    `the host answers ${status}${typeof detail === "string" ? ` (${quotable(api, detail)})` : ""}; ${remedy}`,
   );
 }

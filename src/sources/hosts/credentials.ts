@@ -1,7 +1,6 @@
 import { devNull } from "node:os";
 import { DowseError } from "../../base/errors.ts";
-import { fromRaw } from "../git/bytes.ts";
-import { type Environment, runGit } from "../git/run.ts";
+import { type Environment, fromRaw, runGit } from "../git/run.ts";
 import type { Credentials } from "../git/url.ts";
 import { DEFAULT_URLS, type HostSource } from "./source.ts";
 

@@ -1,6 +1,6 @@
 // What differs between the hosts' APIs. Each is asked for the oldest first, so that a new repository shifts no page.
 import type { Credentials } from "../git/url.ts";
-import { type Api, allPages, getJson } from "./api.ts";
+import { allPages, getJson, type HostApi } from "./api.ts";
 import { DEFAULT_URLS, type HostKind } from "./source.ts";
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -12,13 +12,13 @@ interface Dialect {
   readonly fields: readonly string[];
   authorization(credentials: Credentials): string;
   /** Undefined if there is no such owner. */
-  list(api: Api, owner: string): Promise<unknown[] | undefined>;
+  list(api: HostApi, owner: string): Promise<unknown[] | undefined>;
   /** The path in the API of the repository with this full name. */
   pathOf(name: string): string;
   read(item: Fields): Fields & { fork: boolean; private: boolean };
 }
 
-/** The ids of so many projects fit in a URL. */
+/** The ids of this many projects fit in a URL. */
 const GRAPHQL_PAGE = 50;
 
 const bearer = ({ username, password }: Credentials): string => `Bearer ${password || username}`;
@@ -54,7 +54,7 @@ const github: Dialect = {
 };
 
 /** The ids of those projects that are forks. Undefined if this GitLab's GraphQL does not tell. */
-async function forksAmong(api: Api, ids: readonly unknown[]): Promise<Set<unknown> | undefined> {
+async function forksAmong(api: HostApi, ids: readonly unknown[]): Promise<Set<unknown> | undefined> {
   const forks = new Set<unknown>();
   for (let start = 0; start < ids.length; start += GRAPHQL_PAGE) {
     const names = ids.slice(start, start + GRAPHQL_PAGE).map((id) => `gid://gitlab/Project/${id}`);
@@ -69,7 +69,7 @@ async function forksAmong(api: Api, ids: readonly unknown[]): Promise<Set<unknow
 
 /** To a caller without a token, GitLab may list projects without saying which are archived, forks or public. */
 async function withDetails(
-  api: Api,
+  api: HostApi,
   items: readonly unknown[],
   listOnly: (filter: string) => Promise<unknown[] | undefined>,
 ): Promise<unknown[]> {

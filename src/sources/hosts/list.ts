@@ -2,12 +2,12 @@ import { DowseError } from "../../base/errors.ts";
 import type { Environment } from "../git/run.ts";
 import type { Credentials } from "../git/url.ts";
 import { proxyFor, proxyVariableFor } from "../http/proxy.ts";
-import { type Api, getJson } from "./api.ts";
+import { getJson, type HostApi } from "./api.ts";
 import { askHelpers, credentialsFor, tokenAdvice } from "./credentials.ts";
 import { DIALECTS } from "./dialects.ts";
-import { isName } from "./names.ts";
 import { PageCache } from "./page-cache.ts";
 import type { HostKind, HostSource } from "./source.ts";
+import { isName } from "./source.ts";
 
 export interface HostedRepository {
   /** Unique on its host, and the same after a rename or a transfer. */
@@ -41,7 +41,11 @@ export async function credentialsOf({ url }: HostSource, options: ListOptions): 
   return options.credentials ?? credentialsFor(url, options.env) ?? askHelpers(url, options.env, options.signal);
 }
 
-function apiOf(source: HostSource, credentials: Credentials | undefined, { env, signal, onNotice }: ListOptions): Api {
+function apiOf(
+  source: HostSource,
+  credentials: Credentials | undefined,
+  { env, signal, onNotice }: ListOptions,
+): HostApi {
   const dialect = DIALECTS[source.kind];
   const authorization = credentials && dialect.authorization(credentials);
   return {
@@ -72,7 +76,7 @@ export async function lookUpRepository(
   return { id: found.id, private: found.private && !!credentials };
 }
 
-/** Every repository of an owner that the credentials may see, by name. Never a part of them. */
+/** Every repository of an owner that the credentials may see, sorted by name. It fails rather than give only some. */
 export async function listRepositories(source: HostSource, options: ListOptions): Promise<HostedRepository[]> {
   const { env, cacheDir, onNotice } = options;
   const credentials = await credentialsOf(source, options);
@@ -113,7 +117,7 @@ function httpUrl(value: unknown): string | undefined {
   return origin + pathname;
 }
 
-function checked(api: Api, kind: HostKind, item: unknown): HostedRepository {
+function checked(api: HostApi, kind: HostKind, item: unknown): HostedRepository {
   const { id, archived } = Object(item) as Record<string, unknown>;
   const fields = DIALECTS[kind].read(Object(item));
   const [name, cloneUrl, webUrl] = [fields.name, httpUrl(fields.cloneUrl), httpUrl(fields.webUrl)];

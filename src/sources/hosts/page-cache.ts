@@ -1,5 +1,5 @@
 // The pages of an owner's last listing, with their ETags. A host then answers 304 for each page that is as it was, which
-// GitHub does not count against the rate limit. An owner has one file, which only the same credentials are given.
+// GitHub does not count against the rate limit. An owner has one file, which is used only with the credentials that made it.
 import { createHash, randomBytes, randomUUID, scrypt } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -16,7 +16,7 @@ export interface CachedPage {
 
 const checksumOf = (text: string): string => createHash("sha256").update(text).digest("hex");
 
-/** Slow to guess from, as the credentials may be a password. */
+/** Slow to compute, so that a password among the credentials cannot be guessed from it. */
 const fingerprintOf = async (identity: string, salt: string): Promise<string> =>
   ((await promisify(scrypt)(identity, salt, 16)) as Buffer).toString("hex");
 

@@ -4,12 +4,11 @@ import { DowseError, reasonOf } from "../../base/errors.ts";
 import { realPath } from "../entries.ts";
 import { type Credentials, type GitUrl, parseGitUrl, redact } from "../git/url.ts";
 import { refuseVcsPath } from "../vcs.ts";
-import { nameFrom } from "./names.ts";
-import { HOST_KINDS, type HostKind, hostSource, publicKindOf, type Source } from "./source.ts";
+import { HOST_KINDS, type HostKind, hostSource, nameFrom, publicKindOf, type RepositorySource } from "./source.ts";
 
 export interface ParsedSource {
   /** Holds no secret. */
-  readonly source: Source;
+  readonly source: RepositorySource;
   /** What the URL held, to be used for this call only. */
   readonly credentials?: Credentials;
 }
@@ -74,7 +73,7 @@ function splitOwner(kind: HostKind, { url, path }: GitUrl): [base: string, owner
   return [base, (marker >= 0 && kind !== "gitlab" ? owner.slice(0, 1) : owner).join("/")];
 }
 
-function parsePath(path: string): Source {
+function parsePath(path: string): RepositorySource {
   if (!existsSync(path) || !statSync(path).isDirectory()) {
     const remedy = "give a directory, a git URL with its scheme, or an owner such as github:acme";
     throw new DowseError("not-found", `${redact(path)} is not a directory; ${remedy}`);

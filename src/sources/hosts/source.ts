@@ -1,4 +1,5 @@
 import { DowseError } from "../../base/errors.ts";
+import { pathToBytes } from "../../text/paths.ts";
 import { parseGitUrl, redact } from "../git/url.ts";
 
 /** The public site of each kind of host. */
@@ -21,7 +22,7 @@ export interface HostSource {
   readonly owner: string;
 }
 
-export type Source =
+export type RepositorySource =
   /** A folder stands for each checkout in it. The path is absolute. */
   | { readonly kind: "directory" | "folder"; readonly path: string }
   | { readonly kind: "git"; readonly url: string }
@@ -44,4 +45,57 @@ export function hostSource(kind: HostKind, owner: string, address: string = DEFA
     );
   }
   return { kind, owner, url: publicKindOf(host) === kind ? DEFAULT_URLS[kind] : url.replace(/\/+$/, "") };
+}
+
+const LONGEST_NAME = 1000;
+const FOREIGN = /[^\p{L}\p{M}\p{N}_.+~-]+/gu;
+const isPart = (part: string): boolean => !/^\.{0,2}$/.test(part) && part.search(FOREIGN) < 0;
+
+export function isName(name: string, leastParts = 2): boolean {
+  const parts = name.split("/");
+  return parts.length >= leastParts && parts.every(isPart) && !name.startsWith("-") && name.length <= LONGEST_NAME;
+}
+
+/** Refuses all but `org/name`, where `org` may have several parts, or with `"org"` all but such an `org`. */
+export function checkName(name: string, of: "repository" | "org" = "repository"): void {
+  if (isName(name, of === "org" ? 1 : 2)) return;
+  const form = of === "org" ? "ORG, such as acme" : "ORG/NAME, such as acme/api";
+  const rule = "from letters, digits and _ . + ~ -, with no dash first and no part . or ..";
+  throw new DowseError("bad-argument", `${JSON.stringify(redact(name))} is no valid name; write ${form}, ${rule}`);
+}
+
+/** A valid `org/name` from the parts of any path, with `org` in front if there is only one. */
+export function nameFrom(parts: readonly string[], org: string): string {
+  const clean = (part: string) => part.replace(FOREIGN, "-").replace(/^-+/, "");
+  const kept = parts.map(clean).filter(isPart);
+  return (kept.length > 1 ? kept : [clean(org) || "local", kept[0] ?? "root"]).join("/");
+}
+
+const ROUTES: Record<HostKind, string> = {
+  github: "blob",
+  gitlab: "-/blob",
+  gitea: "src/commit",
+  forgejo: "src/commit",
+};
+/** Files that hosts show rendered, without line numbers, unless asked for the source. */
+const RENDERED = /\.(md|markdown|mdx|rst|adoc|asciidoc|org|textile|rdoc|csv|tsv|ipynb|svg)$/i;
+
+const encodePath = (path: string): string =>
+  pathToBytes(path)
+    .toString("latin1")
+    .replace(/[^\w./~-]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
+
+/** The permanent link to a file, or a line of it, on its host. */
+export function linkTo(webUrl: string, kind: HostKind, commit: string, path: string, line?: number): string {
+  const file = `${webUrl}/${ROUTES[kind]}/${commit}/${encodePath(path)}`;
+  if (line === undefined) return file;
+  const asSource = kind === "github" || kind === "gitlab" ? "?plain=1" : "?display=source";
+  return `${file}${RENDERED.test(path) ? asSource : ""}#L${line}`;
+}
+
+/** The page of the repository at a git URL. Known only on the public sites. */
+export function guessWeb(gitUrl: string): { webUrl: string; kind: HostKind } | undefined {
+  const { host, path } = parseGitUrl(gitUrl);
+  const kind = publicKindOf(host.replace(/^(alt)?ssh\./, ""));
+  return kind && { kind, webUrl: `${DEFAULT_URLS[kind]}/${encodePath(path.replace(/^\/+|(\.git)?\/*$/g, ""))}` };
 }

@@ -10,6 +10,8 @@ import { type HttpProxy, proxyAgent, proxyFor } from "./proxy.ts";
 
 const SILENCE_MS = 120_000;
 const FETCH_MAX_BYTES = 16 << 20;
+/** The codes with which Node and OpenSSL refuse a certificate. */
+const CERTIFICATE_CODE = /CERT|^UNABLE_TO_VERIFY_LEAF_SIGNATURE$|^INVALID_(CA|PURPOSE)$/;
 
 export interface HttpRequest {
   /** Where the proxy variables come from. */
@@ -31,15 +33,17 @@ export interface HttpReply<Body = Buffer> {
 /** No whole reply came. It never quotes a proxy's password. */
 export class NetworkError extends Error {
   readonly reason: string;
-  /** Unless the URL and the network are all there is to check. */
+  /** Undefined if there is nothing to check but the URL and the network. */
   readonly remedy: string | undefined;
   /** The other end closed the connection, as it may an idle one just when that is used again. */
   readonly isDropped: boolean;
 
   constructor(error: unknown, proxy: HttpProxy | undefined) {
-    const reason = reasonOf(error instanceof AggregateError ? error.errors[0] : error);
+    const first: unknown = error instanceof AggregateError ? error.errors[0] : error;
+    const reason = reasonOf(first);
+    const isUntrusted = CERTIFICATE_CODE.test(Object(first).code ?? Object(first).cause?.code);
     const viaProxy = proxy && `check the URL and the proxy in ${proxy.variable}, or add the host to NO_PROXY`;
-    const remedy = /certificate/i.test(reason) ? "name its authority in NODE_EXTRA_CA_CERTS" : viaProxy;
+    const remedy = isUntrusted ? "name its authority in NODE_EXTRA_CA_CERTS" : viaProxy;
     super(remedy ? `${reason}; ${remedy}` : reason);
     this.reason = reason;
     this.remedy = remedy;

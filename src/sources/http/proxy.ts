@@ -59,7 +59,7 @@ export function proxyFor(target: URL, env: Environment): HttpProxy | undefined {
 function failingOnce(pool: Pool): Pool {
   const open = pool.connect.bind(pool);
   const connect = (options: Dispatcher.ConnectOptions): Promise<Dispatcher.ConnectData> =>
-    open(options).catch((error: unknown) => Promise.reject(new Error(reasonOf(error))));
+    open(options).catch((error: unknown) => Promise.reject(new Error(reasonOf(error), { cause: error })));
   return Object.assign(pool, { connect });
 }
 

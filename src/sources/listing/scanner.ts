@@ -2,16 +2,16 @@ import { setImmediate } from "node:timers/promises";
 import { reasonOf } from "../../base/errors.ts";
 import type { Listing } from "../../model/listing.ts";
 import { comparePaths, indexOfPath, isWithin, rangeOfPath } from "../../text/paths.ts";
-import { type Entry, type EntryKind, isGone, joinPath, readEntries, splitPath, statsAt } from "../entries.ts";
+import { type DirectoryEntry, type EntryKind, isGone, joinPath, readEntries, splitPath, statsAt } from "../entries.ts";
 import type { OnProblem } from "../options.ts";
 import { compileFilters, DirectoryRules } from "../rules/directory-rules.ts";
 import { RuleFiles } from "../rules/ignore-file.ts";
 import { IgnoreReader, RULE_NAMES, readAnchoredRules } from "../rules/ignore-stack.ts";
 import { type Admission, IndexRules } from "../rules/index-rules.ts";
 import { hasVcsLayout, IS_VCS_DATA, isVcsName, vcsDirectoryAround } from "../vcs.ts";
-import { emptyPart, type Part } from "./splice.ts";
+import { emptyPart, type ListingPart } from "./splice.ts";
 import { trustedCtime } from "./stamps.ts";
-import type { Tracked } from "./tracked.ts";
+import type { TrackedFiles } from "./tracked.ts";
 
 /** Hears of what a scan depends on, before the scan reads it. Paths are relative to the root, but for rule files. */
 export interface ScanObserver {
@@ -25,7 +25,7 @@ export interface ScanObserver {
 }
 
 /** A directory whose entries are read. */
-interface Place {
+interface ScannedDirectory {
   readonly path: string;
   /** Undefined if it is hidden or ignored, so that only tracked files count. */
   readonly rules: IndexRules | undefined;
@@ -33,21 +33,21 @@ interface Place {
   readonly walk: DirectoryRules | undefined;
 }
 
-const ENTRIES_PER_TURN = 2048;
+const ENTRIES_PER_YIELD = 2048;
 
 /** Reads parts of a tree for one update of its listing. */
 export class Scanner {
   readonly #root: string;
-  readonly #tracked: Tracked;
+  readonly #tracked: TrackedFiles;
   readonly #onIgnoreProblem: OnProblem;
   readonly #observer: ScanObserver | undefined;
 
-  readonly #places = new Map<string, Place | undefined>();
+  readonly #directories = new Map<string, ScannedDirectory | undefined>();
   #entriesSeen = 0;
   /** No later than any stat that follows it. */
   #now = Date.now();
 
-  constructor(root: string, tracked: Tracked, onIgnoreProblem: OnProblem, observer?: ScanObserver) {
+  constructor(root: string, tracked: TrackedFiles, onIgnoreProblem: OnProblem, observer?: ScanObserver) {
     this.#root = root;
     this.#tracked = tracked;
     this.#onIgnoreProblem = onIgnoreProblem;
@@ -55,8 +55,8 @@ export class Scanner {
   }
 
   /** Sorted parts that do not overlap, cover these paths, and fit into the listing. */
-  async scan(paths: readonly string[], listing: Listing): Promise<Part[]> {
-    const parts: Part[] = [];
+  async scan(paths: readonly string[], listing: Listing): Promise<ListingPart[]> {
+    const parts: ListingPart[] = [];
     const starts = paths.includes("") ? [""] : paths.map((path) => this.#widen(path, listing));
     for (const path of starts.sort(comparePaths)) {
       const last = parts.at(-1)?.path;
@@ -65,13 +65,13 @@ export class Scanner {
     return parts;
   }
 
-  #top(): Place {
-    const place = this.#places.get("") ?? this.#readRoot();
-    this.#places.set("", place);
-    return place;
+  #top(): ScannedDirectory {
+    const directory = this.#directories.get("") ?? this.#readRoot();
+    this.#directories.set("", directory);
+    return directory;
   }
 
-  #readRoot(): Place {
+  #readRoot(): ScannedDirectory {
     const root = this.#root;
     const observer = this.#observer;
     const onProblem = this.#onIgnoreProblem;
@@ -90,19 +90,19 @@ export class Scanner {
   /** The path, or the topmost directory above it that is not what the listing says it is. */
   #widen(path: string, listing: Listing): string {
     if (listing.directories.length === 0) return "";
-    let place = this.#top();
-    if (!place.rules || listing.omissions[0]?.path === "") return "";
+    let directory = this.#top();
+    if (!directory.rules || listing.omissions[0]?.path === "") return "";
     for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1)) {
       const dir = path.slice(0, slash);
-      if (!this.#places.has(dir)) this.#places.set(dir, this.#placeAsListed(place, dir, listing));
-      const below = this.#places.get(dir);
+      if (!this.#directories.has(dir)) this.#directories.set(dir, this.#directoryAsListed(directory, dir, listing));
+      const below = this.#directories.get(dir);
       if (!below) return dir;
-      place = below;
+      directory = below;
     }
     return path;
   }
 
-  #placeAsListed(parent: Place, path: string, listing: Listing): Place | undefined {
+  #directoryAsListed(parent: ScannedDirectory, path: string, listing: Listing): ScannedDirectory | undefined {
     const [, name] = splitPath(path);
     if (listing.omissions.some((omission) => omission.path === path) || !this.#isDirectory(path)) return undefined;
     if (isVcsName(name) || hasVcsLayout(`${this.#root}/${path}`)) return undefined;
@@ -123,13 +123,13 @@ export class Scanner {
     }
   }
 
-  async #scanPart(path: string): Promise<Part> {
+  async #scanPart(path: string): Promise<ListingPart> {
     const part = emptyPart(path);
     this.#observer?.onPart(path);
     const first = this.#begin(part);
     const stack = first ? [first] : [];
     do {
-      if (++this.#entriesSeen % ENTRIES_PER_TURN === 0) {
+      if (++this.#entriesSeen % ENTRIES_PER_YIELD === 0) {
         await setImmediate();
         this.#now = Date.now();
       }
@@ -137,34 +137,34 @@ export class Scanner {
       if (!top || top.next === top.entries.length) stack.pop();
       else {
         const entry = top.entries[top.next++];
-        const below = this.#visit(part, top.place, entry.name, entry);
+        const below = this.#visit(part, top.directory, entry.name, entry);
         if (below) stack.push(below);
       }
     } while (stack.length > 0);
     return part;
   }
 
-  #begin(part: Part): Frame | undefined {
+  #begin(part: ListingPart): Frame | undefined {
     const [dir, name] = splitPath(part.path);
     try {
       if (part.path === "") return this.#openRoot(part);
       const stats = statsAt(`${this.#root}/${part.path}`);
-      return stats && this.#visit(part, this.#places.get(dir) ?? this.#top(), name, stats);
+      return stats && this.#visit(part, this.#directories.get(dir) ?? this.#top(), name, stats);
     } catch (error) {
       return omit(part, part.path, error);
     }
   }
 
-  #openRoot(part: Part): Frame {
+  #openRoot(part: ListingPart): Frame {
     const entries = this.#read("");
-    const place = this.#readRoot();
+    const directory = this.#readRoot();
     part.directories.push("");
-    if (!place.rules) part.omissions.push({ path: "", reason: `it ${IS_VCS_DATA}` });
-    return { place, entries, next: 0 };
+    if (!directory.rules) part.omissions.push({ path: "", reason: `it ${IS_VCS_DATA}` });
+    return { directory, entries, next: 0 };
   }
 
   /** Lists one entry, and gives the directory to go on with if it is one. */
-  #visit(part: Part, parent: Place, name: string, kind: EntryKind): Frame | undefined {
+  #visit(part: ListingPart, parent: ScannedDirectory, name: string, kind: EntryKind): Frame | undefined {
     const path = joinPath(parent.path, name);
     const isDirectory = kind.isDirectory();
     const isRegular = isDirectory || kind.isFile();
@@ -185,8 +185,8 @@ export class Scanner {
   }
 
   #enter(
-    part: Part,
-    parent: Place,
+    part: ListingPart,
+    parent: ScannedDirectory,
     name: string,
     admission: Admission | undefined,
     isWalked: boolean,
@@ -198,15 +198,15 @@ export class Scanner {
     const rules = isRead && admission ? parent.rules?.enter(name, entries) : undefined;
     const walk = rules && isWalked ? parent.walk?.enter(name, entries) : undefined;
     if (isWalked) (walk ? part.directories : part.unlisted).push(path);
-    return isRead ? { place: { path, rules, walk }, entries, next: 0 } : undefined;
+    return isRead ? { directory: { path, rules, walk }, entries, next: 0 } : undefined;
   }
 
-  #read(path: string): Entry[] {
+  #read(path: string): DirectoryEntry[] {
     this.#observer?.onDirectory(path);
     return readEntries(`${this.#root}/${path}`);
   }
 
-  #stamp(part: Part, path: string, isTrackedOnly: boolean, isLocalOnly: boolean): void {
+  #stamp(part: ListingPart, path: string, isSkippedByWalk: boolean, isLocalOnly: boolean): void {
     const absolute = `${this.#root}/${path}`;
     let stats = statsAt(absolute);
     if (this.#observer && stats?.isFile() && stats.nlink > 1) {
@@ -217,18 +217,18 @@ export class Scanner {
     if (!stats?.isFile()) return;
     part.paths.push(path);
     part.stamps.push(stats.size, stats.mtimeMs, trustedCtime(stats, this.#now), stats.ino);
-    part.trackedOnly.push(isTrackedOnly ? 1 : 0);
+    part.skippedByWalk.push(isSkippedByWalk ? 1 : 0);
     if (isLocalOnly) part.localOnly.push(path);
   }
 }
 
 interface Frame {
-  readonly place: Place;
-  readonly entries: readonly Entry[];
+  readonly directory: ScannedDirectory;
+  readonly entries: readonly DirectoryEntry[];
   next: number;
 }
 
-function omit(part: Part, path: string, error: unknown): undefined {
+function omit(part: ListingPart, path: string, error: unknown): undefined {
   if (!isGone(error)) part.omissions.push({ path, reason: reasonOf(error) });
 }
 

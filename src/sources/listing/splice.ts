@@ -3,11 +3,11 @@ import type { Omission } from "../../model/page.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 
 /** All that is at or below one path, in a listing's terms. */
-export interface Part {
+export interface ListingPart {
   readonly path: string;
   readonly paths: string[];
   readonly stamps: number[];
-  readonly trackedOnly: number[];
+  readonly skippedByWalk: number[];
   readonly directories: string[];
   readonly skipped: string[];
   readonly unlisted: string[];
@@ -15,11 +15,11 @@ export interface Part {
   readonly omissions: Omission[];
 }
 
-export const emptyPart = (path: string): Part => ({
+export const emptyPart = (path: string): ListingPart => ({
   path,
   paths: [],
   stamps: [],
-  trackedOnly: [],
+  skippedByWalk: [],
   directories: [],
   skipped: [],
   unlisted: [],
@@ -30,7 +30,7 @@ export const emptyPart = (path: string): Part => ({
 export const EMPTY_LISTING: Listing = {
   paths: [],
   stamps: new Float64Array(),
-  trackedOnly: new Uint8Array(),
+  skippedByWalk: new Uint8Array(),
   ...NOT_WALKED,
   localOnly: [],
   omissions: [],
@@ -47,11 +47,11 @@ interface Edit<T> {
  * The listing with these parts in place of what it held there. The parts are sorted and do not overlap. Whatever is
  * unchanged keeps its identity. An untrusted stamp equals none, so it counts as a change.
  */
-export function splice(old: Listing, parts: readonly Part[]): Listing {
-  const edits = <T>(keys: readonly string[], itemsOf: (part: Part) => readonly T[]): Edit<T>[] =>
+export function splice(old: Listing, parts: readonly ListingPart[]): Listing {
+  const edits = <T>(keys: readonly string[], itemsOf: (part: ListingPart) => readonly T[]): Edit<T>[] =>
     parts.map((part) => ({ ...rangeOfPath(keys, part.path), items: itemsOf(part) }));
   const rows = edits(old.paths, (part) => part.paths);
-  const column = (name: "stamps" | "trackedOnly", width: number) =>
+  const column = (name: "stamps" | "skippedByWalk", width: number) =>
     rows.map(({ start, end }, i) => ({ start: start * width, end: end * width, items: parts[i][name] }));
   const strings = (name: "directories" | "skipped" | "unlisted" | "localOnly") =>
     editList(
@@ -62,7 +62,7 @@ export function splice(old: Listing, parts: readonly Part[]): Listing {
   const next: Listing = {
     paths: editList(old.paths, rows),
     stamps: editNumbers(old.stamps, column("stamps", STAMP_WIDTH), Float64Array),
-    trackedOnly: editNumbers(old.trackedOnly, column("trackedOnly", 1), Uint8Array),
+    skippedByWalk: editNumbers(old.skippedByWalk, column("skippedByWalk", 1), Uint8Array),
     directories: strings("directories"),
     skipped: strings("skipped"),
     unlisted: strings("unlisted"),

@@ -9,7 +9,7 @@ const FINE_MARGIN_MS = 30;
 const COARSE_MARGIN_MS = 2000 + FINE_MARGIN_MS;
 /** A time further ahead comes from a clock that was set back. Distrusting it would reread the file for ever. */
 const MAX_SKEW_MS = 10 * 60 * 1000;
-/** Fewer than `minFiles` are all compared in a few milliseconds. */
+/** A directory with fewer than `minFiles` is not sampled, as comparing them all takes a few milliseconds. */
 const SAMPLE = { size: 32, minFiles: 512 };
 
 /** The ctime, or NaN if another write could still leave it as it is. `now` must be from before the stat. */

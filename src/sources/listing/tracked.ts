@@ -6,12 +6,12 @@ import { realPath, splitPath } from "../entries.ts";
 import { readBlobs } from "../git/blobs.ts";
 import { isSparse } from "../git/checkout.ts";
 import { gistOf, lacksObjects, streamGit } from "../git/run.ts";
-import { gitDirOf } from "../rules/git-files.ts";
 import { RuleFiles } from "../rules/ignore-file.ts";
+import { gitDirOf } from "../work-tree.ts";
 import { PolledFiles } from "./stamps.ts";
 
 /** What git tracks in a work tree and its submodules. */
-export interface Tracked {
+export interface TrackedFiles {
   /** In `comparePaths` order. */
   readonly paths: readonly string[];
   /** The `.gitignore` files that a sparse checkout has only in git's index, by the absolute path of their directory. */
@@ -23,11 +23,13 @@ export interface Tracked {
 }
 
 const TIMEOUT_MS = 60_000;
+/** Git's exit status for an option that it does not know. */
+const BAD_USAGE = 129;
 /** Git writes tree objects as it expands a sparse index. With this and `--sparse` it lists what is not checked out as `DIR/`. */
 const KEEP_SPARSE = [["sparse.expectFilesOutsideOfPatterns", "true"]] as const;
 
 /** Nothing is tracked unless `root` is the top of a work tree. */
-export async function readTracked(root: string): Promise<Tracked> {
+export async function readTracked(root: string): Promise<TrackedFiles> {
   const sources = new PolledFiles();
   const gitDir = consultIndexes(new RuleFiles((path) => sources.add(path)), root, new Set());
   if (!gitDir) return { paths: [], sources };
@@ -58,14 +60,17 @@ function consultIndexes(files: RuleFiles, dir: string, seen: Set<string>): strin
 }
 
 async function listFiles(gitDir: string, root: string, args: readonly string[]): Promise<string[]> {
-  const explain = (said: string): DowseError =>
-    new DowseError("storage", lacksObjects(said) ? "the repository lacks some of its objects" : gistOf(said));
+  const explain = (stderr: string, status: unknown): DowseError =>
+    new DowseError(
+      status === BAD_USAGE ? "bad-argument" : "storage",
+      lacksObjects(stderr) ? "the repository lacks some of its objects" : gistOf(stderr),
+    );
   const run = { workTree: root, signal: AbortSignal.timeout(TIMEOUT_MS), config: KEEP_SPARSE, explain };
   const list = async (...flags: string[]): Promise<string[]> =>
     splitPaths(await buffer(streamGit(gitDir, ["ls-files", "-z", ...flags, ...args], run)));
   return list("--sparse").catch((error: unknown) => {
     // The flag came with git 2.35.
-    if (reasonOf(error).includes("unknown option")) return list();
+    if (error instanceof DowseError && error.code === "bad-argument") return list();
     throw error;
   });
 }

@@ -1,12 +1,12 @@
 import { withSlashes } from "../../base/platform.ts";
 import type { WalkOptions } from "../options.ts";
 import { compileTypes } from "./file-types.ts";
-import { compileRules, type GlobState, type Rule, type Verdict } from "./glob-set.ts";
+import { compileRules, type GlobRule, type GlobState, type GlobVerdict } from "./glob-set.ts";
 import { parseRule } from "./ignore-file.ts";
 import { descend, firstVerdict, type IgnoreReader, type IgnoreStack, RULE_NAMES } from "./ignore-stack.ts";
 
 /** What the command line says about names, apart from ignore files. */
-export interface Filters {
+export interface NameFilters {
   readonly cwd: string;
   readonly hidden: boolean;
   readonly globs: GlobState | undefined;
@@ -15,11 +15,11 @@ export interface Filters {
   readonly types: GlobState | undefined;
 }
 
-export function compileFilters({ cwd, hidden = false, globs = [], types = [] }: WalkOptions): Filters {
+export function compileFilters({ cwd, hidden = false, globs = [], types = [] }: WalkOptions): NameFilters {
   // A glob is a line of an ignore file with the opposite meaning.
   const rules = globs
     .flatMap(({ glob, ignoreCase }) => parseRule(glob, { ignoreCase }) ?? [])
-    .map((rule): Rule => ({ ...rule, verdict: rule.verdict === "include" ? "exclude" : "include" }));
+    .map((rule): GlobRule => ({ ...rule, verdict: rule.verdict === "include" ? "exclude" : "include" }));
   return {
     cwd,
     hidden,
@@ -29,14 +29,14 @@ export function compileFilters({ cwd, hidden = false, globs = [], types = [] }: 
   };
 }
 
-/** A directory by the names that it goes by. */
-export interface Location {
+/** A directory, by its absolute path and as it is shown. */
+export interface DirectoryLocation {
   readonly absolute: string;
   /** What ripgrep prints before its entries: the path as typed and what follows it, with a final slash. */
   readonly shown: string;
 }
 
-export function locationBelow({ absolute, shown }: Location, name: string): Location {
+export function locationBelow({ absolute, shown }: DirectoryLocation, name: string): DirectoryLocation {
   return { absolute: `${absolute}/${name}`, shown: `${shown}${name}/` };
 }
 
@@ -50,20 +50,20 @@ const NO_FILES: IgnoreStack = { layers: [], usesGit: false };
 
 /** Decides which entries of one directory ripgrep takes. Without a reader, ignore files play no part. */
 export class DirectoryRules {
-  readonly location: Location;
-  private readonly filters: Filters;
+  readonly location: DirectoryLocation;
+  private readonly filters: NameFilters;
   private readonly reader: IgnoreReader | undefined;
   private readonly stack: IgnoreStack;
   private readonly ignores: GlobState[];
   private readonly globs: GlobState | undefined;
 
   /** The rules where a walk starts. The location's absolute path must be real. */
-  static at(location: Location, filters: Filters, reader?: IgnoreReader): DirectoryRules {
+  static at(location: DirectoryLocation, filters: NameFilters, reader?: IgnoreReader): DirectoryRules {
     const stack = reader?.add(reader.above(location.absolute), location.absolute, RULE_NAMES);
     return new DirectoryRules(location, filters, reader, stack);
   }
 
-  private constructor(location: Location, filters: Filters, reader?: IgnoreReader, stack = NO_FILES) {
+  private constructor(location: DirectoryLocation, filters: NameFilters, reader?: IgnoreReader, stack = NO_FILES) {
     this.location = location;
     this.filters = filters;
     this.reader = reader;
@@ -89,7 +89,7 @@ export class DirectoryRules {
   }
 
   /** What a rule says about an entry, if any does. */
-  judge(name: string, isDirectory: boolean): Verdict | undefined {
+  judge(name: string, isDirectory: boolean): GlobVerdict | undefined {
     const byGlob = this.globs?.judge(name, isDirectory);
     if (byGlob) return byGlob;
     if (this.filters.globsSelect && !isDirectory) return "exclude";

@@ -1,6 +1,6 @@
 import { DowseError } from "../../base/errors.ts";
 import { comparePaths } from "../../text/paths.ts";
-import { compileRules, type GlobState, type Rule } from "./glob-set.ts";
+import { compileRules, type GlobRule, type GlobState } from "./glob-set.ts";
 import { tokensOf } from "./ignore-file.ts";
 import { DEFAULT_TYPES } from "./type-table.ts";
 
@@ -25,7 +25,7 @@ const TYPE_NAMES = { command: "--type-list shows them all", program: "use ripgre
 export function compileTypes(changes: readonly TypeChange[]): GlobState | undefined {
   if (changes.length === 0) return undefined;
   const { table, choices } = applyChanges(changes);
-  const rules = choices.flatMap(({ kind, value }): Rule[] => {
+  const rules = choices.flatMap(({ kind, value }): GlobRule[] => {
     const globs = table.get(value);
     if (!globs) throw new DowseError("bad-argument", `unrecognized file type: ${value}`, { remedy: TYPE_NAMES });
     const verdict = kind === "select" ? "include" : "exclude";

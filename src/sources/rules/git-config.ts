@@ -5,7 +5,7 @@ import { dirname, isAbsolute, resolve } from "node:path";
 import { findGit, withSlashes } from "../../base/platform.ts";
 import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
 import { realPath } from "../entries.ts";
-import { firstLine } from "./git-files.ts";
+import { firstLine } from "../work-tree.ts";
 import { parseGitGlob } from "./git-patterns.ts";
 import { compileRules } from "./glob-set.ts";
 import type { RuleFiles } from "./ignore-file.ts";

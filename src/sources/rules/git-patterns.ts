@@ -1,7 +1,7 @@
 // git's glob dialect, which differs from ripgrep's: braces are plain characters, a class has escapes and POSIX names and
 // never matches a slash, and a malformed pattern matches nothing. Patterns are bytes, here a character for each.
-import { compileRules, type GlobState, type Rule } from "./glob-set.ts";
-import { SLASH, type Token } from "./glob-syntax.ts";
+import { compileRules, type GlobRule, type GlobState } from "./glob-set.ts";
+import { type GlobToken, SLASH } from "./glob-syntax.ts";
 
 const NAMED_CLASSES = new Map(
   Object.entries({
@@ -27,14 +27,14 @@ const lower = (char: string): string => (char >= "A" && char <= "Z" ? char.toLow
 const upper = (char: string): string => (char >= "a" && char <= "z" ? char.toUpperCase() : char);
 const codeOf = (char: string): number => char.charCodeAt(0);
 
-function literal(char: string, ignoreCase: boolean): Token {
+function literal(char: string, ignoreCase: boolean): GlobToken {
   return ignoreCase && lower(char) !== upper(char)
     ? { kind: "class", bytes: [lower(char), upper(char)].map(codeOf), negated: false }
     : { kind: "byte", byte: codeOf(char) };
 }
 
 /** The class that opens before `start`, and where it ends. Undefined if it is malformed. */
-function classAt(glob: string, start: number, ignoreCase: boolean): { token: Token; end: number } | undefined {
+function classAt(glob: string, start: number, ignoreCase: boolean): { token: GlobToken; end: number } | undefined {
   const negated = glob[start] === "!" || glob[start] === "^";
   const tests: CharTest[] = [];
   const inEitherCase =
@@ -67,8 +67,8 @@ function classAt(glob: string, start: number, ignoreCase: boolean): { token: Tok
 }
 
 /** The tokens of a glob in which only `**` crosses directories. Undefined if it is malformed. */
-export function parseGitGlob(glob: string, ignoreCase: boolean): Token[] | undefined {
-  const tokens: Token[] = [];
+export function parseGitGlob(glob: string, ignoreCase: boolean): GlobToken[] | undefined {
+  const tokens: GlobToken[] = [];
   for (let at = 0; at < glob.length; ) {
     const first = at;
     const char = glob[at++];
@@ -101,7 +101,7 @@ function withoutTrailingSpaces(line: string): string {
   return line.slice(0, end);
 }
 
-function ruleOf(line: string, ignoreCase: boolean): Rule | undefined {
+function ruleOf(line: string, ignoreCase: boolean): GlobRule | undefined {
   if (line.startsWith("#")) return undefined;
   const written = withoutTrailingSpaces(line.split("\0", 1)[0]);
   const verdict = written.startsWith("!") ? "include" : "exclude";

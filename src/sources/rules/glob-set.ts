@@ -5,27 +5,27 @@
 // make, are built as paths reach them. A walk keeps the state after a directory's slash, so an entry costs one lookup per
 // byte of its name.
 import { pathToBytes } from "../../text/paths.ts";
-import { SLASH, type Token } from "./glob-syntax.ts";
+import { type GlobToken, SLASH } from "./glob-syntax.ts";
 
-export interface Rule {
-  readonly tokens: readonly Token[];
-  readonly verdict: Verdict;
+export interface GlobRule {
+  readonly tokens: readonly GlobToken[];
+  readonly verdict: GlobVerdict;
   readonly onlyDirectories: boolean;
 }
 
-export type Verdict = "include" | "exclude";
+export type GlobVerdict = "include" | "exclude";
 
 /** Further states are not kept, so that memory stays bounded whatever the globs. */
 const MAX_STATES = 4096;
 
 /** The rest of a glob, which ends in a rule's verdict, or of a branch, which leads on to a node. */
 interface Tail {
-  readonly tokens: readonly Token[];
+  readonly tokens: readonly GlobToken[];
   at: number;
   readonly end: number | Node;
 }
 
-const ANY_DIRECTORIES: readonly Token[] = [{ kind: "anything" }, { kind: "byte", byte: SLASH }];
+const ANY_DIRECTORIES: readonly GlobToken[] = [{ kind: "anything" }, { kind: "byte", byte: SLASH }];
 
 interface Node {
   readonly id: number;
@@ -46,8 +46,8 @@ export class GlobState {
   private readonly automaton: Automaton;
   private readonly nodes: readonly Node[];
   private readonly next: (GlobState | undefined)[];
-  private readonly forFile: Verdict | undefined;
-  private readonly forDirectory: Verdict | undefined;
+  private readonly forFile: GlobVerdict | undefined;
+  private readonly forDirectory: GlobVerdict | undefined;
 
   constructor(automaton: Automaton, nodes: readonly Node[]) {
     this.automaton = automaton;
@@ -68,7 +68,7 @@ export class GlobState {
   }
 
   /** The verdict of the last rule that matches the path once `rest` is added to it. */
-  judge(rest: string, isDirectory: boolean): Verdict | undefined {
+  judge(rest: string, isDirectory: boolean): GlobVerdict | undefined {
     const state = this.after(rest);
     return isDirectory ? state.forDirectory : state.forFile;
   }
@@ -108,7 +108,7 @@ export class GlobState {
 }
 
 /** The state of these rules before the first byte of a path. */
-export function compileRules(rules: readonly Rule[]): GlobState {
+export function compileRules(rules: readonly GlobRule[]): GlobState {
   return new Automaton(rules).start;
 }
 
@@ -116,12 +116,12 @@ class Automaton {
   /** Each byte's place in a state's table. Bytes that no glob names share place 0. */
   readonly columns = new Uint8Array(256);
   columnCount = 1;
-  readonly rules: readonly Rule[];
+  readonly rules: readonly GlobRule[];
   readonly start: GlobState;
   private readonly states = new Map<string, GlobState>();
   private nodeCount = 0;
 
-  constructor(rules: readonly Rule[]) {
+  constructor(rules: readonly GlobRule[]) {
     this.rules = rules;
     this.distinguish(SLASH);
     const root = this.newNode();
@@ -154,7 +154,7 @@ class Automaton {
     if (byte !== 0) this.columns[byte] ||= this.columnCount++;
   }
 
-  private distinguishAll(tokens: readonly Token[]): void {
+  private distinguishAll(tokens: readonly GlobToken[]): void {
     for (const token of tokens) {
       if (token.kind === "byte") this.distinguish(token.byte);
       else if (token.kind === "class") for (const byte of token.bytes) this.distinguish(byte);
@@ -179,7 +179,7 @@ class Automaton {
     }
   }
 
-  private childOf(parent: Node, token: Token): Node {
+  private childOf(parent: Node, token: GlobToken): Node {
     const key = token.kind === "byte" ? token.byte : JSON.stringify(token);
     const child = parent.children.get(key) ?? link(parent, token, this.newNode());
     parent.children.set(key, child);
@@ -188,7 +188,7 @@ class Automaton {
 }
 
 /** Makes a token lead from one node to the next. A byte needs no more than its place among the children. */
-function link(from: Node, token: Token, to: Node): Node {
+function link(from: Node, token: GlobToken, to: Node): Node {
   switch (token.kind) {
     case "class":
       from.edges.push({ bytes: token.bytes, negated: token.negated, to });

@@ -2,10 +2,10 @@
 import { DowseError } from "../../base/errors.ts";
 import { pathToBytes } from "../../text/paths.ts";
 
-export type Token =
+export type GlobToken =
   | { kind: "byte"; byte: number }
   | { kind: "class"; bytes: readonly number[]; negated: boolean }
-  | { kind: "either"; branches: readonly (readonly Token[])[] }
+  | { kind: "either"; branches: readonly (readonly GlobToken[])[] }
   /** Any run of bytes within a name. */
   | { kind: "star" }
   /** Any number of directories, each with its slash. */
@@ -21,10 +21,10 @@ export interface GlobOptions {
 
 export const SLASH = 0x2f;
 const MAX_NESTING = 100;
-const BYTES = Array.from({ length: 256 }, (_, byte): Token => ({ kind: "byte", byte }));
+const BYTES = Array.from({ length: 256 }, (_, byte): GlobToken => ({ kind: "byte", byte }));
 
 /** Throws a `DowseError` whose message is only the reason. */
-export function parseGlob(glob: string, options: GlobOptions): Token[] {
+export function parseGlob(glob: string, options: GlobOptions): GlobToken[] {
   return new Parser(glob, options).parse();
 }
 
@@ -43,13 +43,13 @@ class Parser {
     this.options = options;
   }
 
-  parse(): Token[] {
+  parse(): GlobToken[] {
     const tokens = this.sequence(0);
     return tokens.length === 1 && tokens[0].kind === "directories" ? [{ kind: "anything" }] : tokens;
   }
 
-  private sequence(depth: number): Token[] {
-    const tokens: Token[] = [];
+  private sequence(depth: number): GlobToken[] {
+    const tokens: GlobToken[] = [];
     while (this.at < this.chars.length && !this.endsBranch(depth)) {
       const char = this.chars[this.at++];
       if (char === "?") tokens.push({ kind: "class", bytes: [SLASH], negated: true });
@@ -71,19 +71,19 @@ class Parser {
     return this.chars[this.at++];
   }
 
-  private literal(char: string): Token[] {
+  private literal(char: string): GlobToken[] {
     return bytesOf(char).map((byte) =>
       this.options.ignoreCase && isLetter(byte) ? this.classOf([byte], false) : BYTES[byte],
     );
   }
 
-  private classOf(bytes: number[], negated: boolean): Token {
+  private classOf(bytes: number[], negated: boolean): GlobToken {
     const otherCase = this.options.ignoreCase ? bytes.filter(isLetter).map((byte) => byte ^ 0x20) : [];
     return { kind: "class", bytes: [...new Set([...bytes, ...otherCase])], negated };
   }
 
   /** `**` crosses directories only as a whole component. Anywhere else it is `*`. */
-  private stars(tokens: Token[], depth: number): void {
+  private stars(tokens: GlobToken[], depth: number): void {
     const previous = this.chars[this.at - 2];
     const isDouble = this.chars[this.at] === "*";
     if (isDouble) this.at++;
@@ -99,9 +99,9 @@ class Parser {
     tokens.push({ kind: hasSlash || isFirst ? "directories" : "anything" });
   }
 
-  private alternatives(depth: number): Token {
+  private alternatives(depth: number): GlobToken {
     if (depth > MAX_NESTING) throw invalid(`its braces nest more than ${MAX_NESTING} deep`);
-    const branches: Token[][] = [];
+    const branches: GlobToken[][] = [];
     do {
       const branch = this.sequence(depth);
       if (branch.length > 0) branches.push(branch);
@@ -111,7 +111,7 @@ class Parser {
     return { kind: "either", branches: branches.length > 0 ? branches : [[]] };
   }
 
-  private characterClass(): Token {
+  private characterClass(): GlobToken {
     const negated = this.chars[this.at] === "!" || this.chars[this.at] === "^";
     const first = negated ? this.at + 1 : this.at;
     const end = this.chars.indexOf("]", first + 1);

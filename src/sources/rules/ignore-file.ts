@@ -2,11 +2,11 @@ import { readFileSync, type Stats, statSync } from "node:fs";
 import { DowseError, reasonOf } from "../../base/errors.ts";
 import { encodingProblemOf } from "../../text/decode.ts";
 import { nativePath, pathFromBytes } from "../../text/paths.ts";
-import { compileRules, type GlobState, type Rule } from "./glob-set.ts";
-import { type GlobOptions, parseGlob, type Token } from "./glob-syntax.ts";
+import { compileRules, type GlobRule, type GlobState } from "./glob-set.ts";
+import { type GlobOptions, type GlobToken, parseGlob } from "./glob-syntax.ts";
 
 /** The tokens of a glob, or an error that quotes it as it was `written`. */
-export function tokensOf(glob: string, options: GlobOptions, written = glob): Token[] {
+export function tokensOf(glob: string, options: GlobOptions, written = glob): GlobToken[] {
   try {
     return parseGlob(glob, options);
   } catch (cause) {
@@ -15,7 +15,7 @@ export function tokensOf(glob: string, options: GlobOptions, written = glob): To
 }
 
 /** The rule on one line of an ignore file, unless it is blank or a comment. */
-export function parseRule(line: string, options: GlobOptions): Rule | undefined {
+export function parseRule(line: string, options: GlobOptions): GlobRule | undefined {
   const written = line.endsWith("\\ ") ? line : line.trimEnd();
   if (written === "" || written.startsWith("#")) return undefined;
   const verdict = written.startsWith("!") ? "include" : "exclude";
@@ -47,7 +47,7 @@ export function parseIgnoreFile(
   // It is not decoded, so that the same files are ignored as by git and ripgrep.
   if (misform) onProblem(misform);
   const invalid = readsAnyBytes ? -1 : lines.findIndex((line) => !line.isWellFormed());
-  const rules: Rule[] = [];
+  const rules: GlobRule[] = [];
   for (const [index, line] of lines.entries()) {
     if (index === invalid) {
       if (!misform) onProblem(`line ${index + 1}: not UTF-8, so the rules from here on have no effect`);

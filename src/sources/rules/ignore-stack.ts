@@ -3,8 +3,8 @@ import { dirname, resolve, sep } from "node:path";
 import { reasonOf } from "../../base/errors.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { IgnoreOptions, OnProblem } from "../options.ts";
-import { gitLinkOf, globalExcludesPath, sharedDirOf } from "./git-files.ts";
-import type { GlobState, Verdict } from "./glob-set.ts";
+import { gitLinkOf, globalExcludesPath, sharedDirOf } from "../work-tree.ts";
+import type { GlobState, GlobVerdict } from "./glob-set.ts";
 import { parseIgnoreFile, type RuleFiles } from "./ignore-file.ts";
 
 /** The entries of a directory that change the rules for all that is below it. */
@@ -125,7 +125,11 @@ export function descend({ layers, usesGit }: IgnoreStack, name: string): IgnoreS
 }
 
 /** The verdict of the first set of rules that has one. */
-export function firstVerdict(states: readonly GlobState[], name: string, isDirectory: boolean): Verdict | undefined {
+export function firstVerdict(
+  states: readonly GlobState[],
+  name: string,
+  isDirectory: boolean,
+): GlobVerdict | undefined {
   for (const state of states) {
     const verdict = state.judge(name, isDirectory);
     if (verdict) return verdict;

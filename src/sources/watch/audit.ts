@@ -1,7 +1,7 @@
 // Some changes cause no event: a write through mmap, or through a new hard link to a file that has no watch of its own, and
 // a mount. Comparing all stamps now and then bounds how long those go unseen.
 import { readFileSync } from "node:fs";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as yieldToEvents } from "node:timers/promises";
 import type { Listing } from "../../model/listing.ts";
 import { isAsListed } from "../listing/stamps.ts";
 
@@ -14,7 +14,7 @@ const FEW_FILES = 32;
 const HEAD_START = 0.75;
 /** The background stops for a tree that nobody has asked about for this long. */
 const UNUSED_MS = 3_600_000;
-const FILES_PER_TURN = 256;
+const FILES_PER_YIELD = 256;
 
 /** The lines of the mount table that mention a path below a directory. */
 function mountsBelow(dir: string): string {
@@ -100,7 +100,7 @@ export class Audit {
     if (mountsBelow(this.#root) !== this.#mounts) this.#onDifference("");
     for (let row = 0; row < paths.length && !this.#isClosed; row++) {
       if (!isAsListed(this.#root, listing, row)) this.#onDifference(paths[row]);
-      if ((row + 1) % FILES_PER_TURN === 0) await nextTurn();
+      if ((row + 1) % FILES_PER_YIELD === 0) await yieldToEvents();
     }
     this.#comparedAt = Math.max(this.#comparedAt, startedAt);
   }

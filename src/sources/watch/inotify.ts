@@ -53,7 +53,7 @@ export function onLoss(listener: () => void): () => void {
   return () => lossListeners.delete(listener);
 }
 
-/** Node empties the queue in one turn, so an overflow shows as a burst. Half leaves room for events that are not seen here. */
+/** Node empties the queue in one turn of the event loop, so an overflow shows as a burst. A limit of half the queue leaves room for events that are not seen here. */
 function countEvent(limit: number): void {
   if (eventsThisTurn++ === 0) setImmediate(() => (eventsThisTurn = 0));
   if (eventsThisTurn % limit === 0) for (const listener of lossListeners) listener();

@@ -4,7 +4,7 @@ import { errnoOf, reasonOf } from "../../base/errors.ts";
 import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
 import { isGone, joinPath, splitPath, statsAt } from "../entries.ts";
 import type { ScanObserver } from "../listing/scanner.ts";
-import type { Part } from "../listing/splice.ts";
+import type { ListingPart } from "../listing/splice.ts";
 import { PolledFiles } from "../listing/stamps.ts";
 import { RULE_NAMES } from "../rules/ignore-stack.ts";
 import { Audit } from "./audit.ts";
@@ -93,7 +93,7 @@ export class TreeWatcher implements ScanObserver {
   }
 
   /** Ends an update. Gives the listed files that turn out to share their content with a path that was just read. */
-  finish(parts: readonly Part[], listing: Listing): string[] {
+  finish(parts: readonly ListingPart[], listing: Listing): string[] {
     const { paths, stamps } = listing;
     this.#watchFiles(parts.flatMap((part) => part.paths));
     this.#closeReplaced();
@@ -203,7 +203,7 @@ export class TreeWatcher implements ScanObserver {
   #fail(error: unknown): void {
     if (this.#isClosed) return;
     this.close();
-    const isOutOfWatches = errnoOf(error) === "ENOSPC" && /watch/.test(String(error));
+    const isOutOfWatches = errnoOf(error) === "ENOSPC" && Object(error).syscall === "watch";
     this.#events.onFailure(isOutOfWatches ? "no watches are left; raise fs.inotify.max_user_watches" : reasonOf(error));
   }
 }

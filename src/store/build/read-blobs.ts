@@ -4,7 +4,8 @@ import { type Destination, Intake } from "./intake.ts";
 import { hasTextName } from "./nul-bytes.ts";
 import { PART_BYTES, type PartCutter, type Verdict } from "./part-cutter.ts";
 
-export const IN_LFS = "its content is in Git LFS";
+/** The only reason why a blob is left unread. Joined rows rely on that to count such files. */
+const IN_LFS = "its content is in Git LFS";
 
 /** Cuts a blob where a file of the same bytes is cut, so that the two share their contents. */
 async function readBlob(blob: GitBlob, cutter: PartCutter): Promise<Verdict> {

@@ -5,7 +5,6 @@ import type { Ref, Repository, RepositoryTable } from "../../model/repositories.
 import type { Scope } from "../../model/store.ts";
 import { vcsRangesOf } from "../../sources/vcs.ts";
 import { comparePaths } from "../../text/paths.ts";
-import { IN_LFS } from "../build/read-blobs.ts";
 import { joinContents, omissionsOf as omissionsOfTable, type RowTable } from "../row-table.ts";
 import type { RepositoryRows } from "./repository-rows.ts";
 
@@ -24,10 +23,11 @@ export interface JoinedRows {
   readonly scope: Scope;
 }
 
-function omissionsOf({ about: { name }, rows: { table } }: Member): Omission[] {
-  const inLfs = table.unread.filter(({ reason }) => reason === IN_LFS).length;
+function omissionsOf({ about: { name }, rows: { table, blobs } }: Member): Omission[] {
+  // A blob is left unread for no other reason.
+  const inLfs = blobs.length > 0 ? table.unread.length : 0;
   const isSummed = inLfs > LISTED_LFS_FILES;
-  const listed = omissionsOfTable(table).filter(({ reason }) => !isSummed || reason !== IN_LFS);
+  const listed = omissionsOfTable(isSummed ? { ...table, unread: [] } : table);
   return [
     ...(isSummed ? [{ path: name, reason: `the content of ${inLfs} files is in Git LFS` }] : []),
     ...listed.map(({ path, reason }) => ({ path: path ? `${name}/${path}` : name, reason })),
@@ -77,7 +77,7 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[
   const count = contents.kinds.length;
   const paths: string[] = [];
   const stamps = new Float64Array(count * STAMP_WIDTH);
-  const [trackedOnly, isDefault, memberOf] = [new Uint8Array(count), new Uint8Array(count), new Uint32Array(count)];
+  const [skippedByWalk, isDefault, memberOf] = [new Uint8Array(count), new Uint8Array(count), new Uint32Array(count)];
   const isShown = new Uint8Array(count).fill(1);
   const refLists = members.map(({ rows }) => refListsOf(rows));
   const repositories = members.map(({ about, rows }, member): Repository => {
@@ -93,7 +93,7 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[
       for (const mask of [isShown, isDefault]) mask.fill(0, start + range.start, start + range.end);
     }
     stamps.set(listing.stamps, start * STAMP_WIDTH);
-    trackedOnly.set(listing.trackedOnly, start);
+    skippedByWalk.set(listing.skippedByWalk, start);
     memberOf.fill(member, start, paths.length);
     return { ...about, refs: rows.refs, start, end: paths.length };
   });
@@ -105,7 +105,7 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[
   const listing = {
     paths: sharedPaths(paths, repositories, last),
     stamps,
-    trackedOnly,
+    skippedByWalk,
     ...NOT_WALKED,
     localOnly: members.flatMap(({ about, rows }) => localOnlyOf(rows).map((path) => `${about.name}/${path}`)),
     omissions,

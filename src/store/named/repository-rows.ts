@@ -2,8 +2,9 @@
 //
 // Further columns: `blobs` has git's id of each row, all of one width, and is empty for a directory. `refSets` and
 // `commits` have a position in the fact of the same name for each row; a commit's counts from 1, and 0 is none.
-// Further facts: `refs`; `refSets`, each a mask of `refs` in hexadecimal; and `commits`.
-// A row of git has its size and its last commit's date for a stamp, and is `trackedOnly` if it is hidden.
+// Further facts: `refs`; `refSets`, each a mask of `refs` in hexadecimal; `commits`; and of a checkout `notCheckedOut`,
+// how many of the last omissions of its listing came from git and not from the walk.
+// A row of git has its size and its last commit's date for a stamp, and is `skippedByWalk` if it is hidden.
 import { type Listing, NOT_WALKED, STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
 import type { Commit, Ref } from "../../model/repositories.ts";
@@ -17,6 +18,7 @@ interface Facts {
   readonly refs: readonly Ref[];
   readonly refSets: readonly string[];
   readonly commits: readonly Commit[];
+  readonly notCheckedOut?: number;
 }
 
 export interface RepositoryRows extends Facts {
@@ -48,13 +50,14 @@ export interface Row {
 
 export function readRepositoryRows(file: StoredFile): RepositoryRows {
   const container = new Container<Facts>(file);
-  const { refs, refSets, commits } = container.facts;
+  const { refs, refSets, commits, notCheckedOut } = container.facts;
   const [refSetOf, commitOf] = ["refSets", "commits"].map((name) => container.column(name, Uint32Array));
   return {
     table: readRowTable(file),
     refs,
     refSets,
     commits,
+    notCheckedOut,
     blobs: container.column("blobs", Uint8Array),
     refSetOf,
     commitOf,
@@ -68,11 +71,16 @@ export const storableRepository = ({
   refs,
   refSets,
   commits,
+  notCheckedOut,
   blobs,
   refSetOf,
   commitOf,
 }: RepositoryRows): StorableRows =>
-  storableRows(table, { refs, refSets, commits } satisfies Facts, { blobs, refSets: refSetOf, commits: commitOf });
+  storableRows(table, { refs, refSets, commits, notCheckedOut } satisfies Facts, {
+    blobs,
+    refSets: refSetOf,
+    commits: commitOf,
+  });
 
 export function unpackRows({ table, refSets, commits, blobs, refSetOf, commitOf }: RepositoryRows): Row[] {
   const { paths, stamps } = table.listing;
@@ -93,13 +101,13 @@ export function unpackRows({ table, refSets, commits, blobs, refSetOf, commitOf 
 /** The listing of rows that come from git. */
 export function listingOfCommits(rows: readonly Row[], omissions: readonly Omission[]): Listing {
   const stamps = new Float64Array(rows.length * STAMP_WIDTH);
-  const trackedOnly = new Uint8Array(rows.length);
+  const skippedByWalk = new Uint8Array(rows.length);
   rows.forEach(({ path, size, commit }, row) => {
     stamps[row * STAMP_WIDTH] = size;
     stamps[row * STAMP_WIDTH + 1] = commit?.date ?? 0;
-    trackedOnly[row] = Number(path.startsWith(".") || path.includes("/."));
+    skippedByWalk[row] = Number(path.startsWith(".") || path.includes("/."));
   });
-  return { paths: rows.map(({ path }) => path), stamps, trackedOnly, ...NOT_WALKED, localOnly: [], omissions };
+  return { paths: rows.map(({ path }) => path), stamps, skippedByWalk, ...NOT_WALKED, localOnly: [], omissions };
 }
 
 /** The distinct values of a column, and each row's position among them. */

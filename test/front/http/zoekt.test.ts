@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { templatesOf } from "../../../src/front/http/zoekt/repositories.ts";
-import { linkTo } from "../../../src/sources/hosts/links.ts";
+import { linkTo } from "../../../src/sources/hosts/source.ts";
 import { makeToken, setRules } from "../../auth/support.ts";
 import { tempTree } from "../../support/files.ts";
 import { openDowse } from "../../support/product.ts";

@@ -1,4 +1,4 @@
-import type { SyncResult } from "../../../corpus/repositories/sync.ts";
+import type { SyncResult } from "../../../corpus/sync/sync.ts";
 import type { RepositoryInfo } from "../../../model/repositories.ts";
 import { ageText, counted, grouped } from "../amounts.ts";
 import type { ExitStatus, Io } from "../io.ts";

@@ -8,30 +8,29 @@ import { isLeased } from "../../store/opensearch/catalog/lease.ts";
 import { type CatalogDocument, isWanted, tagOf } from "../../store/opensearch/catalog/record.ts";
 import { sweepRemoved } from "../../store/opensearch/write/sweep.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import type { Entry } from "../repositories/entries.ts";
-import type { Fetcher } from "../repositories/fetching.ts";
-import type { Due, Schedule } from "../repositories/store.ts";
-import type { RepositorySyncOptions, Synced } from "../repositories/sync.ts";
+import type { ListEntry } from "../repositories/list/entries.ts";
+import type { DueRepository, SyncSchedule } from "../repositories/store.ts";
+import type { Fetcher, RepositorySyncOptions, SyncedRepository } from "../sync/sync.ts";
 import type { Indexer } from "./indexer.ts";
 import { StagingIndex } from "./staging-index.ts";
 
-/** What its own indexer has left waiting for a whole interval, and at least so long, any other may take. */
-const LEAST_OVERDUE_MS = 5 * 60_000;
+/** Any indexer may take a repository that its own has left waiting for a whole interval, and at least this long. */
+const MIN_OVERDUE_MS = 5 * 60_000;
 
-type Record = CatalogDocument<RepositoryRecord>;
+type Document = CatalogDocument<RepositoryRecord>;
 
-function dueAt(record: Record, everyMs: number): number {
+function dueAt(record: Document, everyMs: number): number {
   if (record.known?.isUnreachable) return Number.POSITIVE_INFINITY;
   const planned = record.triedAt === undefined ? 0 : record.triedAt + everyMs;
   return record.wanted && isWanted(record) ? Math.min(record.wanted.at, planned, Date.now()) : planned;
 }
 
 /** One indexer's part of a cluster's schedule, which lies in the repositories' records. */
-export class Share implements Schedule {
+export class ClusterSchedule implements SyncSchedule {
   readonly #catalog: ClusterCatalog<RepositoryRecord>;
   readonly #indexer: Indexer;
   readonly #folders: string;
-  readonly #crew: IndexerGroup;
+  readonly #group: IndexerGroup;
   /** The tags that were this indexer's and due at the last look. */
   #due = new Set<string>();
   #tidiedAt = Date.now();
@@ -40,24 +39,24 @@ export class Share implements Schedule {
     this.#catalog = catalog;
     this.#indexer = indexer;
     this.#folders = folders;
-    // The same after a restart, as its clones are.
-    this.#crew = new IndexerGroup(
+    // The indexer's id stays the same after a restart, so that it gets the repositories whose clones it has.
+    this.#group = new IndexerGroup(
       catalog.cluster,
       createHash("sha256").update(`${hostname()} ${folders}`).digest().readInt32LE(),
     );
   }
 
-  isHere(entry: Entry): boolean {
+  isHere(entry: ListEntry): boolean {
     return !("path" in entry) || existsSync(entry.path);
   }
 
-  async due(everyMs: number, options: CallOptions): Promise<Due[]> {
-    await this.#crew.join();
+  async due(everyMs: number, options: CallOptions): Promise<DueRepository[]> {
+    await this.#group.join();
     const due = (await this.#catalog.records({ ...options, withTimes: true }))
       .filter((record) => dueAt(record, everyMs) <= Date.now() && !isLeased(record) && this.#isOwn(record, everyMs))
       .sort((a, b) => dueAt(a, everyMs) - dueAt(b, everyMs));
     this.#due = new Set(due.map(({ tag }) => tag));
-    return due.map((record) => ({ known: record.known, isUrgent: isWanted(record) }));
+    return due.map((record) => ({ record: record.known, isUrgent: isWanted(record) }));
   }
 
   async sync(
@@ -65,10 +64,10 @@ export class Share implements Schedule {
     everyMs: number,
     fetch: Fetcher,
     options: RepositorySyncOptions,
-  ): Promise<Synced | undefined> {
+  ): Promise<SyncedRepository | undefined> {
     // While it waited, it may have fallen to an indexer that has joined.
     if (!this.#due.has(tagOf(id))) return undefined;
-    const isDue = (record: Record): boolean => dueAt(record, everyMs) <= Date.now();
+    const isDue = (record: Document): boolean => dueAt(record, everyMs) <= Date.now();
     return this.#indexer.sync(tagOf(id), isDue, fetch, { ...options, isScheduled: true });
   }
 
@@ -85,28 +84,28 @@ export class Share implements Schedule {
   }
 
   async upkeep(everyMs: number, { signal }: CallOptions): Promise<void> {
-    if (Date.now() <= this.#tidiedAt + Math.max(everyMs, LEAST_OVERDUE_MS)) return;
+    if (Date.now() <= this.#tidiedAt + Math.max(everyMs, MIN_OVERDUE_MS)) return;
     const records = await this.#catalog.records({ signal, withTimes: true });
     await sweepRemoved(this.#catalog, signal);
     const own = new Set(
-      records.flatMap(({ tag, known }) => (known.kind === "directory" || this.#crew.isOwn(tag) ? tag : [])),
+      records.flatMap(({ tag, known }) => (known.kind === "directory" || this.#group.isOwn(tag) ? tag : [])),
     );
     await StagingIndex.tidy(this.#folders, (tag) => own.has(tag));
     this.#tidiedAt = Date.now();
   }
 
   leave(): Promise<void> {
-    return this.#crew.leave();
+    return this.#group.leave();
   }
 
-  #changeAll(repositories: readonly RepositoryRecord[], changes: Partial<Record>): Promise<void> {
+  #changeAll(repositories: readonly RepositoryRecord[], changes: Partial<Document>): Promise<void> {
     return this.#catalog.changeAll(repositories.map(({ id }) => [tagOf(id), ({ known }) => known && changes]));
   }
 
   #isOwn(record: ListedDocument<RepositoryRecord>, everyMs: number): boolean {
     if (record.known.kind === "directory") return existsSync(record.known.location);
     const isOverdue =
-      record.triedAt !== undefined && dueAt(record, everyMs) + Math.max(everyMs, LEAST_OVERDUE_MS) < Date.now();
-    return isOverdue || this.#crew.isOwn(record.tag);
+      record.triedAt !== undefined && dueAt(record, everyMs) + Math.max(everyMs, MIN_OVERDUE_MS) < Date.now();
+    return isOverdue || this.#group.isOwn(record.tag);
   }
 }

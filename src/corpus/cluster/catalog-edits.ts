@@ -7,30 +7,32 @@ import { Lease, removed } from "../../store/opensearch/catalog/lease.ts";
 import { tagOf } from "../../store/opensearch/catalog/record.ts";
 import { sweep } from "../../store/opensearch/write/sweep.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import type { Revision } from "../repositories/store.ts";
+import type { CatalogRevision } from "../repositories/store.ts";
 
 const POLL_MS = 200;
 const NOTICEABLE_POLLS = 10;
 
 type Catalog = ClusterCatalog<RepositoryRecord>;
 
-/** Without what indexers note, which a listing must not overwrite. */
+/** A record without the fields that indexers write, which a listing must not overwrite. */
 function describedOf(known: RepositoryRecord | undefined): unknown {
-  const { refs, syncedAt, problem, ...described } = known ?? {};
+  const { refs, syncedAt, problem, awaitsListing, ...described } = known ?? {};
   return JSON.parse(JSON.stringify({ ...described, problem: known?.isUnreachable && problem }));
 }
 
-/** Only if nobody else has changed it since, as one who stalled may have lost the lease. */
+/** Changes a description only if nobody else has since, as a process that stalled may have lost the lease. */
 function redescribed(before: RepositoryRecord | undefined, now: RepositoryRecord): DocumentUpdate<RepositoryRecord> {
   return ({ known }) => {
     if (!isDeepStrictEqual(describedOf(known), describedOf(before))) return undefined;
     const problem = now.isUnreachable || known?.isUnreachable ? now.problem : known?.problem;
-    return { known: { ...now, refs: known?.refs, syncedAt: known?.syncedAt, problem } };
+    return {
+      known: { ...now, refs: known?.refs, syncedAt: known?.syncedAt, problem, awaitsListing: known?.awaitsListing },
+    };
   };
 }
 
-/** Runs `work` under the lease of a record that no repository has: that of a source, or without one that of all names. */
-export async function inTurn<T>(
+/** Runs `work` under the lease for listing a source, or without one under the lease for all names. Each is a record of its own. */
+export async function underLease<T>(
   catalog: Catalog,
   source: string | undefined,
   { signal, onNotice }: CallOptions,
@@ -52,16 +54,16 @@ export async function inTurn<T>(
   }
 }
 
-export function revise<T extends Revision>(
+export function revise<T extends CatalogRevision>(
   catalog: Catalog,
-  decide: (known: readonly RepositoryRecord[]) => Promise<T>,
+  decide: (records: readonly RepositoryRecord[]) => Promise<T>,
   options: CallOptions,
 ): Promise<T> {
-  return inTurn(catalog, undefined, options, async (signal) => {
+  return underLease(catalog, undefined, options, async (signal) => {
     // Whoever had the lease before may have been killed before its refresh.
     await catalog.cluster.refresh("repositories", { signal });
-    const known = await catalog.current({ signal, withTimes: true });
-    const [revision, before] = [await decide(known), new Map(known.map((one) => [one.id, one]))];
+    const records = await catalog.current({ signal, withTimes: true });
+    const [revision, before] = [await decide(records), new Map(records.map((one) => [one.id, one]))];
     const changes = [...revision.catalog].flatMap(([id, now]): [string, DocumentUpdate<RepositoryRecord>][] => {
       const last = before.get(id);
       return isDeepStrictEqual(describedOf(last), describedOf(now)) ? [] : [[tagOf(id), redescribed(last, now)]];
@@ -74,10 +76,10 @@ export function revise<T extends Revision>(
 /** Removes repositories with all their text, and gives their names. */
 export function unlist(
   catalog: Catalog,
-  isUnwanted: (known: RepositoryRecord) => boolean,
+  isUnwanted: (record: RepositoryRecord) => boolean,
   options: CallOptions,
 ): Promise<string[]> {
-  return inTurn(catalog, undefined, options, async (signal) => {
+  return underLease(catalog, undefined, options, async (signal) => {
     const unwanted = (await catalog.current({ signal })).filter(isUnwanted);
     await catalog.changeAll(
       unwanted.map(({ id }) => [tagOf(id), removed<RepositoryRecord>]),

@@ -28,7 +28,7 @@ function rootsIn(directory: DiskDirectory): string[] | undefined {
   }
 }
 
-export class Upkeep {
+export class IndexMaintenance {
   readonly #home: Home;
   readonly #trees: Trees;
   readonly #pool: Pool;
@@ -118,16 +118,16 @@ export class Upkeep {
     for (const [root, tree] of this.#trees.open) {
       if (tree.indexPath === directory.path && isUnwanted()) await this.#trees.close(root, false);
     }
-    for (const doomed of [this.#home.outlinesOf(directory), directory]) {
+    for (const target of [this.#home.outlinesOf(directory), directory]) {
       const remove = async (): Promise<void> => {
         if (!isUnwanted()) return;
-        for (const name of await doomed.list()) if (name !== LOCK_FILE) await doomed.remove(name);
-        await doomed.remove(LOCK_FILE);
+        for (const name of await target.list()) if (name !== LOCK_FILE) await target.remove(name);
+        await target.remove(LOCK_FILE);
       };
-      const onWait = (): void => onNotice?.(`waiting for another dowse that is writing to ${doomed.path}`);
-      await storing(doomed.path, () => doomed.exclusively(remove, { signal, onWait }));
+      const onWait = (): void => onNotice?.(`waiting for another dowse that is writing to ${target.path}`);
+      await storing(target.path, () => target.exclusively(remove, { signal, onWait }));
       // Windows keeps the lock's file until it is released. The directory stays if it is wanted, or has a new writer.
-      await rmdir(doomed.path).catch(() => {});
+      await rmdir(target.path).catch(() => {});
     }
   }
 }

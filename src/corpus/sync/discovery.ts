@@ -7,21 +7,21 @@ import type { RefChoice } from "../../sources/git/remote-refs.ts";
 import type { GitOptions } from "../../sources/git/run.ts";
 import type { Credentials } from "../../sources/git/url.ts";
 import { compileGlob } from "../../sources/glob.ts";
-import { guessWeb } from "../../sources/hosts/links.ts";
 import { credentialsOf, type ListOptions, listRepositories, UnknownOwner } from "../../sources/hosts/list.ts";
 import { checkoutsIn, defaultName } from "../../sources/hosts/parse-source.ts";
 import type { HostSource } from "../../sources/hosts/source.ts";
-import { gitDirOf } from "../../sources/rules/git-files.ts";
+import { guessWeb } from "../../sources/hosts/source.ts";
 import { RuleFiles } from "../../sources/rules/ignore-file.ts";
-import type { Described } from "./catalog.ts";
-import { type Entry, keyOf, nameOf } from "./entries.ts";
+import { gitDirOf } from "../../sources/work-tree.ts";
+import type { RepositoryDescription } from "../repositories/catalog.ts";
+import { keyOf, type ListEntry, nameOf } from "../repositories/list/entries.ts";
 
 export const NO_TOKEN = "none";
 
 /** What a source has now. */
-export interface Listing {
+export interface SourceListing {
   /** With those that its entry's filter keeps out. */
-  readonly members: readonly Described[];
+  readonly members: readonly RepositoryDescription[];
   /** Of a host, which shows each token other repositories: the fingerprint of the one that asked, or `NO_TOKEN`. */
   readonly token?: string;
   /** The error, if the host does not show the owner. It has no members then. */
@@ -29,7 +29,7 @@ export interface Listing {
 }
 
 /** The page of a checkout's `origin`. Only its host and path are kept, so no credentials are. */
-export async function webOfCheckout(path: string, options: GitOptions): Promise<Described["web"]> {
+export async function webOfCheckout(path: string, options: GitOptions): Promise<RepositoryDescription["web"]> {
   const gitDir = gitDirOf(new RuleFiles(), path);
   const url = gitDir && (await originUrlOf(gitDir, options));
   try {
@@ -42,13 +42,16 @@ export async function webOfCheckout(path: string, options: GitOptions): Promise<
 }
 
 /** An entry's globs for branches and tags. */
-export const refGlobsOf = ({ branches, tags }: Entry): RefChoice => ({
+export const refGlobsOf = ({ branches, tags }: ListEntry): RefChoice => ({
   ...(branches?.length && { branches }),
   ...(tags?.length && { tags }),
 });
 
-async function listFolder(entry: Entry & { readonly path: string }, options: GitOptions): Promise<Described[]> {
-  const members: Described[] = [];
+async function listFolder(
+  entry: ListEntry & { readonly path: string },
+  options: GitOptions,
+): Promise<RepositoryDescription[]> {
+  const members: RepositoryDescription[] = [];
   for (const location of checkoutsIn(entry.path)) {
     const [id, name, web] = [`directory:${location}`, defaultName(location), await webOfCheckout(location, options)];
     members.push({ id, name, entry: keyOf(entry), kind: "directory", location, web, ownName: basename(name) });
@@ -56,13 +59,13 @@ async function listFolder(entry: Entry & { readonly path: string }, options: Git
   return members;
 }
 
-/** It tells tokens apart. It is short and slow to compute, as a credential helper may give a password. */
+/** Tells tokens apart. It is short and slow to compute, so that a password from a credential helper cannot be guessed from it. */
 const fingerprintOf = ({ username, password }: Credentials, salt: string): string =>
   scryptSync(password || username, salt, 4).toString("hex");
 
 export const hostedIdOf = ({ url }: HostSource, id: string | number): string => `${url}#${id}`;
 
-async function listHost(entry: Entry & HostSource, options: ListOptions): Promise<Listing> {
+async function listHost(entry: ListEntry & HostSource, options: ListOptions): Promise<SourceListing> {
   const credentials = await credentialsOf(entry, options);
   const token = credentials ? fingerprintOf(credentials, entry.url) : NO_TOKEN;
   const lead = `${entry.owner.toLowerCase()}/`;
@@ -72,7 +75,7 @@ async function listHost(entry: Entry & HostSource, options: ListOptions): Promis
   });
   if (listed instanceof UnknownOwner) return { members: [], token, unknownOwner: listed.message };
   const members = listed.map(
-    ({ id, name, cloneUrl, webUrl, fork, archived, private: isPrivate }): Described => ({
+    ({ id, name, cloneUrl, webUrl, fork, archived, private: isPrivate }): RepositoryDescription => ({
       id: hostedIdOf(entry, id),
       name,
       entry: keyOf(entry),
@@ -90,8 +93,8 @@ async function listHost(entry: Entry & HostSource, options: ListOptions): Promis
 }
 
 /** Whether an entry's `include`, `exclude`, `forks` and `archived` let a repository in. It asks no host. */
-export function filterOf(entry: Entry): (member: Described) => boolean {
-  const matcherOf = (globs: readonly string[] = []): ((member: Described) => boolean) => {
+export function filterOf(entry: ListEntry): (member: RepositoryDescription) => boolean {
+  const matcherOf = (globs: readonly string[] = []): ((member: RepositoryDescription) => boolean) => {
     const matchers = globs.map((glob) => compileGlob(glob, { ignoreCase: true }));
     const wholeMatchers = matchers.filter((_, i) => globs[i].includes("/"));
     return ({ ownName = "", location }) =>
@@ -107,7 +110,7 @@ export function filterOf(entry: Entry): (member: Described) => boolean {
 }
 
 /** A whole listing, or a `DowseError`. */
-export async function discover(entry: Entry, options: ListOptions): Promise<Listing> {
+export async function discover(entry: ListEntry, options: ListOptions): Promise<SourceListing> {
   const [name, key] = [nameOf(entry), keyOf(entry)];
   if (!("owner" in entry) && name) {
     const [kind, location] = "path" in entry ? (["directory", entry.path] as const) : (["git", entry.url] as const);
@@ -118,6 +121,9 @@ export async function discover(entry: Entry, options: ListOptions): Promise<List
     "owner" in entry
       ? await listHost(entry, options)
       : { members: "path" in entry ? await listFolder(entry, options) : [] };
-  const renamed = (member: Described): Described => ({ ...member, name: `${entry.name}/${member.ownName}` });
+  const renamed = (member: RepositoryDescription): RepositoryDescription => ({
+    ...member,
+    name: `${entry.name}/${member.ownName}`,
+  });
   return entry.name ? { ...listing, members: listing.members.map(renamed) } : listing;
 }

@@ -1,10 +1,15 @@
-import { DowseError } from "../../base/errors.ts";
+// What a sync takes and gives, whichever store it writes to.
+import { DowseError, isDamage } from "../../base/errors.ts";
 import type { CallOptions } from "../../model/corpus.ts";
+import type { Ref } from "../../model/repositories.ts";
+import type { FetchOptions } from "../../sources/git/clone.ts";
 import type { Environment } from "../../sources/git/run.ts";
-import type { RepositoryRecord } from "./catalog.ts";
+import type { RepositoryRecord } from "../repositories/catalog.ts";
 
 export const DEFAULT_JOBS = 4;
 export const DEFAULT_TIMEOUT_MS = 30 * 60_000;
+/** A remote that has sent nothing for this long counts as stalled, and other work goes on without it. */
+export const STALL_MS = 2000;
 /** A timer cannot wait for 25 days. */
 const MAX_TIMEOUT_MS = 24 * 86_400_000;
 
@@ -23,7 +28,7 @@ export interface SyncOptions extends CallOptions {
   readonly env?: Environment;
 }
 
-/** For the sync of one repository. Each callback tells that it only waits now, so that another may begin. */
+/** For the sync of one repository. Each callback says that the sync is now only waiting, so that another may begin. */
 export interface RepositorySyncOptions extends SyncOptions {
   /** A webhook or a change on disk has asked for it. It is published without waiting for others. */
   readonly isUrgent?: boolean;
@@ -33,8 +38,8 @@ export interface RepositorySyncOptions extends SyncOptions {
   readonly onQueued?: () => void;
 }
 
-export interface Synced {
-  readonly known: RepositoryRecord;
+export interface SyncedRepository {
+  readonly record: RepositoryRecord;
   readonly isChanged: boolean;
 }
 
@@ -54,15 +59,39 @@ export interface SyncResult {
   readonly renamedFrom?: string;
 }
 
-/** What is known of a repository once a sync has ended, well or with a problem. */
-export const afterSync = (known: RepositoryRecord, problem: string | undefined): RepositoryRecord => ({
-  ...known,
+/** Why the sync of one repository failed. */
+export type SyncFailure = Pick<RepositoryRecord, "problem" | "awaitsListing">;
+
+/** New commits were fetched, but must not be published yet. */
+export class UnconfirmedCommits extends DowseError {
+  constructor() {
+    super(
+      "remote",
+      "its new commits wait for a listing, as its host has not confirmed that it is the same repository with the same visibility",
+    );
+  }
+}
+
+/** Why one repository or source failed. An error that concerns them all is thrown again. */
+export function failureOf(error: unknown, signal: AbortSignal | undefined): SyncFailure & { readonly problem: string } {
+  signal?.throwIfAborted();
+  if (!(error instanceof DowseError) || isDamage(error)) throw error;
+  return { problem: error.message, awaitsListing: error instanceof UnconfirmedCommits || undefined };
+}
+
+/** A repository's record once a sync has ended, well or not. */
+export const afterSync = (
+  record: RepositoryRecord,
+  { problem, awaitsListing }: SyncFailure = {},
+): RepositoryRecord => ({
+  ...record,
   problem,
-  syncedAt: problem ? known.syncedAt : Date.now(),
+  awaitsListing,
+  syncedAt: problem ? record.syncedAt : Date.now(),
 });
 
 export function resultOf(
-  { known: { name, problem }, isChanged }: Synced,
+  { record: { name, problem }, isChanged }: SyncedRepository,
   before: RepositoryRecord | undefined,
 ): SyncResult {
   return {
@@ -72,3 +101,10 @@ export function resultOf(
     ...(before && before.name !== name && { renamedFrom: before.name }),
   };
 }
+
+/** Brings a clone up to its remote, and gives its refs. */
+export type Fetcher = (
+  repository: RepositoryRecord,
+  gitDir: string,
+  options: RepositorySyncOptions & Pick<FetchOptions, "unless">,
+) => Promise<readonly Ref[]>;

@@ -1,22 +1,22 @@
 // A named directory's rows are its files on disk. In a git checkout, those that are as committed also get their last commit.
 
-import { DowseError } from "../../base/errors.ts";
-import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
-import type { Ref } from "../../model/repositories.ts";
-import { realDirectory } from "../../sources/entries.ts";
-import { NOT_CHECKED_OUT, notCheckedOut } from "../../sources/git/checkout.ts";
-import { headOf, lastCommits, redatedBetween } from "../../sources/git/history.ts";
-import type { GitOptions } from "../../sources/git/run.ts";
-import { blobIds } from "../../sources/git/trees.ts";
-import { emptyPart, splice } from "../../sources/listing/splice.ts";
-import { LiveListing } from "../../sources/live-listing.ts";
-import { gitDirOf } from "../../sources/rules/git-files.ts";
-import { RuleFiles } from "../../sources/rules/ignore-file.ts";
-import { changesOf } from "../../store/commit/tree-index.ts";
-import type { ReadingList } from "../../store/named/reading-list.ts";
-import { packRows, type RepositoryRows, type Row, unpackRows } from "../../store/named/repository-rows.ts";
-import { HASH_WIDTH } from "../../store/segment/hashes.ts";
-import { type Draft, forgetCutOffCommits } from "./git-rows.ts";
+import { DowseError } from "../../../base/errors.ts";
+import { type Listing, STAMP_WIDTH } from "../../../model/listing.ts";
+import type { Ref } from "../../../model/repositories.ts";
+import { realDirectory } from "../../../sources/entries.ts";
+import { notCheckedOut } from "../../../sources/git/checkout.ts";
+import { headOf, lastCommits, redatedBetween } from "../../../sources/git/history.ts";
+import type { GitOptions } from "../../../sources/git/run.ts";
+import { blobIds } from "../../../sources/git/trees.ts";
+import { emptyPart, splice } from "../../../sources/listing/splice.ts";
+import { LiveListing } from "../../../sources/live-listing.ts";
+import { RuleFiles } from "../../../sources/rules/ignore-file.ts";
+import { gitDirOf } from "../../../sources/work-tree.ts";
+import { changesOf } from "../../../store/commit/tree-index.ts";
+import type { ReadingList } from "../../../store/named/reading-list.ts";
+import { packRows, type RepositoryRows, type Row, unpackRows } from "../../../store/named/repository-rows.ts";
+import { HASH_WIDTH } from "../../../store/segment/hashes.ts";
+import { forgetCutOffCommits, type RowsDraft } from "./git-rows.ts";
 
 /** The id that git would give a file, if it is stored as it is and in one part. */
 function blobOf({ text: { source, index } }: Row): string | undefined {
@@ -49,10 +49,12 @@ async function dateCommitted(
   for (const [i, row] of undated.entries()) row.commit = commits[i];
 }
 
-/** A stored listing without the omissions that git told of, which no walk finds again. */
-function asWalked(listing: Listing): Listing {
-  const omissions = listing.omissions.filter(({ reason }) => !reason.startsWith(NOT_CHECKED_OUT));
-  return omissions.length === listing.omissions.length ? listing : { ...listing, omissions };
+/**
+ * A stored listing without the omissions that git told of, which no walk finds again. Older rows do not say which those
+ * are, so they differ from the next walk and are stored anew, once.
+ */
+function asWalked({ table: { listing }, notCheckedOut }: RepositoryRows): Listing {
+  return notCheckedOut ? { ...listing, omissions: listing.omissions.slice(0, -notCheckedOut) } : listing;
 }
 
 export interface DirectoryRowOptions extends GitOptions {
@@ -66,9 +68,9 @@ export async function draftDirectoryRows(
   old: RepositoryRows | undefined,
   reading: ReadingList,
   options: DirectoryRowOptions,
-): Promise<Draft | undefined> {
+): Promise<RowsDraft | undefined> {
   const root = realDirectory(path);
-  const walked = old && asWalked(old.table.listing);
+  const walked = old && asWalked(old);
   const whole = await new LiveListing(root, walked).current();
   const listing = options.isShared ? splice(whole, whole.localOnly.map(emptyPart)) : whole;
   const { unchanged, files } = changesOf(root, old?.table, listing);
@@ -99,7 +101,10 @@ export async function draftDirectoryRows(
         // The files are searchable even where git cannot read their history.
         if (!(error instanceof DowseError)) throw error;
       }
-      return packRows(rows, { ...listing, omissions }, refs);
+      return {
+        ...packRows(rows, { ...listing, omissions }, refs),
+        notCheckedOut: omissions.length - listing.omissions.length,
+      };
     },
   };
 }

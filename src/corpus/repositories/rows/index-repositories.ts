@@ -1,21 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import { DowseError, isDamage } from "../../base/errors.ts";
-import type { NamedWriter } from "../../store/named/named-index.ts";
-import type { ReadingList } from "../../store/named/reading-list.ts";
-import type { RepositoryRows } from "../../store/named/repository-rows.ts";
-import type { RepositoryRecord } from "./catalog.ts";
+import type { NamedWriter } from "../../../store/named/named-index.ts";
+import type { ReadingList } from "../../../store/named/reading-list.ts";
+import type { RepositoryRows } from "../../../store/named/repository-rows.ts";
+import { failureOf } from "../../sync/sync.ts";
+import type { RepositoryRecord } from "../catalog.ts";
 import { type DirectoryRowOptions, draftDirectoryRows } from "./directory-rows.ts";
-import { type Draft, draftGitRows } from "./git-rows.ts";
+import { draftGitRows, type RowsDraft } from "./git-rows.ts";
 
 /** Repositories are indexed together, so that they share segments, in waves of about this many files, which bounds memory. */
 const WAVE_FILES = 200_000;
-
-/** Why one repository failed. Whatever concerns them all is thrown again. */
-export function problemOf(error: unknown, signal: AbortSignal | undefined): string {
-  signal?.throwIfAborted();
-  if (error instanceof DowseError && !isDamage(error)) return error.message;
-  throw error;
-}
 
 /** Does the work for each item, a few at a time, until `isEnough`. Items that are taken leave the list. */
 async function drain<Item>(
@@ -24,11 +17,11 @@ async function drain<Item>(
   work: (item: Item) => Promise<void>,
   isEnough = (): boolean => false,
 ): Promise<void> {
-  const takeTurns = async (): Promise<void> => {
+  const takeItems = async (): Promise<void> => {
     while (items.length > 0 && !isEnough()) await work(items.shift() as Item);
   };
   // All must have ended before a failure lets go of the lock.
-  for (const outcome of await Promise.allSettled(Array.from({ length: Math.min(jobs, items.length) }, takeTurns))) {
+  for (const outcome of await Promise.allSettled(Array.from({ length: Math.min(jobs, items.length) }, takeItems))) {
     if (outcome.status === "rejected") throw outcome.reason;
   }
 }
@@ -43,7 +36,7 @@ async function draftOf(
   writer: NamedWriter,
   reading: ReadingList,
   options: IndexingOptions,
-): Promise<Draft | undefined> {
+): Promise<RowsDraft | undefined> {
   const { id, kind, location, refs } = repository;
   if (kind === "directory") return draftDirectoryRows(location, writer.rowsOf(id), reading, options);
   if (!refs || JSON.stringify(refs) === JSON.stringify(writer.refsOf(id))) return undefined;
@@ -68,13 +61,13 @@ export async function indexRepositories(
   const attempt = (id: string, work: () => Promise<unknown>): Promise<void> =>
     work().then(
       () => {},
-      (error: unknown) => void problems.set(id, problemOf(error, options.signal)),
+      (error: unknown) => void problems.set(id, failureOf(error, options.signal).problem),
     );
-  // A file that several have is read from one clone, which may be another's and broken.
+  // A blob that several repositories share is read from just one clone. If that is broken, each is tried again alone.
   const suspects: RepositoryRecord[] = [];
   const indexWave = (waiting: RepositoryRecord[]): Promise<void> =>
     writer.update(async (reading) => {
-      const drafts: [RepositoryRecord, Draft][] = [];
+      const drafts: [RepositoryRecord, RowsDraft][] = [];
       let files = 0;
       const addDraft = async (repository: RepositoryRecord): Promise<void> => {
         const draft = await draftOf(repository, writer, reading, options);

@@ -1,32 +1,33 @@
 // One run of `repo sync` or `repo add`. Each source is listed by itself, and each repository is synced as soon as it is listed.
+
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Credentials } from "../../sources/git/url.ts";
-import type { Described, RepositoryRecord } from "./catalog.ts";
-import { type Entry, keyOf, sourceOf } from "./entries.ts";
-import { commandFetcher } from "./fetch-guard.ts";
-import type { Fetcher } from "./fetching.ts";
-import { readList } from "./list-file.ts";
-import { named } from "./reconcile.ts";
-import type { NamedStore } from "./store.ts";
-import { isHosted, type Survey, surveyHost, surveyLocal } from "./survey.ts";
+import type { RepositoryDescription, RepositoryRecord } from "../repositories/catalog.ts";
+import { isHosted, keyOf, type ListEntry, sourceOf } from "../repositories/list/entries.ts";
+import { readList } from "../repositories/list/list-file.ts";
+import type { NamedStore } from "../repositories/store.ts";
+import { commandFetcher } from "./fetch.ts";
+import { withinName } from "./reconcile.ts";
+import type { Fetcher } from "./sync.ts";
 import { DEFAULT_JOBS, DEFAULT_TIMEOUT_MS, resultOf, type SyncOptions, type SyncResult } from "./sync.ts";
 import { SyncQueue } from "./sync-queue.ts";
+import { type CatalogUpdate, listHostedSource, listLocalSources } from "./update-catalog.ts";
 
 const POLL_MS = 200;
 const NOTICEABLE_POLLS = 5;
 
 /** What is to be synced. */
-export interface Selection {
+export interface SyncSelection {
   /** Only these entries are listed, and of their repositories only those of this name or below it are fetched. */
-  readonly asked: readonly Entry[];
+  readonly asked: readonly ListEntry[];
   readonly name?: string;
   /** A secret that was typed with the one asked entry's URL. */
   readonly credentials?: Credentials;
 }
 
-export type Selector = (entries: readonly Entry[], catalog: readonly RepositoryRecord[]) => Selection;
+export type SyncSelector = (entries: readonly ListEntry[], catalog: readonly RepositoryRecord[]) => SyncSelection;
 
 export class SyncRun {
   readonly #store: NamedStore;
@@ -36,12 +37,12 @@ export class SyncRun {
   readonly #queue: SyncQueue;
   readonly #tasks: Promise<void>[] = [];
   readonly #results: SyncResult[] = [];
-  readonly #surveys: Survey[] = [];
+  readonly #updates: CatalogUpdate[] = [];
   readonly #chosen = new Set<string>();
-  #selection: Selection = { asked: [] };
-  /** The entries that are no part of it, by key. */
+  #selection: SyncSelection = { asked: [] };
+  /** The keys of the entries that are not selected. */
   #others = new Set<string>();
-  #entries: readonly Entry[] = [];
+  #entries: readonly ListEntry[] = [];
   #fetched = 0;
 
   constructor(store: NamedStore, options: SyncOptions) {
@@ -52,16 +53,16 @@ export class SyncRun {
     this.#queue = new SyncQueue(options.jobs ?? DEFAULT_JOBS);
   }
 
-  async run(select: Selector): Promise<SyncResult[]> {
+  async run(select: SyncSelector): Promise<SyncResult[]> {
     const [store, options] = [this.#store, this.#options];
-    const local = await surveyLocal(store, (entries, catalog) => this.#select(select, entries, catalog), options);
+    const local = await listLocalSources(store, (entries, catalog) => this.#select(select, entries, catalog), options);
     if (options.rebuild) await store.rebuild?.(options);
     const { asked, credentials } = this.#selection;
     const [fetch, listings] = [commandFetcher(store, asked, credentials), new SyncQueue(options.jobs ?? DEFAULT_JOBS)];
     this.#take(local, fetch);
     for (const entry of asked.filter(isHosted)) {
-      const listing = surveyHost(store, entry, listings, { ...options, credentials });
-      this.#track(listing.then((survey) => survey && this.#take(survey, fetch)));
+      const listing = listHostedSource(store, entry, listings, { ...options, credentials });
+      this.#track(listing.then((update) => update && this.#take(update, fetch)));
     }
     // Listings add tasks meanwhile. All must have ended, with their git processes, before a failure is thrown.
     for (const task of this.#tasks) await task;
@@ -73,16 +74,16 @@ export class SyncRun {
 
   /** A path that this machine lacks, and another has synced, is left to that one. */
   async #select(
-    select: Selector,
-    entries: readonly Entry[],
+    select: SyncSelector,
+    entries: readonly ListEntry[],
     catalog: readonly RepositoryRecord[],
-  ): Promise<readonly Entry[]> {
+  ): Promise<readonly ListEntry[]> {
     const { schedule } = this.#store;
     const selection = select(entries, catalog);
     this.#entries = entries;
     const asked = new Set(selection.asked);
     for (const entry of selection.asked.filter((one) => !schedule.isHere(one))) {
-      const members = catalog.filter((known) => known.entry === keyOf(entry) && known.syncedAt);
+      const members = catalog.filter((record) => record.entry === keyOf(entry) && record.syncedAt);
       if (members.length === 0) continue;
       asked.delete(entry);
       this.#options.onNotice?.(`${sourceOf(entry)} is not on this machine, so it is left to an indexer that has it`);
@@ -100,13 +101,13 @@ export class SyncRun {
     this.#tasks.push(task.catch((error: unknown) => this.#failed.abort(error)));
   }
 
-  #take(survey: Survey, fetch: Fetcher): void {
-    const { before, reachable, unlisted, failures } = survey;
+  #take(update: CatalogUpdate, fetch: Fetcher): void {
+    const { before, reachable, unlisted, failures } = update;
     const { name } = this.#selection;
-    this.#surveys.push(survey);
+    this.#updates.push(update);
     for (const failure of failures) this.#results.push(failure);
     // One that was renamed since the last sync still answers to the name by which it was asked for.
-    const wanted = name && new Set(named([...before.values(), ...reachable], name).map(({ id }) => id));
+    const wanted = name && new Set(withinName([...before.values(), ...reachable], name).map(({ id }) => id));
     for (const repository of [...reachable, ...unlisted]) {
       if (this.#chosen.has(repository.id) || (wanted && !wanted.has(repository.id))) continue;
       this.#chosen.add(repository.id);
@@ -116,7 +117,7 @@ export class SyncRun {
   }
 
   async #sync(
-    { id, name }: Described,
+    { id, name }: RepositoryDescription,
     before: RepositoryRecord | undefined,
     fetch: Fetcher,
     release: () => void,
@@ -141,7 +142,7 @@ export class SyncRun {
         release();
         count();
       },
-      // The phases of several would chase each other across one bar.
+      // One progress bar cannot show the phases of several repositories at once.
       onProgress: (progress) =>
         (this.#fetched === this.#chosen.size || this.#chosen.size === 1) && onProgress?.(progress),
     };
@@ -172,12 +173,12 @@ export class SyncRun {
     const prune = this.#options.prune && isDeepStrictEqual(await readList(this.#store.documents), this.#entries);
     if (this.#options.prune && !prune)
       this.#options.onNotice?.("nothing is pruned, as the list was edited meanwhile; sync again");
-    const listed = new Set(this.#surveys.flatMap((survey) => [...survey.listed]));
-    const prunable = new Set(this.#surveys.flatMap((survey) => [...survey.prunable]));
+    const listed = new Set(this.#updates.flatMap((update) => [...update.listed]));
+    const prunable = new Set(this.#updates.flatMap((update) => [...update.prunable]));
     const isConcerned = ({ id, entry }: RepositoryRecord): boolean =>
       listed.has(entry) || (prunable.has(id) && !this.#others.has(entry));
     const all = (await this.#store.catalog(this.#options)).filter((one) => one.isUnreachable && isConcerned(one));
-    const unreachable = name === undefined ? all : named(all, name);
+    const unreachable = name === undefined ? all : withinName(all, name);
     const pruned = new Set(unreachable.flatMap(({ id }) => (prune && prunable.has(id) ? id : [])));
     if (pruned.size > 0) await this.#store.forget((one) => !!one.isUnreachable && pruned.has(one.id), this.#options);
     for (const { id, name, problem } of unreachable)

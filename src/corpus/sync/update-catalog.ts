@@ -1,27 +1,26 @@
 // The first half of a sync, whatever the store: sources are listed, and the catalog is made to say what they have.
-import { DowseError } from "../../base/errors.ts";
+
 import type { CallOptions } from "../../model/corpus.ts";
 import type { Environment } from "../../sources/git/run.ts";
 import type { Credentials } from "../../sources/git/url.ts";
-import { byId, type RepositoryRecord } from "./catalog.ts";
-import { discover, type Listing } from "./discovery.ts";
-import { type Entry, keyOf, labelOf } from "./entries.ts";
-import { STALL_MS } from "./fetching.ts";
-import { problemOf } from "./indexing.ts";
-import { LIST, readList } from "./list-file.ts";
-import { type Reconciled, reconcile } from "./reconcile.ts";
-import { readSources, type SourceState, updateSources } from "./source-states.ts";
-import { type NamedStore, noRepositoriesIn } from "./store.ts";
+import { byId, type RepositoryRecord } from "../repositories/catalog.ts";
+import { isHosted, keyOf, type ListEntry, labelOf } from "../repositories/list/entries.ts";
+import type { NamedStore } from "../repositories/store.ts";
+import { requiredList } from "../repositories/store.ts";
+import { discover, type SourceListing } from "./discovery.ts";
+import { type Reconciliation, reconcile } from "./reconcile.ts";
 import type { SyncResult } from "./sync.ts";
+import { failureOf, STALL_MS } from "./sync.ts";
 import type { SyncQueue } from "./sync-queue.ts";
+import { readSources, type SourceState, updateSources } from "./sync-status.ts";
 
-export interface SurveyOptions extends CallOptions {
+export interface ListingOptions extends CallOptions {
   readonly env?: Environment;
   /** A secret that was typed with the entry's URL. */
   readonly credentials?: Credentials;
 }
 
-export interface Survey extends Reconciled {
+export interface CatalogUpdate extends Reconciliation {
   /** As they were, by id. */
   readonly before: ReadonlyMap<string, RepositoryRecord>;
   /** The keys of the entries that were listed whole. */
@@ -30,34 +29,27 @@ export interface Survey extends Reconciled {
   readonly failures: readonly SyncResult[];
 }
 
-interface Attempt {
-  readonly entry: Entry;
+interface ListingAttempt {
+  readonly entry: ListEntry;
   /** Missing if it failed. */
-  readonly listing?: Listing;
+  readonly listing?: SourceListing;
   readonly state: SourceState;
 }
 
-/** Only these need the network to be listed. */
-export const isHosted = (entry: Entry): boolean => "owner" in entry;
-
-export async function requiredList(store: NamedStore, hasRepositories: boolean): Promise<readonly Entry[]> {
-  const entries = await readList(store.documents);
-  if (entries) return entries;
-  const lost = `${store.documents.placeOf(LIST)} is missing; restore it`;
-  throw new DowseError("not-found", hasRepositories ? lost : noRepositoriesIn(store));
-}
-
-async function attempt(entry: Entry, options: SurveyOptions & { readonly cacheDir?: string }): Promise<Attempt> {
+async function attempt(
+  entry: ListEntry,
+  options: ListingOptions & { readonly cacheDir?: string },
+): Promise<ListingAttempt> {
   try {
     const listing = await discover(entry, { ...options, env: options.env ?? process.env });
     return { entry, listing, state: listing.unknownOwner ? { failure: listing.unknownOwner } : {} };
   } catch (error) {
-    return { entry, state: { failure: problemOf(error, options.signal) } };
+    return { entry, state: { failure: failureOf(error, options.signal).problem } };
   }
 }
 
-/** Says what a listing with less access than an earlier one could not tell. */
-function doubtsOf({ entry, state }: Attempt, { doubtful }: Reconciled): { name: string; reason: string }[] {
+/** Warns of the repositories that a listing lacks, if it had less access than an earlier one. */
+function doubtsOf({ entry, state }: ListingAttempt, { doubtful }: Reconciliation): { name: string; reason: string }[] {
   const key = keyOf(entry);
   const names = doubtful.flatMap((one) => (!state.failure && one.entry === key ? one.name : []));
   if (names.length === 0) return [];
@@ -66,17 +58,17 @@ function doubtsOf({ entry, state }: Attempt, { doubtful }: Reconciled): { name: 
   return [{ name: labelOf(entry), reason: `a listing with no token or another one lacks ${which}; ${remedy}` }];
 }
 
-function survey(
+function updateCatalog(
   store: NamedStore,
-  ask: (entries: readonly Entry[], catalog: readonly RepositoryRecord[]) => Promise<Attempt[]>,
+  ask: (entries: readonly ListEntry[], catalog: readonly RepositoryRecord[]) => Promise<ListingAttempt[]>,
   options: CallOptions,
-): Promise<Survey> {
-  return store.revise(async (known) => {
-    // A list from before the wait for its turn would undo whatever was added or removed meanwhile.
-    const entries = await requiredList(store, known.length > 0);
-    const attempts = await ask(entries, known);
+): Promise<CatalogUpdate> {
+  return store.revise(async (records) => {
+    // A list that was read before the wait for the lock would undo whatever was added or removed meanwhile.
+    const entries = await requiredList(store, records.length > 0);
+    const attempts = await ask(entries, records);
     const listings = new Map(attempts.flatMap(({ entry, listing }) => (listing ? [[keyOf(entry), listing]] : [])));
-    const reconciled = reconcile(known, entries, listings);
+    const reconciled = reconcile(records, entries, listings);
 
     const failures: SyncResult[] = [];
     const states = attempts.map((one): [string, SourceState] => {
@@ -94,47 +86,50 @@ function survey(
         sources[key] = Object.keys(state).length > 0 ? { ...state, wanted: sources[key]?.wanted } : undefined;
       for (const key of Object.keys(sources)) if (!keys.has(key)) sources[key] = undefined;
     });
-    return { ...reconciled, before: byId(known), listed: new Set(listings.keys()), failures };
+    return { ...reconciled, before: byId(records), listed: new Set(listings.keys()), failures };
   }, options);
 }
 
 /** Applies the list's filters to all repositories, and lists those of the chosen entries that need no network. */
-export function surveyLocal(
+export function listLocalSources(
   store: NamedStore,
   choose: (
-    entries: readonly Entry[],
+    entries: readonly ListEntry[],
     catalog: readonly RepositoryRecord[],
-  ) => readonly Entry[] | Promise<readonly Entry[]>,
-  options: SurveyOptions,
-): Promise<Survey> {
-  const ask = async (entries: readonly Entry[], catalog: readonly RepositoryRecord[]): Promise<Attempt[]> => {
-    const attempts: Attempt[] = [];
+  ) => readonly ListEntry[] | Promise<readonly ListEntry[]>,
+  options: ListingOptions,
+): Promise<CatalogUpdate> {
+  const ask = async (
+    entries: readonly ListEntry[],
+    catalog: readonly RepositoryRecord[],
+  ): Promise<ListingAttempt[]> => {
+    const attempts: ListingAttempt[] = [];
     for (const entry of await choose(entries, catalog))
       if (!isHosted(entry)) attempts.push(await attempt(entry, options));
     return attempts;
   };
-  return survey(store, ask, options);
+  return updateCatalog(store, ask, options);
 }
 
 /** A repository that was made private while a listing ran may still be public in that listing. */
 function keepingPrivate(
-  listing: Listing,
+  listing: SourceListing,
   before: ReadonlyMap<string, RepositoryRecord>,
   now: readonly RepositoryRecord[],
-): Listing {
+): SourceListing {
   const ids = new Set(now.flatMap(({ id, isPublic }) => (!isPublic && before.get(id)?.isPublic ? id : [])));
   return { ...listing, members: listing.members.map((one) => (ids.has(one.id) ? { ...one, isPublic: false } : one)) };
 }
 
-/** Lists one owner on a code host, if that `isDue` when its turn has come. A slow listing releases its slot of the queue. */
-export function surveyHost(
+/** Lists one owner on a code host, if it still `isDue` once its lock is held. A slow listing releases its slot of the queue. */
+export function listHostedSource(
   store: NamedStore,
-  entry: Entry,
+  entry: ListEntry,
   queue: SyncQueue,
-  options: SurveyOptions,
+  options: ListingOptions,
   isDue: (state: SourceState | undefined) => boolean = () => true,
-): Promise<Survey | undefined> {
-  const list = async (signal: AbortSignal | undefined): Promise<Survey | undefined> => {
+): Promise<CatalogUpdate | undefined> {
+  const list = async (signal: AbortSignal | undefined): Promise<CatalogUpdate | undefined> => {
     const last = (await readSources(store.documents))[keyOf(entry)];
     if (!isDue(last)) return undefined;
     const [startedAt, before] = [Date.now(), byId(await store.catalog({ signal }))];
@@ -146,10 +141,10 @@ export function surveyHost(
       listedFor: JSON.stringify(entry),
       served: last?.wanted,
     };
-    const ask = async (_: unknown, now: readonly RepositoryRecord[]): Promise<Attempt[]> => [
+    const ask = async (_: unknown, now: readonly RepositoryRecord[]): Promise<ListingAttempt[]> => [
       { entry, state, listing: made.listing && keepingPrivate(made.listing, before, now) },
     ];
-    return survey(store, ask, { ...options, signal });
+    return updateCatalog(store, ask, { ...options, signal });
   };
   return queue.run(keyOf(entry), (release) => {
     const timer = setTimeout(release, STALL_MS);

@@ -1,5 +1,5 @@
-/** Of one host, so many jobs may go on without their slots. Each may be a git process that hangs. */
-const MOST_RELEASED = 128;
+/** How many jobs of one host may go on after releasing their slots. Each may be a git process that hangs. */
+const MAX_RELEASED = 128;
 
 interface Host {
   readonly waiting: Set<() => void>;
@@ -48,7 +48,7 @@ export class SyncQueue {
     for (const [name, host] of this.#hosts) {
       if (this.#freeSlots === 0) return;
       const [start] = host.waiting;
-      if (!start || host.released >= MOST_RELEASED) continue;
+      if (!start || host.released >= MAX_RELEASED) continue;
       host.waiting.delete(start);
       this.#freeSlots--;
       // Moved to the end, where this loop meets it again.

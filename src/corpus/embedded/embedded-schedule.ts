@@ -1,42 +1,43 @@
 import type { CallOptions } from "../../model/corpus.ts";
-import type { RepositoryRecord } from "./catalog.ts";
-import type { Fetcher } from "./fetching.ts";
-import type { Due, NamedStore, Schedule } from "./store.ts";
-import type { RepositorySyncOptions, Synced } from "./sync.ts";
+import type { RepositoryRecord } from "../repositories/catalog.ts";
+import type { DueRepository, NamedStore, SyncSchedule } from "../repositories/store.ts";
+import type { Fetcher, RepositorySyncOptions, SyncedRepository } from "../sync/sync.ts";
 
 /** The store is tidied once no sync has ended for a moment, and during a long round now and then. */
 const QUIET_MS = 500;
-const LONGEST_UNTIDY_MS = 60_000;
-/** The rows of all repositories stay open for so long, in case another sync follows. */
-const REST_MS = 5000;
+const MAX_UNTIDY_MS = 60_000;
+/** The rows of all repositories stay open for this long, in case another sync follows. */
+const UNLOAD_MS = 5000;
 
-/** For the embedded index. It is kept in memory, and all repositories are due at the start and then together. */
-export class LocalSchedule implements Schedule {
+/** The schedule of the embedded store. It is kept in memory, and all repositories are due at the start and then together. */
+export class EmbeddedSchedule implements SyncSchedule {
   nextAt: number | undefined;
   readonly #store: NamedStore;
-  readonly #rest: () => Promise<void>;
+  readonly #unload: () => Promise<void>;
   /** Whether each is urgent, by id. */
   readonly #due = new Map<string, boolean>();
   #lastSyncAt: number | undefined;
   #untidySince: number | undefined;
 
-  /** `rest` frees the store's memory. */
-  constructor(store: NamedStore, rest: () => Promise<void>) {
+  /** `unload` frees the store's memory. */
+  constructor(store: NamedStore, unload: () => Promise<void>) {
     this.#store = store;
-    this.#rest = rest;
+    this.#unload = unload;
   }
 
   isHere(): boolean {
     return true;
   }
 
-  async due(everyMs: number, options: CallOptions): Promise<Due[]> {
+  async due(everyMs: number, options: CallOptions): Promise<DueRepository[]> {
     const catalog = (await this.#store.catalog(options)).filter(({ isUnreachable }) => !isUnreachable);
     if (everyMs > 0 && Date.now() >= (this.nextAt ?? 0)) {
       this.nextAt = Date.now() + everyMs;
       await this.expire(catalog);
     }
-    return catalog.flatMap((known) => (this.#due.has(known.id) ? { known, isUrgent: !!this.#due.get(known.id) } : []));
+    return catalog.flatMap((record) =>
+      this.#due.has(record.id) ? { record, isUrgent: !!this.#due.get(record.id) } : [],
+    );
   }
 
   async sync(
@@ -44,7 +45,7 @@ export class LocalSchedule implements Schedule {
     _: number,
     fetch: Fetcher,
     options: RepositorySyncOptions,
-  ): Promise<Synced | undefined> {
+  ): Promise<SyncedRepository | undefined> {
     const wasUrgent = this.#due.get(id);
     if (!this.#due.delete(id)) return undefined;
     try {
@@ -73,12 +74,12 @@ export class LocalSchedule implements Schedule {
     if (this.#lastSyncAt === undefined) return;
     const quietMs = Date.now() - this.#lastSyncAt;
     if (this.#untidySince !== undefined) {
-      if (quietMs < QUIET_MS && Date.now() - this.#untidySince < LONGEST_UNTIDY_MS) return;
+      if (quietMs < QUIET_MS && Date.now() - this.#untidySince < MAX_UNTIDY_MS) return;
       this.#untidySince = undefined;
       await this.#store.tidy(options);
-    } else if (quietMs >= REST_MS) {
+    } else if (quietMs >= UNLOAD_MS) {
       this.#lastSyncAt = undefined;
-      await this.#rest();
+      await this.#unload();
     }
   }
 }

@@ -1,25 +1,25 @@
 // Brings a repository's rows from the refs that they were made of to those that its clone has now, by what changed.
 
-import { DowseError } from "../../base/errors.ts";
-import type { Ref } from "../../model/repositories.ts";
-import { lastCommits, redatedBetween, shallowCommits } from "../../sources/git/history.ts";
-import type { GitOptions } from "../../sources/git/run.ts";
-import { diffTrees, listTree, type TreeChanges } from "../../sources/git/trees.ts";
-import type { ReadingList } from "../../store/named/reading-list.ts";
+import { DowseError } from "../../../base/errors.ts";
+import type { Ref } from "../../../model/repositories.ts";
+import { lastCommits, redatedBetween, shallowCommits } from "../../../sources/git/history.ts";
+import type { GitOptions } from "../../../sources/git/run.ts";
+import { diffTrees, listTree, type TreeChanges } from "../../../sources/git/trees.ts";
+import type { ReadingList } from "../../../store/named/reading-list.ts";
 import {
   listingOfCommits,
   packRows,
   type RepositoryRows,
   type Row,
   unpackRows,
-} from "../../store/named/repository-rows.ts";
-import { mustReread } from "../../store/row-table.ts";
-import { comparePaths, indexOfPath } from "../../text/paths.ts";
+} from "../../../store/named/repository-rows.ts";
+import { mustReread } from "../../../store/row-table.ts";
+import { comparePaths, indexOfPath } from "../../../text/paths.ts";
 
 const IN_SUBMODULE = "it is a submodule; add its repository to search it";
 
 /** Rows whose text is still to be read. */
-export interface Draft {
+export interface RowsDraft {
   /** What they replace. */
   readonly old: RepositoryRows | undefined;
   readonly rows: readonly Row[];
@@ -28,7 +28,7 @@ export interface Draft {
 }
 
 /** How a ref's files come about: from those of an old ref or of the new default branch, or else from nothing. */
-interface Step {
+interface RefStep {
   readonly from: { readonly bit: bigint; readonly commit: string } | undefined;
   readonly changes: TreeChanges;
 }
@@ -80,7 +80,7 @@ class RowEditor {
   }
 
   /** Makes the rows that have `bit` the files of its ref. */
-  apply(bit: bigint, { changes }: Step): void {
+  apply(bit: bigint, { changes }: RefStep): void {
     for (const path of [changes.removed, changes.paths].flat()) for (const row of this.#at(path)) row.refs &= ~bit;
     for (const [i, path] of changes.paths.entries()) {
       const [rows, blob, size] = [this.#at(path), changes.blobs[i], changes.sizes[i]];
@@ -101,7 +101,7 @@ class RowEditor {
   }
 
   /** Finds the last commits that are missing or may be stale. A row that refs share tells of the first of them. */
-  async date(refs: readonly Ref[], steps: readonly Step[]): Promise<void> {
+  async date(refs: readonly Ref[], steps: readonly RefStep[]): Promise<void> {
     const [gitDir, options] = [this.#gitDir, this.#options];
     const byFirst = new Map(steps.map(({ from }, i) => [bitOf(i), { from, dated: [] as Row[], undated: [] as Row[] }]));
     for (const [i, row] of this.#old.concat(this.#added).entries()) {
@@ -135,7 +135,7 @@ class RowEditor {
   }
 }
 
-async function stepFrom(gitDir: string, from: Step["from"], { commit }: Ref, options: GitOptions): Promise<Step> {
+async function stepFrom(gitDir: string, from: RefStep["from"], { commit }: Ref, options: GitOptions): Promise<RefStep> {
   if (from?.commit === commit) return { from, changes: NO_CHANGES };
   try {
     if (from) return { from, changes: await diffTrees(gitDir, from.commit, commit, options) };
@@ -153,9 +153,9 @@ export async function draftGitRows(
   refs: readonly Ref[],
   reading: ReadingList,
   options: GitOptions,
-): Promise<Draft> {
+): Promise<RowsDraft> {
   const oldRefs = old?.refs ?? [];
-  const steps: (Step | undefined)[] = [];
+  const steps: (RefStep | undefined)[] = [];
   for (const [i, ref] of refs.entries()) {
     // The default branch follows the old one whatever their names, as submodules are known of that alone.
     const position = oldRefs.findIndex(({ name, kind }) => i === 0 || (name === ref.name && kind === ref.kind));
@@ -166,7 +166,7 @@ export async function draftGitRows(
   editor.mapRefs((had) => steps.reduce((has, step, i) => (had & (step?.from?.bit ?? 0n) ? has | bitOf(i) : has), 0n));
   if (steps[0]) editor.apply(1n, steps[0]);
   // A new branch or tag starts as the default branch, from which it mostly differs little.
-  const fromDefault: Step[] = [];
+  const fromDefault: RefStep[] = [];
   for (const [i, ref] of refs.entries()) {
     if (!steps[i]) fromDefault[i] = await stepFrom(gitDir, { bit: 1n, commit: refs[0].commit }, ref, options);
   }
@@ -175,7 +175,7 @@ export async function draftGitRows(
   for (let i = 1; i < refs.length; i++) editor.apply(bitOf(i), steps[i] ?? fromDefault[i]);
   if (old?.table.isLegacy) await forgetCutOffCommits(editor.rows(), gitDir, options);
   // The commits of a new ref's own rows are not those that the old default branch gave them.
-  const unshared = (i: number): Step => ({ ...fromDefault[i], from: { bit: 0n, commit: refs[0].commit } });
+  const unshared = (i: number): RefStep => ({ ...fromDefault[i], from: { bit: 0n, commit: refs[0].commit } });
   await editor.date(
     refs,
     steps.map((step, i) => step ?? unshared(i)),

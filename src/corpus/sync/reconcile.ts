@@ -1,9 +1,9 @@
-// Holds what the entries yield now against what was known.
+// Works out the next catalog from the last one and from what the list's entries yield now.
 import { DowseError } from "../../base/errors.ts";
 import { comparePaths } from "../../text/paths.ts";
-import { byId, type Described, type RepositoryRecord } from "./catalog.ts";
-import { filterOf, type Listing, NO_TOKEN, refGlobsOf } from "./discovery.ts";
-import { type Entry, keyOf } from "./entries.ts";
+import { byId, type RepositoryDescription, type RepositoryRecord } from "../repositories/catalog.ts";
+import { keyOf, type ListEntry } from "../repositories/list/entries.ts";
+import { filterOf, NO_TOKEN, refGlobsOf, type SourceListing } from "./discovery.ts";
 
 interface Refusal {
   readonly entry: string;
@@ -11,23 +11,23 @@ interface Refusal {
   readonly reason: string;
 }
 
-export interface Reconciled {
+export interface Reconciliation {
   /** By id. */
   readonly catalog: Map<string, RepositoryRecord>;
-  /** Those that an entry yields, and that have their name. */
-  readonly reachable: readonly Described[];
+  /** Those that an entry yields, and whose name is not taken. */
+  readonly reachable: readonly RepositoryDescription[];
   /** The private ones that stay, though their entry's listing had no access to them. */
   readonly unlisted: readonly RepositoryRecord[];
   /** Those, and the unreachable ones that may only be private. */
   readonly doubtful: readonly RepositoryRecord[];
   /** The ids of the unreachable ones that are certain to be gone or unwanted. */
   readonly prunable: ReadonlySet<string>;
-  /** Those whose name another has. */
+  /** Those whose name is taken by another. */
   readonly refused: readonly Refusal[];
 }
 
 /** Names become directories in what is printed, so one may not lie below another either. */
-class Names {
+class TakenNames {
   readonly #taken = new Set<string>();
   readonly #organizations = new Set<string>();
 
@@ -55,7 +55,7 @@ function withTokens(catalog: readonly RepositoryRecord[]): RepositoryRecord[] {
 
 /** Why a repository leaves the answers. */
 interface Departure {
-  readonly known: RepositoryRecord;
+  readonly record: RepositoryRecord;
   readonly reason: string;
   /** It is certain to be gone or unwanted, and so may be pruned. */
   readonly isCertain: boolean;
@@ -66,20 +66,20 @@ interface Departure {
  * a deleted repository from a private one. If it shows no private one at all, it says nothing of those, and they stay.
  */
 function departureOf(
-  known: RepositoryRecord,
-  { token, unknownOwner }: Listing,
+  record: RepositoryRecord,
+  { token, unknownOwner }: SourceListing,
   showsPrivate: boolean,
 ): Departure | undefined {
-  const needed = known.listedWith ?? ANY_TOKEN;
+  const needed = record.listedWith ?? ANY_TOKEN;
   const reason = "its source no longer lists it";
   const needsNone = token === undefined || needed === NO_TOKEN;
   const hasAccess = needsNone || token === needed || (needed === ANY_TOKEN && token !== NO_TOKEN);
-  if (!hasAccess && !known.isPublic && !known.isUnreachable && !showsPrivate) return undefined;
+  if (!hasAccess && !record.isPublic && !record.isUnreachable && !showsPrivate) return undefined;
   // The owner may as well have been renamed, or have shut the token out.
-  if (unknownOwner) return { known, reason: "its host no longer shows its owner", isCertain: false };
-  if (hasAccess) return { known: needsNone ? known : { ...known, listedWith: ANY_TOKEN }, reason, isCertain: true };
+  if (unknownOwner) return { record, reason: "its host no longer shows its owner", isCertain: false };
+  if (hasAccess) return { record: needsNone ? record : { ...record, listedWith: ANY_TOKEN }, reason, isCertain: true };
   const how = token === NO_TOKEN ? "without a token" : "with another token than before";
-  return { known, reason: `its source does not list it ${how}, so it may be private`, isCertain: false };
+  return { record, reason: `its source does not list it ${how}, so it may be private`, isCertain: false };
 }
 
 /**
@@ -87,14 +87,14 @@ function departureOf(
  * A repository that no entry yields any more becomes unreachable, and gives way if its name is wanted.
  */
 export function reconcile(
-  known: readonly RepositoryRecord[],
-  entries: readonly Entry[],
-  listings: ReadonlyMap<string, Listing>,
-): Reconciled {
-  const before = byId(known);
+  records: readonly RepositoryRecord[],
+  entries: readonly ListEntry[],
+  listings: ReadonlyMap<string, SourceListing>,
+): Reconciliation {
+  const before = byId(records);
   const sources = new Map(entries.map((entry) => [keyOf(entry), { entry, takes: filterOf(entry) }]));
-  const withGlobs = <One extends Described>(one: One): One =>
-    one.kind === "git" ? { ...one, refGlobs: refGlobsOf(sources.get(one.entry)?.entry as Entry) } : one;
+  const withGlobs = <One extends RepositoryDescription>(one: One): One =>
+    one.kind === "git" ? { ...one, refGlobs: refGlobsOf(sources.get(one.entry)?.entry as ListEntry) } : one;
   const members = [...listings.values()].flatMap((listing) => listing.members);
   const yielded = members.filter((member) => sources.get(member.entry)?.takes(member));
   const seen = new Map(members.map((member) => [`${member.entry} ${member.id}`, member]));
@@ -102,18 +102,18 @@ export function reconcile(
   // One that was transferred to another owner is taken from its former entry, which may not have been asked.
   const moved = new Set(yielded.flatMap(({ id, location }) => (before.get(id)?.location === location ? [] : id)));
 
-  const [catalog, names] = [new Map<string, RepositoryRecord>(), new Names()];
+  const [catalog, names] = [new Map<string, RepositoryRecord>(), new TakenNames()];
   const [departures, unlisted]: [Departure[], RepositoryRecord[]] = [[], []];
-  for (const one of withTokens(known)) {
+  for (const one of withTokens(records)) {
     const [source, listing] = [sources.get(one.entry), listings.get(one.entry)];
     const now = seen.get(`${one.entry} ${one.id}`);
     let departure: Departure | undefined;
-    if (!source) departure = { known: one, reason: "its entry is no longer in the list", isCertain: true };
+    if (!source) departure = { record: one, reason: "its entry is no longer in the list", isCertain: true };
     else if (!source.takes(now ?? one))
-      departure = { known: { ...one, ...now, name: one.name }, reason: "its entry leaves it out", isCertain: true };
-    else if (now || moved.has(one.id)) departure = { known: one, reason: "its name is taken", isCertain: false };
+      departure = { record: { ...one, ...now, name: one.name }, reason: "its entry leaves it out", isCertain: true };
+    else if (now || moved.has(one.id)) departure = { record: one, reason: "its name is taken", isCertain: false };
     else if (listing) departure = departureOf(one, listing, withPrivate.has(one.entry));
-    else if (one.isUnreachable) departure = { known: one, reason: one.problem ?? "", isCertain: false };
+    else if (one.isUnreachable) departure = { record: one, reason: one.problem ?? "", isCertain: false };
     if (departure) departures.push(departure);
     else {
       catalog.set(one.id, withGlobs(one));
@@ -122,15 +122,15 @@ export function reconcile(
     }
   }
 
-  const [reachable, refused]: [Described[], Refusal[]] = [[], []];
-  const keepsName = ({ id, name }: Described): number => Number(before.get(id)?.name === name);
+  const [reachable, refused]: [RepositoryDescription[], Refusal[]] = [[], []];
+  const keepsName = ({ id, name }: RepositoryDescription): number => Number(before.get(id)?.name === name);
   for (const repository of yielded.sort((a, b) => keepsName(b) - keepsName(a))) {
     const { id, name, entry, location } = repository;
     // Two entries may yield one repository, as a group and its subgroup do.
     if (catalog.has(id)) continue;
     if (names.take(name)) {
-      const { refs, syncedAt, problem, isUnreachable } = before.get(id) ?? {};
-      catalog.set(id, { refs, syncedAt, problem: isUnreachable ? undefined : problem, ...withGlobs(repository) });
+      const { refs, syncedAt, problem, awaitsListing, isUnreachable } = before.get(id) ?? {};
+      catalog.set(id, { refs, syncedAt, ...(!isUnreachable && { problem, awaitsListing }), ...withGlobs(repository) });
       reachable.push(repository);
     } else {
       const reason = `the name ${name} is taken, or lies above or below one that is; give ${location} another \`name\``;
@@ -138,7 +138,7 @@ export function reconcile(
     }
   }
   const [prunable, doubtful] = [new Set<string>(), [...unlisted]];
-  for (const { known: one, reason, isCertain } of departures.filter(({ known: { id } }) => !catalog.has(id))) {
+  for (const { record: one, reason, isCertain } of departures.filter(({ record: { id } }) => !catalog.has(id))) {
     let { name } = one;
     for (let count = 1; !names.take(name); count++) name = `unreachable~${count}/${one.name}`;
     catalog.set(one.id, { ...one, name, isPublic: undefined, isUnreachable: true, problem: reason });
@@ -150,7 +150,10 @@ export function reconcile(
 }
 
 /** The repositories with this name, in any case, or below it. */
-export function named<T extends Pick<Described, "name">>(repositories: Iterable<T>, name: string): T[] {
+export function withinName<T extends Pick<RepositoryDescription, "name">>(
+  repositories: Iterable<T>,
+  name: string,
+): T[] {
   const wanted = `${name.toLowerCase().replace(/\/$/, "")}/`;
   return [...repositories].filter((repository) => `${repository.name.toLowerCase()}/`.startsWith(wanted));
 }

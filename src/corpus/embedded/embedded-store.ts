@@ -12,32 +12,32 @@ import { storing } from "../../store/files/storage-error.ts";
 import type { NamedWriter } from "../../store/named/named-index.ts";
 import type { Home } from "../home.ts";
 import { Mutex } from "../lifecycle/mutex.ts";
+import { byId, catalogReader, type RepositoryRecord, writeCatalog } from "../repositories/catalog.ts";
+import { indexRepositories } from "../repositories/rows/index-repositories.ts";
+import type { CatalogRevision, NamedStore, SyncActivity, SyncSchedule } from "../repositories/store.ts";
 import { type IndexStatus, namedStatusOf } from "../status.ts";
+import type { Fetcher, SyncFailure } from "../sync/sync.ts";
+import { afterSync, DEFAULT_JOBS, failureOf, type RepositorySyncOptions, type SyncedRepository } from "../sync/sync.ts";
+import { namedCorpus } from "../sync/sync-status.ts";
 import { FileDocuments } from "../user-files/documents.ts";
-import { byId, catalogReader, type RepositoryRecord, writeCatalog } from "./catalog.ts";
-import type { Fetcher } from "./fetching.ts";
-import { indexRepositories, problemOf } from "./indexing.ts";
-import { LocalSchedule } from "./local-schedule.ts";
-import { NamedView } from "./named-view.ts";
-import type { Activity, NamedStore, Revision, Schedule } from "./store.ts";
-import { afterSync, DEFAULT_JOBS, type RepositorySyncOptions, type Synced } from "./sync.ts";
-import { namedCorpus } from "./sync-status.ts";
+import { EmbeddedSchedule } from "./embedded-schedule.ts";
+import { NamedRowSource } from "./named-rows.ts";
 
-/** A fetched repository waits at most so long for other fetches, to share their segments and their commit. */
+/** A fetched repository waits at most this long for other fetches, to share their segments and their commit. */
 const GATHER_MS = 1000;
 const POLL_MS = 5;
 
 /** Its new refs, or why it could not be fetched. A directory has neither. */
-interface Fetched {
+interface FetchOutcome {
   readonly refs?: readonly Ref[];
-  readonly problem?: string;
+  readonly failure?: SyncFailure;
 }
 
 /** Repositories that are published together, by id. */
 interface Batch {
-  readonly fetched: Map<string, Fetched>;
+  readonly fetched: Map<string, FetchOutcome>;
   isUrgent: boolean;
-  published?: Promise<Map<string, Synced>>;
+  published?: Promise<Map<string, SyncedRepository>>;
 }
 
 const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
@@ -51,9 +51,9 @@ function lock(path: string, task: string, { signal, onNotice }: CallOptions): Pr
 export class EmbeddedStore implements NamedStore {
   readonly documents: FileDocuments;
   readonly listingCache: string;
-  readonly schedule: Schedule = new LocalSchedule(this, () => this.#rest());
+  readonly schedule: SyncSchedule = new EmbeddedSchedule(this, () => this.#unload());
   readonly #home: Home;
-  readonly #view: NamedView;
+  readonly #rows: NamedRowSource;
   readonly #readCatalog: () => readonly RepositoryRecord[];
   /** Within this process, writers come in order. */
   readonly #mutex = new Mutex();
@@ -62,11 +62,11 @@ export class EmbeddedStore implements NamedStore {
   readonly #batches = new Map<AbortSignal | undefined, Batch>();
   #fetching = 0;
 
-  constructor(home: Home, pool: Pool, storesLater: boolean) {
+  constructor(home: Home, pool: Pool, isLongLived: boolean) {
     this.documents = new FileDocuments(home.path);
     this.listingCache = home.listings;
     this.#home = home;
-    this.#view = new NamedView(home, pool, storesLater);
+    this.#rows = new NamedRowSource(home, pool, isLongLived);
     this.#readCatalog = catalogReader(home.repositories);
   }
 
@@ -75,7 +75,7 @@ export class EmbeddedStore implements NamedStore {
   }
 
   async view(options: CallOptions): Promise<HeldCorpus> {
-    return namedCorpus(this, await this.#view.view(options));
+    return namedCorpus(this, await this.#rows.view(options));
   }
 
   async status(options: CallOptions): Promise<IndexStatus> {
@@ -93,7 +93,7 @@ export class EmbeddedStore implements NamedStore {
   }
 
   /** The catalog has a lock of its own, so that a repository leaves the answers while another is being indexed. */
-  revise<T extends Revision>(
+  revise<T extends CatalogRevision>(
     decide: (catalog: readonly RepositoryRecord[]) => Promise<T>,
     options: CallOptions,
   ): Promise<T> {
@@ -101,10 +101,10 @@ export class EmbeddedStore implements NamedStore {
     return this.#catalogMutex.run({ signal: options.signal }, async () => {
       const unlock = await lock(catalogLock, "changing the catalog", options);
       try {
-        const known = this.#readCatalog();
-        const revision = await decide(known);
+        const records = this.#readCatalog();
+        const revision = await decide(records);
         const revised = [...revision.catalog.values()];
-        if (JSON.stringify(revised) !== JSON.stringify(known))
+        if (JSON.stringify(revised) !== JSON.stringify(records))
           await storing(repositories.path, () => writeCatalog(repositories, revised));
         return revision;
       } finally {
@@ -113,25 +113,25 @@ export class EmbeddedStore implements NamedStore {
     });
   }
 
-  async sync(id: string, fetch: Fetcher, options: RepositorySyncOptions): Promise<Synced | undefined> {
+  async sync(id: string, fetch: Fetcher, options: RepositorySyncOptions): Promise<SyncedRepository | undefined> {
     const clone = this.#home.cloneOf(id);
     const unlock = await this.#lockClone(basename(clone));
     if (!unlock) return undefined;
     try {
-      const known = this.#readCatalog().find((one) => one.id === id);
-      if (!known || known.isUnreachable) return undefined;
-      const fetched = known.kind === "git" ? await this.#fetch(known, fetch, options) : {};
+      const record = this.#readCatalog().find((one) => one.id === id);
+      if (!record || record.isUnreachable) return undefined;
+      const fetched = record.kind === "git" ? await this.#fetch(record, fetch, options) : {};
       options.onQueued?.();
       const synced = await this.#enqueue(id, fetched, options);
       // A clone that cannot be compacted is only larger than it need be.
-      if (synced?.isChanged && known.refs?.length) await compactClone(clone, options).catch(() => {});
+      if (synced?.isChanged && record.refs?.length) await compactClone(clone, options).catch(() => {});
       return synced;
     } finally {
       unlock();
     }
   }
 
-  async activity(): Promise<(repository: RepositoryRecord) => Activity | undefined> {
+  async activity(): Promise<(repository: RepositoryRecord) => SyncActivity | undefined> {
     const starts = new Map<string, number | undefined>();
     for (const name of namesIn(this.#home.cloneLocks)) {
       // A lock that can be taken is one that a killed process left.
@@ -139,42 +139,42 @@ export class EmbeddedStore implements NamedStore {
       if (unlock) unlock();
       else starts.set(name, statSync(join(this.#home.cloneLocks, name), { throwIfNoEntry: false })?.mtimeMs);
     }
-    return (known) => (starts.size > 0 ? { startedAt: starts.get(basename(this.cloneOf(known))) } : undefined);
+    return (record) => (starts.size > 0 ? { startedAt: starts.get(basename(this.cloneOf(record))) } : undefined);
   }
 
   rebuild(options: CallOptions): Promise<void> {
-    return this.#mutex.run(options, (turn) => this.#view.rebuild(turn));
+    return this.#mutex.run(options, (exclusive) => this.#rows.rebuild(exclusive));
   }
 
   async tidy(options: CallOptions & { readonly definitions?: boolean }): Promise<void> {
     await this.#writing(options, (writer) => this.#sweep(writer));
-    if (options.definitions !== false) await this.#view.completeOutlines(options);
+    if (options.definitions !== false) await this.#rows.completeOutlines(options);
   }
 
-  async forget(isUnwanted: (known: RepositoryRecord) => boolean, options: CallOptions): Promise<string[]> {
+  async forget(isUnwanted: (record: RepositoryRecord) => boolean, options: CallOptions): Promise<string[]> {
     const { names } = await this.revise(
       async (all) => ({
-        catalog: byId(all.filter((known) => !isUnwanted(known))),
+        catalog: byId(all.filter((record) => !isUnwanted(record))),
         names: all.filter(isUnwanted).map(({ name }) => name),
       }),
       options,
     );
     await this.#writing(options, (writer) => this.#sweep(writer));
-    await this.#view.pruneOutlines(options);
+    await this.#rows.pruneOutlines(options);
     return names;
   }
 
   close(): Promise<void> {
-    return this.#view.close();
+    return this.#rows.close();
   }
 
-  #writing<T>(options: CallOptions, write: (writer: NamedWriter, turn: CallOptions) => Promise<T>): Promise<T> {
-    return this.#mutex.run(options, (turn) => this.#view.writing(turn, (writer) => write(writer, turn)));
+  #writing<T>(options: CallOptions, write: (writer: NamedWriter, exclusive: CallOptions) => Promise<T>): Promise<T> {
+    return this.#mutex.run(options, (exclusive) => this.#rows.writing(exclusive, (writer) => write(writer, exclusive)));
   }
 
-  #rest(): Promise<void> {
+  #unload(): Promise<void> {
     return this.#mutex.run({}, async () => {
-      await this.#view.unload();
+      await this.#rows.unload();
       collectGarbage();
     });
   }
@@ -193,32 +193,36 @@ export class EmbeddedStore implements NamedStore {
     });
   }
 
-  async #fetch(known: RepositoryRecord, fetch: Fetcher, options: RepositorySyncOptions): Promise<Fetched> {
+  async #fetch(record: RepositoryRecord, fetch: Fetcher, options: RepositorySyncOptions): Promise<FetchOutcome> {
     this.#fetching++;
     try {
-      return { refs: await fetch(known, this.cloneOf(known), options) };
+      return { refs: await fetch(record, this.cloneOf(record), options) };
     } catch (error) {
-      return { problem: problemOf(error, options.signal) };
+      return { failure: failureOf(error, options.signal) };
     } finally {
       this.#fetching--;
     }
   }
 
   /** Adds a repository to the batch that is published next. */
-  async #enqueue(id: string, fetched: Fetched, options: RepositorySyncOptions): Promise<Synced | undefined> {
+  async #enqueue(
+    id: string,
+    fetched: FetchOutcome,
+    options: RepositorySyncOptions,
+  ): Promise<SyncedRepository | undefined> {
     const { signal } = options;
     const batch: Batch = this.#batches.get(signal) ?? { fetched: new Map(), isUrgent: false };
     this.#batches.set(signal, batch);
     batch.fetched.set(id, fetched);
     batch.isUrgent ||= !!options.isUrgent;
     const seal = (): unknown => this.#batches.get(signal) === batch && this.#batches.delete(signal);
-    const gatherAndPublish = async (): Promise<Map<string, Synced>> => {
+    const gatherAndPublish = async (): Promise<Map<string, SyncedRepository>> => {
       const deadline = performance.now() + GATHER_MS;
       do await setTimeout(POLL_MS);
       while (this.#fetching > 0 && !batch.isUrgent && performance.now() < deadline);
-      return this.#writing(options, (writer, turn) => {
+      return this.#writing(options, (writer, exclusive) => {
         seal();
-        return this.#publish(batch.fetched, writer, { ...options, ...turn });
+        return this.#publish(batch.fetched, writer, { ...options, ...exclusive });
       });
     };
     batch.published ??= gatherAndPublish().finally(seal);
@@ -226,10 +230,10 @@ export class EmbeddedStore implements NamedStore {
   }
 
   async #publish(
-    fetched: ReadonlyMap<string, Fetched>,
+    fetched: ReadonlyMap<string, FetchOutcome>,
     writer: NamedWriter,
     options: RepositorySyncOptions,
-  ): Promise<Map<string, Synced>> {
+  ): Promise<Map<string, SyncedRepository>> {
     const catalog = this.#readCatalog().map((one) => ({ ...one, refs: fetched.get(one.id)?.refs ?? one.refs }));
     const indexed = new Set(writer.ids);
     // One that could not be fetched is indexed too, as its clone stands, and so is any that the index has lost.
@@ -242,15 +246,15 @@ export class EmbeddedStore implements NamedStore {
       cloneOf: (one: RepositoryRecord) => this.cloneOf(one),
     };
     const { changed, problems } = await indexRepositories(due, writer, indexing);
-    const synced = new Map<string, Synced>();
+    const synced = new Map<string, SyncedRepository>();
     const attempted = new Set(due.map(({ id }) => id));
     // The catalog may have been revised meanwhile.
-    const updated = (known: RepositoryRecord): RepositoryRecord => {
-      const { id, isUnreachable } = known;
+    const updated = (record: RepositoryRecord): RepositoryRecord => {
+      const { id, isUnreachable } = record;
       const own = fetched.get(id);
-      if (!own || isUnreachable || !attempted.has(id)) return known;
-      const now = afterSync({ ...known, refs: own.refs ?? known.refs }, own.problem ?? problems.get(id));
-      synced.set(id, { known: now, isChanged: changed.has(id) });
+      if (!own || isUnreachable || !attempted.has(id)) return record;
+      const now = afterSync({ ...record, refs: own.refs ?? record.refs }, own.failure ?? { problem: problems.get(id) });
+      synced.set(id, { record: now, isChanged: changed.has(id) });
       return now;
     };
     await this.revise(async (all) => ({ catalog: byId(all.map(updated)) }), {});

@@ -12,10 +12,10 @@ import type { Home } from "../home.ts";
 import type { HealingSnapshot, Repair } from "../lifecycle/healing-snapshot.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
 import { OutlineSource } from "../lifecycle/outline-source.ts";
-import { aboutOf, absenceOf, CATALOG, type RepositoryRecord, readCatalog, shownRefs } from "./catalog.ts";
-import { indexRepositories } from "./indexing.ts";
-import type { NamedRows } from "./store.ts";
-import { DEFAULT_JOBS } from "./sync.ts";
+import { aboutOf, absenceOf, CATALOG, type RepositoryRecord, readCatalog, shownRefs } from "../repositories/catalog.ts";
+import { indexRepositories } from "../repositories/rows/index-repositories.ts";
+import type { NamedRows } from "../repositories/store.ts";
+import { DEFAULT_JOBS } from "../sync/sync.ts";
 
 /** Tells whether the files that a corpus was read from have been replaced. */
 interface FileStamps {
@@ -35,7 +35,7 @@ const withoutTimes = (catalog: readonly RepositoryRecord[]): string =>
   JSON.stringify(catalog.map((record) => ({ ...record, syncedAt: !!record.syncedAt })));
 
 /** The source of the named repositories' rows: their clones and directories as the last sync left them, in any process. */
-export class NamedView {
+export class NamedRowSource {
   readonly #home: Home;
   readonly #index: NamedIndex;
   readonly #lifecycle: Lifecycle;

@@ -1,5 +1,5 @@
-import { defaultName } from "../../sources/hosts/parse-source.ts";
-import type { Source } from "../../sources/hosts/source.ts";
+import { defaultName } from "../../../sources/hosts/parse-source.ts";
+import type { RepositorySource } from "../../../sources/hosts/source.ts";
 
 export interface EntryOptions {
   /** `org/name` for a directory or a git URL. For a folder or a host, the `org` that its repositories get. */
@@ -15,25 +15,28 @@ export interface EntryOptions {
   readonly archived?: boolean;
 }
 
-export type Entry = Source & EntryOptions;
+export type ListEntry = RepositorySource & EntryOptions;
 
-export const OPTIONS = ["name", "branches", "tags", "include", "exclude", "forks", "archived"] as const;
+export const ENTRY_OPTIONS = ["name", "branches", "tags", "include", "exclude", "forks", "archived"] as const;
 
 /** What an entry points at. No two entries of a list have the same. */
-export function keyOf(entry: Source): string {
+export function keyOf(entry: RepositorySource): string {
   if ("owner" in entry) return `${entry.url}/${entry.owner.toLowerCase()}`;
   return `${entry.kind}:${"path" in entry ? entry.path : entry.url.replace(/(\/?\.git)?\/*$/, "")}`;
 }
 
 /** Where it points, as it was typed but for any secret. */
-export const sourceOf = (entry: Entry): string =>
+export const sourceOf = (entry: ListEntry): string =>
   "owner" in entry ? `${entry.url}/${entry.owner}` : "path" in entry ? entry.path : entry.url;
 
 /** The `org/name` of an entry that is one repository. */
-export function nameOf(entry: Entry): string | undefined {
+export function nameOf(entry: ListEntry): string | undefined {
   if (entry.kind === "git") return entry.name ?? defaultName(entry.url);
   return entry.kind === "directory" ? (entry.name ?? defaultName(entry.path)) : undefined;
 }
 
 /** What an entry is called where it is reported as a whole. */
-export const labelOf = (entry: Entry): string => nameOf(entry) ?? sourceOf(entry);
+export const labelOf = (entry: ListEntry): string => nameOf(entry) ?? sourceOf(entry);
+
+/** Only these need the network to be listed. */
+export const isHosted = (entry: ListEntry): boolean => "owner" in entry;
