@@ -1,4 +1,4 @@
-import { jsonLine } from "../front/cli/search/terminal.ts";
+import { jsonLine } from "./printable.ts";
 
 export type Log = (event: string, facts?: object) => void;
 

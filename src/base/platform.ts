@@ -1,9 +1,10 @@
-// Paths within a tree have forward slashes on every platform: in the index, in globs and in answers.
+// What differs between operating systems: separators, inodes, files that are held open, and the search for programs.
 import { type BigIntStats, existsSync, statSync } from "node:fs";
 import native, { delimiter, type PlatformPath, resolve, win32 } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errnoOf } from "./errors.ts";
 
+/** Paths within a tree have forward slashes on every platform: in the index, in globs and in answers. */
 export const withSlashes = (path: string, { sep }: PlatformPath = native): string => path.replaceAll(sep, "/");
 
 /** The way from a directory to a path. It is absolute if they lie on different drives. */

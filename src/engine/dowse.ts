@@ -14,7 +14,7 @@ import type { AddOptions, Repositories } from "../corpus/repositories/repositori
 import { noRepositoriesIn } from "../corpus/repositories/store.ts";
 import type { IndexStatus } from "../corpus/status.ts";
 import type { SyncOptions, SyncResult } from "../corpus/sync/sync.ts";
-import { clusterSettingsOf } from "../model/cluster.ts";
+import { type ClusterSettings, clusterSettingsOf } from "../model/cluster.ts";
 import type { CallOptions, Corpus, HeldCorpus } from "../model/corpus.ts";
 import type { Definition } from "../model/definitions.ts";
 import type { Page } from "../model/page.ts";
@@ -23,8 +23,7 @@ import { NO_ROWS, type Purpose, type RepositoryFilter } from "../model/repositor
 import type { FileLines, ReadOptions } from "../ops/browse/files.ts";
 import { flatten } from "../ops/grep/flatten.ts";
 import { grepBatches } from "../ops/grep/grep-lines.ts";
-import type { GrepFile } from "../ops/grep/options.ts";
-import { type GrepOptions, patternOf } from "../ops/grep/options.ts";
+import { type GrepFile, type GrepOptions, patternOf } from "../ops/grep/options.ts";
 import type { MatchOptions, MatchQuery } from "../ops/match/match-page.ts";
 import type { Operation } from "../ops/operation.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../ops/rewrite/types.ts";
@@ -39,12 +38,34 @@ import type { SymbolsOptions } from "../ops/symbols/symbols.ts";
 import type { AnswerOf, ArgumentsOf, OperationName } from "../ops/table.ts";
 import { realDirectory } from "../sources/entries.ts";
 import type { IndexSummary } from "../store/commit/summary.ts";
-import type { CorpusRequest, CorpusSource } from "./ask.ts";
-import { ask } from "./ask.ts";
+import { ask, type CorpusRequest, type CorpusSource } from "./ask.ts";
 import { Calls } from "./calls.ts";
-import type { DirectoryOptions, IndexOptions, OpenOptions } from "./options.ts";
-import type { NamedDirectory } from "./sources.ts";
-import { directoriesSource } from "./sources.ts";
+import { directoriesSource, type NamedDirectory } from "./sources.ts";
+
+export interface OpenOptions {
+  /** Where indexes are kept. Default: `DOWSE_HOME`, or else the platform's directory for a user's data. */
+  readonly home?: string;
+  /** False answers from the last `index()` without looking at the disk, for trees that do not change. */
+  readonly live?: boolean;
+  /** False has each query check every file instead of watching for changes, which suits a single query. */
+  readonly watch?: boolean;
+  /** Keeps the named repositories in OpenSearch, or with null in `home`. Default: as `DOWSE_OPENSEARCH_URL` and the like say. */
+  readonly cluster?: ClusterSettings | null;
+}
+
+export interface DirectoryOptions extends CallOptions {
+  /** The directory to search, with all below it. Default: the current one. */
+  readonly dir?: string;
+  /** Searches all named repositories instead. */
+  readonly all?: boolean;
+  /** @internal Searches this corpus instead. */
+  readonly source?: CorpusSource;
+}
+
+export interface IndexOptions extends CallOptions {
+  /** False returns once text is searchable. */
+  readonly definitions?: boolean;
+}
 
 /** Searches directory trees, and keeps their indexes. An expected failure is a `DowseError`. */
 export class Dowse {

@@ -5,10 +5,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { homeOf, runDirectoryOf } from "../base/home.ts";
 import { ask, type Reply } from "../front/daemon/client.ts";
 import type { Request } from "../front/daemon/protocol.ts";
+import { commandArguments, currentDirectory, describe, isStdinReadable, STDERR, STDOUT, writeAll } from "./caller.ts";
 import { byteCodePathOf, loadBundle } from "./compiled.ts";
-import { commandArguments, currentDirectory } from "./invocation.ts";
 import type * as Local from "./local.ts";
-import { describe, isStdinReadable, STDERR, STDOUT, writeAll } from "./streams.ts";
 
 function fail(message: string): never {
   writeAll(STDERR, Buffer.from(`dowse: ${message}\n`));

@@ -1,16 +1,16 @@
 import { createRequire } from "node:module";
 import { assetPath } from "../base/assets.ts";
 import { Dowse } from "../engine/dowse.ts";
+import type { ExitStatus, Io, Output } from "../front/cli/command.ts";
 import { type Commands, dispatch, engineCommands, loadAll } from "../front/cli/dispatch.ts";
-import type { ExitStatus, Io, Output } from "../front/cli/io.ts";
 import type { Request } from "../front/daemon/protocol.ts";
 import { limitCaches } from "../store/files/ring-cache.ts";
 import type * as Access from "./access.ts";
+import { readStdin, STDERR, STDOUT, writeAll } from "./caller.ts";
 import { catchInterrupts } from "./interrupts.ts";
 import type * as Lsp from "./lsp.ts";
 import type * as Mcp from "./mcp.ts";
 import type * as Serve from "./serve.ts";
-import { readStdin, STDERR, STDOUT, writeAll } from "./streams.ts";
 
 /** A part with a bundle of its own, so that no other command has to parse it. */
 const bundled = <Exports>(name: string): Exports => createRequire(import.meta.url)(assetPath(`lib/${name}.cjs`));
@@ -18,7 +18,7 @@ const bundled = <Exports>(name: string): Exports => createRequire(import.meta.ur
 const commands: Commands = {
   ...engineCommands,
   // It needs the caller's tokens, agent and helpers, which must not reach a daemon.
-  repo: async () => (await import("../front/cli/repo/repo.ts")).repoCommand,
+  repo: async () => (await import("../front/cli/repo.ts")).repoCommand,
   serve: async () => bundled<typeof Serve>("serve").serve,
   indexer: async () => bundled<typeof Serve>("serve").indexer,
   token: async () => bundled<typeof Access>("access").tokenCommand,

@@ -2,7 +2,7 @@ import type { McpServerFactory } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { Client } from "../engine/client.ts";
 import { Dowse } from "../engine/dowse.ts";
-import type { Io } from "../front/cli/io.ts";
+import type { Io } from "../front/cli/command.ts";
 import type { McpScope } from "../front/cli/protocols.ts";
 import { agentServer } from "../front/mcp/agent-server.ts";
 import { servedCodebase } from "../front/mcp/codebase.ts";

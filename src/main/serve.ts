@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { assetPath } from "../base/assets.ts";
 import type { Dowse } from "../engine/dowse.ts";
 import type { Command, Description } from "../front/cli/command.ts";
-import { indexerDescription, serveDescription } from "../front/http/description.ts";
+import { indexerDescription, serveDescription } from "../front/http/settings.ts";
 import type * as Server from "./server.ts";
 
 const commandOf = (name: keyof typeof Server, description: Description): Command<Dowse> => ({

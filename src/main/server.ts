@@ -1,8 +1,7 @@
-import type { Io } from "../front/cli/io.ts";
-import { runIndexer } from "../front/http/indexer.ts";
-import { runServer } from "../front/http/server.ts";
+import type { Io } from "../front/cli/command.ts";
+import { runIndexer, runServer } from "../front/http/server.ts";
 import { settingsOf } from "../front/http/settings.ts";
-import { answerAgent } from "../front/mcp/http.ts";
+import { answerAgent } from "../front/mcp/agent-server.ts";
 import { catchInterrupts } from "./interrupts.ts";
 
 const firstSignal = (): AbortSignal => catchInterrupts(["SIGINT", "SIGTERM"]).signal;

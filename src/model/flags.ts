@@ -12,6 +12,8 @@ export interface Flag {
   readonly negation?: string;
   /** Another long name. */
   readonly alias?: string;
+  /** The only actions of its command that take it, as `add` is one of `dowse repo`. */
+  readonly actions?: readonly string[];
   readonly help: string;
 }
 

@@ -11,12 +11,12 @@ import type { Dowse } from "../../engine/dowse.ts";
 import type { FlagTable } from "../../model/flags.ts";
 import { type Actions, withActions } from "../cli/actions.ts";
 import type { Command } from "../cli/command.ts";
-import { linesText, tableText } from "../cli/table.ts";
+import { linesText, tableText } from "../cli/format.ts";
 import { onInstallation } from "./on-installation.ts";
 
 const flags = {
-  user: { value: "USER", help: "show: for the signed-in user with this address or sub:ID" },
-  group: { value: "NAME", repeats: true, help: "show: for a member of this group" },
+  user: { value: "USER", actions: ["show"], help: "for the signed-in user with this address or sub:ID" },
+  group: { value: "NAME", repeats: true, actions: ["show"], help: "for a member of this group" },
 } as const satisfies FlagTable;
 
 async function personCalled(installation: Installation, user: string): Promise<Person> {

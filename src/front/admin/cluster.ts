@@ -13,14 +13,12 @@ import type { Document, DocumentName } from "../../model/documents.ts";
 import type { FlagTable } from "../../model/flags.ts";
 import { pathToBytes } from "../../text/paths.ts";
 import { type Action, type Actions, withActions } from "../cli/actions.ts";
-import { counted, grouped } from "../cli/amounts.ts";
-import type { Command } from "../cli/command.ts";
-import type { ExitStatus, Io } from "../cli/io.ts";
-import { linesText, tableText } from "../cli/table.ts";
+import type { Command, ExitStatus, Io } from "../cli/command.ts";
+import { counted, grouped, linesText, tableText } from "../cli/format.ts";
 
 const flags = {
-  keep: { help: "move: where the cluster has another list or other rules, keep those and move the rest" },
-  "no-sync": { help: "move: leave the indexing to the servers, or to `dowse repo sync`" },
+  keep: { actions: ["move"], help: "where the cluster has another list or other rules, keep those and move the rest" },
+  "no-sync": { actions: ["move"], help: "leave the indexing to the servers, or to `dowse repo sync`" },
 } as const satisfies FlagTable;
 
 /** Runs `dowse repo sync`. */

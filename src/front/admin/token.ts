@@ -3,23 +3,22 @@ import { Credentials, infoOf } from "../../auth/credentials/credentials.ts";
 import { idOf, labelOf, type Person, peopleCalled } from "../../auth/credentials/holder.ts";
 import { holderIdOf, personOf, type Token } from "../../auth/credentials/part.ts";
 import { DowseError } from "../../base/errors.ts";
+import { jsonLine } from "../../base/printable.ts";
 import type { Installation } from "../../corpus/installation.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import type { FlagTable } from "../../model/flags.ts";
 import { type Actions, withActions } from "../cli/actions.ts";
-import { counted } from "../cli/amounts.ts";
 import type { Command } from "../cli/command.ts";
-import { jsonLine } from "../cli/search/terminal.ts";
-import { linesText, tableText } from "../cli/table.ts";
+import { counted, linesText, tableText } from "../cli/format.ts";
 import { onInstallation } from "./on-installation.ts";
 
 const flags = {
-  group: { value: "NAME", repeats: true, help: "create: let it read what the rules give to this group" },
-  admin: { help: "create: let it read everything" },
-  days: { value: "NUM", help: "create: let it expire after NUM days (default 90, at most 366)" },
-  user: { value: "USER", help: "revoke: all tokens and sessions of the user with this address or sub:ID" },
-  all: { help: "release: all tokens that are held" },
-  json: { help: "create, list: print JSON" },
+  group: { value: "NAME", repeats: true, actions: ["create"], help: "let it read what the rules give to this group" },
+  admin: { actions: ["create"], help: "let it read everything" },
+  days: { value: "NUM", actions: ["create"], help: "let it expire after NUM days (default 90, at most 366)" },
+  user: { value: "USER", actions: ["revoke"], help: "all tokens and sessions of the user with this address or sub:ID" },
+  all: { actions: ["release"], help: "all tokens that are held" },
+  json: { actions: ["create", "list"], help: "print JSON" },
 } as const satisfies FlagTable;
 
 const HELD_ADVICE = "Revoke those that were revoked after the backup, then run `dowse token release --all`.";

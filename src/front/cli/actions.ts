@@ -2,8 +2,8 @@
 
 import { DowseError } from "../../base/errors.ts";
 import type { FlagTable, FlagValues } from "../../model/flags.ts";
-import { collectFlags } from "./flags/collect.ts";
-import type { ExitStatus, Io } from "./io.ts";
+import type { ExitStatus, Io } from "./command.ts";
+import { collectFlags } from "./flags/parse.ts";
 
 export interface Action<Table extends FlagTable, Engine> {
   /** What help calls its one argument, in brackets if it may be left out. */
@@ -14,7 +14,7 @@ export interface Action<Table extends FlagTable, Engine> {
 /** By their names, of one word or two. */
 export type Actions<Table extends FlagTable, Engine> = Readonly<Record<string, Action<Table, Engine>>>;
 
-/** The parts of a `Command` that follow from its actions. A flag whose help starts with `add, sync: ` is for those alone. */
+/** The parts of a `Command` that follow from its actions.  */
 export function withActions<Table extends FlagTable, Engine>(
   command: string,
   flags: Table,
@@ -33,10 +33,12 @@ export function withActions<Table extends FlagTable, Engine>(
       throw new DowseError("bad-argument", `write it as: dowse ${command} ${usageOf(name)}`);
     }
     for (const flag of Object.keys(given)) {
-      const owners = /^([a-z, ]+): /.exec(flags[flag].help)?.[1];
-      if (owners && !owners.includes(name)) {
-        throw new DowseError("bad-argument", `--${flag} is a flag of ${command} ${owners}, not of ${command} ${name}`);
-      }
+      const owners = flags[flag].actions;
+      if (owners?.some((owner) => `${name} `.startsWith(`${owner} `)) === false)
+        throw new DowseError(
+          "bad-argument",
+          `--${flag} is a flag of ${command} ${owners.join(", ")}, not of ${command} ${name}`,
+        );
     }
     return run(rest[0], given, io, dowse);
   }

@@ -1,11 +1,10 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { DowseError, reasonOf } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import { nearestName } from "../../text/edit-distance.ts";
-import type { Command } from "./command.ts";
+import type { Command, ExitStatus, Io } from "./command.ts";
 import { asksForHelp, helpOf } from "./flags/help.ts";
-import type { ExitStatus, Io } from "./io.ts";
-import { printable } from "./search/terminal.ts";
 
 /** Commands by name. Each is loaded when it is run, since loading takes longer than most answers. */
 export type Commands = Readonly<Record<string, () => Promise<Command<Dowse>>>>;
@@ -19,9 +18,9 @@ export const engineCommands: Commands = {
   match: async () => (await import("./search/commands.ts")).matchCommand,
   grep: async () => (await import("./grep/command.ts")).grep,
   rewrite: async () => (await import("./rewrite/command.ts")).rewriteCommand,
-  index: async () => (await import("./indexes/index.ts")).indexCommand,
-  status: async () => (await import("./indexes/status.ts")).statusCommand,
-  check: async () => (await import("./indexes/status.ts")).checkCommand,
+  index: async () => (await import("./indexes.ts")).indexCommand,
+  status: async () => (await import("./indexes.ts")).statusCommand,
+  check: async () => (await import("./indexes.ts")).checkCommand,
 };
 
 export const loadAll = (commands: Commands): Promise<Command<Dowse>[]> =>

@@ -1,7 +1,7 @@
+import { printable } from "../../base/printable.ts";
 import type { CallOptions, Progress } from "../../model/corpus.ts";
-import { grouped, sizeText } from "./amounts.ts";
-import type { Io } from "./io.ts";
-import { printable } from "./search/terminal.ts";
+import type { Io } from "./command.ts";
+import { grouped, sizeText } from "./format.ts";
 
 const BAR_WIDTH = 24;
 const PHASES = {

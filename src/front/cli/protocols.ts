@@ -2,10 +2,9 @@
 import { resolve } from "node:path";
 import { DowseError } from "../../base/errors.ts";
 import type { Dowse } from "../../engine/dowse.ts";
-import type { Command } from "./command.ts";
-import { collectFlags } from "./flags/collect.ts";
+import type { Command, Io } from "./command.ts";
+import { collectFlags } from "./flags/parse.ts";
 import { serverFlag } from "./flags/shared.ts";
-import type { Io } from "./io.ts";
 
 const lspSyntax = { flags: { stdio: { help: "Use standard input and output, as it does anyway" } } };
 

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import type { Socket } from "node:net";
 import { resolve } from "node:path";
 import { nativePath } from "../../text/paths.ts";
-import type { ExitStatus, Io, Output } from "../cli/io.ts";
+import type { ExitStatus, Io, Output } from "../cli/command.ts";
 import { Frame, frameReader, headerOf, type Request } from "./protocol.ts";
 
 /** Well above what any system lets a command line and an environment be. */

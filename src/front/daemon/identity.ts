@@ -3,7 +3,7 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { resolve } from "node:path";
 import { findGit } from "../../base/platform.ts";
-import type { Io } from "../cli/io.ts";
+import type { Io } from "../cli/command.ts";
 import { SOCKET_ENDING } from "./address.ts";
 
 /** A hash of the built program, set by scripts/build.ts. */

@@ -1,7 +1,7 @@
 // The client and the daemon exchange frames: a byte for the kind, the payload's size as a little-endian u32, the payload.
 // The client sends one: `run`, `stop` or `retire`. To `run` the daemon answers `accepted`, any output or `getReady`, and `exit` or `declined`.
 // Only `stop` and `retire` are sent between versions, so they alone must never change.
-import type { Io, Output } from "../cli/io.ts";
+import type { Io, Output } from "../cli/command.ts";
 
 export const Frame = {
   stop: 0,

@@ -1,5 +1,6 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
+import { LRUCache } from "lru-cache";
 import type { Access } from "../../auth/access.ts";
 import type { Principal } from "../../auth/principal.ts";
 import { disclosed, refuse } from "../../auth/refusals.ts";
@@ -12,10 +13,38 @@ import type { Ask } from "../../ops/table.ts";
 import { apiRoutes, askOf } from "./api.ts";
 import type { ServerEnv } from "./context.ts";
 import type { Metrics } from "./metrics.ts";
-import { RateLimit } from "./rate.ts";
 import { webApplication } from "./web.ts";
 import { webhookRoutes } from "./webhooks.ts";
 import { zoektRoutes } from "./zoekt/routes.ts";
+
+// The usual limiters count in fixed windows, which lets twice the limit through where two meet.
+
+const MINUTE_MS = 60_000;
+/** Past this many callers, the one heard from longest ago is forgotten. */
+const MAX_CALLERS = 100_000;
+
+/** Lets each caller spend a minute's requests at once, and earn them back evenly. */
+class RateLimit {
+  readonly #perMinute: number;
+  /** By caller: when all that was spent is earned back. */
+  readonly #clearAt = new LRUCache<string, number>({ max: MAX_CALLERS });
+
+  constructor(perMinute: number) {
+    this.#perMinute = perMinute;
+  }
+
+  /** Counts a request, or throws its refusal. */
+  admit(caller: string): void {
+    const now = performance.now();
+    const owed = Math.max(0, (this.#clearAt.get(caller) ?? now) - now) + MINUTE_MS / this.#perMinute;
+    if (owed > MINUTE_MS) {
+      const seconds = Math.ceil((owed - MINUTE_MS) / 1000);
+      const message = `over ${this.#perMinute} requests a minute; try again in ${seconds} s`;
+      throw new DowseError("too-many-requests", message, { retrySeconds: seconds });
+    }
+    this.#clearAt.set(caller, now + owed);
+  }
+}
 
 const SLOW_MS = 1000;
 /** For every answer that sets no other. Whatever a file holds, a browser neither sniffs it nor runs it. */
@@ -31,12 +60,12 @@ const HEADERS = Object.entries({
 /** Speaks MCP. It reaches the code only through `ask`, so access rules, masking and limits hold for it. */
 export type AgentService = (request: Request, ask: Ask) => Promise<Response>;
 
-export interface AppParts {
+interface AppParts {
   readonly access: Access;
   readonly engines: Engines;
   readonly agents: AgentService;
   /** Set when named repositories are served. */
-  readonly keeper: SyncThread | undefined;
+  readonly syncThread: SyncThread | undefined;
   readonly metrics: Metrics;
   readonly log: Log;
   /** Otherwise only those that fail or are slow are logged, as each line waits for whoever reads the log. */
@@ -79,7 +108,7 @@ function limiting({ requestsPerMinute }: AppParts): MiddlewareHandler<ServerEnv>
 
 /** All routes. Those ahead of the guard tell nothing of the code, and whatever follows it has a principal. */
 export function appOf(parts: AppParts): Hono<ServerEnv> {
-  const { access, engines, keeper, metrics, log } = parts;
+  const { access, engines, syncThread, metrics, log } = parts;
   const base = access.basePath;
   const unknown = new DowseError(
     "not-found",
@@ -94,7 +123,7 @@ export function appOf(parts: AppParts): Hono<ServerEnv> {
     app.get(path, (c) => (engines.isReady ? c.json({ status: "ok" }) : c.json({ status: "starting" }, 503)));
   app.route(
     `${base}/api/v1/webhook`,
-    webhookRoutes(keeper && parts.webhookSecret, (event) => keeper?.notify(event), log),
+    webhookRoutes(syncThread && parts.webhookSecret, (event) => syncThread?.notify(event), log),
   );
   app.route(base, access.routes);
 
@@ -102,12 +131,14 @@ export function appOf(parts: AppParts): Hono<ServerEnv> {
   const limit = limiting(parts);
   app.use(`${base}/api/*`, limit);
   app.all(`${base}/mcp`, limit, (c) => parts.agents(c.req.raw, askOf(engines, c, log)));
-  app.route(`${base}/api/v1`, apiRoutes(engines, keeper));
+  app.route(`${base}/api/v1`, apiRoutes(engines, syncThread));
   app.route(`${base}/api`, zoektRoutes(engines));
   app.all(`${base}/api/*`, (c) => c.notFound());
   app.get(`${base}/metrics`, async (c) => {
     if (!c.var.principal.isAdmin) throw new DowseError("forbidden", "metrics are for administrators; send one's token");
-    return c.text(await metrics.text(await keeper?.figures()), 200, { "Content-Type": metrics.registry.contentType });
+    return c.text(await metrics.text(await syncThread?.figures()), 200, {
+      "Content-Type": metrics.registry.contentType,
+    });
   });
   if (base) app.get(base, (c) => c.redirect(`${base}/`));
   return app.get(`${base}/*`, webApplication(base));

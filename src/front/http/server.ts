@@ -5,19 +5,19 @@ import { logTo } from "../../base/log.ts";
 import { type Installation, withInstallation } from "../../corpus/installation.ts";
 import { LIST } from "../../corpus/repositories/list/list-file.ts";
 import { Dowse } from "../../engine/dowse.ts";
-import type { ServedDirectory } from "../../engine/sources.ts";
-import { namedDirectories } from "../../engine/sources.ts";
+import { namedDirectories, type ServedDirectory } from "../../engine/sources.ts";
 import { Engines } from "../../engine/threads/engines.ts";
 import { SyncThread } from "../../engine/threads/sync-thread.ts";
+import { clusterSettingsOf } from "../../model/cluster.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { realDirectory } from "../../sources/entries.ts";
-import type { Io } from "../cli/io.ts";
+import type { Io } from "../cli/command.ts";
+import { collectFlags } from "../cli/flags/parse.ts";
 import { withProgress } from "../cli/progress.ts";
-import type { AgentService } from "./app.ts";
-import { appOf } from "./app.ts";
+import { type AgentService, appOf } from "./app.ts";
 import { listen } from "./listener.ts";
 import { Metrics } from "./metrics.ts";
-import type { Settings } from "./settings.ts";
+import { indexerFlags, type Settings, syncIntervalOf } from "./settings.ts";
 
 /** Serves until `stop` is aborted, and then finishes what is under way. It prints its link once it can answer. */
 export function runServer(settings: Settings, agents: AgentService, io: Io, stop: AbortSignal): Promise<void> {
@@ -67,14 +67,14 @@ async function serve(
   });
   const engines = new Engines(settings, log);
   const metrics = new Metrics(engines);
-  const keeper = dirs.length === 0 ? new SyncThread(log, (result) => metrics.noteSync(result)) : undefined;
-  const app = appOf({ ...settings, access, engines, agents, keeper, metrics, log });
+  const syncThread = dirs.length === 0 ? new SyncThread(log, (result) => metrics.noteSync(result)) : undefined;
+  const app = appOf({ ...settings, access, engines, agents, syncThread, metrics, log });
   const listener = await listen(app.fetch, host, settings.port);
   try {
     const directories = await withProgress(io, (call) => indexDirectories(home, dirs, { ...call, signal: stop }));
     await Promise.race([engines.start({ home, cluster, directories }), once(stop, "abort")]);
     stop.throwIfAborted();
-    keeper?.start({ home, cluster, everyMs: settings.syncEveryMs });
+    syncThread?.start({ home, cluster, everyMs: settings.syncEveryMs });
     await io.stdout.write(`${access.link(listener.url)}\n`);
     log("ready", { url: listener.url });
     if (!stop.aborted) await once(stop, "abort");
@@ -82,7 +82,25 @@ async function serve(
     if (!stop.aborted) throw error;
   } finally {
     if (stop.aborted) log("stopping");
-    await Promise.all([listener.close(settings.timeoutMs).then(() => engines.close()), keeper?.close()]);
+    await Promise.all([listener.close(settings.timeoutMs).then(() => engines.close()), syncThread?.close()]);
     await access.close();
   }
+}
+
+/** The syncing half of a server, by itself. It runs until `stop` is aborted. */
+export async function runIndexer(args: string[], io: Io, home: string, stop: AbortSignal): Promise<void> {
+  const { flags, positionals } = collectFlags(args, { flags: indexerFlags });
+  const [cluster, everyMs] = [clusterSettingsOf(io.env), syncIntervalOf(flags["sync-every"])];
+  if (positionals.length > 0)
+    throw new DowseError("bad-argument", "indexer takes no arguments; add repositories with `dowse repo add`");
+  if (everyMs === 0) throw new DowseError("bad-argument", "--sync-every must be more than 0");
+  // A mistake in the settings ends it now. An outage later does not.
+  await withInstallation(home, cluster, async (installation) => installation.cluster?.hasIndexes(true));
+  const log = logTo((line) => void io.stderr.write(line));
+  const syncThread = new SyncThread(log, () => {});
+  syncThread.start({ home, cluster, everyMs });
+  log("ready");
+  if (!stop.aborted) await once(stop, "abort");
+  log("stopping");
+  await syncThread.close();
 }

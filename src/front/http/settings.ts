@@ -1,3 +1,4 @@
+// The flags and help of `dowse serve` and `dowse indexer`, and the settings that they give.
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { accessFlags } from "../../auth/settings.ts";
@@ -5,8 +6,8 @@ import { DowseError } from "../../base/errors.ts";
 import { clusterSettingsOf } from "../../model/cluster.ts";
 import type { FlagTable } from "../../model/flags.ts";
 import { DEFAULT_REQUESTS_PER_MINUTE, DEFAULT_TIMEOUT_MS } from "../../model/limits.ts";
-import { collectFlags } from "../cli/flags/collect.ts";
-import type { Io } from "../cli/io.ts";
+import type { Description, Io } from "../cli/command.ts";
+import { collectFlags } from "../cli/flags/parse.ts";
 
 const DEFAULT_PORT = 7420;
 /** Each thread has its own tables and caches, and a long query borrows all cores anyway. */
@@ -83,3 +84,29 @@ export function settingsOf(args: string[], io: Io, home: string) {
 }
 
 export type Settings = ReturnType<typeof settingsOf>;
+
+export const serveDescription: Description = {
+  name: "serve",
+  summary: "Serve a search page and an HTTP API",
+  usage: "[FLAGS] [DIR...]",
+  details: `It serves the directories given, or else the named repositories, and keeps them fresh.
+Requests need DOWSE_TOKEN, or the token in the link that it prints. Push webhooks need DOWSE_WEBHOOK_SECRET.`,
+  examples: [
+    ["dowse serve .", "Search this checkout in a browser"],
+    ["dowse serve --sync-every 5m", "Serve the named repositories, and fetch them every five minutes"],
+  ],
+  flags: serveFlags,
+};
+
+export const indexerFlags = {
+  "sync-every": { value: "TIME", help: "Sync each repository this often (default 15m)" },
+} as const satisfies FlagTable;
+
+export const indexerDescription: Description = {
+  name: "indexer",
+  summary: "Keep the named repositories fresh, without serving them",
+  usage: "[FLAGS]",
+  details: "With DOWSE_OPENSEARCH_URL, any number of indexers divide the repositories among them.",
+  examples: [["dowse indexer --sync-every 5m", "Fetch and index every five minutes, and after each push webhook"]],
+  flags: indexerFlags,
+};

@@ -1,12 +1,14 @@
 import {
   type CallToolResult,
+  createMcpHandler,
   type InputRequiredResult,
   McpServer,
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import manifest from "../../../package.json" with { type: "json" };
 import { DowseError, reasonOf } from "../../base/errors.ts";
-import type { Codebase } from "./codebase.ts";
+import type { Ask } from "../../ops/table.ts";
+import { type Codebase, servedCodebase } from "./codebase.ts";
 import { BUDGET, clipped } from "./tools/answer.ts";
 import { grepTool } from "./tools/grep.ts";
 import { pageTools } from "./tools/pages.ts";
@@ -24,7 +26,7 @@ Answers give a path, then "line: code" without indentation; read keeps it. With 
 Text in [brackets] is a note and … marks a cut line. An answer has at most ${BUDGET} characters, and its last line says if it is truncated and how to get more.`;
 
 /** The codebase of a request, or what the client must tell before there is one. */
-export type CodebaseOf = (context: ServerContext) => Promise<Codebase | InputRequiredResult> | Codebase;
+type CodebaseOf = (context: ServerContext) => Promise<Codebase | InputRequiredResult> | Codebase;
 
 const resultOf = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
 
@@ -47,4 +49,17 @@ export function agentServer(codebaseOf: CodebaseOf): McpServer {
     });
   }
   return server;
+}
+
+/** Above any tool call whose arguments are within their limits. */
+const MAX_BODY_BYTES = 256 << 10;
+
+/** Answers one request of Streamable HTTP. There are no sessions, so each is answered as its own sender may be. */
+export async function answerAgent(request: Request, ask: Ask): Promise<Response> {
+  const codebase = servedCodebase(ask);
+  const options = { maxRequestBodySize: MAX_BODY_BYTES, maxSubscriptions: 0 };
+  const response = await createMcpHandler(() => agentServer(() => codebase), options).fetch(request);
+  // The rest of the body is not read, so nothing can follow it.
+  if (response.status === 413) response.headers.set("Connection", "close");
+  return response;
 }

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { completionScript } from "../../../src/front/cli/flags/completions.ts";
+import { completionScript } from "../../../src/front/cli/completions.ts";
 import { grep } from "../../../src/front/cli/grep/command.ts";
 
 const commands = [grep, { name: "status", summary: "Show what's indexed", usage: "", examples: [], flags: {} }];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { collectFlags } from "../../../src/front/cli/flags/collect.ts";
 import { asksForHelp, helpOf } from "../../../src/front/cli/flags/help.ts";
+import { collectFlags } from "../../../src/front/cli/flags/parse.ts";
 
 const flags = {
   limit: { short: "l", value: "NUM", help: "Stop after NUM files" },

@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { DowseError, reasonOf } from "../../../base/errors.ts";
 import type { FlagTable } from "../../../model/flags.ts";
 import { decoderFor } from "../../../text/decode.ts";
-import { collectFlags } from "./collect.ts";
+import { collectFlags } from "./parse.ts";
 
 export const patternFlag = {
   short: "p",

@@ -30,12 +30,12 @@ export function helpOf(command: Description): string {
   return `${sections.filter(Boolean).join("\n\n")}\n`;
 }
 
-function flagEntry(name: string, { short, value, choices, alias, negation, help }: Flag): string {
+function flagEntry(name: string, { short, value, choices, alias, negation, actions, help }: Flag): string {
   const head = `  ${short ? `-${short},` : "   "} --${name}${value ? ` ${value}` : ""}`;
   const notes = [choices?.join(", "), alias && `also --${alias}`, negation && `undo with --${negation}`].filter(
     Boolean,
   );
-  const text = notes.length > 0 ? `${help} (${notes.join("; ")})` : help;
+  const text = (actions ? `${actions.join(", ")}: ` : "") + help + (notes.length > 0 ? ` (${notes.join("; ")})` : "");
   const lines = text.match(new RegExp(`\\S.{0,${WIDTH - HELP_COLUMN - 1}}(?= |$)|\\S+`, "g")) ?? [];
   const indent = `\n${" ".repeat(HELP_COLUMN)}`;
   return (head.length < HELP_COLUMN - 1 ? head.padEnd(HELP_COLUMN) : head + indent) + lines.join(indent);

@@ -1,7 +1,7 @@
 // Node's `parseArgs` has no aliases, no negations under another name, and keeps the `=` of `-C=3`. Commander also takes
 // too long to load for a command that has ten milliseconds.
 import { DowseError } from "../../../base/errors.ts";
-import { type FlagTable, longNames, type Syntax } from "../../../model/flags.ts";
+import { type FlagTable, type FlagValues, longNames, type Syntax } from "../../../model/flags.ts";
 import { nearestName } from "../../../text/edit-distance.ts";
 
 /** One use of a flag. */
@@ -95,4 +95,28 @@ function unknownFlag(flags: FlagTable, spelling: string): DowseError {
 export function wholeNumber(spelling: string, value: string): number {
   if (/^\+?\d+$/.test(value)) return Number(value);
   throw new DowseError("bad-argument", `${spelling} takes a whole number, not "${value}"`);
+}
+
+/** Reads the arguments of a command whose flags do not depend on their order. */
+export function collectFlags<Table extends FlagTable>(
+  args: readonly string[],
+  syntax: Syntax<Table>,
+): { flags: FlagValues<Table>; positionals: string[] } {
+  const values: Record<string, unknown> = {};
+  const positionals: string[] = [];
+  for (const use of parseArguments(args, syntax)) {
+    if (typeof use === "string") {
+      positionals.push(use);
+      continue;
+    }
+    const flag = syntax.flags[use.name];
+    if (!flag.value) values[use.name] = use.isOn;
+    else if (!use.isOn) values[use.name] = undefined;
+    else {
+      const value = flag.value === "NUM" ? wholeNumber(use.spelling, use.value) : use.value;
+      values[use.name] = flag.repeats ? (values[use.name] ?? []) : value;
+      if (flag.repeats) (values[use.name] as unknown[]).push(value);
+    }
+  }
+  return { flags: values as FlagValues<Table>, positionals };
 }

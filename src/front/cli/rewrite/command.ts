@@ -1,12 +1,11 @@
 import { join, resolve } from "node:path";
 import { withSlashes } from "../../../base/platform.ts";
+import { jsonLine, printable } from "../../../base/printable.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
 import type { ChangedFile } from "../../../ops/rewrite/types.ts";
 import { pathToBytes } from "../../../text/paths.ts";
-import type { Command } from "../command.ts";
-import type { ExitStatus, Io } from "../io.ts";
+import type { Command, ExitStatus, Io } from "../command.ts";
 import { carefully, withProgress } from "../progress.ts";
-import { jsonLine, printable } from "../search/terminal.ts";
 import { type DiffOutput, JSON_START, jsonDiffs, patchPathOf, printedDiffs, savedDiffs } from "./diff-output.ts";
 import { changeOf, type Given, readArguments, rewriteFlags } from "./flags.ts";
 import { prompter } from "./prompt.ts";

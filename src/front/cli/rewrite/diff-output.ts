@@ -1,11 +1,13 @@
 // Where the diffs of a preview go.
+
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DowseError, reasonOf } from "../../../base/errors.ts";
+import { jsonLine, printable } from "../../../base/printable.ts";
 import type { ChangedFile } from "../../../ops/rewrite/types.ts";
 import { pathFromBytes } from "../../../text/paths.ts";
-import type { Io, Output } from "../io.ts";
-import { jsonLine, printable, type Style, styleFor } from "../search/terminal.ts";
+import type { Io, Output } from "../command.ts";
+import { type Style, styleFor } from "../format.ts";
 
 const WRITE_BYTES = 64 << 10;
 

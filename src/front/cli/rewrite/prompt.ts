@@ -1,8 +1,9 @@
 import { DowseError } from "../../../base/errors.ts";
+import { printable } from "../../../base/printable.ts";
 import type { Proposal } from "../../../ops/rewrite/types.ts";
 import { streamLines } from "../../../text/decode.ts";
-import type { Io } from "../io.ts";
-import { printable, styleFor } from "../search/terminal.ts";
+import type { Io } from "../command.ts";
+import { styleFor } from "../format.ts";
 import { shownDiff } from "./diff-output.ts";
 
 const QUESTION = "Make this edit? [y]es, [n]o, [a]ll that follow, [s]kip this file, [q]uit and write those chosen: ";

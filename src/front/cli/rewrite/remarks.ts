@@ -8,8 +8,8 @@ import type {
   Tally,
   UndoReport,
 } from "../../../ops/rewrite/types.ts";
-import { counted } from "../amounts.ts";
-import { omissionLines } from "../search/remarks.ts";
+import { counted } from "../format.ts";
+import { omissionLines } from "../search/printer.ts";
 
 const SKIPPED_NAMED = 5;
 const LEFT_FILES_NAMED = 20;

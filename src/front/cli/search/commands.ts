@@ -4,6 +4,7 @@ import { statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { DowseError, reasonOf } from "../../../base/errors.ts";
 import { pathInside } from "../../../base/platform.ts";
+import { jsonLine } from "../../../base/printable.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
 import type { Flag, FlagTable, FlagValues } from "../../../model/flags.ts";
 import { refusePaths } from "../../../ops/match/paths.ts";
@@ -12,15 +13,12 @@ import type { AnswerOf, ArgumentsOf, Ask, OperationName } from "../../../ops/tab
 import { operations } from "../../../ops/table.ts";
 import { realPath } from "../../../sources/entries.ts";
 import { nativePath } from "../../../text/paths.ts";
-import type { Command, Description } from "../command.ts";
+import type { Command, Description, ExitStatus, Io } from "../command.ts";
 import { collectWithShorts, patternFlag, readRules } from "../flags/ast-grep.ts";
-import { collectFlags } from "../flags/collect.ts";
+import { collectFlags } from "../flags/parse.ts";
 import { serverFlag } from "../flags/shared.ts";
-import type { ExitStatus, Io } from "../io.ts";
 import { withProgress } from "../progress.ts";
-import { HitPrinter, outlineText } from "./printer.ts";
-import { omissionLines, printRemarks } from "./remarks.ts";
-import { jsonLine } from "./terminal.ts";
+import { HitPrinter, omissionLines, outlineText, printRemarks } from "./printer.ts";
 
 /** Parameters that a command takes as arguments, or sets itself. */
 const NOT_FLAGS = new Set(["q", "path", "repo", "ref", "rules", "typosAsLastResort"]);

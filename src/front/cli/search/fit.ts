@@ -1,5 +1,6 @@
+import { printable } from "../../../base/printable.ts";
 import type { Snippet } from "../../../model/page.ts";
-import { type Colour, printable, type Style } from "./terminal.ts";
+import type { Colour, Style } from "../format.ts";
 
 type Highlights = Snippet["highlights"];
 

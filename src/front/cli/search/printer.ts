@@ -1,13 +1,21 @@
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { withSlashes } from "../../../base/platform.ts";
+import { printable } from "../../../base/printable.ts";
 import type { Definition } from "../../../model/definitions.ts";
-import type { Facets, Hit, Snippet } from "../../../model/page.ts";
+import {
+  type Correction,
+  type Facets,
+  type Hit,
+  type Omission,
+  type Page,
+  placeOf,
+  type Snippet,
+} from "../../../model/page.ts";
 import { pathToBytes } from "../../../text/paths.ts";
-import { ageText, counted } from "../amounts.ts";
-import type { Io } from "../io.ts";
+import type { Io } from "../command.ts";
+import { ageText, counted, grouped, type Style, styleFor } from "../format.ts";
 import { fitted, highlighted } from "./fit.ts";
-import { printable, type Style, styleFor } from "./terminal.ts";
 
 const DEFAULT_COLUMNS = 100;
 const MIN_TEXT_COLUMNS = 16;
@@ -146,7 +154,7 @@ function noteOn({ defines, within, line, node }: Snippet): string {
 }
 
 /** A hit's score as a sum: `45.2 = match 40 + frequency 5.5 - depth 0.3`. */
-export function explanation(signals: NonNullable<Hit["signals"]>): string {
+function explanation(signals: NonNullable<Hit["signals"]>): string {
   const parts = Object.entries(signals).sort(([, a], [, b]) => b - a);
   const score = parts.reduce((sum, [, points]) => sum + points, 0);
   const terms = parts.map(([name, points]) => `${points < 0 ? "-" : "+"} ${name} ${Math.abs(points)}`);
@@ -172,4 +180,55 @@ export function outlineText(path: string, definitions: readonly Definition[], io
     return `${paint("line", spanOf(definition).padStart(width))}  ${indent}${paint("strong", shown)}  ${paint("faint", kind)}\n`;
   };
   return definitions.map(lineOf).join("");
+}
+
+const WORDS_NAMED = 3;
+const OMISSIONS_NAMED = 5;
+const LINES_NAMED = 10;
+
+function correctionLines(corrections: readonly Correction[], { paint }: Style): string[] {
+  return [...new Set(corrections.map(({ term }) => term))].map((term) => {
+    const words = corrections.filter((correction) => correction.term === term);
+    const named = words
+      .slice(0, WORDS_NAMED)
+      .map(({ word, files }) => `${paint("strong", printable(word))} (${counted(files, "file")})`);
+    return `${paint("label", "corrected")} ${printable(term)} to ${named.join(", ")}${words.length > WORDS_NAMED ? " and others" : ""}`;
+  });
+}
+
+/** Lines are counted apart from whole paths, so that neither hides the other. */
+export function omissionLines({ omissions }: Pick<Page, "omissions">, linesNamed = LINES_NAMED): string[] {
+  const named = (some: readonly Omission[], most: number, unit: string): string[] => [
+    ...some.slice(0, most).map((one) => printable(`not searched: ${placeOf(one)}: ${one.reason}`)),
+    ...(some.length > most ? [`not searched: ${counted(some.length - most, `more ${unit}`)}, which --json lists`] : []),
+  ];
+  const paths = omissions.filter(({ line }) => line === undefined);
+  const lines = omissions.filter(({ line }) => line !== undefined);
+  return [...named(paths, OMISSIONS_NAMED, "path"), ...named(lines, linesNamed, "line")];
+}
+
+function summaryOf({ total, hits, next }: Page): string {
+  const typos = total.typo ?? 0;
+  const all = total.direct + typos;
+  if (all === 0) return "no matches";
+  const found = hits[0]?.files ? `${grouped(all)} ${all === 1 ? "repository" : "repositories"}` : counted(all, "file");
+  const shown = hits.length < all ? `${grouped(hits.length)} of ${found}` : found;
+  const split = total.direct > 0 && typos > 0 ? ` (${grouped(total.direct)} direct, ${grouped(typos)} with typos)` : "";
+  const more = total.typo === null && hits.length === all ? "for any with typos" : "for more";
+  return `${shown}${split}${next ? `; ${more} add --cursor ${next}, or --limit 0 for all` : ""}`;
+}
+
+/** Tells, on standard error, what was corrected, what was left out, and how to get more. */
+export async function printRemarks(page: Page, io: Io): Promise<void> {
+  const style = styleFor(io.stderr, io.env);
+  const isRead = io.stdout.isTerminal;
+  // A pipe's lines have no room for signals.
+  const explained = isRead ? [] : page.hits;
+  const lines = [
+    ...explained.flatMap(({ path, signals }) => (signals ? `${printable(path)}: ${explanation(signals)}` : [])),
+    ...omissionLines(page),
+    ...correctionLines(page.corrections, style),
+    ...(isRead || page.next ? [style.paint("faint", summaryOf(page))] : []),
+  ];
+  if (lines.length > 0) await io.stderr.write(`${isRead && page.hits.length > 0 ? "\n" : ""}${lines.join("\n")}\n`);
 }

@@ -1,12 +1,14 @@
 import { countIn } from "../../../corpus/scopes.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import { MAX_ZOEKT_FILES, MAX_ZOEKT_MATCHES } from "../../../model/limits.ts";
+import { allOf, NO_ROWS, repositoriesNamed } from "../../../model/repository-filter.ts";
+import { needOfQuery } from "../../../ops/needs/queries.ts";
+import { operation } from "../../../ops/operation.ts";
 import { type FileMatches, Matches } from "../../../ops/search/every-match/matches.ts";
 import { parseZoektQuery } from "../../../query/zoekt/parser.ts";
-import { Allowance } from "./allowance.ts";
-import { Parts } from "./parts.ts";
-import { holding, idOf, scopeOf, templatesOf } from "./repositories.ts";
-import type { SearchRequest } from "./requests.ts";
+import { Allowance, Parts } from "./parts.ts";
+import { holding, idOf, scopeOf, templatesOf, zoektList } from "./repositories.ts";
+import type { ListRequest, SearchRequest } from "./requests.ts";
 
 type Options = SearchRequest["Opts"];
 
@@ -84,7 +86,7 @@ async function filesOf(corpus: Corpus, matches: Matches, options: Options) {
   return { Files: Files.length > 0 ? Files : null, FileCount, MatchCount, FilesSkipped, FilesLoaded: seen.size };
 }
 
-export async function zoektSearch(whole: Corpus, { Q, RepoIDs, Opts }: SearchRequest, signal?: AbortSignal) {
+async function zoektSearch(whole: Corpus, { Q, RepoIDs, Opts }: SearchRequest, signal?: AbortSignal) {
   const start = performance.now();
   const query = parseZoektQuery(Q);
   const corpus = { ...whole, scope: scopeOf(whole, RepoIDs) };
@@ -113,3 +115,28 @@ export async function zoektSearch(whole: Corpus, { Q, RepoIDs, Opts }: SearchReq
     },
   };
 }
+
+// Zoekt's two calls, as operations for a server's threads. Their arguments are its own requests, which routes.ts has checked.
+
+export const zoektOperations = {
+  zoektSearch: operation({
+    summary: "Zoekt's search",
+    parameters: {},
+    async prepare(request: SearchRequest) {
+      const ids = request.RepoIDs && new Set(request.RepoIDs);
+      const chosen = repositoriesNamed((name) => ids?.has(idOf(name)) ?? true);
+      return {
+        filter: () => allOf(chosen, needOfQuery(parseZoektQuery(request.Q), true)),
+        run: (corpus, { signal }) => zoektSearch(corpus, request, signal),
+      };
+    },
+  }),
+  zoektList: operation({
+    summary: "Zoekt's list of repositories",
+    parameters: {},
+    prepare: async (request: ListRequest) => ({
+      filter: () => (request.Q.trim() === "" ? NO_ROWS : needOfQuery(parseZoektQuery(request.Q), true)),
+      run: (corpus, { signal }) => zoektList(corpus, request, signal),
+    }),
+  }),
+};

@@ -1,7 +1,7 @@
 import { patternOf } from "../../../ops/grep/options.ts";
 import type { ArgumentsOf } from "../../../ops/table.ts";
 import { compileMatcher, type Matcher } from "../../../regex/matcher.ts";
-import { counted } from "../../cli/amounts.ts";
+import { counted } from "../../cli/format.ts";
 import type { Codebase } from "../codebase.ts";
 import { askNoted } from "../codebase.ts";
 import { answerOf, clipped, countFitting, omissionNotes, shownPath } from "./answer.ts";

@@ -4,7 +4,7 @@ import { basename } from "node:path/posix";
 import { DowseError } from "../../../base/errors.ts";
 import type { Page } from "../../../model/page.ts";
 import { asTerm } from "../../../ops/suggest/suggestion.ts";
-import { counted } from "../../cli/amounts.ts";
+import { counted } from "../../cli/format.ts";
 import type { Codebase } from "../codebase.ts";
 import { askNoted } from "../codebase.ts";
 import { shownPath } from "./answer.ts";

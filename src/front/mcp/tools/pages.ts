@@ -3,7 +3,7 @@
 import type { Definition } from "../../../model/definitions.ts";
 import type { Hit, Page, Snippet } from "../../../model/page.ts";
 import type { ArgumentsOf } from "../../../ops/table.ts";
-import { counted, grouped } from "../../cli/amounts.ts";
+import { counted, grouped } from "../../cli/format.ts";
 import type { Codebase } from "../codebase.ts";
 import { askNoted } from "../codebase.ts";
 import { answerOf, clipped, countFitting, omissionNotes, shownPath } from "./answer.ts";

@@ -1,7 +1,7 @@
 // The tools that look into one file.
 
 import { DowseError } from "../../../base/errors.ts";
-import { counted } from "../../cli/amounts.ts";
+import { counted } from "../../cli/format.ts";
 import { answerOf, clipped, countFitting, omissionNotes, RESULT_CHARS } from "./answer.ts";
 import { orNearest } from "./nearest.ts";
 import { fullNameOf, kindOf, linesOf } from "./pages.ts";

@@ -1,5 +1,5 @@
 import { type LeftMatches, PROTECTED_KINDS } from "../../../model/preview.ts";
-import { counted } from "../../cli/amounts.ts";
+import { counted } from "../../cli/format.ts";
 import { askNoted } from "../codebase.ts";
 import { answerOf, countFitting, omissionNotes, RESULT_CHARS } from "./answer.ts";
 import { nearestNotes } from "./nearest.ts";

@@ -6,7 +6,7 @@ import { withSlashes } from "../../../../base/platform.ts";
 import { locate } from "../../../../ops/grep/files.ts";
 import { decoderFor, encodingProblemOf } from "../../../../text/decode.ts";
 import { nativePath } from "../../../../text/paths.ts";
-import type { Io } from "../../io.ts";
+import type { Io } from "../../command.ts";
 import { ParsedArgs } from "./parsed-args.ts";
 
 export const STDIN = "-";

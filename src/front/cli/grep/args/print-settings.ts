@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { hostname } from "node:os";
 import { DowseError } from "../../../../base/errors.ts";
 import { programPath } from "../../../../base/platform.ts";
-import type { Io } from "../../io.ts";
+import type { Io } from "../../command.ts";
 import { type LinkFormat, linkFormatOf } from "../print/hyperlinks.ts";
 import type { OutputFormat, PrintOptions } from "../print/options.ts";
 import { NO_COLORS, paletteOf } from "../print/options.ts";

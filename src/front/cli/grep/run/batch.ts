@@ -11,7 +11,7 @@ import { Searcher, TextBuffer } from "../../../../ops/grep/searcher.ts";
 import type { ReadMode, SearcherOptions } from "../../../../ops/grep/sink.ts";
 import { Submatches } from "../../../../ops/grep/submatches.ts";
 import { nativePath } from "../../../../text/paths.ts";
-import type { Output } from "../../io.ts";
+import type { Output } from "../../command.ts";
 import { createPrinter } from "../print/formats.ts";
 import { type PrintOptions, showsEveryFile } from "../print/options.ts";
 import type { Printed } from "../print/printer.ts";

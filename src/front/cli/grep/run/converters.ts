@@ -8,7 +8,7 @@ import { programPath } from "../../../../base/platform.ts";
 import { locate } from "../../../../ops/grep/files.ts";
 import { compileGlob } from "../../../../sources/glob.ts";
 import { nativePath } from "../../../../text/paths.ts";
-import type { Io } from "../../io.ts";
+import type { Io } from "../../command.ts";
 import type { ParsedArgs } from "../args/parsed-args.ts";
 
 const MAX_COMPLAINT_CHARS = 4096;

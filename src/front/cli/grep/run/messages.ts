@@ -1,6 +1,6 @@
 import type { OnProblem } from "../../../../sources/options.ts";
 import { pathToBytes } from "../../../../text/paths.ts";
-import type { ExitStatus, Output } from "../../io.ts";
+import type { ExitStatus, Output } from "../../command.ts";
 import type { ParsedArgs } from "../args/parsed-args.ts";
 
 /** What goes to standard error, and whether any of it is an error. */

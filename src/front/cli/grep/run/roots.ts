@@ -21,7 +21,7 @@ import { dateOf } from "../../../../ops/page.ts";
 import { realPath } from "../../../../sources/entries.ts";
 import type { FileSelector } from "../../../../sources/walk.ts";
 import { comparePaths, nativePath } from "../../../../text/paths.ts";
-import type { Io } from "../../io.ts";
+import type { Io } from "../../command.ts";
 import { type PathArgument, STDIN } from "../args/inputs.ts";
 import type { SortOrder } from "../args/settings.ts";
 import type { Messages } from "./messages.ts";

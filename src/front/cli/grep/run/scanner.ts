@@ -4,7 +4,7 @@ import { batchesOf, fileProblem, locate, piecesOf, placeFor } from "../../../../
 import { Searcher, TextBuffer } from "../../../../ops/grep/searcher.ts";
 import type { ReadMode } from "../../../../ops/grep/sink.ts";
 import type { Submatches } from "../../../../ops/grep/submatches.ts";
-import type { Io } from "../../io.ts";
+import type { Io } from "../../command.ts";
 import type { BinaryOptions } from "../args/settings.ts";
 import { createPrinter } from "../print/formats.ts";
 import { showsEveryFile } from "../print/options.ts";

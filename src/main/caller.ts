@@ -1,7 +1,31 @@
-// This process's standard streams, reached by their descriptors: setting up `process.stdout` takes milliseconds.
-import { constants, fstatSync, readSync, writeSync } from "node:fs";
+// The calling process: its arguments, its directory and its standard streams.
+import { constants, fstatSync, readFileSync, readSync, realpathSync, writeSync } from "node:fs";
 import { identityOf } from "../base/platform.ts";
-import type { Output } from "../front/cli/io.ts";
+import type { Output } from "../front/cli/command.ts";
+import { pathFromBytes } from "../text/paths.ts";
+
+/** Node puts U+FFFD for the bytes of an argument or a directory's name that are not UTF-8. The next two keep them. */
+const isLossy = (text: string): boolean => text.includes("\ufffd");
+
+export function commandArguments(): string[] {
+  const args = process.argv.slice(2);
+  if (process.platform !== "linux" || !args.some(isLossy)) return args;
+  return pathFromBytes(readFileSync("/proc/self/cmdline"))
+    .split("\0")
+    .slice(-args.length - 1, -1);
+}
+
+/** Undefined if it has been deleted. */
+export function currentDirectory(): string | undefined {
+  try {
+    const cwd = process.cwd();
+    return isLossy(cwd) ? pathFromBytes(realpathSync.native(".", "buffer")) : cwd;
+  } catch {
+    return undefined;
+  }
+}
+
+// This process's standard streams, reached by their descriptors: setting up `process.stdout` takes milliseconds.
 
 const STDIN = 0;
 export const [STDOUT, STDERR] = [1, 2];

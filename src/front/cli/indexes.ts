@@ -1,14 +1,71 @@
-import { DowseError } from "../../../base/errors.ts";
-import type { IndexStatus, TreeStatus } from "../../../corpus/status.ts";
-import type { Dowse } from "../../../engine/dowse.ts";
-import type { FlagTable } from "../../../model/flags.ts";
-import { ageText, counted, grouped, sizeText } from "../amounts.ts";
-import type { Command } from "../command.ts";
-import { collectFlags } from "../flags/collect.ts";
-import type { Io } from "../io.ts";
-import { withProgress } from "../progress.ts";
-import { jsonLine, printable } from "../search/terminal.ts";
-import { contentsText, definitionsText, omissionLines } from "./describe.ts";
+// The commands about stored indexes: `index`, `status` and `check`.
+import { resolve } from "node:path";
+import { DowseError } from "../../base/errors.ts";
+import { jsonLine, printable } from "../../base/printable.ts";
+import type { DefinitionsStatus, IndexStatus, TreeStatus } from "../../corpus/status.ts";
+import type { Dowse } from "../../engine/dowse.ts";
+import type { FlagTable } from "../../model/flags.ts";
+import type { IndexSummary } from "../../store/commit/summary.ts";
+import type { Command, Io } from "./command.ts";
+import { collectFlags } from "./flags/parse.ts";
+import { ageText, counted, grouped, sizeText } from "./format.ts";
+import { withProgress } from "./progress.ts";
+
+const SHOWN_OMISSIONS = 10;
+
+function contentsText({ files, binaryFiles, bytes }: Omit<IndexSummary, "root">): string {
+  const binary = binaryFiles > 0 ? ` (${grouped(binaryFiles)} binary, found by path only)` : "";
+  return `${counted(files, "file")}${binary}, ${sizeText(bytes)} of text`;
+}
+
+function definitionsText({ parsed, pending, withErrors }: DefinitionsStatus): string {
+  const errors = withErrors > 0 ? ` (${grouped(withErrors)} with syntax errors, near which some may be missing)` : "";
+  const rest =
+    pending > 0 ? `; ${grouped(pending)} more are parsed when a query needs them, or by \`dowse index\`` : "";
+  return `definitions of ${counted(parsed, "file")}${errors}${rest}`;
+}
+
+function leftOutLines({ omissions }: Pick<IndexSummary, "omissions">): string[] {
+  const lines = omissions.slice(0, SHOWN_OMISSIONS).map(({ path, reason }) => `  left out ${path || "."}: ${reason}`);
+  const more = omissions.length - lines.length;
+  return more > 0 ? [...lines, `  and ${grouped(more)} more, which \`dowse status --json\` lists`] : lines;
+}
+
+const indexFlags = {
+  "no-definitions": { help: "Return as soon as text is searchable" },
+  remove: { help: "Delete the index instead" },
+} as const satisfies FlagTable;
+
+export const indexCommand: Command<Dowse> = {
+  name: "index",
+  summary: "Build or update the index of a directory",
+  usage: "[FLAGS] [DIR]",
+  details: "In a git work tree, the whole work tree is indexed. Nothing is written into it.",
+  examples: [
+    ["dowse index ~/src/linux", "Index a tree, so that `dowse grep` answers from the index there"],
+    ["dowse index --remove", "Delete the current tree's index"],
+  ],
+  flags: indexFlags,
+  async run(args, io, dowse) {
+    const { flags: given, positionals } = collectFlags(args, { flags: indexFlags });
+    if (positionals.length > 1) throw new DowseError("bad-argument", "index takes one directory; run it once for each");
+    const dir = resolve(io.cwd, positionals[0] ?? ".");
+    if (given.remove) {
+      const root = await withProgress(io, (call) => dowse.remove(dir, call));
+      await io.stderr.write(`Removed the index of ${printable(root)}\n`);
+      return 0;
+    }
+    const start = performance.now();
+    const summary = await withProgress(io, async (call) => {
+      await dowse.tidy(call);
+      return dowse.index(dir, { ...call, definitions: !given["no-definitions"] });
+    });
+    const seconds = ((performance.now() - start) / 1000).toFixed(1);
+    const lines = [`Indexed ${summary.root} in ${seconds} s: ${contentsText(summary)}`, ...leftOutLines(summary)];
+    await io.stderr.write(`${lines.map(printable).join("\n")}\n`);
+    return 0;
+  },
+};
 
 const flags = { json: { help: "Print JSON" } } as const satisfies FlagTable;
 
@@ -38,7 +95,7 @@ function statusLines({ directory, bytes, trees, repositories, cluster, damage }:
       `  ${contentsText({ ...cluster, binaryFiles: 0 })}`,
       `  indexes of ${sizeText(bytes)}, without replicas`,
       `  ${indexers > 0 ? `kept fresh by ${counted(indexers, "indexer")}` : "no indexer is running; `dowse indexer` or `dowse serve` is one"}`,
-      ...omissionLines(cluster),
+      ...leftOutLines(cluster),
     ];
   }
   if (repositories) {
@@ -47,8 +104,8 @@ function statusLines({ directory, bytes, trees, repositories, cluster, damage }:
       `  ${contentsText(repositories)}`,
       `  index of ${sizeText(bytes)}`,
       `  ${definitionsText(repositories.definitions)}`,
-      ...omissionLines(repositories),
-      ...omissionLines(repositories.definitions),
+      ...leftOutLines(repositories),
+      ...leftOutLines(repositories.definitions),
     ];
   }
   if (damage) return [directory, `  ${damage}; it is rebuilt when its tree is next searched`];
@@ -59,8 +116,8 @@ function statusLines({ directory, bytes, trees, repositories, cluster, damage }:
     `  index of ${sizeText(bytes)}${shared}, stored ${ageText(Date.now() - Date.parse(tree.indexedAt))}`,
     `  ${WATCHERS[tree.watcher]}`,
     `  ${definitionsText(tree.definitions)}`,
-    ...omissionLines(tree),
-    ...omissionLines(tree.definitions),
+    ...leftOutLines(tree),
+    ...leftOutLines(tree.definitions),
   ]);
 }
 
