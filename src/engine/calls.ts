@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { DowseError } from "../base/errors.ts";
 import type { CallOptions } from "../model/corpus.ts";
-import type { Batches } from "../ops/grep/flatten.ts";
+import type { Batches } from "../ops/grep/iterator.ts";
 
 /** The calls that are under way. Closing ends them first, so that none holds or opens anything afterwards. */
 export class Calls {

@@ -240,7 +240,7 @@ export const operations = {
       const pattern = { ...patternOf("", options), sources };
       return {
         filter: async () => (await import("./needs/places.ts")).needOfGrep([options.below ?? ""], pattern),
-        run: (corpus, { signal }) => grepPage(corpus, sources, { ...options, signal }),
+        run: (corpus, { signal, pool }) => grepPage(corpus, pattern, { ...options, signal }, pool),
       };
     },
   }),

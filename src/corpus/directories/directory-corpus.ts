@@ -1,10 +1,13 @@
 // Directories as repositories. They have no refs, no commits and no code host.
 
 import { basename, join } from "node:path";
-import type { Corpus } from "../../model/corpus.ts";
+import type { Corpus, HeldCorpus } from "../../model/corpus.ts";
+import type { Listing } from "../../model/listing.ts";
 import type { Ref, Repository } from "../../model/repositories.ts";
-import type { Scope } from "../../model/store.ts";
+import type { Scope, Snapshot } from "../../model/store.ts";
+import { FileKind } from "../../model/store.ts";
 import { rangeOfPath } from "../../text/paths.ts";
+import { spanningLines } from "../line-sets.ts";
 
 const NO_REFS: readonly Ref[] = [];
 
@@ -40,4 +43,22 @@ export function directoryCorpus<Index extends Pick<Corpus, "snapshot" | "listing
     repositories: [repository],
     repositoryOf: () => repository,
   };
+}
+
+/** A directory's files before any is indexed: every row is omitted, so only `grep` can search them, on disk. */
+export function unindexedCorpus(root: string, listing: Listing): HeldCorpus {
+  const { paths, omissions } = listing;
+  const kinds = new Uint8Array(paths.length).fill(FileKind.omitted);
+  const snapshot: Snapshot = {
+    rows: { paths, kinds, omissions, size: () => 0, lineCount: () => 0 },
+    words: async () => [],
+    completions: async () => [],
+    candidates: async () => spanningLines([]),
+    async *read() {},
+  };
+  return directoryCorpus(
+    { snapshot, listing, outlines: async () => ({ snapshot, pending: undefined }), release() {} },
+    root,
+    "",
+  );
 }

@@ -1,17 +1,22 @@
 import { isAbsolute, join } from "node:path";
 import { DowseError } from "../../base/errors.ts";
 import { pathFrom, pathInside } from "../../base/platform.ts";
+import { unindexedCorpus } from "../../corpus/directories/directory-corpus.ts";
 import type { CorpusSource } from "../../engine/ask.ts";
 import type { DirectoryOptions, Dowse } from "../../engine/dowse.ts";
 import { delayOf, FirstIndex, PATIENCE_MS } from "../../engine/first-index.ts";
 import type { NamedDirectory } from "../../engine/sources.ts";
-import { namedDirectories } from "../../engine/sources.ts";
-import type { Progress } from "../../model/corpus.ts";
+import { directoriesSource, namedDirectories } from "../../engine/sources.ts";
+import type { HeldCorpus, Progress } from "../../model/corpus.ts";
 import type { AnswerOf, ArgumentsOf, Ask, OperationName } from "../../ops/table.ts";
 import { realDirectory } from "../../sources/entries.ts";
+import { LiveListing } from "../../sources/live-listing.ts";
 import type { Codebase, FileName } from "./codebase.ts";
 import { pathWithRepository } from "./codebase.ts";
-import { type Delay, isScanCursor, scannedPage } from "./codebases/scanning.ts";
+
+/** The files that an index of the directory will hold. ripgrep's walk could also reach ignored ones, and git's own. */
+const listedCorpus = async ({ dir }: NamedDirectory): Promise<HeldCorpus> =>
+  unindexedCorpus(dir, await new LiveListing(dir, undefined).current());
 
 /** Directories of this machine, or without any the named repositories. One directory's paths have no name before them. */
 export class LocalCodebase implements Codebase {
@@ -55,12 +60,10 @@ export class LocalCodebase implements Codebase {
   async #grep(args: ArgumentsOf<"grep">): Promise<AnswerOf<"grep">> {
     const own = this.#ownPath(args.below ?? "");
     const below = this.#only ? [this.#only.name, own].filter(Boolean).join("/") : own;
-    const { cursor } = args;
     const delay = await this.#delay();
-    const mustScan = cursor ? isScanCursor(cursor) : delay !== undefined;
-    if (this.#directories.length > 0 && mustScan)
-      return scannedPage(this.#dowse, this.#directories, { ...args, below }, delay ?? "being updated");
-    const page = await this.#dowse.ask("grep", { ...args, all: true, source: this.#source, below: own && below });
+    if (delay) args.onNotice?.(`read from disk without text after a NUL, since the index is ${delay}`);
+    const source = delay ? directoriesSource(this.#directories, listedCorpus) : this.#source;
+    const page = await this.#dowse.ask("grep", { ...args, all: true, source, below: own && below, readsDisk: !!delay });
     const lead = this.#only ? this.#only.name.length + 1 : 0;
     return {
       ...page,
@@ -68,7 +71,8 @@ export class LocalCodebase implements Codebase {
     };
   }
 
-  async #delay(): Promise<Delay | undefined> {
+  /** Why the index cannot answer at once. */
+  async #delay(): Promise<string | undefined> {
     for (const [dir, index] of this.#indexes) {
       const backlog = await this.#dowse.backlog(dir);
       if (backlog === "large") return "being updated";

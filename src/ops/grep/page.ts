@@ -1,13 +1,16 @@
+// One page of a grep, for HTTP and MCP.
+
 import { DowseError } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Omission } from "../../model/page.ts";
+import type { Pattern } from "../../model/pattern.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 import type { Collected } from "./collect.ts";
 import { collectFiles, collectStored } from "./collect.ts";
 import { grepRuns } from "./driver.ts";
 import type { GrepFile } from "./options.ts";
-import { type GrepOptions, patternOf, walkOptionsOf } from "./options.ts";
+import { type GrepOptions, walkOptionsOf } from "./options.ts";
 import type { FileSelection } from "./selection.ts";
 import { selectRows } from "./selection.ts";
 import { Submatches } from "./submatches.ts";
@@ -25,8 +28,14 @@ export interface GrepPageOptions extends Omit<GrepOptions, "onOmission"> {
   readonly limit: number;
   readonly maxCount?: number;
   readonly cursor?: string;
-  /** If given, the files that are listed and not indexed are read from disk on its threads. Otherwise no disk is read. */
-  readonly diskPool?: Pool;
+  /** The files that are listed and not indexed are read from disk. No server sets it. */
+  readonly readsDisk?: boolean;
+}
+
+export interface GrepPage {
+  readonly files: (GrepFile & { readonly repo: string })[];
+  readonly omissions: Omission[];
+  readonly next: string | null;
 }
 
 /** Where a page starts. `given` counts the lines of that file on earlier pages, for `maxCount`. No earlier file is searched again. */
@@ -52,7 +61,7 @@ function positionOf(paths: readonly string[], cursor: string): Position {
 }
 
 function selectionOf(corpus: Corpus, options: GrepPageOptions): FileSelection {
-  const { below = "", branches, iglob = [], typeNot = [], diskPool } = options;
+  const { below = "", branches, iglob = [], typeNot = [], readsDisk } = options;
   const { globs = [], types = [], ...walk } = walkOptionsOf(options, "/");
   const filters = {
     ...walk,
@@ -60,22 +69,28 @@ function selectionOf(corpus: Corpus, options: GrepPageOptions): FileSelection {
     types: [...types, ...typeNot.map((value) => ({ kind: "negate", value }) as const)],
     branches,
   };
-  const selection = selectRows(corpus, below, filters, diskPool !== undefined);
-  if (selection.exists) return selection;
+  const selection = selectRows(corpus, below, filters, readsDisk);
+  // The error leads a caller to ask for similar paths, which needs an index.
+  if (readsDisk || selection.exists) return selection;
   throw new DowseError("not-found", `${below} is not indexed; give a repository's name, and perhaps a path in it`);
 }
 
-/** A page of the lines that match any of some regexes, by file in path order. It has only files that the corpus lists. */
-export async function grepPage(corpus: Corpus, sources: readonly string[], options: GrepPageOptions) {
-  const { limit, maxCount = Number.POSITIVE_INFINITY, cursor, signal, diskPool } = options;
+/** A page of the lines that match, by file in path order. It has only files that the corpus lists. */
+export async function grepPage(
+  corpus: Corpus,
+  pattern: Pattern,
+  options: GrepPageOptions,
+  pool: Pool,
+): Promise<GrepPage> {
+  const { limit, maxCount = Number.POSITIVE_INFINITY, cursor, signal } = options;
   const { paths } = corpus.snapshot.rows;
   const first = cursor ? positionOf(paths, cursor) : { row: 0, line: 1, given: 0 };
-  const submatches = new Submatches({ ...patternOf("", options), sources });
+  const submatches = new Submatches(pattern);
   const selection = selectionOf(corpus, options);
   const found = new Map<number, GrepFile>();
   const omissions = selection.omissions();
   const pageTo = (next: string | null) => ({
-    files: [...found.values()] as (GrepFile & { readonly repo: string })[],
+    files: [...found.values()] as GrepPage["files"],
     omissions,
     next,
   });
@@ -99,7 +114,7 @@ export async function grepPage(corpus: Corpus, sources: readonly string[], optio
   for await (const run of grepRuns(selection, { submatches, use: "lines", firstRow: first.row, signal })) {
     const batches =
       "files" in run
-        ? collectFiles(run.files, selection, { submatches, pool: diskPool as Pool, signal, onOmission })
+        ? collectFiles(run.files, selection, { submatches, pool, signal, onOmission })
         : [collectStored(run, selection)];
     for await (const batch of batches) {
       const next = add(batch);

@@ -169,7 +169,7 @@ function rowTestOf(corpus: Corpus, top: string, options: WalkOptions): ((row: nu
 }
 
 /** Whether a walk that starts at `top` in a repository would yield a path of it. */
-export function walkFrom(top: string, options: WalkOptions): (path: string) => boolean {
+function walkFrom(top: string, options: WalkOptions): (path: string) => boolean {
   const start = { absolute: "", shown: top && `${top}/` };
   const traversal = new Traversal(start, { cwd: options.cwd, maxDepth: options.maxDepth }, () => {});
   const visits = new Visits(top, DirectoryRules.at(start, compileFilters(options)), traversal);

@@ -19,7 +19,9 @@ test("the first grep of an indexed tree uses the index, and no grep waits for a 
   const both = ".github/ci.yml\n1: needle\na.txt\n1: needle\n[2 lines in 2 files]";
   expect(await askOnce("grep", { pattern: "needle" })).toBe(both);
   writeFiles(dir, { "dump.sql": manyLines(60_000) });
-  expect(await askOnce("grep", { pattern: "needle" })).toMatch(/^a.txt\n1: needle\n.*read from disk.*being updated/);
+  expect(await askOnce("grep", { pattern: "needle" })).toMatch(
+    /^.github\/ci.yml\n1: needle\na.txt\n1: needle\n.*read from disk.*being updated/,
+  );
   await expect.poll(() => askOnce("grep", { pattern: "needle" }), { timeout: 60_000, interval: 200 }).toBe(both);
 });
 

@@ -101,6 +101,10 @@ test("while the first index is being built grep scans, and the others say how fa
   expect(await ask("grep", { pattern: "package", path: "ignored.go" })).toMatch(/read from disk.*\[no matches\]$/s);
   finish();
   expect(await ask("search", { query: "ParseConfig" })).toMatch(/^config\/parse.go\n/);
+  const [, cursor] = /cursor (\S+)\]$/.exec(answers[0]);
+  expect(await ask("grep", { pattern: "^package", globs: ["*.go"], cursor })).toBe(
+    "main.go\n1: package main\n[1 line in 1 file]",
+  );
 });
 
 test("a cancelled call gets no answer and stops no other, only the protocol is written, and it ends with its input", async () => {

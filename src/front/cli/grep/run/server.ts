@@ -4,8 +4,8 @@
 import { DowseError } from "../../../../base/errors.ts";
 import { refTestOf } from "../../../../corpus/branches.ts";
 import { Client } from "../../../../engine/client.ts";
-import type { Omission } from "../../../../model/page.ts";
 import type { GrepFile } from "../../../../ops/grep/options.ts";
+import type { GrepPage } from "../../../../ops/grep/page.ts";
 import type { RowFilters } from "../../../../ops/grep/selection.ts";
 import type { ArgumentsOf } from "../../../../ops/table.ts";
 
@@ -16,15 +16,9 @@ import type { FileScanner, ScannerOptions } from "./scanner.ts";
 import { indexUseOf } from "./scanner.ts";
 import { searchTexts } from "./stored.ts";
 
-type Parameters = Partial<ArgumentsOf<"grep">>;
+type GrepArguments = Omit<ArgumentsOf<"grep">, "limit">;
 
 const FILES_AT_ONCE = 8;
-
-interface GrepPage {
-  readonly files: GrepFile[];
-  readonly omissions: readonly Omission[];
-  readonly next: string | null;
-}
 
 interface PrintedFile extends GrepFile {
   /** As it is printed. */
@@ -33,16 +27,22 @@ interface PrintedFile extends GrepFile {
   readonly ref: string | undefined;
 }
 
-function parametersOf({ hidden, globs = [], types = [], branches }: RowFilters): Parameters {
+function parametersOf({ hidden, globs = [], types = [], branches }: RowFilters): Omit<GrepArguments, "q"> {
   const globsOf = (ignoreCase: boolean) =>
     globs.filter((one) => !!one.ignoreCase === ignoreCase).map(({ glob }) => glob);
   const typesOf = (wanted: string) => types.filter(({ kind }) => kind === wanted).map(({ value }) => value);
-  const [type, typeNot] = [typesOf("select"), typesOf("negate")];
-  return { hidden, globs: globsOf(false), iglob: globsOf(true), types: type, typeNot, branches };
+  return {
+    hidden,
+    globs: globsOf(false),
+    iglob: globsOf(true),
+    types: typesOf("select"),
+    typeNot: typesOf("negate"),
+    branches,
+  };
 }
 
 /** The request that finds at least the matching files, and whether its lines can be printed as they come. */
-function questionOf(options: ScannerOptions): { question: Parameters; hasLines: boolean } {
+function questionOf(options: ScannerOptions): { question: GrepArguments; hasLines: boolean } {
   const { print, search } = options.job;
   const { sources, fixedStrings, case: letterCase, boundary, multiline, crlf, noUnicode } = options.submatches.pattern;
   const use = indexUseOf(options);
@@ -73,14 +73,13 @@ function withPrintedNames(files: readonly GrepFile[], { branches = [] }: RowFilt
 /** The files with all their lines. Those of a page's last path wait for the next page, which may have more of them. */
 async function* filesFound(
   client: Client,
-  parameters: Parameters,
+  parameters: GrepArguments,
   { messages, io }: GrepTargets,
 ): AsyncGenerator<GrepFile[]> {
   let held: GrepFile[] = [];
   let cursor: string | null = null;
   do {
     const { files, omissions, next }: GrepPage = await client.ask("grep", {
-      q: [],
       ...parameters,
       cursor: cursor ?? undefined,
       limit: 0,
@@ -136,9 +135,8 @@ export async function searchServer(targets: GrepTargets, server: string, scanner
   scanner.hasSearched = true;
   for (const below of targets.roots.map(namedPathOf)) {
     for await (const files of filesFound(client, { ...question, ...parametersOf(filters), below }, targets)) {
-      await (hasLines
-        ? printLines(scanner, withPrintedNames(files, filters))
-        : searchWhole(scanner, client, withPrintedNames(files, filters)));
+      const named = withPrintedNames(files, filters);
+      await (hasLines ? printLines(scanner, named) : searchWhole(scanner, client, named));
       if (scanner.printer.isSatisfied) return;
     }
   }

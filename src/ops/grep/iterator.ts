@@ -1,3 +1,4 @@
+// The library's `grep`: the driver's runs as an iterator of files.
 import { DowseError } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import { branchesNeedAll, isUnsynced, onBranches } from "../../corpus/branches.ts";
@@ -6,8 +7,7 @@ import type { OnProblem } from "../../sources/options.ts";
 import { FileSelector } from "../../sources/walk.ts";
 import { collectFiles, collectStored } from "./collect.ts";
 import { grepRuns } from "./driver.ts";
-import type { GrepFile } from "./options.ts";
-import { type GrepOptions, patternOf, walkOptionsOf } from "./options.ts";
+import { type GrepFile, type GrepOptions, patternOf, walkOptionsOf } from "./options.ts";
 import { FileSelection, NO_ROW, selectRows, unlistedFiles } from "./selection.ts";
 import { Submatches } from "./submatches.ts";
 
@@ -72,4 +72,40 @@ function selectionOf(corpus: Corpus, options: GrepOptions, dir: string): FileSel
     return new FileSelection(corpus, { readsDisk: true });
   const walked = new FileSelector(walk).select("", listing, prefix, onProblemOf(options));
   return new FileSelection(corpus, { readsDisk: true, ...walked });
+}
+
+/** What is used of an async generator of lists. */
+export interface Batches<Item> {
+  next(): Promise<IteratorResult<readonly Item[], unknown>>;
+  return(): Promise<unknown>;
+}
+
+/** The items of batches, one by one. An async generator would spend several turns of the microtask queue on each. */
+export function flatten<Item>(batches: Batches<Item>): AsyncIterableIterator<Item> {
+  let batch: readonly Item[] = [];
+  let next = 0;
+  let refilling: Promise<boolean> | undefined;
+  const refill = async (): Promise<boolean> => {
+    try {
+      const { done, value } = await batches.next();
+      [batch, next] = [done ? [] : value, 0];
+      return !done;
+    } finally {
+      refilling = undefined;
+    }
+  };
+  const iterator: AsyncIterableIterator<Item> = {
+    [Symbol.asyncIterator]: () => iterator,
+    next() {
+      if (next < batch.length) return Promise.resolve({ done: false, value: batch[next++] });
+      refilling ??= refill();
+      return refilling.then((hasMore) => (hasMore ? iterator.next() : { done: true, value: undefined }));
+    },
+    async return() {
+      batch = [];
+      await batches.return();
+      return { done: true, value: undefined };
+    },
+  };
+  return iterator;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { flatten } from "../../../src/ops/grep/flatten.ts";
+import { flatten } from "../../../src/ops/grep/iterator.ts";
 import { tempTree } from "../../support/files.ts";
 import { openEngine } from "../../support/grep.ts";
 
