@@ -15,6 +15,7 @@ const WITH_UNICODE: Remedy = { command: "--no-unicode turns it off too." };
 
 const ESCAPE_IT = [undefined, "To match a special character, put a backslash before it", AS_TEXT] as const;
 
+/** The library's errors have no code, only a text. It chooses nothing but the advice that is added to that text. */
 const REMEDIES: readonly (readonly [reason: RegExp, advice: string, remedy?: Remedy])[] = [
   [/look-around/, "Match the surrounding text as well, or filter the results with a second search."],
   [/backreferences/, "Spell the repeated text out. For a character by its number, write \\xNN."],
