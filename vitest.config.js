@@ -40,7 +40,7 @@ const projects = [
 export default defineConfig({
   test: {
     // Many tests mostly wait, for a timer, a child process or the disk.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism() + 2,
     globalSetup: "test/setup/no-skips.ts",
     projects: projects.map((project) => ({ test: { ...shared, ...project } })),
   },

@@ -19,6 +19,8 @@ const SETTINGS = {
 export interface OpenSearchOptions {
   /** As Java writes it. Default: `1g`. */
   readonly heap?: string;
+  /** More flags for Java. */
+  readonly javaFlags?: readonly string[];
   /**
    * OpenSearch's own. The node is alone unless they have `discovery.seed_hosts`. For several nodes, give the first a
    * `node.name`, that name as `cluster.initial_cluster_manager_nodes` and `[]` as its seeds, and the others its `transport`.
@@ -57,7 +59,8 @@ async function addressesOf(home: string): Promise<Pick<OpenSearch, "url" | "tran
   }
 }
 
-export async function startOpenSearch({ heap = "1g", settings = {} }: OpenSearchOptions = {}): Promise<OpenSearch> {
+export async function startOpenSearch(options: OpenSearchOptions = {}): Promise<OpenSearch> {
+  const { heap = "1g", javaFlags = [], settings = {} } = options;
   const prefix = await installOpenSearch();
   const home = makeHome(join(prefix, "libexec", "opensearch"));
   const alone = "discovery.seed_hosts" in settings ? {} : { "discovery.type": "single-node" };
@@ -70,7 +73,7 @@ export async function startOpenSearch({ heap = "1g", settings = {} }: OpenSearch
     env: {
       PATH: process.env.PATH,
       OPENSEARCH_JAVA_HOME: join(prefix, "lib", "jvm"),
-      OPENSEARCH_JAVA_OPTS: `-Xms${heap} -Xmx${heap}`,
+      OPENSEARCH_JAVA_OPTS: [`-Xms${heap}`, `-Xmx${heap}`, ...javaFlags].join(" "),
       OPENSEARCH_TMPDIR: join(home, "tmp"),
     },
     probe: () => addressesOf(home),

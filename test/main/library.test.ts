@@ -151,7 +151,7 @@ test("expected failures are of the exported class", async () => {
 
 test("every public call and error code is in the docs", () => {
   const calls = read("dist/types/engine/dowse.d.ts").match(/(?<=^ {4})\w+\(/gm);
-  const codes = read("dist/types/model/errors.d.ts").match(/(?<=[=|]\s+")[a-z-]+(?=")/g);
+  const codes = read("dist/types/base/errors.d.ts").match(/(?<=[=|]\s+")[a-z-]+(?=")/g);
   expect([calls.length, codes.length].every((count) => count > 8)).toBe(true);
   expect([...calls, ...codes].filter((name) => !page.includes(`\`${name}`))).toEqual([]);
 });

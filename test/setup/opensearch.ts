@@ -2,6 +2,9 @@
 import type { TestProject } from "vitest/node";
 import { installOpenSearch, startOpenSearch } from "../../scripts/opensearch/start.ts";
 
+/** Java's optimising compiler and concurrent collector never pay off in so short a life, and nearly double its CPU time. */
+const SHORT_LIVED = ["-XX:TieredStopAtLevel=1", "-XX:-UseG1GC", "-XX:+UseSerialGC", "-XX:-AlwaysPreTouch"];
+
 export default async function setup({ provide }: TestProject) {
   if (process.env.DOWSE_TEST_OPENSEARCH) return provide("opensearch", process.env.DOWSE_TEST_OPENSEARCH);
   try {
@@ -11,7 +14,7 @@ export default async function setup({ provide }: TestProject) {
     // After the summary, where it is seen.
     return () => console.error(`Skipped the cluster's tests: ${error.message}`);
   }
-  const { url, kill } = await startOpenSearch();
+  const { url, kill } = await startOpenSearch({ javaFlags: SHORT_LIVED });
   provide("opensearch", url);
   return kill;
 }
