@@ -1,9 +1,20 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { expect } from "vitest";
+import { PREFIX } from "../../scripts/release-fixture/layout.ts";
+import {
+  at,
+  commandsWith,
+  expectAccess,
+  expectRepositories,
+  expectSync,
+  RELEASES,
+  unpack,
+} from "../releases/support.ts";
+import { tempTree } from "../support/files.ts";
 import { pathsOf } from "../support/product.ts";
 import { bareEnv, makeRemote } from "../support/remotes.ts";
 import { installationOf } from "./support/installations.ts";
-import { freshCluster, test } from "./support/opensearch.ts";
+import { freshCluster, test, url } from "./support/opensearch.ts";
 import { clientOf } from "./support/pair.ts";
 
 const options = { env: bareEnv };
@@ -27,3 +38,27 @@ test("a repository that cannot be fetched gets an outdated head renewed, by the 
     expect(pathsOf(await machine.def("needle", { all: true }))).toEqual(["a.py"]);
   }
 });
+
+/** Repeats the writes of the unpacked release. Only the names of indexes have a hyphen after the prefix. */
+async function replayInto({ DOWSE_OPENSEARCH_PREFIX: prefix }) {
+  const writes = JSON.parse(readFileSync(at("cluster.json"), "utf8").replaceAll(`${PREFIX}-`, `${prefix}-`));
+  for (const { method, path, contentType, body } of writes) {
+    const reply = await fetch(url + path, { method, ...(body && { body, headers: { "content-type": contentType } }) });
+    expect(reply.ok, `${path}: ${await reply.text()}`).toBe(true);
+  }
+  await fetch(`${url}/${prefix}-*/_refresh`, { method: "POST" });
+}
+
+test.runIf(process.platform === "linux").each(RELEASES)(
+  "the cluster of %s opens whole on a new machine",
+  async (release) => {
+    await unpack(release);
+    const [env, home] = [freshCluster(), tempTree()];
+    await replayInto(env);
+    const dowse = commandsWith(home, env);
+    expect(dowse("cluster get rules")).toBe(readFileSync(at("home/access.yaml"), "utf8"));
+    expectRepositories(dowse);
+    await expectAccess(dowse, home, env);
+    expectSync(dowse);
+  },
+);
