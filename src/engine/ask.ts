@@ -3,8 +3,8 @@
 import type { ScopeOptions } from "../corpus/branches.ts";
 import type { ViewOptions } from "../corpus/repositories/store.ts";
 import type { CallOptions, HeldCorpus } from "../model/corpus.ts";
-import type { Purpose } from "../model/repository-filter.ts";
-import { ANY_REPOSITORY } from "../model/repository-filter.ts";
+import type { LazyRepositoryFilter } from "../model/repository-filter.ts";
+import { ANY_REPOSITORY, allOf } from "../model/repository-filter.ts";
 import type { Operation, Resources } from "../ops/operation.ts";
 
 /** What a corpus is opened for. */
@@ -28,11 +28,10 @@ export async function ask<Args, Answer>(
   const { filter, where = args.where ?? "", run } = await operation.prepare(args);
   const scoping = where.trim() || branches?.length ? await import("../ops/scoping.ts") : undefined;
   scoping?.checkedFilters(where);
-  const need: Purpose["need"] = async (languages) => {
-    const { needOfFilters } = await import("../ops/needs/queries.ts");
-    return { kind: "and", of: [needOfFilters(where), (await filter?.(languages)) ?? ANY_REPOSITORY] };
-  };
-  const corpus = await open({ ...call, need: scoping ? need : filter, asNamed: operation.asNamed });
+  const repositoryFilter: LazyRepositoryFilter | undefined = scoping
+    ? async (languages) => allOf(scoping.repositoriesWhere(where), (await filter?.(languages)) ?? ANY_REPOSITORY)
+    : filter;
+  const corpus = await open({ ...call, repositoryFilter, asNamed: operation.asNamed });
   try {
     return await run(scoping?.scoped(corpus, { ...call, where, branches }) ?? corpus, { ...call, ...resources });
   } finally {

@@ -19,8 +19,10 @@ import type { CallOptions, Corpus, HeldCorpus } from "../model/corpus.ts";
 import type { Definition } from "../model/definitions.ts";
 import type { Page } from "../model/page.ts";
 import type { RepositoryInfo } from "../model/repositories.ts";
-import { NO_ROWS, type Purpose, type RepositoryFilter } from "../model/repository-filter.ts";
+import type { LazyRepositoryFilter } from "../model/repository-filter.ts";
+import { NO_ROWS, type RepositoryFilter } from "../model/repository-filter.ts";
 import type { FileLines, ReadOptions } from "../ops/browse/files.ts";
+import { repositoriesForGrep } from "../ops/grep/driver.ts";
 import { flatten, grepBatches } from "../ops/grep/iterator.ts";
 import { type GrepFile, type GrepOptions, patternOf } from "../ops/grep/options.ts";
 import type { MatchOptions, MatchQuery } from "../ops/match/match-page.ts";
@@ -182,7 +184,7 @@ export class Dowse {
   /** @internal Does what a first question would wait for, and has definitions found in the background. `close` stops it. */
   prepare(given: Omit<DirectoryOptions, "signal">): Promise<void> {
     return this.#calls.run(given, async (options) => {
-      const corpus = await this.#open(options, { ...options, need: () => NO_ROWS });
+      const corpus = await this.#open(options, { ...options, repositoryFilter: () => NO_ROWS });
       await corpus.outlines().finally(() => corpus.release());
     });
   }
@@ -195,7 +197,7 @@ export class Dowse {
   /** Works out the edits of a change, and gives them as a diff. With `write` it makes them, so that they can be undone. */
   rewrite(change: Change, options: RewriteOptions & DirectoryOptions = {}): Promise<RewriteReport> {
     return this.#calls.run(options, async (options) => {
-      const open = (need: Purpose["need"]) => this.#open(options, { ...options, need });
+      const open = (repositoryFilter: LazyRepositoryFilter) => this.#open(options, { ...options, repositoryFilter });
       return (await import("./rewriting.ts")).rewrite(change, options, { home: this.#home, pool: this.pool, open });
     });
   }
@@ -300,7 +302,7 @@ export class Dowse {
 
   /** @internal Lends a corpus of all named repositories. */
   async coverAll<T>(
-    options: Omit<DirectoryOptions, "dir" | "all"> & Purpose,
+    options: Omit<DirectoryOptions, "dir" | "all"> & { readonly repositoryFilter?: LazyRepositoryFilter },
     use: (corpus: Corpus) => Promise<T>,
   ): Promise<T> {
     this.#calls.admit(options);
@@ -365,9 +367,10 @@ export class Dowse {
 
   async *#grep(pattern: string, options: GrepOptions & DirectoryOptions): AsyncGenerator<GrepFile[], void> {
     const dir = resolve(options.dir ?? ".");
-    const need = async (): Promise<RepositoryFilter> =>
-      (await import("../ops/needs/places.ts")).needOfGrep([""], patternOf(pattern, options));
-    const corpus = await (options.all ? this.#open(options, { ...options, need }) : this.#openPartial(dir, options));
+    const repositoryFilter = (): RepositoryFilter => repositoriesForGrep([""], patternOf(pattern, options));
+    const corpus = await (options.all
+      ? this.#open(options, { ...options, repositoryFilter })
+      : this.#openPartial(dir, options));
     try {
       yield* grepBatches(pattern, options, dir, corpus, this.pool);
     } finally {

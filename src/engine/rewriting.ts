@@ -6,7 +6,7 @@ import { DowseError } from "../base/errors.ts";
 import type { Pool } from "../base/pool/pool.ts";
 import type { Home } from "../corpus/home.ts";
 import type { HeldCorpus } from "../model/corpus.ts";
-import type { Purpose } from "../model/repository-filter.ts";
+import type { LazyRepositoryFilter } from "../model/repository-filter.ts";
 import { refusePaths } from "../ops/match/paths.ts";
 import { beginWrite, placeAt, type WorkPlace, workPlaceOf } from "../ops/rewrite/disk/history.ts";
 import { noteEnded } from "../ops/rewrite/disk/journal.ts";
@@ -44,7 +44,7 @@ function rewrittenAround(dir: string, home: Home): WorkPlace | undefined {
 interface Resources {
   readonly home: Home;
   readonly pool: Pool;
-  open(need: Purpose["need"]): Promise<HeldCorpus>;
+  open(filter: LazyRepositoryFilter): Promise<HeldCorpus>;
 }
 
 type Options = RewriteOptions & { readonly all?: boolean; readonly dir?: string };
@@ -82,9 +82,9 @@ async function planAndCarryOut(
   if (report) return report;
   // A handed-over write and an undo need none of the search.
   const { checkedRewrite } = await import("../ops/rewrite/plan/planned.ts");
-  const { needOfChange } = await import("../ops/rewrite/plan/need.ts");
-  const plan = checkedRewrite(change, options);
-  const corpus = await open((languages) => needOfChange(change, options, languages));
+
+  const { filter, plan } = checkedRewrite(change, options);
+  const corpus = await open(filter);
   try {
     const place = workPlaceOf(corpus, home);
     const planned = await plan(corpus, place, pool);

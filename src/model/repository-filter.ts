@@ -3,10 +3,11 @@ import type { Repository } from "./repositories.ts";
 
 /**
  * What a repository must have to count for a question. A store that cannot hold the rows of all repositories leaves out
- * those that lack it, so a need may ask for too little and never for too much. An `and` of nothing holds for all.
+ * those that lack it, so a filter may pass too many and never too few. Each operation derives its filter from what it looks
+ * up in the index. An `and` of nothing holds for all.
  */
 export type RepositoryFilter =
-  /** With `most`, an `and` that is the whole need asks for a sample: any so many of those that meet it. */
+  /** With `most`, an `and` at the root asks for a sample: any `most` of the repositories that pass. */
   | { readonly kind: "and" | "or"; readonly of: readonly RepositoryFilter[]; readonly most?: number }
   /** Its parts may lie anywhere in the repository's text or paths. */
   | { readonly kind: "plan"; readonly plan: Plan; readonly inPaths?: boolean }
@@ -41,7 +42,6 @@ function implies(narrow: RepositoryFilter, wide: RepositoryFilter): boolean {
 export function anyOf(...filters: RepositoryFilter[]): RepositoryFilter {
   let of: RepositoryFilter[] = [];
   for (const filter of filters.flatMap((one) => (one.kind === "or" ? one.of : one))) {
-    if (filter === ANY_REPOSITORY) return filter;
     if (!of.some((kept) => implies(filter, kept))) of = [...of.filter((kept) => !implies(kept, filter)), filter];
   }
   return of.length === 1 ? of[0] : { kind: "or", of };
@@ -52,8 +52,7 @@ export const repositoriesNamed = (isMeant: (name: string) => boolean): Repositor
   choose: (all) => all.filter(({ name }) => isMeant(name)),
 });
 
-/** What a corpus of the named repositories is opened for. Only a store that chooses among them looks at it. */
-export interface Purpose {
-  /** It may ask which languages there are. Default: `ANY_REPOSITORY`. */
-  readonly need?: (languages: () => ReadonlySet<string>) => RepositoryFilter | Promise<RepositoryFilter>;
-}
+/** Only a store that chooses among repositories calls it. `languages` gives those of all files that the reader may see. */
+export type LazyRepositoryFilter = (
+  languages: () => ReadonlySet<string>,
+) => RepositoryFilter | Promise<RepositoryFilter>;

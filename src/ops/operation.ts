@@ -5,7 +5,7 @@ import type { Pool } from "../base/pool/pool.ts";
 import type { Home } from "../corpus/home.ts";
 import type { CallOptions, Corpus } from "../model/corpus.ts";
 import { MAX_NAME_CHARS } from "../model/limits.ts";
-import type { Purpose } from "../model/repository-filter.ts";
+import type { LazyRepositoryFilter } from "../model/repository-filter.ts";
 import type { Schemas } from "./schemas.ts";
 
 interface Described {
@@ -68,8 +68,8 @@ export type Call = CallOptions & Resources;
 
 /** A question that has been checked and planned, and now waits for its corpus. */
 export interface Prepared<Answer> {
-  /** Which repositories can count for the answer. It may ask which languages there are. Default: any. */
-  readonly filter?: Purpose["need"];
+  /** Which repositories can count for the answer.  Default: any. */
+  readonly filter?: LazyRepositoryFilter;
   /** The filters that narrow the corpus before `run`, if they are not the argument `where`. */
   readonly where?: string;
   run(corpus: Corpus, call: Call): Promise<Answer> | Answer;

@@ -5,13 +5,15 @@ import type { ScopeOptions } from "../corpus/branches.ts";
 import { onBranches } from "../corpus/branches.ts";
 import { masked, within } from "../corpus/scopes.ts";
 import type { CallOptions, Corpus } from "../model/corpus.ts";
+import type { RepositoryFilter } from "../model/repository-filter.ts";
 import type { Scope } from "../model/store.ts";
 import { parseQuery } from "../query/parser.ts";
 import { type Choice, type Condition, type Filter, leavesOf } from "../query/query.ts";
 import { FIELDS } from "../query/tokens.ts";
 import { complaintsOf } from "./search/paths/filter-hints.ts";
-import { applyFilter } from "./search/paths/filters.ts";
-import { viewFor } from "./search/search.ts";
+import { applyFilter, withBranchesAsked } from "./search/paths/filters.ts";
+import { repositoriesFor } from "./search/plan.ts";
+import { planQuery } from "./search/planner.ts";
 
 /** Refuses a text that is not made of filters on files. */
 export function checkedFilters(filters: string): Condition {
@@ -57,6 +59,10 @@ export function scopeWhere(
   return masked(scope, within(scope, passing(checkedFilters(filters))));
 }
 
+/** The repositories that may have rows which pass such filters. */
+export const repositoriesWhere = (filters: string): RepositoryFilter =>
+  repositoriesFor(planQuery({ condition: checkedFilters(filters), settings: {}, text: "" }).condition);
+
 /** The start of a filter, perhaps excluded or in parentheses. */
 const FILTER = /^[-(]*([a-z]+):[^\s:]/;
 const WORD = /(?:"(?:[^"\\]|\\.)*"|\S)+/g;
@@ -75,7 +81,7 @@ export function withoutFilters(typed: string, others = ""): { rest: string; wher
 /** The corpus with only the rows that are on the chosen branches and pass the filters. */
 export function scoped(given: Corpus, options: ScopeOptions & CallOptions): Corpus {
   const { where = "", branches } = options;
-  const corpus = onBranches(viewFor(given, { condition: checkedFilters(where) }), options);
+  const corpus = onBranches(withBranchesAsked(given, checkedFilters(where)), options);
   const scope = scopeWhere(corpus, where, options);
   // A query's own `branch:` widens the search to `everyRef`, which must not undo these. Its range is that of the path tables.
   const everyRef = branches?.length ? scope : scopeWhere({ ...corpus, scope: corpus.everyRef }, where);

@@ -88,17 +88,11 @@ function atAddress<Args extends Address, Answer>(
 }
 
 function ranked(isPathOnly: boolean) {
-  return async ({ q = "", ...options }: Asked<SearchOptions> & { readonly all?: boolean }): Promise<Prepared<Page>> => {
-    const { checkedQuery, findFiles, search } = await import("./search/search.ts");
-    const checked = checkedQuery(q, isPathOnly, !!options.all);
-    return {
-      filter: async () => (await import("./needs/queries.ts")).needOfQuery(checked, options.exact, isPathOnly),
-      run: (corpus, call) => (isPathOnly ? findFiles : search)(corpus, q, { ...options, ...call }),
-    };
-  };
+  return async ({ q = "", ...options }: Asked<SearchOptions> & { readonly all?: boolean }): Promise<Prepared<Page>> =>
+    (await import("./search/search.ts")).prepareSearch(q, options, isPathOnly);
 }
 
-const ofName = (name: string) => async () => (await import("./needs/names.ts")).needOfName(name);
+const ofName = (name: string) => async () => (await import("./symbols/resolve.ts")).repositoriesForName(name);
 
 function named(load: () => Promise<(corpus: Corpus, name: string, options: NameOptions) => Promise<Page>>) {
   return async ({ q, ...options }: Asked<NameOptions>): Promise<Prepared<Page>> => {
@@ -163,10 +157,11 @@ export const operations = {
     }: MatchOptions & { q?: string; rules?: string; rulesPath?: string }) {
       if (rules === undefined ? q === undefined : q)
         throw new DowseError("bad-argument", "the parameter q or else rules must be given");
-      const { matchPage, needOfQuestion, questionOf } = await import("./match/match-page.ts");
+      const { matchPage, questionOf } = await import("./match/match-page.ts");
       const question = questionOf(rules === undefined ? (q as string) : { rules, path: rulesPath }, options);
       return {
-        filter: (languages) => needOfQuestion(question, options.where, languages()),
+        filter: async (languages) =>
+          (await import("./match/find.ts")).repositoriesForMatch(question, options.where, languages()),
         run: (corpus, { pool, ...call }) => matchPage(corpus, question, pool, { ...options, ...call }),
       };
     },
@@ -204,13 +199,8 @@ export const operations = {
     },
     answer: ({ object, array, suggestion }) => object({ suggestions: array(suggestion) }),
     list: "suggestions",
-    async prepare({ q, limit }: Asked<SuggestOptions>) {
-      const { suggest } = await import("./suggest/suggest.ts");
-      return {
-        filter: async () => (await import("./needs/names.ts")).needOfSuggestions(q),
-        run: async (corpus, { signal }) => ({ suggestions: await suggest(corpus, q, { limit, signal }) }),
-      };
-    },
+    prepare: async ({ q, ...options }: Asked<SuggestOptions>) =>
+      (await import("./suggest/suggest.ts")).prepareSuggestions(q, options),
   }),
 
   grep: operation({
@@ -239,7 +229,7 @@ export const operations = {
       const [{ grepPage }, { patternOf }] = await Promise.all([import("./grep/page.ts"), import("./grep/options.ts")]);
       const pattern = { ...patternOf("", options), sources };
       return {
-        filter: async () => (await import("./needs/places.ts")).needOfGrep([options.below ?? ""], pattern),
+        filter: async () => (await import("./grep/driver.ts")).repositoriesForGrep([options.below ?? ""], pattern),
         run: (corpus, { signal, pool }) => grepPage(corpus, pattern, { ...options, signal }, pool),
       };
     },
@@ -337,9 +327,9 @@ export const operations = {
     summary: "The definitions whose names are near what is being typed",
     parameters: {},
     async prepare({ q, ...options }: Asked<SymbolsOptions>) {
-      const { findSymbols } = await import("./symbols/symbols.ts");
+      const { findSymbols, repositoriesForSymbols } = await import("./symbols/symbols.ts");
       return {
-        filter: async () => (await import("./needs/names.ts")).needOfSymbols(q),
+        filter: () => repositoriesForSymbols(q),
         run: (corpus, { signal }) => findSymbols(corpus, q, { ...options, signal }),
       };
     },

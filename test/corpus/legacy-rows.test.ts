@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { narrowed } from "../../src/corpus/access.ts";
 import { Home } from "../../src/corpus/home.ts";
 import { FileKind } from "../../src/model/store.ts";
-import { search } from "../../src/ops/search/search.ts";
+import { prepareSearch } from "../../src/ops/search/search.ts";
 import { readListed, readManifest } from "../../src/store/commit/manifest.ts";
 import { DiskDirectory } from "../../src/store/files/directory.ts";
 import { readRepositoryRows, storableRepository } from "../../src/store/named/repository-rows.ts";
@@ -83,7 +83,7 @@ test("until its first sync, a server shows only the committed files of a checkou
   const dowse = await namedLegacy(dir);
   const served = () =>
     dowse.coverAll({}, async (view) =>
-      pathsOf(await search(narrowed({ ...view, repositories: [] }, { key: "" }), "marker")),
+      pathsOf(await prepareSearch("marker", {}).run(narrowed({ ...view, repositories: [] }, { key: "" }))),
     );
   expect(await served()).toEqual(["a.txt"]);
   await dowse.syncRepositories();

@@ -1,4 +1,5 @@
 // What is done with each kind of input. A subject returns, throws a `DowseError`, or has found a fault.
+
 import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -11,6 +12,7 @@ import { serveConnection } from "../../src/front/daemon/connection.ts";
 import { headerOf } from "../../src/front/daemon/protocol.ts";
 import { Dowse, DowseError } from "../../src/main/library.ts";
 import { Matches } from "../../src/ops/search/every-match/matches.ts";
+import { planQuery } from "../../src/ops/search/planner.ts";
 import { parseZoektQuery } from "../../src/query/zoekt/parser.ts";
 import { compileGlob } from "../../src/sources/glob.ts";
 import { defaultName, parseSource } from "../../src/sources/hosts/parse-source.ts";
@@ -102,7 +104,8 @@ export const subjects = {
       () => dowse.def(text, { dir }),
       () => dowse.refs(text, { dir }),
     ),
-  "Zoekt query": (text) => dowse.cover(dir, {}, (view) => Matches.of(view, parseZoektQuery(text))),
+  "Zoekt query": (text) =>
+    dowse.cover(dir, {}, (view) => Matches.of(view, planQuery(parseZoektQuery(text), { exact: true }))),
   async regex([source, options]) {
     const find = (dir) => collected(dowse.grep(source, { ...options, dir }));
     assert.deepEqual(await find(dir), await find(unindexed));

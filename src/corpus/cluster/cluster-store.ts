@@ -56,7 +56,7 @@ class ClusterStore implements NamedStore {
 
   async status(options: CallOptions): Promise<IndexStatus> {
     const { cluster } = this.#catalog;
-    const { repositories, listing } = await this.view({ ...options, need: () => NO_ROWS });
+    const { repositories, listing } = await this.view({ ...options, repositoryFilter: () => NO_ROWS });
     const totals = (await this.#catalog.records(options)).flatMap(({ known, head }) =>
       head && !known.isUnreachable ? head.totals : [],
     );

@@ -171,11 +171,12 @@ export class ClusterView {
   ): Promise<{ held: readonly Indexed[]; cut: number }> {
     const { mayRead, signal } = options;
     const readable = mayRead ? indexed.filter(({ repository }) => mayRead(repository)) : indexed;
-    const need =
-      (await options.need?.(() => new Set(readable.flatMap(({ head }) => head.languages)))) ?? ANY_REPOSITORY;
-    const choice = new RepositoryChooser(this.#catalog.cluster, indexed, signal);
-    const candidates = await choice.passing(need, readable);
-    const held = await choice.best(need, candidates, this.#budget);
+    const filter =
+      (await options.repositoryFilter?.(() => new Set(readable.flatMap(({ head }) => head.languages)))) ??
+      ANY_REPOSITORY;
+    const chooser = new RepositoryChooser(this.#catalog.cluster, indexed, signal);
+    const candidates = await chooser.passing(filter, readable);
+    const held = await chooser.best(filter, candidates, this.#budget);
     this.#spent += held.reduce((sum, item) => sum + weightOf(item), 0);
     return { held, cut: candidates.length - held.length };
   }

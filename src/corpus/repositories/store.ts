@@ -2,14 +2,16 @@ import { DowseError } from "../../base/errors.ts";
 import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import type { Documents } from "../../model/documents.ts";
 import type { Repository } from "../../model/repositories.ts";
-import type { Purpose } from "../../model/repository-filter.ts";
+import type { LazyRepositoryFilter } from "../../model/repository-filter.ts";
 import type { IndexStatus } from "../status.ts";
 import type { Fetcher, RepositorySyncOptions, SyncedRepository } from "../sync/sync.ts";
 import type { RepositoryRecord } from "./catalog.ts";
 import type { ListEntry } from "./list/entries.ts";
 import { LIST, readList } from "./list/list-file.ts";
 
-export interface ViewOptions extends CallOptions, Purpose {
+export interface ViewOptions extends CallOptions {
+  /** Default: any repository. */
+  readonly repositoryFilter?: LazyRepositoryFilter;
   /** Ends the reads of this corpus alone, and no work that the next corpus would need too. Default: `signal`. */
   readonly querySignal?: AbortSignal;
   /** Lets a store pass over those that the caller will hide. It hides nothing itself. */

@@ -100,7 +100,7 @@ export function answerQuestions(port: MessagePort, { config, cacheBytes }: Engin
   ask(
     table.search,
     { q: "firstSearch", limit: 1 } as never,
-    (request) => open({ ...request, need: () => NO_ROWS }),
+    (request) => open({ ...request, repositoryFilter: () => NO_ROWS }),
     resources,
   )
     .catch(() => {})

@@ -3,7 +3,7 @@ import { rowsOfScope } from "../../corpus/scopes.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import { languageOf } from "../../model/languages.ts";
 import { filenameOf } from "../../text/paths.ts";
-import { search } from "../search/search.ts";
+import { prepareSearch } from "../search/search.ts";
 import { asLanguageValue, asTerm } from "../suggest/suggestion.ts";
 import { demotionOf } from "../symbols/name-page.ts";
 
@@ -58,6 +58,6 @@ export async function examplesOf(corpus: Corpus, signal: AbortSignal | undefined
   }
   const examples: Example[] = [];
   for (const draft of drafts)
-    if ((await search(corpus, draft.query, { limit: 1, signal })).hits.length > 0) examples.push(draft);
+    if ((await prepareSearch(draft.query, { limit: 1, signal }).run(corpus)).hits.length > 0) examples.push(draft);
   return { examples };
 }

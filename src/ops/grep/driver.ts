@@ -1,11 +1,17 @@
 // The one driver of every grep. It asks the index which of the selected files can match, and hands its sink, in path
 // order, the matching lines that are stored and the files that must be searched whole. The sinks are the command's
 // printer, the library's iterator and the page of the API.
+
 import { keepRows } from "../../corpus/line-sets.ts";
 import { includes } from "../../corpus/scopes.ts";
+import { repositoryOfPath } from "../../corpus/shown-paths.ts";
+import type { Pattern } from "../../model/pattern.ts";
+import type { RepositoryFilter } from "../../model/repository-filter.ts";
+import { ANY_REPOSITORY, allOf, anyOf, repositoriesNamed } from "../../model/repository-filter.ts";
 import { FileKind, type Lines, type Passages } from "../../model/store.ts";
 import { planOf } from "../../query/plan/planner.ts";
-import { comparePaths } from "../../text/paths.ts";
+import { compileMatcher } from "../../regex/matcher.ts";
+import { comparePaths, isWithin } from "../../text/paths.ts";
 import type { FileSelection, SelectedFile } from "./selection.ts";
 import type { Submatches } from "./submatches.ts";
 
@@ -76,6 +82,17 @@ export async function* grepRuns(selection: FileSelection, request: GrepRequest):
     if (from < rows.length) yield { passages, from, to: rows.length };
   }
   if (queue.hasBefore()) yield { files: queue.takeBefore() };
+}
+
+/**
+ * The repositories in which `narrow` can find candidates. Each path is empty, an organization, a repository or a path in one.
+ * Without a pattern, every file counts.
+ */
+export function repositoriesForGrep(paths: readonly string[], pattern: Pattern | undefined): RepositoryFilter {
+  const below = repositoriesNamed((name) => paths.some((path) => isWithin(name, path)));
+  const matching: RepositoryFilter = pattern ? { kind: "plan", plan: planOf(compileMatcher(pattern)) } : ANY_REPOSITORY;
+  // A path that does not exist is an error, so its repository is loaded even if nothing in it matches.
+  return anyOf(...paths.map(repositoryOfPath), allOf(below, matching));
 }
 
 async function narrow(selection: FileSelection, request: GrepRequest): Promise<Narrowed> {

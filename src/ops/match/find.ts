@@ -6,6 +6,8 @@ import { wholeTexts } from "../../corpus/file-lines.ts";
 import { isElsewhere, pathInRepository } from "../../corpus/rows.ts";
 import { includes, masked } from "../../corpus/scopes.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import type { RepositoryFilter } from "../../model/repository-filter.ts";
+import { allOf, anyOf } from "../../model/repository-filter.ts";
 import type { Scope } from "../../model/store.ts";
 import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";
 import { checkQuestion, languageFor, rulesFor } from "../../syntax/structural/compile.ts";
@@ -70,6 +72,32 @@ async function unparsedCandidatesOf(corpus: Corpus, leads: LeadsByLanguage, scop
   const { rows } = await corpus.snapshot.candidates(planOfLeads(all), masked(scope, mask), { unit: "file" });
   // A huge file of no known language is a log or a dump.
   return rows.filter((row) => language.at(row) !== null || corpus.snapshot.rows.size(row) <= MAX_FILE_BYTES);
+}
+
+/** The repositories in which the two lookups above can find candidates. `languages` are those of all files that the caller may see. */
+export async function repositoriesForMatch(
+  question: Question,
+  filters: string | undefined,
+  languages: Iterable<string>,
+): Promise<RepositoryFilter> {
+  const present = [...languages];
+  const all = await rulesByLanguage(question, present, true);
+  // Filters may leave only the languages in which the pattern is doubtful.
+  const byLanguage = filters?.trim() ? all : surest(all);
+  // A header counts as C, whatever it holds.
+  const alternatives = Array.from(byLanguage, ([language, rules]) =>
+    allOf(
+      { kind: "language", anyOf: new Set(language === "C++" ? [language, "C"] : [language]) },
+      { kind: "plan", plan: planOfRules(rules) },
+    ),
+  );
+  const leads = leadsOf(question, surest(all), [...present, null]);
+  const hosts = present.filter((language) => leads.get(language)?.length);
+  const inHosts = planOfLeads(hosts.flatMap((language) => leads.get(language) ?? []));
+  alternatives.push(allOf({ kind: "language", anyOf: new Set(hosts) }, { kind: "plan", plan: inHosts }));
+  // Any repository may have a script whose name gives no language.
+  alternatives.push({ kind: "plan", plan: planOfLeads(leads.get(null) ?? []) });
+  return anyOf(...alternatives);
 }
 
 function applying<Rule extends Confined>(rules: readonly Rule[], corpus: Corpus, row: number): Rule[] {

@@ -13,8 +13,6 @@ import { structuralMatches } from "./find.ts";
 import { refusePaths, scopeAt } from "./paths.ts";
 import { snippetsOf } from "./snippets.ts";
 
-export { needOfQuestion } from "./need.ts";
-
 /** A pattern, or the text of a rule file in ast-grep's YAML. `path` names that file in messages. */
 export type MatchQuery = string | { readonly rules: string; readonly path?: string };
 

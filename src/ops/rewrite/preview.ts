@@ -1,7 +1,6 @@
 import type { Preview, PreviewQuestion } from "../../model/preview.ts";
 import type { Prepared } from "../operation.ts";
 import { workPlaceOf } from "./disk/history.ts";
-import { needOfChange } from "./plan/need.ts";
 import { checkedRewrite } from "./plan/planned.ts";
 import { carryOut } from "./rewrite.ts";
 import type { RewriteOptions } from "./types.ts";
@@ -27,15 +26,15 @@ export function preparePreview(pattern: string, question: PreviewQuestion): Prep
       diffs.push({ repo, path, diff: diff.toString() });
     },
   };
-  checkedRewrite(change, options);
+  const { filter } = checkedRewrite(change, options);
   return {
     // It applies the filters itself, as only a file's text tells whether that is generated.
     where: "",
-    filter: (languages) => needOfChange(change, options, languages),
+    filter,
     async run(corpus, { pool, home, ...call }) {
       const place = workPlaceOf(corpus, home);
       const running = { ...options, ...call };
-      const planned = await checkedRewrite(change, running)(corpus, place, pool);
+      const planned = await checkedRewrite(change, running).plan(corpus, place, pool);
       const { files, edits, skipped, refused, left, omissions } = await carryOut(planned, place, running);
       return { diffs, files: files.length, edits, nested: skipped.length, refused, left, omissions };
     },

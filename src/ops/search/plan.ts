@@ -145,8 +145,10 @@ function partsThatPrune(parts: readonly PlanNode[]): readonly PlanNode[] {
 /** The repositories in which a plan can match. */
 export function repositoriesFor(node: PlanNode): RepositoryFilter {
   switch (node.kind) {
-    case "term":
-      return anyOf(...node.lookups.map(filterOfLookup));
+    case "term": {
+      const filters = node.lookups.map(filterOfLookup);
+      return filters.includes(ANY_REPOSITORY) ? ANY_REPOSITORY : anyOf(...filters);
+    }
     case "filter":
       return repositoryFilterOf(node, false);
     case "not":

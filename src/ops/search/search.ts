@@ -5,16 +5,19 @@ import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { DEFAULT_HITS } from "../../model/limits.ts";
 import type { Hit, Page } from "../../model/page.ts";
 import { parseQuery } from "../../query/parser.ts";
-import { leavesOf, type Query } from "../../query/query.ts";
+import { leavesOf } from "../../query/query.ts";
+import type { Prepared } from "../operation.ts";
 import type { SortOptions } from "../page.ts";
 import { countOf } from "../page.ts";
 import { Evaluation } from "./matching/evaluation.ts";
-import { Regex } from "./matching/needle.ts";
 import { cursorFor, offsetOf } from "./page/cursor.ts";
 import { facetsOf } from "./page/facets.ts";
 import { excerptsOf, hitsOf } from "./page/hits.ts";
 import { correctionsOf, pastedExclusionNotices, quoting, styleNotices } from "./page/notices.ts";
 import { repositoryHits } from "./page/repositories.ts";
+import { withBranchesAsked } from "./paths/filters.ts";
+import type { QueryPlan } from "./plan.ts";
+import { repositoriesFor } from "./plan.ts";
 import { planQuery } from "./planner.ts";
 import { ExactText } from "./ranking/exact-text.ts";
 import { Tier } from "./ranking/tier.ts";
@@ -40,56 +43,39 @@ export interface SearchOptions extends FilesOptions {
   readonly snippets?: number;
 }
 
-/** What sets a search of file names apart from a search of text. */
+/** A search that has been checked and planned. */
 interface Job {
-  readonly isPathOnly: boolean;
+  readonly source: string;
+  readonly plan: QueryPlan;
   readonly limit: number;
   readonly snippets: number;
 }
 
-/** A page of the files whose text or path matches a query, best first. */
-export async function search(corpus: Corpus, source: string, options: SearchOptions = {}): Promise<Page> {
-  const query = checkedQuery(source, false);
-  const limit = countOf("limit", options.limit ?? DEFAULT_HITS);
-  const snippets = countOf("snippets", options.snippets ?? DEFAULT_SNIPPETS);
-  return answer(corpus, source, query, { isPathOnly: false, limit, snippets }, options);
-}
-
-/** A page of the files whose path matches a query: best first, or in the order of paths if it has no term. */
-export async function findFiles(corpus: Corpus, source: string, options: FilesOptions = {}): Promise<Page> {
-  const limit = countOf("limit", options.limit ?? 0);
-  return answer(corpus, source, checkedQuery(source, true), { isPathOnly: true, limit, snippets: 0 }, options);
-}
-
-/** Refuses a query that no tree could answer. It needs no corpus, so nobody waits for an index only to be refused. */
-export function checkedQuery(source: string, isPathOnly: boolean, isAll = true): Query {
+/**
+ * A page of the files whose text or path matches a query, best first. With `isPathOnly` only paths count, and a query
+ * without a term lists them in their order.
+ */
+export function prepareSearch(source: string, options: SearchOptions & { readonly all?: boolean }, isPathOnly = false) {
   const query = parseQuery(source);
   const leaves = leavesOf(query.condition);
-  if (
-    !isPathOnly &&
-    query.settings.type !== "repo" &&
-    leaves.length > 0 &&
-    leaves.every(({ isExcluded }) => isExcluded)
-  ) {
+  const listsRepositories = query.settings.type === "repo";
+  if (!isPathOnly && !listsRepositories && leaves.length > 0 && leaves.every(({ isExcluded }) => isExcluded)) {
     const remedy = quoting("or, to search for that text", source.trim());
     throw new DowseError("bad-query", "the query only excludes; add a term to find", { remedy });
   }
-  for (const { leaf } of leaves) {
-    const value = leaf.kind === "term" ? leaf : leaf.value;
-    if (typeof value !== "string" && value.form === "regex") new Regex(value.text, "sensitive");
-  }
-  if (query.settings.type === "repo" && !isAll) {
+  const plan = planQuery(query, { exact: options.exact, isPathOnly });
+  if (listsRepositories && !options.all) {
     throw new DowseError("bad-query", "type:repo applies to named repositories, not to a directory", {
       remedy: NEEDS_NAMED,
     });
   }
-  return query;
-}
-
-/** A query that speaks of branches is held against all of them. */
-export function viewFor(corpus: Corpus, { condition }: Pick<Query, "condition">): Corpus {
-  const hasBranch = leavesOf(condition).some(({ leaf }) => leaf.kind === "filter" && leaf.field === "branch");
-  return hasBranch ? { ...corpus, scope: corpus.everyRef } : corpus;
+  const limit = countOf("limit", options.limit ?? (isPathOnly ? 0 : DEFAULT_HITS));
+  const snippets = isPathOnly ? 0 : countOf("snippets", options.snippets ?? DEFAULT_SNIPPETS);
+  return {
+    filter: () => repositoriesFor(plan.condition),
+    run: (corpus: Corpus, call?: CallOptions) =>
+      answer(corpus, { source, plan, limit, snippets }, { ...options, ...call }),
+  } satisfies Prepared<Page>;
 }
 
 /** What a page holds of all hits, from one position up to another. */
@@ -119,7 +105,7 @@ async function fileSlice(
   const placed = first.concat(rest ?? []);
   if (evaluation.searcher.outlines.unparsed > 0)
     options.onNotice?.(advised(UNPARSED, { command: "`dowse index` completes them" }, options.audience));
-  const excerpts = job.isPathOnly ? [] : await excerptsOf(evaluation, exactText, placed, job.snippets, signal);
+  const excerpts = job.plan.isPathOnly ? [] : await excerptsOf(evaluation, exactText, placed, job.snippets, signal);
   return {
     hits: hitsOf(evaluation, placed, excerpts),
     total: { direct: direct.size, typo: typos?.size ?? null },
@@ -145,11 +131,12 @@ async function repositorySlice(
   };
 }
 
-async function answer(given: Corpus, source: string, query: Query, job: Job, options: FilesOptions): Promise<Page> {
+async function answer(given: Corpus, job: Job, options: FilesOptions): Promise<Page> {
   const { signal, onNotice, cursor, exact = false, sort = "relevance" } = options;
   signal?.throwIfAborted();
-  const { isPathOnly } = job;
-  const corpus = viewFor(given, query);
+  const { source, plan } = job;
+  const { isPathOnly } = plan;
+  const corpus = withBranchesAsked(given, plan.condition);
   const question = JSON.stringify([
     source,
     corpus.root,
@@ -162,14 +149,14 @@ async function answer(given: Corpus, source: string, query: Query, job: Job, opt
   ]);
   const start = cursor ? offsetOf(question, cursor) : 0;
   const range: Range = [start, start + job.limit];
-  const evaluation = new Evaluation(corpus, planQuery(query, { exact, isPathOnly }), signal);
+  const evaluation = new Evaluation(corpus, plan, signal);
   const direct = await Tier.direct(evaluation);
   if (onNotice && start === 0) {
     const pasted = isPathOnly ? [] : await pastedExclusionNotices(evaluation, source, options);
     for (const notice of [...evaluation.complaints(options.audience), ...pasted, ...styleNotices(evaluation, direct)])
       onNotice(notice);
   }
-  const { hits, total, typos, hasMore } = await (query.settings.type === "repo"
+  const { hits, total, typos, hasMore } = await (plan.settings.type === "repo"
     ? repositorySlice(evaluation, direct, range, options)
     : fileSlice(evaluation, direct, range, job, options));
   return {

@@ -1,9 +1,14 @@
 import { DowseError } from "../../base/errors.ts";
 import type { ScopeOptions } from "../../corpus/branches.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import type { RepositoryFilter } from "../../model/repository-filter.ts";
+import { ANY_REPOSITORY, NO_ROWS } from "../../model/repository-filter.ts";
+import { CHOICES } from "../../query/query.ts";
 import { FIELDS } from "../../query/tokens.ts";
+import { keyOf } from "../../text/words.ts";
+import type { Prepared } from "../operation.ts";
 import { fieldSuggestions, valueSuggestions } from "./filters.ts";
-import { nameSuggestions, pathSuggestions, prefixEditsOf, type Suggestion } from "./suggestion.ts";
+import { nameSuggestions, pathSuggestions, prefixEditsOf, prefixLookupOf, type Suggestion } from "./suggestion.ts";
 
 export type { Suggestion };
 
@@ -34,31 +39,39 @@ async function termSuggestions(
   return [...fields, ...names.slice(0, room - Math.min(paths.length, Math.floor(room / 3))), ...paths];
 }
 
-/** The term that is being typed, in its parts. None if nothing could finish it. */
-export function lastTermOf(
-  typed: string,
-): { lead: string; typedField?: string; field?: string; prefix: string } | undefined {
+/** The term that is being typed, in its parts. */
+interface LastTerm {
+  /** The parentheses and minus signs before it. */
+  readonly lead: string;
+  readonly typedField: string | undefined;
+  readonly prefix: string;
+}
+
+/** Undefined if nothing could finish it. */
+function lastTermOf(typed: string): LastTerm | undefined {
   const term = typed
     .slice(-MAX_PREFIX_CHARS - 1)
     .split(/\s/)
     .at(-1) as string;
   const [, lead, typedField, prefix] = /^([(-]*)(?:([a-z]+):(?!:))?(.*)$/s.exec(term) as string[];
-  if (term.length > MAX_PREFIX_CHARS || (prefix === "" && !typedField)) return undefined;
-  return { lead, typedField, field: FIELDS.get(typedField), prefix };
+  return term.length > MAX_PREFIX_CHARS || (prefix === "" && !typedField) ? undefined : { lead, typedField, prefix };
 }
 
-/** Ways to finish the last term of a query that is being typed, best first. */
-export async function suggest(
+function repositoriesFor({ typedField = "", prefix }: LastTerm): RepositoryFilter {
+  const field = FIELDS.get(typedField) ?? "";
+  // The values of these follow from the list of repositories, or are fixed.
+  if (field === "repo" || field === "org" || field in CHOICES) return NO_ROWS;
+  if (field === "lang" || field === "branch") return ANY_REPOSITORY;
+  // A path starts with a word too, which ends at its first mark.
+  return prefixLookupOf(keyOf(prefix).replace(/[^\p{L}\p{M}\p{N}].*/su, ""));
+}
+
+async function suggestionsFor(
   corpus: Corpus,
-  typed: string,
-  { limit = DEFAULT_LIMIT, signal }: SuggestOptions = {},
+  { lead, typedField, prefix }: LastTerm,
+  limit: number,
+  signal?: AbortSignal,
 ): Promise<Suggestion[]> {
-  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) {
-    throw new DowseError("bad-argument", `limit must be a whole number from 1 to ${MAX_LIMIT}, not ${limit}`);
-  }
-  const term = lastTermOf(typed);
-  if (!term) return [];
-  const { lead, typedField, prefix } = term;
   const found: Suggestion[] = [];
   for (let edits = 0; edits <= prefixEditsOf(prefix) && found.length < (edits === 1 ? FEW : 1); edits++) {
     const more = typedField
@@ -67,4 +80,19 @@ export async function suggest(
     found.push(...(await more));
   }
   return found.slice(0, limit).map((suggestion) => ({ ...suggestion, text: lead + suggestion.text }));
+}
+
+/** Ways to finish the last term of a query that is being typed, best first. */
+export function prepareSuggestions(
+  typed: string,
+  { limit = DEFAULT_LIMIT }: SuggestOptions,
+): Prepared<{ suggestions: Suggestion[] }> {
+  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) {
+    throw new DowseError("bad-argument", `limit must be a whole number from 1 to ${MAX_LIMIT}, not ${limit}`);
+  }
+  const term = lastTermOf(typed);
+  return {
+    filter: () => (term ? repositoriesFor(term) : NO_ROWS),
+    run: async (corpus, { signal }) => ({ suggestions: term ? await suggestionsFor(corpus, term, limit, signal) : [] }),
+  };
 }

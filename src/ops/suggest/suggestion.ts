@@ -3,6 +3,7 @@ import { OutlineLookup } from "../../corpus/outlines.ts";
 import { includes } from "../../corpus/scopes.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { DefinitionKind } from "../../model/definitions.ts";
+import type { NearWord } from "../../model/repository-filter.ts";
 import type { Snapshot, Word } from "../../model/store.ts";
 import { lastAtMost } from "../../text/binary-search.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
@@ -27,6 +28,14 @@ export function prefixEditsOf(prefix: string): number {
   const { length } = keyOf(prefix);
   return length < 4 ? 0 : length < 8 ? 1 : 2;
 }
+
+/** The words that start with a key, or nearly so. */
+export const prefixLookupOf = (key: string): NearWord => ({
+  kind: "word",
+  key,
+  edits: prefixEditsOf(key),
+  isPrefix: true,
+});
 
 /** Text as one term of a query. */
 export const asTerm = (text: string): string => (/[\s"()*?]|^\//.test(text) ? JSON.stringify(text) : text);

@@ -1,9 +1,13 @@
 // Finds the definitions of a name or, failing that, of the nearest names that have any.
+
 import { basename, dirname } from "node:path/posix";
 import { keyOfLocated, type Located, type OutlineLookup } from "../../corpus/outlines.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import { MATCH_KINDS, type MatchKind } from "../../model/page.ts";
+import type { Plan } from "../../model/plan.ts";
 import { LONG_WORD_BYTES } from "../../model/plan.ts";
+import type { NearWord, RepositoryFilter } from "../../model/repository-filter.ts";
+import { anyOf } from "../../model/repository-filter.ts";
 import { planOf } from "../../query/plan/planner.ts";
 import { compileMatcher } from "../../regex/matcher.ts";
 import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
@@ -45,6 +49,18 @@ function nearest(found: readonly Resolved[]): Resolved[] {
   return found.filter(({ distance }) => distance === least);
 }
 
+/** All that the index is asked for a name: the words within a typo of it, and the lines that contain its text. */
+export function lookupsOfName(text: string) {
+  const key = nameKeyOf(text);
+  const word: NearWord = { kind: "word", key, edits: allowedEdits(key) };
+  const plan = (): Plan => planOf(compileMatcher({ sources: [text], fixedStrings: true, case: "insensitive" }));
+  return { word, plan, filter: (): RepositoryFilter => anyOf(word, { kind: "plan", plan: plan() }) };
+}
+
+/** The repositories that may define or use a name, or one near it. */
+export const repositoriesForName = (typed: string): RepositoryFilter =>
+  anyOf(...checkedReadingsOf(typed).map(({ text }) => lookupsOfName(text).filter()));
+
 export class Resolver {
   readonly #corpus: Corpus;
   readonly #outlines: OutlineLookup;
@@ -59,7 +75,7 @@ export class Resolver {
     const near = async (allowsTypos: boolean): Promise<Resolved[]> => {
       const found: Resolved[][] = [];
       for (const name of readings)
-        found.push(await this.#near(name, allowsTypos ? allowedEdits(nameKeyOf(name.text)) : 0));
+        found.push(await this.#near(name, allowsTypos ? lookupsOfName(name.text).word.edits : 0));
       return nearest(found.flat());
     };
     const direct = await near(false);
@@ -104,7 +120,7 @@ export class Resolver {
 
   /** Definitions among which are all those within some edits of a name. */
   async #candidates(text: string, edits: number): Promise<Located[]> {
-    const key = nameKeyOf(text);
+    const { key } = lookupsOfName(text).word;
     const words = key === "" ? [] : await this.#outlines.named(key, edits, this.#corpus.scope);
     const found = [await this.#outlines.ofWords(words)];
     // The vocabulary has no `foo.o` and no `<=>`.
@@ -116,7 +132,7 @@ export class Resolver {
   /** Definitions among which are all those whose name holds a text, in any case. */
   async #holding(text: string): Promise<Located[]> {
     const { scope } = this.#corpus;
-    const plan = planOf(compileMatcher({ sources: [text], fixedStrings: true, case: "insensitive" }));
+    const plan = lookupsOfName(text).plan();
     const outlines = await this.#outlines.holding(plan, scope);
     return this.#outlines.at(await outlines.candidates(plan, scope, { exact: true }));
   }

@@ -4,18 +4,19 @@ import { spanningLines } from "../../corpus/line-sets.ts";
 import { keyOfLocated, type Located, OutlineLookup } from "../../corpus/outlines.ts";
 import { includes } from "../../corpus/scopes.ts";
 import type { Corpus } from "../../model/corpus.ts";
-import { planOf } from "../../query/plan/planner.ts";
-import { compileMatcher } from "../../regex/matcher.ts";
+import type { RepositoryFilter } from "../../model/repository-filter.ts";
+import { anyOf, NO_ROWS } from "../../model/repository-filter.ts";
 import { dialectOf } from "../../syntax/dialects.ts";
 import { FIRST_NAME_LINE } from "../../syntax/outline-text.ts";
 import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
 import { countOf } from "../page.ts";
-import { prefixEditsOf } from "../suggest/suggestion.ts";
+import { prefixEditsOf, prefixLookupOf } from "../suggest/suggestion.ts";
 import { demotionOfFound, type EditorOptions, type Found, orderedBy, placesOf, withDrafts } from "./found.ts";
 import { prominenceOf } from "./kinds.ts";
 import { isOwnedBy, preferring } from "./locate.ts";
 import { type Name, nameKeyOf, readingsOf } from "./name.ts";
 import type { FilePlace } from "./place.ts";
+import { lookupsOfName } from "./resolve.ts";
 
 const DEFAULT_LIMIT = 100;
 /** A shorter text is part of too many names. */
@@ -71,24 +72,30 @@ async function firstOf(corpus: Corpus, limit: number, signal?: AbortSignal): Pro
 /** Stored definitions, among which are the nearest. Each wider way is tried only while there is room. */
 async function candidates(corpus: Corpus, text: string, key: string, limit: number, signal?: AbortSignal) {
   const outlines = new OutlineLookup(corpus, signal, PARSED_BYTES);
+  const { word, plan } = lookupsOfName(text);
   const found = new Map<string, Located>();
   const add = (more: readonly Located[]): void => {
     for (const one of more) found.set(keyOfLocated(one), one);
   };
   add(await startingWith(corpus, outlines, key, 0, limit));
-  if (found.size < limit && key.length >= MIN_PART_CHARS) {
-    const plan = planOf(compileMatcher({ sources: [text], fixedStrings: true, case: "insensitive" }));
-    add(await outlines.at(await outlines.mentioning(plan, corpus.scope)));
-  }
-  if (found.size < FEW && allowedEdits(key) > 0) {
-    add(await outlines.ofWords(await outlines.named(key, allowedEdits(key), corpus.scope)));
-    add(await startingWith(corpus, outlines, key, prefixEditsOf(key), limit));
+  if (found.size < limit && key.length >= MIN_PART_CHARS)
+    add(await outlines.at(await outlines.mentioning(plan(), corpus.scope)));
+  if (found.size < FEW && word.edits > 0) {
+    add(await outlines.ofWords(await outlines.named(key, word.edits, corpus.scope)));
+    add(await startingWith(corpus, outlines, key, prefixLookupOf(key).edits, limit));
   }
   return [...found.values()];
 }
 
-export const readingOfTyped = (typed: string): Name =>
+const readingOfTyped = (typed: string): Name =>
   readingsOf(typed.slice(0, MAX_TYPED_CHARS).replace(/[\n\0]/g, " ")).at(-1) as Name;
+
+/** The repositories in which `findSymbols` can find something. */
+export function repositoriesForSymbols(typed: string): RepositoryFilter {
+  const { text } = readingOfTyped(typed);
+  const { word, filter } = lookupsOfName(text);
+  return word.key === "" ? NO_ROWS : anyOf(prefixLookupOf(word.key), filter());
+}
 
 /** The definitions whose names are, start with or hold what was typed, in any style, and then those with typos. */
 export async function findSymbols(corpus: Corpus, typed: string, options: SymbolsOptions = {}): Promise<FilePlace[]> {

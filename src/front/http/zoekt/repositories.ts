@@ -6,7 +6,7 @@ import type { Corpus } from "../../../model/corpus.ts";
 import type { Repository } from "../../../model/repositories.ts";
 import type { Scope } from "../../../model/store.ts";
 import { Matches } from "../../../ops/search/every-match/matches.ts";
-import { parseZoektQuery } from "../../../query/zoekt/parser.ts";
+import type { QueryPlan } from "../../../ops/search/plan.ts";
 import { totalsOf } from "../../../store/named/totals.ts";
 import { lastAtMost } from "../../../text/binary-search.ts";
 import type { ListRequest } from "./requests.ts";
@@ -98,12 +98,16 @@ function entryOf(corpus: Corpus, repository: Repository, indexTime: string) {
   };
 }
 
-/** The repositories that have a file that matches, or all if the query is empty. */
-export async function zoektList(corpus: Corpus, { Q, Opts }: ListRequest, signal?: AbortSignal) {
-  const query = parseZoektQuery(Q);
+/** The repositories that have a file that matches, or all if there is no query. */
+export async function zoektList(
+  corpus: Corpus,
+  plan: QueryPlan | undefined,
+  { Opts }: ListRequest,
+  signal?: AbortSignal,
+) {
   let repositories = corpus.repositories;
-  if (Q.trim() !== "")
-    repositories = holding(repositories, (await Matches.of({ ...corpus, scope: scopeOf(corpus) }, query, signal)).rows);
+  if (plan)
+    repositories = holding(repositories, (await Matches.of({ ...corpus, scope: scopeOf(corpus) }, plan, signal)).rows);
   const status = await corpus.syncStatus({ signal });
   // What is not synced is always fresh.
   const timeOf = (one: Repository): string =>

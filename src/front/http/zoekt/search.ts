@@ -2,9 +2,11 @@ import { countIn } from "../../../corpus/scopes.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import { MAX_ZOEKT_FILES, MAX_ZOEKT_MATCHES } from "../../../model/limits.ts";
 import { allOf, NO_ROWS, repositoriesNamed } from "../../../model/repository-filter.ts";
-import { needOfQuery } from "../../../ops/needs/queries.ts";
 import { operation } from "../../../ops/operation.ts";
 import { type FileMatches, Matches } from "../../../ops/search/every-match/matches.ts";
+import type { QueryPlan } from "../../../ops/search/plan.ts";
+import { repositoriesFor } from "../../../ops/search/plan.ts";
+import { planQuery } from "../../../ops/search/planner.ts";
 import { parseZoektQuery } from "../../../query/zoekt/parser.ts";
 import { Allowance, Parts } from "./parts.ts";
 import { holding, idOf, scopeOf, templatesOf, zoektList } from "./repositories.ts";
@@ -86,11 +88,11 @@ async function filesOf(corpus: Corpus, matches: Matches, options: Options) {
   return { Files: Files.length > 0 ? Files : null, FileCount, MatchCount, FilesSkipped, FilesLoaded: seen.size };
 }
 
-async function zoektSearch(whole: Corpus, { Q, RepoIDs, Opts }: SearchRequest, signal?: AbortSignal) {
+async function zoektSearch(whole: Corpus, plan: QueryPlan, { RepoIDs, Opts }: SearchRequest, signal?: AbortSignal) {
   const start = performance.now();
-  const query = parseZoektQuery(Q);
+
   const corpus = { ...whole, scope: scopeOf(whole, RepoIDs) };
-  const matches = await Matches.of(corpus, query, signal);
+  const matches = await Matches.of(corpus, plan, signal);
   const repositories = holding(corpus.repositories, matches.rows);
   const found = Opts.EstimateDocCount
     ? { Files: null, ShardFilesConsidered: repositories.reduce((sum, rows) => sum + countIn(corpus.scope, rows), 0) }
@@ -123,20 +125,26 @@ export const zoektOperations = {
     summary: "Zoekt's search",
     parameters: {},
     async prepare(request: SearchRequest) {
+      const plan = planOf(request);
       const ids = request.RepoIDs && new Set(request.RepoIDs);
       const chosen = repositoriesNamed((name) => ids?.has(idOf(name)) ?? true);
       return {
-        filter: () => allOf(chosen, needOfQuery(parseZoektQuery(request.Q), true)),
-        run: (corpus, { signal }) => zoektSearch(corpus, request, signal),
+        filter: () => allOf(chosen, repositoriesFor(plan.condition)),
+        run: (corpus, { signal }) => zoektSearch(corpus, plan, request, signal),
       };
     },
   }),
   zoektList: operation({
     summary: "Zoekt's list of repositories",
     parameters: {},
-    prepare: async (request: ListRequest) => ({
-      filter: () => (request.Q.trim() === "" ? NO_ROWS : needOfQuery(parseZoektQuery(request.Q), true)),
-      run: (corpus, { signal }) => zoektList(corpus, request, signal),
-    }),
+    async prepare(request: ListRequest) {
+      const plan = request.Q.trim() === "" ? undefined : planOf(request);
+      return {
+        filter: () => (plan ? repositoriesFor(plan.condition) : NO_ROWS),
+        run: (corpus, { signal }) => zoektList(corpus, plan, request, signal),
+      };
+    },
   }),
 };
+
+const planOf = ({ Q }: { readonly Q: string }): QueryPlan => planQuery(parseZoektQuery(Q), { exact: true });

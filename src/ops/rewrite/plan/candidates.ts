@@ -7,6 +7,7 @@ import { wholeTexts } from "../../../corpus/file-lines.ts";
 import { pathInRepository } from "../../../corpus/rows.ts";
 import type { CallOptions, Corpus } from "../../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../../model/listing.ts";
+import type { Pattern } from "../../../model/pattern.ts";
 import { FileKind, type Scope } from "../../../model/store.ts";
 import { planInAnyEncoding } from "../../../query/plan/planner.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
@@ -80,8 +81,7 @@ export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGen
   if (recipe.pattern.sources.length === 0) return;
   const { snapshot } = corpus;
   const unit = recipe.pattern.multiline ? "file" : "line";
-  const plan = planInAnyEncoding(compileMatcher(recipe.pattern));
-  const found = await snapshot.candidates(plan, scope, { unit, exact: true });
+  const found = await snapshot.candidates(lookupOfPattern(recipe.pattern).plan, scope, { unit, exact: true });
   const sizeOf = (row: number): number => snapshot.rows.size(row);
   const rows = Array.from(found.rows).filter((row) => {
     if (sizeOf(row) > MAX_FILE_BYTES) onOmission(row, `it is larger than ${MAX_FILE_BYTES >> 20} MiB`);
@@ -93,3 +93,7 @@ export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGen
     yield round.map((row) => candidateOf(search, row, texts.get(row)));
   }
 }
+
+/** What a file must contain to be a candidate, and so what its repository must. */
+export const lookupOfPattern = (pattern: Pattern) =>
+  ({ kind: "plan", plan: planInAnyEncoding(compileMatcher(pattern)) }) as const;

@@ -5,6 +5,7 @@ import { pathFrom } from "../../../base/platform.ts";
 import type { Pool } from "../../../base/pool/pool.ts";
 import { pathInRepository } from "../../../corpus/rows.ts";
 import type { Corpus } from "../../../model/corpus.ts";
+import type { LazyRepositoryFilter } from "../../../model/repository-filter.ts";
 import type { WorkPlace } from "../disk/history.ts";
 import type { Change, RewriteOptions } from "../types.ts";
 import type { FilePlan, NamedPlan, Planned } from "./plan.ts";
@@ -24,9 +25,12 @@ function descriptionOf(change: Change): string {
 }
 
 /** Refuses a change that makes no sense, before any tree is indexed for it. */
-export function checkedRewrite(change: Change, options: RewriteOptions): Planning {
-  const preparation = prepare(change, options);
-  return async (corpus, place, pool) => {
+export function checkedRewrite(
+  change: Change,
+  options: RewriteOptions,
+): { filter: LazyRepositoryFilter; plan: Planning } {
+  const { filter, recipeFor } = prepare(change, options);
+  const plan: Planning = async (corpus, place, pool) => {
     const { prefix, snapshot } = corpus;
     const { paths } = snapshot.rows;
     const pathOf = (row: number): string => paths[row].slice(prefix.length);
@@ -49,7 +53,7 @@ export function checkedRewrite(change: Change, options: RewriteOptions): Plannin
     const onOmission = (row: number, reason: string, line?: number): void =>
       void omissions.push({ path: pathOf(row), ...(line && { line }), reason });
     const search = { ...options, ...targets, corpus, pool, nameOf, pathOf, onOmission };
-    const recipe = await preparation(search);
+    const recipe = await recipeFor(search);
     return {
       description: descriptionOf(change),
       spellings: recipe.kind === "spellings" ? recipe.spellings : undefined,
@@ -58,4 +62,5 @@ export function checkedRewrite(change: Change, options: RewriteOptions): Plannin
       plans: withNames(plansOf(recipe, search, options)),
     };
   };
+  return { filter, plan };
 }

@@ -7,6 +7,7 @@ import { masked, rowsOfScope } from "../../../corpus/scopes.ts";
 import { languageOf } from "../../../model/languages.ts";
 import { LONG_WORD_BYTES } from "../../../model/plan.ts";
 import type { LeftMatches } from "../../../model/preview.ts";
+import type { NearWord } from "../../../model/repository-filter.ts";
 import type { Snapshot, Word } from "../../../model/store.ts";
 import { dialectOf } from "../../../syntax/dialects.ts";
 import { isMagic, languagesDeclaring, languagesReserving } from "../../../syntax/roles/reserved-words.ts";
@@ -31,7 +32,11 @@ function refuse(problem: string, remedy?: Remedy): never {
   throw new DowseError("bad-argument", problem, { remedy });
 }
 
-export const keyOfName = (name: string): string => keyOf(name.replaceAll(" ", ""));
+const keyOfName = (name: string): string => keyOf(name.replaceAll(" ", ""));
+
+/** The old name and the new one, in every style. The new one may be in use already, which can refuse the rename. */
+export const lookupsOfRename = ({ pattern, replacement }: Rename): NearWord[] =>
+  [pattern, replacement].map((name) => ({ kind: "word", key: keyOfName(name), edits: 0 }));
 
 export function checkName(name: string): void {
   const isName = name.split(/[ -]/).every((piece) => piece !== "" && codePoints(piece).every(isWordChar));
@@ -121,7 +126,7 @@ export async function renameRecipe(change: Rename, search: Search): Promise<Reci
   const stray = except.find((spelling) => keyOf(spelling) !== keyOfName(old));
   if (stray !== undefined) refuse(`--except takes a spelling of ${old}, and ${stray} is not one`);
   const [oldWords, newWords] = await Promise.all(
-    [old, renamed].map((name) => corpus.snapshot.words(keyOfName(name), 0, scope)),
+    lookupsOfRename(change).map(({ key, edits }) => corpus.snapshot.words(key, edits, scope)),
   );
   const spellings = new Map<string, string>();
   for (const word of oldWords.filter(({ spelling }) => !except.includes(spelling))) {

@@ -4,14 +4,14 @@ import { spanningLines } from "../../../corpus/line-sets.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import type { Omission } from "../../../model/page.ts";
 import type { Ref } from "../../../model/repositories.ts";
-import type { Filter, Query } from "../../../query/query.ts";
+import type { Filter } from "../../../query/query.ts";
 import type { Matcher } from "../../../regex/matcher.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import { Evaluation } from "../matching/evaluation.ts";
 import { Level } from "../matching/needle.ts";
 import type { TermMatches } from "../matching/term-matches.ts";
 import { refTestFor, regexOf } from "../paths/filters.ts";
-import { planQuery } from "../planner.ts";
+import type { QueryPlan } from "../plan.ts";
 import { ExactText } from "../ranking/exact-text.ts";
 import { lineOf, marksOf } from "../ranking/marks.ts";
 import { type Placed, Tier } from "../ranking/tier.ts";
@@ -77,8 +77,9 @@ export class Matches {
     }
   }
 
-  static async of(corpus: Corpus, query: Query, signal?: AbortSignal): Promise<Matches> {
-    const evaluation = new Evaluation(corpus, planQuery(query, { exact: true }), signal);
+  /** The plan must be `exact`. */
+  static async of(corpus: Corpus, plan: QueryPlan, signal?: AbortSignal): Promise<Matches> {
+    const evaluation = new Evaluation(corpus, plan, signal);
     return new Matches(evaluation, await Tier.direct(evaluation), signal);
   }
 

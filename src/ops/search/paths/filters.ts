@@ -9,6 +9,7 @@ import type { RepositoryFilter } from "../../../model/repository-filter.ts";
 import { ANY_REPOSITORY, allOf, anyOf } from "../../../model/repository-filter.ts";
 import type { Scope } from "../../../model/store.ts";
 import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
+import { leavesOf } from "../../../query/query.ts";
 import { compileGlob } from "../../../sources/glob.ts";
 import { foldCase } from "../../../text/words.ts";
 import { Level, Literal, Regex } from "../matching/needle.ts";
@@ -88,6 +89,12 @@ export function repositoriesPassing(filter: Filter, repositories: readonly Repos
   const nameOf = ({ name }: Repository): string => (filter.field === "org" ? organizationOf(name) : name);
   const wanted = namesMatching(repositories.map(nameOf), filter.value);
   return repositories.filter((repository) => wanted.has(nameOf(repository)));
+}
+
+/** A query with a `branch:` filter searches all branches and tags, and not only the default ones. */
+export function withBranchesAsked(corpus: Corpus, condition: Condition): Corpus {
+  const hasBranch = leavesOf(condition).some(({ leaf }) => leaf.kind === "filter" && leaf.field === "branch");
+  return hasBranch ? { ...corpus, scope: corpus.everyRef } : corpus;
 }
 
 /** The corpus with just those repositories listed that a query's filters do not rule out whole. */

@@ -15,6 +15,8 @@ const MOST_BUCKETS = 30_000;
 /** Each is a request, and a repository that has so many of a plan's words mostly has the others. */
 const MOST_FRAGMENTS = 3;
 const MOST_KEYS = 4;
+/** Nearly every repository has a word that starts with fewer. */
+const MIN_PREFIX_CHARS = 3;
 /** What a repository counts for in the budget besides its files: each has packs to name in every request. */
 const FILES_PER_REPOSITORY = 50;
 
@@ -45,6 +47,9 @@ function testOfPlan(plan: Plan, inPaths: boolean): Test {
   return words(inPaths && query !== ANY_WORD ? allOf([query, ofKind("paths")]) : query);
 }
 
+const isShortPrefix = (part: RepositoryFilter | Plan): boolean =>
+  part.kind === "word" && part.isPrefix === true && part.key.length < MIN_PREFIX_CHARS;
+
 function testOf(filter: RepositoryFilter): Test {
   switch (filter.kind) {
     case "plan":
@@ -52,7 +57,7 @@ function testOf(filter: RepositoryFilter): Test {
     case "part":
       return words(keysContaining(filter.key));
     case "word":
-      return words(queryOfWord(filter));
+      return isShortPrefix(filter) ? ALWAYS : words(queryOfWord(filter));
     case "and":
     case "or":
       return { kind: filter.kind, of: filter.of.map(testOf) };
@@ -65,6 +70,7 @@ function testOf(filter: RepositoryFilter): Test {
 function keysOf(part: RepositoryFilter | Plan): string[] {
   if ("of" in part) return part.of.flatMap(keysOf);
   if (part.kind === "plan") return keysOf(part.plan);
+  if (isShortPrefix(part)) return [];
   const pieces = part.kind === "fragment" ? keyPiecesOf(part.chars) : "key" in part ? [part.key] : [];
   return pieces.length === 1 ? pieces : [];
 }

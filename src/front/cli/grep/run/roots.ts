@@ -6,7 +6,8 @@ import { onBranches } from "../../../../corpus/branches.ts";
 import { isElsewhere } from "../../../../corpus/rows.ts";
 import type { CallOptions, Corpus } from "../../../../model/corpus.ts";
 import type { Pattern } from "../../../../model/pattern.ts";
-import type { Purpose, RepositoryFilter } from "../../../../model/repository-filter.ts";
+import type { LazyRepositoryFilter, RepositoryFilter } from "../../../../model/repository-filter.ts";
+import { repositoriesForGrep } from "../../../../ops/grep/driver.ts";
 import { locate } from "../../../../ops/grep/files.ts";
 import {
   FileSelection,
@@ -16,7 +17,6 @@ import {
   selectRows,
   unlistedFiles,
 } from "../../../../ops/grep/selection.ts";
-import { needOfGrep } from "../../../../ops/needs/places.ts";
 import { dateOf } from "../../../../ops/page.ts";
 import { realPath } from "../../../../sources/entries.ts";
 import type { FileSelector } from "../../../../sources/walk.ts";
@@ -30,7 +30,10 @@ import type { Messages } from "./messages.ts";
 export interface GrepEngine {
   readonly pool: Pool;
   coverPartially<T>(dir: string, options: CallOptions, use: (corpus: Corpus | undefined) => Promise<T>): Promise<T>;
-  coverAll<T>(options: CallOptions & Purpose, use: (corpus: Corpus) => Promise<T>): Promise<T>;
+  coverAll<T>(
+    options: CallOptions & { readonly repositoryFilter: LazyRepositoryFilter },
+    use: (corpus: Corpus) => Promise<T>,
+  ): Promise<T>;
 }
 
 /** Where to look, and for which files. */
@@ -131,22 +134,25 @@ export const namedPathOf = ({ path }: PathArgument): string => path.replace(/^\.
 /** Visits paths in the named repositories. Tells whether a cluster passed over any of those, as the pattern cannot match there. */
 export function visitNamed(targets: GrepTargets, filters: RowFilters, visitor: Visitor): Promise<boolean> {
   const { roots, order, messages, io, engine } = targets;
-  const need = (): RepositoryFilter => needOfGrep(roots.map(namedPathOf), visitor.pattern);
-  return engine.coverAll({ signal: io.signal, onNotice: (notice) => messages.notice(notice), need }, async (all) => {
-    const corpus = onBranches(all, filters);
-    const selections = roots.map((root) => {
-      const selection = selectRows(corpus, namedPathOf(root), filters);
-      for (const { path, reason } of selection.omissions()) messages.notice(`not searched: ${path}: ${reason}`);
-      const forms = "with --all, a path is ORG, ORG/NAME or ORG/NAME/DIR";
-      if (!selection.exists) messages.error(`${root.path}: no such path in the named repositories; ${forms}`);
-      return selection;
-    });
-    const left: Iterable<SelectedFile>[] = [];
-    for (const selection of selections) if (!visitor.isDone()) left.push(await visitor.visitIndexed(selection, ""));
-    const haystacks = walkedHaystacks("", chain(left));
-    await visitor.visit(order ? sorted(haystacks, order, ({ row }) => dateOf(corpus, row)) : haystacks, corpus);
-    return isElsewhere(corpus);
-  });
+  const repositoryFilter = (): RepositoryFilter => repositoriesForGrep(roots.map(namedPathOf), visitor.pattern);
+  return engine.coverAll(
+    { signal: io.signal, onNotice: (notice) => messages.notice(notice), repositoryFilter },
+    async (all) => {
+      const corpus = onBranches(all, filters);
+      const selections = roots.map((root) => {
+        const selection = selectRows(corpus, namedPathOf(root), filters);
+        for (const { path, reason } of selection.omissions()) messages.notice(`not searched: ${path}: ${reason}`);
+        const forms = "with --all, a path is ORG, ORG/NAME or ORG/NAME/DIR";
+        if (!selection.exists) messages.error(`${root.path}: no such path in the named repositories; ${forms}`);
+        return selection;
+      });
+      const left: Iterable<SelectedFile>[] = [];
+      for (const selection of selections) if (!visitor.isDone()) left.push(await visitor.visitIndexed(selection, ""));
+      const haystacks = walkedHaystacks("", chain(left));
+      await visitor.visit(order ? sorted(haystacks, order, ({ row }) => dateOf(corpus, row)) : haystacks, corpus);
+      return isElsewhere(corpus);
+    },
+  );
 }
 
 function* chain<Item>(lists: readonly Iterable<Item>[]): Generator<Item> {
