@@ -1,18 +1,25 @@
+// What `dowse index` and `dowse status` tell of an index.
+
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isDamage } from "../base/errors.ts";
-import type { Pool } from "../base/pool/pool.ts";
 import type { Corpus } from "../model/corpus.ts";
+import { type Listing, STAMP_WIDTH } from "../model/listing.ts";
 import type { Omission } from "../model/page.ts";
-import { readManifest } from "../store/commit/manifest.ts";
-import { countsOf, type IndexSummary, summaryOf } from "../store/commit/summary.ts";
-import { TreeIndex } from "../store/commit/tree-index.ts";
+import { FileKind } from "../model/store.ts";
 import type { DiskDirectory } from "../store/files/directory.ts";
-import { OutlineIndex } from "../store/outlines/outline-index.ts";
-import type { SegmentSnapshot } from "../store/snapshot/segment-snapshot.ts";
-import { directoryCorpus } from "./directories/directory-corpus.ts";
-import type { Trees } from "./directories/trees.ts";
+import { omissionsOf, type RowTable } from "../store/row-table.ts";
 import type { Home } from "./home.ts";
+
+export interface IndexSummary {
+  /** The tree's real path. */
+  readonly root: string;
+  readonly files: number;
+  /** Those of them that are binary, and found by their paths only. */
+  readonly binaryFiles: number;
+  /** The size of the others. */
+  readonly bytes: number;
+  readonly omissions: readonly Omission[];
+}
 
 /** Counts of the files in languages that have definitions. */
 export interface DefinitionsStatus {
@@ -59,12 +66,25 @@ export interface IndexStatus {
   readonly damage?: string;
 }
 
+function countsOf(kinds: Uint8Array, { stamps }: Listing): Pick<IndexSummary, "files" | "binaryFiles" | "bytes"> {
+  let [binaryFiles, bytes] = [0, 0];
+  for (const [row, kind] of kinds.entries()) {
+    if (kind === FileKind.binary) binaryFiles++;
+    else if (kind !== FileKind.omitted) bytes += stamps[row * STAMP_WIDTH];
+  }
+  return { files: kinds.length, binaryFiles, bytes };
+}
+
+export function summaryOf(root: string, table: RowTable): IndexSummary {
+  return { root, ...countsOf(table.kinds, table.listing), omissions: omissionsOf(table) };
+}
+
 function sizeOf({ path }: DiskDirectory): number {
   const names = existsSync(path) ? readdirSync(path) : [];
   return names.reduce((sum, name) => sum + (statSync(join(path, name), { throwIfNoEntry: false })?.size ?? 0), 0);
 }
 
-async function definitionsOf(corpus: Corpus): Promise<DefinitionsStatus> {
+export async function definitionsOf(corpus: Corpus): Promise<DefinitionsStatus> {
   const { OutlineLookup } = await import("./outlines.ts");
   const { snapshot, pending } = await corpus.outlines();
   const scope = { start: 0, end: snapshot.rows.paths.length };
@@ -75,17 +95,10 @@ async function definitionsOf(corpus: Corpus): Promise<DefinitionsStatus> {
   };
 }
 
-async function treeDefinitionsOf(text: SegmentSnapshot, index: OutlineIndex): Promise<DefinitionsStatus> {
-  const outlines = await index.outlinesOf(text, undefined, {});
-  const corpus = directoryCorpus(
-    { snapshot: text, listing: text.table.listing, outlines: async () => outlines },
-    "",
-    "",
-  );
-  return definitionsOf(corpus).finally(() => outlines.snapshot.release());
-}
-
-function sizesOf(directory: DiskDirectory, home: Home): Pick<IndexStatus, "directory" | "bytes" | "definitionBytes"> {
+export function sizesOf(
+  directory: DiskDirectory,
+  home: Home,
+): Pick<IndexStatus, "directory" | "bytes" | "definitionBytes"> {
   const definitionBytes = sizeOf(home.outlinesOf(directory));
   return { directory: directory.path, bytes: sizeOf(directory) + definitionBytes, definitionBytes };
 }
@@ -100,38 +113,4 @@ export async function namedStatusOf(corpus: Corpus, home: Home): Promise<IndexSt
     definitions: await definitionsOf(corpus),
   };
   return { ...sizesOf(home.namedIndex, home), trees: [], repositories };
-}
-
-/** What is stored in an index. It changes nothing, and does not count as a use. */
-export async function statusOf(
-  directory: DiskDirectory,
-  home: Home,
-  { open }: Trees,
-  pool: Pool,
-): Promise<IndexStatus> {
-  const status = sizesOf(directory, home);
-  const trees: TreeStatus[] = [];
-  try {
-    for (const { key, committedAt } of readManifest(directory).repositories) {
-      const index = new TreeIndex(directory, key, pool);
-      const outlines = new OutlineIndex(home.outlinesOf(directory), key, pool);
-      try {
-        await index.load();
-        if (!index.snapshot) continue;
-        trees.push({
-          ...summaryOf(key, index.snapshot.table),
-          indexedAt: new Date(committedAt).toISOString(),
-          watcher: open.get(key)?.watcher ?? "none",
-          definitions: await treeDefinitionsOf(index.snapshot, outlines),
-        });
-      } finally {
-        outlines.close();
-        index.close();
-      }
-    }
-    return { ...status, trees };
-  } catch (error) {
-    if (!isDamage(error)) throw error;
-    return { ...status, trees: [], damage: error.message };
-  }
 }

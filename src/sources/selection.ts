@@ -1,6 +1,5 @@
 // Answers a walk from a listing, which knows what the default walk takes and what it passes over.
-import type { Listing } from "../model/listing.ts";
-import { STAMP_WIDTH } from "../model/listing.ts";
+import { type Listing, STAMP_WIDTH } from "../model/listing.ts";
 import { comparePaths, indexOfPath, rangeOfPath } from "../text/paths.ts";
 import { splitPath, statsAt } from "./entries.ts";
 import type { DirectoryRules } from "./rules/directory-rules.ts";

@@ -46,7 +46,7 @@ export function vcsDirectoryAround(real: string): string | undefined {
   for (let path = real; path !== dirname(path); path = dirname(path)) {
     if (isVcsName(basename(path)) || hasVcsLayout(path)) return path;
     // People keep linked work trees inside their bare repository.
-    if (gitDirOf(files, path)) return undefined;
+    if (gitDirOf(path, files)) return undefined;
   }
   return undefined;
 }

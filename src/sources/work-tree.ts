@@ -16,7 +16,7 @@ export function gitLinkOf(files: RuleFiles, dir: string): string | undefined {
 }
 
 /** The git directory of the work tree whose top is `dir`, if it is one. */
-export function gitDirOf(files: RuleFiles, dir: string): string | undefined {
+export function gitDirOf(dir: string, files = new RuleFiles()): string | undefined {
   const gitDir = resolve(dir, gitLinkOf(files, dir) ?? ".git");
   return files.stat(`${gitDir}/HEAD`) && gitDir;
 }
@@ -46,18 +46,25 @@ export function globalExcludesPath(files: RuleFiles, cwd: string): string {
   return resolve(cwd, settings, "ignore");
 }
 
-interface WorkTree {
+export interface WorkTree {
   readonly root: string;
+  readonly gitDir: string;
   /** The git directory that all work trees of the repository share. */
   readonly commonDir: string;
 }
 
-/** The innermost git work tree around a directory, by real paths. */
+/** The work tree whose top is `root`. It is not checked that there is one. */
+export function workTreeAt(root: string, files: RuleFiles): WorkTree {
+  const gitDir = resolve(root, gitLinkOf(files, root) ?? ".git");
+  return { root, gitDir, commonDir: sharedDirOf(files, gitDir) ?? gitDir };
+}
+
+/** The innermost git work tree around a directory. Its `root` and `commonDir` are real paths. */
 export function findWorkTree(dir: string): WorkTree | undefined {
   const files = new RuleFiles();
   for (let root = realDirectory(dir); ; root = dirname(root)) {
-    const gitDir = gitDirOf(files, root);
-    if (gitDir) return { root, commonDir: realPath(sharedDirOf(files, gitDir) ?? gitDir) };
+    const gitDir = gitDirOf(root, files);
+    if (gitDir) return { root, gitDir, commonDir: realPath(sharedDirOf(files, gitDir) ?? gitDir) };
     if (root === dirname(root)) return undefined;
   }
 }

@@ -193,9 +193,9 @@ test("a work tree is found from inside it, through links, and apart from those a
   git(main, "-c", "protocol.file.allow=always", "submodule", "add", repository(emptyFiles("b")), "sub");
   symlinkSync(join(main, "src"), join(outside, "link"));
   const commonDir = join(main, ".git");
-  expect(findWorkTree(join(outside, "link"))).toEqual({ root: main, commonDir });
-  expect(findWorkTree(join(outside, "linked/src"))).toEqual({ root: join(outside, "linked"), commonDir });
-  expect(findWorkTree(join(main, "sub"))).toEqual({
+  expect(findWorkTree(join(outside, "link"))).toMatchObject({ root: main, commonDir });
+  expect(findWorkTree(join(outside, "linked/src"))).toMatchObject({ root: join(outside, "linked"), commonDir });
+  expect(findWorkTree(join(main, "sub"))).toMatchObject({
     root: join(main, "sub"),
     commonDir: join(commonDir, "modules/sub"),
   });

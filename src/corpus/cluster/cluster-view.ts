@@ -13,31 +13,34 @@ import { aboutOf, absenceOf, type RepositoryRecord, shownRefs } from "../reposit
 import type { NamedRows, ViewOptions } from "../repositories/store.ts";
 
 const DEFAULT_BUDGET = 250_000;
-/** So few files are fetched as soon as a choice among them is made. */
+/** Loading the rows of this many files costs no more than choosing among their repositories. */
 const FREE_FILES = 5000;
 
-interface Indexed extends Loadable {
+type Document = ListedDocument<RepositoryRecord>;
+type CorpusParts = { rows: Rows; listing: Listing; named: RepositoryTable };
+
+interface IndexedRepository extends Loadable {
   readonly known: RepositoryRecord;
 }
 
 /** What follows from the catalog alone. All lists but the first are in the order of names, and lack the unreachable. */
 interface CatalogSnapshot {
-  readonly records: readonly ListedDocument<RepositoryRecord>[];
-  readonly sorted: readonly ListedDocument<RepositoryRecord>[];
+  readonly records: readonly Document[];
+  readonly sorted: readonly Document[];
   readonly catalog: readonly RepositoryRecord[];
-  readonly indexed: readonly Indexed[];
+  readonly indexed: readonly IndexedRepository[];
   /** Those of `indexed`, and then the others. None has rows. */
   readonly repositories: readonly Repository[];
   readonly omissions: readonly Omission[];
   readonly weight: number;
-  /** The parts of a corpus, for each holding that was shown with this roster. */
-  readonly shown: WeakMap<LoadedRows, { rows: Rows; listing: Listing; named: RepositoryTable }>;
+  /** The parts of a corpus, for each set of loaded rows that was used with this catalog. */
+  readonly parts: WeakMap<LoadedRows, CorpusParts>;
 }
 
 /** A record that has not changed is the same object in the next catalog. */
-const indexedByRecord = new WeakMap<ListedDocument<RepositoryRecord>, Indexed>();
+const indexedByRecord = new WeakMap<Document, IndexedRepository>();
 
-function indexedOf(record: ListedDocument<RepositoryRecord>): Indexed[] {
+function indexedOf(record: Document): IndexedRepository[] {
   const { tag, head, known } = record;
   if (!head) return [];
   if (!indexedByRecord.has(record)) {
@@ -46,20 +49,17 @@ function indexedOf(record: ListedDocument<RepositoryRecord>): Indexed[] {
     const key = head.rows.pack + JSON.stringify([about, refs.length < head.refs.length && refs]);
     indexedByRecord.set(record, { tag, head, known, about, refs, repository, key });
   }
-  return [indexedByRecord.get(record) as Indexed];
+  return [indexedByRecord.get(record) as IndexedRepository];
 }
 
-function rosterOf(
-  records: readonly ListedDocument<RepositoryRecord>[],
-  last: CatalogSnapshot["sorted"],
-): CatalogSnapshot {
+function catalogSnapshotOf(records: readonly Document[], last: CatalogSnapshot["sorted"]): CatalogSnapshot {
   // Few change at a time, and a list that is nearly in order is sorted in one pass.
   const fresh = new Set(records.filter(({ known }) => !known.isUnreachable));
   const sorted = [...last.filter((record) => fresh.delete(record)), ...fresh].sort((a, b) =>
     comparePaths(a.known.name, b.known.name),
   );
   const indexed = sorted.flatMap(indexedOf);
-  const omissionsOf = ({ known, head }: ListedDocument<RepositoryRecord>): Omission[] =>
+  const omissionsOf = ({ known, head }: Document): Omission[] =>
     head?.omissions.map(({ path, reason }) => ({ path: known.name + path, reason })) ?? [
       { path: known.name, reason: absenceOf(known) },
     ];
@@ -72,31 +72,27 @@ function rosterOf(
     repositories: indexed.map(({ repository }) => repository).concat(absent),
     omissions: sorted.flatMap(omissionsOf).sort((a, b) => comparePaths(a.path, b.path)),
     weight: indexed.reduce((sum, item) => sum + weightOf(item), 0),
-    shown: new WeakMap(),
+    parts: new WeakMap(),
   };
 }
 
-function shownOf(
-  roster: CatalogSnapshot,
-  holding: LoadedRows,
-  held: readonly Indexed[],
-): NonNullable<ReturnType<CatalogSnapshot["shown"]["get"]>> {
-  const known = roster.shown.get(holding);
-  if (known) return known;
-  const { omissions } = roster;
-  const repositories = [...holding.named.repositories];
+function corpusPartsOf(current: CatalogSnapshot, loaded: LoadedRows, held: readonly IndexedRepository[]): CorpusParts {
+  const cached = current.parts.get(loaded);
+  if (cached) return cached;
+  const { omissions } = current;
+  const repositories = [...loaded.named.repositories];
   // Both lists are in one order, and looking into each of very many would take most of a query's time.
-  for (let i = 0, next = 0; i < roster.repositories.length; i++) {
-    if (next < held.length && roster.indexed[i] === held[next]) next++;
-    else repositories.push(roster.repositories[i]);
+  for (let i = 0, next = 0; i < current.repositories.length; i++) {
+    if (next < held.length && current.indexed[i] === held[next]) next++;
+    else repositories.push(current.repositories[i]);
   }
-  const shown = {
-    rows: { ...holding.text.rows, omissions },
-    listing: { ...holding.table.listing, omissions },
-    named: { ...holding.named, repositories },
+  const parts = {
+    rows: { ...loaded.text.rows, omissions },
+    listing: { ...loaded.table.listing, omissions },
+    named: { ...loaded.named, repositories },
   };
-  roster.shown.set(holding, shown);
-  return shown;
+  current.parts.set(loaded, parts);
+  return parts;
 }
 
 function cutNotice(count: number, budget: number): string {
@@ -113,62 +109,65 @@ export class ClusterView {
   readonly #catalog: ClusterCatalog<RepositoryRecord>;
   readonly #reader: BlobReader;
   readonly #budget: number;
-  readonly #holdings: LoadedRowsCache;
-  #roster = rosterOf([], []);
-  /** The last holding of all repositories. */
-  #whole: { readonly roster: CatalogSnapshot; readonly holding: LoadedRows } | undefined;
-  /** The files that were held for single questions since then. */
-  #spent = 0;
+  readonly #rowsCache: LoadedRowsCache;
+  #current = catalogSnapshotOf([], []);
+  /** The rows of all repositories, as they were last loaded. */
+  #whole: { readonly current: CatalogSnapshot; readonly loaded: LoadedRows } | undefined;
+  /** How many files were loaded for single queries since then. */
+  #loadedFiles = 0;
 
   constructor(catalog: ClusterCatalog<RepositoryRecord>) {
     this.#catalog = catalog;
     this.#reader = new BlobReader(catalog.cluster);
     this.#budget = catalog.cluster.settings.budget ?? DEFAULT_BUDGET;
-    this.#holdings = new LoadedRowsCache(this.#reader, this.#budget);
+    this.#rowsCache = new LoadedRowsCache(this.#reader, this.#budget);
   }
 
   async view(options: ViewOptions): Promise<NamedRows> {
     const { signal, querySignal = signal } = options;
     const records = await this.#catalog.records({ signal });
-    if (records !== this.#roster.records) this.#roster = rosterOf(records, this.#roster.sorted);
-    const roster = this.#roster;
-    const whole = await this.#wholeOf(roster, signal);
-    const { held, cut } = whole ? { held: roster.indexed, cut: 0 } : await this.#choose(roster, options);
-    const holding = whole ?? (await this.#holdings.of(held, signal));
-    const { rows, listing, named } = shownOf(roster, holding, held);
+    if (records !== this.#current.records) this.#current = catalogSnapshotOf(records, this.#current.sorted);
+    const current = this.#current;
+    const whole = await this.#wholeOf(current, signal);
+    const { held, cut } = whole ? { held: current.indexed, cut: 0 } : await this.#choose(current, options);
+    const loaded = whole ?? (await this.#rowsCache.of(held, signal));
+    const { rows, listing, named } = corpusPartsOf(current, loaded, held);
     return {
-      snapshot: new ClusterSnapshot(rows, holding.text.placement, this.#reader, querySignal),
+      snapshot: new ClusterSnapshot(rows, loaded.text.placement, this.#reader, querySignal),
       listing,
-      scope: holding.scope,
+      scope: loaded.scope,
       ...named,
-      catalog: roster.catalog,
+      catalog: current.catalog,
       ...(cut > 0 && { cut: cutNotice(cut, this.#budget) }),
       outlines: async () => {
-        const { rows, placement } = holding.outlines();
+        const { rows, placement } = loaded.outlines();
         return { snapshot: new ClusterSnapshot(rows, placement, this.#reader, querySignal), pending: undefined };
       },
       release() {},
     };
   }
 
-  /** Holding all saves each question its choice. If they fit, that is done once choices have cost as much as it would. */
-  async #wholeOf(roster: CatalogSnapshot, signal: AbortSignal | undefined): Promise<LoadedRows | undefined> {
+  /**
+   * With the rows of all repositories loaded, no query needs to choose among them. If they fit the budget, they are loaded
+   * once the queries so far have loaded as many files between them.
+   */
+  async #wholeOf(current: CatalogSnapshot, signal: AbortSignal | undefined): Promise<LoadedRows | undefined> {
     const last = this.#whole;
-    if (last?.roster === roster) return last.holding;
-    const { indexed, weight } = roster;
+    if (last?.current === current) return last.loaded;
+    const { indexed, weight } = current;
     const isSame =
-      last?.roster.indexed.length === indexed.length &&
-      indexed.every(({ key }, i) => key === last.roster.indexed[i].key);
-    if (!isSame && weight > Math.min(this.#budget, FREE_FILES + this.#spent)) return undefined;
-    const holding = isSame ? last.holding : await this.#holdings.of(indexed, signal);
-    [this.#whole, this.#spent] = [{ roster, holding }, 0];
-    return holding;
+      last?.current.indexed.length === indexed.length &&
+      indexed.every(({ key }, i) => key === last.current.indexed[i].key);
+    if (!isSame && weight > Math.min(this.#budget, FREE_FILES + this.#loadedFiles)) return undefined;
+    const loaded = isSame ? last.loaded : await this.#rowsCache.of(indexed, signal);
+    [this.#whole, this.#loadedFiles] = [{ current, loaded }, 0];
+    return loaded;
   }
 
   async #choose(
     { indexed }: CatalogSnapshot,
     options: ViewOptions,
-  ): Promise<{ held: readonly Indexed[]; cut: number }> {
+  ): Promise<{ held: readonly IndexedRepository[]; cut: number }> {
     const { mayRead, signal } = options;
     const readable = mayRead ? indexed.filter(({ repository }) => mayRead(repository)) : indexed;
     const filter =
@@ -177,7 +176,7 @@ export class ClusterView {
     const chooser = new RepositoryChooser(this.#catalog.cluster, indexed, signal);
     const candidates = await chooser.passing(filter, readable);
     const held = await chooser.best(filter, candidates, this.#budget);
-    this.#spent += held.reduce((sum, item) => sum + weightOf(item), 0);
+    this.#loadedFiles += held.reduce((sum, item) => sum + weightOf(item), 0);
     return { held, cut: candidates.length - held.length };
   }
 }

@@ -9,12 +9,13 @@ import { sweep } from "../../store/opensearch/write/sweep.ts";
 import { isOutdated, upload } from "../../store/opensearch/write/upload.ts";
 import { Mutex } from "../lifecycle/mutex.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import type { Fetcher, SyncFailure } from "../sync/sync.ts";
 import {
   afterSync,
+  type Fetcher,
   failureOf,
   type RepositorySyncOptions,
   type SyncedRepository,
+  type SyncFailure,
   type SyncOptions,
 } from "../sync/sync.ts";
 import { fingerprintOf, StagingIndex } from "./staging-index.ts";

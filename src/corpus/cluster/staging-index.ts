@@ -77,7 +77,7 @@ export class StagingIndex {
   async index(record: RepositoryRecord, options: SyncOptions): Promise<StagedRepository> {
     const [named, outlined] = [this.#text.store, this.#outlines.store];
     const indexing = { ...options, jobs: 1, isShared: true, cloneOf: () => this.clone };
-    const { problems } = await named.writing(options, (writer) => indexRepositories([record], writer, indexing));
+    const { problems } = await named.writing(options, (index) => indexRepositories([record], index, indexing));
     for (const problem of problems.values()) throw new DowseError("storage", problem);
     const rows = named.load().get(record.id) as RepositoryRows;
     const text = named.show(rows.table);

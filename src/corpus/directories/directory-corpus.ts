@@ -4,8 +4,7 @@ import { basename, join } from "node:path";
 import type { Corpus, HeldCorpus } from "../../model/corpus.ts";
 import type { Listing } from "../../model/listing.ts";
 import type { Ref, Repository } from "../../model/repositories.ts";
-import type { Scope, Snapshot } from "../../model/store.ts";
-import { FileKind } from "../../model/store.ts";
+import { FileKind, type Scope, type Snapshot } from "../../model/store.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 import { spanningLines } from "../line-sets.ts";
 

@@ -1,4 +1,5 @@
 // What is done to the stored indexes as a whole: listing, checking and removing them.
+
 import { existsSync, statSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
 import { isDamage } from "../../base/errors.ts";
@@ -12,7 +13,8 @@ import { storing } from "../../store/files/storage-error.ts";
 import { OutlineIndex } from "../../store/outlines/outline-index.ts";
 import { comparePaths, nativePath } from "../../text/paths.ts";
 import type { Home } from "../home.ts";
-import { type IndexStatus, statusOf } from "../status.ts";
+import { definitionsOf, type IndexStatus, sizesOf, summaryOf, type TreeStatus } from "../status.ts";
+import { directoryCorpus } from "./directory-corpus.ts";
 import type { Trees } from "./trees.ts";
 
 const UNUSED_DAYS = 60;
@@ -42,8 +44,7 @@ export class IndexMaintenance {
   status(): Promise<IndexStatus[]> {
     return storing(this.#home.path, async () => {
       const indexes: IndexStatus[] = [];
-      for (const directory of this.#home.indexes())
-        indexes.push(await statusOf(directory, this.#home, this.#trees, this.#pool));
+      for (const directory of this.#home.indexes()) indexes.push(await this.#statusOf(directory));
       return indexes
         .filter(({ trees, damage }) => trees.length > 0 || damage)
         .sort((a, b) => comparePaths(a.trees[0]?.root ?? "", b.trees[0]?.root ?? ""));
@@ -73,17 +74,13 @@ export class IndexMaintenance {
   async remove(root: string, directory: DiskDirectory, options: CallOptions): Promise<void> {
     await this.#trees.close(root, false);
     await storing(this.#home.path, () => this.#home.unmark(root));
-    const stores = [
-      new TreeIndex(directory, root, this.#pool),
-      new OutlineIndex(this.#home.outlinesOf(directory), root, this.#pool),
-    ];
     try {
-      for (const store of stores) await store.remove(root, options);
+      await this.#withStores(directory, root, async (...stores) => {
+        for (const store of stores) await store.remove(root, options);
+      });
     } catch (error) {
       if (!isDamage(error)) throw error;
       return await this.#delete(directory, options);
-    } finally {
-      for (const store of stores) store.close();
     }
     await this.#delete(directory, options, () => rootsIn(directory)?.length === 0);
   }
@@ -107,6 +104,50 @@ export class IndexMaintenance {
         }
       }
     });
+  }
+
+  /** Opens a tree's stores without a life cycle, so that nothing is repaired and it does not count as a use. */
+  #withStores(
+    directory: DiskDirectory,
+    root: string,
+    use: (text: TreeIndex, outlines: OutlineIndex) => Promise<void>,
+  ): Promise<void> {
+    const text = new TreeIndex(directory, root, this.#pool);
+    const outlines = new OutlineIndex(this.#home.outlinesOf(directory), root, this.#pool);
+    return use(text, outlines).finally(() => {
+      outlines.close();
+      text.close();
+    });
+  }
+
+  async #statusOf(directory: DiskDirectory): Promise<IndexStatus> {
+    const sizes = sizesOf(directory, this.#home);
+    const trees: TreeStatus[] = [];
+    try {
+      for (const { key: root, committedAt } of readManifest(directory).repositories) {
+        await this.#withStores(directory, root, async (text, outlineIndex) => {
+          await text.load();
+          const { snapshot } = text;
+          if (!snapshot) return;
+          const outlines = await outlineIndex.outlinesOf(snapshot, undefined, {});
+          const corpus = directoryCorpus(
+            { snapshot, listing: snapshot.table.listing, outlines: async () => outlines },
+            "",
+            "",
+          );
+          trees.push({
+            ...summaryOf(root, snapshot.table),
+            indexedAt: new Date(committedAt).toISOString(),
+            watcher: this.#trees.open.get(root)?.watcher ?? "none",
+            definitions: await definitionsOf(corpus).finally(() => outlines.snapshot.release()),
+          });
+        });
+      }
+      return { ...sizes, trees };
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      return { ...sizes, trees: [], damage: error.message };
+    }
   }
 
   /** Deletes a whole index, unless under its lock it turns out to be wanted after all. */

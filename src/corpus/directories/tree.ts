@@ -5,7 +5,6 @@ import type { Listing } from "../../model/listing.ts";
 import { FileKind } from "../../model/store.ts";
 import { isMostlyChanged } from "../../sources/listing/stamps.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
-import { type IndexSummary, summaryOf } from "../../store/commit/summary.ts";
 import { TreeIndex } from "../../store/commit/tree-index.ts";
 import { storing } from "../../store/files/storage-error.ts";
 import type { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
@@ -14,6 +13,7 @@ import type { Home } from "../home.ts";
 import type { Repair } from "../lifecycle/healing-snapshot.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
 import { OutlineSource } from "../lifecycle/outline-source.ts";
+import { type IndexSummary, summaryOf } from "../status.ts";
 import { directoryCorpus } from "./directory-corpus.ts";
 
 /** How a query comes to see the disk as it is: by events, by checking every file, or not at all. */

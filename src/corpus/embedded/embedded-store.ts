@@ -9,15 +9,22 @@ import type { Ref } from "../../model/repositories.ts";
 import { compactClone } from "../../sources/git/clone.ts";
 import { tryLock, waitForLock } from "../../store/files/lock.ts";
 import { storing } from "../../store/files/storage-error.ts";
-import type { NamedWriter } from "../../store/named/named-index.ts";
+import type { NamedIndex } from "../../store/named/named-index.ts";
 import type { Home } from "../home.ts";
 import { Mutex } from "../lifecycle/mutex.ts";
 import { byId, catalogReader, type RepositoryRecord, writeCatalog } from "../repositories/catalog.ts";
 import { indexRepositories } from "../repositories/rows/index-repositories.ts";
 import type { CatalogRevision, NamedStore, SyncActivity, SyncSchedule } from "../repositories/store.ts";
 import { type IndexStatus, namedStatusOf } from "../status.ts";
-import type { Fetcher, SyncFailure } from "../sync/sync.ts";
-import { afterSync, DEFAULT_JOBS, failureOf, type RepositorySyncOptions, type SyncedRepository } from "../sync/sync.ts";
+import {
+  afterSync,
+  DEFAULT_JOBS,
+  type Fetcher,
+  failureOf,
+  type RepositorySyncOptions,
+  type SyncedRepository,
+  type SyncFailure,
+} from "../sync/sync.ts";
 import { namedCorpus } from "../sync/sync-status.ts";
 import { FileDocuments } from "../user-files/documents.ts";
 import { EmbeddedSchedule } from "./embedded-schedule.ts";
@@ -147,7 +154,7 @@ export class EmbeddedStore implements NamedStore {
   }
 
   async tidy(options: CallOptions & { readonly definitions?: boolean }): Promise<void> {
-    await this.#writing(options, (writer) => this.#sweep(writer));
+    await this.#writing(options, (index) => this.#sweep(index, options));
     if (options.definitions !== false) await this.#rows.completeOutlines(options);
   }
 
@@ -159,7 +166,7 @@ export class EmbeddedStore implements NamedStore {
       }),
       options,
     );
-    await this.#writing(options, (writer) => this.#sweep(writer));
+    await this.#writing(options, (index) => this.#sweep(index, options));
     await this.#rows.pruneOutlines(options);
     return names;
   }
@@ -168,8 +175,8 @@ export class EmbeddedStore implements NamedStore {
     return this.#rows.close();
   }
 
-  #writing<T>(options: CallOptions, write: (writer: NamedWriter, exclusive: CallOptions) => Promise<T>): Promise<T> {
-    return this.#mutex.run(options, (exclusive) => this.#rows.writing(exclusive, (writer) => write(writer, exclusive)));
+  #writing<T>(options: CallOptions, write: (index: NamedIndex, exclusive: CallOptions) => Promise<T>): Promise<T> {
+    return this.#mutex.run(options, (exclusive) => this.#rows.writing(exclusive, (index) => write(index, exclusive)));
   }
 
   #unload(): Promise<void> {
@@ -220,9 +227,9 @@ export class EmbeddedStore implements NamedStore {
       const deadline = performance.now() + GATHER_MS;
       do await setTimeout(POLL_MS);
       while (this.#fetching > 0 && !batch.isUrgent && performance.now() < deadline);
-      return this.#writing(options, (writer, exclusive) => {
+      return this.#writing(options, (index, exclusive) => {
         seal();
-        return this.#publish(batch.fetched, writer, { ...options, ...exclusive });
+        return this.#publish(batch.fetched, index, { ...options, ...exclusive });
       });
     };
     batch.published ??= gatherAndPublish().finally(seal);
@@ -231,11 +238,11 @@ export class EmbeddedStore implements NamedStore {
 
   async #publish(
     fetched: ReadonlyMap<string, FetchOutcome>,
-    writer: NamedWriter,
+    index: NamedIndex,
     options: RepositorySyncOptions,
   ): Promise<Map<string, SyncedRepository>> {
     const catalog = this.#readCatalog().map((one) => ({ ...one, refs: fetched.get(one.id)?.refs ?? one.refs }));
-    const indexed = new Set(writer.ids);
+    const indexed = new Set(index.ids);
     // One that could not be fetched is indexed too, as its clone stands, and so is any that the index has lost.
     const due = catalog.filter(
       ({ id, syncedAt, isUnreachable }) => !isUnreachable && (fetched.has(id) || (syncedAt && !indexed.has(id))),
@@ -245,7 +252,7 @@ export class EmbeddedStore implements NamedStore {
       jobs: options.jobs ?? DEFAULT_JOBS,
       cloneOf: (one: RepositoryRecord) => this.cloneOf(one),
     };
-    const { changed, problems } = await indexRepositories(due, writer, indexing);
+    const { changed, problems } = await indexRepositories(due, index, indexing);
     const synced = new Map<string, SyncedRepository>();
     const attempted = new Set(due.map(({ id }) => id));
     // The catalog may have been revised meanwhile.
@@ -262,10 +269,10 @@ export class EmbeddedStore implements NamedStore {
   }
 
   /** Deletes the rows and the clones that the catalog does not name, also those that a killed run left. */
-  async #sweep(writer: NamedWriter): Promise<void> {
+  async #sweep(index: NamedIndex, options: CallOptions): Promise<void> {
     const ids = new Set(this.#readCatalog().map(({ id }) => id));
-    const stale = writer.ids.filter((id) => !ids.has(id));
-    if (stale.length > 0) await writer.update(async () => async () => new Map(stale.map((id) => [id, undefined])));
+    const stale = index.ids.filter((id) => !ids.has(id));
+    if (stale.length > 0) await index.update(options, async () => new Map(stale.map((id) => [id, undefined])));
     const folder = dirname(this.#home.cloneOf(""));
     const wanted = new Set(Array.from(ids, (id) => basename(this.#home.cloneOf(id))));
     for (const name of namesIn(folder).filter((one) => !wanted.has(one))) {

@@ -5,7 +5,7 @@ import type { Pool } from "../../base/pool/pool.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import { storing } from "../../store/files/storage-error.ts";
 import { type JoinedRows, joinRows } from "../../store/named/joined-rows.ts";
-import { NamedIndex, type NamedWriter } from "../../store/named/named-index.ts";
+import { NamedIndex } from "../../store/named/named-index.ts";
 import { rowsOfRefs } from "../../store/named/repository-rows.ts";
 import type { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
 import type { Home } from "../home.ts";
@@ -65,7 +65,7 @@ export class NamedRowSource {
   }
 
   /** Runs `write` under the index's lock, and again after a rebuild if it meets damage. Queries do not wait for it. */
-  writing<T>(options: CallOptions, write: (writer: NamedWriter) => Promise<T>): Promise<T> {
+  writing<T>(options: CallOptions, write: (index: NamedIndex) => Promise<T>): Promise<T> {
     return this.#lifecycle.healing(options, () => this.#index.writing(options, write));
   }
 
@@ -86,12 +86,8 @@ export class NamedRowSource {
   }
 
   async #indexAll(options: CallOptions): Promise<void> {
-    const indexing = {
-      signal: options.signal,
-      jobs: DEFAULT_JOBS,
-      cloneOf: ({ id }: RepositoryRecord) => this.#home.cloneOf(id),
-    };
-    await this.#index.writing(options, (writer) => indexRepositories(this.#reachable(), writer, indexing));
+    const indexing = { ...options, jobs: DEFAULT_JOBS, cloneOf: ({ id }: RepositoryRecord) => this.#home.cloneOf(id) };
+    await this.#index.writing(options, (index) => indexRepositories(this.#reachable(), index, indexing));
   }
 
   #hold(options: CallOptions): Promise<Joined & { readonly text: HealingSnapshot }> {

@@ -9,44 +9,17 @@ import type { RepositoryRecord } from "../repositories/catalog.ts";
 /** How long the events of one save or checkout are gathered. */
 const GATHER_MS = 200;
 
-/** Calls back when the files of a named directory have changed, and once when it first knows them. */
-class DirectoryWatch {
-  readonly #live: LiveListing;
-  readonly #onChange: () => void;
-  #seen: Listing | undefined;
-  #timer: NodeJS.Timeout | undefined;
-
-  constructor(path: string, home: Home, onChange: () => void) {
-    const root = realDirectory(path);
-    // Where the home lies in the directory, each sync is an event that would start the next at once.
-    const watch = home.isListedIn(root) ? undefined : { barrierDir: runDirectoryOf(home.path) };
-    this.#live = new LiveListing(root, undefined, { watch });
-    this.#live.onChange = () => {
-      this.#timer ??= setTimeout(() => this.check(), GATHER_MS);
-    };
-    this.#onChange = onChange;
-  }
-
-  /** Without events this compares every file. A directory that cannot be listed is for a sync to report. */
-  async check(): Promise<void> {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-    const listing = await this.#live.current().catch(() => undefined);
-    if (listing === this.#seen) return;
-    this.#seen = listing;
-    this.#onChange();
-  }
-
-  close(): void {
-    clearTimeout(this.#timer);
-    this.#live.close();
-  }
-}
-
 /** How often directories that another process added are taken up, and those without events are compared. */
 const REFRESH_MS = 10_000;
 
-/** Watches the named repositories that are directories of this machine. */
+interface DirectoryWatch {
+  readonly live: LiveListing;
+  record: RepositoryRecord;
+  seen?: Listing;
+  timer?: NodeJS.Timeout;
+}
+
+/** Calls back when the files of a named directory on this machine have changed, and once when it first knows them. */
 export class DirectoryWatches {
   readonly #home: Home;
   readonly #catalog: () => Promise<readonly RepositoryRecord[]>;
@@ -54,10 +27,9 @@ export class DirectoryWatches {
   readonly #refreshTimer = setInterval(() => this.#refresh(), REFRESH_MS);
   /** By repository id. */
   readonly #watches = new Map<string, DirectoryWatch>();
-  #directories = new Map<string, RepositoryRecord>();
   #isClosed = false;
 
-  /** `catalog` must not fail. */
+  /** If `catalog` fails with a `DowseError`, the same directories stay watched. Every sync and query reports that error. */
   constructor(
     home: Home,
     catalog: () => Promise<readonly RepositoryRecord[]>,
@@ -72,34 +44,57 @@ export class DirectoryWatches {
   close(): void {
     this.#isClosed = true;
     clearInterval(this.#refreshTimer);
-    for (const watch of this.#watches.values()) watch.close();
+    this.#keepOnly([]);
   }
 
   async #refresh(): Promise<void> {
-    const directories = (await this.#catalog()).filter(
-      ({ kind, isUnreachable }) => kind === "directory" && !isUnreachable,
-    );
+    const catalog = await this.#catalog().catch((error: unknown) => {
+      if (!(error instanceof DowseError)) throw error;
+      return Array.from(this.#watches.values(), ({ record }) => record);
+    });
     if (this.#isClosed) return;
-    this.#directories = new Map(directories.map((record) => [record.id, record]));
-    for (const [id, watch] of this.#watches) {
-      if (this.#directories.has(id)) continue;
-      watch.close();
-      this.#watches.delete(id);
+    const directories = catalog.filter(({ kind, isUnreachable }) => kind === "directory" && !isUnreachable);
+    this.#keepOnly(directories);
+    for (const record of directories) {
+      const watch = this.#watches.get(record.id) ?? this.#open(record);
+      if (watch) void this.#check(Object.assign(watch, { record }));
     }
-    for (const directory of directories) void this.#watchOf(directory)?.check();
   }
 
-  #watchOf({ id, location }: RepositoryRecord): DirectoryWatch | undefined {
-    const onChange = (): void => {
-      const record = this.#directories.get(id);
-      if (record) this.#onChange(record);
-    };
+  #keepOnly(directories: readonly RepositoryRecord[]): void {
+    const ids = new Set(directories.map(({ id }) => id));
+    for (const [id, { live, timer }] of this.#watches) {
+      if (ids.has(id)) continue;
+      clearTimeout(timer);
+      live.close();
+      this.#watches.delete(id);
+    }
+  }
+
+  #open(record: RepositoryRecord): DirectoryWatch | undefined {
     try {
-      if (!this.#watches.has(id)) this.#watches.set(id, new DirectoryWatch(location, this.#home, onChange));
+      const root = realDirectory(record.location);
+      // Where the home lies in the directory, each sync is an event that would start the next at once.
+      const events = this.#home.isListedIn(root) ? undefined : { barrierDir: runDirectoryOf(this.#home.path) };
+      const watch: DirectoryWatch = { live: new LiveListing(root, undefined, { watch: events }), record };
+      watch.live.onChange = () => {
+        watch.timer ??= setTimeout(() => this.#check(watch), GATHER_MS);
+      };
+      this.#watches.set(record.id, watch);
     } catch (error) {
       // It is gone, which a scheduled sync reports, or is another machine's.
       if (!(error instanceof DowseError)) throw error;
     }
-    return this.#watches.get(id);
+    return this.#watches.get(record.id);
+  }
+
+  /** Without events this compares every file. A directory that cannot be listed is for a sync to report. */
+  async #check(watch: DirectoryWatch): Promise<void> {
+    clearTimeout(watch.timer);
+    watch.timer = undefined;
+    const listing = await watch.live.current().catch(() => undefined);
+    if (listing === watch.seen || this.#watches.get(watch.record.id) !== watch) return;
+    watch.seen = listing;
+    this.#onChange(watch.record);
   }
 }

@@ -9,9 +9,7 @@ import type { Credentials } from "../../sources/git/url.ts";
 import { compileGlob } from "../../sources/glob.ts";
 import { credentialsOf, type ListOptions, listRepositories, UnknownOwner } from "../../sources/hosts/list.ts";
 import { checkoutsIn, defaultName } from "../../sources/hosts/parse-source.ts";
-import type { HostSource } from "../../sources/hosts/source.ts";
-import { guessWeb } from "../../sources/hosts/source.ts";
-import { RuleFiles } from "../../sources/rules/ignore-file.ts";
+import { guessWeb, type HostSource } from "../../sources/hosts/source.ts";
 import { gitDirOf } from "../../sources/work-tree.ts";
 import type { RepositoryDescription } from "../repositories/catalog.ts";
 import { keyOf, type ListEntry, nameOf } from "../repositories/list/entries.ts";
@@ -30,7 +28,7 @@ export interface SourceListing {
 
 /** The page of a checkout's `origin`. Only its host and path are kept, so no credentials are. */
 export async function webOfCheckout(path: string, options: GitOptions): Promise<RepositoryDescription["web"]> {
-  const gitDir = gitDirOf(new RuleFiles(), path);
+  const gitDir = gitDirOf(path);
   const url = gitDir && (await originUrlOf(gitDir, options));
   try {
     return url ? guessWeb(url) : undefined;

@@ -10,8 +10,7 @@ import { readList } from "../repositories/list/list-file.ts";
 import type { NamedStore } from "../repositories/store.ts";
 import { commandFetcher } from "./fetch.ts";
 import { withinName } from "./reconcile.ts";
-import type { Fetcher } from "./sync.ts";
-import { DEFAULT_JOBS, DEFAULT_TIMEOUT_MS, resultOf, type SyncOptions, type SyncResult } from "./sync.ts";
+import { DEFAULT_JOBS, DEFAULT_TIMEOUT_MS, type Fetcher, resultOf, type SyncOptions, type SyncResult } from "./sync.ts";
 import { SyncQueue } from "./sync-queue.ts";
 import { type CatalogUpdate, listHostedSource, listLocalSources } from "./update-catalog.ts";
 

@@ -1,11 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DowseError } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { ClusterSettings } from "../../model/cluster.ts";
 import type { RepositoryInfo } from "../../model/repositories.ts";
 import { Home } from "../home.ts";
-import type { RepositoryRecord } from "../repositories/catalog.ts";
 import { LazyStore } from "../repositories/lazy-store.ts";
 import { keyOf } from "../repositories/list/entries.ts";
 import { readList } from "../repositories/list/list-file.ts";
@@ -42,7 +40,6 @@ export class SyncService {
   readonly #watches: DirectoryWatches | undefined;
   readonly #closing = new AbortController();
   readonly #requests = new Set<Promise<unknown>>();
-  #catalog: readonly RepositoryRecord[] = [];
 
   constructor({ home: path, cluster, everyMs }: SyncConfig, pool: Pool, onState: OnState) {
     const home = new Home(path);
@@ -53,7 +50,7 @@ export class SyncService {
     this.#scheduler = new SyncScheduler(this.#store, everyMs, this.#closing.signal, onState);
     this.#watches = new DirectoryWatches(
       home,
-      () => this.#readCatalog(),
+      async () => (await this.#store.get()).catalog({}),
       // The scheduler reports a store that cannot be reached.
       (record) => this.#request((store) => store.schedule.want([record])).catch(() => {}),
     );
@@ -107,15 +104,5 @@ export class SyncService {
       this.#requests.delete(request);
       this.#scheduler?.wake();
     }
-  }
-
-  /** The last good one, if it cannot be read. Every sync and query reports that. */
-  async #readCatalog(): Promise<readonly RepositoryRecord[]> {
-    try {
-      this.#catalog = await (await this.#store.get()).catalog({});
-    } catch (error) {
-      if (!(error instanceof DowseError)) throw error;
-    }
-    return this.#catalog;
   }
 }

@@ -5,12 +5,10 @@ import type { Environment } from "../../sources/git/run.ts";
 import type { Credentials } from "../../sources/git/url.ts";
 import { byId, type RepositoryRecord } from "../repositories/catalog.ts";
 import { isHosted, keyOf, type ListEntry, labelOf } from "../repositories/list/entries.ts";
-import type { NamedStore } from "../repositories/store.ts";
-import { requiredList } from "../repositories/store.ts";
+import { type NamedStore, requiredList } from "../repositories/store.ts";
 import { discover, type SourceListing } from "./discovery.ts";
 import { type Reconciliation, reconcile } from "./reconcile.ts";
-import type { SyncResult } from "./sync.ts";
-import { failureOf, STALL_MS } from "./sync.ts";
+import { failureOf, STALL_MS, type SyncResult } from "./sync.ts";
 import type { SyncQueue } from "./sync-queue.ts";
 import { readSources, type SourceState, updateSources } from "./sync-status.ts";
 

@@ -2,10 +2,9 @@
 import { resolve } from "node:path";
 import { DowseError } from "../../base/errors.ts";
 import { jsonLine, printable } from "../../base/printable.ts";
-import type { DefinitionsStatus, IndexStatus, TreeStatus } from "../../corpus/status.ts";
+import type { DefinitionsStatus, IndexStatus, IndexSummary, TreeStatus } from "../../corpus/status.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import type { FlagTable } from "../../model/flags.ts";
-import type { IndexSummary } from "../../store/commit/summary.ts";
 import type { Command, Io } from "./command.ts";
 import { collectFlags } from "./flags/parse.ts";
 import { ageText, counted, grouped, sizeText } from "./format.ts";

@@ -1,6 +1,7 @@
 // What git knows of indexed files: blame, and the branch, last commit and link of a served directory's files.
 // Where files come from. A named repository's index knows that. A directory's does not, as any commit or checkout would
 // outdate it, so git is asked: apart from the search, which must not wait for history.
+
 import { DowseError } from "../../base/errors.ts";
 import { pathFrom } from "../../base/platform.ts";
 import { originAt, originOf } from "../../corpus/rows.ts";
@@ -9,9 +10,11 @@ import type { Corpus } from "../../model/corpus.ts";
 import type { Origin } from "../../model/page.ts";
 import type { BlameRange, Commit, HistorySource } from "../../model/repositories.ts";
 import { blameInCheckout, blameInClone, type LineBlame } from "../../sources/git/blame.ts";
-import { type Checkout, checkoutAround, lastCommitsOnDisk } from "../../sources/git/checkout.ts";
+import { lastCommitsOnDisk } from "../../sources/git/checkout.ts";
 import { headOf } from "../../sources/git/history.ts";
 import { linkTo } from "../../sources/hosts/source.ts";
+import type { WorkTree } from "../../sources/work-tree.ts";
+import { findWorkTree } from "../../sources/work-tree.ts";
 import { type Address, type LocatedFile, locateFile } from "./files.ts";
 
 const MAX_LINES = 100_000;
@@ -22,7 +25,7 @@ async function blameLines(
   signal: AbortSignal | undefined,
 ): Promise<LineBlame[]> {
   if (place.kind === "clone") return ref ? blameInClone(place.path, ref.commit, path, { signal }) : [];
-  const checkout = checkoutAround(place.path);
+  const checkout = findWorkTree(place.path);
   return checkout ? blameInCheckout(checkout, pathFrom(checkout.root, `${place.path}/${path}`), { signal }) : [];
 }
 
@@ -44,7 +47,7 @@ export async function blame(corpus: Corpus, address: Address, signal: AbortSigna
 }
 
 async function originsIn(
-  checkout: Checkout,
+  checkout: WorkTree,
   paths: readonly string[],
   signal: AbortSignal | undefined,
 ): Promise<Origin[]> {
@@ -74,8 +77,8 @@ export async function originsOf(
   const dir = repository.directory;
   if (dir === undefined)
     return { origins: files.map(({ row, path }) => ({ path, ...originOf(corpus, row, path, undefined) })) };
-  const checkout = checkoutAround(dir);
-  const inCheckout = ({ root }: Checkout): string[] => given.map((path) => pathFrom(root, `${dir}/${path}`));
+  const checkout = findWorkTree(dir);
+  const inCheckout = ({ root }: WorkTree): string[] => given.map((path) => pathFrom(root, `${dir}/${path}`));
   const origins = checkout ? await originsIn(checkout, inCheckout(checkout), signal) : [];
   return { origins: given.map((path, i) => ({ path, ...origins[i] })) };
 }

@@ -1,11 +1,13 @@
 // Git is only ever asked to blame a commit. Blaming a work tree's file would pass it through the filters that the
 // checkout's configuration names, so uncommitted lines are found by a diff that is made outside any repository.
+
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { devNull } from "node:os";
 import { resolve } from "node:path";
 import { DowseError } from "../../base/errors.ts";
 import type { BlameRange } from "../../model/repositories.ts";
-import { type Checkout, isSparse } from "./checkout.ts";
+import type { WorkTree } from "../work-tree.ts";
+import { isSparse } from "./checkout.ts";
 import { headOf, shallowCommits } from "./history.ts";
 import {
   fromRaw,
@@ -82,7 +84,7 @@ export async function blameInClone(
 
 /** The blame of each line of a file as it is on disk. Empty if it was never committed. */
 export async function blameInCheckout(
-  { root, gitDir }: Checkout,
+  { root, gitDir }: WorkTree,
   path: string,
   options: GitOptions,
 ): Promise<LineBlame[]> {

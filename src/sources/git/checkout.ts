@@ -2,22 +2,10 @@ import { existsSync } from "node:fs";
 import type { Omission } from "../../model/page.ts";
 import type { Commit } from "../../model/repositories.ts";
 import { nativePath } from "../../text/paths.ts";
-import { RuleFiles } from "../rules/ignore-file.ts";
-import { findWorkTree, gitDirOf } from "../work-tree.ts";
+import type { WorkTree } from "../work-tree.ts";
 import { lastCommits } from "./history.ts";
 import { type GitOptions, linesOf, runGit } from "./run.ts";
 import { blobIds } from "./trees.ts";
-
-export interface Checkout {
-  readonly root: string;
-  readonly gitDir: string;
-}
-
-export function checkoutAround(dir: string): Checkout | undefined {
-  const root = findWorkTree(dir)?.root;
-  const gitDir = root && gitDirOf(new RuleFiles(), root);
-  return root && gitDir ? { root, gitDir } : undefined;
-}
 
 export const isSparse = (gitDir: string): boolean => existsSync(`${gitDir}/info/sparse-checkout`);
 
@@ -25,7 +13,7 @@ const NOT_CHECKED_OUT = "it is not checked out";
 const LISTED_ABSENT = 10;
 
 /** The directories and files of a commit that a sparse checkout, or a clone without a checkout, does not have on disk. */
-export function notCheckedOut({ root, gitDir }: Checkout, committed: Iterable<string>): Omission[] {
+export function notCheckedOut(root: string, gitDir: string, committed: Iterable<string>): Omission[] {
   if (!isSparse(gitDir) && existsSync(`${gitDir}/index`)) return [];
   const onDisk = new Map<string, boolean>();
   for (const path of committed) {
@@ -44,7 +32,7 @@ export function notCheckedOut({ root, gitDir }: Checkout, committed: Iterable<st
 
 /** The last commits of a few files, for those that are on disk as `commit` has them. */
 export async function lastCommitsOnDisk(
-  { root, gitDir }: Checkout,
+  { root, gitDir }: WorkTree,
   commit: string,
   wanted: readonly string[],
   options: GitOptions,

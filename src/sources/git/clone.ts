@@ -8,8 +8,7 @@ import { join } from "node:path";
 import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
 import { onceReleased } from "../../base/platform.ts";
 import type { Ref } from "../../model/repositories.ts";
-import type { Remote } from "./remote-refs.ts";
-import { chosenRefs, type RefChoice, type RemoteRef, remoteFailure } from "./remote-refs.ts";
+import { chosenRefs, type RefChoice, type Remote, type RemoteRef, remoteFailure } from "./remote-refs.ts";
 import { asInput, type GitOptions, type GitRunOptions, LOCAL_UPLOAD_PACK, linesOf, runGit } from "./run.ts";
 import { type Credentials, parseGitUrl } from "./url.ts";
 

@@ -6,8 +6,7 @@ import { getJson, type HostApi } from "./api.ts";
 import { askHelpers, credentialsFor, tokenAdvice } from "./credentials.ts";
 import { DIALECTS } from "./dialects.ts";
 import { PageCache } from "./page-cache.ts";
-import type { HostKind, HostSource } from "./source.ts";
-import { isName } from "./source.ts";
+import { type HostKind, type HostSource, isName } from "./source.ts";
 
 export interface HostedRepository {
   /** Unique on its host, and the same after a rename or a transfer. */

@@ -45,7 +45,7 @@ export async function readTracked(root: string): Promise<TrackedFiles> {
 
 /** Looks at the index of a work tree and those of its submodules. Gives its git directory, if it has an index. */
 function consultIndexes(files: RuleFiles, dir: string, seen: Set<string>): string | undefined {
-  const gitDir = gitDirOf(new RuleFiles(), dir);
+  const gitDir = gitDirOf(dir);
   files.stat(`${dir}/.git`);
   const index = files.stat(`${gitDir ?? `${dir}/.git`}/index`);
   if (!gitDir || !index || seen.has(realPath(gitDir))) return undefined;

@@ -1,22 +1,15 @@
 // git's configuration, read without running git. git may be missing, refuses to read another user's checkout, and does not
 // tell which absent files would change its answer. In each case files would be indexed that their owner has ignored.
+
 import { homedir } from "node:os";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { findGit, withSlashes } from "../../base/platform.ts";
 import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
 import { realPath } from "../entries.ts";
-import { firstLine } from "../work-tree.ts";
+import { firstLine, type WorkTree } from "../work-tree.ts";
 import { parseGitGlob } from "./git-patterns.ts";
 import { compileRules } from "./glob-set.ts";
 import type { RuleFiles } from "./ignore-file.ts";
-
-export interface GitRepository {
-  /** The top of the work tree. */
-  readonly root: string;
-  readonly gitDir: string;
-  /** The git directory that all its work trees share. */
-  readonly commonDir: string;
-}
 
 export interface IgnoreSettings {
   readonly excludesFile: string | undefined;
@@ -102,11 +95,11 @@ function matchesGlob(glob: string, text: string, ignoreCase = false): boolean {
 /** Reads the settings of one repository, in the order in which later ones win. */
 class ConfigReader {
   readonly #files: RuleFiles;
-  readonly #repository: GitRepository;
+  readonly #repository: WorkTree;
   #remoteUrls: string[] | undefined;
   #includes = 0;
 
-  constructor(files: RuleFiles, repository: GitRepository) {
+  constructor(files: RuleFiles, repository: WorkTree) {
     this.#files = files;
     this.#repository = repository;
   }
@@ -178,7 +171,7 @@ class ConfigReader {
 }
 
 /** `core.excludesFile` and `core.ignoreCase`, as git would have them in a repository. */
-export function readIgnoreSettings(files: RuleFiles, repository: GitRepository): IgnoreSettings {
+export function readIgnoreSettings(files: RuleFiles, repository: WorkTree): IgnoreSettings {
   const reader = new ConfigReader(files, repository);
   const settings = new Map(reader.all());
   const path = settings.get("core.excludesfile") ?? xdgFile("ignore");

@@ -1,13 +1,14 @@
 // Which files are indexed. git's ignore files are read as git reads them, and `.rgignore` and `.ignore` overrule them.
 // `DirectoryRules` makes ripgrep's choice, which only `grep` follows.
-import { basename, dirname, resolve } from "node:path";
+
+import { basename, dirname } from "node:path";
 import { encodingProblemOf } from "../../text/decode.ts";
 import { statsAt } from "../entries.ts";
 import type { OnProblem } from "../options.ts";
 import { isVcsName } from "../vcs.ts";
-import { gitLinkOf, sharedDirOf } from "../work-tree.ts";
+import { workTreeAt } from "../work-tree.ts";
 import { isHidden, ruleNamesAmong } from "./directory-rules.ts";
-import { type GitRepository, readIgnoreSettings } from "./git-config.ts";
+import { readIgnoreSettings } from "./git-config.ts";
 import { parseGitIgnore } from "./git-patterns.ts";
 import type { GlobState } from "./glob-set.ts";
 import { parseIgnoreFile, type RuleFiles } from "./ignore-file.ts";
@@ -93,7 +94,7 @@ function withOwnFiles(above: Layers, dir: string, names: readonly string[], sour
     return state ? [state] : [];
   };
   let { git, ignoreCase } = above;
-  const repository = has(".git") || has(".jj") ? repositoryAt(dir, files) : undefined;
+  const repository = has(".git") || has(".jj") ? workTreeAt(dir, files) : undefined;
   // A repository is not subject to the one around it, but to git a stray `.git` is no repository.
   if (repository && (!git || files.stat(`${repository.commonDir}/objects`))) {
     const settings = readIgnoreSettings(files, repository);
@@ -115,11 +116,6 @@ function withOwnFiles(above: Layers, dir: string, names: readonly string[], sour
     git,
     ignoreCase,
   };
-}
-
-function repositoryAt(root: string, files: RuleFiles): GitRepository {
-  const gitDir = resolve(root, gitLinkOf(files, root) ?? ".git");
-  return { root, gitDir, commonDir: sharedDirOf(files, gitDir) ?? gitDir };
 }
 
 function gitFile(path: string, ignoreCase: boolean, { files, onProblem }: RuleSources): GlobState[] {

@@ -54,14 +54,16 @@ export const readRepositoriesTask = buildTask<readonly Uint32Array[], readonly R
 
 /** The files that a sync has to read, of any number of repositories. A blob is read once, and not at all if it is stored. */
 export class ReadingList {
-  readonly #known: readonly Segment[];
+  /** Those that were stored, and then those that `read` made. It holds them all, for its owner to release. */
+  readonly segments: Segment[];
+  readonly #directory: Directory;
   readonly #wanted: { readonly place: Place; readonly name: string; readonly size: number; readonly text: TextRef }[] =
     [];
   readonly #byBlob = new Map<string, TextRef>();
 
-  /** `known` must stay open until the list has been read and its rows are stored. */
-  constructor(known: readonly Segment[]) {
-    this.#known = known;
+  constructor(directory: Directory, stored: readonly Segment[]) {
+    this.#directory = directory;
+    this.segments = stored.map((segment) => segment.hold());
   }
 
   file(place: Place, name: string, size: number): TextRef {
@@ -77,27 +79,31 @@ export class ReadingList {
     return text;
   }
 
-  /** Fills in every `TextRef`, or gives it only a reason if its clone fails. The caller must release the new segments. */
-  async read(directory: Directory, options: CallOptions): Promise<Segment[]> {
+  /** Fills in every `TextRef`, or gives it only a reason if its clone fails. */
+  async read(options: CallOptions): Promise<void> {
     const sizes = this.#wanted.map(({ size }) => size);
     if (sizes.reduce((sum, size) => sum + size + FILE_WEIGHT, 0) <= LOCAL_WORK_BYTES) {
-      const [runs, known] = [this.#runs(0, sizes.length), this.#known.map(({ byHash }) => byHash)];
-      return segmentsInMemory(async (contents) => this.#fill(runs, await readRuns(runs, { known, contents })));
+      const [runs, known] = [this.#runs(0, sizes.length), this.segments.map(({ byHash }) => byHash)];
+      const added = await segmentsInMemory(async (contents) =>
+        this.#fill(runs, await readRuns(runs, { known, contents })),
+      );
+      this.segments.push(...added);
+      return;
     }
     const batches: Run[][] = [];
     const batchOf = (start: number, end: number): Run[] => batches[batches.push(this.#runs(start, end)) - 1];
-    const common = this.#known.map(({ contents }) => contents.contentHashes);
+    const common = this.segments.map(({ contents }) => contents.contentHashes);
     const work = { common, sizes, itemWeight: FILE_WEIGHT, bytesPerThread: 16 << 20, batchOf };
-    const { segments, results } = await buildOnAllCores(readRepositoriesTask, work, directory.path, options);
+    const { segments, results } = await buildOnAllCores(readRepositoriesTask, work, this.#directory.path, options);
     this.#fill(batches.flat(), results.flat());
-    return openSegments(directory, segments, []);
+    this.segments.push(...openSegments(this.#directory, segments, []));
   }
 
   /** A content has the name that git gives the same bytes, so a small text file is known by its blob's id. */
   #stored(id: string): TextRef | undefined {
-    if (this.#known.length === 0 || id.length !== 8 * HASH_WIDTH) return undefined;
+    if (this.segments.length === 0 || id.length !== 8 * HASH_WIDTH) return undefined;
     const hashes = joinHashes([Buffer.from(id, "hex")]);
-    if (this.#known.every(({ byHash }) => byHash.find(hashes, 0) < 0)) return undefined;
+    if (this.segments.every(({ byHash }) => byHash.find(hashes, 0) < 0)) return undefined;
     return {
       source: { kinds: Uint8Array.of(FileKind.text), partBounds: Uint32Array.of(0, 1), hashes, unread: [] },
       index: 0,

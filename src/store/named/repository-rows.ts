@@ -5,6 +5,7 @@
 // Further facts: `refs`; `refSets`, each a mask of `refs` in hexadecimal; `commits`; and of a checkout `notCheckedOut`,
 // how many of the last omissions of its listing came from git and not from the walk.
 // A row of git has its size and its last commit's date for a stamp, and is `skippedByWalk` if it is hidden.
+
 import { type Listing, NOT_WALKED, STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
 import type { Commit, Ref } from "../../model/repositories.ts";
@@ -12,7 +13,7 @@ import { FileKind } from "../../model/store.ts";
 import type { StorableRows } from "../commit/commit.ts";
 import { Container } from "../files/container.ts";
 import type { StoredFile } from "../files/stored-file.ts";
-import { type FileContents, gather, type RowTable, readRowTable, storableRows } from "../row-table.ts";
+import { type FileContents, gather, isLegacyTable, type RowTable, readRowTable, storableRows } from "../row-table.ts";
 
 interface Facts {
   readonly refs: readonly Ref[];
@@ -52,35 +53,16 @@ export function readRepositoryRows(file: StoredFile): RepositoryRows {
   const container = new Container<Facts>(file);
   const { refs, refSets, commits, notCheckedOut } = container.facts;
   const [refSetOf, commitOf] = ["refSets", "commits"].map((name) => container.column(name, Uint32Array));
-  return {
-    table: readRowTable(file),
-    refs,
-    refSets,
-    commits,
-    notCheckedOut,
-    blobs: container.column("blobs", Uint8Array),
-    refSetOf,
-    commitOf,
-  };
+  const blobs = container.column("blobs", Uint8Array);
+  return { table: readRowTable(file), refs, refSets, commits, notCheckedOut, blobs, refSetOf, commitOf };
 }
 
-export const readRefs = (file: StoredFile): readonly Ref[] => new Container<Facts>(file).facts.refs;
+/** The refs that stored rows are up to date with. A legacy table is up to date with none. */
+export const readRefs = (file: StoredFile): readonly Ref[] =>
+  isLegacyTable(file) ? [] : new Container<Facts>(file).facts.refs;
 
-export const storableRepository = ({
-  table,
-  refs,
-  refSets,
-  commits,
-  notCheckedOut,
-  blobs,
-  refSetOf,
-  commitOf,
-}: RepositoryRows): StorableRows =>
-  storableRows(table, { refs, refSets, commits, notCheckedOut } satisfies Facts, {
-    blobs,
-    refSets: refSetOf,
-    commits: commitOf,
-  });
+export const storableRepository = ({ table, blobs, refSetOf, commitOf, ...facts }: RepositoryRows): StorableRows =>
+  storableRows(table, facts satisfies Facts, { blobs, refSets: refSetOf, commits: commitOf });
 
 export function unpackRows({ table, refSets, commits, blobs, refSetOf, commitOf }: RepositoryRows): Row[] {
   const { paths, stamps } = table.listing;

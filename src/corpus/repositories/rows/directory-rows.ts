@@ -10,7 +10,6 @@ import type { GitOptions } from "../../../sources/git/run.ts";
 import { blobIds } from "../../../sources/git/trees.ts";
 import { emptyPart, splice } from "../../../sources/listing/splice.ts";
 import { LiveListing } from "../../../sources/live-listing.ts";
-import { RuleFiles } from "../../../sources/rules/ignore-file.ts";
 import { gitDirOf } from "../../../sources/work-tree.ts";
 import { changesOf } from "../../../store/commit/tree-index.ts";
 import type { ReadingList } from "../../../store/named/reading-list.ts";
@@ -74,7 +73,7 @@ export async function draftDirectoryRows(
   const whole = await new LiveListing(root, walked).current();
   const listing = options.isShared ? splice(whole, whole.localOnly.map(emptyPart)) : whole;
   const { unchanged, files } = changesOf(root, old?.table, listing);
-  const gitDir = gitDirOf(new RuleFiles(), root);
+  const gitDir = gitDirOf(root);
   const head = gitDir === undefined ? undefined : await headOf(gitDir, options);
   const refs = head ? [head] : [];
   const isUnchanged = old && !old.table.isLegacy && listing === walked && files.paths.length === 0;
@@ -95,7 +94,7 @@ export async function draftDirectoryRows(
       try {
         if (old?.table.isLegacy) await forgetCutOffCommits(rows, gitDir, options);
         const blobs = await blobIds(gitDir, head.commit, options);
-        omissions.push(...notCheckedOut({ root, gitDir }, blobs.keys()));
+        omissions.push(...notCheckedOut(root, gitDir, blobs.keys()));
         await dateCommitted(rows, gitDir, head, old?.refs[0], blobs, options);
       } catch (error) {
         // The files are searchable even where git cannot read their history.

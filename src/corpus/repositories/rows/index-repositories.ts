@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { NamedWriter } from "../../../store/named/named-index.ts";
+import type { CallOptions } from "../../../model/corpus.ts";
+import type { NamedIndex } from "../../../store/named/named-index.ts";
 import type { ReadingList } from "../../../store/named/reading-list.ts";
 import type { RepositoryRows } from "../../../store/named/repository-rows.ts";
 import { failureOf } from "../../sync/sync.ts";
@@ -26,21 +27,21 @@ async function drain<Item>(
   }
 }
 
-export interface IndexingOptions extends DirectoryRowOptions {
+export interface IndexingOptions extends DirectoryRowOptions, CallOptions {
   readonly jobs: number;
   cloneOf(repository: RepositoryRecord): string;
 }
 
 async function draftOf(
   repository: RepositoryRecord,
-  writer: NamedWriter,
+  index: NamedIndex,
   reading: ReadingList,
   options: IndexingOptions,
 ): Promise<RowsDraft | undefined> {
   const { id, kind, location, refs } = repository;
-  if (kind === "directory") return draftDirectoryRows(location, writer.rowsOf(id), reading, options);
-  if (!refs || JSON.stringify(refs) === JSON.stringify(writer.refsOf(id))) return undefined;
-  return draftGitRows(options.cloneOf(repository), writer.rowsOf(id), refs, reading, options);
+  if (kind === "directory") return draftDirectoryRows(location, index.rowsOf(id), reading, options);
+  if (!refs || JSON.stringify(refs) === JSON.stringify(index.refsOf(id))) return undefined;
+  return draftGitRows(options.cloneOf(repository), index.rowsOf(id), refs, reading, options);
 }
 
 /** A directory gets new rows for a file that was only touched, or is too recent for its timestamps to be trusted. */
@@ -50,53 +51,42 @@ const isSame = (a: RepositoryRows, b: RepositoryRows): boolean =>
 
 /**
  * Makes the index hold what these clones and directories do. It tells, by id, which changed and why any failed: those keep
- * their old rows. It reaches no network.
+ * their old rows. It needs the index's lock, and reaches no network.
  */
 export async function indexRepositories(
   repositories: readonly RepositoryRecord[],
-  writer: NamedWriter,
+  index: NamedIndex,
   options: IndexingOptions,
 ): Promise<{ changed: Set<string>; problems: Map<string, string> }> {
   const [changed, problems] = [new Set<string>(), new Map<string, string>()];
-  const attempt = (id: string, work: () => Promise<unknown>): Promise<void> =>
-    work().then(
-      () => {},
-      (error: unknown) => void problems.set(id, failureOf(error, options.signal).problem),
-    );
+  const fail = (id: string, error: unknown): undefined =>
+    void problems.set(id, failureOf(error, options.signal).problem);
   // A blob that several repositories share is read from just one clone. If that is broken, each is tried again alone.
   const suspects: RepositoryRecord[] = [];
-  const indexWave = (waiting: RepositoryRecord[]): Promise<void> =>
-    writer.update(async (reading) => {
-      const drafts: [RepositoryRecord, RowsDraft][] = [];
-      let files = 0;
-      const addDraft = async (repository: RepositoryRecord): Promise<void> => {
-        const draft = await draftOf(repository, writer, reading, options);
-        if (draft) drafts.push([repository, draft]);
-        files += draft?.rows.length ?? 0;
-      };
-      await drain(
-        waiting,
-        options.jobs,
-        (one) => attempt(one.id, () => addDraft(one)),
-        () => files >= WAVE_FILES,
-      );
-      return async () => {
-        const finished = new Map<string, RepositoryRows>();
-        await drain([...drafts], options.jobs, async ([repository, draft]) => {
-          const { id } = repository;
-          const unread = draft.rows.find(({ text }) => !text.source);
-          if (!unread) await attempt(id, async () => finished.set(id, await draft.finish()));
-          else if (drafts.length > 1) suspects.push(repository);
-          else problems.set(id, String(unread.text.reason));
-        });
-        for (const [{ id }, { old }] of drafts) {
-          const rows = finished.get(id);
-          if (rows && !(old && isSame(old, rows))) changed.add(id);
-        }
-        return finished;
-      };
+  const makeWave = async (waiting: RepositoryRecord[], reading: ReadingList): Promise<Map<string, RepositoryRows>> => {
+    const drafts: [RepositoryRecord, RowsDraft][] = [];
+    let files = 0;
+    const addDraft = async (repository: RepositoryRecord): Promise<void> => {
+      const draft = await draftOf(repository, index, reading, options).catch((error) => fail(repository.id, error));
+      if (draft) drafts.push([repository, draft]);
+      files += draft?.rows.length ?? 0;
+    };
+    await drain(waiting, options.jobs, addDraft, () => files >= WAVE_FILES);
+    await reading.read(options);
+    const finished = new Map<string, RepositoryRows>();
+    await drain([...drafts], options.jobs, async ([repository, draft]) => {
+      const { id } = repository;
+      const unread = draft.rows.find(({ text }) => !text.source);
+      if (unread && drafts.length > 1) suspects.push(repository);
+      else if (unread) problems.set(id, String(unread.text.reason));
+      const rows = unread ? undefined : await draft.finish().catch((error) => fail(id, error));
+      if (rows) finished.set(id, rows);
+      if (rows && !(draft.old && isSame(draft.old, rows))) changed.add(id);
     });
-  for (const waiting = [...repositories]; waiting.length > 0; ) await indexWave(waiting);
-  for (const repository of suspects) await indexWave([repository]);
+    return finished;
+  };
+  const waiting = [...repositories];
+  while (waiting.length > 0) await index.update(options, (reading) => makeWave(waiting, reading));
+  for (const repository of suspects) await index.update(options, (reading) => makeWave([repository], reading));
   return { changed, problems };
 }
