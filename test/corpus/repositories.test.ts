@@ -185,6 +185,16 @@ test("files keep their real names, links are not followed, and LFS files and sub
   });
 });
 
+test("many files in LFS are one omission", async () => {
+  const remote = makeRemote();
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${"a".repeat(64)}\nsize 9\n`;
+  remote.commit(Object.fromEntries(Array.from({ length: 21 }, (_, i) => [`${i}.bin`, pointer])));
+  const dowse = await openDowse();
+  await dowse.addRepository(remote.url, { env });
+  const { omissions } = await dowse.search("needle", { all: true });
+  expect(omissions).toEqual([{ path: "acme/api", reason: "the content of 21 files is in Git LFS" }]);
+});
+
 embeddedOnly()(
   "a typed token is used and kept nowhere, bad input is refused, and a removed directory stays",
   async () => {

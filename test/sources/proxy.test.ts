@@ -98,6 +98,10 @@ test("an owner is added through a tunnel, whose proxy gets its own password and 
   expect(host.requests[0].authorization).toBe("Bearer dummy-token");
   expect(proxy.read).toContain(btoa("me:p@ss"));
   expect(proxy.read).not.toContain("dummy-token");
+
+  // This process does not trust the certificate.
+  for (const env of [{}, { HTTPS_PROXY: proxy.address }])
+    await expect(send(new URL(`https://${front}`), { env })).rejects.toThrow(/NODE_EXTRA_CA_CERTS$/);
 });
 
 test("plain HTTP is forwarded, unless the host is exempt or the proxy is of another kind", async () => {
