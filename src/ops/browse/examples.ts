@@ -12,7 +12,7 @@ const MAX_FILE_BYTES = 64 << 10;
 /** Two or three words, in either of the usual styles. */
 const TELLING_NAME = /^[A-Za-z][a-z]{2,9}((_[a-z]|[A-Z])[a-z]{2,9}){1,2}$/;
 
-interface Example {
+export interface Example {
   readonly query: string;
   readonly description: string;
 }

@@ -1,8 +1,11 @@
 // The library's `grep`: the driver's runs as an iterator of files.
+
 import { DowseError } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
-import { branchesNeedAll, isUnsynced, onBranches } from "../../corpus/branches.ts";
+import { unindexedCorpus } from "../../corpus/directories/directory-corpus.ts";
 import type { Corpus } from "../../model/corpus.ts";
+import { realDirectory } from "../../sources/entries.ts";
+import { LiveListing } from "../../sources/live-listing.ts";
 import type { OnProblem } from "../../sources/options.ts";
 import { FileSelector } from "../../sources/walk.ts";
 import { collectFiles, collectStored } from "./collect.ts";
@@ -16,7 +19,7 @@ export async function* grepBatches(
   source: string,
   options: GrepOptions,
   dir: string,
-  corpus: Corpus | undefined,
+  indexed: Corpus | undefined,
   pool: Pool,
 ): AsyncGenerator<GrepFile[], void> {
   const { signal, onOmission } = options;
@@ -24,7 +27,13 @@ export async function* grepBatches(
   const submatches = new Submatches(patternOf(source, options));
   if (submatches.matcher.needsNul)
     throw new DowseError("bad-regex", "the pattern needs a NUL, which no text file holds");
-  if (options.branches?.length && (!corpus || isUnsynced(corpus))) throw branchesNeedAll();
+  let corpus = indexed;
+  if (options.where?.trim() || options.branches?.length) {
+    // Filters choose among rows, so without an index the files are listed as one would list them.
+    const real = corpus ? dir : realDirectory(dir);
+    corpus ??= unindexedCorpus(real, await new LiveListing(real, undefined).current());
+    corpus = (await import("../scoping.ts")).scoped(corpus, options);
+  }
   const collecting = { submatches, pool, signal, onOmission };
   if (!corpus) {
     const walked = new FileSelector(walkOptionsOf(options, dir)).walk("", onProblemOf(options));
@@ -57,12 +66,12 @@ const onProblemOf =
     if (kind === "entry") onOmission?.({ path, reason });
   };
 
-/** What ripgrep would search in a directory, or the rows of a corpus that has none. */
+/** What ripgrep would search in a directory, or else rows alone: of a corpus that has no directory, or that filters have narrowed. */
 function selectionOf(corpus: Corpus, options: GrepOptions, dir: string): FileSelection {
   const walk = walkOptionsOf(options, dir);
-  if (!corpus.root) {
-    const selection = selectRows(onBranches(corpus, options), "", { ...walk, branches: options.branches });
-    if (options.onOmission) for (const omission of selection.omissions()) options.onOmission(omission);
+  if (!corpus.root || options.where?.trim()) {
+    const selection = selectRows(corpus, "", { ...walk, branches: options.branches }, !!corpus.root);
+    if (options.onOmission && !corpus.root) for (const omission of selection.omissions()) options.onOmission(omission);
     return selection;
   }
   const { listing, prefix } = corpus;

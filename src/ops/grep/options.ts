@@ -1,12 +1,12 @@
 // What the library's `grep` takes and gives, and the pattern and the walk that its options ask for.
+import type { ScopeOptions } from "../../corpus/branches.ts";
 
-import type { BranchOptions } from "../../corpus/branches.ts";
 import type { Omission } from "../../model/page.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import type { WalkOptions } from "../../sources/options.ts";
 
-/** But for `branches`, each has the meaning of ripgrep's flag of that name. */
-export interface GrepOptions extends BranchOptions {
+/** But for `where` and `branches`, each has the meaning of ripgrep's flag of that name. */
+export interface GrepOptions extends ScopeOptions {
   readonly ignoreCase?: boolean;
   readonly smartCase?: boolean;
   readonly fixedStrings?: boolean;

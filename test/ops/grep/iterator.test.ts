@@ -76,3 +76,15 @@ test("flatten keeps the order for callers that do not wait, and closes its sourc
   await items.return();
   expect(isClosed).toBe(true);
 });
+
+test("where narrows a grep, with an index and without", async () => {
+  const dir = tempTree({ "a.go": "needle\n", "a_test.go": "needle\n", "sub/b.py": "needle\n" });
+
+  const found = async (where, below = "") => linesOf(dowse.grep("needle", { dir: `${dir}/${below}`, where }));
+  for (const isIndexed of [false, true]) {
+    if (isIndexed) await dowse.index(dir);
+    expect(await found("lang:go -is:test")).toEqual(["a.go:1:needle"]);
+    expect(await found("lang:python", "sub")).toEqual(["b.py:1:needle"]);
+    await expect(found("needle")).rejects.toThrow("not a filter on files");
+  }
+});
