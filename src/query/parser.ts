@@ -4,8 +4,8 @@
 import { DowseError } from "../base/errors.ts";
 import { languageNamed, languageNames } from "../model/languages.ts";
 import { EditDistance } from "../text/edit-distance.ts";
-import type { Choice, Condition, Filter, NamePattern, Query, Settings, Term } from "./query.ts";
-import { type Atom, isOperatorWord, type Token, tokensOf } from "./tokens.ts";
+import type { Choice, Condition, Filter, NamePattern, Query, QuerySettings, Term } from "./query.ts";
+import { type Atom, isOperatorWord, type QueryToken, tokensOf } from "./tokens.ts";
 
 export const QUERY_LIMITS = { characters: 4096, terms: 128, nesting: 32 } as const;
 
@@ -22,9 +22,9 @@ export function combine(kind: "and" | "or", parts: readonly (Condition | undefin
 class Parser {
   readonly settings: Record<string, string> = {};
   /** The tokens that are no part of the query's text. */
-  readonly #syntax = new Set<Token>();
+  readonly #syntax = new Set<QueryToken>();
   readonly #source: string;
-  readonly #tokens: readonly Token[];
+  readonly #tokens: readonly QueryToken[];
   #at = 0;
 
   constructor(source: string) {
@@ -109,7 +109,7 @@ export function parseQuery(source: string): Query {
   if (source.length > QUERY_LIMITS.characters) throw tooLarge("characters");
   const parser = new Parser(source.toWellFormed());
   const condition = parser.either(0) ?? { kind: "and", of: [] };
-  return { condition, settings: parser.settings as Settings, text: parser.text() };
+  return { condition, settings: parser.settings as QuerySettings, text: parser.text() };
 }
 
 function unknownLanguage(name: string, typed: string): DowseError {

@@ -52,7 +52,7 @@ export type Condition<T extends Term = Term> =
   | { readonly kind: "anywhere"; readonly unit: Choice<"type">; readonly of: Condition<T> };
 
 /** What holds for a whole query, wherever in it it is written. */
-export interface Settings {
+export interface QuerySettings {
   readonly case?: Choice<"case">;
   readonly type?: Choice<"type">;
   readonly in?: Choice<"in">;
@@ -60,7 +60,7 @@ export interface Settings {
 
 export interface Query {
   readonly condition: Condition;
-  readonly settings: Settings;
+  readonly settings: QuerySettings;
   /** The query as typed, less filters, regexes and exclusions: the line that its author may have pasted. */
   readonly text: string;
 }

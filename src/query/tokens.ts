@@ -13,7 +13,7 @@ export interface Atom {
 }
 
 /** With the range of the query that it was read from. */
-export type Token = (Atom | { readonly kind: "(" | ")" | "-" }) & { readonly start: number; readonly end: number };
+export type QueryToken = (Atom | { readonly kind: "(" | ")" | "-" }) & { readonly start: number; readonly end: number };
 
 export const FIELDS = new Map<string, Field>([
   ...[...NAME_FIELDS, ...Object.keys(CHOICES), "lang", "content", "sym", "regex"].map(
@@ -38,7 +38,7 @@ const REGEX = /^\/((?:[^/\\\n]|\\[^\n])+)\/(\)*)(?!\S)/;
 /** What stands between two slashes in `a / b / c` and in a block comment. */
 const NOT_REGEX = /^\s.*\s$|^\s$|^\*.*\s/;
 
-export const isOperatorWord = (token: Token): token is Token & Atom =>
+export const isOperatorWord = (token: QueryToken): token is QueryToken & Atom =>
   token.kind === "atom" && !token.field && token.form === "bare" && OPERATOR.test(token.text);
 
 function accepts(field: Field, value: string): boolean {
@@ -47,7 +47,7 @@ function accepts(field: Field, value: string): boolean {
 
 /** One reading of a query, given the opening parentheses that are known to be text. */
 class Scanner {
-  readonly tokens: Token[] = [];
+  readonly tokens: QueryToken[] = [];
   readonly #source: string;
   readonly #textual: Set<number>;
   /** The open parentheses: where each starts a group, or -1 for one that is attached to a word. */
@@ -134,7 +134,7 @@ class Scanner {
   }
 }
 
-export function tokensOf(source: string): Token[] {
+export function tokensOf(source: string): QueryToken[] {
   const textual = new Set<number>();
   for (;;) {
     const known = textual.size;

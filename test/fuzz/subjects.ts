@@ -11,7 +11,7 @@ import { dispatch, engineCommands } from "../../src/front/cli/dispatch.ts";
 import { serveConnection } from "../../src/front/daemon/connection.ts";
 import { headerOf } from "../../src/front/daemon/protocol.ts";
 import { Dowse, DowseError } from "../../src/main/library.ts";
-import { Matches } from "../../src/ops/search/every-match/matches.ts";
+import { EveryMatch } from "../../src/ops/search/every-match.ts";
 import { planQuery } from "../../src/ops/search/planner.ts";
 import { parseZoektQuery } from "../../src/query/zoekt/parser.ts";
 import { compileGlob } from "../../src/sources/glob.ts";
@@ -105,7 +105,7 @@ export const subjects = {
       () => dowse.refs(text, { dir }),
     ),
   "Zoekt query": (text) =>
-    dowse.cover(dir, {}, (view) => Matches.of(view, planQuery(parseZoektQuery(text), { exact: true }))),
+    dowse.cover(dir, {}, (view) => EveryMatch.of(view, planQuery(parseZoektQuery(text), { exact: true }))),
   async regex([source, options]) {
     const find = (dir) => collected(dowse.grep(source, { ...options, dir }));
     assert.deepEqual(await find(dir), await find(unindexed));

@@ -12,9 +12,8 @@ import { countOf } from "../page.ts";
 import { Evaluation } from "./matching/evaluation.ts";
 import { cursorFor, offsetOf } from "./page/cursor.ts";
 import { facetsOf } from "./page/facets.ts";
-import { excerptsOf, hitsOf } from "./page/hits.ts";
+import { excerptsOf, hitsOf, repositoryHits } from "./page/hits.ts";
 import { correctionsOf, pastedExclusionNotices, quoting, styleNotices } from "./page/notices.ts";
-import { repositoryHits } from "./page/repositories.ts";
 import { withBranchesAsked } from "./paths/filters.ts";
 import type { QueryPlan } from "./plan.ts";
 import { repositoriesFor } from "./plan.ts";
@@ -102,12 +101,12 @@ async function fileSlice(
   const allowsTypos = !options.exact && !(options.typosAsLastResort && direct.size > 0);
   const typos = allowsTypos && direct.size < end ? await Tier.typos(evaluation, direct) : undefined;
   const rest = await typos?.ranked(exactText, Math.max(0, start - direct.size), end - direct.size, options);
-  const placed = first.concat(rest ?? []);
+  const ranked = first.concat(rest ?? []);
   if (evaluation.searcher.outlines.unparsed > 0)
     options.onNotice?.(advised(UNPARSED, { command: "`dowse index` completes them" }, options.audience));
-  const excerpts = job.plan.isPathOnly ? [] : await excerptsOf(evaluation, exactText, placed, job.snippets, signal);
+  const excerpts = job.plan.isPathOnly ? [] : await excerptsOf(evaluation, exactText, ranked, job.snippets, signal);
   return {
-    hits: hitsOf(evaluation, placed, excerpts),
+    hits: hitsOf(evaluation, ranked, excerpts),
     total: { direct: direct.size, typo: typos?.size ?? null },
     typos,
     hasMore: typos ? end < direct.size + typos.size : end < direct.size || (allowsTypos && evaluation.mayHaveTypos),

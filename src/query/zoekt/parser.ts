@@ -6,13 +6,13 @@ import { languageNames } from "../../model/languages.ts";
 import { combine, QUERY_LIMITS, tooLarge } from "../parser.ts";
 import { CHOICES, type Choice, type Condition, type Filter, type NameField, type Query, type Term } from "../query.ts";
 import { type Translation, translateGoRegex } from "./go-regex.ts";
-import { type Atom, badQuery, type Token, tokensOf } from "./tokens.ts";
+import { badQuery, tokensOf, type ZoektAtom, type ZoektToken } from "./tokens.ts";
 
 const EVERYTHING: Condition = { kind: "and", of: [] };
 const NOTHING: Condition = { kind: "or", of: [] };
 
 /** The value of a field that takes one of a few. */
-function choiceOf<const Value extends string>({ field, text }: Atom, values: readonly Value[]): Value {
+function choiceOf<const Value extends string>({ field, text }: ZoektAtom, values: readonly Value[]): Value {
   const value = values.find((known) => known === text);
   if (value === undefined) throw badQuery(`unknown ${field} argument "${text}", want {${values.join()}}`);
   return value;
@@ -26,7 +26,7 @@ function nameFilter(field: NameField, typed: string, regex: Translation, casing:
   return { kind: "filter", typed, field, value: caseCounts(regex, casing) ? { ...value, case: "yes" } : value };
 }
 
-function termOf({ field, text, typed }: Atom, casing: Choice<"case">): Condition {
+function termOf({ field, text, typed }: ZoektAtom, casing: Choice<"case">): Condition {
   const regex = translateGoRegex(text);
   const term: Term = {
     kind: "term",
@@ -41,13 +41,13 @@ function termOf({ field, text, typed }: Atom, casing: Choice<"case">): Condition
   return field === "content" ? inContent : { kind: "or", of: [inContent, nameFilter("path", typed, regex, casing)] };
 }
 
-function branchFilter({ text, typed }: Atom): Filter {
+function branchFilter({ text, typed }: ZoektAtom): Filter {
   if (text === "HEAD") return { kind: "filter", typed, field: "branch", value: { form: "whole", text } };
   return nameFilter("branch", typed, translateGoRegex(text.replace(/[^\w\x80-\uffff]/g, "\\$&")), "yes");
 }
 
 /** What an atom other than `case:` and `type:` asks of a file. */
-function conditionOf(atom: Atom, casing: Choice<"case">): Condition {
+function conditionOf(atom: ZoektAtom, casing: Choice<"case">): Condition {
   const { field, text, typed } = atom;
   switch (field) {
     case "archived":
@@ -84,7 +84,7 @@ const TYPES = ["filematch", "filename", "file", "repo"] as const;
 const joined = (kind: "and" | "or", parts: Condition[]): Condition => combine(kind, parts) ?? { kind, of: [] };
 
 /** Takes its tokens from the front of the list, up to a closing parenthesis. */
-function group(tokens: Token[], depth: number): Uncased {
+function group(tokens: ZoektToken[], depth: number): Uncased {
   const choices: Uncased[][] = [[]];
   const types = new Set<string>();
   let ownCase: Choice<"case"> | undefined;
@@ -112,7 +112,7 @@ function group(tokens: Token[], depth: number): Uncased {
   };
 }
 
-function unit(tokens: Token[], depth: number): Uncased {
+function unit(tokens: ZoektToken[], depth: number): Uncased {
   if (depth > QUERY_LIMITS.nesting) throw tooLarge("nesting");
   const token = tokens.shift();
   if (typeof token === "object") return (casing) => conditionOf(token, casing);

@@ -23,14 +23,14 @@ const FIELDS = {
 } as const;
 type Prefix = keyof typeof FIELDS;
 
-export interface Atom {
+export interface ZoektAtom {
   readonly field: (typeof FIELDS)[Prefix];
   /** Without its prefix and quotes. */
   readonly text: string;
   readonly typed: string;
 }
 
-export type Token = Atom | "(" | ")" | "-" | "or";
+export type ZoektToken = ZoektAtom | "(" | ")" | "-" | "or";
 
 const PIECE = /"((?:[^"\\]|\\.)*)"|\\.|[^"\\]/sy;
 
@@ -54,7 +54,7 @@ function wordAt(source: string, start: number): { text: string; end: number; isO
   return { text, end, isOpen: depth > 0 && end < source.length };
 }
 
-function tokenAt(source: string, start: number): [token: Token, end: number] {
+function tokenAt(source: string, start: number): [token: ZoektToken, end: number] {
   const first = source[start];
   if (first === "-" || first === ")") return [first, start + 1];
   const { text, end, isOpen } = wordAt(source, start);
@@ -66,8 +66,8 @@ function tokenAt(source: string, start: number): [token: Token, end: number] {
   return [{ field: prefix ? FIELDS[prefix] : "text", text: text.slice(prefix?.length), typed }, end];
 }
 
-export function tokensOf(source: string): Token[] {
-  const tokens: Token[] = [];
+export function tokensOf(source: string): ZoektToken[] {
+  const tokens: ZoektToken[] = [];
   for (let at = 0; at < source.length; ) {
     if (isSpace(source[at])) at++;
     else [tokens[tokens.length], at] = tokenAt(source, at);

@@ -3,8 +3,7 @@
 import type { ReadLines } from "../../../corpus/file-lines.ts";
 import type { Definition } from "../../../model/definitions.ts";
 import { MAX_REPLY_BYTES } from "../../../model/limits.ts";
-import type { FileMatches } from "../../../ops/search/every-match/matches.ts";
-import type { Place } from "../../../ops/search/every-match/places.ts";
+import type { MatchedFile, MatchRange } from "../../../ops/search/every-match.ts";
 import { LF } from "../../../regex/char-set.ts";
 import { lastAtMostInList } from "../../../text/binary-search.ts";
 import { pathToBytes } from "../../../text/paths.ts";
@@ -48,7 +47,7 @@ export class Allowance {
 }
 
 /** A place, with the positions among the lines read of its first and last line. */
-interface Match extends Place {
+interface Match extends MatchRange {
   readonly first: number;
   readonly last: number;
 }
@@ -63,7 +62,7 @@ export class Parts {
   /** The last place whose column was asked for, so that a long line is counted through once. */
   #counted = { line: -1, at: 0, column: 1 };
 
-  constructor({ path, inPath, text, inText, definingLine }: FileMatches, context: number) {
+  constructor({ path, inPath, text, inText, definingLine }: MatchedFile, context: number) {
     this.#isPath = inText.length === 0;
     const bytes = this.#isPath ? pathToBytes(path) : text.bytes;
     const places = !this.#isPath ? inText : inPath.length > 0 ? inPath : [{ start: 0, end: bytes.length }];

@@ -5,7 +5,7 @@ import { within } from "../../../corpus/scopes.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import type { Repository } from "../../../model/repositories.ts";
 import type { Scope } from "../../../model/store.ts";
-import { Matches } from "../../../ops/search/every-match/matches.ts";
+import { EveryMatch } from "../../../ops/search/every-match.ts";
 import type { QueryPlan } from "../../../ops/search/plan.ts";
 import { totalsOf } from "../../../store/named/totals.ts";
 import { lastAtMost } from "../../../text/binary-search.ts";
@@ -107,7 +107,10 @@ export async function zoektList(
 ) {
   let repositories = corpus.repositories;
   if (plan)
-    repositories = holding(repositories, (await Matches.of({ ...corpus, scope: scopeOf(corpus) }, plan, signal)).rows);
+    repositories = holding(
+      repositories,
+      (await EveryMatch.of({ ...corpus, scope: scopeOf(corpus) }, plan, signal)).rows,
+    );
   const status = await corpus.syncStatus({ signal });
   // What is not synced is always fresh.
   const timeOf = (one: Repository): string =>

@@ -3,7 +3,7 @@ import type { Corpus } from "../../../model/corpus.ts";
 import { MAX_ZOEKT_FILES, MAX_ZOEKT_MATCHES } from "../../../model/limits.ts";
 import { allOf, NO_ROWS, repositoriesNamed } from "../../../model/repository-filter.ts";
 import { operation } from "../../../ops/operation.ts";
-import { type FileMatches, Matches } from "../../../ops/search/every-match/matches.ts";
+import { EveryMatch, type MatchedFile } from "../../../ops/search/every-match.ts";
 import type { QueryPlan } from "../../../ops/search/plan.ts";
 import { repositoriesFor } from "../../../ops/search/plan.ts";
 import { planQuery } from "../../../ops/search/planner.ts";
@@ -25,7 +25,7 @@ const COUNTERS = Object.fromEntries(
 
 const orAll = (limit: number): number => limit || Number.POSITIVE_INFINITY;
 
-function fileOf(corpus: Corpus, file: FileMatches, options: Options, allowance: Allowance) {
+function fileOf(corpus: Corpus, file: MatchedFile, options: Options, allowance: Allowance) {
   const { row, path, language, signals, refs, text } = file;
   const name = corpus.repositoryOf(row).name;
   const Content = options.Whole ? allowance.encode(text.bytes) : undefined;
@@ -49,7 +49,7 @@ function fileOf(corpus: Corpus, file: FileMatches, options: Options, allowance: 
 }
 
 /** The best files that the limits allow, and the counters that tell of the rest. */
-async function filesOf(corpus: Corpus, matches: Matches, options: Options) {
+async function filesOf(corpus: Corpus, matches: EveryMatch, options: Options) {
   const [mostFiles, mostMatches] = [orAll(options.MaxDocDisplayCount), orAll(options.MaxMatchDisplayCount)];
   const allowance = new Allowance(Math.min(mostMatches, MAX_ZOEKT_MATCHES));
   const batches = matches.files({
@@ -92,7 +92,7 @@ async function zoektSearch(whole: Corpus, plan: QueryPlan, { RepoIDs, Opts }: Se
   const start = performance.now();
 
   const corpus = { ...whole, scope: scopeOf(whole, RepoIDs) };
-  const matches = await Matches.of(corpus, plan, signal);
+  const matches = await EveryMatch.of(corpus, plan, signal);
   const repositories = holding(corpus.repositories, matches.rows);
   const found = Opts.EstimateDocCount
     ? { Files: null, ShardFilesConsidered: repositories.reduce((sum, rows) => sum + countIn(corpus.scope, rows), 0) }

@@ -17,7 +17,7 @@ const MAX_BREAKS = 32;
 const MAX_ANCHORS = 4;
 
 /** A match, by its first and last line, and by the offsets in its file of its first byte and of the byte after its last. */
-export interface Spanning {
+export interface MultilineMatch {
   readonly line: number;
   readonly lastLine: number;
   readonly start: number;
@@ -92,7 +92,7 @@ function around([rarest, ...others]: readonly Lines[], margin: number, { rows: f
   return wanted.finish();
 }
 
-function matchesIn(matcher: Matcher, { bytes, numbers, offsets, starts }: ReadLines): Spanning[] {
+function matchesIn(matcher: Matcher, { bytes, numbers, offsets, starts }: ReadLines): MultilineMatch[] {
   const spans = matcher.spans(bytes, 0, bytes.length);
   const indexAt = (at: number): number => Math.min(lastAtMostInList(starts, at), numbers.length - 1);
   return Array.from({ length: spans.length / 2 }, (_, i) => {
@@ -109,8 +109,8 @@ export async function multilineMatches(
   matcher: Matcher,
   scope: Scope,
   signal: AbortSignal | undefined,
-): Promise<Map<number, Spanning[]>> {
-  const found = new Map<number, Spanning[]>();
+): Promise<Map<number, MultilineMatch[]>> {
+  const found = new Map<number, MultilineMatch[]>();
   const plan = planOf(matcher);
   const reach = new Reach(matcher.expression);
   const isLocal = reach.breaks <= MAX_BREAKS && !someLeaf(matcher.expression, ({ kind }) => kind === "text");

@@ -6,9 +6,9 @@ import { below, rowsOf } from "../../../corpus/scopes.ts";
 import { EXACT_FRAGMENT_CHARS, type Fragment } from "../../../model/plan.ts";
 import type { Scope, Snapshot } from "../../../model/store.ts";
 import { casesOf, codePoints, keyOf } from "../../../text/words.ts";
+import { type LineScanner, SEEK_BYTES } from "./line-scanner.ts";
 import type { Literal } from "./needle.ts";
 import { Level } from "./needle.ts";
-import { type Reader, SEEK_BYTES } from "./reader.ts";
 import type { TermMatches } from "./term-matches.ts";
 
 /** Searching the vocabulary for a name takes as long as reading this many bytes of every file. */
@@ -30,16 +30,16 @@ export function fragmentOf(text: string, isSensitive: boolean): Fragment {
   return { kind: "fragment", chars, startsWord: false, endsWord: false };
 }
 
-export class Parts {
+export class PartFinder {
   readonly #snapshot: Snapshot;
   /** Only rows that the caller may see are counted, because the choices that depend on this number can show in the order. */
   readonly #rowCount: number;
-  readonly #reader: Reader;
+  readonly #scanner: LineScanner;
 
-  constructor(snapshot: Snapshot, rowCount: number, reader: Reader) {
+  constructor(snapshot: Snapshot, rowCount: number, scanner: LineScanner) {
     this.#snapshot = snapshot;
     this.#rowCount = rowCount;
-    this.#reader = reader;
+    this.#scanner = scanner;
   }
 
   /** The name's whole words must have been looked up, as their number decides how this is done. */
@@ -49,7 +49,7 @@ export class Parts {
     const isCommon = matches.wordRows > COMMON_SHARE * this.#rowCount;
     const readable = this.#rowCount * VOCABULARY_BYTES[isCommon ? "common" : "rare"];
     if (!literal.isShortName && (length > EXACT_FRAGMENT_CHARS || this.#isReadable(scope, readable)))
-      return this.#reader.scan(matches, literal, scope);
+      return this.#scanner.scan(matches, literal, scope);
     if (literal.isShortName && (await this.#findShortName(matches, literal, scope, length))) return;
     const wanted = matches.sampledFor ? below(scope, matches.inContent, Level.part) : scope;
     matches.addLines({ level: Level.part, lines: await this.#snapshot.candidates(plan, wanted, { exact: true }) });
@@ -61,7 +61,7 @@ export class Parts {
     await this.#findByCommonWords(matches, literal, below(scope, matches.inContent, Level.part));
     const lacking = below(scope, matches.inContent, Level.part);
     if (!this.#isReadable(lacking, budget / 2, SAMPLED_BYTES)) return false;
-    return this.#reader.sample(matches, literal, this.#reader.wholeFiles(rowsOf(lacking.mask as Uint8Array)), budget);
+    return this.#scanner.sample(matches, literal, this.#scanner.wholeFiles(rowsOf(lacking.mask as Uint8Array)), budget);
   }
 
   /** Whether `bytes` are enough to read every file of a scope, or the first `most` bytes of each. */
@@ -93,7 +93,7 @@ export class Parts {
   /** Chosen greedily: each word is the one that is in the most files which the earlier words do not cover. */
   async #commonWordsIn(sample: Uint32Array, literal: Literal): Promise<string[]> {
     const rowsByWord = new Map<string, Set<number>>();
-    const heads = sliceOfEach(this.#reader.wholeFiles(sample), 0, PROBE.lines, () => true);
+    const heads = sliceOfEach(this.#scanner.wholeFiles(sample), 0, PROBE.lines, () => true);
     for await (const batch of this.#snapshot.read(heads, { matching: literal.pattern })) {
       eachLine(batch, (row, _line, bytes) => {
         for (const word of bytes.toString("latin1", 0, SEEK_BYTES).match(/\w+/g) ?? [])

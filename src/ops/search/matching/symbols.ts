@@ -30,7 +30,7 @@ export function levelAsName({ text, qualifier }: Name, definition: Definition, p
 }
 
 /** Finds the definitions that a term names, and adds their lines to its matches. */
-export class Symbols {
+export class SymbolFinder {
   readonly #matches: TermMatches;
   readonly #outlines: OutlineLookup;
   readonly #paths: readonly string[];

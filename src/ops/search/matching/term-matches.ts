@@ -2,7 +2,7 @@ import { indexOfRow } from "../../../corpus/line-sets.ts";
 import { Coverage } from "../../../corpus/scopes.ts";
 import type { Lines, Scope } from "../../../model/store.ts";
 import type { TermPlan, WholeWordLookup } from "../plan.ts";
-import type { Spanning } from "./multiline.ts";
+import type { MultilineMatch } from "./multiline.ts";
 import { Level, type Needle, type Span, wholeNameFinder } from "./needle.ts";
 
 /** Lines that match a term equally well. */
@@ -37,7 +37,7 @@ export class TermMatches {
   /** The words of paths that stand in for the term, each with its rows, ascending. */
   readonly pathWords: { readonly spelling: string; readonly rows: Uint32Array }[] = [];
   /** Of a regex that can span lines: each row's matches, in order. */
-  readonly spanning = new Map<number, readonly Spanning[]>();
+  readonly spanning = new Map<number, readonly MultilineMatch[]>();
   /** Summed over its spellings, how many rows have it as a whole word. */
   wordRows = 0;
   /** Set if only enough of this needle's lines were read to tell which rows match. Whole words are known all the same. */

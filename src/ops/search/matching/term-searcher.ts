@@ -15,11 +15,11 @@ import {
   termsOf,
   type WholeWordLookup,
 } from "../plan.ts";
+import { LineScanner } from "./line-scanner.ts";
 import { isWhole, Level, Literal, levelOfEdits, type Needle } from "./needle.ts";
-import { Parts } from "./parts.ts";
-import { Reader } from "./reader.ts";
+import { PartFinder } from "./parts.ts";
 import { RegionFilter } from "./region-filter.ts";
-import { Symbols } from "./symbols.ts";
+import { SymbolFinder } from "./symbols.ts";
 import { TermMatches } from "./term-matches.ts";
 
 /** How many bytes of files that have no outline yet a query may parse for the sake of its order. */
@@ -66,7 +66,7 @@ export class TermSearcher {
   readonly respellings: Respelling[] = [];
   /** Per row, the most terms that one of its words stands for, if more than one. */
   readonly joined: Uint8Array;
-  readonly reader: Reader;
+  readonly scanner: LineScanner;
   readonly regionFilter: RegionFilter | undefined;
   /** For the order and for context, which can do without some files' definitions. */
   readonly outlines: OutlineLookup;
@@ -74,7 +74,7 @@ export class TermSearcher {
   readonly allOutlines: OutlineLookup;
   readonly #corpus: Corpus;
   readonly #paths: PathTable;
-  readonly #parts: Parts;
+  readonly #parts: PartFinder;
   readonly #signal: AbortSignal | undefined;
 
   constructor(corpus: Corpus, { condition, settings }: QueryPlan, signal: AbortSignal | undefined) {
@@ -87,8 +87,8 @@ export class TermSearcher {
     this.outlines = new OutlineLookup(corpus, signal, PARSING_BUDGET);
     this.allOutlines = new OutlineLookup(corpus, signal);
     this.regionFilter = settings.in && new RegionFilter(settings.in, snapshot, this.allOutlines, signal);
-    this.reader = new Reader(snapshot, this.regionFilter, signal);
-    this.#parts = new Parts(snapshot, rowCountOf(corpus), this.reader);
+    this.scanner = new LineScanner(snapshot, this.regionFilter, signal);
+    this.#parts = new PartFinder(snapshot, rowCountOf(corpus), this.scanner);
   }
 
   matchesOf(term: TermPlan): TermMatches {
@@ -103,7 +103,7 @@ export class TermSearcher {
       case "part":
         return this.#parts.find(matches, lookup.needle, scope);
       case "lines":
-        return this.reader.scan(matches, lookup.needle, scope);
+        return this.scanner.scan(matches, lookup.needle, scope);
       case "path":
         return this.#textInPaths(matches, lookup.needle, scope);
       case "pathWord":
@@ -160,9 +160,9 @@ export class TermSearcher {
     }
   }
 
-  #symbolsFor(matches: TermMatches): Symbols {
+  #symbolsFor(matches: TermMatches): SymbolFinder {
     const outlines = matches.term.isSymbol ? this.allOutlines : this.outlines;
-    return new Symbols(matches, outlines, this.#corpus.snapshot.rows.paths, this.#signal);
+    return new SymbolFinder(matches, outlines, this.#corpus.snapshot.rows.paths, this.#signal);
   }
 
   /** The paths that contain a term with one of its words replaced: by a typo of it, or else by another style. */

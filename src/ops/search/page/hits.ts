@@ -1,13 +1,16 @@
 import { eachLine, linesFrom } from "../../../corpus/line-sets.ts";
+import { remotenessOf } from "../../../corpus/rows.ts";
+import type { Corpus } from "../../../model/corpus.ts";
 import type { Definition } from "../../../model/definitions.ts";
 import type { Hit, Snippet } from "../../../model/page.ts";
-import { hitMakerOf } from "../../page.ts";
+import type { Repository } from "../../../model/repositories.ts";
+import { hitMakerOf, type SortOptions, sortKeyOf } from "../../page.ts";
 import { LineContexts } from "../../symbols/context.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { isWhole, kindOf, occurrences, type Span } from "../matching/needle.ts";
 import type { ExactText } from "../ranking/exact-text.ts";
 import { levelOf, lineOf, marksOf, termOf } from "../ranking/marks.ts";
-import type { Placed } from "../ranking/tier.ts";
+import type { RankedRow, Tier } from "../ranking/tier.ts";
 import { merged, snippetOf } from "./snippet.ts";
 
 /** A line's points for each term on it, besides that term's level, and for each level of the query's exact text. */
@@ -73,16 +76,16 @@ type Excerpt = Pick<Hit, "snippets" | "moreLines">;
 
 /** Up to `count` snippets of each row, the defining line first. Only those lines are read. */
 export async function excerptsOf(
-  { corpus, terms, searcher: { outlines, regionFilter, reader } }: Evaluation,
+  { corpus, terms, searcher: { outlines, regionFilter, scanner } }: Evaluation,
   exactText: ExactText,
-  placed: readonly Placed[],
+  ranked: readonly RankedRow[],
   count: number,
   signal: AbortSignal | undefined,
 ): Promise<Excerpt[]> {
   const { snapshot } = corpus;
-  const rows = placed.map(({ row }) => row);
-  await reader.complete(terms, rows);
-  const choices = placed.map(({ row, definition }) => {
+  const rows = ranked.map(({ row }) => row);
+  await scanner.complete(terms, rows);
+  const choices = ranked.map(({ row, definition }) => {
     const best = bestLines(marksOf(terms, row), exactText.linesIn(row), definition?.line, count);
     if (best.total > 0) return best;
     const length = Math.min(HEAD_LINES, count, snapshot.rows.lineCount(row));
@@ -123,9 +126,13 @@ function spansOf<Term>(terms: readonly Term[], find: (term: Term) => Span[]): Sp
   return terms.reduce<Span[]>((spans, term) => spans.concat(find(term)), []);
 }
 
-export function hitsOf({ corpus, terms }: Evaluation, placed: readonly Placed[], excerpts: readonly Excerpt[]): Hit[] {
+export function hitsOf(
+  { corpus, terms }: Evaluation,
+  ranked: readonly RankedRow[],
+  excerpts: readonly Excerpt[],
+): Hit[] {
   const hitAt = hitMakerOf(corpus);
-  return placed.map(({ row, level, signals }, i) => {
+  return ranked.map(({ row, level, signals }, i) => {
     const excerpt = excerpts.at(i);
     const hit: { -readonly [Field in keyof Hit]: Hit[Field] } = hitAt(row, kindOf(level), excerpt?.snippets ?? []);
     const pathHighlights = merged(spansOf(terms, (term) => term.spansInPath(hit.path, row)));
@@ -134,4 +141,39 @@ export function hitsOf({ corpus, terms }: Evaluation, placed: readonly Placed[],
     if (signals) hit.signals = signals;
     return hit;
   });
+}
+
+/** What one repository's matching files add up to. */
+interface Tally {
+  readonly repository: Repository;
+  readonly remoteness: number;
+  files: number;
+  level: number;
+  key: number;
+}
+
+/** A hit for each repository that has a matching file: by their number, by the newest of them, or by their total size. */
+export function repositoryHits(corpus: Corpus, { rows, levels }: Tier, options: SortOptions): Hit[] {
+  const keyOf = sortKeyOf(corpus, options) ?? (() => 1);
+  const tallies: Tally[] = [];
+  for (const row of rows) {
+    const repository = corpus.repositoryOf(row);
+    if (tallies.at(-1)?.repository !== repository)
+      tallies.push({ repository, remoteness: remotenessOf(repository), files: 0, level: 0, key: 0 });
+    const tally = tallies[tallies.length - 1];
+    tally.files++;
+    tally.level = Math.max(tally.level, levels[row]);
+    tally.key = options.sort === "date" ? Math.max(tally.key, keyOf(row)) : tally.key + keyOf(row);
+  }
+  return tallies
+    .sort((a, b) => b.key - a.key || a.remoteness - b.remoteness)
+    .map(({ repository: { name, url }, files, level }) => ({
+      repo: name,
+      path: "",
+      language: null,
+      ...(url && { url }),
+      match: kindOf(level),
+      snippets: [],
+      files,
+    }));
 }

@@ -9,7 +9,7 @@ const CONVENTIONS = {
     directories: /(?:^|\/)(?:[Tt]ests?|specs?|e2e|test_?data|test-data|testsuite|selftests|unittests?|fixtures)\//,
     prefixes: /(?:^|\/)(?:test[_-][^/]*|tests?\.\w+)$/,
     suffixes: /[._-][Tt]ests\/|(?:[._-](?:tests?|unittest)|[._]spec|[a-zA-Z0-9]Tests?)\.\w+$/,
-    "Jest and its kin": /(?:^|\/)__(?:tests|mocks|snapshots|fixtures)__\//,
+    JavaScript: /(?:^|\/)__(?:tests|mocks|snapshots|fixtures)__\//,
     ".NET and Xcode": /(?:\.Test|[a-z]Tests)\//,
     Gradle: /(?:^|\/)src\/[a-z]+Test\//,
     pytest: /(?:^|\/)conftest\.py$/,

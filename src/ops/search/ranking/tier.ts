@@ -8,7 +8,7 @@ import type { ExactText } from "./exact-text.ts";
 import { bestDefined, PATH_WEIGHTS, signalsOf, TEXT_WEIGHTS } from "./signals.ts";
 
 /** A row that is on the page. */
-export interface Placed {
+export interface RankedRow {
   readonly row: number;
   readonly level: number;
   /** Its best definition of the whole query. */
@@ -60,7 +60,7 @@ export class Tier {
     from: number,
     to: number,
     options: SortOptions & { readonly explain?: boolean },
-  ): Promise<Placed[]> {
+  ): Promise<RankedRow[]> {
     if (from >= this.size) return [];
     const evaluation = this.#evaluation;
     const { isPathOnly } = evaluation.plan;

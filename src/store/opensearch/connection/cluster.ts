@@ -21,7 +21,7 @@ export interface SendOptions {
   readonly patience?: keyof typeof RETRY_MS;
 }
 
-export interface UpdateOptions extends SendOptions {
+export interface DocumentUpdateOptions extends SendOptions {
   /** Returns only once searches see it, on every replica. A `get` always does. */
   readonly refresh?: boolean;
 }
@@ -139,7 +139,7 @@ export class Cluster {
     name: IndexName,
     id: string,
     change: (source: Source | undefined) => Source | undefined | Promise<Source | undefined>,
-    options: UpdateOptions = {},
+    options: DocumentUpdateOptions = {},
   ): Promise<Source | undefined> {
     const [index, write] = [this.aliasOf(name), randomUUID()];
     for (let attempt = 0; ; attempt++) {

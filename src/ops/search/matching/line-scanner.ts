@@ -14,7 +14,7 @@ const SAMPLE_ENDS = [64, 256, 1500, 10_000, Number.POSITIVE_INFINITY];
 /** Getting to a place in a file takes as long as reading this much. */
 export const SEEK_BYTES = 2000;
 
-export class Reader {
+export class LineScanner {
   readonly #snapshot: Snapshot;
   readonly #regionFilter: RegionFilter | undefined;
   readonly #signal: AbortSignal | undefined;
