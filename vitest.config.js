@@ -14,7 +14,7 @@ const unit = [
   "auth/guard",
   "front/cli/{completions,flags,search}",
   "front/cli/grep/{behavior,indexed}",
-  "front/daemon/pipe",
+  "front/daemon/socket",
   "front/http/outbox",
   "docs/links",
 ].map((name) => `test/${name}.test.ts`);

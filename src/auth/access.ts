@@ -1,25 +1,24 @@
+// The server's middleware for authentication and authorization: it tells who sent a request, and what they may read.
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { DowseError } from "../base/errors.ts";
-import type { SessionReply } from "./api-types.ts";
-import { Credentials } from "./credentials/credentials.ts";
-import { tokenRoutes } from "./credentials/routes.ts";
-import { outageOf } from "./outage.ts";
+import type { NewToken, SessionReply, TokensReply } from "./api-types.ts";
+import { Credentials, tokenInfoOf } from "./credentials/credentials.ts";
+import { outageError } from "./json-document.ts";
 import type { AccessEnv, Principal } from "./principal.ts";
 import { isRefusal } from "./refusals.ts";
-import { LiveRules, usable } from "./rules/live-rules.ts";
+import { LiveRules, requirePolicy } from "./rules/load.ts";
 import { EVERYTHING } from "./rules/policy.ts";
 import { type AccessSettings, checkFlags } from "./settings.ts";
-import { Authenticator, type Caller } from "./sign-in/authenticator.ts";
+import { type AuthenticatedCaller, Authenticator } from "./sign-in/authenticator.ts";
 import { isBrowsing, keepPrivate, refuse } from "./sign-in/pages.ts";
-import type { Provider } from "./sign-in/provider.ts";
 import { Renewals } from "./sign-in/renewals.ts";
-import { providerRoutes, tokenSignInRoutes } from "./sign-in/routes.ts";
+import { providerRoutes, type SingleSignOn, tokenSignInRoutes } from "./sign-in/routes.ts";
 import { Site } from "./site.ts";
 
-const MOST_BODY_BYTES = 16 << 10;
+const MAX_BODY_BYTES = 16 << 10;
 
-/** Who is asking, and what they may read. */
+/** What the server mounts to protect its routes. */
 export interface Access {
   /** The path of --public-url, without a slash at its end. Requests arrive with it. */
   readonly basePath: string;
@@ -37,51 +36,48 @@ export async function openAccess(settings: AccessSettings): Promise<Access> {
   const site = new Site(settings);
   const { "oidc-issuer": issuer, "oidc-client-id": clientId } = settings.flags;
   const provider =
-    issuer && clientId ? new (await import("./sign-in/provider.ts")).Provider(settings, issuer, clientId) : undefined;
+    issuer && clientId
+      ? new (await import("./sign-in/provider.ts")).OidcProvider(settings, issuer, clientId)
+      : undefined;
   const credentials = new Credentials(settings.installation);
-  // So that damage stops the start.
+  // Reading all credentials now makes the server refuse to start if they are damaged.
   const held = (await credentials.all()).tokens.filter(({ isHeld }) => isHeld).length;
   const renewals = provider && new Renewals(settings, provider, credentials);
-  const door = settings.flags["no-auth"] ? undefined : new Authenticator(settings, site, credentials, renewals);
-  if (door) await credentials.noteStorageIds();
-  if (door && held > 0) {
+  const authenticator = settings.flags["no-auth"]
+    ? undefined
+    : new Authenticator(settings, site, credentials, renewals);
+  if (authenticator) await credentials.noteStorageIds();
+  if (authenticator && held > 0) {
     const remedy = "`dowse token list` shows them, and `dowse token release` lets them work again";
     settings.warn(
       `the credentials were restored or copied, so tokens that may have been revoked are held (${held}); ${remedy}`,
     );
   }
-  // So that a mistake is in the log before anybody tries to sign in.
+  // Discovery runs now, so that a wrong setting is in the log before anybody tries to sign in.
   await provider?.configuration().catch(() => {});
   const rules = await LiveRules.open(settings.installation, settings.warn);
   renewals?.start();
-  return new Gate({ settings, site, provider, renewals, credentials, door, rules });
+  return new AuthMiddleware({ settings, site, provider, renewals, credentials, authenticator, rules });
 }
 
-interface Parts {
-  readonly settings: AccessSettings;
-  readonly site: Site;
-  readonly provider: Provider | undefined;
-  readonly renewals: Renewals | undefined;
-  readonly credentials: Credentials;
-  /** None without sign-in. */
-  readonly door: Authenticator | undefined;
-  readonly rules: LiveRules;
-}
+/** Without sign-in there is no authenticator, and without single sign-on no provider. */
+type AuthServices = Pick<SingleSignOn, "site" | "credentials" | "rules"> &
+  Partial<SingleSignOn> & { readonly settings: AccessSettings };
 
-class Gate implements Access {
+class AuthMiddleware implements Access {
   readonly basePath: string;
   readonly routes: Hono;
-  readonly #parts: Parts;
+  readonly #services: AuthServices;
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
-    this.basePath = parts.site.basePath;
+  constructor(services: AuthServices) {
+    this.#services = services;
+    this.basePath = services.site.basePath;
     this.routes = new Hono().route("/auth", this.#authRoutes());
   }
 
   readonly guard: MiddlewareHandler<AccessEnv> = async (c, next) => {
     try {
-      this.#parts.site.check(c);
+      this.#services.site.check(c);
       const outcome = await this.#admit(c);
       if (outcome instanceof Response) return outcome;
       c.set("principal", outcome);
@@ -92,26 +88,26 @@ class Gate implements Access {
   };
 
   link(baseUrl: string): string {
-    const { site, door } = this.#parts;
-    const query = door?.generatedToken ? `?token=${door.generatedToken}` : "";
+    const { site, authenticator } = this.#services;
+    const query = authenticator?.generatedToken ? `?token=${authenticator.generatedToken}` : "";
     return `${(site.publicUrl ?? new URL(baseUrl)).origin}${this.basePath}/${query}`;
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#parts.rules.close(), this.#parts.renewals?.close()]);
+    await Promise.all([this.#services.rules.close(), this.#services.renewals?.close()]);
   }
 
   async #admit(c: Context): Promise<Principal | Response> {
-    const { site, door, rules, provider } = this.#parts;
-    if (!door) {
-      const grant = { ...usable(await rules.current()).publicGrant, directories: true };
+    const { site, authenticator, rules, provider } = this.#services;
+    if (!authenticator) {
+      const grant = { ...requirePolicy(await rules.current()).publicGrant, directories: true };
       return { id: site.addressOf(c), name: "anonymous", isAdmin: false, masksEmail: true, grant };
     }
     const token = c.req.method === "GET" && !c.req.path.startsWith(`${this.basePath}/api/`) && c.req.query("token");
-    if (token) return this.#followLink(c, door, token);
-    // Begun together, the two look-ups take one round trip to a cluster.
-    const policy = door.needsLookUp(c) ? rules.current() : undefined;
-    const caller = await door.callerOf(c);
+    if (token) return this.#followLink(c, authenticator, token);
+    // The rules are fetched alongside the credentials, so that a cluster costs one round trip and not two.
+    const policy = authenticator.needsLookUp(c) ? rules.current() : undefined;
+    const caller = await authenticator.callerOf(c);
     if (!caller && c.req.method === "GET" && isBrowsing(c)) {
       const { pathname, search } = new URL(c.req.url);
       // The provider sends the browser back to the public address, so that is where the sign-in must begin.
@@ -119,24 +115,24 @@ class Gate implements Access {
       keepPrivate(c);
       return c.redirect(`${page}?next=${encodeURIComponent(site.returnPath(pathname + search))}`, 303);
     }
-    const { holder } = required(caller);
-    const grant = holder.isAdmin ? EVERYTHING : usable(await (policy ?? rules.current())).grantOf(holder);
-    return { id: holder.id, name: holder.name, isAdmin: grant.everything, masksEmail: false, grant };
+    const { identity } = requireCaller(caller);
+    const grant = identity.isAdmin ? EVERYTHING : requirePolicy(await (policy ?? rules.current())).grantOf(identity);
+    return { id: identity.id, name: identity.name, isAdmin: grant.everything, masksEmail: false, grant };
   }
 
-  /** Trades the token for a cookie, and takes it out of the address bar. */
-  async #followLink(c: Context, door: Authenticator, token: string): Promise<Response> {
-    await door.signInWithToken(c, token);
+  /** Starts a session for the token in a link, and redirects to take the token out of the address bar. */
+  async #followLink(c: Context, authenticator: Authenticator, token: string): Promise<Response> {
+    await authenticator.signInWithToken(c, token);
     const url = new URL(c.req.url);
     url.searchParams.delete("token");
     keepPrivate(c);
-    return c.redirect(this.#parts.site.returnPath(url.pathname + url.search), 303);
+    return c.redirect(this.#services.site.returnPath(url.pathname + url.search), 303);
   }
 
   #authRoutes(): Hono {
-    const { site, door, provider, renewals, credentials, rules } = this.#parts;
+    const { site, authenticator, provider, renewals, credentials, rules } = this.#services;
     const onError = (): never => {
-      throw new DowseError("too-large", `the request's body is over ${MOST_BODY_BYTES >> 10} KiB; send less`);
+      throw new DowseError("too-large", `the request's body is over ${MAX_BODY_BYTES >> 10} KiB; send less`);
     };
     const routes = new Hono()
       .onError((error, c) => this.#refuse(error, c))
@@ -145,17 +141,17 @@ class Gate implements Access {
         keepPrivate(c);
         return next();
       })
-      .post("*", bodyLimit({ maxSize: MOST_BODY_BYTES, onError }))
+      .post("*", bodyLimit({ maxSize: MAX_BODY_BYTES, onError }))
       .get("/session", async (c) => {
-        const caller = door && required(await door.callerOf(c));
+        const caller = authenticator && requireCaller(await authenticator.callerOf(c));
         return c.json({ canSignOut: !!caller?.hasSession, hasTokens: !!caller?.signedInPerson } satisfies SessionReply);
       });
-    if (door) {
-      const singleSignOn = provider && renewals && { site, door, provider, renewals, credentials, rules };
-      routes.route("/", singleSignOn ? providerRoutes(singleSignOn) : tokenSignInRoutes(site, door));
+    if (authenticator) {
+      const singleSignOn = provider && renewals && { site, authenticator, provider, renewals, credentials, rules };
+      routes.route("/", singleSignOn ? providerRoutes(singleSignOn) : tokenSignInRoutes(site, authenticator));
       routes.route(
         "/",
-        tokenRoutes(credentials, async (c) => required(await door.callerOf(c))),
+        tokenRoutes(credentials, async (c) => requireCaller(await authenticator.callerOf(c))),
       );
     }
     return routes.all("*", () => {
@@ -166,16 +162,46 @@ class Gate implements Access {
   #refuse(error: unknown, c: Context): Response | Promise<Response> {
     if (isRefusal(error)) return refuse(c, this.basePath, error);
     if (!(error instanceof DowseError)) throw error;
-    // It names the server's own files.
-    this.#parts.settings.warn(error.message);
-    return refuse(c, this.basePath, outageOf(this.#parts.settings.installation));
+    // The message may name the server's own files, so it goes to the log and not to the client.
+    this.#services.settings.warn(error.message);
+    return refuse(c, this.basePath, outageError(this.#services.settings.installation));
   }
 }
 
-function required(caller: Caller | undefined): Caller {
+function requireCaller(caller: AuthenticatedCaller | undefined): AuthenticatedCaller {
   if (caller) return caller;
   throw new DowseError(
     "unauthorized",
     "this server needs a sign-in; open it in a browser, or send a bearer token (DOWSE_TOKEN)",
   );
+}
+
+/** The routes by which a signed-in person lists, makes and revokes their own API tokens. */
+function tokenRoutes(credentials: Credentials, callerOf: (c: Context) => Promise<AuthenticatedCaller>): Hono {
+  async function personIn(c: Context): Promise<string> {
+    const { signedInPerson } = await callerOf(c);
+    if (signedInPerson) return signedInPerson;
+    throw new DowseError(
+      "forbidden",
+      "tokens are managed after single sign-on, or by `dowse token` on the server's machine",
+    );
+  }
+  return new Hono()
+    .get("/tokens", async (c) => {
+      const id = await personIn(c);
+      const [tokens, person] = await Promise.all([credentials.tokensOf(id), credentials.person(id)]);
+      return c.json({ tokens: tokens.map((token) => tokenInfoOf(token, person)) } satisfies TokensReply);
+    })
+    .post(async (c) => {
+      const person = await personIn(c);
+      const request = await c.req.json<NewToken | null>().catch(() => null);
+      if (!request) throw new DowseError("bad-argument", 'the body is not JSON such as {"name": "laptop", "days": 90}');
+      return c.json(await credentials.createToken(request, { person }), 201);
+    })
+    .delete("/tokens/:id", async (c) => {
+      const token = (await credentials.tokensOf(await personIn(c))).find(({ id }) => id === c.req.param("id"));
+      if (!token) throw new DowseError("not-found", "you have no token with that id");
+      await credentials.revokeToken(token);
+      return c.body(null, 204);
+    });
 }

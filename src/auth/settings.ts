@@ -40,7 +40,7 @@ export interface AccessSettings {
   readonly warn: (message: string) => void;
 }
 
-const MOST_SESSION_HOURS = 366 * 24;
+const MAX_SESSION_HOURS = 366 * 24;
 
 const bad = (message: string): DowseError => new DowseError("bad-argument", message);
 
@@ -54,7 +54,7 @@ export function checkFlags(flags: AccessFlags): void {
     if (oidcFlag && !flags[needed]) throw bad(`single sign-on needs --${needed} too`);
   }
   const hours = flags["session-hours"] ?? 1;
-  if (hours < 1 || hours > MOST_SESSION_HOURS) throw bad(`--session-hours takes 1 to ${MOST_SESSION_HOURS}`);
+  if (hours < 1 || hours > MAX_SESSION_HOURS) throw bad(`--session-hours takes 1 to ${MAX_SESSION_HOURS}`);
 }
 
 /** The value is not quoted in the error, as it may hold a password. */

@@ -6,13 +6,13 @@ import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { DowseError } from "../base/errors.ts";
 import { type AccessSettings, webUrl } from "./settings.ts";
 
-/** It travels in a redirect, and nginx by default passes 4 KiB of an answer's headers. */
-const LONGEST_RETURN = 1500;
+/** The path travels in a redirect, and nginx by default allows 4 KiB of response headers. */
+const MAX_RETURN_PATH_LENGTH = 1500;
 
 export const isLoopback = ({ hostname }: Pick<URL, "hostname">): boolean =>
   /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
-/** Another port of this host counts, which browsers call "same-site". */
+/** Also true for another port of this host, which browsers call "same-site". */
 export const isFromAnotherSite = (c: Context): boolean => /-site$/.test(c.req.header("sec-fetch-site") ?? "");
 
 /** Where the server is, as browsers see it. Of forwarded headers only X-Forwarded-For is ever read. */
@@ -36,7 +36,7 @@ export class Site {
     this.#trustsProxy = !!flags["trust-proxy"];
   }
 
-  /** Refuses what another site makes a browser send: by a name of its own that leads here, or from its pages. */
+  /** Refuses cross-site requests: those under a foreign Host, as in DNS rebinding, and those from another site's pages. */
   check(c: Context): void {
     const url = new URL(c.req.url);
     const host = c.req.header("host")?.replace(/:\d+$/, "").toLowerCase() ?? url.hostname;
@@ -56,7 +56,7 @@ export class Site {
     }
   }
 
-  /** The client's. Only the last entry of X-Forwarded-For is the proxy's own word. */
+  /** The client's address. Only the last entry of X-Forwarded-For was written by the proxy; the client can forge the others. */
   addressOf(c: Context): string {
     const forwarded = this.#trustsProxy && c.req.header("x-forwarded-for")?.split(",").at(-1)?.trim();
     if (forwarded && isIP(forwarded)) return forwarded;
@@ -74,7 +74,7 @@ export class Site {
     const { origin, pathname, search, hash } = new URL(next, base);
     const path = pathname + search + hash;
     const isInside = origin === base && path.startsWith(first) && !path.startsWith("//");
-    return isInside && !path.startsWith(`${first}auth/`) && path.length <= LONGEST_RETURN ? path : first;
+    return isInside && !path.startsWith(`${first}auth/`) && path.length <= MAX_RETURN_PATH_LENGTH ? path : first;
   }
 
   cookie(c: Context, purpose: string): string | undefined {

@@ -3,8 +3,8 @@
 // program only if no daemon answers.
 import { existsSync, readFileSync } from "node:fs";
 import { homeOf, runDirectoryOf } from "../base/home.ts";
-import { ask, type Reply } from "../front/daemon/client.ts";
-import type { Request } from "../front/daemon/protocol.ts";
+import { type DaemonReply, sendCommand } from "../front/daemon/client.ts";
+import type { CommandRequest } from "../front/daemon/protocol.ts";
 import { commandArguments, currentDirectory, describe, isStdinReadable, STDERR, STDOUT, writeAll } from "./caller.ts";
 import { byteCodePathOf, loadBundle } from "./compiled.ts";
 import type * as Local from "./local.ts";
@@ -14,7 +14,7 @@ function fail(message: string): never {
   process.exit(2);
 }
 
-const request: Request = {
+const request: CommandRequest = {
   args: commandArguments(),
   cwd: currentDirectory() ?? fail("the current directory no longer exists; change to one that does"),
   // Each look at `process.env` is a call into the system's library.
@@ -39,7 +39,7 @@ async function runHere(startsDaemon: boolean, handover: Uint8Array | undefined):
   return (await (local ?? loadLocal())).runLocally(request, home, startsDaemon, handover);
 }
 
-function conclude(reply: Reply, handover?: Uint8Array): void {
+function conclude(reply: DaemonReply, handover?: Uint8Array): void {
   if (typeof reply === "number") process.exit(reply);
   // Whatever escapes a command is a line too, and not a stack trace.
   if (!process.env.DOWSE_DEBUG) process.on("uncaughtException", (error) => fail(error.message));
@@ -57,7 +57,7 @@ function askDaemon(): void {
     },
   };
   try {
-    ask(runDirectoryOf(home), request, caller, conclude);
+    sendCommand(runDirectoryOf(home), request, caller, conclude);
   } catch {
     // A home that may not be entered, or a sandbox without /proc: the command needs no daemon.
     conclude("declined");

@@ -3,7 +3,7 @@ import { assetPath } from "../base/assets.ts";
 import { Dowse } from "../engine/dowse.ts";
 import type { ExitStatus, Io, Output } from "../front/cli/command.ts";
 import { type Commands, dispatch, engineCommands, loadAll } from "../front/cli/dispatch.ts";
-import type { Request } from "../front/daemon/protocol.ts";
+import type { CommandRequest } from "../front/daemon/protocol.ts";
 import { limitCaches } from "../store/files/ring-cache.ts";
 import type * as Access from "./access.ts";
 import { readStdin, STDERR, STDOUT, writeAll } from "./caller.ts";
@@ -33,7 +33,7 @@ const commands: Commands = {
   completions: async () => (await import("../front/cli/completions.ts")).completionsCommand(() => loadAll(commands)),
 };
 
-function outputTo(fd: number, facts: Request["stdout"]): Output {
+function outputTo(fd: number, facts: CommandRequest["stdout"]): Output {
   return { ...facts, write: async (data) => writeAll(fd, typeof data === "string" ? Buffer.from(data) : data) };
 }
 
@@ -42,7 +42,7 @@ export const loadWriting = (): Promise<unknown> => Promise.all([commands.rewrite
 
 /** Runs a command in this process. If it used an index, a daemon may be left to answer the next one. */
 export async function runLocally(
-  request: Request,
+  request: CommandRequest,
   home: string,
   startsDaemon: boolean,
   handedOver?: Uint8Array,

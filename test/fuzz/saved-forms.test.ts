@@ -1,6 +1,6 @@
 // Each file that people write, as their editors save it.
 import { describe, expect, test } from "vitest";
-import { parsedRules } from "../../src/auth/rules/rules-file.ts";
+import { parsedRules } from "../../src/auth/rules/load.ts";
 import { readList } from "../../src/corpus/repositories/list/list-file.ts";
 import { FileDocuments } from "../../src/corpus/user-files/documents.ts";
 import { dispatch, engineCommands } from "../../src/front/cli/dispatch.ts";

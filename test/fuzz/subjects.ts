@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Duplex } from "node:stream";
-import { parsedRules } from "../../src/auth/rules/rules-file.ts";
+import { parsedRules } from "../../src/auth/rules/load.ts";
 import { addEntry, readList, removeEntry } from "../../src/corpus/repositories/list/list-file.ts";
 import { FileDocuments } from "../../src/corpus/user-files/documents.ts";
 import { dispatch, engineCommands } from "../../src/front/cli/dispatch.ts";

@@ -2,32 +2,32 @@ import { createHmac, randomBytes } from "node:crypto";
 import { DowseError } from "../../base/errors.ts";
 import type { Installation } from "../../corpus/installation.ts";
 import type { NewToken, NewTokenReply, TokenInfo } from "../api-types.ts";
-import { type Holder, idOf, OWNER, type Person } from "./holder.ts";
+import { type Identity, OWNER, type Person, personIdOf } from "./identity.ts";
 import {
+  asRestored,
+  type CredentialRecords,
+  type CredentialShard,
   DAY_MS,
-  type Data,
-  held,
-  holderIdOf,
-  type Part,
-  type Powers,
+  identityIdOf,
   type ProviderSession,
-  partFor,
-  partsOf,
   personOf,
-  type Session,
-  type Tables,
-  type Token,
-  vouchedUntil,
+  type ShardSnapshot,
+  type StoredSession,
+  type StoredToken,
+  shardFor,
+  shardsOf,
+  type TokenPrivileges,
+  tokensValidUntil,
   withoutExpired,
-} from "./part.ts";
+} from "./shard.ts";
 
 const TOKEN_PREFIX = "dowse_";
 const DEFAULT_DAYS = 90;
-const MOST_DAYS = 366;
-/** Of one holder. */
-const MOST_TOKENS = 100;
-const MOST_SESSIONS = 100;
-const MOST_ADDRESSES = 20;
+const MAX_DAYS = 366;
+/** These limits are per identity. */
+const MAX_TOKENS = 100;
+const MAX_SESSIONS = 100;
+const MAX_ADDRESSES = 20;
 
 export const newSecret = (): string => randomBytes(32).toString("base64url");
 export const looksLikeApiToken = (secret: string): boolean => secret.startsWith(TOKEN_PREFIX);
@@ -36,10 +36,13 @@ const hashOf = (secret: string, key = ""): string => createHmac("sha256", key).u
 
 const isoTime = (time: number): string => new Date(time).toISOString();
 
-/** `person` is its user. While the provider keeps confirming them, it lasts as long as it was made to. */
-export function infoOf({ id, name, createdAt, expiresAt, isHeld }: Token, person: Person | undefined): TokenInfo {
+/** `person` is the token's user. While the provider keeps confirming them, the token lasts until its own expiry. */
+export function tokenInfoOf(
+  { id, name, createdAt, expiresAt, isHeld }: StoredToken,
+  person: Person | undefined,
+): TokenInfo {
   const isRenewed = !person || (person.renewal && !person.renewal.expiresAt && !person.renewal.isFailing);
-  const endsAt = isRenewed ? expiresAt : Math.min(expiresAt, vouchedUntil(person));
+  const endsAt = isRenewed ? expiresAt : Math.min(expiresAt, tokensValidUntil(person));
   const renewableUntil = endsAt + DAY_MS < expiresAt ? isoTime(expiresAt) : undefined;
   return { id, name, createdAt: isoTime(createdAt), expiresAt: isoTime(endsAt), renewableUntil, isHeld };
 }
@@ -48,7 +51,7 @@ export function infoOf({ id, name, createdAt, expiresAt, isHeld }: Token, person
 export function withEarlierAddresses(person: Person, earlier: Person | undefined): Person {
   if (!earlier) return person;
   const addresses = new Set([person, earlier].flatMap(({ email, addresses }) => addresses ?? email ?? []));
-  return { ...person, addresses: [...addresses].slice(0, MOST_ADDRESSES) };
+  return { ...person, addresses: [...addresses].slice(0, MAX_ADDRESSES) };
 }
 
 /** Whose sessions a logout at the provider ends. It names a person, one of the provider's sessions, or both. */
@@ -56,57 +59,59 @@ export interface Logout extends ProviderSession {
   readonly person?: string;
 }
 
-export interface FoundToken {
-  readonly token: Token;
+export interface TokenLookup {
+  readonly token: StoredToken;
   readonly person: Person | undefined;
-  /** None while the token is refused. */
-  readonly holder: Holder | undefined;
+  /** Undefined while the token is expired, held or paused. */
+  readonly identity: Identity | undefined;
 }
 
 function checkNewToken({ name, days = DEFAULT_DAYS }: NewToken): number {
   if (typeof name !== "string" || !/^\P{C}{1,100}$/u.test(name) || !name.trim()) {
     throw new DowseError("bad-argument", "a token needs a name of 1 to 100 printable characters, such as ci");
   }
-  if (Number.isInteger(days) && days >= 1 && days <= MOST_DAYS) return days;
-  throw new DowseError("bad-argument", `a token lasts a whole number of days from 1 to ${MOST_DAYS}`);
+  if (Number.isInteger(days) && days >= 1 && days <= MAX_DAYS) return days;
+  throw new DowseError("bad-argument", `a token lasts a whole number of days from 1 to ${MAX_DAYS}`);
 }
 
 /** API tokens and browsers' sessions. Every call sees what other processes have written. */
 export class Credentials {
-  readonly #parts: readonly Part[];
+  readonly #shards: readonly CredentialShard[];
 
   constructor(installation: Installation) {
-    this.#parts = partsOf(installation);
+    this.#shards = shardsOf(installation);
   }
 
-  /** From then on, copies of what is stored are known as such. */
+  /** Records in each shard where it is stored, so that a restored copy of it can be recognised later. */
   async noteStorageIds(): Promise<void> {
-    await Promise.all(this.#parts.map((part) => part.noteStorageId()));
+    await Promise.all(this.#shards.map((shard) => shard.noteStorageId()));
   }
 
-  /** What has not expired, the oldest first. */
-  async all(): Promise<Data> {
-    const parts = (await Promise.all(this.#parts.map((part) => part.read()))).map(({ data }) => withoutExpired(data));
+  /** All credentials that have not expired, the oldest first. */
+  async all(): Promise<CredentialRecords> {
+    const shards = (await Promise.all(this.#shards.map((shard) => shard.read()))).map(({ data }) =>
+      withoutExpired(data),
+    );
     return {
-      people: parts.flatMap(({ people }) => people).sort((a, b) => a.signedInAt - b.signedInAt),
-      tokens: parts.flatMap(({ tokens }) => tokens).sort((a, b) => a.createdAt - b.createdAt),
-      sessions: parts.flatMap(({ sessions }) => sessions),
+      people: shards.flatMap(({ people }) => people).sort((a, b) => a.signedInAt - b.signedInAt),
+      tokens: shards.flatMap(({ tokens }) => tokens).sort((a, b) => a.createdAt - b.createdAt),
+      sessions: shards.flatMap(({ sessions }) => sessions),
     };
   }
 
-  async tokensOf(person: string): Promise<Token[]> {
-    const { data } = await partFor(this.#parts, person).read();
+  async tokensOf(person: string): Promise<StoredToken[]> {
+    const { data } = await shardFor(this.#shards, person).read();
     return withoutExpired(data).tokens.filter((token) => personOf(token) === person);
   }
 
   async person(id: string): Promise<Person | undefined> {
-    return (await partFor(this.#parts, id).read()).people.get(id);
+    return (await shardFor(this.#shards, id).read()).people.get(id);
   }
 
-  /** `change` may be asked again, even about what it has made itself. */
+  /** `change` must be idempotent: after a conflict or a lost reply it is called again, possibly with its own result. */
   updatePerson(id: string, change: (person: Person) => { person: Person; endsSessions?: boolean } | undefined) {
-    return partFor(this.#parts, id).update(({ people, sessions }) => {
-      const at = people.findIndex((person) => idOf(person) === id);
+    return shardFor(this.#shards, id).update(({ people, sessions }) => {
+      const at = people.findIndex((person) => personIdOf(person) === id);
       const changed = at < 0 ? undefined : change(people[at]);
       if (!changed) return {};
       return {
@@ -116,43 +121,43 @@ export class Credentials {
     });
   }
 
-  async findToken(secret: string): Promise<FoundToken | undefined> {
+  async findToken(secret: string): Promise<TokenLookup | undefined> {
     if (!looksLikeApiToken(secret)) return undefined;
     const hash = hashOf(secret);
-    const tables = (await this.#find(({ tokens }) => tokens.has(hash)))?.tables;
-    const token = tables?.tokens.get(hash);
-    return token && { token, person: tables?.personOf(token), holder: tables?.holderOfToken(token) };
+    const snapshot = (await this.#find(({ tokens }) => tokens.has(hash)))?.snapshot;
+    const token = snapshot?.tokens.get(hash);
+    return token && { token, person: snapshot?.personOf(token), identity: snapshot?.identityOfToken(token) };
   }
 
-  async createToken(request: NewToken, powers: Powers): Promise<NewTokenReply> {
+  async createToken(request: NewToken, powers: TokenPrivileges): Promise<NewTokenReply> {
     const [days, secret, createdAt] = [checkNewToken(request), TOKEN_PREFIX + newSecret(), Date.now()];
     const [id, expiresAt] = [randomBytes(6).toString("hex"), createdAt + days * DAY_MS];
-    const token: Token = { id, hash: hashOf(secret), name: request.name.trim(), powers, createdAt, expiresAt };
-    await partFor(this.#parts, holderIdOf(token)).update(({ tokens }) => {
+    const token: StoredToken = { id, hash: hashOf(secret), name: request.name.trim(), powers, createdAt, expiresAt };
+    await shardFor(this.#shards, identityIdOf(token)).update(({ tokens }) => {
       const others = tokens.filter((other) => other.id !== id);
-      if (others.filter((other) => holderIdOf(other) === holderIdOf(token)).length >= MOST_TOKENS) {
-        throw new DowseError("bad-argument", `you have ${MOST_TOKENS} tokens, which is the most; revoke one`);
+      if (others.filter((other) => identityIdOf(other) === identityIdOf(token)).length >= MAX_TOKENS) {
+        throw new DowseError("bad-argument", `you have ${MAX_TOKENS} tokens, which is the most; revoke one`);
       }
       return { tokens: [...others, token] };
     });
-    return { ...infoOf(token, "person" in powers ? await this.person(powers.person) : undefined), token: secret };
+    return { ...tokenInfoOf(token, "person" in powers ? await this.person(powers.person) : undefined), token: secret };
   }
 
-  revokeToken(token: Token): Promise<void> {
-    return partFor(this.#parts, holderIdOf(token)).update(({ tokens }) => ({
+  revokeToken(token: StoredToken): Promise<void> {
+    return shardFor(this.#shards, identityIdOf(token)).update(({ tokens }) => ({
       tokens: tokens.filter(({ id }) => id !== token.id),
     }));
   }
 
   /** Treats what is stored as a restored backup. */
   async holdAll(): Promise<void> {
-    await Promise.all(this.#parts.map((part) => part.update(held)));
+    await Promise.all(this.#shards.map((shard) => shard.update(asRestored)));
   }
 
-  async release(released: readonly Token[]): Promise<void> {
+  async release(released: readonly StoredToken[]): Promise<void> {
     const ids = new Set(released.map(({ id }) => id));
-    for (const part of new Set(released.map((token) => partFor(this.#parts, holderIdOf(token))))) {
-      await part.update(({ tokens }) => ({
+    for (const shard of new Set(released.map((token) => shardFor(this.#shards, identityIdOf(token))))) {
+      await shard.update(({ tokens }) => ({
         tokens: tokens.map((token) => (ids.has(token.id) ? { ...token, isHeld: undefined } : token)),
       }));
     }
@@ -160,39 +165,42 @@ export class Credentials {
 
   /** Revokes a person's tokens and ends their sessions. */
   revokePerson(id: string): Promise<void> {
-    return partFor(this.#parts, id).update(({ tokens, sessions }) => ({
+    return shardFor(this.#shards, id).update(({ tokens, sessions }) => ({
       tokens: tokens.filter((token) => personOf(token) !== id),
       sessions: sessions.filter(({ of }) => of !== id),
     }));
   }
 
-  /** A session counts only under the `realm` that it was started in. `isDirect`: not by way of an API token. */
-  async findSession(secret: string, realm: string): Promise<{ holder: Holder; isDirect: boolean } | undefined> {
+  /** A session is valid only in the `realm` that it was started in. `isDirect` is false if an API token started it. */
+  async findSession(secret: string, realm: string): Promise<{ identity: Identity; isDirect: boolean } | undefined> {
     const hash = hashOf(secret, realm);
-    return (await this.#find(({ sessions }) => sessions.has(hash)))?.tables.holderOfSession(hash);
+    return (await this.#find(({ sessions }) => sessions.has(hash)))?.snapshot.identityOfSession(hash);
   }
 
-  /** `who` is a person, whose other sessions and tokens get the new groups too, or a token, or else the owner. */
+  /**
+   * `who` is a person, a token, or undefined for the owner. A person's record is replaced, so their other sessions and
+   * tokens get the new groups too.
+   */
   async startSession(
-    who: Person | Token | undefined,
+    who: Person | StoredToken | undefined,
     realm: string,
     seconds: number,
     atProvider?: ProviderSession,
   ): Promise<string> {
     const secret = newSecret();
     const [person, token] = who && "hash" in who ? [undefined, who] : [who, undefined];
-    const of = person ? idOf(person) : (token?.id ?? OWNER.id);
+    const of = person ? personIdOf(person) : (token?.id ?? OWNER.id);
     const started = { hash: hashOf(secret, realm), of, expiresAt: Date.now() + 1000 * seconds, atProvider };
     const withPerson = (people: readonly Person[], person: Person): Person[] => {
-      const earlier = people.find((other) => idOf(other) === of);
+      const earlier = people.find((other) => personIdOf(other) === of);
       const latest = { ...withEarlierAddresses(person, earlier), renewal: person.renewal ?? earlier?.renewal };
       return [...people.filter((other) => other !== earlier), latest];
     };
-    await partFor(this.#parts, token ? holderIdOf(token) : of).update(({ people, sessions }) => ({
+    await shardFor(this.#shards, token ? identityIdOf(token) : of).update(({ people, sessions }) => ({
       people: person ? withPerson(people, person) : people,
       sessions: [
         ...sessions.filter((session) => session.of !== of),
-        ...sessions.filter((session) => session.of === of && session.hash !== started.hash).slice(1 - MOST_SESSIONS),
+        ...sessions.filter((session) => session.of === of && session.hash !== started.hash).slice(1 - MAX_SESSIONS),
         started,
       ],
     }));
@@ -202,7 +210,7 @@ export class Credentials {
   async endSession(secret: string, realm: string): Promise<void> {
     const hash = hashOf(secret, realm);
     const found = await this.#find(({ sessions }) => sessions.has(hash));
-    await found?.part.update(({ sessions }) => ({ sessions: sessions.filter((session) => session.hash !== hash) }));
+    await found?.shard.update(({ sessions }) => ({ sessions: sessions.filter((session) => session.hash !== hash) }));
   }
 
   /**
@@ -210,27 +218,29 @@ export class Credentials {
    * sign-out, so API tokens stay, and the provider is asked about the person before their next use.
    */
   async logOut({ person, sid, issuedAt }: Logout): Promise<void> {
-    const isEnded = ({ of, atProvider }: Session): boolean =>
+    const isEnded = ({ of, atProvider }: StoredSession): boolean =>
       (atProvider?.issuedAt ?? 0) <= issuedAt &&
       (person ? of === person && (!sid || (atProvider?.sid ?? sid) === sid) : atProvider?.sid === sid);
-    const part = person
-      ? partFor(this.#parts, person)
-      : (await this.#find(({ data }) => data.sessions.some(isEnded)))?.part;
-    await part?.update(({ people, sessions }) => {
+    const shard = person
+      ? shardFor(this.#shards, person)
+      : (await this.#find(({ data }) => data.sessions.some(isEnded)))?.shard;
+    await shard?.update(({ people, sessions }) => {
       const id = person ?? sessions.find(isEnded)?.of;
       return {
         people: people.map((one) =>
-          idOf(one) === id && one.renewal ? { ...one, renewal: { ...one.renewal, dueAt: 0 } } : one,
+          personIdOf(one) === id && one.renewal ? { ...one, renewal: { ...one.renewal, dueAt: 0 } } : one,
         ),
         sessions: sessions.filter((session) => !isEnded(session)),
       };
     });
   }
 
-  /** A hash never moves to another part, so for one that was seen before, only that part is asked about. */
-  async #find(has: (tables: Tables) => boolean): Promise<{ part: Part; tables: Tables } | undefined> {
-    const known = this.#parts.find(({ last }) => has(last));
-    const read = async (part: Part) => ({ part, tables: await part.read() });
-    return (await Promise.all((known ? [known] : this.#parts).map(read))).find(({ tables }) => has(tables));
+  /** A hash never moves between shards, so if a cached shard has it only that one is read again. Otherwise all are. */
+  async #find(
+    has: (snapshot: ShardSnapshot) => boolean,
+  ): Promise<{ shard: CredentialShard; snapshot: ShardSnapshot } | undefined> {
+    const known = this.#shards.find(({ last }) => has(last));
+    const read = async (shard: CredentialShard) => ({ shard, snapshot: await shard.read() });
+    return (await Promise.all((known ? [known] : this.#shards).map(read))).find(({ snapshot }) => has(snapshot));
   }
 }

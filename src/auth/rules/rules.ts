@@ -1,4 +1,4 @@
-import type { Profile } from "../credentials/holder.ts";
+import type { Profile } from "../credentials/identity.ts";
 
 /** `user:ADDRESS`, `user:*@DOMAIN`, `user:sub:ID`, `group:NAME` or `public`. */
 export type Grantee = string;
@@ -8,36 +8,36 @@ export const userGrantee = (user: string): Grantee => `user:${user}`;
 export const groupGrantee = (group: string): Grantee => `group:${group}`;
 
 /** A repository's name, or a pattern for names, as a rule has it. */
-export interface Selector {
+export interface RepositorySelector {
   readonly text: string;
   readonly line: number;
   /** Only a pattern has it. */
   readonly matches?: (name: string) => boolean;
 }
 
-export interface Rule {
+export interface AccessRule {
   readonly to: readonly Grantee[];
-  readonly repositories: readonly Selector[];
+  readonly repositories: readonly RepositorySelector[];
   readonly directories: boolean;
 }
 
-export interface Rules {
+export interface AccessRules {
   readonly admins: readonly Grantee[];
   readonly publicHosts: readonly string[];
-  /** The public repositories are one of them. */
-  readonly rules: readonly Rule[];
+  /** The `public` list is one of these rules. */
+  readonly rules: readonly AccessRule[];
 }
 
-export const NO_RULES: Rules = { admins: [], publicHosts: [], rules: [] };
+export const NO_RULES: AccessRules = { admins: [], publicHosts: [], rules: [] };
 
-/** What rules go by. */
-export interface Asker {
+/** The attributes of a user or token that rules can match. */
+export interface RuleSubject {
   readonly groups: readonly string[];
   readonly person?: Profile;
 }
 
-/** Everything that rules may call somebody. */
-export function granteesOf({ groups, person }: Asker): Grantee[] {
+/** Every grantee that matches a subject. */
+export function granteesOf({ groups, person }: RuleSubject): Grantee[] {
   const users = person ? [`sub:${person.subject}`] : [];
   // An address such as `sub:x@acme.example` must not pass for a subject.
   if (person?.email?.includes("@") && !person.email.startsWith("sub:")) {

@@ -5,8 +5,16 @@ import { type ErrorAtLine, parseSwitch, type YamlFields, YamlReader } from "../.
 import { redact } from "../../sources/git/url.ts";
 import { compileGlob } from "../../sources/glob.ts";
 import { checkName, hostSource, isName } from "../../sources/hosts/source.ts";
-import { foldAddress } from "../credentials/holder.ts";
-import { type Grantee, groupGrantee, PUBLIC, type Rule, type Rules, type Selector, userGrantee } from "./rules.ts";
+import { foldAddress } from "../credentials/identity.ts";
+import {
+  type AccessRule,
+  type AccessRules,
+  type Grantee,
+  groupGrantee,
+  PUBLIC,
+  type RepositorySelector,
+  userGrantee,
+} from "./rules.ts";
 
 const VERSION = 1;
 const WHO = ["users", "groups"];
@@ -25,7 +33,7 @@ function parseHost(text: string): string {
   return hostSource("github", "any", text).url;
 }
 
-function parseSelector(text: string, line: number): Selector {
+function parseSelector(text: string, line: number): RepositorySelector {
   if (!/[*?]/.test(text)) {
     checkName(text);
     return { text, line };
@@ -38,16 +46,16 @@ function parseSelector(text: string, line: number): Selector {
   return { text, line, matches: compileGlob(text, { ignoreCase: true }) };
 }
 
-export const parseRules = (text: string, blame: ErrorAtLine): Rules => new RulesReader(text, blame).read();
+export const parseRules = (text: string, blame: ErrorAtLine): AccessRules => new RulesReader(text, blame).read();
 
 class RulesReader extends YamlReader {
-  read(): Rules {
+  read(): AccessRules {
     const contents = this.top(VERSION, `there are no rules here; write "version: ${VERSION}", or delete the file`);
     const fields = this.fields(contents, ["version", "admins", "public", "public-hosts", "rules"], EXAMPLE);
     const admins = this.#section(fields, "admins");
     const rules = this.#section(fields, "rules");
     if (rules && !isSeq(rules)) throw this.mistake(rules, `each rule starts with "- "; ${EXAMPLE}`);
-    const open: Rule = { to: [PUBLIC], repositories: this.#selectors(fields, "public"), directories: false };
+    const open: AccessRule = { to: [PUBLIC], repositories: this.#selectors(fields, "public"), directories: false };
     return {
       admins: admins ? this.#grantees(this.fields(admins, WHO, 'write "users: [ADDRESS]" or "groups: [NAME]"')) : [],
       publicHosts: this.#list(fields, "public-hosts", parseHost),
@@ -55,7 +63,7 @@ class RulesReader extends YamlReader {
     };
   }
 
-  #rule(item: unknown): Rule {
+  #rule(item: unknown): AccessRule {
     const fields = this.fields(item, [...WHO, "repositories", "directories"], EXAMPLE);
     if (!WHO.some((key) => fields.has(key))) throw this.mistake(item, `the rule has no users or groups; ${EXAMPLE}`);
     const directories = fields.get("directories")?.value;
@@ -72,7 +80,7 @@ class RulesReader extends YamlReader {
     return [...this.#list(fields, "users", parseUser), ...this.#list(fields, "groups", groupGrantee)];
   }
 
-  #selectors(fields: YamlFields, name: string): Selector[] {
+  #selectors(fields: YamlFields, name: string): RepositorySelector[] {
     return this.#list(fields, name, (text, node) => parseSelector(text, this.lineOf(node)));
   }
 

@@ -1,4 +1,4 @@
-import { foldAddress, type Profile } from "../credentials/holder.ts";
+import { foldAddress, type Profile } from "../credentials/identity.ts";
 import { isGmail, isGoogle } from "./issuers.ts";
 
 export type Claims = Readonly<Record<string, unknown>>;
@@ -12,7 +12,7 @@ export function claimOf(claims: Claims, name: string): unknown {
 }
 
 /** Whether a claim is a distributed one, to be fetched elsewhere. Entra ID makes `groups` so for a member of over 200. */
-export const isWithheld = (sources: readonly Claims[], name: string): boolean =>
+export const isDistributedClaim = (sources: readonly Claims[], name: string): boolean =>
   sources.every((claims) => claimOf(claims, name) === undefined) &&
   sources.some(({ _claim_names }) => Object.hasOwn(Object(_claim_names), name));
 
@@ -20,7 +20,7 @@ export const isWithheld = (sources: readonly Claims[], name: string): boolean =>
 const isTrue = (value: unknown): boolean => [true, "true", "True", 1, "1"].includes(value as string);
 
 /** Why the address in these claims may not be its user's, with a remedy. An address and its proof must come together. */
-function doubtAbout(issuer: string, { email, email_verified, xms_edov, hd }: Claims): string | undefined {
+function whyUnverified(issuer: string, { email, email_verified, xms_edov, hd }: Claims): string | undefined {
   if (!isText(email)) return "the provider sent no email claim; have it send one, on Entra ID with xms_edov";
   if (!isTrue(email_verified) && !isTrue(xms_edov)) {
     return email_verified === undefined && xms_edov === undefined
@@ -36,7 +36,7 @@ function doubtAbout(issuer: string, { email, email_verified, xms_edov, hd }: Cla
 /** `sources` are the ID token and userinfo, and the first that has a claim gives it. `doubt` is about an untrusted address. */
 export function profileFrom(issuer: string, subject: string, sources: readonly Claims[], groupsClaim: string) {
   const all = (name: string): unknown[] => sources.map((claims) => claimOf(claims, name));
-  const email = sources.find((claims) => !doubtAbout(issuer, claims))?.email as string | undefined;
+  const email = sources.find((claims) => !whyUnverified(issuer, claims))?.email as string | undefined;
   const given = ["email", "preferred_username", "upn", "unique_name"].flatMap(all).filter(isText);
   const profile: Profile = {
     issuer,
@@ -47,6 +47,6 @@ export function profileFrom(issuer: string, subject: string, sources: readonly C
     groups: [all(groupsClaim).find((value) => value !== undefined && value !== null)].flat().filter(isText),
   };
   const isDoubted = !email && profile.addresses?.length;
-  const doubt = isDoubted ? doubtAbout(issuer, sources.find((claims) => isText(claims.email)) ?? {}) : undefined;
+  const doubt = isDoubted ? whyUnverified(issuer, sources.find((claims) => isText(claims.email)) ?? {}) : undefined;
   return { profile, doubt };
 }

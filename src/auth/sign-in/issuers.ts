@@ -1,6 +1,6 @@
 // What is known of particular providers.
 import { DowseError } from "../../base/errors.ts";
-import type { Profile } from "../credentials/holder.ts";
+import type { Profile } from "../credentials/identity.ts";
 
 /** Entra ID's tenant of all personal Microsoft accounts. */
 const CONSUMERS = "9188040d-6c67-4c5b-b112-36a304b66dad";

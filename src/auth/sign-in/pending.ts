@@ -12,19 +12,19 @@ const SLOTS = Array.from({ length: 32 }, (_, slot) => `sign-in-${slot}`);
 export interface SignInRequest {
   /** The path to return to. */
   readonly next: string;
-  /** Whether its user clicked on "Sign in again", and so may want another account. */
+  /** True if the user clicked on "Sign in again", and so may want another account. */
   readonly isAsked: boolean;
   /** Which set of scopes is tried, from 0. */
   readonly scopeChoice: number;
 }
 
-export interface Pending extends SignInRequest {
+export interface PendingSignIn extends SignInRequest {
   readonly state: string;
   readonly nonce: string;
   readonly verifier: string;
 }
 
-function pendingOf(request: SignInRequest, state: string, secret: string): Pending {
+function pendingOf(request: SignInRequest, state: string, secret: string): PendingSignIn {
   const [nonce, verifier] = ["nonce", "verifier"].map((use) =>
     derivedKey(secret, `${use} ${state}`).toString("base64url"),
   );
@@ -39,7 +39,7 @@ export class PendingSignIns {
     this.#site = site;
   }
 
-  begin(c: Context, { next, isAsked, scopeChoice }: SignInRequest): Pending {
+  begin(c: Context, { next, isAsked, scopeChoice }: SignInRequest): PendingSignIn {
     const slot = SLOTS.find((name) => this.#site.cookie(c, name)) ?? SLOTS[++this.#lastSlot % SLOTS.length];
     const secret = this.#site.cookie(c, slot) || randomBytes(16).toString("base64url");
     this.#site.setCookie(c, slot, secret, KEY_SECONDS);
@@ -48,7 +48,7 @@ export class PendingSignIns {
   }
 
   /** Undefined unless this browser began it. */
-  find(c: Context, state: string): Pending | undefined {
+  find(c: Context, state: string): PendingSignIn | undefined {
     for (const secret of SLOTS.flatMap((name) => this.#site.cookie(c, name) || [])) {
       const [asked, choice, next] = unseal(state, derivedKey(secret, "state"))?.split(" ") ?? [];
       if (next) return pendingOf({ next, isAsked: asked === "1", scopeChoice: Number(choice) }, state, secret);
@@ -56,7 +56,7 @@ export class PendingSignIns {
     return undefined;
   }
 
-  /** None that has begun can finish after this. */
+  /** Deletes the keys, so that no sign-in under way can finish. */
   abandonAll(c: Context): void {
     for (const name of SLOTS) if (this.#site.cookie(c, name)) this.#site.deleteCookie(c, name);
   }

@@ -5,13 +5,13 @@ import * as oidc from "openid-client";
 import { DowseError, reasonOf } from "../../base/errors.ts";
 import { fetchWith } from "../../sources/http/client.ts";
 import type { Logout } from "../credentials/credentials.ts";
-import { idOf, labelOf, type Profile } from "../credentials/holder.ts";
-import type { ProviderSession } from "../credentials/part.ts";
+import { labelOf, type Profile, personIdOf } from "../credentials/identity.ts";
+import type { ProviderSession } from "../credentials/shard.ts";
 import { type AccessFlags, type AccessSettings, webUrl } from "../settings.ts";
 import { isLoopback } from "../site.ts";
-import { type Claims, claimOf, isWithheld, profileFrom } from "./claims.ts";
+import { type Claims, claimOf, isDistributedClaim, profileFrom } from "./claims.ts";
 import { checkIssuer, isEntra, isGoogle } from "./issuers.ts";
-import type { Pending } from "./pending.ts";
+import type { PendingSignIn } from "./pending.ts";
 import { serverSecretOf } from "./seal.ts";
 
 const TIMEOUT_SECONDS = 10;
@@ -40,14 +40,14 @@ export interface RefreshToken {
   readonly expiresAt?: number;
 }
 
-export interface SignedIn {
+export interface SignInResult {
   readonly profile: Profile;
   readonly session: ProviderSession;
   readonly refreshToken: RefreshToken | undefined;
 }
 
 /** The provider's answer about somebody. Even a failure may have used the refresh token up, and then has its successor. */
-export type Refreshed =
+export type RefreshResult =
   | { readonly kind: "confirmed"; readonly profile: Profile; readonly refreshToken?: RefreshToken }
   | { readonly kind: "failed"; readonly why: string; readonly refreshToken?: RefreshToken }
   | { readonly kind: "refused"; readonly why: string };
@@ -90,7 +90,9 @@ function explain(error: unknown): string {
 }
 
 const remedyFor = (error: unknown): string =>
-  /(invalid|unauthorized)_client/.test(explain(error)) ? "; check DOWSE_OIDC_CLIENT_SECRET and --oidc-client-auth" : "";
+  ["invalid_client", "unauthorized_client"].includes(oauthCodeOf(error))
+    ? "; check DOWSE_OIDC_CLIENT_SECRET and --oidc-client-auth"
+    : "";
 
 /** By default the secret goes in the body where that is offered, since providers disagree on how the header is encoded. */
 function authenticationWith(secret: string | undefined, method: AccessFlags["oidc-client-auth"]): oidc.ClientAuth {
@@ -112,12 +114,12 @@ function discoveryUrlOf(issuer: string, flags: AccessFlags): URL {
   throw new DowseError("bad-argument", `${url.origin} is not encrypted; use https, or give --oidc-allow-http`);
 }
 
-export class Provider {
+export class OidcProvider {
   readonly issuer: string;
   readonly #settings: AccessSettings;
   readonly #clientId: string;
   readonly #discoveryUrl: URL;
-  /** What would otherwise be logged at every sign-in. */
+  /** The warnings of the last hour, which would otherwise be logged at every sign-in. */
   readonly #warned = new LRUCache<string, true>({ max: 1000, ttl: 3_600_000 });
   #configuration: Promise<oidc.Configuration> | undefined;
   #keys: JWTVerifyGetKey | undefined;
@@ -130,13 +132,13 @@ export class Provider {
   }
 
   /** Logs a message at most once an hour. */
-  warnSeldom(message: string): void {
+  warnHourly(message: string): void {
     if (this.#warned.has(message)) return;
     this.#warned.set(message, true);
     this.#settings.warn(message);
   }
 
-  /** A failure is logged and not kept, so that the server outlasts its provider's outage. */
+  /** A failure is logged and not cached, so that sign-in works again when the provider is back. */
   configuration(): Promise<oidc.Configuration> {
     this.#configuration ??= this.#discover().catch((error) => {
       this.#configuration = undefined;
@@ -147,7 +149,7 @@ export class Provider {
   }
 
   /** Where to send the browser. */
-  async begin(callback: string, { state, nonce, verifier, scopeChoice, isAsked }: Pending): Promise<URL> {
+  async begin(callback: string, { state, nonce, verifier, scopeChoice, isAsked }: PendingSignIn): Promise<URL> {
     const configuration = await this.configuration();
     const metadata = configuration.serverMetadata();
     const scopes = this.#scopeChoices(metadata)[scopeChoice] ?? ["openid"];
@@ -171,13 +173,13 @@ export class Provider {
   }
 
   /**
-   * `callback` has the query that the provider sent the browser back with. If a scope is refused, it gives the choice to begin
-   * again with. No refusal is remembered, as any visitor can feign one.
+   * `callback` has the query that the provider sent the browser back with. If a scope is refused, this returns the next
+   * set of scopes to try. Refusals are not remembered, as any visitor can forge one.
    */
   async finish(
     callback: URL,
-    { state, nonce, verifier, scopeChoice }: Pending,
-  ): Promise<SignedIn | DowseError | { scopeChoice: number }> {
+    { state, nonce, verifier, scopeChoice }: PendingSignIn,
+  ): Promise<SignInResult | DowseError | { scopeChoice: number }> {
     const configuration = await this.configuration();
     const choices = this.#scopeChoices(configuration.serverMetadata());
     const asked = choices[scopeChoice] ?? [];
@@ -190,7 +192,7 @@ export class Provider {
       const refused = choices[0].filter((scope) => !asked.includes(scope)).join(" ");
       if (refused) {
         const remedy = `allow it for the client ${this.#clientId}, or leave it out with --oidc-scopes`;
-        this.warnSeldom(`signing in without the scope ${refused}, which the provider refuses; ${remedy}`);
+        this.warnHourly(`signing in without the scope ${refused}, which the provider refuses; ${remedy}`);
       }
       const session = { sid: typeof sid === "string" ? sid : undefined, issuedAt: iat };
       return { profile, session, refreshToken: refreshTokenOf(tokens) };
@@ -210,7 +212,7 @@ export class Provider {
   }
 
   /** Asks whether somebody may still sign in, and who they are now. It never rejects. */
-  async refresh(known: Profile, secret: string): Promise<Refreshed> {
+  async refresh(known: Profile, secret: string): Promise<RefreshResult> {
     let refreshToken: RefreshToken | undefined;
     try {
       const tokens = await oidc.refreshTokenGrant(await this.configuration(), secret);
@@ -258,7 +260,7 @@ export class Provider {
       throw new Error("it is for another client");
     if (!(sub || sid) || typeof (sub ?? "") !== "string" || typeof (sid ?? "") !== "string")
       throw new Error("it has neither sub nor sid");
-    const person = sub ? idOf({ issuer: this.issuer, subject: sub }) : undefined;
+    const person = sub ? personIdOf({ issuer: this.issuer, subject: sub }) : undefined;
     return { id: String(jti), person, sid: (sid as string | undefined) || undefined, issuedAt: iat as number };
   }
 
@@ -286,9 +288,9 @@ export class Provider {
 
   #profileOf(subject: string, sources: readonly Claims[]): Profile {
     const { profile, doubt } = profileFrom(this.issuer, subject, sources, this.#groupsClaim);
-    if (isWithheld(sources, this.#groupsClaim)) this.warnSeldom(`${subject} ${WITHHELD}`);
+    if (isDistributedClaim(sources, this.#groupsClaim)) this.warnHourly(`${subject} ${WITHHELD}`);
     if (doubt)
-      this.warnSeldom(
+      this.warnHourly(
         `rules by address do not apply to ${labelOf(profile)}: ${doubt}, or write sub:${subject} in the rules`,
       );
     return profile;
@@ -314,7 +316,7 @@ export class Provider {
 
   async #discover(): Promise<oidc.Configuration> {
     const { env, flags } = this.#settings;
-    // TLS vouches for an ID token that comes straight from the provider. Without it, the signature must.
+    // TLS authenticates an ID token that comes straight from the provider. Without TLS, its signature must be checked.
     const execute = this.#allowsHttp ? [oidc.allowInsecureRequests, oidc.enableNonRepudiationChecks] : [];
     const authentication = authenticationWith(env.DOWSE_OIDC_CLIENT_SECRET?.trim(), flags["oidc-client-auth"]);
     const options = { execute, timeout: TIMEOUT_SECONDS, [oidc.customFetch]: fetchWith(env) as oidc.CustomFetch };

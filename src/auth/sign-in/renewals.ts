@@ -4,31 +4,38 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { reasonOf } from "../../base/errors.ts";
 import { type Credentials, withEarlierAddresses } from "../credentials/credentials.ts";
-import { confirmedAtOf, idOf, labelOf, type Person, type Profile, type Renewal } from "../credentials/holder.ts";
-import { DAY_MS, vouchedUntil } from "../credentials/part.ts";
+import {
+  confirmedAtOf,
+  labelOf,
+  type Person,
+  type Profile,
+  personIdOf,
+  type Renewal,
+} from "../credentials/identity.ts";
+import { DAY_MS, tokensValidUntil } from "../credentials/shard.ts";
 import type { AccessSettings } from "../settings.ts";
-import type { Provider, Refreshed, RefreshToken, SignedIn } from "./provider.ts";
+import type { OidcProvider, RefreshResult, RefreshToken, SignInResult } from "./provider.ts";
 import { derivedKey, seal, serverSecretOf, unseal } from "./seal.ts";
 
-/** How long the provider's word is taken without asking again. */
+/** How long the provider's answer is used before it is asked again. */
 const FRESH_MS = 300_000;
 const RETRY_MS = 60_000;
 /** Longer than the requests to the provider can take together. */
 const LEASE_MS = 60_000;
 /** A request waits this long for the provider's answer, and then goes by its last one. */
-const PATIENCE_MS = 5000;
+const MAX_WAIT_MS = 5000;
 const POLL_MS = 50;
 const SWEEP_MS = 3_600_000;
 
 const UNCHECKED = "so leavers keep their sessions until those end, and their tokens for 30 days";
 
 /** `ended`: the refresh token's time is over, which says nothing of its user. */
-type Outcome = Refreshed | { readonly kind: "ended" };
+type RenewalResult = RefreshResult | { readonly kind: "ended" };
 
 const isLeased = ({ lease }: Renewal): boolean => !!lease && Date.now() < lease.until;
 
 export class Renewals {
-  readonly #provider: Provider;
+  readonly #provider: OidcProvider;
   readonly #credentials: Credentials;
   readonly #warn: (message: string) => void;
   readonly #secret: string | undefined;
@@ -36,10 +43,10 @@ export class Renewals {
   readonly #underWay = new Map<string, Promise<void>>();
   #timer: NodeJS.Timeout | undefined;
   #isClosed = false;
-  /** Whether the latest question took longer than a request waits. */
+  /** Whether the provider's latest answer took longer than a request waits. */
   #isSlow = false;
 
-  constructor(settings: AccessSettings, provider: Provider, credentials: Credentials) {
+  constructor(settings: AccessSettings, provider: OidcProvider, credentials: Credentials) {
     this.#provider = provider;
     this.#credentials = credentials;
     this.#warn = settings.warn;
@@ -51,7 +58,7 @@ export class Renewals {
     const sweep = async (): Promise<void> => {
       for (const person of (await this.#credentials.all()).people) {
         const isIdle = this.#isDue(person) && confirmedAtOf(person) + DAY_MS < Date.now();
-        if (isIdle && !this.#isClosed) await this.#renewOnce(idOf(person));
+        if (isIdle && !this.#isClosed) await this.#renewOnce(personIdOf(person));
       }
     };
     this.#timer = setInterval(() => sweep().catch((error) => this.#warn(reasonOf(error))), SWEEP_MS).unref();
@@ -65,12 +72,12 @@ export class Renewals {
   }
 
   /** What to store of somebody who has just signed in. */
-  personOf({ profile, refreshToken }: SignedIn): Person {
+  personOf({ profile, refreshToken }: SignInResult): Person {
     const key = this.#keyOf(profile);
     const person = { ...profile, signedInAt: Date.now() };
     if (refreshToken && key)
       return { ...person, renewal: { ...this.#sealed(refreshToken, key), dueAt: Date.now() + FRESH_MS } };
-    this.#provider.warnSeldom(
+    this.#provider.warnHourly(
       !key
         ? `refresh tokens cannot be encrypted, ${UNCHECKED}; set DOWSE_OIDC_CLIENT_SECRET or DOWSE_TOKEN`
         : `the provider gave no refresh token, ${UNCHECKED}; allow the client refresh tokens, and the scope offline_access`,
@@ -79,15 +86,15 @@ export class Renewals {
   }
 
   /**
-   * Tells whether what is stored of the person may have changed. Once the provider has kept a request waiting in vain, those
-   * who have access wait no more until it answers in time again.
+   * Returns whether the person's record may have changed. Once a request has timed out waiting for the provider, users
+   * who still have access no longer wait for it, until it answers in time again.
    */
   async renewIfDue(person: Person | undefined): Promise<boolean> {
     if (!person || !this.#isDue(person)) return false;
-    const renewed = this.#renewOnce(idOf(person));
-    if (this.#isSlow && Date.now() < vouchedUntil(person)) return false;
+    const renewed = this.#renewOnce(personIdOf(person));
+    if (this.#isSlow && Date.now() < tokensValidUntil(person)) return false;
     const waiting = new AbortController();
-    if (await Promise.race([renewed, sleep(PATIENCE_MS, "late", { signal: waiting.signal })])) this.#isSlow = true;
+    if (await Promise.race([renewed, sleep(MAX_WAIT_MS, "late", { signal: waiting.signal })])) this.#isSlow = true;
     waiting.abort();
     return true;
   }
@@ -96,7 +103,7 @@ export class Renewals {
     return issuer === this.#provider.issuer && !!renewal && renewal.dueAt <= Date.now();
   }
 
-  /** Requests that come together share one question. It never rejects. */
+  /** Concurrent requests of one person share one renewal. Never rejects. */
   #renewOnce(id: string): Promise<void> {
     const renewing =
       this.#underWay.get(id) ??
@@ -110,7 +117,7 @@ export class Renewals {
   /** Asks under a lease, or waits for the server that has it. */
   async #renew(id: string): Promise<void> {
     const leaseId = randomUUID();
-    const deadline = performance.now() + PATIENCE_MS;
+    const deadline = performance.now() + MAX_WAIT_MS;
     for (;;) {
       const person = await this.#credentials.person(id);
       if (!person?.renewal || !this.#isDue(person)) return;
@@ -131,7 +138,7 @@ export class Renewals {
     });
   }
 
-  async #ask(person: Person, { sealed, expiresAt = Number.POSITIVE_INFINITY }: Renewal): Promise<Outcome> {
+  async #ask(person: Person, { sealed, expiresAt = Number.POSITIVE_INFINITY }: Renewal): Promise<RenewalResult> {
     if (expiresAt <= Date.now()) return { kind: "ended" };
     const key = this.#keyOf(person);
     const secret = key && unseal(sealed, key);
@@ -142,13 +149,13 @@ export class Renewals {
       };
     const start = performance.now();
     const outcome = await this.#provider.refresh(person, secret);
-    this.#isSlow = performance.now() - start > PATIENCE_MS;
+    this.#isSlow = performance.now() - start > MAX_WAIT_MS;
     return outcome;
   }
 
-  /** Unless a sign-in has brought a later word meanwhile. */
-  async #store(asked: Person, leaseId: string, outcome: Outcome): Promise<void> {
-    await this.#credentials.updatePerson(idOf(asked), ({ renewal, ...person }) => {
+  /** Stores the result, unless a sign-in has replaced the record meanwhile. */
+  async #store(asked: Person, leaseId: string, outcome: RenewalResult): Promise<void> {
+    await this.#credentials.updatePerson(personIdOf(asked), ({ renewal, ...person }) => {
       if (renewal?.lease?.id !== leaseId) return undefined;
       const now = Date.now();
       if (outcome.kind === "ended") return { person, endsSessions: true };
@@ -171,14 +178,14 @@ export class Renewals {
         `the provider no longer confirms ${labelOf(asked)}, so their sessions end and their tokens pause: ${outcome.why}`,
       );
     } else if (outcome.kind === "failed") {
-      this.#provider.warnSeldom(
+      this.#provider.warnHourly(
         `cannot ask the provider again about users, who keep their access meanwhile: ${outcome.why}`,
       );
     }
   }
 
   #keyOf(profile: Profile): Buffer | undefined {
-    return this.#secret ? derivedKey(this.#secret, `refresh token of ${idOf(profile)}`) : undefined;
+    return this.#secret ? derivedKey(this.#secret, `refresh token of ${personIdOf(profile)}`) : undefined;
   }
 
   #sealed({ secret, expiresAt }: RefreshToken, key: Buffer): Pick<Renewal, "sealed" | "expiresAt"> {

@@ -5,16 +5,16 @@ import { type Context, Hono } from "hono";
 import { LRUCache } from "lru-cache";
 import { DowseError, reasonOf } from "../../base/errors.ts";
 import type { Credentials } from "../credentials/credentials.ts";
-import { labelOf, type Profile } from "../credentials/holder.ts";
+import { labelOf, type Profile } from "../credentials/identity.ts";
 import { isRefusal } from "../refusals.ts";
-import { type LiveRules, usable } from "../rules/live-rules.ts";
+import { type LiveRules, requirePolicy } from "../rules/load.ts";
 import type { Site } from "../site.ts";
-import { Attempts } from "./attempts.ts";
 import type { Authenticator } from "./authenticator.ts";
+import { SignInThrottle } from "./authenticator.ts";
 import { isOpenIssuer } from "./issuers.ts";
 import { isBrowsing, refuse, signedOutPage, tokenPage } from "./pages.ts";
 import { PendingSignIns, type SignInRequest } from "./pending.ts";
-import type { Provider } from "./provider.ts";
+import type { OidcProvider } from "./provider.ts";
 import type { Renewals } from "./renewals.ts";
 
 /** A cookie that keeps the provider's session from signing the browser in again. Only a link with its value begins a sign-in. */
@@ -22,14 +22,14 @@ const SIGNED_OUT = "signed-out";
 /** The longest that browsers keep a cookie. */
 const SIGNED_OUT_SECONDS = 400 * 86_400;
 
-export function tokenSignInRoutes(site: Site, door: Authenticator): Hono {
+export function tokenSignInRoutes(site: Site, authenticator: Authenticator): Hono {
   return new Hono()
     .get("/sign-in", (c) => tokenPage(c, site.basePath, site.returnPath(c.req.query("next"))))
     .post(async (c) => {
       const form = new URLSearchParams(await c.req.text());
       const next = site.returnPath(form.get("next") ?? undefined);
       try {
-        await door.signInWithToken(c, form.get("token") ?? "");
+        await authenticator.signInWithToken(c, form.get("token") ?? "");
         return c.redirect(next, 303);
       } catch (error) {
         if (isRefusal(error) && isBrowsing(c)) return tokenPage(c, site.basePath, next, error);
@@ -37,33 +37,33 @@ export function tokenSignInRoutes(site: Site, door: Authenticator): Hono {
       }
     })
     .post("/sign-out", async (c) => {
-      await door.signOut(c);
+      await authenticator.signOut(c);
       return c.redirect(`${site.basePath}/auth/signed-out`, 303);
     })
     .get("/signed-out", (c) => signedOutPage(c, site.basePath, ""));
 }
 
-interface Parts {
+export interface SingleSignOn {
   readonly site: Site;
-  readonly door: Authenticator;
-  readonly provider: Provider;
+  readonly authenticator: Authenticator;
+  readonly provider: OidcProvider;
   readonly renewals: Renewals;
   readonly credentials: Credentials;
   readonly rules: LiveRules;
 }
 
-export function providerRoutes(parts: Parts): Hono {
-  const { site, door, provider, renewals, rules } = parts;
+export function providerRoutes(services: SingleSignOn): Hono {
+  const { site, authenticator, provider, renewals, rules } = services;
   const callback = `${site.basePath}/auth/callback`;
   const pendings = new PendingSignIns(site);
-  // Apart from those with tokens, so that a job with a stale one keeps no person out.
-  const attempts = new Attempts();
+  // Counted apart from failures with tokens, so that a job with a stale token keeps no person from signing in.
+  const throttle = new SignInThrottle();
 
   async function begin(c: Context, request: SignInRequest): Promise<Response> {
     return c.redirect(await provider.begin(site.originOf(c) + callback, pendings.begin(c, request)), 303);
   }
 
-  /** Of a link to a sign-in at which the account can be chosen. */
+  /** The query of a link to a sign-in at which the account can be chosen. */
   const againQuery = (c: Context, next: string): string =>
     String(new URLSearchParams({ next, again: site.cookie(c, SIGNED_OUT) ?? "" }));
 
@@ -71,9 +71,9 @@ export function providerRoutes(parts: Parts): Hono {
     return signedOutPage(c, site.basePath, againQuery(c, next), await provider.signOutUrl());
   }
 
-  function turnAway(c: Context, profile: Profile, next: string) {
+  function refuseOutsider(c: Context, profile: Profile, next: string) {
     const remedy = 'to let them in, name them in the access rules, as with users: ["*@DOMAIN"]';
-    provider.warnSeldom(
+    provider.warnHourly(
       `${labelOf(profile)} was turned away: anybody can get an account at ${provider.issuer}, so \`public\` is only for those whom a rule names; ${remedy}`,
     );
     const message = `this server's rules do not name ${labelOf(profile)}; choose another account, or ask its administrator`;
@@ -85,8 +85,8 @@ export function providerRoutes(parts: Parts): Hono {
       const next = site.returnPath(c.req.query("next"));
       const [again, signedOut] = [c.req.query("again"), site.cookie(c, SIGNED_OUT)];
       if (signedOut && signedOut !== again) return showSignedOut(c, next);
-      // Another window was first.
-      if (!signedOut && again && (await door.callerOf(c))) return c.redirect(next, 303);
+      // Another window has signed in already.
+      if (!signedOut && again && (await authenticator.callerOf(c))) return c.redirect(next, 303);
       return begin(c, { next, isAsked: again !== undefined, scopeChoice: 0 });
     })
     .get("/callback", async (c) => {
@@ -95,44 +95,47 @@ export function providerRoutes(parts: Parts): Hono {
       if (site.cookie(c, SIGNED_OUT) && !pending?.isAsked) return showSignedOut(c, site.returnPath(pending?.next));
       if (!pending) throw new DowseError("unauthorized", "this sign-in took too long, or began in another browser");
       const url = new URL(callback + new URL(c.req.url).search, site.originOf(c));
-      attempts.check(site.addressOf(c));
+      throttle.check(site.addressOf(c));
       const outcome = await provider.finish(url, pending);
       if (outcome instanceof DowseError) {
-        attempts.fail(site.addressOf(c));
-        // The provider may have refused the account that it would use again unasked.
+        throttle.fail(site.addressOf(c));
+        // The page offers to choose an account, as the provider would otherwise pick the refused one again.
         return refuse(c, site.basePath, outcome, againQuery(c, pending.next));
       }
       if ("scopeChoice" in outcome) return begin(c, { ...pending, ...outcome });
       const { profile, session } = outcome;
-      if (isOpenIssuer(provider.issuer) && usable(await rules.current()).isStranger({ ...profile, person: profile })) {
-        return turnAway(c, profile, pending.next);
+      if (
+        isOpenIssuer(provider.issuer) &&
+        requirePolicy(await rules.current()).isOutsider({ ...profile, person: profile })
+      ) {
+        return refuseOutsider(c, profile, pending.next);
       }
-      await door.signIn(c, renewals.personOf(outcome), session);
+      await authenticator.signIn(c, renewals.personOf(outcome), session);
       if (site.cookie(c, SIGNED_OUT)) site.deleteCookie(c, SIGNED_OUT);
       return c.redirect(site.returnPath(pending.next), 303);
     })
     .post("/sign-out", async (c) => {
-      await door.signOut(c);
+      await authenticator.signOut(c);
       pendings.abandonAll(c);
       site.setCookie(c, SIGNED_OUT, randomBytes(9).toString("base64url"), SIGNED_OUT_SECONDS);
       return c.redirect(`${site.basePath}/auth/signed-out`, 303);
     })
     .get("/signed-out", (c) => showSignedOut(c, site.returnPath(c.req.query("next"))))
-    .route("/", backChannelRoutes(parts));
+    .route("/", backChannelRoutes(services));
 }
 
 /** OpenID Connect Back-Channel Logout 1.0, whose errors have OAuth's form. */
-function backChannelRoutes({ provider, credentials }: Parts): Hono {
+function backChannelRoutes({ provider, credentials }: SingleSignOn): Hono {
   const used = new LRUCache<string, true>({ max: 10_000 });
-  function turnDown(c: Context, why: string): Response {
-    provider.warnSeldom(`a back-channel logout was refused: ${why}`);
+  function refuseLogout(c: Context, why: string): Response {
+    provider.warnHourly(`a back-channel logout was refused: ${why}`);
     return c.json({ error: "invalid_request", error_description: "the logout token is not valid" }, 400);
   }
   return new Hono().post("/backchannel-logout", async (c) => {
     const token = new URLSearchParams(await c.req.text()).get("logout_token") ?? "";
     const logout = await provider.logoutOf(token).catch(reasonOf);
-    if (typeof logout === "string") return turnDown(c, logout);
-    if (used.has(logout.id)) return turnDown(c, "its token was used before");
+    if (typeof logout === "string") return refuseLogout(c, logout);
+    if (used.has(logout.id)) return refuseLogout(c, "its token was used before");
     await credentials.logOut(logout);
     used.set(logout.id, true);
     return c.body(null, 200);

@@ -8,7 +8,7 @@ const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 export const serverSecretOf = ({ env }: AccessSettings): string | undefined =>
   env.DOWSE_OIDC_CLIENT_SECRET?.trim() || env.DOWSE_TOKEN?.trim() || undefined;
 
-/** 256 bits that only who has the secret can work out, and others for every purpose. */
+/** A 256-bit key, derived from the secret by HKDF. Each purpose gives an independent key. */
 export const derivedKey = (secret: string, purpose: string): Buffer =>
   Buffer.from(hkdfSync("sha256", secret, purpose, "dowse", 32));
 

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { Credentials } from "../../auth/credentials/credentials.ts";
-import { confirmedAtOf, dayOf, holderOf, labelOf, type Person, peopleCalled } from "../../auth/credentials/holder.ts";
+import { confirmedAtOf, dayOf, findPeople, identityOf, labelOf, type Person } from "../../auth/credentials/identity.ts";
 import { mayRead } from "../../auth/principal.ts";
 import { bindingsIn } from "../../auth/rules/bindings.ts";
-import { draftPolicy, loadPolicy, RULES, remarksOf, rosterOf } from "../../auth/rules/rules-file.ts";
+import { draftPolicy, loadPolicy, RULES, snapshotOf, warningsOf } from "../../auth/rules/load.ts";
 import { DowseError } from "../../base/errors.ts";
 import type { Installation } from "../../corpus/installation.ts";
 import { loadDocument } from "../../corpus/user-files/documents.ts";
@@ -19,8 +19,8 @@ const flags = {
   group: { value: "NAME", repeats: true, actions: ["show"], help: "for a member of this group" },
 } as const satisfies FlagTable;
 
-async function personCalled(installation: Installation, user: string): Promise<Person> {
-  const person = peopleCalled((await new Credentials(installation).all()).people, user).at(-1);
+async function findPerson(installation: Installation, user: string): Promise<Person> {
+  const person = findPeople((await new Credentials(installation).all()).people, user).at(-1);
   if (person) return person;
   throw new DowseError("not-found", `${user} is not signed in, so their groups are unknown; ask with --group NAME`);
 }
@@ -34,8 +34,8 @@ const actions: Actions<typeof flags, Installation> = {
       if (!document)
         throw new DowseError("not-found", `there is no ${place}; without rules, only administrators read anything`);
       const policy = await draftPolicy(installation, document);
-      await io.stderr.write(linesText(remarksOf(document, policy)));
-      const rows = policy.roster.all.map((repository) => [
+      await io.stderr.write(linesText(warningsOf(document, policy)));
+      const rows = policy.catalog.all.map((repository) => [
         repository.name,
         repository.isUnreachable
           ? "nobody, as it is unreachable"
@@ -47,9 +47,9 @@ const actions: Actions<typeof flags, Installation> = {
   },
   show: {
     async run(_, { user, group = [] }, io, installation) {
-      const holder = user ? holderOf(await personCalled(installation, user)) : { groups: [] };
-      const grant = (await loadPolicy(installation)).grantOf({ ...holder, groups: [...group, ...holder.groups] });
-      const names = rosterOf(await installation.catalog()).all.flatMap((repository) =>
+      const identity = user ? identityOf(await findPerson(installation, user)) : { groups: [] };
+      const grant = (await loadPolicy(installation)).grantOf({ ...identity, groups: [...group, ...identity.groups] });
+      const names = snapshotOf(await installation.catalog()).all.flatMap((repository) =>
         !repository.isUnreachable && mayRead(grant, repository) ? [repository.name] : [],
       );
       await io.stdout.write(linesText(names));

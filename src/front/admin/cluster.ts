@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import { resolve } from "node:path";
-import { type Moved, move } from "../../auth/move.ts";
-import { draftPolicy, loadPolicy, RULES, remarksOf } from "../../auth/rules/rules-file.ts";
+import { type MoveReport, moveToCluster } from "../../auth/move.ts";
+import { draftPolicy, loadPolicy, RULES, warningsOf } from "../../auth/rules/load.ts";
 import { DowseError } from "../../base/errors.ts";
 import { type Installation, withInstallation } from "../../corpus/installation.ts";
 import { keyOf, type ListEntry } from "../../corpus/repositories/list/entries.ts";
@@ -31,7 +31,7 @@ function onCluster<T>(io: Io, { home }: Dowse, use: (installation: Installation)
   throw new DowseError("bad-argument", `no cluster is named; ${remedy}`);
 }
 
-function rowsOf({ list, rules, repositories, tokens, sessions }: Moved): string[][] {
+function rowsOf({ list, rules, repositories, tokens, sessions }: MoveReport): string[][] {
   const words = { copied: "copied", unchanged: "the same in the cluster", kept: "left as the cluster has it" };
   return [
     ["list", words[list]],
@@ -69,7 +69,7 @@ function put(store: (installation: Installation, draft: Document) => Promise<str
   };
 }
 
-/** It names what goes, since somebody may have added that after the draft was fetched. */
+/** The reply names the sources that are dropped, since somebody may have added them after the draft was fetched. */
 async function storeList({ documents }: Installation, draft: Document): Promise<string[]> {
   const keysOf = (entries: readonly ListEntry[] = []): Set<string> => new Set(entries.map(keyOf));
   const after = keysOf((await parsedList(draft)).entries);
@@ -81,11 +81,11 @@ async function storeList({ documents }: Installation, draft: Document): Promise<
 }
 
 async function storeRules(installation: Installation, draft: Document): Promise<string[]> {
-  const remarks = remarksOf(draft, await draftPolicy(installation, draft));
+  const warnings = warningsOf(draft, await draftPolicy(installation, draft));
   await installation.documents.update(RULES, () => draft.text);
-  // It binds their names now, though no server may be running.
+  // Loading binds the rules' names now, even if no server is running.
   await loadPolicy(installation);
-  return [...remarks, "Stored the rules. They hold on every server from its next request."];
+  return [...warnings, "Stored the rules. They hold on every server from its next request."];
 }
 
 function actionsWith(sync: Sync): Actions<typeof flags, Dowse> {
@@ -94,7 +94,7 @@ function actionsWith(sync: Sync): Actions<typeof flags, Dowse> {
       async run(_, given, io, dowse) {
         const options = { from: `${hostname()}:${dowse.home}`, keeps: !!given.keep };
         const moved = await onCluster(io, dowse, (target) =>
-          withInstallation(dowse.home, undefined, (source) => move(source, target, options)),
+          withInstallation(dowse.home, undefined, (source) => moveToCluster(source, target, options)),
         );
         await io.stderr.write(tableText(rowsOf(moved)));
         return given["no-sync"] ? 0 : sync(io, dowse);

@@ -1,7 +1,7 @@
 import type { TokenInfo } from "../../auth/api-types.ts";
-import { Credentials, infoOf } from "../../auth/credentials/credentials.ts";
-import { idOf, labelOf, type Person, peopleCalled } from "../../auth/credentials/holder.ts";
-import { holderIdOf, personOf, type Token } from "../../auth/credentials/part.ts";
+import { Credentials, tokenInfoOf } from "../../auth/credentials/credentials.ts";
+import { findPeople, labelOf, type Person, personIdOf } from "../../auth/credentials/identity.ts";
+import { identityIdOf, personOf, type StoredToken } from "../../auth/credentials/shard.ts";
 import { DowseError } from "../../base/errors.ts";
 import { jsonLine } from "../../base/printable.ts";
 import type { Installation } from "../../corpus/installation.ts";
@@ -23,20 +23,20 @@ const flags = {
 
 const HELD_ADVICE = "Revoke those that were revoked after the backup, then run `dowse token release --all`.";
 
-function powersText({ powers }: Token, person: Person | undefined): string {
+function privilegesText({ powers }: StoredToken, person: Person | undefined): string {
   if (!("person" in powers)) return powers.isAdmin ? "administrator" : `groups: ${powers.groups.join(", ")}`;
   return `user: ${person ? labelOf(person) : powers.person}`;
 }
 
-function lifeText({ expiresAt, renewableUntil, isHeld }: TokenInfo): string {
+function validityText({ expiresAt, renewableUntil, isHeld }: TokenInfo): string {
   const life = `${Date.parse(expiresAt) > Date.now() ? "until" : "paused since"} ${expiresAt.slice(0, 10)}`;
   const renewal = renewableUntil ? ` (sign-ins renew it up to ${renewableUntil.slice(0, 10)})` : "";
   return `${isHeld ? "held; " : ""}${life}${renewal}`;
 }
 
-async function tokenCalled(credentials: Credentials, wanted: string): Promise<Token> {
+async function findOneToken(credentials: Credentials, wanted: string): Promise<StoredToken> {
   // Somebody's own token may have any name, and must not go in place of the administrator's.
-  const isMeant = (token: Token): boolean => token.id === wanted || (token.name === wanted && !personOf(token));
+  const isMeant = (token: StoredToken): boolean => token.id === wanted || (token.name === wanted && !personOf(token));
   const leaked = await credentials.findToken(wanted);
   const [token, second] = leaked ? [leaked.token] : (await credentials.all()).tokens.filter(isMeant);
   if (!token) throw new DowseError("not-found", "there is no such token; `dowse token list` shows their ids");
@@ -44,18 +44,18 @@ async function tokenCalled(credentials: Credentials, wanted: string): Promise<To
   return token;
 }
 
-/** Each gives lines that say what went. */
+/** This and `revokeUser` return lines that say what was revoked. */
 async function revokeToken(credentials: Credentials, wanted: string): Promise<string[]> {
-  const token = await tokenCalled(credentials, wanted);
+  const token = await findOneToken(credentials, wanted);
   await credentials.revokeToken(token);
   return [`Revoked ${token.id} (${token.name})`];
 }
 
 async function revokeUser(credentials: Credentials, user: string): Promise<string[]> {
-  const people = peopleCalled((await credentials.all()).people, user);
+  const people = findPeople((await credentials.all()).people, user);
   if (people.length === 0)
     throw new DowseError("not-found", `${user} has no session or token; \`dowse access list\` shows who has`);
-  for (const person of people) await credentials.revokePerson(idOf(person));
+  for (const person of people) await credentials.revokePerson(personIdOf(person));
   return people.map((person) => `Revoked the tokens and sessions of ${labelOf(person)}`);
 }
 
@@ -77,12 +77,12 @@ const actions: Actions<typeof flags, Installation> = {
   list: {
     async run(_, { json }, io, installation) {
       const { tokens: stored, people } = await new Credentials(installation).all();
-      const peopleById = new Map(people.map((person) => [idOf(person), person]));
+      const peopleById = new Map(people.map((person) => [personIdOf(person), person]));
       const tokens = stored.map((token) => {
-        const person = peopleById.get(holderIdOf(token));
-        return { ...infoOf(token, person), actsAs: powersText(token, person) };
+        const person = peopleById.get(identityIdOf(token));
+        return { ...tokenInfoOf(token, person), actsAs: privilegesText(token, person) };
       });
-      const rows = tokens.map((token) => [token.id, token.name, lifeText(token), token.actsAs]);
+      const rows = tokens.map((token) => [token.id, token.name, validityText(token), token.actsAs]);
       await io.stdout.write(json ? jsonLine({ tokens }) : tableText(rows));
       if (!json && rows.length === 0)
         await io.stderr.write("There are no tokens. Make one with `dowse token create`.\n");
@@ -112,7 +112,7 @@ const actions: Actions<typeof flags, Installation> = {
     async run(wanted, { all }, io, installation) {
       if (!wanted === !all) throw new DowseError("bad-argument", "release takes either a token's id or --all");
       const credentials = new Credentials(installation);
-      const tokens = all ? (await credentials.all()).tokens : [await tokenCalled(credentials, wanted)];
+      const tokens = all ? (await credentials.all()).tokens : [await findOneToken(credentials, wanted)];
       const held = tokens.filter(({ isHeld }) => isHeld);
       await credentials.release(held);
       await io.stderr.write(`Released ${counted(held.length, "token")}\n`);

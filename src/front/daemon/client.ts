@@ -1,30 +1,34 @@
-import { connectIn, isPrivate } from "./address.ts";
+// The client's side of a connection. Every command loads this file first, so it must stay light.
 import { socketName } from "./identity.ts";
-import { Frame, frameReader, headerOf, type Request } from "./protocol.ts";
+import { type CommandRequest, Frame, frameReader, headerOf } from "./protocol.ts";
+import { connectIn, isPrivate } from "./socket.ts";
 
-/** A daemon that is stopped or stuck must not take its clients with it. `grep` loses least by doing without. */
+/**
+ * How long to wait for a daemon that may be stuck, before running the command here. `grep` is quick without a daemon, so
+ * it waits least.
+ */
 const ACCEPT_MS = { grep: 500, other: 3000 };
 const READ_BYTES = 256 << 10;
 
-export interface Caller {
+export interface ClientSink {
   stdout(bytes: Uint8Array): void;
   stderr(bytes: Uint8Array): void;
-  /** It may soon be left the command. */
+  /** The daemon may soon hand the command back, so the client can start loading the program. */
   getReady(): void;
 }
 
 /** The command's exit status, or why it is still to be run. */
-export type Reply = number | "absent" | "declined";
+export type DaemonReply = number | "absent" | "declined";
 
 /**
- * Has the daemon run a command. The caller's writers block, and nothing is read meanwhile: that is all the back-pressure there is.
- * `done` is called once.
+ * Has the daemon run a command, and calls `done` once. Back-pressure comes from the sink's writes, which block, so that
+ * nothing is read meanwhile.
  */
-export function ask(
+export function sendCommand(
   runDirectory: string,
-  request: Request,
-  caller: Caller,
-  done: (reply: Reply, handover?: Uint8Array) => void,
+  request: CommandRequest,
+  caller: ClientSink,
+  done: (reply: DaemonReply, handover?: Uint8Array) => void,
 ): void {
   if (!isPrivate(runDirectory)) {
     done("absent");
@@ -33,7 +37,7 @@ export function ask(
   let hasOutput = false;
   let isDone = false;
   const handed: Buffer[] = [];
-  const finish = (reply: Reply, handover?: Uint8Array): void => {
+  const finish = (reply: DaemonReply, handover?: Uint8Array): void => {
     if (isDone) return;
     isDone = true;
     clearTimeout(timer);

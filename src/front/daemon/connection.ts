@@ -1,19 +1,20 @@
+// The daemon's side of a connection: runs the client's command, and streams its output back.
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import type { Socket } from "node:net";
 import { resolve } from "node:path";
 import { nativePath } from "../../text/paths.ts";
 import type { ExitStatus, Io, Output } from "../cli/command.ts";
-import { Frame, frameReader, headerOf, type Request } from "./protocol.ts";
+import { type CommandRequest, Frame, frameReader, headerOf } from "./protocol.ts";
 
 /** Well above what any system lets a command line and an environment be. */
 const MAX_REQUEST_BYTES = 32 << 20;
 
 /** What a connection asks of the daemon. */
-export interface Service {
+export interface DaemonService {
   /** Whether the daemon runs the command of this name. */
   serves(name: string): boolean;
-  run(request: Request, io: Io): Promise<ExitStatus>;
+  run(request: CommandRequest, io: Io): Promise<ExitStatus>;
   stop(): void;
   /** Stops once no command is running. */
   retire(): void;
@@ -34,12 +35,12 @@ function needsCaller(path: string, cwd: string): boolean {
 }
 
 /** All that may be a path in a request: an argument, the value in `--flag=PATH` or `-fPATH`, and ripgrep's configuration. */
-function pathsIn({ args, env }: Request): string[] {
+function pathsIn({ args, env }: CommandRequest): string[] {
   const paths = args.slice(1).map((arg) => arg.replace(/^(--[\w-]+=|-[^-f]*f=?)/, ""));
   return env.RIPGREP_CONFIG_PATH ? [...paths, env.RIPGREP_CONFIG_PATH] : paths;
 }
 
-function outputTo(socket: Socket, kind: number, facts: Request["stdout"], signal: AbortSignal): Output {
+function outputTo(socket: Socket, kind: number, facts: CommandRequest["stdout"], signal: AbortSignal): Output {
   return {
     ...facts,
     async write(data) {
@@ -54,7 +55,7 @@ function outputTo(socket: Socket, kind: number, facts: Request["stdout"], signal
   };
 }
 
-async function answer(socket: Socket, request: Request, service: Service): Promise<void> {
+async function answer(socket: Socket, request: CommandRequest, service: DaemonService): Promise<void> {
   const { args, cwd, env, isStdinReadable } = request;
   const decline = (handover: Uint8Array = Buffer.alloc(0)): void =>
     void socket.end(Buffer.concat([headerOf(Frame.declined, handover.length), handover]));
@@ -84,7 +85,8 @@ async function answer(socket: Socket, request: Request, service: Service): Promi
     signal,
     stdout: outputTo(socket, Frame.stdout, request.stdout, signal),
     stderr: outputTo(socket, Frame.stderr, request.stderr, signal),
-    // Short of a `-`, a command that reads standard input does so before it writes.
+    // Only the client has standard input. Unless `-` is among its paths, a command reads that before it writes, so it can
+    // still be handed back.
     stdin: leaveToCaller,
     leaveToCaller,
     readyCaller: () => void socket.write(headerOf(Frame.getReady, 0)),
@@ -95,7 +97,7 @@ async function answer(socket: Socket, request: Request, service: Service): Promi
 }
 
 /** Reads a client's one frame, and does what it says. Whatever makes no sense ends the connection. */
-export function serveConnection(socket: Socket, service: Service): void {
+export function serveConnection(socket: Socket, service: DaemonService): void {
   const pieces: Uint8Array[] = [];
   let size = 0;
   let isRead = false;
@@ -113,6 +115,6 @@ export function serveConnection(socket: Socket, service: Service): void {
     }
   });
   socket.on("data", read);
-  // A client that has gone is told by "close", which follows.
+  // The "close" event follows, and aborts the command.
   socket.on("error", () => {});
 }

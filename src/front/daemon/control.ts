@@ -1,3 +1,4 @@
+// Starts and stops daemons, and keeps the pid and lock files that lie beside their sockets.
 import { spawn } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
@@ -9,32 +10,32 @@ import type { Dowse } from "../../engine/dowse.ts";
 import { tryLock } from "../../store/files/lock.ts";
 import type { Command, Io } from "../cli/command.ts";
 import { collectFlags } from "../cli/flags/parse.ts";
-import { connectIn, isPrivate, SOCKET_ENDING } from "./address.ts";
 import { sharedVariables, socketName } from "./identity.ts";
 import { Frame, headerOf } from "./protocol.ts";
+import { connectIn, isPrivate, SOCKET_ENDING } from "./socket.ts";
 
 const START_MS = 2000;
 /** How long a daemon is given to store its changes and end, before it is killed. */
 const STOP_MS = 3000;
-/** Each kind of caller gets a daemon, and each daemon holds memory and watches. */
+/** Each distinct environment gets its own daemon (see identity.ts), and each daemon holds memory and watches. */
 const MAX_DAEMONS = 4;
 
-type Caller = Pick<Io, "env" | "cwd">;
+type CallerEnvironment = Pick<Io, "env" | "cwd">;
 type Limits = Record<string, { readonly soft: number | "unlimited" } | undefined>;
 
 /**
- * Whether this process has limits that a daemon must not inherit. CPU time would add up over all of its callers. Only on Linux
- * do the other limits choose the socket.
+ * Whether this process has resource limits that a daemon must not inherit. A limit on CPU time would add up over all its
+ * callers. The limits on sizes are harmless on Linux alone, where they are part of the socket's name.
  */
 function isTooLimited(): boolean {
-  // Or else the report looks up the name of each peer.
+  // Otherwise the report does a DNS look-up for each open socket.
   Object.assign(process.report, { excludeNetwork: true });
   const { userLimits = {} } = process.report.getReport() as { userLimits?: Limits };
   const sizes = process.platform === "linux" ? [] : ["file_size_blocks", "virtual_memory_kbytes"];
   return ["cpu_time_seconds", ...sizes].some((name) => typeof userLimits[name]?.soft === "number");
 }
 
-function environmentFor(caller: Caller, home: string): NodeJS.ProcessEnv {
+function environmentFor(caller: CallerEnvironment, home: string): NodeJS.ProcessEnv {
   const git = findGit(caller.env, caller.cwd);
   // The rest of the path is for a git that is a script.
   const path = (process.env.PATH ?? "").split(delimiter).map((dir) => resolve(caller.cwd, dir));
@@ -47,7 +48,7 @@ function environmentFor(caller: Caller, home: string): NodeJS.ProcessEnv {
 }
 
 /** Starts a daemon, and waits until it listens or has given up. If it cannot start, commands go on without it. */
-export async function startDaemon(home: string, caller: Caller, roots: readonly string[]): Promise<void> {
+export async function startDaemon(home: string, caller: CallerEnvironment, roots: readonly string[]): Promise<void> {
   if (isTooLimited()) return;
   const daemon = spawn(process.execPath, [assetPath("lib/daemon.cjs"), home, socketName(caller), ...roots], {
     detached: true,
@@ -91,7 +92,7 @@ function removeIfDead(socket: string): boolean {
 }
 
 /** Makes room for the daemon `own`, by retiring those that were used longest ago. */
-export function retireSurplus(directory: string, own: string): void {
+export function retireOldestDaemons(directory: string, own: string): void {
   const usedAt = (name: string): number =>
     statSync(pidFileOf(join(directory, name)), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const others = socketsIn(directory).filter((name) => name !== own && !removeIfDead(join(directory, name)));
@@ -118,10 +119,10 @@ function readPidFile(socket: string): number | undefined {
   }
 }
 
-/** Whether a daemon was there. Its connection closes when its process ends. */
+/** Resolves to whether a daemon was running, once its process has ended and so closed the connection. */
 function stopDaemon(directory: string, name: string): Promise<boolean> {
   const path = join(directory, name);
-  // A daemon that is ending removes the file.
+  // Read first, since a daemon that is ending removes the file.
   const pid = readPidFile(path);
   return new Promise((resolve, reject) => {
     let [wasThere, wasKilled] = [false, false];

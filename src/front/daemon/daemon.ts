@@ -6,19 +6,19 @@ import { runDirectoryOf } from "../../base/home.ts";
 import { Dowse } from "../../engine/dowse.ts";
 import { tryLock } from "../../store/files/lock.ts";
 import { dispatch, engineCommands, loadAll } from "../cli/dispatch.ts";
-import { isPrivate, listenHere } from "./address.ts";
-import { type Service, serveConnection } from "./connection.ts";
-import { lockFileOf, pidFileOf, removeFilesOf, retireSurplus, writePidFile } from "./control.ts";
+import { type DaemonService, serveConnection } from "./connection.ts";
+import { lockFileOf, pidFileOf, removeFilesOf, retireOldestDaemons, writePidFile } from "./control.ts";
+import { isPrivate, listenHere } from "./socket.ts";
 import { Watchdog } from "./watchdog.ts";
 
 const DEFAULT_IDLE_SECONDS = 3600;
-const LOOK_EVERY_MS = 5000;
-/** Without its socket nobody could stop it, so it does not wait longer than this for work to end. */
+const CHECK_INTERVAL_MS = 5000;
+/** A closing daemon has removed its socket and cannot be stopped, so it waits at most this long for its work to end. */
 const CLOSE_MS = 5000;
 
 export interface DaemonOptions {
   readonly home: string;
-  /** Of its socket. */
+  /** The name of its socket. */
   readonly name: string;
   /** Trees to open ahead of the first query. */
   readonly roots: readonly string[];
@@ -44,7 +44,7 @@ export async function runDaemon({ home, name, roots, onListening }: DaemonOption
   const stop = (): void => ending.abort();
   const watchdog = new Watchdog();
   let idleSince = performance.now();
-  const service: Service = {
+  const service: DaemonService = {
     serves: (command) => Object.hasOwn(engineCommands, command) && !ending.signal.aborted,
     run: ({ args, pid }, io) =>
       watchdog
@@ -56,33 +56,33 @@ export async function runDaemon({ home, name, roots, onListening }: DaemonOption
     stop,
     retire() {
       idleMs = 0;
-      look();
+      stopIfUnneeded();
     },
     stopping: ending.signal,
   };
 
-  // It also lets go of the directory that the first client was in.
+  // This also releases the first client's working directory, which could otherwise not be unmounted or removed.
   process.chdir(directory);
   rmSync(name, { force: true });
   writePidFile(name);
   const server = await listenHere(name, (socket) => serveConnection(socket, service));
   process.on("SIGTERM", stop).on("SIGINT", stop);
   const hasSocket = (): boolean => existsSync(join(directory, name));
-  const look = (): void => {
+  const stopIfUnneeded = (): void => {
     if (!hasSocket() || (watchdog.running === 0 && performance.now() - idleSince > idleMs)) stop();
   };
-  const timer = setInterval(look, Math.min(LOOK_EVERY_MS, idleMs));
+  const timer = setInterval(stopIfUnneeded, Math.min(CHECK_INTERVAL_MS, idleMs));
   try {
-    // Work in the background would bring a deleted home back before the next look.
-    watch(name, look).on("error", () => {});
+    // Notices a deleted home at once. Background work would create it again before the next timed check.
+    watch(name, stopIfUnneeded).on("error", () => {});
   } catch {
-    // Out of watches, the timer must do.
+    // Without a watch to spare, the timer alone notices it.
   }
   onListening();
   watchdog.start();
   warmUp(dowse, roots).catch(() => {});
   try {
-    retireSurplus(directory, name);
+    retireOldestDaemons(directory, name);
   } catch {
     // They end when they have been idle for long enough.
   }

@@ -1,12 +1,13 @@
-// A process hands down much that changes what a daemon can read, run or write. All of that is part of the socket's name, so a
-// daemon only ever answers callers that are like the one that started it. Of the environment it gets nothing else.
+// A daemon inherits much that changes what it can read, run or write: user, namespaces, limits and some variables. All of
+// that is hashed into its socket's name, so it only answers callers that are like the one that started it. It inherits no
+// other variable.
 import { readFileSync, readlinkSync } from "node:fs";
 import { resolve } from "node:path";
 import { findGit } from "../../base/platform.ts";
 import type { Io } from "../cli/command.ts";
-import { SOCKET_ENDING } from "./address.ts";
+import { SOCKET_ENDING } from "./socket.ts";
 
-/** A hash of the built program, set by scripts/build.ts. */
+/** A hash of the built program, set by scripts/bundles.ts. */
 declare const BUILD_ID: string;
 
 /** Variables that choose git's configuration, or that git and Node need in order to run. */
@@ -32,7 +33,7 @@ export function sharedVariables({ env, cwd }: Pick<Io, "env" | "cwd">): [name: s
   });
 }
 
-/** Empty in a sandbox that lacks it. */
+/** A file of /proc/self, or nothing in a sandbox that lacks it. */
 function readOwn(name: string): string {
   try {
     return readFileSync(`/proc/self/${name}`, "utf8");

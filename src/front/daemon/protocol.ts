@@ -23,7 +23,7 @@ export const Frame = {
 const HEADER_BYTES = 5;
 
 /** All that the daemon knows of its caller. */
-export interface Request extends Pick<Io, "cwd" | "env" | "isStdinReadable"> {
+export interface CommandRequest extends Pick<Io, "cwd" | "env" | "isStdinReadable"> {
   readonly args: string[];
   readonly pid: number;
   readonly stdout: Omit<Output, "write">;
@@ -37,7 +37,10 @@ export function headerOf(kind: number, size: number): Buffer {
   return header;
 }
 
-/** Returns what takes a stream's bytes. Payloads are passed on as they arrive, in pieces of which the last says so. */
+/**
+ * Returns a consumer of a stream's bytes. Payloads are passed on in pieces as they arrive, and `isLast` marks the end of
+ * each.
+ */
 export function frameReader(
   onPiece: (kind: number, piece: Uint8Array, isLast: boolean) => void,
 ): (bytes: Uint8Array) => void {

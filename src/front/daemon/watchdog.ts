@@ -7,9 +7,9 @@ import { errnoOf } from "../../base/errors.ts";
 /** The threads share how many commands are running, and then a table of their clients' process ids. */
 const RUNNING = 0;
 const MAX_CLIENTS = 255;
-const LOOK_EVERY_MS = 250;
-/** How many looks abandoned commands are given to end by themselves. */
-const GRACE_LOOKS = 6;
+const CHECK_INTERVAL_MS = 250;
+/** How many checks abandoned commands are given to end by themselves. */
+const GRACE_CHECKS = 6;
 
 function isAlive(pid: number): boolean {
   try {
@@ -21,16 +21,16 @@ function isAlive(pid: number): boolean {
 
 /** The watchdog's thread. It sleeps while no command runs. */
 export function watchClients(shared: Int32Array): never {
-  for (let looks = 0; ; ) {
-    if (Atomics.wait(shared, RUNNING, 0) !== "not-equal") looks = 0;
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, LOOK_EVERY_MS);
+  for (let checks = 0; ; ) {
+    if (Atomics.wait(shared, RUNNING, 0) !== "not-equal") checks = 0;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, CHECK_INTERVAL_MS);
     const gone = shared.slice(RUNNING + 1).filter((pid) => pid > 0 && !isAlive(pid));
-    looks = gone.length > 0 && gone.length === Atomics.load(shared, RUNNING) ? looks + 1 : 0;
-    if (looks > GRACE_LOOKS) process.kill(process.pid, "SIGKILL");
+    checks = gone.length > 0 && gone.length === Atomics.load(shared, RUNNING) ? checks + 1 : 0;
+    if (checks > GRACE_CHECKS) process.kill(process.pid, "SIGKILL");
   }
 }
 
-/** Ends this process if all that it runs is for clients that have gone, and does not stop. */
+/** Kills this process if every running command belongs to a client that has gone, and they do not end by themselves. */
 export class Watchdog {
   readonly #shared = new Int32Array(new SharedArrayBuffer(4 * (1 + MAX_CLIENTS)));
 

@@ -4,7 +4,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, st
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { connectIn } from "../../../src/front/daemon/address.ts";
+import { connectIn } from "../../../src/front/daemon/socket.ts";
 import { git, tempTree, writeFiles } from "../../support/files.ts";
 import { bin, commandLine, manyLines, outcomeOf } from "../../support/product.ts";
 

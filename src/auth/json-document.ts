@@ -1,5 +1,7 @@
+// The JSON documents below `access/`, which are files in an embedded installation and documents in a cluster.
 import { isDeepStrictEqual } from "node:util";
 import { DowseError, reasonOf } from "../base/errors.ts";
+import type { Installation } from "../corpus/installation.ts";
 import { type Document, type DocumentName, type Documents, isSameStorage } from "../model/documents.ts";
 
 const VERSION = 1;
@@ -7,12 +9,12 @@ const VERSION = 1;
 const textOf = (data: object): string => JSON.stringify({ version: VERSION, ...data });
 
 /**
- * A JSON document of `version` and some lists, which servers and commands share. Given `whenRestored`, it also notes the
- * `storageId` that it was written to. Found anywhere else, it is a copy that may be out of date, and reads as what that
- * function makes of it. A file without that note is taken at its word once: `access/NAME-upgraded.json` then tells that
- * any other is a copy.
+ * A JSON document of `version` and some lists, which servers and commands share. With `whenRestored` it detects backups:
+ * it records the `storageId` that it was written to, and when it is found under another, `whenRestored` makes its data
+ * safe to use. A file without a `storageId`, as release 0.2.0 wrote them, is trusted once. Its first update leaves
+ * `access/NAME-upgraded.json`, after which any such file counts as a backup.
  */
-export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
+export class JsonDocument<Data extends Record<keyof Data, readonly unknown[]>> {
   readonly #documents: Documents;
   readonly #name: DocumentName;
   readonly #upgradeMark: DocumentName;
@@ -28,7 +30,7 @@ export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
     this.#whenRestored = whenRestored;
   }
 
-  /** As it is now. The same object until it changes. */
+  /** The current data. It is the same object until the document changes. */
   async read(): Promise<Data> {
     const document = await this.#documents.read(this.#name);
     if (this.#last && document === this.#last.document) return this.#last.data;
@@ -38,7 +40,7 @@ export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
     return data;
   }
 
-  /** `change` may be asked again, even about what it has made itself. */
+  /** `change` must be idempotent: after a conflict or a lost reply it is called again, possibly with its own result. */
   async update(change: (data: Data) => Data): Promise<Data> {
     let [data, isUpgrade] = [this.#empty, false];
     await this.#documents.update(this.#name, async (document, nextStorageId) => {
@@ -53,7 +55,7 @@ export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
     return data;
   }
 
-  /** Has a document that was written without a `storageId` note it, so that its copies can be told from now on. */
+  /** Adds the `storageId` to a document that lacks it, so that its copies can be recognised from now on. */
   async noteStorageId(): Promise<void> {
     const document = await this.#documents.read(this.#name);
     if (document && !this.#parse(document).storageId) await this.update((data) => data);
@@ -80,4 +82,15 @@ export class Stored<Data extends Record<keyof Data, readonly unknown[]>> {
       throw new DowseError("storage", `cannot read ${document.place}: ${reasonOf(error)}; ${remedy}`, { cause: error });
     }
   }
+}
+
+const RETRY_SECONDS = 5;
+
+/**
+ * What a client is told when credentials or rules cannot be read. The cause names files or addresses, so only the log has
+ * it.
+ */
+export function outageError({ cluster }: Installation): DowseError {
+  const what = cluster ? "cannot use its OpenSearch cluster, and so cannot check access" : "cannot check access now";
+  return new DowseError("unavailable", `the server ${what}; its log says why`, { retrySeconds: RETRY_SECONDS });
 }

@@ -1,16 +1,20 @@
-/** Who somebody is, in the provider's words. */
+// The people and tokens that a request can be authenticated as.
+/** A user, as the identity provider describes them. */
 export interface Profile {
   readonly issuer: string;
   readonly subject: string;
   readonly name: string;
-  /** Only one that the provider vouches for. */
+  /** Set only if the provider has verified it. */
   readonly email?: string;
-  /** All that the provider gave, vouched for or not, the latest first. They find the person, and give no access. */
+  /**
+   * Every address that the provider gave, verified or not, the latest first. Commands find the person by them; they give
+   * no access.
+   */
   readonly addresses?: readonly string[];
   readonly groups: readonly string[];
 }
 
-/** What lets a server ask the provider about somebody again. */
+/** What a server needs to check with the provider that a user still exists, and which groups they have. */
 export interface Renewal {
   /** The refresh token, encrypted with a key that is not stored. */
   readonly sealed: string;
@@ -18,9 +22,9 @@ export interface Renewal {
   readonly expiresAt?: number;
   /** When to ask next. */
   readonly dueAt: number;
-  /** Set while a server asks. No other may, as a provider can take a second use of one refresh token for theft. */
+  /** Set while one server uses the refresh token. No other may, as a provider can take a second use for theft. */
   readonly lease?: { readonly id: string; readonly until: number };
-  /** Set while asking brings no confirmation, and no refusal either. */
+  /** Set while the provider's answers neither confirm nor refuse the user, as during an outage. */
   readonly isFailing?: boolean;
 }
 
@@ -28,7 +32,7 @@ export interface Renewal {
 export interface Person extends Profile {
   /** In milliseconds since 1970, as are all stored times. */
   readonly signedInAt: number;
-  /** When the provider last confirmed them since, and when it refused to. */
+  /** When a renewal last confirmed the user, and when one was refused. */
   readonly confirmedAt?: number;
   readonly refusedAt?: number;
   readonly renewal?: Renewal;
@@ -37,8 +41,11 @@ export interface Person extends Profile {
 export const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 export const confirmedAtOf = ({ confirmedAt, signedInAt }: Person): number => confirmedAt ?? signedInAt;
 
-/** Whom a request's credentials stand for. The rules then say what that one may read. */
-export interface Holder {
+/**
+ * Whom a request is authenticated as: a person, a token with privileges of its own, or the owner. The rules say what it
+ * may read.
+ */
+export interface Identity {
   readonly id: string;
   readonly name: string;
   /** An administrator, whatever the rules say. */
@@ -48,19 +55,19 @@ export interface Holder {
 }
 
 /** Whoever has DOWSE_TOKEN, or the printed link. */
-export const OWNER: Holder = { id: "owner", name: "owner", isAdmin: true, groups: [] };
+export const OWNER: Identity = { id: "owner", name: "owner", isAdmin: true, groups: [] };
 
 /** Only issuer and subject together are stable: a name or an address may pass to somebody else. */
-export const idOf = ({ issuer, subject }: Pick<Profile, "issuer" | "subject">): string => `${issuer}#${subject}`;
+export const personIdOf = ({ issuer, subject }: Pick<Profile, "issuer" | "subject">): string => `${issuer}#${subject}`;
 
-export function holderOf(person: Person): Holder {
-  return { id: idOf(person), name: person.name, isAdmin: false, groups: person.groups, person };
+export function identityOf(person: Person): Identity {
+  return { id: personIdOf(person), name: person.name, isAdmin: false, groups: person.groups, person };
 }
 
 /** Folds ASCII only: in lower case the Kelvin sign is a k, and one address would pass for another. */
 export const foldAddress = (email: string): string => email.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 
-/** As rules and commands call them. */
+/** The user's name in rules and commands. */
 const userOf = ({ email, subject }: Profile): string => email ?? `sub:${subject}`;
 
 /** For lists, where a subject alone would tell nobody who it is. */
@@ -69,11 +76,11 @@ export function labelOf(profile: Profile): string {
   return userOf(profile) + (untrusted ? ` (${untrusted}, not verified)` : "");
 }
 
-/** Everybody for whom the provider gave this address, or this `sub:ID`. Those whom rules call so come last. */
-export function peopleCalled(people: readonly Person[], user: string): Person[] {
+/** The people who have this address or this `sub:ID`. Those for whom it is the verified address come last. */
+export function findPeople(people: readonly Person[], user: string): Person[] {
   const wanted = user.trim();
   if (wanted.startsWith("sub:")) return people.filter(({ subject }) => wanted === `sub:${subject}`);
-  // Where no addresses were stored, the name may be one.
+  // An old record has no `addresses`, and its name may be an address.
   const isCalled = ({ email, name, addresses = [email ?? name] }: Person): boolean =>
     addresses.some((address) => address.toLowerCase() === wanted.toLowerCase());
   const rank = ({ email }: Person): number => Number(email === foldAddress(wanted));

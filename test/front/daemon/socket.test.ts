@@ -5,7 +5,7 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { connectToPipe, listenOnPipe } from "../../../src/front/daemon/pipe.ts";
+import { connectToPipe, listenOnPipe } from "../../../src/front/daemon/socket.ts";
 import { tempTree } from "../../support/files.ts";
 
 async function echoing() {
