@@ -5,8 +5,10 @@
 //   NAME.N    page N of its text: PAGE_BYTES of the stream, wherever that cuts a line, so no line is too long to store
 //
 // A head's `PublishedRows` are a pack of its own, whose pages are the pieces of that one value. A value is JSON, in which a
-// typed array is `{ "Uint32Array": BASE64 }` or the like, little-endian.
+// typed array is `{ "Uint32Array": BASE64 }` or the like, little-endian. A listing's `skippedByWalk` is stored as `trackedOnly`.
+
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import type { Listing } from "../../../model/listing.ts";
 import type { RepositoryRows } from "../../named/repository-rows.ts";
 import type { Holder, Locations } from "../../snapshot/placement.ts";
 
@@ -37,7 +39,11 @@ export const pageId = (pack: string, page: number): string => `${pack}.${page}`;
 const ARRAYS = { Uint8Array, Int32Array, Uint32Array, Float64Array };
 
 export function encode(value: Pack | PublishedRows): Buffer {
-  const text = JSON.stringify(value, (_, part: unknown) => {
+  const text = JSON.stringify(value, (key, part: unknown) => {
+    if (key === "listing") {
+      const { skippedByWalk, ...others } = part as Listing;
+      return { ...others, trackedOnly: skippedByWalk };
+    }
     if (!ArrayBuffer.isView(part)) return part;
     return { [part.constructor.name]: Buffer.from(part.buffer, part.byteOffset, part.byteLength).toString("base64") };
   });
@@ -50,7 +56,9 @@ function revived(value: unknown): unknown {
   const entries = Object.entries(value);
   const type = ARRAYS[entries[0]?.[0] as keyof typeof ARRAYS];
   if (type) return new type(new Uint8Array(Buffer.from(entries[0][1], "base64")).buffer);
-  return Object.fromEntries(entries.map(([key, part]) => [key, revived(part)]));
+  return Object.fromEntries(
+    entries.map(([key, part]) => [key === "trackedOnly" ? "skippedByWalk" : key, revived(part)]),
+  );
 }
 
 export function decode<Value extends Pack | PublishedRows>(bytes: Buffer): Value {
