@@ -23,7 +23,13 @@ export interface Located {
 }
 
 /** The same for a definition that was found twice, and for no other. */
-export const keyOfLocated = ({ row, definition }: Located): string => `${row} ${definition.line} ${definition.column}`;
+export const keyOfLocated = ({
+  row,
+  definition,
+}: {
+  row: number;
+  definition: Pick<Definition, "line" | "column">;
+}): string => `${row} ${definition.line} ${definition.column}`;
 
 /** The comments and strings of a file: half-open ranges of byte offsets, as pairs, ascending. */
 export interface Regions {
@@ -100,11 +106,7 @@ export class OutlineLookup {
         }
       }
     }
-    const found: Located[] = [];
-    await this.#read(wanted.finish(), (row, reader, end) => {
-      while (reader.at < end) found.push({ row, definition: reader.definition() });
-    });
-    return found;
+    return this.#definitionsOn(wanted.finish());
   }
 
   /** The definitions whose names hold these words of outlines. */
@@ -114,8 +116,16 @@ export class OutlineLookup {
 
   /** All that a file defines, in its order. */
   async of(row: number): Promise<Definition[]> {
-    const count = (await this.including(Uint32Array.of(row))).rows.lineCount(row);
-    return (await this.at(spanningLines([[row, 1, count + 1]]))).map(({ definition }) => definition);
+    return (await this.ofRows([row])).map(({ definition }) => definition);
+  }
+
+  /** All that some files define, by row and then in each file's order. */
+  async ofRows(rows: readonly number[]): Promise<Located[]> {
+    const ascending = Uint32Array.from(rows).sort();
+    const { rows: outlined } = await this.including(ascending);
+    return this.#definitionsOn(
+      spanningLines(Array.from(ascending, (row) => [row, FIRST_NAME_LINE, outlined.lineCount(row) + 1])),
+    );
   }
 
   /** Per row, the definitions that include any of some lines of its file, in the file's order. */
@@ -215,6 +225,14 @@ export class OutlineLookup {
       spans.push([row, from, Math.min(end, FIRST_NAME_LINE + 2 * (low + 1))]);
     }
     return spans;
+  }
+
+  async #definitionsOn(lines: Lines): Promise<Located[]> {
+    const found: Located[] = [];
+    await this.#read(lines, (row, reader, end) => {
+      while (reader.at < end) found.push({ row, definition: reader.definition() });
+    });
+    return found;
   }
 
   /** Visits each row once, with a reader at the start of all its wanted lines. */

@@ -6,6 +6,7 @@ import type { CallOptions, HeldCorpus } from "../model/corpus.ts";
 import type { LazyRepositoryFilter } from "../model/repository-filter.ts";
 import { ANY_REPOSITORY, allOf } from "../model/repository-filter.ts";
 import type { Operation, Resources } from "../ops/operation.ts";
+import type { DraftOptions } from "../ops/symbols/draft.ts";
 
 /** What a corpus is opened for. */
 export interface CorpusRequest extends ViewOptions {
@@ -16,14 +17,14 @@ export interface CorpusRequest extends ViewOptions {
 /** Gives the corpus of each question, as it is at that moment. The caller must release it. */
 export type CorpusSource = (request: CorpusRequest) => Promise<HeldCorpus>;
 
-/** Checks the arguments, opens the corpus, narrows it to the filters and branches asked for, and runs the operation. */
+/** Checks the arguments, opens the corpus, lays any drafts over it, narrows it to the filters and branches asked for, and runs the operation. */
 export async function ask<Args, Answer>(
   operation: Operation<Args, Answer>,
-  args: Args & ScopeOptions & CallOptions,
+  args: Args & ScopeOptions & DraftOptions & CallOptions,
   open: CorpusSource,
   resources: Resources,
 ): Promise<Answer> {
-  const { signal, onProgress, onNotice, onIgnoreFile, audience, branches } = args;
+  const { signal, onProgress, onNotice, onIgnoreFile, audience, branches, drafts } = args;
   const call = { signal, onProgress, onNotice, onIgnoreFile, audience };
   const { filter, where = args.where ?? "", run } = await operation.prepare(args);
   const scoping = where.trim() || branches?.length ? await import("../ops/scoping.ts") : undefined;
@@ -31,10 +32,13 @@ export async function ask<Args, Answer>(
   const repositoryFilter: LazyRepositoryFilter | undefined = scoping
     ? async (languages) => allOf(scoping.repositoriesWhere(where), (await filter?.(languages)) ?? ANY_REPOSITORY)
     : filter;
-  const corpus = await open({ ...call, repositoryFilter, asNamed: operation.asNamed });
+  const saved = await open({ ...call, repositoryFilter, asNamed: operation.asNamed });
   try {
+    const corpus = drafts?.size
+      ? await (await import("../corpus/overlay.ts")).overlay(saved, drafts, resources.pool)
+      : saved;
     return await run(scoping?.scoped(corpus, { ...call, where, branches }) ?? corpus, { ...call, ...resources });
   } finally {
-    corpus.release();
+    saved.release();
   }
 }

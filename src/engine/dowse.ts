@@ -30,7 +30,7 @@ import type { Operation } from "../ops/operation.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../ops/rewrite/types.ts";
 import type { FilesOptions, SearchOptions } from "../ops/search/search.ts";
 import type { Suggestion, SuggestOptions } from "../ops/suggest/suggest.ts";
-import type { Draft } from "../ops/symbols/draft.ts";
+import type { Draft, DraftOptions } from "../ops/symbols/draft.ts";
 import type { LocateOptions, UsesOptions } from "../ops/symbols/locate.ts";
 import type { Name } from "../ops/symbols/name.ts";
 import type { NameOptions } from "../ops/symbols/name-page.ts";
@@ -61,6 +61,9 @@ export interface DirectoryOptions extends CallOptions {
   /** @internal Searches this corpus instead. */
   readonly source?: CorpusSource;
 }
+
+/** What every call takes that answers from the index alone. */
+export interface QuestionOptions extends DirectoryOptions, DraftOptions {}
 
 export interface IndexOptions extends CallOptions {
   /** False returns once text is searchable. */
@@ -110,7 +113,7 @@ export class Dowse {
   }
 
   /** @internal Runs any operation of the table. */
-  ask<Name extends OperationName>(name: Name, args: ArgumentsOf<Name> & DirectoryOptions): Promise<AnswerOf<Name>> {
+  ask<Name extends OperationName>(name: Name, args: ArgumentsOf<Name> & QuestionOptions): Promise<AnswerOf<Name>> {
     return this.#calls.run(args, async (args) => {
       const { operations } = await import("../ops/table.ts");
       const operation = operations[name] as Operation<ArgumentsOf<Name>, AnswerOf<Name>>;
@@ -119,64 +122,64 @@ export class Dowse {
   }
 
   /** A page of the files that match a query, best first. Indexes the directory on first use. */
-  search(query: string, options: SearchOptions & DirectoryOptions = {}): Promise<Page> {
+  search(query: string, options: SearchOptions & QuestionOptions = {}): Promise<Page> {
     return this.ask("search", { ...options, q: query });
   }
 
   /** The files whose paths match a query, best first. Indexes the directory on first use. */
-  files(query = "", options: FilesOptions & DirectoryOptions = {}): Promise<Page> {
+  files(query = "", options: FilesOptions & QuestionOptions = {}): Promise<Page> {
     return this.ask("files", { ...options, q: query });
   }
 
   /** Where a name such as `parse` or `Parser.parse` is defined. If it is not, where the nearest names are. */
-  def(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
+  def(name: string, options: NameOptions & QuestionOptions = {}): Promise<Page> {
     return this.ask("def", { ...options, q: name });
   }
 
   /** Where a whole identifier stands outside comments and strings. It goes by name alone. */
-  refs(name: string, options: NameOptions & DirectoryOptions = {}): Promise<Page> {
+  refs(name: string, options: NameOptions & QuestionOptions = {}): Promise<Page> {
     return this.ask("refs", { ...options, q: name });
   }
 
   /** The code that matches an ast-grep pattern such as `parse($A)`, or the rules of a YAML text. */
-  match(query: MatchQuery, options: MatchOptions & DirectoryOptions = {}): Promise<Page> {
+  match(query: MatchQuery, options: MatchOptions & QuestionOptions = {}): Promise<Page> {
     const subject = typeof query === "string" ? { q: query } : { rules: query.rules, rulesPath: query.path };
     return this.ask("match", { ...options, ...subject });
   }
 
   /** All that a file defines, in its order. Its path is relative to `dir`, as a hit's is, or with `all` starts with its repository's name. */
-  async outline(path: string, options: BranchOptions & DirectoryOptions = {}): Promise<Definition[]> {
+  async outline(path: string, options: BranchOptions & QuestionOptions = {}): Promise<Definition[]> {
     return (await this.ask("outline", { ...options, path })).definitions;
   }
 
   /** Lines of an indexed file, from its stored text. Its path is as for `outline`. */
-  read(path: string, options: ReadOptions & DirectoryOptions = {}): Promise<FileLines> {
+  read(path: string, options: ReadOptions & QuestionOptions = {}): Promise<FileLines> {
     return this.ask("lines", { ...options, path, maxBytes: Number.POSITIVE_INFINITY });
   }
 
   /** Names, paths and filters that could finish the last term of a query that is being typed. */
-  async suggest(typed: string, options: SuggestOptions & DirectoryOptions = {}): Promise<Suggestion[]> {
+  async suggest(typed: string, options: SuggestOptions & QuestionOptions = {}): Promise<Suggestion[]> {
     return (await this.ask("suggest", { ...options, q: typed })).suggestions;
   }
 
-  /** The text of a file as an editor holds it, which the next three calls can take in place of what is saved. */
+  /** The text of a file as an editor holds it, which a question can take among its `drafts` in place of what is saved. */
   async draft(path: string, text: string): Promise<Draft> {
     this.#calls.admit({});
     return new (await import("../ops/symbols/draft.ts")).Draft(path, text, this.pool);
   }
 
   /** The definitions whose names are, start with or hold what is being typed, in any style and with typos. */
-  symbols(typed: string, options: SymbolsOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
+  symbols(typed: string, options: SymbolsOptions & QuestionOptions = {}): Promise<FilePlace[]> {
     return this.ask("symbols", { ...options, q: typed });
   }
 
   /** Where exactly this name is defined, the likeliest first. A draft's `nameAt` gives one. */
-  locateDefinitions(name: Name, options: LocateOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
+  locateDefinitions(name: Name, options: LocateOptions & QuestionOptions = {}): Promise<FilePlace[]> {
     return this.ask("locateDefinitions", { ...options, q: name });
   }
 
   /** Each place where exactly this name is used. */
-  locateUses(name: string, options: UsesOptions & DirectoryOptions = {}): Promise<FilePlace[]> {
+  locateUses(name: string, options: UsesOptions & QuestionOptions = {}): Promise<FilePlace[]> {
     return this.ask("locateUses", { ...options, q: name });
   }
 

@@ -6,7 +6,7 @@ export type { BranchOptions } from "../corpus/branches.ts";
 export type { AddOptions } from "../corpus/repositories/repositories.ts";
 export type { DefinitionsStatus, IndexStatus, IndexSummary, TreeStatus } from "../corpus/status.ts";
 export type { SyncOptions, SyncResult } from "../corpus/sync/sync.ts";
-export type { DirectoryOptions, IndexOptions, OpenOptions } from "../engine/dowse.ts";
+export type { DirectoryOptions, IndexOptions, OpenOptions, QuestionOptions } from "../engine/dowse.ts";
 export { Dowse } from "../engine/dowse.ts";
 export type { ClusterSettings } from "../model/cluster.ts";
 export type { CallOptions, Progress } from "../model/corpus.ts";

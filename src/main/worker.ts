@@ -4,7 +4,7 @@ import { grepBatch, grepTexts } from "../front/cli/grep/run/batch.ts";
 import { collectLines } from "../ops/grep/collect.ts";
 import { matchFilesTask } from "../ops/match/task.ts";
 import { planFilesTask } from "../ops/rewrite/plan/task.ts";
-import { analyseTask } from "../ops/symbols/analyse-task.ts";
+import { analyseTask } from "../ops/symbols/draft.ts";
 import { copyContentsTask } from "../store/build/copy-contents.ts";
 import { indexFilesTask } from "../store/build/index-files.ts";
 import { verifySegmentTask } from "../store/commit/verify.ts";

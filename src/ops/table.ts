@@ -58,6 +58,10 @@ const NAME = {
   ...PAGE,
   sort,
   exact: flag("Find this very name, and no near one"),
+  from: {
+    ...text("The file in which the name was met, as answers show its path; files near it come first"),
+    value: "PATH",
+  },
 };
 const lang = {
   ...text("The language of the pattern and the files, such as go; by default each file's own"),

@@ -10,16 +10,10 @@ import { withFirstSnippets } from "../search/snippets.ts";
 import { searchHref } from "../search/state.ts";
 import { Failure, Omissions } from "../ui/bits.tsx";
 
-/** So many files are asked for, so that the nearest can be chosen among them. */
+/** On another branch, the hits of this repository's default branch are dropped, so more files are asked for than are shown. */
 const ASKED_FILES = 100;
 const SHOWN_FILES = 8;
 const SHOWN_LINES = 5;
-
-/** A name goes by its text alone, so this file's and this repository's are the likeliest to be meant. */
-function nearest(hits: readonly Hit[], { repo, path }: FileAddress): Hit[] {
-  const distance = (hit: Hit): number => (hit.repo !== repo ? 2 : hit.path !== path ? 1 : 0);
-  return hits.toSorted((a, b) => distance(a) - distance(b)).slice(0, SHOWN_FILES);
-}
 
 /** The first few lines, without their indentation, as the pane is narrow. */
 function abridged(whole: Hit): Hit {
@@ -42,13 +36,14 @@ interface Props {
 function Places({ name, from, otherRef, mode }: Props & { mode: "definitions" | "uses" }) {
   const { data, error, isLoading, reload } = useRequest(`${mode} ${name} ${fileHref(from)}`, async (signal) => {
     const branch = otherRef === undefined ? [] : ["HEAD", otherRef.replace(/[{}\]]/g, "\\$&")];
-    const query = { q: name, exact: true, limit: ASKED_FILES, branch };
+    const limit = otherRef === undefined ? SHOWN_FILES : ASKED_FILES;
+    const query = { q: name, exact: true, limit, branch, from: `${from.repo}/${from.path}` };
     const reply = await get(mode === "uses" ? "refs" : "def", query, signal);
     const hits = reply.hits.flatMap((hit) => {
       if (hit.repo !== from.repo || otherRef === undefined) return hit;
       return hit.branches?.includes(otherRef) ? { ...hit, branches: [otherRef] } : [];
     });
-    return { reply, excerpts: await excerptsOf(nearest(hits, from).map(abridged)) };
+    return { reply, excerpts: await excerptsOf(hits.slice(0, SHOWN_FILES).map(abridged)) };
   });
   const files = data?.reply.total.direct;
   const title = mode === "uses" ? "Uses" : "Definitions";

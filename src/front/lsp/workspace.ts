@@ -16,7 +16,7 @@ const pathOfUri = (uri: string): string => pathOfFileUri(uri) ?? uri;
 export interface Folder {
   readonly dir: string;
   readonly drafts: ReadonlyMap<string, Draft>;
-  /** The path of the document that the request is about, if it counts as this folder's. */
+  /** The path of the document that the request is about, or its URI if it lies outside this folder. */
   readonly from: string | undefined;
   uriOf(path: string): string;
 }
@@ -81,15 +81,15 @@ export class Workspace {
   async folders(signal: AbortSignal, current?: string): Promise<Folder[]> {
     const dirs = await this.#dirs(current);
     await Promise.all(dirs.map((dir) => this.#awaitIndex(dir)));
-    return Promise.all(dirs.map((dir, i) => this.#folder(dir, i === 0 ? current : undefined, signal)));
+    return Promise.all(dirs.map((dir, i) => this.#folder(dir, current, i === 0, signal)));
   }
 
-  async #folder(dir: string, current: string | undefined, signal: AbortSignal): Promise<Folder> {
+  async #folder(dir: string, current: string | undefined, isFirst: boolean, signal: AbortSignal): Promise<Folder> {
     const from = current && (pathBelow(dir, pathOfUri(current)) ?? current);
     const drafts = new Map<string, Draft>();
     const uris = new Map<string, string>();
     for (const [uri, document] of this.#documents) {
-      const path = uri === current ? from : pathBelow(dir, document.path);
+      const path = uri === current && isFirst ? from : pathBelow(dir, document.path);
       if (path === undefined) continue;
       drafts.set(path, await this.draftOf(uri, signal));
       uris.set(path, uri);

@@ -5,7 +5,7 @@ import { languageOf } from "../../model/languages.ts";
 import { filenameOf } from "../../text/paths.ts";
 import { prepareSearch } from "../search/search.ts";
 import { asLanguageValue, asTerm } from "../suggest/suggestion.ts";
-import { demotionOf } from "../symbols/name-page.ts";
+import { demotionOf } from "../symbols/order.ts";
 
 const FILES_TRIED = 40;
 const MAX_FILE_BYTES = 64 << 10;

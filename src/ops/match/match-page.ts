@@ -16,7 +16,7 @@ import { snippetsOf } from "./snippets.ts";
 /** A pattern, or the text of a rule file in ast-grep's YAML. `path` names that file in messages. */
 export type MatchQuery = string | { readonly rules: string; readonly path?: string };
 
-export interface MatchOptions extends Omit<NameOptions, "exact">, Pick<CallOptions, "onNotice"> {
+export interface MatchOptions extends Omit<NameOptions, "exact" | "from">, Pick<CallOptions, "onNotice"> {
   /** The language of the pattern, and of the files searched. Default: each file's own. */
   readonly lang?: string;
 

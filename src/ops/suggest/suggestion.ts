@@ -9,7 +9,7 @@ import { lastAtMost } from "../../text/binary-search.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
 import { keyOf } from "../../text/words.ts";
 import { type PathTable, pathTableOf } from "../search/paths/path-table.ts";
-import { prominenceOf } from "../symbols/kinds.ts";
+import { prominenceOf } from "../symbols/order.ts";
 
 export interface Suggestion {
   readonly kind: "name" | "path" | "filter";

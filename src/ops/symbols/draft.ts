@@ -1,13 +1,25 @@
 import type { Pool } from "../../base/pool/pool.ts";
+import type { Task } from "../../base/pool/task.ts";
 import type { Analysis, Definition } from "../../model/definitions.ts";
 import { CR } from "../../regex/char-set.ts";
-import { compileMatcher } from "../../regex/matcher.ts";
 import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
 import { Lines } from "../../syntax/lines.ts";
-import { analyseTask } from "./analyse-task.ts";
-import { isCode, offsetsOfUses, patternOfName } from "./find-references.ts";
-import { checkName, type Name } from "./name.ts";
-import { type Encoding, LinePositions, lengthIn, type Place, placesOn } from "./place.ts";
+import type { Name } from "./name.ts";
+import { type Encoding, LinePositions, lengthIn, type Place } from "./place.ts";
+
+export interface DraftOptions {
+  /** By path, relative to the directory searched. Each stands in for the file at its path, or is a new file there. */
+  readonly drafts?: ReadonlyMap<string, Draft>;
+}
+
+/** @internal */
+export const analyseTask: Task<{ dialect: number; text: Uint8Array }, Analysis> = {
+  name: "analyse a draft",
+  async run({ dialect, text }) {
+    const { analyse } = await import("../../syntax/analyse.ts");
+    return analyse(dialect, Buffer.from(text.buffer, text.byteOffset, text.length));
+  },
+};
 
 /** A larger text is parsed on another thread, so that other questions are answered meanwhile. */
 const SMALL_BYTES = 256 << 10;
@@ -19,9 +31,9 @@ const inClass = (characters: string): string => characters.replace(/[\\\]^-]/g, 
 
 /** The text of a file as an editor holds it, saved or not. It is parsed once, when that is first needed. */
 export class Draft {
-  readonly #path: string;
+  /** @internal */
+  readonly bytes: Buffer;
   readonly #dialect: number | undefined;
-  readonly #bytes: Buffer;
   readonly #pool: Pool;
   readonly #positions = new Map<`${Encoding} ${number}`, LinePositions>();
   #lines: Lines | undefined;
@@ -29,10 +41,14 @@ export class Draft {
 
   /** @internal */
   constructor(path: string, text: string, pool: Pool) {
-    this.#path = path;
     this.#dialect = dialectOf(path);
-    // To an editor a lone CR ends a line too.
-    this.#bytes = Buffer.from(text.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n"));
+    // To an editor a lone CR ends a line too. A NUL would make the text binary, so a space holds its place.
+    this.bytes = Buffer.from(
+      text
+        .replace(/^\uFEFF/, "")
+        .replace(/\r(?!\n)/g, "\n")
+        .replaceAll("\0", " "),
+    );
     this.#pool = pool;
   }
 
@@ -66,36 +82,11 @@ export class Draft {
 
   /** All that it defines, in its order. */
   async outline(): Promise<readonly Definition[]> {
-    return (await this.#analysed())?.definitions ?? [];
-  }
-
-  /** The definitions of exactly this name. */
-  async definitionsOf(name: string): Promise<Definition[]> {
-    return this.#bytes.includes(name) ? (await this.outline()).filter((found) => found.name === name) : [];
+    return (await this.analysis())?.definitions ?? [];
   }
 
   placeOf(definition: Definition, encoding: Encoding): Place {
     return this.#positionsIn(definition.line, encoding).placeOfDefinition(definition);
-  }
-
-  /** Where a whole name stands outside comments and strings. */
-  async usesOf(name: string, encoding: Encoding): Promise<Place[]> {
-    checkName(name);
-    const bytes = this.#bytes;
-    if (!isCode(this.#path) || !bytes.includes(name)) return [];
-    const matcher = compileMatcher(patternOfName(name));
-    const characters = nameCharactersOf(this.#dialect);
-    const analysis = await this.#analysed();
-    const regions = analysis && { comments: [...analysis.comments], strings: [...analysis.strings] };
-    this.#lines ??= new Lines(bytes.toString("latin1"));
-    const places: Place[][] = [];
-    for (let at = bytes.indexOf(name); at >= 0; ) {
-      const line = this.#lines.lineAt(at);
-      const [start, text] = [this.#lines.startOf(line), this.#line(line)];
-      places.push(placesOn(line, text, offsetsOfUses(matcher, text, start, characters, regions), name, encoding));
-      at = bytes.indexOf(name, start + text.length);
-    }
-    return places.flat();
   }
 
   #positionsIn(line: number, encoding: Encoding): LinePositions {
@@ -106,15 +97,16 @@ export class Draft {
   }
 
   #line(line: number): Buffer {
-    const bytes = this.#bytes;
+    const bytes = this.bytes;
     this.#lines ??= new Lines(bytes.toString("latin1"));
     const start = this.#lines.startOf(line) ?? bytes.length;
     const end = (this.#lines.startOf(line + 1) ?? bytes.length + 1) - 1;
     return bytes.subarray(start, end > start && bytes[end - 1] === CR ? end - 1 : end);
   }
 
-  #analysed(): Promise<Analysis | undefined> {
-    const [dialect, text] = [this.#dialect, this.#bytes];
+  /** @internal */
+  analysis(): Promise<Analysis | undefined> {
+    const [dialect, text] = [this.#dialect, this.bytes];
     const placeOf = () => (text.length > SMALL_BYTES ? "away" : "here");
     this.#analysis ??= this.#pool
       .collect(analyseTask, dialect === undefined ? [] : [{ dialect, text }], { placeOf })

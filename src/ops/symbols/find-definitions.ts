@@ -3,9 +3,9 @@ import { type Located, OutlineLookup } from "../../corpus/outlines.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Page, Snippet } from "../../model/page.ts";
 import { tellOfKindred } from "./kindred.ts";
-import { prominenceOf } from "./kinds.ts";
-import { correctionsOf, demotionOf, type NameOptions, namePage } from "./name-page.ts";
+import { correctionsOf, type NameOptions, namePage } from "./name-page.ts";
 import { nameSnippet } from "./name-snippet.ts";
+import { orderDefinitions } from "./order.ts";
 import { type Resolved, Resolver } from "./resolve.ts";
 
 /** Reads the lines that the names of some definitions are on. */
@@ -44,25 +44,14 @@ export async function findDefinitions(
   options: NameOptions & Pick<CallOptions, "onNotice"> = {},
 ): Promise<Page> {
   const outlines = new OutlineLookup(corpus, options.signal);
-  const found = await new Resolver(corpus, outlines).resolve(typed, options.exact ?? false);
+  const resolved = await new Resolver(corpus, outlines).resolve(typed, options.exact ?? false);
+  const found = orderDefinitions(corpus, resolved, { from: options.from, distanceOf: ({ edits }) => edits });
   if (found.length === 0) await tellOfKindred(corpus, typed, options);
   const byRow = new Map<number, Resolved[]>();
-  found.sort(
-    (a, b) =>
-      a.edits - b.edits ||
-      prominenceOf(b.definition) - prominenceOf(a.definition) ||
-      a.definition.line - b.definition.line,
-  );
-  for (const one of found)
-    byRow
-      .set(one.row, byRow.get(one.row) ?? [])
-      .get(one.row)
-      ?.push(one);
-  const rankOf = ({ row, edits, definition }: Resolved): number[] => [
-    edits,
-    demotionOf(corpus, row),
-    -prominenceOf(definition),
-  ];
+  for (const one of found) {
+    if (byRow.has(one.row)) byRow.get(one.row)?.push(one);
+    else byRow.set(one.row, [one]);
+  }
   return namePage(
     corpus,
     {
@@ -71,7 +60,7 @@ export async function findDefinitions(
       match: found[0]?.match ?? "word",
       corrections: correctionsOf(typed, found),
       omissions: (await outlines.faults(corpus.scope)).omissions,
-      ranks: new Map(Array.from(byRow, ([row, [best]]) => [row, rankOf(best)])),
+      ranks: new Map(Array.from(byRow.keys(), (row, position) => [row, [position]])),
       snippetsOf: (rows) => snippetsOf(corpus, new Map(rows.map((row) => [row, byRow.get(row) ?? []])), options.signal),
     },
     options,

@@ -14,8 +14,9 @@ import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
 import { LineContexts, regionAt } from "./context.ts";
 import { tellOfKindred } from "./kindred.ts";
 import { checkedReadingsOf } from "./name.ts";
-import { demotionOf, type NameOptions, namePage } from "./name-page.ts";
+import { type NameOptions, namePage } from "./name-page.ts";
 import { nameSnippet } from "./name-snippet.ts";
+import { fileRankerOf } from "./order.ts";
 import { Resolver } from "./resolve.ts";
 
 /** A line that uses a name, and the byte offsets at which it does. */
@@ -39,15 +40,13 @@ function isWholeName(bytes: Buffer, start: number, end: number, { anywhere, last
 }
 
 /** Of the files in no known language, those without an extension may well be scripts. */
-export function isCode(path: string): boolean {
+function isCode(path: string): boolean {
   const language = languageOf(path);
   return language ? dialectOf(path) !== undefined || !isProseOrData(language) : extname(path) === "";
 }
 
-export const patternOfName = (name: string): Pattern => ({ sources: [name], fixedStrings: true, boundary: "word" });
-
 /** Where a line, which starts at `lineStart` of its file, has a whole name in code. */
-export function offsetsOfUses(
+function offsetsOfUses(
   matcher: Matcher,
   bytes: Buffer,
   lineStart: number,
@@ -71,7 +70,7 @@ export async function usesOf(
 ): Promise<Map<number, Use[]>> {
   const { snapshot, scope } = corpus;
   const { paths } = snapshot.rows;
-  const pattern = patternOfName(name);
+  const pattern: Pattern = { sources: [name], fixedStrings: true, boundary: "word" };
   const matcher = compileMatcher(pattern);
   const candidates = keepRows(await snapshot.candidates(planOf(matcher), scope, { exact: true }), (row) =>
     isCode(paths[row]),
@@ -130,6 +129,9 @@ export async function findReferences(
   if (uses.size === 0) await tellOfKindred(corpus, typed, options);
   const definers = new Set(defined.filter(({ definition }) => definition.name === name).map(({ row }) => row));
   const isUnparsed = (row: number): boolean => dialectOf(corpus.snapshot.rows.paths[row]) === undefined;
+  const rankOfFile = fileRankerOf(corpus, options);
+  // From a given file, the uses near it say more than the definition, which `def` shows.
+  const isDefinerFirst = options.from === undefined;
   return namePage(
     corpus,
     {
@@ -142,7 +144,7 @@ export async function findReferences(
       ranks: new Map(
         Array.from(uses.keys(), (row) => [
           row,
-          [Number(!definers.has(row)), demotionOf(corpus, row), Number(isUnparsed(row))],
+          [Number(isDefinerFirst && !definers.has(row)), ...rankOfFile(row), Number(isUnparsed(row))],
         ]),
       ),
       snippetsOf: (rows) => snippetsOf(outlines, name, new Map(rows.map((row) => [row, uses.get(row) ?? []]))),

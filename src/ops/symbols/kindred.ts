@@ -5,8 +5,8 @@ import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { planOf } from "../../query/plan/planner.ts";
 import { compileMatcher } from "../../regex/matcher.ts";
 import { foldCase } from "../../text/words.ts";
-import { prominenceOf } from "./kinds.ts";
 import { readingsOf } from "./name.ts";
+import { prominenceOf } from "./order.ts";
 
 const NAMES = 5;
 /** Only the longest words are looked up, and none so short that nearly every name holds it. */

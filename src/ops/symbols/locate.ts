@@ -1,84 +1,96 @@
 // What an editor asks of the name under its cursor. That name is spelt as it is meant, so nothing is corrected.
-import { dirname } from "node:path/posix";
-import { OutlineLookup } from "../../corpus/outlines.ts";
-import type { Corpus } from "../../model/corpus.ts";
-import { languageOf } from "../../model/languages.ts";
+import { keyOfLocated, type Located, OutlineLookup } from "../../corpus/outlines.ts";
+import { rowAt } from "../../corpus/rows.ts";
+import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { Level } from "../search/matching/needle.ts";
 import { levelAsName } from "../search/matching/symbols.ts";
+import type { DraftOptions } from "./draft.ts";
+import { linesOfDefinitions } from "./find-definitions.ts";
 import { usesOf } from "./find-references.ts";
-import {
-  demotionOfFound,
-  type EditorOptions,
-  type Found,
-  orderedBy,
-  pathOfRow,
-  placesOf,
-  withDrafts,
-} from "./found.ts";
-import { prominenceOf } from "./kinds.ts";
 import { checkName, type Name } from "./name.ts";
-import { type FilePlace, placesOn } from "./place.ts";
+import { type FromOptions, orderDefinitions } from "./order.ts";
+import { type Encoding, type FilePlace, LinePositions } from "./place.ts";
 import { Resolver } from "./resolve.ts";
 
-export interface LocateOptions extends EditorOptions {
-  /** The path of the file that has the name. Definitions near it come first. */
-  readonly from?: string;
+export interface EditorOptions extends DraftOptions, Pick<CallOptions, "signal"> {
+  /** Default: "utf-16". */
+  readonly encoding?: Encoding;
 }
+
+export interface LocateOptions extends EditorOptions, FromOptions {}
 
 export interface UsesOptions extends EditorOptions {
   /** False leaves out the places that define or declare the name. */
   readonly withDefinitions?: boolean;
 }
 
-async function definitionsOf(corpus: Corpus, name: string, options: EditorOptions): Promise<Found[]> {
-  const resolved = await new Resolver(corpus, new OutlineLookup(corpus, options.signal)).resolve(name, true);
-  const stored = resolved.filter(({ definition }) => definition.name === name);
-  return withDrafts(corpus, stored, options, (draft) => draft.definitionsOf(name));
+const pathOfRow = (corpus: Corpus, row: number): string => corpus.snapshot.rows.paths[row].slice(corpus.prefix.length);
+
+/** The rows of the files that the editor has open, in its order. */
+export const openRowsOf = (corpus: Corpus, { drafts }: DraftOptions): number[] =>
+  Array.from(drafts?.keys() ?? [], (path) => rowAt(corpus, corpus.prefix + path)).filter((row) => row >= 0);
+
+export async function placesOf(
+  corpus: Corpus,
+  found: readonly Located[],
+  options: EditorOptions,
+): Promise<FilePlace[]> {
+  const { encoding = "utf-16", signal } = options;
+  const lineOf = await linesOfDefinitions(corpus, found, signal);
+  // A minified line has thousands of definitions, and is measured once for all.
+  const byLine = new Map<Buffer, LinePositions>();
+  return found.map(({ row, definition }) => {
+    const bytes = lineOf({ row, definition });
+    const positions = byLine.get(bytes) ?? new LinePositions(definition.line, bytes, encoding);
+    byLine.set(bytes, positions);
+    return { path: pathOfRow(corpus, row), ...positions.placeOfDefinition(definition) };
+  });
 }
 
-/** Those that hold, unless none does. */
-export function preferring<T>(all: readonly T[], holds: (one: T) => boolean): readonly T[] {
-  return all.some(holds) ? all.filter(holds) : all;
+/** Those that pass a test, or all if none does. */
+function preferring<T>(all: readonly T[], passes: (one: T) => boolean): readonly T[] {
+  return all.some(passes) ? all.filter(passes) : all;
 }
 
-export const isOwnedBy = (corpus: Corpus, qualifier: string | undefined, { path, definition }: Found): boolean =>
-  levelAsName({ text: definition.name, qualifier }, definition, `${corpus.root}/${corpus.prefix}${path}`) !==
-  Level.none;
+/** Those whose container or module is the qualifier. If there is none, it names a variable, and all are kept. */
+export function narrowedTo(corpus: Corpus, qualifier: string | undefined, all: readonly Located[]): readonly Located[] {
+  if (qualifier === undefined) return all;
+  return preferring(all, ({ row, definition }) => {
+    const path = `${corpus.root}/${corpus.snapshot.rows.paths[row]}`;
+    return levelAsName({ text: definition.name, qualifier }, definition, path) !== Level.none;
+  });
+}
 
-/** Where a name is defined, the likeliest first. Its qualifier narrows that if it names an owner, and not a variable. */
+async function definitionsOf(corpus: Corpus, outlines: OutlineLookup, name: string): Promise<Located[]> {
+  const resolved = await new Resolver(corpus, outlines).resolve(name, true);
+  return resolved.filter(({ definition }) => definition.name === name);
+}
+
+/** Where a name is defined, the likeliest first. Declarations are given only if there is no definition. */
 export async function locateDefinitions(corpus: Corpus, name: Name, options: LocateOptions = {}): Promise<FilePlace[]> {
-  const { from = "" } = options;
-  const named = await definitionsOf(corpus, name.text, options);
-  const owned = preferring(named, (one) => isOwnedBy(corpus, name.qualifier, one));
-  const ordered = orderedBy(
-    preferring(owned, ({ definition }) => !definition.isDeclaration),
-    (one) => [
-      Number(one.path !== from),
-      Number(languageOf(one.path) !== languageOf(from)),
-      demotionOfFound(corpus, one),
-      Number(dirname(one.path) !== dirname(from)),
-      -prominenceOf(one.definition),
-    ],
-  );
-  return placesOf(corpus, ordered, options);
+  const named = await definitionsOf(corpus, new OutlineLookup(corpus, options.signal), name.text);
+  const wanted = preferring(narrowedTo(corpus, name.qualifier, named), ({ definition }) => !definition.isDeclaration);
+  return placesOf(corpus, orderDefinitions(corpus, wanted, options), options);
 }
 
-/** Where a whole name stands outside comments and strings: in drafts, and then in the order of paths. */
+/** Where a whole name stands outside comments and strings: in open files, and then in the order of paths. */
 export async function locateUses(corpus: Corpus, name: string, options: UsesOptions = {}): Promise<FilePlace[]> {
   checkName(name);
-  const { drafts, encoding = "utf-16", withDefinitions = true, signal } = options;
+  const { encoding = "utf-16", withDefinitions = true, signal } = options;
+  const outlines = new OutlineLookup(corpus, signal);
+  const uses = await usesOf(corpus, outlines, name, signal);
+  const leftOut = new Set(withDefinitions ? [] : (await definitionsOf(corpus, outlines, name)).map(keyOfLocated));
   const places: FilePlace[] = [];
-  for (const [path, draft] of drafts ?? []) {
-    for (const place of await draft.usesOf(name, encoding)) places.push({ path, ...place });
-  }
-  for (const [row, uses] of await usesOf(corpus, new OutlineLookup(corpus, signal), name, signal)) {
+  for (const row of new Set([...openRowsOf(corpus, options), ...uses.keys()])) {
     const path = pathOfRow(corpus, row);
-    for (const { line, bytes, offsets } of drafts?.has(path) ? [] : uses) {
-      for (const place of placesOn(line, bytes, offsets, name, encoding)) places.push({ path, ...place });
+    for (const { line, bytes, offsets } of uses.get(row) ?? []) {
+      const positions = new LinePositions(line, bytes, encoding);
+      for (const offset of offsets) {
+        const isLeftOut =
+          !withDefinitions && leftOut.has(keyOfLocated({ row, definition: { line, column: offset + 1 } }));
+        if (!isLeftOut) places.push({ path, ...positions.placeOf(name, offset) });
+      }
     }
   }
-  if (withDefinitions) return places;
-  const keyOf = ({ path, line, start }: FilePlace): string => `${line} ${start} ${path}`;
-  const defining = new Set((await placesOf(corpus, await definitionsOf(corpus, name, options), options)).map(keyOf));
-  return places.filter((place) => !defining.has(keyOf(place)));
+  return places;
 }

@@ -8,10 +8,10 @@ import { compareRanks, countOf, hitMakerOf, type SortOptions, sortKeyOf } from "
 import { cursorFor, offsetOf } from "../search/page/cursor.ts";
 import { facetsOf } from "../search/page/facets.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
-import { traitsOfContent } from "../search/paths/traits.ts";
+import type { FromOptions } from "./order.ts";
 import type { Resolved } from "./resolve.ts";
 
-export interface NameOptions extends ScopeOptions, SortOptions, Pick<CallOptions, "signal"> {
+export interface NameOptions extends ScopeOptions, FromOptions, SortOptions, Pick<CallOptions, "signal"> {
   /** The most files on the page. Default: 0, for all. */
   readonly limit?: number;
   /** The `next` of the previous page of the same question. */
@@ -30,11 +30,6 @@ export interface Answer {
   /** The files found, each with numbers by which it is ordered, the lower first. */
   readonly ranks: ReadonlyMap<number, readonly number[]>;
   snippetsOf(rows: readonly number[]): Promise<ReadonlyMap<number, readonly Snippet[]>>;
-}
-
-/** 1 for a test, or a vendored, generated or minified file. */
-export function demotionOf(corpus: Corpus, row: number): number {
-  return Number((pathTableOf(corpus).traits.at(row) | traitsOfContent(corpus.snapshot.rows, row)) !== 0);
 }
 
 export function correctionsOf(term: string, found: readonly Resolved[]): Correction[] {
@@ -59,6 +54,7 @@ export async function namePage(corpus: Corpus, answer: Answer, options: NameOpti
     !!exact,
     branches,
     options.where,
+    options.from,
     sort,
   ]);
   const start = cursor ? offsetOf(question, cursor) : 0;

@@ -80,15 +80,3 @@ export class LinePositions {
     return isAscii(bytes) ? bytes.length : lengthIn(this.#encoding, bytes.toString());
   }
 }
-
-/** The places of a name at some byte offsets of one line. */
-export function placesOn(
-  line: number,
-  bytes: Buffer,
-  offsets: readonly number[],
-  name: string,
-  encoding: Encoding,
-): Place[] {
-  const positions = new LinePositions(line, bytes, encoding);
-  return offsets.map((offset) => positions.placeOf(name, offset));
-}

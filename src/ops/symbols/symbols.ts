@@ -11,10 +11,9 @@ import { FIRST_NAME_LINE } from "../../syntax/outline-text.ts";
 import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
 import { countOf } from "../page.ts";
 import { prefixEditsOf, prefixLookupOf } from "../suggest/suggestion.ts";
-import { demotionOfFound, type EditorOptions, type Found, orderedBy, placesOf, withDrafts } from "./found.ts";
-import { prominenceOf } from "./kinds.ts";
-import { isOwnedBy, preferring } from "./locate.ts";
+import { type EditorOptions, narrowedTo, openRowsOf, placesOf } from "./locate.ts";
 import { type Name, nameKeyOf, readingsOf } from "./name.ts";
+import { orderDefinitions } from "./order.ts";
 import type { FilePlace } from "./place.ts";
 import { lookupsOfName } from "./resolve.ts";
 
@@ -58,20 +57,19 @@ async function startingWith(corpus: Corpus, outlines: OutlineLookup, key: string
 }
 
 /** With nothing to go by: the first definitions of the first files that have any. */
-async function firstOf(corpus: Corpus, limit: number, signal?: AbortSignal): Promise<Located[]> {
+async function firstOf(corpus: Corpus, outlines: OutlineLookup, limit: number): Promise<Located[]> {
   const { scope, snapshot } = corpus;
   const rows: number[] = [];
   for (let row = scope.start; row < scope.end && rows.length < limit; row++)
     if (includes(scope, row) && dialectOf(snapshot.rows.paths[row]) !== undefined) rows.push(row);
-  const outlines = new OutlineLookup(corpus, signal, PARSED_BYTES);
+
   const { rows: outlined } = await outlines.withinBudget(rows);
   const endOf = (row: number): number => Math.min(outlined.lineCount(row) + 1, FIRST_NAME_LINE + 2 * limit);
   return outlines.at(spanningLines(rows.map((row) => [row, FIRST_NAME_LINE, endOf(row)])));
 }
 
-/** Stored definitions, among which are the nearest. Each wider way is tried only while there is room. */
-async function candidates(corpus: Corpus, text: string, key: string, limit: number, signal?: AbortSignal) {
-  const outlines = new OutlineLookup(corpus, signal, PARSED_BYTES);
+/** Definitions, among which are the nearest. Each wider way is tried only while there is room. */
+async function candidates(corpus: Corpus, outlines: OutlineLookup, text: string, key: string, limit: number) {
   const { word, plan } = lookupsOfName(text);
   const found = new Map<string, Located>();
   const add = (more: readonly Located[]): void => {
@@ -103,23 +101,22 @@ export async function findSymbols(corpus: Corpus, typed: string, options: Symbol
   const { text, qualifier } = readingOfTyped(typed);
   const key = nameKeyOf(text);
   if (key === "" && typed.trim() !== "") return [];
-  const { signal } = options;
-  const stored = await (key === "" ? firstOf(corpus, limit, signal) : candidates(corpus, text, key, limit, signal));
+  const outlines = new OutlineLookup(corpus, options.signal, PARSED_BYTES);
+  const indexed = await (key === ""
+    ? firstOf(corpus, outlines, limit)
+    : candidates(corpus, outlines, text, key, limit));
+  // What the open files define is most likely meant, so all of it is compared, however many other names match.
+  const open = new Set(openRowsOf(corpus, options));
+  const found = [...indexed.filter(({ row }) => !open.has(row)), ...(await outlines.ofRows([...open]))];
   const nearnessOf = nearnessTo(text, key);
-  const near = new Map<Found, number>();
-  for (const one of await withDrafts(corpus, stored, options, (draft) => draft.outline())) {
-    const nearness = nearnessOf(one.definition.name);
+  const near = new Map<Located, number>();
+  for (const one of found) {
+    const nearness = key === "" ? Number(!open.has(one.row)) : nearnessOf(one.definition.name);
     if (nearness !== undefined) near.set(one, nearness);
   }
-  const ordered = orderedBy(
-    preferring([...near.keys()], (one) => isOwnedBy(corpus, qualifier, one)),
-    // With nothing typed, the drafts are all that can be told from the rest.
-    (one) => [
-      key === "" ? Number(typeof one.source === "number") : (near.get(one) ?? 0),
-      demotionOfFound(corpus, one),
-      -prominenceOf(one.definition),
-      one.definition.name.length,
-    ],
-  );
+  const ordered = orderDefinitions(corpus, narrowedTo(corpus, qualifier, [...near.keys()]), {
+    distanceOf: (one) => near.get(one) ?? 0,
+    tieBreakerOf: ({ definition }) => definition.name.length,
+  });
   return placesOf(corpus, ordered.slice(0, limit), options);
 }

@@ -158,5 +158,5 @@ test.each(["", " ", "a\nb"])("the uses of %j are refused, also in a draft", asyn
   const refusal = { code: "bad-argument", message: expect.stringContaining("a name is") };
   await expect(dowse.locateUses(name, { dir })).rejects.toMatchObject(refusal);
   await expect(dowse.locateUses(name, { dir, drafts: new Map([["a.go", draft]]) })).rejects.toMatchObject(refusal);
-  await expect(draft.usesOf(name, "utf-16")).rejects.toMatchObject(refusal);
+  await expect(dowse.refs(name, { dir, drafts: new Map([["a.go", draft]]) })).rejects.toMatchObject(refusal);
 });

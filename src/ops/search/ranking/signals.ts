@@ -2,7 +2,7 @@
 import { remotenessOf } from "../../../corpus/rows.ts";
 import { isEmpty, masked } from "../../../corpus/scopes.ts";
 import type { Scope } from "../../../model/store.ts";
-import { prominenceOf } from "../../symbols/kinds.ts";
+import { prominenceOf } from "../../symbols/order.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { editsOf, Level } from "../matching/needle.ts";
 import type { TermMatches } from "../matching/term-matches.ts";

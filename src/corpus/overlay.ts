@@ -1,0 +1,232 @@
+// An editor's buffers, laid over a corpus. Each is indexed once, as a segment that exists only in memory. It takes the row
+// of the file at its path, or gets a new row, so every operation reads it as it would a saved file.
+
+import type { Pool } from "../base/pool/pool.ts";
+import type { Corpus } from "../model/corpus.ts";
+import type { Analysis } from "../model/definitions.ts";
+import { type Listing, NOT_WALKED, STAMP_WIDTH } from "../model/listing.ts";
+import type { Repository, RepositoryTable } from "../model/repositories.ts";
+import type { Scope, Snapshot } from "../model/store.ts";
+import { segmentsInMemory } from "../store/build/segment-series.ts";
+import { hashOf, joinHashes } from "../store/segment/hashes.ts";
+import type { Segment } from "../store/segment/segment.ts";
+import { SegmentSnapshot } from "../store/snapshot/segment-snapshot.ts";
+import { outlineText } from "../syntax/outline-text.ts";
+import { countWhile } from "../text/binary-search.ts";
+import { comparePaths, rangeOfPath } from "../text/paths.ts";
+import { directoryRepository } from "./directories/directory-corpus.ts";
+import { rowAt } from "./rows.ts";
+import { masked, within } from "./scopes.ts";
+import { joinColumn, joinOutlines, joinRows, type Span, spanAt, UnitedSnapshot } from "./union-snapshot.ts";
+
+/** One version of a buffer. It never changes, so its segments are kept for as long as it lives. */
+export interface EditorBuffer {
+  /** UTF-8 without a byte order mark or NULs. */
+  readonly bytes: Buffer;
+  /** Undefined if its language has no definitions. */
+  analysis(): Promise<Analysis | undefined>;
+}
+
+/** The two parts of the overlaid corpus. */
+const [SAVED, BUFFERS] = [0, 1];
+/** An editor's requests alternate between a few sets of new files, as a document outside the directory comes and goes. */
+const KEPT_PATH_LISTS = 4;
+
+interface PlacedBuffer {
+  readonly path: string;
+  readonly buffer: EditorBuffer;
+  /** The saved row that it replaces, or if it is new, the one that it goes before. */
+  readonly savedRow: number;
+  readonly isNew: boolean;
+}
+
+function place(corpus: Corpus, buffers: ReadonlyMap<string, EditorBuffer>): PlacedBuffer[] {
+  return Array.from(buffers, ([relative, buffer]) => {
+    const path = corpus.prefix + relative;
+    const row = rowAt(corpus, path);
+    return { path, buffer, savedRow: row < 0 ? rangeOfPath(corpus.listing.paths, path).start : row, isNew: row < 0 };
+  }).sort((a, b) => comparePaths(a.path, b.path));
+}
+
+function spansOf(placed: readonly PlacedBuffer[], savedCount: number): Span[] {
+  const spans: Span[] = [];
+  let [start, shift] = [0, 0];
+  for (const [i, { savedRow, isNew }] of placed.entries()) {
+    if (start < savedRow) spans.push({ part: SAVED, start, end: savedRow, shift });
+    spans.push({ part: BUFFERS, start: i, end: i + 1, shift: savedRow + shift - i });
+    [start, shift] = isNew ? [savedRow, shift + 1] : [savedRow + 1, shift];
+  }
+  return [...spans, { part: SAVED, start, end: savedCount, shift }];
+}
+
+const pathListsBySaved = new WeakMap<readonly string[], Map<string, readonly string[]>>();
+
+/** The same new files give the very same list, because searching keeps its tables of paths by that list's identity. */
+function pathsWith(saved: readonly string[], added: readonly PlacedBuffer[]): readonly string[] {
+  if (added.length === 0) return saved;
+  const lists = pathListsBySaved.get(saved) ?? new Map<string, readonly string[]>();
+  pathListsBySaved.set(saved, lists);
+  const key = JSON.stringify(added.map(({ path }) => path));
+  const paths = lists.get(key) ?? added.reduceRight((all, one) => all.toSpliced(one.savedRow, 0, one.path), saved);
+  lists.delete(key);
+  lists.set(key, paths);
+  if (lists.size > KEPT_PATH_LISTS) lists.delete(lists.keys().next().value as string);
+  return paths;
+}
+
+interface IndexedText {
+  /** Empty if there is no text. */
+  readonly hashes: readonly Buffer[];
+  readonly segments: readonly Segment[];
+}
+
+/** Gives the index of some text that follows from a buffer, and makes it only the first time. */
+function indexerOf(textOf: (buffer: EditorBuffer) => Promise<Buffer | undefined>) {
+  const indexes = new WeakMap<EditorBuffer, Promise<IndexedText>>();
+  const index = async (buffer: EditorBuffer): Promise<IndexedText> => {
+    const text = await textOf(buffer);
+    if (!text?.length) return { hashes: [], segments: [] };
+    const hash = hashOf(text);
+    return { hashes: [hash], segments: await segmentsInMemory((contents) => contents.add(hash, text)) };
+  };
+  return (buffer: EditorBuffer): Promise<IndexedText> => {
+    const indexed = indexes.get(buffer) ?? index(buffer);
+    indexes.set(buffer, indexed);
+    return indexed;
+  };
+}
+
+const indexedText = indexerOf(async ({ bytes }) => bytes);
+const indexedOutline = indexerOf((buffer) => buffer.analysis().then((analysis) => analysis && outlineText(analysis)));
+
+/** The buffers by themselves. They count as changed just now. */
+function listingOf(placed: readonly PlacedBuffer[]): Listing {
+  const stamps = new Float64Array(placed.length * STAMP_WIDTH);
+  const now = Date.now();
+  for (const [i, { buffer }] of placed.entries()) stamps.set([buffer.bytes.length, now], i * STAMP_WIDTH);
+  const [paths, skippedByWalk] = [placed.map(({ path }) => path), new Uint8Array(placed.length)];
+  return { ...NOT_WALKED, paths, stamps, skippedByWalk, localOnly: [], omissions: [] };
+}
+
+/** Segments in memory hold no file open, so the snapshot need not be released. */
+async function snapshotOf(placed: readonly PlacedBuffer[], indexOf: typeof indexedText, pool: Pool): Promise<Snapshot> {
+  const texts: IndexedText[] = [];
+  // One at a time, so that they all reuse one builder's memory.
+  for (const { buffer } of placed) texts.push(await indexOf(buffer));
+  const partBounds = new Uint32Array(placed.length + 1);
+  for (const [i, { hashes }] of texts.entries()) partBounds[i + 1] = partBounds[i] + hashes.length;
+  const hashes = joinHashes(texts.flatMap((text) => text.hashes));
+  const table = { listing: listingOf(placed), kinds: new Uint8Array(placed.length), partBounds, hashes, unread: [] };
+  return new SegmentSnapshot(
+    table,
+    texts.flatMap(({ segments }) => segments),
+    pool,
+  );
+}
+
+/** A scope of the saved rows as one of the overlaid rows, with the new rows in it. */
+function widened(scope: Scope, added: readonly PlacedBuffer[], size: number): Scope {
+  const { start, end, mask } = scope;
+  if (!mask && added.every(({ savedRow }) => start <= savedRow && savedRow <= end))
+    return { start, end: end + added.length };
+  const saved = within(scope, new Uint8Array(size - added.length).fill(1));
+  const all = new Uint8Array(size).fill(1);
+  for (let i = 0, from = 0; i <= added.length; i++) {
+    const to = added[i]?.savedRow ?? saved.length;
+    all.set(saved.subarray(from, to), from + i);
+    from = to;
+  }
+  return masked({ start: 0, end: size }, all);
+}
+
+/** The repositories with their new rows. A buffer that lies in none of them is a repository of its own, without a name. */
+function repositoriesWith(corpus: Corpus, added: readonly PlacedBuffer[], paths: readonly string[]): Repository[] {
+  const strays = new Set(added);
+  const moved = corpus.repositories.map((repository): Repository => {
+    const top = repository.lead + corpus.prefix;
+    const own = added.filter(({ path }) => path.startsWith(top));
+    for (const one of own) strays.delete(one);
+    if (own.length > 0) return { ...repository, ...rangeOfPath(paths, top.slice(0, -1)) };
+    const shift = added.filter(({ savedRow }) => savedRow <= repository.start).length;
+    return { ...repository, start: repository.start + shift, end: repository.end + shift };
+  });
+  const unnamed = Array.from(strays, (one) => {
+    const start = one.savedRow + added.indexOf(one);
+    return directoryRepository("", "", "", { start, end: start + 1 });
+  });
+  const hasNoRows = ({ start, end }: Repository): number => Number(start === end);
+  return [...moved, ...unnamed].sort((a, b) => hasNoRows(a) - hasNoRows(b) || (hasNoRows(a) ? 0 : a.start - b.start));
+}
+
+/** A buffer has no commit. It is on the branches of the row that it replaces, or else on the default branch. */
+function repositoryTableOf(
+  corpus: Corpus,
+  placed: readonly PlacedBuffer[],
+  spans: readonly Span[],
+  paths: readonly string[],
+): RepositoryTable & Pick<Corpus, "scope"> {
+  const added = placed.filter(({ isNew }) => isNew);
+  const lastCommitOf: Corpus["lastCommitOf"] = (row) => {
+    const { part, shift } = spanAt(spans, row);
+    return part === SAVED ? corpus.lastCommitOf(row - shift) : undefined;
+  };
+  if (added.length === 0) return { ...corpus, lastCommitOf };
+  const repositories = repositoriesWith(corpus, added, paths);
+  const withRows = repositories.filter(({ start, end }) => start < end);
+  const repositoryOf = (row: number): Repository =>
+    withRows[countWhile(withRows.length, (i) => withRows[i].end <= row)];
+  return {
+    scope: widened(corpus.scope, added, paths.length),
+    everyRef: widened(corpus.everyRef, added, paths.length),
+    repositories,
+    repositoryOf,
+    lastCommitOf,
+    refsOf(row) {
+      const { part, shift } = spanAt(spans, row);
+      if (part === SAVED) return corpus.refsOf(row - shift);
+      const { isNew, savedRow } = placed[row - shift];
+      return isNew ? repositoryOf(row).refs.slice(0, 1) : corpus.refsOf(savedRow);
+    },
+  };
+}
+
+/**
+ * The corpus in which each buffer stands in for the file at its path. Paths are as answers show them, and need not be those
+ * of any file. It is valid while `corpus` is held.
+ */
+export async function overlay(corpus: Corpus, buffers: ReadonlyMap<string, EditorBuffer>, pool: Pool): Promise<Corpus> {
+  const { listing, snapshot } = corpus;
+  const placed = place(corpus, buffers);
+  const spans = spansOf(placed, listing.paths.length);
+  const paths = pathsWith(
+    listing.paths,
+    placed.filter(({ isNew }) => isNew),
+  );
+  const texts = await snapshotOf(placed, indexedText, pool);
+  const omissions = snapshot.rows.omissions.filter(({ path }) => !texts.rows.paths.includes(path));
+  const rows = joinRows({ paths, spans }, [snapshot.rows, texts.rows], omissions);
+  let [outlines, stamps]: [Promise<Snapshot>?, Float64Array?] = [];
+  const ofBuffers: Pick<Corpus, "outlines"> = {
+    async outlines() {
+      outlines ??= snapshotOf(placed, indexedOutline, pool);
+      return { snapshot: await outlines, pending: undefined };
+    },
+  };
+  return {
+    ...corpus,
+    ...repositoryTableOf(corpus, placed, spans, paths),
+    snapshot: new UnitedSnapshot(rows, [snapshot, texts], spans),
+    listing: {
+      ...listing,
+      paths,
+      skippedByWalk: joinColumn<Uint8Array>(new Uint8Array(paths.length), [listing.skippedByWalk], spans),
+      // Megabytes in a large tree, which only an order by date or size needs.
+      get stamps() {
+        const parts = [listing.stamps, listingOf(placed).stamps];
+        stamps ??= joinColumn<Float64Array>(new Float64Array(paths.length * STAMP_WIDTH), parts, spans, STAMP_WIDTH);
+        return stamps;
+      },
+    },
+    outlines: (wanted) => joinOutlines({ paths, spans }, [corpus, ofBuffers], wanted),
+  };
+}
