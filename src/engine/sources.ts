@@ -2,10 +2,6 @@
 
 import { basename, dirname } from "node:path";
 import { DowseError } from "../base/errors.ts";
-import type { Pool } from "../base/pool/pool.ts";
-import { Tree } from "../corpus/directories/tree.ts";
-import { Home } from "../corpus/home.ts";
-import { LazyStore } from "../corpus/repositories/lazy-store.ts";
 import { Union } from "../corpus/union.ts";
 import type { ClusterSettings } from "../model/cluster.ts";
 import type { CallOptions, HeldCorpus } from "../model/corpus.ts";
@@ -64,23 +60,4 @@ export interface ServeConfig {
   readonly home: string;
   readonly cluster?: ClusterSettings;
   readonly directories: readonly ServedDirectory[];
-}
-
-/** A server's source. It opens nothing that was not given to it, whatever else is indexed. */
-export function servedSource(config: ServeConfig, pool: Pool): { open: CorpusSource; close(): Promise<unknown> } {
-  const { cluster, directories } = config;
-  const home = new Home(config.home);
-  if (directories.length === 0) {
-    const store = new LazyStore(home, cluster, pool, true);
-    return { open: async (request) => (await store.get()).view(request), close: () => store.close() };
-  }
-  const roots = new Set(directories.map(({ root }) => root));
-  const trees = new Map(Array.from(roots, (root) => [root, new Tree(root, home, "watch", pool)]));
-  return {
-    open: directoriesSource(directories, async ({ root, prefix }, options) => ({
-      ...(await (trees.get(root) as Tree).view(prefix.slice(0, -1), options)),
-      showsNames: true,
-    })),
-    close: () => Promise.all(Array.from(trees.values(), (tree) => tree.close(true))),
-  };
 }

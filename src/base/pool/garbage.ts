@@ -1,4 +1,4 @@
-import { setFlagsFromString } from "node:v8";
+import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
 let collect: (() => void) | undefined;
@@ -23,4 +23,20 @@ export function noteGarbage(bytes: number): void {
   if (garbageBytes < MAX_GARBAGE_BYTES) return;
   garbageBytes = 0;
   setImmediate(collectGarbage);
+}
+
+const MAX_BUFFER_GROWTH_BYTES = 8 << 20;
+/** The least that this thread's buffers have taken since `collectBuffers` last collected. */
+let leastBufferBytes = Number.POSITIVE_INFINITY;
+
+/**
+ * To be called between jobs. V8 lets 64 MB of dead buffers pile up, and malloc keeps the most that a thread has ever held, so
+ * this frees them much sooner.
+ */
+export function collectBuffers(): void {
+  const bytes = getHeapStatistics().external_memory;
+  leastBufferBytes = Math.min(leastBufferBytes, bytes);
+  if (bytes - leastBufferBytes < MAX_BUFFER_GROWTH_BYTES) return;
+  collectGarbage();
+  leastBufferBytes = Number.POSITIVE_INFINITY;
 }

@@ -1,6 +1,6 @@
 import { runDirectoryOf } from "../../base/home.ts";
 import type { Pool } from "../../base/pool/pool.ts";
-import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
+import type { CallOptions, Corpus, HeldCorpus } from "../../model/corpus.ts";
 import type { Listing } from "../../model/listing.ts";
 import { FileKind } from "../../model/store.ts";
 import { isMostlyChanged } from "../../sources/listing/stamps.ts";
@@ -12,6 +12,7 @@ import { indexOfPath, rangeOfPath } from "../../text/paths.ts";
 import type { Home } from "../home.ts";
 import type { Repair } from "../lifecycle/healing-snapshot.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
+import type { HeldSnapshots } from "../lifecycle/outline-source.ts";
 import { OutlineSource } from "../lifecycle/outline-source.ts";
 import { type IndexSummary, summaryOf } from "../status.ts";
 import { directoryCorpus } from "./directory-corpus.ts";
@@ -77,7 +78,7 @@ export class Tree {
   }
 
   /** The directory `under` as it is now. Indexes the tree if need be. */
-  async view(under: string, options: CallOptions): Promise<HeldCorpus> {
+  async view(under: string, options: CallOptions): Promise<HeldSnapshots & Corpus> {
     const frozen = this.#freshness === "frozen" ? this.#index.snapshot?.hold() : undefined;
     const snapshot = frozen ?? (await this.#lifecycle.update(options, (exclusive) => this.#refresh(under, exclusive)));
     return this.#corpusOf(snapshot, this.#repairFor(options), under, options);
@@ -141,7 +142,7 @@ export class Tree {
   }
 
   /** Takes over the hold on `snapshot`. */
-  #corpusOf(snapshot: SegmentSnapshot, repair: Repair, under: string, options: CallOptions): HeldCorpus {
+  #corpusOf(snapshot: SegmentSnapshot, repair: Repair, under: string, options: CallOptions): HeldSnapshots & Corpus {
     tellOfIgnoreFiles(this.#live, under, options);
     const text = this.#lifecycle.hold(snapshot, options, repair);
     return directoryCorpus(this.#outlines.join(text, options), this.root, under);

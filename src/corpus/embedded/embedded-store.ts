@@ -12,9 +12,10 @@ import { storing } from "../../store/files/storage-error.ts";
 import type { NamedIndex } from "../../store/named/named-index.ts";
 import type { Home } from "../home.ts";
 import { Mutex } from "../lifecycle/mutex.ts";
+import type { HeldSnapshots } from "../lifecycle/outline-source.ts";
 import { byId, catalogReader, type RepositoryRecord, writeCatalog } from "../repositories/catalog.ts";
 import { indexRepositories } from "../repositories/rows/index-repositories.ts";
-import type { CatalogRevision, NamedStore, SyncActivity, SyncSchedule } from "../repositories/store.ts";
+import type { CatalogRevision, NamedRows, NamedStore, SyncActivity, SyncSchedule } from "../repositories/store.ts";
 import { type IndexStatus, namedStatusOf } from "../status.ts";
 import {
   afterSync,
@@ -60,6 +61,7 @@ export class EmbeddedStore implements NamedStore {
   readonly listingCache: string;
   readonly schedule: SyncSchedule = new EmbeddedSchedule(this, () => this.#unload());
   readonly #home: Home;
+  readonly #isLongLived: boolean;
   readonly #rows: NamedRowSource;
   readonly #readCatalog: () => readonly RepositoryRecord[];
   /** Within this process, writers come in order. */
@@ -73,6 +75,7 @@ export class EmbeddedStore implements NamedStore {
     this.documents = new FileDocuments(home.path);
     this.listingCache = home.listings;
     this.#home = home;
+    this.#isLongLived = isLongLived;
     this.#rows = new NamedRowSource(home, pool, isLongLived);
     this.#readCatalog = catalogReader(home.repositories);
   }
@@ -81,7 +84,7 @@ export class EmbeddedStore implements NamedStore {
     return this.#readCatalog();
   }
 
-  async view(options: CallOptions): Promise<HeldCorpus> {
+  async view(options: CallOptions): Promise<HeldSnapshots & NamedRows & HeldCorpus> {
     return namedCorpus(this, await this.#rows.view(options));
   }
 
@@ -181,7 +184,8 @@ export class EmbeddedStore implements NamedStore {
 
   #unload(): Promise<void> {
     return this.#mutex.run({}, async () => {
-      await this.#rows.unload();
+      // A server reads the index all the time.
+      if (!this.#isLongLived) await this.#rows.unload();
       collectGarbage();
     });
   }

@@ -11,6 +11,7 @@ import type { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
 import type { Home } from "../home.ts";
 import type { HealingSnapshot, Repair } from "../lifecycle/healing-snapshot.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
+import type { HeldSnapshots } from "../lifecycle/outline-source.ts";
 import { OutlineSource } from "../lifecycle/outline-source.ts";
 import { aboutOf, absenceOf, CATALOG, type RepositoryRecord, readCatalog, shownRefs } from "../repositories/catalog.ts";
 import { indexRepositories } from "../repositories/rows/index-repositories.ts";
@@ -22,6 +23,20 @@ interface FileStamps {
   readonly catalog: string;
   readonly manifest: string;
 }
+
+function stampOf(directory: { readonly path: string }, name: string): string {
+  const file = statSync(join(directory.path, name), { throwIfNoEntry: false });
+  return `${file?.ino} ${file?.size} ${file?.ctimeMs}`;
+}
+
+const fileStampsOf = ({ repositories, namedIndex }: Home): FileStamps => ({
+  catalog: stampOf(repositories, CATALOG),
+  manifest: stampOf(namedIndex, "manifest"),
+});
+
+/** It changes whenever any process has changed the named repositories or stored their outlines. */
+export const namedStampOf = (home: Home): string =>
+  JSON.stringify([fileStampsOf(home), stampOf(home.outlinesOf(home.namedIndex), "manifest")]);
 
 /** What the current snapshot was joined from. */
 interface Joined extends JoinedRows {
@@ -49,7 +64,7 @@ export class NamedRowSource {
     this.#outlines = new OutlineSource(this.#lifecycle, home.outlinesOf(home.namedIndex), pool);
   }
 
-  async view(options: CallOptions): Promise<NamedRows> {
+  async view(options: CallOptions): Promise<HeldSnapshots & NamedRows> {
     const { text, scope, named, catalog } = await this.#hold(options);
     return { ...this.#outlines.join(text, options), ...named, scope, catalog };
   }
@@ -128,16 +143,9 @@ export class NamedRowSource {
     return readCatalog(this.#home.repositories).filter(({ isUnreachable }) => !isUnreachable);
   }
 
-  #stamps(): FileStamps {
-    const files = [join(this.#home.repositories.path, CATALOG), join(this.#index.directory.path, "manifest")];
-    const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
-    const [catalog, manifest] = stats.map((file) => `${file?.ino} ${file?.size} ${file?.ctimeMs}`);
-    return { catalog, manifest };
-  }
-
   /** Brings the snapshot up to the catalog and the manifest. */
   #refresh(): Joined {
-    const stamps = this.#stamps();
+    const stamps = fileStampsOf(this.#home);
     const last = this.#index.snapshot && this.#joined?.stamps.manifest === stamps.manifest ? this.#joined : undefined;
     if (last?.stamps.catalog === stamps.catalog) return last;
     const catalog = this.#reachable();

@@ -65,8 +65,12 @@ export class HealingSnapshot implements Snapshot {
     }
   }
 
+  get isHeld(): boolean {
+    return this.#held.length > 0;
+  }
+
   release(): void {
-    if (this.#held.length > 0) this.#onRelease();
+    if (this.isHeld) this.#onRelease();
     for (const snapshot of this.#held.splice(0)) snapshot.release();
   }
 

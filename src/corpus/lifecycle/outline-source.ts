@@ -12,7 +12,11 @@ import type { Lifecycle } from "./lifecycle.ts";
 const BEST_EFFORT_MS = 200;
 
 /** The snapshots of one query, which stay open until it releases them. */
-export type HeldSnapshots = Pick<HeldCorpus, "snapshot" | "listing" | "outlines" | "release">;
+export interface HeldSnapshots extends Pick<HeldCorpus, "listing" | "release"> {
+  readonly snapshot: HealingSnapshot;
+  /** `signal` ends the parsing. The snapshot may be released before the others. */
+  outlines(rows?: Uint32Array, signal?: AbortSignal): Promise<Outlines & { readonly snapshot: HealingSnapshot }>;
+}
 
 /** Derives outlines from an index of text: at once for the files that a query needs, and for the others when asked. */
 export class OutlineSource {
@@ -35,7 +39,7 @@ export class OutlineSource {
 
   /** A query's text together with its outlines. Releasing them releases `text`. */
   join(text: HealingSnapshot, options: CallOptions): HeldSnapshots {
-    const held = [text];
+    let held = [text];
     const rebuild = async (current: SegmentSnapshot, exclusive: CallOptions): Promise<SegmentSnapshot> => {
       await this.#index.complete(current, exclusive);
       return (await this.#index.outlinesOf(current, undefined, exclusive)).snapshot;
@@ -45,13 +49,13 @@ export class OutlineSource {
     return {
       snapshot: text,
       listing: text.listing,
-      outlines: async (rows): Promise<Outlines> => {
+      outlines: async (rows, signal = options.signal) => {
         await this.#markWanted();
         const { snapshot, pending } = await this.#healing(text, options, (current) =>
-          this.#index.outlinesOf(current, rows, options),
+          this.#index.outlinesOf(current, rows, { ...options, signal }),
         );
         const outlines = this.lifecycle.hold(snapshot, options, repair);
-        held.push(outlines);
+        held = [...held.filter(({ isHeld }) => isHeld), outlines];
         await this.lifecycle.commitEventually(options);
         if (pending && this.#completesUnasked) this.lifecycle.catchUpSoon();
         return { snapshot: outlines, pending };

@@ -1,10 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Pool } from "../../base/pool/pool.ts";
 import type { ClusterSettings } from "../../model/cluster.ts";
 import type { RepositoryInfo } from "../../model/repositories.ts";
 import { Home } from "../home.ts";
-import { LazyStore } from "../repositories/lazy-store.ts";
+import type { LazyStore } from "../repositories/lazy-store.ts";
 import { keyOf } from "../repositories/list/entries.ts";
 import { readList } from "../repositories/list/list-file.ts";
 import type { NamedStore } from "../repositories/store.ts";
@@ -19,10 +18,10 @@ const GRACE_MS = 20_000;
 /** A host may announce a change a moment before its listing shows it. */
 const SETTLE_MS = 1000;
 
-/** What is to be kept fresh, and how often it is synced, or 0 for never. Plain data, for any thread. */
-export interface SyncConfig {
+/** What is to be kept fresh, and how often it is synced, or 0 for never.  */
+interface SyncConfig {
   readonly home: string;
-  readonly cluster: ClusterSettings | undefined;
+  readonly cluster?: ClusterSettings;
   readonly everyMs: number;
 }
 
@@ -41,9 +40,10 @@ export class SyncService {
   readonly #closing = new AbortController();
   readonly #requests = new Set<Promise<unknown>>();
 
-  constructor({ home: path, cluster, everyMs }: SyncConfig, pool: Pool, onState: OnState) {
+  /** The store stays the caller's to close. */
+  constructor({ home: path, cluster, everyMs }: SyncConfig, store: LazyStore, onState: OnState) {
     const home = new Home(path);
-    this.#store = new LazyStore(home, cluster, pool);
+    this.#store = store;
     // Such a server of a cluster only leaves requests for the indexers.
     if (cluster && everyMs === 0) return;
     setMaxListeners(0, this.#closing.signal);
@@ -92,7 +92,6 @@ export class SyncService {
     const timer = setTimeout(() => this.#closing.abort(), GRACE_MS);
     await Promise.allSettled([this.#scheduler?.finish(), ...this.#requests]);
     clearTimeout(timer);
-    await this.#store.close();
   }
 
   async #request<T>(leave: (store: NamedStore) => Promise<T>): Promise<T> {

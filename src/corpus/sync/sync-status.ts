@@ -138,7 +138,8 @@ export async function syncStatusOf(store: NamedStore, options: CallOptions): Pro
 }
 
 /** Completes a store's rows with what is asked of the store only now and then. */
-export function namedCorpus(store: NamedStore, { catalog, ...rows }: NamedRows): HeldCorpus {
+export function namedCorpus<Rows extends NamedRows>(store: NamedStore, rows: Rows): Rows & HeldCorpus {
+  const { catalog } = rows;
   return {
     ...rows,
     root: "",

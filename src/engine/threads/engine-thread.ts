@@ -2,11 +2,11 @@ import type { Worker } from "node:worker_threads";
 import { DowseError } from "../../base/errors.ts";
 import { detailOf, type Log } from "../../base/log.ts";
 import type { EngineRole, FromEngine, Question, ThreadAnswer, ToEngine } from "./protocol.ts";
-import { startThread } from "./start.ts";
+import { startThread } from "./protocol.ts";
 
-/** How long a cancelled query may go on before its thread is ended. A new thread must open the index again. */
+/** How long a cancelled query may go on before its thread is ended.  A new thread must make its tables again. */
 const CANCEL_MS = 1000;
-/** How long a thread may take to store its changes. */
+/** How long a thread may take to close. */
 const CLOSE_MS = 5000;
 
 const ENDED = new DowseError("internal", "an engine thread ended in the middle of a query");
@@ -17,6 +17,8 @@ export type Outcome = ThreadAnswer | DowseError;
 export interface ThreadEvents {
   /** It has started, or is done with a question. */
   onFree(): void;
+  /** Its query has begun to wait for the writer, or goes on. */
+  onWaiting(isWaiting: boolean): void;
   onExit(): void;
 }
 
@@ -79,8 +81,10 @@ export class EngineThread {
 
   #receive(message: FromEngine): void {
     if (message.kind === "notice") this.#log("notice", { message: message.message });
-    if (message.kind === "notice" || this.#isEnded) return;
-    if (message.kind !== "ready") this.#finish(message.kind === "answer" ? message : new DowseError(...message.error));
+    if (message.kind === "waiting") this.#events.onWaiting(message.isWaiting);
+    if (message.kind === "notice" || message.kind === "waiting" || this.#isEnded) return;
+    if (message.kind === "answer") this.#finish(message);
+    if (message.kind === "failure") this.#finish(new DowseError(...message.error));
     this.#events.onFree();
   }
 

@@ -4,6 +4,7 @@ import { MAX_QUERIES, MAX_QUERIES_PER_CALLER } from "../../model/limits.ts";
 import type { ServeConfig } from "../sources.ts";
 import { EngineThread, type Outcome } from "./engine-thread.ts";
 import type { Question, ThreadAnswer } from "./protocol.ts";
+import type { WriterThread } from "./writer-thread.ts";
 
 /** A query that has run this long is costly. When such hold every thread while others wait, one more is started. */
 const COSTLY_MS = 500;
@@ -30,12 +31,14 @@ interface Query {
 
 interface Run {
   readonly query: Query;
-  readonly since: number;
+  /** Infinity while it waits for the writer, as another thread would only wait too. */
+  since: number;
 }
 
-/** Runs queries on threads that each have the index open, so that none holds up the server, or for long another query. */
+/** Runs queries on threads, so that none holds up the server, or for long another query. */
 export class Engines {
   readonly #settings: EngineSettings;
+  readonly #writer: WriterThread;
   readonly #log: Log;
   #config: ServeConfig | undefined;
   readonly #threads = new Set<EngineThread>();
@@ -51,7 +54,8 @@ export class Engines {
   /** When costly queries last held as many threads as there usually are. */
   #crowdedAt = 0;
 
-  constructor(settings: EngineSettings, log: Log) {
+  constructor(settings: EngineSettings, writer: WriterThread, log: Log) {
+    this.#writer = writer;
     this.#settings = settings;
     this.#log = log;
   }
@@ -73,7 +77,7 @@ export class Engines {
     this.#isReady = true;
   }
 
-  /**  Those with the same `caller` share their limits. */
+  /** Queries with the same `caller` share their limits. */
   async ask(question: Question, caller: string, signal: AbortSignal): Promise<ThreadAnswer> {
     this.#admit(caller);
     const { timeoutMs } = this.#settings;
@@ -130,9 +134,11 @@ export class Engines {
   /** Resolves when it is ready or has failed. */
   #addThread(): Promise<void> {
     const { cacheBytes, threads } = this.#settings;
+    const config = this.#config as ServeConfig;
     const role = {
       kind: "engine",
-      config: this.#config as ServeConfig,
+      config,
+      writer: this.#writer.connect(config),
       cacheBytes: Math.floor(cacheBytes / threads),
     } as const;
     return new Promise((resolve) => {
@@ -143,6 +149,10 @@ export class Engines {
           this.#retireSpare();
           this.#dispatch();
           resolve();
+        },
+        onWaiting: (isWaiting) => {
+          const run = this.#runs.get(thread);
+          if (run) run.since = isWaiting ? Number.POSITIVE_INFINITY : performance.now();
         },
         onExit: () => {
           this.#forget(thread);

@@ -1,10 +1,13 @@
-// What passes between the HTTP thread and the others. All of it survives structured cloning.
+// How the HTTP thread starts the others, and what passes between them. All of it survives structured cloning.
 
+import { setFlagsFromString } from "node:v8";
+import { type MessagePort, Worker } from "node:worker_threads";
 import type { Principal } from "../../auth/principal.ts";
+import { assetPath } from "../../base/assets.ts";
 import type { DowseError } from "../../base/errors.ts";
 import type { HostEvent } from "../../corpus/sync/host-events.ts";
 import type { SyncResult } from "../../corpus/sync/sync.ts";
-import type { SyncConfig, SyncFigures } from "../../corpus/sync/sync-service.ts";
+import type { SyncFigures } from "../../corpus/sync/sync-service.ts";
 import type { SyncState } from "../../model/repositories.ts";
 import type { ServeConfig } from "../sources.ts";
 
@@ -13,10 +16,12 @@ export interface EngineRole {
   readonly config: ServeConfig;
   /** Its share of the server's caches. */
   readonly cacheBytes: number;
+  /** Its connection to the writer thread. */
+  readonly writer: MessagePort;
 }
 
 /** What a thread is started with. */
-export type Role = EngineRole | { readonly kind: "keeper"; readonly duty: SyncConfig };
+export type Role = EngineRole | { readonly kind: "writer"; readonly config: ServeConfig };
 
 export interface Question {
   /** Of an operation. */
@@ -38,14 +43,39 @@ export type ToEngine = (Question & { readonly isAlone: boolean }) | "cancel" | "
 
 export type FromEngine =
   | { readonly kind: "ready" }
+  /** The query has begun to wait for the writer, or goes on. */
+  | { readonly kind: "waiting"; readonly isWaiting: boolean }
   | ({ readonly kind: "answer" } & ThreadAnswer)
   | { readonly kind: "failure"; readonly error: DowseError["parts"] }
   | { readonly kind: "notice"; readonly message: string };
 
-export type ToKeeper = HostEvent | "figures" | "close";
+export type ToWriter =
+  /** An engine thread has the other end of the port. */
+  | { readonly kind: "connect"; readonly port: MessagePort }
+  | { readonly kind: "start syncing"; readonly everyMs: number }
+  | { readonly kind: "event"; readonly event: HostEvent }
+  | { readonly kind: "figures" | "stop syncing" | "close" };
 
-export type FromKeeper =
+export type FromWriter =
   | { readonly state: SyncState; readonly results: readonly SyncResult[] }
   /** An event that led to no sync. */
   | { readonly webhook: { readonly outcome: string; readonly reason: string; readonly subject: string } }
-  | { readonly figures: SyncFigures | undefined };
+  | { readonly figures: SyncFigures | undefined }
+  | { readonly notice: string };
+
+/** A thread that needs more is ended, and the server goes on. */
+const HEAP_MB = 2048;
+/** A query's typed arrays are freed only when its small objects are collected, so a small nursery frees them sooner. */
+const NURSERY_MB = 6;
+/** Left to itself, V8 lets a heap with so high a limit grow to four times what is alive in it. */
+const HEAP_GROWTH_PERCENT = 25;
+
+export function startThread(role: Role): Worker {
+  setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
+  return new Worker(assetPath("lib/server-thread.cjs"), {
+    workerData: role,
+    transferList: role.kind === "engine" ? [role.writer] : [],
+    execArgv: [],
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB, maxYoungGenerationSizeMb: NURSERY_MB },
+  });
+}

@@ -7,7 +7,7 @@ import { disclosed } from "../../auth/refusals.ts";
 import { DowseError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import type { Engines } from "../../engine/threads/engines.ts";
-import type { SyncThread } from "../../engine/threads/sync-thread.ts";
+import type { WriterThread } from "../../engine/threads/writer-thread.ts";
 import { MAX_REPEATS } from "../../model/limits.ts";
 import type { Operation } from "../../ops/operation.ts";
 import { type Parameter, parametersOf } from "../../ops/operation.ts";
@@ -123,7 +123,7 @@ export function askOf(engines: Engines, c: Context<ServerEnv>, log: Log): Ask {
 }
 
 /** `syncing` is there when named repositories are served. */
-export function apiRoutes(engines: Engines, syncing: SyncThread | undefined): OpenAPIHono<ServerEnv> {
+export function apiRoutes(engines: Engines, syncing: WriterThread | undefined): OpenAPIHono<ServerEnv> {
   const api = new OpenAPIHono<ServerEnv>({
     defaultHook(result) {
       const [issue] = result.success ? [] : result.error.issues;

@@ -7,7 +7,7 @@ import { disclosed, refuse } from "../../auth/refusals.ts";
 import { DowseError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import type { Engines } from "../../engine/threads/engines.ts";
-import type { SyncThread } from "../../engine/threads/sync-thread.ts";
+import type { WriterThread } from "../../engine/threads/writer-thread.ts";
 import { DEFAULT_REQUESTS_PER_MINUTE } from "../../model/limits.ts";
 import type { Ask } from "../../ops/table.ts";
 import { apiRoutes, askOf } from "./api.ts";
@@ -65,7 +65,7 @@ interface AppParts {
   readonly engines: Engines;
   readonly agents: AgentService;
   /** Set when named repositories are served. */
-  readonly syncThread: SyncThread | undefined;
+  readonly syncThread: WriterThread | undefined;
   readonly metrics: Metrics;
   readonly log: Log;
   /** Otherwise only those that fail or are slow are logged, as each line waits for whoever reads the log. */

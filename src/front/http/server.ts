@@ -7,7 +7,7 @@ import { LIST } from "../../corpus/repositories/list/list-file.ts";
 import { Dowse } from "../../engine/dowse.ts";
 import { namedDirectories, type ServedDirectory } from "../../engine/sources.ts";
 import { Engines } from "../../engine/threads/engines.ts";
-import { SyncThread } from "../../engine/threads/sync-thread.ts";
+import { WriterThread } from "../../engine/threads/writer-thread.ts";
 import { clusterSettingsOf } from "../../model/cluster.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { realDirectory } from "../../sources/entries.ts";
@@ -65,16 +65,18 @@ async function serve(
     host,
     warn: (message) => log("warning", { message }),
   });
-  const engines = new Engines(settings, log);
-  const metrics = new Metrics(engines);
-  const syncThread = dirs.length === 0 ? new SyncThread(log, (result) => metrics.noteSync(result)) : undefined;
+  const writer = new WriterThread(log, (result) => metrics.noteSync(result));
+  const engines = new Engines(settings, writer, log);
+  const metrics: Metrics = new Metrics(engines);
+  const syncThread = dirs.length === 0 ? writer : undefined;
   const app = appOf({ ...settings, access, engines, agents, syncThread, metrics, log });
   const listener = await listen(app.fetch, host, settings.port);
   try {
     const directories = await withProgress(io, (call) => indexDirectories(home, dirs, { ...call, signal: stop }));
-    await Promise.race([engines.start({ home, cluster, directories }), once(stop, "abort")]);
+    const config = { home, cluster, directories };
+    await Promise.race([engines.start(config), once(stop, "abort")]);
     stop.throwIfAborted();
-    syncThread?.start({ home, cluster, everyMs: settings.syncEveryMs });
+    syncThread?.startSyncing(config, settings.syncEveryMs);
     await io.stdout.write(`${access.link(listener.url)}\n`);
     log("ready", { url: listener.url });
     if (!stop.aborted) await once(stop, "abort");
@@ -82,7 +84,10 @@ async function serve(
     if (!stop.aborted) throw error;
   } finally {
     if (stop.aborted) log("stopping");
-    await Promise.all([listener.close(settings.timeoutMs).then(() => engines.close()), syncThread?.close()]);
+    writer.stopSyncing();
+    await listener.close(settings.timeoutMs);
+    await engines.close();
+    await writer.close();
     await access.close();
   }
 }
@@ -97,10 +102,10 @@ export async function runIndexer(args: string[], io: Io, home: string, stop: Abo
   // A mistake in the settings ends it now. An outage later does not.
   await withInstallation(home, cluster, async (installation) => installation.cluster?.hasIndexes(true));
   const log = logTo((line) => void io.stderr.write(line));
-  const syncThread = new SyncThread(log, () => {});
-  syncThread.start({ home, cluster, everyMs });
+  const writer = new WriterThread(log, () => {});
+  writer.startSyncing({ home, cluster, directories: [] }, everyMs);
   log("ready");
   if (!stop.aborted) await once(stop, "abort");
   log("stopping");
-  await syncThread.close();
+  await writer.close();
 }

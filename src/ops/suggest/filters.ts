@@ -47,7 +47,7 @@ function nextComponents(corpus: Corpus, prefix: string): Counts {
   const { paths } = pathTableOf(corpus);
   let last = "\0";
   return countsOf(corpus, (row) => {
-    const path = paths.names[row - paths.firstRow];
+    const path = paths.nameOf(row);
     if (last.endsWith("/") && path.startsWith(last)) return last;
     const parts = path.split("/", depth + 1);
     last = parts.length > depth ? `${parts.slice(0, depth).join("/")}/` : path;

@@ -8,6 +8,7 @@ import type { Snapshot, Word } from "../../model/store.ts";
 import { lastAtMost } from "../../text/binary-search.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
 import { keyOf } from "../../text/words.ts";
+import type { NameList } from "../search/paths/name-list.ts";
 import { type PathTable, pathTableOf } from "../search/paths/path-table.ts";
 import { prominenceOf } from "../symbols/order.ts";
 
@@ -99,14 +100,14 @@ interface Keys {
   readonly starts: Uint32Array;
 }
 
-const keysByNames = new WeakMap<readonly string[], Keys>();
+const keysByNames = new WeakMap<NameList, Keys>();
 
-function keysOf(names: readonly string[]): Keys {
+function keysOf(names: NameList): Keys {
   let keys = keysByNames.get(names);
   if (!keys) {
-    const text = `\0${keyOf(names.join("\0"))}\0`;
-    const starts = new Uint32Array(names.length);
-    for (let i = 1; i < names.length; i++) starts[i] = text.indexOf("\0", starts[i - 1] + 1);
+    const text = `\0${keyOf(names.toArray().join("\0"))}\0`;
+    const starts = new Uint32Array(names.count);
+    for (let i = 1; i < names.count; i++) starts[i] = text.indexOf("\0", starts[i - 1] + 1);
     keys = { text, starts };
     keysByNames.set(names, keys);
   }
@@ -130,9 +131,9 @@ function* startingWith({ text, starts }: Keys, key: string, edits: number): Gene
 /** The paths whose file name starts with a prefix after so many edits, or which do themselves if the prefix holds a slash. */
 export function* pathsStartingWith(corpus: Corpus, prefix: string, edits: number): Generator<string> {
   const table: PathTable = pathTableOf(corpus);
-  const { names, firstRow } = table.paths;
-  for (const i of startingWith(keysOf(prefix.includes("/") ? names : table.filenames.names), keyOf(prefix), edits)) {
-    if (includes(corpus.scope, firstRow + i)) yield names[i];
+  const { firstRow } = table.paths;
+  for (const i of startingWith(keysOf(prefix.includes("/") ? table.paths : table.filenames), keyOf(prefix), edits)) {
+    if (includes(corpus.scope, firstRow + i)) yield table.pathOf(firstRow + i);
   }
 }
 

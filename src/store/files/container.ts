@@ -19,6 +19,8 @@ const MAGIC = "dowse\0";
 const HEADER_BYTES = MAGIC.length + 2;
 const FOOTER_BYTES = 4;
 const BUFFER_BYTES = 256 << 10;
+/** Wide enough to align any typed array that follows. */
+const FLAG_BYTES = 8;
 
 type Column = Uint8Array | Uint32Array | Float64Array;
 export type Columns = Record<string, Column>;
@@ -28,10 +30,12 @@ interface ColumnType<T> {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-interface Contents<Facts> {
+interface TableOfContents<Facts> {
   readonly facts: Facts;
   readonly columns: Record<string, [start: number, end: number]>;
 }
+
+const bytesOf = (column: Column): Uint8Array => new Uint8Array(column.buffer, column.byteOffset, column.byteLength);
 
 export class ContainerWriter {
   /** Where the next chunk will start. */
@@ -59,10 +63,10 @@ export class ContainerWriter {
 
   /** Writes the rest. The sink is the caller's to close. */
   finish(facts: unknown, columns: Columns): void {
-    const contents: Contents<unknown> = { facts, columns: {} };
+    const contents: TableOfContents<unknown> = { facts, columns: {} };
     for (const [name, column] of Object.entries(columns)) {
       const start = this.position;
-      this.addChunk(new Uint8Array(column.buffer, column.byteOffset, column.byteLength));
+      this.addChunk(bytesOf(column));
       contents.columns[name] = [start, this.position];
     }
     const start = this.position;
@@ -91,32 +95,75 @@ export function writeContainer(sink: Sink, facts: unknown, columns: Columns = {}
   }
 }
 
+function readTableOfContents<Facts>(file: StoredFile): TableOfContents<Facts> {
+  const end = file.size - FOOTER_BYTES;
+  if (end < HEADER_BYTES) throw damaged(file.path, "is cut short");
+  const edge = Buffer.alloc(HEADER_BYTES);
+  readAt(file, edge, 0, HEADER_BYTES);
+  if (edge.toString("latin1", 0, MAGIC.length) !== MAGIC) throw damaged(file.path, "is not a file of an index");
+  const version = edge.readUInt16LE(MAGIC.length);
+  if (version !== FORMAT_VERSION) throw damaged(file.path, `has format ${version}, not ${FORMAT_VERSION}`);
+  readAt(file, edge, end, FOOTER_BYTES);
+  const size = edge.readUInt32LE();
+  if (size <= CHECKSUM_BYTES || size > end - HEADER_BYTES) throw damaged(file.path, "has lost its end");
+  return JSON.parse(new TextDecoder().decode(readChunk(file, end - size, end)));
+}
+
+/**
+ * Room for a container's columns that all threads share. The thread that first needs a column reads it, and then sets its
+ * flag. Two that race write the same bytes, so no lock is needed, and none is left behind by a thread that is ended.
+ */
+export interface SharedColumns<Facts> {
+  readonly contents: TableOfContents<Facts>;
+  readonly memory: SharedArrayBuffer;
+  /** Where each column's flag is in `memory`. Its bytes follow after FLAG_BYTES. */
+  readonly offsets: Record<string, number>;
+}
+
 export class Container<Facts> {
   readonly file: StoredFile;
   readonly facts: Facts;
-  readonly #columns: Contents<Facts>["columns"];
+  readonly #contents: TableOfContents<Facts>;
+  #shared: SharedColumns<Facts> | undefined;
 
-  constructor(file: StoredFile) {
-    const end = file.size - FOOTER_BYTES;
-    if (end < HEADER_BYTES) throw damaged(file.path, "is cut short");
-    const edge = Buffer.alloc(HEADER_BYTES);
-    readAt(file, edge, 0, HEADER_BYTES);
-    if (edge.toString("latin1", 0, MAGIC.length) !== MAGIC) throw damaged(file.path, "is not a file of an index");
-    const version = edge.readUInt16LE(MAGIC.length);
-    if (version !== FORMAT_VERSION) throw damaged(file.path, `has format ${version}, not ${FORMAT_VERSION}`);
-    readAt(file, edge, end, FOOTER_BYTES);
-    const size = edge.readUInt32LE();
-    if (size <= CHECKSUM_BYTES || size > end - HEADER_BYTES) throw damaged(file.path, "has lost its end");
-    const contents: Contents<Facts> = JSON.parse(new TextDecoder().decode(readChunk(file, end - size, end)));
+  constructor(file: StoredFile, shared?: SharedColumns<Facts>) {
     this.file = file;
-    this.facts = contents.facts;
-    this.#columns = contents.columns;
+    this.#contents = shared?.contents ?? readTableOfContents(file);
+    this.facts = this.#contents.facts;
+    this.#shared = shared;
   }
 
-  /** Reads a column anew. */
+  /** Reads a column anew, unless the columns are shared. */
   column<T extends Column>(name: string, type: ColumnType<T>): T {
-    if (!this.#columns[name]) throw damaged(this.file.path, `lacks its column ${name}`);
-    const bytes = readChunk(this.file, ...this.#columns[name]);
+    const span = this.#contents.columns[name];
+    if (!span) throw damaged(this.file.path, `lacks its column ${name}`);
+    const read = (): Uint8Array => readChunk(this.file, ...span);
+    const bytes = this.#shared ? sharedColumn(this.#shared, name, read) : read();
     return new type(bytes.buffer, bytes.byteOffset, bytes.length / type.BYTES_PER_ELEMENT);
   }
+
+  /** Keeps the columns in shared memory from now on, starting with those that are `loaded`. It reads nothing. */
+  share(loaded: Columns): SharedColumns<Facts> {
+    const offsets: Record<string, number> = {};
+    let size = 0;
+    for (const [name, [start, end]] of Object.entries(this.#contents.columns)) {
+      offsets[name] = size;
+      size += FLAG_BYTES * Math.ceil(1 + (end - start) / FLAG_BYTES);
+    }
+    this.#shared = { contents: this.#contents, memory: new SharedArrayBuffer(size), offsets };
+    for (const [name, column] of Object.entries(loaded)) sharedColumn(this.#shared, name, () => bytesOf(column));
+    return this.#shared;
+  }
+}
+
+function sharedColumn({ contents, memory, offsets }: SharedColumns<unknown>, name: string, read: () => Uint8Array) {
+  const [start, end] = contents.columns[name];
+  const isLoaded = new Int32Array(memory, offsets[name], 1);
+  const bytes = new Uint8Array(memory, offsets[name] + FLAG_BYTES, end - start - CHECKSUM_BYTES);
+  if (Atomics.load(isLoaded, 0) === 0) {
+    // Reading in place would show the other threads bytes whose checksum is not checked yet.
+    bytes.set(read());
+    Atomics.store(isLoaded, 0, 1);
+  }
+  return bytes;
 }

@@ -55,8 +55,26 @@ function refListsOf({ refs, refSets }: RepositoryRows): Ref[][] {
   return refSets.map((digits) => refs.filter((_, i) => ((BigInt(`0x${digits}`) >> BigInt(i)) & 1n) === 1n));
 }
 
+const withLeads = new WeakMap<readonly string[], { readonly lead: string; readonly paths: readonly string[] }>();
+
+/** A repository's paths as the joined table has them. Slices of one string take less memory than concatenations. */
+function ledPathsOf({ about: { lead }, rows }: Member): readonly string[] {
+  const { paths } = rows.table.listing;
+  let led = withLeads.get(paths);
+  if (led?.lead !== lead) {
+    led = { lead, paths: paths.length > 0 ? (lead + paths.join(`\0${lead}`)).split("\0") : [] };
+    withLeads.set(paths, led);
+  }
+  return led.paths;
+}
+
 /** The last join's very array if it is equal, as searching keeps its tables of paths for as long as that lives. */
-function sharedPaths(paths: string[], repositories: readonly Repository[], last?: JoinedRows): readonly string[] {
+function joinPaths(
+  members: readonly Member[],
+  repositories: readonly Repository[],
+  last?: JoinedRows,
+): readonly string[] {
+  const paths = members.flatMap(ledPathsOf);
   const old = last?.table.listing.paths;
   const isSame =
     old?.length === paths.length &&
@@ -75,27 +93,25 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[
   const members = unsorted.toSorted((a, b) => comparePaths(a.about.name, b.about.name));
   const contents = joinContents(members.map(({ rows }) => rows.table));
   const count = contents.kinds.length;
-  const paths: string[] = [];
+  let end = 0;
   const stamps = new Float64Array(count * STAMP_WIDTH);
   const [skippedByWalk, isDefault, memberOf] = [new Uint8Array(count), new Uint8Array(count), new Uint32Array(count)];
   const isShown = new Uint8Array(count).fill(1);
   const refLists = members.map(({ rows }) => refListsOf(rows));
   const repositories = members.map(({ about, rows }, member): Repository => {
     const { listing } = rows.table;
-    const start = paths.length;
+    const start = end;
+    end += listing.paths.length;
 
     const defaults = refLists[member].map((refs) => Number(refs.length === 0 || refs[0].isDefault));
-    for (let row = 0; row < listing.paths.length; row++) {
-      paths.push(about.lead + listing.paths[row]);
-      isDefault[start + row] = defaults[rows.refSetOf[row]];
-    }
+    for (let row = start; row < end; row++) isDefault[row] = defaults[rows.refSetOf[row - start]];
     for (const range of vcsRowsOf(listing.paths)) {
       for (const mask of [isShown, isDefault]) mask.fill(0, start + range.start, start + range.end);
     }
     stamps.set(listing.stamps, start * STAMP_WIDTH);
     skippedByWalk.set(listing.skippedByWalk, start);
-    memberOf.fill(member, start, paths.length);
-    return { ...about, refs: rows.refs, start, end: paths.length };
+    memberOf.fill(member, start, end);
+    return { ...about, refs: rows.refs, start, end };
   });
   for (const { about } of absent) repositories.push({ ...about, refs: [], start: count, end: count });
   const omissions = [
@@ -103,7 +119,7 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[
     ...members.flatMap(omissionsOf),
   ];
   const listing = {
-    paths: sharedPaths(paths, repositories, last),
+    paths: joinPaths(members, repositories, last),
     stamps,
     skippedByWalk,
     ...NOT_WALKED,

@@ -1,4 +1,4 @@
-import { Container } from "../files/container.ts";
+import { Container, type SharedColumns } from "../files/container.ts";
 import { closeFile, type StoredFile } from "../files/stored-file.ts";
 import { ChunkRun } from "./chunk-run.ts";
 import { GRAM_COUNT } from "./format.ts";
@@ -39,6 +39,15 @@ export interface GramColumns {
   readonly gramPositions: Uint32Array;
 }
 
+/** What another thread needs to read a segment, for as long as the thread that opened it holds it. */
+export interface SharedSegment {
+  /** Its id on that thread. */
+  readonly id: number;
+  readonly name: string;
+  readonly file: StoredFile;
+  readonly columns: SharedColumns<SegmentFacts>;
+}
+
 let opened = 0;
 
 /** An open segment. Its columns are read when they are first needed, and its file stays open while it has holders. */
@@ -47,7 +56,7 @@ export class Segment {
   readonly name: string;
   readonly file: StoredFile;
   readonly facts: SegmentFacts;
-  readonly contents: ContentColumns;
+  contents: ContentColumns;
   /** No other segment that this thread opens has it. */
   readonly id = ++opened;
   readonly #container: Container<SegmentFacts>;
@@ -59,20 +68,15 @@ export class Segment {
   #linePosts: SkipTable | undefined;
   #vocabularyBlocks: ChunkRun | undefined;
   #gramLists: ChunkRun | undefined;
+  #shared: SharedColumns<SegmentFacts> | undefined;
   #holders = 1;
 
-  constructor(name: string, file: StoredFile) {
-    const container = new Container<SegmentFacts>(file);
+  constructor(name: string, file: StoredFile, shared?: SharedColumns<SegmentFacts>) {
+    this.#container = new Container(file, shared);
     this.name = name;
     this.file = file;
-    this.facts = container.facts;
-    this.#container = container;
-    this.contents = {
-      contentHashes: container.column("contentHashes", Uint32Array),
-      contentSizes: container.column("contentSizes", Uint32Array),
-      contentLines: container.column("contentLines", Uint32Array),
-      contentOffsets: container.column("contentOffsets", Uint32Array),
-    };
+    this.facts = this.#container.facts;
+    this.contents = this.#readContents();
   }
 
   get byHash(): HashIndex {
@@ -133,6 +137,15 @@ export class Segment {
     return this.#gramLists;
   }
 
+  share(): SharedSegment {
+    if (!this.#shared) {
+      this.#shared = this.#container.share({ ...this.contents });
+      this.contents = this.#readContents();
+      this.#byHash = undefined;
+    }
+    return { id: this.id, name: this.name, file: this.file, columns: this.#shared };
+  }
+
   hold(): this {
     this.#holders++;
     return this;
@@ -140,5 +153,14 @@ export class Segment {
 
   release(): void {
     if (--this.#holders === 0) closeFile(this.file);
+  }
+
+  #readContents(): ContentColumns {
+    return {
+      contentHashes: this.#container.column("contentHashes", Uint32Array),
+      contentSizes: this.#container.column("contentSizes", Uint32Array),
+      contentLines: this.#container.column("contentLines", Uint32Array),
+      contentOffsets: this.#container.column("contentOffsets", Uint32Array),
+    };
   }
 }

@@ -115,7 +115,7 @@ test("a named directory is synced when it changes", async () => {
   await expect.poll(() => paths("before_start"), PATIENTLY).toEqual(["acme/local/a.txt"]);
   writeFiles(dir, { "new/b.txt": "after_start\n" });
   await expect.poll(() => paths("after_start"), PATIENTLY).toEqual(["acme/local/new/b.txt"]);
-  // By then the keeper has closed its store.
+  // By then the store has rested.
   await sleep(6000);
   writeFiles(dir, { "a.txt": "after_rest\n" });
   await expect.poll(() => paths("after_rest"), PATIENTLY).toEqual(["acme/local/a.txt"]);

@@ -42,7 +42,7 @@ export function regexOf(pattern: NamePattern): Regex {
 
 function rowsNamed(list: NameList, pattern: NamePattern, scope: Scope): Uint8Array {
   const { form, text } = pattern;
-  const nameOf = (row: number): string => list.names[row - list.firstRow];
+  const nameOf = (row: number): string => list.nameOf(row);
   if (form === "glob") {
     const matches = compileGlob(text, { ignoreCase: true });
     return rowsWhere(scope, (row) => matches(nameOf(row)));
@@ -67,7 +67,7 @@ function rowsWithPath(pattern: NamePattern, corpus: Corpus): Uint8Array {
   for (const { rest, rows } of form === "regex" ? [] : shownReadings(corpus, text)) {
     const more =
       form === "substring"
-        ? rowsWhere(rows, (row) => paths.names[row - paths.firstRow].startsWith(rest))
+        ? rowsWhere(rows, (row) => paths.nameOf(row).startsWith(rest))
         : rowsNamed(paths, { form, text: form === "glob" ? `/${rest}` : rest }, rows);
     for (let row = rows.start; row < rows.end; row++) levels[row] ||= more[row];
   }

@@ -9,9 +9,9 @@ import type { Literal } from "../matching/needle.ts";
 /** For a smaller share of the names, a search of each is quicker than one of all. */
 const FEW_SHARE = 1 / 8;
 
-/** A name per row, laid end to end so that one native search covers them all. */
+/** A name per row, in one string: one native search covers them all, and a string per row would take as much memory again. */
 export class NameList {
-  readonly names: readonly string[];
+  readonly count: number;
   readonly firstRow: number;
   /** Each name, and a line end after it. */
   readonly text: string;
@@ -21,18 +21,27 @@ export class NameList {
   #bytes: Buffer | undefined;
 
   constructor(names: readonly string[], firstRow: number) {
-    this.names = names;
+    this.count = names.length;
     this.firstRow = firstRow;
-    this.text = names.length > 0 ? `${names.join("\n")}\n` : "";
+    this.text = [...names, ""].join("\n");
     this.starts = new Uint32Array(names.length + 1);
     for (let i = 0; i < names.length; i++) this.starts[i + 1] = this.starts[i] + names[i].length + 1;
   }
 
+  nameOf(row: number): string {
+    return this.text.slice(this.starts[row - this.firstRow], this.starts[row - this.firstRow + 1] - 1);
+  }
+
+  /** A new array of all names. */
+  toArray(): string[] {
+    return Array.from({ length: this.count }, (_, i) => this.nameOf(this.firstRow + i));
+  }
+
   /** Visits each place in `text` that holds a literal, with the start of the last component of the name there. */
   eachOccurrence(literal: Literal, scope: Scope, visit: (row: number, at: number, nameStart: number) => void): void {
-    const { starts, firstRow, names } = this;
+    const { starts, firstRow } = this;
     const text = literal.isSensitive ? this.text : this.#foldedText();
-    if (scope.mask && FEW_SHARE * names.length > countIn(scope)) {
+    if (scope.mask && FEW_SHARE * this.count > countIn(scope)) {
       for (let row = scope.start; row < scope.end; row++) {
         if (scope.mask[row] === 0) continue;
         const start = starts[row - firstRow];
@@ -48,7 +57,7 @@ export class NameList {
     while (at >= 0 && at < end) {
       if (at >= starts[i + 1]) {
         i = at < starts[i + 2] ? i + 1 : lastAtMost(starts, at);
-        nameStart = starts[i] + names[i].lastIndexOf("/") + 1;
+        nameStart = starts[i] + this.nameOf(firstRow + i).lastIndexOf("/") + 1;
       }
       const isWanted = includes(scope, firstRow + i);
       if (isWanted) visit(firstRow + i, at, nameStart);
@@ -58,7 +67,11 @@ export class NameList {
 
   /** The rows whose name a regex matches. */
   matching(matcher: Matcher): number[] {
-    this.#bytes ??= pathToBytes(this.names.map((name) => `${name.replaceAll("\n", " ")}\n`).join(""));
+    this.#bytes ??= pathToBytes(
+      this.toArray()
+        .map((name) => `${name.replaceAll("\n", " ")}\n`)
+        .join(""),
+    );
     const found = matcher.matchingLines(this.#bytes, 0, this.#bytes.length);
     return Array.from({ length: found.length / 3 }, (_, i) => this.firstRow + found[3 * i + 2]);
   }

@@ -61,11 +61,11 @@ export class PathTable {
     this.filename = new Column(end, (row) => filenameOf(pathOf(row)));
     this.directory = new Column(end, (row) => pathOf(row).slice(0, Math.max(0, pathOf(row).lastIndexOf("/"))) || ".");
     this.language = new Column(end, (row) => languageOf(pathOf(row)));
-    this.traits = new Column(end, (row) => traitsOfPath(inScope[row - start]));
+    this.traits = new Column(end, (row) => traitsOfPath(prefix + pathOf(row)));
   }
 
   pathOf(row: number): string {
-    return this.paths.names[row - this.paths.firstRow];
+    return this.paths.nameOf(row);
   }
 
   /** How many directories a row lies in. */
@@ -79,7 +79,7 @@ export class PathTable {
   }
 
   get filenames(): NameList {
-    this.#filenames ??= new NameList(this.paths.names.map(filenameOf), this.paths.firstRow);
+    this.#filenames ??= new NameList(this.paths.toArray().map(filenameOf), this.paths.firstRow);
     return this.#filenames;
   }
 

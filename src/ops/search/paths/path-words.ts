@@ -26,27 +26,28 @@ function isAtMost(set: number, count: number): boolean {
 
 /**
  * The words of a list of paths, for finding other styles and typos. A directory's words are listed once, not once per file.
- * Words are filed by the length of their key, with the set of its letters: an edit changes the one by at most 1, and
+ * Words are grouped by the length of their key, with the set of its letters: an edit changes the one by at most 1, and
  * adds and removes at most one of the other. So few words are ever cut out of the text and measured.
  */
 export class PathWords {
   readonly #paths: NameList;
   /** Triples of a set of letters, a start and an end in the paths' text. */
-  readonly #byKeyLength: Int32Array[] = [];
+  #byKeyLength: Int32Array[] = [];
   /** How much of each of those is in use. */
   readonly #sizes: number[] = [];
 
   constructor(paths: NameList) {
     this.#paths = paths;
-    const { names, starts } = paths;
+    const { count, starts, firstRow } = paths;
     let directory = "";
-    for (let i = 0; i < names.length; i++) {
-      const path = names[i];
+    for (let i = 0; i < count; i++) {
+      const path = paths.nameOf(firstRow + i);
       while (!path.startsWith(directory))
         directory = directory.slice(0, directory.lastIndexOf("/", directory.length - 2) + 1);
       this.#addWords(starts[i] + directory.length, starts[i + 1]);
       if (path.includes("/", directory.length)) directory = path.slice(0, path.lastIndexOf("/") + 1);
     }
+    this.#byKeyLength = this.#byKeyLength.map((words, keyLength) => words.slice(0, this.#sizes[keyLength]));
   }
 
   /** The words whose key is at most `limit` edits from `key`. */
@@ -72,18 +73,20 @@ export class PathWords {
   }
 
   #addRows(word: PathWord, at: number): void {
-    const { names, starts, firstRow } = this.#paths;
-    const i = lastAtMost(starts, at);
-    const slash = names[i].indexOf("/", at - starts[i]);
+    const paths = this.#paths;
+    const i = lastAtMost(paths.starts, at);
+    const path = paths.nameOf(paths.firstRow + i);
+    const slash = path.indexOf("/", at - paths.starts[i]);
     if (slash < 0) {
-      word.files.push(firstRow + i);
+      word.files.push(paths.firstRow + i);
       return;
     }
-    const directory = names[i].slice(0, slash + 1);
-    for (let below = i; names[below]?.startsWith(directory); below++) word.directories.push(firstRow + below);
+    const directory = path.slice(0, slash + 1);
+    for (let below = i; below < paths.count && paths.text.startsWith(directory, paths.starts[below]); below++)
+      word.directories.push(paths.firstRow + below);
   }
 
-  /** Files each word in a range that ends with a line end, and each run of words joined by single hyphens. */
+  /** Adds each word in a range that ends with a line end, and each run of words joined by single hyphens. */
   #addWords(from: number, to: number): void {
     const { text } = this.#paths;
     let start = from;
@@ -108,12 +111,12 @@ export class PathWords {
         letters |= bitOf(char);
         continue;
       }
-      this.#file(length, letters, start, at);
+      this.#add(length, letters, start, at);
       runLength += length;
       runLetters |= letters;
       const goesOn = char === HYPHEN && at > start && isWordChar(text.codePointAt(at + 1) as number);
       if (!goesOn) {
-        if (runStart < start) this.#file(runLength, runLetters, runStart, at);
+        if (runStart < start) this.#add(runLength, runLetters, runStart, at);
         runStart = at + (char > 0xffff ? 2 : 1);
         runLength = runLetters = 0;
       }
@@ -123,7 +126,7 @@ export class PathWords {
     }
   }
 
-  #file(keyLength: number, letters: number, start: number, end: number): void {
+  #add(keyLength: number, letters: number, start: number, end: number): void {
     if (keyLength === 0) return;
     const size = this.#sizes[keyLength] ?? 0;
     let words = this.#byKeyLength[keyLength];

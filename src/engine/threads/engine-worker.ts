@@ -5,10 +5,17 @@ import { concealing, maskReply } from "../../auth/masked-corpus.ts";
 import { mayRead } from "../../auth/principal.ts";
 import { DowseError } from "../../base/errors.ts";
 import { detailOf } from "../../base/log.ts";
-import { noteGarbage } from "../../base/pool/garbage.ts";
+import { collectBuffers, noteGarbage } from "../../base/pool/garbage.ts";
 import { Pool } from "../../base/pool/pool.ts";
 import { narrowed } from "../../corpus/access.ts";
+import { directoryCorpus } from "../../corpus/directories/directory-corpus.ts";
+import { namedStampOf } from "../../corpus/embedded/named-rows.ts";
 import { Home } from "../../corpus/home.ts";
+import type { SharedRepositories } from "../../corpus/replication/generation.ts";
+import { openRepositories } from "../../corpus/replication/generation.ts";
+import { Replica, WriterClient } from "../../corpus/replication/replica.ts";
+import { LazyStore } from "../../corpus/repositories/lazy-store.ts";
+import { namedCorpus } from "../../corpus/sync/sync-status.ts";
 import type { HeldCorpus } from "../../model/corpus.ts";
 import { MAX_REPLY_BYTES } from "../../model/limits.ts";
 import type { Repository } from "../../model/repositories.ts";
@@ -17,10 +24,13 @@ import type { Operation } from "../../ops/operation.ts";
 import { limitCaches } from "../../store/files/ring-cache.ts";
 import type { CorpusSource } from "../ask.ts";
 import { ask } from "../ask.ts";
-import { servedSource } from "../sources.ts";
+import type { ServeConfig } from "../sources.ts";
+import { directoriesSource } from "../sources.ts";
 import type { EngineRole, FromEngine, Question, ToEngine } from "./protocol.ts";
 
 const LARGE_BYTES = 4 << 20;
+/** A longer wait for the writer is reported, so that it does not count as the query's cost. */
+const NOTICEABLE_WAIT_MS = 50;
 
 /** What a server's threads can be asked, by name. */
 export type ServedOperations = Readonly<Record<string, Operation<never>>>;
@@ -51,18 +61,59 @@ function untilAborted(opening: Promise<HeldCorpus>, signal: AbortSignal): Promis
   });
 }
 
-export function answerQuestions(port: MessagePort, { config, cacheBytes }: EngineRole, table: ServedOperations): void {
+/** What the writer thread has open. It opens nothing that was not given to the server, whatever else is indexed. */
+function replicatedSource(
+  { directories }: ServeConfig,
+  writer: WriterClient,
+  home: Home,
+  store: LazyStore,
+): CorpusSource {
+  if (directories.length === 0) {
+    // A sync keeps the writer busy for long stretches, so it is asked only after a change.
+    const replica = new Replica(writer, 0, () => namedStampOf(home));
+    return async () => {
+      const [opened, { repositories, ...held }] = [await store.get(), await replica.hold()];
+      return namedCorpus(opened, { ...held, ...openRepositories(repositories as SharedRepositories) });
+    };
+  }
+  return directoriesSource(
+    directories.map((directory, index) => ({ ...directory, replica: new Replica(writer, index) })),
+    async ({ root, prefix, replica }) => ({
+      ...directoryCorpus(await replica.hold(), root, prefix.slice(0, -1)),
+      showsNames: true,
+    }),
+  );
+}
+
+export function answerQuestions(port: MessagePort, role: EngineRole, table: ServedOperations): void {
+  const { config, cacheBytes, writer } = role;
   limitCaches(cacheBytes);
   const pool = new Pool();
   const resources = { pool, home: new Home(config.home) };
-  const source = servedSource(config, pool);
+  const store = new LazyStore(resources.home, config.cluster, pool);
+  // A cluster's corpus is chosen for each question, so each thread makes its own.
+  const isReplicated = !config.cluster || config.directories.length > 0;
+  const replicated = replicatedSource(config, new WriterClient(writer, pool), resources.home, store);
+  // The files that this thread reads close with the writer.
+  if (isReplicated) writer.on("close", () => process.exit());
   const send = (message: FromEngine, transfer: ArrayBuffer[] = []): void => port.postMessage(message, transfer);
   let current = new AbortController();
 
   // What is said of the index as a whole may name any repository, so it goes to the log.
   const onNotice = (message: string): void => send({ kind: "notice", message });
+  const source: CorpusSource = async (request) => {
+    if (!isReplicated) return (await store.get()).view(request);
+    let hasWaited = false;
+    const timer = setTimeout(() => {
+      hasWaited = true;
+      send({ kind: "waiting", isWaiting: true });
+    }, NOTICEABLE_WAIT_MS);
+    return replicated(request).finally(() =>
+      hasWaited ? send({ kind: "waiting", isWaiting: false }) : clearTimeout(timer),
+    );
+  };
   const open: CorpusSource = ({ signal, ...request }) =>
-    untilAborted(source.open({ ...request, onNotice, querySignal: signal }), current.signal);
+    untilAborted(source({ ...request, onNotice, querySignal: signal }), current.signal);
 
   async function answer({ name, args, reader, asBody, isAlone }: Exclude<ToEngine, string>): Promise<void> {
     pool.hasSpareCores = isAlone;
@@ -87,14 +138,15 @@ export function answerQuestions(port: MessagePort, { config, cacheBytes }: Engin
   }
 
   async function close(): Promise<void> {
-    await source.close();
+    await store.close();
     await pool.close();
+    writer.close();
     port.close();
   }
 
   port.on("message", (message: ToEngine) => {
     if (message === "cancel") current.abort();
-    else void (message === "close" ? close() : answer(message));
+    else void (message === "close" ? close() : answer(message).then(collectBuffers));
   });
   // A first search opens the index and makes its tables. What fails in it fails again for someone who can be told.
   ask(
