@@ -1,43 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, readdirSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { expect, test } from "vitest";
-import { git, tempTree } from "../../support/files.ts";
+import { tempTree } from "../../support/files.ts";
 import { manyLines } from "../../support/product.ts";
 import { TOKEN } from "../../support/server.ts";
-import { as, commandIn, PATIENTLY, serving } from "./support.ts";
-
-/** A server on which `blame` holds its thread until it is released, as a costly query would. */
-async function servingSlowBlame(args) {
-  const dir = tempTree({ "a.txt": "word\n" });
-  for (const args of [
-    ["init", "-q"],
-    ["add", "."],
-    ["commit", "-qm", "a"],
-  ])
-    git(dir, ...args);
-  const [tools, started] = [tempTree(), tempTree()];
-  const wait = `touch ${started}/$$; until [ -e ${tools}/released ] || [ ! -d ${tools} ]; do sleep 0.02; done`;
-  const real = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
-  writeFileSync(join(tools, "git"), `#!/bin/sh\ncase "$*" in *blame*) ${wait};; esac\nexec ${real} "$@"\n`);
-  chmodSync(join(tools, "git"), 0o755);
-  const server = await serving([dir, ...args], { env: { PATH: `${tools}:${process.env.PATH}` } });
-  const isAlive = (pid) => {
-    try {
-      return process.kill(Number(pid), 0);
-    } catch {
-      return false;
-    }
-  };
-  return {
-    ...server,
-    blame: (options) => server.get("blame", { repo: basename(dir), path: "a.txt" }, options),
-    untilHeld: (count) => expect.poll(() => readdirSync(started).filter(isAlive).length, PATIENTLY).toBe(count),
-    release: () => writeFileSync(join(tools, "released"), ""),
-  };
-}
+import { as, commandIn, PATIENTLY, serving, servingSlowBlame } from "./support.ts";
 
 test("what is over a limit, or makes no sense, is refused with its cause", async () => {
   const dir = tempTree({ "a.txt": "word\n", "big.txt": `${"w".repeat(999)}\n`.repeat(34_000) });
