@@ -8,11 +8,11 @@ import type { Home } from "../corpus/home.ts";
 import type { HeldCorpus } from "../model/corpus.ts";
 import type { LazyRepositoryFilter } from "../model/repository-filter.ts";
 import { refusePaths } from "../ops/match/paths.ts";
-import { beginWrite, placeAt, type WorkPlace, workPlaceOf } from "../ops/rewrite/disk/history.ts";
-import { noteEnded } from "../ops/rewrite/disk/journal.ts";
-import { hashOf } from "../ops/rewrite/edits/passes.ts";
-import { Outdated, packed, unpacked } from "../ops/rewrite/handover.ts";
-import { carryOut, undoRewrite } from "../ops/rewrite/rewrite.ts";
+import { beginWrite, type JournaledTree, journaledTreeAt, journaledTreeOf } from "../ops/rewrite/disk/history.ts";
+import { markWriteEnded } from "../ops/rewrite/disk/journal.ts";
+import { hashOf } from "../ops/rewrite/edits/edit.ts";
+import { executePlan, undoRewrite } from "../ops/rewrite/execute.ts";
+import { deserializePlan, StalePlanError, serializePlan } from "../ops/rewrite/handover.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../ops/rewrite/types.ts";
 import { realDirectory } from "../sources/entries.ts";
 import { findWorkTree } from "../sources/work-tree.ts";
@@ -23,20 +23,20 @@ async function writeHandedOver(
   home: Home,
   options: RewriteOptions,
 ): Promise<RewriteReport | undefined> {
-  const planned = unpacked(bytes);
+  const planned = deserializePlan(bytes);
   try {
-    return await carryOut(planned, placeAt(planned.root, home), options);
+    return await executePlan(planned, journaledTreeAt(planned.root, home), options);
   } catch (error) {
-    if (error instanceof Outdated) return undefined;
+    if (error instanceof StalePlanError) return undefined;
     throw error;
   }
 }
 
 /** Where an undo in a directory looks: its work tree, or outside git the nearest directory that was ever rewritten. */
-function rewrittenAround(dir: string, home: Home): WorkPlace | undefined {
+function rewrittenAround(dir: string, home: Home): JournaledTree | undefined {
   const workTree = findWorkTree(dir)?.root;
   for (let root = workTree ?? dir; ; root = dirname(root)) {
-    if (existsSync(home.journalsOf(root).path)) return placeAt(root, home);
+    if (existsSync(home.journalsOf(root).path)) return journaledTreeAt(root, home);
     if (workTree || root === dirname(root)) return undefined;
   }
 }
@@ -54,7 +54,7 @@ export async function rewrite(change: Change, options: Options, resources: Resou
     throw new DowseError("bad-argument", "--all only makes patches; apply each in a checkout with `git apply`");
   if (options.all) refusePaths("--all", options.paths);
   const earlier = options.write && rewrittenAround(realDirectory(options.dir ?? "."), resources.home);
-  if (!earlier) return planAndCarryOut(change, options, resources);
+  if (!earlier) return planAndExecute(change, options, resources);
   // The daemon and its caller have the same id for a write that one hands to the other.
   const id = hashOf(Buffer.from(JSON.stringify(change))).slice(0, 16);
   let isHandedOver = false;
@@ -67,13 +67,13 @@ export async function rewrite(change: Change, options: Options, resources: Resou
     });
   await beginWrite(earlier, id);
   try {
-    return await planAndCarryOut(change, { ...options, handOver }, resources);
+    return await planAndExecute(change, { ...options, handOver }, resources);
   } finally {
-    if (!isHandedOver && !options.signal?.aborted) await noteEnded(earlier.journals, id);
+    if (!isHandedOver && !options.signal?.aborted) await markWriteEnded(earlier.journals, id);
   }
 }
 
-async function planAndCarryOut(
+async function planAndExecute(
   change: Change,
   options: Options,
   { home, pool, open }: Resources,
@@ -81,15 +81,15 @@ async function planAndCarryOut(
   const report = options.handedOver && (await writeHandedOver(options.handedOver, home, options));
   if (report) return report;
   // A handed-over write and an undo need none of the search.
-  const { checkedRewrite } = await import("../ops/rewrite/plan/planned.ts");
+  const { prepareRewrite: checkedRewrite } = await import("../ops/rewrite/plan/prepare.ts");
 
   const { filter, plan } = checkedRewrite(change, options);
   const corpus = await open(filter);
   try {
-    const place = workPlaceOf(corpus, home);
+    const place = journaledTreeOf(corpus, home);
     const planned = await plan(corpus, place, pool);
-    if (place && options.handOver) options.handOver(await packed(place.root, planned));
-    return await carryOut(planned, place, options);
+    if (place && options.handOver) options.handOver(await serializePlan(place.root, planned));
+    return await executePlan(planned, place, options);
   } finally {
     corpus.release();
   }

@@ -1,28 +1,30 @@
-// The daemon plans a write, as it has the index and the grammars at hand. The caller does the writing, with its own rights.
+// The daemon plans a write, as it has the index and the grammars loaded, and hands the plan to its client. The client
+// writes the files, with its own permissions.
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
-import type { Entry } from "./disk/entry.ts";
-import { readDiskFile } from "./disk/read-file.ts";
-import { hashOf } from "./edits/passes.ts";
-import type { NamedPlan, Planned } from "./plan/plan.ts";
+import type { JournalEntry } from "./disk/journal.ts";
+import { hashOf } from "./edits/edit.ts";
+import { readDiskFile } from "./edits/file-text.ts";
+import type { FilePlanWithPath, RewritePlan } from "./plan/task.ts";
 
-/** Plans are handed over whole, so the caller makes more than these itself, as a stream. */
+/** A plan is handed over in one piece. For a larger one the client plans the write itself, as a stream. */
 const MAX_BYTES = 32 << 20;
 const EDIT_BYTES = 64;
 
-interface Handover extends Planned {
+interface Handover extends RewritePlan {
   readonly root: string;
-  readonly plans: NamedPlan[];
+  readonly plans: FilePlanWithPath[];
 }
 
-/** A file has changed since it was planned, as by another rewrite whose turn came first. */
-export class Outdated extends Error {}
+/** A file has changed since it was planned, for example by another rewrite that got the lock first. */
+export class StalePlanError extends Error {}
 
-const entryIn = (plan: NamedPlan): Entry | undefined => ("made" in plan ? (plan.made as Entry) : undefined);
+const entryIn = (plan: FilePlanWithPath): JournalEntry | undefined =>
+  "output" in plan ? (plan.output as JournalEntry) : undefined;
 
 /** Undefined if it is too large. */
-export async function packed(root: string, planned: Planned): Promise<Uint8Array | undefined> {
-  const plans: NamedPlan[] = [];
+export async function serializePlan(root: string, planned: RewritePlan): Promise<Uint8Array | undefined> {
+  const plans: FilePlanWithPath[] = [];
   let bytes = 0;
   for await (const plan of planned.plans) {
     plans.push(plan);
@@ -32,7 +34,7 @@ export async function packed(root: string, planned: Planned): Promise<Uint8Array
   return serialize({ ...planned, root, plans } satisfies Handover);
 }
 
-function isCurrent(root: string, { paths: [path], hashes: [hash] }: Entry): boolean {
+function isCurrent(root: string, { paths: [path], hashes: [hash] }: JournalEntry): boolean {
   try {
     return hashOf(readDiskFile(join(root, path)).bytes) === hash;
   } catch {
@@ -40,13 +42,16 @@ function isCurrent(root: string, { paths: [path], hashes: [hash] }: Entry): bool
   }
 }
 
-/** Its plans throw `Outdated` as they are read, which is under the tree's lock and before any write. */
-export function unpacked(bytes: Uint8Array): Planned & { readonly root: string } {
+/**
+ * Reading its file plans throws `StalePlanError` if a file has changed. That happens under the tree's lock and before any
+ * write.
+ */
+export function deserializePlan(bytes: Uint8Array): RewritePlan & { readonly root: string } {
   const handover: Handover = deserialize(bytes);
-  function* current(): Generator<NamedPlan> {
+  function* current(): Generator<FilePlanWithPath> {
     for (const plan of handover.plans) {
       const entry = entryIn(plan);
-      if (entry && !isCurrent(handover.root, entry)) throw new Outdated();
+      if (entry && !isCurrent(handover.root, entry)) throw new StalePlanError();
       yield plan;
     }
   }

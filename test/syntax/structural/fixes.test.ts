@@ -3,7 +3,7 @@ import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { spliced } from "../../../src/ops/rewrite/edits/edit.ts";
-import { findingsOf } from "../../../src/ops/rewrite/edits/structural-editor.ts";
+import { editsFromMatches } from "../../../src/ops/rewrite/edits/structural-editor.ts";
 import { loadRules } from "../../../src/syntax/structural/rules.ts";
 import { matchText } from "./support.ts";
 
@@ -22,7 +22,7 @@ async function rewritten(extension, question, code) {
   const text = Buffer.from(before + code + after);
   const { matches, omitted } = await matchText(question, `a.${extension}`, text);
   expect(omitted).toBeUndefined();
-  const { edits, refused } = findingsOf(text, matches);
+  const { edits, refused } = editsFromMatches(text, matches);
   return refused[0]?.reason ?? spliced(text, edits).toString().slice(before.length, -after.length);
 }
 

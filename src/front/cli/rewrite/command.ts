@@ -6,40 +6,47 @@ import type { ChangedFile } from "../../../ops/rewrite/types.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import type { Command, ExitStatus, Io } from "../command.ts";
 import { carefully, withProgress } from "../progress.ts";
-import { type DiffOutput, JSON_START, jsonDiffs, patchPathOf, printedDiffs, savedDiffs } from "./diff-output.ts";
-import { changeOf, type Given, readArguments, rewriteFlags } from "./flags.ts";
-import { prompter } from "./prompt.ts";
-import { rewriteRemarks, undoRemarks } from "./remarks.ts";
+import {
+  type DiffOutput,
+  JSON_START,
+  jsonDiffs,
+  patchPathOf,
+  printedDiffs,
+  prompter,
+  savedDiffs,
+} from "./diff-output.ts";
+import { changeOf, type RewriteFlags, readArguments, rewriteFlags } from "./flags.ts";
+import { rewriteSummary, undoSummary } from "./summary.ts";
 
 async function printLines({ isTerminal, write }: Io["stdout"], lines: readonly string[]): Promise<void> {
   const text = lines.map((line) => `${isTerminal ? printable(line) : line}\n`).join("");
   if (text !== "") await write(pathToBytes(text));
 }
 
-const pathsOf = (files: readonly ChangedFile[], { dir = "" }: Given): string[] =>
+const pathsOf = (files: readonly ChangedFile[], { dir = "" }: RewriteFlags): string[] =>
   files.map(({ path }) => withSlashes(join(dir, path)));
 
-async function undo(flags: Given, io: Io, dowse: Dowse): Promise<ExitStatus> {
+async function undo(flags: RewriteFlags, io: Io, dowse: Dowse): Promise<ExitStatus> {
   const { dir = ".", forget = false } = flags;
   const report = await carefully(io, (call) => dowse.undoRewrite({ ...call, dir: resolve(io.cwd, dir), forget }));
-  await printLines(io.stderr, undoRemarks(report, forget));
+  await printLines(io.stderr, undoSummary(report, forget));
   await (flags.json ? io.stdout.write(jsonLine(report)) : printLines(io.stdout, pathsOf(report.files, flags)));
   return report.refused.length > 0 ? 2 : 0;
 }
 
-function diffOutputFor({ write, interactive, patches, json }: Given, io: Io): DiffOutput | undefined {
+function diffOutputFor({ write, interactive, patches, json }: RewriteFlags, io: Io): DiffOutput | undefined {
   if (write || interactive) return undefined;
   if (patches !== undefined) return savedDiffs(resolve(io.cwd, patches));
   return json ? jsonDiffs(io) : printedDiffs(io);
 }
 
-function adviceFor({ all, check, write, interactive, dir }: Given): string {
+function adviceFor({ all, check, write, interactive, dir }: RewriteFlags): string {
   if (!write && !interactive) return all || check ? "" : "; --write makes them";
   // The directory may lie in another work tree, and an undo without it would revert an older rewrite of this one.
   return `; \`dowse rewrite --undo\` ${dir === undefined ? "" : "with the same --dir "}reverts that`;
 }
 
-async function rewrite(flags: Given, positionals: string[], io: Io, dowse: Dowse): Promise<ExitStatus> {
+async function rewrite(flags: RewriteFlags, positionals: string[], io: Io, dowse: Dowse): Promise<ExitStatus> {
   const { lang, where, all, json, check, interactive, patches } = flags;
   const [change, paths] = changeOf(flags, positionals, io.cwd);
   const output = diffOutputFor(flags, io);
@@ -65,7 +72,7 @@ async function rewrite(flags: Given, positionals: string[], io: Io, dowse: Dowse
   await output?.finish();
 
   // These come first, since the process ends if the reader of standard output has gone.
-  await printLines(io.stderr, rewriteRemarks(report, adviceFor(flags)));
+  await printLines(io.stderr, rewriteSummary(report, adviceFor(flags)));
   const { files, ...rest } = report;
   if (json && output && patches === undefined) {
     await io.stdout.write(`${files.length > 0 ? "" : JSON_START}],${jsonLine(rest).slice(1)}`);
@@ -76,7 +83,7 @@ async function rewrite(flags: Given, positionals: string[], io: Io, dowse: Dowse
   } else if (!output) {
     await printLines(io.stdout, pathsOf(files, flags));
   }
-  // A check cannot pass for what it has not seen.
+  // --check must not pass if some code that could match was not read.
   const isUnseen = report.omissions.some(({ line }) => line !== undefined || files.length === 0);
   if (report.refused.length > 0 || (check && isUnseen)) return 2;
   return files.length > 0 === Boolean(check) ? 1 : 0;
@@ -99,8 +106,8 @@ export const rewriteCommand: Command<Dowse> = {
   ],
   run(args, io, dowse) {
     const { flags, positionals } = readArguments(args, io.cwd);
-    // Files are written with the caller's rights and limits, and never by a process that outlives the command.
-    // That only plans them.
+    // The daemon only plans. Files are written by the client, with its permissions and limits, and never by a process
+    // that outlives the command.
     if (flags.interactive || flags.undo || flags.patches !== undefined) io.leaveToCaller?.();
     return flags.undo ? undo(flags, io, dowse) : rewrite(flags, positionals, io, dowse);
   },

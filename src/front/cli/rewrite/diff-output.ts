@@ -1,10 +1,10 @@
-// Where the diffs of a preview go.
-
+// Shows a rewrite's diffs: printed, as JSON, saved as patches, or edit by edit at a prompt.
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DowseError, reasonOf } from "../../../base/errors.ts";
 import { jsonLine, printable } from "../../../base/printable.ts";
-import type { ChangedFile } from "../../../ops/rewrite/types.ts";
+import type { ChangedFile, Proposal } from "../../../ops/rewrite/types.ts";
+import { streamLines } from "../../../text/decode.ts";
 import { pathFromBytes } from "../../../text/paths.ts";
 import type { Io, Output } from "../command.ts";
 import { type Style, styleFor } from "../format.ts";
@@ -12,7 +12,7 @@ import { type Style, styleFor } from "../format.ts";
 const WRITE_BYTES = 64 << 10;
 
 /** A diff or hunk for a terminal: in colour, and with no control character. */
-export function shownDiff(diff: string, { paint }: Style): string {
+function shownDiff(diff: string, { paint }: Style): string {
   let isInHunk = false;
   const shown = (line: string): string => {
     const text = printable(line.replace(/\r$/, ""));
@@ -48,7 +48,7 @@ function buffered(output: Output, render: (diff: Buffer, file: ChangedFile) => B
   };
 }
 
-/** On standard output. A line that `git apply` passes over names each repository. */
+/** Prints to standard output. Each repository is named in a comment line, which `git apply` ignores. */
 export function printedDiffs({ stdout, env }: Io): DiffOutput {
   const style = styleFor(stdout, env);
   let last: string | undefined;
@@ -61,7 +61,7 @@ export function printedDiffs({ stdout, env }: Io): DiffOutput {
 
 export const JSON_START = '{"files":[';
 
-/** As the first part of a JSON object: nothing if there are no files, and else up to the end of the last. */
+/** Prints the start of a JSON object, up to the end of the last file. Without files it prints nothing. */
 export function jsonDiffs({ stdout }: Io): DiffOutput {
   let lead = JSON_START;
   return buffered(stdout, (diff, file) => {
@@ -73,7 +73,7 @@ export function jsonDiffs({ stdout }: Io): DiffOutput {
 
 export const patchPathOf = (dir: string, repo: string): string => join(dir, `${repo}.patch`);
 
-/** In a file for each repository. */
+/** Saves a patch file for each repository. */
 export function savedDiffs(dir: string): DiffOutput {
   let last: string | undefined;
   return {
@@ -88,5 +88,29 @@ export function savedDiffs(dir: string): DiffOutput {
       }
       last = repo;
     },
+  };
+}
+
+const QUESTION = "Make this edit? [y]es, [n]o, [a]ll that follow, [s]kip this file, [q]uit and write those chosen: ";
+
+/** Shows each edit on standard error, and reads the answer from standard input. */
+export function prompter(io: Io): (proposal: Proposal) => Promise<boolean | "stop"> {
+  const answers = streamLines(io.stdin());
+  const style = styleFor(io.stderr, io.env);
+  let takesAll = false;
+  let skippedPath: string | undefined;
+  return async ({ path, hunk }) => {
+    if (takesAll || path === skippedPath) return takesAll;
+    await io.stderr.write(`\n${style.paint("path", printable(path))}\n${shownDiff(hunk, style)}`);
+    for (;;) {
+      await io.stderr.write(QUESTION);
+      const { value } = await answers.next();
+      if (value === undefined)
+        throw new DowseError("bad-argument", "the input ended before all was answered, so no file was changed");
+      const [answer] = /^(?:y(?:es)?|no?|a(?:ll)?|s(?:kip)?|q(?:uit)?)$/.exec(value.trim().toLowerCase())?.[0] ?? "";
+      takesAll = answer === "a";
+      if (answer === "s") skippedPath = path;
+      if (answer) return answer === "q" ? "stop" : answer === "y" || takesAll;
+    }
   };
 }

@@ -33,8 +33,8 @@ export const rewriteFlags = {
   json: { help: "Print the outcome as JSON" },
 } as const satisfies FlagTable;
 
-export type Given = FlagValues<typeof rewriteFlags>;
-type Name = keyof Given;
+export type RewriteFlags = FlagValues<typeof rewriteFlags>;
+type Name = keyof RewriteFlags;
 
 const MODES = ["regex", "word", "rename", "rules"] as const;
 const EXCLUSIVE: readonly (readonly Name[])[] = [
@@ -56,7 +56,7 @@ const NEEDS: Partial<Record<Name, Name>> = {
 };
 const WITH_UNDO: readonly Name[] = ["undo", "forget", "dir", "json"];
 
-function faultOf(flags: Given, positionals: readonly string[]): string | undefined {
+function faultOf(flags: RewriteFlags, positionals: readonly string[]): string | undefined {
   const names = Object.keys(flags) as Name[];
   const [first, second] = EXCLUSIVE.map((group) => group.filter((name) => flags[name])).find(([, two]) => two) ?? [];
   if (second) return `--${first} and --${second} exclude each other`;
@@ -76,7 +76,7 @@ function faultOf(flags: Given, positionals: readonly string[]): string | undefin
 }
 
 /** The pattern and the replacement are the first of the positionals, however they were given. */
-export function readArguments(args: readonly string[], cwd: string): { flags: Given; positionals: string[] } {
+export function readArguments(args: readonly string[], cwd: string): { flags: RewriteFlags; positionals: string[] } {
   const { flags: given, positionals } = collectWithShorts(args, rewriteFlags, ({ flags, positionals }) => {
     const operands = (flags.rules ?? flags.pattern) === undefined ? 2 : 0;
     return (
@@ -90,7 +90,7 @@ export function readArguments(args: readonly string[], cwd: string): { flags: Gi
 }
 
 /** The change that the arguments ask for, and the paths that they name. */
-export function changeOf(flags: Given, positionals: string[], cwd: string): [Change, string[]] {
+export function changeOf(flags: RewriteFlags, positionals: string[], cwd: string): [Change, string[]] {
   const absolute = (paths: string[]): string[] => paths.map((path) => resolve(cwd, path));
   if (flags.rules !== undefined)
     return [{ mode: "rules", rules: readRules(cwd, flags.rules), path: flags.rules }, absolute(positionals)];

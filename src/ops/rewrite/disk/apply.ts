@@ -1,27 +1,25 @@
-// Brings the files of a journal to one of its sides. Writing and undoing differ in nothing else.
+// Applies a journal in either direction: to its `after` side for a write, and to its `before` side for an undo.
 import { dirname, join } from "node:path";
 import { isGone, realPath } from "../../../sources/entries.ts";
 import { syncDirectory } from "../../../store/files/directory.ts";
-import { spliced } from "../edits/edit.ts";
-import { hashOf } from "../edits/passes.ts";
-import { Refusal, refusalOf } from "../edits/refusal.ts";
-import { type Entry, Side, splicesTo } from "./entry.ts";
+import { FileRefusal, hashOf, refusalOf, spliced } from "../edits/edit.ts";
 import type { Journal } from "./journal.ts";
+import { type JournalEntry, Side, splicesTo } from "./journal.ts";
 import {
   CHANGED,
   hasSameAccess,
-  type Original,
+  type OriginalFile,
   readOriginal,
   removeTemporary,
   replaceByBytes,
   replaceByLink,
-} from "./replacement.ts";
+} from "./replace-file.ts";
 
 /** Files are synced many at a time, which a file system turns into few writes of its own journal. */
 const FILES_AT_ONCE = 64;
 const BYTES_AT_ONCE = 32 << 20;
 
-export interface Outcome {
+export interface ApplyResult {
   /** The paths that were changed, with the edits of each. Further links to a file have none. */
   readonly changed: Map<string, number>;
   /** The paths that are not as they should be, with the reason. */
@@ -30,12 +28,12 @@ export interface Outcome {
   readonly untouched: string[];
 }
 
-interface Found extends Original {
+interface CurrentFile extends OriginalFile {
   readonly path: string;
   readonly hash: string;
 }
 
-class Applier implements Outcome {
+class Applier implements ApplyResult {
   readonly changed = new Map<string, number>();
   readonly refused = new Map<string, string>();
   readonly untouched: string[] = [];
@@ -47,16 +45,17 @@ class Applier implements Outcome {
     this.#side = side;
   }
 
-  /** Those of an entry's paths that are on either of its sides. */
-  read({ paths, hashes }: Entry): Found[] {
+  /** Reads an entry's files. One whose content is neither the old nor the new is refused. */
+  read({ paths, hashes }: JournalEntry): CurrentFile[] {
     return paths.flatMap((path) => {
       try {
         const absolute = join(this.#root, path);
-        if (realPath(absolute) !== absolute) throw new Refusal("a symbolic link has taken its place, or a directory's");
+        if (realPath(absolute) !== absolute)
+          throw new FileRefusal("a symbolic link has taken its place, or a directory's");
         const file = readOriginal(absolute);
         const hash = hashOf(file.bytes);
         if (hashes.includes(hash)) return { ...file, path, hash };
-        throw new Refusal(this.#side === Side.after ? CHANGED : "it has been edited since the rewrite");
+        throw new FileRefusal(this.#side === Side.after ? CHANGED : "it has been edited since the rewrite");
       } catch (error) {
         this.refused.set(path, isGone(error) ? "it is gone" : refusalOf(error));
         return [];
@@ -65,7 +64,7 @@ class Applier implements Outcome {
   }
 
   /** One path gets the new bytes, and the others are linked to it. */
-  async apply(entry: Entry, files: readonly Found[]): Promise<void> {
+  async apply(entry: JournalEntry, files: readonly CurrentFile[]): Promise<void> {
     const wanted = entry.hashes[this.#side];
     let ready = files.find(({ hash }) => hash === wanted);
     const pending = files.filter(({ hash }) => hash !== wanted);
@@ -79,12 +78,12 @@ class Applier implements Outcome {
           continue;
         }
         const bytes = spliced(file.bytes, splicesTo(this.#side, entry));
-        if (hashOf(bytes) !== wanted) throw new Refusal("its edits do not give the bytes that the journal expects");
+        if (hashOf(bytes) !== wanted) throw new FileRefusal("its edits do not give the bytes that the journal expects");
         await replaceByBytes(absolute, file, bytes);
         this.changed.set(file.path, entry.count);
         ready = file;
       } catch (error) {
-        // Going on would part the links for good.
+        // Continuing with the other paths would separate the hard links permanently.
         for (const { path } of pending) if (!this.changed.has(path)) this.refused.set(path, refusalOf(error));
         return;
       }
@@ -93,10 +92,15 @@ class Applier implements Outcome {
 }
 
 /** An abort ends it between files, and is thrown when no temporary file is left. */
-export async function applyJournal(journal: Journal, root: string, side: Side, signal?: AbortSignal): Promise<Outcome> {
+export async function applyJournal(
+  journal: Journal,
+  root: string,
+  side: Side,
+  signal?: AbortSignal,
+): Promise<ApplyResult> {
   const applier = new Applier(root, side);
   const directories = new Set<string>();
-  let batch: [Entry, Found[]][] = [];
+  let batch: [JournalEntry, CurrentFile[]][] = [];
   let bytes = 0;
   const flush = async (): Promise<void> => {
     signal?.throwIfAborted();
@@ -117,6 +121,6 @@ export async function applyJournal(journal: Journal, root: string, side: Side, s
 }
 
 /** Removes the temporary files that a killed run left in the tree. */
-export async function sweep(journal: Journal, root: string): Promise<void> {
+export async function removeTemporaries(journal: Journal, root: string): Promise<void> {
   for await (const { paths } of journal.entries()) for (const path of paths) removeTemporary(join(root, path));
 }

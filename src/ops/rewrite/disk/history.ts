@@ -1,5 +1,5 @@
-// A work tree's rewrites as a stack: writing pushes a journal, and undoing pops one. A journal goes only when
-// its edits have been seen and taken back, or on request, so that an undo never reaches one that the user did not mean.
+// A work tree's rewrites form a stack: a write pushes a journal, and an undo pops one. A journal is removed only when its
+// edits were found and reverted, or on request, so that an undo never reaches an older rewrite than the user meant.
 
 import { dirname } from "node:path";
 import { DowseError, errnoOf, reasonOf } from "../../../base/errors.ts";
@@ -7,22 +7,29 @@ import type { Home } from "../../../corpus/home.ts";
 import type { CallOptions, Corpus } from "../../../model/corpus.ts";
 import { findWorkTree } from "../../../sources/work-tree.ts";
 import { type Directory, syncDirectory } from "../../../store/files/directory.ts";
-import { applyJournal, type Outcome, sweep } from "./apply.ts";
-import { type Entry, Side } from "./entry.ts";
-import { falseStartsIn, type Journal, journalsIn, noteBegun, record } from "./journal.ts";
+import { type ApplyResult, applyJournal, removeTemporaries } from "./apply.ts";
+import {
+  abortedWritesIn,
+  type Journal,
+  type JournalEntry,
+  journalsIn,
+  markWriteBegun,
+  recordJournal,
+  Side,
+} from "./journal.ts";
 
 /** A work tree, and where its journals are kept. */
-export interface WorkPlace {
+export interface JournaledTree {
   /** A real path. */
   readonly root: string;
   readonly journals: Directory;
 }
 
-export interface Undone extends Outcome {
+export interface UndoResult extends ApplyResult {
   readonly description?: string;
 }
 
-const NOTHING: Outcome = { changed: new Map(), refused: new Map(), untouched: [] };
+const NOTHING: ApplyResult = { changed: new Map(), refused: new Map(), untouched: [] };
 const ABSENT = "it has its old text already, as after a stash or on another branch";
 const UNCHANGED = "no file was changed";
 const FINISH = "run `dowse rewrite --undo` to restore the files that were changed";
@@ -33,9 +40,9 @@ function storageFailure(cause: unknown, journals: Directory, aftermath: string):
   return new DowseError("storage", `cannot write to ${where}: ${reasonOf(cause)}; ${aftermath}`, { cause });
 }
 
-/** Runs `work` under the tree's lock, once all that killed runs left in the tree is gone. */
+/** Runs `work` under the tree's lock, after removing the temporary files of killed runs. */
 async function exclusively<T>(
-  { root, journals }: WorkPlace,
+  { root, journals }: JournaledTree,
   { signal, onNotice }: CallOptions,
   aftermath: () => string,
   work: (latest: Journal | undefined) => Promise<T>,
@@ -46,8 +53,8 @@ async function exclusively<T>(
       async () => {
         const all = await journalsIn(journals);
         for (const journal of all.filter(({ isOpen }) => isOpen)) {
-          // One that cannot be read is reported when its turn to be undone comes.
-          if (await journal.verify().catch(() => undefined)) await sweep(journal, root);
+          // A journal that cannot be read is reported when it is next to be undone.
+          if (await journal.verify().catch(() => undefined)) await removeTemporaries(journal, root);
         }
         return work(all.at(-1));
       },
@@ -58,24 +65,24 @@ async function exclusively<T>(
   }
 }
 
-export async function beginWrite({ journals }: WorkPlace, id: string): Promise<void> {
-  await noteBegun(journals, id).catch((cause: unknown) => {
+export async function beginWrite({ journals }: JournaledTree, id: string): Promise<void> {
+  await markWriteBegun(journals, id).catch((cause: unknown) => {
     throw storageFailure(cause, journals, UNCHANGED);
   });
 }
 
 /** Records all entries, and only then changes their files. */
 export function write(
-  place: WorkPlace,
+  tree: JournaledTree,
   description: string,
-  entries: AsyncIterable<Entry>,
+  entries: AsyncIterable<JournalEntry>,
   options: CallOptions,
-): Promise<Outcome> {
-  const { root, journals } = place;
+): Promise<ApplyResult> {
+  const { root, journals } = tree;
   let journal: Journal | undefined;
   const aftermath = (): string => (journal ? FINISH : UNCHANGED);
-  return exclusively(place, options, aftermath, async () => {
-    journal = await record(journals, { root, date: new Date().toISOString(), description }, entries);
+  return exclusively(tree, options, aftermath, async () => {
+    journal = await recordJournal(journals, { root, date: new Date().toISOString(), description }, entries);
     if (!journal) return NOTHING;
     // The journals' directory, and the one that holds it, may be new.
     await Promise.all([dirname(journals.path), dirname(dirname(journals.path))].map(syncDirectory));
@@ -91,11 +98,11 @@ export function write(
 }
 
 /** Restores the files of the latest rewrite. Undefined if there is none. */
-export function undo(place: WorkPlace, forgets: boolean, options: CallOptions): Promise<Undone | undefined> {
+export function undo(tree: JournaledTree, forgets: boolean, options: CallOptions): Promise<UndoResult | undefined> {
   const aftermath = (): string => "when that is mended, run `dowse rewrite --undo` again";
-  return exclusively(place, options, aftermath, async (journal) => {
-    const falseStarts = await falseStartsIn(place.journals);
-    if (forgets) for (const name of falseStarts) await place.journals.remove(name);
+  return exclusively(tree, options, aftermath, async (journal) => {
+    const falseStarts = await abortedWritesIn(tree.journals);
+    if (forgets) for (const name of falseStarts) await tree.journals.remove(name);
     if (falseStarts.length > 0) return NOTHING;
     if (!journal) return undefined;
     if (forgets) {
@@ -106,7 +113,7 @@ export function undo(place: WorkPlace, forgets: boolean, options: CallOptions): 
     const { description } = await journal.verify();
     const wasInterrupted = journal.isOpen;
     await journal.mark("open");
-    const outcome = await applyJournal(journal, place.root, Side.before, options.signal);
+    const outcome = await applyJournal(journal, tree.root, Side.before, options.signal);
     const { changed, refused, untouched } = outcome;
     // After an interruption, files without the edits may never have had them. If none has them, they may be stashed.
     if (!wasInterrupted) for (const path of untouched) refused.set(path, ABSENT);
@@ -116,8 +123,8 @@ export function undo(place: WorkPlace, forgets: boolean, options: CallOptions): 
   });
 }
 
-export const placeAt = (root: string, home: Home): WorkPlace => ({ root, journals: home.journalsOf(root) });
+export const journaledTreeAt = (root: string, home: Home): JournaledTree => ({ root, journals: home.journalsOf(root) });
 
 /** The git work tree of a corpus, which need not be the tree that is indexed. None if its files are not on this disk. */
-export const workPlaceOf = ({ root, prefix }: Corpus, home: Home): WorkPlace | undefined =>
-  root ? placeAt(findWorkTree(`${root}/${prefix}`)?.root ?? root, home) : undefined;
+export const journaledTreeOf = ({ root, prefix }: Corpus, home: Home): JournaledTree | undefined =>
+  root ? journaledTreeAt(findWorkTree(`${root}/${prefix}`)?.root ?? root, home) : undefined;

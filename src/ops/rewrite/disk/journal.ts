@@ -3,22 +3,58 @@
 //   ID.begun stands for a write from its start until it has a journal, or has ended without one. It is empty.
 //   draft    is being written. No file of the tree has changed.
 //   7.open   is complete and durable. Changing or restoring its files has not ended, and temporary files may lie beside them.
-//   7.done   is at rest.
+//   7.done   is complete, and no write or undo of it is under way.
 //   part     is a journal with fewer entries, about to take the place of an open one.
 //
-// A journal is lines of JSON: a header, an `Entry` for each file, and the SHA-256 of all the lines before. Entries hold
+// A journal is lines of JSON: a header, a `JournalEntry` for each file, and the SHA-256 of all the lines before. Entries hold
 // bytes as strings of one character each.
 //
 //   {"version":1,"root":"/src/app","date":"2025-01-31T09:00:00.000Z","description":"--word one two"}
 //   {"paths":["a.txt"],"hashes":["2c8b...","27dd..."],"count":1,"edits":[[0,"one","two"]]}
 //   "5f1d..."
+
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { join } from "node:path";
 import { DowseError } from "../../../base/errors.ts";
 import type { Directory } from "../../../store/files/directory.ts";
 import { streamLines } from "../../../text/decode.ts";
-import type { Entry } from "./entry.ts";
+import { type ByteString, hashOf, type Splice, spliced } from "../edits/edit.ts";
+
+/** One file's change, which can be made in either direction. */
+export interface JournalEntry {
+  /** Relative to the work tree's root. Several are hard links to one file. */
+  readonly paths: readonly string[];
+  /** The SHA-256 of all its bytes, before and after. */
+  readonly hashes: readonly [string, string];
+  /** How many replacements went into it. */
+  readonly count: number;
+  /** Each is an offset in the file as it was before, the bytes there, and those that take their place. */
+  readonly edits: readonly (readonly [number, ByteString, ByteString])[];
+}
+
+export const Side = { before: 0, after: 1 } as const;
+export type Side = (typeof Side)[keyof typeof Side];
+
+export function entryOf(path: string, bytes: Buffer, splices: readonly Splice[], count: number): JournalEntry {
+  return {
+    paths: [path],
+    hashes: [hashOf(bytes), hashOf(spliced(bytes, splices))],
+    count,
+    edits: splices.map(({ start, end, text }) => [start, bytes.toString("latin1", start, end), text]),
+  };
+}
+
+/** The edits that lead to one side of an entry from the other. */
+export function splicesTo(side: Side, { edits }: JournalEntry): Splice[] {
+  let growth = 0;
+  return edits.map(([offset, old, changed]) => {
+    if (side === Side.after) return { start: offset, end: offset + old.length, text: changed };
+    const start = offset + growth;
+    growth += changed.length - old.length;
+    return { start, end: start + changed.length, text: old };
+  });
+}
 
 const VERSION = 1;
 const DRAFT = "draft";
@@ -26,7 +62,7 @@ const BEGUN = ".begun";
 const PART = "part";
 const WRITE_CHARACTERS = 1 << 20;
 
-export interface Header {
+interface JournalHeader {
   readonly root: string;
   readonly date: string;
   readonly description: string;
@@ -35,11 +71,11 @@ export interface Header {
 const lineOf = (value: unknown): string => `${JSON.stringify(value)}\n`;
 
 /** Writes a file of a header and entries, durably. Returns how many entries it has. */
-async function store(
+async function writeJournalFile(
   directory: Directory,
   name: string,
-  header: Header,
-  entries: AsyncIterable<Entry>,
+  header: JournalHeader,
+  entries: AsyncIterable<JournalEntry>,
 ): Promise<number> {
   const sink = directory.create(name);
   const hash = createHash("sha256");
@@ -82,7 +118,7 @@ export class Journal {
   }
 
   /** Its header, once all of it is known to be whole and of this version. */
-  async verify(): Promise<Header> {
+  async verify(): Promise<JournalHeader> {
     const hash = createHash("sha256");
     let [first, last] = ["", ""];
     for await (const line of this.#lines()) {
@@ -97,7 +133,7 @@ export class Journal {
     throw new DowseError("storage", `the journal ${join(this.#directory.path, this.#name)} ${fault}; ${remedy}`);
   }
 
-  async *entries(): AsyncGenerator<Entry> {
+  async *entries(): AsyncGenerator<JournalEntry> {
     for await (const line of this.#lines()) if (line.startsWith('{"paths"')) yield JSON.parse(line);
   }
 
@@ -107,12 +143,12 @@ export class Journal {
     await this.#directory.syncDirectory();
   }
 
-  /** Puts it to rest with only the entries of some paths, or removes it if none is left. */
+  /** Marks it done, keeping only the entries of some paths, or removes it if none is left. */
   async closeWith(keeps: (path: string) => boolean): Promise<void> {
-    async function* kept(entries: AsyncIterable<Entry>): AsyncGenerator<Entry> {
+    async function* kept(entries: AsyncIterable<JournalEntry>): AsyncGenerator<JournalEntry> {
       for await (const entry of entries) if (entry.paths.some(keeps)) yield entry;
     }
-    if ((await store(this.#directory, PART, await this.verify(), kept(this.entries()))) === 0) {
+    if ((await writeJournalFile(this.#directory, PART, await this.verify(), kept(this.entries()))) === 0) {
       await this.#directory.remove(PART);
       return this.remove();
     }
@@ -137,16 +173,16 @@ export async function journalsIn(directory: Directory): Promise<Journal[]> {
 }
 
 /** Records entries as the latest journal, which is open. Undefined if there are none. */
-export async function record(
+export async function recordJournal(
   directory: Directory,
-  header: Header,
-  entries: AsyncIterable<Entry>,
+  header: JournalHeader,
+  entries: AsyncIterable<JournalEntry>,
 ): Promise<Journal | undefined> {
   const name = `${((await journalsIn(directory)).at(-1)?.number ?? 0) + 1}.open`;
   try {
-    if ((await store(directory, DRAFT, header, entries)) === 0) return undefined;
+    if ((await writeJournalFile(directory, DRAFT, header, entries)) === 0) return undefined;
     await directory.rename(DRAFT, name);
-    for (const stale of await falseStartsIn(directory)) await directory.remove(stale);
+    for (const stale of await abortedWritesIn(directory)) await directory.remove(stale);
   } finally {
     await directory.remove(DRAFT);
   }
@@ -154,15 +190,18 @@ export async function record(
   return new Journal(directory, name);
 }
 
-/** Notes that a write has begun, so that an undo after its interruption does not take the one before for it. */
-export async function noteBegun(directory: Directory, id: string): Promise<void> {
+/**
+ * Marks that a write has begun. If it is interrupted before it has a journal, an undo then does not revert the rewrite
+ * before it.
+ */
+export async function markWriteBegun(directory: Directory, id: string): Promise<void> {
   directory.create(id + BEGUN).close();
   await directory.syncDirectory();
 }
 
-export const noteEnded = (directory: Directory, id: string): Promise<void> => directory.remove(id + BEGUN);
+export const markWriteEnded = (directory: Directory, id: string): Promise<void> => directory.remove(id + BEGUN);
 
-/** What writes have left that were interrupted since the latest journal, before they had changed anything. */
-export async function falseStartsIn(directory: Directory): Promise<string[]> {
+/** The marks and drafts of writes that were interrupted since the latest journal, before they had changed any file. */
+export async function abortedWritesIn(directory: Directory): Promise<string[]> {
   return (await directory.list()).filter((name) => name === DRAFT || name.endsWith(BEGUN));
 }

@@ -1,4 +1,12 @@
+// Edits of a text's bytes: how they are applied and composed, and what an editor returns.
+import { createHash } from "node:crypto";
+import { errnoOf, reasonOf } from "../../../base/errors.ts";
+import type { LeftReason } from "../../../model/preview.ts";
 import { pathToBytes } from "../../../text/paths.ts";
+
+export const MAX_FILE_BYTES = 128 << 20;
+
+export const hashOf = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("hex");
 
 /** Bytes as a string of one character each, which is cheap to slice, to compare and to send to another thread. */
 export type ByteString = string;
@@ -40,7 +48,8 @@ export const isEffective = (bytes: Buffer, { start, end, text }: Splice): boolea
 /** The edits that do at once what `first` and then `second` do, whose outcome is `result`. */
 export function composed(first: readonly Edit[], second: readonly Edit[], result: Buffer): Edit[] {
   const edits: Edit[] = [];
-  // Both lists are walked by their places in the text between them, which the growths convert to the other two.
+  // Both lists are walked by position in the intermediate text. The running growths convert that to the original and the
+  // result.
   let [i, j, firstGrowth, secondGrowth] = [0, 0, 0, 0];
   const nextOfFirst = (): number => (first[i]?.start ?? Number.POSITIVE_INFINITY) + firstGrowth;
   const nextOfSecond = (): number => second[j]?.start ?? Number.POSITIVE_INFINITY;
@@ -63,4 +72,35 @@ export function composed(first: readonly Edit[], second: readonly Edit[], result
     edits.push({ start, end: reach - firstGrowth, text, causes: causes.flat() });
   }
   return edits;
+}
+
+/** Why a file cannot take a rename's new name. */
+export interface RenameConflict {
+  readonly reason: string;
+  /** Two names would become one, which the user may mean. */
+  readonly isMerge: boolean;
+}
+
+export interface EditorResult {
+  readonly edits: readonly Edit[];
+  /** Where the matches start that overlap an edit, and were passed over for it. Ascending. */
+  readonly skipped: readonly number[];
+  /** Where the matches start that are left on purpose, and why. Ascending. */
+  readonly left?: readonly { readonly start: number; readonly reason: LeftReason }[];
+  /** Where the edits start that would not keep the meaning or a comment, and why. Ascending. */
+  readonly refused?: readonly { readonly start: number; readonly reason: string }[];
+  /** Set if the whole rename must be refused. */
+  readonly conflict?: RenameConflict;
+}
+
+/** Finds the edits of one pass over a file's text. */
+export type Editor = (text: Buffer, path: string) => EditorResult | Promise<EditorResult>;
+
+/** Thrown to leave one file unchanged, with the reason. The rewrite goes on with the other files. */
+export class FileRefusal extends Error {}
+
+/** The reason of a refusal or of a failed system call. Any other failure is thrown again. */
+export function refusalOf(error: unknown): string {
+  if (error instanceof FileRefusal || errnoOf(error)) return reasonOf(error);
+  throw error;
 }

@@ -3,10 +3,9 @@ import { isAscii, isUtf8 } from "node:buffer";
 import type { Pattern } from "../../../model/pattern.ts";
 import { pathFromBytes } from "../../../text/paths.ts";
 import { isWordChar } from "../../../text/words.ts";
-import { type Splice, spliced } from "./edit.ts";
-import type { Editor, Findings } from "./editor.ts";
-import type { Recipe } from "./recipe.ts";
-import { Refusal } from "./refusal.ts";
+import type { Editor, EditorResult } from "./edit.ts";
+import { FileRefusal, type Splice, spliced } from "./edit.ts";
+import type { EditSpec } from "./editor.ts";
 
 /** As Python, Ruby, Emacs, XML, HTML and CSS have it at the head of a file. */
 const DECLARATION =
@@ -33,7 +32,7 @@ const DOUBLE_BYTE: readonly Reading[] = [
 /** Windows-1252 has no character for these, and most Japanese and Chinese text has one of them. */
 const UNASSIGNED = [0x81, 0x8d, 0x8f, 0x90, 0x9d];
 
-/** Those in which a pattern beyond ASCII is looked for. */
+/** The encodings in which a pattern with non-ASCII characters is searched for. */
 const COMMON_ENCODINGS =
   "windows-1250 windows-1251 windows-1252 windows-1253 windows-1254 windows-1255 windows-1256 windows-1257 windows-874 iso-8859-2 iso-8859-15 koi8-u ibm866 macintosh shift_jis euc-jp gb18030 big5 euc-kr".split(
     " ",
@@ -105,12 +104,12 @@ function addsUtf8(text: Buffer, { start, end, text: inserted }: Splice): boolean
 
 function checkNewText(text: Buffer, edits: readonly Splice[]): void {
   if (edits.some((edit) => addsUtf8(text, edit)))
-    throw new Refusal(`its encoding is not UTF-8, and the new text is not ASCII; ${REMEDY}`);
+    throw new FileRefusal(`its encoding is not UTF-8, and the new text is not ASCII; ${REMEDY}`);
 }
 
 /** Refuses a text that, once converted to UTF-8, has a match beyond ASCII and gets other edits than its bytes do. */
 async function checkHiddenMatches(
-  edit: (text: Buffer) => Promise<Findings>,
+  edit: (text: Buffer) => Promise<EditorResult>,
   { sources, fixedStrings }: Pattern,
   text: Buffer,
   edits: readonly Splice[],
@@ -124,36 +123,41 @@ async function checkHiddenMatches(
     const due = (await edit(converted)).edits;
     if (due.every(({ start, end }) => isAscii(converted.subarray(start, end)))) continue;
     if (!toUtf8(encoding, spliced(text, edits))?.equals(spliced(converted, due)))
-      throw new Refusal(`it is not UTF-8, and a match may hold characters beyond ASCII; ${REMEDY}`);
+      throw new FileRefusal(`it is not UTF-8, and a match may hold characters beyond ASCII; ${REMEDY}`);
   }
 }
 
-/** An editor's findings without the matches that are none in the text's encoding. Refuses a text whose edits may be wrong in it. */
-export async function editInEncoding(editor: Editor, recipe: Recipe, text: Buffer, path: string): Promise<Findings> {
+/** Runs an editor, and drops what is no match in the text's real encoding. Refuses a text whose edits may be wrong in it. */
+export async function editInEncoding(
+  editor: Editor,
+  spec: EditSpec,
+  text: Buffer,
+  path: string,
+): Promise<EditorResult> {
   if (isUtf8(text)) {
-    const findings = await editor(text, path);
-    if (findings.edits.length === 0 || !isAscii(text)) return findings;
-    if (SHIFTS.some((shift) => text.includes(shift))) throw new Refusal(`it is in ISO 2022; ${REMEDY}`);
-    if (declaresOtherEncoding(text)) checkNewText(text, findings.edits);
-    return findings;
+    const result = await editor(text, path);
+    if (result.edits.length === 0 || !isAscii(text)) return result;
+    if (SHIFTS.some((shift) => text.includes(shift))) throw new FileRefusal(`it is in ISO 2022; ${REMEDY}`);
+    if (declaresOtherEncoding(text)) checkNewText(text, result.edits);
+    return result;
   }
-  const pattern = recipe.kind === "structure" ? undefined : recipe.pattern;
+  const pattern = spec.kind === "structure" ? undefined : spec.pattern;
   // The matcher finds no word beside a byte that is not UTF-8, though that may well be a quotation mark.
   const searched = pattern?.boundary === "word" ? Buffer.from(pathFromBytes(text).replace(/\p{Cs}/gu, " ")) : text;
-  const findings = await editor(searched, path);
-  const edits = findings.edits.length > 0 ? editsThatFit(recipe, text, findings.edits) : [];
+  const result = await editor(searched, path);
+  const edits = result.edits.length > 0 ? editsThatFit(spec, text, result.edits) : [];
   if (pattern) await checkHiddenMatches(async (other) => editor(other, path), pattern, text, edits);
-  return { ...findings, edits };
+  return { ...result, edits };
 }
 
 /** Drops the words that are none in any encoding that fits a text, and refuses an edit that is wrong in some. */
-function editsThatFit(recipe: Recipe, text: Buffer, edits: Findings["edits"]): Findings["edits"] {
-  const pattern = recipe.kind === "structure" ? undefined : recipe.pattern;
+function editsThatFit(spec: EditSpec, text: Buffer, edits: EditorResult["edits"]): EditorResult["edits"] {
+  const pattern = spec.kind === "structure" ? undefined : spec.pattern;
   const isOfWords = pattern?.boundary === "word";
   checkNewText(text, edits);
   const readings = readingsOf(text);
-  if (recipe.kind !== "regex" && readings.some((reading) => misleadsParser(reading, text)))
-    throw new Refusal(`it is not UTF-8, and a backslash in it may be half of a character; ${REMEDY}`);
+  if (spec.kind !== "regex" && readings.some((reading) => misleadsParser(reading, text)))
+    throw new FileRefusal(`it is not UTF-8, and a backslash in it may be half of a character; ${REMEDY}`);
   // A regex's `\b` and `\w` would have taken such a letter into account.
   const seesLetters = isOfWords || pattern?.sources.some((source) => /\\[bBwWpP<>]/.test(source));
   const isWrongIn = (reading: Reading, edit: Splice): boolean =>
@@ -163,6 +167,6 @@ function editsThatFit(recipe: Recipe, text: Buffer, edits: Findings["edits"]): F
   return edits.filter((edit) => {
     const wrong = readings.filter((reading) => isWrongIn(reading, edit)).length;
     if (wrong === 0 || (wrong === readings.length && isOfWords)) return wrong === 0;
-    throw new Refusal(`it is not UTF-8, and a match may be a part of a character or a word; ${REMEDY}`);
+    throw new FileRefusal(`it is not UTF-8, and a match may be a part of a character or a word; ${REMEDY}`);
   });
 }

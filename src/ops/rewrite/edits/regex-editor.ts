@@ -11,15 +11,14 @@ import {
 } from "../../../regex/matcher.ts";
 import { ACROSS_LINES, AS_TEXT } from "../../../regex/syntax/errors.ts";
 import type { ByteRange } from "../../../syntax/structural/types.ts";
-import { type Edit, toByteString } from "./edit.ts";
-import type { Editor } from "./editor.ts";
-import { Refusal } from "./refusal.ts";
+import type { Editor } from "./edit.ts";
+import { type Edit, FileRefusal, toByteString } from "./edit.ts";
 
-/** Each takes a few hundred bytes of memory. */
+/** Each edit takes a few hundred bytes of memory. */
 const MAX_EDITS = 2_000_000;
 const NO_CAUSE = [""];
 
-/** The stretches in which matches lie: each matching line without its line end, or else the whole text. */
+/** The ranges to search: each matching line without its line end, or for a multi-line regex the whole text. */
 function haystacksOf(text: Buffer, matcher: Matcher): (readonly [number, number])[] {
   if (matcher.canMatchLineEnd) return [[0, text.length]];
   const lines = matcher.matchingLines(text, 0, text.length);
@@ -31,15 +30,15 @@ function haystacksOf(text: Buffer, matcher: Matcher): (readonly [number, number]
 }
 
 /** Refuses a file before the matches of a haystack, added to those so far, fill the memory. */
-function checkRoom(matcher: Matcher, text: Buffer, from: number, to: number, soFar: number): void {
+function checkMatchCount(matcher: Matcher, text: Buffer, from: number, to: number, soFar: number): void {
   for (let [start, count] = [from, soFar]; count + to - start >= MAX_EDITS && start <= to; start += MAX_EDITS) {
     count += matcher.spans(text, start, Math.min(to, start + MAX_EDITS)).length / 2;
-    if (count > MAX_EDITS) throw new Refusal(`it has more than ${MAX_EDITS / 1e6} million matches`);
+    if (count > MAX_EDITS) throw new FileRefusal(`it has more than ${MAX_EDITS / 1e6} million matches`);
   }
 }
 
 /** Tells, for ascending offsets, whether the line there ends in CRLF. A last line without an end follows the one before. */
-function crlfTeller(text: Buffer): (offset: number) => boolean {
+function crlfDetector(text: Buffer): (offset: number) => boolean {
   let [lineEnd, isCrlf] = [-1, false];
   return (offset) => {
     if (offset > lineEnd) {
@@ -74,12 +73,12 @@ export function regexEditor(pattern: Pattern, replacement: readonly ReplacementP
     replacement.map((part) => (typeof part === "string" ? toByteString(ended(part)) : part)),
   );
   return (text) => {
-    const isCrlfAt = crlfTeller(text);
+    const isCrlfAt = crlfDetector(text);
     // After the last line end there is no line for an empty match to be in.
     const limit = text.length === 0 || text.at(-1) === LF ? text.length - 1 : text.length;
     const edits: Edit[] = [];
     for (const [from, to] of haystacksOf(text, matcher)) {
-      checkRoom(matcher, text, from, to, edits.length);
+      checkMatchCount(matcher, text, from, to, edits.length);
       for (const groups of matcher.captures(text, from, to)) {
         const [start, end] = groups[0] as readonly [number, number];
         if (start > limit) break;
@@ -98,7 +97,7 @@ export function regexEditor(pattern: Pattern, replacement: readonly ReplacementP
 export function matchesOf(text: Buffer, matcher: Matcher): ByteRange[] {
   const matches: ByteRange[] = [];
   for (const [from, to] of haystacksOf(text, matcher)) {
-    checkRoom(matcher, text, from, to, matches.length);
+    checkMatchCount(matcher, text, from, to, matches.length);
     const spans = matcher.spans(text, from, to);
     for (let i = 0; i < spans.length; i += 2) matches.push({ start: spans[i], end: spans[i + 1] });
   }

@@ -1,16 +1,16 @@
-// Replaces the spellings of a name where they are that name, and tells where they stay.
+// Replaces the spellings of a name in code and comments, and reports the matches that it leaves, such as those in
+// strings.
 import type { Pattern } from "../../../model/pattern.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
 import { languagesReserving } from "../../../syntax/roles/reserved-words.ts";
 import { languageOfScript, rolesOf, Unparsed } from "../../../syntax/roles/roles.ts";
 import { hasHyphensInNames, type Role } from "../../../syntax/roles/rules.ts";
 import type { ByteRange } from "../../../syntax/structural/types.ts";
-import { type Edit, toByteString } from "./edit.ts";
-import type { Conflict, Editor, Findings } from "./editor.ts";
-import { Refusal } from "./refusal.ts";
+import type { Editor, EditorResult, RenameConflict } from "./edit.ts";
+import { type Edit, FileRefusal, toByteString } from "./edit.ts";
 import { matchesOf, wholeWords } from "./regex-editor.ts";
 
-export interface Renaming {
+export interface RenameSpec {
   /** Finds the old spellings. */
   readonly pattern: Pattern;
   /** What each old spelling becomes. */
@@ -30,7 +30,7 @@ const isName = (text: Buffer, { start, end }: ByteRange, role: Role): boolean =>
   role === "code" || role === "data" || (role === "string" && isQuote(text[start - 1]) && isQuote(text[end]));
 
 /** `outcomes` has what each name of a file is called afterwards. */
-function conflictOf(outcomes: ReadonlyMap<string, string>): Conflict | undefined {
+function conflictOf(outcomes: ReadonlyMap<string, string>): RenameConflict | undefined {
   const firstTo = new Map<string, string>();
   for (const [name, outcome] of outcomes) {
     const other = firstTo.get(outcome);
@@ -46,7 +46,7 @@ function conflictOf(outcomes: ReadonlyMap<string, string>): Conflict | undefined
   return undefined;
 }
 
-export function renameEditor({ spellings, everywhere, allowsMerge }: Renaming): Editor {
+export function renameEditor({ spellings, everywhere, allowsMerge }: RenameSpec): Editor {
   const newSpellings = [...spellings.values()].flatMap((name) => [name, withoutHyphens(name)]);
   const reserving = new Map(newSpellings.map((name) => [name, languagesReserving(name)]));
   // The new spellings are looked for too, as a file may have them already.
@@ -58,13 +58,13 @@ export function renameEditor({ spellings, everywhere, allowsMerge }: Renaming): 
     const words = matchesOf(text, matcher);
     const roles = await rolesOf(language, text, words).catch((error: unknown) => {
       throw error instanceof Unparsed
-        ? new Refusal(`its code cannot be told from its strings: ${error.message}`)
+        ? new FileRefusal(`its code cannot be told from its strings: ${error.message}`)
         : error;
     });
     const edits: Edit[] = [];
-    const left: NonNullable<Findings["left"]>[number][] = [];
+    const left: NonNullable<EditorResult["left"]>[number][] = [];
     const outcomes = new Map<string, string>();
-    let conflict: Conflict | undefined;
+    let conflict: RenameConflict | undefined;
     for (const [i, word] of words.entries()) {
       const [role, spelling] = [roles[i], text.toString("utf8", word.start, word.end)];
       if (role === "none") continue;

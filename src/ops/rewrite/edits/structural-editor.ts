@@ -2,12 +2,11 @@ import { languageFor, rulesFor } from "../../../syntax/structural/compile.ts";
 import { runRules } from "../../../syntax/structural/match-text.ts";
 import type { Question, StructuralMatch } from "../../../syntax/structural/types.ts";
 import { appliesTo } from "../../match/rule-paths.ts";
-import { type Edit, isEffective, toByteString } from "./edit.ts";
-import type { Editor, Findings } from "./editor.ts";
-import { Refusal } from "./refusal.ts";
+import type { Editor, EditorResult } from "./edit.ts";
+import { type Edit, FileRefusal, isEffective, toByteString } from "./edit.ts";
 
 /** Of fixes that overlap, the one that starts first is taken, and of those the outer one. */
-export function findingsOf(text: Buffer, matches: readonly StructuralMatch[]): Findings {
+export function editsFromMatches(text: Buffer, matches: readonly StructuralMatch[]): EditorResult {
   const fixes = matches
     .flatMap(({ fix, ruleId = "" }) => (fix ? { ...fix, text: toByteString(fix.text), causes: [ruleId] } : []))
     .filter((fix) => isEffective(text, fix))
@@ -28,7 +27,7 @@ export function structuralEditor(question: Question): Editor {
     const language = (await languageFor(question, path, text)) ?? "";
     const rules = (await rulesFor(question, language)).filter((rule) => appliesTo(rule, path));
     const { matches, omitted } = await runRules(rules, language, text);
-    if (omitted) throw new Refusal(omitted);
-    return findingsOf(text, matches);
+    if (omitted) throw new FileRefusal(omitted);
+    return editsFromMatches(text, matches);
   };
 }

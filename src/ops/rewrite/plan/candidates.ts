@@ -1,8 +1,9 @@
-// Which files a recipe may change. The index only narrows: in a work tree, what is edited is read from the disk.
-
+// Finds the files that a change may edit, and has the pool plan them. The index only narrows the choice: in a work tree,
+// the text that is edited is read from the disk.
 import { isUtf8 } from "node:buffer";
 import { groupsOf } from "../../../base/pool/groups.ts";
-import type { Pool } from "../../../base/pool/pool.ts";
+import { newJobId } from "../../../base/pool/job.ts";
+import type { Place, Pool } from "../../../base/pool/pool.ts";
 import { wholeTexts } from "../../../corpus/file-lines.ts";
 import { pathInRepository } from "../../../corpus/rows.ts";
 import type { CallOptions, Corpus } from "../../../model/corpus.ts";
@@ -12,29 +13,34 @@ import { FileKind, type Scope } from "../../../model/store.ts";
 import { planInAnyEncoding } from "../../../query/plan/planner.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
 import { hasGeneratedHeader } from "../../../syntax/generated-header.ts";
+import { placeFor } from "../../grep/files.ts";
 import { structuralMatches } from "../../match/find.ts";
-import { hashOf, MAX_FILE_BYTES } from "../edits/passes.ts";
-import type { Recipe } from "../edits/recipe.ts";
-import { findingsOf } from "../edits/structural-editor.ts";
-import type { Candidate } from "./plan.ts";
-import type { Protection } from "./protection.ts";
+import { hashOf, MAX_FILE_BYTES } from "../edits/edit.ts";
+import type { EditSpec } from "../edits/editor.ts";
+import { editsFromMatches } from "../edits/structural-editor.ts";
+import type { RewriteOptions } from "../types.ts";
+import type { Protection } from "./scope.ts";
+import { type CandidateFile, type FilePlan, type PlanInput, type PlanJob, planFilesTask } from "./task.ts";
 
-/** The edits and stored text of about so much are in memory at a time. */
+/** Candidates come in rounds of about this size, which bounds the edits and stored text in memory. */
 const ROUND_BYTES = 32 << 20;
 
-export interface Search extends CallOptions {
+export interface RewriteContext extends CallOptions {
   readonly corpus: Corpus;
   readonly scope: Scope;
   readonly pool: Pool;
   /** A row's path from the root of its work tree or repository. */
   nameOf(row: number): string;
-  /** The same from the directory, as reports show it. */
+  /** A row's path from the rewrite's directory, as reports show it. */
   pathOf(row: number): string;
   protectionOf(row: number): Protection;
   onOmission(row: number, reason: string, line?: number): void;
 }
 
-/** The index drops a byte order mark and transcodes UTF-16. Both show in the size, unless UTF-16 would have the same. */
+/**
+ * Whether the stored text equals the file's bytes. The index drops a byte order mark and transcodes UTF-16. Both change
+ * the size, except where the text would have the same size in UTF-16, which therefore counts as inexact.
+ */
 function isExact({ snapshot: { rows }, listing }: Corpus, row: number, text: Buffer): boolean {
   if (rows.kinds[row] !== FileKind.text || listing.stamps[row * STAMP_WIDTH] !== text.length) return false;
   return !isUtf8(text) || 2 + 2 * text.toString().length !== text.length;
@@ -44,7 +50,11 @@ function isExact({ snapshot: { rows }, listing }: Corpus, row: number, text: Buf
 const isReadFromIndex = ({ root, snapshot }: Corpus, row: number): boolean =>
   !root || snapshot.rows.kinds[row] === FileKind.partlyBinary;
 
-function candidateOf({ corpus, nameOf, protectionOf }: Search, row: number, text: Buffer | undefined): Candidate {
+function candidateOf(
+  { corpus, nameOf, protectionOf }: RewriteContext,
+  row: number,
+  text: Buffer | undefined,
+): CandidateFile {
   const stored =
     isReadFromIndex(corpus, row) && text
       ? {
@@ -58,18 +68,21 @@ function candidateOf({ corpus, nameOf, protectionOf }: Search, row: number, text
 }
 
 /** The files that may match, in the order of their rows and some at a time. */
-export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGenerator<Candidate[]> {
-  const { corpus, scope, pool, signal, onOmission } = search;
-  if (recipe.kind === "structure") {
-    let [round, bytes]: [Candidate[], number] = [[], 0];
-    for await (const file of structuralMatches(corpus, recipe.question, scope, pool, search)) {
+async function* candidateRounds(spec: EditSpec, context: RewriteContext): AsyncGenerator<CandidateFile[]> {
+  const { corpus, scope, pool, signal, onOmission } = context;
+  if (spec.kind === "structure") {
+    let [round, bytes]: [CandidateFile[], number] = [[], 0];
+    for await (const file of structuralMatches(corpus, spec.question, scope, pool, context)) {
       const { row, text, matches, omitted, unparsed = [] } = file;
-      // What would be left anyway is not missed.
-      if (unparsed.length > 0 && search.protectionOf(row)[Number(hasGeneratedHeader(text))] === "edit")
+      // Unparsed code is not worth reporting in a protected file, which would not be edited anyway.
+      if (unparsed.length > 0 && context.protectionOf(row)[Number(hasGeneratedHeader(text))] === "edit")
         for (const { line, reason } of unparsed) onOmission(row, reason, line);
       if (omitted) onOmission(row, omitted);
       else if (matches.length > 0)
-        round.push({ ...candidateOf(search, row, text), found: { ...findingsOf(text, matches), hash: hashOf(text) } });
+        round.push({
+          ...candidateOf(context, row, text),
+          found: { ...editsFromMatches(text, matches), hash: hashOf(text) },
+        });
       bytes += text.length;
       if (bytes < ROUND_BYTES) continue;
       yield round;
@@ -78,10 +91,10 @@ export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGen
     yield round;
     return;
   }
-  if (recipe.pattern.sources.length === 0) return;
+  if (spec.pattern.sources.length === 0) return;
   const { snapshot } = corpus;
-  const unit = recipe.pattern.multiline ? "file" : "line";
-  const found = await snapshot.candidates(lookupOfPattern(recipe.pattern).plan, scope, { unit, exact: true });
+  const unit = spec.pattern.multiline ? "file" : "line";
+  const found = await snapshot.candidates(lookupOfPattern(spec.pattern).plan, scope, { unit, exact: true });
   const sizeOf = (row: number): number => snapshot.rows.size(row);
   const rows = Array.from(found.rows).filter((row) => {
     if (sizeOf(row) > MAX_FILE_BYTES) onOmission(row, `it is larger than ${MAX_FILE_BYTES >> 20} MiB`);
@@ -90,10 +103,72 @@ export async function* candidateRounds(recipe: Recipe, search: Search): AsyncGen
   const isStored = (row: number): boolean => isReadFromIndex(corpus, row);
   for (const round of groupsOf(rows, (row) => (isStored(row) ? sizeOf(row) : 0), ROUND_BYTES)) {
     const texts = await wholeTexts(snapshot, round.filter(isStored), signal);
-    yield round.map((row) => candidateOf(search, row, texts.get(row)));
+    yield round.map((row) => candidateOf(context, row, texts.get(row)));
   }
 }
 
 /** What a file must contain to be a candidate, and so what its repository must. */
 export const lookupOfPattern = (pattern: Pattern) =>
   ({ kind: "plan", plan: planInAnyEncoding(compileMatcher(pattern)) }) as const;
+
+/** The size of one batch for a thread. Each file counts for `FILE_WEIGHT` more, as the cost of opening it. */
+const BATCH_BYTES = 128 << 10;
+const FILE_WEIGHT = 1 << 10;
+/** A larger file is planned on a worker, as it could block the calling thread for seconds. */
+const MAX_HERE_BYTES = 512 << 10;
+
+/** Asks once for each edit, however many paths lead to its file, and not at all after a "stop". */
+class EditConfirmer {
+  isStopped = false;
+  readonly #answers = new Map<string, boolean>();
+  readonly #ask: NonNullable<RewriteOptions["confirm"]>;
+  readonly #pathOf: (row: number) => string;
+
+  constructor(ask: NonNullable<RewriteOptions["confirm"]>, pathOf: (row: number) => string) {
+    this.#ask = ask;
+    this.#pathOf = pathOf;
+  }
+
+  readonly confirm: PlanInput["confirm"] = async ({ row }, hunk, key) => {
+    if (!this.#answers.has(key) && !this.isStopped) {
+      const answer = await this.#ask({ path: this.#pathOf(row), hunk: Buffer.from(hunk, "latin1").toString() });
+      this.isStopped = answer === "stop";
+      this.#answers.set(key, answer === true);
+    }
+    return this.#answers.get(key) ?? false;
+  };
+}
+
+/** The plan of each file that matches, in order. The pool makes them on all cores, slightly ahead of the reader. */
+export async function* planCandidates(
+  spec: EditSpec,
+  context: RewriteContext,
+  options: RewriteOptions,
+): AsyncGenerator<FilePlan> {
+  const { corpus, pool, signal } = context;
+  const { rows } = corpus.snapshot;
+  const job: PlanJob = {
+    id: newJobId(),
+    spec,
+    root: corpus.root,
+    untilStable: options.untilStable ?? false,
+    checksSyntax: options.checkSyntax ?? true,
+    audience: options.audience,
+    outputKind: options.write ? "entry" : options.readable ? "readable diff" : "diff",
+  };
+  const confirmer = options.confirm && new EditConfirmer(options.confirm, context.pathOf);
+  const weightOf = ({ row }: CandidateFile): number => rows.size(row) + FILE_WEIGHT;
+  const placeOf = ({ files }: PlanInput): Place => {
+    if (confirmer) return "here";
+    if (files.some((file) => weightOf(file) > MAX_HERE_BYTES)) return "away";
+    return spec.kind === "structure" ? "anywhere" : placeFor(compileMatcher(spec.pattern));
+  };
+  function* inputsOf(round: CandidateFile[]): Generator<PlanInput> {
+    for (const files of groupsOf(round, weightOf, BATCH_BYTES))
+      if (!confirmer?.isStopped) yield { job, files, confirm: confirmer?.confirm };
+  }
+  for await (const round of candidateRounds(spec, context)) {
+    for await (const plans of pool.map(planFilesTask, inputsOf(round), { signal, placeOf })) yield* plans;
+    if (confirmer?.isStopped) return;
+  }
+}

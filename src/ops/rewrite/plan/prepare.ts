@@ -1,33 +1,38 @@
-// From what a user asked to a recipe.
+// Where planning starts: validates a change, and turns it and a corpus into a `RewritePlan`.
 
+import { dirname, join } from "node:path";
 import { DowseError } from "../../../base/errors.ts";
+import { pathFrom } from "../../../base/platform.ts";
+import type { Pool } from "../../../base/pool/pool.ts";
+import { pathInRepository } from "../../../corpus/rows.ts";
+import type { Corpus } from "../../../model/corpus.ts";
 import type { Pattern } from "../../../model/pattern.ts";
-import type { LazyRepositoryFilter, RepositoryFilter } from "../../../model/repository-filter.ts";
-import { allOf, anyOf } from "../../../model/repository-filter.ts";
+import { allOf, anyOf, type LazyRepositoryFilter, type RepositoryFilter } from "../../../model/repository-filter.ts";
 import { checkQuestion } from "../../../syntax/structural/compile.ts";
 import { loadRules } from "../../../syntax/structural/rules.ts";
 import { repositoriesForMatch } from "../../match/find.ts";
 import { checkedFilters, repositoriesWhere } from "../../scoping.ts";
-import type { Recipe } from "../edits/recipe.ts";
+import type { JournaledTree } from "../disk/history.ts";
+import type { EditSpec } from "../edits/editor.ts";
 import { checkedReplacement, wholeWords } from "../edits/regex-editor.ts";
 import type { Change, RewriteOptions } from "../types.ts";
-import type { Search } from "./candidates.ts";
-import { lookupOfPattern } from "./candidates.ts";
-import { checkName, lookupsOfRename, type Rename, renameRecipe } from "./rename.ts";
-import { filtersOf } from "./scope.ts";
+import { lookupOfPattern, planCandidates, type RewriteContext } from "./candidates.ts";
+import { checkName, lookupsOfRename, pathsWithOldName, type Rename, refuseConflicts, renameSpecOf } from "./rename.ts";
+import { filtersOf, omissionsIn, targetsOf } from "./scope.ts";
+import type { FilePlan, FilePlanWithPath, RewritePlan } from "./task.ts";
 
-export interface Preparation {
-  /** The repositories in which the recipe can find something. */
+interface CheckedChange {
+  /** The repositories in which the change can match. */
   readonly filter: LazyRepositoryFilter;
-  /** Gives the recipe once a corpus is at hand. */
-  recipeFor(search: Search): Recipe | Promise<Recipe>;
+  /** A rename's spec depends on the spellings that the corpus has, so it can only be made once that is open. */
+  specFor(context: RewriteContext): EditSpec | Promise<EditSpec>;
 }
 
 const refuse = (problem: string): never => {
   throw new DowseError("bad-argument", problem);
 };
 
-function fixedRecipe(change: Exclude<Change, Rename>, lang: string | undefined): Recipe {
+function specOf(change: Exclude<Change, Rename>, lang: string | undefined): EditSpec {
   if (change.mode === "rules") {
     const rules = loadRules(change.rules, change.path ?? "rules").filter(({ fix }) => fix);
     if (rules.length === 0) refuse("none of the rules has a `fix`; `dowse match --rules` shows what they find");
@@ -48,8 +53,8 @@ function fixedRecipe(change: Exclude<Change, Rename>, lang: string | undefined):
   return { kind: "regex", pattern, replacement: checkedReplacement(replacement, pattern) };
 }
 
-/** Refuses what makes no sense, before any tree is indexed for it. */
-export function prepare(change: Change, options: RewriteOptions): Preparation {
+/** Validates a change and its options. */
+function checkChange(change: Change, options: RewriteOptions): CheckedChange {
   if (change.mode !== "rules" && (typeof change.pattern !== "string" || typeof change.replacement !== "string"))
     refuse("a change needs a pattern and a replacement, both strings");
   const filters = filtersOf(change, options);
@@ -58,19 +63,70 @@ export function prepare(change: Change, options: RewriteOptions): Preparation {
   if (change.mode !== "rename") {
     if (Object.entries(change).some(([key, value]) => value === true && (key === "everywhere" || key === "allowMerge")))
       refuse("everywhere and allowMerge go only with the mode rename");
-    const recipe = fixedRecipe(change, options.lang);
+    const spec = specOf(change, options.lang);
     const filter: LazyRepositoryFilter = async (languages) =>
       narrowed(
-        recipe.kind === "structure"
-          ? await repositoriesForMatch(recipe.question, filters, languages())
-          : lookupOfPattern(recipe.pattern),
+        spec.kind === "structure"
+          ? await repositoriesForMatch(spec.question, filters, languages())
+          : lookupOfPattern(spec.pattern),
       );
-    return { filter, recipeFor: () => recipe };
+    return { filter, specFor: () => spec };
   }
   for (const name of [change.pattern, change.replacement]) checkName(name);
   return {
     // The pattern finds the old name where a file has it in another encoding.
     filter: () => narrowed(anyOf(...lookupsOfRename(change), lookupOfPattern(wholeWords([change.pattern])))),
-    recipeFor: (search) => renameRecipe(change, search),
+    specFor: (context) => renameSpecOf(change, context),
   };
+}
+
+/** Without a `tree` nothing can be written, and the plans become a patch for each repository. */
+type Planner = (corpus: Corpus, tree: JournaledTree | undefined, pool: Pool) => Promise<RewritePlan>;
+
+function descriptionOf(change: Change): string {
+  if (change.mode === "rules") return `--rules ${change.path ?? ""}`.trimEnd();
+  const { mode = "structural", pattern, replacement } = change;
+  const words = [pattern, replacement].map((text) => (/^[\w-]+$/.test(text) ? text : `'${text}'`));
+  return [...(mode === "structural" ? [] : [`--${mode}`]), ...words].join(" ");
+}
+
+/** Validates a change at once, so that no tree is indexed for an invalid one, and returns how to plan it. */
+export function prepareRewrite(
+  change: Change,
+  options: RewriteOptions,
+): { filter: LazyRepositoryFilter; plan: Planner } {
+  const { filter, specFor } = checkChange(change, options);
+  const plan: Planner = async (corpus, tree, pool) => {
+    const { prefix, snapshot } = corpus;
+    const { paths } = snapshot.rows;
+    const pathOf = (row: number): string => paths[row].slice(prefix.length);
+    const nameOf = (row: number): string =>
+      tree ? pathFrom(tree.root, join(corpus.root, paths[row])) : pathInRepository(corpus, row);
+    async function* withNames(plans: AsyncIterable<FilePlan>): AsyncGenerator<FilePlanWithPath> {
+      for await (const plan of plans) {
+        // The file has changed since the rename was checked.
+        if ("conflict" in plan) refuseConflicts([{ ...plan.conflict, path: pathOf(plan.row) }]);
+        yield {
+          ...plan,
+          path: pathOf(plan.row),
+          name: nameOf(plan.row),
+          repo: tree ? undefined : corpus.repositoryOf(plan.row).name,
+        };
+      }
+    }
+    const targets = targetsOf(corpus, change, options, tree && dirname(tree.journals.path));
+    const omissions = omissionsIn({ corpus, ...targets }, options.paths);
+    const onOmission = (row: number, reason: string, line?: number): void =>
+      void omissions.push({ path: pathOf(row), ...(line && { line }), reason });
+    const context = { ...options, ...targets, corpus, pool, nameOf, pathOf, onOmission };
+    const spec = await specFor(context);
+    return {
+      description: descriptionOf(change),
+      spellings: spec.kind === "spellings" ? spec.spellings : undefined,
+      omissions,
+      left: change.mode === "rename" ? pathsWithOldName(change, context) : [],
+      plans: withNames(planCandidates(spec, context, options)),
+    };
+  };
+  return { filter, plan };
 }

@@ -1,4 +1,5 @@
-// What a rename needs to know of the whole tree: the spellings of its name, and whether any file stands in its way.
+// The part of a rename that needs the whole corpus: which spellings of the name exist, and whether any file has a
+// conflict.
 
 import type { Remedy } from "../../../base/errors.ts";
 import { DowseError } from "../../../base/errors.ts";
@@ -12,14 +13,14 @@ import type { Snapshot, Word } from "../../../model/store.ts";
 import { dialectOf } from "../../../syntax/dialects.ts";
 import { isMagic, languagesDeclaring, languagesReserving } from "../../../syntax/roles/reserved-words.ts";
 import { codePoints, isWordChar, keyOf } from "../../../text/words.ts";
-import type { Conflict } from "../edits/editor.ts";
-import type { Recipe } from "../edits/recipe.ts";
+import type { RenameConflict } from "../edits/edit.ts";
+import type { EditSpec } from "../edits/editor.ts";
 import { wholeWords } from "../edits/regex-editor.ts";
 import { withoutHyphens } from "../edits/rename-editor.ts";
 import { isOnePart, isSameName, respell } from "../edits/respell.ts";
 import type { Change } from "../types.ts";
-import type { Search } from "./candidates.ts";
-import { plansOf } from "./plans.ts";
+import type { RewriteContext } from "./candidates.ts";
+import { planCandidates } from "./candidates.ts";
 
 export type Rename = Extract<Change, { mode: "rename" }>;
 
@@ -53,7 +54,7 @@ export function checkName(name: string): void {
     });
 }
 
-export function refuseConflicts(conflicts: readonly (Conflict & { readonly path: string })[]): never {
+export function refuseConflicts(conflicts: readonly (RenameConflict & { readonly path: string })[]): never {
   const named = conflicts.slice(0, CONFLICTS_NAMED).map(({ path, reason }) => `in ${path}, ${reason}`);
   const others = conflicts.length > named.length ? [`so in ${conflicts.length - named.length} more`] : [];
   const remedy = conflicts.every(({ isMerge }) => isMerge)
@@ -66,7 +67,11 @@ export function refuseConflicts(conflicts: readonly (Conflict & { readonly path:
 }
 
 /** Per row, 1 if it has two words that would be spelt alike, or one that would be a keyword in some language. */
-function suspectsAmong(words: readonly Word[], spellings: ReadonlyMap<string, string>, rowCount: number): Uint8Array {
+function possibleConflicts(
+  words: readonly Word[],
+  spellings: ReadonlyMap<string, string>,
+  rowCount: number,
+): Uint8Array {
   const suspects = new Uint8Array(rowCount);
   const rowsByOutcome = new Map<string, Set<number>>();
   for (const { spelling, lines } of new Map(words.map((word) => [word.spelling, word])).values()) {
@@ -83,7 +88,10 @@ function suspectsAmong(words: readonly Word[], spellings: ReadonlyMap<string, st
 }
 
 /** Whether code imports a word from a package, uses it as a member, or has it from its language. */
-async function isBorrowed({ spelling, lines }: Word, { corpus: { snapshot }, signal }: Search): Promise<boolean> {
+async function isFromLibrary(
+  { spelling, lines }: Word,
+  { corpus: { snapshot }, signal }: RewriteContext,
+): Promise<boolean> {
   const declaring = languagesDeclaring(spelling);
   if (lines.rows.some((row) => declaring.includes(languageOf(snapshot.rows.paths[row]) ?? ""))) return true;
   const use = new RegExp(`(?:${MEMBER.source}|${IMPORT.source})${spelling}\\b`);
@@ -97,7 +105,7 @@ async function isBorrowed({ spelling, lines }: Word, { corpus: { snapshot }, sig
   return isFound;
 }
 
-async function isDefined(spelling: string, { corpus, protectionOf }: Search): Promise<boolean> {
+async function isDefined(spelling: string, { corpus, protectionOf }: RewriteContext): Promise<boolean> {
   const rowsIn = async (snapshot: Snapshot) =>
     (await snapshot.words(keyOf(spelling), 0, corpus.scope)).find((word) => word.spelling === spelling)?.lines.rows;
   const outlines = await corpus.outlines(await rowsIn(corpus.snapshot));
@@ -108,21 +116,21 @@ async function isDefined(spelling: string, { corpus, protectionOf }: Search): Pr
  * Why a spelling other than the typed one is not that name, if it is not. A variable is often called after a library's type or
  * member, as in `Path path`, `ObjectMapper objectMapper` or Go's `body := r.Body`.
  */
-async function reasonToLeave(word: Word, old: string, search: Search): Promise<string | undefined> {
+async function reasonToLeave(word: Word, old: string, context: RewriteContext): Promise<string | undefined> {
   const { spelling } = word;
   if (spelling === old) return undefined;
   if (!isSameName(spelling, old)) return `its parts are not those of ${old}`;
   if (isMagic(spelling)) return "the language gives it its meaning";
   const mayBeOfLibrary = isOnePart(spelling) || /^\p{Lu}.*\p{Ll}/u.test(spelling);
-  if (mayBeOfLibrary && (await isBorrowed(word, search)) && !(await isDefined(spelling, search)))
+  if (mayBeOfLibrary && (await isFromLibrary(word, context)) && !(await isDefined(spelling, context)))
     return "the code takes it from elsewhere and does not define it";
   return undefined;
 }
 
-/** Refuses a rename that any file stands in the way of, before a line of its diff is shown. */
-export async function renameRecipe(change: Rename, search: Search): Promise<Recipe> {
+/** Checks all files for conflicts first, so that a rename is refused before any of its diff is shown. */
+export async function renameSpecOf(change: Rename, context: RewriteContext): Promise<EditSpec> {
   const { pattern: old, replacement: renamed, except = [], everywhere = false, allowMerge = false } = change;
-  const { corpus, scope, onNotice } = search;
+  const { corpus, scope, onNotice } = context;
   const stray = except.find((spelling) => keyOf(spelling) !== keyOfName(old));
   if (stray !== undefined) refuse(`--except takes a spelling of ${old}, and ${stray} is not one`);
   const [oldWords, newWords] = await Promise.all(
@@ -131,7 +139,7 @@ export async function renameRecipe(change: Rename, search: Search): Promise<Reci
   const spellings = new Map<string, string>();
   for (const word of oldWords.filter(({ spelling }) => !except.includes(spelling))) {
     const { spelling } = word;
-    const reason = await reasonToLeave(word, old, search);
+    const reason = await reasonToLeave(word, old, context);
     if (reason) onNotice?.(`${spelling} is left as it is, since ${reason}`);
     else spellings.set(spelling, respell(spelling, old, renamed));
   }
@@ -139,25 +147,28 @@ export async function renameRecipe(change: Rename, search: Search): Promise<Reci
   if (/\P{ASCII}/u.test(old) && !old.includes(" ") && !except.includes(old))
     spellings.set(old, respell(old, old, renamed));
   const pattern = wholeWords([...spellings.keys()]);
-  const recipe: Recipe = { kind: "spellings", pattern, spellings, everywhere, allowsMerge: allowMerge };
+  const spec: EditSpec = { kind: "spellings", pattern, spellings, everywhere, allowsMerge: allowMerge };
 
-  const suspects = suspectsAmong([...oldWords, ...newWords], spellings, corpus.snapshot.rows.paths.length);
-  const trial = { ...search, scope: masked(scope, suspects), onOmission: () => {} };
+  const suspects = possibleConflicts([...oldWords, ...newWords], spellings, corpus.snapshot.rows.paths.length);
+  const trial = { ...context, scope: masked(scope, suspects), onOmission: () => {} };
   const conflicts: Parameters<typeof refuseConflicts>[0][number][] = [];
   if (suspects.includes(1))
-    for await (const plan of plansOf(recipe, trial, { checkSyntax: false }))
-      if ("conflict" in plan) conflicts.push({ ...plan.conflict, path: search.pathOf(plan.row) });
+    for await (const plan of planCandidates(spec, trial, { checkSyntax: false }))
+      if ("conflict" in plan) conflicts.push({ ...plan.conflict, path: context.pathOf(plan.row) });
   if (conflicts.length > 0) refuseConflicts(conflicts);
 
   const outcomes = [...spellings].filter(([from, to]) => from !== to).map(([, to]) => to);
   const taken = newWords.map(({ spelling }) => spelling).filter((spelling) => outcomes.includes(spelling));
   if (taken.length > 0 && !allowMerge)
     onNotice?.(`in use already: ${taken.join(", ")}; check that no two things come to share a name`);
-  return recipe;
+  return spec;
 }
 
 /** The files and directories that are called by the old name. Imports of them may have changed, and they have not. */
-export function namesakesOf({ pattern }: Rename, { corpus, scope, pathOf, protectionOf }: Search): LeftMatches[] {
+export function pathsWithOldName(
+  { pattern }: Rename,
+  { corpus, scope, pathOf, protectionOf }: RewriteContext,
+): LeftMatches[] {
   // A name has only word characters, none of which means anything to a regex.
   const namesake = new RegExp(`(?:^|/)_*${[...keyOfName(pattern)].join("[-_]?")}_*(?:/|(?:\\.[^/]*)?$)`, "iu");
   const paths = new Set<string>();

@@ -1,4 +1,5 @@
-// Whether edits add to a file's syntax errors. A parse of the whole costs more than all else in a rewrite, so it comes last.
+// Whether edits add to a file's syntax errors. Parsing the whole file costs more than the rest of a rewrite, so the
+// edited declarations are tried alone first.
 
 import { cutsOf, type Statements } from "../../../syntax/structural/cuts.ts";
 import { syntaxOf } from "../../../syntax/structural/languages.ts";
@@ -11,7 +12,7 @@ import { growthOf, type Splice, spliced } from "../edits/edit.ts";
 const MAX_CHECKS = 200;
 const MAX_CHECKED_BYTES = 8 << 20;
 
-/** Such a directive has partners in other declarations. */
+/** A preprocessor conditional can span declarations, so one that holds it cannot be parsed alone. */
 const CONDITIONAL = /#\s*(?:if|el|endif)/;
 
 /** A text without the top-level declarations that no range touches, and those declarations. */
@@ -51,7 +52,8 @@ export async function addsSyntaxErrors(
     const old = split(before, syntax.statements, splices);
     const changed = split(after, syntax.statements, rangesAfter(splices));
     const isLocal = ![old, changed].some(({ kept }) => CONDITIONAL.test(kept.toString("latin1")));
-    // If the same declarations are left out of both, they are not drawn into a comment, a string or a block, nor out of one.
+    // If both texts omit the same declarations, the edits moved none of them into or out of a comment, a string or a
+    // block.
     const isAlike = isLocal && old.cut.length > before.length / 2 && old.cut.equals(changed.cut);
     if (isAlike && (await errorsIn(changed.kept)) === 0 && (await errorsIn(old.kept)) === 0) return false;
   }

@@ -9,44 +9,41 @@ import { hasGeneratedHeader } from "../../../syntax/generated-header.ts";
 import { languageFor } from "../../../syntax/structural/compile.ts";
 import { languagesOf } from "../../../syntax/structural/headers.ts";
 import { diffOf, hunksOf } from "../diff.ts";
-import { entryOf } from "../disk/entry.ts";
-import { type DiskFile, readDiskFile } from "../disk/read-file.ts";
-import type { Edit } from "../edits/edit.ts";
-import type { Editor, Findings } from "../edits/editor.ts";
-import { fileTextOf } from "../edits/file-text.ts";
+import { entryOf } from "../disk/journal.ts";
+import type { Edit, Editor, EditorResult } from "../edits/edit.ts";
+import { FileRefusal, hashOf, refusalOf } from "../edits/edit.ts";
+import { editOnce, editorFor, editUntilStable } from "../edits/editor.ts";
+import { type DiskFile, fileTextOf, readDiskFile } from "../edits/file-text.ts";
 import { editInEncoding } from "../edits/legacy-encodings.ts";
-import { editOnce, editUntilStable, hashOf } from "../edits/passes.ts";
-import { editorFor } from "../edits/recipe.ts";
-import { Refusal, refusalOf } from "../edits/refusal.ts";
 import { matchesOf } from "../edits/regex-editor.ts";
-import type { Candidate, FilePlan, PlanInput, PlanJob } from "./plan.ts";
 import { addsSyntaxErrors, soundEdits } from "./syntax-check.ts";
+import type { CandidateFile, FilePlan, PlanInput, PlanJob } from "./task.ts";
 
 const SKIP_CHECK = { command: "if the new text is right, add --no-syntax-check" };
 
-const editorOf = perJob(({ recipe }: PlanJob) => editorFor(recipe));
+const editorOf = perJob(({ spec }: PlanJob) => editorFor(spec));
 
-function read({ root }: PlanJob, { path, stored }: Candidate): Pick<DiskFile, "bytes"> & Partial<DiskFile> {
+function read({ root }: PlanJob, { path, stored }: CandidateFile): Pick<DiskFile, "bytes"> & Partial<DiskFile> {
   if (!stored) return readDiskFile(join(root, path));
   return { bytes: Buffer.from(stored.text.buffer, stored.text.byteOffset, stored.text.length) };
 }
 
-function findEdits(job: PlanJob, { path, found }: Candidate, original: Buffer): Promise<Findings> {
+function findEdits(job: PlanJob, { path, found }: CandidateFile, original: Buffer): Promise<EditorResult> {
   const isKnown = found !== undefined && found.hash === hashOf(original);
   const plain: Editor = (text) => (isKnown && text === original ? found : editorOf(job)(text, path));
-  const editor: Editor = (text) => editInEncoding(plain, job.recipe, text, path);
+  const editor: Editor = (text) => editInEncoding(plain, job.spec, text, path);
   return (job.untilStable ? editUntilStable : editOnce)(editor, original, path);
 }
 
-const languageIn = async ({ recipe }: PlanJob, path: string, text: Buffer): Promise<string | null> =>
-  recipe.kind === "structure" ? languageFor(recipe.question, path, text) : languagesOf(path, text)[0];
+const languageIn = async ({ spec }: PlanJob, path: string, text: Buffer): Promise<string | null> =>
+  spec.kind === "structure" ? languageFor(spec.question, path, text) : languagesOf(path, text)[0];
 
 function linesAt(text: Buffer, offsets: readonly number[]): number[] {
   let line = 1;
   return offsets.map((offset, i) => (line += countLines(text, offsets[i - 1] ?? 0, offset)));
 }
 
-function leftIn(text: Buffer, places: NonNullable<Findings["left"]>): FilePlan["left"] {
+function leftIn(text: Buffer, places: NonNullable<EditorResult["left"]>): FilePlan["left"] {
   const lines = linesAt(
     text,
     places.map(({ start }) => start),
@@ -57,19 +54,19 @@ function leftIn(text: Buffer, places: NonNullable<Findings["left"]>): FilePlan["
   }));
 }
 
-function refusedIn(text: Buffer, refused: NonNullable<Findings["refused"]>): FilePlan["refusedEdits"] {
+function refusedIn(text: Buffer, refused: NonNullable<EditorResult["refused"]>): FilePlan["refusedEdits"] {
   const starts = refused.map(({ start }) => start);
   return linesAt(text, starts).map((line, i) => ({ line, reason: refused[i].reason }));
 }
 
-/** Of a file that is not to be edited, only where it matches is wanted. */
-function matchesIn({ recipe }: PlanJob, { found }: Candidate, text: Buffer): readonly { start: number }[] {
-  if (recipe.kind === "structure")
+/** For a protected file only the positions of the matches are needed, to report them. */
+function matchesIn({ spec }: PlanJob, { found }: CandidateFile, text: Buffer): readonly { start: number }[] {
+  if (spec.kind === "structure")
     return [...(found?.edits ?? []), ...(found?.refused ?? [])].sort((a, b) => a.start - b.start);
-  return matchesOf(text, compileMatcher(recipe.pattern));
+  return matchesOf(text, compileMatcher(spec.pattern));
 }
 
-async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<FilePlan | undefined> {
+async function planFile({ job, confirm }: PlanInput, file: CandidateFile): Promise<FilePlan | undefined> {
   const { row, path, name } = file;
   const { bytes, stats } = read(job, file);
   const { text, isUtf16, inFile } = fileTextOf(bytes);
@@ -79,16 +76,16 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
     const places = matchesIn(job, file, text).map(({ start }) => ({ start, reason: treatment }));
     return { row, isUnchanged: true, left: leftIn(text, places) };
   }
-  const findings = await findEdits(job, file, text);
-  const { skipped, conflict, refused = [] } = findings;
-  let { edits } = findings;
-  const left = leftIn(text, findings.left ?? []);
+  const result = await findEdits(job, file, text);
+  const { skipped, conflict, refused = [] } = result;
+  let { edits } = result;
+  const left = leftIn(text, result.left ?? []);
   let refusedEdits = refusedIn(text, refused);
   if (edits.length === 0) return { row, isUnchanged: true, left, refusedEdits };
   if (conflict) return { row, conflict };
   if (file.stored?.hasNuls || text.includes(0)) return { row, omission: "it matches, but holds NUL bytes" };
   if (file.stored?.isExact === false)
-    throw new Refusal("it has a byte order mark, which the index lacks; rewrite it in a checkout");
+    throw new FileRefusal("it has a byte order mark, which the index lacks; rewrite it in a checkout");
   if (confirm) {
     const wanted: Edit[] = [];
     for (const edit of edits) {
@@ -101,9 +98,9 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
   const language = job.checksSyntax ? await languageIn(job, path, text) : null;
   if (await addsSyntaxErrors(language, text, edits)) {
     const reason = advised("it would have a new syntax error", SKIP_CHECK, job.audience);
-    // Each structural edit is whole in itself, where half of a rename would break the file.
-    const sound = new Set(job.recipe.kind === "structure" ? await soundEdits(language, text, edits) : []);
-    if (sound.size === 0) throw new Refusal(reason);
+    // Structural edits are independent, so the sound ones can be kept. Half of a rename would break the file.
+    const sound = new Set(job.spec.kind === "structure" ? await soundEdits(language, text, edits) : []);
+    if (sound.size === 0) throw new FileRefusal(reason);
     const faulty = edits.filter((edit) => !sound.has(edit)).map(({ start }) => ({ start, reason }));
     refusedEdits = refusedIn(
       text,
@@ -119,14 +116,14 @@ async function planFile({ job, confirm }: PlanInput, file: Candidate): Promise<F
     for (const cause of causes) counts.set(cause, (counts.get(cause) ?? 0) + 1);
   }
   const splices = inFile(edits);
-  const made =
-    job.makes === "entry"
+  const output =
+    job.outputKind === "entry"
       ? entryOf(name, bytes, splices, count)
-      : isUtf16 && job.makes === "readable diff"
+      : isUtf16 && job.outputKind === "readable diff"
         ? diffOf(name, text, edits)
         : diffOf(name, bytes, splices);
   const links = stats && stats.nlink > 1 ? { inode: inodeOf(stats), count: Number(stats.nlink) } : undefined;
-  return { row, counts, skippedLines: linesAt(text, skipped), links, made, left, refusedEdits };
+  return { row, counts, skippedLines: linesAt(text, skipped), links, output, left, refusedEdits };
 }
 
 /** The plans of those files that match. */

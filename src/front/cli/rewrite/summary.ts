@@ -72,7 +72,7 @@ function leftLines(left: readonly LeftMatches[]): string[] {
 }
 
 /** `advice` says how to go on from a preview or a write. */
-export function rewriteRemarks(report: RewriteReport, advice: string): string[] {
+export function rewriteSummary(report: RewriteReport, advice: string): string[] {
   const { written, files, edits, refused } = report;
   const amount = `${counted(edits, "edit")} in ${counted(files.length, "file")}`;
   let summary = `${written ? "made" : "would make"} ${amount}${advice}`;
@@ -89,7 +89,7 @@ export function rewriteRemarks(report: RewriteReport, advice: string): string[] 
   ];
 }
 
-export function undoRemarks({ description, files, refused }: UndoReport, forgets: boolean): string[] {
+export function undoSummary({ description, files, refused }: UndoReport, forgets: boolean): string[] {
   const rewrite = description === undefined ? "the last rewrite" : `the rewrite ${description}`;
   if (forgets) return [`forgot ${rewrite}`];
   const onward = "so that the rewrite before comes next";
