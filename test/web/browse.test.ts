@@ -32,7 +32,7 @@ test("the tree, the outline, the branch picker and blame", async () => {
   await link(page, "parseConfig function").click();
   await textsOf(page, SELECTED).toEqual([PARSE_LINE]);
   await page.getByLabel("Branch or tag").selectOption("next");
-  await page.getByText("8080").waitFor();
+  await page.getByText("8080", { exact: true }).waitFor();
   await link(page, "Blame").click();
   await textsOf(page, ".blame b").toEqual(["main", "next", "main"]);
   await placeOf(page).toBe("?repo=acme/api&path=config/parse.go&ref=next&blame=true#L8");
