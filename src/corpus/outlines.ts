@@ -14,16 +14,16 @@ import {
 import { LineCollector, sameLines, spanningLines } from "./line-sets.ts";
 import { includes, masked } from "./scopes.ts";
 
-/** Of a longer outline only this many definitions before a line are looked at for the one that it lies in. */
+/** In a longer outline, the definition around a line is looked for only among this many before that line. */
 const LOOK_BACK = 2000;
 
-export interface Located {
+export interface LocatedDefinition {
   readonly row: number;
   readonly definition: Definition;
 }
 
 /** The same for a definition that was found twice, and for no other. */
-export const keyOfLocated = ({
+export const keyOfDefinition = ({
   row,
   definition,
 }: {
@@ -37,7 +37,7 @@ export interface Regions {
   readonly strings: readonly number[];
 }
 
-/** What one query knows of the definitions in a corpus. Files that have no outline yet are parsed as they are needed. */
+/** Looks up definitions in a corpus for one query. Files that have no outline yet are parsed as they are needed. */
 export class OutlineLookup {
   /** How many files might have defined what was asked, and were left unparsed to keep within the budget. */
   unparsed = 0;
@@ -46,18 +46,18 @@ export class OutlineLookup {
   #budget: number;
   #outlines: Outlines | undefined;
 
-  /** `budget` is how many bytes of files may be parsed for `named`, `mentioning` and `over`. */
+  /** `budget` is how many bytes of files may be parsed for `definedWords`, `candidateLines` and `definitionsAround`. */
   constructor(corpus: Corpus, signal: AbortSignal | undefined, budget = Number.POSITIVE_INFINITY) {
     this.#corpus = corpus;
     this.#signal = signal;
     this.#budget = budget;
   }
 
-  /** The outlines as text, with those of these rows among them. Names are the only words in it. */
-  async including(rows?: Uint32Array): Promise<Snapshot> {
+  /** The outlines as text, after parsing those of these rows that have none. Names are the only words in it. */
+  async snapshotWith(rows?: Uint32Array): Promise<Snapshot> {
     const pending = this.#outlines?.pending;
     if (pending && rows?.some((row) => pending[row] === 1)) {
-      // Lines of the outlines so far may still be read, though an edit has had the index drop them since.
+      // The outlines seen so far are asked for again: an edit may have dropped them from the index, and their lines may still be read.
       const asked = new Set(rows);
       const all = Uint32Array.from(pending.keys());
       this.#outlines = await this.#corpus.outlines(all.filter((row) => pending[row] === 0 || asked.has(row)));
@@ -68,34 +68,34 @@ export class OutlineLookup {
 
   /** The part of a scope that has no outline yet, if any. */
   async pendingIn(scope: Scope): Promise<Scope | undefined> {
-    await this.including();
+    await this.snapshotWith();
     const mask = this.#outlines?.pending?.map((isPending, row) => Number(isPending && includes(scope, row)));
     const pending = mask && masked(scope, mask);
     return pending && pending.start < pending.end ? pending : undefined;
   }
 
   /** The outlines, with that of every file in scope whose text may hold a plan. */
-  async holding(plan: Plan, scope: Scope): Promise<Snapshot> {
+  async snapshotForPlan(plan: Plan, scope: Scope): Promise<Snapshot> {
     const pending = await this.pendingIn(scope);
-    return this.including(pending && (await this.#corpus.snapshot.candidates(plan, pending)).rows);
+    return this.snapshotWith(pending && (await this.#corpus.snapshot.candidates(plan, pending)).rows);
   }
 
   /** The words of defined names whose key is within some edits of this one. Their lines are lines of outlines. */
-  async named(key: string, edits: number, scope: Scope): Promise<Word[]> {
+  async definedWords(key: string, edits: number, scope: Scope): Promise<Word[]> {
     const pending = await this.pendingIn(scope);
     const words = pending ? await this.#corpus.snapshot.words(key, edits, pending) : [];
-    return (await this.withinBudget(words.flatMap(({ lines }) => [...lines.rows]))).words(key, edits, scope);
+    return (await this.snapshotWithinBudget(words.flatMap(({ lines }) => [...lines.rows]))).words(key, edits, scope);
   }
 
   /** The lines of outlines that may hold a plan. */
-  async mentioning(plan: Plan, scope: Scope): Promise<Lines> {
+  async candidateLines(plan: Plan, scope: Scope): Promise<Lines> {
     const pending = await this.pendingIn(scope);
     const rows = pending ? (await this.#corpus.snapshot.candidates(plan, pending)).rows : [];
-    return (await this.withinBudget(rows)).candidates(plan, scope, { exact: true });
+    return (await this.snapshotWithinBudget(rows)).candidates(plan, scope, { exact: true });
   }
 
   /** The definitions whose names are on these lines of outlines, in their order. Other lines are passed over. */
-  async at({ rows, bounds, ranges }: Lines): Promise<Located[]> {
+  async definitionsAt({ rows, bounds, ranges }: Lines): Promise<LocatedDefinition[]> {
     const wanted = new LineCollector();
     for (let i = 0; i < rows.length; i++) {
       for (let at = bounds[i]; at < bounds[i + 1]; at += 2) {
@@ -110,29 +110,31 @@ export class OutlineLookup {
   }
 
   /** The definitions whose names hold these words of outlines. */
-  async ofWords(words: readonly Word[]): Promise<Located[]> {
-    return (await Promise.all(words.map(({ lines }) => this.at(lines)))).flat();
+  async definitionsOfWords(words: readonly Word[]): Promise<LocatedDefinition[]> {
+    return (await Promise.all(words.map(({ lines }) => this.definitionsAt(lines)))).flat();
   }
 
   /** All that a file defines, in its order. */
-  async of(row: number): Promise<Definition[]> {
-    return (await this.ofRows([row])).map(({ definition }) => definition);
+  async definitionsOfFile(row: number): Promise<Definition[]> {
+    return (await this.definitionsOfFiles([row])).map(({ definition }) => definition);
   }
 
   /** All that some files define, by row and then in each file's order. */
-  async ofRows(rows: readonly number[]): Promise<Located[]> {
+  async definitionsOfFiles(rows: readonly number[]): Promise<LocatedDefinition[]> {
     const ascending = Uint32Array.from(rows).sort();
-    const { rows: outlined } = await this.including(ascending);
+    const { rows: outlined } = await this.snapshotWith(ascending);
     return this.#definitionsOn(
       spanningLines(Array.from(ascending, (row) => [row, FIRST_NAME_LINE, outlined.lineCount(row) + 1])),
     );
   }
 
   /** Per row, the definitions that include any of some lines of its file, in the file's order. */
-  async over(linesByRow: ReadonlyMap<number, readonly number[]>): Promise<Map<number, Definition[]>> {
+  async definitionsAround(linesByRow: ReadonlyMap<number, readonly number[]>): Promise<Map<number, Definition[]>> {
     const rows = Uint32Array.from(linesByRow.keys()).sort();
-    await this.including();
-    const snapshot = await this.including(this.#affordable(rows.filter((row) => this.#outlines?.pending?.[row] === 1)));
+    await this.snapshotWith();
+    const snapshot = await this.snapshotWith(
+      this.#affordable(rows.filter((row) => this.#outlines?.pending?.[row] === 1)),
+    );
     const spans: [row: number, from: number, to: number][] = [];
     for (const row of rows) {
       const end = snapshot.rows.lineCount(row) + 1;
@@ -154,7 +156,7 @@ export class OutlineLookup {
 
   /** The comments and strings of these ascending rows. A row in no known language has no entry. */
   async regions(rows: Uint32Array): Promise<Map<number, Regions>> {
-    const { rows: outlined } = await this.including(rows);
+    const { rows: outlined } = await this.snapshotWith(rows);
     const regions = new Map<number, Regions>();
     const lines = sameLines(
       rows.filter((row) => outlined.lineCount(row) > 0),
@@ -167,7 +169,7 @@ export class OutlineLookup {
 
   /** The files in scope that were not parsed whole: how many have syntax errors, and those that were given up on. */
   async faults(scope: Scope): Promise<{ withErrors: number; omissions: Omission[] }> {
-    const snapshot = await this.including();
+    const snapshot = await this.snapshotWith();
     const { rows, bounds, ranges } = await snapshot.candidates({ kind: "punctuation", marks: FAULT_MARK }, scope, {
       exact: true,
     });
@@ -188,11 +190,11 @@ export class OutlineLookup {
   }
 
   /** The outlines, with those of as many of these pending rows as the budget allows. */
-  withinBudget(rows: Iterable<number>): Promise<Snapshot> {
+  snapshotWithinBudget(rows: Iterable<number>): Promise<Snapshot> {
     const candidates = new Set(rows);
     const affordable = this.#affordable(candidates);
     this.unparsed = Math.max(this.unparsed, candidates.size - affordable.length);
-    return this.including(affordable);
+    return this.snapshotWith(affordable);
   }
 
   /** As many of these rows as the budget allows, the smallest first. */
@@ -208,7 +210,7 @@ export class OutlineLookup {
     return Uint32Array.from(affordable).sort();
   }
 
-  /** The stretches of a long outline that end at the last name on or before each of some lines. */
+  /** The ranges of a long outline that end at the last name on or before each of some lines. */
   async #spansNear(row: number, lines: readonly number[], end: number): Promise<[number, number, number][]> {
     if (lines.length * LOOK_BACK > end) return [[row, FIRST_NAME_LINE, end]];
     const spans: [number, number, number][] = [];
@@ -217,7 +219,7 @@ export class OutlineLookup {
       while (low < high) {
         const middle = (low + high) >>> 1;
         const at = FIRST_NAME_LINE + 2 * middle;
-        const [{ definition }] = await this.at(spanningLines([[row, at, at + 1]]));
+        const [{ definition }] = await this.definitionsAt(spanningLines([[row, at, at + 1]]));
         if (definition.line <= line) low = middle + 1;
         else high = middle;
       }
@@ -227,8 +229,8 @@ export class OutlineLookup {
     return spans;
   }
 
-  async #definitionsOn(lines: Lines): Promise<Located[]> {
-    const found: Located[] = [];
+  async #definitionsOn(lines: Lines): Promise<LocatedDefinition[]> {
+    const found: LocatedDefinition[] = [];
     await this.#read(lines, (row, reader, end) => {
       while (reader.at < end) found.push({ row, definition: reader.definition() });
     });
@@ -243,7 +245,7 @@ export class OutlineLookup {
       const bytes = pieces.length === 1 ? pieces[0] : Buffer.concat(pieces);
       if (row >= 0) visit(row, new OutlineReader(bytes, 0), bytes.length);
     };
-    for await (const { bytes, bounds, rows } of (await this.including()).read(lines, { signal: this.#signal })) {
+    for await (const { bytes, bounds, rows } of (await this.snapshotWith()).read(lines, { signal: this.#signal })) {
       for (let first = 0, next = 1; first < rows.length; first = next++) {
         while (next < rows.length && rows[next] === rows[first]) next++;
         if (rows[first] !== row) {

@@ -17,7 +17,7 @@ import { comparePaths, rangeOfPath } from "../text/paths.ts";
 import { directoryRepository } from "./directories/directory-corpus.ts";
 import { rowAt } from "./rows.ts";
 import { masked, within } from "./scopes.ts";
-import { joinColumn, joinOutlines, joinRows, type Span, spanAt, UnitedSnapshot } from "./union-snapshot.ts";
+import { joinColumn, joinOutlines, joinRows, type RowSpan, spanAt, UnitedSnapshot } from "./union-snapshot.ts";
 
 /** One version of a buffer. It never changes, so its segments are kept for as long as it lives. */
 export interface EditorBuffer {
@@ -48,8 +48,8 @@ function place(corpus: Corpus, buffers: ReadonlyMap<string, EditorBuffer>): Plac
   }).sort((a, b) => comparePaths(a.path, b.path));
 }
 
-function spansOf(placed: readonly PlacedBuffer[], savedCount: number): Span[] {
-  const spans: Span[] = [];
+function spansOf(placed: readonly PlacedBuffer[], savedCount: number): RowSpan[] {
+  const spans: RowSpan[] = [];
   let [start, shift] = [0, 0];
   for (const [i, { savedRow, isNew }] of placed.entries()) {
     if (start < savedRow) spans.push({ part: SAVED, start, end: savedRow, shift });
@@ -162,7 +162,7 @@ function repositoriesWith(corpus: Corpus, added: readonly PlacedBuffer[], paths:
 function repositoryTableOf(
   corpus: Corpus,
   placed: readonly PlacedBuffer[],
-  spans: readonly Span[],
+  spans: readonly RowSpan[],
   paths: readonly string[],
 ): RepositoryTable & Pick<Corpus, "scope"> {
   const added = placed.filter(({ isNew }) => isNew);

@@ -6,7 +6,7 @@ import type { CandidateOptions, Lines, Passages, ReadOptions, Rows, Scope, Snaps
 import { countWhile, lastAtMost } from "../text/binary-search.ts";
 
 /** The rows from `start` up to `end` of one part. Adding `shift` to one gives its row in the whole. */
-export interface Span {
+export interface RowSpan {
   readonly part: number;
   readonly start: number;
   readonly end: number;
@@ -16,17 +16,17 @@ export interface Span {
 export interface UnionLayout {
   readonly paths: readonly string[];
   /** In the order of the whole, and each part's in its own order too. A part's rows that lie in no span are hidden. */
-  readonly spans: readonly Span[];
+  readonly spans: readonly RowSpan[];
 }
 
-export const spanAt = (spans: readonly Span[], row: number): Span =>
+export const spanAt = (spans: readonly RowSpan[], row: number): RowSpan =>
   spans[countWhile(spans.length, (i) => spans[i].end + spans[i].shift <= row)];
 
 /** Fills a column of the whole from that of each part that has one. */
 export function joinColumn<Column extends Uint8Array | Float64Array>(
   whole: Column,
   parts: readonly (Column | undefined)[],
-  spans: readonly Span[],
+  spans: readonly RowSpan[],
   width = 1,
 ): Column {
   for (const { part, start, end, shift } of spans)
@@ -76,11 +76,11 @@ interface Run {
   readonly lines: Lines;
   readonly from: number;
   readonly to: number;
-  readonly span: Span;
+  readonly span: RowSpan;
 }
 
 /** Cuts the lines of a part at the ends of its spans, and drops those of its hidden rows. */
-function runsOf(lines: Lines, spans: readonly Span[]): Run[] {
+function runsOf(lines: Lines, spans: readonly RowSpan[]): Run[] {
   const { rows } = lines;
   const runs: Run[] = [];
   for (let from = 0; from < rows.length; ) {
@@ -120,7 +120,7 @@ function joinRuns(runs: Run[]): Lines {
  * A part's share of a scope, given its spans. Without a mask it includes the hidden rows between them, because dropping
  * those from an answer is much cheaper than masking them.
  */
-function scopeIn({ start, end, mask }: Scope, spans: readonly Span[]): Scope | undefined {
+function scopeIn({ start, end, mask }: Scope, spans: readonly RowSpan[]): Scope | undefined {
   const shares = spans
     .map(({ shift, ...own }) => ({
       from: Math.max(own.start, start - shift),
@@ -140,15 +140,15 @@ const bySpelling = (a: Word, b: Word): number => (a.spelling < b.spelling ? -1 :
 
 interface Part {
   readonly snapshot: Snapshot;
-  readonly spans: readonly Span[];
+  readonly spans: readonly RowSpan[];
 }
 
 export class UnitedSnapshot implements Snapshot {
   readonly rows: Rows;
   readonly #parts: readonly Part[];
-  readonly #spans: readonly Span[];
+  readonly #spans: readonly RowSpan[];
 
-  constructor(rows: Rows, parts: readonly Snapshot[], spans: readonly Span[]) {
+  constructor(rows: Rows, parts: readonly Snapshot[], spans: readonly RowSpan[]) {
     this.rows = rows;
     this.#parts = parts.map((snapshot, i) => ({ snapshot, spans: spans.filter(({ part }) => part === i) }));
     this.#spans = spans;

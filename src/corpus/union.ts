@@ -9,7 +9,7 @@ import {
   joinColumn,
   joinOutlines,
   joinRows,
-  type Span,
+  type RowSpan,
   spanAt,
   type UnionLayout,
   UnitedSnapshot,
@@ -23,7 +23,7 @@ interface Layout extends UnionLayout {
 
 function layoutOf(names: readonly string[], corpora: readonly Corpus[]): Layout {
   const paths: string[] = [];
-  const spans = corpora.map(({ listing, prefix, scope: { start, end } }, part): Span => {
+  const spans = corpora.map(({ listing, prefix, scope: { start, end } }, part): RowSpan => {
     const shift = paths.length - start;
     for (let row = start; row < end; row++) paths.push(`${names[part]}/${listing.paths[row].slice(prefix.length)}`);
     return { part, start, end, shift };

@@ -34,7 +34,7 @@ import type { Draft, DraftOptions } from "../ops/symbols/draft.ts";
 import type { LocateOptions, UsesOptions } from "../ops/symbols/locate.ts";
 import type { Name } from "../ops/symbols/name.ts";
 import type { NameOptions } from "../ops/symbols/name-page.ts";
-import type { FilePlace } from "../ops/symbols/place.ts";
+import type { FilePlace } from "../ops/symbols/positions.ts";
 import type { SymbolsOptions } from "../ops/symbols/symbols.ts";
 import type { AnswerOf, ArgumentsOf, OperationName } from "../ops/table.ts";
 import { realDirectory } from "../sources/entries.ts";

@@ -24,5 +24,5 @@ export type { Draft } from "../ops/symbols/draft.ts";
 export type { LocateOptions, UsesOptions } from "../ops/symbols/locate.ts";
 export type { Name } from "../ops/symbols/name.ts";
 export type { NameOptions } from "../ops/symbols/name-page.ts";
-export type { Encoding, FilePlace, Place } from "../ops/symbols/place.ts";
+export type { Encoding, FilePlace, Place } from "../ops/symbols/positions.ts";
 export type { SymbolsOptions } from "../ops/symbols/symbols.ts";

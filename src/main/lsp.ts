@@ -1,7 +1,6 @@
 import { createConnection, StreamMessageWriter } from "vscode-languageserver/node";
 import { Dowse } from "../engine/dowse.ts";
-import { serveLanguage } from "../front/lsp/language-server.ts";
-import { inOrder } from "../front/lsp/lifecycle.ts";
+import { inOrder, serveLanguage } from "../front/lsp/language-server.ts";
 
 /** Never returns: the connection ends the process, with the status that the protocol prescribes. */
 export async function runLsp(home: string, cwd: string): Promise<never> {

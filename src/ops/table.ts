@@ -96,7 +96,7 @@ function ranked(isPathOnly: boolean) {
     (await import("./search/search.ts")).prepareSearch(q, options, isPathOnly);
 }
 
-const ofName = (name: string) => async () => (await import("./symbols/resolve.ts")).repositoriesForName(name);
+const ofName = (name: string) => async () => (await import("./symbols/name-lookup.ts")).repositoriesForName(name);
 
 function named(load: () => Promise<(corpus: Corpus, name: string, options: NameOptions) => Promise<Page>>) {
   return async ({ q, ...options }: Asked<NameOptions>): Promise<Prepared<Page>> => {

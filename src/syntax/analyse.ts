@@ -1,32 +1,29 @@
 import type { Analysis, AnalysisStatus, Definition } from "../model/definitions.ts";
 import type { Grammar } from "./dialect.ts";
 import { DIALECTS } from "./dialects.ts";
-import { lex } from "./lexer.ts";
+import { latin1Of, lex, RegionCollector } from "./lexer.ts";
 import { MAX_FILE_BYTES, MAX_PARSED_CHARACTERS, tooLarge } from "./limits.ts";
-import { Lines } from "./lines.ts";
-import { Outline } from "./outline.ts";
+import { LineIndex } from "./lines.ts";
+import { findPatterns, OutlineBuilder } from "./outline-builder.ts";
 import { withTree } from "./parser.ts";
 import { parserInput } from "./parser-input.ts";
-import { findPatterns } from "./patterns.ts";
-import { Ranges } from "./ranges.ts";
 import { reduceToSkeleton } from "./skeleton.ts";
-import { sourceOf } from "./source.ts";
 import { readTree } from "./tree.ts";
 
 /** The definitions, comments and strings of a text that has no byte order mark. `dialect` comes from `dialectOf`. */
 export async function analyse(dialect: number, text: Buffer): Promise<Analysis> {
-  const ranges = new Ranges();
+  const ranges = new RegionCollector();
   if (text.length > MAX_FILE_BYTES) return { definitions: [], ...ranges.finish(), status: tooLarge(MAX_FILE_BYTES) };
 
   const { lexis, patterns, grammar } = DIALECTS[dialect];
-  const source = sourceOf(text);
-  const lines = new Lines(source);
-  const matched = new Outline(text, lines);
-  const parsed = new Outline(text, lines);
+  const source = latin1Of(text);
+  const lines = new LineIndex(source);
+  const matched = new OutlineBuilder(text, lines);
+  const parsed = new OutlineBuilder(text, lines);
   let code = text;
   if (lexis) {
     code = lex(text, lexis, ranges, source);
-    const masked = sourceOf(code);
+    const masked = latin1Of(code);
     if (patterns) findPatterns(masked, patterns, matched);
     if (grammar?.skeleton) reduceToSkeleton(code, masked, grammar.skeleton);
   }
@@ -34,7 +31,12 @@ export async function analyse(dialect: number, text: Buffer): Promise<Analysis> 
   return { definitions: matched.definitions.concat(parsed.definitions).sort(byPosition), ...ranges.finish(), status };
 }
 
-async function parse(code: Buffer, grammar: Grammar, outline: Outline, ranges: Ranges): Promise<AnalysisStatus> {
+async function parse(
+  code: Buffer,
+  grammar: Grammar,
+  outline: OutlineBuilder,
+  ranges: RegionCollector,
+): Promise<AnalysisStatus> {
   const input = parserInput(code, grammar.skeleton);
   if (!input) return tooLarge(MAX_PARSED_CHARACTERS);
   const { name } = grammar.variant?.when.test(input.text) ? grammar.variant : grammar;

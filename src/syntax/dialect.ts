@@ -28,10 +28,10 @@ export interface Lexis {
   readonly commentsNest?: boolean;
   readonly string?: RegExp;
   /** Strings that may hold code. They are tried first. */
-  readonly templates?: readonly Template[];
+  readonly templates?: readonly StringTemplate[];
 }
 
-export interface Template {
+export interface StringTemplate {
   /** Without groups. */
   readonly open: RegExp;
   /**
@@ -58,7 +58,7 @@ export interface Grammar {
   /** Needs `lexis`. */
   readonly skeleton?: Skeleton;
   /** By node type. */
-  readonly definitions: Readonly<Record<string, Rule>>;
+  readonly definitions: Readonly<Record<string, DefinitionRule>>;
   /** Nodes that define nothing but add members to a type, such as Rust's `impl`, with the way to that type's name. */
   readonly extensions?: Readonly<Record<string, (node: Node) => MaybeNode>>;
   /** Nodes in which variables are local, besides the definitions of functions. */
@@ -84,7 +84,7 @@ export interface Skeleton {
 export type MaybeNode = Node | null | undefined;
 
 /** In a type, a function becomes a method and a variable a field, so a rule need not tell them apart. */
-export interface Rule {
+export interface DefinitionRule {
   /** Undefined if this node defines nothing after all. */
   readonly kind: DefinitionKind | ((node: Node, name: Node, isLocal: boolean) => DefinitionKind | undefined);
   /** By default the field `name`. */

@@ -1,11 +1,12 @@
 // Comments and strings, for languages in which they can be told without parsing.
-import type { Lexis, Template } from "./dialect.ts";
-import type { Ranges } from "./ranges.ts";
+
+import type { Analysis, Region } from "../model/definitions.ts";
+import type { Lexis, StringTemplate } from "./dialect.ts";
 
 const SPACE = 32;
 const QUOTE = 34;
 
-/** Of strings in the holes of strings. Deeper holes count as text. */
+/** How deeply strings may nest in the holes of strings. Deeper holes count as text. */
 const MAX_NESTING = 32;
 
 /** Group 1 is a comment, and each of the next groups the opening of a template. The rest are plain strings. */
@@ -31,7 +32,12 @@ function tokensOf(lexis: Lexis): Tokens {
 }
 
 /** Adds a text's comments and strings to `ranges`. Returns the masked code: a copy in which comments are spaces, and strings are spaces between double quotes. */
-export function lex(text: Buffer, lexis: Lexis, ranges: Ranges, source = text.toString("latin1")): Buffer {
+export function lex(
+  text: Buffer,
+  lexis: Lexis,
+  ranges = new RegionCollector(),
+  source = text.toString("latin1"),
+): Buffer {
   const lexer = new Lexer(source, lexis, ranges);
   const { inCode } = lexer.tokens;
   const code = Buffer.from(text);
@@ -45,6 +51,9 @@ export function lex(text: Buffer, lexis: Lexis, ranges: Ranges, source = text.to
   return code;
 }
 
+/** How a token changes the depth of brackets: 1 if it opens one, -1 if it closes one, and else 0. */
+export const depthChangeOf = (token: string): number => Number("([{".includes(token)) - Number(")]}".includes(token));
+
 export function blank(code: Uint8Array, start: number, end: number): void {
   // Buffer's own `fill` spends longer on its arguments than on a short range.
   Uint8Array.prototype.fill.call(code, SPACE, start, end);
@@ -54,9 +63,9 @@ class Lexer {
   readonly tokens: Tokens;
   readonly #source: string;
   readonly #lexis: Lexis;
-  readonly #ranges: Ranges;
+  readonly #ranges: RegionCollector;
 
-  constructor(source: string, lexis: Lexis, ranges: Ranges) {
+  constructor(source: string, lexis: Lexis, ranges: RegionCollector) {
     this.tokens = tokensOf(lexis);
     this.#source = source;
     this.#lexis = lexis;
@@ -83,7 +92,7 @@ class Lexer {
     return end;
   }
 
-  #readTemplate({ marks }: Template, start: number, inside: number, nesting: number): number {
+  #readTemplate({ marks }: StringTemplate, start: number, inside: number, nesting: number): number {
     let textStart = start;
     let end = this.#source.length;
     for (let mark = this.find(marks, inside); mark; ) {
@@ -128,3 +137,44 @@ class Lexer {
 }
 
 const COMMENT_MARKS = /\/\*|\*\//g;
+
+/** Flattens regions, which may nest and are added in the order of their starts, into disjoint ranges. */
+export class RegionCollector {
+  readonly #pairs = { comment: [] as number[], string: [] as number[] };
+  readonly #open: { readonly region: Region; readonly end: number }[] = [];
+  /** Everything before this offset is in `#pairs`. */
+  #done = 0;
+
+  add(region: Region, start: number, end: number): void {
+    this.#advance(start);
+    this.#open.push({ region, end });
+  }
+
+  finish(): Pick<Analysis, "comments" | "strings"> {
+    this.#advance(Number.POSITIVE_INFINITY);
+    return { comments: new Uint32Array(this.#pairs.comment), strings: new Uint32Array(this.#pairs.string) };
+  }
+
+  #advance(to: number): void {
+    for (let inner = this.#open.at(-1); inner; inner = this.#open.at(-1)) {
+      const end = Math.min(inner.end, to);
+      if (end > this.#done) {
+        if (inner.region !== "code") this.#pairs[inner.region].push(this.#done, end);
+        this.#done = end;
+      }
+      if (inner.end > to) return;
+      this.#open.pop();
+    }
+    this.#done = to;
+  }
+}
+
+/** Node keeps a longer string outside V8's heap, where malloc holds on to its memory long after it is freed. */
+const PIECE_BYTES = 1 << 19;
+
+/** A string with a character for each byte, so that a regex can search the bytes. */
+export function latin1Of(bytes: Buffer): string {
+  const pieces: string[] = [];
+  for (let at = 0; at < bytes.length; at += PIECE_BYTES) pieces.push(bytes.toString("latin1", at, at + PIECE_BYTES));
+  return pieces.join("");
+}

@@ -4,7 +4,7 @@ const MIB = 1 << 20;
 
 export const MAX_FILE_BYTES = 64 * MIB;
 
-/** Of what the parser is shown. Its tree takes many times the memory of the text. */
+/** The most text that the parser is given, after bodies are blanked. A tree takes many times the memory of the text. */
 export const MAX_PARSED_CHARACTERS = 4 * MIB;
 
 // Steps and reads, unlike time, are the same on every run.
@@ -22,7 +22,7 @@ export function tooLarge(limit: number): AnalysisStatus & { readonly reason: str
   return { kind: "too-large", reason: `it has more than ${limit / MIB} MiB of code to parse` };
 }
 
-/** Of nodes that may define something, within each other. Finding the parent of one takes a step for each level. */
+/** How deeply nodes that may define something can nest. Finding the parent of one takes a step for each level. */
 export const MAX_NESTING = 1000;
 
 /** Thrown through the parser, which is the only way to stop a grammar's scanner. */

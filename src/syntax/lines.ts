@@ -1,5 +1,5 @@
 /** Turns byte offsets into lines and columns. */
-export class Lines {
+export class LineIndex {
   readonly #starts = [0];
   /** The index of the last answer. Questions come nearly in order, so the next one is seldom far. */
   #near = 0;

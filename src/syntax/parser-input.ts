@@ -31,7 +31,7 @@ function terminated(text: string, offsetOf: (index: number) => number): ParserIn
 
 const stringOf = (units: Uint16Array): string => Buffer.from(units.buffer, 0, units.byteLength).toString("utf16le");
 
-/** Whether there were any. What their groups hold stays. */
+/** Blanks the matches of a regex, but for what its groups hold. Returns whether there were any. */
 function blankMatches(noise: RegExp, text: string, units: Uint16Array): boolean {
   let found = false;
   noise.lastIndex = 0;
@@ -51,7 +51,7 @@ function blankMatches(noise: RegExp, text: string, units: Uint16Array): boolean 
 /** A byte that is not UTF-8 becomes a letter, as it most often is in its own encoding. */
 const STRAY_BYTE = 0xe9;
 
-/** Of a huge generated file hardly anything is left. */
+/** Buffers start small, since little is left of a huge generated file once its blanks are squeezed. */
 const USUAL_SKELETON_CHARACTERS = 1 << 16;
 
 function copied<List extends Uint16Array | Uint32Array>(list: List, larger: List): List {

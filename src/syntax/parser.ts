@@ -1,12 +1,12 @@
 // The one place that runs tree-sitter. Each thread has its own runtime, and loads a grammar when it first needs it.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { setFlagsFromString } from "node:v8";
 import type * as TreeSitter from "web-tree-sitter";
 import { assetPath } from "../base/assets.ts";
 import { reasonOf } from "../base/errors.ts";
 import type { AnalysisStatus } from "../model/definitions.ts";
 import { MAX_PARSE_SECONDS, maxCharactersRead, maxParserSteps, Overrun, TOO_MUCH_WORK } from "./limits.ts";
-import { compileUnoptimised, UNOPTIMISED_GRAMMARS } from "./unoptimised.ts";
 
 /** tree-sitter reports progress once in this many steps. */
 const STEPS_PER_REPORT = 100;
@@ -105,4 +105,21 @@ function parseWithinLimits(parser: TreeSitter.Parser, text: string): TreeSitter.
   // The tree reads the text of its nodes in the same way.
   characters = Number.POSITIVE_INFINITY;
   return tree;
+}
+
+// V8 optimises a hot WebAssembly function in the background, and a process cannot exit before that ends. For most
+// grammars it takes a fraction of a second. Swift's lexer, one function of 435 KB, takes seconds and gains little.
+
+export const UNOPTIMISED_GRAMMARS = ["swift"];
+
+const OPTIMISING_FLAGS = ["wasm-tier-up", "wasm-dynamic-tiering", "wasm-lazy-compilation"];
+
+/** V8 has no such switch for one module, so the process's flags are off while this one is compiled. */
+export function compileUnoptimised(wasm: BufferSource): WebAssembly.Module {
+  for (const flag of OPTIMISING_FLAGS) setFlagsFromString(`--no-${flag}`);
+  try {
+    return new WebAssembly.Module(wasm);
+  } finally {
+    for (const flag of OPTIMISING_FLAGS.toReversed()) setFlagsFromString(`--${flag}`);
+  }
 }

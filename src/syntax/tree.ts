@@ -3,37 +3,37 @@
 
 import type { Language, Node, Tree } from "web-tree-sitter";
 import type { Region } from "../model/definitions.ts";
-import type { Grammar, MaybeNode, Rule } from "./dialect.ts";
+import type { DefinitionRule, Grammar, MaybeNode } from "./dialect.ts";
+import type { RegionCollector } from "./lexer.ts";
 import { MAX_NESTING, Overrun, TOO_MUCH_WORK } from "./limits.ts";
-import { isValue, type Outline } from "./outline.ts";
+import { isValue, type OutlineBuilder } from "./outline-builder.ts";
 import type { ParserInput } from "./parser-input.ts";
-import type { Ranges } from "./ranges.ts";
 
 /** What a row says of one type of node. */
-interface Role {
-  rule?: Rule;
+interface NodeRule {
+  rule?: DefinitionRule;
   extended?: (node: Node) => MaybeNode;
   isLocal?: boolean;
   region?: Region;
 }
 
-interface Roles {
+interface NodeRules {
   readonly types: string[];
-  readonly byTypeId: readonly (Role | undefined)[];
+  readonly byTypeId: readonly (NodeRule | undefined)[];
 }
 
-const rolesByLanguage = new WeakMap<Language, Map<Grammar, Roles>>();
+const nodeRulesByLanguage = new WeakMap<Language, Map<Grammar, NodeRules>>();
 
-function rolesOf(language: Language, grammar: Grammar): Roles {
-  const known = rolesByLanguage.get(language) ?? new Map<Grammar, Roles>();
-  const roles = known.get(grammar) ?? compileRoles(language, grammar);
-  rolesByLanguage.set(language, known.set(grammar, roles));
+function nodeRulesOf(language: Language, grammar: Grammar): NodeRules {
+  const known = nodeRulesByLanguage.get(language) ?? new Map<Grammar, NodeRules>();
+  const roles = known.get(grammar) ?? compileNodeRules(language, grammar);
+  nodeRulesByLanguage.set(language, known.set(grammar, roles));
   return roles;
 }
 
-function compileRoles(language: Language, grammar: Grammar): Roles {
-  const byType = new Map<string, Role>();
-  const assign = (type: string, role: Role) => byType.set(type, { ...byType.get(type), ...role });
+function compileNodeRules(language: Language, grammar: Grammar): NodeRules {
+  const byType = new Map<string, NodeRule>();
+  const assign = (type: string, role: NodeRule) => byType.set(type, { ...byType.get(type), ...role });
   for (const [type, rule] of Object.entries(grammar.definitions)) assign(type, { rule });
   for (const [type, extended] of Object.entries(grammar.extensions ?? {})) assign(type, { extended });
   for (const type of grammar.locals ?? []) assign(type, { isLocal: true });
@@ -45,12 +45,18 @@ function compileRoles(language: Language, grammar: Grammar): Roles {
   return { types: [...byType.keys()], byTypeId };
 }
 
-export function readTree(tree: Tree, grammar: Grammar, input: ParserInput, outline: Outline, ranges: Ranges): void {
+export function readTree(
+  tree: Tree,
+  grammar: Grammar,
+  input: ParserInput,
+  outline: OutlineBuilder,
+  ranges: RegionCollector,
+): void {
   const { offsetOf } = input;
   const nameOf = (node: MaybeNode): string | undefined =>
     node ? outline.nameAt(offsetOf(node.startIndex), offsetOf(node.endIndex)) : undefined;
 
-  function define(rule: Rule, node: Node, start: number, end: number): void {
+  function define(rule: DefinitionRule, node: Node, start: number, end: number): void {
     const isLocal = outline.isLocalAt(start);
     if (isLocal && skipsLocals(rule)) return;
     const names = rule.names ? rule.names(node) : node.childForFieldName("name");
@@ -71,7 +77,7 @@ export function readTree(tree: Tree, grammar: Grammar, input: ParserInput, outli
     }
   }
 
-  const { types, byTypeId } = rolesOf(tree.language, grammar);
+  const { types, byTypeId } = nodeRulesOf(tree.language, grammar);
   const openEnds: number[] = [];
   for (const node of tree.rootNode.descendantsOfType(types)) {
     const role = byTypeId[node.typeId];
@@ -91,8 +97,8 @@ export function readTree(tree: Tree, grammar: Grammar, input: ParserInput, outli
 }
 
 /** Only the comments and strings of a tree. */
-export function readRegions(tree: Tree, grammar: Grammar, { offsetOf }: ParserInput, ranges: Ranges): void {
-  const { types, byTypeId } = rolesOf(tree.language, grammar);
+export function readRegions(tree: Tree, grammar: Grammar, { offsetOf }: ParserInput, ranges: RegionCollector): void {
+  const { types, byTypeId } = nodeRulesOf(tree.language, grammar);
   for (const node of tree.rootNode.descendantsOfType(types)) {
     const region = byTypeId[node.typeId]?.region;
     if (region) ranges.add(region, offsetOf(node.startIndex), offsetOf(node.endIndex));
@@ -100,5 +106,5 @@ export function readRegions(tree: Tree, grammar: Grammar, { offsetOf }: ParserIn
 }
 
 /** The outline drops local values anyway, but not before their names were fetched. */
-const skipsLocals = (rule: Rule): boolean =>
+const skipsLocals = (rule: DefinitionRule): boolean =>
   rule.skipsLocals ?? (typeof rule.kind === "string" && isValue(rule.kind) && !rule.container);

@@ -98,10 +98,13 @@ test("a query keeps the definitions that it has found when their file is edited 
   await dowse.index(dir, { definitions: false });
   await dowse.cover(dir, {}, async (view) => {
     const lookup = new OutlineLookup(view, undefined);
-    const words = await lookup.named("alpha", 0, view.scope);
+    const words = await lookup.definedWords("alpha", 0, view.scope);
     writeFiles(dir, { "a.py": "def gamma(): pass\n" });
     await dowse.index(dir);
-    words.push(...(await lookup.named("beta", 0, view.scope)));
-    expect((await lookup.ofWords(words)).map(({ definition }) => definition.name)).toEqual(["alpha", "beta"]);
+    words.push(...(await lookup.definedWords("beta", 0, view.scope)));
+    expect((await lookup.definitionsOfWords(words)).map(({ definition }) => definition.name)).toEqual([
+      "alpha",
+      "beta",
+    ]);
   });
 });

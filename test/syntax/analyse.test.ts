@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { dialectOf, nameCharactersOf } from "../../src/syntax/dialects.ts";
 import { MAX_FILE_BYTES, MAX_PARSED_CHARACTERS } from "../../src/syntax/limits.ts";
-import { Outline } from "../../src/syntax/outline.ts";
+import { OutlineBuilder } from "../../src/syntax/outline-builder.ts";
 import { analyseFile, namesIn, samples, showDefinition, textsOf } from "./support.ts";
 
 test("a path chooses its dialect", () => {
@@ -118,7 +118,7 @@ describe("limits", () => {
 });
 
 test("a crash spoils one file only, even of several that are waiting", async () => {
-  vi.spyOn(Outline.prototype, "add").mockImplementationOnce(() => {
+  vi.spyOn(OutlineBuilder.prototype, "add").mockImplementationOnce(() => {
     throw new WebAssembly.RuntimeError("memory access out of bounds");
   });
   const [crashed, next] = await Promise.all([analyseFile("a.py", "a = 1"), analyseFile("b.py", "b = 1")]);

@@ -2,8 +2,12 @@ import { basename } from "node:path";
 import {
   type CancellationToken,
   type Connection,
+  ErrorCodes,
   type InitializeParams,
   LSPErrorCodes,
+  Message,
+  type MessageStrategy,
+  type MessageWriter,
   ResponseError,
   TextDocumentSyncKind,
   type WorkDoneProgressServerReporter,
@@ -12,10 +16,9 @@ import manifest from "../../../package.json" with { type: "json" };
 import { reasonOf } from "../../base/errors.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import { FirstIndex, percentOf } from "../../engine/first-index.ts";
-import type { Encoding } from "../../ops/symbols/place.ts";
+import type { Encoding } from "../../ops/symbols/positions.ts";
 import { pathOfFileUri } from "../../text/paths.ts";
-import { Answers } from "./answers.ts";
-import { kindsFor } from "./symbols.ts";
+import { kindsFor, RequestHandlers } from "./requests.ts";
 import { Workspace } from "./workspace.ts";
 
 const isEncoding = (name: string): name is Encoding => ["utf-8", "utf-16", "utf-32"].includes(name);
@@ -73,13 +76,13 @@ export function serveLanguage(connection: Connection, dowse: Dowse, cwd: string)
   // A server may send no request before this.
   const initialized = new Promise((resolve) => connection.onInitialized(resolve));
   const workspace = new Workspace(dowse, (dir) => indexWithProgress(connection, dowse, dir, initialized));
-  const answers = new Answers(dowse, workspace);
+  const handlers = new RequestHandlers(dowse, workspace);
 
   connection.onInitialize((params) => {
     const { general, textDocument, workspace: features } = params.capabilities;
-    answers.encoding = general?.positionEncodings?.find(isEncoding) ?? "utf-16";
-    answers.takesTree = textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport ?? false;
-    answers.kinds = {
+    handlers.encoding = general?.positionEncodings?.find(isEncoding) ?? "utf-16";
+    handlers.takesTree = textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport ?? false;
+    handlers.kinds = {
       document: kindsFor(textDocument?.documentSymbol?.symbolKind),
       workspace: kindsFor(features?.symbol?.symbolKind),
     };
@@ -95,7 +98,7 @@ export function serveLanguage(connection: Connection, dowse: Dowse, cwd: string)
     return {
       serverInfo: { name: "dowse", version: manifest.version },
       capabilities: {
-        positionEncoding: answers.encoding,
+        positionEncoding: handlers.encoding,
         textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Full },
         definitionProvider: true,
         referencesProvider: true,
@@ -112,10 +115,36 @@ export function serveLanguage(connection: Connection, dowse: Dowse, cwd: string)
   });
   connection.onDidCloseTextDocument(({ textDocument: { uri } }) => workspace.close(uri));
 
-  connection.onDefinition(handler((params, signal) => answers.definition(params, signal)));
-  connection.onReferences(handler((params, signal) => answers.references(params, signal)));
-  connection.onDocumentSymbol(handler((params, signal) => answers.documentSymbols(params, signal)));
-  connection.onWorkspaceSymbol(handler((params, signal) => answers.workspaceSymbols(params, signal)));
+  connection.onDefinition(handler((params, signal) => handlers.definition(params, signal)));
+  connection.onReferences(handler((params, signal) => handlers.references(params, signal)));
+  connection.onDocumentSymbol(handler((params, signal) => handlers.documentSymbols(params, signal)));
+  connection.onWorkspaceSymbol(handler((params, signal) => handlers.workspaceSymbols(params, signal)));
   connection.onShutdown(() => dowse.close());
   connection.listen();
+}
+
+// The order that the protocol prescribes, and that its library leaves to the server: initialize once, ask, shut down.
+
+type Stage = "starting" | "running" | "shut down";
+
+function refusalOf(stage: Stage, method: string): ResponseError | undefined {
+  if (stage === "shut down") return new ResponseError(ErrorCodes.InvalidRequest, "the server is shut down; send exit");
+  if (method === "initialize")
+    return stage === "starting" ? undefined : new ResponseError(ErrorCodes.InvalidRequest, "it is initialized already");
+  return stage === "starting" ? new ResponseError(ErrorCodes.ServerNotInitialized, "send initialize first") : undefined;
+}
+
+/** Refuses the requests that come out of order, and drops such notifications. */
+export function inOrder(writer: MessageWriter): MessageStrategy {
+  let stage: Stage = "starting";
+  return {
+    handleMessage(message, next) {
+      if (Message.isNotification(message) && stage !== "running" && message.method !== "exit") return;
+      if (!Message.isRequest(message)) return next(message);
+      const error = refusalOf(stage, message.method)?.toJson();
+      if (error) return writer.write({ jsonrpc: "2.0", id: message.id, error } as Message);
+      stage = message.method === "shutdown" ? "shut down" : "running";
+      return next(message);
+    },
+  };
 }

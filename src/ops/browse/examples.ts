@@ -47,7 +47,7 @@ export async function examplesOf(corpus: Corpus, signal: AbortSignal | undefined
   const sample = sampleOf(corpus);
   const drafts: Example[] = [];
   for (const row of sample) {
-    const definition = (await outlines.of(row)).find(({ name }) => TELLING_NAME.test(name));
+    const definition = (await outlines.definitionsOfFile(row)).find(({ name }) => TELLING_NAME.test(name));
     if (!definition) continue;
     drafts.push(...nameExamples(definition.name, languageOf(paths[row])));
     break;

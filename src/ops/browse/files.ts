@@ -138,7 +138,7 @@ export function readLines(corpus: Corpus, asked: Address & ReadOptions, { signal
 export async function outlineOf(corpus: Corpus, address: Address, { signal, onNotice }: CallOptions) {
   const { row, path } = locateFile(corpus, address);
   const [outlines, scope] = [new OutlineLookup(corpus, signal), { start: row, end: row + 1 }];
-  const definitions = await outlines.of(row);
+  const definitions = await outlines.definitionsOfFile(row);
   if (dialectOf(path) === undefined)
     onNotice?.(`definitions are not looked for in ${languageOf(path) ?? "such files"}`);
   const shown = corpus.snapshot.rows.paths[row].slice(corpus.prefix.length);
@@ -162,7 +162,7 @@ export async function readFile(corpus: Corpus, address: Address, { signal }: Cal
     refs: repository.refs.filter((other) => holders.has(other)),
     ...(ref && commit && { url: repository.linkTo(ref.commit, path) }),
     ...(commit?.id ? { lastCommit: shownCommit(commit) } : {}),
-    outline: await new OutlineLookup(corpus, signal).of(row),
+    outline: await new OutlineLookup(corpus, signal).definitionsOfFile(row),
     ...(await linesOfRow(corpus, row, { signal })),
   };
 }

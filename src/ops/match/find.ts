@@ -10,19 +10,27 @@ import type { RepositoryFilter } from "../../model/repository-filter.ts";
 import { allOf, anyOf } from "../../model/repository-filter.ts";
 import type { Scope } from "../../model/store.ts";
 import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";
-import { checkQuestion, languageFor, rulesFor } from "../../syntax/structural/compile.ts";
-import { isHeader } from "../../syntax/structural/headers.ts";
+import { checkQuestion, languageFor, rulesFor } from "../../syntax/structural/compile/compile.ts";
+import { isHeader } from "../../syntax/structural/languages.ts";
+import { isHost } from "../../syntax/structural/run/unparsed.ts";
 import type { Question, TextMatches } from "../../syntax/structural/types.ts";
-import { isHost } from "../../syntax/structural/unparsed.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
-import { type RulesByLanguage, rulesByLanguage, surest, unparsable } from "./languages.ts";
-import { planOfRules } from "./plan.ts";
-import { appliesTo, type Confined } from "./rule-paths.ts";
-import { matchFilesTask, type Unmatched } from "./task.ts";
-import { type LeadsByLanguage, leadsOf, planOfLeads } from "./unparsed.ts";
+import {
+  planOfRules,
+  planOfUnparsed,
+  type RulesByLanguage,
+  rulesByLanguage,
+  type UnparsedSearches,
+  unparsable,
+  unparsedSearchesOf,
+  withoutDoubtful,
+} from "./plan.ts";
+import { appliesTo, type RulePaths } from "./rule-paths.ts";
+import { type FileToMatch, matchFilesTask } from "./task.ts";
 
-/** So much text is read at a time, and so much of it is one thread's next piece of work. */
+/** How much text is read at a time. */
 const ROUND_BYTES = 32 << 20;
+/** How much of it a thread is given at a time. */
 const BATCH_BYTES = 64 << 10;
 /** A larger file could keep the calling thread from its other callers for seconds. */
 const MAX_HERE_BYTES = 512 << 10;
@@ -33,7 +41,7 @@ export interface FileMatches extends TextMatches {
   readonly text: Buffer;
 }
 
-interface Candidate extends Unmatched {
+interface Candidate extends FileToMatch {
   readonly row: number;
   readonly text: Buffer;
 }
@@ -62,14 +70,18 @@ async function candidatesOf(corpus: Corpus, byLanguage: RulesByLanguage, scope: 
   return candidates;
 }
 
-async function unparsedCandidatesOf(corpus: Corpus, leads: LeadsByLanguage, scope: Scope): Promise<Iterable<number>> {
-  const all = [...leads.values()].flat();
+async function unparsedCandidatesOf(
+  corpus: Corpus,
+  searches: UnparsedSearches,
+  scope: Scope,
+): Promise<Iterable<number>> {
+  const all = [...searches.values()].flat();
   if (all.length === 0) return [];
   const { language } = pathTableOf(corpus);
   const mask = new Uint8Array(corpus.snapshot.rows.paths.length);
   for (let row = scope.start; row < scope.end; row++)
-    if (includes(scope, row) && leads.get(language.at(row))?.length) mask[row] = 1;
-  const { rows } = await corpus.snapshot.candidates(planOfLeads(all), masked(scope, mask), { unit: "file" });
+    if (includes(scope, row) && searches.get(language.at(row))?.length) mask[row] = 1;
+  const { rows } = await corpus.snapshot.candidates(planOfUnparsed(all), masked(scope, mask), { unit: "file" });
   // A huge file of no known language is a log or a dump.
   return rows.filter((row) => language.at(row) !== null || corpus.snapshot.rows.size(row) <= MAX_FILE_BYTES);
 }
@@ -83,7 +95,7 @@ export async function repositoriesForMatch(
   const present = [...languages];
   const all = await rulesByLanguage(question, present, true);
   // Filters may leave only the languages in which the pattern is doubtful.
-  const byLanguage = filters?.trim() ? all : surest(all);
+  const byLanguage = filters?.trim() ? all : withoutDoubtful(all);
   // A header counts as C, whatever it holds.
   const alternatives = Array.from(byLanguage, ([language, rules]) =>
     allOf(
@@ -91,16 +103,16 @@ export async function repositoriesForMatch(
       { kind: "plan", plan: planOfRules(rules) },
     ),
   );
-  const leads = leadsOf(question, surest(all), [...present, null]);
-  const hosts = present.filter((language) => leads.get(language)?.length);
-  const inHosts = planOfLeads(hosts.flatMap((language) => leads.get(language) ?? []));
+  const searches = unparsedSearchesOf(question, withoutDoubtful(all), [...present, null]);
+  const hosts = present.filter((language) => searches.get(language)?.length);
+  const inHosts = planOfUnparsed(hosts.flatMap((language) => searches.get(language) ?? []));
   alternatives.push(allOf({ kind: "language", anyOf: new Set(hosts) }, { kind: "plan", plan: inHosts }));
   // Any repository may have a script whose name gives no language.
-  alternatives.push({ kind: "plan", plan: planOfLeads(leads.get(null) ?? []) });
+  alternatives.push({ kind: "plan", plan: planOfUnparsed(searches.get(null) ?? []) });
   return anyOf(...alternatives);
 }
 
-function applying<Rule extends Confined>(rules: readonly Rule[], corpus: Corpus, row: number): Rule[] {
+function applying<Rule extends RulePaths>(rules: readonly Rule[], corpus: Corpus, row: number): Rule[] {
   return rules.filter((rule) => appliesTo(rule, pathInRepository(corpus, row)));
 }
 
@@ -123,27 +135,29 @@ export async function* structuralMatches(
   checkQuestion(question);
   const hasHeader = corpus.snapshot.rows.paths.some((path, row) => includes(scope, row) && isHeader(path));
   const present = languagesIn(corpus, scope);
-  const byLanguage = surest(await rulesByLanguage(question, present, hasHeader));
+  const byLanguage = withoutDoubtful(await rulesByLanguage(question, present, hasHeader));
   if (byLanguage.size === 0 && !isElsewhere(corpus))
     onNotice?.("none of the files to search is in a language that has a grammar and is asked for");
   const sizeOf = (row: number): number => corpus.snapshot.rows.size(row);
-  const placeOf = (batch: readonly Unmatched[]) =>
+  const placeOf = (batch: readonly FileToMatch[]) =>
     batch.some(({ text }) => text.length > MAX_HERE_BYTES) ? "away" : "anywhere";
-  const leads = leadsOf(question, byLanguage, present);
+  const searches = unparsedSearchesOf(question, byLanguage, present);
   const parsed = await candidatesOf(corpus, byLanguage, scope);
-  const rows = [...new Set([...parsed, ...(await unparsedCandidatesOf(corpus, leads, scope))])].sort((a, b) => a - b);
-  const unmatchedOf = async (row: number, text: Buffer): Promise<Candidate> => {
+  const rows = [...new Set([...parsed, ...(await unparsedCandidatesOf(corpus, searches, scope))])].sort(
+    (a, b) => a - b,
+  );
+  const fileToMatchOf = async (row: number, text: Buffer): Promise<Candidate> => {
     const own = parsed.has(row) ? await rulesOf(corpus, question, row, text) : { language: "", rules: [] };
     const language = pathTableOf(corpus).language.at(row);
     const isParsed = own.rules.length > 0 || !!byLanguage.get(language ?? "")?.length;
-    const sought = applying(isParsed && !isHost(language) ? [] : (leads.get(language) ?? []), corpus, row);
+    const sought = applying(isParsed && !isHost(language) ? [] : (searches.get(language) ?? []), corpus, row);
     return { ...own, row, text, path: corpus.snapshot.rows.paths[row], sought, isParsed };
   };
   let isFound = false;
   for (const round of groupsOf(rows, sizeOf, ROUND_BYTES)) {
     const readable = round.filter((row) => sizeOf(row) <= MAX_FILE_BYTES);
     const texts = await wholeTexts(corpus.snapshot, readable, signal);
-    const files = await Promise.all(round.map((row) => unmatchedOf(row, texts.get(row) ?? Buffer.alloc(0))));
+    const files = await Promise.all(round.map((row) => fileToMatchOf(row, texts.get(row) ?? Buffer.alloc(0))));
     const batches = groupsOf(files, ({ text }) => text.length, BATCH_BYTES);
     let next = 0;
     for await (const results of pool.map(matchFilesTask, batches, { signal, placeOf })) {

@@ -4,7 +4,7 @@ import type { GlobToken } from "../../sources/rules/glob-syntax.ts";
 import { tokensOf } from "../../sources/rules/ignore-file.ts";
 import type { Glob, Rule } from "../../syntax/structural/types.ts";
 
-export type Confined = Pick<Rule, "files" | "ignores">;
+export type RulePaths = Pick<Rule, "files" | "ignores">;
 
 function crossingSlashes(token: GlobToken): GlobToken {
   if (token.kind === "either")
@@ -29,5 +29,5 @@ function matchesAny(globs: readonly Glob[], path: string): boolean {
 }
 
 /** The path is relative to the root of the work tree or repository. */
-export const appliesTo = ({ files, ignores = [] }: Confined, path: string): boolean =>
+export const appliesTo = ({ files, ignores = [] }: RulePaths, path: string): boolean =>
   !matchesAny(ignores, path) && (!files || matchesAny(files, path));

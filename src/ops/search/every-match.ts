@@ -232,7 +232,9 @@ export class EveryMatch {
     const defining = readings.filter((reading) => reading.terms.some(({ term }) => term.isSymbol));
     const definitions =
       defining.length > 0
-        ? await searcher.allOutlines.over(new Map(defining.map(({ ranked, lines }) => [ranked.row, lines])))
+        ? await searcher.allOutlines.definitionsAround(
+            new Map(defining.map(({ ranked, lines }) => [ranked.row, lines])),
+          )
         : undefined;
     return readings.map((reading) => {
       const { row, signals = {}, definition } = reading.ranked;

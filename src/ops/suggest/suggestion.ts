@@ -68,7 +68,7 @@ export async function nameSuggestions(
     );
   const outlines = new OutlineLookup(corpus, signal);
   const defined: (Suggestion & { readonly word: Word })[] = [];
-  for (const word of await completionsIn(await outlines.including())) {
+  for (const word of await completionsIn(await outlines.snapshotWith())) {
     const uses = await corpus.snapshot.words(keyOf(word.spelling), 0, corpus.scope);
     const files = uses.find(({ spelling }) => spelling === word.spelling)?.lines.rows.length;
     defined.push({ kind: "name", text: word.spelling, edits, files, word });
@@ -80,7 +80,7 @@ export async function nameSuggestions(
       rows.subarray(0, SAMPLED_DEFINITIONS),
       (row, i) => [row, ranges[bounds[i]], ranges[bounds[i]] + 1] as const,
     );
-    const definitions = (await outlines.at(spanningLines(firsts))).map(({ definition }) => definition);
+    const definitions = (await outlines.definitionsAt(spanningLines(firsts))).map(({ definition }) => definition);
     suggestions.push({
       ...suggestion,
       defines: definitions.sort((a, b) => prominenceOf(b) - prominenceOf(a))[0]?.kind,

@@ -3,9 +3,9 @@ import type { Task } from "../../base/pool/task.ts";
 import type { Analysis, Definition } from "../../model/definitions.ts";
 import { CR } from "../../regex/char-set.ts";
 import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
-import { Lines } from "../../syntax/lines.ts";
+import { LineIndex } from "../../syntax/lines.ts";
 import type { Name } from "./name.ts";
-import { type Encoding, LinePositions, lengthIn, type Place } from "./place.ts";
+import { type Encoding, LinePositions, lengthIn, type Place } from "./positions.ts";
 
 export interface DraftOptions {
   /** By path, relative to the directory searched. Each stands in for the file at its path, or is a new file there. */
@@ -36,7 +36,7 @@ export class Draft {
   readonly #dialect: number | undefined;
   readonly #pool: Pool;
   readonly #positions = new Map<`${Encoding} ${number}`, LinePositions>();
-  #lines: Lines | undefined;
+  #lines: LineIndex | undefined;
   #analysis: Promise<Analysis | undefined> | undefined;
 
   /** @internal */
@@ -98,7 +98,7 @@ export class Draft {
 
   #line(line: number): Buffer {
     const bytes = this.bytes;
-    this.#lines ??= new Lines(bytes.toString("latin1"));
+    this.#lines ??= new LineIndex(bytes.toString("latin1"));
     const start = this.#lines.startOf(line) ?? bytes.length;
     const end = (this.#lines.startOf(line + 1) ?? bytes.length + 1) - 1;
     return bytes.subarray(start, end > start && bytes[end - 1] === CR ? end - 1 : end);

@@ -1,19 +1,18 @@
 import { eachLine, linesFrom } from "../../corpus/line-sets.ts";
-import { type Located, OutlineLookup } from "../../corpus/outlines.ts";
+import { type LocatedDefinition, OutlineLookup } from "../../corpus/outlines.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Page, Snippet } from "../../model/page.ts";
-import { tellOfKindred } from "./kindred.ts";
-import { correctionsOf, type NameOptions, namePage } from "./name-page.ts";
-import { nameSnippet } from "./name-snippet.ts";
+import { NameLookup, type NameMatch } from "./name-lookup.ts";
+import { correctionsOf, type NameOptions, namePage, nameSnippet } from "./name-page.ts";
 import { orderDefinitions } from "./order.ts";
-import { type Resolved, Resolver } from "./resolve.ts";
+import { noticeSimilarNames } from "./similar-names.ts";
 
 /** Reads the lines that the names of some definitions are on. */
 export async function linesOfDefinitions(
   corpus: Corpus,
-  found: Iterable<Located>,
+  found: Iterable<LocatedDefinition>,
   signal?: AbortSignal,
-): Promise<(one: Located) => Buffer> {
+): Promise<(one: LocatedDefinition) => Buffer> {
   const wanted = new Map<number, Set<number>>();
   for (const { row, definition } of found) wanted.set(row, (wanted.get(row) ?? new Set<number>()).add(definition.line));
   const lines = linesFrom(new Map(Array.from(wanted, ([row, numbers]) => [row, [...numbers]])));
@@ -26,11 +25,11 @@ export async function linesOfDefinitions(
 
 async function snippetsOf(
   corpus: Corpus,
-  byRow: ReadonlyMap<number, readonly Resolved[]>,
+  byRow: ReadonlyMap<number, readonly NameMatch[]>,
   signal?: AbortSignal,
 ): Promise<Map<number, Snippet[]>> {
   const lineOf = await linesOfDefinitions(corpus, [...byRow.values()].flat(), signal);
-  const snippetOf = ({ row, definition }: Resolved): Snippet => {
+  const snippetOf = ({ row, definition }: NameMatch): Snippet => {
     const { line, name, column } = definition;
     return { ...nameSnippet(line, lineOf({ row, definition }), name, [column - 1]), defines: definition };
   };
@@ -44,10 +43,10 @@ export async function findDefinitions(
   options: NameOptions & Pick<CallOptions, "onNotice"> = {},
 ): Promise<Page> {
   const outlines = new OutlineLookup(corpus, options.signal);
-  const resolved = await new Resolver(corpus, outlines).resolve(typed, options.exact ?? false);
+  const resolved = await new NameLookup(corpus, outlines).find(typed, options.exact ?? false);
   const found = orderDefinitions(corpus, resolved, { from: options.from, distanceOf: ({ edits }) => edits });
-  if (found.length === 0) await tellOfKindred(corpus, typed, options);
-  const byRow = new Map<number, Resolved[]>();
+  if (found.length === 0) await noticeSimilarNames(corpus, typed, options);
+  const byRow = new Map<number, NameMatch[]>();
   for (const one of found) {
     if (byRow.has(one.row)) byRow.get(one.row)?.push(one);
     else byRow.set(one.row, [one]);

@@ -11,13 +11,12 @@ import { compileMatcher, type Matcher } from "../../regex/matcher.ts";
 import type { NameCharacters } from "../../syntax/dialect.ts";
 import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
 
-import { LineContexts, regionAt } from "./context.ts";
-import { tellOfKindred } from "./kindred.ts";
+import { LineContexts, regionAt } from "./line-context.ts";
 import { checkedReadingsOf } from "./name.ts";
-import { type NameOptions, namePage } from "./name-page.ts";
-import { nameSnippet } from "./name-snippet.ts";
+import { NameLookup } from "./name-lookup.ts";
+import { type NameOptions, namePage, nameSnippet } from "./name-page.ts";
 import { fileRankerOf } from "./order.ts";
-import { Resolver } from "./resolve.ts";
+import { noticeSimilarNames } from "./similar-names.ts";
 
 /** A line that uses a name, and the byte offsets at which it does. */
 interface Use {
@@ -98,7 +97,7 @@ async function snippetsOf(
   uses: ReadonlyMap<number, readonly Use[]>,
 ): Promise<Map<number, Snippet[]>> {
   const linesByRow = new Map(Array.from(uses, ([row, found]) => [row, found.map(({ line }) => line)]));
-  const around = await outlines.over(linesByRow);
+  const around = await outlines.definitionsAround(linesByRow);
   const isNamed = (definition: Definition): boolean => definition.name === name;
   const snippetsIn = (row: number, found: readonly Use[]): Snippet[] => {
     const contexts = new LineContexts(around.get(row) ?? [], linesByRow.get(row) ?? []);
@@ -115,18 +114,18 @@ export async function findReferences(
 ): Promise<Page> {
   const { signal, exact = false } = options;
   const outlines = new OutlineLookup(corpus, signal);
-  const resolver = new Resolver(corpus, outlines);
+  const lookup = new NameLookup(corpus, outlines);
   const readings = checkedReadingsOf(typed);
   const whole =
     readings.length > 1 &&
-    (await resolver.resolve(typed, true)).some(({ definition }) => definition.name === readings[0].text);
+    (await lookup.find(typed, true)).some(({ definition }) => definition.name === readings[0].text);
   const asked = readings[whole ? 0 : readings.length - 1].text;
   let uses = await usesOf(corpus, outlines, asked, signal);
-  const defined = await resolver.resolve(asked, exact || uses.size > 0);
+  const defined = await lookup.find(asked, exact || uses.size > 0);
   const nearest = uses.size > 0 || exact ? undefined : defined.toSorted((a, b) => a.edits - b.edits)[0];
   const name = nearest?.definition.name ?? asked;
   if (nearest) uses = await usesOf(corpus, outlines, name, signal);
-  if (uses.size === 0) await tellOfKindred(corpus, typed, options);
+  if (uses.size === 0) await noticeSimilarNames(corpus, typed, options);
   const definers = new Set(defined.filter(({ definition }) => definition.name === name).map(({ row }) => row));
   const isUnparsed = (row: number): boolean => dialectOf(corpus.snapshot.rows.paths[row]) === undefined;
   const rankOfFile = fileRankerOf(corpus, options);

@@ -1,5 +1,5 @@
 // What an editor asks of the name under its cursor. That name is spelt as it is meant, so nothing is corrected.
-import { keyOfLocated, type Located, OutlineLookup } from "../../corpus/outlines.ts";
+import { keyOfDefinition, type LocatedDefinition, OutlineLookup } from "../../corpus/outlines.ts";
 import { rowAt } from "../../corpus/rows.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { Level } from "../search/matching/needle.ts";
@@ -8,9 +8,9 @@ import type { DraftOptions } from "./draft.ts";
 import { linesOfDefinitions } from "./find-definitions.ts";
 import { usesOf } from "./find-references.ts";
 import { checkName, type Name } from "./name.ts";
+import { NameLookup } from "./name-lookup.ts";
 import { type FromOptions, orderDefinitions } from "./order.ts";
-import { type Encoding, type FilePlace, LinePositions } from "./place.ts";
-import { Resolver } from "./resolve.ts";
+import { type Encoding, type FilePlace, LinePositions } from "./positions.ts";
 
 export interface EditorOptions extends DraftOptions, Pick<CallOptions, "signal"> {
   /** Default: "utf-16". */
@@ -32,7 +32,7 @@ export const openRowsOf = (corpus: Corpus, { drafts }: DraftOptions): number[] =
 
 export async function placesOf(
   corpus: Corpus,
-  found: readonly Located[],
+  found: readonly LocatedDefinition[],
   options: EditorOptions,
 ): Promise<FilePlace[]> {
   const { encoding = "utf-16", signal } = options;
@@ -53,7 +53,11 @@ function preferring<T>(all: readonly T[], passes: (one: T) => boolean): readonly
 }
 
 /** Those whose container or module is the qualifier. If there is none, it names a variable, and all are kept. */
-export function narrowedTo(corpus: Corpus, qualifier: string | undefined, all: readonly Located[]): readonly Located[] {
+export function narrowedTo(
+  corpus: Corpus,
+  qualifier: string | undefined,
+  all: readonly LocatedDefinition[],
+): readonly LocatedDefinition[] {
   if (qualifier === undefined) return all;
   return preferring(all, ({ row, definition }) => {
     const path = `${corpus.root}/${corpus.snapshot.rows.paths[row]}`;
@@ -61,8 +65,8 @@ export function narrowedTo(corpus: Corpus, qualifier: string | undefined, all: r
   });
 }
 
-async function definitionsOf(corpus: Corpus, outlines: OutlineLookup, name: string): Promise<Located[]> {
-  const resolved = await new Resolver(corpus, outlines).resolve(name, true);
+async function definitionsOf(corpus: Corpus, outlines: OutlineLookup, name: string): Promise<LocatedDefinition[]> {
+  const resolved = await new NameLookup(corpus, outlines).find(name, true);
   return resolved.filter(({ definition }) => definition.name === name);
 }
 
@@ -79,7 +83,7 @@ export async function locateUses(corpus: Corpus, name: string, options: UsesOpti
   const { encoding = "utf-16", withDefinitions = true, signal } = options;
   const outlines = new OutlineLookup(corpus, signal);
   const uses = await usesOf(corpus, outlines, name, signal);
-  const leftOut = new Set(withDefinitions ? [] : (await definitionsOf(corpus, outlines, name)).map(keyOfLocated));
+  const leftOut = new Set(withDefinitions ? [] : (await definitionsOf(corpus, outlines, name)).map(keyOfDefinition));
   const places: FilePlace[] = [];
   for (const row of new Set([...openRowsOf(corpus, options), ...uses.keys()])) {
     const path = pathOfRow(corpus, row);
@@ -87,7 +91,7 @@ export async function locateUses(corpus: Corpus, name: string, options: UsesOpti
       const positions = new LinePositions(line, bytes, encoding);
       for (const offset of offsets) {
         const isLeftOut =
-          !withDefinitions && leftOut.has(keyOfLocated({ row, definition: { line, column: offset + 1 } }));
+          !withDefinitions && leftOut.has(keyOfDefinition({ row, definition: { line, column: offset + 1 } }));
         if (!isLeftOut) places.push({ path, ...positions.placeOf(name, offset) });
       }
     }

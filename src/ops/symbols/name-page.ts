@@ -1,15 +1,17 @@
-// The page of `def` and of `refs`.
-import type { ScopeOptions } from "../../corpus/branches.ts";
+// The page of `def`, `refs` and `match`, which find all their files first and then read snippets for one page of them.
 
+import type { ScopeOptions } from "../../corpus/branches.ts";
 import { omissionsOf, remotenessOf } from "../../corpus/rows.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Correction, MatchKind, Omission, Page, Snippet } from "../../model/page.ts";
+import { pathFromBytes } from "../../text/paths.ts";
 import { compareRanks, countOf, hitMakerOf, type SortOptions, sortKeyOf } from "../page.ts";
 import { cursorFor, offsetOf } from "../search/page/cursor.ts";
 import { facetsOf } from "../search/page/facets.ts";
+import { snippetOf, WINDOW_BYTES } from "../search/page/snippet.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
+import type { NameMatch } from "./name-lookup.ts";
 import type { FromOptions } from "./order.ts";
-import type { Resolved } from "./resolve.ts";
 
 export interface NameOptions extends ScopeOptions, FromOptions, SortOptions, Pick<CallOptions, "signal"> {
   /** The most files on the page. Default: 0, for all. */
@@ -20,8 +22,8 @@ export interface NameOptions extends ScopeOptions, FromOptions, SortOptions, Pic
   readonly exact?: boolean;
 }
 
-export interface Answer {
-  /** What was asked of the name. */
+export interface RankedFiles {
+  /** Tells this question from others about the same text, so that a cursor fits only its own. */
   readonly question: string;
   readonly typed: string;
   readonly match: MatchKind;
@@ -32,7 +34,7 @@ export interface Answer {
   snippetsOf(rows: readonly number[]): Promise<ReadonlyMap<number, readonly Snippet[]>>;
 }
 
-export function correctionsOf(term: string, found: readonly Resolved[]): Correction[] {
+export function correctionsOf(term: string, found: readonly NameMatch[]): Correction[] {
   const byWord = new Map<string, { edits: number; rows: Set<number> }>();
   for (const { correction, edits, row } of found) {
     if (correction)
@@ -43,7 +45,7 @@ export function correctionsOf(term: string, found: readonly Resolved[]): Correct
   );
 }
 
-export async function namePage(corpus: Corpus, answer: Answer, options: NameOptions): Promise<Page> {
+export async function namePage(corpus: Corpus, answer: RankedFiles, options: NameOptions): Promise<Page> {
   const { limit = 0, cursor, exact, branches = [], sort = "relevance" } = options;
   const { typed, match, ranks } = answer;
   const question = JSON.stringify([
@@ -80,4 +82,21 @@ export async function namePage(corpus: Corpus, answer: Answer, options: NameOpti
     omissions: [...omissionsOf(corpus), ...answer.omissions],
     next: end < ranks.size ? cursorFor(question, end) : null,
   };
+}
+
+/** A line, without its end, in which a name is highlighted at each of some ascending byte offsets. */
+export function nameSnippet(line: number, whole: Buffer, name: string, offsets: readonly number[]): Snippet {
+  // A minified line is asked for once for each of its definitions, so only what can be shown is decoded.
+  const start = Math.max(0, offsets[0] - WINDOW_BYTES);
+  const bytes = whole.subarray(start, offsets[offsets.length - 1] + WINDOW_BYTES);
+  const snippet = snippetOf(line, bytes, (text) => {
+    let [byte, unit] = [0, 0];
+    return offsets.map((offset) => {
+      const next = offset - start;
+      unit += text.length === bytes.length ? next - byte : pathFromBytes(bytes.subarray(byte, next)).length;
+      byte = next;
+      return [unit, Math.min(text.length, unit + name.length)];
+    });
+  });
+  return start === 0 ? snippet : { ...snippet, column: snippet.column + start };
 }

@@ -1,7 +1,7 @@
 // The one order of definitions, for `def`, the web page and editors alike.
 
 import { dirname } from "node:path/posix";
-import type { Located } from "../../corpus/outlines.ts";
+import type { LocatedDefinition } from "../../corpus/outlines.ts";
 import { remotenessOf } from "../../corpus/rows.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Definition, DefinitionKind } from "../../model/definitions.ts";
@@ -75,7 +75,7 @@ interface OrderOptions<One> extends FromOptions {
 }
 
 /** The likeliest first. From a given file, one wants to see a definition however near a mere declaration is. */
-export function orderDefinitions<One extends Located>(
+export function orderDefinitions<One extends LocatedDefinition>(
   corpus: Corpus,
   found: readonly One[],
   { from, distanceOf, tieBreakerOf }: OrderOptions<One>,

@@ -1,7 +1,7 @@
 // Definitions by a name that is still being typed.
 
 import { spanningLines } from "../../corpus/line-sets.ts";
-import { keyOfLocated, type Located, OutlineLookup } from "../../corpus/outlines.ts";
+import { keyOfDefinition, type LocatedDefinition, OutlineLookup } from "../../corpus/outlines.ts";
 import { includes } from "../../corpus/scopes.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { RepositoryFilter } from "../../model/repository-filter.ts";
@@ -13,9 +13,9 @@ import { countOf } from "../page.ts";
 import { prefixEditsOf, prefixLookupOf } from "../suggest/suggestion.ts";
 import { type EditorOptions, narrowedTo, openRowsOf, placesOf } from "./locate.ts";
 import { type Name, nameKeyOf, readingsOf } from "./name.ts";
+import { lookupsOfName } from "./name-lookup.ts";
 import { orderDefinitions } from "./order.ts";
-import type { FilePlace } from "./place.ts";
-import { lookupsOfName } from "./resolve.ts";
+import type { FilePlace } from "./positions.ts";
 
 const DEFAULT_LIMIT = 100;
 /** A shorter text is part of too many names. */
@@ -52,34 +52,34 @@ function nearnessTo(typed: string, key: string): (name: string) => number | unde
 async function startingWith(corpus: Corpus, outlines: OutlineLookup, key: string, edits: number, limit: number) {
   const pending = await outlines.pendingIn(corpus.scope);
   const unparsed = pending ? await corpus.snapshot.completions(key, edits, pending, limit) : [];
-  const snapshot = await outlines.withinBudget(unparsed.flatMap(({ lines }) => [...lines.rows]));
-  return outlines.ofWords(await snapshot.completions(key, edits, corpus.scope, limit));
+  const snapshot = await outlines.snapshotWithinBudget(unparsed.flatMap(({ lines }) => [...lines.rows]));
+  return outlines.definitionsOfWords(await snapshot.completions(key, edits, corpus.scope, limit));
 }
 
-/** With nothing to go by: the first definitions of the first files that have any. */
-async function firstOf(corpus: Corpus, outlines: OutlineLookup, limit: number): Promise<Located[]> {
+/** For an empty query: the first definitions of the first files that have any. */
+async function firstOf(corpus: Corpus, outlines: OutlineLookup, limit: number): Promise<LocatedDefinition[]> {
   const { scope, snapshot } = corpus;
   const rows: number[] = [];
   for (let row = scope.start; row < scope.end && rows.length < limit; row++)
     if (includes(scope, row) && dialectOf(snapshot.rows.paths[row]) !== undefined) rows.push(row);
 
-  const { rows: outlined } = await outlines.withinBudget(rows);
+  const { rows: outlined } = await outlines.snapshotWithinBudget(rows);
   const endOf = (row: number): number => Math.min(outlined.lineCount(row) + 1, FIRST_NAME_LINE + 2 * limit);
-  return outlines.at(spanningLines(rows.map((row) => [row, FIRST_NAME_LINE, endOf(row)])));
+  return outlines.definitionsAt(spanningLines(rows.map((row) => [row, FIRST_NAME_LINE, endOf(row)])));
 }
 
-/** Definitions, among which are the nearest. Each wider way is tried only while there is room. */
+/** Definitions, among which are the nearest. Each wider search is made only if the narrower ones found too few. */
 async function candidates(corpus: Corpus, outlines: OutlineLookup, text: string, key: string, limit: number) {
   const { word, plan } = lookupsOfName(text);
-  const found = new Map<string, Located>();
-  const add = (more: readonly Located[]): void => {
-    for (const one of more) found.set(keyOfLocated(one), one);
+  const found = new Map<string, LocatedDefinition>();
+  const add = (more: readonly LocatedDefinition[]): void => {
+    for (const one of more) found.set(keyOfDefinition(one), one);
   };
   add(await startingWith(corpus, outlines, key, 0, limit));
   if (found.size < limit && key.length >= MIN_PART_CHARS)
-    add(await outlines.at(await outlines.mentioning(plan(), corpus.scope)));
+    add(await outlines.definitionsAt(await outlines.candidateLines(plan(), corpus.scope)));
   if (found.size < FEW && word.edits > 0) {
-    add(await outlines.ofWords(await outlines.named(key, word.edits, corpus.scope)));
+    add(await outlines.definitionsOfWords(await outlines.definedWords(key, word.edits, corpus.scope)));
     add(await startingWith(corpus, outlines, key, prefixLookupOf(key).edits, limit));
   }
   return [...found.values()];
@@ -107,9 +107,9 @@ export async function findSymbols(corpus: Corpus, typed: string, options: Symbol
     : candidates(corpus, outlines, text, key, limit));
   // What the open files define is most likely meant, so all of it is compared, however many other names match.
   const open = new Set(openRowsOf(corpus, options));
-  const found = [...indexed.filter(({ row }) => !open.has(row)), ...(await outlines.ofRows([...open]))];
+  const found = [...indexed.filter(({ row }) => !open.has(row)), ...(await outlines.definitionsOfFiles([...open]))];
   const nearnessOf = nearnessTo(text, key);
-  const near = new Map<Located, number>();
+  const near = new Map<LocatedDefinition, number>();
   for (const one of found) {
     const nearness = key === "" ? Number(!open.has(one.row)) : nearnessOf(one.definition.name);
     if (nearness !== undefined) near.set(one, nearness);

@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { DefinitionKind } from "../../model/definitions.ts";
-import type { Dialect, Grammar, LinePattern, MaybeNode, Rule } from "../dialect.ts";
+import type { DefinitionRule, Dialect, Grammar, LinePattern, MaybeNode } from "../dialect.ts";
 import { MACRO_DEFINITIONS, MACRO_NOISE } from "./c-macros.ts";
 import {
   anyOf,
@@ -79,7 +79,7 @@ function declaredKind(node: Node, name: Node): DefinitionKind {
 const isExtern = (node: Node): boolean =>
   childrenOf(node, "storage_class_specifier").some(({ text }) => text === "extern");
 
-const declaration: Rule = {
+const declaration: DefinitionRule = {
   kind: declaredKind,
   names: declaredNames,
   container: qualifierOf,
@@ -87,7 +87,7 @@ const declaration: Rule = {
 };
 
 /** Without a body, `struct foo` only uses or announces the type. */
-const withBody = (kind: DefinitionKind): Rule => ({
+const withBody = (kind: DefinitionKind): DefinitionRule => ({
   kind,
   names: (node) => fieldOf(node, "body") && nameIn(toName(node)),
 });

@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import type { Dialect, Rule } from "../dialect.ts";
+import type { DefinitionRule, Dialect } from "../dialect.ts";
 import {
   anyOf,
   C_COMMENT,
@@ -12,13 +12,13 @@ import {
   listsAfter,
 } from "./shared.ts";
 
-const fields: Rule = {
+const fields: DefinitionRule = {
   kind: (node) => (childrenOf(node, "modifier").some(({ text }) => text === "const") ? "constant" : "field"),
   names: (node) =>
     childrenOf(childOf(node, "variable_declaration"), "variable_declarator").map((one) => fieldOf(one, "name")),
 };
 
-const namespace: Rule = { kind: "namespace" };
+const namespace: DefinitionRule = { kind: "namespace" };
 
 /** The parameters of a record are its properties. */
 const recordProperty = (node: Node) =>

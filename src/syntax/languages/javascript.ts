@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { DefinitionKind } from "../../model/definitions.ts";
-import type { Dialect, Grammar, MaybeNode, Rule } from "../dialect.ts";
+import type { DefinitionRule, Dialect, Grammar, MaybeNode } from "../dialect.ts";
 import {
   allParts,
   always,
@@ -43,7 +43,7 @@ const PATTERNS = {
   object_assignment_pattern: (node: Node) => [fieldOf(node, "left")],
 };
 
-const variable: Rule = {
+const variable: DefinitionRule = {
   names: (node) => boundNames(fieldOf(node, "name"), ["identifier", "shorthand_property_identifier_pattern"], PATTERNS),
   kind: (node, _name, isLocal) => {
     const value = fieldOf(node, "value");
@@ -61,7 +61,7 @@ function keyName(key: MaybeNode): MaybeNode {
 
 const propertyName = (field: string) => (node: Node) => keyName(fieldOf(node, field));
 
-const member = (field: string): Rule => ({
+const member = (field: string): DefinitionRule => ({
   kind: (node) => kindOfValue(fieldOf(node, "value")) ?? "field",
   names: propertyName(field),
 });
@@ -82,7 +82,7 @@ function ownerNamed(object: MaybeNode): MaybeNode {
 }
 
 /** The plain values of a named object at the top of a file, which often stands for an enum: `const Color = { RED: 1 }`. */
-const constants: Rule = {
+const constants: DefinitionRule = {
   kind: "field",
   isList: true,
   skipsLocals: true,
@@ -106,7 +106,7 @@ function assignedKind(node: Node, name: Node): DefinitionKind | undefined {
 }
 
 /** `Shape.prototype.area = function () {}`, `exports.limit = 10` */
-const assignment: Rule = {
+const assignment: DefinitionRule = {
   names: (node) => fieldOf(assignedMember(node), "property"),
   container: (node) => ownerNamed(fieldOf(assignedMember(node), "object")),
   kind: assignedKind,
@@ -120,7 +120,7 @@ function constructedClass(node: Node): MaybeNode {
 }
 
 /** Without types, most fields are declared nowhere else. `this.save = this.save.bind(this)` makes none. */
-const untypedAssignment: Rule = {
+const untypedAssignment: DefinitionRule = {
   ...assignment,
   container: (node, name) => constructedClass(node) ?? assignment.container?.(node, name),
   kind: (node, name) =>
@@ -136,7 +136,7 @@ function ownName(node: Node): MaybeNode {
   return given?.text === name?.text ? undefined : name;
 }
 
-const method: Rule = {
+const method: DefinitionRule = {
   kind: (_node, name) => (name.text === "constructor" ? "constructor" : "method"),
   names: propertyName("name"),
 };
@@ -174,7 +174,7 @@ const script: Grammar = {
 };
 
 /** `constructor(private size: number)` also defines a field. */
-const parameterProperty: Rule = {
+const parameterProperty: DefinitionRule = {
   kind: "field",
   names: (node) =>
     childOf(node, "accessibility_modifier", "readonly") && ofType(fieldOf(node, "pattern"), "identifier"),

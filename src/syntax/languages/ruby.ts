@@ -1,11 +1,11 @@
 import type { Node } from "web-tree-sitter";
-import type { Dialect, MaybeNode, Rule } from "../dialect.ts";
+import type { DefinitionRule, Dialect, MaybeNode } from "../dialect.ts";
 import { allParts, boundNames, childrenOf, fieldOf, ofType } from "./shared.ts";
 
 /** `C` in `A::B::C`. */
 const lastPart = (path: MaybeNode): MaybeNode => (path?.type === "scope_resolution" ? fieldOf(path, "name") : path);
 
-const scope = (kind: "class" | "module"): Rule => ({
+const scope = (kind: "class" | "module"): DefinitionRule => ({
   kind,
   names: (node) => lastPart(fieldOf(node, "name")),
   container: (node) => lastPart(fieldOf(fieldOf(node, "name"), "scope")),

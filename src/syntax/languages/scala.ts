@@ -1,14 +1,14 @@
 import type { Node } from "web-tree-sitter";
-import type { Dialect, Rule } from "../dialect.ts";
+import type { DefinitionRule, Dialect } from "../dialect.ts";
 import { allParts, always, boundNames, childOf, field, fieldOf } from "./shared.ts";
 
 const PATTERNS = { identifiers: allParts, tuple_pattern: allParts };
 
-const value: Rule = {
+const value: DefinitionRule = {
   kind: "variable",
   names: (node) => boundNames(fieldOf(node, "pattern"), ["identifier"], PATTERNS),
 };
-const abstractValue: Rule = { kind: "variable", names: field("name"), isDeclaration: always };
+const abstractValue: DefinitionRule = { kind: "variable", names: field("name"), isDeclaration: always };
 
 const isField = (parameter: Node): boolean =>
   Boolean(childOf(parameter, "val", "var") ?? childOf(parameter.parent?.parent, "case"));

@@ -1,6 +1,6 @@
-// The vocabulary in which the rows are written.
+// The building blocks of the languages' rows: steps through a tree, and regexes for common tokens.
 import type { Node } from "web-tree-sitter";
-import type { MaybeNode, Template } from "../dialect.ts";
+import type { MaybeNode, StringTemplate } from "../dialect.ts";
 
 export const fieldOf = (node: MaybeNode, name: string): MaybeNode => node?.childForFieldName(name);
 
@@ -82,7 +82,7 @@ export const REST_OF_LINE = /[^\n]*(?:(?<=\\\r?)\n[^\n]*)*/y;
 
 /** The strings of Kotlin and Groovy, with `$name` and `${code}`. */
 const DOLLAR = /(?<hole>\$\{)|(?<variable>\$[A-Za-z_\x80-\xff][\w\x80-\xff]*)/;
-export const dollarTemplate = (open: RegExp, close: RegExp, escapes = /(?!)/): Template => ({
+export const dollarTemplate = (open: RegExp, close: RegExp, escapes = /(?!)/): StringTemplate => ({
   open,
   marks: regex("g")`${escapes}|(?<close>${close})|${DOLLAR}`,
 });

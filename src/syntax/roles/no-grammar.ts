@@ -1,10 +1,10 @@
 // What can be told of code without knowing its language: the usual quotes, and where markup holds scripts.
-import type { Lexis, Template } from "../dialect.ts";
+import type { Lexis, StringTemplate } from "../dialect.ts";
 import { anyOf, CHARACTER, regex } from "../languages/shared.ts";
 import type { ByteRange } from "../structural/types.ts";
 import type { Occurrence, Role } from "./rules.ts";
 
-/** Only what can be nothing else. A comment is changed as code is, so one that is missed does no harm. */
+/** Only the marks that always start a comment. A comment is changed as code is, so one that is missed does no harm. */
 const COMMENT = /(?<=(?:^|\n)[ \t]{0,200})(?:\/\/|--|[#;%]+(?=\s))[^\r\n]*|(?<!\S)\/\*[\s*][\s\S]*?(?:\*\/|$)/;
 const HEREDOC = /<<[-~]?["']?(?<tag>[A-Z]\w*)[^\n]*\n[\s\S]*?(?:\b\k<tag>\b|$)/;
 const BRACKETED = /\([^)]{0,4000}\)|\[[^\]]{0,4000}\]|\{[^}]{0,4000}\}|\/(?:[^/\\\n]|\\.){0,500}\//;
@@ -19,7 +19,7 @@ const APOSTROPHE = /(?<![\w'])'(?=(?:[^'\\\r\n]|\\.){0,500}')/;
 /** In these an apostrophe quotes a symbol or marks a type. */
 const LONE_APOSTROPHES = /Lisp|^(?:Clojure|Scheme|Racket|OCaml|F#|Haskell|Standard ML|(?:System)?Verilog|VHDL|Ada)$/;
 
-const interpolated = (open: RegExp, close: RegExp): Template => ({
+const interpolated = (open: RegExp, close: RegExp): StringTemplate => ({
   open,
   marks: regex("g")`\\[\s\S]|(?<close>${close})|(?<hole>[$#]\{|\$\()|(?<variable>\$[A-Za-z_]\w*)`,
 });

@@ -5,12 +5,10 @@ import { hasType, languageNamed, languageOf } from "../../model/languages.ts";
 import { countWhile, lastAtMost } from "../../text/binary-search.ts";
 import type { Dialect } from "../dialect.ts";
 import { DIALECTS, dialectOfLanguage } from "../dialects.ts";
-import { lex } from "../lexer.ts";
+import { latin1Of, lex, RegionCollector } from "../lexer.ts";
 import { MAX_PARSED_CHARACTERS, tooLarge } from "../limits.ts";
 import { withParser } from "../parser.ts";
 import { parserInput } from "../parser-input.ts";
-import { Ranges } from "../ranges.ts";
-import { sourceOf } from "../source.ts";
 import type { ByteRange } from "../structural/types.ts";
 import { readRegions } from "../tree.ts";
 import { embeddedCodeOf, roleInMarkup, unparsedLexes } from "./no-grammar.ts";
@@ -22,7 +20,7 @@ const SHEBANG = /^#!\s*\S*\/(?:env\s+(?:-\S+\s+)*)?([a-z]+)/;
 const INTERPRETERS: Readonly<Record<string, string>> = { node: "js", deno: "ts", bun: "ts", dash: "sh", ksh: "sh" };
 
 /** Why the roles in a text cannot be told. */
-export class Unparsed extends Error {}
+export class UnknownRolesError extends Error {}
 
 /** A file's language by its name, or else by the interpreter in its first line. */
 export function languageOfScript(path: string, text: Buffer): string | null {
@@ -32,7 +30,7 @@ export function languageOfScript(path: string, text: Buffer): string | null {
 
 /** The role of each of some whole words, which ascend. Throws `Unparsed`. */
 export async function rolesOf(language: string | null, text: Buffer, words: readonly ByteRange[]): Promise<Role[]> {
-  const source = sourceOf(text);
+  const source = latin1Of(text);
   const id = dialectOfLanguage(language);
   // The names in SQL are those of stored columns, which no rewrite of the source changes.
   if (id !== undefined && language !== "SQL") return rolesInDialect(DIALECTS[id], language, text, source, words);
@@ -41,7 +39,7 @@ export async function rolesOf(language: string | null, text: Buffer, words: read
   if (hasType(language, "data")) return all("data");
   if (hasType(language, "markup")) return rolesInMarkup(language, text, source, words);
   const readings = unparsedLexes(language).map((lexis) => {
-    const ranges = new Ranges();
+    const ranges = new RegionCollector();
     lex(text, lexis, ranges, source);
     return ranges.finish();
   });
@@ -74,7 +72,7 @@ async function rolesInDialect(
   source: string,
   words: readonly ByteRange[],
 ): Promise<Role[]> {
-  const ranges = new Ranges();
+  const ranges = new RegionCollector();
   const code = lexis && lex(text, lexis, ranges, source);
   let roles: Role[] | undefined;
   const read = (leafAt?: (word: ByteRange) => Occurrence["leaf"]): Role[] => {
@@ -100,7 +98,7 @@ async function rolesInDialect(
     },
   );
   if (roles || lexis) return roles ?? read();
-  throw new Unparsed("reason" in status ? status.reason : tooLarge(MAX_PARSED_CHARACTERS).reason);
+  throw new UnknownRolesError("reason" in status ? status.reason : tooLarge(MAX_PARSED_CHARACTERS).reason);
 }
 
 const isToken = (language: Language, word: string): boolean =>

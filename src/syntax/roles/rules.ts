@@ -1,5 +1,7 @@
 // Where a word is not what its surroundings suggest: the `n` of "\n" is no text, and the `name` of Rust's "{name}" is code.
+
 import type { Node, Tree } from "web-tree-sitter";
+import { depthChangeOf } from "../lexer.ts";
 
 export type Role =
   | "code"
@@ -31,8 +33,8 @@ export interface Occurrence {
   readonly code?: Buffer;
 }
 
-/** Gives another role, if it knows better. */
-type Rule = (occurrence: Occurrence, role: Role) => Role | false | undefined;
+/** Returns the right role where the given one is wrong. */
+type RoleRule = (occurrence: Occurrence, role: Role) => Role | false | undefined;
 
 const HYPHENATED = new Set(
   `Clojure,CMake,COBOL,Common Lisp,CSS,Dockerfile,Emacs Lisp,Fennel,fish,HCL,Janet,Just,Less,Makefile,Nix,Nushell,PostCSS,PowerShell,Racket,Raku,Sass,Scheme,SCSS,Shell,Stylus,Tcl,XSLT`.split(
@@ -42,7 +44,7 @@ const HYPHENATED = new Set(
 
 export const hasHyphensInNames = (language: string | null): boolean => HYPHENATED.has(language ?? "");
 
-const hyphens: Rule = ({ language, word, before, after }, role) => {
+const hyphens: RoleRule = ({ language, word, before, after }, role) => {
   if (role === "code" && !hasHyphensInNames(language)) return word.includes("-") && "none";
   // `parse-config-file` is another name, as `parse_config_file` is. `count-1` is a subtraction.
   const isJoined =
@@ -53,7 +55,7 @@ const hyphens: Rule = ({ language, word, before, after }, role) => {
 
 const endsInEscape = (text: string): boolean => text.endsWith("\\") && (/\\+$/.exec(text)?.[0].length ?? 0) % 2 === 1;
 
-const withinText: Rule = ({ word, before, after }, role) => {
+const withinText: RoleRule = ({ word, before, after }, role) => {
   if (role === "code") return undefined;
   if (/[A-Za-z]'$/.test(before) && /^(?:[stdm]|re|ve|ll)$/.test(word)) return "none";
   const isQuoted = role === "string" || role === "data";
@@ -71,7 +73,7 @@ const withinText: Rule = ({ word, before, after }, role) => {
 };
 
 /** As in `b"…"`, `r#"…"#` and `/…/g`. */
-const stringAffixes: Rule = ({ word, before, after, opensString, endsString }) =>
+const stringAffixes: RoleRule = ({ word, before, after, opensString, endsString }) =>
   ((opensString && word.length <= 3 && /^#*["']/.test(after)) ||
     (endsString && before.endsWith("/") && /^[dgimosuvxy]+$/.test(word))) &&
   "syntax";
@@ -80,21 +82,21 @@ const stringAffixes: Rule = ({ word, before, after, opensString, endsString }) =
 const FIXED =
   /^(?:true|false|null|nil|none|undefined|this|self|super|crate|iota|import|primitive_type|type_conversion|format_specifier|heredoc_(?:beginning|start|end)|\w+_(?:modifier|specifier))$/;
 
-const keywords: Rule = ({ leaf, word }, role) =>
+const keywords: RoleRule = ({ leaf, word }, role) =>
   leaf &&
   (FIXED.test(leaf.type) || (role === "code" && !leaf.isNamed && leaf.type.toLowerCase() === word.toLowerCase())) &&
   "syntax";
 
-const preprocessor: Rule = ({ before }, role) =>
+const preprocessor: RoleRule = ({ before }, role) =>
   role === "code" &&
   (/^\s*#\s*$/.test(before) ? "syntax" : /^\s*#\s*(?:include|import)\s*<[^>]*$/.test(before) && "string");
 
 /** As in `1.f`. */
-const numberSuffix: Rule = ({ word, before }, role) =>
+const numberSuffix: RoleRule = ({ word, before }, role) =>
   role === "code" && word.length === 1 && /(?<![\w.])\d+\.$/.test(before) && "syntax";
 
 /** As in `$"{day:d}"`. */
-const csharpFormat: Rule = ({ before, after }, role) =>
+const csharpFormat: RoleRule = ({ before, after }, role) =>
   role === "code" && /\$@?".*\{[^{}()]+:[^{}()]*$/.test(before) && /^[^{()]*(?:\}|$)/.test(after) && "syntax";
 
 /** How far back a rule looks for the call or the comment that a word is in. */
@@ -102,17 +104,17 @@ const LOOKBACK_BYTES = 4096;
 const EXAMPLE_OUTPUT = /\/\/ ?(?:unordered )?output:.*(?:\r?\n[ \t]*\/\/.*)*$/i;
 
 /** Comments that tools read: those that name files, tags and commands, and what an example must print. */
-const goDirectives: Rule = ({ before, source, start }, role) =>
+const goDirectives: RoleRule = ({ before, source, start }, role) =>
   role === "comment" &&
   (/^\s*\/\/(?:go:(?!linkname )| ?\+build )/.test(before) ||
     EXAMPLE_OUTPUT.test(source.slice(Math.max(0, start - LOOKBACK_BYTES), start))) &&
   "string";
 
 /** As in `std::result::Result`. */
-const standardLibrary: Rule = ({ before }, role) =>
+const standardLibrary: RoleRule = ({ before }, role) =>
   role === "code" && /(?<![\w:])(?:::)?std(?:::\w+)*::$/.test(before) && "syntax";
 
-const pythonComments: Rule = ({ leaf, before, after }, role) => {
+const pythonComments: RoleRule = ({ leaf, before, after }, role) => {
   if (role === "comment") return /#\s*$/.test(before) && after.startsWith(":") && "syntax";
   // A docstring is Python's doc comment, and its examples run.
   return (
@@ -125,7 +127,7 @@ const pythonComments: Rule = ({ leaf, before, after }, role) => {
 };
 
 /** `<label>` and `aria-label` are HTML's words, which JSX passes on as strings. */
-const jsx: Rule = ({ leaf, word, before }, role) => {
+const jsx: RoleRule = ({ leaf, word, before }, role) => {
   if (role !== "code" || !leaf) return undefined;
   if (leaf.type.endsWith("identifier") && leaf.text.includes("-")) return leaf.text === word ? "string" : "none";
   return /<\/?$/.test(before) && /^[a-z]/.test(word) && leaf.parent?.type.startsWith("jsx_") && "string";
@@ -147,7 +149,7 @@ function functionsOf(tree: Tree): Set<string | undefined> {
 }
 
 /** An argument is a string without quotes, unless its command takes the name of a variable or a function. So is a program. */
-const shellArguments: Rule = ({ leaf, word, before }, role) => {
+const shellArguments: RoleRule = ({ leaf, word, before }, role) => {
   if (role !== "code" || leaf?.type !== "word") return undefined;
   if (leaf.parent?.type === "command_name" && isPlain(word) && !functionsOf(leaf.tree).has(word)) return "string";
   const namesCode =
@@ -160,7 +162,7 @@ const BEFORE_VARIABLE =
   /(?:\$\{?|\$\(call |^\s*(?:export|override|define|ifn?def|ARG|ENV)\s+|\b(?:(?:un)?set|option|foreach|function|macro|(?:else)?if)\s*\((?:NOT )?)$/;
 
 /** A build file is mostly commands and paths without quotes, which are strings. */
-const buildWords: Rule = ({ word, before, after, source, end }, role) => {
+const buildWords: RoleRule = ({ word, before, after, source, end }, role) => {
   if (role !== "code" || BEFORE_VARIABLE.test(before) || (before.endsWith("$(") && /^[):]/.test(after)))
     return undefined;
   if (/^\s*$/.test(before) && /^[ \t]*[:?+!]*=/.test(source.slice(end, end + 80))) return undefined;
@@ -172,7 +174,7 @@ const FORMATTING_MACRO =
   /(?:(?:format|print|write|panic|assert|unreachable|todo|unimplemented|error|warn|info|debug|trace|log|bail|anyhow|ensure|eyre)\w*!|#\[(?:error|display))\s*$/;
 
 /** Rust's formatting macros take the variable that `{name}` or `{:width$}` names. */
-const rustFormat: Rule = ({ before, after, start, code }, role) => {
+const rustFormat: RoleRule = ({ before, after, start, code }, role) => {
   const isHole = /(?<!\{)(?:\{\{)*\{$/.test(before)
     ? /^[:}]/.test(after)
     : /\{[^{}]*:[^{}]*$/.test(before) && after.startsWith("$");
@@ -180,7 +182,7 @@ const rustFormat: Rule = ({ before, after, start, code }, role) => {
   let [at, depth, commas] = [start, 0, 0];
   while (depth >= 0 && --at >= Math.max(0, start - LOOKBACK_BYTES)) {
     const char = String.fromCharCode(code[at]);
-    depth += Number(")]}".includes(char)) - Number("([{".includes(char));
+    depth -= depthChangeOf(char);
     if (char === "," && depth === 0) commas++;
   }
   const [macro] = FORMATTING_MACRO.exec(code.toString("latin1", Math.max(0, at - 32), at)) ?? [];
@@ -190,7 +192,7 @@ const rustFormat: Rule = ({ before, after, start, code }, role) => {
 const IN_C = [preprocessor, numberSuffix];
 
 /** By Linguist's names. Each rule sees the role that those before it gave. */
-const RULES: Readonly<Record<string, readonly Rule[]>> = {
+const RULES: Readonly<Record<string, readonly RoleRule[]>> = {
   C: IN_C,
   "C#": [preprocessor, csharpFormat],
   "C++": [...IN_C, standardLibrary],

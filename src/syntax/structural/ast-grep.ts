@@ -6,29 +6,30 @@ import type * as AstGrep from "@ast-grep/wasm";
 import type { Language, Node, Tree } from "web-tree-sitter";
 import { assetPath } from "../../base/assets.ts";
 import type { AnalysisStatus } from "../../model/definitions.ts";
+import { countWhile } from "../../text/binary-search.ts";
 import { withParser } from "../parser.ts";
 import { SIGILS, type Sigil, type Syntax } from "./languages.ts";
 
 export type SgNode = AstGrep.SgNode;
 
 /** As much of a node as the matcher reads before it passes over one of the wrong kind. */
-export type Root = Pick<Node, "typeId" | "children">;
+export type MatcherRoot = Pick<Node, "typeId" | "children">;
 
 /** A grammar and the matcher. What they give lasts until the session ends. */
-export interface Session {
+export interface MatcherSession {
   readonly syntax: Syntax;
   parse(text: string): Node;
   /** Lends the tree of a text, which is freed at once. */
   withTree(text: string, read: (root: Node) => void): void;
   /** The same session, for patterns with another sigil. */
-  with(sigil: Sigil): Session;
+  with(sigil: Sigil): MatcherSession;
   /** A node as the matcher sees it. Only transforms read `source`, by code point. */
-  adopt(root: Root, source?: string): SgNode;
+  adopt(root: MatcherRoot, source?: string): SgNode;
 }
 
 interface Host {
   readonly language: Language;
-  parse(text: string): { readonly rootNode: Root };
+  parse(text: string): { readonly rootNode: MatcherRoot };
 }
 
 type Bindings = typeof AstGrep & WebAssembly.ModuleImports & { __wbg_set_wasm(exports: unknown): void };
@@ -78,14 +79,14 @@ function withoutEndToken(root: Node): Node {
 let loaded: Promise<Bindings> | undefined;
 
 /** Lends a session to `use`. Anything that it throws counts as a crash. */
-export async function withSession(syntax: Syntax, use: (session: Session) => void): Promise<AnalysisStatus> {
+export async function withSession(syntax: Syntax, use: (session: MatcherSession) => void): Promise<AnalysisStatus> {
   loaded ??= load();
   const bindings = await loaded;
   const status = await withParser(syntax.grammar, (parseTree, language) => {
     const trees: Tree[] = [];
     const parse = (text: string): Node => withoutEndToken(trees[trees.push(parseTree(text)) - 1].rootNode);
     const forPatterns: Host = { language, parse: (text) => ({ rootNode: parse(text) }) };
-    const sessionWith = (sigil: Sigil): Session => ({
+    const sessionWith = (sigil: Sigil): MatcherSession => ({
       syntax: { ...syntax, sigil },
       parse,
       withTree(text, read) {
@@ -106,4 +107,34 @@ export async function withSession(syntax: Syntax, use: (session: Session) => voi
   });
   if ("reason" in status) loaded = undefined;
   return status;
+}
+
+// The matcher's transforms cut the source by code points, at the positions that tree-sitter gives in UTF-16 units.
+
+/** The positions of a text in both units. */
+export class CodePoints {
+  /** Where each character of two units starts, in units. */
+  readonly #pairs: number[];
+
+  constructor(text: string) {
+    this.#pairs = Array.from(text.matchAll(/[\u{10000}-\u{10ffff}]/gu), ({ index }) => index);
+  }
+
+  toUnits(point: number): number {
+    return point + countWhile(this.#pairs.length, (i) => this.#pairs[i] - i < point);
+  }
+
+  /** A node, and all that is reached from it, with positions in code points. */
+  view<T>(value: T): T {
+    if (this.#pairs.length === 0 || typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => this.view(item)) as T;
+    return new Proxy(value, {
+      get: (target, key) => {
+        const member = Reflect.get(target, key);
+        if (typeof member === "function") return (...args: unknown[]) => this.view(member.apply(target, args));
+        if (key !== "startIndex" && key !== "endIndex") return this.view(member);
+        return Number(member) - countWhile(this.#pairs.length, (i) => this.#pairs[i] < Number(member));
+      },
+    });
+  }
 }

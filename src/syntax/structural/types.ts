@@ -107,7 +107,7 @@ export interface StructuralMatch extends ByteRange {
 }
 
 /** A line that holds a pattern's words in code that was not parsed. */
-export interface Unparsed {
+export interface UnparsedLine {
   readonly line: number;
   readonly reason: string;
 }
@@ -117,5 +117,5 @@ export interface TextMatches {
   readonly matches: readonly StructuralMatch[];
   /** Why the text could not be searched, if it could not. */
   readonly omitted?: string;
-  readonly unparsed?: readonly Unparsed[];
+  readonly unparsed?: readonly UnparsedLine[];
 }

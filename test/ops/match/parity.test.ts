@@ -5,7 +5,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { astGrepPath } from "../../../bench/ast-grep.ts";
-import { loadRules } from "../../../src/syntax/structural/rules.ts";
+import { loadRules } from "../../../src/syntax/structural/compile/rule-file.ts";
 import { tempTree } from "../../support/files.ts";
 import { openDowse } from "../../support/product.ts";
 import { matchText } from "../../syntax/structural/support.ts";

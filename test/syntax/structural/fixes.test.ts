@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { spliced } from "../../../src/ops/rewrite/edits/edit.ts";
 import { editsFromMatches } from "../../../src/ops/rewrite/edits/structural-editor.ts";
-import { loadRules } from "../../../src/syntax/structural/rules.ts";
+import { loadRules } from "../../../src/syntax/structural/compile/rule-file.ts";
 import { matchText } from "./support.ts";
 
 const FILES = {

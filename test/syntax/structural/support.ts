@@ -1,5 +1,5 @@
-import { checkQuestion, languageFor, rulesFor } from "../../../src/syntax/structural/compile.ts";
-import { runRules } from "../../../src/syntax/structural/match-text.ts";
+import { checkQuestion, languageFor, rulesFor } from "../../../src/syntax/structural/compile/compile.ts";
+import { runRules } from "../../../src/syntax/structural/run/run-rules.ts";
 
 /** The matches in one text, whose path gives its language. */
 export async function matchText(question, path, text) {

@@ -3,7 +3,7 @@
 import type { Pattern } from "../../../model/pattern.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
 import { languagesReserving } from "../../../syntax/roles/reserved-words.ts";
-import { languageOfScript, rolesOf, Unparsed } from "../../../syntax/roles/roles.ts";
+import { languageOfScript, rolesOf, UnknownRolesError } from "../../../syntax/roles/roles.ts";
 import { hasHyphensInNames, type Role } from "../../../syntax/roles/rules.ts";
 import type { ByteRange } from "../../../syntax/structural/types.ts";
 import type { Editor, EditorResult, RenameConflict } from "./edit.ts";
@@ -57,7 +57,7 @@ export function renameEditor({ spellings, everywhere, allowsMerge }: RenameSpec)
     const language = languageOfScript(path, text);
     const words = matchesOf(text, matcher);
     const roles = await rolesOf(language, text, words).catch((error: unknown) => {
-      throw error instanceof Unparsed
+      throw error instanceof UnknownRolesError
         ? new FileRefusal(`its code cannot be told from its strings: ${error.message}`)
         : error;
     });

@@ -1,5 +1,5 @@
-import { languageFor, rulesFor } from "../../../syntax/structural/compile.ts";
-import { runRules } from "../../../syntax/structural/match-text.ts";
+import { languageFor, rulesFor } from "../../../syntax/structural/compile/compile.ts";
+import { runRules } from "../../../syntax/structural/run/run-rules.ts";
 import type { Question, StructuralMatch } from "../../../syntax/structural/types.ts";
 import { appliesTo } from "../../match/rule-paths.ts";
 import type { Editor, EditorResult } from "./edit.ts";

@@ -1,8 +1,8 @@
 // Whether edits add to a file's syntax errors. Parsing the whole file costs more than the rest of a rewrite, so the
 // edited declarations are tried alone first.
 
-import { cutsOf, type Statements } from "../../../syntax/structural/cuts.ts";
 import { syntaxOf } from "../../../syntax/structural/languages.ts";
+import { cutsOf, type StatementSyntax } from "../../../syntax/structural/run/statements.ts";
 import { countSyntaxErrors } from "../../../syntax/structural/syntax-errors.ts";
 import type { ByteRange } from "../../../syntax/structural/types.ts";
 import { countWhile } from "../../../text/binary-search.ts";
@@ -16,7 +16,7 @@ const MAX_CHECKED_BYTES = 8 << 20;
 const CONDITIONAL = /#\s*(?:if|el|endif)/;
 
 /** A text without the top-level declarations that no range touches, and those declarations. */
-function split(text: Buffer, statements: Statements, ranges: readonly ByteRange[]): { kept: Buffer; cut: Buffer } {
+function split(text: Buffer, statements: StatementSyntax, ranges: readonly ByteRange[]): { kept: Buffer; cut: Buffer } {
   let keptUntil = 0;
   const cuts = cutsOf(text, statements, (start, end) => {
     // What a block may hold depends on its head, so a declaration is kept whole.

@@ -3,7 +3,7 @@ import type { OutlineLookup, Regions } from "../../../corpus/outlines.ts";
 import type { Region } from "../../../model/definitions.ts";
 import type { Lines, Snapshot } from "../../../model/store.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
-import { regionAt } from "../../symbols/context.ts";
+import { regionAt } from "../../symbols/line-context.ts";
 import { Level, Literal, type Needle, type Span } from "./needle.ts";
 
 /** What `in:` asks: a match counts only if it starts in one kind of region. */

@@ -1,5 +1,5 @@
 import { LineCollector } from "../../../corpus/line-sets.ts";
-import type { Located, OutlineLookup } from "../../../corpus/outlines.ts";
+import type { LocatedDefinition, OutlineLookup } from "../../../corpus/outlines.ts";
 import type { Definition } from "../../../model/definitions.ts";
 import type { Scope } from "../../../model/store.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
@@ -50,13 +50,13 @@ export class SymbolFinder {
 
   async matching(needle: Needle, scope: Scope): Promise<void> {
     const { linePlan, pattern } = needle;
-    const outlines = await this.#outlines.holding(linePlan, scope);
+    const outlines = await this.#outlines.snapshotForPlan(linePlan, scope);
     const candidates = await outlines.candidates(linePlan, scope);
     const found = new LineCollector();
     for await (const { rows, lines } of outlines.read(candidates, { matching: pattern, signal: this.#signal })) {
       for (let i = 0; i < rows.length; i++) found.add(rows[i], lines[i]);
     }
-    this.#add(await this.#outlines.at(found.finish()), ({ definition }) =>
+    this.#add(await this.#outlines.definitionsAt(found.finish()), ({ definition }) =>
       needle instanceof Literal ? needle.levelIn(definition.name) : Level.word,
     );
   }
@@ -75,14 +75,15 @@ export class SymbolFinder {
     });
   }
 
-  async #withWord(key: string, scope: Scope): Promise<Located[]> {
-    const found: Located[][] = [];
-    for (const { lines } of await this.#outlines.named(key, 0, scope)) found.push(await this.#outlines.at(lines));
+  async #withWord(key: string, scope: Scope): Promise<LocatedDefinition[]> {
+    const found: LocatedDefinition[][] = [];
+    for (const { lines } of await this.#outlines.definedWords(key, 0, scope))
+      found.push(await this.#outlines.definitionsAt(lines));
     return found.flat().sort((a, b) => a.row - b.row || a.definition.line - b.definition.line);
   }
 
   /** The definitions ascend by row and line. */
-  #add(found: readonly Located[], levelOf: (located: Located) => number): void {
+  #add(found: readonly LocatedDefinition[], levelOf: (located: LocatedDefinition) => number): void {
     const byLevel = Array.from({ length: Level.word + 1 }, () => ({ lines: new LineCollector(), row: -1, line: 0 }));
     for (const located of found) {
       const { row, definition } = located;

@@ -5,7 +5,7 @@ import type { Definition } from "../../../model/definitions.ts";
 import type { Hit, Snippet } from "../../../model/page.ts";
 import type { Repository } from "../../../model/repositories.ts";
 import { hitMakerOf, type SortOptions, sortKeyOf } from "../../page.ts";
-import { LineContexts } from "../../symbols/context.ts";
+import { LineContexts } from "../../symbols/line-context.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { isWhole, kindOf, occurrences, type Span } from "../matching/needle.ts";
 import type { ExactText } from "../ranking/exact-text.ts";
@@ -92,7 +92,7 @@ export async function excerptsOf(
     return { lines: Array.from({ length }, (_, i) => i + 1), total: 0 };
   });
   const linesByRow = new Map(rows.map((row, i) => [row, choices[i].lines]));
-  const definitions = await outlines.over(linesByRow);
+  const definitions = await outlines.definitionsAround(linesByRow);
   const keepInRegion = terms.some(({ term }) => term.isSymbol) ? undefined : await regionFilter?.spanFilterFor(rows);
   const contexts = new Map(
     Array.from(definitions, ([row, found]) => [row, new LineContexts(found, linesByRow.get(row) ?? [])]),

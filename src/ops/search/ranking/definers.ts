@@ -91,7 +91,7 @@ export class Definers {
       const key = keyOf(word);
       if (edits === 0 || seen.size === seen.add(`${terms.length} ${key}`).size) continue;
       const maxLevel = levelOfEdits(edits);
-      for (const { spelling, lines } of await outlines.named(key, 0, this.#scope)) {
+      for (const { spelling, lines } of await outlines.definedWords(key, 0, this.#scope)) {
         this.words.add(spelling);
         if (terms.length < this.#terms.length) for (const term of terms) this.#markDefining(term, lines);
         else
@@ -109,7 +109,9 @@ export class Definers {
     const possible = rows.filter((row) => this.maxLevels[row] !== Level.none).sort((a, b) => a - b);
     if (possible.length === 0) return;
     for (const { lines, levelOf } of this.#candidates) {
-      for (const { row, definition } of await this.#evaluation.searcher.outlines.at(linesIn(lines, possible))) {
+      for (const { row, definition } of await this.#evaluation.searcher.outlines.definitionsAt(
+        linesIn(lines, possible),
+      )) {
         const level = levelOf(definition, row);
         if (level === Level.none) continue;
         const likeness = likenessOf(this.#text, definition.name, level);
@@ -135,7 +137,7 @@ export class Definers {
     if (key === "") return;
     const levelOf: CandidateLines["levelOf"] = (definition, row) =>
       levelAsName(name, definition, corpus.snapshot.rows.paths[row]);
-    for (const { spelling, lines } of await outlines.named(key, 0, this.#scope)) {
+    for (const { spelling, lines } of await outlines.definedWords(key, 0, this.#scope)) {
       const maxLevel = this.#terms.length > 1 ? Level.style : name.text.includes(spelling) ? Level.word : Level.case;
       this.#addCandidates({
         lines,
@@ -153,7 +155,7 @@ export class Definers {
     const plan = planOfNeighbours(terms.map(({ term }) => term.text));
     const key = nameKeyOf(this.#text);
     this.#addCandidates({
-      lines: await this.#evaluation.searcher.outlines.mentioning(plan, this.#scope),
+      lines: await this.#evaluation.searcher.outlines.candidateLines(plan, this.#scope),
       maxLevel: Level.part,
       levelOf: ({ name }) => (nameKeyOf(name).includes(key) ? Level.part : Level.none),
     });
@@ -164,7 +166,7 @@ export class Definers {
     for (const term of this.#terms) {
       const key = nameKeyOf(term.term.text);
       if (key.length <= SHORT_NAME_CHARS) continue;
-      for (const { lines } of await this.#evaluation.searcher.outlines.named(key, 0, this.#scope))
+      for (const { lines } of await this.#evaluation.searcher.outlines.definedWords(key, 0, this.#scope))
         this.#markDefining(term, lines);
     }
   }
