@@ -27,9 +27,20 @@ const nameOf = (path: string): string => createHash("sha256").update(pathToBytes
 
 export class Home {
   readonly path: string;
+  readonly repositories: DiskDirectory;
+  readonly namedIndex: DiskDirectory;
+  readonly listings: string;
+  readonly catalogLock: string;
+  /** A clone's lock has the clone's name. */
+  readonly cloneLocks: string;
 
   constructor(path: string) {
     this.path = path;
+    this.repositories = new DiskDirectory(join(path, "repositories"));
+    this.namedIndex = new DiskDirectory(join(path, "repositories", "named"));
+    this.listings = join(path, "listings");
+    this.catalogLock = join(path, "repositories", "catalog.lock");
+    this.cloneLocks = join(path, "repositories", "syncing");
   }
 
   /** Where the tree at a real path is or would be indexed. */
@@ -46,29 +57,8 @@ export class Home {
     return new DiskDirectory(join(this.path, "journals", nameOf(root)));
   }
 
-  get repositories(): DiskDirectory {
-    return new DiskDirectory(join(this.path, "repositories"));
-  }
-
-  get namedIndex(): DiskDirectory {
-    return new DiskDirectory(join(this.path, "repositories", "named"));
-  }
-
   cloneOf(id: string): string {
     return join(this.path, "repositories", "clones", nameOf(id));
-  }
-
-  get listings(): string {
-    return join(this.path, "listings");
-  }
-
-  get catalogLock(): string {
-    return join(this.path, "repositories", "catalog.lock");
-  }
-
-  /** A clone's lock has the clone's name. */
-  get cloneLocks(): string {
-    return join(this.path, "repositories", "syncing");
   }
 
   listingLockOf(key: string): string {

@@ -1,7 +1,7 @@
 // The one way in which an operation is run, whoever asks and wherever its corpus is kept.
 
 import type { ScopeOptions } from "../corpus/branches.ts";
-import type { ViewOptions } from "../corpus/repositories/store.ts";
+import type { CorpusOptions } from "../corpus/repositories/store.ts";
 import type { CallOptions, HeldCorpus } from "../model/corpus.ts";
 import type { LazyRepositoryFilter } from "../model/repository-filter.ts";
 import { ANY_REPOSITORY, allOf } from "../model/repository-filter.ts";
@@ -9,7 +9,7 @@ import type { Operation, Resources } from "../ops/operation.ts";
 import type { DraftOptions } from "../ops/symbols/draft.ts";
 
 /** What a corpus is opened for. */
-export interface CorpusRequest extends ViewOptions {
+export interface CorpusRequest extends CorpusOptions {
   /** Even a single directory is to be shown as a named repository. */
   readonly asNamed?: boolean;
 }

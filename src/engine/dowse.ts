@@ -279,12 +279,12 @@ export class Dowse {
 
   /** @internal Whether it has opened a tree, or searched the named repositories. */
   get hasUsedIndex(): boolean {
-    return this.#trees.open.size > 0 || this.#hasOpenedNamed;
+    return this.#trees.byRoot.size > 0 || this.#hasOpenedNamed;
   }
 
   /** @internal The roots of the trees that are open. */
   get openTrees(): string[] {
-    return [...this.#trees.open.keys()];
+    return [...this.#trees.byRoot.keys()];
   }
 
   /** @internal How much indexing a question about a directory would wait for. Undefined if no index holds it. */
@@ -299,7 +299,7 @@ export class Dowse {
 
   /** @internal The `source` that searches these directories as one. */
   sourceOf(directories: readonly NamedDirectory[]): CorpusSource {
-    return directoriesSource(directories, ({ dir }, options) => this.#trees.view(dir, options));
+    return directoriesSource(directories, ({ dir }, options) => this.#trees.open(dir, options));
   }
 
   /** @internal Lends a corpus of all named repositories. */
@@ -315,7 +315,7 @@ export class Dowse {
   /** @internal Lends a fresh corpus of a directory, if an index holds it. */
   async cover<T>(dir: string, options: CallOptions, use: (corpus: Corpus | undefined) => Promise<T>): Promise<T> {
     this.#calls.admit(options);
-    const corpus = await this.#trees.covering(dir, options);
+    const corpus = await this.#trees.openIndexed(dir, options);
     return use(corpus).finally(() => corpus?.release());
   }
 
@@ -345,11 +345,11 @@ export class Dowse {
   /** Indexes a directory on first use. */
   async #open({ dir, all, source }: DirectoryOptions, request: CorpusRequest): Promise<HeldCorpus> {
     if (source) return source(request);
-    if (!all) return this.#trees.view(dir ?? ".", request);
+    if (!all) return this.#trees.open(dir ?? ".", request);
     if (dir !== undefined)
       throw new DowseError("bad-argument", "--all and --dir exclude each other; narrow --all with repo: and path:");
     const store = await this.#store.get();
-    const corpus = await store.view(request);
+    const corpus = await store.open(request);
     this.#hasOpenedNamed = true;
     if (corpus.repositories.length > 0) return corpus;
     corpus.release();
@@ -359,7 +359,7 @@ export class Dowse {
   /** For `grep`, which can do without an index: none is made or updated, and one that cannot be read is passed over. */
   async #openPartial(dir: string, options: CallOptions): Promise<HeldCorpus | undefined> {
     try {
-      return await this.#trees.partialView(dir, options);
+      return await this.#trees.openPartial(dir, options);
     } catch (error) {
       if (!(error instanceof DowseError && (error.code === "storage" || isDamage(error)))) throw error;
       options.onNotice?.(`searching without the index: ${error.message}`);

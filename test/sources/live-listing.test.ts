@@ -306,7 +306,10 @@ describe.runIf(process.platform === "linux")("a watcher", () => {
       /max_user_watches/,
       () =>
         fs.watch.mockImplementation((path, ...rest) => {
-          if (path.endsWith("/b")) throw systemError("ENOSPC", "System limit for number of file watchers reached");
+          if (path.endsWith("/b"))
+            throw Object.assign(systemError("ENOSPC", "System limit for number of file watchers reached"), {
+              syscall: "watch",
+            });
           return realFs.watch(path, ...rest);
         }),
     ],

@@ -6,13 +6,11 @@ import type { ClusterCatalog, ListedDocument } from "../../store/opensearch/cata
 import { IndexerGroup } from "../../store/opensearch/catalog/indexer-group.ts";
 import { isLeased } from "../../store/opensearch/catalog/lease.ts";
 import { type CatalogDocument, isWanted, tagOf } from "../../store/opensearch/catalog/record.ts";
-import { sweepRemoved } from "../../store/opensearch/write/sweep.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
 import type { ListEntry } from "../repositories/list/entries.ts";
 import type { DueRepository, SyncSchedule } from "../repositories/store.ts";
 import type { Fetcher, RepositorySyncOptions, SyncedRepository } from "../sync/sync.ts";
 import type { Indexer } from "./indexer.ts";
-import { StagingIndex } from "./staging-index.ts";
 
 /** Any indexer may take a repository that its own has left waiting for a whole interval, and at least this long. */
 const MIN_OVERDUE_MS = 5 * 60_000;
@@ -29,20 +27,18 @@ function dueAt(record: Document, everyMs: number): number {
 export class ClusterSchedule implements SyncSchedule {
   readonly #catalog: ClusterCatalog<RepositoryRecord>;
   readonly #indexer: Indexer;
-  readonly #folders: string;
   readonly #group: IndexerGroup;
   /** The tags that were this indexer's and due at the last look. */
   #due = new Set<string>();
   #tidiedAt = Date.now();
 
-  constructor(catalog: ClusterCatalog<RepositoryRecord>, indexer: Indexer, folders: string) {
+  constructor(catalog: ClusterCatalog<RepositoryRecord>, indexer: Indexer) {
     this.#catalog = catalog;
     this.#indexer = indexer;
-    this.#folders = folders;
     // The indexer's id stays the same after a restart, so that it gets the repositories whose clones it has.
     this.#group = new IndexerGroup(
       catalog.cluster,
-      createHash("sha256").update(`${hostname()} ${folders}`).digest().readInt32LE(),
+      createHash("sha256").update(`${hostname()} ${indexer.folders}`).digest().readInt32LE(),
     );
   }
 
@@ -83,14 +79,9 @@ export class ClusterSchedule implements SyncSchedule {
     );
   }
 
-  async upkeep(everyMs: number, { signal }: CallOptions): Promise<void> {
+  async upkeep(everyMs: number, options: CallOptions): Promise<void> {
     if (Date.now() <= this.#tidiedAt + Math.max(everyMs, MIN_OVERDUE_MS)) return;
-    const records = await this.#catalog.records({ signal, withTimes: true });
-    await sweepRemoved(this.#catalog, signal);
-    const own = new Set(
-      records.flatMap(({ tag, known }) => (known.kind === "directory" || this.#group.isOwn(tag) ? tag : [])),
-    );
-    await StagingIndex.tidy(this.#folders, (tag) => own.has(tag));
+    await this.#indexer.tidy(({ tag, known }) => known.kind === "directory" || this.#group.isOwn(tag), options);
     this.#tidiedAt = Date.now();
   }
 

@@ -10,18 +10,17 @@ import { isWanted, tagOf } from "../../store/opensearch/catalog/record.ts";
 import type { Cluster } from "../../store/opensearch/connection/cluster.ts";
 import { ClusterDocuments } from "../../store/opensearch/documents.ts";
 import { openCluster, storedBytes } from "../../store/opensearch/open.ts";
-import { sweepRemoved } from "../../store/opensearch/write/sweep.ts";
 import type { Home } from "../home.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import type { CatalogRevision, NamedStore, SyncActivity, ViewOptions } from "../repositories/store.ts";
+import type { CatalogRevision, CorpusOptions, NamedStore, SyncActivity } from "../repositories/store.ts";
 import type { IndexStatus } from "../status.ts";
 import type { Fetcher, RepositorySyncOptions, SyncedRepository } from "../sync/sync.ts";
 import { namedCorpus } from "../sync/sync-status.ts";
 import { revise, underLease, unlist } from "./catalog-edits.ts";
+import { ClusterRowSource } from "./cluster-rows.ts";
 import { ClusterSchedule } from "./cluster-schedule.ts";
-import { ClusterView } from "./cluster-view.ts";
 import { Indexer } from "./indexer.ts";
-import { cloneIn, StagingIndex } from "./staging-index.ts";
+import { cloneIn } from "./staging-index.ts";
 
 /** The named repositories in OpenSearch, which any number of machines read and sync. */
 class ClusterStore implements NamedStore {
@@ -30,33 +29,30 @@ class ClusterStore implements NamedStore {
   readonly listingCache: string;
   readonly schedule: ClusterSchedule;
   readonly #catalog: ClusterCatalog<RepositoryRecord>;
-  readonly #view: ClusterView;
+  readonly #rows: ClusterRowSource;
   readonly #indexer: Indexer;
-  /** Where this machine's staging indexes are. */
-  readonly #folders: string;
 
   constructor(home: Home, cluster: Cluster, pool: Pool) {
     this.place = `${cluster.aliasOf("*")} at ${cluster.address}`;
     this.documents = new ClusterDocuments(cluster);
     this.listingCache = home.listings;
     this.#catalog = new ClusterCatalog(cluster);
-    this.#view = new ClusterView(this.#catalog);
-    this.#folders = home.stagingOf(cluster.aliasOf("repositories"));
-    this.#indexer = new Indexer(this.#catalog, this.#folders, pool);
-    this.schedule = new ClusterSchedule(this.#catalog, this.#indexer, this.#folders);
+    this.#rows = new ClusterRowSource(this.#catalog);
+    this.#indexer = new Indexer(this.#catalog, home.stagingOf(cluster.aliasOf("repositories")), pool);
+    this.schedule = new ClusterSchedule(this.#catalog, this.#indexer);
   }
 
   catalog({ signal }: CallOptions): Promise<readonly RepositoryRecord[]> {
     return this.#catalog.current({ signal, withTimes: true });
   }
 
-  async view(options: ViewOptions): Promise<HeldCorpus> {
-    return namedCorpus(this, await this.#view.view(options));
+  async open(options: CorpusOptions): Promise<HeldCorpus> {
+    return namedCorpus(this, await this.#rows.open(options));
   }
 
   async status(options: CallOptions): Promise<IndexStatus> {
     const { cluster } = this.#catalog;
-    const { repositories, listing } = await this.view({ ...options, repositoryFilter: () => NO_ROWS });
+    const { repositories, listing } = await this.open({ ...options, repositoryFilter: () => NO_ROWS });
     const totals = (await this.#catalog.records(options)).flatMap(({ known, head }) =>
       head && !known.isUnreachable ? head.totals : [],
     );
@@ -72,7 +68,7 @@ class ClusterStore implements NamedStore {
   }
 
   cloneOf({ id }: RepositoryRecord): string {
-    return cloneIn(join(this.#folders, tagOf(id)));
+    return cloneIn(join(this.#indexer.folders, tagOf(id)));
   }
 
   listing<T>(key: string, options: CallOptions, list: (signal: AbortSignal) => Promise<T>): Promise<T> {
@@ -110,10 +106,8 @@ class ClusterStore implements NamedStore {
     await this.#catalog.cluster.close();
   }
 
-  async tidy({ signal }: CallOptions): Promise<void> {
-    const tags = new Set((await this.#catalog.records({ signal, withTimes: true })).map(({ tag }) => tag));
-    await sweepRemoved(this.#catalog, signal);
-    await StagingIndex.tidy(this.#folders, (tag) => tags.has(tag));
+  tidy(options: CallOptions): Promise<void> {
+    return this.#indexer.tidy(() => true, options);
   }
 }
 

@@ -1,11 +1,12 @@
 import { DowseError } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
+import type { CallOptions } from "../../model/corpus.ts";
 import type { Ref } from "../../model/repositories.ts";
 import { compactClone } from "../../sources/git/clone.ts";
-import type { ClusterCatalog } from "../../store/opensearch/catalog/catalog.ts";
+import type { ClusterCatalog, ListedDocument } from "../../store/opensearch/catalog/catalog.ts";
 import { Lease, LeaseLost } from "../../store/opensearch/catalog/lease.ts";
 import { type CatalogDocument, type Head, isWanted } from "../../store/opensearch/catalog/record.ts";
-import { sweep } from "../../store/opensearch/write/sweep.ts";
+import { sweep, sweepRemoved } from "../../store/opensearch/write/sweep.ts";
 import { isOutdated, upload } from "../../store/opensearch/write/upload.ts";
 import { Mutex } from "../lifecycle/mutex.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
@@ -34,15 +35,16 @@ interface BuiltHead {
 
 /** Syncs single repositories under their leases. Wherever it is killed or stalls, the last head stays whole. */
 export class Indexer {
+  /** Where this machine's staging indexes are. */
+  readonly folders: string;
   readonly #catalog: ClusterCatalog<RepositoryRecord>;
-  readonly #folders: string;
   readonly #pool: Pool;
   /** Indexing takes all cores and much memory. Fetching and uploading go on beside it. */
   readonly #mutex = new Mutex();
 
   constructor(catalog: ClusterCatalog<RepositoryRecord>, folders: string, pool: Pool) {
     this.#catalog = catalog;
-    this.#folders = folders;
+    this.folders = folders;
     this.#pool = pool;
   }
 
@@ -82,6 +84,13 @@ export class Indexer {
     }
     await sweep(this.#catalog, tag, options.signal);
     return synced;
+  }
+
+  /** Deletes what removed repositories left in the cluster, and the staging indexes of all but those that `isKept`. */
+  async tidy(isKept: (record: ListedDocument<RepositoryRecord>) => boolean, { signal }: CallOptions): Promise<void> {
+    const records = await this.#catalog.records({ signal, withTimes: true });
+    await sweepRemoved(this.#catalog, signal);
+    await StagingIndex.tidy(this.folders, new Set(records.filter(isKept).map(({ tag }) => tag)));
   }
 
   /** A sync that was cancelled does not count as tried. */
@@ -130,7 +139,7 @@ export class Indexer {
 
   async #build(record: Document, known: RepositoryRecord, fetch: Fetcher, options: BuildOptions): Promise<BuiltHead> {
     const old = options.rebuild || isOutdated(record.head) ? undefined : record.head;
-    const staging = await StagingIndex.open(this.#folders, record.tag, this.#pool);
+    const staging = await StagingIndex.open(this.folders, record.tag, this.#pool);
     try {
       const refs =
         known.kind === "git" ? await fetch(known, staging.clone, { ...options, unless: old?.refs }) : undefined;

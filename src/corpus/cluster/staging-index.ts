@@ -50,10 +50,10 @@ export class StagingIndex {
     });
   }
 
-  /** Deletes those that are not in use, except those whose tag `isKept`. */
-  static async tidy(folders: string, isKept: (tag: string) => boolean): Promise<void> {
+  /** Deletes those that are not in use, except those with these tags. */
+  static async tidy(folders: string, keptTags: ReadonlySet<string>): Promise<void> {
     for (const name of await readdir(folders).catch(() => [])) {
-      const unlock = isKept(name) ? undefined : tryLock(join(folders, name, "lock"));
+      const unlock = keptTags.has(name) ? undefined : tryLock(join(folders, name, "lock"));
       if (unlock) await rm(join(folders, name), { recursive: true, force: true }).finally(unlock);
     }
   }

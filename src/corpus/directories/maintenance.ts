@@ -95,7 +95,7 @@ export class IndexMaintenance {
         if (roots.length === 0 && isOld(changedAt)) await this.#delete(directory, options);
         for (const root of roots) {
           const isGone = !existsSync(nativePath(`${root}/`));
-          const isUnused = !this.#trees.open.has(root) && isOld(this.#home.lastUsed(root) ?? changedAt);
+          const isUnused = !this.#trees.byRoot.has(root) && isOld(this.#home.lastUsed(root) ?? changedAt);
           if (!isGone && !isUnused) continue;
           await this.remove(root, directory, options);
           options.onNotice?.(
@@ -138,7 +138,7 @@ export class IndexMaintenance {
           trees.push({
             ...summaryOf(root, snapshot.table),
             indexedAt: new Date(committedAt).toISOString(),
-            watcher: this.#trees.open.get(root)?.watcher ?? "none",
+            watcher: this.#trees.byRoot.get(root)?.watcher ?? "none",
             definitions: await definitionsOf(corpus).finally(() => outlines.snapshot.release()),
           });
         });
@@ -156,7 +156,7 @@ export class IndexMaintenance {
     { signal, onNotice }: CallOptions,
     isUnwanted = (): boolean => true,
   ): Promise<void> {
-    for (const [root, tree] of this.#trees.open) {
+    for (const [root, tree] of this.#trees.byRoot) {
       if (tree.indexPath === directory.path && isUnwanted()) await this.#trees.close(root, false);
     }
     for (const target of [this.#home.outlinesOf(directory), directory]) {

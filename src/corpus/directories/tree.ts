@@ -12,8 +12,7 @@ import { indexOfPath, rangeOfPath } from "../../text/paths.ts";
 import type { Home } from "../home.ts";
 import type { Repair } from "../lifecycle/healing-snapshot.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
-import type { HeldSnapshots } from "../lifecycle/outline-source.ts";
-import { OutlineSource } from "../lifecycle/outline-source.ts";
+import { type HeldSnapshots, OutlineSource } from "../lifecycle/outline-source.ts";
 import { type IndexSummary, summaryOf } from "../status.ts";
 import { directoryCorpus } from "./directory-corpus.ts";
 
@@ -78,7 +77,7 @@ export class Tree {
   }
 
   /** The directory `under` as it is now. Indexes the tree if need be. */
-  async view(under: string, options: CallOptions): Promise<HeldSnapshots & Corpus> {
+  async open(under: string, options: CallOptions): Promise<HeldSnapshots & Corpus> {
     const frozen = this.#freshness === "frozen" ? this.#index.snapshot?.hold() : undefined;
     const snapshot = frozen ?? (await this.#lifecycle.update(options, (exclusive) => this.#refresh(under, exclusive)));
     return this.#corpusOf(snapshot, this.#repairFor(options), under, options);
@@ -88,7 +87,7 @@ export class Tree {
    * The directory `under` as it is now, for a caller that can read files itself: those that changed since they were indexed
    * are omitted. It waits for no update and no lock, and indexes nothing. Undefined if the index is of no use just now.
    */
-  partialView(under: string, options: CallOptions): Promise<HeldCorpus | undefined> {
+  openPartial(under: string, options: CallOptions): Promise<HeldCorpus | undefined> {
     return this.#lifecycle.read(async () => {
       const stored = await this.#storedListing();
       const listing = stored && (await this.#listForGrep(under, stored, options));

@@ -54,7 +54,7 @@ export class Trees {
   readonly #freshness: Freshness;
   readonly #pool: Pool;
   /** By root, the most recently used last. */
-  readonly #open = new Map<string, Tree>();
+  readonly #byRoot = new Map<string, Tree>();
   readonly #closing = new Set<Promise<void>>();
 
   constructor(home: Home, freshness: Freshness, pool: Pool) {
@@ -63,29 +63,29 @@ export class Trees {
     this.#pool = pool;
   }
 
-  get open(): ReadonlyMap<string, Tree> {
-    return this.#open;
+  get byRoot(): ReadonlyMap<string, Tree> {
+    return this.#byRoot;
   }
 
   /** A corpus of a directory from the nearest index that holds it. */
-  covering(dir: string, options: CallOptions): Promise<HeldCorpus | undefined> {
-    return this.#nearest(realDirectory(dir), (tree, under) => tree.view(under, options));
+  openIndexed(dir: string, options: CallOptions): Promise<HeldCorpus | undefined> {
+    return this.#nearest(realDirectory(dir), (tree, under) => tree.open(under, options));
   }
 
   /** The same without indexing or waiting: the files that have changed are omitted. */
-  partialView(dir: string, options: CallOptions): Promise<HeldCorpus | undefined> {
-    return this.#nearest(realDirectory(dir), (tree, under) => tree.partialView(under, options));
+  openPartial(dir: string, options: CallOptions): Promise<HeldCorpus | undefined> {
+    return this.#nearest(realDirectory(dir), (tree, under) => tree.openPartial(under, options));
   }
 
   /** A corpus of a directory, which is indexed if no index holds it. */
-  async view(dir: string, options: CallOptions): Promise<HeldCorpus> {
-    const corpus = await this.covering(dir, options);
+  async open(dir: string, options: CallOptions): Promise<HeldCorpus> {
+    const corpus = await this.openIndexed(dir, options);
     if (corpus) return corpus;
     const real = realDirectory(dir);
     const root = await rootFor(real);
     refuseUnasked(root);
     return this.tree(root)
-      .view(below(root, real), options)
+      .open(below(root, real), options)
       .finally(() => this.trim());
   }
 
@@ -114,35 +114,35 @@ export class Trees {
   /** The indexed trees that are or enclose a real path, nearest first. */
   *indexedAround(real: string): Generator<string> {
     for (let root = real, last = ""; root !== last; last = root, root = dirname(root)) {
-      if (this.#open.get(root)?.fileCount || this.#home.isIndexed(root)) yield root;
+      if (this.#byRoot.get(root)?.fileCount || this.#home.isIndexed(root)) yield root;
     }
   }
 
   tree(root: string): Tree {
-    const tree = this.#open.get(root) ?? new Tree(root, this.#home, this.#freshness, this.#pool);
-    this.#open.delete(root);
-    this.#open.set(root, tree);
+    const tree = this.#byRoot.get(root) ?? new Tree(root, this.#home, this.#freshness, this.#pool);
+    this.#byRoot.delete(root);
+    this.#byRoot.set(root, tree);
     return tree;
   }
 
   close(root: string, store: boolean): Promise<void> {
-    const closed = this.#open.get(root)?.close(store) ?? Promise.resolve();
-    this.#open.delete(root);
+    const closed = this.#byRoot.get(root)?.close(store) ?? Promise.resolve();
+    this.#byRoot.delete(root);
     this.#closing.add(closed);
     return closed.finally(() => this.#closing.delete(closed));
   }
 
   async closeAll(): Promise<void> {
-    await Promise.all([...this.#closing, ...Array.from(this.#open.keys(), (root) => this.close(root, true))]);
+    await Promise.all([...this.#closing, ...Array.from(this.#byRoot.keys(), (root) => this.close(root, true))]);
   }
 
   /** Closes idle trees until the open ones are within their limits. */
   trim(): void {
     let files = 0;
-    for (const tree of this.#open.values()) files += tree.fileCount;
-    if (this.#open.size <= MAX_OPEN_TREES && files <= MAX_OPEN_FILES) return;
-    for (const tree of [...this.#open.values()].slice(0, -1).filter(({ isBusy }) => !isBusy)) {
-      if (this.#open.size <= MAX_OPEN_TREES && files <= MAX_OPEN_FILES) break;
+    for (const tree of this.#byRoot.values()) files += tree.fileCount;
+    if (this.#byRoot.size <= MAX_OPEN_TREES && files <= MAX_OPEN_FILES) return;
+    for (const tree of [...this.#byRoot.values()].slice(0, -1).filter(({ isBusy }) => !isBusy)) {
+      if (this.#byRoot.size <= MAX_OPEN_TREES && files <= MAX_OPEN_FILES) break;
       files -= tree.fileCount;
       void this.close(tree.root, true);
     }
@@ -151,7 +151,7 @@ export class Trees {
   async #searches(outer: string, inner: string): Promise<boolean> {
     // A directory that has gone must not fail the search of the one around it.
     if (!existsSync(nativePath(inner))) return true;
-    const corpus = await this.partialView(outer, {}).catch(() => undefined);
+    const corpus = await this.openPartial(outer, {}).catch(() => undefined);
     corpus?.release();
     if (corpus) return holdsDirectory(corpus.listing, below(corpus.root, inner));
     // Such a directory is not indexed unasked, and listing it could take minutes.
@@ -160,11 +160,11 @@ export class Trees {
 
   async #nearest(
     real: string,
-    viewOf: (tree: Tree, under: string) => Promise<HeldCorpus | undefined>,
+    open: (tree: Tree, under: string) => Promise<HeldCorpus | undefined>,
   ): Promise<HeldCorpus | undefined> {
     for (const root of this.indexedAround(real)) {
       const under = below(root, real);
-      const corpus = await viewOf(this.tree(root), under);
+      const corpus = await open(this.tree(root), under);
       this.trim();
       if (corpus && holdsDirectory(corpus.listing, under)) return corpus;
       corpus?.release();

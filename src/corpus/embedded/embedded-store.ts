@@ -84,12 +84,12 @@ export class EmbeddedStore implements NamedStore {
     return this.#readCatalog();
   }
 
-  async view(options: CallOptions): Promise<HeldSnapshots & NamedRows & HeldCorpus> {
-    return namedCorpus(this, await this.#rows.view(options));
+  async open(options: CallOptions): Promise<HeldSnapshots & NamedRows & HeldCorpus> {
+    return namedCorpus(this, await this.#rows.open(options));
   }
 
   async status(options: CallOptions): Promise<IndexStatus> {
-    const corpus = await this.view(options);
+    const corpus = await this.open(options);
     return namedStatusOf(corpus, this.#home).finally(() => corpus.release());
   }
 

@@ -11,8 +11,7 @@ import type { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
 import type { Home } from "../home.ts";
 import type { HealingSnapshot, Repair } from "../lifecycle/healing-snapshot.ts";
 import { Lifecycle } from "../lifecycle/lifecycle.ts";
-import type { HeldSnapshots } from "../lifecycle/outline-source.ts";
-import { OutlineSource } from "../lifecycle/outline-source.ts";
+import { type HeldSnapshots, OutlineSource } from "../lifecycle/outline-source.ts";
 import { aboutOf, absenceOf, CATALOG, type RepositoryRecord, readCatalog, shownRefs } from "../repositories/catalog.ts";
 import { indexRepositories } from "../repositories/rows/index-repositories.ts";
 import type { NamedRows } from "../repositories/store.ts";
@@ -64,7 +63,7 @@ export class NamedRowSource {
     this.#outlines = new OutlineSource(this.#lifecycle, home.outlinesOf(home.namedIndex), pool);
   }
 
-  async view(options: CallOptions): Promise<HeldSnapshots & NamedRows> {
+  async open(options: CallOptions): Promise<HeldSnapshots & NamedRows> {
     const { text, scope, named, catalog } = await this.#hold(options);
     return { ...this.#outlines.join(text, options), ...named, scope, catalog };
   }

@@ -161,7 +161,7 @@ export class Repositories {
   }
 
   async #indexed(options: CallOptions): Promise<Map<string, Pick<RepositoryInfo, "refs" | "files">>> {
-    const { repositories, scope, release } = await this.#store.view({ ...options, repositoryFilter: () => NO_ROWS });
+    const { repositories, scope, release } = await this.#store.open({ ...options, repositoryFilter: () => NO_ROWS });
     release();
     return new Map(repositories.map((one) => [one.name, { refs: one.refs, files: filesOf(one, scope) }]));
   }

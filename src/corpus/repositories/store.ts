@@ -9,7 +9,7 @@ import type { RepositoryRecord } from "./catalog.ts";
 import type { ListEntry } from "./list/entries.ts";
 import { LIST, readList } from "./list/list-file.ts";
 
-export interface ViewOptions extends CallOptions {
+export interface CorpusOptions extends CallOptions {
   /** Default: any repository. */
   readonly repositoryFilter?: LazyRepositoryFilter;
   /** Ends the reads of this corpus alone, and no work that the next corpus would need too. Default: `signal`. */
@@ -49,7 +49,7 @@ export interface NamedStore {
   readonly listingCache: string;
   catalog(options: CallOptions): Promise<readonly RepositoryRecord[]>;
   /** As their last sync left them, whichever process ran it. The caller must release it. */
-  view(options: ViewOptions): Promise<HeldCorpus>;
+  open(options: CorpusOptions): Promise<HeldCorpus>;
   /** Runs `list` once no other process is listing this source, so that an older listing never follows a newer. */
   listing<T>(key: string, options: CallOptions, list: (signal: AbortSignal | undefined) => Promise<T>): Promise<T>;
   /** Changes which repositories there are. `decide` runs under the catalog's lock, and must not wait for a remote. */

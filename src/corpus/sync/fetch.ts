@@ -31,27 +31,15 @@ function bytesReceived(gitDir: string): number {
   }
 }
 
-/** Fetches the repositories of these entries, with the branches that each chooses. `given` was typed with an entry's URL. */
-export function fetcherFor(list: readonly ListEntry[], given?: Credentials): Fetcher {
-  const entries = new Map(list.map((entry) => [keyOf(entry), entry]));
-  return async ({ entry: key, location }, gitDir, options) => {
-    const { env = process.env, signal, timeoutMs = DEFAULT_TIMEOUT_MS, unless, onStall } = options;
-    const entry = entries.get(key);
-    // A host may name another origin for its clones, which must not be given what was typed for the host.
-    const typed = entry && originOf(location) === originOf(sourceOf(entry)) ? given : undefined;
-    const credentials = typed ?? credentialsFor(location, env);
-    const { branches, tags } = entry ?? {};
-    let received = 0;
-    const watch = setInterval(() => {
-      const last = received;
-      received = bytesReceived(gitDir);
-      if (received === last) onStall?.();
-    }, STALL_MS);
-    const fetching = fetchRemote(gitDir, location, { branches, tags, credentials, env, signal, timeoutMs, unless });
-    const fetched = await fetching.finally(() => clearInterval(watch));
-    // Where the remote has no default branch, the first that was chosen stands in for it.
-    return fetched.map((ref, i) => ({ ...ref, isDefault: i === 0 }));
-  };
+/** Calls `onStall` whenever the clone has received nothing for a while, until the fetch ends. */
+function watchingForStalls<T>(fetching: Promise<T>, gitDir: string, onStall: (() => void) | undefined): Promise<T> {
+  let received = 0;
+  const timer = setInterval(() => {
+    const last = received;
+    received = bytesReceived(gitDir);
+    if (received === last) onStall?.();
+  }, STALL_MS);
+  return fetching.finally(() => clearInterval(timer));
 }
 
 /** For this long after it starts, a command trusts its own listing and does not ask the host again. */
@@ -78,25 +66,34 @@ type CommitCheck = (
   ask: () => Promise<boolean | undefined>,
 ) => Promise<void>;
 
+/** Fetches the repositories of these entries, with the branches that each chooses. `credentials` were typed with an entry's URL. */
 function checkedFetcher(
   store: NamedStore,
   entries: readonly ListEntry[],
   check: CommitCheck,
   credentials?: Credentials,
 ): Fetcher {
-  const [fetch, byKey] = [fetcherFor(entries, credentials), new Map(entries.map((entry) => [keyOf(entry), entry]))];
+  const byKey = new Map(entries.map((entry) => [keyOf(entry), entry]));
   return async (record, gitDir, options) => {
-    const refs = await fetch(record, gitDir, options);
-    const [entry, commits] = [byKey.get(record.entry), commitsOf(refs)];
+    const { env = process.env, signal, timeoutMs = DEFAULT_TIMEOUT_MS, unless, onStall } = options;
+    const [entry, { location }] = [byKey.get(record.entry), record];
+    // A host may name another origin for its clones, which must not be given what was typed for the host.
+    const typed = entry && originOf(location) === originOf(sourceOf(entry)) ? credentials : undefined;
+    const login = { env, credentials: typed ?? credentialsFor(location, env) };
+    const { branches, tags } = entry ?? {};
+    const fetching = fetchRemote(gitDir, location, { ...login, branches, tags, signal, timeoutMs, unless });
+    // Where the remote has no default branch, the first that was chosen stands in for it.
+    const refs = (await watchingForStalls(fetching, gitDir, onStall)).map((ref, i) => ({ ...ref, isDefault: i === 0 }));
+    const commits = commitsOf(refs);
     // A first fetch follows the listing that found the repository, and an urgent one a webhook that described it.
     const isFirst = !record.syncedAt && !record.problem;
     if (!entry || !("owner" in entry) || isFirst || options.isUrgent || commits === commitsOf(record.refs)) return refs;
     await check(record, commits, async () => {
       // A push to this repository waits meanwhile, so the host gets little time.
-      const signal = AbortSignal.timeout(STALL_MS);
-      const asking = { env: options.env ?? process.env, credentials, signal };
+      const deadline = AbortSignal.timeout(STALL_MS);
+      const asking = { env, credentials, signal: deadline };
       const found = await lookUpRepository(entry, record.ownName ?? "", asking).catch((error: unknown) => {
-        if (!(error instanceof DowseError || signal.aborted)) throw error;
+        if (!(error instanceof DowseError || deadline.aborted)) throw error;
       });
       if (!found) return undefined;
       if (hostedIdOf(entry, found.id) !== record.id) return false;

@@ -7,8 +7,8 @@ import type { LazyStore } from "../repositories/lazy-store.ts";
 import { isHosted, keyOf, type ListEntry, labelOf } from "../repositories/list/entries.ts";
 import { readList } from "../repositories/list/list-file.ts";
 import type { DueRepository, NamedStore } from "../repositories/store.ts";
-import { fetcherFor, scheduledFetcher } from "./fetch.ts";
-import { DEFAULT_JOBS, resultOf, STALL_MS, type SyncResult } from "./sync.ts";
+import { scheduledFetcher } from "./fetch.ts";
+import { DEFAULT_JOBS, type Fetcher, resultOf, STALL_MS, type SyncResult } from "./sync.ts";
 import { SyncQueue } from "./sync-queue.ts";
 import { ALL_REPOSITORIES, readSources, type SourceState } from "./sync-status.ts";
 import { type CatalogUpdate, listHostedSource, listLocalSources } from "./update-catalog.ts";
@@ -44,7 +44,7 @@ export class SyncScheduler {
   readonly #listed = new Set<string>();
   readonly #polling: Promise<void>;
   #entries: readonly ListEntry[] = [];
-  #fetch = fetcherFor([]);
+  #fetch: Fetcher | undefined;
   #local: { entries: readonly ListEntry[]; at: number } | undefined;
   #woken = new AbortController();
   #isFinishing = false;
@@ -166,9 +166,10 @@ export class SyncScheduler {
   }
 
   async #sync(store: NamedStore, record: RepositoryRecord, isUrgent: boolean, release: () => void): Promise<void> {
-    if (this.#isFinishing) return;
+    const fetch = this.#fetch;
+    if (this.#isFinishing || !fetch) return;
     const options = { signal: this.#signal, onStall: release, onQueued: release };
-    const synced = await this.#counted(() => store.schedule.sync(record, this.#everyMs, this.#fetch, options));
+    const synced = await this.#counted(() => store.schedule.sync(record, this.#everyMs, fetch, options));
     if (!synced) return;
     // It may have failed as a job of the other lane.
     for (const lane of ["urgent", "scheduled"]) this.#failures.delete(`${lane} ${record.id}`);

@@ -18,16 +18,13 @@ import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
 
 const MAX_BYTES = 16 << 20;
 
-interface UserFile {
-  /** With symbolic links resolved, so that writing keeps them. */
-  readonly path: string;
-  readonly text: string;
+/** Its `place` has symbolic links resolved, so that writing keeps them. */
+interface UserFile extends Document {
   readonly mode: number;
-  /** Differs for every copy of the file. A rename, or a change of its owner or mode, keeps it. */
-  readonly id: string;
 }
 
 /**
+ * Differs for every copy of a file, and stays the same through a rename or a change of its owner or mode.
  * Linux soon gives an inode's number to another file, so there the time of birth counts too. Without `statx`, Node reports the
  * time of the last change in its place, which shows on /proc, as that has no times of birth.
  */
@@ -37,7 +34,9 @@ function idOf({ ino, birthtimeNs }: BigIntStats): string {
 }
 
 /** Undefined if there is no such file. */
-async function loadFile(given: string, maxBytes = MAX_BYTES): Promise<UserFile | undefined> {
+async function loadFile(given: string): Promise<UserFile | undefined> {
+  // Only what people write has a limit: dowse's own files grow with the installation.
+  const maxBytes = given.endsWith(".json") ? Number.POSITIVE_INFINITY : MAX_BYTES;
   try {
     await lstat(given);
   } catch (error) {
@@ -54,7 +53,8 @@ async function loadFile(given: string, maxBytes = MAX_BYTES): Promise<UserFile |
   try {
     const [bytes, id] = [await handle.readFile(), idOf(await handle.stat({ bigint: true }))];
     // Bytes that are not UTF-8, in a path or a comment, are kept for writing back.
-    return { path, text: pathFromBytes(decoderFor(bytes)(bytes, true)), mode: stats.mode & 0o777, id };
+    const text = pathFromBytes(decoderFor(bytes)(bytes, true));
+    return { text, place: path, directory: dirname(path), storageId: async () => id, mode: stats.mode & 0o777 };
   } finally {
     await handle.close();
   }
@@ -62,7 +62,7 @@ async function loadFile(given: string, maxBytes = MAX_BYTES): Promise<UserFile |
 
 /** Replaces a file with the text that `compose` gives, if any, and tells whether it did. */
 async function replaceFile(
-  { path, mode }: Pick<UserFile, "path" | "mode">,
+  { place: path, mode }: Pick<UserFile, "place" | "mode">,
   compose: (nextId: StorageId) => string | undefined | Promise<string | undefined>,
 ): Promise<boolean> {
   const directory = new DiskDirectory(dirname(path));
@@ -120,22 +120,9 @@ export function stampOf(path: string): string {
   return `${stats.ino} ${stats.size} ${stats.ctimeMs} ${unsettled}`;
 }
 
-const documentOf = ({ path, text, id }: UserFile): Document => ({
-  text,
-  place: path,
-  directory: dirname(path),
-  storageId: async () => id,
-});
-
-/** Only what people write has a limit: dowse's own files grow with the installation. */
-const load = (path: string): Promise<UserFile | undefined> =>
-  loadFile(path, path.endsWith(".json") ? Number.POSITIVE_INFINITY : undefined);
-
 /** Undefined if there is no such file. */
-export async function loadDocument(path: string): Promise<Document | undefined> {
-  const file = await explained("read", path, () => load(path));
-  return file && documentOf(file);
-}
+export const loadDocument = (path: string): Promise<Document | undefined> =>
+  explained("read", path, () => loadFile(path));
 
 /** The documents as files in DOWSE_HOME. Writers take turns under a kernel lock. */
 export class FileDocuments implements Documents {
@@ -165,8 +152,8 @@ export class FileDocuments implements Documents {
     return explained("write", path, async () => {
       const release = await waitForLock(`${path.replace(/\.yaml$/, "")}.lock`, options);
       try {
-        const file = await load(path);
-        return await replaceFile(file ?? { path, mode: 0o600 }, (nextId) => change(file && documentOf(file), nextId));
+        const file = await loadFile(path);
+        return await replaceFile(file ?? { place: path, mode: 0o600 }, (nextId) => change(file, nextId));
       } finally {
         release();
       }

@@ -102,7 +102,7 @@ export function answerQuestions(port: MessagePort, role: EngineRole, table: Serv
   // What is said of the index as a whole may name any repository, so it goes to the log.
   const onNotice = (message: string): void => send({ kind: "notice", message });
   const source: CorpusSource = async (request) => {
-    if (!isReplicated) return (await store.get()).view(request);
+    if (!isReplicated) return (await store.get()).open(request);
     let hasWaited = false;
     const timer = setTimeout(() => {
       hasWaited = true;

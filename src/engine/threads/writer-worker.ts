@@ -33,9 +33,9 @@ export function runWriter(port: MessagePort, config: ServeConfig): void {
   const options = { signal: closing.signal, onNotice: (notice: string) => send({ notice }) };
   /** Indexes are numbered as the directories are. Without directories there is only that of the named repositories. */
   const open: OpenIndex = async (index) => {
-    if (directories.length === 0) return ((await store.get()) as EmbeddedStore).view(options);
+    if (directories.length === 0) return ((await store.get()) as EmbeddedStore).open(options);
     const { root, prefix } = directories[index];
-    return (trees.get(root) as Tree).view(prefix.slice(0, -1), options);
+    return (trees.get(root) as Tree).open(prefix.slice(0, -1), options);
   };
 
   async function notify(event: HostEvent): Promise<void> {

@@ -13,8 +13,13 @@ import type { RowTable } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { locate } from "../snapshot/placement.ts";
 import type { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
-import { type OutlineKeys, outlineKeysOf } from "./outline-keys.ts";
-import { type OutlineSnapshot, outlineSnapshotOf, unparsedOf } from "./outline-snapshot.ts";
+import {
+  type OutlineKeys,
+  type OutlineSnapshot,
+  outlineKeysOf,
+  outlineSnapshotOf,
+  unparsedOf,
+} from "./outline-snapshot.ts";
 import { hashBytesOf, parseFilesTask, storeOutlinesTask, type Texts, type Unparsed } from "./parse-files.ts";
 
 /** A query has up to this much parsed into memory. For more it waits for all files to be parsed and stored. */

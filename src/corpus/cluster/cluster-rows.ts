@@ -10,7 +10,7 @@ import { RepositoryChooser, weightOf } from "../../store/opensearch/read/reposit
 import { ClusterSnapshot } from "../../store/opensearch/read/snapshot.ts";
 import { comparePaths } from "../../text/paths.ts";
 import { aboutOf, absenceOf, type RepositoryRecord, shownRefs } from "../repositories/catalog.ts";
-import type { NamedRows, ViewOptions } from "../repositories/store.ts";
+import type { CorpusOptions, NamedRows } from "../repositories/store.ts";
 
 const DEFAULT_BUDGET = 250_000;
 /** Loading the rows of this many files costs no more than choosing among their repositories. */
@@ -105,7 +105,7 @@ function cutNotice(count: number, budget: number): string {
 }
 
 /** The named repositories as a cluster has them. A corpus names them all, and holds the rows of those that its question needs. */
-export class ClusterView {
+export class ClusterRowSource {
   readonly #catalog: ClusterCatalog<RepositoryRecord>;
   readonly #reader: BlobReader;
   readonly #budget: number;
@@ -123,7 +123,7 @@ export class ClusterView {
     this.#rowsCache = new LoadedRowsCache(this.#reader, this.#budget);
   }
 
-  async view(options: ViewOptions): Promise<NamedRows> {
+  async open(options: CorpusOptions): Promise<NamedRows> {
     const { signal, querySignal = signal } = options;
     const records = await this.#catalog.records({ signal });
     if (records !== this.#current.records) this.#current = catalogSnapshotOf(records, this.#current.sorted);
@@ -166,7 +166,7 @@ export class ClusterView {
 
   async #choose(
     { indexed }: CatalogSnapshot,
-    options: ViewOptions,
+    options: CorpusOptions,
   ): Promise<{ held: readonly IndexedRepository[]; cut: number }> {
     const { mayRead, signal } = options;
     const readable = mayRead ? indexed.filter(({ repository }) => mayRead(repository)) : indexed;
