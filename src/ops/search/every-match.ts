@@ -13,11 +13,11 @@ import type { Matcher } from "../../regex/matcher.ts";
 import { lastAtMostInList } from "../../text/binary-search.ts";
 import { pathToBytes } from "../../text/paths.ts";
 import { Evaluation } from "./matching/evaluation.ts";
+import { completeSamples } from "./matching/line-scanner.ts";
 import { Level } from "./matching/needle.ts";
 import type { TermMatches } from "./matching/term-matches.ts";
 import { refTestFor, regexOf } from "./paths/filters.ts";
 import type { QueryPlan } from "./plan.ts";
-import { ExactText } from "./ranking/exact-text.ts";
 import { lineOf, marksOf } from "./ranking/marks.ts";
 import { type RankedRow, Tier } from "./ranking/tier.ts";
 
@@ -131,18 +131,12 @@ interface FileToRead {
 export class EveryMatch {
   readonly #evaluation: Evaluation;
   readonly #tier: Tier;
-  readonly #signal: AbortSignal | undefined;
-  readonly #pathMatchers = new Map<Filter, Matcher>();
   readonly #refTests = new Map<Filter, RefTest>();
 
-  private constructor(evaluation: Evaluation, tier: Tier, signal: AbortSignal | undefined) {
+  private constructor(evaluation: Evaluation, tier: Tier) {
     this.#evaluation = evaluation;
     this.#tier = tier;
-    this.#signal = signal;
-
     for (const filter of evaluation.filters) {
-      if (filter.field === "path" && filter.value.form === "regex")
-        this.#pathMatchers.set(filter, regexOf(filter.value).matcher);
       if (filter.field === "branch") this.#refTests.set(filter, refTestFor(filter.value, evaluation.corpus));
     }
   }
@@ -150,7 +144,7 @@ export class EveryMatch {
   /** The plan must be `exact`. */
   static async of(corpus: Corpus, plan: QueryPlan, signal?: AbortSignal): Promise<EveryMatch> {
     const evaluation = new Evaluation(corpus, plan, signal);
-    return new EveryMatch(evaluation, await Tier.direct(evaluation), signal);
+    return new EveryMatch(evaluation, await Tier.direct(evaluation));
   }
 
   /** Ascending. */
@@ -177,13 +171,12 @@ export class EveryMatch {
 
   /** In batches, best first. */
   async *files(options: EveryMatchOptions): AsyncGenerator<MatchedFile[]> {
-    const exactText = new ExactText(this.#evaluation, this.#signal);
-    const ranked = await this.#tier.ranked(exactText, 0, options.files, { explain: true });
+    const ranked = await this.#tier.ranked(0, options.files, { explain: true });
     const { terms, searcher } = this.#evaluation;
     for (let i = 0; i < ranked.length; i += BATCH_FILES) {
       const batch = ranked.slice(i, i + BATCH_FILES);
       const rows = batch.map(({ row }) => row);
-      await searcher.scanner.complete(terms, rows);
+      await completeSamples(searcher, terms, rows);
       while (batch.length > 0) yield this.#read(this.#takeEnough(batch, options.lines()), options.context);
     }
   }
@@ -228,7 +221,7 @@ export class EveryMatch {
     const ascending = readings.toSorted((a, b) => a.ranked.row - b.ranked.row);
     const wanted = spanningLines(ascending.flatMap((reading) => this.#spansOf(reading, context)));
     const texts = new Map<number, ReadLines>();
-    for await (const [row, text] of linesByFile(corpus.snapshot, wanted, this.#signal)) texts.set(row, text);
+    for await (const [row, text] of linesByFile(corpus.snapshot, wanted, searcher.signal)) texts.set(row, text);
     const defining = readings.filter((reading) => reading.terms.some(({ term }) => term.isSymbol));
     const definitions =
       defining.length > 0
@@ -258,7 +251,9 @@ export class EveryMatch {
   #inPath({ ranked, terms, filters }: FileToRead): MatchRange[] {
     const path = pathToBytes(this.#evaluation.paths.pathOf(ranked.row));
     const ofTerms = terms.filter(({ searchesPaths }) => searchesPaths).map(({ term }) => term.needle.matcher);
-    const matchers = ofTerms.concat(filters.flatMap((filter) => this.#pathMatchers.get(filter) ?? []));
+    const matchers = ofTerms.concat(
+      filters.flatMap(({ field, value }) => (field === "path" && value.form === "regex" ? regexOf(value).matcher : [])),
+    );
     return withoutOverlaps(matchers.flatMap((matcher) => rangesIn(matcher, path)));
   }
 

@@ -6,7 +6,7 @@
 import { repositoryOfPath } from "../../corpus/shown-paths.ts";
 import { ANY_REPOSITORY, allOf, anyOf, type NearWord, type RepositoryFilter } from "../../model/repository-filter.ts";
 import { type Condition, leavesOf, type Query, show, type Term } from "../../query/query.ts";
-import { type Name, nameKeyOf } from "../symbols/name.ts";
+import type { Name } from "../symbols/name.ts";
 import { Literal, type Needle } from "./matching/needle.ts";
 import { pathsContaining, repositoryFilterOf } from "./paths/filters.ts";
 
@@ -14,13 +14,11 @@ import { pathsContaining, repositoryFilterOf } from "./paths/filters.ts";
 export type Lookup =
   | WholeWordLookup
   | PathWordLookup
-  | QualifiedLookup
+  | SymbolLookup
   /** Words of the text that contain a name. */
   | { readonly kind: "part"; readonly needle: Literal }
-  /** Lines of text, paths, or the names of definitions, that contain a text or match a regex. */
-  | { readonly kind: "lines" | "path" | "symbol"; readonly needle: Needle }
-  /** Definitions whose name has this key: the same name in any style. */
-  | { readonly kind: "symbolWord"; readonly key: string };
+  /** Lines of text, or paths, that contain a text or match a regex. */
+  | { readonly kind: "lines" | "path"; readonly needle: Needle };
 
 /** Whole words whose key is within some edits of this one. */
 export interface WholeWordLookup extends NearWord {
@@ -39,15 +37,19 @@ export interface PathWordLookup {
   readonly after: string;
 }
 
-/** The definitions that `Type.method` names, though their lines do not contain that text. */
-export interface QualifiedLookup {
-  readonly kind: "qualified";
-  readonly name: Name;
-  /** A definition that matches at a lower level is no match. */
-  readonly minLevel: number;
-  /** One that matches at a higher level gets this one. */
-  readonly maxLevel: number;
-}
+export type SymbolLookup =
+  /** Definitions whose names contain a text or match a regex. */
+  | { readonly kind: "symbol"; readonly needle: Needle }
+  /** Definitions whose names have this key: the same name in any style. */
+  | { readonly kind: "symbolWord"; readonly key: string }
+  /** Of those, the ones that `Type.method` names. A level below `minLevel` is no match, and none is above `maxLevel`. */
+  | {
+      readonly kind: "qualified";
+      readonly key: string;
+      readonly name: Name;
+      readonly minLevel: number;
+      readonly maxLevel: number;
+    };
 
 /** The parts of an `and` run in this order, cheapest first. Each looks only at the rows that the earlier ones left. */
 export const Stage = { filter: 0, name: 1, excludedName: 2, literal: 3, shortName: 4, regex: 5 } as const;
@@ -118,7 +120,6 @@ function filterOfLookup(lookup: Lookup): RepositoryFilter {
       return allOf(...[before, after].filter(Boolean).map(pathsContaining), { kind: "word", key, edits });
     }
     case "qualified":
-      return { kind: "word", key: nameKeyOf(lookup.name.text), edits: 0 };
     case "symbolWord":
       return { kind: "word", key: lookup.key, edits: 0 };
     case "path": {

@@ -1,10 +1,9 @@
 // Decides the ways in which each term of a query may match. It looks at no corpus.
 
-import type { Condition, Query, Term } from "../../query/query.ts";
-import { leavesOf } from "../../query/query.ts";
+import { type Condition, leavesOf, type Query, type Term } from "../../query/query.ts";
 import { allowedEdits } from "../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../text/words.ts";
-import { readingsOf } from "../symbols/name.ts";
+import { nameKeyOf, readingsOf } from "../symbols/name.ts";
 import { Level, Literal, Regex } from "./matching/needle.ts";
 import { regexOf } from "./paths/filters.ts";
 import {
@@ -53,7 +52,7 @@ function pathWordLookups(text: string): PathWordLookup[] {
 
 function qualifiedLookups({ form, text, key }: TermPlan, minLevel: number, maxLevel: number): Lookup[] {
   const names = key === "" && form === "bare" ? readingsOf(text).filter(({ qualifier }) => qualifier) : [];
-  return names.map((name) => ({ kind: "qualified", name, minLevel, maxLevel }));
+  return names.map((name) => ({ kind: "qualified", key: nameKeyOf(name.text), name, minLevel, maxLevel }));
 }
 
 /** The runs of neighbouring names among the parts of an `and`. A filter does not end a run. */

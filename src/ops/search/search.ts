@@ -1,24 +1,20 @@
 import { advised, DowseError } from "../../base/errors.ts";
-import type { ScopeOptions } from "../../corpus/branches.ts";
-import { NEEDS_NAMED } from "../../corpus/branches.ts";
+import { NEEDS_NAMED, type ScopeOptions } from "../../corpus/branches.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { DEFAULT_HITS } from "../../model/limits.ts";
 import type { Hit, Page } from "../../model/page.ts";
 import { parseQuery } from "../../query/parser.ts";
 import { leavesOf } from "../../query/query.ts";
 import type { Prepared } from "../operation.ts";
-import type { SortOptions } from "../page.ts";
-import { countOf } from "../page.ts";
+import { countOf, type SortOptions } from "../page.ts";
 import { Evaluation } from "./matching/evaluation.ts";
 import { cursorFor, offsetOf } from "./page/cursor.ts";
 import { facetsOf } from "./page/facets.ts";
 import { excerptsOf, hitsOf, repositoryHits } from "./page/hits.ts";
 import { correctionsOf, pastedExclusionNotices, quoting, styleNotices } from "./page/notices.ts";
 import { withBranchesAsked } from "./paths/filters.ts";
-import type { QueryPlan } from "./plan.ts";
-import { repositoriesFor } from "./plan.ts";
+import { type QueryPlan, repositoriesFor } from "./plan.ts";
 import { planQuery } from "./planner.ts";
-import { ExactText } from "./ranking/exact-text.ts";
 import { Tier } from "./ranking/tier.ts";
 
 const DEFAULT_SNIPPETS = 3;
@@ -85,26 +81,23 @@ interface Slice {
   readonly hasMore: boolean;
 }
 
-type Range = readonly [start: number, end: number];
-
 async function fileSlice(
   evaluation: Evaluation,
   direct: Tier,
-  [start, end]: Range,
+  start: number,
   job: Job,
   options: FilesOptions,
 ): Promise<Slice> {
-  const { signal } = options;
-  const exactText = new ExactText(evaluation, signal);
+  const end = start + job.limit;
   // Direct matches are ranked before typos are looked up, so their order cannot depend on whether they are.
-  const first = await direct.ranked(exactText, start, end, options);
+  const first = await direct.ranked(start, end, options);
   const allowsTypos = !options.exact && !(options.typosAsLastResort && direct.size > 0);
   const typos = allowsTypos && direct.size < end ? await Tier.typos(evaluation, direct) : undefined;
-  const rest = await typos?.ranked(exactText, Math.max(0, start - direct.size), end - direct.size, options);
+  const rest = await typos?.ranked(Math.max(0, start - direct.size), end - direct.size, options);
   const ranked = first.concat(rest ?? []);
   if (evaluation.searcher.outlines.unparsed > 0)
     options.onNotice?.(advised(UNPARSED, { command: "`dowse index` completes them" }, options.audience));
-  const excerpts = job.plan.isPathOnly ? [] : await excerptsOf(evaluation, exactText, ranked, job.snippets, signal);
+  const excerpts = job.plan.isPathOnly ? [] : await excerptsOf(evaluation, direct.exactText, ranked, job.snippets);
   return {
     hits: hitsOf(evaluation, ranked, excerpts),
     total: { direct: direct.size, typo: typos?.size ?? null },
@@ -117,7 +110,8 @@ async function fileSlice(
 async function repositorySlice(
   evaluation: Evaluation,
   direct: Tier,
-  [start, end]: Range,
+  start: number,
+  end: number,
   options: FilesOptions,
 ): Promise<Slice> {
   const typos = direct.size === 0 && !options.exact ? await Tier.typos(evaluation, direct) : undefined;
@@ -147,7 +141,7 @@ async function answer(given: Corpus, job: Job, options: FilesOptions): Promise<P
     options.branches,
   ]);
   const start = cursor ? offsetOf(question, cursor) : 0;
-  const range: Range = [start, start + job.limit];
+  const end = start + job.limit;
   const evaluation = new Evaluation(corpus, plan, signal);
   const direct = await Tier.direct(evaluation);
   if (onNotice && start === 0) {
@@ -156,8 +150,8 @@ async function answer(given: Corpus, job: Job, options: FilesOptions): Promise<P
       onNotice(notice);
   }
   const { hits, total, typos, hasMore } = await (plan.settings.type === "repo"
-    ? repositorySlice(evaluation, direct, range, options)
-    : fileSlice(evaluation, direct, range, job, options));
+    ? repositorySlice(evaluation, direct, start, end, options)
+    : fileSlice(evaluation, direct, start, job, options));
   return {
     query: source,
     total,
@@ -165,6 +159,6 @@ async function answer(given: Corpus, job: Job, options: FilesOptions): Promise<P
     hits,
     facets: facetsOf(corpus, evaluation.paths, (direct.size === 0 && typos ? typos : direct).rows),
     omissions: await evaluation.omissions(),
-    next: hasMore ? cursorFor(question, range[1]) : null,
+    next: hasMore ? cursorFor(question, end) : null,
   };
 }

@@ -2,12 +2,13 @@ import { HEAD } from "../../corpus/branches.ts";
 import { filesOf, organizationOf } from "../../corpus/rows.ts";
 import { includes } from "../../corpus/scopes.ts";
 import type { Corpus } from "../../model/corpus.ts";
-import type { Ref, RepositoryTable } from "../../model/repositories.ts";
+import type { Ref, Repository, RepositoryTable } from "../../model/repositories.ts";
 import { CHOICES } from "../../query/query.ts";
 import { FIELDS } from "../../query/tokens.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
 import { filenameOf } from "../../text/paths.ts";
 import { keyOf } from "../../text/words.ts";
+import { summed } from "../search/page/facets.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
 import {
   asLanguageValue,
@@ -55,26 +56,15 @@ function nextComponents(corpus: Corpus, prefix: string): Counts {
   });
 }
 
-function fileNames(corpus: Corpus, prefix: string, edits: number): Counts {
-  const counts = new Map<string, number>();
-  for (const path of pathsStartingWith(corpus, prefix, edits)) {
-    const name = filenameOf(path);
-    counts.set(name, (counts.get(name) ?? 0) + 1);
-  }
-  return counts;
-}
-
 function branchCounts({ everyRef, refsOf }: RepositoryTable): Counts {
   const byRefs = new Map<readonly Ref[], number>();
   for (let row = everyRef.start; row < everyRef.end; row++) {
     if (includes(everyRef, row)) byRefs.set(refsOf(row), (byRefs.get(refsOf(row)) ?? 0) + 1);
   }
-  const counts = new Map<string, number>();
-  for (const [refs, files] of byRefs) {
-    const names = refs.flatMap(({ name, isDefault }) => (isDefault ? [name, HEAD] : name));
-    for (const name of new Set(names)) counts.set(name, (counts.get(name) ?? 0) + files);
-  }
-  return counts;
+  const namesOf = (refs: readonly Ref[]): string[] => [
+    ...new Set(refs.flatMap(({ name, isDefault }) => (isDefault ? [name, HEAD] : name))),
+  ];
+  return summed([...byRefs].flatMap(([refs, files]) => namesOf(refs).map((name) => [name, files] as const)));
 }
 
 function valuesOf(corpus: Corpus, field: string | undefined, prefix: string, edits: number): Counts {
@@ -85,25 +75,17 @@ function valuesOf(corpus: Corpus, field: string | undefined, prefix: string, edi
       return new Map(Array.from(counts, ([name, files]) => [asLanguageValue(name), files]));
     }
     case "repo":
-      return new Map(
-        corpus.repositories
-          .map((one) => [one.name, filesOf(one, corpus.scope)] as const)
-          .filter(([, files]) => files > 0),
-      );
     case "org": {
-      const counts = new Map<string, number>();
-      for (const [repository, files = 0] of valuesOf(corpus, "repo", prefix, edits)) {
-        const organization = organizationOf(repository);
-        if (organization) counts.set(organization, (counts.get(organization) ?? 0) + files);
-      }
-      return counts;
+      const nameOf = ({ name }: Repository): string => (field === "org" ? organizationOf(name) : name);
+      const counts = corpus.repositories.map((one) => [nameOf(one), filesOf(one, corpus.scope)] as const);
+      return summed(counts.filter(([name, files]) => name !== "" && files > 0));
     }
     case "branch":
       return branchCounts(corpus);
     case "path":
       return nextComponents(corpus, prefix);
     case "filename":
-      return fileNames(corpus, prefix, edits);
+      return summed(Array.from(pathsStartingWith(corpus, prefix, edits), (path) => [filenameOf(path), 1]));
     case "is":
     case "in":
     case "case":

@@ -1,8 +1,7 @@
 import { DowseError } from "../../base/errors.ts";
 import type { ScopeOptions } from "../../corpus/branches.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
-import type { RepositoryFilter } from "../../model/repository-filter.ts";
-import { ANY_REPOSITORY, NO_ROWS } from "../../model/repository-filter.ts";
+import { ANY_REPOSITORY, NO_ROWS, type RepositoryFilter } from "../../model/repository-filter.ts";
 import { CHOICES } from "../../query/query.ts";
 import { FIELDS } from "../../query/tokens.ts";
 import { keyOf } from "../../text/words.ts";

@@ -1,7 +1,6 @@
 // A document of the index `state` is `{ text, stamp }`, under the name that it would have as a file. The stamp is random,
 // as sequence numbers alone start over in an index that is made anew. It is a stored field, so it comes without the text.
 import { randomUUID } from "node:crypto";
-import { DowseError } from "../../base/errors.ts";
 import {
   type Document,
   type DocumentChange,
@@ -92,11 +91,7 @@ export class ClusterDocuments implements Documents {
       const { docs } = await send<{ docs: Got[] }>((client) => client.mget(params, { requestTimeout: SILENCE_MS }));
       // A failure comes with status 200, and must not pass for a missing document.
       const fault = docs.find(({ error }) => error)?.error;
-      if (fault?.type === "index_not_found_exception")
-        throw new DowseError(
-          "storage",
-          `${params.index} is gone from ${cluster.address}; restore it, or restart dowse`,
-        );
+      if (fault?.type === "index_not_found_exception") throw cluster.indexGone("state");
       if (fault) throw new IncompleteReply(fault);
       return new Map(docs.filter(({ found }) => found).map((got) => [got._id, stampOf(got)]));
     }, {});

@@ -4,9 +4,9 @@ import type { Definition } from "../../../model/definitions.ts";
 import type { Scope } from "../../../model/store.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
 import { type Name, nameKeyOf } from "../../symbols/name.ts";
-import type { QualifiedLookup } from "../plan.ts";
-import { Level, Literal, type Needle } from "./needle.ts";
-import type { TermMatches } from "./term-matches.ts";
+import type { SymbolLookup, TermPlan } from "../plan.ts";
+import { Level, Literal } from "./needle.ts";
+import type { SearchContext, TermMatches } from "./term-matches.ts";
 
 /** How well a whole name is what was typed: `word`, `case`, `style` or not at all. */
 function levelAsWhole(typed: string, name: string): number {
@@ -29,71 +29,48 @@ export function levelAsName({ text, qualifier }: Name, definition: Definition, p
   return Math.min(level, Math.max(...ownersOf(definition, path).map((owner) => levelAsWhole(qualifier, owner))));
 }
 
-/** Finds the definitions that a term names, and adds their lines to its matches. */
-export class SymbolFinder {
-  readonly #matches: TermMatches;
-  readonly #outlines: OutlineLookup;
-  readonly #paths: readonly string[];
-  readonly #signal: AbortSignal | undefined;
-
-  constructor(
-    matches: TermMatches,
-    outlines: OutlineLookup,
-    paths: readonly string[],
-    signal: AbortSignal | undefined,
-  ) {
-    this.#matches = matches;
-    this.#outlines = outlines;
-    this.#paths = paths;
-    this.#signal = signal;
-  }
-
-  async matching(needle: Needle, scope: Scope): Promise<void> {
-    const { linePlan, pattern } = needle;
-    const outlines = await this.#outlines.snapshotForPlan(linePlan, scope);
-    const candidates = await outlines.candidates(linePlan, scope);
-    const found = new LineCollector();
-    for await (const { rows, lines } of outlines.read(candidates, { matching: pattern, signal: this.#signal })) {
-      for (let i = 0; i < rows.length; i++) found.add(rows[i], lines[i]);
-    }
-    this.#add(await this.#outlines.definitionsAt(found.finish()), ({ definition }) =>
-      needle instanceof Literal ? needle.levelIn(definition.name) : Level.word,
-    );
-  }
-
-  async inOtherStyles(key: string, scope: Scope): Promise<void> {
-    const { needle } = this.#matches.term;
-    this.#add(await this.#withWord(key, scope), ({ definition: { name } }) =>
-      keyOf(name) === key || needle.spans(name).length === 0 ? Level.style : Level.none,
-    );
-  }
-
-  async qualified({ name, minLevel, maxLevel }: QualifiedLookup, scope: Scope): Promise<void> {
-    this.#add(await this.#withWord(nameKeyOf(name.text), scope), ({ row, definition }) => {
-      const level = levelAsName(name, definition, this.#paths[row]);
-      return level < minLevel ? Level.none : Math.min(level, maxLevel);
-    });
-  }
-
-  async #withWord(key: string, scope: Scope): Promise<LocatedDefinition[]> {
+/** The definitions that a lookup may mean, ascending by row and line. */
+async function candidatesOf(lookup: SymbolLookup, outlines: OutlineLookup, scope: Scope, signal?: AbortSignal) {
+  if (lookup.kind !== "symbol") {
     const found: LocatedDefinition[][] = [];
-    for (const { lines } of await this.#outlines.definedWords(key, 0, scope))
-      found.push(await this.#outlines.definitionsAt(lines));
+    for (const { lines } of await outlines.definedWords(lookup.key, 0, scope))
+      found.push(await outlines.definitionsAt(lines));
     return found.flat().sort((a, b) => a.row - b.row || a.definition.line - b.definition.line);
   }
-
-  /** The definitions ascend by row and line. */
-  #add(found: readonly LocatedDefinition[], levelOf: (located: LocatedDefinition) => number): void {
-    const byLevel = Array.from({ length: Level.word + 1 }, () => ({ lines: new LineCollector(), row: -1, line: 0 }));
-    for (const located of found) {
-      const { row, definition } = located;
-      const level = levelOf(located);
-      if (level === Level.none) continue;
-      this.#matches.addDefinedName(row, definition.name);
-      const last = byLevel[level];
-      if (last.row !== row || last.line < definition.line) last.lines.add(row, definition.line);
-      [last.row, last.line] = [row, definition.line];
-    }
-    for (const [level, { lines }] of byLevel.entries()) this.#matches.addLines({ level, lines: lines.finish() });
+  const { linePlan, pattern: matching } = lookup.needle;
+  const snapshot = await outlines.snapshotForPlan(linePlan, scope);
+  const found = new LineCollector();
+  for await (const { rows, lines } of snapshot.read(await snapshot.candidates(linePlan, scope), { matching, signal })) {
+    for (let i = 0; i < rows.length; i++) found.add(rows[i], lines[i]);
   }
+  return outlines.definitionsAt(found.finish());
+}
+
+function levelOf(lookup: SymbolLookup, { needle }: TermPlan, definition: Definition, path: string): number {
+  const { name } = definition;
+  if (lookup.kind === "symbol") return lookup.needle instanceof Literal ? lookup.needle.levelIn(name) : Level.word;
+  if (lookup.kind === "symbolWord")
+    return keyOf(name) === lookup.key || needle.spans(name).length === 0 ? Level.style : Level.none;
+  const level = levelAsName(lookup.name, definition, path);
+  return level < lookup.minLevel ? Level.none : Math.min(level, lookup.maxLevel);
+}
+
+/** Adds the lines of the definitions that a lookup finds to a term's matches. */
+export async function findSymbolLines(
+  { corpus, signal, outlines, allOutlines }: SearchContext,
+  lookup: SymbolLookup,
+  matches: TermMatches,
+  scope: Scope,
+): Promise<void> {
+  const { term } = matches;
+  const byLevel = Array.from({ length: Level.word + 1 }, () => ({ lines: new LineCollector(), row: -1, line: 0 }));
+  for (const { row, definition } of await candidatesOf(lookup, term.isSymbol ? allOutlines : outlines, scope, signal)) {
+    const level = levelOf(lookup, term, definition, corpus.snapshot.rows.paths[row]);
+    if (level === Level.none) continue;
+    matches.addDefinedName(row, definition.name);
+    const last = byLevel[level];
+    if (last.row !== row || last.line < definition.line) last.lines.add(row, definition.line);
+    [last.row, last.line] = [row, definition.line];
+  }
+  for (const [level, { lines }] of byLevel.entries()) matches.addLines({ level, lines: lines.finish() });
 }

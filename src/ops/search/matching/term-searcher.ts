@@ -1,5 +1,4 @@
 import { OutlineLookup } from "../../../corpus/outlines.ts";
-import { rowCountOf } from "../../../corpus/rows.ts";
 import { includes, isEmpty } from "../../../corpus/scopes.ts";
 import { shownReadings } from "../../../corpus/shown-paths.ts";
 import type { Corpus } from "../../../model/corpus.ts";
@@ -17,10 +16,10 @@ import {
 } from "../plan.ts";
 import { LineScanner } from "./line-scanner.ts";
 import { isWhole, Level, Literal, levelOfEdits, type Needle } from "./needle.ts";
-import { PartFinder } from "./parts.ts";
+import { findParts } from "./parts.ts";
 import { RegionFilter } from "./region-filter.ts";
-import { SymbolFinder } from "./symbols.ts";
-import { TermMatches } from "./term-matches.ts";
+import { findSymbolLines } from "./symbols.ts";
+import { type SearchContext, TermMatches } from "./term-matches.ts";
 
 /** How many bytes of files that have no outline yet a query may parse for the sake of its order. */
 const PARSING_BUDGET = 3_000_000;
@@ -60,35 +59,28 @@ function levelOfWord(spelling: string, edits: number, terms: readonly TermPlan[]
 }
 
 /** Runs the lookups of one plan on one corpus, and collects what they find for each term. */
-export class TermSearcher {
+export class TermSearcher implements SearchContext {
   /** In the order typed. */
   readonly matches: ReadonlyMap<TermPlan, TermMatches>;
   readonly respellings: Respelling[] = [];
   /** Per row, the most terms that one of its words stands for, if more than one. */
   readonly joined: Uint8Array;
-  readonly scanner: LineScanner;
+  readonly corpus: Corpus;
+  readonly signal: AbortSignal | undefined;
   readonly regionFilter: RegionFilter | undefined;
-  /** For the order and for context, which can do without some files' definitions. */
   readonly outlines: OutlineLookup;
-  /** For `sym:` and `in:`, which cannot. */
   readonly allOutlines: OutlineLookup;
-  readonly #corpus: Corpus;
   readonly #paths: PathTable;
-  readonly #parts: PartFinder;
-  readonly #signal: AbortSignal | undefined;
 
   constructor(corpus: Corpus, { condition, settings }: QueryPlan, signal: AbortSignal | undefined) {
-    const { snapshot } = corpus;
-    this.#corpus = corpus;
+    this.corpus = corpus;
     this.#paths = pathTableOf(corpus);
-    this.#signal = signal;
+    this.signal = signal;
     this.matches = new Map(termsOf(condition).map((term) => [term, new TermMatches(term, this.#paths.end)]));
     this.joined = new Uint8Array(this.#paths.end);
     this.outlines = new OutlineLookup(corpus, signal, PARSING_BUDGET);
     this.allOutlines = new OutlineLookup(corpus, signal);
-    this.regionFilter = settings.in && new RegionFilter(settings.in, snapshot, this.allOutlines, signal);
-    this.scanner = new LineScanner(snapshot, this.regionFilter, signal);
-    this.#parts = new PartFinder(snapshot, rowCountOf(corpus), this.scanner);
+    this.regionFilter = settings.in && new RegionFilter(settings.in, corpus.snapshot, this.allOutlines, signal);
   }
 
   matchesOf(term: TermPlan): TermMatches {
@@ -101,27 +93,21 @@ export class TermSearcher {
       case "word":
         return this.words(lookup, scope, forTypos);
       case "part":
-        return this.#parts.find(matches, lookup.needle, scope);
+        return findParts(this, matches, lookup.needle, scope);
       case "lines":
-        return this.scanner.scan(matches, lookup.needle, scope);
+        return new LineScanner(this, matches, lookup.needle).scan(scope);
       case "path":
         return this.#textInPaths(matches, lookup.needle, scope);
       case "pathWord":
         return this.#wordInPaths(matches, lookup, scope, forTypos);
-      case "symbol":
-        return this.#symbolsFor(matches).matching(lookup.needle, scope);
-      case "symbolWord":
-        return this.#symbolsFor(matches).inOtherStyles(lookup.key, scope);
-      case "qualified":
-        return this.#symbolsFor(matches).qualified(lookup, scope);
       default:
-        return lookup satisfies never;
+        return findSymbolLines(this, lookup, matches, scope);
     }
   }
 
   /** For direct matches it skips the rows for which it has already run. */
   async words(lookup: WholeWordLookup, given: Scope, forTypos: boolean): Promise<void> {
-    this.#signal?.throwIfAborted();
+    this.signal?.throwIfAborted();
     const terms = lookup.terms.map((term) => this.matchesOf(term));
     const scope = forTypos ? given : terms[0].coverageOf(lookup).claim(given);
     if (isEmpty(scope)) return;
@@ -134,7 +120,7 @@ export class TermSearcher {
       if (level <= Level.style) this.respellings.push({ terms, word, edits, rows });
       if (isJoined) for (const row of rows) this.joined[row] = Math.max(this.joined[row], terms.length);
     };
-    const inContent = lookup.inContent ? await this.#corpus.snapshot.words(key, maxEdits, scope) : [];
+    const inContent = lookup.inContent ? await this.corpus.snapshot.words(key, maxEdits, scope) : [];
     for (const { spelling, edits, lines: inAnyRegion } of inContent) {
       const level = levelOf(spelling, edits);
       if (level === Level.none) continue;
@@ -158,11 +144,6 @@ export class TermSearcher {
       }
       record(spelling, edits, level, rows);
     }
-  }
-
-  #symbolsFor(matches: TermMatches): SymbolFinder {
-    const outlines = matches.term.isSymbol ? this.allOutlines : this.outlines;
-    return new SymbolFinder(matches, outlines, this.#corpus.snapshot.rows.paths, this.#signal);
   }
 
   /** The paths that contain a term with one of its words replaced: by a typo of it, or else by another style. */
@@ -194,7 +175,7 @@ export class TermSearcher {
       paths.eachOccurrence(needle, scope, (row, at, nameStart) => {
         matches.addPath(row, needle.levelAt(text, at), at + needle.text.length > nameStart);
       });
-      for (const { rest, rows } of shownReadings({ ...this.#corpus, scope }, needle.text)) {
+      for (const { rest, rows } of shownReadings({ ...this.corpus, scope }, needle.text)) {
         for (let row = rows.start; row < rows.end; row++) {
           const path = this.#paths.pathOf(row);
           if (!includes(scope, row) || !path.startsWith(rest)) continue;

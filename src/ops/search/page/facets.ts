@@ -33,11 +33,16 @@ function ofColumn(column: Column<string> | Column<string | null>, hits: Uint32Ar
   return top.values;
 }
 
-function ofCounts(counts: Iterable<readonly [string, number]>): FacetValue[] {
+/** Adds up the counts of equal values. */
+export function summed(counts: Iterable<readonly [string, number]>): Map<string, number> {
   const sums = new Map<string, number>();
   for (const [value, files] of counts) sums.set(value, (sums.get(value) ?? 0) + files);
+  return sums;
+}
+
+function ofCounts(counts: Iterable<readonly [string, number]>): FacetValue[] {
   const top = new TopValues();
-  for (const [value, files] of sums) top.offer(value, files);
+  for (const [value, files] of summed(counts)) top.offer(value, files);
   return top.values;
 }
 

@@ -7,6 +7,7 @@ import type { Repository } from "../../../model/repositories.ts";
 import { hitMakerOf, type SortOptions, sortKeyOf } from "../../page.ts";
 import { LineContexts } from "../../symbols/line-context.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
+import { completeSamples } from "../matching/line-scanner.ts";
 import { isWhole, kindOf, occurrences, type Span } from "../matching/needle.ts";
 import type { ExactText } from "../ranking/exact-text.ts";
 import { levelOf, lineOf, marksOf, termOf } from "../ranking/marks.ts";
@@ -76,15 +77,14 @@ type Excerpt = Pick<Hit, "snippets" | "moreLines">;
 
 /** Up to `count` snippets of each row, the defining line first. Only those lines are read. */
 export async function excerptsOf(
-  { corpus, terms, searcher: { outlines, regionFilter, scanner } }: Evaluation,
+  { corpus, terms, searcher }: Evaluation,
   exactText: ExactText,
   ranked: readonly RankedRow[],
   count: number,
-  signal: AbortSignal | undefined,
 ): Promise<Excerpt[]> {
   const { snapshot } = corpus;
   const rows = ranked.map(({ row }) => row);
-  await scanner.complete(terms, rows);
+  await completeSamples(searcher, terms, rows);
   const choices = ranked.map(({ row, definition }) => {
     const best = bestLines(marksOf(terms, row), exactText.linesIn(row), definition?.line, count);
     if (best.total > 0) return best;
@@ -92,14 +92,16 @@ export async function excerptsOf(
     return { lines: Array.from({ length }, (_, i) => i + 1), total: 0 };
   });
   const linesByRow = new Map(rows.map((row, i) => [row, choices[i].lines]));
-  const definitions = await outlines.definitionsAround(linesByRow);
-  const keepInRegion = terms.some(({ term }) => term.isSymbol) ? undefined : await regionFilter?.spanFilterFor(rows);
+  const definitions = await searcher.outlines.definitionsAround(linesByRow);
+  const keepInRegion = terms.some(({ term }) => term.isSymbol)
+    ? undefined
+    : await searcher.regionFilter?.spanFilterFor(rows);
   const contexts = new Map(
     Array.from(definitions, ([row, found]) => [row, new LineContexts(found, linesByRow.get(row) ?? [])]),
   );
   const finders = new Map(rows.map((row) => [row, terms.map((term) => term.finderIn(row))]));
   const byRow = new Map(rows.map((row) => [row, new Map<number, Snippet>()]));
-  for await (const batch of snapshot.read(linesFrom(linesByRow), { signal })) {
+  for await (const batch of snapshot.read(linesFrom(linesByRow), { signal: searcher.signal })) {
     eachLine(batch, (row, line, bytes, offset) => {
       const find = (text: string): Span[] => {
         const spans = spansOf(finders.get(row) ?? [], (findTerm) => findTerm(text));

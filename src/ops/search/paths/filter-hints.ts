@@ -1,7 +1,6 @@
 // Says that a filter matches no file, and finds one that would.
 
-import type { Audience, Remedy } from "../../../base/errors.ts";
-import { advised, DowseError } from "../../../base/errors.ts";
+import { type Audience, advised, DowseError, type Remedy } from "../../../base/errors.ts";
 import { isElsewhereOn, isUnsynced, SEE_SYNCED } from "../../../corpus/branches.ts";
 import { filesOf, organizationOf } from "../../../corpus/rows.ts";
 import { includes, isEmpty, masked } from "../../../corpus/scopes.ts";

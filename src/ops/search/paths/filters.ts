@@ -5,11 +5,9 @@ import { repositoryOfPath, shownReadings } from "../../../corpus/shown-paths.ts"
 import type { Corpus } from "../../../model/corpus.ts";
 import { withDialects } from "../../../model/languages.ts";
 import type { Repository, RepositoryTable } from "../../../model/repositories.ts";
-import type { RepositoryFilter } from "../../../model/repository-filter.ts";
-import { ANY_REPOSITORY, allOf, anyOf } from "../../../model/repository-filter.ts";
+import { ANY_REPOSITORY, allOf, anyOf, type RepositoryFilter } from "../../../model/repository-filter.ts";
 import type { Scope } from "../../../model/store.ts";
-import type { Condition, Filter, NamePattern } from "../../../query/query.ts";
-import { leavesOf } from "../../../query/query.ts";
+import { type Condition, type Filter, leavesOf, type NamePattern } from "../../../query/query.ts";
 import { compileGlob } from "../../../sources/glob.ts";
 import { foldCase } from "../../../text/words.ts";
 import { Level, Literal, Regex } from "../matching/needle.ts";
@@ -91,6 +89,14 @@ export function repositoriesPassing(filter: Filter, repositories: readonly Repos
   return repositories.filter((repository) => wanted.has(nameOf(repository)));
 }
 
+/** Those of some repositories that a filter, or its exclusion, does not rule out whole. */
+function remaining(all: readonly Repository[], filter: Filter, isExcluded: boolean): readonly Repository[] {
+  const passing = repositoriesPassing(filter, all);
+  if (!passing || !isExcluded) return passing ?? all;
+  const excluded = new Set(passing);
+  return all.filter((repository) => !excluded.has(repository));
+}
+
 /** A query with a `branch:` filter searches all branches and tags, and not only the default ones. */
 export function withBranchesAsked(corpus: Corpus, condition: Condition): Corpus {
   const hasBranch = leavesOf(condition).some(({ leaf }) => leaf.kind === "filter" && leaf.field === "branch");
@@ -102,10 +108,7 @@ export function withRepositoriesAsked(corpus: Corpus, condition: Condition): Cor
   let { repositories } = corpus;
   for (const part of condition.kind === "and" ? condition.of : [condition]) {
     const leaf = part.kind === "not" ? part.of : part;
-    const passing = leaf.kind === "filter" && repositoriesPassing(leaf, repositories);
-    if (!passing) continue;
-    const passes = new Set(passing);
-    repositories = repositories.filter((repository) => passes.has(repository) === (leaf === part));
+    if (leaf.kind === "filter") repositories = remaining(repositories, leaf, leaf !== part);
   }
   return { ...corpus, repositories };
 }
@@ -134,83 +137,47 @@ export function pathsMatching(pattern: NamePattern): RepositoryFilter {
   return anyOf(repositoryOfPath(text), allOf(...pieces.map(pathsContaining)));
 }
 
-/** The two ways in which a filter is applied. */
-interface FilterLookup {
-  /** The level of each row that passes. Rows outside the corpus's scope may have one too. */
-  rows(corpus: Corpus): Uint8Array;
-  /** At least the repositories that have such a row. */
-  repositories(): RepositoryFilter;
-}
+const languagesOf = ({ value, isExact }: Extract<Filter, { field: "lang" }>): ReadonlySet<string> =>
+  isExact ? new Set([value]) : withDialects(value);
 
-function lookupOfRepositories(filter: Filter): FilterLookup {
-  const choose = (all: readonly Repository[]): Repository[] => repositoriesPassing(filter, all) ?? [];
-  return {
-    rows({ scope, repositories }) {
-      const levels = new Uint8Array(scope.end);
-      for (const { start, end } of choose(repositories)) levels.fill(Level.word, start, end);
-      return levels;
-    },
-    repositories: () => ({ kind: "repositories", choose }),
-  };
-}
-
-function lookupOf(filter: Filter): FilterLookup {
-  switch (filter.field) {
-    case "path":
-      return { rows: (corpus) => rowsWithPath(filter.value, corpus), repositories: () => pathsMatching(filter.value) };
-    case "filename":
-      return {
-        rows: (corpus) => rowsNamed(pathTableOf(corpus).filenames, filter.value, corpus.scope),
-        repositories: () => pathsMatching(filter.value),
-      };
-    case "repo":
-    case "org":
-      return lookupOfRepositories(filter);
-    case "lang": {
-      const wanted = filter.isExact ? new Set([filter.value]) : withDialects(filter.value);
-      return {
-        rows(corpus) {
-          const { language } = pathTableOf(corpus);
-          return rowsWhere(corpus.scope, (row) => wanted.has(language.at(row) ?? ""));
-        },
-        repositories: () => ({ kind: "language", anyOf: wanted }),
-      };
-    }
-    case "is": {
-      if (REPOSITORY_FLAGS.has(filter.value)) return lookupOfRepositories(filter);
-      const wanted = TRAITS[filter.value as keyof typeof TRAITS];
-      return {
-        rows(corpus) {
-          const [{ traits }, { rows }] = [pathTableOf(corpus), corpus.snapshot];
-          return rowsWhere(corpus.scope, (row) => ((traits.at(row) | traitsOfContent(rows, row)) & wanted) !== 0);
-        },
-        repositories: () => ANY_REPOSITORY,
-      };
-    }
-    case "branch": {
-      const choose = (repositories: readonly Repository[]): Repository[] => {
-        const isMeant = refTestFor(filter.value, { repositories });
-        return repositories.filter(({ refs }) => refs.length === 0 || refs.some(isMeant));
-      };
-      return {
-        rows: (corpus) => rowsOnRefs(corpus, refTestFor(filter.value, corpus), Level.word),
-        repositories: () => ({ kind: "repositories", choose }),
-      };
-    }
+function rowsPassing(filter: Filter, corpus: Corpus): Uint8Array {
+  const { scope, snapshot } = corpus;
+  const table = pathTableOf(corpus);
+  if (filter.field === "path") return rowsWithPath(filter.value, corpus);
+  if (filter.field === "filename") return rowsNamed(table.filenames, filter.value, scope);
+  if (filter.field === "branch") return rowsOnRefs(corpus, refTestFor(filter.value, corpus), Level.word);
+  if (filter.field === "lang") {
+    const wanted = languagesOf(filter);
+    return rowsWhere(scope, (row) => wanted.has(table.language.at(row) ?? ""));
   }
+  const repositories = repositoriesPassing(filter, corpus.repositories);
+  if (!repositories) {
+    const wanted = TRAITS[filter.value as keyof typeof TRAITS];
+    return rowsWhere(scope, (row) => ((table.traits.at(row) | traitsOfContent(snapshot.rows, row)) & wanted) !== 0);
+  }
+  const levels = new Uint8Array(scope.end);
+  for (const { start, end } of repositories) levels.fill(Level.word, start, end);
+  return levels;
 }
 
-/** The repositories that may have a file that passes a filter or, if it is excluded, one that fails it. */
+/**
+ * The repositories that may have a row of `rowsPassing` or, if the filter is excluded, any other row. A filter that has no
+ * case here rules none out.
+ */
 export function repositoryFilterOf(filter: Filter, isExcluded: boolean): RepositoryFilter {
-  if (!isExcluded) return lookupOf(filter).repositories();
-  // Only a filter that passes all of a repository's files at once can exclude that repository.
-  const choose = (all: readonly Repository[]): Repository[] => {
-    const passing = new Set(repositoriesPassing(filter, all));
-    return all.filter((repository) => !passing.has(repository));
+  if (repositoriesPassing(filter, []))
+    return { kind: "repositories", choose: (all) => remaining(all, filter, isExcluded) };
+  if (isExcluded) return ANY_REPOSITORY;
+  if (filter.field === "path" || filter.field === "filename") return pathsMatching(filter.value);
+  if (filter.field === "lang") return { kind: "language", anyOf: languagesOf(filter) };
+  if (filter.field !== "branch") return ANY_REPOSITORY;
+  const choose = (repositories: readonly Repository[]): Repository[] => {
+    const isMeant = refTestFor(filter.value, { repositories });
+    return repositories.filter(({ refs }) => refs.length === 0 || refs.some(isMeant));
   };
-  return repositoriesPassing(filter, []) ? { kind: "repositories", choose } : ANY_REPOSITORY;
+  return { kind: "repositories", choose };
 }
 
 /** The level of each row under a filter: the best, or none. */
 export const applyFilter = (filter: Filter, corpus: Corpus): Uint8Array =>
-  within(corpus.scope, lookupOf(filter).rows(corpus));
+  within(corpus.scope, rowsPassing(filter, corpus));

@@ -1,7 +1,6 @@
 import { eachLine, linesFrom } from "../../../corpus/line-sets.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { Level, Literal, SHORT_NAME_CHARS, type Span } from "../matching/needle.ts";
-
 import type { TermMatches } from "../matching/term-matches.ts";
 import { linesWithAll } from "./marks.ts";
 
@@ -12,15 +11,13 @@ export class ExactText {
   readonly #evaluation: Evaluation;
   readonly #literal: Literal;
   readonly #terms: readonly TermMatches[];
-  readonly #signal: AbortSignal | undefined;
   readonly #found = new Map<number, Map<number, number>>();
 
-  constructor(evaluation: Evaluation, signal: AbortSignal | undefined) {
+  constructor(evaluation: Evaluation) {
     const { text, settings } = evaluation.plan;
     this.#evaluation = evaluation;
     this.#literal = new Literal(text, settings.case === "yes");
     this.#terms = evaluation.terms.filter(({ term }) => term.form !== "regex" && !term.isContentOnly);
-    this.#signal = signal;
     this.isWanted = this.#terms.some(({ term }) => term.form === "bare" && term.text !== text);
   }
 
@@ -34,7 +31,7 @@ export class ExactText {
     const { snapshot } = this.#evaluation.corpus;
     const lines = linesFrom(new Map(possible.map((row) => [row, linesWithAll(terms, row)])));
     if (lines.rows.length === 0) return;
-    const options = { matching: this.#literal.pattern, signal: this.#signal };
+    const options = { matching: this.#literal.pattern, signal: this.#evaluation.searcher.signal };
     for await (const batch of snapshot.read(lines, options)) {
       eachLine(batch, (row, line, bytes) => {
         const levels = this.#found.get(row) ?? new Map<number, number>();

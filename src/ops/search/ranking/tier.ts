@@ -4,7 +4,7 @@ import { type SortOptions, sortKeyOf } from "../../page.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { bestRows, greatestRows, pointsOf } from "./best.ts";
 import { Definers } from "./definers.ts";
-import type { ExactText } from "./exact-text.ts";
+import { ExactText } from "./exact-text.ts";
 import { bestDefined, PATH_WEIGHTS, signalsOf, TEXT_WEIGHTS } from "./signals.ts";
 
 /** A row that is on the page. */
@@ -23,9 +23,12 @@ export class Tier {
   /** Ascending. */
   readonly rows: Uint32Array;
   readonly definers: Definers;
+  /** Both tiers of a query share it. */
+  readonly exactText: ExactText;
   readonly #evaluation: Evaluation;
 
-  private constructor(evaluation: Evaluation, levels: Uint8Array) {
+  private constructor(evaluation: Evaluation, levels: Uint8Array, exactText = new ExactText(evaluation)) {
+    this.exactText = exactText;
     this.levels = levels;
     this.rows = rowsOf(levels);
     this.definers = new Definers(evaluation, masked(evaluation.corpus.scope, levels));
@@ -39,12 +42,12 @@ export class Tier {
   }
 
   static async typos(evaluation: Evaluation, direct: Tier): Promise<Tier> {
-    const tier = new Tier(evaluation, await evaluation.typos(direct.levels));
+    const tier = new Tier(evaluation, await evaluation.typos(direct.levels), direct.exactText);
     if (tier.#weighsDefinitions) await tier.definers.seekTypos();
     return tier;
   }
 
-  /** Who searches paths, comments or strings is not after a definition. */
+  /** A search of paths, comments or strings is not looking for a definition. */
   get #weighsDefinitions(): boolean {
     const { isPathOnly, settings } = this.#evaluation.plan;
     return this.size > 0 && !isPathOnly && (settings.in ?? "code") === "code";
@@ -55,17 +58,12 @@ export class Tier {
   }
 
   /** The rows from one rank up to another, best first. */
-  async ranked(
-    exactText: ExactText,
-    from: number,
-    to: number,
-    options: SortOptions & { readonly explain?: boolean },
-  ): Promise<RankedRow[]> {
+  async ranked(from: number, to: number, options: SortOptions & { readonly explain?: boolean }): Promise<RankedRow[]> {
     if (from >= this.size) return [];
     const evaluation = this.#evaluation;
     const { isPathOnly } = evaluation.plan;
     const isListing = isPathOnly && evaluation.terms.length === 0;
-    const signals = isListing ? [] : signalsOf(evaluation, this.levels, exactText, this.definers);
+    const signals = isListing ? [] : signalsOf(evaluation, this.levels, this.exactText, this.definers);
     const weights = isPathOnly ? PATH_WEIGHTS : TEXT_WEIGHTS;
     const count = Math.min(to, this.size);
     const keyOf = sortKeyOf(evaluation.corpus, options);

@@ -85,6 +85,13 @@ export class Cluster {
     return `${this.#prefix}-${name}`;
   }
 
+  indexGone(name: IndexName): DowseError {
+    return new DowseError(
+      "storage",
+      `${this.aliasOf(name)} is gone from ${this.address}; restore it, or restart dowse`,
+    );
+  }
+
   /** For a prefix that has no indexes yet. */
   setUpLater(setUp: SetUp | undefined): void {
     this.#setUp = setUp;
@@ -124,8 +131,7 @@ export class Cluster {
     if (!(await this.hasIndexes())) return undefined;
     const params = { index: this.aliasOf(name), id, preference: "_primary" };
     const got = await this.send<Got<Source>>((client) => client.get(params, { ignore: [404] }), options);
-    if (got.error)
-      throw new DowseError("storage", `${params.index} is gone from ${this.address}; restore it, or restart dowse`);
+    if (got.error) throw this.indexGone(name);
     if (!got.found) return undefined;
     return { source: got._source, version: { if_seq_no: got._seq_no, if_primary_term: got._primary_term } };
   }

@@ -1,4 +1,5 @@
 // The rows of some repositories, fetched and joined as the embedded index joins its own.
+
 import { LRUCache } from "lru-cache";
 import type { Ref } from "../../../model/repositories.ts";
 import type { Rows } from "../../../model/store.ts";
@@ -10,7 +11,7 @@ import { rowsOf } from "../../snapshot/segment-snapshot.ts";
 import type { Head } from "../catalog/record.ts";
 import { decode, type Pack, type PackLocations, type PublishedRows, pageId } from "../format/blobs.ts";
 import type { BlobReader } from "./blob-reader.ts";
-import { type PublishedRepository, weightOf } from "./repository-chooser.ts";
+import { type PublishedRepository, totalWeightOf, weightOf } from "./repository-chooser.ts";
 
 const MAX_JOINED_TABLES = 16;
 
@@ -53,11 +54,8 @@ function onRefs(repository: Fetched, refs: readonly Ref[]): Fetched {
   return { packs: repository.packs, rows, text: cut(repository.text), outlines: cut(repository.outlines) };
 }
 
-function placed(
-  { table }: JoinedRows,
-  repositories: readonly Fetched[],
-  locations: readonly PackLocations[],
-): PlacedRows {
+function placed({ table }: JoinedRows, repositories: readonly Fetched[], of: "text" | "outlines"): PlacedRows {
+  const locations = repositories.map((repository) => repository[of]);
   const count = locations.reduce((sum, { segmentOf }) => sum + segmentOf.length, 0);
   const [segmentOf, contentOf] = [new Int32Array(count), new Int32Array(count)];
   const partBounds = new Uint32Array(table.kinds.length + 1);
@@ -100,26 +98,13 @@ export class LoadedRowsCache {
     let outlines: PlacedRows | undefined;
     this.#last = {
       ...joined,
-      text: placed(
-        joined,
-        repositories,
-        repositories.map(({ text }) => text),
-      ),
+      text: placed(joined, repositories, "text"),
       outlines() {
-        outlines ??= placed(
-          joined,
-          repositories,
-          repositories.map((repository) => repository.outlines),
-        );
+        outlines ??= placed(joined, repositories, "outlines");
         return outlines;
       },
     };
-    this.#keep(
-      this.#joined,
-      key,
-      this.#last,
-      items.reduce((sum, item) => sum + weightOf(item), 1),
-    );
+    this.#keep(this.#joined, key, this.#last, 1 + totalWeightOf(items));
     return this.#last;
   }
 

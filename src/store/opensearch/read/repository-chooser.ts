@@ -79,6 +79,9 @@ const asksCluster = (test: Test): boolean => ("of" in test ? test.of.some(asksCl
 
 export const weightOf = ({ head }: PublishedRepository): number => head.totals.rows + FILES_PER_REPOSITORY;
 
+export const totalWeightOf = (items: readonly PublishedRepository[]): number =>
+  items.reduce((sum, item) => sum + weightOf(item), 0);
+
 const positionsByList = new WeakMap<readonly PublishedRepository[], Map<string, number>>();
 
 /** By tag, so that a few are found without going through all. */
@@ -110,7 +113,7 @@ export class RepositoryChooser<Item extends PublishedRepository> {
    * that have it as a whole word, and forks and archives last.
    */
   async best(filter: RepositoryFilter, items: readonly Item[], budget: number): Promise<readonly Item[]> {
-    if (items.reduce((sum, item) => sum + weightOf(item), 0) <= budget) return items;
+    if (totalWeightOf(items) <= budget) return items;
     const points = new Map(
       items.map((item) => [item, -(Number(item.repository.isFork) + Number(item.repository.isArchived))]),
     );
