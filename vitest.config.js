@@ -3,17 +3,18 @@ import { defineConfig } from "vitest/config";
 
 // The tests that need no build and are quick. Together they must take under 30 s on two cores.
 const unit = [
-  "{base,model,query,syntax,text}/**/*",
+  "{base,model,query,syntax,text}/*",
+  "syntax/structural/match-text",
   "regex/match",
   "store/{candidates,crash,every-word,line-set,signposts,slice-cache}",
-  "sources/{checkout,vcs}",
+  "sources/checkout",
   "corpus/{legacy-rows,repository-list,sync-queue}",
   "ops/{grep,suggest}/*",
   "ops/rewrite/{encodings,protection}",
-  "ops/search/{named,search}",
+  "ops/search/search",
   "auth/guard",
   "front/cli/{completions,flags,search}",
-  "front/cli/grep/{behavior,indexed}",
+  "front/cli/grep/behavior",
   "front/daemon/socket",
   "front/http/outbox",
   "docs/links",

@@ -58,7 +58,7 @@ test.runIf(process.platform === "linux").each(RELEASES)(
     const dowse = commandsWith(home, env);
     expect(dowse("cluster get rules")).toBe(readFileSync(at("home/access.yaml"), "utf8"));
     expectRepositories(dowse);
-    await expectAccess(dowse, home, env);
+    await expectAccess(release, dowse, home, env);
     expectSync(dowse);
   },
 );

@@ -26,7 +26,7 @@ describe.runIf(process.platform === "linux").each(RELEASES)("the home of %s", (r
     await unpack(release);
     const bindings = () => readFileSync(at("home/access/bindings.json"), "utf8");
     const before = bindings();
-    await expectAccess(commandsWith(home), home);
+    await expectAccess(release, commandsWith(home), home);
     expect(bindings()).toBe(before);
   });
 

@@ -51,7 +51,9 @@ export function expectSync(dowse) {
 }
 
 /** The release's token reads what its rules give, and a new one without a group only what is public. */
-export async function expectAccess(dowse, home, env = {}) {
+export async function expectAccess(release, dowse, home, env = {}) {
+  // Later releases record where they stored their credentials, and so take these for a restored backup.
+  if (release !== "0.2.0") dowse("token release --all");
   const { json, stop } = await serving(["--sync-every", "0"], { home, env });
   const readBy = async (token) =>
     (await json("search", { q: "needle" }, as(token))).hits.map(({ repo }) => repo).sort();
