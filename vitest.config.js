@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 // The tests that need no build and are quick. Together they must take under 30 s on two cores.
 const unit = [
   "{base,model,query,syntax,text}/*",
-  "syntax/structural/match-text",
+  "syntax/structural/run-rules",
   "regex/match",
   "store/{candidates,crash,every-word,line-set,signposts,slice-cache}",
   "sources/checkout",

@@ -8,7 +8,7 @@ import { comparePaths } from "../../text/paths.ts";
 import { type JournaledTree, undo, write } from "./disk/history.ts";
 import type { JournalEntry } from "./disk/journal.ts";
 import type { ByteString } from "./edits/edit.ts";
-import type { FilePlanWithPath, RewritePlan } from "./plan/task.ts";
+import type { FilePlanWithPath, RewritePlan } from "./plan/types.ts";
 import type {
   ChangedFile,
   RewriteOptions,

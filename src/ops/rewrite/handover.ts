@@ -5,7 +5,7 @@ import { deserialize, serialize } from "node:v8";
 import type { JournalEntry } from "./disk/journal.ts";
 import { hashOf } from "./edits/edit.ts";
 import { readDiskFile } from "./edits/file-text.ts";
-import type { FilePlanWithPath, RewritePlan } from "./plan/task.ts";
+import type { FilePlanWithPath, RewritePlan } from "./plan/types.ts";
 
 /** A plan is handed over in one piece. For a larger one the client plans the write itself, as a stream. */
 const MAX_BYTES = 32 << 20;

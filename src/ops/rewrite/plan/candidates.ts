@@ -9,7 +9,7 @@ import { pathInRepository } from "../../../corpus/rows.ts";
 import type { CallOptions, Corpus } from "../../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../../model/listing.ts";
 import type { Pattern } from "../../../model/pattern.ts";
-import { FileKind, type Scope } from "../../../model/store.ts";
+import { FileKind } from "../../../model/store.ts";
 import { planInAnyEncoding } from "../../../query/plan/planner.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
 import { hasGeneratedHeader } from "../../../syntax/generated-header.ts";
@@ -19,21 +19,22 @@ import { hashOf, MAX_FILE_BYTES } from "../edits/edit.ts";
 import type { EditSpec } from "../edits/editor.ts";
 import { editsFromMatches } from "../edits/structural-editor.ts";
 import type { RewriteOptions } from "../types.ts";
-import type { Protection } from "./scope.ts";
-import { type CandidateFile, type FilePlan, type PlanInput, type PlanJob, planFilesTask } from "./task.ts";
+import type { RewriteScope } from "./scope.ts";
+import { planFilesTask } from "./task.ts";
+import type { CandidateFile, FilePlan, PlanInput, PlanJob } from "./types.ts";
 
 /** Candidates come in rounds of about this size, which bounds the edits and stored text in memory. */
 const ROUND_BYTES = 32 << 20;
 
-export interface RewriteContext extends CallOptions {
+export interface RewriteContext extends CallOptions, RewriteScope {
   readonly corpus: Corpus;
-  readonly scope: Scope;
+
   readonly pool: Pool;
   /** A row's path from the root of its work tree or repository. */
   nameOf(row: number): string;
   /** A row's path from the rewrite's directory, as reports show it. */
   pathOf(row: number): string;
-  protectionOf(row: number): Protection;
+
   onOmission(row: number, reason: string, line?: number): void;
 }
 

@@ -17,7 +17,7 @@ import { type DiskFile, fileTextOf, readDiskFile } from "../edits/file-text.ts";
 import { editInEncoding } from "../edits/legacy-encodings.ts";
 import { matchesOf } from "../edits/regex-editor.ts";
 import { addsSyntaxErrors, soundEdits } from "./syntax-check.ts";
-import type { CandidateFile, FilePlan, PlanInput, PlanJob } from "./task.ts";
+import type { CandidateFile, FilePlan, PlanInput, PlanJob } from "./types.ts";
 
 const SKIP_CHECK = { command: "if the new text is right, add --no-syntax-check" };
 

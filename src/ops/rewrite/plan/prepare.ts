@@ -19,7 +19,7 @@ import type { Change, RewriteOptions } from "../types.ts";
 import { lookupOfPattern, planCandidates, type RewriteContext } from "./candidates.ts";
 import { checkName, lookupsOfRename, pathsWithOldName, type Rename, refuseConflicts, renameSpecOf } from "./rename.ts";
 import { filtersOf, omissionsIn, targetsOf } from "./scope.ts";
-import type { FilePlan, FilePlanWithPath, RewritePlan } from "./task.ts";
+import type { FilePlan, FilePlanWithPath, RewritePlan } from "./types.ts";
 
 interface CheckedChange {
   /** The repositories in which the change can match. */
@@ -115,7 +115,7 @@ export function prepareRewrite(
       }
     }
     const targets = targetsOf(corpus, change, options, tree && dirname(tree.journals.path));
-    const omissions = omissionsIn({ corpus, ...targets }, options.paths);
+    const omissions = omissionsIn(corpus, targets.scope, options.paths);
     const onOmission = (row: number, reason: string, line?: number): void =>
       void omissions.push({ path: pathOf(row), ...(line && { line }), reason });
     const context = { ...options, ...targets, corpus, pool, nameOf, pathOf, onOmission };

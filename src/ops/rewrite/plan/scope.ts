@@ -16,7 +16,11 @@ import { checkedFilters, scopeWhere } from "../../scoping.ts";
 import { applyFilter } from "../../search/paths/filters.ts";
 import { Trait, traitsOfPath } from "../../search/paths/traits.ts";
 import type { Change, RewriteOptions } from "../types.ts";
-import type { RewriteContext } from "./candidates.ts";
+
+export interface RewriteScope {
+  readonly scope: Scope;
+  protectionOf(row: number): Protection;
+}
 
 /** The filters of `where`, and one for `lang`. A structural pattern needs none for that, as it only matches its language. */
 export function filtersOf({ mode = "structural" }: Change, { where = "", lang }: RewriteOptions): string {
@@ -32,7 +36,7 @@ export function targetsOf(
   change: Change,
   options: RewriteOptions,
   spared: string | undefined,
-): Pick<RewriteContext, "scope" | "protectionOf"> {
+): RewriteScope {
   const filters = filtersOf(change, options);
   // A header can make a file generated, and is not known until the file is read.
   const hasHeaders = /\bis:generated\b/i.test(filters);
@@ -55,10 +59,7 @@ export function targetsOf(
  * The index's omissions that lie within the rewrite's scope. A path without a row is kept, as it may hold any file that a
  * filter selects.
  */
-export function omissionsIn(
-  { corpus, scope }: Pick<RewriteContext, "corpus" | "scope">,
-  typed: readonly string[] = [],
-): Omission[] {
+export function omissionsIn(corpus: Corpus, scope: Scope, typed: readonly string[] = []): Omission[] {
   const targets = typed.map((path) => targetOf(corpus, path));
   return omissionsOf(corpus).filter((omission) => {
     const path = omission.path === "." ? corpus.prefix.slice(0, -1) : corpus.prefix + omission.path;
@@ -119,7 +120,7 @@ function requestedTraits(
  * `scopes` has the selected rows twice: assuming that no file has a header that marks it as generated, and that every
  * file has.
  */
-export function protectionOf(
+function protectionOf(
   corpus: Corpus,
   scopes: readonly [plain: Scope, marked: Scope],
   filters: string,
