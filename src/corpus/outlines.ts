@@ -9,8 +9,10 @@ import {
   FIRST_NAME_LINE,
   isNameLine,
   OutlineReader,
+  type Regions,
   STATUS_LINE,
 } from "../syntax/outline-text.ts";
+import { countWhile } from "../text/binary-search.ts";
 import { LineCollector, sameLines, spanningLines } from "./line-sets.ts";
 import { includes, masked } from "./scopes.ts";
 
@@ -31,10 +33,15 @@ export const keyOfDefinition = ({
   definition: Pick<Definition, "line" | "column">;
 }): string => `${row} ${definition.line} ${definition.column}`;
 
-/** The comments and strings of a file: half-open ranges of byte offsets, as pairs, ascending. */
-export interface Regions {
-  readonly comments: readonly number[];
-  readonly strings: readonly number[];
+/** More than an outline has, and few enough for a row and a line to fit in one number. */
+const MAX_LINES = 2 ** 27;
+
+function eachNameLine({ rows, bounds, ranges }: Lines, visit: (row: number, line: number) => void): void {
+  for (let i = 0; i < rows.length; i++) {
+    for (let at = bounds[i]; at < bounds[i + 1]; at += 2) {
+      for (let line = ranges[at]; line < ranges[at + 1]; line++) if (isNameLine(line)) visit(rows[i], line);
+    }
+  }
 }
 
 /** Looks up definitions in a corpus for one query. Files that have no outline yet are parsed as they are needed. */
@@ -95,23 +102,21 @@ export class OutlineLookup {
   }
 
   /** The definitions whose names are on these lines of outlines, in their order. Other lines are passed over. */
-  async definitionsAt({ rows, bounds, ranges }: Lines): Promise<LocatedDefinition[]> {
+  definitionsAt(lines: Lines): Promise<LocatedDefinition[]> {
     const wanted = new LineCollector();
-    for (let i = 0; i < rows.length; i++) {
-      for (let at = bounds[i]; at < bounds[i + 1]; at += 2) {
-        for (let line = ranges[at]; line < ranges[at + 1]; line++) {
-          if (!isNameLine(line)) continue;
-          wanted.add(rows[i], line);
-          wanted.add(rows[i], line + 1);
-        }
-      }
-    }
+    eachNameLine(lines, (row, line) => wanted.add(row, line, line + 2));
     return this.#definitionsOn(wanted.finish());
   }
 
-  /** The definitions whose names hold these words of outlines. */
+  /** The definitions whose names hold these words of outlines, word by word. One read serves them all. */
   async definitionsOfWords(words: readonly Word[]): Promise<LocatedDefinition[]> {
-    return (await Promise.all(words.map(({ lines }) => this.definitionsAt(lines)))).flat();
+    const keys: number[] = [];
+    for (const { lines } of words) eachNameLine(lines, (row, line) => keys.push(row * MAX_LINES + line));
+    const ascending = Float64Array.from(new Set(keys)).sort();
+    const wanted = new LineCollector();
+    for (const key of ascending) wanted.add(Math.floor(key / MAX_LINES), key % MAX_LINES, (key % MAX_LINES) + 2);
+    const found = await this.#definitionsOn(wanted.finish());
+    return keys.map((key) => found[countWhile(ascending.length, (i) => ascending[i] < key)]);
   }
 
   /** All that a file defines, in its order. */

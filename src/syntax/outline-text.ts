@@ -10,8 +10,14 @@
 // A number is four bits to a byte, the lowest first: 0x20 plus the bits while more follow, and 0x10 plus the last. A text
 // is its UTF-16 units as numbers, to the end of the line. A change to this form must raise EXTRACTOR_VERSION.
 
-import { type Analysis, type AnalysisStatus, DEFINITION_KINDS, type Definition } from "../model/definitions.ts";
-import { lastAtMostInList } from "../text/binary-search.ts";
+import {
+  type Analysis,
+  type AnalysisStatus,
+  DEFINITION_KINDS,
+  type Definition,
+  type Region,
+} from "../model/definitions.ts";
+import { lastAtMost, lastAtMostInList } from "../text/binary-search.ts";
 
 export const STATUS_LINE = 1;
 export const COMMENTS_LINE = 2;
@@ -23,6 +29,17 @@ const STATUSES = ["errors", "too-large", "too-slow", "crashed"] as const;
 const [MORE, LAST, LINE_END] = [0x20, 0x10, 0x0a];
 
 export const isNameLine = (line: number): boolean => line >= FIRST_NAME_LINE && (line - FIRST_NAME_LINE) % 2 === 0;
+
+export type Regions = Pick<Analysis, "comments" | "strings">;
+
+/** Starts are at even positions, and ends at odd ones. */
+const isInside = (ranges: Uint32Array, offset: number): boolean => lastAtMost(ranges, offset) % 2 === 0;
+
+/** Where a byte of a file lies. A file in no known language is all code. */
+export function regionAt(regions: Regions | undefined, offset: number): Region {
+  if (regions && isInside(regions.comments, offset)) return "comment";
+  return regions && isInside(regions.strings, offset) ? "string" : "code";
+}
 
 class Writer {
   bytes = Buffer.allocUnsafe(4096);
@@ -101,14 +118,14 @@ export class OutlineReader {
   }
 
   /** The comments or the strings. */
-  ranges(): number[] {
+  ranges(): Uint32Array {
     const offsets: number[] = [];
     for (let offset = 0; this.#bytes[this.at] !== LINE_END; ) {
       offset += this.#number();
       offsets.push(offset);
     }
     this.at++;
-    return offsets;
+    return new Uint32Array(offsets);
   }
 
   definition(): Definition {

@@ -13,7 +13,7 @@ import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";
 import { checkQuestion, languageFor, rulesFor } from "../../syntax/structural/compile/compile.ts";
 import { isHeader } from "../../syntax/structural/languages.ts";
 import { isHost } from "../../syntax/structural/run/unparsed.ts";
-import type { Question, TextMatches } from "../../syntax/structural/types.ts";
+import type { StructuralQuestion, TextMatches } from "../../syntax/structural/types.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
 import {
   planOfRules,
@@ -88,7 +88,7 @@ async function unparsedCandidatesOf(
 
 /** The repositories in which the two lookups above can find candidates. `languages` are those of all files that the caller may see. */
 export async function repositoriesForMatch(
-  question: Question,
+  question: StructuralQuestion,
   filters: string | undefined,
   languages: Iterable<string>,
 ): Promise<RepositoryFilter> {
@@ -116,7 +116,7 @@ function applying<Rule extends RulePaths>(rules: readonly Rule[], corpus: Corpus
   return rules.filter((rule) => appliesTo(rule, pathInRepository(corpus, row)));
 }
 
-async function rulesOf(corpus: Corpus, question: Question, row: number, text: Buffer) {
+async function rulesOf(corpus: Corpus, question: StructuralQuestion, row: number, text: Buffer) {
   const language = (await languageFor(question, corpus.snapshot.rows.paths[row], text)) as string;
   return { language, rules: applying(await rulesFor(question, language), corpus, row) };
 }
@@ -127,7 +127,7 @@ async function rulesOf(corpus: Corpus, question: Question, row: number, text: Bu
  */
 export async function* structuralMatches(
   corpus: Corpus,
-  question: Question,
+  question: StructuralQuestion,
   scope: Scope,
   pool: Pool,
   { signal, onNotice }: CallOptions = {},

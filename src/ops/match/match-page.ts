@@ -2,10 +2,11 @@
 import type { Pool } from "../../base/pool/pool.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Omission, Page, Position, Snippet } from "../../model/page.ts";
-import { CR, LF } from "../../regex/char-set.ts";
+import { CR } from "../../regex/char-set.ts";
+import { LineIndex } from "../../syntax/lines.ts";
 import { checkQuestion, concerns } from "../../syntax/structural/compile/compile.ts";
 import { loadRules } from "../../syntax/structural/compile/rule-file.ts";
-import type { Question, StructuralMatch } from "../../syntax/structural/types.ts";
+import type { StructuralMatch, StructuralQuestion } from "../../syntax/structural/types.ts";
 import { pathFromBytes } from "../../text/paths.ts";
 import { countOf } from "../page.ts";
 import { snippetOf } from "../search/page/snippet.ts";
@@ -26,7 +27,7 @@ export interface MatchOptions extends Omit<NameOptions, "exact" | "from">, Pick<
 }
 
 /** Refuses what no tree could answer, before anyone waits for an index. */
-export function questionOf(query: MatchQuery, options: MatchOptions & { readonly all?: boolean }): Question {
+export function questionOf(query: MatchQuery, options: MatchOptions & { readonly all?: boolean }): StructuralQuestion {
   const { lang, limit = 0, all, paths } = options;
   if (all) refusePaths("--all", paths);
   countOf("limit", limit);
@@ -42,7 +43,12 @@ export function questionOf(query: MatchQuery, options: MatchOptions & { readonly
 }
 
 /** The files with matches in the order of their paths, each with a snippet per match. */
-export async function matchPage(corpus: Corpus, question: Question, pool: Pool, options: MatchOptions): Promise<Page> {
+export async function matchPage(
+  corpus: Corpus,
+  question: StructuralQuestion,
+  pool: Pool,
+  options: MatchOptions,
+): Promise<Page> {
   const { paths = [] } = options;
 
   const files = new Map<number, Snippet[]>();
@@ -69,28 +75,22 @@ export async function matchPage(corpus: Corpus, question: Question, pool: Pool, 
   );
 }
 
-/** More on each side of a match's start than a snippet shows. A minified line is not decoded once for each match. */
+/** Only this much around a match's start is decoded, which is more than a snippet shows. A minified line has many matches. */
 const REACH_BYTES = 2000;
-
-/** Gives the positions of offsets, and is quick where each is near the last. */
-function locatorOf(text: Buffer): (offset: number) => Position & { readonly lineEnd: number } {
-  const endOfLine = (from: number): number => text.indexOf(LF, from) + 1 || text.length + 1;
-  let [line, start, next] = [1, 0, endOfLine(0)];
-  return (offset) => {
-    for (; offset >= next; line++) [start, next] = [next, endOfLine(next)];
-    for (; offset < start; line--) [start, next] = [start < 2 ? 0 : text.lastIndexOf(LF, start - 2) + 1, start];
-    return { line, column: offset - start + 1, offset, lineEnd: next - (text[next - 2] === CR ? 2 : 1) };
-  };
-}
 
 const wellFormed = (bytes: Buffer): string => pathFromBytes(bytes).toWellFormed();
 
 /** For each match, the line on which it starts. */
-export function snippetsOf(text: Buffer, matches: readonly StructuralMatch[]): Snippet[] {
-  const locate = locatorOf(text);
+function snippetsOf(text: Buffer, matches: readonly StructuralMatch[]): Snippet[] {
+  const lines = new LineIndex(text.toString("latin1"));
+  const positionOf = (offset: number): Position => {
+    const line = lines.lineAt(offset);
+    return { line, column: offset - lines.startOf(line) + 1, offset };
+  };
   return matches.map(({ start, end, captures, ruleId, message }) => {
-    const { lineEnd, ...first } = locate(start);
-    const { lineEnd: _, ...last } = locate(end);
+    const [first, last] = [positionOf(start), positionOf(end)];
+    const next = lines.startOf(first.line + 1) ?? text.length + 1;
+    const lineEnd = next - (text[next - 2] === CR ? 2 : 1);
     const from = Math.max(start - first.column + 1, start - REACH_BYTES);
     const to = Math.min(lineEnd, start + REACH_BYTES);
     const unitsBefore = (offset: number): number => pathFromBytes(text.subarray(from, Math.min(offset, to))).length;

@@ -14,12 +14,12 @@ import type { RequiredLiteral, RequiredText } from "../../syntax/structural/comp
 import { parsedLanguageNamed } from "../../syntax/structural/languages.ts";
 import { hasWords, requiredTextOf, tokenPatternOf } from "../../syntax/structural/run/token-pattern.ts";
 import { isHost, mayHoldUnparsed, type SoughtPattern } from "../../syntax/structural/run/unparsed.ts";
-import type { Question } from "../../syntax/structural/types.ts";
+import type { StructuralQuestion } from "../../syntax/structural/types.ts";
 import type { RulePaths } from "./rule-paths.ts";
 
 export type RulesByLanguage = ReadonlyMap<string, CompiledRule[]>;
 
-export function unparsable(question: Question, languages: Iterable<string>): DowseError {
+export function unparsable(question: StructuralQuestion, languages: Iterable<string>): DowseError {
   const names = [...languages].sort().join(", ");
   const advice = "write one whole expression, statement or declaration, with $A for a node and $$$A for several";
   const naming = { command: "or name its language with --lang", program: "or name its language in lang" };
@@ -32,7 +32,7 @@ export function unparsable(question: Question, languages: Iterable<string>): Dow
  * With `hasHeader`, a file of C may be one of C++.
  */
 export async function rulesByLanguage(
-  question: Question,
+  question: StructuralQuestion,
   languages: Iterable<string | null>,
   hasHeader: boolean,
 ): Promise<RulesByLanguage> {
@@ -86,7 +86,7 @@ interface UnparsedSearch extends SoughtPattern, RulePaths {
 
 export type UnparsedSearches = ReadonlyMap<string | null, readonly UnparsedSearch[]>;
 
-function soughtBy(question: Question, byLanguage: RulesByLanguage): (SoughtPattern & RulePaths)[] {
+function soughtBy(question: StructuralQuestion, byLanguage: RulesByLanguage): (SoughtPattern & RulePaths)[] {
   if ("pattern" in question) {
     const { pattern, lang } = question;
     return [{ pattern: withLiteralSuperglobals(pattern), language: lang && parsedLanguageNamed(lang) }];
@@ -100,7 +100,7 @@ function soughtBy(question: Question, byLanguage: RulesByLanguage): (SoughtPatte
 
 /** What to look for in the files of each language. Operators are in all code, so a pattern without words is looked for only in embedded code. */
 export function unparsedSearchesOf(
-  question: Question,
+  question: StructuralQuestion,
   byLanguage: RulesByLanguage,
   languages: Iterable<string | null>,
 ): UnparsedSearches {

@@ -43,12 +43,8 @@ export class Draft {
   constructor(path: string, text: string, pool: Pool) {
     this.#dialect = dialectOf(path);
     // To an editor a lone CR ends a line too. A NUL would make the text binary, so a space holds its place.
-    this.bytes = Buffer.from(
-      text
-        .replace(/^\uFEFF/, "")
-        .replace(/\r(?!\n)/g, "\n")
-        .replaceAll("\0", " "),
-    );
+    const lines = text.replace(/^\uFEFF/, "").replace(/\r(?!\n)/g, "\n");
+    this.bytes = Buffer.from(lines.replaceAll("\0", " "));
     this.#pool = pool;
   }
 

@@ -1,6 +1,6 @@
 import { extname } from "node:path/posix";
 import { eachLine, keepRows } from "../../corpus/line-sets.ts";
-import { OutlineLookup, type Regions } from "../../corpus/outlines.ts";
+import { OutlineLookup } from "../../corpus/outlines.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Definition } from "../../model/definitions.ts";
 import { isProseOrData, languageOf } from "../../model/languages.ts";
@@ -11,7 +11,8 @@ import { compileMatcher, type Matcher } from "../../regex/matcher.ts";
 import type { NameCharacters } from "../../syntax/dialect.ts";
 import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
 
-import { LineContexts, regionAt } from "./line-context.ts";
+import { type Regions, regionAt } from "../../syntax/outline-text.ts";
+import { LineContexts } from "./line-context.ts";
 import { checkedReadingsOf } from "./name.ts";
 import { NameLookup } from "./name-lookup.ts";
 import { type NameOptions, namePage, nameSnippet } from "./name-page.ts";

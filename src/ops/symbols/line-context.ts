@@ -1,16 +1,6 @@
-import type { Regions } from "../../corpus/outlines.ts";
-import type { Definition, Region } from "../../model/definitions.ts";
+import type { Definition } from "../../model/definitions.ts";
 import type { Snippet } from "../../model/page.ts";
 import { lastAtMostInList } from "../../text/binary-search.ts";
-
-/** Starts are at even positions, and ends at odd ones. */
-const isInside = (ranges: readonly number[], offset: number): boolean => lastAtMostInList(ranges, offset) % 2 === 0;
-
-/** Where a byte of a file lies. A file in no known language is all code. */
-export function regionAt(regions: Regions | undefined, offset: number): Region {
-  if (regions && isInside(regions.comments, offset)) return "comment";
-  return regions && isInside(regions.strings, offset) ? "string" : "code";
-}
 
 /** The definitions on and around some lines of one file. */
 export class LineContexts {

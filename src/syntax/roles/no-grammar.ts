@@ -2,7 +2,7 @@
 import type { Lexis, StringTemplate } from "../dialect.ts";
 import { anyOf, CHARACTER, regex } from "../languages/shared.ts";
 import type { ByteRange } from "../structural/types.ts";
-import type { Occurrence, Role } from "./rules.ts";
+import type { Occurrence, WordRole } from "./rules.ts";
 
 /** Only the marks that always start a comment. A comment is changed as code is, so one that is missed does no harm. */
 const COMMENT = /(?<=(?:^|\n)[ \t]{0,200})(?:\/\/|--|[#;%]+(?=\s))[^\r\n]*|(?<!\S)\/\*[\s*][\s\S]*?(?:\*\/|$)/;
@@ -53,7 +53,7 @@ const STYLE_SHEETS = /^(?:CSS|SCSS|Sass|Less|Stylus|PostCSS)$/;
 const COMPONENTS = /^(?:Vue|Svelte|Astro)$/;
 
 /** Outside its scripts markup is data, but for the components that it uses, their props, and a style sheet's variables. */
-export function roleInMarkup({ language, word, before, after }: Occurrence): Role {
+export function roleInMarkup({ language, word, before, after }: Occurrence): WordRole {
   if (STYLE_SHEETS.test(language ?? ""))
     return /(?:\$|(?<![\w-])--|@(?:mixin|include|function)\s+)$/.test(before) ||
       (language === "Less" && before.endsWith("@"))

@@ -1,18 +1,18 @@
 // Tells what each occurrence of a word is in its file: a name in code, or a part of a comment, a string, data or prose.
 import type { Language } from "web-tree-sitter";
-import type { Analysis, Region } from "../../model/definitions.ts";
 import { hasType, languageNamed, languageOf } from "../../model/languages.ts";
-import { countWhile, lastAtMost } from "../../text/binary-search.ts";
+import { countWhile } from "../../text/binary-search.ts";
 import type { Dialect } from "../dialect.ts";
 import { DIALECTS, dialectOfLanguage } from "../dialects.ts";
 import { latin1Of, lex, RegionCollector } from "../lexer.ts";
 import { MAX_PARSED_CHARACTERS, tooLarge } from "../limits.ts";
+import { type Regions, regionAt } from "../outline-text.ts";
 import { withParser } from "../parser.ts";
 import { parserInput } from "../parser-input.ts";
 import type { ByteRange } from "../structural/types.ts";
 import { readRegions } from "../tree.ts";
 import { embeddedCodeOf, roleInMarkup, unparsedLexes } from "./no-grammar.ts";
-import { type Occurrence, type Role, refinedRole } from "./rules.ts";
+import { type Occurrence, refinedRole, type WordRole } from "./rules.ts";
 
 /** How much of its line on either side a rule sees of an occurrence. */
 const CONTEXT_BYTES = 256;
@@ -29,12 +29,13 @@ export function languageOfScript(path: string, text: Buffer): string | null {
 }
 
 /** The role of each of some whole words, which ascend. Throws `Unparsed`. */
-export async function rolesOf(language: string | null, text: Buffer, words: readonly ByteRange[]): Promise<Role[]> {
+export async function rolesOf(language: string | null, text: Buffer, words: readonly ByteRange[]): Promise<WordRole[]> {
   const source = latin1Of(text);
   const id = dialectOfLanguage(language);
   // The names in SQL are those of stored columns, which no rewrite of the source changes.
   if (id !== undefined && language !== "SQL") return rolesInDialect(DIALECTS[id], language, text, source, words);
-  const all = (role: Role): Role[] => words.map((word) => refinedRole(occurrenceAt(source, word, language), role));
+  const all = (role: WordRole): WordRole[] =>
+    words.map((word) => refinedRole(occurrenceAt(source, word, language), role));
   if (language === null || hasType(language, "prose")) return all(language ? "prose" : "data");
   if (hasType(language, "data")) return all("data");
   if (hasType(language, "markup")) return rolesInMarkup(language, text, source, words);
@@ -71,11 +72,11 @@ async function rolesInDialect(
   text: Buffer,
   source: string,
   words: readonly ByteRange[],
-): Promise<Role[]> {
+): Promise<WordRole[]> {
   const ranges = new RegionCollector();
   const code = lexis && lex(text, lexis, ranges, source);
-  let roles: Role[] | undefined;
-  const read = (leafAt?: (word: ByteRange) => Occurrence["leaf"]): Role[] => {
+  let roles: WordRole[] | undefined;
+  const read = (leafAt?: (word: ByteRange) => Occurrence["leaf"]): WordRole[] => {
     const regions = ranges.finish();
     return words.map((word) =>
       roleIn(regions, { ...occurrenceAt(source, word, language), code, leaf: leafAt?.(word) }),
@@ -104,15 +105,7 @@ async function rolesInDialect(
 const isToken = (language: Language, word: string): boolean =>
   [false, true].some((isNamed) => language.idForNodeType(word, isNamed));
 
-type Regions = Pick<Analysis, "comments" | "strings">;
-
-/** Starts are at even positions, and ends at odd ones. */
-const isInside = (ranges: Uint32Array, offset: number): boolean => lastAtMost(ranges, offset) % 2 === 0;
-
-const regionAt = ({ comments, strings }: Regions, offset: number): Region =>
-  isInside(comments, offset) ? "comment" : isInside(strings, offset) ? "string" : "code";
-
-function roleIn(regions: Regions, occurrence: Occurrence): Role {
+function roleIn(regions: Regions, occurrence: Occurrence): WordRole {
   const { start, end } = occurrence;
   const [before, own, after] = [start - 1, start, end].map((offset) => regionAt(regions, offset));
   return refinedRole(

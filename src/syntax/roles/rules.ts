@@ -3,7 +3,7 @@
 import type { Node, Tree } from "web-tree-sitter";
 import { depthChangeOf } from "../lexer.ts";
 
-export type Role =
+export type WordRole =
   | "code"
   | "comment"
   | "string"
@@ -34,7 +34,7 @@ export interface Occurrence {
 }
 
 /** Returns the right role where the given one is wrong. */
-type RoleRule = (occurrence: Occurrence, role: Role) => Role | false | undefined;
+type RoleRule = (occurrence: Occurrence, role: WordRole) => WordRole | false | undefined;
 
 const HYPHENATED = new Set(
   `Clojure,CMake,COBOL,Common Lisp,CSS,Dockerfile,Emacs Lisp,Fennel,fish,HCL,Janet,Just,Less,Makefile,Nix,Nushell,PostCSS,PowerShell,Racket,Raku,Sass,Scheme,SCSS,Shell,Stylus,Tcl,XSLT`.split(
@@ -213,7 +213,7 @@ const RULES: Readonly<Record<string, readonly RoleRule[]>> = {
 };
 
 /** The role of an occurrence, given the one that its surroundings suggest. */
-export function refinedRole(occurrence: Occurrence, suggested: Role): Role {
+export function refinedRole(occurrence: Occurrence, suggested: WordRole): WordRole {
   let role = suggested;
   for (const rule of [...(RULES[occurrence.language ?? ""] ?? []), keywords, stringAffixes, withinText, hyphens]) {
     role = rule(occurrence, role) || role;

@@ -8,7 +8,7 @@ import { assetPath } from "../../base/assets.ts";
 import type { AnalysisStatus } from "../../model/definitions.ts";
 import { countWhile } from "../../text/binary-search.ts";
 import { withParser } from "../parser.ts";
-import { SIGILS, type Sigil, type Syntax } from "./languages.ts";
+import { type PatternSyntax, SIGILS, type Sigil } from "./languages.ts";
 
 export type SgNode = AstGrep.SgNode;
 
@@ -17,7 +17,7 @@ export type MatcherRoot = Pick<Node, "typeId" | "children">;
 
 /** A grammar and the matcher. What they give lasts until the session ends. */
 export interface MatcherSession {
-  readonly syntax: Syntax;
+  readonly syntax: PatternSyntax;
   parse(text: string): Node;
   /** Lends the tree of a text, which is freed at once. */
   withTree(text: string, read: (root: Node) => void): void;
@@ -79,7 +79,10 @@ function withoutEndToken(root: Node): Node {
 let loaded: Promise<Bindings> | undefined;
 
 /** Lends a session to `use`. Anything that it throws counts as a crash. */
-export async function withSession(syntax: Syntax, use: (session: MatcherSession) => void): Promise<AnalysisStatus> {
+export async function withSession(
+  syntax: PatternSyntax,
+  use: (session: MatcherSession) => void,
+): Promise<AnalysisStatus> {
   loaded ??= load();
   const bindings = await loaded;
   const status = await withParser(syntax.grammar, (parseTree, language) => {

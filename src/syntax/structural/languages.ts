@@ -29,7 +29,7 @@ const REGEX =
   /\/(?<=(?:[-+*%<>(,=:[&|?{};]|\W!|\b(?:return|typeof|case))\s{0,256}\/)(?:[^/\\[\r\n]|\\.|\[(?:[^\]\\\r\n]|\\.)*\])+\//;
 
 /** Not for JSX, whose text may hold anything. */
-export const TYPESCRIPT_LEXIS: Lexis = {
+const TYPESCRIPT_LEXIS: Lexis = {
   comment: C_COMMENT,
   string: anyOf(DOUBLE_QUOTED, SINGLE_QUOTED, REGEX),
   templates: [{ open: /`/, marks: /\\[\s\S]|(?<hole>\$\{)|(?<close>`)/g }],
@@ -70,7 +70,7 @@ export function phpCodeOf(text: string): Buffer {
 export const SIGILS = ["$", "µ", "𐀀"] as const;
 export type Sigil = (typeof SIGILS)[number];
 
-export interface Syntax {
+export interface PatternSyntax {
   readonly grammar: string;
   readonly sigil: Sigil;
   /** For a pattern that does not parse with the first. */
@@ -89,18 +89,22 @@ const KEYWORD = /^[a-z]+$/;
 /** Closing brackets and semicolons are left out, as the parser supplies those that are missing. */
 const KEYWORD_OR_OPERATOR = /^(?:[a-z]+|[-+*/%=<>!&|^~.,:?(]+)$/;
 
-const plain = (grammar: string, sigil: Sigil, ...contexts: string[]): Syntax => ({
+const plain = (grammar: string, sigil: Sigil, ...contexts: string[]): PatternSyntax => ({
   grammar,
   sigil,
   contexts,
   fixedTokens: KEYWORD_OR_OPERATOR,
 });
-const loose = (grammar: string, sigil: Sigil): Syntax => ({
+const loose = (grammar: string, sigil: Sigil): PatternSyntax => ({
   ...plain(grammar, sigil, "…"),
   fixedTokens: KEYWORD,
 });
 
-const cut = (syntax: Syntax, { lexis }: Pick<Dialect, "lexis">, ends: Omit<StatementSyntax, "lexis"> = {}): Syntax => ({
+const cut = (
+  syntax: PatternSyntax,
+  { lexis }: Pick<Dialect, "lexis">,
+  ends: Omit<StatementSyntax, "lexis"> = {},
+): PatternSyntax => ({
   ...syntax,
   statements: lexis && { lexis, ...ends },
 });
@@ -120,7 +124,7 @@ const python = cut(
 );
 
 /** By the names of GitHub Linguist. */
-const SYNTAXES: Readonly<Record<string, Syntax>> = {
+const SYNTAXES: Readonly<Record<string, PatternSyntax>> = {
   C: cut(plain("c", "𐀀", ...IN_C), cppDialect, AS_IN_C),
   "C#": cut(plain("csharp", "µ", ...IN_CLASS), csharp, { hasPreprocessor: true }),
   "C++": cpp,
@@ -149,7 +153,7 @@ const SYNTAXES: Readonly<Record<string, Syntax>> = {
   TypeScript: cut(plain("typescript", "$", ...IN_TYPESCRIPT), { lexis: TYPESCRIPT_LEXIS }),
 };
 
-export const syntaxOf = (language: string | null): Syntax | undefined => SYNTAXES[language ?? ""];
+export const syntaxOf = (language: string | null): PatternSyntax | undefined => SYNTAXES[language ?? ""];
 
 /** The language with this name, alias or extension, which must have a grammar. */
 export function parsedLanguageNamed(name: string): string {

@@ -82,7 +82,7 @@ export interface PatternQuestion {
 }
 
 /** What to look for. It is compiled once per object, so pass the same one for every text. */
-export type Question = PatternQuestion | { readonly rules: RuleSet };
+export type StructuralQuestion = PatternQuestion | { readonly rules: RuleSet };
 
 /** Half-open, in bytes of a text that has no byte order mark. */
 export interface ByteRange {
@@ -91,7 +91,7 @@ export interface ByteRange {
 }
 
 /** In its text a byte that is not UTF-8 has the stand-in of `pathFromBytes`, so `pathToBytes` gives the bytes. */
-export interface Edit extends ByteRange {
+export interface StructuralEdit extends ByteRange {
   readonly text: string;
   /** Set if it must not be made, as it would change what the code means or lose a comment. */
   readonly refusal?: string;
@@ -103,7 +103,7 @@ export interface StructuralMatch extends ByteRange {
   /** The text of each metavariable and transform, by its name without dollars. */
   readonly captures: Readonly<Record<string, string>>;
   /** Its range may differ from the match's. */
-  readonly fix?: Edit;
+  readonly fix?: StructuralEdit;
 }
 
 /** A line that holds a pattern's words in code that was not parsed. */

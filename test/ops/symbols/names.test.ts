@@ -160,3 +160,19 @@ test.each(["", " ", "a\nb"])("the uses of %j are refused, also in a draft", asyn
   await expect(dowse.locateUses(name, { dir, drafts: new Map([["a.go", draft]]) })).rejects.toMatchObject(refusal);
   await expect(dowse.refs(name, { dir, drafts: new Map([["a.go", draft]]) })).rejects.toMatchObject(refusal);
 });
+
+test("--from puts its file's uses first, but no declaration before a definition", () => {
+  const dir = tempTree(files);
+  const { run } = commandLine({ env: { DOWSE_DAEMON: "0" } });
+  const pathsOf = (...args) => JSON.parse(run(dir, ...args, "--json").stdout).hits.map(({ path }) => path);
+  expect(pathsOf("def", "list_length", "--from", "lib/list.h")).toEqual(["lib/list.c", "lib/list.h"]);
+  expect(pathsOf("def", "parseConfig", "--from", "web/config.test.ts")).toEqual([
+    "web/config.test.ts",
+    "web/config.ts",
+  ]);
+  expect(pathsOf("refs", "list_length", "--from", "lib/list.lua")).toEqual([
+    "lib/list.lua",
+    "lib/list.c",
+    "lib/list.h",
+  ]);
+});

@@ -2,7 +2,7 @@
 import { DowseError } from "../../../base/errors.ts";
 import type { Pattern } from "../../../model/pattern.ts";
 import type { ReplacementPart } from "../../../regex/matcher.ts";
-import type { Question } from "../../../syntax/structural/types.ts";
+import type { StructuralQuestion } from "../../../syntax/structural/types.ts";
 import {
   composed,
   type Edit,
@@ -22,7 +22,7 @@ import { structuralEditor } from "./structural-editor.ts";
 
 /** A validated change as plain data, from which any thread can make its editor. */
 export type EditSpec =
-  | { readonly kind: "structure"; readonly question: Question }
+  | { readonly kind: "structure"; readonly question: StructuralQuestion }
   | { readonly kind: "regex"; readonly pattern: Pattern; readonly replacement: readonly ReplacementPart[] }
   | ({ readonly kind: "spellings" } & RenameSpec);
 

@@ -4,7 +4,7 @@ import type { Pattern } from "../../../model/pattern.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
 import { languagesReserving } from "../../../syntax/roles/reserved-words.ts";
 import { languageOfScript, rolesOf, UnknownRolesError } from "../../../syntax/roles/roles.ts";
-import { hasHyphensInNames, type Role } from "../../../syntax/roles/rules.ts";
+import { hasHyphensInNames, type WordRole } from "../../../syntax/roles/rules.ts";
 import type { ByteRange } from "../../../syntax/structural/types.ts";
 import type { Editor, EditorResult, RenameConflict } from "./edit.ts";
 import { type Edit, FileRefusal, toByteString } from "./edit.ts";
@@ -26,7 +26,7 @@ export const withoutHyphens = (name: string): string => name.replaceAll("-", "_"
 const isQuote = (byte: number | undefined): boolean => byte === 0x22 || byte === 0x27;
 
 /** Whether a word names something, as a variable or a key does, and is not just a word of a sentence. */
-const isName = (text: Buffer, { start, end }: ByteRange, role: Role): boolean =>
+const isName = (text: Buffer, { start, end }: ByteRange, role: WordRole): boolean =>
   role === "code" || role === "data" || (role === "string" && isQuote(text[start - 1]) && isQuote(text[end]));
 
 /** `outcomes` has what each name of a file is called afterwards. */
@@ -51,7 +51,8 @@ export function renameEditor({ spellings, everywhere, allowsMerge }: RenameSpec)
   const reserving = new Map(newSpellings.map((name) => [name, languagesReserving(name)]));
   // The new spellings are looked for too, as a file may have them already.
   const matcher = compileMatcher(wholeWords([...spellings.keys(), ...newSpellings]));
-  const changes = (role: Role): boolean => role === "code" || role === "comment" || (everywhere && role !== "syntax");
+  const changes = (role: WordRole): boolean =>
+    role === "code" || role === "comment" || (everywhere && role !== "syntax");
 
   return async (text, path) => {
     const language = languageOfScript(path, text);

@@ -1,6 +1,6 @@
 import { languageFor, rulesFor } from "../../../syntax/structural/compile/compile.ts";
 import { runRules } from "../../../syntax/structural/run/run-rules.ts";
-import type { Question, StructuralMatch } from "../../../syntax/structural/types.ts";
+import type { StructuralMatch, StructuralQuestion } from "../../../syntax/structural/types.ts";
 import { appliesTo } from "../../match/rule-paths.ts";
 import type { Editor, EditorResult } from "./edit.ts";
 import { type Edit, FileRefusal, isEffective, toByteString } from "./edit.ts";
@@ -22,7 +22,7 @@ export function editsFromMatches(text: Buffer, matches: readonly StructuralMatch
   return { edits, skipped, refused };
 }
 
-export function structuralEditor(question: Question): Editor {
+export function structuralEditor(question: StructuralQuestion): Editor {
   return async (text, path) => {
     const language = (await languageFor(question, path, text)) ?? "";
     const rules = (await rulesFor(question, language)).filter((rule) => appliesTo(rule, path));

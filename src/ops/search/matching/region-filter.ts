@@ -1,9 +1,9 @@
 import { eachLine, LineCollector } from "../../../corpus/line-sets.ts";
-import type { OutlineLookup, Regions } from "../../../corpus/outlines.ts";
+import type { OutlineLookup } from "../../../corpus/outlines.ts";
 import type { Region } from "../../../model/definitions.ts";
 import type { Lines, Snapshot } from "../../../model/store.ts";
+import { type Regions, regionAt } from "../../../syntax/outline-text.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
-import { regionAt } from "../../symbols/line-context.ts";
 import { Level, Literal, type Needle, type Span } from "./needle.ts";
 
 /** What `in:` asks: a match counts only if it starts in one kind of region. */

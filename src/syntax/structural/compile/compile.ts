@@ -5,16 +5,16 @@ import { withDialects } from "../../../model/languages.ts";
 import { type MatcherSession, withSession } from "../ast-grep.ts";
 import { precedenceOf } from "../fix/precedence.ts";
 import { COMMENT_KINDS, type Template, templateOf, variablesIn } from "../fix/template.ts";
-import { languagesOf, parsedLanguageNamed, type Sigil, type Syntax, syntaxOf } from "../languages.ts";
+import { languagesOf, type PatternSyntax, parsedLanguageNamed, type Sigil, syntaxOf } from "../languages.ts";
 import type {
   PatternObject,
   PatternQuestion,
-  Question,
   Rewrite,
   Rule,
   RuleBody,
   RuleCore,
   RuleNode,
+  StructuralQuestion,
 } from "../types.ts";
 import { isBalanced, type PatternNode, parsePattern, readingOf, someNode } from "./pattern.ts";
 import { type RuleReach, reachOf } from "./reach.ts";
@@ -82,7 +82,7 @@ export function checkedPattern(pattern: string, language: string | undefined): s
 }
 
 /** Refuses a question that no tree could answer, without loading a grammar. */
-export function checkQuestion(question: Question): void {
+export function checkQuestion(question: StructuralQuestion): void {
   if ("rules" in question) return;
   const { lang, replacement = "" } = question;
   const pattern = checkedPattern(question.pattern, lang === undefined ? lang : parsedLanguageNamed(lang));
@@ -92,7 +92,7 @@ export function checkQuestion(question: Question): void {
 }
 
 /** Whether a question is asked of the files of a language. */
-export function concerns(question: Question, language: string | null): language is string {
+export function concerns(question: StructuralQuestion, language: string | null): language is string {
   const syntax = syntaxOf(language);
   if (!syntax) return false;
   if ("rules" in question) return question.rules.some((rule) => syntaxOf(rule.language) === syntax);
@@ -209,7 +209,7 @@ function compileRule(session: MatcherSession, rule: Rule): CompiledRule | string
   return fault ? `${rule.path}: rule ${rule.id}: ${fault}` : compiled(session, rule);
 }
 
-async function compile(question: Question, syntax: Syntax): Promise<CompiledRule[]> {
+async function compile(question: StructuralQuestion, syntax: PatternSyntax): Promise<CompiledRule[]> {
   let results: (CompiledRule | string)[] = [];
   const status = await withSession(syntax, (session) => {
     results =
@@ -224,13 +224,13 @@ async function compile(question: Question, syntax: Syntax): Promise<CompiledRule
   return results as CompiledRule[];
 }
 
-const compiledByQuestion = new WeakMap<Question, Map<Syntax, Promise<CompiledRule[]>>>();
+const compiledByQuestion = new WeakMap<StructuralQuestion, Map<PatternSyntax, Promise<CompiledRule[]>>>();
 
 /** The rules for the files of a language. There are none for a pattern that does not parse in it. */
-export function rulesFor(question: Question, language: string | null): Promise<CompiledRule[]> {
+export function rulesFor(question: StructuralQuestion, language: string | null): Promise<CompiledRule[]> {
   const syntax = syntaxOf(language);
   if (!syntax || !concerns(question, language)) return Promise.resolve([]);
-  const bySyntax = compiledByQuestion.get(question) ?? new Map<Syntax, Promise<CompiledRule[]>>();
+  const bySyntax = compiledByQuestion.get(question) ?? new Map<PatternSyntax, Promise<CompiledRule[]>>();
   const rules = bySyntax.get(syntax) ?? compile(question, syntax);
   compiledByQuestion.set(question, bySyntax.set(syntax, rules));
   return rules;
@@ -240,7 +240,7 @@ export const parsesCleanly = (rules: readonly CompiledRule[] | undefined): boole
   !!rules?.[0] && !rules[0].isDoubtful;
 
 /** The language in which a file is read for a question: the first of its own that the question can be asked in. */
-export async function languageFor(question: Question, path: string, text: Buffer): Promise<string | null> {
+export async function languageFor(question: StructuralQuestion, path: string, text: Buffer): Promise<string | null> {
   const languages = languagesOf(path, text);
   for (const language of languages) if (parsesCleanly(await rulesFor(question, language))) return language;
   return languages.find((language) => concerns(question, language)) ?? languages[0];

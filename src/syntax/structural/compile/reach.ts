@@ -1,6 +1,6 @@
 // What can be told of a rule's matches without running it: the text that they hold, their kinds, and how far it looks.
 import type { MatcherSession } from "../ast-grep.ts";
-import type { Syntax } from "../languages.ts";
+import type { PatternSyntax } from "../languages.ts";
 import type { RuleCore, RuleNode } from "../types.ts";
 import { type PatternNode, parsePattern, someNode } from "./pattern.ts";
 import { literalOf, NO_REQUIREMENT, type RequiredLiteral, type RequiredText } from "./required-text.ts";
@@ -52,7 +52,7 @@ function combine(kind: "and" | "or", parts: readonly RuleReach[]): RuleReach {
 }
 
 /** The leaves that the matcher cannot skip, in their order. */
-function literalsOf(shape: PatternNode, strictness: string, syntax: Syntax): RequiredLiteral[] {
+function literalsOf(shape: PatternNode, strictness: string, syntax: PatternSyntax): RequiredLiteral[] {
   const { kind, text, isNamed, takes, children } = shape;
   if (takes || strictness === "signature") return [];
   if (children.length === 0) {

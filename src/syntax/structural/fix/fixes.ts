@@ -8,7 +8,7 @@ import type { CompiledRule } from "../compile/compile.ts";
 import type { PatternNode } from "../compile/pattern.ts";
 import type { Excerpt, ParsedExcerpt, SourceText } from "../run/excerpt.ts";
 import { tokensIn } from "../run/token-pattern.ts";
-import type { Edit } from "../types.ts";
+import type { StructuralEdit } from "../types.ts";
 import { passedOver } from "./fix-range.ts";
 import { addBrackets, NEAR, type OriginalText, type UngroupedFix } from "./grouping.ts";
 import { isInBrackets } from "./precedence.ts";
@@ -27,7 +27,7 @@ import {
 } from "./template.ts";
 
 /** What a metavariable or a transform is bound to. */
-export interface Binding {
+export interface VariableBinding {
   readonly text: string;
   /** The nodes that a metavariable captured. */
   readonly nodes?: readonly (TextSpan & { readonly kind: string })[];
@@ -36,13 +36,13 @@ export interface Binding {
   readonly pieces?: readonly Piece[];
 }
 
-export type Bindings = Readonly<Record<string, Binding | undefined>>;
+export type VariableBindings = Readonly<Record<string, VariableBinding | undefined>>;
 
 /** A match that has a fix. Its span is what the fix replaces. */
 export interface FixTarget extends TextSpan {
   readonly rule: CompiledRule;
   readonly node: TextSpan & { readonly kind: string };
-  readonly bindings: Bindings;
+  readonly bindings: VariableBindings;
 }
 
 const LOSES_COMMENT = "the replacement has no place for a comment in the match";
@@ -124,7 +124,7 @@ export class Fixes implements OriginalText {
    * The edits of some targets, in their order. Of those that overlap only the first and outermost can be made, so the
    * others get no brackets.
    */
-  editsOf(targets: readonly FixTarget[]): Edit[] {
+  editsOf(targets: readonly FixTarget[]): StructuralEdit[] {
     const fixes = targets.map((target) => this.#ungroupedFixOf(target));
     const edits = fixes.map((fix) => {
       const { from, lead, pieces, to, trailAt, trail, refusal } = fix;
@@ -159,7 +159,11 @@ export class Fixes implements OriginalText {
   }
 
   /** A capture with the fixes of rewriters in it, or with `joinBy` those alone. One that overlaps an earlier one is dropped. */
-  rewritten({ nodes = [], isList }: Binding, targets: readonly FixTarget[], joinBy: string | undefined): Binding {
+  rewritten(
+    { nodes = [], isList }: VariableBinding,
+    targets: readonly FixTarget[],
+    joinBy: string | undefined,
+  ): VariableBinding {
     const origin = { from: nodes[0].from, to: nodes[nodes.length - 1].to };
     const pieces: Piece[] = [];
     let at = origin.from;
@@ -277,7 +281,11 @@ export class Fixes implements OriginalText {
   }
 
   /** `taken` are the comments that already go with other captures. */
-  #captureOf({ text, nodes, isList, pieces = [text] }: Binding, target: FixTarget, taken: Set<TextSpan>): Capture {
+  #captureOf(
+    { text, nodes, isList, pieces = [text] }: VariableBinding,
+    target: FixTarget,
+    taken: Set<TextSpan>,
+  ): Capture {
     if (!nodes) {
       const endsInComma = !!isList && typeof pieces.at(-1) === "string" && text.endsWith(",");
       const code = endsInComma ? [...pieces.slice(0, -1), textOf(pieces.slice(-1)).slice(0, -1)] : pieces;

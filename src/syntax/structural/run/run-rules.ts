@@ -7,10 +7,10 @@ import { CodePoints, type MatcherRoot, type MatcherSession, type SgNode, withSes
 import type { CompiledRule } from "../compile/compile.ts";
 import { hasRequiredText, inAnyEncoding } from "../compile/required-text.ts";
 import { expanded, lastMatched } from "../fix/fix-range.ts";
-import { type Binding, type Bindings, Fixes, type FixTarget, isCall } from "../fix/fixes.ts";
+import { Fixes, type FixTarget, isCall, type VariableBinding, type VariableBindings } from "../fix/fixes.ts";
 import { isInfix } from "../fix/grouping.ts";
 import { fillMessage, type TextSpan } from "../fix/template.ts";
-import { type Syntax, syntaxOf } from "../languages.ts";
+import { type PatternSyntax, syntaxOf } from "../languages.ts";
 import type { StructuralMatch, TextMatches } from "../types.ts";
 import { type Excerpt, type ParsedExcerpt, parseExcerpt, type SourceText, SUPPRESSION } from "./excerpt.ts";
 import { tokensIn } from "./token-pattern.ts";
@@ -45,7 +45,7 @@ export async function runRules(all: readonly CompiledRule[], language: string, t
     return { matches: [], omitted: "it is not UTF-8, and the pattern has characters beyond ASCII" };
   if (rules.length === 0) return { matches: [] };
   let result: TextMatches = { matches: [] };
-  const status = await withSession(syntaxOf(language) as Syntax, (session) => {
+  const status = await withSession(syntaxOf(language) as PatternSyntax, (session) => {
     result = matchesIn(session, rules, { bytes: text, latin1 });
   });
   return "reason" in status ? { matches: [], omitted: status.reason } : result;
@@ -88,7 +88,7 @@ class ParsedText {
       for (const node of root.findAll(rule.core)) {
         const span = this.#spanOf(node);
         if (rule.id === undefined ? this.#repeatsAgree(rule, node) : !isSuppressed(rule.id, span.line)) {
-          const bindings = this.#bind(rule, node, {}, rule.rewriters) as Bindings;
+          const bindings = this.#bind(rule, node, {}, rule.rewriters) as VariableBindings;
           if (rule.template) targets.set(matches.length, this.#targetOf(rule, node, span, bindings));
           matches.push(this.#matchOf(rule, span, bindings));
         }
@@ -133,7 +133,7 @@ class ParsedText {
     return span;
   }
 
-  #matchOf(rule: CompiledRule, span: TextSpan, bindings: Bindings): StructuralMatch {
+  #matchOf(rule: CompiledRule, span: TextSpan, bindings: VariableBindings): StructuralMatch {
     const captures = Object.fromEntries(rule.variables.map((name) => [name, bindings[name]?.text ?? ""]));
     return {
       ...this.#excerpt.rangeOf(span.from, span.to),
@@ -144,7 +144,12 @@ class ParsedText {
   }
 
   /** A match's metavariables added to those around it. Undefined if they disagree. */
-  #bind(rule: CompiledRule, node: SgNode, outer: Bindings, rewriters: readonly CompiledRule[]): Bindings | undefined {
+  #bind(
+    rule: CompiledRule,
+    node: SgNode,
+    outer: VariableBindings,
+    rewriters: readonly CompiledRule[],
+  ): VariableBindings | undefined {
     const bindings = { ...outer };
     for (const name of rule.variables) {
       const binding = this.#bindingOf(rule, node, name, bindings);
@@ -166,7 +171,7 @@ class ParsedText {
     return bindings;
   }
 
-  #bindingOf(rule: CompiledRule, node: SgNode, name: string, known: Bindings): Binding | undefined {
+  #bindingOf(rule: CompiledRule, node: SgNode, name: string, known: VariableBindings): VariableBinding | undefined {
     const one = node.getMatch(name);
     const captured = one ? [one] : node.getMultipleMatches(name);
     const nodes = captured.map((inner) => this.#spanOf(inner));
@@ -188,7 +193,7 @@ class ParsedText {
   #targetsIn(
     node: SgNode,
     chosen: readonly CompiledRule[],
-    outer: Bindings,
+    outer: VariableBindings,
     all: readonly CompiledRule[],
   ): FixTarget[] {
     return chosen.flatMap((rewriter) =>
@@ -199,7 +204,7 @@ class ParsedText {
     );
   }
 
-  #targetOf(rule: CompiledRule, found: SgNode, node: FixTarget["node"], bindings: Bindings): FixTarget {
+  #targetOf(rule: CompiledRule, found: SgNode, node: FixTarget["node"], bindings: VariableBindings): FixTarget {
     const { fix, core } = rule;
     // As in ast-grep, only the fix of a lone pattern ends where the pattern does.
     const shape = rule.id === undefined ? rule.shapes[0] : undefined;
