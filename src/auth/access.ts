@@ -13,7 +13,7 @@ import { type AccessSettings, checkFlags } from "./settings.ts";
 import { type AuthenticatedCaller, Authenticator } from "./sign-in/authenticator.ts";
 import { isBrowsing, keepPrivate, refuse } from "./sign-in/pages.ts";
 import { Renewals } from "./sign-in/renewals.ts";
-import { providerRoutes, type SingleSignOn, tokenSignInRoutes } from "./sign-in/routes.ts";
+import { providerRoutes, tokenSignInRoutes } from "./sign-in/routes.ts";
 import { Site } from "./site.ts";
 
 const MAX_BODY_BYTES = 16 << 10;
@@ -57,61 +57,22 @@ export async function openAccess(settings: AccessSettings): Promise<Access> {
   await provider?.configuration().catch(() => {});
   const rules = await LiveRules.open(settings.installation, settings.warn);
   renewals?.start();
-  return new AuthMiddleware({ settings, site, provider, renewals, credentials, authenticator, rules });
-}
+  const { basePath } = site;
 
-/** Without sign-in there is no authenticator, and without single sign-on no provider. */
-type AuthServices = Pick<SingleSignOn, "site" | "credentials" | "rules"> &
-  Partial<SingleSignOn> & { readonly settings: AccessSettings };
-
-class AuthMiddleware implements Access {
-  readonly basePath: string;
-  readonly routes: Hono;
-  readonly #services: AuthServices;
-
-  constructor(services: AuthServices) {
-    this.#services = services;
-    this.basePath = services.site.basePath;
-    this.routes = new Hono().route("/auth", this.#authRoutes());
-  }
-
-  readonly guard: MiddlewareHandler<AccessEnv> = async (c, next) => {
-    try {
-      this.#services.site.check(c);
-      const outcome = await this.#admit(c);
-      if (outcome instanceof Response) return outcome;
-      c.set("principal", outcome);
-    } catch (error) {
-      return this.#refuse(error, c);
-    }
-    return next();
-  };
-
-  link(baseUrl: string): string {
-    const { site, authenticator } = this.#services;
-    const query = authenticator?.generatedToken ? `?token=${authenticator.generatedToken}` : "";
-    return `${(site.publicUrl ?? new URL(baseUrl)).origin}${this.basePath}/${query}`;
-  }
-
-  async close(): Promise<void> {
-    await Promise.all([this.#services.rules.close(), this.#services.renewals?.close()]);
-  }
-
-  async #admit(c: Context): Promise<Principal | Response> {
-    const { site, authenticator, rules, provider } = this.#services;
+  async function admit(c: Context): Promise<Principal | Response> {
     if (!authenticator) {
       const grant = { ...requirePolicy(await rules.current()).publicGrant, directories: true };
       return { id: site.addressOf(c), name: "anonymous", isAdmin: false, masksEmail: true, grant };
     }
-    const token = c.req.method === "GET" && !c.req.path.startsWith(`${this.basePath}/api/`) && c.req.query("token");
-    if (token) return this.#followLink(c, authenticator, token);
+    const token = c.req.method === "GET" && !c.req.path.startsWith(`${basePath}/api/`) && c.req.query("token");
+    if (token) return followLink(c, authenticator, token);
     // The rules are fetched alongside the credentials, so that a cluster costs one round trip and not two.
     const policy = authenticator.needsLookUp(c) ? rules.current() : undefined;
     const caller = await authenticator.callerOf(c);
     if (!caller && c.req.method === "GET" && isBrowsing(c)) {
       const { pathname, search } = new URL(c.req.url);
       // The provider sends the browser back to the public address, so that is where the sign-in must begin.
-      const page = `${provider ? site.originOf(c) : ""}${this.basePath}/auth/sign-in`;
+      const page = `${provider ? site.originOf(c) : ""}${basePath}/auth/sign-in`;
       keepPrivate(c);
       return c.redirect(`${page}?next=${encodeURIComponent(site.returnPath(pathname + search))}`, 303);
     }
@@ -121,21 +82,20 @@ class AuthMiddleware implements Access {
   }
 
   /** Starts a session for the token in a link, and redirects to take the token out of the address bar. */
-  async #followLink(c: Context, authenticator: Authenticator, token: string): Promise<Response> {
+  async function followLink(c: Context, authenticator: Authenticator, token: string): Promise<Response> {
     await authenticator.signInWithToken(c, token);
     const url = new URL(c.req.url);
     url.searchParams.delete("token");
     keepPrivate(c);
-    return c.redirect(this.#services.site.returnPath(url.pathname + url.search), 303);
+    return c.redirect(site.returnPath(url.pathname + url.search), 303);
   }
 
-  #authRoutes(): Hono {
-    const { site, authenticator, provider, renewals, credentials, rules } = this.#services;
+  function authRoutes(): Hono {
     const onError = (): never => {
       throw new DowseError("too-large", `the request's body is over ${MAX_BODY_BYTES >> 10} KiB; send less`);
     };
     const routes = new Hono()
-      .onError((error, c) => this.#refuse(error, c))
+      .onError(answerFailure)
       .use((c, next) => {
         site.check(c);
         keepPrivate(c);
@@ -149,23 +109,43 @@ class AuthMiddleware implements Access {
     if (authenticator) {
       const singleSignOn = provider && renewals && { site, authenticator, provider, renewals, credentials, rules };
       routes.route("/", singleSignOn ? providerRoutes(singleSignOn) : tokenSignInRoutes(site, authenticator));
-      routes.route(
-        "/",
-        tokenRoutes(credentials, async (c) => requireCaller(await authenticator.callerOf(c))),
-      );
+      routes.route("/", tokenRoutes(credentials, authenticator));
     }
     return routes.all("*", () => {
       throw new DowseError("not-found", "this server has no such way to sign in; open its first page");
     });
   }
 
-  #refuse(error: unknown, c: Context): Response | Promise<Response> {
-    if (isRefusal(error)) return refuse(c, this.basePath, error);
+  function answerFailure(error: unknown, c: Context): Response | Promise<Response> {
+    if (isRefusal(error)) return refuse(c, basePath, error);
     if (!(error instanceof DowseError)) throw error;
     // The message may name the server's own files, so it goes to the log and not to the client.
-    this.#services.settings.warn(error.message);
-    return refuse(c, this.basePath, outageError(this.#services.settings.installation));
+    settings.warn(error.message);
+    return refuse(c, basePath, outageError(settings.installation));
   }
+
+  return {
+    basePath,
+    routes: new Hono().route("/auth", authRoutes()),
+    async guard(c, next) {
+      try {
+        site.check(c);
+        const outcome = await admit(c);
+        if (outcome instanceof Response) return outcome;
+        c.set("principal", outcome);
+      } catch (error) {
+        return answerFailure(error, c);
+      }
+      return next();
+    },
+    link(baseUrl) {
+      const query = authenticator?.generatedToken ? `?token=${authenticator.generatedToken}` : "";
+      return `${(site.publicUrl ?? new URL(baseUrl)).origin}${basePath}/${query}`;
+    },
+    async close() {
+      await Promise.all([rules.close(), renewals?.close()]);
+    },
+  };
 }
 
 function requireCaller(caller: AuthenticatedCaller | undefined): AuthenticatedCaller {
@@ -177,9 +157,9 @@ function requireCaller(caller: AuthenticatedCaller | undefined): AuthenticatedCa
 }
 
 /** The routes by which a signed-in person lists, makes and revokes their own API tokens. */
-function tokenRoutes(credentials: Credentials, callerOf: (c: Context) => Promise<AuthenticatedCaller>): Hono {
+function tokenRoutes(credentials: Credentials, authenticator: Authenticator): Hono {
   async function personIn(c: Context): Promise<string> {
-    const { signedInPerson } = await callerOf(c);
+    const { signedInPerson } = requireCaller(await authenticator.callerOf(c));
     if (signedInPerson) return signedInPerson;
     throw new DowseError(
       "forbidden",

@@ -43,7 +43,7 @@ export function tokenSignInRoutes(site: Site, authenticator: Authenticator): Hon
     .get("/signed-out", (c) => signedOutPage(c, site.basePath, ""));
 }
 
-export interface SingleSignOn {
+interface SingleSignOn {
   readonly site: Site;
   readonly authenticator: Authenticator;
   readonly provider: OidcProvider;

@@ -13,13 +13,11 @@ export function preparePreview(pattern: string, question: PreviewQuestion): Prep
   const { mode, replacement, everywhere, allowMerge, lang, where, skip = 0 } = question;
   const change = { mode, pattern, replacement, everywhere, allowMerge };
   const diffs: Preview["diffs"][number][] = [];
-
   let [passed, size] = [0, 0];
   const options: RewriteOptions = {
     lang,
     where,
     readable: true,
-
     onDiff(diff, { repo, path }) {
       if (passed++ < skip || size > PAGE_BYTES) return;
       size += diff.length;

@@ -119,25 +119,18 @@ const FILE_WEIGHT = 1 << 10;
 const MAX_HERE_BYTES = 512 << 10;
 
 /** Asks once for each edit, however many paths lead to its file, and not at all after a "stop". */
-class EditConfirmer {
-  isStopped = false;
-  readonly #answers = new Map<string, boolean>();
-  readonly #ask: NonNullable<RewriteOptions["confirm"]>;
-  readonly #pathOf: (row: number) => string;
-
-  constructor(ask: NonNullable<RewriteOptions["confirm"]>, pathOf: (row: number) => string) {
-    this.#ask = ask;
-    this.#pathOf = pathOf;
-  }
-
-  readonly confirm: PlanInput["confirm"] = async ({ row }, hunk, key) => {
-    if (!this.#answers.has(key) && !this.isStopped) {
-      const answer = await this.#ask({ path: this.#pathOf(row), hunk: Buffer.from(hunk, "latin1").toString() });
-      this.isStopped = answer === "stop";
-      this.#answers.set(key, answer === true);
+function confirmerFor(ask: NonNullable<RewriteOptions["confirm"]>, { pathOf }: RewriteContext) {
+  const answers = new Map<string, boolean>();
+  let isStopped = false;
+  const confirm: PlanInput["confirm"] = async ({ row }, hunk, key) => {
+    if (!answers.has(key) && !isStopped) {
+      const answer = await ask({ path: pathOf(row), hunk: Buffer.from(hunk, "latin1").toString() });
+      isStopped = answer === "stop";
+      answers.set(key, answer === true);
     }
-    return this.#answers.get(key) ?? false;
+    return answers.get(key) ?? false;
   };
+  return { confirm, isStopped: () => isStopped };
 }
 
 /** The plan of each file that matches, in order. The pool makes them on all cores, slightly ahead of the reader. */
@@ -157,7 +150,7 @@ export async function* planCandidates(
     audience: options.audience,
     outputKind: options.write ? "entry" : options.readable ? "readable diff" : "diff",
   };
-  const confirmer = options.confirm && new EditConfirmer(options.confirm, context.pathOf);
+  const confirmer = options.confirm && confirmerFor(options.confirm, context);
   const weightOf = ({ row }: CandidateFile): number => rows.size(row) + FILE_WEIGHT;
   const placeOf = ({ files }: PlanInput): Place => {
     if (confirmer) return "here";
@@ -166,10 +159,10 @@ export async function* planCandidates(
   };
   function* inputsOf(round: CandidateFile[]): Generator<PlanInput> {
     for (const files of groupsOf(round, weightOf, BATCH_BYTES))
-      if (!confirmer?.isStopped) yield { job, files, confirm: confirmer?.confirm };
+      if (!confirmer?.isStopped()) yield { job, files, confirm: confirmer?.confirm };
   }
   for await (const round of candidateRounds(spec, context)) {
     for await (const plans of pool.map(planFilesTask, inputsOf(round), { signal, placeOf })) yield* plans;
-    if (confirmer?.isStopped) return;
+    if (confirmer?.isStopped()) return;
   }
 }

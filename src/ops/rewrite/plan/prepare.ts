@@ -16,17 +16,10 @@ import type { JournaledTree } from "../disk/history.ts";
 import type { EditSpec } from "../edits/editor.ts";
 import { checkedReplacement, wholeWords } from "../edits/regex-editor.ts";
 import type { Change, RewriteOptions } from "../types.ts";
-import { lookupOfPattern, planCandidates, type RewriteContext } from "./candidates.ts";
+import { lookupOfPattern, planCandidates } from "./candidates.ts";
 import { checkName, lookupsOfRename, pathsWithOldName, type Rename, refuseConflicts, renameSpecOf } from "./rename.ts";
 import { filtersOf, omissionsIn, targetsOf } from "./scope.ts";
 import type { FilePlan, FilePlanWithPath, RewritePlan } from "./types.ts";
-
-interface CheckedChange {
-  /** The repositories in which the change can match. */
-  readonly filter: LazyRepositoryFilter;
-  /** A rename's spec depends on the spellings that the corpus has, so it can only be made once that is open. */
-  specFor(context: RewriteContext): EditSpec | Promise<EditSpec>;
-}
 
 const refuse = (problem: string): never => {
   throw new DowseError("bad-argument", problem);
@@ -53,31 +46,25 @@ function specOf(change: Exclude<Change, Rename>, lang: string | undefined): Edit
   return { kind: "regex", pattern, replacement: checkedReplacement(replacement, pattern) };
 }
 
-/** Validates a change and its options. */
-function checkChange(change: Change, options: RewriteOptions): CheckedChange {
-  if (change.mode !== "rules" && (typeof change.pattern !== "string" || typeof change.replacement !== "string"))
-    refuse("a change needs a pattern and a replacement, both strings");
-  const filters = filtersOf(change, options);
-  for (const text of [options.where, filters]) if (text?.trim()) checkedFilters(text);
+/** The repositories in which a change can match. */
+function repositoriesFor(change: Rename | EditSpec, filters: string): LazyRepositoryFilter {
   const narrowed = (filter: RepositoryFilter): RepositoryFilter => allOf(repositoriesWhere(filters), filter);
-  if (change.mode !== "rename") {
-    if (Object.entries(change).some(([key, value]) => value === true && (key === "everywhere" || key === "allowMerge")))
-      refuse("everywhere and allowMerge go only with the mode rename");
-    const spec = specOf(change, options.lang);
-    const filter: LazyRepositoryFilter = async (languages) =>
-      narrowed(
-        spec.kind === "structure"
-          ? await repositoriesForMatch(spec.question, filters, languages())
-          : lookupOfPattern(spec.pattern),
-      );
-    return { filter, specFor: () => spec };
+  // The pattern finds the old name where a file has it in another encoding.
+  if ("mode" in change)
+    return () => narrowed(anyOf(...lookupsOfRename(change), lookupOfPattern(wholeWords([change.pattern]))));
+  if (change.kind !== "structure") return () => narrowed(lookupOfPattern(change.pattern));
+  return async (languages) => narrowed(await repositoriesForMatch(change.question, filters, languages()));
+}
+
+/** Validates a change. A rename stays as it is, since its spec depends on the spellings that the corpus has. */
+function checkChange(change: Change, lang: string | undefined): Rename | EditSpec {
+  if (change.mode === "rename") {
+    for (const name of [change.pattern, change.replacement]) checkName(name);
+    return change;
   }
-  for (const name of [change.pattern, change.replacement]) checkName(name);
-  return {
-    // The pattern finds the old name where a file has it in another encoding.
-    filter: () => narrowed(anyOf(...lookupsOfRename(change), lookupOfPattern(wholeWords([change.pattern])))),
-    specFor: (context) => renameSpecOf(change, context),
-  };
+  if (Object.entries(change).some(([key, value]) => value === true && (key === "everywhere" || key === "allowMerge")))
+    refuse("everywhere and allowMerge go only with the mode rename");
+  return specOf(change, lang);
 }
 
 /** Without a `tree` nothing can be written, and the plans become a patch for each repository. */
@@ -95,7 +82,11 @@ export function prepareRewrite(
   change: Change,
   options: RewriteOptions,
 ): { filter: LazyRepositoryFilter; plan: Planner } {
-  const { filter, specFor } = checkChange(change, options);
+  if (change.mode !== "rules" && (typeof change.pattern !== "string" || typeof change.replacement !== "string"))
+    refuse("a change needs a pattern and a replacement, both strings");
+  const filters = filtersOf(change, options);
+  for (const text of [options.where, filters]) if (text?.trim()) checkedFilters(text);
+  const checked = checkChange(change, options.lang);
   const plan: Planner = async (corpus, tree, pool) => {
     const { prefix, snapshot } = corpus;
     const { paths } = snapshot.rows;
@@ -119,7 +110,7 @@ export function prepareRewrite(
     const onOmission = (row: number, reason: string, line?: number): void =>
       void omissions.push({ path: pathOf(row), ...(line && { line }), reason });
     const context = { ...options, ...targets, corpus, pool, nameOf, pathOf, onOmission };
-    const spec = await specFor(context);
+    const spec = "mode" in checked ? await renameSpecOf(checked, context) : checked;
     return {
       description: descriptionOf(change),
       spellings: spec.kind === "spellings" ? spec.spellings : undefined,
@@ -128,5 +119,5 @@ export function prepareRewrite(
       plans: withNames(planCandidates(spec, context, options)),
     };
   };
-  return { filter, plan };
+  return { filter: repositoriesFor(checked, filters), plan };
 }
