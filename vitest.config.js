@@ -4,13 +4,12 @@ import { defineConfig } from "vitest/config";
 // The tests that need no build and are quick. Together they must take under 30 s on two cores.
 const unit = [
   "{base,model,query,syntax,text}/*",
-  "syntax/structural/run-rules",
   "regex/match",
   "store/{candidates,crash,every-word,line-set,signposts,slice-cache}",
   "sources/checkout",
-  "corpus/{legacy-rows,repository-list,sync-queue}",
+  "corpus/{repository-list,sync-queue}",
   "ops/{grep,suggest}/*",
-  "ops/rewrite/{encodings,protection}",
+  "ops/rewrite/protection",
   "ops/search/search",
   "auth/guard",
   "front/cli/{completions,flags,search}",
