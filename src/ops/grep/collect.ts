@@ -7,12 +7,11 @@ import type { Pool } from "../../base/pool/pool.ts";
 import type { Task } from "../../base/pool/task.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import { CR, LF } from "../../regex/char-set.ts";
-import type { LineRun } from "./driver.ts";
+import { type GrepRequest, grepRuns, type LineRun, narrow } from "./driver.ts";
 import { batchesOf, fileProblem, mayMatch, openFile, piecesOf, placeFor, searchFile } from "./files.ts";
 import type { GrepFile, GrepLine, GrepOptions } from "./options.ts";
 import { Searcher, TextBuffer } from "./searcher.ts";
-import type { FileSelection, SelectedFile } from "./selection.ts";
-import { NO_ROW } from "./selection.ts";
+import { type FileSelection, NO_ROW, type SelectedFile } from "./selection.ts";
 import { type LineSink, MATCHING_LINES, type ReadMode } from "./sink.ts";
 import { Submatches } from "./submatches.ts";
 
@@ -28,22 +27,10 @@ function endOfText(bytes: Buffer, start: number, end: number): number {
   return end - 1 > start && bytes[end - 2] === CR ? end - 2 : end - 1;
 }
 
-class Collector implements LineSink {
-  readonly lines: GrepLine[] = [];
-
-  matched(bytes: Buffer, start: number, end: number, line: number): boolean {
-    this.lines.push({ line, text: bytes.toString("utf8", start, endOfText(bytes, start, end)) });
-    return true;
-  }
-
-  context(): boolean {
-    return true;
-  }
-
-  gap(): void {}
-
-  binary(): void {}
-}
+const sinkInto = (lines: GrepLine[]): LineSink => ({
+  matched: (bytes, start, end, line) =>
+    lines.push({ line, text: bytes.toString("utf8", start, endOfText(bytes, start, end)) }) > 0,
+});
 
 const toolsFor = perJob(({ pattern }: CollectJob) => ({
   submatches: new Submatches(pattern),
@@ -56,20 +43,24 @@ function linesOf(job: CollectJob, path: string): GrepLine[] | undefined {
   const fd = openFile(path);
   try {
     if (!mayMatch(fd, submatches.matcher)) return [];
-    const collector = new Collector();
-    return searchFile(fd, new Searcher(submatches, MATCHING_LINES, WALKED, text, collector))
-      ? collector.lines
-      : undefined;
+    const lines: GrepLine[] = [];
+    return searchFile(fd, new Searcher(submatches, MATCHING_LINES, WALKED, text, sinkInto(lines))) ? lines : undefined;
   } finally {
     closeSync(fd);
   }
 }
 
 async function streamedLinesOf(job: CollectJob, path: string): Promise<GrepLine[]> {
-  const collector = new Collector();
-  const searcher = new Searcher(toolsFor(job).submatches, MATCHING_LINES, WALKED, new TextBuffer("auto"), collector);
+  const lines: GrepLine[] = [];
+  const searcher = new Searcher(
+    toolsFor(job).submatches,
+    MATCHING_LINES,
+    WALKED,
+    new TextBuffer("auto"),
+    sinkInto(lines),
+  );
   await searcher.consume(piecesOf(path));
-  return collector.lines;
+  return lines;
 }
 
 /** A file that has matching lines or cannot be read, by its position in its batch. */
@@ -96,11 +87,21 @@ export const collectLines: Task<{ job: CollectJob; paths: string[] }, Scanned[]>
 export interface Collected {
   readonly files: GrepFile[];
   readonly rows: number[];
+  /** The next batch may start with more lines of the last file. */
+  readonly mayGoOn: boolean;
 }
 
-export interface CollectOptions extends Pick<GrepOptions, "signal" | "onOmission"> {
-  readonly submatches: Submatches;
+interface CollectOptions extends Omit<GrepRequest, "use">, Pick<GrepOptions, "onOmission"> {
   readonly pool: Pool;
+}
+
+/** The matching lines of a selection in path order, from the index where it has them. */
+export async function* collect(selection: FileSelection, options: CollectOptions): AsyncGenerator<Collected, void> {
+  const request: GrepRequest = { ...options, use: "lines" };
+  for await (const run of grepRuns(selection, await narrow(selection, request), request)) {
+    if ("files" in run) yield* collectFiles(run.files, selection, options);
+    else yield collectStored(run, selection);
+  }
 }
 
 /** Searches files on disk, on all cores. They are those of a selection, or were walked in a directory. */
@@ -121,7 +122,7 @@ export async function* collectFiles(
   const placeOf = () => placeFor(submatches.matcher);
   for await (const results of pool.map(collectLines, inputs(), { signal, placeOf })) {
     const batch = waiting.shift() as SelectedFile[];
-    const collected: Collected = { files: [], rows: [] };
+    const collected: Collected = { files: [], rows: [], mayGoOn: false };
     for (const result of results) {
       const { path, row } = batch[result.index];
       if ("problem" in result) onOmission?.({ path, reason: result.problem });
@@ -137,14 +138,14 @@ export async function* collectFiles(
 }
 
 /** Turns stored lines into strings. The run is decoded once, as single bytes, and only lines beyond ASCII once more. */
-export function collectStored({ passages, from, to }: LineRun, selection: FileSelection): Collected {
+function collectStored({ passages, from, to }: LineRun, selection: FileSelection): Collected {
   const { bounds, rows, lines } = passages;
   const base = bounds[from];
   const bytes = passages.bytes.subarray(base, bounds[to]);
   const whole = bytes.toString("latin1");
   const beyondAscii = /[\x80-\xff]/g;
   let nextBeyond = isAscii(bytes) ? bytes.length : -1;
-  const collected: Collected = { files: [], rows: [] };
+  const collected: Collected = { files: [], rows: [], mayGoOn: true };
   for (let first = from, next = from + 1; first < to; first = next++) {
     while (next < to && rows[next] === rows[first]) next++;
     // An array that grows by `push` reserves room for 17 items, and most files have one line.

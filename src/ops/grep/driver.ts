@@ -6,8 +6,13 @@ import { keepRows } from "../../corpus/line-sets.ts";
 import { includes } from "../../corpus/scopes.ts";
 import { repositoryOfPath } from "../../corpus/shown-paths.ts";
 import type { Pattern } from "../../model/pattern.ts";
-import type { RepositoryFilter } from "../../model/repository-filter.ts";
-import { ANY_REPOSITORY, allOf, anyOf, repositoriesNamed } from "../../model/repository-filter.ts";
+import {
+  ANY_REPOSITORY,
+  allOf,
+  anyOf,
+  type RepositoryFilter,
+  repositoriesNamed,
+} from "../../model/repository-filter.ts";
 import { FileKind, type Lines, type Passages } from "../../model/store.ts";
 import { planOf } from "../../query/plan/planner.ts";
 import { compileMatcher } from "../../regex/matcher.ts";
@@ -34,13 +39,11 @@ export interface GrepRequest {
   /** The rows before it are passed over. */
   readonly firstRow?: number;
   readonly signal?: AbortSignal;
-  /** Called before the first run. */
-  onNarrowed?(narrowed: Narrowed): void;
 }
 
 /** What is left to do once the index has been asked. */
 export interface Narrowed {
-  /** Stored lines that may match. */
+  /** Stored lines that may match, if the use is "lines". */
   readonly lines?: Lines;
   /** The rows that the sink gets as whole files, ascending. */
   readonly wholeRows: number[];
@@ -54,34 +57,36 @@ export interface LineRun {
   readonly to: number;
 }
 
-/** Files for the sink to search. They come from a walk that is under way, so it must take all before it asks for another run. */
-export interface FileRun {
-  readonly files: Iterable<SelectedFile>;
-}
+/** Files for the sink to search come from a walk that is under way, so it must take all before it asks for another run. */
+export type GrepRun = LineRun | { readonly files: Iterable<SelectedFile> };
 
-export type GrepRun = LineRun | FileRun;
-
-/** Unless the use is "lines", there is at most one run. */
-export async function* grepRuns(selection: FileSelection, request: GrepRequest): AsyncGenerator<GrepRun, void> {
-  const narrowed = await narrow(selection, request);
-  request.onNarrowed?.(narrowed);
-  const { lines, wholeRows, isRuledOut } = narrowed;
-  const queue = new FileQueue(selection.files(wholeRows, isRuledOut));
+/** The stored lines that match, and between them the files that must be searched whole. */
+export async function* grepRuns(
+  selection: FileSelection,
+  { lines, wholeRows }: Narrowed,
+  request: GrepRequest,
+): AsyncGenerator<GrepRun, void> {
+  const files = selection.files(wholeRows);
+  let next = files.next();
+  function* filesBefore(path?: string): Generator<SelectedFile> {
+    for (; !next.done && (path === undefined || comparePaths(next.value.path, path) < 0); next = files.next())
+      yield next.value;
+  }
   const options = { matching: request.submatches.pattern, signal: request.signal };
   for await (const passages of lines?.rows.length ? selection.corpus.snapshot.read(lines, options) : []) {
     const { rows } = passages;
     let from = 0;
-    for (let i = 0; queue.hasBefore() && i < rows.length; i++) {
+    for (let i = 0; !next.done && i < rows.length; i++) {
       if (i > 0 && rows[i] === rows[i - 1]) continue;
       const path = selection.pathOf(rows[i]);
-      if (!queue.hasBefore(path)) continue;
+      if (comparePaths(next.value.path, path) >= 0) continue;
       if (from < i) yield { passages, from, to: i };
-      yield { files: queue.takeBefore(path) };
+      yield { files: filesBefore(path) };
       from = i;
     }
     if (from < rows.length) yield { passages, from, to: rows.length };
   }
-  if (queue.hasBefore()) yield { files: queue.takeBefore() };
+  if (!next.done) yield { files: filesBefore() };
 }
 
 /**
@@ -95,7 +100,8 @@ export function repositoriesForGrep(paths: readonly string[], pattern: Pattern |
   return anyOf(...paths.map(repositoryOfPath), allOf(below, matching));
 }
 
-async function narrow(selection: FileSelection, request: GrepRequest): Promise<Narrowed> {
+/** Asks the index what is left to search. */
+export async function narrow(selection: FileSelection, request: GrepRequest): Promise<Narrowed> {
   const { submatches, use, needsBinary, firstRow = 0 } = request;
   const { readsDisk, corpus } = selection;
   const { kinds } = corpus.snapshot.rows;
@@ -129,28 +135,4 @@ async function narrow(selection: FileSelection, request: GrepRequest): Promise<N
     for (let row = nextOmitted(scope.start); row >= 0; row = nextOmitted(row + 1)) add(row);
   }
   return { lines: use === "lines" ? lines : undefined, wholeRows: wholeRows.sort((a, b) => a - b) };
-}
-
-/** Files in path order that wait for their turn between the stored lines. */
-class FileQueue {
-  readonly #files: Iterator<SelectedFile, undefined>;
-  #first: SelectedFile | undefined;
-
-  constructor(files: Iterator<SelectedFile>) {
-    this.#files = files;
-    this.#first = this.#files.next().value;
-  }
-
-  /** Whether any file sorts before this path; without one, whether any is left. */
-  hasBefore(path?: string): boolean {
-    return this.#first !== undefined && (path === undefined || comparePaths(this.#first.path, path) < 0);
-  }
-
-  *takeBefore(path?: string): Generator<SelectedFile> {
-    while (this.hasBefore(path)) {
-      const first = this.#first as SelectedFile;
-      this.#first = this.#files.next().value;
-      yield first;
-    }
-  }
 }

@@ -10,9 +10,6 @@ import { markedEncoding } from "../../text/decode.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { Searcher } from "./searcher.ts";
 
-/** Batches start small, so that first results come at once, and grow until talking to threads costs little. */
-const FIRST_BATCH_FILES = 16;
-const MAX_BATCH_FILES = 512;
 /** The main thread serves other callers too, so it reads a larger file only between turns of its event loop. */
 const MAIN_THREAD_READS = 128;
 const PIECE_BYTES = 256 * 1024;
@@ -72,20 +69,26 @@ export function fileProblem(error: unknown): string {
   throw error;
 }
 
-/** Groups files in order. */
+interface BatchOptions<File> {
+  /** The size at which the first batch ends, and the largest. */
+  readonly sizes?: readonly [first: number, most: number];
+  readonly sizeOf?: (file: File) => number;
+  readonly belongsWith?: (first: File, file: File) => boolean;
+}
+
+/** Groups files in order. Batches start small, so that first results come at once, and double until talking to threads costs little. */
 export function* batchesOf<File>(
   files: Iterable<File>,
-  belongsWith?: (first: File, file: File) => boolean,
+  { sizes: [first, most] = [16, 512], sizeOf, belongsWith }: BatchOptions<File> = {},
 ): Generator<File[]> {
-  let batch: File[] = [];
-  let size = FIRST_BATCH_FILES;
+  let [batch, size, limit]: [File[], number, number] = [[], 0, first];
   for (const file of files) {
-    if (batch.length >= size || (batch.length > 0 && belongsWith?.(batch[0], file) === false)) {
+    if (size >= limit || (batch.length > 0 && belongsWith?.(batch[0], file) === false)) {
       yield batch;
-      batch = [];
-      size = Math.min(2 * size, MAX_BATCH_FILES);
+      [batch, size, limit] = [[], 0, Math.min(2 * limit, most)];
     }
     batch.push(file);
+    size += sizeOf?.(file) ?? 1;
   }
   if (batch.length > 0) yield batch;
 }

@@ -8,8 +8,7 @@ import { realDirectory } from "../../sources/entries.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import type { OnProblem } from "../../sources/options.ts";
 import { FileSelector } from "../../sources/walk.ts";
-import { collectFiles, collectStored } from "./collect.ts";
-import { grepRuns } from "./driver.ts";
+import { collect, collectFiles } from "./collect.ts";
 import { type GrepFile, type GrepOptions, patternOf, walkOptionsOf } from "./options.ts";
 import { FileSelection, NO_ROW, selectRows, unlistedFiles } from "./selection.ts";
 import { Submatches } from "./submatches.ts";
@@ -41,20 +40,13 @@ export async function* grepBatches(
     return;
   }
 
-  const selection = selectionOf(corpus, options, dir);
-  // The last file of a run of lines is held back, since the next run may have more of it.
   let held: GrepFile[] = [];
   let heldRow = NO_ROW;
-  for await (const run of grepRuns(selection, { submatches, use: "lines", signal })) {
-    if ("files" in run) {
-      yield held.splice(0);
-      for await (const { files } of collectFiles(run.files, selection, collecting)) yield files;
-      continue;
-    }
-    const { files, rows } = collectStored(run, selection);
-    if (rows[0] === heldRow) for (const line of (files.shift() as GrepFile).lines) held[0].lines.push(line);
+  for await (const { files, rows, mayGoOn } of collect(selectionOf(corpus, options, dir), collecting)) {
+    if (held.length > 0 && rows[0] === heldRow)
+      for (const line of (files.shift() as GrepFile).lines) held[0].lines.push(line);
     const ready = held.length > 0 ? held.concat(files) : files;
-    [held, heldRow] = [ready.splice(-1), rows[rows.length - 1]];
+    [held, heldRow] = [mayGoOn ? ready.splice(-1) : [], rows[rows.length - 1]];
     if (ready.length > 0) yield ready;
   }
   if (held.length > 0) yield held;

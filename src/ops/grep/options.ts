@@ -1,6 +1,5 @@
 // What the library's `grep` takes and gives, and the pattern and the walk that its options ask for.
 import type { ScopeOptions } from "../../corpus/branches.ts";
-
 import type { Omission } from "../../model/page.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import type { WalkOptions } from "../../sources/options.ts";

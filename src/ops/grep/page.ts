@@ -6,13 +6,9 @@ import type { Corpus } from "../../model/corpus.ts";
 import type { Omission } from "../../model/page.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import { rangeOfPath } from "../../text/paths.ts";
-import type { Collected } from "./collect.ts";
-import { collectFiles, collectStored } from "./collect.ts";
-import { grepRuns } from "./driver.ts";
-import type { GrepFile } from "./options.ts";
-import { type GrepOptions, walkOptionsOf } from "./options.ts";
-import type { FileSelection } from "./selection.ts";
-import { selectRows } from "./selection.ts";
+import { collect } from "./collect.ts";
+import { type GrepFile, type GrepOptions, walkOptionsOf } from "./options.ts";
+import { type FileSelection, selectRows } from "./selection.ts";
 import { Submatches } from "./submatches.ts";
 
 /** A page ends after the line that makes its text larger than this. */
@@ -62,14 +58,10 @@ function positionOf(paths: readonly string[], cursor: string): Position {
 
 function selectionOf(corpus: Corpus, options: GrepPageOptions): FileSelection {
   const { below = "", branches, iglob = [], typeNot = [], readsDisk } = options;
-  const { globs = [], types = [], ...walk } = walkOptionsOf(options, "/");
-  const filters = {
-    ...walk,
-    globs: [...globs, ...iglob.map((glob) => ({ glob, ignoreCase: true }))],
-    types: [...types, ...typeNot.map((value) => ({ kind: "negate", value }) as const)],
-    branches,
-  };
-  const selection = selectRows(corpus, below, filters, readsDisk);
+  const { cwd, hidden, globs = [], types = [] } = walkOptionsOf(options, "/");
+  const allGlobs = [...globs, ...iglob.map((glob) => ({ glob, ignoreCase: true }))];
+  const allTypes = [...types, ...typeNot.map((value) => ({ kind: "negate", value }) as const)];
+  const selection = selectRows(corpus, below, { cwd, hidden, globs: allGlobs, types: allTypes, branches }, readsDisk);
   // The error leads a caller to ask for similar paths, which needs an index.
   if (readsDisk || selection.exists) return selection;
   throw new DowseError("not-found", `${below} is not indexed; give a repository's name, and perhaps a path in it`);
@@ -89,36 +81,30 @@ export async function grepPage(
   const selection = selectionOf(corpus, options);
   const found = new Map<number, GrepFile>();
   const omissions = selection.omissions();
-  const pageTo = (next: string | null) => ({
+  const onOmission = (omission: Omission): unknown => omissions.push(omission);
+  const pageTo = (next: string | null): GrepPage => ({
     files: [...found.values()] as GrepPage["files"],
     omissions,
     next,
   });
   let [count, size] = [0, 0];
-  /** Returns the position of the first line that the page has no room for. */
-  const add = ({ files, rows }: Collected): Position | undefined => {
+  for await (const { files, rows } of collect(selection, {
+    submatches,
+    pool,
+    firstRow: first.row,
+    signal,
+    onOmission,
+  })) {
     for (const [i, row] of rows.entries()) {
       for (const line of files[i].lines) {
         const given = (found.get(row)?.lines.length ?? 0) + (row === first.row ? first.given : 0);
         if (given >= maxCount) break;
         if (row === first.row && line.line < first.line) continue;
-        if (count++ === limit || size > PAGE_BYTES) return { row, line: line.line, given };
+        if (count++ === limit || size > PAGE_BYTES) return pageTo(cursorOf(paths, { row, line: line.line, given }));
         if (!found.has(row)) found.set(row, { ...files[i], lines: [] });
         found.get(row)?.lines.push(line);
         size += Buffer.byteLength(line.text);
       }
-    }
-    return undefined;
-  };
-  const onOmission = (omission: Omission): unknown => omissions.push(omission);
-  for await (const run of grepRuns(selection, { submatches, use: "lines", firstRow: first.row, signal })) {
-    const batches =
-      "files" in run
-        ? collectFiles(run.files, selection, { submatches, pool, signal, onOmission })
-        : [collectStored(run, selection)];
-    for await (const batch of batches) {
-      const next = add(batch);
-      if (next) return pageTo(cursorOf(paths, next));
     }
   }
   return pageTo(null);

@@ -2,8 +2,7 @@ import { readSync } from "node:fs";
 import { DowseError } from "../../base/errors.ts";
 import { NUL } from "../../regex/char-set.ts";
 import { type Decoder, decoderFor, markedEncoding, transcoder } from "../../text/decode.ts";
-import { LineSelector, selectMultiline } from "./select-lines.ts";
-import { Emitter, type LineSink, type ReadMode, type SearcherOptions } from "./sink.ts";
+import { LineSelector, type LineSink, type ReadMode, type SearcherOptions } from "./sink.ts";
 import type { Submatches } from "./submatches.ts";
 
 // ripgrep searches a window at a time, and gives up on a binary file at the window that holds its first NUL. What it
@@ -24,8 +23,7 @@ export class Searcher {
   readonly #options: SearcherOptions;
   readonly #reading: ReadMode;
   readonly #text: TextBuffer;
-  readonly #emitter: Emitter;
-  readonly #selection: LineSelector;
+  readonly #lines: LineSelector;
   #windowBytes = WINDOW_BYTES;
   /** In the buffer: the first line still needed, the first not yet searched, and the end of the last window. */
   #kept = 0;
@@ -37,8 +35,7 @@ export class Searcher {
     this.#options = options;
     this.#reading = reading;
     this.#text = text;
-    this.#emitter = new Emitter(sink, options, submatches.ends, reading);
-    this.#selection = new LineSelector(submatches.matcher, options, submatches.ends, this.#emitter);
+    this.#lines = new LineSelector(sink, options, submatches, reading);
     text.clear();
   }
 
@@ -68,7 +65,7 @@ export class Searcher {
   #dropSearched(): void {
     const count = this.#kept;
     if (count === 0) return;
-    this.#emitter.drop(this.#text.bytes, count);
+    this.#lines.drop(this.#text.bytes, count);
     this.#text.drop(count);
     this.#kept = 0;
     this.#searched -= count;
@@ -82,8 +79,8 @@ export class Searcher {
       return !isAtEnd;
     }
     const { length, isDecoded } = this.#text;
-    if (this.#emitter.checksLines && (isDecoded || length - this.#searched > MAX_MAPPED_LINE_BYTES)) {
-      this.#emitter.checksLines = false;
+    if (this.#lines.checksLines && (isDecoded || length - this.#searched > MAX_MAPPED_LINE_BYTES)) {
+      this.#lines.checksLines = false;
       this.#seen = this.#searched;
     }
     while (this.#seen < length) {
@@ -96,7 +93,7 @@ export class Searcher {
   }
 
   #windowEnd(): number {
-    if (this.#isAtStart() && !this.#text.isDecoded && !this.#emitter.checksLines) {
+    if (this.#isAtStart() && !this.#text.isDecoded && !this.#lines.checksLines) {
       const { bytes } = this.#text;
       const { byte } = this.#submatches.ends;
       if (bytes[0] === byte || bytes[1] === byte || bytes[2] === byte) return FIRST_WINDOW_BYTES;
@@ -106,19 +103,19 @@ export class Searcher {
   }
 
   #isAtStart(): boolean {
-    return this.#seen === 0 && this.#emitter.base === 0;
+    return this.#seen === 0 && this.#lines.base === 0;
   }
 
   #searchWindow(end: number): boolean {
     const { bytes } = this.#text;
-    const emitter = this.#emitter;
+    const lines = this.#lines;
     const { ends } = this.#submatches;
     const from = this.#seen;
-    if ((!emitter.checksLines || this.#isAtStart()) && !emitter.checkForNul(bytes, from, end)) {
+    if ((!lines.checksLines || this.#isAtStart()) && !lines.checkForNul(bytes, from, end)) {
       return this.#finishAt(this.#kept);
     }
     // Binary data has few line ends, so its NULs become some: that keeps lines short.
-    if (emitter.nulOffset !== undefined && !emitter.checksLines) {
+    if (lines.nulOffset !== undefined && !lines.checksLines) {
       for (let at = from; at < end; at++) if (bytes[at] === NUL) bytes[at] = ends.byte;
     }
     this.#seen = end;
@@ -129,9 +126,9 @@ export class Searcher {
   #searchUpTo(end: number): boolean {
     if (end === this.#searched) return true;
     const { bytes } = this.#text;
-    if (!this.#selection.search(bytes, this.#searched, end)) return this.#finishAt(this.#selection.position);
+    if (!this.#lines.search(bytes, this.#searched, end)) return this.#finishAt(this.#lines.position);
     const { before, after } = this.#options;
-    const limit = Math.max(this.#kept, this.#emitter.visited);
+    const limit = Math.max(this.#kept, this.#lines.visited);
     this.#kept = before + after > 0 ? this.#submatches.ends.linesBack(bytes, end, before + 1, limit) : end;
     this.#searched = end;
     return true;
@@ -139,14 +136,14 @@ export class Searcher {
 
   #searchWhole(): void {
     const text = this.#text.bytes.subarray(0, this.#text.length);
-    this.#emitter.checksLines = true;
-    if (!this.#emitter.checkForNul(text, 0, WINDOW_BYTES)) return;
-    selectMultiline(text, this.#submatches, this.#options, this.#emitter);
+    this.#lines.checksLines = true;
+    if (!this.#lines.checkForNul(text, 0, WINDOW_BYTES)) return;
+    this.#lines.searchMultiline(text);
     this.#finishAt(text.length);
   }
 
   #finishAt(position: number): false {
-    const { base, checksLines, nulOffset = Number.POSITIVE_INFINITY } = this.#emitter;
+    const { base, checksLines, nulOffset = Number.POSITIVE_INFINITY } = this.#lines;
     this.bytesSearched = checksLines ? Math.min(base + position, nulOffset) : base + position;
     return false;
   }

@@ -95,7 +95,7 @@ export class FileSelection {
   }
 
   /** Some ascending rows and all unlisted files, in path order. The unlisted ones can be walked only once. */
-  *files(rows = this.rowsWhere(() => true), isRuledOut = (_row: number) => false): Generator<SelectedFile> {
+  *files(rows = this.rowsWhere(() => true), isRuledOut = (_row: number): boolean => false): Generator<SelectedFile> {
     const fileOf = (row: number): SelectedFile => ({ path: this.pathOf(row), row, isRuledOut: isRuledOut(row) });
     let next = 0;
     for (const file of unlistedFiles(this.#unlisted)) {

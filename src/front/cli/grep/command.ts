@@ -2,31 +2,32 @@ import manifest from "../../../../package.json" with { type: "json" };
 import { DowseError } from "../../../base/errors.ts";
 import { newJobId } from "../../../base/pool/job.ts";
 import { branchesNeedAll } from "../../../corpus/branches.ts";
+import type { Dowse } from "../../../engine/dowse.ts";
 import { Submatches } from "../../../ops/grep/submatches.ts";
 import { FileSelector, listTypes } from "../../../sources/walk.ts";
 import type { Command, ExitStatus, Io } from "../command.ts";
 import { helpOf } from "../flags/help.ts";
-import { type PathArgument, readCommandLine, readPatterns, rootsOf, STDIN } from "./args/inputs.ts";
+import { readCommandLine, readPatterns, rootsOf, STDIN } from "./args/inputs.ts";
 import type { ParsedArgs } from "./args/parsed-args.ts";
-import { printOptionsOf } from "./args/print-settings.ts";
 import {
   binaryOptionsOf,
   modeOf,
   orderOf,
   patternOf,
+  printOptionsOf,
   refuseWhatNeedsFiles,
   searchOptionsOf,
   typeChangesOf,
   walkOptionsOf,
 } from "./args/settings.ts";
 import { flags } from "./args/table.ts";
-import type { OutputFormat } from "./print/options.ts";
+import type { PrintOptions } from "./print/options.ts";
 import { converterOf } from "./run/converters.ts";
 import { Messages } from "./run/messages.ts";
-import type { GrepEngine, GrepTargets } from "./run/roots.ts";
+import type { GrepTargets } from "./run/roots.ts";
 import { listFiles, search } from "./run/search.ts";
 
-export const grep: Command<GrepEngine> = {
+export const grep: Command<Dowse> = {
   name: "grep",
   summary: "Search for a regex, with ripgrep's flags and output",
   usage: "[FLAGS] PATTERN [PATH...]",
@@ -39,7 +40,7 @@ export const grep: Command<GrepEngine> = {
     ["tail -f app.log | dowse grep ERROR", "Filter standard input."],
   ],
   flags,
-  async run(argv, io, engine) {
+  async run(argv, io, dowse) {
     const args = await readCommandLine(argv, io);
     const mode = modeOf(args);
     const question = args.last("help", "version", "pcre2-version")?.name;
@@ -56,21 +57,15 @@ export const grep: Command<GrepEngine> = {
     if (args.has("all")) refuseWhatNeedsFiles(args);
     else if (args.has("branch")) throw branchesNeedAll();
     const messages = new Messages(args, io.stderr);
-    const targetsOf = (roots: PathArgument[]): GrepTargets => {
-      const walk = walkOptionsOf(args, io.cwd);
-      const named = args.has("all") ? { ...walk, branches: args.texts("branch") } : undefined;
-      return {
-        roots,
-        selector: new FileSelector(walk),
-        named,
-        server: args.text("server"),
-        order: orderOf(args),
-        messages,
-        io,
-        engine,
-      };
-    };
-    const hasFound = await (mode === "files" ? runListing(args, io, targetsOf) : runSearch(args, mode, io, targetsOf));
+    const isListing = mode === "files";
+    const { sources, paths } = isListing ? { sources: [], paths: args.positionals } : await readPatterns(args, io);
+    const roots = rootsOf(args, paths, !isListing && !args.texts("file").includes(STDIN), io);
+    const walk = walkOptionsOf(args, io.cwd);
+    const named = args.has("all") ? { ...walk, branches: args.texts("branch") } : undefined;
+    const [selector, server, order] = [new FileSelector(walk), args.text("server"), orderOf(args)];
+    const targets: GrepTargets = { roots, selector, named, server, order, messages, io, dowse };
+    const print = printOptionsOf(args, isListing ? "files-with-matches" : mode, roots, io);
+    const hasFound = await (isListing ? listFiles(targets, print) : runSearch(args, sources, targets, print));
     await messages.flush();
     return messages.status(hasFound);
   },
@@ -81,34 +76,25 @@ async function answer(io: Io, text: string, status: ExitStatus): Promise<ExitSta
   return status;
 }
 
-function runListing(args: ParsedArgs, io: Io, targetsOf: (roots: PathArgument[]) => GrepTargets): Promise<boolean> {
-  const roots = rootsOf(args, args.positionals, false, io);
-  return listFiles(targetsOf(roots), printOptionsOf(args, "files-with-matches", roots, io));
-}
-
 async function runSearch(
   args: ParsedArgs,
-  format: OutputFormat,
-  io: Io,
-  targetsOf: (roots: PathArgument[]) => GrepTargets,
+  sources: string[],
+  targets: GrepTargets,
+  print: PrintOptions,
 ): Promise<boolean> {
-  const { sources, paths } = await readPatterns(args, io);
-  const roots = rootsOf(args, paths, !args.texts("file").includes(STDIN), io);
-  const targets = targetsOf(roots);
-  const print = printOptionsOf(args, format, roots, io);
-  const options = searchOptionsOf(args, print.lineNumber && (format === "lines" || format === "json"));
+  const { io, roots } = targets;
+  const options = searchOptionsOf(args, print.lineNumber && (print.format === "lines" || print.format === "json"));
   const pattern = patternOf(args, sources);
   const converter = converterOf(args);
   // Other programs must run with the caller's limits, umask and terminal.
   if (converter) io.leaveToCaller?.();
   if (options.maxCount === 0 || (sources.length === 0 && !options.invert)) return false;
-  return search(targets, {
-    job: { id: newJobId(), pattern, search: options, print, outputFile: io.stdout.file },
+  const job = { id: newJobId(), pattern, search: options, print, outputFile: io.stdout.file };
+  return search({
+    ...targets,
+    job,
     submatches: new Submatches(pattern),
     binary: binaryOptionsOf(args, roots),
     converter,
-    messages: targets.messages,
-    io,
-    pool: targets.engine.pool,
   });
 }

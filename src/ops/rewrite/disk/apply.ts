@@ -3,8 +3,7 @@ import { dirname, join } from "node:path";
 import { isGone, realPath } from "../../../sources/entries.ts";
 import { syncDirectory } from "../../../store/files/directory.ts";
 import { FileRefusal, hashOf, refusalOf, spliced } from "../edits/edit.ts";
-import type { Journal } from "./journal.ts";
-import { type JournalEntry, Side, splicesTo } from "./journal.ts";
+import { type Journal, type JournalEntry, Side, splicesTo } from "./journal.ts";
 import {
   CHANGED,
   hasSameAccess,

@@ -3,8 +3,7 @@ import { isAscii, isUtf8 } from "node:buffer";
 import type { Pattern } from "../../../model/pattern.ts";
 import { pathFromBytes } from "../../../text/paths.ts";
 import { isWordChar } from "../../../text/words.ts";
-import type { Editor, EditorResult } from "./edit.ts";
-import { FileRefusal, type Splice, spliced } from "./edit.ts";
+import { type Editor, type EditorResult, FileRefusal, type Splice, spliced } from "./edit.ts";
 import type { EditSpec } from "./editor.ts";
 
 /** As Python, Ruby, Emacs, XML, HTML and CSS have it at the head of a file. */

@@ -11,8 +11,7 @@ import {
 } from "../../../regex/matcher.ts";
 import { ACROSS_LINES, AS_TEXT } from "../../../regex/syntax/errors.ts";
 import type { ByteRange } from "../../../syntax/structural/types.ts";
-import type { Editor } from "./edit.ts";
-import { type Edit, FileRefusal, toByteString } from "./edit.ts";
+import { type Edit, type Editor, FileRefusal, toByteString } from "./edit.ts";
 
 /** Each edit takes a few hundred bytes of memory. */
 const MAX_EDITS = 2_000_000;

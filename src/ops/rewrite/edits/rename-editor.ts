@@ -6,8 +6,7 @@ import { languagesReserving } from "../../../syntax/roles/reserved-words.ts";
 import { languageOfScript, rolesOf, UnknownRolesError } from "../../../syntax/roles/roles.ts";
 import { hasHyphensInNames, type WordRole } from "../../../syntax/roles/rules.ts";
 import type { ByteRange } from "../../../syntax/structural/types.ts";
-import type { Editor, EditorResult, RenameConflict } from "./edit.ts";
-import { type Edit, FileRefusal, toByteString } from "./edit.ts";
+import { type Edit, type Editor, type EditorResult, FileRefusal, type RenameConflict, toByteString } from "./edit.ts";
 import { matchesOf, wholeWords } from "./regex-editor.ts";
 
 export interface RenameSpec {

@@ -2,8 +2,7 @@ import { languageFor, rulesFor } from "../../../syntax/structural/compile/compil
 import { runRules } from "../../../syntax/structural/run/run-rules.ts";
 import type { StructuralMatch, StructuralQuestion } from "../../../syntax/structural/types.ts";
 import { appliesTo } from "../../match/rule-paths.ts";
-import type { Editor, EditorResult } from "./edit.ts";
-import { type Edit, FileRefusal, isEffective, toByteString } from "./edit.ts";
+import { type Edit, type Editor, type EditorResult, FileRefusal, isEffective, toByteString } from "./edit.ts";
 
 /** Of fixes that overlap, the one that starts first is taken, and of those the outer one. */
 export function editsFromMatches(text: Buffer, matches: readonly StructuralMatch[]): EditorResult {

@@ -1,8 +1,7 @@
 // The part of a rename that needs the whole corpus: which spellings of the name exist, and whether any file has a
 // conflict.
 
-import type { Remedy } from "../../../base/errors.ts";
-import { DowseError } from "../../../base/errors.ts";
+import { DowseError, type Remedy } from "../../../base/errors.ts";
 import { eachLine } from "../../../corpus/line-sets.ts";
 import { masked, rowsOfScope } from "../../../corpus/scopes.ts";
 import { languageOf } from "../../../model/languages.ts";
@@ -19,8 +18,7 @@ import { wholeWords } from "../edits/regex-editor.ts";
 import { withoutHyphens } from "../edits/rename-editor.ts";
 import { isOnePart, isSameName, respell } from "../edits/respell.ts";
 import type { Change } from "../types.ts";
-import type { RewriteContext } from "./candidates.ts";
-import { planCandidates } from "./candidates.ts";
+import { planCandidates, type RewriteContext } from "./candidates.ts";
 
 export type Rename = Extract<Change, { mode: "rename" }>;
 

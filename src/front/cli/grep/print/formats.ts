@@ -1,10 +1,10 @@
 // Chooses the printer for an output format, and holds those for summaries and JSON.
+
 import { isUtf8 } from "node:buffer";
 import type { Submatches } from "../../../../ops/grep/submatches.ts";
 import { pathToBytes } from "../../../../text/paths.ts";
-import { Replacer } from "./line-text.ts";
 import type { PrintOptions } from "./options.ts";
-import { Printer } from "./printer.ts";
+import { type MatchedText, Printer } from "./printer.ts";
 import { StandardPrinter } from "./standard.ts";
 import { statsJson } from "./stats.ts";
 
@@ -27,10 +27,6 @@ class SummaryPrinter extends Printer {
     if (countsMatches) this.tally(bytes, start, end, matches);
     // A file that turns out to be binary is not counted or listed as without a match, so those are read to the end.
     return keepsStats || format === "files-without-match" || !(quiet || format === "files-with-matches");
-  }
-
-  context(): boolean {
-    return true;
   }
 
   protected conclude(): boolean {
@@ -63,20 +59,18 @@ function dataJson(source: Buffer, start = 0, end = source.length): string {
 
 /** Prints ripgrep's JSON Lines: `begin`, then `match` and `context`, then `end`, for each file that has any. */
 class JsonPrinter extends Printer {
-  readonly #replacer =
-    this.options.replacement === undefined ? undefined : new Replacer(this.options.replacement, this.submatches);
   #pathJson = "";
 
   matched(bytes: Buffer, start: number, end: number, line: number, offset: number): boolean {
     const spans = this.submatches.spans(bytes, start, end);
     this.matchCount++;
     this.tally(bytes, start, end, spans.length / 2);
-    return this.#writeLines("match", bytes, start, end, line, offset, spans);
+    return this.#writeLines("match", { bytes, start, end, spans }, line, offset);
   }
 
   context(bytes: Buffer, start: number, end: number, line: number, offset: number): boolean {
     const spans = this.options.isInverted ? this.submatches.spans(bytes, start, end) : [];
-    return this.#writeLines("context", bytes, start, end, line, offset, spans);
+    return this.#writeLines("context", { bytes, start, end, spans }, line, offset);
   }
 
   protected conclude(): boolean {
@@ -87,20 +81,12 @@ class JsonPrinter extends Printer {
     return this.matchCount > 0;
   }
 
-  #writeLines(
-    type: string,
-    bytes: Buffer,
-    start: number,
-    end: number,
-    line: number,
-    offset: number,
-    spans: number[],
-  ): true {
+  #writeLines(type: string, { bytes, start, end, spans }: MatchedText, line: number, offset: number): true {
     if (this.printedOfFile === 0) {
       this.#pathJson = this.path.isWellFormed() ? textJson(this.path) : dataJson(pathToBytes(this.path));
       this.#writeMessage("begin", "");
     }
-    const replaced = spans.length > 0 ? this.#replacer?.replace(bytes, start, end) : undefined;
+    const replaced = spans.length > 0 ? this.replacer?.replace(bytes, start, end) : undefined;
     const submatches: string[] = [];
     for (let i = 0; i < spans.length; i += 2) {
       const match = dataJson(bytes, spans[i], spans[i + 1]);

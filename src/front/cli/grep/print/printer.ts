@@ -1,10 +1,11 @@
 import type { LineSink } from "../../../../ops/grep/sink.ts";
 import type { Submatches } from "../../../../ops/grep/submatches.ts";
 import { countLines } from "../../../../regex/lines.ts";
+import { parseReplacement } from "../../../../regex/matcher.ts";
 import { ByteWriter } from "./byte-writer.ts";
 import { type PrintOptions, showsEveryFile } from "./options.ts";
 import { PathLabel } from "./path-label.ts";
-import { addStats, type GrepStats, noStats } from "./stats.ts";
+import { GrepStats } from "./stats.ts";
 
 /** What a printer has made of some files, in a form that another thread's printer can continue from. */
 export interface Printed {
@@ -12,22 +13,23 @@ export interface Printed {
   /** Whether the line between files belongs before these bytes, if anything precedes them. */
   readonly wantsSeparator: boolean;
   readonly hasFound: boolean;
-  readonly stats: GrepStats;
+  readonly stats: Omit<GrepStats, "add">;
 }
 
 /** A sink that prints one file after another, each between `begin` and `finish`. */
 export abstract class Printer implements LineSink {
   readonly out = new ByteWriter();
   /** Of all finished files. Kept only if the options say so. */
-  stats = noStats();
+  stats = new GrepStats();
   /** Whether any finished file is a reason to exit with 0. */
   hasFound = false;
   protected readonly options: PrintOptions;
   protected readonly submatches: Submatches;
   protected readonly label: PathLabel;
+  protected readonly replacer: Replacer | undefined;
   protected path = "";
   protected matchCount = 0;
-  protected readonly fileStats = noStats();
+  protected readonly fileStats = new GrepStats();
   protected nul: { readonly offset: number; readonly endsSearch: boolean } | undefined;
   #wantsSeparator = false;
   #printedBefore = 0;
@@ -38,14 +40,12 @@ export abstract class Printer implements LineSink {
     this.options = options;
     this.submatches = submatches;
     this.label = new PathLabel(options, this.out);
+    this.replacer = options.replacement === undefined ? undefined : new Replacer(options.replacement, submatches);
   }
 
   abstract matched(bytes: Buffer, start: number, end: number, line: number, offset: number): boolean;
-  abstract context(bytes: Buffer, start: number, end: number, line: number, offset: number): boolean;
   /** Prints what follows a file's lines, and tells whether the file counts as found. */
   protected abstract conclude(): boolean;
-
-  gap(): void {}
 
   binary(offset: number, endsSearch: boolean): void {
     this.nul = { offset, endsSearch };
@@ -67,7 +67,7 @@ export abstract class Printer implements LineSink {
     const { keepsStats } = this.options;
     if (keepsStats) this.#measure(bytesSearched);
     if (this.conclude()) this.hasFound = true;
-    if (keepsStats) addStats(this.stats, this.fileStats);
+    if (keepsStats) this.stats.add(this.fileStats);
   }
 
   #measure(bytesSearched: number): void {
@@ -99,7 +99,7 @@ export abstract class Printer implements LineSink {
     const { stats, hasFound } = this;
     const printed = { bytes: this.out.take(), wantsSeparator: this.#wantsSeparator, hasFound, stats };
     this.out.rewind();
-    this.stats = noStats();
+    this.stats = new GrepStats();
     this.hasFound = false;
     this.#wantsSeparator = false;
     return printed;
@@ -112,7 +112,7 @@ export abstract class Printer implements LineSink {
     this.stats.bytesPrinted += this.out.total - before;
     this.out.skip(printed.bytes.length);
     this.hasFound ||= printed.hasFound;
-    addStats(this.stats, printed.stats);
+    this.stats.add(printed.stats);
   }
 
   protected get printedOfFile(): number {
@@ -134,5 +134,49 @@ export abstract class Printer implements LineSink {
     const { pattern, ends } = this.submatches;
     this.fileStats.matches += matches;
     this.fileStats.matchedLines += pattern.multiline ? countLines(bytes, start, end - 1, ends.byte) + 1 : 1;
+  }
+}
+
+/** Some text, and the matches in it as pairs of offsets into `bytes`. */
+export interface MatchedText {
+  readonly bytes: Buffer;
+  readonly start: number;
+  readonly end: number;
+  readonly spans: readonly number[];
+}
+
+/** Replaces matches by a template in ripgrep's syntax. */
+class Replacer {
+  readonly #submatches: Submatches;
+  /** Text, or the number of a group. */
+  readonly #parts: (Buffer | number)[];
+  readonly #out = new ByteWriter();
+
+  constructor(template: string, submatches: Submatches) {
+    this.#submatches = submatches;
+    this.#parts = parseReplacement(template, submatches.matcher).map((part) =>
+      typeof part === "string" ? Buffer.from(part) : part,
+    );
+  }
+
+  /** `bytes[start, end)` with its matches replaced. Its spans are the replacements. Valid until the next call. */
+  replace(bytes: Buffer, start: number, end: number): MatchedText {
+    const out = this.#out;
+    const spans: number[] = [];
+    let copied = start;
+    out.rewind();
+    for (const groups of this.#submatches.captures(bytes, start, end)) {
+      const [matchStart, matchEnd] = groups[0] as readonly [number, number];
+      out.copy(bytes, copied, matchStart);
+      spans.push(out.length);
+      for (const part of this.#parts) {
+        if (typeof part !== "number") out.put(part);
+        else if (groups[part]) out.copy(bytes, ...groups[part]);
+      }
+      spans.push(out.length);
+      copied = matchEnd;
+    }
+    out.copy(bytes, Math.min(copied, end), end);
+    return { bytes: out.bytes, start: 0, end: out.length, spans };
   }
 }

@@ -1,34 +1,22 @@
 /** What --stats and --json count. */
-export interface GrepStats {
-  milliseconds: number;
-  searches: number;
-  searchesWithMatch: number;
-  bytesSearched: number;
-  bytesPrinted: number;
-  matchedLines: number;
-  matches: number;
-}
+export class GrepStats {
+  milliseconds = 0;
+  searches = 0;
+  searchesWithMatch = 0;
+  bytesSearched = 0;
+  bytesPrinted = 0;
+  matchedLines = 0;
+  matches = 0;
 
-export function noStats(): GrepStats {
-  return {
-    milliseconds: 0,
-    searches: 0,
-    searchesWithMatch: 0,
-    bytesSearched: 0,
-    bytesPrinted: 0,
-    matchedLines: 0,
-    matches: 0,
-  };
-}
-
-export function addStats(sum: GrepStats, more: GrepStats): void {
-  sum.milliseconds += more.milliseconds;
-  sum.searches += more.searches;
-  sum.searchesWithMatch += more.searchesWithMatch;
-  sum.bytesSearched += more.bytesSearched;
-  sum.bytesPrinted += more.bytesPrinted;
-  sum.matchedLines += more.matchedLines;
-  sum.matches += more.matches;
+  add(more: Omit<GrepStats, "add">): void {
+    this.milliseconds += more.milliseconds;
+    this.searches += more.searches;
+    this.searchesWithMatch += more.searchesWithMatch;
+    this.bytesSearched += more.bytesSearched;
+    this.bytesPrinted += more.bytesPrinted;
+    this.matchedLines += more.matchedLines;
+    this.matches += more.matches;
+  }
 }
 
 const seconds = (milliseconds: number): string => (milliseconds / 1000).toFixed(6);

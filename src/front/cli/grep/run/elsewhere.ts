@@ -23,12 +23,12 @@ const repositoriesForGlob = (text: string): RepositoryFilter =>
   /^[^/\s#]+$/.test(text) ? pathsMatching({ form: "glob", text }) : ANY_REPOSITORY;
 
 /** False only if it is certain that there is none. */
-export async function mayHaveFiles({ engine, io }: GrepTargets, filters: RowFilters): Promise<boolean> {
+export async function mayHaveFiles({ dowse, io }: GrepTargets, filters: RowFilters): Promise<boolean> {
   if (!filters.globs?.length && !filters.types?.length) return true;
   const globs = selectingGlobs(filters);
   const of = globs.length > 0 ? [anyOf(...globs.map(repositoriesForGlob))] : [];
   const repositoryFilter = (): RepositoryFilter => ({ kind: "and", of, most: MOST_REPOSITORIES + 1 });
-  return engine.coverAll({ signal: io.signal, repositoryFilter }, async (corpus) => {
+  return dowse.coverAll({ signal: io.signal, repositoryFilter }, async (corpus) => {
     const held = corpus.repositories.filter(({ elsewhere }) => !elsewhere);
     const isPartial = corpus.cut !== undefined || held.length > MOST_REPOSITORIES;
     return isPartial || selectRows(onBranches(corpus, filters), "", filters).hasRows();

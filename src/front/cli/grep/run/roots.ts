@@ -1,12 +1,12 @@
 // Leads a search or a listing through the paths of a command line: files, directories, or paths in the named repositories.
 
 import { statSync } from "node:fs";
-import type { Pool } from "../../../../base/pool/pool.ts";
 import { onBranches } from "../../../../corpus/branches.ts";
 import { isElsewhere } from "../../../../corpus/rows.ts";
+import type { Dowse } from "../../../../engine/dowse.ts";
 import type { CallOptions, Corpus } from "../../../../model/corpus.ts";
 import type { Pattern } from "../../../../model/pattern.ts";
-import type { LazyRepositoryFilter, RepositoryFilter } from "../../../../model/repository-filter.ts";
+import type { RepositoryFilter } from "../../../../model/repository-filter.ts";
 import { repositoriesForGrep } from "../../../../ops/grep/driver.ts";
 import { locate } from "../../../../ops/grep/files.ts";
 import {
@@ -26,16 +26,6 @@ import { type PathArgument, STDIN } from "../args/inputs.ts";
 import type { SortOrder } from "../args/settings.ts";
 import type { Messages } from "./messages.ts";
 
-/** What `grep` needs of the library. */
-export interface GrepEngine {
-  readonly pool: Pool;
-  coverPartially<T>(dir: string, options: CallOptions, use: (corpus: Corpus | undefined) => Promise<T>): Promise<T>;
-  coverAll<T>(
-    options: CallOptions & { readonly repositoryFilter: LazyRepositoryFilter },
-    use: (corpus: Corpus) => Promise<T>,
-  ): Promise<T>;
-}
-
 /** Where to look, and for which files. */
 export interface GrepTargets {
   readonly roots: readonly PathArgument[];
@@ -47,7 +37,7 @@ export interface GrepTargets {
   readonly order: SortOrder | undefined;
   readonly messages: Messages;
   readonly io: Io;
-  readonly engine: GrepEngine;
+  readonly dowse: Dowse;
 }
 
 /** Something to search, by the path that is printed for it. */
@@ -111,7 +101,7 @@ export async function visitRoots(targets: GrepTargets, visitor: Visitor): Promis
 
 /** Undefined if no index covers the directory. */
 function withIndex<T>(
-  { selector, messages, io, engine }: GrepTargets,
+  { selector, messages, io, dowse }: GrepTargets,
   path: string,
   use: (corpus: Corpus) => Promise<T>,
 ): Promise<T | undefined> {
@@ -125,7 +115,7 @@ function withIndex<T>(
     // With other rules than the listing's, the selector reads the ignore files itself.
     onIgnoreFile: (problem) => !selector.switchesRules && messages.onProblem({ kind: "ignore-file", ...problem }),
   };
-  return engine.coverPartially(realPath(locate(io.cwd, path || ".")), options, async (corpus) => corpus && use(corpus));
+  return dowse.coverPartially(realPath(locate(io.cwd, path || ".")), options, async (corpus) => corpus && use(corpus));
 }
 
 /** A root as a path in the named repositories. */
@@ -133,9 +123,9 @@ export const namedPathOf = ({ path }: PathArgument): string => path.replace(/^\.
 
 /** Visits paths in the named repositories. Tells whether a cluster passed over any of those, as the pattern cannot match there. */
 export function visitNamed(targets: GrepTargets, filters: RowFilters, visitor: Visitor): Promise<boolean> {
-  const { roots, order, messages, io, engine } = targets;
+  const { roots, order, messages, io, dowse } = targets;
   const repositoryFilter = (): RepositoryFilter => repositoriesForGrep(roots.map(namedPathOf), visitor.pattern);
-  return engine.coverAll(
+  return dowse.coverAll(
     { signal: io.signal, onNotice: (notice) => messages.notice(notice), repositoryFilter },
     async (all) => {
       const corpus = onBranches(all, filters);

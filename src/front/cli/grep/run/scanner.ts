@@ -1,27 +1,21 @@
-import type { Pool } from "../../../../base/pool/pool.ts";
 import type { IndexUse } from "../../../../ops/grep/driver.ts";
 import { batchesOf, fileProblem, locate, piecesOf, placeFor } from "../../../../ops/grep/files.ts";
 import { Searcher, TextBuffer } from "../../../../ops/grep/searcher.ts";
 import type { ReadMode } from "../../../../ops/grep/sink.ts";
 import type { Submatches } from "../../../../ops/grep/submatches.ts";
-import type { Io } from "../../command.ts";
 import type { BinaryOptions } from "../args/settings.ts";
 import { createPrinter } from "../print/formats.ts";
 import { showsEveryFile } from "../print/options.ts";
 import type { Printed, Printer } from "../print/printer.ts";
 import { type FileBatch, type FileBatchResult, type GrepJob, grepBatch, isOutput } from "./batch.ts";
 import { type Converter, convert } from "./converters.ts";
-import type { Messages } from "./messages.ts";
-import type { Haystack } from "./roots.ts";
+import type { GrepTargets, Haystack } from "./roots.ts";
 
-export interface ScannerOptions {
+export interface ScannerOptions extends GrepTargets {
   readonly job: GrepJob;
   readonly submatches: Submatches;
   readonly binary: BinaryOptions;
   readonly converter: Converter | undefined;
-  readonly messages: Messages;
-  readonly io: Io;
-  readonly pool: Pool;
 }
 
 /** "none" if the index holds other text than is searched, or if lines without a match are printed. */
@@ -64,13 +58,13 @@ export class FileScanner {
 
   /** Regular files go to all cores in batches. What a batch cannot hold is streamed on this thread. */
   async search(haystacks: Iterable<Haystack>): Promise<void> {
-    const { io, pool, submatches } = this.options;
+    const { io, dowse, submatches } = this.options;
     const waiting: Haystack[][] = [];
     const placing = { signal: io.signal, placeOf: () => (this.#isSlow ? "away" : placeFor(submatches.matcher)) };
-    for await (const result of pool.map(grepBatch, this.#batches(haystacks, waiting), placing)) {
+    for await (const result of dowse.pool.map(grepBatch, this.#batches(haystacks, waiting), placing)) {
       let rest = await this.#write(result, waiting.shift() as Haystack[]);
       while (rest.length > 0 && !this.printer.isSatisfied) {
-        const [next] = await pool.collect(grepBatch, [this.#batchOf(rest)], placing);
+        const [next] = await dowse.pool.collect(grepBatch, [this.#batchOf(rest)], placing);
         rest = await this.#write(next, rest);
       }
       if (this.printer.isSatisfied) return;
@@ -95,7 +89,7 @@ export class FileScanner {
   *#batches(haystacks: Iterable<Haystack>, waiting: Haystack[][]): Generator<FileBatch> {
     const belongsWith = (first: Haystack, haystack: Haystack): boolean =>
       first.kind === haystack.kind && this.#isPlain(first) && this.#isPlain(haystack);
-    for (const batch of batchesOf(haystacks, belongsWith)) {
+    for (const batch of batchesOf(haystacks, { belongsWith })) {
       this.hasSearched = true;
       waiting.push(batch);
       yield this.#batchOf(batch);

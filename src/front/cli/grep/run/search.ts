@@ -2,22 +2,21 @@
 
 import { DowseError } from "../../../../base/errors.ts";
 import { includes } from "../../../../corpus/scopes.ts";
-import type { IndexUse } from "../../../../ops/grep/driver.ts";
-import { grepRuns, type Narrowed } from "../../../../ops/grep/driver.ts";
+import { grepRuns, type IndexUse, narrow } from "../../../../ops/grep/driver.ts";
 import { batchesOf } from "../../../../ops/grep/files.ts";
 import type { FileSelection, SelectedFile } from "../../../../ops/grep/selection.ts";
 import { ByteWriter } from "../print/byte-writer.ts";
 import type { PrintOptions } from "../print/options.ts";
 import { PathLabel } from "../print/path-label.ts";
 import { type GrepStats, statsText, summaryJson } from "../print/stats.ts";
-import { type GrepTargets, type Visitor, visitNamed, visitRoots, walkedHaystacks } from "./roots.ts";
+import { type GrepTargets, type Visitor, visitNamed, visitRoots } from "./roots.ts";
 import { FileScanner, indexUseOf, type ScannerOptions } from "./scanner.ts";
-import { StoredLinePrinter, searchStored } from "./stored.ts";
+import { printRuns, searchStored } from "./stored.ts";
 
 const NEWLINE = Buffer.from("\n");
 
 /** Searches and prints, from an index wherever that gives the same output. Tells whether anything was found. */
-export async function search(targets: GrepTargets, options: ScannerOptions): Promise<boolean> {
+export async function search(options: ScannerOptions): Promise<boolean> {
   const startedAt = performance.now();
   if (options.submatches.matcher.needsNul && options.binary.atNul !== "ignore") {
     throw new DowseError(
@@ -25,7 +24,7 @@ export async function search(targets: GrepTargets, options: ScannerOptions): Pro
       "the pattern needs a NUL, which only binary files hold; add --text to search them",
     );
   }
-  const { roots, named, server, order, messages } = targets;
+  const { roots, named, server, order, messages } = options;
   const { keepsStats, format } = options.job.print;
   const scanner = new FileScanner(options);
   const { printer } = scanner;
@@ -41,10 +40,10 @@ export async function search(targets: GrepTargets, options: ScannerOptions): Pro
     pattern: (use === "lines" || use === "files") && !keepsStats ? options.submatches.pattern : undefined,
   };
   const warnsOfNoFiles = (): boolean => roots[0].path === "" && !!(roots[0].stats || named) && !scanner.hasSearched;
-  if (server !== undefined) await (await import("./server.ts")).searchServer(targets, server, scanner);
-  else if (!named) await visitRoots(targets, visitor);
-  else if ((await visitNamed(targets, named, visitor)) && warnsOfNoFiles())
-    scanner.hasSearched = await (await import("./elsewhere.ts")).mayHaveFiles(targets, named);
+  if (server !== undefined) await (await import("./server.ts")).searchServer(server, scanner);
+  else if (!named) await visitRoots(options, visitor);
+  else if ((await visitNamed(options, named, visitor)) && warnsOfNoFiles())
+    scanner.hasSearched = await (await import("./elsewhere.ts")).mayHaveFiles(options, named);
   if (warnsOfNoFiles())
     messages.error("no files were searched: there are none, or a filter leaves out all; --files lists them");
   if (keepsStats)
@@ -64,26 +63,17 @@ async function printIndexed(
   const { keepsStats } = job.print;
   // Statistics tell how much of a binary file was read, which only reading it shows.
   const needsBinary = binary.atNul !== "stop" || binary.isMapped || submatches.pattern.multiline || keepsStats;
-  const onNarrowed = ({ lines, wholeRows, isRuledOut }: Narrowed): void => {
-    const [stored, whole] = [lines?.rows.length ?? 0, wholeRows.length];
-    scanner.hasSearched ||= stored + whole > 0 || selection.hasRows();
-    if (keepsStats && use !== "none") countAsSearched(scanner.printer.stats, selection, wholeRows);
-    const { root } = selection.corpus;
-    if (root && isRuledOut)
-      messages.debug(`the index of ${root} rules out ${wholeRows.filter(isRuledOut).length} files`);
-    else if (root) messages.debug(`the index of ${root} leaves ${stored} files to check and ${whole} to read`);
-  };
-  const lines = new StoredLinePrinter(scanner, selection, prefix);
-  for await (const run of grepRuns(selection, { submatches, use, needsBinary, onNarrowed, signal: io.signal })) {
-    if ("passages" in run) await lines.print(run);
-    else if (use !== "lines") return run.files;
-    else {
-      lines.finishFile();
-      if (!scanner.printer.isSatisfied) await scanner.search(walkedHaystacks(prefix, run.files));
-    }
-    if (scanner.printer.isSatisfied) break;
-  }
-  lines.finishFile();
+  const request = { submatches, use, needsBinary, signal: io.signal };
+  const narrowed = await narrow(selection, request);
+  const { lines, wholeRows, isRuledOut } = narrowed;
+  const [stored, whole] = [lines?.rows.length ?? 0, wholeRows.length];
+  scanner.hasSearched ||= stored + whole > 0 || selection.hasRows();
+  if (keepsStats && use !== "none") countAsSearched(scanner.printer.stats, selection, wholeRows);
+  const { root } = selection.corpus;
+  if (root && isRuledOut) messages.debug(`the index of ${root} rules out ${wholeRows.filter(isRuledOut).length} files`);
+  else if (root) messages.debug(`the index of ${root} leaves ${stored} files to check and ${whole} to read`);
+  if (!lines) return selection.files(wholeRows, isRuledOut);
+  await printRuns(scanner, selection, prefix, grepRuns(selection, narrowed, request));
   return [];
 }
 

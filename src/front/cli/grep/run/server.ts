@@ -8,12 +8,9 @@ import type { GrepFile } from "../../../../ops/grep/options.ts";
 import type { GrepPage } from "../../../../ops/grep/page.ts";
 import type { RowFilters } from "../../../../ops/grep/selection.ts";
 import type { ArgumentsOf } from "../../../../ops/table.ts";
-
 import { showsEveryFile } from "../print/options.ts";
-import type { GrepTargets } from "./roots.ts";
-import { namedPathOf } from "./roots.ts";
-import type { FileScanner, ScannerOptions } from "./scanner.ts";
-import { indexUseOf } from "./scanner.ts";
+import { type GrepTargets, namedPathOf } from "./roots.ts";
+import { type FileScanner, indexUseOf, type ScannerOptions } from "./scanner.ts";
 import { searchTexts } from "./stored.ts";
 
 type GrepArguments = Omit<ArgumentsOf<"grep">, "limit">;
@@ -124,14 +121,15 @@ async function searchWhole(scanner: FileScanner, client: Client, files: readonly
   }
 }
 
-export async function searchServer(targets: GrepTargets, server: string, scanner: FileScanner): Promise<void> {
+export async function searchServer(server: string, scanner: FileScanner): Promise<void> {
+  const targets = scanner.options;
   const filters = targets.named as RowFilters;
-  if (showsEveryFile(scanner.options.job.print) || targets.order) {
+  if (showsEveryFile(targets.job.print) || targets.order) {
     const what = targets.order ? "sorts by path only" : "tells only of files that match";
     throw new DowseError("bad-argument", `--server ${what}; drop the flag that asks for more`);
   }
   const client = new Client(server, targets.io.env);
-  const { question, hasLines } = questionOf(scanner.options);
+  const { question, hasLines } = questionOf(targets);
   scanner.hasSearched = true;
   for (const below of targets.roots.map(namedPathOf)) {
     for await (const files of filesFound(client, { ...question, ...parametersOf(filters), below }, targets)) {
