@@ -79,7 +79,7 @@ export interface Operation<Args = never, Answer = unknown> {
   readonly summary: string;
   /** The arguments that may come from outside the process. Only the library can give any other. */
   readonly parameters: Readonly<Record<string, Parameter>>;
-  /** The schema of its answer. Only a server calls this, and it serves only the operations that have one. */
+  /** @internal The schema of its answer. Only a server calls this, and it serves only the operations that have one. */
   readonly answer?: (schemas: Schemas) => z.ZodType<NoInfer<Answer>>;
   /** A list that every answer has, by which a client knows one. */
   readonly list?: string;
