@@ -26,7 +26,7 @@ export async function ask<Args, Answer>(
 ): Promise<Answer> {
   const { signal, onProgress, onNotice, onIgnoreFile, audience, branches, drafts } = args;
   const call = { signal, onProgress, onNotice, onIgnoreFile, audience };
-  const { filter, where = args.where ?? "", run } = await operation.prepare(args);
+  const { filter, where = args.where ?? "", run } = (await operation.load())(args);
   const scoping = where.trim() || branches?.length ? await import("../ops/scoping.ts") : undefined;
   scoping?.checkedFilters(where);
   const repositoryFilter: LazyRepositoryFilter | undefined = scoping
@@ -37,7 +37,7 @@ export async function ask<Args, Answer>(
     const corpus = drafts?.size
       ? await (await import("../corpus/overlay.ts")).overlay(saved, drafts, resources.pool)
       : saved;
-    return await run(scoping?.scoped(corpus, { ...call, where, branches }) ?? corpus, { ...call, ...resources });
+    return await run(scoping?.scoped(corpus, { ...call, where, branches }) ?? corpus, resources);
   } finally {
     saved.release();
   }

@@ -4,6 +4,9 @@ import type { Definition } from "./definitions.ts";
 export const MATCH_KINDS = ["word", "case", "style", "part", "typo"] as const;
 export type MatchKind = (typeof MATCH_KINDS)[number];
 
+export const SORTS = ["relevance", "date", "size"] as const;
+export type Sort = (typeof SORTS)[number];
+
 /** Something that could not be searched. */
 export interface Omission {
   readonly path: string;

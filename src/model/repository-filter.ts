@@ -56,3 +56,9 @@ export const repositoriesNamed = (isMeant: (name: string) => boolean): Repositor
 export type LazyRepositoryFilter = (
   languages: () => ReadonlySet<string>,
 ) => RepositoryFilter | Promise<RepositoryFilter>;
+
+/** The repository that a path as answers show it lies in. If there is only one, the path need not name it. */
+export const repositoryAround = (path: string): RepositoryFilter => ({
+  kind: "repositories",
+  choose: (all) => (all.length === 1 ? all : all.filter(({ name }) => `${path}/`.startsWith(`${name}/`))),
+});

@@ -3,60 +3,35 @@
 import type { z } from "zod";
 import type { Pool } from "../base/pool/pool.ts";
 import type { Home } from "../corpus/home.ts";
-import type { CallOptions, Corpus } from "../model/corpus.ts";
-import { MAX_NAME_CHARS } from "../model/limits.ts";
+import type { Corpus } from "../model/corpus.ts";
 import type { LazyRepositoryFilter } from "../model/repository-filter.ts";
 import type { Schemas } from "./schemas.ts";
 
-interface Described {
+/** Plain data, so that the command loads no library to learn its flags. Limits are a server's: the library takes any size. */
+export type Parameter = {
   /** One sentence without a full stop, for `--help`, the OpenAPI document and agents alike. */
   readonly help: string;
+  /** What `--help` calls its value. */
+  readonly value?: string;
   /** Its name in a URL and as a flag, where a list is given by repeating the singular. */
   readonly singular?: string;
   readonly isRequired?: true;
-}
+} & (
+  | { readonly type: "text"; readonly most: number; readonly isFilled?: true }
+  | { readonly type: "list"; readonly most: number }
+  /** `served` is a server's default, if that is not the library's. It then takes 0, which stands for all, to mean `most`. */
+  | { readonly type: "count"; readonly least: number; readonly most?: number; readonly served?: number }
+  | { readonly type: "switch" }
+  | { readonly type: "choice"; readonly choices: readonly string[] }
+);
 
-/** Limits are a server's. The library takes any size. */
-interface TextParameter extends Described {
-  readonly type: "text";
-  readonly most: number;
-  /** What help calls its value. */
-  readonly value?: string;
-  readonly isFilled?: true;
-}
-
-interface ListParameter extends Described, Pick<TextParameter, "most" | "value"> {
-  readonly type: "list";
-}
-
-interface CountParameter extends Described {
-  readonly type: "count";
-  readonly least: number;
-  /** A server takes 0, which stands for all, to mean this. */
-  readonly most?: number;
-  /** A server's default, if that is not the library's. */
-  readonly served?: number;
-}
-
-interface SwitchParameter extends Described {
-  readonly type: "switch";
-}
-
-interface ChoiceParameter extends Described, Pick<TextParameter, "value"> {
-  readonly type: "choice";
-  readonly choices: readonly string[];
-}
-
-/** Plain data, so that the command loads no library to learn its flags. */
-export type Parameter = TextParameter | ListParameter | CountParameter | SwitchParameter | ChoiceParameter;
-
-type ParameterFor<Value> = Value extends boolean
-  ? SwitchParameter
+type TypeFor<Value> = Value extends boolean
+  ? "switch"
   : Value extends number
-    ? CountParameter
+    ? "count"
     : Value extends string
-      ? TextParameter | ChoiceParameter
-      : ListParameter;
+      ? "text" | "choice"
+      : "list";
 
 /** What an operation may use besides its corpus. */
 export interface Resources {
@@ -64,15 +39,13 @@ export interface Resources {
   readonly home: Home;
 }
 
-export type Call = CallOptions & Resources;
-
 /** A question that has been checked and planned, and now waits for its corpus. */
 export interface Prepared<Answer> {
-  /** Which repositories can count for the answer.  Default: any. */
+  /** Which repositories can count for the answer. Default: any. */
   readonly filter?: LazyRepositoryFilter;
   /** The filters that narrow the corpus before `run`, if they are not the argument `where`. */
   readonly where?: string;
-  run(corpus: Corpus, call: Call): Promise<Answer> | Answer;
+  run(corpus: Corpus, resources: Resources): Promise<Answer> | Answer;
 }
 
 export interface Operation<Args = never, Answer = unknown> {
@@ -83,44 +56,21 @@ export interface Operation<Args = never, Answer = unknown> {
   readonly answer?: (schemas: Schemas) => z.ZodType<NoInfer<Answer>>;
   /** A list that every answer has, by which a client knows one. */
   readonly list?: string;
-  /** Its HTTP answer has `notices` even when there are none. */
-  readonly alwaysNotices?: true;
   /** Its paths start with a repository's name even in a single directory, and it reads only stored text. */
   readonly asNamed?: true;
-  /** Refuses what no corpus could answer, so that nobody waits for an index only to be refused. */
-  prepare(args: Args): Promise<Prepared<Answer>>;
+  /** Loads the function that prepares a question. That refuses what no corpus could answer, so that nobody waits for an index in vain. */
+  load(): Promise<(args: Args) => Prepared<Answer>>;
 }
 
-type ParametersFor<Args> = { readonly [Name in keyof Args]?: ParameterFor<NonNullable<Args[Name]>> };
+type ParametersFor<Args> = { readonly [Name in keyof Args]?: Parameter & { type: TypeFor<NonNullable<Args[Name]>> } };
 
-/** Infers an operation's types from its `prepare`, and holds its parameters against them. */
+/** The arguments of an operation that has a subject. */
+export type Asked<Options, Subject = string> = Options & { readonly q: Subject };
+
+/** Infers an operation's types from what it loads, and checks its parameters against them. */
 export const operation = <Args, Answer>(
   declared: Omit<Operation<Args, Answer>, "parameters"> & { readonly parameters: NoInfer<ParametersFor<Args>> },
 ) => declared as Operation<Args, Answer>;
 
 export const parametersOf = ({ parameters }: Pick<Operation, "parameters">): [string, Parameter][] =>
   Object.entries(parameters);
-
-export const text = (help: string, most = MAX_NAME_CHARS): TextParameter => ({ type: "text", help, most });
-export const list = (help: string, singular?: string): ListParameter => ({
-  type: "list",
-  help,
-  singular,
-  most: MAX_NAME_CHARS,
-});
-export const count = (help: string, least: number, most?: number): CountParameter => ({
-  type: "count",
-  help,
-  least,
-  most,
-});
-export const flag = (help: string): SwitchParameter => ({ type: "switch", help });
-export const choice = (help: string, choices: readonly string[]): ChoiceParameter => ({
-  type: "choice",
-  help,
-  choices,
-});
-export const required = <Declared extends Parameter>(parameter: Declared): Declared => ({
-  ...parameter,
-  isRequired: true,
-});

@@ -9,6 +9,9 @@ import { REPOSITORY_STATES } from "../model/repositories.ts";
 const { strictObject: object, array } = z;
 const [text, int, bool, time] = [z.string(), z.int(), z.boolean(), z.iso.datetime()];
 
+/** Any answer may come with notices. They are part of each schema, as no value fits the `allOf` of two strict ones. */
+const answer = <Shape extends z.ZodRawShape>(shape: Shape) => object({ ...shape, notices: array(text).optional() });
+
 const ranges = array(z.tuple([int, int])).describe("Half-open ranges of UTF-16 units");
 const omissions = array(object({ path: text, line: int.optional(), reason: text }).openapi("Omission")).describe(
   "What was left out",
@@ -50,20 +53,9 @@ const snippet = object({
   node: node.optional(),
 }).openapi("Snippet");
 
-const place = {
-  repo: text,
-  path: text,
-  language: text.nullable(),
-  url: text.optional(),
-  lastCommit: commit.optional(),
-};
-
-const origin = {
-  branches: array(text).optional(),
-  commit: text.optional(),
-  url: place.url,
-  lastCommit: place.lastCommit,
-};
+const place = { repo: text, path: text, language: text.nullable() };
+const link = { url: text.optional(), lastCommit: commit.optional() };
+const origin = { branches: array(text).optional(), commit: text.optional(), ...link };
 
 const hit = object({
   ...place,
@@ -78,7 +70,7 @@ const hit = object({
 
 const facet = array(object({ value: text, files: int })).openapi("Facet");
 
-const page = object({
+const page = answer({
   query: text,
   total: object({ direct: int, typo: int.nullable() }),
   corrections: array(object({ term: text, word: text, edits: int, files: int })),
@@ -118,20 +110,23 @@ const sync = object({
   errors: array(object({ name: text, reason: text })),
 });
 
+const blameRange = object({
+  from: int,
+  to: int,
+  commit: object({ ...commit.shape, summary: text }).nullable(),
+  isBeforeHistory: bool.optional(),
+});
+
 export const schemas = {
-  object,
-  array,
-  text,
-  bool,
-  omissions,
-  definition,
   page,
-  suggestion,
-  lines: object(lines),
-  origin: object({ path: text, ...origin }),
+  suggestions: answer({ suggestions: array(suggestion) }),
+  outline: answer({ definitions: array(definition), omissions }),
+  lines: answer(lines),
+  origins: answer({ origins: array(object({ path: text, ...origin })) }),
+  examples: answer({ examples: array(object({ query: text, description: text })) }),
   /** Sent as they are, and not as JSON. */
   bytes: z.instanceof(Buffer),
-  preview: object({
+  preview: answer({
     diffs: array(object({ repo: text.optional(), path: text, diff: text })),
     files: int,
     edits: int,
@@ -142,15 +137,16 @@ export const schemas = {
     ),
     omissions,
   }),
-  grepPage: object({
+  grepPage: answer({
     files: array(
       object({ repo: text, path: text, branches: array(text).optional(), lines: array(object({ line: int, text })) }),
     ),
     omissions,
     next,
   }),
-  file: object({
+  file: answer({
     ...place,
+    ...link,
     ...lines,
     kind: z.enum(["text", "binary", "partlyBinary", "omitted"]),
     size: int,
@@ -158,14 +154,9 @@ export const schemas = {
     ref: ref.optional(),
     refs: array(ref),
   }),
-  directory: object({ entries: array(object({ name: text, kind: z.enum(["directory", "file"]) })) }),
-  blameRange: object({
-    from: int,
-    to: int,
-    commit: object({ ...commit.shape, summary: text }).nullable(),
-    isBeforeHistory: bool.optional(),
-  }),
-  repositories: object({ repositories: array(repository), omissions, sync: sync.optional() }),
+  directory: answer({ entries: array(object({ name: text, kind: z.enum(["directory", "file"]) })) }),
+  blame: answer({ ranges: array(blameRange) }),
+  repositories: answer({ repositories: array(repository), omissions, sync: sync.optional() }),
 };
 
 export type Schemas = typeof schemas;

@@ -1,4 +1,5 @@
 // The filters and branches that narrow a corpus, in the same way for every operation.
+import type { Remedy } from "../base/errors.ts";
 
 import { DowseError } from "../base/errors.ts";
 import type { ScopeOptions } from "../corpus/branches.ts";
@@ -15,20 +16,21 @@ import { applyFilter, withBranchesAsked } from "./search/paths/filters.ts";
 import { repositoriesFor } from "./search/plan.ts";
 import { planQuery } from "./search/planner.ts";
 
+const WHERE_TAKES: Remedy = {
+  command: "--where takes filters on files, as in 'path:src/ -is:test'",
+  program: "where takes filters on files, as in path:src/ -is:test",
+};
+const ONE_NAME = "give one name, and then only such filters as path:src/ or -is:test";
+
 /** Refuses a text that is not made of filters on files. */
-export function checkedFilters(filters: string): Condition {
+export function checkedFilters(filters: string, remedy = WHERE_TAKES): Condition {
   const { condition, settings } = parseQuery(filters);
   const [stray] = [
     ...leavesOf(condition).flatMap(({ leaf }) => (leaf.kind === "term" ? leaf.text : [])),
     ...Object.entries(settings).map(([name, value]) => `${name}:${value}`),
   ];
   if (stray === undefined) return condition;
-  throw new DowseError("bad-query", `${stray} is not a filter on files`, {
-    remedy: {
-      command: "--where takes filters on files, as in 'path:src/ -is:test'",
-      program: "where takes filters on files, as in path:src/ -is:test",
-    },
-  });
+  throw new DowseError("bad-query", `${stray} is not a filter on files`, { remedy });
 }
 
 /**
@@ -67,7 +69,7 @@ export const repositoriesWhere = (filters: string): RepositoryFilter =>
 const FILTER = /^[-(]*([a-z]+):[^\s:]/;
 const WORD = /(?:"(?:[^"\\]|\\.)*"|\S)+/g;
 
-/** Parts a name from the filters that were typed with it, and joins those to `others`. */
+/** Separates a name from the filters that were typed with it, and joins those to `others`. */
 export function withoutFilters(typed: string, others = ""): { rest: string; where: string } {
   const words = typed.match(WORD) ?? [];
   const isFilter = (word: string): boolean => FIELDS.has(FILTER.exec(word)?.[1] ?? "");
@@ -75,6 +77,7 @@ export function withoutFilters(typed: string, others = ""): { rest: string; wher
   // A target of make, or a label, may itself look like a filter.
   if (ofName.length === 0 || !words.some(isFilter)) return { rest: typed, where: others };
   const own = words.filter((word) => !ofName.includes(word)).join(" ");
+  checkedFilters(own, { command: ONE_NAME, program: ONE_NAME });
   return { rest: ofName.join(" "), where: others.trim() ? `(${own}) (${others})` : own };
 }
 

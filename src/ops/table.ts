@@ -1,33 +1,25 @@
 // Every operation, declared once. The library, the commands, the HTTP API with its OpenAPI document, `--server` and MCP
 // take their parameters from here, and run them through `ask`. Each loads its code when it is first asked.
 
-import { DowseError } from "../base/errors.ts";
 import type { ScopeOptions } from "../corpus/branches.ts";
 import type { CallOptions, Corpus } from "../model/corpus.ts";
 import { DEFAULT_HITS, MAX_GREP_LINES, MAX_NAME_CHARS, MAX_PAGE_HITS, MAX_RULES_CHARS } from "../model/limits.ts";
-import type { Page } from "../model/page.ts";
-import type { PreviewQuestion } from "../model/preview.ts";
+import { SORTS } from "../model/page.ts";
 import { PREVIEW_MODES } from "../model/preview.ts";
-import type { RepositoryFilter } from "../model/repository-filter.ts";
-import { NO_ROWS } from "../model/repository-filter.ts";
+import { repositoryAround } from "../model/repository-filter.ts";
 import { QUERY_LIMITS } from "../query/parser.ts";
 import type { Address } from "./browse/files.ts";
-import type { StatusOptions } from "./browse/repository-status.ts";
-import type { GrepPageOptions } from "./grep/page.ts";
-import type { MatchOptions } from "./match/match-page.ts";
-import type { Call, Prepared } from "./operation.ts";
-import { choice, count, flag, list, type Operation, operation, required, text } from "./operation.ts";
-import { SORTS } from "./page.ts";
+import type { Prepared } from "./operation.ts";
+import { type Operation, operation, type Parameter } from "./operation.ts";
+
 import type { Schemas } from "./schemas.ts";
-import type { SearchOptions } from "./search/search.ts";
-import type { SuggestOptions } from "./suggest/suggest.ts";
-import type { LocateOptions, UsesOptions } from "./symbols/locate.ts";
-import type { Name } from "./symbols/name.ts";
-import type { NameOptions } from "./symbols/name-page.ts";
-import type { SymbolsOptions } from "./symbols/symbols.ts";
 
-type Asked<Options, Subject = string> = Options & { readonly q: Subject };
-
+const text = (help: string, most = MAX_NAME_CHARS) => ({ type: "text", help, most }) as const;
+const list = (help: string, singular?: string) => ({ type: "list", help, singular, most: MAX_NAME_CHARS }) as const;
+const count = (help: string, least: number, most?: number) => ({ type: "count", help, least, most }) as const;
+const flag = (help: string) => ({ type: "switch", help }) as const;
+const choice = (help: string, choices: readonly string[]) => ({ type: "choice", help, choices }) as const;
+const required = <Declared extends Parameter>(parameter: Declared): Declared => ({ ...parameter, isRequired: true });
 const query = (help: string) => text(help, QUERY_LIMITS.characters);
 const subject = (help: string) => required({ ...query(help), isFilled: true });
 
@@ -74,41 +66,16 @@ const FILE = { repo, ref, path: required(text("A hit's path")) };
 
 const A_PAGE = { answer: ({ page }: Schemas) => page, list: "hits" };
 
-/** The filter of a question about one file or directory. */
-const ofAddress =
-  ({ repo, path = "" }: Address) =>
-  (): RepositoryFilter => ({
-    kind: "repositories",
-    choose: (all) => (all.length === 1 ? all : all.filter(({ name }) => `${repo ?? path}/`.startsWith(`${name}/`))),
-  });
-
-function atAddress<Args extends Address, Answer>(
-  load: () => Promise<(corpus: Corpus, address: Args, call: Call) => Promise<Answer> | Answer>,
-) {
-  return async (address: Args): Promise<Prepared<Answer>> => {
+/** An operation on one file or directory. */
+const atAddress =
+  <Args extends Address, Answer>(load: () => Promise<(corpus: Corpus, address: Args) => Promise<Answer> | Answer>) =>
+  async () => {
     const answer = await load();
-    return { filter: ofAddress(address), run: (corpus, call) => answer(corpus, address, call) };
+    return (args: Args): Prepared<Answer> => ({
+      filter: () => repositoryAround(args.repo ?? args.path ?? ""),
+      run: (corpus) => answer(corpus, args),
+    });
   };
-}
-
-function ranked(isPathOnly: boolean) {
-  return async ({ q = "", ...options }: Asked<SearchOptions> & { readonly all?: boolean }): Promise<Prepared<Page>> =>
-    (await import("./search/search.ts")).prepareSearch(q, options, isPathOnly);
-}
-
-const ofName = (name: string) => async () => (await import("./symbols/name-lookup.ts")).repositoriesForName(name);
-
-function named(load: () => Promise<(corpus: Corpus, name: string, options: NameOptions) => Promise<Page>>) {
-  return async ({ q, ...options }: Asked<NameOptions>): Promise<Prepared<Page>> => {
-    const [find, { withoutFilters }] = await Promise.all([load(), import("./scoping.ts")]);
-    const { rest, where } = withoutFilters(q, options.where);
-    return {
-      where,
-      filter: ofName(rest),
-      run: async (corpus, call) => ({ ...(await find(corpus, rest, { ...options, ...call, where })), query: q }),
-    };
-  };
-}
 
 export const operations = {
   search: operation({
@@ -120,28 +87,28 @@ export const operations = {
       snippets: count("The most lines of each file, or all with 0 (default 3)", 0),
     },
     ...A_PAGE,
-    prepare: ranked(false),
+    load: async () => (await import("./search/search.ts")).prepareSearch,
   }),
 
   files: operation({
     summary: "Files whose paths match a query",
     parameters: { q: query("A query, whose terms are looked for in paths; an empty one lists all files"), ...RANKING },
     ...A_PAGE,
-    prepare: ranked(true),
+    load: async () => (await import("./search/search.ts")).prepareFiles,
   }),
 
   def: operation({
     summary: "Where a name is defined",
     parameters: NAME,
     ...A_PAGE,
-    prepare: named(async () => (await import("./symbols/find-definitions.ts")).findDefinitions),
+    load: async () => (await import("./symbols/name-page.ts")).prepareDef,
   }),
 
   refs: operation({
     summary: "Where a name is used",
     parameters: NAME,
     ...A_PAGE,
-    prepare: named(async () => (await import("./symbols/find-references.ts")).findReferences),
+    load: async () => (await import("./symbols/name-page.ts")).prepareRefs,
   }),
 
   match: operation({
@@ -153,22 +120,7 @@ export const operations = {
       ...PAGE,
     },
     ...A_PAGE,
-    async prepare({
-      q,
-      rules,
-      rulesPath,
-      ...options
-    }: MatchOptions & { q?: string; rules?: string; rulesPath?: string }) {
-      if (rules === undefined ? q === undefined : q)
-        throw new DowseError("bad-argument", "the parameter q or else rules must be given");
-      const { matchPage, questionOf } = await import("./match/match-page.ts");
-      const question = questionOf(rules === undefined ? (q as string) : { rules, path: rulesPath }, options);
-      return {
-        filter: async (languages) =>
-          (await import("./match/find.ts")).repositoriesForMatch(question, options.where, languages()),
-        run: (corpus, { pool, ...call }) => matchPage(corpus, question, pool, { ...options, ...call }),
-      };
-    },
+    load: async () => (await import("./match/match-page.ts")).prepareMatch,
   }),
 
   rewrite: operation({
@@ -188,10 +140,8 @@ export const operations = {
     },
     answer: ({ preview }) => preview,
     list: "diffs",
-    alwaysNotices: true,
     asNamed: true,
-    prepare: async ({ q, ...question }: Asked<PreviewQuestion>) =>
-      (await import("./rewrite/preview.ts")).preparePreview(q, question),
+    load: async () => (await import("./rewrite/preview.ts")).preparePreview,
   }),
 
   suggest: operation({
@@ -201,10 +151,9 @@ export const operations = {
       ...SCOPE,
       limit: count("The most suggestions", 1, 100),
     },
-    answer: ({ object, array, suggestion }) => object({ suggestions: array(suggestion) }),
+    answer: ({ suggestions }) => suggestions,
     list: "suggestions",
-    prepare: async ({ q, ...options }: Asked<SuggestOptions>) =>
-      (await import("./suggest/suggest.ts")).prepareSuggestions(q, options),
+    load: async () => (await import("./suggest/suggest.ts")).prepareSuggestions,
   }),
 
   grep: operation({
@@ -229,22 +178,15 @@ export const operations = {
     answer: ({ grepPage }) => grepPage,
     list: "files",
     asNamed: true,
-    async prepare({ q: sources, ...options }: Asked<GrepPageOptions & ScopeOptions, readonly string[]>) {
-      const [{ grepPage }, { patternOf }] = await Promise.all([import("./grep/page.ts"), import("./grep/options.ts")]);
-      const pattern = { ...patternOf("", options), sources };
-      return {
-        filter: async () => (await import("./grep/driver.ts")).repositoriesForGrep([options.below ?? ""], pattern),
-        run: (corpus, { signal, pool }) => grepPage(corpus, pattern, { ...options, signal }, pool),
-      };
-    },
+    load: async () => (await import("./grep/page.ts")).prepareGrepPage,
   }),
 
   outline: operation({
     summary: "All that a file defines, in its order",
     parameters: { ...FILE, branches },
-    answer: ({ object, array, definition, omissions }) => object({ definitions: array(definition), omissions }),
+    answer: ({ outline }) => outline,
     list: "definitions",
-    prepare: atAddress(async () => (await import("./browse/files.ts")).outlineOf),
+    load: atAddress(async () => (await import("./browse/files.ts")).outlineOf),
   }),
 
   file: operation({
@@ -252,7 +194,7 @@ export const operations = {
     parameters: FILE,
     answer: ({ file }) => file,
     list: "outline",
-    prepare: atAddress(async () => (await import("./browse/files.ts")).readFile),
+    load: atAddress(async () => (await import("./browse/files.ts")).readFile),
   }),
 
   lines: operation({
@@ -265,14 +207,14 @@ export const operations = {
     },
     answer: ({ lines }) => lines,
     list: "lines",
-    prepare: atAddress(async () => (await import("./browse/files.ts")).readLines),
+    load: atAddress(async () => (await import("./browse/files.ts")).readLines),
   }),
 
   raw: operation({
     summary: "A file's text",
     parameters: FILE,
     answer: ({ bytes }) => bytes,
-    prepare: atAddress(async () => (await import("./browse/files.ts")).readText),
+    load: atAddress(async () => (await import("./browse/files.ts")).readText),
   }),
 
   tree: operation({
@@ -280,29 +222,23 @@ export const operations = {
     parameters: { repo, ref, path: text("A directory; by default the root") },
     answer: ({ directory }) => directory,
     list: "entries",
-    prepare: atAddress(async () => (await import("./browse/files.ts")).readDirectory),
+    load: atAddress(async () => (await import("./browse/files.ts")).readDirectory),
   }),
 
   blame: operation({
     summary: "The commit that last changed each line",
     parameters: FILE,
-    answer: ({ object, array, blameRange }) => object({ ranges: array(blameRange) }),
+    answer: ({ blame }) => blame,
     list: "ranges",
-    async prepare(address: Address) {
-      const { blame } = await import("./browse/history.ts");
-      return { filter: ofAddress(address), run: (corpus, { signal }) => blame(corpus, address, signal) };
-    },
+    load: atAddress(async () => (await import("./browse/history.ts")).blame),
   }),
 
   origins: operation({
     summary: "The branch, last commit and link of files, which the hits of a served directory lack",
     parameters: { repo: required(text("A hit's repo")), path: required(list("The path of each hit")) },
-    answer: ({ object, array, origin }) => object({ origins: array(origin) }),
+    answer: ({ origins }) => origins,
     list: "origins",
-    async prepare({ repo, path }: { readonly repo: string; readonly path: readonly string[] }) {
-      const { originsOf } = await import("./browse/history.ts");
-      return { filter: ofAddress({ repo }), run: (corpus, { signal }) => originsOf(corpus, repo, path, signal) };
-    },
+    load: async () => (await import("./browse/history.ts")).prepareOrigins,
   }),
 
   repos: operation({
@@ -310,60 +246,39 @@ export const operations = {
     parameters: {},
     answer: ({ repositories }) => repositories,
     list: "repositories",
-    async prepare(options: StatusOptions) {
-      const { repositoryStatus } = await import("./browse/repository-status.ts");
-      return { filter: () => NO_ROWS, run: (corpus, { signal }) => repositoryStatus(corpus, options, signal) };
-    },
+    load: async () => (await import("./browse/overview.ts")).prepareStatus,
   }),
 
   examples: operation({
     summary: "Queries that show the syntax",
     parameters: {},
-    answer: ({ object, array, text }) => object({ examples: array(object({ query: text, description: text })) }),
+    answer: ({ examples }) => examples,
     list: "examples",
-    async prepare(_: object) {
-      const { examplesOf } = await import("./browse/examples.ts");
-      return { run: (corpus, { signal }) => examplesOf(corpus, signal) };
-    },
+    load: async () => (await import("./browse/overview.ts")).prepareExamples,
   }),
 
   symbols: operation({
     summary: "The definitions whose names are near what is being typed",
     parameters: {},
-    async prepare({ q, ...options }: Asked<SymbolsOptions>) {
-      const { findSymbols, repositoriesForSymbols } = await import("./symbols/symbols.ts");
-      return {
-        filter: () => repositoriesForSymbols(q),
-        run: (corpus, { signal }) => findSymbols(corpus, q, { ...options, signal }),
-      };
-    },
+    load: async () => (await import("./symbols/editor.ts")).prepareSymbols,
   }),
 
   locateDefinitions: operation({
     summary: "Where exactly this name is defined, as an editor counts",
     parameters: {},
-    async prepare({ q, ...options }: Asked<LocateOptions, Name>) {
-      const { locateDefinitions } = await import("./symbols/locate.ts");
-      return {
-        filter: ofName(q.text),
-        run: (corpus, { signal }) => locateDefinitions(corpus, q, { ...options, signal }),
-      };
-    },
+    load: async () => (await import("./symbols/editor.ts")).prepareLocateDefinitions,
   }),
 
   locateUses: operation({
     summary: "Where exactly this name is used, as an editor counts",
     parameters: {},
-    async prepare({ q, ...options }: Asked<UsesOptions>) {
-      const { locateUses } = await import("./symbols/locate.ts");
-      return { filter: ofName(q), run: (corpus, { signal }) => locateUses(corpus, q, { ...options, signal }) };
-    },
+    load: async () => (await import("./symbols/editor.ts")).prepareLocateUses,
   }),
 };
 
 type Table = typeof operations;
 export type OperationName = keyof Table;
-export type ArgumentsOf<Name extends OperationName> = Parameters<Table[Name]["prepare"]>[0] &
+export type ArgumentsOf<Name extends OperationName> = Parameters<Awaited<ReturnType<Table[Name]["load"]>>>[0] &
   ScopeOptions &
   CallOptions;
 export type AnswerOf<Name extends OperationName> =

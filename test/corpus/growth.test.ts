@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import type { HealingSnapshot } from "../../src/corpus/lifecycle/healing-snapshot.ts";
-import { LineContexts } from "../../src/ops/symbols/line-context.ts";
+import { LineContexts } from "../../src/ops/snippets.ts";
 import { cacheBytesFor, RingCache } from "../../src/store/files/ring-cache.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { openDowse } from "../support/product.ts";

@@ -83,7 +83,7 @@ test("until its first sync, a server shows only the committed files of a checkou
   const dowse = await namedLegacy(dir);
   const served = () =>
     dowse.coverAll({}, async (view) =>
-      pathsOf(await prepareSearch("marker", {}).run(narrowed({ ...view, repositories: [] }, { key: "" }))),
+      pathsOf(await prepareSearch({ q: "marker" }).run(narrowed({ ...view, repositories: [] }, { key: "" }))),
     );
   expect(await served()).toEqual(["a.txt"]);
   await dowse.syncRepositories();

@@ -20,6 +20,8 @@ test.each([
   ["parse lang:go", "", "parse", "lang:go"],
   ["-is:test parse config path:a/", "", "parse config", "-is:test path:a/"],
   ['parse (lang:go OR path:"a b/")', "is:test", "parse", '((lang:go OR path:"a b/")) (is:test)'],
+  ["parse() lang:go", "", "parse()", "lang:go"],
+  ["(*T).Method (path:a OR -is:test)", "", "(*T).Method", "(path:a OR -is:test)"],
   ["path::PathBuf", "", "path::PathBuf", ""],
   ["operator ==", "", "operator ==", ""],
   ["initWithFrame:style:", "", "initWithFrame:style:", ""],
@@ -93,6 +95,8 @@ test("outline and filters say why they found nothing", () => {
     ["outline notes.txt", 1, "definitions are not looked for in Text"],
     ["def Dial lang:pyhton", 2, "did you mean lang:python"],
     ["def Dial path:nowhere", 1, "path:nowhere matches no file"],
+    ["def (a b) OR (c -path:x)", 2, "OR is not a filter on files; give one name"],
+    ["def Dial lang:go --where x", 2, "x is not a filter on files; --where takes"],
     ["refs Dial in:comment", 2, "in:comment is not a filter on files"],
   ])
     expect(run(dir, ...line.split(" ")), line).toMatchObject({ status, stderr: expect.stringContaining(message) });
@@ -115,4 +119,14 @@ test("branches and filters narrow every operation on named repositories", async 
   expect(await found("search", "Old branch:*", { branches: ["next"] })).toEqual([]);
   const outline = await dowse.outline("acme/api/a.go", { all: true, branches: ["next"] });
   expect(outline.map(({ name }) => name)).toEqual(["Later"]);
+});
+
+test("the OpenAPI document gives each answer one schema, which has its notices", async () => {
+  const { paths, components } = await (await serving([tempTree(FILES)])).json("openapi.json");
+  expect(paths["/search"].get.responses[200].content["application/json"].schema).toEqual({
+    $ref: "#/components/schemas/Page",
+  });
+  expect(components.schemas.Page.properties).toHaveProperty("notices");
+  // No value fits two schemas that each forbid the other's properties.
+  expect(JSON.stringify(paths)).not.toContain("allOf");
 });

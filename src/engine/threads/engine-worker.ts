@@ -123,13 +123,12 @@ export function answerQuestions(port: MessagePort, role: EngineRole, table: Serv
       signal: current.signal,
       audience: "program",
       onNotice: (notice: string) => told.push(notice),
-      all: config.directories.length !== 1,
     };
     try {
       const plain = await ask(table[name], { ...args, ...call } as never, readerSource(open, reader), resources);
       const [value, notices] = (reader.masksEmail ? maskReply([plain, told]) : [plain, told]) as [object, string[]];
       if (!asBody) return send({ kind: "answer", value, notices });
-      const body = bodyOf(notices.length > 0 || table[name].alwaysNotices ? { ...value, notices } : value);
+      const body = bodyOf(notices.length > 0 ? { ...value, notices } : value);
       send({ kind: "answer", value: body, notices }, [body.buffer]);
     } catch (error) {
       const failure = error instanceof DowseError ? error : new DowseError("internal", detailOf(error));

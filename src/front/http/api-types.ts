@@ -5,7 +5,7 @@ import type { AnswerOf, ArgumentsOf, OperationName } from "../../ops/table.ts";
 export type { Definition, DefinitionKind } from "../../model/definitions.ts";
 export type { Facets, FacetValue, Hit, Omission, Origin, Snippet } from "../../model/page.ts";
 export type { BlameRange, Ref } from "../../model/repositories.ts";
-export type { Suggestion } from "../../ops/suggest/suggest.ts";
+export type { Suggestion } from "../../ops/suggest/suggestion.ts";
 
 export interface MeReply {
   readonly name: string;

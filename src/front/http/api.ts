@@ -9,7 +9,6 @@ import type { Log } from "../../base/log.ts";
 import type { Engines } from "../../engine/threads/engines.ts";
 import type { WriterThread } from "../../engine/threads/writer-thread.ts";
 import { MAX_REPEATS } from "../../model/limits.ts";
-import type { Operation } from "../../ops/operation.ts";
 import { type Parameter, parametersOf } from "../../ops/operation.ts";
 import { schemas } from "../../ops/schemas.ts";
 import type { AnswerOf, Ask } from "../../ops/table.ts";
@@ -18,7 +17,8 @@ import type { MeReply } from "./api-types.ts";
 import type { ServerEnv } from "./context.ts";
 import { send } from "./outbox.ts";
 
-const { object, array, text, bool, bytes } = schemas;
+const { strictObject: object } = z;
+const [text, bool, { bytes }] = [z.string(), z.boolean(), schemas];
 
 const boundedText = (most: number) =>
   z.string({ error: "must be given once" }).max(most, `has over ${most} characters; shorten it`);
@@ -53,12 +53,6 @@ function schemaOf(parameter: Parameter): z.ZodType {
 function descriptionOf(parameter: Parameter): string {
   if (parameter.type !== "count" || !parameter.served) return parameter.help;
   return `${parameter.help}. A server gives ${parameter.served} by default, and ${parameter.most} for 0`;
-}
-
-/** The schema of an operation's body, if it has a route. */
-export function replyOf({ answer }: Pick<Operation, "answer">): z.ZodType | undefined {
-  const schema = answer?.(schemas);
-  return schema instanceof z.ZodObject ? schema.extend({ notices: array(text).optional() }) : schema;
 }
 
 function routeOf(name: string, summary: string, parameters: [string, Parameter][], reply: z.ZodType): RouteConfig {
@@ -131,7 +125,7 @@ export function apiRoutes(engines: Engines, syncing: WriterThread | undefined): 
     },
   });
   for (const [name, operation] of Object.entries(operations)) {
-    const [reply, parameters] = [replyOf(operation), parametersOf(operation)];
+    const [reply, parameters] = [operation.answer?.(schemas), parametersOf(operation)];
     if (!reply) continue;
     api.openapi(routeOf(name, operation.summary, parameters, reply), (c) => {
       const query: Record<string, unknown> = c.req.valid("query" as never);

@@ -16,7 +16,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import { reasonOf } from "../../base/errors.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import { FirstIndex, percentOf } from "../../engine/first-index.ts";
-import type { Encoding } from "../../ops/symbols/positions.ts";
+import type { Encoding } from "../../ops/symbols/draft.ts";
 import { pathOfFileUri } from "../../text/paths.ts";
 import { kindsFor, RequestHandlers } from "./requests.ts";
 import { Workspace } from "./workspace.ts";

@@ -11,9 +11,8 @@ import {
 } from "vscode-languageserver";
 import type { Dowse } from "../../engine/dowse.ts";
 import type { Definition, DefinitionKind } from "../../model/definitions.ts";
-import type { Draft } from "../../ops/symbols/draft.ts";
-import type { Name } from "../../ops/symbols/name.ts";
-import type { Encoding, FilePlace, Place } from "../../ops/symbols/positions.ts";
+import type { Draft, Encoding, FilePlace, Place } from "../../ops/symbols/draft.ts";
+import type { Name } from "../../ops/symbols/name-lookup.ts";
 import type { Folder, Workspace } from "./workspace.ts";
 
 /** Two folders give the same place if one lies in the other, and git tracks the file or the editor has it open. */

@@ -20,7 +20,7 @@ import { rangeOfPath } from "../../text/paths.ts";
 const LINES_BYTES = 2 << 20;
 const KINDS = Object.keys(FileKind) as (keyof typeof FileKind)[];
 
-export interface Address extends BranchOptions {
+export interface Address extends BranchOptions, CallOptions {
   /** Without it, `path` is as answers show it. */
   readonly repo?: string;
   readonly path?: string;
@@ -126,28 +126,28 @@ async function linesOfRow({ snapshot }: Corpus, row: number, options: ReadOption
   return { from, lines, lineCount };
 }
 
-export function readLines(corpus: Corpus, asked: Address & ReadOptions, { signal }: CallOptions): Promise<FileLines> {
+export function readLines(corpus: Corpus, asked: Address & ReadOptions): Promise<FileLines> {
   const { row } = locateFile(corpus, asked);
   const kind = corpus.snapshot.rows.kinds[row];
   if (kind === FileKind.binary) throw new DowseError("bad-argument", `${asked.path} is binary, and has no lines`);
   if (kind === FileKind.omitted) throw new DowseError("not-found", `${asked.path} could not be read`);
-  return linesOfRow(corpus, row, { ...asked, signal });
+  return linesOfRow(corpus, row, asked);
 }
 
 /** All that a file defines. It is an omission if it could not be read or parsed. */
-export async function outlineOf(corpus: Corpus, address: Address, { signal, onNotice }: CallOptions) {
+export async function outlineOf(corpus: Corpus, address: Address) {
   const { row, path } = locateFile(corpus, address);
-  const [outlines, scope] = [new OutlineLookup(corpus, signal), { start: row, end: row + 1 }];
+  const [outlines, scope] = [new OutlineLookup(corpus, address.signal), { start: row, end: row + 1 }];
   const definitions = await outlines.definitionsOfFile(row);
   if (dialectOf(path) === undefined)
-    onNotice?.(`definitions are not looked for in ${languageOf(path) ?? "such files"}`);
+    address.onNotice?.(`definitions are not looked for in ${languageOf(path) ?? "such files"}`);
   const shown = corpus.snapshot.rows.paths[row].slice(corpus.prefix.length);
   const unread = omissionsOf({ ...corpus, scope }).filter((omission) => omission.path === shown);
   return { definitions, omissions: [...unread, ...(await outlines.faults(scope)).omissions] };
 }
 
 /** A file's first lines, and all that is known of it. */
-export async function readFile(corpus: Corpus, address: Address, { signal }: CallOptions) {
+export async function readFile(corpus: Corpus, address: Address) {
   const { row, path, versions, repository, ref } = locateFile(corpus, address);
   const { rows } = corpus.snapshot;
   const commit = corpus.lastCommitOf(row);
@@ -162,20 +162,20 @@ export async function readFile(corpus: Corpus, address: Address, { signal }: Cal
     refs: repository.refs.filter((other) => holders.has(other)),
     ...(ref && commit && { url: repository.linkTo(ref.commit, path) }),
     ...(commit?.id ? { lastCommit: shownCommit(commit) } : {}),
-    outline: await new OutlineLookup(corpus, signal).definitionsOfFile(row),
-    ...(await linesOfRow(corpus, row, { signal })),
+    outline: await new OutlineLookup(corpus, address.signal).definitionsOfFile(row),
+    ...(await linesOfRow(corpus, row, { signal: address.signal })),
   };
 }
 
 /** A file's stored text. */
-export async function readText(corpus: Corpus, address: Address, { signal }: CallOptions): Promise<Buffer> {
+export async function readText(corpus: Corpus, address: Address): Promise<Buffer> {
   const { row, path } = locateFile(corpus, address);
   const { rows } = corpus.snapshot;
   if (rows.kinds[row] !== FileKind.text)
     throw new DowseError("not-found", `the whole of ${path} is not stored, as it is binary or could not be read`);
   if (rows.size(row) > MAX_REPLY_BYTES)
     throw new DowseError("too-large", `${path} has over ${MAX_REPLY_BYTES >> 20} MiB; ask for ranges of its lines`);
-  return (await wholeTexts(corpus.snapshot, [row], signal)).get(row) as Buffer;
+  return (await wholeTexts(corpus.snapshot, [row], address.signal)).get(row) as Buffer;
 }
 
 /** Directories first, then by name. */

@@ -1,14 +1,14 @@
-// What git knows of indexed files: blame, and the branch, last commit and link of a served directory's files.
-// Where files come from. A named repository's index knows that. A directory's does not, as any commit or checkout would
-// outdate it, so git is asked: apart from the search, which must not wait for history.
+// What git knows of indexed files: blame, and the branch, last commit and link of each. A named repository's index has the
+// latter. A directory's does not, as any commit would outdate it, so git is asked apart from the search, which must not wait.
 
 import { DowseError } from "../../base/errors.ts";
 import { pathFrom } from "../../base/platform.ts";
 import { originAt, originOf } from "../../corpus/rows.ts";
 import { webOfCheckout } from "../../corpus/sync/discovery.ts";
-import type { Corpus } from "../../model/corpus.ts";
+import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import type { Origin } from "../../model/page.ts";
 import type { BlameRange, Commit, HistorySource } from "../../model/repositories.ts";
+import { repositoryAround } from "../../model/repository-filter.ts";
 import { blameInCheckout, blameInClone, type LineBlame } from "../../sources/git/blame.ts";
 import { lastCommitsOnDisk } from "../../sources/git/checkout.ts";
 import { headOf } from "../../sources/git/history.ts";
@@ -30,13 +30,13 @@ async function blameLines(
 }
 
 /** The commit that last changed each line of an indexed file. */
-export async function blame(corpus: Corpus, address: Address, signal: AbortSignal | undefined) {
+export async function blame(corpus: Corpus, address: Address) {
   const file = locateFile(corpus, address);
   const lineCount = corpus.snapshot.rows.lineCount(file.row);
   if (lineCount > MAX_LINES)
     throw new DowseError("too-large", `${file.path} has over ${MAX_LINES} lines; run git blame in a checkout`);
   // A checkout's file may have changed since it was indexed, and then has more lines or fewer.
-  const lines = await blameLines(corpus.historyOf(file.repository), file, signal);
+  const lines = await blameLines(corpus.historyOf(file.repository), file, address.signal);
   const ranges: BlameRange[] = [];
   for (let start = 0, end = 1; end <= lineCount; end++) {
     if (end < lineCount && lines[end] === lines[start]) continue;
@@ -66,19 +66,21 @@ async function originsIn(
   );
 }
 
-export async function originsOf(
-  corpus: Corpus,
-  repo: string,
-  given: readonly string[],
-  signal: AbortSignal | undefined,
-): Promise<{ origins: (Origin & { path: string })[] }> {
+type OriginsQuestion = CallOptions & { readonly repo: string; readonly path: readonly string[] };
+
+async function originsOf(corpus: Corpus, question: OriginsQuestion): Promise<(Origin & { path: string })[]> {
+  const { repo, path: given, signal } = question;
   const files = given.map((path) => locateFile(corpus, { repo, path }));
   const [{ repository }] = files;
   const dir = repository.directory;
-  if (dir === undefined)
-    return { origins: files.map(({ row, path }) => ({ path, ...originOf(corpus, row, path, undefined) })) };
+  if (dir === undefined) return files.map(({ row, path }) => ({ path, ...originOf(corpus, row, path, undefined) }));
   const checkout = findWorkTree(dir);
   const inCheckout = ({ root }: WorkTree): string[] => given.map((path) => pathFrom(root, `${dir}/${path}`));
   const origins = checkout ? await originsIn(checkout, inCheckout(checkout), signal) : [];
-  return { origins: given.map((path, i) => ({ path, ...origins[i] })) };
+  return given.map((path, i) => ({ path, ...origins[i] }));
 }
+
+export const prepareOrigins = (question: OriginsQuestion) => ({
+  filter: () => repositoryAround(question.repo),
+  run: async (corpus: Corpus) => ({ origins: await originsOf(corpus, question) }),
+});

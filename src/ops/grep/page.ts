@@ -2,19 +2,22 @@
 
 import { DowseError } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
+import type { ScopeOptions } from "../../corpus/branches.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Omission } from "../../model/page.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import { rangeOfPath } from "../../text/paths.ts";
+import type { Asked, Prepared } from "../operation.ts";
 import { collect } from "./collect.ts";
-import { type GrepFile, type GrepOptions, walkOptionsOf } from "./options.ts";
+import { repositoriesForGrep } from "./driver.ts";
+import { type GrepFile, type GrepOptions, patternOf, walkOptionsOf } from "./options.ts";
 import { type FileSelection, selectRows } from "./selection.ts";
 import { Submatches } from "./submatches.ts";
 
 /** A page ends after the line that makes its text larger than this. */
 const PAGE_BYTES = 2 << 20;
 
-export interface GrepPageOptions extends Omit<GrepOptions, "onOmission"> {
+interface GrepPageOptions extends Omit<GrepOptions, "onOmission"> {
   /** An organization, a repository, or a path in one. */
   readonly below?: string;
   /** Globs in any case, and types to leave out. */
@@ -68,12 +71,7 @@ function selectionOf(corpus: Corpus, options: GrepPageOptions): FileSelection {
 }
 
 /** A page of the lines that match, by file in path order. It has only files that the corpus lists. */
-export async function grepPage(
-  corpus: Corpus,
-  pattern: Pattern,
-  options: GrepPageOptions,
-  pool: Pool,
-): Promise<GrepPage> {
+async function grepPage(corpus: Corpus, pattern: Pattern, options: GrepPageOptions, pool: Pool): Promise<GrepPage> {
   const { limit, maxCount = Number.POSITIVE_INFINITY, cursor, signal } = options;
   const { paths } = corpus.snapshot.rows;
   const first = cursor ? positionOf(paths, cursor) : { row: 0, line: 1, given: 0 };
@@ -108,4 +106,12 @@ export async function grepPage(
     }
   }
   return pageTo(null);
+}
+
+export function prepareGrepPage(options: Asked<GrepPageOptions & ScopeOptions, readonly string[]>): Prepared<GrepPage> {
+  const pattern = { ...patternOf("", options), sources: options.q };
+  return {
+    filter: () => repositoriesForGrep([options.below ?? ""], pattern),
+    run: (corpus, { pool }) => grepPage(corpus, pattern, options, pool),
+  };
 }

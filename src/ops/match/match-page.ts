@@ -1,6 +1,8 @@
 // The page of `match`.
+
+import { DowseError } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
-import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import type { Corpus } from "../../model/corpus.ts";
 import type { Omission, Page, Position, Snippet } from "../../model/page.ts";
 import { CR } from "../../regex/char-set.ts";
 import { LineIndex } from "../../syntax/lines.ts";
@@ -8,71 +10,66 @@ import { checkQuestion, concerns } from "../../syntax/structural/compile/compile
 import { loadRules } from "../../syntax/structural/compile/rule-file.ts";
 import type { StructuralMatch, StructuralQuestion } from "../../syntax/structural/types.ts";
 import { pathFromBytes } from "../../text/paths.ts";
-import { countOf } from "../page.ts";
-import { snippetOf } from "../search/page/snippet.ts";
+import type { Prepared } from "../operation.ts";
+import type { PageOptions } from "../page.ts";
+import { countOf, pageOf } from "../page.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
-import { type NameOptions, namePage } from "../symbols/name-page.ts";
-import { structuralMatches } from "./find.ts";
+import { snippetOf } from "../snippets.ts";
+import { repositoriesForMatch, structuralMatches } from "./find.ts";
 import { refusePaths, scopeAt } from "./paths.ts";
 
 /** A pattern, or the text of a rule file in ast-grep's YAML. `path` names that file in messages. */
 export type MatchQuery = string | { readonly rules: string; readonly path?: string };
 
-export interface MatchOptions extends Omit<NameOptions, "exact" | "from">, Pick<CallOptions, "onNotice"> {
+export interface MatchOptions extends Omit<PageOptions, "exact"> {
   /** The language of the pattern, and of the files searched. Default: each file's own. */
   readonly lang?: string;
-
   /** Searches only these files and directories, given relative to the directory. */
   readonly paths?: readonly string[];
 }
 
-/** Refuses what no tree could answer, before anyone waits for an index. */
-export function questionOf(query: MatchQuery, options: MatchOptions & { readonly all?: boolean }): StructuralQuestion {
-  const { lang, limit = 0, all, paths } = options;
-  if (all) refusePaths("--all", paths);
-  countOf("limit", limit);
+type MatchArguments = MatchOptions & { readonly [Name in "q" | "rules" | "rulesPath"]?: string };
 
-  if (typeof query !== "string") {
-    const rules = loadRules(query.rules, query.path ?? "rules");
-    const named = lang === undefined ? undefined : { pattern: "", lang };
-    return { rules: named ? rules.filter(({ language }) => concerns(named, language)) : rules };
-  }
-  const question = { pattern: query, lang };
-  checkQuestion(question);
-  return question;
+function questionOf({ q, rules: text, rulesPath = "rules", lang }: MatchArguments): StructuralQuestion {
+  if (text === undefined ? q === undefined : q)
+    throw new DowseError("bad-argument", "the parameter q or else rules must be given");
+  const question = { pattern: q ?? "", lang };
+  if (text === undefined) return question;
+  return {
+    rules: loadRules(text, rulesPath).filter(({ language }) => lang === undefined || concerns(question, language)),
+  };
+}
+
+export function prepareMatch(args: MatchArguments & { readonly all?: boolean }): Prepared<Page> {
+  if (args.all) refusePaths("--all", args.paths);
+  countOf("limit", args.limit ?? 0);
+  const question = questionOf(args);
+  if ("pattern" in question) checkQuestion(question);
+  return {
+    filter: (languages) => repositoriesForMatch(question, args.where, languages()),
+    run: (corpus, { pool }) => matchPage(corpus, question, pool, args),
+  };
 }
 
 /** The files with matches in the order of their paths, each with a snippet per match. */
-export async function matchPage(
-  corpus: Corpus,
-  question: StructuralQuestion,
-  pool: Pool,
-  options: MatchOptions,
-): Promise<Page> {
-  const { paths = [] } = options;
-
+async function matchPage(corpus: Corpus, question: StructuralQuestion, pool: Pool, args: MatchOptions): Promise<Page> {
+  const { paths = [] } = args;
   const files = new Map<number, Snippet[]>();
   const omissions: Omission[] = [];
-  const scope = scopeAt(corpus, corpus.scope, paths);
-  for await (const file of structuralMatches(corpus, question, scope, pool, options)) {
+  for await (const file of structuralMatches(corpus, question, scopeAt(corpus, corpus.scope, paths), pool, args)) {
     const path = pathTableOf(corpus).pathOf(file.row);
     for (const place of file.unparsed ?? []) omissions.push({ path, ...place });
     if (file.omitted) omissions.push({ path, reason: file.omitted });
     else if (file.matches.length > 0) files.set(file.row, snippetsOf(file.text, file.matches));
   }
-  return namePage(
-    corpus,
-    {
-      question: JSON.stringify(["match", question, ...paths]),
-      typed: "rules" in question ? question.rules.map(({ id }) => id).join(" ") : question.pattern,
-      match: "word",
-      corrections: [],
-      omissions,
-      ranks: new Map(Array.from(files.keys(), (row) => [row, []])),
-      snippetsOf: async () => files,
-    },
-    { ...options, exact: true },
-  );
+  const options = { ...args, exact: true };
+  return pageOf(corpus, options, {
+    subject: ["match", question, paths],
+    query: "rules" in question ? question.rules.map(({ id }) => id).join(" ") : question.pattern,
+    omissions,
+    ranks: new Map(Array.from(files.keys(), (row) => [row, []])),
+    snippetsOf: async () => files,
+  });
 }
 
 /** Only this much around a match's start is decoded, which is more than a snippet shows. A minified line has many matches. */

@@ -1,5 +1,6 @@
+import type { CallOptions } from "../../model/corpus.ts";
 import type { Preview, PreviewQuestion } from "../../model/preview.ts";
-import type { Prepared } from "../operation.ts";
+import type { Asked, Prepared } from "../operation.ts";
 import { journaledTreeOf } from "./disk/history.ts";
 import { executePlan } from "./execute.ts";
 import { prepareRewrite } from "./plan/prepare.ts";
@@ -9,14 +10,20 @@ import type { RewriteOptions } from "./types.ts";
 const PAGE_BYTES = 256 << 10;
 
 /** One page of a rewrite's diff, as text to read. It never writes. */
-export function preparePreview(pattern: string, question: PreviewQuestion): Prepared<Preview> {
-  const { mode, replacement, everywhere, allowMerge, lang, where, skip = 0 } = question;
+export function preparePreview(
+  question: Asked<PreviewQuestion & CallOptions>,
+): Prepared<Preview & { notices?: string[] }> {
+  const { q: pattern, mode, replacement, everywhere, allowMerge, skip = 0 } = question;
+  const { lang, where, signal, onNotice, audience } = question;
   const change = { mode, pattern, replacement, everywhere, allowMerge };
   const diffs: Preview["diffs"][number][] = [];
   let [passed, size] = [0, 0];
   const options: RewriteOptions = {
     lang,
     where,
+    signal,
+    onNotice,
+    audience,
     readable: true,
     onDiff(diff, { repo, path }) {
       if (passed++ < skip || size > PAGE_BYTES) return;
@@ -24,17 +31,17 @@ export function preparePreview(pattern: string, question: PreviewQuestion): Prep
       diffs.push({ repo, path, diff: diff.toString() });
     },
   };
-  const { filter } = prepareRewrite(change, options);
+  const { filter, plan } = prepareRewrite(change, options);
   return {
     // It applies the filters itself, as only a file's text tells whether that is generated.
     where: "",
     filter,
-    async run(corpus, { pool, home, ...call }) {
+    async run(corpus, { pool, home }) {
       const tree = journaledTreeOf(corpus, home);
-      const running = { ...options, ...call };
-      const planned = await prepareRewrite(change, running).plan(corpus, tree, pool);
-      const { files, edits, skipped, refused, left, omissions } = await executePlan(planned, tree, running);
-      return { diffs, files: files.length, edits, nested: skipped.length, refused, left, omissions };
+      const planned = await plan(corpus, tree, pool);
+      const { files, edits, skipped, refused, left, omissions } = await executePlan(planned, tree, options);
+      // Clients of the API may count on this answer to have `notices` even when there are none.
+      return { diffs, files: files.length, edits, nested: skipped.length, refused, left, omissions, notices: [] };
     },
   };
 }

@@ -6,7 +6,7 @@
 import { repositoryOfPath } from "../../corpus/shown-paths.ts";
 import { ANY_REPOSITORY, allOf, anyOf, type NearWord, type RepositoryFilter } from "../../model/repository-filter.ts";
 import { type Condition, leavesOf, type Query, show, type Term } from "../../query/query.ts";
-import type { Name } from "../symbols/name.ts";
+import type { Name } from "../symbols/name-lookup.ts";
 import { Literal, type Needle } from "./matching/needle.ts";
 import { pathsContaining, repositoryFilterOf } from "./paths/filters.ts";
 

@@ -3,7 +3,7 @@
 import { type Condition, leavesOf, type Query, type Term } from "../../query/query.ts";
 import { allowedEdits } from "../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../text/words.ts";
-import { nameKeyOf, readingsOf } from "../symbols/name.ts";
+import { nameKeyOf, readingsOf } from "../symbols/name-lookup.ts";
 import { Level, Literal, Regex } from "./matching/needle.ts";
 import { regexOf } from "./paths/filters.ts";
 import {

@@ -1,17 +1,16 @@
 import { advised, DowseError } from "../../base/errors.ts";
-import { NEEDS_NAMED, type ScopeOptions } from "../../corpus/branches.ts";
-import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import { NEEDS_NAMED } from "../../corpus/branches.ts";
+import type { Corpus } from "../../model/corpus.ts";
 import { DEFAULT_HITS } from "../../model/limits.ts";
-import type { Hit, Page } from "../../model/page.ts";
+import type { Page } from "../../model/page.ts";
 import { parseQuery } from "../../query/parser.ts";
 import { leavesOf } from "../../query/query.ts";
-import type { Prepared } from "../operation.ts";
-import { countOf, type SortOptions } from "../page.ts";
+import type { Asked } from "../operation.ts";
+import type { PageOptions } from "../page.ts";
+import { countOf, facetsOf, pageRangeOf } from "../page.ts";
+import { excerptsOf, hitsOf, repositoryHits } from "./hits.ts";
 import { Evaluation } from "./matching/evaluation.ts";
-import { cursorFor, offsetOf } from "./page/cursor.ts";
-import { facetsOf } from "./page/facets.ts";
-import { excerptsOf, hitsOf, repositoryHits } from "./page/hits.ts";
-import { correctionsOf, pastedExclusionNotices, quoting, styleNotices } from "./page/notices.ts";
+import { correctionsOf, noticesOf, quoting } from "./notices.ts";
 import { withBranchesAsked } from "./paths/filters.ts";
 import { type QueryPlan, repositoriesFor } from "./plan.ts";
 import { planQuery } from "./planner.ts";
@@ -20,13 +19,7 @@ import { Tier } from "./ranking/tier.ts";
 const DEFAULT_SNIPPETS = 3;
 const UNPARSED = "not all definitions are known yet, so the order may still change";
 
-export interface FilesOptions extends ScopeOptions, SortOptions, Pick<CallOptions, "signal" | "onNotice" | "audience"> {
-  /** The most hits on the page, or 0 for all. By default 20 for a search, and all for files. */
-  readonly limit?: number;
-  /** The `next` of the previous page of the same search. */
-  readonly cursor?: string | null;
-  /** No other styles and no typos. */
-  readonly exact?: boolean;
+export interface FilesOptions extends PageOptions {
   /** Look for typos only if nothing matches directly. */
   readonly typosAsLastResort?: boolean;
   /** Give each hit its `signals`. */
@@ -38,66 +31,50 @@ export interface SearchOptions extends FilesOptions {
   readonly snippets?: number;
 }
 
-/** A search that has been checked and planned. */
-interface Job {
-  readonly source: string;
-  readonly plan: QueryPlan;
-  readonly limit: number;
-  readonly snippets: number;
-}
+/** With its defaults filled in. */
+type Question = Asked<SearchOptions> & { readonly snippets: number };
 
-/**
- * A page of the files whose text or path matches a query, best first. With `isPathOnly` only paths count, and a query
- * without a term lists them in their order.
- */
-export function prepareSearch(source: string, options: SearchOptions & { readonly all?: boolean }, isPathOnly = false) {
-  const query = parseQuery(source);
+/** A page of the files whose text or path matches a query, best first. */
+export const prepareSearch = ({ limit = DEFAULT_HITS, snippets = DEFAULT_SNIPPETS, ...rest }: Asked<SearchOptions>) =>
+  prepare({ ...rest, limit, snippets }, false);
+
+/** The same by paths alone. A query without a term lists them in their order. */
+export const prepareFiles = ({ q = "", ...rest }: Partial<Asked<FilesOptions>>) =>
+  prepare({ ...rest, q, snippets: 0 }, true);
+
+function prepare(question: Question, isPathOnly: boolean) {
+  const query = parseQuery(question.q);
   const leaves = leavesOf(query.condition);
-  const listsRepositories = query.settings.type === "repo";
-  if (!isPathOnly && !listsRepositories && leaves.length > 0 && leaves.every(({ isExcluded }) => isExcluded)) {
-    const remedy = quoting("or, to search for that text", source.trim());
+  if (!isPathOnly && query.settings.type !== "repo" && leaves.length > 0 && leaves.every((leaf) => leaf.isExcluded)) {
+    const remedy = quoting("or, to search for that text", question.q.trim());
     throw new DowseError("bad-query", "the query only excludes; add a term to find", { remedy });
   }
-  const plan = planQuery(query, { exact: options.exact, isPathOnly });
-  if (listsRepositories && !options.all) {
-    throw new DowseError("bad-query", "type:repo applies to named repositories, not to a directory", {
-      remedy: NEEDS_NAMED,
-    });
-  }
-  const limit = countOf("limit", options.limit ?? (isPathOnly ? 0 : DEFAULT_HITS));
-  const snippets = isPathOnly ? 0 : countOf("snippets", options.snippets ?? DEFAULT_SNIPPETS);
+  const plan = planQuery(query, { exact: question.exact, isPathOnly });
+  countOf("limit", question.limit ?? 0);
+  const snippets = countOf("snippets", question.snippets);
   return {
     filter: () => repositoriesFor(plan.condition),
-    run: (corpus: Corpus, call?: CallOptions) =>
-      answer(corpus, { source, plan, limit, snippets }, { ...options, ...call }),
-  } satisfies Prepared<Page>;
+    run: (corpus: Corpus) => answer(withBranchesAsked(corpus, plan.condition), plan, { ...question, snippets }),
+  };
 }
 
 /** What a page holds of all hits, from one position up to another. */
-interface Slice {
-  readonly hits: Hit[];
-  readonly total: Page["total"];
+interface Slice extends Pick<Page, "hits" | "total"> {
   readonly typos: Tier | undefined;
   readonly hasMore: boolean;
 }
 
-async function fileSlice(
-  evaluation: Evaluation,
-  direct: Tier,
-  start: number,
-  job: Job,
-  options: FilesOptions,
-): Promise<Slice> {
-  const end = start + job.limit;
+async function fileSlice(direct: Tier, start: number, end: number, question: Question): Promise<Slice> {
+  const { evaluation } = direct;
   // Direct matches are ranked before typos are looked up, so their order cannot depend on whether they are.
-  const first = await direct.ranked(start, end, options);
-  const allowsTypos = !options.exact && !(options.typosAsLastResort && direct.size > 0);
-  const typos = allowsTypos && direct.size < end ? await Tier.typos(evaluation, direct) : undefined;
-  const rest = await typos?.ranked(Math.max(0, start - direct.size), end - direct.size, options);
+  const first = await direct.ranked(start, end, question);
+  const allowsTypos = !question.exact && !(question.typosAsLastResort && direct.size > 0);
+  const typos = allowsTypos && direct.size < end ? await direct.typos() : undefined;
+  const rest = await typos?.ranked(Math.max(0, start - direct.size), end - direct.size, question);
   const ranked = first.concat(rest ?? []);
   if (evaluation.searcher.outlines.unparsed > 0)
-    options.onNotice?.(advised(UNPARSED, { command: "`dowse index` completes them" }, options.audience));
-  const excerpts = job.plan.isPathOnly ? [] : await excerptsOf(evaluation, direct.exactText, ranked, job.snippets);
+    question.onNotice?.(advised(UNPARSED, { command: "`dowse index` completes them" }, question.audience));
+  const excerpts = evaluation.plan.isPathOnly ? [] : await excerptsOf(direct, ranked, question.snippets);
   return {
     hits: hitsOf(evaluation, ranked, excerpts),
     total: { direct: direct.size, typo: typos?.size ?? null },
@@ -107,58 +84,34 @@ async function fileSlice(
 }
 
 /** Typos count only where no repository matches without them. */
-async function repositorySlice(
-  evaluation: Evaluation,
-  direct: Tier,
-  start: number,
-  end: number,
-  options: FilesOptions,
-): Promise<Slice> {
-  const typos = direct.size === 0 && !options.exact ? await Tier.typos(evaluation, direct) : undefined;
-  const hits = repositoryHits(evaluation.corpus, typos ?? direct, options);
-  return {
-    hits: hits.slice(start, end),
-    total: typos ? { direct: 0, typo: hits.length } : { direct: hits.length, typo: null },
-    typos,
-    hasMore: end < hits.length,
-  };
+async function repositorySlice(direct: Tier, start: number, end: number, question: Question): Promise<Slice> {
+  const typos = direct.size === 0 && !question.exact ? await direct.typos() : undefined;
+  const hits = repositoryHits(typos ?? direct, question);
+  const total = typos ? { direct: 0, typo: hits.length } : { direct: hits.length, typo: null };
+  return { hits: hits.slice(start, end), total, typos, hasMore: end < hits.length };
 }
 
-async function answer(given: Corpus, job: Job, options: FilesOptions): Promise<Page> {
-  const { signal, onNotice, cursor, exact = false, sort = "relevance" } = options;
+async function answer(corpus: Corpus, plan: QueryPlan, question: Question): Promise<Page> {
+  const { q, signal, onNotice } = question;
   signal?.throwIfAborted();
-  const { source, plan } = job;
-  const { isPathOnly } = plan;
-  const corpus = withBranchesAsked(given, plan.condition);
-  const question = JSON.stringify([
-    source,
-    corpus.root,
-    corpus.prefix,
-    exact,
-    isPathOnly,
-    sort,
-    options.where,
-    options.branches,
-  ]);
-  const start = cursor ? offsetOf(question, cursor) : 0;
-  const end = start + job.limit;
+  const listsRepositories = plan.settings.type === "repo";
+  if (listsRepositories && corpus.root !== "") {
+    const problem = "type:repo applies to named repositories, not to a directory";
+    throw new DowseError("bad-query", problem, { remedy: NEEDS_NAMED });
+  }
+  const { start, end, next } = pageRangeOf(corpus, [q, plan.isPathOnly], question);
   const evaluation = new Evaluation(corpus, plan, signal);
   const direct = await Tier.direct(evaluation);
-  if (onNotice && start === 0) {
-    const pasted = isPathOnly ? [] : await pastedExclusionNotices(evaluation, source, options);
-    for (const notice of [...evaluation.complaints(options.audience), ...pasted, ...styleNotices(evaluation, direct)])
-      onNotice(notice);
-  }
-  const { hits, total, typos, hasMore } = await (plan.settings.type === "repo"
-    ? repositorySlice(evaluation, direct, start, end, options)
-    : fileSlice(evaluation, direct, start, job, options));
+  if (onNotice && start === 0) for (const notice of await noticesOf(direct, q, question)) onNotice(notice);
+  const slice = listsRepositories ? repositorySlice : fileSlice;
+  const { hits, total, typos, hasMore } = await slice(direct, start, end, question);
   return {
-    query: source,
+    query: q,
     total,
-    corrections: typos ? correctionsOf(evaluation, typos) : [],
+    corrections: typos ? correctionsOf(typos) : [],
     hits,
-    facets: facetsOf(corpus, evaluation.paths, (direct.size === 0 && typos ? typos : direct).rows),
+    facets: facetsOf(corpus, (direct.size === 0 && typos ? typos : direct).rows),
     omissions: await evaluation.omissions(),
-    next: hasMore ? cursorFor(question, end) : null,
+    next: next(hasMore),
   };
 }

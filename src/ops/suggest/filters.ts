@@ -8,7 +8,7 @@ import { FIELDS } from "../../query/tokens.ts";
 import { EditDistance } from "../../text/edit-distance.ts";
 import { filenameOf } from "../../text/paths.ts";
 import { keyOf } from "../../text/words.ts";
-import { summed } from "../search/page/facets.ts";
+import { summed } from "../page.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
 import {
   asLanguageValue,

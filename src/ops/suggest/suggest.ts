@@ -5,11 +5,9 @@ import { ANY_REPOSITORY, NO_ROWS, type RepositoryFilter } from "../../model/repo
 import { CHOICES } from "../../query/query.ts";
 import { FIELDS } from "../../query/tokens.ts";
 import { keyOf } from "../../text/words.ts";
-import type { Prepared } from "../operation.ts";
+import type { Asked, Prepared } from "../operation.ts";
 import { fieldSuggestions, valueSuggestions } from "./filters.ts";
 import { nameSuggestions, pathSuggestions, prefixEditsOf, prefixLookupOf, type Suggestion } from "./suggestion.ts";
-
-export type { Suggestion };
 
 const DEFAULT_LIMIT = 10;
 /** One typo is tried when fewer than this start as typed, and two only when nothing else does. */
@@ -61,8 +59,9 @@ function repositoriesFor({ typedField = "", prefix }: LastTerm): RepositoryFilte
   // The values of these follow from the list of repositories, or are fixed.
   if (field === "repo" || field === "org" || field in CHOICES) return NO_ROWS;
   if (field === "lang" || field === "branch") return ANY_REPOSITORY;
-  // A path starts with a word too, which ends at its first mark.
-  return prefixLookupOf(keyOf(prefix).replace(/[^\p{L}\p{M}\p{N}].*/su, ""));
+  // A path starts with a word too, which ends at its first mark. All typos that the whole prefix allows may lie in it.
+  const lookup = prefixLookupOf(keyOf(prefix));
+  return { ...lookup, key: lookup.key.replace(/[^\p{L}\p{M}\p{N}].*/su, "") };
 }
 
 async function suggestionsFor(
@@ -82,16 +81,14 @@ async function suggestionsFor(
 }
 
 /** Ways to finish the last term of a query that is being typed, best first. */
-export function prepareSuggestions(
-  typed: string,
-  { limit = DEFAULT_LIMIT }: SuggestOptions,
-): Prepared<{ suggestions: Suggestion[] }> {
+export function prepareSuggestions(options: Asked<SuggestOptions>): Prepared<{ suggestions: Suggestion[] }> {
+  const { q, limit = DEFAULT_LIMIT, signal } = options;
   if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) {
     throw new DowseError("bad-argument", `limit must be a whole number from 1 to ${MAX_LIMIT}, not ${limit}`);
   }
-  const term = lastTermOf(typed);
+  const term = lastTermOf(q);
   return {
     filter: () => (term ? repositoriesFor(term) : NO_ROWS),
-    run: async (corpus, { signal }) => ({ suggestions: term ? await suggestionsFor(corpus, term, limit, signal) : [] }),
+    run: async (corpus) => ({ suggestions: term ? await suggestionsFor(corpus, term, limit, signal) : [] }),
   };
 }

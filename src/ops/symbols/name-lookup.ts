@@ -1,16 +1,51 @@
-// Finds the definitions of a name or, failing that, of the nearest names that have any.
-
 import { basename, dirname } from "node:path/posix";
-import { keyOfDefinition, type LocatedDefinition, type OutlineLookup } from "../../corpus/outlines.ts";
-import type { Corpus } from "../../model/corpus.ts";
+import { DowseError } from "../../base/errors.ts";
+import { keyOfDefinition, type LocatedDefinition, OutlineLookup } from "../../corpus/outlines.ts";
+import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { MATCH_KINDS, type MatchKind } from "../../model/page.ts";
 import { LONG_WORD_BYTES, type Plan } from "../../model/plan.ts";
 import { anyOf, type NearWord, type RepositoryFilter } from "../../model/repository-filter.ts";
 import { planOf } from "../../query/plan/planner.ts";
 import { compileMatcher } from "../../regex/matcher.ts";
 import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
-import { foldCase } from "../../text/words.ts";
-import { checkedReadingsOf, type Name, nameKeyOf } from "./name.ts";
+import { foldCase, keyOf } from "../../text/words.ts";
+import { prominenceOf } from "./order.ts";
+
+// Reads a typed name, and finds its definitions or, failing that, those of the nearest names that have any.
+
+const MAX_NAME_CHARS = 1000;
+
+/** A name as someone asked for it. */
+export interface Name {
+  readonly text: string;
+  /** `Type` in `Type.method`. */
+  readonly qualifier?: string;
+}
+
+export function checkName(typed: string): void {
+  if (typed.trim() === "")
+    throw new DowseError("bad-argument", "a name is needed, such as parseConfig or Parser.parse");
+  if (typed.length > MAX_NAME_CHARS || /[\n\0]/.test(typed.trim()))
+    throw new DowseError("bad-argument", `a name is one line of at most ${MAX_NAME_CHARS} characters`);
+}
+
+/** The ways to read what was typed, the most literal first: `a.b` may be one name, in make or SQL. */
+export function readingsOf(typed: string): Name[] {
+  const text = typed.trim();
+  const bare = text.replace(/(?<!operator ?)\s*\(\s*\)?$/, "") || text;
+  const parts = /^(?:.*[\s.:#\\(*&>])?([^\s.:#\\(*&>]+?)\)?(?:\.|::|#|->|\\)([^.:#\\]+)$/u.exec(
+    bare.replace(/<[^<>]*>(?=[.:])/g, ""),
+  );
+  return parts ? [{ text: bare }, { text: parts[2], qualifier: parts[1] }] : [{ text: bare }];
+}
+
+export function checkedReadingsOf(typed: string): Name[] {
+  checkName(typed);
+  return readingsOf(typed);
+}
+
+/** What all styles of a name share, with spaces, sigils and marks such as Ruby's `!` left out. */
+export const nameKeyOf = (name: string): string => keyOf(name.replace(/[^\p{Alphabetic}\p{M}\p{Nd}\p{Pc}]/gu, ""));
 
 /** A shorter name is part of too many others for any of them to be what was meant. */
 const MIN_PART_CHARS = 4;
@@ -154,5 +189,55 @@ export class NameLookup {
         const edits = name.length - text.length;
         return { ...located, match: "part", edits, correction: name, distance: edits };
       });
+  }
+}
+
+const NAMES = 5;
+/** Only the longest words are looked up, and none so short that nearly every name holds it. */
+const WORDS_TRIED = 4;
+const MIN_WORD_CHARS = 3;
+const MIN_LIKENESS = 0.45;
+const PARSED_BYTES = 1 << 20;
+
+const wordsOf = (name: string): string[] => [
+  ...new Set(name.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}]+/gu)?.map(foldCase)),
+];
+
+const lengthOf = (words: readonly string[]): number => words.join("").length;
+
+/** From 0 to 1: how much of two names is in the words that they share. */
+function likenessOf(typed: readonly string[], other: readonly string[]): number {
+  return (2 * lengthOf(typed.filter((word) => other.includes(word)))) / (lengthOf(typed) + lengthOf(other));
+}
+
+/** Regexes for the names that hold any two of the words, and then for those that hold any one. */
+function widening(words: readonly string[]): string[][] {
+  const pairs = words.flatMap((a) => words.filter((b) => a !== b).map((b) => `${a}\\w*${b}`));
+  return [pairs, [...words]].filter((sources) => sources.length > 0);
+}
+
+/** For a name that was made up rather than mistyped: lists in a notice the defined names that share most of its words. */
+export async function noticeSimilarNames(
+  corpus: Corpus,
+  typed: string,
+  { exact, signal, onNotice }: CallOptions & { readonly exact?: boolean },
+): Promise<void> {
+  if (exact || !onNotice) return;
+  const words = wordsOf(readingsOf(typed).at(-1)?.text ?? "");
+  const tried = words
+    .filter(({ length }) => length >= MIN_WORD_CHARS)
+    .sort((a, b) => b.length - a.length)
+    .slice(0, WORDS_TRIED);
+  const outlines = new OutlineLookup(corpus, signal, PARSED_BYTES);
+  for (const sources of words.length > 1 ? widening(tried) : []) {
+    const plan = planOf(compileMatcher({ sources, case: "insensitive" }));
+    const scores = new Map<string, number>();
+    for (const { definition } of await outlines.definitionsAt(await outlines.candidateLines(plan, corpus.scope))) {
+      const likeness = likenessOf(words, wordsOf(definition.name));
+      const score = Math.max(scores.get(definition.name) ?? 0, likeness + prominenceOf(definition) / 10);
+      if (likeness >= MIN_LIKENESS) scores.set(definition.name, score);
+    }
+    const best = [...scores].sort(([a, first], [b, second]) => second - first || (a < b ? -1 : 1)).slice(0, NAMES);
+    if (best.length > 0) return onNotice(`nearest to ${typed}, by its words: ${best.map(([name]) => name).join(", ")}`);
   }
 }

@@ -1,40 +1,38 @@
-// The page of `def`, `refs` and `match`, which find all their files first and then read snippets for one page of them.
+// The pages of `def` and `refs`.
 
-import type { ScopeOptions } from "../../corpus/branches.ts";
-import { omissionsOf, remotenessOf } from "../../corpus/rows.ts";
-import type { CallOptions, Corpus } from "../../model/corpus.ts";
-import type { Correction, MatchKind, Omission, Page, Snippet } from "../../model/page.ts";
-import { pathFromBytes } from "../../text/paths.ts";
-import { compareRanks, countOf, hitMakerOf, type SortOptions, sortKeyOf } from "../page.ts";
-import { cursorFor, offsetOf } from "../search/page/cursor.ts";
-import { facetsOf } from "../search/page/facets.ts";
-import { snippetOf, WINDOW_BYTES } from "../search/page/snippet.ts";
-import { pathTableOf } from "../search/paths/path-table.ts";
+import { OutlineLookup } from "../../corpus/outlines.ts";
+import type { Corpus } from "../../model/corpus.ts";
+import type { Definition } from "../../model/definitions.ts";
+import type { Correction, Page, Snippet } from "../../model/page.ts";
+import { dialectOf } from "../../syntax/dialects.ts";
+import type { Asked, Prepared } from "../operation.ts";
+import type { PageOptions } from "../page.ts";
+import { pageOf } from "../page.ts";
+import { withoutFilters } from "../scoping.ts";
+import { LineContexts, nameSnippet } from "../snippets.ts";
+import type { Use } from "./name-lines.ts";
+import { linesOfDefinitions, usesOf } from "./name-lines.ts";
 import type { NameMatch } from "./name-lookup.ts";
+import { checkedReadingsOf, NameLookup, noticeSimilarNames, repositoriesForName } from "./name-lookup.ts";
 import type { FromOptions } from "./order.ts";
+import { fileRankerOf, orderDefinitions } from "./order.ts";
 
-export interface NameOptions extends ScopeOptions, FromOptions, SortOptions, Pick<CallOptions, "signal"> {
-  /** The most files on the page. Default: 0, for all. */
-  readonly limit?: number;
-  /** The `next` of the previous page of the same question. */
-  readonly cursor?: string | null;
-  /** No other styles and no nearest names. */
-  readonly exact?: boolean;
+export interface NameOptions extends PageOptions, FromOptions {}
+
+/** The filters that were typed with the name narrow the corpus as those of `where` do. */
+function prepareName(find: typeof findDefinitions, { q, ...options }: Asked<NameOptions>): Prepared<Page> {
+  const { rest, where } = withoutFilters(q, options.where);
+  return {
+    where,
+    filter: () => repositoriesForName(rest),
+    run: async (corpus) => ({ ...(await find(corpus, rest, { ...options, where })), query: q }),
+  };
 }
 
-export interface RankedFiles {
-  /** Tells this question from others about the same text, so that a cursor fits only its own. */
-  readonly question: string;
-  readonly typed: string;
-  readonly match: MatchKind;
-  readonly corrections: readonly Correction[];
-  readonly omissions: readonly Omission[];
-  /** The files found, each with numbers by which it is ordered, the lower first. */
-  readonly ranks: ReadonlyMap<number, readonly number[]>;
-  snippetsOf(rows: readonly number[]): Promise<ReadonlyMap<number, readonly Snippet[]>>;
-}
+export const prepareDef = (args: Asked<NameOptions>) => prepareName(findDefinitions, args);
+export const prepareRefs = (args: Asked<NameOptions>) => prepareName(findReferences, args);
 
-export function correctionsOf(term: string, found: readonly NameMatch[]): Correction[] {
+function correctionsOf(term: string, found: readonly NameMatch[]): Correction[] {
   const byWord = new Map<string, { edits: number; rows: Set<number> }>();
   for (const { correction, edits, row } of found) {
     if (correction)
@@ -45,58 +43,78 @@ export function correctionsOf(term: string, found: readonly NameMatch[]): Correc
   );
 }
 
-export async function namePage(corpus: Corpus, answer: RankedFiles, options: NameOptions): Promise<Page> {
-  const { limit = 0, cursor, exact, branches = [], sort = "relevance" } = options;
-  const { typed, match, ranks } = answer;
-  const question = JSON.stringify([
-    answer.question,
-    typed,
-    corpus.root,
-    corpus.prefix,
-    !!exact,
-    branches,
-    options.where,
-    options.from,
-    sort,
-  ]);
-  const start = cursor ? offsetOf(question, cursor) : 0;
-  const end = start + countOf("limit", limit);
-  const keyOf = sortKeyOf(corpus, options);
-  const ordered = Array.from(
-    ranks,
-    ([row, rank]) => [row, keyOf ? [-keyOf(row)] : [...rank, remotenessOf(corpus.repositoryOf(row))]] as const,
-  ).sort(([a, first], [b, second]) => compareRanks(first, second) || a - b);
-  const rows = ordered.slice(start, end).map(([row]) => row);
-  const snippets = await answer.snippetsOf(rows);
-  const hitAt = hitMakerOf(corpus);
-  const hits = rows.map((row) => hitAt(row, match, snippets.get(row) ?? []));
-  return {
-    query: typed,
-    total:
-      match === "typo"
-        ? { direct: 0, typo: ranks.size }
-        : { direct: ranks.size, typo: ranks.size > 0 || exact ? null : 0 },
-    corrections: answer.corrections,
-    hits,
-    facets: facetsOf(corpus, pathTableOf(corpus), Uint32Array.from(ranks.keys()).sort()),
-    omissions: [...omissionsOf(corpus), ...answer.omissions],
-    next: end < ranks.size ? cursorFor(question, end) : null,
+/** A page of the files that define a name, or else the nearest names that are defined. */
+export async function findDefinitions(corpus: Corpus, typed: string, options: NameOptions = {}): Promise<Page> {
+  const { signal, exact = false, from } = options;
+  const outlines = new OutlineLookup(corpus, signal);
+  const resolved = await new NameLookup(corpus, outlines).find(typed, exact);
+  const found = orderDefinitions(corpus, resolved, { from, distanceOf: ({ edits }) => edits });
+  if (found.length === 0) await noticeSimilarNames(corpus, typed, options);
+  const snippetsOf = async (rows: readonly number[]): Promise<Map<number, Snippet[]>> => {
+    const byRow = new Map(rows.map((row) => [row, [] as Snippet[]]));
+    const shown = found.filter(({ row }) => byRow.has(row));
+    const lineOf = await linesOfDefinitions(corpus, shown, signal);
+    for (const one of shown) {
+      const { line, name, column } = one.definition;
+      byRow.get(one.row)?.push({ ...nameSnippet(line, lineOf(one), name, [column - 1]), defines: one.definition });
+    }
+    return byRow;
   };
+  return pageOf(corpus, options, {
+    subject: ["def", typed, from],
+    query: typed,
+    match: found[0]?.match,
+    corrections: correctionsOf(typed, found),
+    omissions: (await outlines.faults(corpus.scope)).omissions,
+    ranks: new Map(Array.from(new Set(found.map(({ row }) => row)), (row, position) => [row, [position]])),
+    snippetsOf,
+  });
 }
 
-/** A line, without its end, in which a name is highlighted at each of some ascending byte offsets. */
-export function nameSnippet(line: number, whole: Buffer, name: string, offsets: readonly number[]): Snippet {
-  // A minified line is asked for once for each of its definitions, so only what can be shown is decoded.
-  const start = Math.max(0, offsets[0] - WINDOW_BYTES);
-  const bytes = whole.subarray(start, offsets[offsets.length - 1] + WINDOW_BYTES);
-  const snippet = snippetOf(line, bytes, (text) => {
-    let [byte, unit] = [0, 0];
-    return offsets.map((offset) => {
-      const next = offset - start;
-      unit += text.length === bytes.length ? next - byte : pathFromBytes(bytes.subarray(byte, next)).length;
-      byte = next;
-      return [unit, Math.min(text.length, unit + name.length)];
-    });
+async function snippetsOfUses(
+  outlines: OutlineLookup,
+  name: string,
+  uses: ReadonlyMap<number, readonly Use[]>,
+): Promise<Map<number, Snippet[]>> {
+  const linesByRow = new Map(Array.from(uses, ([row, found]) => [row, found.map(({ line }) => line)]));
+  const around = await outlines.definitionsAround(linesByRow);
+  const isNamed = (definition: Definition): boolean => definition.name === name;
+  const snippetsIn = (row: number, found: readonly Use[]): Snippet[] => {
+    const contexts = new LineContexts(around.get(row) ?? [], linesByRow.get(row) ?? []);
+    return found.map(({ line, bytes, offsets }) => contexts.annotate(nameSnippet(line, bytes, name, offsets), isNamed));
+  };
+  return new Map(Array.from(uses, ([row, found]) => [row, snippetsIn(row, found)]));
+}
+
+/** A page of the files that use a name outside comments and strings, those that define it first. It goes by name alone. */
+async function findReferences(corpus: Corpus, typed: string, options: NameOptions = {}): Promise<Page> {
+  const { signal, exact = false, from } = options;
+  const outlines = new OutlineLookup(corpus, signal);
+  const lookup = new NameLookup(corpus, outlines);
+  const readings = checkedReadingsOf(typed);
+  const whole =
+    readings.length > 1 &&
+    (await lookup.find(typed, true)).some(({ definition }) => definition.name === readings[0].text);
+  const asked = readings[whole ? 0 : readings.length - 1].text;
+  let uses = await usesOf(corpus, outlines, asked, signal);
+  const defined = await lookup.find(asked, exact || uses.size > 0);
+  const nearest = uses.size > 0 || exact ? undefined : defined.toSorted((a, b) => a.edits - b.edits)[0];
+  const name = nearest?.definition.name ?? asked;
+  if (nearest) uses = await usesOf(corpus, outlines, name, signal);
+  if (uses.size === 0) await noticeSimilarNames(corpus, typed, options);
+  const definers = new Set(defined.filter(({ definition }) => definition.name === name).map(({ row }) => row));
+  const isUnparsed = (row: number): boolean => dialectOf(corpus.snapshot.rows.paths[row]) === undefined;
+  const rankOfFile = fileRankerOf(corpus, options);
+  // From a given file, the uses near it say more than the definition, which `def` shows.
+  const isLate = (row: number): boolean => from === undefined && !definers.has(row);
+  const rankOf = (row: number): number[] => [Number(isLate(row)), ...rankOfFile(row), Number(isUnparsed(row))];
+  return pageOf(corpus, options, {
+    subject: ["refs", typed, from],
+    query: typed,
+    match: nearest?.match,
+    corrections: nearest && uses.size > 0 ? [{ term: asked, word: name, edits: nearest.edits, files: uses.size }] : [],
+    omissions: (await outlines.faults(corpus.scope)).omissions,
+    ranks: new Map(Array.from(uses.keys(), (row) => [row, rankOf(row)])),
+    snippetsOf: (rows) => snippetsOfUses(outlines, name, new Map(rows.map((row) => [row, uses.get(row) ?? []]))),
   });
-  return start === 0 ? snippet : { ...snippet, column: snippet.column + start };
 }

@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { replyOf } from "../../../src/front/http/api.ts";
+import { schemas } from "../../../src/ops/schemas.ts";
 import { operations } from "../../../src/ops/table.ts";
 import { git, tempTree, writeFiles } from "../../support/files.ts";
 import { manyLines, openDowse } from "../../support/product.ts";
@@ -36,7 +36,7 @@ test("one directory is answered as by the library, and its files are read from s
   for (const [route, q] of Object.entries(asked)) {
     const page = await json(route, { q, limit: 1 });
     expect(page.hits).toHaveLength(1);
-    expect(replyOf(operations[route]).parse(page)).toEqual(await dowse[route](q, { dir, limit: 1 }));
+    expect(operations[route].answer(schemas).parse(page)).toEqual(await dowse[route](q, { dir, limit: 1 }));
   }
   expect((await json("suggest", { q: "parseC" })).suggestions).toEqual(await dowse.suggest("parseC", { dir }));
   expect((await json("search", { q: "load path:nowhere" })).notices).toEqual([expect.stringContaining("no file")]);
@@ -91,7 +91,7 @@ test("git tells where a directory's files come from, as it is now", async () => 
   git(dir, "commit", "-qam", "Second words", "--author=Other <other@example.com>");
   writeFiles(dir, { "pub/edited.txt": "changed\n", "pub/new.txt": "d\n" });
   const reply = await json("origins", { repo: "pub", path: ["old.txt", "*.txt", "edited.txt", "new.txt"] });
-  const [old, starred, ...others] = replyOf(operations.origins).parse(reply).origins;
+  const [old, starred, ...others] = operations.origins.answer(schemas).parse(reply).origins;
   expect(starred).toMatchObject({ branches: ["trunk"], lastCommit: { id: old.commit, author: "Other" } });
   expect(old).toMatchObject({
     url: `https://github.com/acme/app/blob/${old.commit}/pub/old.txt`,

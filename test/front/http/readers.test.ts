@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { replyOf } from "../../../src/front/http/api.ts";
 import { Dowse } from "../../../src/main/library.ts";
+import { schemas } from "../../../src/ops/schemas.ts";
 import { operations } from "../../../src/ops/table.ts";
 import { tempTree } from "../../support/files.ts";
 import { makeRemote } from "../../support/remotes.ts";
@@ -97,7 +97,8 @@ async function allAnswers(server, caller) {
   for (const route of routes) {
     for (const request of REQUESTS[route]) {
       const { status, text, json } = await server.get(route, request, caller);
-      if (status === 200) (operations[route] && route !== "raw" ? replyOf(operations[route]) : undefined)?.parse(json);
+      if (status === 200)
+        (operations[route] && route !== "raw" ? operations[route].answer(schemas) : undefined)?.parse(json);
       expect(status).toBeLessThan(500);
       answers.push({ route, request, status, text: text.replace(/"syncedAt":"[^"]*"/g, "") });
     }

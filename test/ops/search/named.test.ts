@@ -3,17 +3,17 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { defCommand, searchCommand } from "../../../src/front/cli/search/commands.ts";
 import { locateFile } from "../../../src/ops/browse/files.ts";
-import { prepareSearch } from "../../../src/ops/search/search.ts";
+import { prepareFiles, prepareSearch } from "../../../src/ops/search/search.ts";
 import { prepareSuggestions } from "../../../src/ops/suggest/suggest.ts";
-import { findDefinitions } from "../../../src/ops/symbols/find-definitions.ts";
+import { findDefinitions } from "../../../src/ops/symbols/name-page.ts";
 import { tempTree } from "../../support/files.ts";
 import { testIo } from "../../support/io.ts";
 import { editList, openDowse } from "../../support/product.ts";
 import { bareEnv as env, makeRemote } from "../../support/remotes.ts";
 
-const search = async (corpus, query, options) => prepareSearch(query, { ...options, all: true }).run(corpus);
-const findFiles = async (corpus, query) => prepareSearch(query, { all: true }, true).run(corpus);
-const suggest = (corpus, typed) => prepareSuggestions(typed, {}).run(corpus, {});
+const search = async (corpus, query, options) => prepareSearch({ ...options, q: query }).run(corpus);
+const findFiles = async (corpus, query) => prepareFiles({ q: query }).run(corpus);
+const suggest = (corpus, typed) => prepareSuggestions({ q: typed }).run(corpus, {});
 
 const PARSE = "package p\nfunc parseConfig() {}\n";
 const all = { all: true };

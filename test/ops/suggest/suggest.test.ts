@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { prepareSuggestions } from "../../../src/ops/suggest/suggest.ts";
 import { tempTree } from "../../support/files.ts";
 import { openDowse } from "../../support/product.ts";
 
@@ -60,4 +61,9 @@ test("nothing is suggested from outside the directory, or from a deleted file", 
   expect(await texts("parseSe", { dir: join(dir, "src") })).not.toContain("parseSecret");
   rmSync(join(dir, "secret"), { recursive: true });
   expect(await texts("parseSe")).not.toContain("parseSecret");
+});
+
+test("repositories are chosen with as many typos in a path's first word as its suggestions may have", () => {
+  const { filter } = prepareSuggestions({ q: "wrokre/pool" });
+  expect(filter()).toEqual({ kind: "word", key: "wrokre", edits: 2, isPrefix: true });
 });

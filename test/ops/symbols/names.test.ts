@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readingsOf } from "../../../src/ops/symbols/name.ts";
+import { readingsOf } from "../../../src/ops/symbols/name-lookup.ts";
 import { tempTree } from "../../support/files.ts";
 import { commandLine, openDowse } from "../../support/product.ts";
 

@@ -2,7 +2,7 @@
 
 import { crc32 } from "node:zlib";
 import { within } from "../../../corpus/scopes.ts";
-import type { Corpus } from "../../../model/corpus.ts";
+import type { CallOptions, Corpus } from "../../../model/corpus.ts";
 import type { Repository } from "../../../model/repositories.ts";
 import type { Scope } from "../../../model/store.ts";
 import { EveryMatch } from "../../../ops/search/every-match.ts";
@@ -51,7 +51,7 @@ const NO_STATS = {
 
 function entryOf(corpus: Corpus, repository: Repository, indexTime: string) {
   const { name, url = "", refs, isFork, isArchived, isPublic } = repository;
-  const shown = { start: repository.start, end: repository.end, mask: scopeOf(corpus).mask };
+  const shown = { start: repository.start, end: repository.end, mask: corpus.everyRef.mask };
   const totals = repository.elsewhere ?? totalsOf(shown, corpus.snapshot.rows, corpus.scope, corpus);
   const Stats = {
     ...NO_STATS,
@@ -102,15 +102,10 @@ function entryOf(corpus: Corpus, repository: Repository, indexTime: string) {
 export async function zoektList(
   corpus: Corpus,
   plan: QueryPlan | undefined,
-  { Opts }: ListRequest,
-  signal?: AbortSignal,
+  { Opts, signal }: ListRequest & CallOptions,
 ) {
-  let repositories = corpus.repositories;
-  if (plan)
-    repositories = holding(
-      repositories,
-      (await EveryMatch.of({ ...corpus, scope: scopeOf(corpus) }, plan, signal)).rows,
-    );
+  const matches = plan && (await EveryMatch.of({ ...corpus, scope: corpus.everyRef }, plan, signal));
+  const repositories = matches ? holding(corpus.repositories, matches.rows) : corpus.repositories;
   const status = await corpus.syncStatus({ signal });
   // What is not synced is always fresh.
   const timeOf = (one: Repository): string =>

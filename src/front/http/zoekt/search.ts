@@ -1,7 +1,8 @@
 import { countIn } from "../../../corpus/scopes.ts";
-import type { Corpus } from "../../../model/corpus.ts";
+import type { CallOptions, Corpus } from "../../../model/corpus.ts";
 import { MAX_ZOEKT_FILES, MAX_ZOEKT_MATCHES } from "../../../model/limits.ts";
 import { allOf, NO_ROWS, repositoriesNamed } from "../../../model/repository-filter.ts";
+import type { Prepared } from "../../../ops/operation.ts";
 import { operation } from "../../../ops/operation.ts";
 import { EveryMatch, type MatchedFile } from "../../../ops/search/every-match.ts";
 import type { QueryPlan } from "../../../ops/search/plan.ts";
@@ -88,9 +89,8 @@ async function filesOf(corpus: Corpus, matches: EveryMatch, options: Options) {
   return { Files: Files.length > 0 ? Files : null, FileCount, MatchCount, FilesSkipped, FilesLoaded: seen.size };
 }
 
-async function zoektSearch(whole: Corpus, plan: QueryPlan, { RepoIDs, Opts }: SearchRequest, signal?: AbortSignal) {
+async function zoektSearch(whole: Corpus, plan: QueryPlan, { RepoIDs, Opts, signal }: SearchRequest & CallOptions) {
   const start = performance.now();
-
   const corpus = { ...whole, scope: scopeOf(whole, RepoIDs) };
   const matches = await EveryMatch.of(corpus, plan, signal);
   const repositories = holding(corpus.repositories, matches.rows);
@@ -118,33 +118,28 @@ async function zoektSearch(whole: Corpus, plan: QueryPlan, { RepoIDs, Opts }: Se
   };
 }
 
-// Zoekt's two calls, as operations for a server's threads. Their arguments are its own requests, which routes.ts has checked.
+const planOf = (query: string): QueryPlan => planQuery(parseZoektQuery(query), { exact: true });
 
+function prepareSearch(request: SearchRequest & CallOptions): Prepared<object> {
+  const plan = planOf(request.Q);
+  const ids = request.RepoIDs && new Set(request.RepoIDs);
+  const chosen = repositoriesNamed((name) => ids?.has(idOf(name)) ?? true);
+  return {
+    filter: () => allOf(chosen, repositoriesFor(plan.condition)),
+    run: (all) => zoektSearch(all, plan, request),
+  };
+}
+
+function prepareList(request: ListRequest & CallOptions): Prepared<object> {
+  const plan = request.Q.trim() === "" ? undefined : planOf(request.Q);
+  return {
+    filter: () => (plan ? repositoriesFor(plan.condition) : NO_ROWS),
+    run: (all) => zoektList(all, plan, request),
+  };
+}
+
+/** For a server's threads. Their arguments are Zoekt's own requests, which routes.ts has checked. */
 export const zoektOperations = {
-  zoektSearch: operation({
-    summary: "Zoekt's search",
-    parameters: {},
-    async prepare(request: SearchRequest) {
-      const plan = planOf(request);
-      const ids = request.RepoIDs && new Set(request.RepoIDs);
-      const chosen = repositoriesNamed((name) => ids?.has(idOf(name)) ?? true);
-      return {
-        filter: () => allOf(chosen, repositoriesFor(plan.condition)),
-        run: (corpus, { signal }) => zoektSearch(corpus, plan, request, signal),
-      };
-    },
-  }),
-  zoektList: operation({
-    summary: "Zoekt's list of repositories",
-    parameters: {},
-    async prepare(request: ListRequest) {
-      const plan = request.Q.trim() === "" ? undefined : planOf(request);
-      return {
-        filter: () => (plan ? repositoriesFor(plan.condition) : NO_ROWS),
-        run: (corpus, { signal }) => zoektList(corpus, plan, request, signal),
-      };
-    },
-  }),
+  zoektSearch: operation({ summary: "Zoekt's search", parameters: {}, load: async () => prepareSearch }),
+  zoektList: operation({ summary: "Zoekt's list of repositories", parameters: {}, load: async () => prepareList }),
 };
-
-const planOf = ({ Q }: { readonly Q: string }): QueryPlan => planQuery(parseZoektQuery(Q), { exact: true });

@@ -3,7 +3,7 @@ import type { LocatedDefinition, OutlineLookup } from "../../../corpus/outlines.
 import type { Definition } from "../../../model/definitions.ts";
 import type { Scope } from "../../../model/store.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
-import { type Name, nameKeyOf } from "../../symbols/name.ts";
+import { type Name, nameKeyOf } from "../../symbols/name-lookup.ts";
 import type { SymbolLookup, TermPlan } from "../plan.ts";
 import { Level, Literal } from "./needle.ts";
 import type { SearchContext, TermMatches } from "./term-matches.ts";

@@ -4,7 +4,7 @@ import type { Plan } from "../../../model/plan.ts";
 import type { Lines, Scope } from "../../../model/store.ts";
 import { EditDistance } from "../../../text/edit-distance.ts";
 import { keyOf } from "../../../text/words.ts";
-import { type Name, nameKeyOf, readingsOf } from "../../symbols/name.ts";
+import { type Name, nameKeyOf, readingsOf } from "../../symbols/name-lookup.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
 import { editsOf, Level, levelOfEdits, SHORT_NAME_CHARS } from "../matching/needle.ts";
 import { fragmentOf } from "../matching/parts.ts";

@@ -25,14 +25,14 @@ export class Tier {
   readonly definers: Definers;
   /** Both tiers of a query share it. */
   readonly exactText: ExactText;
-  readonly #evaluation: Evaluation;
+  readonly evaluation: Evaluation;
 
   private constructor(evaluation: Evaluation, levels: Uint8Array, exactText = new ExactText(evaluation)) {
     this.exactText = exactText;
     this.levels = levels;
     this.rows = rowsOf(levels);
     this.definers = new Definers(evaluation, masked(evaluation.corpus.scope, levels));
-    this.#evaluation = evaluation;
+    this.evaluation = evaluation;
   }
 
   static async direct(evaluation: Evaluation): Promise<Tier> {
@@ -41,15 +41,16 @@ export class Tier {
     return tier;
   }
 
-  static async typos(evaluation: Evaluation, direct: Tier): Promise<Tier> {
-    const tier = new Tier(evaluation, await evaluation.typos(direct.levels), direct.exactText);
+  /** The tier that follows that of the direct matches. */
+  async typos(): Promise<Tier> {
+    const tier = new Tier(this.evaluation, await this.evaluation.typos(this.levels), this.exactText);
     if (tier.#weighsDefinitions) await tier.definers.seekTypos();
     return tier;
   }
 
   /** A search of paths, comments or strings is not looking for a definition. */
   get #weighsDefinitions(): boolean {
-    const { isPathOnly, settings } = this.#evaluation.plan;
+    const { isPathOnly, settings } = this.evaluation.plan;
     return this.size > 0 && !isPathOnly && (settings.in ?? "code") === "code";
   }
 
@@ -60,7 +61,7 @@ export class Tier {
   /** The rows from one rank up to another, best first. */
   async ranked(from: number, to: number, options: SortOptions & { readonly explain?: boolean }): Promise<RankedRow[]> {
     if (from >= this.size) return [];
-    const evaluation = this.#evaluation;
+    const { evaluation } = this;
     const { isPathOnly } = evaluation.plan;
     const isListing = isPathOnly && evaluation.terms.length === 0;
     const signals = isListing ? [] : signalsOf(evaluation, this.levels, this.exactText, this.definers);

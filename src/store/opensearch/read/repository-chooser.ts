@@ -48,7 +48,7 @@ function testOfPlan(plan: Plan, inPaths: boolean): Test {
 }
 
 const isShortPrefix = (part: RepositoryFilter | Plan): boolean =>
-  part.kind === "word" && part.isPrefix === true && part.key.length < MIN_PREFIX_CHARS;
+  part.kind === "word" && part.isPrefix === true && part.key.length - part.edits < MIN_PREFIX_CHARS;
 
 function testOf(filter: RepositoryFilter): Test {
   switch (filter.kind) {

@@ -1,11 +1,11 @@
-import { advised, type Remedy } from "../../../base/errors.ts";
-import type { CallOptions } from "../../../model/corpus.ts";
-import type { Correction } from "../../../model/page.ts";
-import type { Condition } from "../../../query/query.ts";
-import type { Evaluation } from "../matching/evaluation.ts";
-import { Level, Literal } from "../matching/needle.ts";
-import type { Respelling } from "../matching/term-searcher.ts";
-import type { Tier } from "../ranking/tier.ts";
+import { advised, type Remedy } from "../../base/errors.ts";
+import type { CallOptions } from "../../model/corpus.ts";
+import type { Correction } from "../../model/page.ts";
+import type { Condition } from "../../query/query.ts";
+import type { Evaluation } from "./matching/evaluation.ts";
+import { Level, Literal } from "./matching/needle.ts";
+import type { Respelling } from "./matching/term-searcher.ts";
+import type { Tier } from "./ranking/tier.ts";
 
 const WORDS_PER_TERM = 10;
 const STYLES_NAMED = 3;
@@ -40,7 +40,7 @@ function tally(
 }
 
 /** The words that made files typo matches, by the order of the terms. */
-export function correctionsOf({ searcher, terms }: Evaluation, { levels, definers }: Tier): Correction[] {
+export function correctionsOf({ evaluation: { searcher, terms }, levels, definers }: Tier): Correction[] {
   const typos = searcher.respellings
     .filter(({ edits }) => edits > 0)
     .sort((a, b) => terms.indexOf(a.terms[0]) - terms.indexOf(b.terms[0]) || b.terms.length - a.terms.length);
@@ -50,7 +50,7 @@ export function correctionsOf({ searcher, terms }: Evaluation, { levels, definer
 }
 
 /** A sentence for each term that no hit holds as a word, but some hold in another style. */
-export function styleNotices({ searcher, terms }: Evaluation, { rows, levels }: Tier): string[] {
+function styleNotices({ evaluation: { searcher, terms }, rows, levels }: Tier): string[] {
   const restyled = terms.filter(({ level }) => !rows.some((row) => level[row] > Level.style));
   const styles = restyled.flatMap((term) =>
     searcher.respellings.filter(({ terms }) => terms.length === 1 && terms[0] === term),
@@ -69,7 +69,7 @@ const isBare = (part: Condition): boolean => part.kind === "term" && part.form =
  * `return -ENOMEM;` and `x IS NOT NULL` exclude the very files that hold them. If a query has an exclusion, nothing else but
  * bare terms, and is also the text of some line, this says how to find that line.
  */
-export async function pastedExclusionNotices(
+async function pastedExclusionNotices(
   { plan: { condition }, corpus: { snapshot, scope } }: Evaluation,
   source: string,
   { signal, audience }: CallOptions,
@@ -86,6 +86,13 @@ export async function pastedExclusionNotices(
       return [advised("the query excludes files that hold its own text", quoting("to find that", text), audience)];
   }
   return [];
+}
+
+/** What a first page tells besides its hits. */
+export async function noticesOf(direct: Tier, source: string, call: CallOptions): Promise<string[]> {
+  const { evaluation } = direct;
+  const pasted = evaluation.plan.isPathOnly ? [] : await pastedExclusionNotices(evaluation, source, call);
+  return [...evaluation.complaints(call.audience), ...pasted, ...styleNotices(direct)];
 }
 
 /** How to make a phrase of some text. A shell needs one more pair of quotes. */

@@ -1,21 +1,118 @@
-// Definitions by a name that is still being typed.
+// What an editor asks: where the name under its cursor is defined and used, and definitions by a name that is being typed.
 
 import { spanningLines } from "../../corpus/line-sets.ts";
 import { keyOfDefinition, type LocatedDefinition, OutlineLookup } from "../../corpus/outlines.ts";
+import { rowAt } from "../../corpus/rows.ts";
 import { includes } from "../../corpus/scopes.ts";
-import type { Corpus } from "../../model/corpus.ts";
-import type { RepositoryFilter } from "../../model/repository-filter.ts";
-import { anyOf, NO_ROWS } from "../../model/repository-filter.ts";
+import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import { anyOf, NO_ROWS, type RepositoryFilter } from "../../model/repository-filter.ts";
 import { dialectOf } from "../../syntax/dialects.ts";
 import { FIRST_NAME_LINE } from "../../syntax/outline-text.ts";
 import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
+import type { Asked, Prepared } from "../operation.ts";
 import { countOf } from "../page.ts";
+import { Level } from "../search/matching/needle.ts";
+import { levelAsName } from "../search/matching/symbols.ts";
 import { prefixEditsOf, prefixLookupOf } from "../suggest/suggestion.ts";
-import { type EditorOptions, narrowedTo, openRowsOf, placesOf } from "./locate.ts";
-import { type Name, nameKeyOf, readingsOf } from "./name.ts";
-import { lookupsOfName } from "./name-lookup.ts";
-import { orderDefinitions } from "./order.ts";
-import type { FilePlace } from "./positions.ts";
+import { type DraftOptions, type Encoding, type FilePlace, LinePositions } from "./draft.ts";
+import { linesOfDefinitions, usesOf } from "./name-lines.ts";
+import {
+  checkName,
+  lookupsOfName,
+  type Name,
+  NameLookup,
+  nameKeyOf,
+  readingsOf,
+  repositoriesForName,
+} from "./name-lookup.ts";
+import { type FromOptions, orderDefinitions } from "./order.ts";
+
+interface EditorOptions extends DraftOptions, Pick<CallOptions, "signal"> {
+  /** Default: "utf-16". */
+  readonly encoding?: Encoding;
+}
+
+export interface LocateOptions extends EditorOptions, FromOptions {}
+
+export interface UsesOptions extends EditorOptions {
+  /** False leaves out the places that define or declare the name. */
+  readonly withDefinitions?: boolean;
+}
+
+const pathOfRow = (corpus: Corpus, row: number): string => corpus.snapshot.rows.paths[row].slice(corpus.prefix.length);
+
+/** The rows of the files that the editor has open, in its order. */
+const openRowsOf = (corpus: Corpus, { drafts }: DraftOptions): number[] =>
+  Array.from(drafts?.keys() ?? [], (path) => rowAt(corpus, corpus.prefix + path)).filter((row) => row >= 0);
+
+async function placesOf(
+  corpus: Corpus,
+  found: readonly LocatedDefinition[],
+  options: EditorOptions,
+): Promise<FilePlace[]> {
+  const { encoding = "utf-16", signal } = options;
+  const lineOf = await linesOfDefinitions(corpus, found, signal);
+  // A minified line has thousands of definitions, and is measured once for all.
+  const byLine = new Map<Buffer, LinePositions>();
+  return found.map(({ row, definition }) => {
+    const bytes = lineOf({ row, definition });
+    const positions = byLine.get(bytes) ?? new LinePositions(definition.line, bytes, encoding);
+    byLine.set(bytes, positions);
+    return { path: pathOfRow(corpus, row), ...positions.placeOfDefinition(definition) };
+  });
+}
+
+/** Those that pass a test, or all if none does. */
+function preferring<T>(all: readonly T[], passes: (one: T) => boolean): readonly T[] {
+  return all.some(passes) ? all.filter(passes) : all;
+}
+
+/** Those whose container or module is the qualifier. If there is none, it names a variable, and all are kept. */
+function narrowedTo(
+  corpus: Corpus,
+  qualifier: string | undefined,
+  all: readonly LocatedDefinition[],
+): readonly LocatedDefinition[] {
+  if (qualifier === undefined) return all;
+  return preferring(all, ({ row, definition }) => {
+    const path = `${corpus.root}/${corpus.snapshot.rows.paths[row]}`;
+    return levelAsName({ text: definition.name, qualifier }, definition, path) !== Level.none;
+  });
+}
+
+async function definitionsOf(corpus: Corpus, outlines: OutlineLookup, name: string): Promise<LocatedDefinition[]> {
+  const resolved = await new NameLookup(corpus, outlines).find(name, true);
+  return resolved.filter(({ definition }) => definition.name === name);
+}
+
+/** Where exactly this name is defined, the likeliest first. Declarations are given only if there is no definition. */
+async function locateDefinitions(corpus: Corpus, name: Name, options: LocateOptions): Promise<FilePlace[]> {
+  const named = await definitionsOf(corpus, new OutlineLookup(corpus, options.signal), name.text);
+  const wanted = preferring(narrowedTo(corpus, name.qualifier, named), ({ definition }) => !definition.isDeclaration);
+  return placesOf(corpus, orderDefinitions(corpus, wanted, options), options);
+}
+
+/** Where a whole name stands outside comments and strings: in open files, and then in the order of paths. */
+async function locateUses(corpus: Corpus, name: string, options: UsesOptions): Promise<FilePlace[]> {
+  checkName(name);
+  const { encoding = "utf-16", withDefinitions = true, signal } = options;
+  const outlines = new OutlineLookup(corpus, signal);
+  const uses = await usesOf(corpus, outlines, name, signal);
+  const leftOut = new Set(withDefinitions ? [] : (await definitionsOf(corpus, outlines, name)).map(keyOfDefinition));
+  const places: FilePlace[] = [];
+  for (const row of new Set([...openRowsOf(corpus, options), ...uses.keys()])) {
+    const path = pathOfRow(corpus, row);
+    for (const { line, bytes, offsets } of uses.get(row) ?? []) {
+      const positions = new LinePositions(line, bytes, encoding);
+      for (const offset of offsets) {
+        const isLeftOut =
+          !withDefinitions && leftOut.has(keyOfDefinition({ row, definition: { line, column: offset + 1 } }));
+        if (!isLeftOut) places.push({ path, ...positions.placeOf(name, offset) });
+      }
+    }
+  }
+  return places;
+}
 
 const DEFAULT_LIMIT = 100;
 /** A shorter text is part of too many names. */
@@ -89,14 +186,14 @@ const readingOfTyped = (typed: string): Name =>
   readingsOf(typed.slice(0, MAX_TYPED_CHARS).replace(/[\n\0]/g, " ")).at(-1) as Name;
 
 /** The repositories in which `findSymbols` can find something. */
-export function repositoriesForSymbols(typed: string): RepositoryFilter {
+function repositoriesForSymbols(typed: string): RepositoryFilter {
   const { text } = readingOfTyped(typed);
   const { word, filter } = lookupsOfName(text);
   return word.key === "" ? NO_ROWS : anyOf(prefixLookupOf(word.key), filter());
 }
 
 /** The definitions whose names are, start with or hold what was typed, in any style, and then those with typos. */
-export async function findSymbols(corpus: Corpus, typed: string, options: SymbolsOptions = {}): Promise<FilePlace[]> {
+async function findSymbols(corpus: Corpus, typed: string, options: SymbolsOptions): Promise<FilePlace[]> {
   const limit = countOf("limit", options.limit ?? DEFAULT_LIMIT);
   const { text, qualifier } = readingOfTyped(typed);
   const key = nameKeyOf(text);
@@ -120,3 +217,18 @@ export async function findSymbols(corpus: Corpus, typed: string, options: Symbol
   });
   return placesOf(corpus, ordered.slice(0, limit), options);
 }
+
+export const prepareSymbols = ({ q, ...options }: Asked<SymbolsOptions>): Prepared<FilePlace[]> => ({
+  filter: () => repositoriesForSymbols(q),
+  run: (corpus) => findSymbols(corpus, q, options),
+});
+
+export const prepareLocateDefinitions = ({ q, ...options }: Asked<LocateOptions, Name>): Prepared<FilePlace[]> => ({
+  filter: () => repositoriesForName(q.text),
+  run: (corpus) => locateDefinitions(corpus, q, options),
+});
+
+export const prepareLocateUses = ({ q, ...options }: Asked<UsesOptions>): Prepared<FilePlace[]> => ({
+  filter: () => repositoriesForName(q),
+  run: (corpus) => locateUses(corpus, q, options),
+});

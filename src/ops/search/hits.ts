@@ -1,18 +1,15 @@
-import { eachLine, linesFrom } from "../../../corpus/line-sets.ts";
-import { remotenessOf } from "../../../corpus/rows.ts";
-import type { Corpus } from "../../../model/corpus.ts";
-import type { Definition } from "../../../model/definitions.ts";
-import type { Hit, Snippet } from "../../../model/page.ts";
-import type { Repository } from "../../../model/repositories.ts";
-import { hitMakerOf, type SortOptions, sortKeyOf } from "../../page.ts";
-import { LineContexts } from "../../symbols/line-context.ts";
-import type { Evaluation } from "../matching/evaluation.ts";
-import { completeSamples } from "../matching/line-scanner.ts";
-import { isWhole, kindOf, occurrences, type Span } from "../matching/needle.ts";
-import type { ExactText } from "../ranking/exact-text.ts";
-import { levelOf, lineOf, marksOf, termOf } from "../ranking/marks.ts";
-import type { RankedRow, Tier } from "../ranking/tier.ts";
-import { merged, snippetOf } from "./snippet.ts";
+import { eachLine, linesFrom } from "../../corpus/line-sets.ts";
+import { remotenessOf } from "../../corpus/rows.ts";
+import type { Definition } from "../../model/definitions.ts";
+import type { Hit, Snippet } from "../../model/page.ts";
+import type { Repository } from "../../model/repositories.ts";
+import { hitMakerOf, type SortOptions, sortKeyOf } from "../page.ts";
+import { LineContexts, merged, snippetOf } from "../snippets.ts";
+import type { Evaluation } from "./matching/evaluation.ts";
+import { completeSamples } from "./matching/line-scanner.ts";
+import { isWhole, kindOf, occurrences, type Span } from "./matching/needle.ts";
+import { levelOf, lineOf, marksOf, termOf } from "./ranking/marks.ts";
+import type { RankedRow, Tier } from "./ranking/tier.ts";
 
 /** A line's points for each term on it, besides that term's level, and for each level of the query's exact text. */
 const PER_TERM = 8;
@@ -76,12 +73,8 @@ const HEAD_LINES = 3;
 type Excerpt = Pick<Hit, "snippets" | "moreLines">;
 
 /** Up to `count` snippets of each row, the defining line first. Only those lines are read. */
-export async function excerptsOf(
-  { corpus, terms, searcher }: Evaluation,
-  exactText: ExactText,
-  ranked: readonly RankedRow[],
-  count: number,
-): Promise<Excerpt[]> {
+export async function excerptsOf(direct: Tier, ranked: readonly RankedRow[], count: number): Promise<Excerpt[]> {
+  const [{ corpus, terms, searcher }, { exactText }] = [direct.evaluation, direct];
   const { snapshot } = corpus;
   const rows = ranked.map(({ row }) => row);
   await completeSamples(searcher, terms, rows);
@@ -155,7 +148,7 @@ interface Tally {
 }
 
 /** A hit for each repository that has a matching file: by their number, by the newest of them, or by their total size. */
-export function repositoryHits(corpus: Corpus, { rows, levels }: Tier, options: SortOptions): Hit[] {
+export function repositoryHits({ evaluation: { corpus }, rows, levels }: Tier, options: SortOptions): Hit[] {
   const keyOf = sortKeyOf(corpus, options) ?? (() => 1);
   const tallies: Tally[] = [];
   for (const row of rows) {
