@@ -1,12 +1,14 @@
-// An editor's buffers, laid over a corpus. Each is indexed once, as a segment that exists only in memory. It takes the row
-// of the file at its path, or gets a new row, so every operation reads it as it would a saved file.
+// An editor's buffers, laid over a corpus. Each takes the row of the file at its path, or gets a new row, so every operation
+// reads it as it would a saved file. When it is first searched it is indexed, as a segment that exists only in memory.
 
+import { LRUCache } from "lru-cache";
 import type { Pool } from "../base/pool/pool.ts";
 import type { Corpus } from "../model/corpus.ts";
 import type { Analysis } from "../model/definitions.ts";
 import { type Listing, NOT_WALKED, STAMP_WIDTH } from "../model/listing.ts";
 import type { Repository, RepositoryTable } from "../model/repositories.ts";
-import type { Scope, Snapshot } from "../model/store.ts";
+import type { Passages, Scope, Snapshot } from "../model/store.ts";
+import { LF } from "../regex/char-set.ts";
 import { segmentsInMemory } from "../store/build/segment-series.ts";
 import { hashOf, joinHashes } from "../store/segment/hashes.ts";
 import type { Segment } from "../store/segment/segment.ts";
@@ -59,45 +61,51 @@ function spansOf(placed: readonly PlacedBuffer[], savedCount: number): RowSpan[]
   return [...spans, { part: SAVED, start, end: savedCount, shift }];
 }
 
-const pathListsBySaved = new WeakMap<readonly string[], Map<string, readonly string[]>>();
+const pathListsBySaved = new WeakMap<readonly string[], LRUCache<string, readonly string[]>>();
 
 /** The same new files give the very same list, because searching keeps its tables of paths by that list's identity. */
 function pathsWith(saved: readonly string[], added: readonly PlacedBuffer[]): readonly string[] {
   if (added.length === 0) return saved;
-  const lists = pathListsBySaved.get(saved) ?? new Map<string, readonly string[]>();
+  const lists = pathListsBySaved.get(saved) ?? new LRUCache<string, readonly string[]>({ max: KEPT_PATH_LISTS });
   pathListsBySaved.set(saved, lists);
   const key = JSON.stringify(added.map(({ path }) => path));
   const paths = lists.get(key) ?? added.reduceRight((all, one) => all.toSpliced(one.savedRow, 0, one.path), saved);
-  lists.delete(key);
   lists.set(key, paths);
-  if (lists.size > KEPT_PATH_LISTS) lists.delete(lists.keys().next().value as string);
   return paths;
 }
 
-interface IndexedText {
-  /** Empty if there is no text. */
-  readonly hashes: readonly Buffer[];
-  readonly segments: readonly Segment[];
+/** The text or the outline of a buffer. */
+interface BufferText {
+  readonly bytes: Buffer;
+  /** Where each line starts, and then where the last one ends. That is past `bytes` if it lacks its line end. */
+  readonly starts: readonly number[];
+  /** It has no hash and no segment if it is empty. */
+  index?: Promise<{ readonly hashes: readonly Buffer[]; readonly segments: readonly Segment[] }>;
 }
 
-/** Gives the index of some text that follows from a buffer, and makes it only the first time. */
-function indexerOf(textOf: (buffer: EditorBuffer) => Promise<Buffer | undefined>) {
-  const indexes = new WeakMap<EditorBuffer, Promise<IndexedText>>();
-  const index = async (buffer: EditorBuffer): Promise<IndexedText> => {
-    const text = await textOf(buffer);
-    if (!text?.length) return { hashes: [], segments: [] };
-    const hash = hashOf(text);
-    return { hashes: [hash], segments: await segmentsInMemory((contents) => contents.add(hash, text)) };
+/** Gives some text that follows from a buffer, and makes it only the first time. */
+function oncePerBuffer(bytesOf: (buffer: EditorBuffer) => Promise<Buffer | undefined>) {
+  const texts = new WeakMap<EditorBuffer, Promise<BufferText>>();
+  const withLines = (bytes: Buffer = Buffer.alloc(0)): BufferText => {
+    const starts = [0];
+    for (let at = 0; at < bytes.length; starts.push(at)) at = bytes.indexOf(LF, at) + 1 || bytes.length + 1;
+    return { bytes, starts };
   };
-  return (buffer: EditorBuffer): Promise<IndexedText> => {
-    const indexed = indexes.get(buffer) ?? index(buffer);
-    indexes.set(buffer, indexed);
-    return indexed;
+  return (buffer: EditorBuffer): Promise<BufferText> => {
+    const text = texts.get(buffer) ?? bytesOf(buffer).then(withLines);
+    texts.set(buffer, text);
+    return text;
   };
 }
 
-const indexedText = indexerOf(async ({ bytes }) => bytes);
-const indexedOutline = indexerOf((buffer) => buffer.analysis().then((analysis) => analysis && outlineText(analysis)));
+const textOf = oncePerBuffer(async ({ bytes }) => bytes);
+const outlineOf = oncePerBuffer((buffer) => buffer.analysis().then((analysis) => analysis && outlineText(analysis)));
+
+async function indexOf({ bytes }: BufferText): NonNullable<BufferText["index"]> {
+  if (bytes.length === 0) return { hashes: [], segments: [] };
+  const hash = hashOf(bytes);
+  return { hashes: [hash], segments: await segmentsInMemory((contents) => contents.add(hash, bytes)) };
+}
 
 /** The buffers by themselves. They count as changed just now. */
 function listingOf(placed: readonly PlacedBuffer[]): Listing {
@@ -109,19 +117,56 @@ function listingOf(placed: readonly PlacedBuffer[]): Listing {
 }
 
 /** Segments in memory hold no file open, so the snapshot need not be released. */
-async function snapshotOf(placed: readonly PlacedBuffer[], indexOf: typeof indexedText, pool: Pool): Promise<Snapshot> {
-  const texts: IndexedText[] = [];
+async function indexedSnapshotOf(listing: Listing, texts: readonly BufferText[], pool: Pool): Promise<Snapshot> {
+  const [hashes, segments]: [Buffer[], Segment[]] = [[], []];
+  const partBounds = new Uint32Array(texts.length + 1);
   // One at a time, so that they all reuse one builder's memory.
-  for (const { buffer } of placed) texts.push(await indexOf(buffer));
-  const partBounds = new Uint32Array(placed.length + 1);
-  for (const [i, { hashes }] of texts.entries()) partBounds[i + 1] = partBounds[i] + hashes.length;
-  const hashes = joinHashes(texts.flatMap((text) => text.hashes));
-  const table = { listing: listingOf(placed), kinds: new Uint8Array(placed.length), partBounds, hashes, unread: [] };
-  return new SegmentSnapshot(
-    table,
-    texts.flatMap(({ segments }) => segments),
-    pool,
-  );
+  for (const [i, text] of texts.entries()) {
+    text.index ??= indexOf(text);
+    const index = await text.index;
+    segments.push(...index.segments);
+    partBounds[i + 1] = hashes.push(...index.hashes);
+  }
+  const table = { listing, kinds: new Uint8Array(texts.length), partBounds, hashes: joinHashes(hashes), unread: [] };
+  return new SegmentSnapshot(table, segments, pool);
+}
+
+/** Lines of one row, copied straight from its text. Those past its end are left out. */
+function passagesOf({ bytes, starts }: BufferText, row: number, ranges: Uint32Array): Passages {
+  const startOf = (line: number): number => starts[Math.min(line, starts.length) - 1];
+  const lines = ranges.filter((line, i) => i % 2 === 0 && line < starts.length);
+  const bounds = new Uint32Array(lines.length + 1);
+  for (const [i, line] of lines.entries()) bounds[i + 1] = bounds[i] + startOf(ranges[2 * i + 1]) - startOf(line);
+  const copy = Buffer.allocUnsafe(bounds[lines.length]).fill(LF);
+  for (const [i, line] of lines.entries()) bytes.copy(copy, bounds[i], startOf(line), startOf(ranges[2 * i + 1]));
+  return { bytes: copy, bounds, rows: lines.map(() => row), lines, offsets: Float64Array.from(lines, startOf) };
+}
+
+/** It indexes only to search, because that takes longer than parsing, and most requests after an edit only read some lines. */
+async function snapshotOf(placed: readonly PlacedBuffer[], textOfBuffer: typeof textOf, pool: Pool): Promise<Snapshot> {
+  const texts = await Promise.all(placed.map(({ buffer }) => textOfBuffer(buffer)));
+  let indexing: Promise<Snapshot> | undefined;
+  const indexed = (): Promise<Snapshot> => (indexing ??= indexedSnapshotOf(listingOf(placed), texts, pool));
+  return {
+    rows: {
+      paths: placed.map(({ path }) => path),
+      kinds: new Uint8Array(placed.length),
+      omissions: [],
+      size: (row) => texts[row].bytes.length,
+      lineCount: (row) => texts[row].starts.length - 1,
+    },
+    words: async (...args) => (await indexed()).words(...args),
+    completions: async (...args) => (await indexed()).completions(...args),
+    candidates: async (...args) => (await indexed()).candidates(...args),
+    async *read(lines, options) {
+      if (options?.matching) return yield* (await indexed()).read(lines, options);
+      const { rows, bounds, ranges } = lines;
+      for (const [i, row] of rows.entries()) {
+        const passages = passagesOf(texts[row], row, ranges.subarray(bounds[i], bounds[i + 1]));
+        if (passages.rows.length > 0) yield passages;
+      }
+    },
+  };
 }
 
 /** A scope of the saved rows as one of the overlaid rows, with the new rows in it. */
@@ -202,13 +247,13 @@ export async function overlay(corpus: Corpus, buffers: ReadonlyMap<string, Edito
     listing.paths,
     placed.filter(({ isNew }) => isNew),
   );
-  const texts = await snapshotOf(placed, indexedText, pool);
+  const texts = await snapshotOf(placed, textOf, pool);
   const omissions = snapshot.rows.omissions.filter(({ path }) => !texts.rows.paths.includes(path));
   const rows = joinRows({ paths, spans }, [snapshot.rows, texts.rows], omissions);
   let [outlines, stamps]: [Promise<Snapshot>?, Float64Array?] = [];
   const ofBuffers: Pick<Corpus, "outlines"> = {
     async outlines() {
-      outlines ??= snapshotOf(placed, indexedOutline, pool);
+      outlines ??= snapshotOf(placed, outlineOf, pool);
       return { snapshot: await outlines, pending: undefined };
     },
   };

@@ -1,9 +1,11 @@
 // One table of rows that is put together from ranges of the rows of other snapshots. Several directories are searched
 // as one in this way, and so are a corpus and the editor's buffers that lie over it.
+
 import type { Corpus, Outlines } from "../model/corpus.ts";
 import type { Plan } from "../model/plan.ts";
 import type { CandidateOptions, Lines, Passages, ReadOptions, Rows, Scope, Snapshot, Word } from "../model/store.ts";
 import { countWhile, lastAtMost } from "../text/binary-search.ts";
+import { isEmpty, masked } from "./scopes.ts";
 
 /** The rows from `start` up to `end` of one part. Adding `shift` to one gives its row in the whole. */
 export interface RowSpan {
@@ -133,7 +135,8 @@ function scopeIn({ start, end, mask }: Scope, spans: readonly RowSpan[]): Scope 
   if (!mask) return own;
   const ownMask = new Uint8Array(own.end);
   for (const { from, to, shift } of shares) ownMask.set(mask.subarray(from + shift, to + shift), from);
-  return { ...own, mask: ownMask };
+  const tight = masked(own, ownMask);
+  return isEmpty(tight) ? undefined : tight;
 }
 
 const bySpelling = (a: Word, b: Word): number => (a.spelling < b.spelling ? -1 : 1);

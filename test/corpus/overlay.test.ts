@@ -25,7 +25,7 @@ const edits = {
   "lib/c/new.py": "def parse_config(): Load()\n",
   "lib/c/same.py": "def parse_config(): Load()\n",
   "lib/e.go": "",
-  "lib/notes.txt": "parseConfig loads it",
+  "lib/notes.txt": "one\r\n\nparseConfig loads it",
 };
 
 const draftsOf = async (dowse, files, pathOf = (path) => path) =>
@@ -60,6 +60,8 @@ async function answersOf(dowse, options, lib) {
     await dowse.suggest("p", { ...options, limit: 2 }),
     await dowse.outline(`${lib}b.go`, options),
     await dowse.read(`${lib}c/new.py`, options),
+    await dowse.read(`${lib}notes.txt`, options),
+    await dowse.search("loads", { ...options, context: 5 }),
     await dowse.symbols("p", options),
     await dowse.locateDefinitions({ text: "parseConfig" }, options),
     sorted(await dowse.locateUses("parseConfig", { ...options, withDefinitions: false })),
@@ -115,11 +117,14 @@ test("a keystroke indexes one buffer, keeps the tables of paths, and stores noth
   const drafts = await draftsOf(dowse, { ...edits, "untitled:Untitled-1": "Load" });
   const tableOf = () => dowse.cover(dir, {}, async (corpus) => pathTableOf(await overlay(corpus, drafts, dowse.pool)));
   await dowse.symbols("parse", { dir, drafts });
+  await dowse.locateUses("parseConfig", { dir, drafts });
   const before = await tableOf();
   const add = vi.spyOn(SegmentWriter.prototype, "add");
   drafts.set("lib/0.go", await dowse.draft("lib/0.go", go("func neverSavedName() {}")));
   for (const typed of ["never", "neverSaved"]) expect(await dowse.symbols(typed, { dir, drafts })).toHaveLength(1);
-  // Its text and its outline.
+  // Its outline, and its text only once that is searched.
+  expect(add).toHaveBeenCalledTimes(1);
+  expect(await dowse.locateUses("neverSavedName", { dir, drafts })).toHaveLength(1);
   expect(add).toHaveBeenCalledTimes(2);
   add.mockRestore();
   expect(await tableOf()).toBe(before);
