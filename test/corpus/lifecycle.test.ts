@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Tree } from "../../src/corpus/directories/tree.ts";
 import { Home } from "../../src/corpus/home.ts";
 import { Lifecycle } from "../../src/corpus/lifecycle/lifecycle.ts";
 import { readListed, readManifest } from "../../src/store/commit/manifest.ts";
@@ -8,6 +9,7 @@ import { SegmentStore } from "../../src/store/commit/segment-store.ts";
 import { Container, writeContainer } from "../../src/store/files/container.ts";
 import { DiskDirectory } from "../../src/store/files/directory.ts";
 import { damaged } from "../../src/store/files/stored-file.ts";
+import { OutlineIndex } from "../../src/store/outlines/outline-index.ts";
 import { git, tempTree } from "../support/files.ts";
 import { indexFiles, openDowse, pathsOf } from "../support/product.ts";
 import { bareEnv, makeRemote } from "../support/remotes.ts";
@@ -126,4 +128,19 @@ test("a sparse checkout that has not changed keeps its rows and its omissions", 
   await expect.poll(twoSyncs, { timeout: 20_000 }).toBe(1);
   const { omissions } = await dowse.search("needle", { all: true });
   expect(omissions).toEqual([{ path: "acme/part/far", reason: "it is not checked out" }]);
+});
+
+test("outlines that arrive after their query has ended hold nothing open", async () => {
+  const [dir, dowse] = [tempTree({ "a.go": "package p\nfunc A() {}\n" }), await openDowse({ watch: false })];
+  const tree = new Tree(dir, new Home(dowse.home), "check", dowse.pool);
+  onTestFinished(() => tree.close(false));
+  await tree.index(true, {});
+  const corpus = await tree.open("", {});
+  await corpus.outlines();
+  const late = vi.spyOn(OutlineIndex.prototype, "outlinesOf").mockImplementationOnce(function (...args) {
+    corpus.release();
+    return this.outlinesOf(...args);
+  });
+  onTestFinished(() => late.mockRestore());
+  expect((await corpus.outlines()).snapshot.isHeld).toBe(false);
 });

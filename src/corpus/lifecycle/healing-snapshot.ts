@@ -87,7 +87,12 @@ export class HealingSnapshot implements Snapshot {
   }
 
   async #heal(snapshot: SegmentSnapshot, error: unknown): Promise<void> {
-    if (!isDamage(error) || this.#held.indexOf(snapshot) >= MAX_REPAIRS) throw error;
-    if (snapshot === this.#held[this.#held.length - 1]) this.#held.push(await this.#repair(snapshot, error));
+    if (!isDamage(error) || !this.isHeld || this.#held.indexOf(snapshot) >= MAX_REPAIRS) throw error;
+    if (snapshot !== this.#held[this.#held.length - 1]) return;
+    const repaired = await this.#repair(snapshot, error);
+    if (this.isHeld) return void this.#held.push(repaired);
+    // The query has ended meanwhile, so nobody else would release it.
+    repaired.release();
+    throw error;
   }
 }

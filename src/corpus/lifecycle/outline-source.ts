@@ -55,7 +55,9 @@ export class OutlineSource {
           this.#index.outlinesOf(current, rows, { ...options, signal }),
         );
         const outlines = this.lifecycle.hold(snapshot, options, repair);
-        held = [...held.filter(({ isHeld }) => isHeld), outlines];
+        // A query that fails may release its corpus while this call is still under way.
+        if (text.isHeld) held = [...held.filter(({ isHeld }) => isHeld), outlines];
+        else outlines.release();
         await this.lifecycle.commitEventually(options);
         if (pending && this.#completesUnasked) this.lifecycle.catchUpSoon();
         return { snapshot: outlines, pending };
