@@ -6,6 +6,8 @@ import { CHECKSUM_BYTES } from "./format.ts";
 
 /** Copying a larger chunk costs about as much as reading it. */
 const MAX_CACHED_BYTES = 64 << 10;
+/** Places must fit a u32, so the cache starts afresh here. */
+const LAST_PLACE = 2 ** 31;
 let shared: RingCache | undefined;
 let ring: ArrayBuffer | undefined;
 
@@ -14,14 +16,16 @@ export class ChunkRun {
   readonly #positions: Uint32Array;
   readonly #sizes: Uint32Array | undefined;
   readonly #file: StoredFile;
-  readonly #places: Float64Array;
+  /** Per chunk, its place in `#cache`. */
+  readonly #places: Uint32Array;
+  #cache: RingCache | undefined;
 
   /** `positions` say where each starts and the last ends. With `sizes` they are compressed, and have those sizes once read. */
   constructor(file: StoredFile, positions: Uint32Array, sizes?: Uint32Array) {
     this.#positions = positions;
     this.#sizes = sizes;
     this.#file = file;
-    this.#places = new Float64Array(positions.length - 1);
+    this.#places = new Uint32Array(positions.length - 1);
   }
 
   /** Visits some chunks, in any order. A payload is valid during its visit only, and a visit must not read chunks. */
@@ -30,6 +34,8 @@ export class ChunkRun {
     const sizes = this.#sizes;
     shared ??= new RingCache(cacheBytesFor("vocabulary"));
     const cache = shared;
+    if (this.#cache && this.#cache !== cache) this.#places.fill(0);
+    this.#cache = cache;
     const missing: number[] = [];
     for (let i = 0; i < chunks.length; i++) {
       const chunk = chunks[i];
@@ -47,10 +53,11 @@ export class ChunkRun {
     if (missing.length === 0) return;
     visitChunks(this.#file, spansOf(positions, missing), (stored, i) => {
       const payload = sizes ? decompress(stored, sizes[missing[i]]) : stored;
-      if (payload.length <= Math.min(MAX_CACHED_BYTES, cacheBytesFor("vocabulary"))) {
+      if (cache === shared && payload.length <= Math.min(MAX_CACHED_BYTES, cacheBytesFor("vocabulary"))) {
         ring ??= new ArrayBuffer(cacheBytesFor("vocabulary"));
         this.#places[missing[i]] = cache.add(payload.length);
         new Uint8Array(ring, cache.offsetOf(this.#places[missing[i]])).set(payload);
+        if (this.#places[missing[i]] > LAST_PLACE) shared = undefined;
       }
       visit(payload);
     });
