@@ -1,9 +1,12 @@
-import { getHeapStatistics, setFlagsFromString } from "node:v8";
+import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
 let collect: (() => void) | undefined;
 
-/** Frees now what this thread has let go of. V8 collects only as more is allocated, so an idle thread would keep it for good. */
+/**
+ * Frees now what this thread has let go of. V8 collects only as more is allocated, so an idle thread would keep it for good.
+ * It is for rare use: it also discards optimized code, and compiling that again after each large query costs a fifth of the throughput.
+ */
 export function collectGarbage(): void {
   // The flag is the whole process's, so another thread may turn it off before the context is made.
   while (!collect) {
@@ -25,18 +28,14 @@ export function noteGarbage(bytes: number): void {
   setImmediate(collectGarbage);
 }
 
-const MAX_BUFFER_GROWTH_BYTES = 8 << 20;
-/** The least that this thread's buffers have taken since `collectBuffers` last collected. */
-let leastBufferBytes = Number.POSITIVE_INFINITY;
+let sharedGarbageBytes = 0;
+const sharedGarbage = new FinalizationRegistry((bytes: number) => {
+  sharedGarbageBytes -= bytes;
+});
 
-/**
- * To be called between jobs. V8 lets 64 MB of dead buffers pile up, and malloc keeps the most that a thread has ever held, so
- * this frees them much sooner.
- */
-export function collectBuffers(): void {
-  const bytes = getHeapStatistics().external_memory;
-  leastBufferBytes = Math.min(leastBufferBytes, bytes);
-  if (bytes - leastBufferBytes < MAX_BUFFER_GROWTH_BYTES) return;
-  collectGarbage();
-  leastBufferBytes = Number.POSITIVE_INFINITY;
+/** The same for an object that holds shared memory. V8 does not count that, so it may see no reason to collect. */
+export function noteSharedGarbage(holder: object, bytes: number): void {
+  sharedGarbage.register(holder, bytes);
+  sharedGarbageBytes += bytes;
+  if (sharedGarbageBytes - bytes >= MAX_GARBAGE_BYTES) setImmediate(collectGarbage);
 }

@@ -1,7 +1,8 @@
 // A reading thread's side of replication. It watches nothing, opens no file and repairs nothing, but asks the writer thread.
+
 import type { MessagePort } from "node:worker_threads";
 import { DowseError } from "../../base/errors.ts";
-import { noteGarbage } from "../../base/pool/garbage.ts";
+import { noteSharedGarbage } from "../../base/pool/garbage.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { Listing } from "../../model/listing.ts";
 import type { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
@@ -10,8 +11,8 @@ import type { HeldSnapshots } from "../lifecycle/outline-source.ts";
 import { openListing, type SharedRepositories, SnapshotOpener } from "./generation.ts";
 import type { Generation, Leased, Writer, WriterCall, WriterReply } from "./publisher.ts";
 
-/** About what a generation's tables take. V8 does not count shared memory, so it sees no need to free an old one. */
-const GENERATION_BYTES_PER_ROW = 128;
+/** About what a generation's shared tables take. */
+const GENERATION_BYTES_PER_ROW = 64;
 
 /** One thread's connection to the writer. */
 export class WriterClient {
@@ -101,7 +102,7 @@ class GenerationLease extends Lease {
   protected override end(): void {
     this.#outlines?.lease.release();
     super.end();
-    noteGarbage(GENERATION_BYTES_PER_ROW * this.listing.paths.length);
+    noteSharedGarbage(this, GENERATION_BYTES_PER_ROW * this.listing.paths.length);
   }
 }
 

@@ -5,7 +5,7 @@ import { concealing, maskReply } from "../../auth/masked-corpus.ts";
 import { mayRead } from "../../auth/principal.ts";
 import { DowseError } from "../../base/errors.ts";
 import { detailOf } from "../../base/log.ts";
-import { collectBuffers, noteGarbage } from "../../base/pool/garbage.ts";
+import { noteGarbage } from "../../base/pool/garbage.ts";
 import { Pool } from "../../base/pool/pool.ts";
 import { narrowed } from "../../corpus/access.ts";
 import { directoryCorpus } from "../../corpus/directories/directory-corpus.ts";
@@ -145,7 +145,7 @@ export function answerQuestions(port: MessagePort, role: EngineRole, table: Serv
 
   port.on("message", (message: ToEngine) => {
     if (message === "cancel") current.abort();
-    else void (message === "close" ? close() : answer(message).then(collectBuffers));
+    else void (message === "close" ? close() : answer(message));
   });
   // A first search opens the index and makes its tables. What fails in it fails again for someone who can be told.
   ask(

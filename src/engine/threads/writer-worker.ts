@@ -2,7 +2,6 @@
 import { setMaxListeners } from "node:events";
 import type { MessagePort } from "node:worker_threads";
 import { reasonOf } from "../../base/errors.ts";
-import { collectBuffers } from "../../base/pool/garbage.ts";
 import { Pool } from "../../base/pool/pool.ts";
 import { Tree } from "../../corpus/directories/tree.ts";
 import type { EmbeddedStore } from "../../corpus/embedded/embedded-store.ts";
@@ -60,10 +59,9 @@ export function runWriter(port: MessagePort, config: ServeConfig): void {
       case "connect":
         return publishTo(message.port, open);
       case "start syncing":
-        syncing = new SyncService({ ...config, everyMs: message.everyMs }, store, (state, results) => {
-          send({ state, results });
-          collectBuffers();
-        });
+        syncing = new SyncService({ ...config, everyMs: message.everyMs }, store, (state, results) =>
+          send({ state, results }),
+        );
         return;
       case "stop syncing":
         syncsEnded = syncing?.close();
