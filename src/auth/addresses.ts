@@ -31,7 +31,7 @@ const ESCAPE = new RegExp(
     String.raw` ?[[({<](at|dot)[\])}>] ?`,
     String.raw` (at) (?!(?:the|an?|this|that|each|first|last) )(?=[\w-]{1,63} dot )| (dot) `,
     String.raw` (?<=<[\w.+-]{1,64} )(at) (?=[\w.-]{1,255}>)`,
-    String.raw`\\{1,2}([@.nrt])|@(@)|(＠)`,
+    String.raw`\\{1,2}([@.nrt])|@(@)|(\uff20)`,
   ].join("|"),
   "gi",
 );
@@ -52,7 +52,7 @@ const NAMED: Readonly<Record<string, string>> = {
 
 /** Matches wherever text may hold an address, even in UTF-8 that is read as Latin-1. */
 export const AT_SIGN =
-  /@|%(?:25)*40|#0*64;|#x0*40;|commat;|\\(?:u00|x)40|[[({<]at[\])}>]| dot | at [\w.-]{1,255}>|＠|\xef\xbc\xa0/i;
+  /@|%(?:25)*40|#0*64;|#x0*40;|commat;|\\(?:u00|x)40|[[({<]at[\])}>]| dot | at [\w.-]{1,255}>|\uff20|\xef\xbc\xa0/i;
 
 /** Scripts that put no space between an address and the words around it. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}`;

@@ -25,6 +25,9 @@ export interface FileContents {
   readonly unread: readonly Omission[];
 }
 
+/** For a table that is only read, and whose parts are already located in their segments. */
+export const NO_HASHES = new Uint32Array(0);
+
 /** Which contents each file of a listing has. */
 export interface RowTable extends FileContents {
   readonly listing: Listing;

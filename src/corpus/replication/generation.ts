@@ -1,12 +1,14 @@
 // A generation is an index at one moment, as plain data that the writer thread sends to the threads that read it. Its large
 // tables lie in shared memory, and its files are descriptors of the process, so sending it copies neither. Strings cannot be
 // shared: all paths go as one string, of which each reader makes slices, and only when they have changed.
+
 import type { Pool } from "../../base/pool/pool.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Listing } from "../../model/listing.ts";
 import type { Commit, Ref, Repository } from "../../model/repositories.ts";
 import type { Scope } from "../../model/store.ts";
 import type { RowTable } from "../../store/row-table.ts";
+import { NO_HASHES } from "../../store/row-table.ts";
 import { Segment, type SharedSegment } from "../../store/segment/segment.ts";
 import type { Locations } from "../../store/snapshot/placement.ts";
 import { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
@@ -15,8 +17,9 @@ import type { NamedRows } from "../repositories/store.ts";
 
 type Table = Uint8Array | Int32Array | Uint32Array | Float64Array;
 
-/** A copy in shared memory. */
+/** The table, or a copy of it, in shared memory. */
 export function shareTable<T extends Table>(table: T): T {
+  if (table.buffer instanceof SharedArrayBuffer) return table;
   const type = table.constructor as new (memory: SharedArrayBuffer) => T;
   const copy = new type(new SharedArrayBuffer(table.byteLength));
   copy.set(table);
@@ -51,9 +54,6 @@ export const shareSnapshot = once(({ table, segments, placement }: SegmentSnapsh
     },
   };
 });
-
-/** Only an update needs the rows' hashes, and readers make none. */
-const NO_HASHES = new Uint32Array(0);
 
 /** Opens shared snapshots on one thread. A segment stays the same object in all of them, so that its caches stay warm. */
 export class SnapshotOpener {

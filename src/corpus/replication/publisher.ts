@@ -70,7 +70,9 @@ class Publisher implements Writer {
 
   async generation(index: number, has: number | undefined): Promise<Generation | undefined> {
     const held = await this.#open(index);
-    const leased = await this.#lease(held, has);
+    // A lease keeps no more than this, so that the rows of each repository are freed as soon as they are replaced.
+    const { snapshot, outlines, release } = held;
+    const leased = await this.#lease({ snapshot, listing: held.listing, outlines, release }, has);
     if (!leased) return undefined;
     const listing = shareListing(held.listing, this.#heldUnder(has)?.listing);
     return { ...leased, listing, repositories: "catalog" in held ? shareRepositories(held) : undefined };

@@ -94,7 +94,8 @@ export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[
   const contents = joinContents(members.map(({ rows }) => rows.table));
   const count = contents.kinds.length;
   let end = 0;
-  const stamps = new Float64Array(count * STAMP_WIDTH);
+  // The largest column lies in shared memory, so that a server's threads need no copy of it.
+  const stamps = new Float64Array(new SharedArrayBuffer(count * STAMP_WIDTH * Float64Array.BYTES_PER_ELEMENT));
   const [skippedByWalk, isDefault, memberOf] = [new Uint8Array(count), new Uint8Array(count), new Uint32Array(count)];
   const isShown = new Uint8Array(count).fill(1);
   const refLists = members.map(({ rows }) => refListsOf(rows));

@@ -1,9 +1,10 @@
 // An outline is stored under a hash of what it was made from: the file's text, its dialect and the extractor's version.
 // So it is shared as the text is, and whether a file needs parsing is known without reading it.
+
 import type { Pool } from "../../base/pool/pool.ts";
 import { FileKind } from "../../model/store.ts";
 import { dialectOf, EXTRACTOR_VERSION } from "../../syntax/dialects.ts";
-import type { RowTable } from "../row-table.ts";
+import { NO_HASHES, type RowTable } from "../row-table.ts";
 import { HASH_WIDTH, hashOf, joinHashes } from "../segment/hashes.ts";
 import type { Segment } from "../segment/segment.ts";
 import { locate } from "../snapshot/placement.ts";
@@ -59,14 +60,12 @@ export function outlineSnapshotOf(
   const { segmentOf, contentOf } = locate(keys.hashes, segments);
   const pending = new Uint8Array(kinds.length);
   const partBounds = new Uint32Array(kinds.length + 1);
-  const hashes = new Uint32Array(keys.hashes.length);
   let count = 0;
   for (let row = 0, key = 0; row < kinds.length; row++) {
     if (key < keys.rows.length && keys.rows[key] === row) {
       if (segmentOf[key] < 0) {
         pending[row] = 1;
       } else {
-        for (let i = 0; i < HASH_WIDTH; i++) hashes[count * HASH_WIDTH + i] = keys.hashes[key * HASH_WIDTH + i];
         segmentOf[count] = segmentOf[key];
         contentOf[count++] = contentOf[key];
       }
@@ -74,7 +73,7 @@ export function outlineSnapshotOf(
     }
     partBounds[row + 1] = count;
   }
-  const table = { listing, kinds, partBounds, hashes: hashes.subarray(0, count * HASH_WIDTH), unread: [] };
+  const table = { listing, kinds, partBounds, hashes: NO_HASHES, unread: [] };
   const locations = { segmentOf: segmentOf.subarray(0, count), contentOf: contentOf.subarray(0, count) };
   const snapshot = new SegmentSnapshot(table, segments, pool, locations);
   return { snapshot, pending: count < keys.rows.length ? pending : undefined };

@@ -80,10 +80,12 @@ export async function draftDirectoryRows(
   if (isUnchanged && JSON.stringify(refs) === JSON.stringify(old.refs)) return undefined;
   const oldRows = old ? unpackRows(old) : [];
   const place = { kind: "directory", path: root } as const;
+  const refMask = BigInt(refs.length);
   const rows = listing.paths.map((name, row): Row => {
+    const kept = oldRows[unchanged[row]];
+    if (kept) return Object.assign(kept, { refs: refMask });
     const size = listing.stamps[row * STAMP_WIDTH];
-    const { text, commit } = oldRows[unchanged[row]] ?? { text: reading.file(place, name, size) };
-    return { path: name, blob: "", size, text, refs: BigInt(refs.length), commit };
+    return { path: name, blob: "", size, text: reading.file(place, name, size), refs: refMask, commit: undefined };
   });
   return {
     old,
