@@ -5,7 +5,7 @@ import { defineConfig } from "vitest/config";
 const unit = [
   "{base,model,query,syntax,text}/*",
   "regex/match",
-  "store/{candidates,crash,every-word,line-set,signposts,slice-cache}",
+  "store/{candidates,crash,every-word,line-set,skip-table,slice-cache}",
   "sources/checkout",
   "corpus/{repository-list,sync-queue}",
   "ops/{grep,suggest}/*",

@@ -1,12 +1,12 @@
 import { type MessagePort, parentPort } from "node:worker_threads";
-import { serve } from "../base/pool/serve.ts";
+import { serve } from "../base/pool/task.ts";
 import { grepBatch, grepTexts } from "../front/cli/grep/run/batch.ts";
 import { collectLines } from "../ops/grep/collect.ts";
 import { matchFilesTask } from "../ops/match/task.ts";
 import { planFilesTask } from "../ops/rewrite/plan/task.ts";
 import { analyseTask } from "../ops/symbols/draft.ts";
 import { copyContentsTask } from "../store/build/copy-contents.ts";
-import { indexFilesTask } from "../store/build/index-files.ts";
+import { indexFilesTask } from "../store/build/read-files.ts";
 import { verifySegmentTask } from "../store/commit/verify.ts";
 import { readRepositoriesTask } from "../store/named/reading-list.ts";
 import { parseFilesTask, storeOutlinesTask } from "../store/outlines/parse-files.ts";

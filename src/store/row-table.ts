@@ -13,7 +13,7 @@ import type { Sink } from "./files/directory.ts";
 import type { StoredFile } from "./files/stored-file.ts";
 import { HASH_WIDTH } from "./segment/hashes.ts";
 
-/** Rises when other files are chosen or other text is kept of them. A table of an older one is brought up to date in place. */
+/** Rises when the rules change for which files, or which of their text, are indexed. An older table is updated, not rebuilt. */
 export const ROWS_REVISION = 1;
 
 /** What some files turned out to hold. */

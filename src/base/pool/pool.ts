@@ -21,12 +21,12 @@ const TURN_MS = 10;
 const THREAD_LOAD = 3;
 
 /** Where an input is to be worked on: it needs what the calling thread has, or could keep that thread for too long. */
-export type Place = "here" | "away" | "anywhere";
+export type ThreadAffinity = "here" | "away" | "anywhere";
 
 export interface MapOptions<Input> {
   readonly signal?: AbortSignal;
   /** Default: anywhere. */
-  readonly placeOf?: (input: Input) => Place;
+  readonly placeOf?: (input: Input) => ThreadAffinity;
 }
 
 interface Slot<Output> {
@@ -80,10 +80,10 @@ export class Pool {
     inputs: Iterable<Input>,
     { signal, placeOf }: MapOptions<Input> = {},
   ): AsyncGenerator<Output> {
-    const crew: Thread[] = [];
+    const team: Thread[] = [];
     const slots: Slot<Output>[] = [];
     const stop = (): void => {
-      for (const thread of crew) if (thread.load > 0) void thread.end(signal?.reason);
+      for (const thread of team) if (thread.load > 0) void thread.end(signal?.reason);
     };
     let aloneMs = 0;
     let turnStart = performance.now();
@@ -92,8 +92,8 @@ export class Pool {
       for (const input of inputs) {
         const place = placeOf?.(input) ?? "anywhere";
         let thread: Thread | undefined;
-        if (place === "away") thread = await this.#threadFor(crew, signal);
-        else if (place === "anywhere") thread = this.#helperFor(crew, aloneMs);
+        if (place === "away") thread = await this.#threadFor(team, signal);
+        else if (place === "anywhere") thread = this.#helperFor(team, aloneMs);
         signal?.throwIfAborted();
         if (thread) {
           if (signal && !isListening) listen(signal, stop);
@@ -103,7 +103,7 @@ export class Pool {
           const start = performance.now();
           slots.push({ output: await task.run(input), isDone: true });
           if (place === "anywhere") aloneMs += performance.now() - start;
-          if (crew.length > 0 || performance.now() - turnStart > TURN_MS) {
+          if (team.length > 0 || performance.now() - turnStart > TURN_MS) {
             await nextTurn();
             turnStart = performance.now();
           }
@@ -114,7 +114,7 @@ export class Pool {
       for (const { output } of slots) yield await output;
     } finally {
       if (isListening) signal?.removeEventListener("abort", stop);
-      for (const thread of crew) this.#release(thread);
+      for (const thread of team) this.#release(thread);
     }
   }
 
@@ -122,37 +122,37 @@ export class Pool {
     await Promise.all(Array.from(this.#threads, (thread) => this.#end(thread)));
   }
 
-  /** A thread of the crew that can start on more at once, if the job has gone on long enough to have one. */
-  #helperFor(crew: Thread[], aloneMs: number): Thread | undefined {
+  /** A thread of the team that can start on more at once, if the job has gone on long enough to have one. */
+  #helperFor(team: Thread[], aloneMs: number): Thread | undefined {
     while (
       this.hasSpareCores &&
-      crew.length < this.size - 1 &&
+      team.length < this.size - 1 &&
       aloneMs > (this.#idle.size > 0 ? ALONE_MS.idle : ALONE_MS.new)
     ) {
-      if (!this.#recruit(crew)) break;
+      if (!this.#addThread(team)) break;
     }
-    const thread = leastLoaded(crew.filter(({ isReady }) => isReady));
+    const thread = leastLoaded(team.filter(({ isReady }) => isReady));
     return thread && thread.load < THREAD_LOAD ? thread : undefined;
   }
 
-  async #threadFor(crew: Thread[], signal: AbortSignal | undefined): Promise<Thread> {
+  async #threadFor(team: Thread[], signal: AbortSignal | undefined): Promise<Thread> {
     for (;;) {
-      if (crew.length < this.size && crew.every(({ load }) => load > 0)) this.#recruit(crew, crew.length === 0);
-      const thread = leastLoaded(crew) as Thread;
+      if (team.length < this.size && team.every(({ load }) => load > 0)) this.#addThread(team, team.length === 0);
+      const thread = leastLoaded(team) as Thread;
       if (thread.load < THREAD_LOAD) return thread;
-      await Promise.race(crew.map((busy) => busy.progress()));
+      await Promise.race(team.map((busy) => busy.progress()));
       signal?.throwIfAborted();
     }
   }
 
-  #recruit(crew: Thread[], isNeeded = false): boolean {
+  #addThread(team: Thread[], isNeeded = false): boolean {
     const [idle] = this.#idle.keys();
     if (!idle && !isNeeded && this.#threads.size >= FULL_JOBS * this.size) return false;
     const thread = idle ?? new Thread();
     clearTimeout(this.#idle.get(thread));
     this.#idle.delete(thread);
     this.#threads.add(thread);
-    crew.push(thread);
+    team.push(thread);
     return true;
   }
 

@@ -1,7 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { assetPath } from "../assets.ts";
 import { DowseError } from "../errors.ts";
-import type { Assignment, Outcome, Task } from "./task.ts";
+import type { Task, TaskRequest, TaskResult } from "./task.ts";
 
 interface Waiter {
   /** Resolves once it has its outcome, whichever. */
@@ -23,7 +23,7 @@ export class Thread {
   #reason: unknown;
 
   constructor() {
-    this.#worker.on("message", (outcome: Outcome) => this.#receive(outcome));
+    this.#worker.on("message", (outcome: TaskResult) => this.#receive(outcome));
     this.#worker.on("error", (error) => this.end(error));
     this.#worker.unref();
   }
@@ -35,7 +35,7 @@ export class Thread {
 
   run<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output> {
     if (this.isEnded) return Promise.reject(this.#reason);
-    this.#worker.postMessage({ task: task.name, input } satisfies Assignment);
+    this.#worker.postMessage({ task: task.name, input } satisfies TaskRequest);
     this.#worker.ref();
     let settle = {} as Omit<Waiter, "settled">;
     const output = new Promise((resolve, reject) => {
@@ -58,7 +58,7 @@ export class Thread {
     for (const waiter of this.#waiters.splice(0)) waiter.reject(reason);
   }
 
-  #receive(outcome: Outcome): void {
+  #receive(outcome: TaskResult): void {
     const waiter = this.isReady ? this.#waiters.shift() : undefined;
     this.isReady = true;
     if (this.load === 0 && !this.isEnded) this.#worker.unref();

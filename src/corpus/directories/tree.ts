@@ -6,7 +6,7 @@ import { FileKind } from "../../model/store.ts";
 import { isMostlyChanged } from "../../sources/listing/stamps.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import { TreeIndex } from "../../store/commit/tree-index.ts";
-import { storing } from "../../store/files/storage-error.ts";
+import { storing } from "../../store/files/directory.ts";
 import type { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
 import { indexOfPath, rangeOfPath } from "../../text/paths.ts";
 import type { Home } from "../home.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DowseError } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { CallOptions } from "../../model/corpus.ts";
-import { storing } from "../../store/files/storage-error.ts";
+import { storing } from "../../store/files/directory.ts";
 import { type JoinedRows, joinRows } from "../../store/named/joined-rows.ts";
 import { NamedIndex } from "../../store/named/named-index.ts";
 import { rowsOfRefs } from "../../store/named/repository-rows.ts";

@@ -12,7 +12,7 @@ const CLOSE_MS = 5000;
 const ENDED = new DowseError("internal", "an engine thread ended in the middle of a query");
 const OUT_OF_MEMORY = new DowseError("too-large", "the query needs too much memory; narrow it, or ask for less");
 
-export type Outcome = ThreadAnswer | DowseError;
+export type QueryOutcome = ThreadAnswer | DowseError;
 
 export interface ThreadEvents {
   /** It has started, or is done with a question. */
@@ -28,7 +28,7 @@ export class EngineThread {
   readonly #worker: Worker;
   readonly #events: ThreadEvents;
   readonly #log: Log;
-  #settle: ((outcome: Outcome) => void) | undefined;
+  #settle: ((outcome: QueryOutcome) => void) | undefined;
   /** Set once the thread is to be ended, unless it obeys first. */
   #ending: NodeJS.Timeout | undefined;
   #isEnded = false;
@@ -49,7 +49,7 @@ export class EngineThread {
   }
 
   /** `isAlone` says that no other query runs or waits, so that it may use all cores. */
-  ask(question: Question, isAlone: boolean, settle: (outcome: Outcome) => void): void {
+  ask(question: Question, isAlone: boolean, settle: (outcome: QueryOutcome) => void): void {
     this.#settle = settle;
     this.#send({ ...question, isAlone });
   }
@@ -88,7 +88,7 @@ export class EngineThread {
     this.#events.onFree();
   }
 
-  #finish(outcome: Outcome): void {
+  #finish(outcome: QueryOutcome): void {
     clearTimeout(this.#ending);
     this.#settle?.(outcome);
     [this.#settle, this.#ending] = [undefined, undefined];

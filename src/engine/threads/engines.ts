@@ -2,7 +2,7 @@ import { DowseError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { MAX_QUERIES, MAX_QUERIES_PER_CALLER } from "../../model/limits.ts";
 import type { ServeConfig } from "../sources.ts";
-import { EngineThread, type Outcome } from "./engine-thread.ts";
+import { EngineThread, type QueryOutcome } from "./engine-thread.ts";
 import type { Question, ThreadAnswer } from "./protocol.ts";
 import type { WriterThread } from "./writer-thread.ts";
 
@@ -26,7 +26,7 @@ interface Query {
   readonly question: Question;
   readonly caller: string;
   /** Ends it with this outcome, whether it waits or runs. */
-  settle(outcome: Outcome): void;
+  settle(outcome: QueryOutcome): void;
 }
 
 interface Run {
@@ -82,7 +82,7 @@ export class Engines {
     this.#admit(caller);
     const { timeoutMs } = this.#settings;
     let settle: Query["settle"] = () => {};
-    const outcome = new Promise<Outcome>((resolve) => (settle = resolve));
+    const outcome = new Promise<QueryOutcome>((resolve) => (settle = resolve));
     const query = { question, caller, settle };
     const timer = setTimeout(() => {
       this.#stop(query, new DowseError("timeout", `the query took over ${timeoutMs / 1000} s; narrow it with filters`));

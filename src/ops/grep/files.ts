@@ -4,7 +4,7 @@ import { open } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
-import type { Place } from "../../base/pool/pool.ts";
+import type { ThreadAffinity } from "../../base/pool/pool.ts";
 import type { Matcher } from "../../regex/matcher.ts";
 import { markedEncoding } from "../../text/decode.ts";
 import { nativePath } from "../../text/paths.ts";
@@ -15,7 +15,7 @@ const MAIN_THREAD_READS = 128;
 const PIECE_BYTES = 256 * 1024;
 
 /** A costly pattern could keep the calling thread from other callers, and only a worker can be stopped in mid-match. */
-export const placeFor = ({ isCostly }: Matcher): Place => (isCostly ? "away" : "anywhere");
+export const placeFor = ({ isCostly }: Matcher): ThreadAffinity => (isCostly ? "away" : "anywhere");
 
 /** A typed path as the system must be given it. A `..` stays, since it may follow a link. */
 export function locate(cwd: string, path: string): string {

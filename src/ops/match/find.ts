@@ -1,7 +1,7 @@
 // Structural matches in the stored text of a corpus: the index narrows, and what is left is parsed on all cores.
 
-import { groupsOf } from "../../base/pool/groups.ts";
 import type { Pool } from "../../base/pool/pool.ts";
+import { groupsOf } from "../../base/pool/task.ts";
 import { wholeTexts } from "../../corpus/file-lines.ts";
 import { isElsewhere, pathInRepository } from "../../corpus/rows.ts";
 import { includes, masked } from "../../corpus/scopes.ts";

@@ -3,8 +3,7 @@
 import { Pool } from "../../base/pool/pool.ts";
 import type { Task } from "../../base/pool/task.ts";
 import type { CallOptions } from "../../model/corpus.ts";
-import { DiskDirectory } from "../files/directory.ts";
-import { storing } from "../files/storage-error.ts";
+import { DiskDirectory, storing } from "../files/directory.ts";
 import { BUILDER_BYTES, type ContentSink, writeSegments } from "./segment-series.ts";
 
 /** More work than this would keep the calling thread from other queries for too long. */
@@ -12,7 +11,7 @@ export const LOCAL_WORK_BYTES = 2 << 20;
 /** The memory that all builders together may take. */
 const ALL_BUILDERS_BYTES = 1024 << 20;
 const MIN_BATCH_BYTES = 1 << 20;
-/** What is noted of a batch is kept as objects until its end. */
+/** A batch's hashes and kinds are kept as objects until it ends, so this bounds their memory. */
 const MAX_BATCH_BYTES = 256 << 20;
 const PROGRESS_MS = 100;
 
@@ -26,7 +25,7 @@ export type Builder<Common, Batch, Result> = (
   onRead: OnRead,
 ) => (batch: Batch) => Result | Promise<Result>;
 
-interface Job<Common, Batch> {
+interface BuildJob<Common, Batch> {
   readonly common: Common;
   readonly batches: readonly Batch[];
   readonly directory: string;
@@ -36,18 +35,24 @@ interface Job<Common, Batch> {
 }
 const [NEXT_BATCH, FILES_READ, BYTES_READ] = [0, 1, 2];
 
-interface Share<Result> {
+interface ThreadOutput<Result> {
   readonly segments: string[];
   readonly results: Map<number, Result>;
 }
 
-export type BuildTask<Common, Batch, Result> = Task<Job<Common, Batch>, Share<Result>>;
+export type BuildTask<Common, Batch, Result> = Task<BuildJob<Common, Batch>, ThreadOutput<Result>>;
 
 export function buildTask<Common, Batch, Result>(
   name: string,
   builder: Builder<Common, Batch, Result>,
 ): BuildTask<Common, Batch, Result> {
-  const run = async ({ common, batches, directory, budget, counters }: Job<Common, Batch>): Promise<Share<Result>> => {
+  const run = async ({
+    common,
+    batches,
+    directory,
+    budget,
+    counters,
+  }: BuildJob<Common, Batch>): Promise<ThreadOutput<Result>> => {
     const count = (counter: number, more: number): number => Number(Atomics.add(counters, counter, BigInt(more)));
     const onRead: OnRead = (files, bytes) => {
       if (files > 0) count(FILES_READ, files);
@@ -71,7 +76,7 @@ export async function withBuilders<T>(work: (pool: Pool) => Promise<T>): Promise
   return work(pool).finally(() => pool.close());
 }
 
-export interface Work<Common, Batch> {
+export interface BuildWork<Common, Batch> {
   readonly common: Common;
   /** The size of each item. */
   readonly sizes: readonly number[];
@@ -91,7 +96,7 @@ export interface BuildOptions extends CallOptions {
 
 /** Large batches first, as neighbours share their words, and small ones last, so that all threads end together. */
 function batchesOf<Batch>(
-  { sizes, itemWeight, batchOf }: Work<unknown, Batch>,
+  { sizes, itemWeight, batchOf }: BuildWork<unknown, Batch>,
   weight: number,
   threads: number,
 ): Batch[] {
@@ -107,7 +112,7 @@ function batchesOf<Batch>(
 /** Does the work on all cores. Gives the names of the new segments in `directory`, and the batches' results in order. */
 export function buildOnAllCores<Common, Batch, Result>(
   task: BuildTask<Common, Batch, Result>,
-  work: Work<Common, Batch>,
+  work: BuildWork<Common, Batch>,
   directory: string,
   { signal, onProgress, isBackground }: BuildOptions,
 ): Promise<{ segments: string[]; results: Result[] }> {

@@ -1,28 +1,33 @@
 import { type GitBlob, isLfsPointer, readBlobs } from "../../sources/git/blobs.ts";
 import type { FileContents } from "../row-table.ts";
-import { type Destination, Intake } from "./intake.ts";
+import {
+  ContentCollector,
+  type ContentTarget,
+  PART_BYTES,
+  type PartCutter,
+  type ReadResult,
+} from "./content-collector.ts";
 import { hasTextName } from "./nul-bytes.ts";
-import { PART_BYTES, type PartCutter, type Verdict } from "./part-cutter.ts";
 
 /** The only reason why a blob is left unread. Joined rows rely on that to count such files. */
 const IN_LFS = "its content is in Git LFS";
 
 /** Cuts a blob where a file of the same bytes is cut, so that the two share their contents. */
-async function readBlob(blob: GitBlob, cutter: PartCutter): Promise<Verdict> {
+async function readBlob(blob: GitBlob, cutter: PartCutter): Promise<ReadResult> {
   if (isLfsPointer(blob)) return IN_LFS;
-  if (blob.head.length === blob.size && blob.size < PART_BYTES) return cutter.take(blob.head) as Verdict;
+  if (blob.head.length === blob.size && blob.size < PART_BYTES) return cutter.take(blob.head) as ReadResult;
   let pieces: Buffer[] = [];
   let size = 0;
   for await (const piece of blob.pieces) {
     pieces.push(piece);
     for (size += piece.length; size >= PART_BYTES; size -= PART_BYTES) {
       const bytes = Buffer.concat(pieces);
-      const verdict = cutter.take(bytes.subarray(0, PART_BYTES));
-      if (verdict !== undefined) return verdict;
+      const result = cutter.take(bytes.subarray(0, PART_BYTES));
+      if (result !== undefined) return result;
       pieces = [bytes.subarray(PART_BYTES)];
     }
   }
-  return cutter.take(Buffer.concat(pieces)) as Verdict;
+  return cutter.take(Buffer.concat(pieces)) as ReadResult;
 }
 
 const AS_TEXT = " text";
@@ -34,15 +39,15 @@ export const blobNameOf = (id: string, path: string): string => (hasTextName(pat
 export async function readFromGit(
   gitDir: string,
   names: readonly string[],
-  destination: Destination,
+  target: ContentTarget,
 ): Promise<FileContents> {
-  const intake = new Intake(destination);
+  const collector = new ContentCollector(target);
   const ids = names.map((name) => name.replace(AS_TEXT, ""));
   let next = 0;
   for await (const blob of readBlobs(gitDir, ids)) {
     const name = names[next++];
-    const cutter = intake.begin(() => name.endsWith(AS_TEXT));
-    intake.end(name, await readBlob(blob, cutter));
+    const cutter = collector.begin(() => name.endsWith(AS_TEXT));
+    collector.end(name, await readBlob(blob, cutter));
   }
-  return intake.finish();
+  return collector.finish();
 }

@@ -1,9 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type { Directory, Sink } from "../files/directory.ts";
-import { MemoryFile } from "../files/memory-file.ts";
+import { MemoryFile } from "../files/directory.ts";
 import { Segment } from "../segment/segment.ts";
-import { type BuildKernel, newBuildKernel } from "./kernel.ts";
-import { SegmentWriter } from "./segment-writer.ts";
+import { type BuildKernel, newBuildKernel, SegmentWriter } from "./segment-writer.ts";
 
 /** The memory that one builder may fill with words before it writes a segment. */
 export const BUILDER_BYTES = 224 << 20;

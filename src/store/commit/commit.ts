@@ -1,5 +1,5 @@
 import { LOCAL_WORK_BYTES, withBuilders } from "../build/builders.ts";
-import { type Copy, copyContents, copyContentsTask } from "../build/copy-contents.ts";
+import { type ContentCopy, copyContents, copyContentsTask } from "../build/copy-contents.ts";
 import { newFileName } from "../build/segment-series.ts";
 import type { Directory, Sink } from "../files/directory.ts";
 import { readRowHashes } from "../row-table.ts";
@@ -67,7 +67,12 @@ function liveContents(tables: readonly Uint32Array[], segments: readonly Segment
   return live;
 }
 
-async function rewrite(copy: Copy, bytes: number, directory: Directory, signal?: AbortSignal): Promise<string[]> {
+async function rewrite(
+  copy: ContentCopy,
+  bytes: number,
+  directory: Directory,
+  signal?: AbortSignal,
+): Promise<string[]> {
   if (bytes <= LOCAL_WORK_BYTES) return copyContents(copy, directory);
   return withBuilders((pool) => pool.run(copyContentsTask, { copy, directory: directory.path }, signal));
 }

@@ -1,8 +1,7 @@
 import { basename, dirname } from "node:path";
 import { DowseError, isDamage } from "../../base/errors.ts";
 import type { CallOptions } from "../../model/corpus.ts";
-import { type Directory, LockHeld, type Waiting } from "../files/directory.ts";
-import { storing } from "../files/storage-error.ts";
+import { type Directory, LockHeld, type LockOptions, storing } from "../files/directory.ts";
 import type { Segment } from "../segment/segment.ts";
 import type { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
 import { commit, type RowChanges, type StorableRows } from "./commit.ts";
@@ -20,7 +19,7 @@ import {
 /** Every query visits every segment. */
 const MAX_UNSTORED_SEGMENTS = 16;
 
-export type WriteOptions = CallOptions & Pick<Waiting, "ifFree">;
+export type WriteOptions = CallOptions & Pick<LockOptions, "ifFree">;
 
 /**
  * One index's directory as this process has it open: the segments of the manifest that it last saw, the rows and segments

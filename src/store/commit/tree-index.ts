@@ -4,11 +4,10 @@ import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
 import { vcsRangesOf } from "../../sources/vcs.ts";
 import { indexOfPath } from "../../text/paths.ts";
 import { LOCAL_WORK_BYTES } from "../build/builders.ts";
-import { type FileSet, indexFiles, weightOf } from "../build/index-files.ts";
-import { readFiles } from "../build/read-files.ts";
+import { type FileSet, indexFiles, readFiles, weightOf } from "../build/read-files.ts";
 import { segmentsInMemory } from "../build/segment-series.ts";
 import type { Directory } from "../files/directory.ts";
-import { storing } from "../files/storage-error.ts";
+import { storing } from "../files/directory.ts";
 import {
   type FileContents,
   type RowTable,

@@ -1,8 +1,8 @@
-import type { Place, Pool } from "../../base/pool/pool.ts";
+import type { Pool, ThreadAffinity } from "../../base/pool/pool.ts";
 import type { Task } from "../../base/pool/task.ts";
-import { spansOf, visitChunks } from "../files/chunks.ts";
 import type { Directory } from "../files/directory.ts";
 import type { StoredFile } from "../files/stored-file.ts";
+import { spansOf, visitChunks } from "../files/stored-file.ts";
 import { NO_LINES } from "../postings/line-set.ts";
 import { Postings } from "../postings/postings.ts";
 import { readRowHashes, readRowTable } from "../row-table.ts";
@@ -41,7 +41,7 @@ async function verify<Table>(
   try {
     for (const table of tables) check(table, segments);
     const files = segments.map(({ file }) => file);
-    const placeOf = ({ size }: StoredFile): Place => (size > 8 << 20 ? "away" : "here");
+    const placeOf = ({ size }: StoredFile): ThreadAffinity => (size > 8 << 20 ? "away" : "here");
     await pool.collect(verifySegmentTask, files, { signal, placeOf });
   } finally {
     releaseAll(segments);

@@ -1,7 +1,7 @@
 // Every file of an index is a container:
 //
 //   "dowse" 0 and the format version as a u16
-//   chunks (see chunks.ts), whose meaning is up to the kind of file
+//   chunks (see stored-file.ts), whose meaning is up to the kind of file
 //   a chunk per column: the bytes of a typed array
 //   a chunk of JSON: { facts, columns: { name: [start, end] } }
 //   that chunk's size, as a u32
@@ -10,9 +10,8 @@
 // they do with the regex engine's Unicode version. An index of another version is rebuilt.
 import { crc32 } from "node:zlib";
 import { CHECKSUM_BYTES } from "../segment/format.ts";
-import { readChunk } from "./chunks.ts";
 import type { Sink } from "./directory.ts";
-import { damaged, readAt, type StoredFile } from "./stored-file.ts";
+import { damaged, readAt, readChunk, type StoredFile } from "./stored-file.ts";
 
 const FORMAT_VERSION = 1;
 const MAGIC = "dowse\0";

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, writeFileSync } from "node:fs";
 import { open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { errnoOf } from "../../base/errors.ts";
+import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
 import { onceReleased } from "../../base/platform.ts";
 import { nativePath } from "../../text/paths.ts";
 import type { StoredFile } from "./stored-file.ts";
@@ -25,10 +25,10 @@ export interface Directory {
   syncFile(name: string): Promise<void>;
   syncDirectory(): Promise<void>;
   /** Runs `write` once no other writer, in any process, is at work. */
-  exclusively<T>(write: () => Promise<T>, waiting: Waiting): Promise<T>;
+  exclusively<T>(write: () => Promise<T>, waiting: LockOptions): Promise<T>;
 }
 
-export interface Waiting {
+export interface LockOptions {
   readonly signal?: AbortSignal;
   /** Called once if the wait is long enough to be noticed. */
   readonly onWait?: () => void;
@@ -93,11 +93,43 @@ export class DiskDirectory implements Directory {
     return syncDirectory(this.path);
   }
 
-  async exclusively<T>(write: () => Promise<T>, waiting: Waiting): Promise<T> {
+  async exclusively<T>(write: () => Promise<T>, waiting: LockOptions): Promise<T> {
     const { tryLock, waitForLock } = await import("./lock.ts");
     const path = join(this.path, LOCK_FILE);
     const release = waiting.ifFree ? tryLock(path) : await waitForLock(path, waiting);
     if (!release) throw new LockHeld(`another dowse is writing to ${this.path}`);
     return write().finally(release);
+  }
+}
+
+/** A file that never reaches the disk. */
+export class MemoryFile implements Sink {
+  readonly #pieces: Buffer[] = [];
+
+  write(bytes: Uint8Array): void {
+    this.#pieces.push(Buffer.from(bytes));
+  }
+
+  close(): void {}
+
+  open(path: string): StoredFile {
+    const bytes = Buffer.concat(this.#pieces);
+    // Shared, so that sending it to a worker copies nothing.
+    const data = new Uint8Array(new SharedArrayBuffer(bytes.length));
+    data.set(bytes);
+    return { path, size: data.length, data };
+  }
+}
+
+/** Runs work on an index's directory, and turns a failed system call into an error that says what to do. */
+export async function storing<T>(directory: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const errno = errnoOf(error);
+    if (!errno) throw error;
+    const remedy = errno === "ENOSPC" || errno === "EDQUOT" ? "free some space" : "make it writable";
+    const message = `cannot store the index in ${directory}: ${reasonOf(error)}; ${remedy}, or set DOWSE_HOME to another directory`;
+    throw new DowseError("storage", message, { cause: error });
   }
 }

@@ -20,8 +20,8 @@ export function cacheBytesFor(kind: "text" | "vocabulary"): number {
 }
 
 /**
- * Keeps account of a ring of memory, where the newest things overwrite the oldest. A thing's place is how much had ever
- * gone into the ring before it, which also tells whether it is overwritten. Nothing has the place 0.
+ * The bookkeeping of a ring buffer, where the newest entries overwrite the oldest. An entry's place is how much had ever been
+ * written before it, which also tells whether it has been overwritten. No entry has the place 0.
  */
 export class RingCache {
   readonly #capacity: number;
@@ -38,7 +38,7 @@ export class RingCache {
     this.#lapStart = capacity + 1;
   }
 
-  /** Where in the ring a place is, or -1 if it is no more. */
+  /** Where in the ring a place is, or -1 if it has been overwritten. */
   offsetOf(place: number): number {
     if (this.#written - place > this.#capacity) return -1;
     return (place < this.#lapStart ? place + this.#capacity : place) - this.#lapStart;

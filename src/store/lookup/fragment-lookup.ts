@@ -4,8 +4,8 @@ import { Postings } from "../postings/postings.ts";
 import { WINDOW_OVERLAP } from "../segment/format.ts";
 import type { Segment } from "../segment/segment.ts";
 import { lengthMask } from "../segment/vocabulary.ts";
-import { cluesOf, type KeyClues } from "./block-choice.ts";
-import { chooser, WORD_EDGE } from "./chooser.ts";
+import { constraintsOf, type KeyConstraints } from "./block-candidates.ts";
+import { blockScanner, WORD_EDGE } from "./block-scanner.ts";
 
 const MANY_BLOCKS = 256;
 
@@ -40,7 +40,7 @@ function withinWindow(fragment: Fragment): Fragment {
 
 /** Finds the words that hold a fragment, in any segment. */
 export class FragmentLookup {
-  readonly clues: KeyClues;
+  readonly constraints: KeyConstraints;
   readonly #fragment: Fragment;
   readonly #capitals: number;
   readonly #smallLetters: number;
@@ -53,11 +53,11 @@ export class FragmentLookup {
     this.#capitals = lettersOf(chars, 0x41);
     this.#smallLetters = lettersOf(chars, 0x61);
     this.#sets = [...(startsWord ? [WORD_EDGE] : []), ...chars, ...(endsWord ? [WORD_EDGE] : [])];
-    this.clues = cluesOf(keyPiecesOf(chars), startsWord, endsWord);
+    this.constraints = constraintsOf(keyPiecesOf(chars), startsWord, endsWord);
   }
 
   /** Drops the blocks that are ruled out without reading them. It overwrites the given ones. */
-  sift(segment: Segment, blocks: Uint32Array): Uint32Array {
+  prune(segment: Segment, blocks: Uint32Array): Uint32Array {
     const { letters } = segment.vocabulary;
     const capitals = this.#capitals;
     const small = this.#smallLetters;
@@ -67,13 +67,13 @@ export class FragmentLookup {
       if (((capitals & ~letters[2 * block]) | (small & ~letters[2 * block + 1])) === 0) blocks[count++] = block;
     }
     const left = blocks.slice(0, count);
-    return this.#fragment.startsWord && !this.clues.isWhole && count > MANY_BLOCKS
-      ? this.#siftByFences(segment, left)
+    return this.#fragment.startsWord && !this.constraints.isWhole && count > MANY_BLOCKS
+      ? this.#pruneByFences(segment, left)
       : left;
   }
 
   /** Keeps the blocks that may have a word that starts with the fragment's classes, and is as long. */
-  #siftByFences(segment: Segment, blocks: Uint32Array): Uint32Array {
+  #pruneByFences(segment: Segment, blocks: Uint32Array): Uint32Array {
     const { chars, endsWord } = this.#fragment;
     const joiner = chars.findIndex((set) => inRanges(set, 0x5f) || inRanges(set, 0x2d));
     const known = Math.min(joiner < 0 ? chars.length : joiner, EXACT_FRAGMENT_CHARS);
@@ -94,7 +94,7 @@ export class FragmentLookup {
   postings(segment: Segment, blocks: Uint32Array): Postings {
     const postings = new Postings(segment);
     segment.vocabularyBlocks.visit(blocks, (block) => {
-      const chosen = chooser().holding(block, this.#sets);
+      const chosen = blockScanner().holding(block, this.#sets);
       if (chosen !== 0) postings.addWords(block, chosen);
     });
     return postings;

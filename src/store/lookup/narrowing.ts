@@ -1,15 +1,20 @@
 import type { Fragment, Plan } from "../../model/plan.ts";
-import { GramList } from "../postings/gram-list.ts";
 import { countOf, intersect, keepWithin, NO_LINES, type Ranges } from "../postings/line-set.ts";
+import { GramList } from "../postings/postings.ts";
 import { NON_ASCII_FEATURE } from "../segment/format.ts";
 import { featureOfLength, featureOfMarks } from "../segment/grams.ts";
 import type { Segment } from "../segment/segment.ts";
-import { BlockChoice } from "./block-choice.ts";
-import { POSTING_COST, READ_COST, TEXT_BLOCK_COST, VOCABULARY_BLOCK_COST } from "./costs.ts";
+import {
+  BlockCandidates,
+  POSTING_COST,
+  READ_COST,
+  TEXT_BLOCK_COST,
+  VOCABULARY_BLOCK_COST,
+} from "./block-candidates.ts";
 import { FragmentLookup } from "./fragment-lookup.ts";
 
 /** A step may cost this share of reading all lines that are left: it may rule out few, and reading can use all cores. */
-const WORTH = 0.5;
+const MAX_COST_SHARE = 0.5;
 
 /** Part of the work on a condition. It gives the lines that are left, or the next part now that its cost is known. */
 interface Step {
@@ -43,7 +48,7 @@ function featureStep(segment: Segment, feature: number | undefined): Step {
 }
 
 function fragmentStep(segment: Segment, lookup: FragmentLookup): Step {
-  const choice = new BlockChoice(segment, lookup.clues);
+  const choice = new BlockCandidates(segment, lookup.constraints);
   const scanStep = (blocks: Uint32Array): Step => ({
     cost: blocks.length * VOCABULARY_BLOCK_COST,
     run() {
@@ -55,7 +60,7 @@ function fragmentStep(segment: Segment, lookup: FragmentLookup): Step {
     cost: choice.cost / 16,
     run() {
       const blocks = choice.blocks();
-      return blocks.length > 0 ? scanStep(lookup.sift(segment, blocks)) : NO_LINES;
+      return blocks.length > 0 ? scanStep(lookup.prune(segment, blocks)) : NO_LINES;
     },
   };
 }
@@ -130,7 +135,7 @@ export class Narrowing {
     while (lines.length > 0) {
       const step = takeCheapest(steps);
       if (!step) break;
-      allowance ??= WORTH * readingCost(segment, lines);
+      allowance ??= MAX_COST_SHARE * readingCost(segment, lines);
       if (!this.#exact && step.cost > allowance * (1 - (step.keeps ?? 0))) continue;
       const result = step.run(lines);
       if (result instanceof Uint32Array) {

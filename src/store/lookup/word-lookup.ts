@@ -14,44 +14,46 @@ import {
   type WordFilter,
   widthOf,
 } from "../segment/vocabulary.ts";
-import { BlockChoice, cluesOf, type KeyClues } from "./block-choice.ts";
-import { chooser } from "./chooser.ts";
+import { BlockCandidates, constraintsOf, type KeyConstraints } from "./block-candidates.ts";
+import { blockScanner } from "./block-scanner.ts";
 
 const UNSETTLED = WINDOW_BYTES + 1;
 /** Three pieces of a key up to this length would be too short to rule much out. */
 const MAX_HALVED_CHARS = 9;
 
 /**
- * Clues of which a key within `edits` fits at least one. The key is cut into one piece more than that, with a character
+ * Constraints of which every key within `edits` meets at least one. The key is cut into one piece more than that, with a character
  * between pieces so that a swap spoils only one. Undefined if the pieces would be too short to tell anything.
  */
-function splitClues(chars: readonly string[], edits: number, isWhole: boolean): KeyClues[] | undefined {
-  if (edits === 0) return [cluesOf([chars.join("")], true, isWhole)];
+function splitConstraints(chars: readonly string[], edits: number, isWhole: boolean): KeyConstraints[] | undefined {
+  if (edits === 0) return [constraintsOf([chars.join("")], true, isWhole)];
   // The first piece and the last are anchored, which is worth a character.
   const spare = chars.length - edits - (3 * (edits + 1) - 2);
   if (spare < -1) return undefined;
-  const clues: KeyClues[] = [];
+  const constraints: KeyConstraints[] = [];
   for (let piece = 0, start = 0; piece <= edits; piece++) {
     const length = (piece === 0 || piece === edits ? 2 : 3) + Math.floor((spare + piece) / (edits + 1));
-    clues.push(cluesOf([chars.slice(start, start + length).join("")], piece === 0, piece === edits && isWhole));
+    constraints.push(
+      constraintsOf([chars.slice(start, start + length).join("")], piece === 0, piece === edits && isWhole),
+    );
     start += length + 1;
   }
-  return clues;
+  return constraints;
 }
 
 /** A run of spellings by their size in bytes, both ends included. */
-export interface Sizes {
+export interface SizeRange {
   readonly least: number;
   readonly most: number;
 }
 
-const WHOLE_WORDS: Sizes = { least: 0, most: LONG_WORD_BYTES - 1 };
+const WHOLE_WORDS: SizeRange = { least: 0, most: LONG_WORD_BYTES - 1 };
 
 /** Finds, in any segment, the words whose key is within some edits of a given one, or with `completing` starts so. */
 export class WordLookup implements WordFilter {
   readonly #distance: EditDistance;
-  readonly #clues: KeyClues[] | undefined;
-  /** With one edit less, for the start of the key. It finds the blocks of the words that `clues` miss. */
+  readonly #constraints: KeyConstraints[] | undefined;
+  /** With one edit less, for the start of the key. It finds the blocks of the words that `constraints` miss. */
   readonly #head: WordLookup | undefined;
   readonly #keyLength: number;
   readonly #edits: number;
@@ -60,22 +62,22 @@ export class WordLookup implements WordFilter {
   readonly #lengths: number;
   /** How many characters of its key the last word has at each of its bytes. */
   readonly #depths = new Uint8Array(WINDOW_BYTES + 1);
-  readonly #sizes: Sizes;
+  readonly #sizes: SizeRange;
   readonly #isWhole: boolean;
-  /** Every word that shares this many bytes with the last has its verdict. */
+  /** Every word that shares this many bytes with the last is accepted or refused as that was. */
   #settledAt = UNSETTLED;
-  #verdict = false;
+  #isAccepted = false;
 
-  constructor(key: string, edits: number, completing?: Sizes) {
+  constructor(key: string, edits: number, completing?: SizeRange) {
     const chars = [...key];
     this.#distance = new EditDistance(key, edits);
     if (!completing && edits === 2 && chars.length >= 6 && chars.length <= MAX_HALVED_CHARS) {
       // Either the end has no edit, or the start has at most one. The character between lets a swap spoil only one.
       const cut = chars.length - (chars.length < 8 ? 2 : 3);
-      this.#clues = [cluesOf([chars.slice(cut).join("")], false, true)];
+      this.#constraints = [constraintsOf([chars.slice(cut).join("")], false, true)];
       this.#head = new WordLookup(chars.slice(0, cut - 1).join(""), 1, WHOLE_WORDS);
     } else {
-      this.#clues = splitClues(chars, edits, !completing);
+      this.#constraints = splitConstraints(chars, edits, !completing);
     }
     this.#keyLength = chars.length;
     this.#edits = edits;
@@ -92,7 +94,7 @@ export class WordLookup implements WordFilter {
 
   find(segment: Segment): { spelling: string; postings: Postings }[] {
     const words: { spelling: string; postings: Postings }[] = [];
-    segment.vocabularyBlocks.visit(this.#sift(segment, this.#blocks(segment)), (block) => {
+    segment.vocabularyBlocks.visit(this.#prune(segment, this.#blocks(segment)), (block) => {
       const chosen = this.#alphabet ? this.#chooseAmongLikely(block, this.#alphabet) : acceptedWords(block, this);
       if (chosen === 0) return;
       visitSpellings(block, chosen, (spelling, bit) => {
@@ -106,7 +108,7 @@ export class WordLookup implements WordFilter {
   }
 
   accepts(shared: number, bytes: Uint8Array, start: number, end: number): boolean {
-    if (shared >= this.#settledAt) return this.#verdict;
+    if (shared >= this.#settledAt) return this.#isAccepted;
     const depths = this.#depths;
     let depth = depths[shared];
     for (let at = start; at < end; ) {
@@ -118,8 +120,8 @@ export class WordLookup implements WordFilter {
       const isDead = !isJoiner(char) && !this.#distance.feed(depth++, foldChar(char));
       if (isDead || (!this.#isWhole && this.#distance.editsAt(depth) !== undefined)) {
         this.#settledAt = shared + at - start;
-        this.#verdict = !isDead;
-        return this.#verdict;
+        this.#isAccepted = !isDead;
+        return this.#isAccepted;
       }
       depths[shared + at - start] = depth;
     }
@@ -127,9 +129,9 @@ export class WordLookup implements WordFilter {
     return this.#distance.editsAt(depth) !== undefined;
   }
 
-  /** Measuring a word takes ten times as long as the kernel's glance at its length and letters. */
+  /** Measuring a word takes ten times as long as the kernel's check of its length and letters. */
   #chooseAmongLikely(block: Uint8Array, alphabet: readonly [CharSet]): number {
-    const words = chooser();
+    const words = blockScanner();
     let chosen = words.near(block, alphabet, this.#keyLength, this.#edits);
     for (let rest = chosen; rest !== 0; rest &= rest - 1) {
       const word = 31 - Math.clz32(rest & -rest);
@@ -139,18 +141,19 @@ export class WordLookup implements WordFilter {
   }
 
   #blocks(segment: Segment): Uint32Array {
-    if (!this.#clues) return numbersFrom(0, blockCountOf(segment));
+    if (!this.#constraints) return numbersFrom(0, blockCountOf(segment));
     const blocks = new NumberList();
     if (this.#head) {
       const all = numbersFrom(0, blockCountOf(segment));
-      for (const block of this.#head.#sift(segment, all, this.#lengths)) blocks.push(block);
+      for (const block of this.#head.#prune(segment, all, this.#lengths)) blocks.push(block);
     }
-    for (const clues of this.#clues) for (const block of new BlockChoice(segment, clues).blocks()) blocks.push(block);
+    for (const constraints of this.#constraints)
+      for (const block of new BlockCandidates(segment, constraints).blocks()) blocks.push(block);
     return sortedSet(blocks.view());
   }
 
   /** Drops the blocks whose keys all have the wrong length, or all start in a way that is already too far off. */
-  #sift(segment: Segment, blocks: Uint32Array, lengths = this.#lengths): Uint32Array {
+  #prune(segment: Segment, blocks: Uint32Array, lengths = this.#lengths): Uint32Array {
     const { fences, fenceBounds, fenceShared, keyLengths } = segment.vocabulary;
     let [count, last, lastShared] = [0, 0, 0];
     for (let i = 0; i < blocks.length; i++) {
@@ -163,7 +166,7 @@ export class WordLookup implements WordFilter {
       while (shared < most && fences[fence + shared] === fences[last + shared] && fences[last + shared] < 0x80)
         shared++;
       this.accepts(shared, fences, fence + shared, fence + fenceShared[block]);
-      if (this.#settledAt === UNSETTLED || this.#verdict) blocks[count++] = block;
+      if (this.#settledAt === UNSETTLED || this.#isAccepted) blocks[count++] = block;
       last = fence;
       lastShared = fenceShared[block];
     }

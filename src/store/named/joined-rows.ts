@@ -34,7 +34,7 @@ function omissionsOf({ about: { name }, rows: { table, blobs } }: Member): Omiss
   ];
 }
 
-/** A legacy table of a directory does not say what git ignores. That is nothing committed, and outside a checkout seldom a plain name. */
+/** A legacy table of a directory does not say what git ignores. So any uncommitted file counts as ignored, and outside a checkout any hidden one. */
 function localOnlyOf({ table: { listing, isLegacy }, refs, commitOf }: RepositoryRows): readonly string[] {
   if (!isLegacy) return listing.localOnly;
   const mayBeIgnored = (path: string, row: number): boolean =>
@@ -68,7 +68,7 @@ function ledPathsOf({ about: { lead }, rows }: Member): readonly string[] {
   return led.paths;
 }
 
-/** The last join's very array if it is equal, as searching keeps its tables of paths for as long as that lives. */
+/** If the paths are unchanged it gives the last join's array, by which searching keeps its tables of them. */
 function joinPaths(
   members: readonly Member[],
   repositories: readonly Repository[],
@@ -84,12 +84,16 @@ function joinPaths(
 }
 
 /** A repository that has no rows, and why. */
-export interface Absentee {
+export interface UnindexedRepository {
   readonly about: Member["about"];
   readonly reason: string;
 }
 
-export function joinRows(unsorted: readonly Member[], absent: readonly Absentee[], last?: JoinedRows): JoinedRows {
+export function joinRows(
+  unsorted: readonly Member[],
+  absent: readonly UnindexedRepository[],
+  last?: JoinedRows,
+): JoinedRows {
   const members = unsorted.toSorted((a, b) => comparePaths(a.about.name, b.about.name));
   const contents = joinContents(members.map(({ rows }) => rows.table));
   const count = contents.kinds.length;

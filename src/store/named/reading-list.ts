@@ -2,10 +2,9 @@ import { DowseError } from "../../base/errors.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import { FileKind } from "../../model/store.ts";
 import { buildOnAllCores, buildTask, LOCAL_WORK_BYTES } from "../build/builders.ts";
-import { FILE_WEIGHT } from "../build/index-files.ts";
-import type { Destination } from "../build/intake.ts";
+import type { ContentTarget } from "../build/content-collector.ts";
 import { blobNameOf, readFromGit } from "../build/read-blobs.ts";
-import { readFiles } from "../build/read-files.ts";
+import { FILE_WEIGHT, readFiles } from "../build/read-files.ts";
 import { segmentsInMemory } from "../build/segment-series.ts";
 import { openSegments } from "../commit/manifest.ts";
 import type { Directory } from "../files/directory.ts";
@@ -15,21 +14,21 @@ import type { Segment } from "../segment/segment.ts";
 import type { TextRef } from "./repository-rows.ts";
 
 /** Where files are read from: a clone, by the ids of blobs, or a directory, by paths. */
-export interface Place {
+export interface FileOrigin {
   readonly kind: "clone" | "directory";
   readonly path: string;
 }
 
 /** Files of one place, their names joined by NUL. */
 interface Run {
-  readonly place: Place;
+  readonly place: FileOrigin;
   readonly names: string;
 }
 
 /** What a run's files hold, or why its clone cannot be read. */
 type RunResult = FileContents | string;
 
-async function readRuns(runs: readonly Run[], destination: Destination): Promise<RunResult[]> {
+async function readRuns(runs: readonly Run[], destination: ContentTarget): Promise<RunResult[]> {
   const results: RunResult[] = [];
   for (const { place, names } of runs) {
     const read = place.kind === "clone" ? readFromGit : readFiles;
@@ -57,8 +56,12 @@ export class ReadingList {
   /** Those that were stored, and then those that `read` made. It holds them all, for its owner to release. */
   readonly segments: Segment[];
   readonly #directory: Directory;
-  readonly #wanted: { readonly place: Place; readonly name: string; readonly size: number; readonly text: TextRef }[] =
-    [];
+  readonly #wanted: {
+    readonly place: FileOrigin;
+    readonly name: string;
+    readonly size: number;
+    readonly text: TextRef;
+  }[] = [];
   readonly #byBlob = new Map<string, TextRef>();
 
   constructor(directory: Directory, stored: readonly Segment[]) {
@@ -66,13 +69,13 @@ export class ReadingList {
     this.segments = stored.map((segment) => segment.hold());
   }
 
-  file(place: Place, name: string, size: number): TextRef {
+  file(place: FileOrigin, name: string, size: number): TextRef {
     const text: TextRef = { source: undefined, index: 0 };
     this.#wanted.push({ place, name, size, text });
     return text;
   }
 
-  blob(place: Place, id: string, path: string, size: number): TextRef {
+  blob(place: FileOrigin, id: string, path: string, size: number): TextRef {
     const name = blobNameOf(id, path);
     const text = this.#byBlob.get(name) ?? this.#stored(id) ?? this.file(place, name, size);
     this.#byBlob.set(name, text);

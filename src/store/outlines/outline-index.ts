@@ -1,6 +1,5 @@
-import { groupsOf } from "../../base/pool/groups.ts";
-import { newJobId } from "../../base/pool/job.ts";
-import type { Place, Pool } from "../../base/pool/pool.ts";
+import type { Pool, ThreadAffinity } from "../../base/pool/pool.ts";
+import { groupsOf, newJobId } from "../../base/pool/task.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import { type BuildOptions, buildOnAllCores } from "../build/builders.ts";
 import { segmentsInMemory } from "../build/segment-series.ts";
@@ -8,7 +7,7 @@ import { openSegments } from "../commit/manifest.ts";
 import { SegmentStore } from "../commit/segment-store.ts";
 import { writeContainer } from "../files/container.ts";
 import type { Directory } from "../files/directory.ts";
-import { storing } from "../files/storage-error.ts";
+import { storing } from "../files/directory.ts";
 import type { RowTable } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { locate } from "../snapshot/placement.ts";
@@ -20,7 +19,7 @@ import {
   outlineSnapshotOf,
   unparsedOf,
 } from "./outline-snapshot.ts";
-import { hashBytesOf, parseFilesTask, storeOutlinesTask, type Texts, type Unparsed } from "./parse-files.ts";
+import { hashBytesOf, parseFilesTask, storeOutlinesTask, type TextSegments, type UnparsedFile } from "./parse-files.ts";
 
 /** A query has up to this much parsed into memory. For more it waits for all files to be parsed and stored. */
 const MAX_ON_DEMAND_BYTES = 64 << 20;
@@ -32,7 +31,7 @@ const ROUND_BYTES = 256 << 20;
 /** Parsing takes about ten times as long as indexing, so a thread pays sooner. */
 const BYTES_PER_THREAD = 2 << 20;
 
-const sizeOf = (files: readonly Unparsed[]): number => files.reduce((sum, { size }) => sum + size, 0);
+const sizeOf = (files: readonly UnparsedFile[]): number => files.reduce((sum, { size }) => sum + size, 0);
 
 /** The last snapshot's rows without an outline, and what that snapshot was made from. */
 interface Published extends Pick<OutlineSnapshot, "pending"> {
@@ -131,7 +130,7 @@ export class OutlineIndex extends SegmentStore {
   }
 
   /** The files that have no outline, and the segments that were looked in. It costs less than a snapshot. */
-  #missing(text: SegmentSnapshot, keys: OutlineKeys): { files: Unparsed[]; segments: readonly Segment[] } {
+  #missing(text: SegmentSnapshot, keys: OutlineKeys): { files: UnparsedFile[]; segments: readonly Segment[] } {
     const { segments } = this;
     const { segmentOf } = locate(keys.hashes, segments);
     return { files: unparsedOf(text, keys, (_, key) => segmentOf[key] < 0), segments };
@@ -149,13 +148,13 @@ export class OutlineIndex extends SegmentStore {
     return { ...this.#published, snapshot };
   }
 
-  #textsOf({ placement }: SegmentSnapshot): Texts {
+  #textsOf({ placement }: SegmentSnapshot): TextSegments {
     return { id: newJobId(), files: placement.segments.map(({ file }) => file) };
   }
 
   async #parseInMemory(
     text: SegmentSnapshot,
-    files: readonly Unparsed[],
+    files: readonly UnparsedFile[],
     { signal, onProgress }: CallOptions,
   ): Promise<Segment[]> {
     const [totalFiles, totalBytes] = [files.length, sizeOf(files)];
@@ -164,7 +163,7 @@ export class OutlineIndex extends SegmentStore {
       groupsOf(files, ({ size }) => size, BATCH_BYTES),
       (group) => ({ texts, files: group }),
     );
-    const placeOf = (input: (typeof inputs)[number]): Place =>
+    const placeOf = (input: (typeof inputs)[number]): ThreadAffinity =>
       sizeOf(input.files) > 4 * BATCH_BYTES ? "away" : "anywhere";
     return segmentsInMemory(async (contents) => {
       let [next, bytes] = [0, 0];
@@ -177,7 +176,7 @@ export class OutlineIndex extends SegmentStore {
     });
   }
 
-  async #parseToDisk(text: SegmentSnapshot, files: readonly Unparsed[], options: BuildOptions): Promise<Segment[]> {
+  async #parseToDisk(text: SegmentSnapshot, files: readonly UnparsedFile[], options: BuildOptions): Promise<Segment[]> {
     const { directory } = this;
     const work = {
       common: this.#textsOf(text),

@@ -9,7 +9,7 @@ import { HASH_WIDTH, hashOf, joinHashes } from "../segment/hashes.ts";
 import type { Segment } from "../segment/segment.ts";
 import { locate } from "../snapshot/placement.ts";
 import { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
-import type { Unparsed } from "./parse-files.ts";
+import type { UnparsedFile } from "./parse-files.ts";
 
 const dialectsByPaths = new WeakMap<readonly string[], Int8Array>();
 
@@ -84,9 +84,9 @@ export function unparsedOf(
   { table, placement, rows }: SegmentSnapshot,
   keys: OutlineKeys,
   isWanted: (row: number, key: number) => boolean,
-): Unparsed[] {
+): UnparsedFile[] {
   const dialects = dialectsOf(rows.paths);
-  const files = new Map<string, Unparsed>();
+  const files = new Map<string, UnparsedFile>();
   for (let key = 0; key < keys.rows.length; key++) {
     const row = keys.rows[key];
     if (!isWanted(row, key)) continue;

@@ -1,15 +1,16 @@
 // Outlines are made from the stored text, not from the disk, so each is true to the hash that it is stored under.
-import { type Job, perJob } from "../../base/pool/job.ts";
+
 import type { Task } from "../../base/pool/task.ts";
+import { type Job, perJob } from "../../base/pool/task.ts";
 import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";
 import { outlineText } from "../../syntax/outline-text.ts";
 import { buildTask } from "../build/builders.ts";
 import type { StoredFile } from "../files/stored-file.ts";
 import { Segment } from "../segment/segment.ts";
-import { textOf } from "../text/whole-text.ts";
+import { textOf } from "../text/read-batch-builder.ts";
 
 /** A file that is to be parsed. */
-export interface Unparsed {
+export interface UnparsedFile {
   /** Of its outline. */
   readonly hash: number[];
   readonly dialect: number;
@@ -19,14 +20,14 @@ export interface Unparsed {
 }
 
 /** The segments that hold the text. */
-export interface Texts extends Job {
+export interface TextSegments extends Job {
   readonly files: readonly StoredFile[];
 }
 
-export const hashBytesOf = ({ hash }: Unparsed): Buffer => Buffer.from(Uint32Array.from(hash).buffer);
+export const hashBytesOf = ({ hash }: UnparsedFile): Buffer => Buffer.from(Uint32Array.from(hash).buffer);
 
 /** Opens each segment when it is first needed. Their owner closes them. */
-const segmentsOf = perJob(({ files }: Texts) => {
+const segmentsOf = perJob(({ files }: TextSegments) => {
   const segments: Segment[] = [];
   return (position: number): Segment => {
     segments[position] ??= new Segment(files[position].path, files[position]);
@@ -34,7 +35,7 @@ const segmentsOf = perJob(({ files }: Texts) => {
   };
 });
 
-async function outlineOf(texts: Texts, { dialect, size, parts }: Unparsed, room?: Buffer): Promise<Buffer> {
+async function outlineOf(texts: TextSegments, { dialect, size, parts }: UnparsedFile, room?: Buffer): Promise<Buffer> {
   const none = new Uint32Array(0);
   if (size > MAX_FILE_BYTES)
     return outlineText({ definitions: [], comments: none, strings: none, status: tooLarge(MAX_FILE_BYTES) });
@@ -46,7 +47,7 @@ async function outlineOf(texts: Texts, { dialect, size, parts }: Unparsed, room?
 }
 
 /** Gives the outlines of a few files, which a query waits for. */
-export const parseFilesTask: Task<{ texts: Texts; files: readonly Unparsed[] }, Uint8Array[]> = {
+export const parseFilesTask: Task<{ texts: TextSegments; files: readonly UnparsedFile[] }, Uint8Array[]> = {
   name: "parse files",
   async run({ texts, files }) {
     const outlines: Uint8Array[] = [];
@@ -56,7 +57,7 @@ export const parseFilesTask: Task<{ texts: Texts; files: readonly Unparsed[] }, 
 };
 
 /** Writes the outlines of many files to segments. */
-export const storeOutlinesTask = buildTask<Texts, readonly Unparsed[], void>(
+export const storeOutlinesTask = buildTask<TextSegments, readonly UnparsedFile[], void>(
   "store outlines",
   (texts, contents, onRead) => {
     // malloc would hold on to a buffer for each large file.

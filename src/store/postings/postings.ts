@@ -1,10 +1,30 @@
-import { visitChunks } from "../files/chunks.ts";
+import { visitChunks } from "../files/stored-file.ts";
 import { CHECKSUM_BYTES, INLINE_POSTINGS_BYTES } from "../segment/format.ts";
-import { NumberList } from "../segment/numbers.ts";
+import type { GramRange } from "../segment/grams.ts";
+import { NumberList, numbersFrom } from "../segment/numbers.ts";
 import type { Segment } from "../segment/segment.ts";
 import { spellingsEnd } from "../segment/vocabulary.ts";
 import { lineSet, NO_LINES, type Ranges } from "./line-set.ts";
-import { Varints } from "./varints.ts";
+
+/** Reads LEB128 varints of up to 32 bits, one after another. */
+class Varints {
+  readonly bytes: Uint8Array;
+  at: number;
+
+  constructor(bytes: Uint8Array, at: number) {
+    this.bytes = bytes;
+    this.at = at;
+  }
+
+  next(): number {
+    let value = 0;
+    for (let shift = 0; ; shift += 7) {
+      const byte = this.bytes[this.at++];
+      value |= (byte & 0x7f) << shift;
+      if (byte < 0x80) return value;
+    }
+  }
+}
 
 /** The lines of some words of a segment. Long lists are read last, when their cost is known and worth paying. */
 export class Postings {
@@ -54,5 +74,34 @@ export class Postings {
     if (this.#short.length > 0) lines.addLines(this.#short.view());
     visitChunks(this.#segment.file, this.#longSpans, (gaps, i) => lines.addGaps(this.#longFirsts[i], gaps));
     return lines.finish();
+  }
+}
+
+/** The blocks of a segment that have any gram of a range. Its size is known without reading it. */
+export class GramList {
+  /** At least the number of blocks, and seldom twice that. */
+  readonly size: number;
+  readonly #segment: Segment;
+  readonly #start: number;
+  readonly #end: number;
+
+  constructor(segment: Segment, { first, last }: GramRange) {
+    const { grams, gramPositions } = segment.grams;
+    this.#segment = segment;
+    this.#start = segment.findGram(first);
+    this.#end = this.#start;
+    while (this.#end < grams.length && grams[this.#end] <= last) this.#end++;
+    this.size = gramPositions[this.#end] - gramPositions[this.#start] - CHECKSUM_BYTES * (this.#end - this.#start);
+  }
+
+  /** Those of some ranges of blocks that it has. */
+  within(blocks: Ranges): Ranges {
+    if (this.size === 0) return NO_LINES;
+    const listed = lineSet(blocks[blocks.length - 1], blocks);
+    this.#segment.gramLists.visit(numbersFrom(this.#start, this.#end), (list) => {
+      const varints = new Varints(list, 0);
+      listed.addGaps(varints.next(), list.subarray(varints.at));
+    });
+    return listed.finish();
   }
 }

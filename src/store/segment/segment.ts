@@ -1,9 +1,9 @@
 import { Container, type SharedColumns } from "../files/container.ts";
 import { closeFile, type StoredFile } from "../files/stored-file.ts";
-import { ChunkRun } from "./chunk-run.ts";
+import { CachedChunks } from "./cached-chunks.ts";
 import { GRAM_COUNT } from "./format.ts";
 import { HashIndex } from "./hashes.ts";
-import { SkipTable } from "./skip-table.ts";
+import { SkipTable } from "./numbers.ts";
 
 export interface SegmentFacts {
   readonly contents: number;
@@ -64,10 +64,10 @@ export class Segment {
   #text: TextColumns | undefined;
   #vocabulary: VocabularyColumns | undefined;
   #grams: GramColumns | undefined;
-  #gramPosts: SkipTable | undefined;
-  #linePosts: SkipTable | undefined;
-  #vocabularyBlocks: ChunkRun | undefined;
-  #gramLists: ChunkRun | undefined;
+  #gramSkips: SkipTable | undefined;
+  #lineSkips: SkipTable | undefined;
+  #vocabularyBlocks: CachedChunks | undefined;
+  #gramLists: CachedChunks | undefined;
   #shared: SharedColumns<SegmentFacts> | undefined;
   #holders = 1;
 
@@ -116,24 +116,24 @@ export class Segment {
 
   /** The position in `grams` of the first that is at least this one. */
   findGram(gram: number): number {
-    this.#gramPosts ??= new SkipTable(this.grams.grams, GRAM_COUNT);
-    return this.#gramPosts.lastAtMost(gram - 1) + 1;
+    this.#gramSkips ??= new SkipTable(this.grams.grams, GRAM_COUNT);
+    return this.#gramSkips.lastAtMost(gram - 1) + 1;
   }
 
   /** The text block that holds a line. */
   findBlock(line: number): number {
-    this.#linePosts ??= new SkipTable(this.text.textLines, this.facts.lines);
-    return this.#linePosts.lastAtMost(line);
+    this.#lineSkips ??= new SkipTable(this.text.textLines, this.facts.lines);
+    return this.#lineSkips.lastAtMost(line);
   }
 
-  get vocabularyBlocks(): ChunkRun {
+  get vocabularyBlocks(): CachedChunks {
     const { vocabularyPositions, vocabularySizes } = this.vocabulary;
-    this.#vocabularyBlocks ??= new ChunkRun(this.file, vocabularyPositions, vocabularySizes);
+    this.#vocabularyBlocks ??= new CachedChunks(this.file, vocabularyPositions, vocabularySizes);
     return this.#vocabularyBlocks;
   }
 
-  get gramLists(): ChunkRun {
-    this.#gramLists ??= new ChunkRun(this.file, this.grams.gramPositions);
+  get gramLists(): CachedChunks {
+    this.#gramLists ??= new CachedChunks(this.file, this.grams.gramPositions);
     return this.#gramLists;
   }
 

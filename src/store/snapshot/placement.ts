@@ -1,8 +1,8 @@
 import { DowseError } from "../../base/errors.ts";
 import type { RowTable } from "../row-table.ts";
 import { HASH_WIDTH } from "../segment/hashes.ts";
+import { SkipTable } from "../segment/numbers.ts";
 import type { ContentColumns, Segment, SegmentFacts } from "../segment/segment.ts";
-import { SkipTable } from "../segment/skip-table.ts";
 
 /** Where each of some contents is stored: in the first of the segments that has it, or in segment -1. */
 export interface Locations {
@@ -26,7 +26,7 @@ export function locate(hashes: Uint32Array, segments: readonly Segment[]): Locat
 }
 
 /** What a placement needs of a segment, or of whatever else holds contents as one stream of lines. */
-export interface Holder {
+export interface SegmentLike {
   readonly facts: Pick<SegmentFacts, "contents" | "lines">;
   readonly contents: Omit<ContentColumns, "contentHashes">;
 }
@@ -59,9 +59,9 @@ export function relocate(
 }
 
 /** Joins a table's parts to the contents of segments, in both directions. */
-export class Placement<Held extends Holder = Segment> {
+export class Placement<Stored extends SegmentLike = Segment> {
   readonly table: RowTable;
-  readonly segments: readonly Held[];
+  readonly segments: readonly Stored[];
   readonly segmentOf: Int32Array;
   readonly contentOf: Int32Array;
   readonly rowOf: Uint32Array;
@@ -70,9 +70,9 @@ export class Placement<Held extends Holder = Segment> {
   readonly nextPart: Int32Array;
   /** Per segment, whether any part is in it. */
   readonly isUsed: readonly boolean[];
-  readonly #contentPosts: (SkipTable | undefined)[];
+  readonly #contentSkips: (SkipTable | undefined)[];
 
-  constructor(table: RowTable, segments: readonly Held[], locations: Locations) {
+  constructor(table: RowTable, segments: readonly Stored[], locations: Locations) {
     const { segmentOf, contentOf } = locations;
     const rowOf = new Uint32Array(segmentOf.length);
     const nextPart = new Int32Array(segmentOf.length);
@@ -96,14 +96,14 @@ export class Placement<Held extends Holder = Segment> {
     this.firstPart = firstPart;
     this.nextPart = nextPart;
     this.isUsed = isUsed;
-    this.#contentPosts = segments.map(() => undefined);
+    this.#contentSkips = segments.map(() => undefined);
   }
 
   /** The content that holds a line of a segment. */
   findContent(segment: number, line: number): number {
     const { contents, facts } = this.segments[segment];
-    this.#contentPosts[segment] ??= new SkipTable(contents.contentLines, facts.lines);
-    return this.#contentPosts[segment].lastAtMost(line);
+    this.#contentSkips[segment] ??= new SkipTable(contents.contentLines, facts.lines);
+    return this.#contentSkips[segment].lastAtMost(line);
   }
 
   /** The number that a part's first line has in its segment. */

@@ -1,30 +1,68 @@
-import { type Job, newJobId, perJob } from "../../base/pool/job.ts";
-import type { Place, Pool } from "../../base/pool/pool.ts";
-import type { Task } from "../../base/pool/task.ts";
+import type { Pool, ThreadAffinity } from "../../base/pool/pool.ts";
+import { type Job, newJobId, perJob, type Task } from "../../base/pool/task.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import type { Lines, Passages, ReadOptions } from "../../model/store.ts";
 import { matchingPassages } from "../../regex/lines.ts";
 import { compileMatcher } from "../../regex/matcher.ts";
-import { openParcel, type ReadBatch } from "../text/read-batch.ts";
+import type { Segment } from "../segment/segment.ts";
+import { type LineRange, type ReadBatch, readBatch } from "../text/read-batch.ts";
 import { ReadBatchBuilder } from "../text/read-batch-builder.ts";
-import { sliceCache } from "../text/slice-cache.ts";
-import { Feed } from "./feed.ts";
+import { type SliceCache, sliceCache } from "../text/slice-cache.ts";
+import { LineRangeCursor } from "./line-range-cursor.ts";
 import type { Placement } from "./placement.ts";
-import { StretchWalk } from "./stretches.ts";
 
-/** Only a huge line makes a parcel this large. */
-const HEAVY_PARCEL_BYTES = 16 << 20;
+const PREFETCHED_RANGES = 64;
 
-interface Order {
-  readonly parcel: ReadBatch;
-  readonly filter: Filter | undefined;
+/** Fills batches from a cursor. It looks some ranges ahead, so that the cache can prefetch those together. */
+class BatchFiller {
+  readonly #cursor: LineRangeCursor<Segment>;
+  readonly #cache: SliceCache | undefined;
+  readonly #ahead: LineRange[] = [];
+  #next = 0;
+  #count = 0;
+
+  constructor(cursor: LineRangeCursor<Segment>, cache: SliceCache | undefined) {
+    this.#cursor = cursor;
+    this.#cache = cache;
+  }
+
+  /** Returns whether there was anything left to pack. */
+  fill(builder: ReadBatchBuilder): boolean {
+    while (!builder.isFull && (this.#next < this.#count || this.#lookAhead())) {
+      const range = this.#ahead[this.#next];
+      builder.add(range);
+      if (range.from === range.to) this.#next++;
+    }
+    return !builder.isEmpty;
+  }
+
+  #lookAhead(): boolean {
+    const ahead = this.#ahead;
+    let count = 0;
+    for (; count < PREFETCHED_RANGES && this.#cursor.advance(); count++) {
+      const { segment, from, to, row, lineShift, offsetShift } = this.#cursor.range;
+      ahead[count] = { segment, from, to, row, lineShift, offsetShift };
+    }
+    this.#cache?.prefetch(ahead, count);
+    this.#next = 0;
+    this.#count = count;
+    return count > 0;
+  }
 }
 
-interface Filter extends Job {
+/** Only a huge line makes a batch this large. */
+const HEAVY_BATCH_BYTES = 16 << 20;
+
+interface ReadRequest {
+  readonly batch: ReadBatch;
+  readonly filter: LineFilter | undefined;
+}
+
+interface LineFilter extends Job {
   readonly pattern: Pattern;
 }
 
-const matcherOf = perJob(({ pattern }: Filter) => compileMatcher(pattern));
+const matcherOf = perJob(({ pattern }: LineFilter) => compileMatcher(pattern));
 
 function copyOf({ bytes, bounds, rows, lines, offsets }: Passages): Passages {
   const copy = Buffer.allocUnsafeSlow(bytes.length);
@@ -32,10 +70,10 @@ function copyOf({ bytes, bounds, rows, lines, offsets }: Passages): Passages {
   return { bytes: copy, bounds: bounds.slice(), rows: rows.slice(), lines: lines.slice(), offsets: offsets.slice() };
 }
 
-export const readLinesTask: Task<Order, { passages: Passages; slices: Uint8Array }> = {
+export const readLinesTask: Task<ReadRequest, { passages: Passages; slices: Uint8Array }> = {
   name: "read lines",
-  run({ parcel, filter }) {
-    const { passages, slices } = openParcel(parcel);
+  run({ batch, filter }) {
+    const { passages, slices } = readBatch(batch);
     return {
       passages: filter ? matchingPassages(passages, matcherOf(filter)) : copyOf(passages),
       slices: slices.slice(),
@@ -55,16 +93,19 @@ export async function* readLines(
   const filter = matching && { id: newJobId(), pattern: matching };
   const isCostly = matching !== undefined && compileMatcher(matching).isCostly;
   const cache = isCostly ? undefined : sliceCache();
-  function* orders(): Generator<Order> {
-    const [packer, feed] = [new ReadBatchBuilder(cache), new Feed(new StretchWalk(placement, lines), cache)];
+  function* requests(): Generator<ReadRequest> {
+    const [builder, filler] = [
+      new ReadBatchBuilder(cache),
+      new BatchFiller(new LineRangeCursor(placement, lines), cache),
+    ];
     const wantsSlices = cache?.hasRoomFor(lines.ranges.length / 2) ?? false;
-    while (feed.fill(packer)) yield { parcel: packer.take(wantsSlices), filter };
+    while (filler.fill(builder)) yield { batch: builder.take(wantsSlices), filter };
   }
-  const placeOf = ({ parcel }: Order): Place => {
-    if (parcel.blocks.length === 0) return "here";
-    return isCostly || parcel.bytes > HEAVY_PARCEL_BYTES ? "away" : "anywhere";
+  const placeOf = ({ batch }: ReadRequest): ThreadAffinity => {
+    if (batch.blocks.length === 0) return "here";
+    return isCostly || batch.bytes > HEAVY_BATCH_BYTES ? "away" : "anywhere";
   };
-  for await (const { passages, slices } of pool.map(readLinesTask, orders(), { signal, placeOf })) {
+  for await (const { passages, slices } of pool.map(readLinesTask, requests(), { signal, placeOf })) {
     if (slices.length > 0) cache?.add(slices);
     // A Buffer comes back from another thread as a plain array.
     const { buffer, byteOffset, length } = passages.bytes;

@@ -2,7 +2,7 @@
 import type { Lines, Scope } from "../../model/store.ts";
 import { keepWithin, NO_LINES, type Ranges } from "../postings/line-set.ts";
 import { NumberList, sortedSet } from "../segment/numbers.ts";
-import type { Holder, Placement } from "./placement.ts";
+import type { Placement, SegmentLike } from "./placement.ts";
 
 /** For a scope of more rows, listing their lines beforehand takes longer than it saves. */
 const NARROW_SCOPE_ROWS = 1024;
@@ -16,7 +16,7 @@ function nextRow(mask: Uint8Array | undefined, from: number, end: number): numbe
 }
 
 /** Per segment, lines that include all those of a scope. */
-export function linesOfScope(placement: Placement<Holder>, { start, end, mask }: Scope): Ranges[] {
+export function linesOfScope(placement: Placement<SegmentLike>, { start, end, mask }: Scope): Ranges[] {
   const { segments, table, segmentOf, isUsed } = placement;
   const whole = (): Ranges[] => segments.map(({ facts }, i) => (isUsed[i] ? Uint32Array.of(0, facts.lines) : NO_LINES));
   if (!mask && (end - start > NARROW_SCOPE_ROWS || end - start === table.kinds.length)) return whole();
@@ -35,7 +35,7 @@ let firstRangeOf = new Uint32Array(0);
 
 /** The parts in scope that these lines of each segment reach into, ascending, and how many ranges they have in all. */
 function partsWith(
-  placement: Placement<Holder>,
+  placement: Placement<SegmentLike>,
   found: readonly Ranges[],
   { start, end, mask }: Scope,
 ): [parts: Uint32Array, ranges: number] {
@@ -66,7 +66,7 @@ function partsWith(
 }
 
 /** The lines of rows in scope that these lines of each segment are. */
-export function linesOfRows(placement: Placement<Holder>, found: readonly Ranges[], scope: Scope): Lines {
+export function linesOfRows(placement: Placement<SegmentLike>, found: readonly Ranges[], scope: Scope): Lines {
   const [parts, rangeCount] = partsWith(placement, found, scope);
   if (parts.length === 0) return NOTHING;
   const rows = new Uint32Array(parts.length);

@@ -17,12 +17,12 @@ import { Narrowing } from "../lookup/narrowing.ts";
 import { omissionsOf, type RowTable, updatedTable } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { candidateFiles } from "./candidate-files.ts";
-import { type Holder, locate, Placement, relocate } from "./placement.ts";
+import { locate, Placement, relocate, type SegmentLike } from "./placement.ts";
 import { readLines } from "./read-lines.ts";
 import { linesOfRows, linesOfScope } from "./row-lines.ts";
 import { wordsCompleting, wordsNear } from "./words.ts";
 
-export function rowsOf(placement: Placement<Holder>): Rows {
+export function rowsOf(placement: Placement<SegmentLike>): Rows {
   const { listing, kinds, partBounds } = placement.table;
   return {
     paths: listing.paths,

@@ -13,10 +13,10 @@ import { linesOfRows, linesOfScope } from "./row-lines.ts";
 const SHORT_KEY = 6;
 
 /** A word's postings, by the position of their segment. */
-type Found = [spelling: string, postings: Postings[]];
+type WordPostings = [spelling: string, postings: Postings[]];
 
 /** `within` has each segment's lines that may be in scope. */
-function find({ segments }: Placement, lookup: WordLookup, within: readonly Ranges[]): Found[] {
+function find({ segments }: Placement, lookup: WordLookup, within: readonly Ranges[]): WordPostings[] {
   const found = new Map<string, Postings[]>();
   for (const [number, segment] of segments.entries()) {
     for (const { spelling, postings } of within[number].length > 0 ? lookup.find(segment) : []) {

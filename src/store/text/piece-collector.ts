@@ -2,12 +2,12 @@ import { reserve } from "../../base/assets.ts";
 import { loadTextKernel } from "./kernel.ts";
 import { MAX_CACHED_LINES, SLICE_BITS, SLICE_HEADER_BYTES } from "./slice-format.ts";
 
-/** What the thread's own collector takes at once. Memory cannot shrink, so more goes to one that is then dropped. */
-const USUAL: Load = { largestBlock: 1 << 20, bytes: 2 << 20, pieces: 1 << 12 };
+/** The size of the collector that a thread keeps. WebAssembly memory cannot shrink, so a larger batch gets a temporary one. */
+const USUAL: BatchSize = { largestBlock: 1 << 20, bytes: 2 << 20, pieces: 1 << 12 };
 const MAX_HEADER_BYTES_OF_PIECE = ((MAX_CACHED_LINES >> SLICE_BITS) + 1) * (SLICE_HEADER_BYTES + 3);
 
 /** How much a collector is to take. */
-export interface Load {
+export interface BatchSize {
   /** The size of the text of one block, and of all. */
   readonly largestBlock: number;
   readonly bytes: number;
@@ -39,7 +39,7 @@ export class PieceCollector {
   #slicesEnd = 0;
   #added = 0;
 
-  constructor({ largestBlock, bytes, pieces }: Load) {
+  constructor({ largestBlock, bytes, pieces }: BatchSize) {
     const slack = this.#kernel.SLACK.value;
     this.#starts = this.#cuts + 2 * pieces;
     this.#bounds = this.#starts + pieces;
@@ -109,7 +109,7 @@ export class PieceCollector {
 let shared: PieceCollector | undefined;
 
 /** A collector that can take this much. One may be in use at a time. */
-export function pieceCollector(load: Load): PieceCollector {
+export function pieceCollector(load: BatchSize): PieceCollector {
   if (load.largestBlock > USUAL.largestBlock || load.bytes > USUAL.bytes || load.pieces > USUAL.pieces)
     return new PieceCollector(load);
   shared ??= new PieceCollector(USUAL);

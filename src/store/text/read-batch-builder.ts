@@ -1,10 +1,18 @@
 import type { StoredFile } from "../files/stored-file.ts";
 import type { Segment } from "../segment/segment.ts";
-import { BLOCK_WIDTH, Block, type LineRange, MAX_PIECES, PARCEL_BYTES, type ReadBatch } from "./read-batch.ts";
+import {
+  BLOCK_WIDTH,
+  Block,
+  type LineRange,
+  MAX_PIECES,
+  READ_BATCH_BYTES,
+  type ReadBatch,
+  readBatch,
+} from "./read-batch.ts";
 import type { SliceCache } from "./slice-cache.ts";
 import { MAX_CACHED_LINES } from "./slice-format.ts";
 
-// Packers share these, since each is emptied before its owner lets other code run.
+// Builders share these, since each is emptied before its owner lets other code run.
 const blocks = new Uint32Array(BLOCK_WIDTH * MAX_PIECES);
 const spans = new Uint32Array(2 * MAX_PIECES);
 const cuts = new Uint32Array(2 * MAX_PIECES);
@@ -12,7 +20,7 @@ const rows = new Uint32Array(MAX_PIECES);
 const lines = new Uint32Array(MAX_PIECES);
 const offsets = new Float64Array(MAX_PIECES);
 
-/** Packs stretches into one parcel after another. What its cache has goes in as text. */
+/** Packs ranges into one batch after another. Lines that are cached go in as text, and the others as blocks to read. */
 export class ReadBatchBuilder {
   readonly #cache: SliceCache | undefined;
   #files = new Map<number, StoredFile>();
@@ -38,19 +46,19 @@ export class ReadBatchBuilder {
   }
 
   get isFull(): boolean {
-    return this.#pieces === MAX_PIECES || this.#bytes >= PARCEL_BYTES;
+    return this.#pieces === MAX_PIECES || this.#bytes >= READ_BATCH_BYTES;
   }
 
-  /** Takes off the start of a stretch as many lines as lie in one slice of the cache, or else in one block. */
-  add(stretch: LineRange): void {
-    const { holder: segment, from, to } = stretch;
+  /** Adds a range's first lines, as many as lie in one slice of the cache or else in one block, and moves its start past them. */
+  add(range: LineRange): void {
+    const { segment, from, to } = range;
     const cache = this.#cache;
     const piece = this.#pieces++;
-    rows[piece] = stretch.row;
-    lines[piece] = from + stretch.lineShift;
+    rows[piece] = range.row;
+    lines[piece] = from + range.lineShift;
     if (from >= this.#endLine || from < this.#nextLine || segment !== this.#segment) {
-      if (to - from <= MAX_CACHED_LINES && cache?.take(stretch, piece)) {
-        offsets[piece] = cache.takenOffset + stretch.offsetShift;
+      if (to - from <= MAX_CACHED_LINES && cache?.take(range, piece)) {
+        offsets[piece] = cache.takenOffset + range.offsetShift;
         this.#bytes += cache.takenBytes;
         this.#hasGiven = true;
         this.#endLine = 0;
@@ -62,19 +70,19 @@ export class ReadBatchBuilder {
     const end = Math.min(to, this.#endLine);
     cuts[2 * piece] = from - this.#firstLine;
     cuts[2 * piece + 1] = end === this.#endLine ? 0 : end - from;
-    offsets[piece] = this.#offset + stretch.offsetShift;
+    offsets[piece] = this.#offset + range.offsetShift;
     blocks[BLOCK_WIDTH * (this.#blocks - 1) + Block.endPiece] = piece + 1;
-    this.#nextLine = stretch.from = end;
+    this.#nextLine = range.from = end;
   }
 
-  /** It must be called before any other code may run. A parcel of cached text only is valid until the cache is next used. */
+  /** It must be called before any other code may run. A batch of cached text only is valid until the cache is next used. */
   take(wantsSlices: boolean): ReadBatch {
     const pieces = this.#pieces;
     const isCached = this.#blocks === 0;
     const own = <List extends Uint8Array | Uint32Array | Float64Array>(list: List, end = list.length): List =>
       (isCached ? list.subarray(0, end) : list.slice(0, end)) as List;
     const given = this.#hasGiven ? this.#cache?.gather(pieces) : undefined;
-    const parcel: ReadBatch = {
+    const batch: ReadBatch = {
       files: this.#files,
       blocks: own(blocks, BLOCK_WIDTH * this.#blocks),
       spans: own(spans, 2 * this.#blocks),
@@ -92,7 +100,7 @@ export class ReadBatchBuilder {
     this.#hasGiven = false;
     this.#files = new Map();
     this.#segment = undefined;
-    return parcel;
+    return batch;
   }
 
   #open(segment: Segment, from: number, piece: number): void {
@@ -116,4 +124,18 @@ export class ReadBatchBuilder {
     this.#largestBlock = Math.max(this.#largestBlock, size);
     this.#bytes += size;
   }
+}
+
+/** All of a content. It is written to the start of `room`, if that is given. */
+export function textOf(segment: Segment, content: number, room?: Buffer): Buffer {
+  const { contentLines, contentSizes } = segment.contents;
+  const text = room?.subarray(0, contentSizes[content]) ?? Buffer.allocUnsafe(contentSizes[content]);
+  const builder = new ReadBatchBuilder();
+  const [from, to] = [contentLines[content], contentLines[content + 1]];
+  const range = { segment, from, to, row: 0, lineShift: 0, offsetShift: 0 };
+  for (let at = 0; range.from < to; ) {
+    while (range.from < to && !builder.isFull) builder.add(range);
+    at += readBatch(builder.take(false)).passages.bytes.copy(text, at);
+  }
+  return text;
 }

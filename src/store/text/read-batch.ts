@@ -1,15 +1,15 @@
-// A parcel is an order for about a megabyte of stored text, in a form that any thread can carry out.
+// A read batch says how to read about a megabyte of stored text. It is plain data, so any thread can do the reading.
 import type { Passages } from "../../model/store.ts";
-import { visitChunks } from "../files/chunks.ts";
 import type { StoredFile } from "../files/stored-file.ts";
+import { visitChunks } from "../files/stored-file.ts";
 import type { Segment } from "../segment/segment.ts";
-import { type Load, type Pieces, pieceCollector } from "./piece-collector.ts";
+import { type BatchSize, type Pieces, pieceCollector } from "./piece-collector.ts";
 
-export const PARCEL_BYTES = 1 << 20;
-/** A parcel ends at this many, so that its tables need not grow. */
+export const READ_BATCH_BYTES = 1 << 20;
+/** A batch ends at this many, so that its tables need not grow. */
 export const MAX_PIECES = 1 << 12;
 
-/** The columns of `Parcel.blocks`. A block's pieces are those from `firstPiece` up to `endPiece`. */
+/** The columns of `ReadBatch.blocks`. A block's pieces are those from `firstPiece` up to `endPiece`. */
 export const Block = {
   segment: 0,
   size: 1,
@@ -21,7 +21,7 @@ export const Block = {
 } as const;
 export const BLOCK_WIDTH = 7;
 
-export interface ReadBatch extends Load {
+export interface ReadBatch extends BatchSize {
   /** By the ids of their segments. */
   readonly files: ReadonlyMap<number, StoredFile>;
   readonly blocks: Uint32Array;
@@ -33,28 +33,28 @@ export interface ReadBatch extends Load {
   readonly given: Pieces | undefined;
   /** Whether to cut out slices for the cache. */
   readonly wantsSlices: boolean;
-  /** Per piece, as in `Passages`, except that an offset is the block's until the parcel is opened. */
+  /** Per piece, as in `Passages`, except that an offset is the block's until the batch is read. */
   readonly rows: Uint32Array;
   readonly lines: Uint32Array;
   readonly offsets: Float64Array;
 }
 
 /** Stored lines from `from` up to `to`, which lie in one part of a row. */
-export interface LineRange<Held = Segment> {
-  holder: Held;
+export interface LineRange<Stored = Segment> {
+  segment: Stored;
   from: number;
   to: number;
   row: number;
-  /** What to add to a line number of the holder, and to an offset in it, to get the row's. */
+  /** What to add to a line number of the segment, and to an offset in it, to get the row's. */
   lineShift: number;
   offsetShift: number;
 }
 
 const NO_SLICES = new Uint8Array(0);
 
-function collect(parcel: ReadBatch): Pieces & { slices: Uint8Array } {
-  const { files, spans, blocks, given, wantsSlices, offsets } = parcel;
-  const collector = pieceCollector(parcel).start(parcel.cuts);
+function collect(batch: ReadBatch): Pieces & { slices: Uint8Array } {
+  const { files, spans, blocks, given, wantsSlices, offsets } = batch;
+  const collector = pieceCollector(batch).start(batch.cuts);
   let at = 0;
   let nextPiece = 0;
   const addBlock = (stored: Uint8Array): void => {
@@ -78,17 +78,17 @@ function collect(parcel: ReadBatch): Pieces & { slices: Uint8Array } {
       addBlock,
     );
   }
-  if (given) collector.addGiven(given, parcel.pieces);
+  if (given) collector.addGiven(given, batch.pieces);
   const collected = collector.finish();
   const { starts } = collected;
   for (let piece = 0; piece < starts.length; piece++) offsets[piece] += starts[piece];
   return collected;
 }
 
-/** A passage for each piece, and the slices. It uses the parcel up, and all is valid until any other text is read. */
-export function openParcel(parcel: ReadBatch): { passages: Passages; slices: Uint8Array } {
-  const { blocks, given, rows, lines, offsets } = parcel;
-  const { bytes, bounds, slices } = given && blocks.length === 0 ? { ...given, slices: NO_SLICES } : collect(parcel);
+/** A passage for each piece, and the slices. A batch can be read only once, and the result is valid until any other text is read. */
+export function readBatch(batch: ReadBatch): { passages: Passages; slices: Uint8Array } {
+  const { blocks, given, rows, lines, offsets } = batch;
+  const { bytes, bounds, slices } = given && blocks.length === 0 ? { ...given, slices: NO_SLICES } : collect(batch);
   return {
     passages: { bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), bounds, rows, lines, offsets },
     slices,

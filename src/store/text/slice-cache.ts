@@ -2,7 +2,7 @@ import { reserve } from "../../base/assets.ts";
 import { cacheBytesFor, RingCache } from "../files/ring-cache.ts";
 import { loadTextKernel } from "./kernel.ts";
 import type { Pieces } from "./piece-collector.ts";
-import { type LineRange, MAX_PIECES, PARCEL_BYTES } from "./read-batch.ts";
+import { type LineRange, MAX_PIECES, READ_BATCH_BYTES } from "./read-batch.ts";
 import {
   MAX_SLICE_TEXT_BYTES,
   SLICE_BITS,
@@ -29,7 +29,7 @@ export class SliceCache {
   readonly #pieces = this.#kernel.HEAP.value / 4;
   readonly #bounds = this.#pieces + 2 * MAX_PIECES;
   readonly #gathered = this.#bounds + MAX_PIECES + 1;
-  readonly #start = this.#gathered + (PARCEL_BYTES + MAX_SLICE_TEXT_BYTES + this.#kernel.SLACK.value) / 4;
+  readonly #start = this.#gathered + (READ_BATCH_BYTES + MAX_SLICE_TEXT_BYTES + this.#kernel.SLACK.value) / 4;
   /** Per hash of a segment and line, the place of the newest slice. Each slice links to the one before it. */
   readonly #newest: Int32Array;
   #ring: RingCache;
@@ -50,37 +50,37 @@ export class SliceCache {
   }
 
   /** A query that would fill over half of it would mainly push out its own slices. */
-  hasRoomFor(stretches: number): boolean {
-    return stretches * USUAL_SLICE_BYTES <= 2 * this.#capacity;
+  hasRoomFor(ranges: number): boolean {
+    return ranges * USUAL_SLICE_BYTES <= 2 * this.#capacity;
   }
 
-  /** Brings into the processor's cache what taking these will need. Its misses overlap only in loops as short as these. */
-  prefetch(stretches: readonly LineRange[], count: number): void {
+  /** Loads into the processor's cache what `take` will need for these ranges. The processor overlaps cache misses only in short loops. */
+  prefetch(ranges: readonly LineRange[], count: number): void {
     const numbers = this.#numbers;
     const newest = this.#newest;
     const first = this.#gathered;
     const end = first + count;
-    for (let i = 0; i < count; i++) numbers[first + i] = this.#hashOf(stretches[i].holder.id, stretches[i].from);
+    for (let i = 0; i < count; i++) numbers[first + i] = this.#hashOf(ranges[i].segment.id, ranges[i].from);
     for (let i = first; i < end; i++) numbers[i] = newest[numbers[i]];
     for (let i = first; i < end; i++) numbers[i] = this.#start + this.#ring.offsetOf(numbers[i]);
     for (let i = first; i < end; i++) numbers[i] = numbers[numbers[i]] + numbers[numbers[i] + 8];
   }
 
-  /** Takes off the start of a stretch as many lines as lie in one slice, if that is cached, and makes them this piece. */
-  take(stretch: LineRange, piece: number): boolean {
-    const slice = this.#find(stretch.holder.id, stretch.from);
+  /** If a range's first line is cached, makes this piece of the lines in that slice, and moves the range's start past them. */
+  take(range: LineRange, piece: number): boolean {
+    const slice = this.#find(range.segment.id, range.from);
     if (slice < 0) return false;
     const shorts = this.#shorts;
     const numbers = this.#numbers;
     const line = numbers[slice + (SLICE_LINE_AT >> 2)];
-    const to = Math.min(stretch.to, line + shorts[2 * slice + (SLICE_COUNT_AT >> 1)]);
+    const to = Math.min(range.to, line + shorts[2 * slice + (SLICE_COUNT_AT >> 1)]);
     const bounds = 2 * slice + (SLICE_BOUNDS_AT >> 1) - line;
-    const start = shorts[bounds + stretch.from];
+    const start = shorts[bounds + range.from];
     this.takenBytes = shorts[bounds + to] - start;
     this.takenOffset = (numbers[slice + (SLICE_OFFSET_AT >> 2)] >>> 0) + start;
     numbers[this.#pieces + 2 * piece] = 4 * slice + SLICE_HEADER_BYTES + start;
     numbers[this.#pieces + 2 * piece + 1] = this.takenBytes;
-    stretch.from = to;
+    range.from = to;
     return true;
   }
 

@@ -1,6 +1,6 @@
 import manifest from "../../../../package.json" with { type: "json" };
 import { DowseError } from "../../../base/errors.ts";
-import { newJobId } from "../../../base/pool/job.ts";
+import { newJobId } from "../../../base/pool/task.ts";
 import { branchesNeedAll } from "../../../corpus/branches.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
 import { Submatches } from "../../../ops/grep/submatches.ts";

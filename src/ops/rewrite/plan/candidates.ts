@@ -1,9 +1,8 @@
 // Finds the files that a change may edit, and has the pool plan them. The index only narrows the choice: in a work tree,
 // the text that is edited is read from the disk.
 import { isUtf8 } from "node:buffer";
-import { groupsOf } from "../../../base/pool/groups.ts";
-import { newJobId } from "../../../base/pool/job.ts";
-import type { Place, Pool } from "../../../base/pool/pool.ts";
+import type { Pool, ThreadAffinity } from "../../../base/pool/pool.ts";
+import { groupsOf, newJobId } from "../../../base/pool/task.ts";
 import { wholeTexts } from "../../../corpus/file-lines.ts";
 import { pathInRepository } from "../../../corpus/rows.ts";
 import type { CallOptions, Corpus } from "../../../model/corpus.ts";
@@ -152,7 +151,7 @@ export async function* planCandidates(
   };
   const confirmer = options.confirm && confirmerFor(options.confirm, context);
   const weightOf = ({ row }: CandidateFile): number => rows.size(row) + FILE_WEIGHT;
-  const placeOf = ({ files }: PlanInput): Place => {
+  const placeOf = ({ files }: PlanInput): ThreadAffinity => {
     if (confirmer) return "here";
     if (files.some((file) => weightOf(file) > MAX_HERE_BYTES)) return "away";
     return spec.kind === "structure" ? "anywhere" : placeFor(compileMatcher(spec.pattern));

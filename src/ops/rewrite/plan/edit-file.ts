@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { advised } from "../../../base/errors.ts";
 import { inodeOf } from "../../../base/platform.ts";
-import { perJob } from "../../../base/pool/job.ts";
+import { perJob } from "../../../base/pool/task.ts";
 import { countLines } from "../../../regex/lines.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
 import { hasGeneratedHeader } from "../../../syntax/generated-header.ts";

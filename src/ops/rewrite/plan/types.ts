@@ -1,6 +1,6 @@
 // What a thread that plans files is sent and returns, and the plan of a whole rewrite.
 import type { Audience } from "../../../base/errors.ts";
-import type { Job } from "../../../base/pool/job.ts";
+import type { Job } from "../../../base/pool/task.ts";
 import type { Omission } from "../../../model/page.ts";
 import type { LeftMatches } from "../../../model/preview.ts";
 import type { JournalEntry } from "../disk/journal.ts";

@@ -1,4 +1,4 @@
-// The kernel that chooses among the words of a vocabulary block. See ../chooser.ts for how it is called.
+// The kernel that chooses among the words of a vocabulary block. See ../block-scanner.ts for how it is called.
 //
 // The words are spelled out in full, each between zeros, and searched as one text. Three of a fragment's characters are
 // tried at 16 places at once, and the few places that pass are compared in full.

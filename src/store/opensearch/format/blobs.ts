@@ -10,11 +10,11 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Listing } from "../../../model/listing.ts";
 import type { RepositoryRows } from "../../named/repository-rows.ts";
-import type { Holder, Locations } from "../../snapshot/placement.ts";
+import type { Locations, SegmentLike } from "../../snapshot/placement.ts";
 
 export const PAGE_BYTES = 16 << 10;
 
-export interface Pack extends Holder {
+export interface Pack extends SegmentLike {
   readonly name: string;
   /** Per page, and for the end, how many lines end before it. */
   readonly pageLines: Uint32Array;

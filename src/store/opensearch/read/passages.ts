@@ -4,8 +4,8 @@ import type { Lines, Passages, ReadOptions } from "../../../model/store.ts";
 import { matchingPassages } from "../../../regex/lines.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
 import { lastAtMost } from "../../../text/binary-search.ts";
+import { LineRangeCursor } from "../../snapshot/line-range-cursor.ts";
 import type { Placement } from "../../snapshot/placement.ts";
-import { StretchWalk } from "../../snapshot/stretches.ts";
 import type { LineRange } from "../../text/read-batch.ts";
 import { PAGE_BYTES, type Pack, pageId } from "../format/blobs.ts";
 import type { BlobReader } from "./blob-reader.ts";
@@ -15,7 +15,7 @@ const BATCH_PAGES = { first: 32, most: 256 };
 const LINE_END = 0x0a;
 
 interface Batch {
-  readonly stretches: LineRange<Pack>[];
+  readonly ranges: LineRange<Pack>[];
   readonly pages: Set<string>;
 }
 
@@ -23,18 +23,18 @@ interface Batch {
 const pageBefore = ({ pageLines }: Pack, line: number): number => Math.max(0, lastAtMost(pageLines, line - 1));
 
 /** A range lies within one part of a file, which bounds its size. */
-function* batchesOf(walk: StretchWalk<Pack>): Generator<Batch> {
-  let [batch, most]: [Batch, number] = [{ stretches: [], pages: new Set() }, BATCH_PAGES.first];
-  while (walk.advance()) {
-    const { holder: pack, from, to } = walk.stretch;
-    batch.stretches.push({ ...walk.stretch });
+function* batchesOf(cursor: LineRangeCursor<Pack>): Generator<Batch> {
+  let [batch, most]: [Batch, number] = [{ ranges: [], pages: new Set() }, BATCH_PAGES.first];
+  while (cursor.advance()) {
+    const { segment: pack, from, to } = cursor.range;
+    batch.ranges.push({ ...cursor.range });
     for (let page = pageBefore(pack, from), last = pageBefore(pack, to); page <= last; page++)
       batch.pages.add(pageId(pack.name, page));
-    if (batch.pages.size < most && batch.stretches.length < 64 * most) continue;
+    if (batch.pages.size < most && batch.ranges.length < 64 * most) continue;
     yield batch;
-    [batch, most] = [{ stretches: [], pages: new Set() }, Math.min(2 * most, BATCH_PAGES.most)];
+    [batch, most] = [{ ranges: [], pages: new Set() }, Math.min(2 * most, BATCH_PAGES.most)];
   }
-  if (batch.stretches.length > 0) yield batch;
+  if (batch.ranges.length > 0) yield batch;
 }
 
 /** Finds where lines start in their pack's stream. It goes on from the last, as lines mostly ascend. */
@@ -60,11 +60,11 @@ class LineFinder {
   }
 }
 
-function passagesOf(stretches: readonly LineRange<Pack>[], pages: ReadonlyMap<string, Buffer>): Passages {
-  const { length } = stretches;
+function passagesOf(ranges: readonly LineRange<Pack>[], pages: ReadonlyMap<string, Buffer>): Passages {
+  const { length } = ranges;
   const [bounds, rows, lines] = [new Uint32Array(length + 1), new Uint32Array(length), new Uint32Array(length)];
   const [offsets, pieces, finder] = [new Float64Array(length), [] as Buffer[], new LineFinder(pages)];
-  for (const [i, { holder: pack, from, to, row, lineShift, offsetShift }] of stretches.entries()) {
+  for (const [i, { segment: pack, from, to, row, lineShift, offsetShift }] of ranges.entries()) {
     const [start, end] = [finder.startOf(pack, from), finder.startOf(pack, to)];
     for (let page = Math.floor(start / PAGE_BYTES), at = page * PAGE_BYTES; at < end; page++, at += PAGE_BYTES)
       pieces.push((pages.get(pageId(pack.name, page)) as Buffer).subarray(Math.max(0, start - at), end - at));
@@ -84,12 +84,12 @@ export async function* readPassages(
   { matching, signal }: ReadOptions,
 ): AsyncGenerator<Passages> {
   const matcher = matching && compileMatcher(matching);
-  const batches = batchesOf(new StretchWalk(placement, lines));
+  const batches = batchesOf(new LineRangeCursor(placement, lines));
   const fetchNext = (): Promise<Passages> | undefined => {
     const { done, value } = batches.next();
     const fetching = done
       ? undefined
-      : reader.pages(value.pages, signal).then((pages) => passagesOf(value.stretches, pages));
+      : reader.pages(value.pages, signal).then((pages) => passagesOf(value.ranges, pages));
     // The reader may stop before it comes to this one.
     fetching?.catch(() => {});
     return fetching;

@@ -18,7 +18,7 @@ import { ROWS_REVISION } from "../../row-table.ts";
 import { hashOf } from "../../segment/hashes.ts";
 import type { Segment } from "../../segment/segment.ts";
 import type { SegmentSnapshot } from "../../snapshot/segment-snapshot.ts";
-import { textOf } from "../../text/whole-text.ts";
+import { textOf } from "../../text/read-batch-builder.ts";
 import type { Head, RowsAddress } from "../catalog/record.ts";
 import type { Cluster } from "../connection/cluster.ts";
 import { encode, PAGE_BYTES, type PackLocations, type PublishedRows, pageId } from "../format/blobs.ts";

@@ -121,7 +121,7 @@ function seek(line: u32): void {
   }
 }
 
-/** Says where the pieces of a parcel are described, and where they are to go. */
+/** Says where the pieces of a batch are described, and where they are to go. */
 export function setPieces(cutsAt: usize, startsAt: usize, boundsAt: usize, linesAt: usize): void {
   cuts = cutsAt;
   starts = startsAt;

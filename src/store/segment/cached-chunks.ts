@@ -1,6 +1,6 @@
-import { spansOf, visitChunks } from "../files/chunks.ts";
 import { cacheBytesFor, RingCache } from "../files/ring-cache.ts";
 import type { StoredFile } from "../files/stored-file.ts";
+import { spansOf, visitChunks } from "../files/stored-file.ts";
 import { decompress } from "../text/kernel.ts";
 import { CHECKSUM_BYTES } from "./format.ts";
 
@@ -12,7 +12,7 @@ let shared: RingCache | undefined;
 let ring: ArrayBuffer | undefined;
 
 /** Small chunks that follow each other in a file. Those that were read last are kept in memory. */
-export class ChunkRun {
+export class CachedChunks {
   readonly #positions: Uint32Array;
   readonly #sizes: Uint32Array | undefined;
   readonly #file: StoredFile;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SkipTable } from "../../src/store/segment/skip-table.ts";
+import { SkipTable } from "../../src/store/segment/numbers.ts";
 
 const listAndQuestions = fc
   .constantFrom(5, 3000, 5e6)

@@ -1,12 +1,17 @@
-import { GramList } from "../postings/gram-list.ts";
 import { countOf, membersOf, NO_LINES, type Ranges } from "../postings/line-set.ts";
+import { GramList } from "../postings/postings.ts";
 import { type GramRange, gramsOfKey } from "../segment/grams.ts";
 import type { Segment } from "../segment/segment.ts";
 import { blockCountOf, blocksOfKey } from "../segment/vocabulary.ts";
-import { POSTING_COST, READ_COST, VOCABULARY_BLOCK_COST } from "./costs.ts";
+
+// What each step of a lookup takes, in microseconds, midway between cached blocks and others. Only the proportions matter.
+export const READ_COST = 2;
+export const POSTING_COST = 0.0015;
+export const VOCABULARY_BLOCK_COST = 1.4;
+export const TEXT_BLOCK_COST = 1.5;
 
 /** What is known of the keys that are looked for. */
-export interface KeyClues {
+export interface KeyConstraints {
   /** They start so. May be empty. */
   readonly prefix: Uint8Array;
   /** They are nothing but the prefix. */
@@ -16,8 +21,8 @@ export interface KeyClues {
 
 const NO_PREFIX = new Uint8Array(0);
 
-/** Clues to the keys that hold these pieces, the first at their start if `atStart`, the last at their end if `atEnd`. */
-export function cluesOf(pieces: readonly string[], atStart: boolean, atEnd: boolean): KeyClues {
+/** Constraints on the keys that hold these pieces, the first at their start if `atStart`, the last at their end if `atEnd`. */
+export function constraintsOf(pieces: readonly string[], atStart: boolean, atEnd: boolean): KeyConstraints {
   const encoded = pieces.map((piece) => Buffer.from(piece));
   const grams = encoded.flatMap((piece, i) =>
     atStart && i === 0 ? [] : gramsOfKey(piece, atEnd && i === pieces.length - 1),
@@ -43,14 +48,14 @@ function listsOf(segment: Segment, grams: readonly GramRange[]): GramList[] {
   return lists;
 }
 
-/** The vocabulary blocks of a segment that fit some clues. */
-export class BlockChoice {
+/** The vocabulary blocks of a segment that fit some constraints. */
+export class BlockCandidates {
   /** Of finding them, and scanning the one or two that will be left at least. */
   readonly cost: number;
   readonly #run: { start: number; end: number };
   readonly #lists: GramList[];
 
-  constructor(segment: Segment, { prefix, isWhole, grams }: KeyClues) {
+  constructor(segment: Segment, { prefix, isWhole, grams }: KeyConstraints) {
     const isAnywhere = prefix.length === 0 && !isWhole;
     this.#run = isAnywhere ? { start: 0, end: blockCountOf(segment) } : blocksOfKey(segment, prefix, isWhole);
     const scanCost = (this.#run.end - this.#run.start) * VOCABULARY_BLOCK_COST;
@@ -64,13 +69,13 @@ export class BlockChoice {
     let blocks: Ranges = Uint32Array.of(start, end);
     let count = end - start;
     // Trigrams of one word occur together, so each list that rules out little makes the next look less promising.
-    let promise = 1;
+    let expectedGain = 1;
     for (const list of this.#lists) {
       if (list.size === 0) return NO_LINES;
-      if (costOf(list) > count * VOCABULARY_BLOCK_COST * promise) break;
+      if (costOf(list) > count * VOCABULARY_BLOCK_COST * expectedGain) break;
       blocks = list.within(blocks);
       const left = countOf(blocks);
-      if (left > 0.9 * count) promise /= 3;
+      if (left > 0.9 * count) expectedGain /= 3;
       count = left;
     }
     return membersOf(blocks);

@@ -17,7 +17,7 @@ interface Kernel {
 export const WORD_EDGE: CharSet = [-1, -1];
 
 /** Chooses among the words of a vocabulary block, and gives a bit for each. It holds one list of sets at a time. */
-class Chooser {
+class BlockScanner {
   readonly #kernel = loadKernel<Kernel>("lookup");
   readonly #block = this.#kernel.BLOCK.value;
   readonly #sets = this.#kernel.SETS.value;
@@ -69,9 +69,9 @@ class Chooser {
   }
 }
 
-let shared: Chooser | undefined;
+let shared: BlockScanner | undefined;
 
-export function chooser(): Chooser {
-  shared ??= new Chooser();
+export function blockScanner(): BlockScanner {
+  shared ??= new BlockScanner();
   return shared;
 }
