@@ -1,6 +1,6 @@
 // Prints from stored text: matching lines as they are, or whole texts for the output that those cannot give.
 
-import { groupsOf } from "../../../../base/pool/groups.ts";
+import { groupsOf } from "../../../../base/pool/task.ts";
 import { wholeTexts } from "../../../../corpus/file-lines.ts";
 import type { Corpus } from "../../../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../../../model/listing.ts";
