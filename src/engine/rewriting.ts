@@ -8,10 +8,16 @@ import type { Home } from "../corpus/home.ts";
 import type { HeldCorpus } from "../model/corpus.ts";
 import type { LazyRepositoryFilter } from "../model/repository-filter.ts";
 import { refusePaths } from "../ops/match/paths.ts";
-import { beginWrite, type JournaledTree, journaledTreeAt, journaledTreeOf } from "../ops/rewrite/disk/history.ts";
-import { markWriteEnded } from "../ops/rewrite/disk/journal.ts";
+import {
+  beginWrite,
+  endWrite,
+  type JournaledTree,
+  journaledTreeAt,
+  journaledTreeOf,
+  undoRewrite,
+} from "../ops/rewrite/disk/history.ts";
 import { hashOf } from "../ops/rewrite/edits/edit.ts";
-import { executePlan, undoRewrite } from "../ops/rewrite/execute.ts";
+import { executePlan } from "../ops/rewrite/execute.ts";
 import { deserializePlan, StalePlanError, serializePlan } from "../ops/rewrite/handover.ts";
 import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } from "../ops/rewrite/types.ts";
 import { realDirectory } from "../sources/entries.ts";
@@ -69,7 +75,7 @@ export async function rewrite(change: Change, options: Options, resources: Resou
   try {
     return await planAndExecute(change, { ...options, handOver }, resources);
   } finally {
-    if (!isHandedOver && !options.signal?.aborted) await markWriteEnded(earlier.journals, id);
+    if (!isHandedOver && !options.signal?.aborted) await endWrite(earlier, id);
   }
 }
 

@@ -12,11 +12,11 @@ export type { ClusterSettings } from "../model/cluster.ts";
 export type { CallOptions, Progress } from "../model/corpus.ts";
 export type { Definition, DefinitionKind } from "../model/definitions.ts";
 export type * from "../model/page.ts";
+export type { LeftMatches, LeftReason } from "../model/preview.ts";
 export type { Commit, Ref, RepositoryInfo } from "../model/repositories.ts";
 export type { FileLines, ReadOptions } from "../ops/browse/files.ts";
 export type { GrepFile, GrepLine, GrepOptions } from "../ops/grep/options.ts";
 export type { MatchOptions, MatchQuery } from "../ops/match/match-page.ts";
-
 export type * from "../ops/rewrite/types.ts";
 export type { FilesOptions, SearchOptions } from "../ops/search/search.ts";
 export type { SuggestOptions } from "../ops/suggest/suggest.ts";

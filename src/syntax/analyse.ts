@@ -1,11 +1,10 @@
 import type { Analysis, AnalysisStatus, Definition } from "../model/definitions.ts";
-import type { Grammar } from "./dialect.ts";
 import { DIALECTS } from "./dialects.ts";
 import { latin1Of, lex, RegionCollector } from "./lexer.ts";
 import { MAX_FILE_BYTES, MAX_PARSED_CHARACTERS, tooLarge } from "./limits.ts";
 import { LineIndex } from "./lines.ts";
 import { findPatterns, OutlineBuilder } from "./outline-builder.ts";
-import { withTree } from "./parser.ts";
+import { type Parse, withParser } from "./parser.ts";
 import { parserInput } from "./parser-input.ts";
 import { reduceToSkeleton } from "./skeleton.ts";
 import { readTree } from "./tree.ts";
@@ -27,20 +26,20 @@ export async function analyse(dialect: number, text: Buffer): Promise<Analysis> 
     if (patterns) findPatterns(masked, patterns, matched);
     if (grammar?.skeleton) reduceToSkeleton(code, masked, grammar.skeleton);
   }
-  const status: AnalysisStatus = grammar ? await parse(code, grammar, parsed, ranges) : { kind: "whole" };
-  return { definitions: matched.definitions.concat(parsed.definitions).sort(byPosition), ...ranges.finish(), status };
-}
-
-async function parse(
-  code: Buffer,
-  grammar: Grammar,
-  outline: OutlineBuilder,
-  ranges: RegionCollector,
-): Promise<AnalysisStatus> {
+  const finish = (status: AnalysisStatus): Analysis => ({
+    definitions: matched.definitions.concat(parsed.definitions).sort(byPosition),
+    ...ranges.finish(),
+    status,
+  });
+  if (!grammar) return finish({ kind: "whole" });
   const input = parserInput(code, grammar.skeleton);
-  if (!input) return tooLarge(MAX_PARSED_CHARACTERS);
-  const { name } = grammar.variant?.when.test(input.text) ? grammar.variant : grammar;
-  return withTree(name, input.text, (tree) => readTree(tree, grammar, input, outline, ranges));
+  if (!input) return finish(tooLarge(MAX_PARSED_CHARACTERS));
+  const read = (parse: Parse): Analysis => {
+    const tree = parse(input.text);
+    readTree(tree, grammar, input, parsed, ranges);
+    return finish({ kind: tree.rootNode.hasError ? "errors" : "whole" });
+  };
+  return withParser((grammar.variant?.when.test(input.text) ? grammar.variant : grammar).name, read, finish);
 }
 
 const byPosition = (a: Definition, b: Definition): number => a.line - b.line || a.column - b.column;

@@ -18,7 +18,9 @@ export const maxCharactersRead = (characters: number): number => 4 * MIB + 100 *
 /** For the rare text on which single steps are slow. */
 export const MAX_PARSE_SECONDS = 20;
 
-export function tooLarge(limit: number): AnalysisStatus & { readonly reason: string } {
+export type ParseFailure = AnalysisStatus & { readonly reason: string };
+
+export function tooLarge(limit: number): ParseFailure {
   return { kind: "too-large", reason: `it has more than ${limit / MIB} MiB of code to parse` };
 }
 

@@ -1,3 +1,5 @@
+import { countLines } from "../regex/lines.ts";
+
 /** Turns byte offsets into lines and columns. */
 export class LineIndex {
   readonly #starts = [0];
@@ -28,4 +30,17 @@ export class LineIndex {
   startOf(line: number): number {
     return this.#starts[line - 1];
   }
+}
+
+/** The line of each of some ascending offsets. */
+export function linesAt(text: Buffer, offsets: readonly number[]): number[] {
+  let line = 1;
+  return offsets.map((offset, i) => (line += countLines(text, offsets[i - 1] ?? 0, offset)));
+}
+
+/** Some places in their order, with lines in place of offsets. */
+export function withLines<Reason>(text: Buffer, places: readonly { start: number; reason: Reason }[]) {
+  const sorted = places.toSorted((a, b) => a.start - b.start);
+  const starts = sorted.map(({ start }) => start);
+  return linesAt(text, starts).map((line, i) => ({ line, reason: sorted[i].reason }));
 }

@@ -1,12 +1,19 @@
 // The one place that runs tree-sitter. Each thread has its own runtime, and loads a grammar when it first needs it.
+
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import type * as TreeSitter from "web-tree-sitter";
 import { assetPath } from "../base/assets.ts";
 import { reasonOf } from "../base/errors.ts";
-import type { AnalysisStatus } from "../model/definitions.ts";
-import { MAX_PARSE_SECONDS, maxCharactersRead, maxParserSteps, Overrun, TOO_MUCH_WORK } from "./limits.ts";
+import {
+  MAX_PARSE_SECONDS,
+  maxCharactersRead,
+  maxParserSteps,
+  Overrun,
+  type ParseFailure,
+  TOO_MUCH_WORK,
+} from "./limits.ts";
 
 /** tree-sitter reports progress once in this many steps. */
 const STEPS_PER_REPORT = 100;
@@ -47,40 +54,32 @@ async function loadLibrary(): Promise<typeof TreeSitter> {
 
 let runtime: Runtime | undefined;
 
-/** Parses the text and lends its tree to `read`. */
-export async function withTree(
-  grammar: string,
-  text: string,
-  read: (tree: TreeSitter.Tree) => void,
-): Promise<AnalysisStatus> {
-  let hasError = false;
-  const status = await withParser(grammar, (parse) => {
-    const tree = parse(text);
-    read(tree);
-    hasError = tree.rootNode.hasError;
-    tree.delete();
-  });
-  return hasError ? { kind: "errors" } : status;
-}
+export type Parse = (text: string) => TreeSitter.Tree;
 
-/** Lends a grammar's parser to `use`, which deletes the trees that it makes. */
-export async function withParser(
+/** Lends a grammar's parser to `use`, whose trees last until it returns. Anything that it throws counts as a crash. */
+export async function withParser<T>(
   grammar: string,
-  use: (parse: (text: string) => TreeSitter.Tree, language: TreeSitter.Language) => void,
-): Promise<AnalysisStatus> {
+  use: (parse: Parse, language: TreeSitter.Language) => T,
+  onFailure: (failure: ParseFailure) => T,
+): Promise<T> {
   runtime ??= new Runtime();
   const used = runtime;
   const parser = await used.parserFor(grammar);
-  if (used !== runtime) return withParser(grammar, use);
+  if (used !== runtime) return withParser(grammar, use, onFailure);
   try {
-    use((text) => parseWithinLimits(parser, text), parser.language as TreeSitter.Language);
-    return { kind: "whole" };
+    const trees: TreeSitter.Tree[] = [];
+    const result = use(
+      (text) => trees[trees.push(parseWithinLimits(parser, text)) - 1],
+      parser.language as TreeSitter.Language,
+    );
+    for (const tree of trees) tree.delete();
+    return result;
   } catch (error) {
     // The parser was left halfway, so nothing in that memory can be trusted.
     runtime = undefined;
-    if (error instanceof Overrun) return { kind: "too-slow", reason: `parsing it takes ${error.message}` };
+    if (error instanceof Overrun) return onFailure({ kind: "too-slow", reason: `parsing it takes ${error.message}` });
     const why = reasonOf(error).replace("Maximum call stack size exceeded", "the code is nested too deeply");
-    return { kind: "crashed", reason: `the parser failed: ${why}` };
+    return onFailure({ kind: "crashed", reason: `the parser failed: ${why}` });
   }
 }
 

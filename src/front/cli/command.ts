@@ -1,4 +1,4 @@
-import type { Syntax } from "../../model/flags.ts";
+import type { Flag, Syntax } from "../../model/flags.ts";
 
 /** A stream to the person or program that ran a command. */
 export interface Output {
@@ -54,3 +54,9 @@ export interface Command<Engine> extends Description {
   /** Runs with the arguments after its name. An expected failure is thrown as a `DowseError`. */
   run(args: string[], io: Io, dowse: Engine): Promise<ExitStatus>;
 }
+
+/** Several commands have it. */
+export const serverFlag = {
+  value: "URL",
+  help: "Search what a dowse server holds, as --all would here; the token is DOWSE_TOKEN",
+} as const satisfies Flag;

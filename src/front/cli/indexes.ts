@@ -1,4 +1,5 @@
 // The commands about stored indexes: `index`, `status` and `check`.
+
 import { resolve } from "node:path";
 import { DowseError } from "../../base/errors.ts";
 import { jsonLine, printable } from "../../base/printable.ts";
@@ -7,7 +8,7 @@ import type { Dowse } from "../../engine/dowse.ts";
 import type { FlagTable } from "../../model/flags.ts";
 import type { Command, Io } from "./command.ts";
 import { collectFlags } from "./flags/parse.ts";
-import { ageText, counted, grouped, sizeText } from "./format.ts";
+import { ageText, counted, grouped, linesText, sizeText } from "./format.ts";
 import { withProgress } from "./progress.ts";
 
 const SHOWN_OMISSIONS = 10;
@@ -61,7 +62,7 @@ export const indexCommand: Command<Dowse> = {
     });
     const seconds = ((performance.now() - start) / 1000).toFixed(1);
     const lines = [`Indexed ${summary.root} in ${seconds} s: ${contentsText(summary)}`, ...leftOutLines(summary)];
-    await io.stderr.write(`${lines.map(printable).join("\n")}\n`);
+    await io.stderr.write(linesText(lines));
     return 0;
   },
 };
@@ -73,18 +74,6 @@ const WATCHERS: Record<TreeStatus["watcher"], string> = {
   rescanning: "cannot be watched, so each query checks its files",
   none: "not watched now; the next query checks its files",
 };
-
-function wantsJson(name: string, args: string[]): boolean {
-  const { flags: given, positionals } = collectFlags(args, { flags });
-  if (positionals.length > 0) throw new DowseError("bad-argument", `${name} takes no arguments: it covers every index`);
-  return !!given.json;
-}
-
-function print(io: Io, dowse: Dowse, indexes: IndexStatus[], linesOf: (index: IndexStatus) => string[]): Promise<void> {
-  const none = `Nothing is indexed in ${dowse.home}. \`dowse search\` indexes a tree on first use.`;
-  const lines = indexes.length > 0 ? indexes.flatMap(linesOf) : [none];
-  return io.stdout.write(`${lines.map(printable).join("\n")}\n`);
-}
 
 function statusLines({ directory, bytes, trees, repositories, cluster, damage }: IndexStatus): string[] {
   if (cluster) {
@@ -130,6 +119,17 @@ function checkLines({ directory, bytes, trees, repositories, damage }: IndexStat
   ];
 }
 
+/** Runs `status` or `check`, and prints what it tells of each index. */
+async function report(name: "status" | "check", args: string[], io: Io, dowse: Dowse): Promise<IndexStatus[]> {
+  const { flags: given, positionals } = collectFlags(args, { flags });
+  if (positionals.length > 0) throw new DowseError("bad-argument", `${name} takes no arguments: it covers every index`);
+  const indexes = await withProgress(io, (call) => dowse[name](call));
+  const none = `Nothing is indexed in ${dowse.home}. \`dowse search\` indexes a tree on first use.`;
+  const lines = indexes.length > 0 ? indexes.flatMap(name === "status" ? statusLines : checkLines) : [none];
+  await io.stdout.write(given.json ? jsonLine({ home: dowse.home, indexes }) : linesText(lines));
+  return indexes;
+}
+
 export const statusCommand: Command<Dowse> = {
   name: "status",
   summary: "Show what is indexed, how fresh it is, and what was left out",
@@ -137,9 +137,7 @@ export const statusCommand: Command<Dowse> = {
   examples: [["dowse status", "List each indexed tree with its size, age and watcher"]],
   flags,
   async run(args, io, dowse) {
-    const isJson = wantsJson("status", args);
-    const indexes = await withProgress(io, (call) => dowse.status(call));
-    await (isJson ? io.stdout.write(jsonLine({ home: dowse.home, indexes })) : print(io, dowse, indexes, statusLines));
+    await report("status", args, io, dowse);
     return 0;
   },
 };
@@ -151,9 +149,7 @@ export const checkCommand: Command<Dowse> = {
   examples: [["dowse check", "Exit with 2 if an index is damaged, and have it rebuilt on its next use"]],
   flags,
   async run(args, io, dowse) {
-    const isJson = wantsJson("check", args);
-    const indexes = await withProgress(io, (call) => dowse.check(call));
-    await (isJson ? io.stdout.write(jsonLine({ home: dowse.home, indexes })) : print(io, dowse, indexes, checkLines));
+    const indexes = await report("check", args, io, dowse);
     return indexes.some(({ damage }) => damage) ? 2 : 0;
   },
 };

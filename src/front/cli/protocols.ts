@@ -1,10 +1,10 @@
 // The commands that speak a protocol on standard input and output. Whoever owns those streams gives what runs them.
+
 import { resolve } from "node:path";
 import { DowseError } from "../../base/errors.ts";
 import type { Dowse } from "../../engine/dowse.ts";
-import type { Command, Io } from "./command.ts";
+import { type Command, type Io, serverFlag } from "./command.ts";
 import { collectFlags } from "./flags/parse.ts";
-import { serverFlag } from "./flags/shared.ts";
 
 const lspSyntax = { flags: { stdio: { help: "Use standard input and output, as it does anyway" } } };
 

@@ -1,6 +1,7 @@
 // `dowse repo`: adding, listing, removing and syncing the named repositories.
+
 import { jsonLine } from "../../base/printable.ts";
-import type { SyncResult } from "../../corpus/sync/sync.ts";
+import type { SyncOptions, SyncResult } from "../../corpus/sync/sync.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import type { FlagTable, FlagValues } from "../../model/flags.ts";
 import type { RepositoryInfo } from "../../model/repositories.ts";
@@ -16,10 +17,17 @@ function resultLine({ name, outcome, reason, renamedFrom }: SyncResult): string 
   return `${(renamedFrom && outcome === "unchanged" ? "renamed" : outcome).padEnd(12)}${what}${remark ? `: ${remark}` : ""}`;
 }
 
-/** Names each repository that changed or needs attention. The status is 2 if any failed. */
-export async function printResults(results: readonly SyncResult[], isJson: boolean, io: Io): Promise<ExitStatus> {
+/** Syncs as the flags say, and names each repository that changed or needs attention. The status is 2 if any failed. */
+async function runSync(
+  given: Given,
+  io: Io,
+  sync: (options: SyncOptions) => Promise<SyncResult[]>,
+): Promise<ExitStatus> {
+  const timeoutMs = given.timeout === undefined ? undefined : 1000 * given.timeout;
+  const options = { env: io.env, jobs: given.jobs, timeoutMs, definitions: !given["no-definitions"] };
+  const results = await carefully(io, (call) => sync({ ...options, ...call }));
   const failed = results.filter(({ outcome }) => outcome === "failed");
-  if (isJson) {
+  if (given.json) {
     await io.stdout.write(jsonLine({ results }));
   } else {
     const isNews = ({ outcome, renamedFrom }: SyncResult): boolean =>
@@ -52,24 +60,6 @@ function cellsOf(repository: RepositoryInfo): string[] {
   return [name, branches, refs[0]?.commit.slice(0, 7) ?? "-", counted(files, "file"), age, remarks];
 }
 
-export async function printRepositories(
-  repositories: readonly RepositoryInfo[],
-  isJson: boolean,
-  io: Io,
-): Promise<ExitStatus> {
-  const rows = repositories.map(cellsOf);
-  await io.stdout.write(isJson ? jsonLine({ repositories }) : tableText(rows));
-  if (!isJson && rows.length === 0)
-    await io.stderr.write("There are no named repositories. Add one with `dowse repo add`.\n");
-  return 0;
-}
-
-export async function printRemoved(names: readonly string[], isJson: boolean, io: Io): Promise<ExitStatus> {
-  const results = names.map((name): SyncResult => ({ name, outcome: "removed" }));
-  await io.stdout.write(isJson ? jsonLine({ results }) : linesText(results.map(resultLine)));
-  return 0;
-}
-
 const flags = {
   name: {
     value: "NAME",
@@ -98,62 +88,40 @@ const flags = {
 
 type Given = FlagValues<typeof flags>;
 
-const syncOptionsOf = (given: Given, { env }: Io) => ({
-  env,
-  jobs: given.jobs,
-  timeoutMs: given.timeout === undefined ? undefined : 1000 * given.timeout,
-  definitions: !given["no-definitions"],
-});
-
 const actions: Actions<typeof flags, Dowse> = {
   add: {
     argument: "SOURCE",
-    async run(source, given, io, dowse) {
+    run(source, given, io, dowse) {
       const { name, host, branch: branches, tag: tags, include, exclude } = given;
-      const skips = {
-        forks: given["no-forks"] ? false : undefined,
-        archived: given["no-archived"] ? false : undefined,
-      };
-      const options = {
-        name,
-        host,
-        branches,
-        tags,
-        include,
-        exclude,
-        cwd: io.cwd,
-        ...skips,
-        ...syncOptionsOf(given, io),
-      };
-      return printResults(
-        await carefully(io, (call) => dowse.addRepository(source, { ...options, ...call })),
-        !!given.json,
-        io,
-      );
+      const forks = given["no-forks"] ? false : undefined;
+      const archived = given["no-archived"] ? false : undefined;
+      const own = { name, host, branches, tags, include, exclude, forks, archived, cwd: io.cwd };
+      return runSync(given, io, (options) => dowse.addRepository(source, { ...own, ...options }));
     },
   },
   list: {
-    run: async (_, { json }, io, dowse) =>
-      printRepositories(await withProgress(io, (call) => dowse.listRepositories(call)), !!json, io),
+    async run(_, { json }, io, dowse) {
+      const repositories = await withProgress(io, (call) => dowse.listRepositories(call));
+      await io.stdout.write(json ? jsonLine({ repositories }) : tableText(repositories.map(cellsOf)));
+      if (!json && repositories.length === 0)
+        await io.stderr.write("There are no named repositories. Add one with `dowse repo add`.\n");
+      return 0;
+    },
   },
   remove: {
     argument: "NAME",
-    run: async (name, { json }, io, dowse) =>
-      printRemoved(
-        await withProgress(io, (call) => dowse.removeRepository(name, { cwd: io.cwd, ...call })),
-        !!json,
-        io,
-      ),
+    async run(name, { json }, io, dowse) {
+      const names = await withProgress(io, (call) => dowse.removeRepository(name, { cwd: io.cwd, ...call }));
+      const results = names.map((name): SyncResult => ({ name, outcome: "removed" }));
+      await io.stdout.write(json ? jsonLine({ results }) : linesText(results.map(resultLine)));
+      return 0;
+    },
   },
   sync: {
     argument: "[NAME]",
-    async run(name, given, io, dowse) {
-      const options = { name, prune: given.prune, rebuild: given.rebuild, ...syncOptionsOf(given, io) };
-      return printResults(
-        await carefully(io, (call) => dowse.syncRepositories({ ...options, ...call })),
-        !!given.json,
-        io,
-      );
+    run(name, given, io, dowse) {
+      const { prune, rebuild } = given;
+      return runSync(given, io, (options) => dowse.syncRepositories({ name, prune, rebuild, ...options }));
     },
   },
 };

@@ -1,10 +1,8 @@
 import { basename } from "node:path";
 import {
-  type CancellationToken,
   type Connection,
   ErrorCodes,
   type InitializeParams,
-  LSPErrorCodes,
   Message,
   type MessageStrategy,
   type MessageWriter,
@@ -13,15 +11,11 @@ import {
   type WorkDoneProgressServerReporter,
 } from "vscode-languageserver";
 import manifest from "../../../package.json" with { type: "json" };
-import { reasonOf } from "../../base/errors.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import { FirstIndex, percentOf } from "../../engine/first-index.ts";
-import type { Encoding } from "../../ops/symbols/draft.ts";
 import { pathOfFileUri } from "../../text/paths.ts";
-import { kindsFor, RequestHandlers } from "./requests.ts";
+import { answerRequests } from "./requests.ts";
 import { Workspace } from "./workspace.ts";
-
-const isEncoding = (name: string): name is Encoding => ["utf-8", "utf-16", "utf-32"].includes(name);
 
 const dirsOf = (folders: readonly { uri: string }[]): string[] =>
   folders.flatMap(({ uri }) => pathOfFileUri(uri) ?? []);
@@ -29,22 +23,6 @@ const dirsOf = (folders: readonly { uri: string }[]): string[] =>
 function rootsOf({ workspaceFolders, rootUri, rootPath }: InitializeParams): string[] {
   if (workspaceFolders?.length) return dirsOf(workspaceFolders);
   return rootUri ? dirsOf([{ uri: rootUri }]) : rootPath ? [rootPath] : [];
-}
-
-/** Turns the protocol's cancellation into a signal, and failures into its errors. */
-function handler<Params, Result>(answer: (params: Params, signal: AbortSignal) => Promise<Result>) {
-  return async (params: Params, token: CancellationToken): Promise<Result | ResponseError<void>> => {
-    const request = new AbortController();
-    if (token.isCancellationRequested) request.abort();
-    token.onCancellationRequested(() => request.abort());
-    try {
-      request.signal.throwIfAborted();
-      return await answer(params, request.signal);
-    } catch (error) {
-      const code = request.signal.aborted ? LSPErrorCodes.RequestCancelled : LSPErrorCodes.RequestFailed;
-      return new ResponseError(code, reasonOf(error, "program"));
-    }
-  };
 }
 
 function indexWithProgress(
@@ -76,20 +54,13 @@ export function serveLanguage(connection: Connection, dowse: Dowse, cwd: string)
   // A server may send no request before this.
   const initialized = new Promise((resolve) => connection.onInitialized(resolve));
   const workspace = new Workspace(dowse, (dir) => indexWithProgress(connection, dowse, dir, initialized));
-  const handlers = new RequestHandlers(dowse, workspace);
 
   connection.onInitialize((params) => {
-    const { general, textDocument, workspace: features } = params.capabilities;
-    handlers.encoding = general?.positionEncodings?.find(isEncoding) ?? "utf-16";
-    handlers.takesTree = textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport ?? false;
-    handlers.kinds = {
-      document: kindsFor(textDocument?.documentSymbol?.symbolKind),
-      workspace: kindsFor(features?.symbol?.symbolKind),
-    };
+    const positionEncoding = answerRequests(connection, params.capabilities, dowse, workspace);
     const roots = rootsOf(params);
     for (const dir of roots.length > 0 ? roots : [cwd]) workspace.addFolder(dir);
     // Set directly, since the library's own listener also asks the editor to register it, which not all can.
-    if (features?.workspaceFolders) {
+    if (params.capabilities.workspace?.workspaceFolders) {
       connection.onNotification("workspace/didChangeWorkspaceFolders", ({ event }) => {
         for (const dir of dirsOf(event.removed)) workspace.removeFolder(dir);
         for (const dir of dirsOf(event.added)) workspace.addFolder(dir);
@@ -98,7 +69,7 @@ export function serveLanguage(connection: Connection, dowse: Dowse, cwd: string)
     return {
       serverInfo: { name: "dowse", version: manifest.version },
       capabilities: {
-        positionEncoding: handlers.encoding,
+        positionEncoding,
         textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Full },
         definitionProvider: true,
         referencesProvider: true,
@@ -115,10 +86,6 @@ export function serveLanguage(connection: Connection, dowse: Dowse, cwd: string)
   });
   connection.onDidCloseTextDocument(({ textDocument: { uri } }) => workspace.close(uri));
 
-  connection.onDefinition(handler((params, signal) => handlers.definition(params, signal)));
-  connection.onReferences(handler((params, signal) => handlers.references(params, signal)));
-  connection.onDocumentSymbol(handler((params, signal) => handlers.documentSymbols(params, signal)));
-  connection.onWorkspaceSymbol(handler((params, signal) => handlers.workspaceSymbols(params, signal)));
   connection.onShutdown(() => dowse.close());
   connection.listen();
 }

@@ -1,14 +1,20 @@
 import {
+  type CancellationToken,
+  type ClientCapabilities,
+  type Connection,
   type DocumentSymbol,
   type DocumentSymbolParams,
   type Location,
+  LSPErrorCodes,
   type Range,
   type ReferenceParams,
+  ResponseError,
   type SymbolInformation,
   SymbolKind,
   type TextDocumentPositionParams,
   type WorkspaceSymbolParams,
 } from "vscode-languageserver";
+import { reasonOf } from "../../base/errors.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import type { Definition, DefinitionKind } from "../../model/definitions.ts";
 import type { Draft, Encoding, FilePlace, Place } from "../../ops/symbols/draft.ts";
@@ -25,77 +31,86 @@ function withoutRepeats<T>(all: T[], folders: readonly Folder[], locationOf: (on
   });
 }
 
-/** Translates an editor's requests to calls of the library, and their answers to the protocol's. */
-export class RequestHandlers {
-  encoding: Encoding = "utf-16";
-  /** Whether the editor takes a document's symbols as a tree. */
-  takesTree = false;
-  kinds = { document: kindsFor(), workspace: kindsFor() };
-  readonly #dowse: Dowse;
-  readonly #workspace: Workspace;
+const isEncoding = (name: string): name is Encoding => ["utf-8", "utf-16", "utf-32"].includes(name);
 
-  constructor(dowse: Dowse, workspace: Workspace) {
-    this.#dowse = dowse;
-    this.#workspace = workspace;
-  }
-
-  definition(at: TextDocumentPositionParams, signal: AbortSignal): Promise<Location[]> {
-    return this.#locations(at, signal, (name, { dir, drafts, from }) =>
-      this.#dowse.locateDefinitions(name, { dir, drafts, from, encoding: this.encoding, signal }),
-    );
-  }
-
-  references(at: ReferenceParams, signal: AbortSignal): Promise<Location[]> {
-    const options = { withDefinitions: at.context?.includeDeclaration, encoding: this.encoding, signal };
-    return this.#locations(at, signal, ({ text }, { dir, drafts }) =>
-      this.#dowse.locateUses(text, { ...options, dir, drafts }),
-    );
-  }
-
-  async documentSymbols(
-    { textDocument: { uri } }: DocumentSymbolParams,
-    signal: AbortSignal,
-  ): Promise<DocumentSymbol[] | SymbolInformation[]> {
-    const draft = await this.#workspace.draftOf(uri, signal);
-    if (this.takesTree) return symbolTreeOf(draft, this.encoding, this.kinds.document);
-    return (await draft.outline()).map((found) =>
-      symbolOf(found, uri, draft.placeOf(found, this.encoding), this.kinds.document),
-    );
-  }
-
-  /** The folders' answers are interleaved, so that the best of each come first. */
-  async workspaceSymbols({ query }: WorkspaceSymbolParams, signal: AbortSignal): Promise<SymbolInformation[]> {
-    const symbols: SymbolInformation[][] = [];
-    const folders = await this.#workspace.folders(signal);
-    for (const { dir, drafts, uriOf } of folders) {
-      const places = await this.#dowse.symbols(query, { dir, drafts, encoding: this.encoding, signal });
-      for (const [rank, place] of places.entries()) {
-        if (place.defines)
-          symbols[rank] = [
-            ...(symbols[rank] ?? []),
-            symbolOf(place.defines, uriOf(place.path), place, this.kinds.workspace),
-          ];
-      }
+/** Turns the protocol's cancellation into a signal, and failures into its errors. */
+function handler<Params, Result>(answer: (params: Params, signal: AbortSignal) => Promise<Result>) {
+  return async (params: Params, token: CancellationToken): Promise<Result | ResponseError<void>> => {
+    const request = new AbortController();
+    if (token.isCancellationRequested) request.abort();
+    token.onCancellationRequested(() => request.abort());
+    try {
+      request.signal.throwIfAborted();
+      return await answer(params, request.signal);
+    } catch (error) {
+      const code = request.signal.aborted ? LSPErrorCodes.RequestCancelled : LSPErrorCodes.RequestFailed;
+      return new ResponseError(code, reasonOf(error, "program"));
     }
-    return withoutRepeats(symbols.flat(), folders, ({ location }) => location);
-  }
+  };
+}
 
-  async #locations(
+/** Translates an editor's requests to calls of the library, and their answers to the protocol's. Returns the encoding of positions. */
+export function answerRequests(
+  connection: Connection,
+  editor: ClientCapabilities,
+  dowse: Dowse,
+  workspace: Workspace,
+): Encoding {
+  const encoding = editor.general?.positionEncodings?.find(isEncoding) ?? "utf-16";
+
+  async function locations(
     { textDocument: { uri }, position }: TextDocumentPositionParams,
     signal: AbortSignal,
     locate: (name: Name, folder: Folder) => Promise<FilePlace[]>,
   ): Promise<Location[]> {
-    const draft = await this.#workspace.draftOf(uri, signal);
-    const name = draft.nameAt(position.line + 1, position.character, this.encoding);
+    const name = (await workspace.draftOf(uri, signal)).nameAt(position.line + 1, position.character, encoding);
     if (!name) return [];
-    const locations: Location[] = [];
-    const folders = await this.#workspace.folders(signal, uri);
+    const found: Location[] = [];
+    const folders = await workspace.folders(signal, uri);
     for (const folder of folders) {
       for (const place of await locate(name, folder))
-        locations.push({ uri: folder.uriOf(place.path), range: rangeOf(place) });
+        found.push({ uri: folder.uriOf(place.path), range: rangeOf(place) });
     }
-    return withoutRepeats(locations, folders, (location) => location);
+    return withoutRepeats(found, folders, (location) => location);
   }
+
+  const definitions = (at: TextDocumentPositionParams, signal: AbortSignal): Promise<Location[]> =>
+    locations(at, signal, (name, { dir, drafts, from }) =>
+      dowse.locateDefinitions(name, { dir, drafts, from, encoding, signal }),
+    );
+
+  function references(at: ReferenceParams, signal: AbortSignal): Promise<Location[]> {
+    const options = { withDefinitions: at.context?.includeDeclaration, encoding, signal };
+    return locations(at, signal, ({ text }, { dir, drafts }) => dowse.locateUses(text, { ...options, dir, drafts }));
+  }
+
+  async function documentSymbols({ textDocument: { uri } }: DocumentSymbolParams, signal: AbortSignal) {
+    const support = editor.textDocument?.documentSymbol;
+    const kinds = kindsFor(support?.symbolKind);
+    const draft = await workspace.draftOf(uri, signal);
+    if (support?.hierarchicalDocumentSymbolSupport) return symbolTreeOf(draft, encoding, kinds);
+    return (await draft.outline()).map((found) => symbolOf(found, uri, draft.placeOf(found, encoding), kinds));
+  }
+
+  /** The folders' answers are interleaved, so that the best of each come first. */
+  async function workspaceSymbols({ query }: WorkspaceSymbolParams, signal: AbortSignal): Promise<SymbolInformation[]> {
+    const kinds = kindsFor(editor.workspace?.symbol?.symbolKind);
+    const byRank: SymbolInformation[][] = [];
+    const folders = await workspace.folders(signal);
+    for (const { dir, drafts, uriOf } of folders) {
+      for (const [rank, place] of (await dowse.symbols(query, { dir, drafts, encoding, signal })).entries()) {
+        byRank[rank] ??= [];
+        if (place.defines) byRank[rank].push(symbolOf(place.defines, uriOf(place.path), place, kinds));
+      }
+    }
+    return withoutRepeats(byRank.flat(), folders, ({ location }) => location);
+  }
+
+  connection.onDefinition(handler(definitions));
+  connection.onReferences(handler(references));
+  connection.onDocumentSymbol(handler(documentSymbols));
+  connection.onWorkspaceSymbol(handler(workspaceSymbols));
+  return encoding;
 }
 
 type SymbolKinds = Readonly<Record<DefinitionKind, SymbolKind>>;
@@ -121,7 +136,7 @@ const KINDS: SymbolKinds = {
 };
 
 /** An editor that lists no kinds knows only those of the protocol's first version. One that lists any copes with all. */
-export const kindsFor = (support?: { readonly valueSet?: readonly SymbolKind[] }): SymbolKinds =>
+const kindsFor = (support?: { readonly valueSet?: readonly SymbolKind[] }): SymbolKinds =>
   support?.valueSet ? KINDS : { ...KINDS, struct: SymbolKind.Class, table: SymbolKind.Class };
 
 const rangeOf = ({ line, start, end }: Place): Range => ({

@@ -3,8 +3,7 @@
 import { isAscii } from "node:buffer";
 import { closeSync } from "node:fs";
 import type { Pool } from "../../base/pool/pool.ts";
-import type { Task } from "../../base/pool/task.ts";
-import { type Job, newJobId, perJob } from "../../base/pool/task.ts";
+import { type Job, newJobId, perJob, type Task } from "../../base/pool/task.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import { CR, LF } from "../../regex/char-set.ts";
 import { type GrepRequest, grepRuns, type LineRun, narrow } from "./driver.ts";

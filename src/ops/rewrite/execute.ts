@@ -1,33 +1,20 @@
 // Executes a rewrite's plan, by making diffs or by recording and applying its edits, and builds the report.
 
-import { join } from "node:path";
-import { DowseError } from "../../base/errors.ts";
-import { pathFrom } from "../../base/platform.ts";
 import type { Omission } from "../../model/page.ts";
 import { comparePaths } from "../../text/paths.ts";
-import { type JournaledTree, undo, write } from "./disk/history.ts";
+import { type JournaledTree, write } from "./disk/history.ts";
 import type { JournalEntry } from "./disk/journal.ts";
 import type { ByteString } from "./edits/edit.ts";
 import type { FilePlanWithPath, RewritePlan } from "./plan/types.ts";
-import type {
-  ChangedFile,
-  RewriteOptions,
-  RewriteReport,
-  SkippedMatch,
-  Tally,
-  UndoOptions,
-  UndoReport,
-} from "./types.ts";
+import type { ChangedFile, RewriteOptions, RewriteReport, SkippedMatch, Tally } from "./types.ts";
 
 type EditingPlan = Extract<FilePlanWithPath, { output: unknown }>;
+type EditedFile = Pick<EditingPlan, "name" | "path" | "counts" | "skippedLines"> & { readonly file: ChangedFile };
 
 /** Keeps count of what a rewrite does to each file, and gives its report. */
 class ReportBuilder {
   readonly #planned: RewritePlan;
-  readonly #edited = new Map<
-    number,
-    Pick<EditingPlan, "name" | "path" | "counts" | "skippedLines"> & { file: ChangedFile }
-  >();
+  readonly #edited = new Map<number, EditedFile>();
   readonly #inodes = new Set<string>();
   readonly #refused: Omission[] = [];
 
@@ -141,17 +128,4 @@ export async function executePlan(
   }
   builder.refuse((await write(tree, planned.description, entriesOf(builder, options), options)).refused);
   return builder.report(true);
-}
-
-/** Undoes the last rewrite of a work tree. The report's paths are relative to `dir`, a real path. */
-export async function undoRewrite(tree: JournaledTree, dir: string, options: UndoOptions): Promise<UndoReport> {
-  const undone = await undo(tree, options.forget ?? false, options);
-  if (!undone) throw new DowseError("not-found", `there is no rewrite of ${tree.root} left to undo`);
-  const shown = (path: string): string => pathFrom(dir, join(tree.root, path));
-  const sorted = <T>(map: Map<string, T>): [string, T][] => [...map].sort(([a], [b]) => comparePaths(a, b));
-  return {
-    description: undone.description,
-    files: sorted(undone.changed).map(([path, edits]) => ({ path: shown(path), edits })),
-    refused: sorted(undone.refused).map(([path, reason]) => ({ path: shown(path), reason })),
-  };
 }

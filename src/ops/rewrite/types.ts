@@ -4,43 +4,38 @@ import type { CallOptions } from "../../model/corpus.ts";
 import type { Omission } from "../../model/page.ts";
 import type { LeftMatches } from "../../model/preview.ts";
 
-export type { LeftMatches, LeftReason } from "../../model/preview.ts";
+interface Replacement {
+  readonly pattern: string;
+  readonly replacement: string;
+}
 
 /** What to replace, and by what. */
 export type Change =
-  | {
+  | (Replacement & {
       /** The default: a pattern as `match` takes it, and a template that may use its variables. */
       readonly mode?: "structural";
-      readonly pattern: string;
-      readonly replacement: string;
-    }
-  | {
+    })
+  | (Replacement & {
       /** A regex and a replacement in ripgrep's syntax. */
       readonly mode: "regex";
-      readonly pattern: string;
-      readonly replacement: string;
       readonly ignoreCase?: boolean;
       /** Matches may span lines. */
       readonly multiline?: boolean;
-    }
-  | {
+    })
+  | (Replacement & {
       /** Exactly this whole word, by plain text. */
       readonly mode: "word";
-      readonly pattern: string;
-      readonly replacement: string;
-    }
-  | {
+    })
+  | (Replacement & {
       /** Every spelling of a name, in code and comments, by the same spelling of another. */
       readonly mode: "rename";
-      readonly pattern: string;
-      readonly replacement: string;
       /** Spellings to leave as they are. */
       readonly except?: readonly string[];
       /** Also changes strings, data and prose. */
       readonly everywhere?: boolean;
       /** Goes on where two names of a file become one. Otherwise that refuses the whole rename. */
       readonly allowMerge?: boolean;
-    }
+    })
   | {
       /** The fixes of rules, given as the text of a file in ast-grep's YAML. */
       readonly mode: "rules";

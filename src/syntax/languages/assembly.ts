@@ -1,6 +1,6 @@
 import type { Dialect } from "../dialect.ts";
 import { DEFINE } from "./c.ts";
-import { anyOf, C_COMMENT, DOUBLE_QUOTED, NAME, regex } from "./shared.ts";
+import { anyOf, C_COMMENT, DOUBLE_QUOTED, NAME, regex } from "./tokens.ts";
 
 const line = regex("gm");
 const lineInAnyCase = regex("gmi");

@@ -1,7 +1,7 @@
 // Macros are never expanded, so C and C++ are read by their conventions: a word in capitals or with two leading
 // underscores, where the grammar allows no name, is an attribute.
 import type { LinePattern } from "../dialect.ts";
-import { ARGUMENTS, listsAfter, NAME, regex } from "./shared.ts";
+import { ARGUMENTS, listsAfter, NAME, regex } from "./tokens.ts";
 
 const noise = regex("dg");
 

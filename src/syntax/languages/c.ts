@@ -2,21 +2,8 @@ import type { Node } from "web-tree-sitter";
 import type { DefinitionKind } from "../../model/definitions.ts";
 import type { DefinitionRule, Dialect, Grammar, LinePattern, MaybeNode } from "../dialect.ts";
 import { MACRO_DEFINITIONS, MACRO_NOISE } from "./c-macros.ts";
-import {
-  anyOf,
-  BLOCK_COMMENT,
-  childOf,
-  childrenOf,
-  DOUBLE_QUOTED,
-  descend,
-  field,
-  fieldOf,
-  NAME,
-  ofType,
-  REST_OF_LINE,
-  regex,
-  ways,
-} from "./shared.ts";
+import { childOf, childrenOf, descend, field, fieldOf, ofType, ways } from "./nodes.ts";
+import { anyOf, BLOCK_COMMENT, DOUBLE_QUOTED, NAME, REST_OF_LINE, regex } from "./tokens.ts";
 
 const inner = (node: Node): MaybeNode => fieldOf(node, "declarator") ?? node.lastNamedChild;
 const toName = (node: Node): MaybeNode => fieldOf(node, "name");

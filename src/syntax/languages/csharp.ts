@@ -1,28 +1,12 @@
-import type { Node } from "web-tree-sitter";
 import type { DefinitionRule, Dialect } from "../dialect.ts";
-import {
-  anyOf,
-  C_COMMENT,
-  CHARACTER,
-  childOf,
-  childrenOf,
-  DOUBLE_QUOTED,
-  fieldOf,
-  lacksBody,
-  listsAfter,
-} from "./shared.ts";
+import { childOf, childrenOf, fieldOf, lacksBody, recordField } from "./nodes.ts";
+import { anyOf, C_COMMENT, CHARACTER, DOUBLE_QUOTED, listsAfter } from "./tokens.ts";
 
 const fields: DefinitionRule = {
   kind: (node) => (childrenOf(node, "modifier").some(({ text }) => text === "const") ? "constant" : "field"),
   names: (node) =>
     childrenOf(childOf(node, "variable_declaration"), "variable_declarator").map((one) => fieldOf(one, "name")),
 };
-
-const namespace: DefinitionRule = { kind: "namespace" };
-
-/** The parameters of a record are its properties. */
-const recordProperty = (node: Node) =>
-  node.parent?.parent?.type === "record_declaration" ? fieldOf(node, "name") : undefined;
 
 export const csharp: Dialect = {
   languages: ["C#"],
@@ -45,8 +29,8 @@ export const csharp: Dialect = {
       noise: [listsAfter(/\((?<=[\w>\]?] [A-Z]\w*\()(?<!\b(?:record|struct|class|is|not) \w+\()/)],
     },
     definitions: {
-      namespace_declaration: namespace,
-      file_scoped_namespace_declaration: { ...namespace, coversRest: true },
+      namespace_declaration: { kind: "namespace" },
+      file_scoped_namespace_declaration: { kind: "namespace", coversRest: true },
       class_declaration: { kind: "class" },
       record_declaration: { kind: "class" },
       struct_declaration: { kind: "struct" },
@@ -61,7 +45,7 @@ export const csharp: Dialect = {
       event_declaration: { kind: "field" },
       field_declaration: fields,
       event_field_declaration: fields,
-      parameter: { kind: "field", names: recordProperty },
+      parameter: { kind: "field", names: recordField },
     },
   },
 };

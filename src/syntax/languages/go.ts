@@ -1,16 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Dialect, MaybeNode } from "../dialect.ts";
-import {
-  always,
-  anyOf,
-  C_COMMENT,
-  DOUBLE_QUOTED,
-  field,
-  fieldOf,
-  lacksBody,
-  listsAfter,
-  SINGLE_QUOTED,
-} from "./shared.ts";
+import { always, field, fieldOf, lacksBody } from "./nodes.ts";
+import { anyOf, C_COMMENT, DOUBLE_QUOTED, listsAfter, SINGLE_QUOTED } from "./tokens.ts";
 
 const receiverType = (node: Node): MaybeNode => fieldOf(node, "receiver")?.descendantsOfType("type_identifier")[0];
 

@@ -1,5 +1,5 @@
 import type { Dialect } from "../dialect.ts";
-import { anyOf, C_COMMENT, dollarTemplate, ESCAPE, NAME, QUOTE_OR_LINE_END, regex, SINGLE_QUOTED } from "./shared.ts";
+import { anyOf, C_COMMENT, dollarTemplate, ESCAPE, NAME, QUOTE_OR_LINE_END, regex, SINGLE_QUOTED } from "./tokens.ts";
 
 const line = regex("gm");
 

@@ -1,18 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Dialect } from "../dialect.ts";
-import {
-  always,
-  anyOf,
-  C_COMMENT,
-  childOf,
-  DOUBLE_QUOTED,
-  field,
-  fieldOf,
-  lacksBody,
-  listsAfter,
-  SINGLE_QUOTED,
-  TRIPLE_QUOTED,
-} from "./shared.ts";
+import { always, childOf, field, fieldOf, lacksBody, recordField } from "./nodes.ts";
+import { anyOf, C_COMMENT, DOUBLE_QUOTED, listsAfter, SINGLE_QUOTED, TRIPLE_QUOTED } from "./tokens.ts";
 
 const declaredNames = (node: Node) => field("declarator")(node).map((one) => fieldOf(one, "name"));
 
@@ -20,10 +9,6 @@ function fieldKind(node: Node) {
   const modifiers = childOf(node, "modifiers");
   return childOf(modifiers, "static") && childOf(modifiers, "final") ? "constant" : "field";
 }
-
-/** The parameters of a record are its fields. */
-const recordField = (node: Node) =>
-  node.parent?.parent?.type === "record_declaration" ? fieldOf(node, "name") : undefined;
 
 export const java: Dialect = {
   languages: ["Java"],

@@ -12,7 +12,7 @@ import {
   fieldOf,
   ofType,
   ways,
-} from "./shared.ts";
+} from "./nodes.ts";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
 

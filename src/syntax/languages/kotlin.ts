@@ -1,20 +1,17 @@
 import type { Node } from "web-tree-sitter";
 import type { Dialect, MaybeNode } from "../dialect.ts";
+import { childOf, childrenOf, fieldOf, ofType } from "./nodes.ts";
 import {
   ARGUMENTS,
   anyOf,
   C_COMMENT,
   CHARACTER,
-  childOf,
-  childrenOf,
   dollarTemplate,
   ESCAPE,
-  fieldOf,
   listsAfter,
-  ofType,
   QUOTE_OR_LINE_END,
   regex,
-} from "./shared.ts";
+} from "./tokens.ts";
 
 const identifier = (node: MaybeNode): MaybeNode => childOf(node, "identifier");
 const hasModifier = (node: Node, word: string): boolean =>

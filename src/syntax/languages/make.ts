@@ -1,5 +1,5 @@
 import type { Dialect } from "../dialect.ts";
-import { REST_OF_LINE, regex } from "./shared.ts";
+import { REST_OF_LINE, regex } from "./tokens.ts";
 
 const line = regex("gm");
 

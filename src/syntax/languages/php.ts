@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Dialect, MaybeNode } from "../dialect.ts";
-import { childOf, fieldOf, lacksBody } from "./shared.ts";
+import { childOf, fieldOf, lacksBody } from "./nodes.ts";
 
 /** Without its `$`, as it is written where it is used: `$this->name`. */
 const propertyName = (node: Node): MaybeNode => fieldOf(node, "name")?.descendantsOfType("name")[0];

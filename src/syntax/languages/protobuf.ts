@@ -1,5 +1,5 @@
 import type { Dialect } from "../dialect.ts";
-import { anyOf, C_COMMENT, DOUBLE_QUOTED, NAME, regex, SINGLE_QUOTED } from "./shared.ts";
+import { anyOf, C_COMMENT, DOUBLE_QUOTED, NAME, regex, SINGLE_QUOTED } from "./tokens.ts";
 
 const global = regex("g");
 

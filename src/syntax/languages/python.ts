@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Dialect, MaybeNode } from "../dialect.ts";
-import { allParts, boundNames, enclosing, fieldOf, kindBySpelling } from "./shared.ts";
+import { allParts, boundNames, enclosing, fieldOf, kindBySpelling } from "./nodes.ts";
 
 const PATTERNS = {
   pattern_list: allParts,

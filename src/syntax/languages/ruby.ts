@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { DefinitionRule, Dialect, MaybeNode } from "../dialect.ts";
-import { allParts, boundNames, childrenOf, fieldOf, ofType } from "./shared.ts";
+import { allParts, boundNames, childrenOf, fieldOf, ofType } from "./nodes.ts";
 
 /** `C` in `A::B::C`. */
 const lastPart = (path: MaybeNode): MaybeNode => (path?.type === "scope_resolution" ? fieldOf(path, "name") : path);

@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Dialect } from "../dialect.ts";
-import { always, anyOf, C_COMMENT, CHARACTER, descend, fieldOf, listsAfter, ofType, ways } from "./shared.ts";
+import { always, descend, fieldOf, lacksBody, ofType, ways } from "./nodes.ts";
+import { anyOf, C_COMMENT, CHARACTER, listsAfter } from "./tokens.ts";
 
 const toType = (node: Node) => fieldOf(node, "type");
 
@@ -41,7 +42,7 @@ export const rust: Dialect = {
       ],
     },
     definitions: {
-      mod_item: { kind: "namespace", isDeclaration: (node) => !fieldOf(node, "body") },
+      mod_item: { kind: "namespace", isDeclaration: lacksBody },
       struct_item: { kind: "struct" },
       union_item: { kind: "struct" },
       enum_item: { kind: "enum" },

@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { DefinitionRule, Dialect } from "../dialect.ts";
-import { allParts, always, boundNames, childOf, field, fieldOf } from "./shared.ts";
+import { allParts, always, boundNames, childOf, field, fieldOf } from "./nodes.ts";
 
 const PATTERNS = { identifiers: allParts, tuple_pattern: allParts };
 

@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Dialect, MaybeNode } from "../dialect.ts";
-import { fieldOf, kindBySpelling, ofType } from "./shared.ts";
+import { fieldOf, kindBySpelling, ofType } from "./nodes.ts";
 
 /** In `LANG=C sort`, the variable is set for that command alone. */
 const assignedName = (node: Node): MaybeNode =>

@@ -1,6 +1,6 @@
 import type { DefinitionKind } from "../../model/definitions.ts";
 import type { Dialect, LinePattern } from "../dialect.ts";
-import { anyOf, BLOCK_COMMENT, NAME, regex } from "./shared.ts";
+import { anyOf, BLOCK_COMMENT, NAME, regex } from "./tokens.ts";
 
 const inAnyCase = regex("gi");
 

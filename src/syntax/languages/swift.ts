@@ -1,7 +1,8 @@
 import type { Node } from "web-tree-sitter";
 import type { DefinitionKind } from "../../model/definitions.ts";
 import type { Dialect, MaybeNode } from "../dialect.ts";
-import { allParts, always, boundNames, C_COMMENT, childOf, childrenOf, field, fieldOf, listsAfter } from "./shared.ts";
+import { allParts, always, boundNames, childOf, childrenOf, field, fieldOf, lacksBody } from "./nodes.ts";
+import { C_COMMENT, listsAfter } from "./tokens.ts";
 
 /** One type of node stands for all of these, and for an extension. */
 const TYPE_KINDS: Record<string, DefinitionKind> = { class: "class", actor: "class", struct: "struct", enum: "enum" };
@@ -42,11 +43,7 @@ export const swift: Dialect = {
       enum_entry: { kind: "constant", names: field("name") },
       function_declaration: { kind: "function" },
       protocol_function_declaration: { kind: "function", isDeclaration: always },
-      init_declaration: {
-        kind: "constructor",
-        names: (node) => childOf(node, "init"),
-        isDeclaration: (node) => !fieldOf(node, "body"),
-      },
+      init_declaration: { kind: "constructor", names: (node) => childOf(node, "init"), isDeclaration: lacksBody },
       macro_declaration: { kind: "macro", names: (node) => childOf(node, "simple_identifier") },
       property_declaration: { kind: "variable", names: propertyNames },
       protocol_property_declaration: { kind: "variable", names: propertyNames, isDeclaration: always },

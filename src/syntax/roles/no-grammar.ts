@@ -1,6 +1,6 @@
 // What can be told of code without knowing its language: the usual quotes, and where markup holds scripts.
 import type { Lexis, StringTemplate } from "../dialect.ts";
-import { anyOf, CHARACTER, regex } from "../languages/shared.ts";
+import { anyOf, CHARACTER, regex } from "../languages/tokens.ts";
 import type { ByteRange } from "../structural/types.ts";
 import type { Occurrence, WordRole } from "./rules.ts";
 

@@ -1,13 +1,14 @@
 // Tells what each occurrence of a word is in its file: a name in code, or a part of a comment, a string, data or prose.
+
 import type { Language } from "web-tree-sitter";
 import { hasType, languageNamed, languageOf } from "../../model/languages.ts";
 import { countWhile } from "../../text/binary-search.ts";
 import type { Dialect } from "../dialect.ts";
 import { DIALECTS, dialectOfLanguage } from "../dialects.ts";
 import { latin1Of, lex, RegionCollector } from "../lexer.ts";
-import { MAX_PARSED_CHARACTERS, tooLarge } from "../limits.ts";
+import { MAX_PARSED_CHARACTERS, type ParseFailure, tooLarge } from "../limits.ts";
 import { type Regions, regionAt } from "../outline-text.ts";
-import { withParser } from "../parser.ts";
+import { type Parse, withParser } from "../parser.ts";
 import { parserInput } from "../parser-input.ts";
 import type { ByteRange } from "../structural/types.ts";
 import { readRegions } from "../tree.ts";
@@ -28,7 +29,7 @@ export function languageOfScript(path: string, text: Buffer): string | null {
   return languageOf(path) ?? (program ? (languageNamed(INTERPRETERS[program] ?? program) ?? null) : null);
 }
 
-/** The role of each of some whole words, which ascend. Throws `Unparsed`. */
+/** The role of each of some whole words, which ascend. Throws `UnknownRolesError`. */
 export async function rolesOf(language: string | null, text: Buffer, words: readonly ByteRange[]): Promise<WordRole[]> {
   const source = latin1Of(text);
   const id = dialectOfLanguage(language);
@@ -75,7 +76,7 @@ async function rolesInDialect(
 ): Promise<WordRole[]> {
   const ranges = new RegionCollector();
   const code = lexis && lex(text, lexis, ranges, source);
-  let roles: WordRole[] | undefined;
+
   const read = (leafAt?: (word: ByteRange) => Occurrence["leaf"]): WordRole[] => {
     const regions = ranges.finish();
     return words.map((word) =>
@@ -84,22 +85,21 @@ async function rolesInDialect(
   };
   if (!grammar) return read();
   const spellings = new Set(words.map(({ start, end }) => source.slice(start, end)));
-  const status = await withParser(
-    grammar.variant?.when.test(source) ? grammar.variant.name : grammar.name,
-    (parse, of) => {
-      // A lexer finds the strings far sooner. Only a tree knows where a word such as Kotlin's `data` is a keyword.
-      const input =
-        lexis && ![...spellings].some((word) => isToken(of, word)) ? undefined : parserInput(text, undefined);
-      if (!input) return;
-      const tree = parse(input.text);
-      if (!lexis) readRegions(tree, grammar, input, ranges);
-      const indexOf = (offset: number): number => countWhile(input.text.length, (i) => input.offsetOf(i) < offset);
-      roles = read(({ start, end }) => tree.rootNode.descendantForIndex(indexOf(start), indexOf(end)) ?? undefined);
-      tree.delete();
-    },
-  );
-  if (roles || lexis) return roles ?? read();
-  throw new UnknownRolesError("reason" in status ? status.reason : tooLarge(MAX_PARSED_CHARACTERS).reason);
+  const readParsed = (parse: Parse, of: Language): WordRole[] | ParseFailure => {
+    // A lexer finds the strings far sooner. Only a tree knows where a word such as Kotlin's `data` is a keyword.
+    if (lexis && ![...spellings].some((word) => isToken(of, word))) return read();
+    const input = parserInput(text, undefined);
+    if (!input) return tooLarge(MAX_PARSED_CHARACTERS);
+    const tree = parse(input.text);
+    if (!lexis) readRegions(tree, grammar, input, ranges);
+    const indexOf = (offset: number): number => countWhile(input.text.length, (i) => input.offsetOf(i) < offset);
+    return read(({ start, end }) => tree.rootNode.descendantForIndex(indexOf(start), indexOf(end)) ?? undefined);
+  };
+  const { name } = grammar.variant?.when.test(source) ? grammar.variant : grammar;
+  const roles = await withParser(name, readParsed, (failure) => failure);
+  if (Array.isArray(roles)) return roles;
+  if (lexis) return read();
+  throw new UnknownRolesError(roles.reason);
 }
 
 const isToken = (language: Language, word: string): boolean =>
@@ -108,14 +108,8 @@ const isToken = (language: Language, word: string): boolean =>
 function roleIn(regions: Regions, occurrence: Occurrence): WordRole {
   const { start, end } = occurrence;
   const [before, own, after] = [start - 1, start, end].map((offset) => regionAt(regions, offset));
-  return refinedRole(
-    {
-      ...occurrence,
-      opensString: before !== "string" && after === "string",
-      endsString: own === "string" && after !== "string",
-    },
-    own,
-  );
+  const [opensString, endsString] = [before !== "string" && after === "string", own === "string" && after !== "string"];
+  return refinedRole({ ...occurrence, opensString, endsString }, own);
 }
 
 function occurrenceAt(source: string, { start, end }: ByteRange, language: string | null): Occurrence {

@@ -1,13 +1,14 @@
 // The one place that runs ast-grep's matcher. It reaches tree-sitter through a few JavaScript calls, which are answered
 // here from our own parser, so that it shares the grammars, the limits and the recovery from a crash.
+
 import { readFileSync } from "node:fs";
 import { compileFunction } from "node:vm";
 import type * as AstGrep from "@ast-grep/wasm";
-import type { Language, Node, Tree } from "web-tree-sitter";
+import type { Language, Node } from "web-tree-sitter";
 import { assetPath } from "../../base/assets.ts";
-import type { AnalysisStatus } from "../../model/definitions.ts";
 import { countWhile } from "../../text/binary-search.ts";
-import { withParser } from "../parser.ts";
+import type { ParseFailure } from "../limits.ts";
+import { type Parse, withParser } from "../parser.ts";
 import { type PatternSyntax, SIGILS, type Sigil } from "./languages.ts";
 
 export type SgNode = AstGrep.SgNode;
@@ -19,8 +20,8 @@ export type MatcherRoot = Pick<Node, "typeId" | "children">;
 export interface MatcherSession {
   readonly syntax: PatternSyntax;
   parse(text: string): Node;
-  /** Lends the tree of a text, which is freed at once. */
-  withTree(text: string, read: (root: Node) => void): void;
+  /** For a tree that is to be deleted before the session ends. */
+  readonly parseTree: Parse;
   /** The same session, for patterns with another sigil. */
   with(sigil: Sigil): MatcherSession;
   /** A node as the matcher sees it. Only transforms read `source`, by code point. */
@@ -78,25 +79,21 @@ function withoutEndToken(root: Node): Node {
 
 let loaded: Promise<Bindings> | undefined;
 
-/** Lends a session to `use`. Anything that it throws counts as a crash. */
-export async function withSession(
+/** Lends a session to `use`, as `withParser` does a parser. */
+export async function withSession<T>(
   syntax: PatternSyntax,
-  use: (session: MatcherSession) => void,
-): Promise<AnalysisStatus> {
+  use: (session: MatcherSession) => T,
+  onFailure: (failure: ParseFailure) => T,
+): Promise<T> {
   loaded ??= load();
   const bindings = await loaded;
-  const status = await withParser(syntax.grammar, (parseTree, language) => {
-    const trees: Tree[] = [];
-    const parse = (text: string): Node => withoutEndToken(trees[trees.push(parseTree(text)) - 1].rootNode);
+  const run = (parseTree: Parse, language: Language): T => {
+    const parse = (text: string): Node => withoutEndToken(parseTree(text).rootNode);
     const forPatterns: Host = { language, parse: (text) => ({ rootNode: parse(text) }) };
     const sessionWith = (sigil: Sigil): MatcherSession => ({
       syntax: { ...syntax, sigil },
       parse,
-      withTree(text, read) {
-        const tree = parseTree(text);
-        read(tree.rootNode);
-        tree.delete();
-      },
+      parseTree,
       with: sessionWith,
       adopt(rootNode, source = "") {
         host = { language, parse: () => ({ rootNode }) };
@@ -105,11 +102,12 @@ export async function withSession(
         return root;
       },
     });
-    use(sessionWith(syntax.sigil));
-    for (const tree of trees) tree.delete();
+    return use(sessionWith(syntax.sigil));
+  };
+  return withParser(syntax.grammar, run, (failure) => {
+    loaded = undefined;
+    return onFailure(failure);
   });
-  if ("reason" in status) loaded = undefined;
-  return status;
 }
 
 // The matcher's transforms cut the source by code points, at the positions that tree-sitter gives in UTF-16 units.

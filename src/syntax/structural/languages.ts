@@ -8,7 +8,7 @@ import { csharp } from "../languages/csharp.ts";
 import { go } from "../languages/go.ts";
 import { java } from "../languages/java.ts";
 import { rust } from "../languages/rust.ts";
-import { anyOf, C_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED } from "../languages/shared.ts";
+import { anyOf, C_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED } from "../languages/tokens.ts";
 import { lex } from "../lexer.ts";
 import type { StatementSyntax } from "./run/statements.ts";
 

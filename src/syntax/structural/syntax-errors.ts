@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { withTree } from "../parser.ts";
+import { type Parse, withParser } from "../parser.ts";
 import { parserInput } from "../parser-input.ts";
 import { syntaxOf } from "./languages.ts";
 
@@ -52,11 +52,10 @@ function faultsIn(root: Node, grammar: string): number {
 export async function countSyntaxErrors(language: string | null, text: Buffer): Promise<number | undefined> {
   const syntax = syntaxOf(language);
   const input = syntax && parserInput(text, undefined);
-  let count: number | undefined;
-  if (input) {
-    await withTree((syntax.page ?? syntax).grammar, input.text, (tree) => {
-      count = errorsIn(tree.rootNode) + faultsIn(tree.rootNode, syntax.grammar);
-    });
-  }
-  return count;
+  if (!input) return undefined;
+  const count = (parse: Parse): number => {
+    const { rootNode } = parse(input.text);
+    return errorsIn(rootNode) + faultsIn(rootNode, syntax.grammar);
+  };
+  return withParser((syntax.page ?? syntax).grammar, count, (): number | undefined => undefined);
 }

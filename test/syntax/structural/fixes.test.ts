@@ -3,7 +3,7 @@ import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { spliced } from "../../../src/ops/rewrite/edits/edit.ts";
-import { editsFromMatches } from "../../../src/ops/rewrite/edits/structural-editor.ts";
+import { editsFromMatches } from "../../../src/ops/rewrite/edits/editor.ts";
 import { loadRules } from "../../../src/syntax/structural/compile/rule-file.ts";
 import { matchText } from "./support.ts";
 

@@ -6,15 +6,7 @@ import type { ChangedFile } from "../../../ops/rewrite/types.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import type { Command, ExitStatus, Io } from "../command.ts";
 import { carefully, withProgress } from "../progress.ts";
-import {
-  type DiffOutput,
-  JSON_START,
-  jsonDiffs,
-  patchPathOf,
-  printedDiffs,
-  prompter,
-  savedDiffs,
-} from "./diff-output.ts";
+import { diffOutputFor, JSON_START, patchPathOf, prompter } from "./diff-output.ts";
 import { changeOf, type RewriteFlags, readArguments, rewriteFlags } from "./flags.ts";
 import { rewriteSummary, undoSummary } from "./summary.ts";
 
@@ -32,12 +24,6 @@ async function undo(flags: RewriteFlags, io: Io, dowse: Dowse): Promise<ExitStat
   await printLines(io.stderr, undoSummary(report, forget));
   await (flags.json ? io.stdout.write(jsonLine(report)) : printLines(io.stdout, pathsOf(report.files, flags)));
   return report.refused.length > 0 ? 2 : 0;
-}
-
-function diffOutputFor({ write, interactive, patches, json }: RewriteFlags, io: Io): DiffOutput | undefined {
-  if (write || interactive) return undefined;
-  if (patches !== undefined) return savedDiffs(resolve(io.cwd, patches));
-  return json ? jsonDiffs(io) : printedDiffs(io);
 }
 
 function adviceFor({ all, check, write, interactive, dir }: RewriteFlags): string {

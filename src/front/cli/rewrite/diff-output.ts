@@ -1,6 +1,7 @@
 // Shows a rewrite's diffs: printed, as JSON, saved as patches, or edit by edit at a prompt.
+
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { DowseError, reasonOf } from "../../../base/errors.ts";
 import { jsonLine, printable } from "../../../base/printable.ts";
 import type { ChangedFile, Proposal } from "../../../ops/rewrite/types.ts";
@@ -8,6 +9,7 @@ import { streamLines } from "../../../text/decode.ts";
 import { pathFromBytes } from "../../../text/paths.ts";
 import type { Io, Output } from "../command.ts";
 import { type Style, styleFor } from "../format.ts";
+import type { RewriteFlags } from "./flags.ts";
 
 const WRITE_BYTES = 64 << 10;
 
@@ -24,7 +26,7 @@ function shownDiff(diff: string, { paint }: Style): string {
   return diff.split("\n").map(shown).join("\n");
 }
 
-export interface DiffOutput {
+interface DiffOutput {
   take(diff: Buffer, file: ChangedFile): Promise<void>;
   finish(): Promise<void>;
 }
@@ -49,7 +51,7 @@ function buffered(output: Output, render: (diff: Buffer, file: ChangedFile) => B
 }
 
 /** Prints to standard output. Each repository is named in a comment line, which `git apply` ignores. */
-export function printedDiffs({ stdout, env }: Io): DiffOutput {
+function printedDiffs({ stdout, env }: Io): DiffOutput {
   const style = styleFor(stdout, env);
   let last: string | undefined;
   return buffered(stdout, (diff, { repo }) => {
@@ -62,7 +64,7 @@ export function printedDiffs({ stdout, env }: Io): DiffOutput {
 export const JSON_START = '{"files":[';
 
 /** Prints the start of a JSON object, up to the end of the last file. Without files it prints nothing. */
-export function jsonDiffs({ stdout }: Io): DiffOutput {
+function jsonDiffs({ stdout }: Io): DiffOutput {
   let lead = JSON_START;
   return buffered(stdout, (diff, file) => {
     const text = lead + jsonLine({ ...file, diff: pathFromBytes(diff) }).trimEnd();
@@ -74,7 +76,7 @@ export function jsonDiffs({ stdout }: Io): DiffOutput {
 export const patchPathOf = (dir: string, repo: string): string => join(dir, `${repo}.patch`);
 
 /** Saves a patch file for each repository. */
-export function savedDiffs(dir: string): DiffOutput {
+function savedDiffs(dir: string): DiffOutput {
   let last: string | undefined;
   return {
     async finish() {},
@@ -113,4 +115,11 @@ export function prompter(io: Io): (proposal: Proposal) => Promise<boolean | "sto
       if (answer) return answer === "q" ? "stop" : answer === "y" || takesAll;
     }
   };
+}
+
+/** Undefined if the files are to be changed instead. */
+export function diffOutputFor({ write, interactive, patches, json }: RewriteFlags, io: Io): DiffOutput | undefined {
+  if (write || interactive) return undefined;
+  if (patches !== undefined) return savedDiffs(resolve(io.cwd, patches));
+  return json ? jsonDiffs(io) : printedDiffs(io);
 }

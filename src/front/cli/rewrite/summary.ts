@@ -1,13 +1,8 @@
 // What a rewrite or an undo says on standard error.
+
 import { type Omission, placeOf } from "../../../model/page.ts";
-import type {
-  LeftMatches,
-  LeftReason,
-  RewriteReport,
-  SkippedMatch,
-  Tally,
-  UndoReport,
-} from "../../../ops/rewrite/types.ts";
+import type { LeftMatches, LeftReason } from "../../../model/preview.ts";
+import type { RewriteReport, SkippedMatch, Tally, UndoReport } from "../../../ops/rewrite/types.ts";
 import { counted } from "../format.ts";
 import { omissionLines } from "../search/printer.ts";
 

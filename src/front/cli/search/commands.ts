@@ -12,12 +12,11 @@ import { type Parameter, parametersOf } from "../../../ops/operation.ts";
 import { type AnswerOf, type ArgumentsOf, type Ask, type OperationName, operations } from "../../../ops/table.ts";
 import { realPath } from "../../../sources/entries.ts";
 import { nativePath } from "../../../text/paths.ts";
-import type { Command, Description, ExitStatus, Io } from "../command.ts";
+import { type Command, type Description, type ExitStatus, type Io, serverFlag } from "../command.ts";
 import { collectWithShorts, patternFlag, readRules } from "../flags/ast-grep.ts";
 import { collectFlags } from "../flags/parse.ts";
-import { serverFlag } from "../flags/shared.ts";
 import { withProgress } from "../progress.ts";
-import { HitPrinter, omissionLines, outlineText, printRemarks } from "./printer.ts";
+import { facetsText, omissionLines, outlineText, printHits, printRemarks } from "./printer.ts";
 
 /** Parameters that a command takes as arguments, or sets itself. */
 const NOT_FLAGS = new Set(["q", "path", "repo", "ref", "rules", "typosAsLastResort"]);
@@ -85,19 +84,13 @@ async function runPage(
   const dir = given.all || given.server !== undefined ? given.dir : (given.dir ?? ".");
   // A pipe's lines carry no label, so typo matches must not mix with direct ones there.
   const typosAsLastResort = !given.json && !io.stdout.isTerminal;
-  const page = await answerOf(
-    name,
-    { ...own, typosAsLastResort, dir: dir === undefined ? undefined : resolve(io.cwd, dir) },
-    given,
-    io,
-    dowse,
-  );
+  const absolute = dir === undefined ? undefined : resolve(io.cwd, dir);
+  const page = await answerOf(name, { ...own, typosAsLastResort, dir: absolute }, given, io, dowse);
   if (given.json) {
     await io.stdout.write(jsonLine(page));
   } else {
-    const printer = new HitPrinter(io, dir);
-    await (name === "files" ? printer.paths(page.hits) : printer.snippets(page.hits));
-    if (given.facets) await printer.facets(page.facets);
+    await printHits(page.hits, io, dir, name === "files");
+    if (given.facets) await io.stdout.write(facetsText(page, io));
     await printRemarks(page, io);
   }
   return page.hits.length > 0 ? 0 : 1;

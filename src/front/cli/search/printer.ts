@@ -3,15 +3,7 @@ import { pathToFileURL } from "node:url";
 import { withSlashes } from "../../../base/platform.ts";
 import { printable } from "../../../base/printable.ts";
 import type { Definition } from "../../../model/definitions.ts";
-import {
-  type Correction,
-  type Facets,
-  type Hit,
-  type Omission,
-  type Page,
-  placeOf,
-  type Snippet,
-} from "../../../model/page.ts";
+import { type Correction, type Hit, type Omission, type Page, placeOf, type Snippet } from "../../../model/page.ts";
 import { pathToBytes } from "../../../text/paths.ts";
 import type { Io } from "../command.ts";
 import { ageText, counted, grouped, type Style, styleFor } from "../format.ts";
@@ -23,117 +15,98 @@ const HITS_PER_WRITE = 500;
 const BRANCHES_NAMED = 2;
 const FACET_VALUES_SHOWN = 10;
 
-/** Prints hits to standard output: for a reader on a terminal, and for a program in a pipe. */
-export class HitPrinter {
-  readonly #io: Io;
-  readonly #style: Style;
-  /** What leads from the caller's directory to the one searched. Undefined for named repositories. */
-  readonly #lead: string | undefined;
+/** What leads from the caller's directory to a hit's path. `dir` is the one searched, and undefined for named repositories. */
+const leadsFrom = (dir: string | undefined): ((hit: Hit) => string) => {
+  const lead = dir === undefined ? undefined : withSlashes(join(dir, "x")).slice(0, -1);
+  return ({ repo, path }) => lead ?? (path ? `${repo}/` : repo);
+};
 
-  constructor(io: Io, dir: string | undefined) {
-    this.#io = io;
-    this.#style = styleFor(io.stdout, io.env);
-    this.#lead = dir === undefined ? undefined : withSlashes(join(dir, "x")).slice(0, -1);
+/** Prints hits with their snippets, or only their paths: for a reader on a terminal, and for a program in a pipe. */
+export async function printHits(
+  hits: readonly Hit[],
+  io: Io,
+  dir: string | undefined,
+  onlyPaths: boolean,
+): Promise<void> {
+  const { isTerminal } = io.stdout;
+  const hasSnippets = !onlyPaths && !hits[0]?.files;
+  const format = isTerminal ? terminalFormat(hits, io, dir, hasSnippets) : pipeFormat(hits, dir, hasSnippets);
+  for (let at = 0; at < hits.length; at += HITS_PER_WRITE) {
+    const texts = hits.slice(at, at + HITS_PER_WRITE).map(format);
+    // A program needs a name's own bytes to open the file, even where they are not UTF-8.
+    await io.stdout.write(isTerminal ? texts.join("").toWellFormed() : pathToBytes(texts.join("")));
   }
+}
 
-  /** Each hit with its snippets. */
-  snippets(hits: readonly Hit[]): Promise<void> {
-    if (hits[0]?.files) return this.paths(hits);
-    if (!this.#io.stdout.isTerminal) {
-      const nameOf = this.#namer(hits);
-      return this.#print(hits, (hit) => this.#plainLines(nameOf(hit), hit));
-    }
-    const digits = hits.reduce(
-      (most, { snippets }) => snippets.reduce((a, { line }) => Math.max(a, `${line}`.length), most),
-      1,
-    );
-    return this.#print(hits, (hit) => `${hit === hits[0] ? "" : "\n"}${this.#heading(hit)}${this.#lines(hit, digits)}`);
-  }
-
-  /** Each hit's path alone. */
-  paths(hits: readonly Hit[]): Promise<void> {
-    if (this.#io.stdout.isTerminal) return this.#print(hits, (hit) => this.#heading(hit));
-    const nameOf = this.#namer(hits);
-    return this.#print(hits, (hit) => `${nameOf(hit)}\n`);
-  }
-
-  facets(facets: Facets): Promise<void> {
-    const { paint } = this.#style;
-    const sections = Object.entries(facets)
-      .filter(([, values]) => values.length > 0)
-      .map(([name, values]) => {
-        const digits = `${values[0].files}`.length;
-        const lines = values
-          .slice(0, FACET_VALUES_SHOWN)
-          .map(({ value, files }) => `  ${paint("line", `${files}`.padStart(digits))}  ${printable(value)}\n`);
-        return `\n${paint("strong", name)}\n${lines.join("")}`;
-      });
-    return this.#io.stdout.write(sections.join(""));
-  }
-
-  async #print(hits: readonly Hit[], format: (hit: Hit) => string): Promise<void> {
-    const { stdout } = this.#io;
-    for (let at = 0; at < hits.length; at += HITS_PER_WRITE) {
-      const text = hits
-        .slice(at, at + HITS_PER_WRITE)
-        .map(format)
-        .join("");
-      // A program needs a name's own bytes to open the file, even where they are not UTF-8.
-      await stdout.write(stdout.isTerminal ? text.toWellFormed() : pathToBytes(text));
-    }
-  }
-
-  #leadOf({ repo, path }: Hit): string {
-    return this.#lead ?? (path ? `${repo}/` : repo);
-  }
-
-  /** Names hits by their paths, and by a branch too where a path would repeat. */
-  #namer(hits: readonly Hit[]): (hit: Hit) => string {
-    const pathOf = (hit: Hit): string => this.#leadOf(hit) + hit.path;
-    const counts = new Map<string, number>();
-    for (const hit of hits) if (hit.branches) counts.set(pathOf(hit), (counts.get(pathOf(hit)) ?? 0) + 1);
-    return (hit) => (hit.branches && counts.get(pathOf(hit)) !== 1 ? `${pathOf(hit)}@${hit.branches[0]}` : pathOf(hit));
-  }
-
-  /** A hit by its path alone gets one line, not the whole of its head. */
-  #plainLines(name: string, { snippets }: Hit): string {
+/** It names hits by their paths, and by a branch too where a path would repeat. */
+function pipeFormat(hits: readonly Hit[], dir: string | undefined, hasSnippets: boolean): (hit: Hit) => string {
+  const leadOf = leadsFrom(dir);
+  const pathOf = (hit: Hit): string => leadOf(hit) + hit.path;
+  const counts = new Map<string, number>();
+  for (const hit of hits) if (hit.branches) counts.set(pathOf(hit), (counts.get(pathOf(hit)) ?? 0) + 1);
+  return (hit) => {
+    const { branches, snippets } = hit;
+    const name = branches && counts.get(pathOf(hit)) !== 1 ? `${pathOf(hit)}@${branches[0]}` : pathOf(hit);
+    if (!hasSnippets) return `${name}\n`;
+    // A hit by its path alone gets one line, not the whole of its head.
     const isHead = snippets.every(({ highlights, line }, i) => highlights.length === 0 && line === i + 1);
     const shown = isHead ? [snippets[0] ?? { line: 1, column: 1, text: "" }] : snippets;
     return shown.map(({ line, column, text }) => `${name}:${line}:${column}:${printable(text)}\n`).join("");
-  }
+  };
+}
 
-  #heading(hit: Hit): string {
+function terminalFormat(
+  hits: readonly Hit[],
+  io: Io,
+  dir: string | undefined,
+  hasSnippets: boolean,
+): (hit: Hit) => string {
+  const style = styleFor(io.stdout, io.env);
+  const { paint, link } = style;
+  const leadOf = leadsFrom(dir);
+  const heading = (hit: Hit): string => {
     const { path, match, pathHighlights = [], signals } = hit;
-    const { paint, link } = this.#style;
-    const name =
-      paint("path", printable(this.#leadOf(hit))) + highlighted(path, pathHighlights, this.#style, { base: "path" });
+    const name = paint("path", printable(leadOf(hit))) + highlighted(path, pathHighlights, style, { base: "path" });
     const label = match === "typo" ? `  ${paint("label", "(typo)")}` : "";
     const why = signals ? `  ${paint("faint", explanation(signals))}\n` : "";
-    const url =
-      this.#lead === undefined ? hit.url : pathToFileURL(resolve(this.#io.cwd, this.#lead, path).toWellFormed()).href;
+    const url = dir === undefined ? hit.url : pathToFileURL(resolve(io.cwd, dir, path).toWellFormed()).href;
     const origin = originText(hit);
     return `${link(url, name)}${label}${origin && `  ${paint("faint", printable(origin))}`}\n${why}`;
-  }
+  };
+  if (!hasSnippets) return heading;
+  const digits = hits
+    .flatMap(({ snippets }) => snippets)
+    .reduce((most, { line }) => Math.max(most, `${line}`.length), 1);
+  const width = Math.max(MIN_TEXT_COLUMNS, (io.stdout.columns || DEFAULT_COLUMNS) - digits - 4);
+  return (hit) => `${hit === hits[0] ? "" : "\n"}${heading(hit)}${snippetsText(hit, digits, width, style)}`;
+}
 
-  #lines({ snippets, moreLines }: Hit, digits: number): string {
-    const { paint } = this.#style;
-    let lastNote = "";
-    const width = Math.max(MIN_TEXT_COLUMNS, (this.#io.stdout.columns || DEFAULT_COLUMNS) - digits - 4);
-    const lines = snippets
-      .toSorted((a, b) => a.line - b.line)
-      .map((snippet) => {
-        const note = noteOn(snippet);
-        const isShown = snippet.defines || snippet.node || (note !== lastNote && note.length <= width / 2);
-        const tail = note && isShown ? `  ${note}` : "";
-        lastNote = note;
-        const text = fitted(snippet, Math.max(MIN_TEXT_COLUMNS, width - tail.length), this.#style);
-        return `  ${paint("line", `${snippet.line}`.padStart(digits))}  ${text}${paint(snippet.defines ? "label" : "faint", tail)}\n`;
-      });
-    const more = moreLines
-      ? `${" ".repeat(digits + 4)}${paint("faint", `+ ${counted(moreLines, "more line")}`)}\n`
-      : "";
-    return lines.join("") + more;
+function snippetsText({ snippets, moreLines }: Hit, digits: number, width: number, style: Style): string {
+  const { paint } = style;
+  let [text, lastNote] = ["", ""];
+  for (const snippet of snippets.toSorted((a, b) => a.line - b.line)) {
+    const note = noteOn(snippet);
+    const isShown = snippet.defines || snippet.node || (note !== lastNote && note.length <= width / 2);
+    const tail = note && isShown ? `  ${note}` : "";
+    lastNote = note;
+    const code = fitted(snippet, Math.max(MIN_TEXT_COLUMNS, width - tail.length), style);
+    text += `  ${paint("line", `${snippet.line}`.padStart(digits))}  ${code}${paint(snippet.defines ? "label" : "faint", tail)}\n`;
   }
+  if (moreLines) text += `${" ".repeat(digits + 4)}${paint("faint", `+ ${counted(moreLines, "more line")}`)}\n`;
+  return text;
+}
+
+export function facetsText({ facets }: Page, io: Io): string {
+  const { paint } = styleFor(io.stdout, io.env);
+  const sections = Object.entries(facets).map(([name, values]) => {
+    if (values.length === 0) return "";
+    const digits = `${values[0].files}`.length;
+    const lines = values
+      .slice(0, FACET_VALUES_SHOWN)
+      .map(({ value, files }) => `  ${paint("line", `${files}`.padStart(digits))}  ${printable(value)}\n`);
+    return `\n${paint("strong", name)}\n${lines.join("")}`;
+  });
+  return sections.join("");
 }
 
 /** A file's branches and last commit, or how many files of a repository match. */

@@ -32,60 +32,54 @@ interface CurrentFile extends OriginalFile {
   readonly hash: string;
 }
 
-class Applier implements ApplyResult {
-  readonly changed = new Map<string, number>();
-  readonly refused = new Map<string, string>();
-  readonly untouched: string[] = [];
-  readonly #root: string;
-  readonly #side: Side;
+/** One run over a journal, and what it has done so far. */
+interface Run extends ApplyResult {
+  readonly root: string;
+  readonly side: Side;
+}
 
-  constructor(root: string, side: Side) {
-    this.#root = root;
-    this.#side = side;
-  }
+/** Reads an entry's files. One whose content is neither the old nor the new is refused. */
+function readFiles({ root, side, refused }: Run, { paths, hashes }: JournalEntry): CurrentFile[] {
+  return paths.flatMap((path) => {
+    try {
+      const absolute = join(root, path);
+      if (realPath(absolute) !== absolute)
+        throw new FileRefusal("a symbolic link has taken its place, or a directory's");
+      const file = readOriginal(absolute);
+      const hash = hashOf(file.bytes);
+      if (hashes.includes(hash)) return { ...file, path, hash };
+      throw new FileRefusal(side === Side.after ? CHANGED : "it has been edited since the rewrite");
+    } catch (error) {
+      refused.set(path, isGone(error) ? "it is gone" : refusalOf(error));
+      return [];
+    }
+  });
+}
 
-  /** Reads an entry's files. One whose content is neither the old nor the new is refused. */
-  read({ paths, hashes }: JournalEntry): CurrentFile[] {
-    return paths.flatMap((path) => {
-      try {
-        const absolute = join(this.#root, path);
-        if (realPath(absolute) !== absolute)
-          throw new FileRefusal("a symbolic link has taken its place, or a directory's");
-        const file = readOriginal(absolute);
-        const hash = hashOf(file.bytes);
-        if (hashes.includes(hash)) return { ...file, path, hash };
-        throw new FileRefusal(this.#side === Side.after ? CHANGED : "it has been edited since the rewrite");
-      } catch (error) {
-        this.refused.set(path, isGone(error) ? "it is gone" : refusalOf(error));
-        return [];
+/** One path gets the new bytes, and the others are linked to it. */
+async function applyEntry(run: Run, entry: JournalEntry, files: readonly CurrentFile[]): Promise<void> {
+  const { root, side, changed, refused, untouched } = run;
+  const wanted = entry.hashes[side];
+  let ready = files.find(({ hash }) => hash === wanted);
+  const pending = files.filter(({ hash }) => hash !== wanted);
+  if (pending.length === 0) untouched.push(...files.map(({ path }) => path));
+  for (const file of pending) {
+    const absolute = join(root, file.path);
+    try {
+      if (ready && hasSameAccess(ready, file)) {
+        await replaceByLink(absolute, file, join(root, ready.path));
+        changed.set(file.path, 0);
+        continue;
       }
-    });
-  }
-
-  /** One path gets the new bytes, and the others are linked to it. */
-  async apply(entry: JournalEntry, files: readonly CurrentFile[]): Promise<void> {
-    const wanted = entry.hashes[this.#side];
-    let ready = files.find(({ hash }) => hash === wanted);
-    const pending = files.filter(({ hash }) => hash !== wanted);
-    if (pending.length === 0) this.untouched.push(...files.map(({ path }) => path));
-    for (const file of pending) {
-      const absolute = join(this.#root, file.path);
-      try {
-        if (ready && hasSameAccess(ready, file)) {
-          await replaceByLink(absolute, file, join(this.#root, ready.path));
-          this.changed.set(file.path, 0);
-          continue;
-        }
-        const bytes = spliced(file.bytes, splicesTo(this.#side, entry));
-        if (hashOf(bytes) !== wanted) throw new FileRefusal("its edits do not give the bytes that the journal expects");
-        await replaceByBytes(absolute, file, bytes);
-        this.changed.set(file.path, entry.count);
-        ready = file;
-      } catch (error) {
-        // Continuing with the other paths would separate the hard links permanently.
-        for (const { path } of pending) if (!this.changed.has(path)) this.refused.set(path, refusalOf(error));
-        return;
-      }
+      const bytes = spliced(file.bytes, splicesTo(side, entry));
+      if (hashOf(bytes) !== wanted) throw new FileRefusal("its edits do not give the bytes that the journal expects");
+      await replaceByBytes(absolute, file, bytes);
+      changed.set(file.path, entry.count);
+      ready = file;
+    } catch (error) {
+      // Continuing with the other paths would separate the hard links permanently.
+      for (const { path } of pending) if (!changed.has(path)) refused.set(path, refusalOf(error));
+      return;
     }
   }
 }
@@ -97,17 +91,17 @@ export async function applyJournal(
   side: Side,
   signal?: AbortSignal,
 ): Promise<ApplyResult> {
-  const applier = new Applier(root, side);
+  const run: Run = { root, side, changed: new Map(), refused: new Map(), untouched: [] };
   const directories = new Set<string>();
   let batch: [JournalEntry, CurrentFile[]][] = [];
   let bytes = 0;
   const flush = async (): Promise<void> => {
     signal?.throwIfAborted();
-    await Promise.all(batch.map(([entry, files]) => applier.apply(entry, files)));
+    await Promise.all(batch.map(([entry, files]) => applyEntry(run, entry, files)));
     [batch, bytes] = [[], 0];
   };
   for await (const entry of journal.entries()) {
-    const files = applier.read(entry);
+    const files = readFiles(run, entry);
     // Also where nothing is left to do, as a killed run may not have synced its renames.
     for (const { path } of files) directories.add(dirname(join(root, path)));
     for (const file of files) bytes += file.bytes.length;
@@ -116,7 +110,7 @@ export async function applyJournal(
   await flush();
   for (const left = [...directories]; left.length > 0; )
     await Promise.all(left.splice(-FILES_AT_ONCE).map(syncDirectory));
-  return applier;
+  return run;
 }
 
 /** Removes the temporary files that a killed run left in the tree. */

@@ -1,32 +1,23 @@
 // A work tree's rewrites form a stack: a write pushes a journal, and an undo pops one. A journal is removed only when its
 // edits were found and reverted, or on request, so that an undo never reaches an older rewrite than the user meant.
 
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { DowseError, errnoOf, reasonOf } from "../../../base/errors.ts";
+import { pathFrom } from "../../../base/platform.ts";
 import type { Home } from "../../../corpus/home.ts";
 import type { CallOptions, Corpus } from "../../../model/corpus.ts";
 import { findWorkTree } from "../../../sources/work-tree.ts";
 import { type Directory, syncDirectory } from "../../../store/files/directory.ts";
+import { comparePaths } from "../../../text/paths.ts";
+import type { UndoOptions, UndoReport } from "../types.ts";
 import { type ApplyResult, applyJournal, removeTemporaries } from "./apply.ts";
-import {
-  abortedWritesIn,
-  type Journal,
-  type JournalEntry,
-  journalsIn,
-  markWriteBegun,
-  recordJournal,
-  Side,
-} from "./journal.ts";
+import { abortedWritesIn, BEGUN, type Journal, type JournalEntry, journalsIn, recordJournal, Side } from "./journal.ts";
 
 /** A work tree, and where its journals are kept. */
 export interface JournaledTree {
   /** A real path. */
   readonly root: string;
   readonly journals: Directory;
-}
-
-export interface UndoResult extends ApplyResult {
-  readonly description?: string;
 }
 
 const NOTHING: ApplyResult = { changed: new Map(), refused: new Map(), untouched: [] };
@@ -65,11 +56,17 @@ async function exclusively<T>(
   }
 }
 
+/** Marks that a write has begun. If it is interrupted before it has a journal, an undo then does not revert the rewrite before it. */
 export async function beginWrite({ journals }: JournaledTree, id: string): Promise<void> {
-  await markWriteBegun(journals, id).catch((cause: unknown) => {
+  try {
+    journals.create(id + BEGUN).close();
+    await journals.syncDirectory();
+  } catch (cause) {
     throw storageFailure(cause, journals, UNCHANGED);
-  });
+  }
 }
+
+export const endWrite = ({ journals }: JournaledTree, id: string): Promise<void> => journals.remove(id + BEGUN);
 
 /** Records all entries, and only then changes their files. */
 export function write(
@@ -97,18 +94,25 @@ export function write(
   });
 }
 
-/** Restores the files of the latest rewrite. Undefined if there is none. */
-export function undo(tree: JournaledTree, forgets: boolean, options: CallOptions): Promise<UndoResult | undefined> {
+/** Restores the files of the latest rewrite. The report's paths are relative to `dir`, a real path. */
+export function undoRewrite(tree: JournaledTree, dir: string, options: UndoOptions): Promise<UndoReport> {
+  const shown = (path: string): string => pathFrom(dir, join(tree.root, path));
+  const sorted = <T>(map: Map<string, T>): [string, T][] => [...map].sort(([a], [b]) => comparePaths(a, b));
+  const reportOf = ({ changed, refused }: ApplyResult, description?: string): UndoReport => ({
+    description,
+    files: sorted(changed).map(([path, edits]) => ({ path: shown(path), edits })),
+    refused: sorted(refused).map(([path, reason]) => ({ path: shown(path), reason })),
+  });
   const aftermath = (): string => "when that is mended, run `dowse rewrite --undo` again";
   return exclusively(tree, options, aftermath, async (journal) => {
     const falseStarts = await abortedWritesIn(tree.journals);
-    if (forgets) for (const name of falseStarts) await tree.journals.remove(name);
-    if (falseStarts.length > 0) return NOTHING;
-    if (!journal) return undefined;
-    if (forgets) {
+    if (options.forget) for (const name of falseStarts) await tree.journals.remove(name);
+    if (falseStarts.length > 0) return reportOf(NOTHING);
+    if (!journal) throw new DowseError("not-found", `there is no rewrite of ${tree.root} left to undo`);
+    if (options.forget) {
       const { description } = await journal.verify().catch(() => ({ description: "a rewrite that cannot be read" }));
       await journal.remove();
-      return { ...NOTHING, description };
+      return reportOf(NOTHING, description);
     }
     const { description } = await journal.verify();
     const wasInterrupted = journal.isOpen;
@@ -119,7 +123,7 @@ export function undo(tree: JournaledTree, forgets: boolean, options: CallOptions
     if (!wasInterrupted) for (const path of untouched) refused.set(path, ABSENT);
     if (refused.size > 0) await journal.closeWith((path) => refused.has(path));
     else if (changed.size > 0) await journal.remove();
-    return { ...outcome, description };
+    return reportOf(outcome, description);
   });
 }
 

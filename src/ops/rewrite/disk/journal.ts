@@ -58,7 +58,7 @@ export function splicesTo(side: Side, { edits }: JournalEntry): Splice[] {
 
 const VERSION = 1;
 const DRAFT = "draft";
-const BEGUN = ".begun";
+export const BEGUN = ".begun";
 const PART = "part";
 const WRITE_CHARACTERS = 1 << 20;
 
@@ -189,17 +189,6 @@ export async function recordJournal(
   await directory.syncDirectory();
   return new Journal(directory, name);
 }
-
-/**
- * Marks that a write has begun. If it is interrupted before it has a journal, an undo then does not revert the rewrite
- * before it.
- */
-export async function markWriteBegun(directory: Directory, id: string): Promise<void> {
-  directory.create(id + BEGUN).close();
-  await directory.syncDirectory();
-}
-
-export const markWriteEnded = (directory: Directory, id: string): Promise<void> => directory.remove(id + BEGUN);
 
 /** The marks and drafts of writes that were interrupted since the latest journal, before they had changed any file. */
 export async function abortedWritesIn(directory: Directory): Promise<string[]> {

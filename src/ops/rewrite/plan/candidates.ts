@@ -1,5 +1,6 @@
 // Finds the files that a change may edit, and has the pool plan them. The index only narrows the choice: in a work tree,
 // the text that is edited is read from the disk.
+
 import { isUtf8 } from "node:buffer";
 import type { Pool, ThreadAffinity } from "../../../base/pool/pool.ts";
 import { groupsOf, newJobId } from "../../../base/pool/task.ts";
@@ -15,8 +16,7 @@ import { hasGeneratedHeader } from "../../../syntax/generated-header.ts";
 import { placeFor } from "../../grep/files.ts";
 import { structuralMatches } from "../../match/find.ts";
 import { hashOf, MAX_FILE_BYTES } from "../edits/edit.ts";
-import type { EditSpec } from "../edits/editor.ts";
-import { editsFromMatches } from "../edits/structural-editor.ts";
+import { type EditSpec, editsFromMatches } from "../edits/editor.ts";
 import type { RewriteOptions } from "../types.ts";
 import type { RewriteScope } from "./scope.ts";
 import { planFilesTask } from "./task.ts";
@@ -27,7 +27,6 @@ const ROUND_BYTES = 32 << 20;
 
 export interface RewriteContext extends CallOptions, RewriteScope {
   readonly corpus: Corpus;
-
   readonly pool: Pool;
   /** A row's path from the root of its work tree or repository. */
   nameOf(row: number): string;
@@ -55,14 +54,9 @@ function candidateOf(
   row: number,
   text: Buffer | undefined,
 ): CandidateFile {
+  const hasNuls = corpus.snapshot.rows.kinds[row] === FileKind.partlyBinary;
   const stored =
-    isReadFromIndex(corpus, row) && text
-      ? {
-          text,
-          isExact: isExact(corpus, row, text),
-          hasNuls: corpus.snapshot.rows.kinds[row] === FileKind.partlyBinary,
-        }
-      : undefined;
+    isReadFromIndex(corpus, row) && text ? { text, isExact: isExact(corpus, row, text), hasNuls } : undefined;
   const name = nameOf(row);
   return { row, path: pathInRepository(corpus, row), name, stored, protection: protectionOf(row) };
 }
@@ -117,21 +111,6 @@ const FILE_WEIGHT = 1 << 10;
 /** A larger file is planned on a worker, as it could block the calling thread for seconds. */
 const MAX_HERE_BYTES = 512 << 10;
 
-/** Asks once for each edit, however many paths lead to its file, and not at all after a "stop". */
-function confirmerFor(ask: NonNullable<RewriteOptions["confirm"]>, { pathOf }: RewriteContext) {
-  const answers = new Map<string, boolean>();
-  let isStopped = false;
-  const confirm: PlanInput["confirm"] = async ({ row }, hunk, key) => {
-    if (!answers.has(key) && !isStopped) {
-      const answer = await ask({ path: pathOf(row), hunk: Buffer.from(hunk, "latin1").toString() });
-      isStopped = answer === "stop";
-      answers.set(key, answer === true);
-    }
-    return answers.get(key) ?? false;
-  };
-  return { confirm, isStopped: () => isStopped };
-}
-
 /** The plan of each file that matches, in order. The pool makes them on all cores, slightly ahead of the reader. */
 export async function* planCandidates(
   spec: EditSpec,
@@ -149,19 +128,31 @@ export async function* planCandidates(
     audience: options.audience,
     outputKind: options.write ? "entry" : options.readable ? "readable diff" : "diff",
   };
-  const confirmer = options.confirm && confirmerFor(options.confirm, context);
+  const ask = options.confirm;
+  const answers = new Map<string, boolean>();
+  let isStopped = false;
+  // It asks once for each edit, however many paths lead to its file, and not at all after a "stop".
+  const confirm: PlanInput["confirm"] =
+    ask &&
+    (async ({ row }, hunk, key) => {
+      if (!answers.has(key) && !isStopped) {
+        const answer = await ask({ path: context.pathOf(row), hunk: Buffer.from(hunk, "latin1").toString() });
+        isStopped = answer === "stop";
+        answers.set(key, answer === true);
+      }
+      return answers.get(key) ?? false;
+    });
   const weightOf = ({ row }: CandidateFile): number => rows.size(row) + FILE_WEIGHT;
   const placeOf = ({ files }: PlanInput): ThreadAffinity => {
-    if (confirmer) return "here";
+    if (confirm) return "here";
     if (files.some((file) => weightOf(file) > MAX_HERE_BYTES)) return "away";
     return spec.kind === "structure" ? "anywhere" : placeFor(compileMatcher(spec.pattern));
   };
   function* inputsOf(round: CandidateFile[]): Generator<PlanInput> {
-    for (const files of groupsOf(round, weightOf, BATCH_BYTES))
-      if (!confirmer?.isStopped()) yield { job, files, confirm: confirmer?.confirm };
+    for (const files of groupsOf(round, weightOf, BATCH_BYTES)) if (!isStopped) yield { job, files, confirm };
   }
   for await (const round of candidateRounds(spec, context)) {
     for await (const plans of pool.map(planFilesTask, inputsOf(round), { signal, placeOf })) yield* plans;
-    if (confirmer?.isStopped()) return;
+    if (isStopped) return;
   }
 }

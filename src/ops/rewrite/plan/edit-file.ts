@@ -3,15 +3,25 @@ import { join } from "node:path";
 import { advised } from "../../../base/errors.ts";
 import { inodeOf } from "../../../base/platform.ts";
 import { perJob } from "../../../base/pool/task.ts";
-import { countLines } from "../../../regex/lines.ts";
+import type { LeftReason } from "../../../model/preview.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
 import { hasGeneratedHeader } from "../../../syntax/generated-header.ts";
+import { linesAt, withLines } from "../../../syntax/lines.ts";
 import { languageFor } from "../../../syntax/structural/compile/compile.ts";
 import { languagesOf } from "../../../syntax/structural/languages.ts";
 import { diffOf, hunksOf } from "../diff.ts";
 import { entryOf } from "../disk/journal.ts";
-import { type Edit, type Editor, type EditorResult, FileRefusal, hashOf, refusalOf } from "../edits/edit.ts";
-import { editOnce, editorFor, editUntilStable } from "../edits/editor.ts";
+import {
+  type Edit,
+  type Editor,
+  type EditorResult,
+  editOnce,
+  editUntilStable,
+  FileRefusal,
+  hashOf,
+  refusalOf,
+} from "../edits/edit.ts";
+import { editorFor } from "../edits/editor.ts";
 import { type DiskFile, fileTextOf, readDiskFile } from "../edits/file-text.ts";
 import { editInEncoding } from "../edits/legacy-encodings.ts";
 import { matchesOf } from "../edits/regex-editor.ts";
@@ -37,31 +47,16 @@ function findEdits(job: PlanJob, { path, found }: CandidateFile, original: Buffe
 const languageIn = async ({ spec }: PlanJob, path: string, text: Buffer): Promise<string | null> =>
   spec.kind === "structure" ? languageFor(spec.question, path, text) : languagesOf(path, text)[0];
 
-function linesAt(text: Buffer, offsets: readonly number[]): number[] {
-  let line = 1;
-  return offsets.map((offset, i) => (line += countLines(text, offsets[i - 1] ?? 0, offset)));
-}
-
 function leftIn(text: Buffer, places: NonNullable<EditorResult["left"]>): FilePlan["left"] {
-  const lines = linesAt(
-    text,
-    places.map(({ start }) => start),
-  );
-  return [...new Set(places.map(({ reason }) => reason))].map((reason) => ({
-    reason,
-    lines: [...new Set(lines.filter((_, i) => places[i].reason === reason))],
-  }));
-}
-
-function refusedIn(text: Buffer, refused: NonNullable<EditorResult["refused"]>): FilePlan["refusedEdits"] {
-  const starts = refused.map(({ start }) => start);
-  return linesAt(text, starts).map((line, i) => ({ line, reason: refused[i].reason }));
+  const linesByReason = new Map<LeftReason, Set<number>>();
+  for (const { line, reason } of withLines(text, places))
+    linesByReason.set(reason, (linesByReason.get(reason) ?? new Set<number>()).add(line));
+  return Array.from(linesByReason, ([reason, lines]) => ({ reason, lines: [...lines] }));
 }
 
 /** For a protected file only the positions of the matches are needed, to report them. */
 function matchesIn({ spec }: PlanJob, { found }: CandidateFile, text: Buffer): readonly { start: number }[] {
-  if (spec.kind === "structure")
-    return [...(found?.edits ?? []), ...(found?.refused ?? [])].sort((a, b) => a.start - b.start);
+  if (spec.kind === "structure") return [...(found?.edits ?? []), ...(found?.refused ?? [])];
   return matchesOf(text, compileMatcher(spec.pattern));
 }
 
@@ -79,7 +74,7 @@ async function planFile({ job, confirm }: PlanInput, file: CandidateFile): Promi
   const { skipped, conflict, refused = [] } = result;
   let { edits } = result;
   const left = leftIn(text, result.left ?? []);
-  let refusedEdits = refusedIn(text, refused);
+  let refusedEdits = withLines(text, refused);
   if (edits.length === 0) return { row, isUnchanged: true, left, refusedEdits };
   if (conflict) return { row, conflict };
   if (file.stored?.hasNuls || text.includes(0)) return { row, omission: "it matches, but holds NUL bytes" };
@@ -101,10 +96,7 @@ async function planFile({ job, confirm }: PlanInput, file: CandidateFile): Promi
     const sound = new Set(job.spec.kind === "structure" ? await soundEdits(language, text, edits) : []);
     if (sound.size === 0) throw new FileRefusal(reason);
     const faulty = edits.filter((edit) => !sound.has(edit)).map(({ start }) => ({ start, reason }));
-    refusedEdits = refusedIn(
-      text,
-      [...refused, ...faulty].sort((a, b) => a.start - b.start),
-    );
+    refusedEdits = withLines(text, [...refused, ...faulty]);
     edits = [...sound];
   }
 

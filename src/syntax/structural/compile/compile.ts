@@ -16,7 +16,7 @@ import type {
   RuleNode,
   StructuralQuestion,
 } from "../types.ts";
-import { isBalanced, type PatternNode, parsePattern, readingOf, someNode } from "./pattern.ts";
+import { isBalanced, type PatternNode, parsePattern, placesOfVariable, readingOf } from "./pattern.ts";
 import { type RuleReach, reachOf } from "./reach.ts";
 
 const MAX_PATTERN_CHARACTERS = 10_000;
@@ -120,9 +120,8 @@ function seeksComments({ parse }: MatcherSession, core: RuleCore): boolean {
 }
 
 /** A pattern with a strictness does not count, as that says what a match may have besides. */
-function shapesOf(session: MatcherSession, { pattern: given, all = [], any = [] }: RuleNode): PatternNode[] {
-  const pattern = typeof given === "string" ? { context: given } : given;
-  const own = pattern && !pattern.strictness ? parsePattern(session, pattern) : undefined;
+function shapesOf(session: MatcherSession, { pattern, all = [], any = [] }: RuleNode): PatternNode[] {
+  const own = typeof pattern === "object" && pattern.strictness ? undefined : parsePattern(session, pattern);
   const choices = any.map((choice) => shapesOf(session, choice));
   const chosen = choices.every(({ length }) => length > 0) ? choices.flat() : [];
   return [...(own ? [own] : []), ...all.flatMap((part) => shapesOf(session, part)), ...chosen];
@@ -159,11 +158,8 @@ function withStandIns(
 ): Required<Pick<CompiledRule, "repeats">> & { pattern: PatternObject } {
   const shape = parsePattern(session, pattern);
   const isUsed = (name: string, asArgument: boolean): boolean =>
-    !!shape &&
-    someNode(
-      shape,
-      ({ takes, text, kind }) =>
-        takes === "one" && text === session.syntax.sigil + name && ARGUMENT_KINDS.includes(kind) === asArgument,
+    placesOfVariable(shape, session.syntax.sigil + name).some(
+      ({ kind }) => ARGUMENT_KINDS.includes(kind) === asArgument,
     );
   const seen = new Set<string>();
   const repeats: [string, string][] = [];
@@ -210,15 +206,13 @@ function compileRule(session: MatcherSession, rule: Rule): CompiledRule | string
 }
 
 async function compile(question: StructuralQuestion, syntax: PatternSyntax): Promise<CompiledRule[]> {
-  let results: (CompiledRule | string)[] = [];
-  const status = await withSession(syntax, (session) => {
-    results =
-      "rules" in question
-        ? question.rules.filter((rule) => syntaxOf(rule.language) === syntax).map((rule) => compileRule(session, rule))
-        : compilePattern(session, question);
-  });
-  if ("reason" in status && "rules" in question)
-    throw new DowseError("bad-query", `a pattern of the rules cannot be read, as ${status.reason}; simplify it`);
+  const compileAll = (session: MatcherSession): (CompiledRule | string)[] =>
+    "rules" in question
+      ? question.rules.filter((rule) => syntaxOf(rule.language) === syntax).map((rule) => compileRule(session, rule))
+      : compilePattern(session, question);
+  const results = await withSession(syntax, compileAll, ({ reason }) =>
+    "rules" in question ? [`a pattern of the rules cannot be read, as ${reason}; simplify it`] : [],
+  );
   const fault = results.find((result) => typeof result === "string");
   if (fault) throw new DowseError("bad-query", fault);
   return results as CompiledRule[];

@@ -4,7 +4,7 @@
 import type { Node } from "web-tree-sitter";
 import type { MatcherSession } from "../ast-grep.ts";
 import type { Sigil } from "../languages.ts";
-import type { PatternObject } from "../types.ts";
+import type { PatternObject, RuleNode } from "../types.ts";
 
 export interface PatternNode {
   readonly kind: string;
@@ -39,16 +39,18 @@ function selectedNode(root: Node, selector: string | undefined): Node | undefine
   return node === root ? undefined : node;
 }
 
-export function parsePattern(
-  { syntax, parse }: MatcherSession,
-  { context, selector }: PatternObject,
-): PatternNode | undefined {
+export function parsePattern({ syntax, parse }: MatcherSession, pattern: RuleNode["pattern"]): PatternNode | undefined {
+  if (pattern === undefined) return undefined;
+  const { context, selector }: PatternObject = typeof pattern === "string" ? { context: pattern } : pattern;
   const node = selectedNode(parse(withSigils(context, syntax.sigil)), selector);
   return node && patternNodeOf(node, syntax.sigil);
 }
 
-export const someNode = (shape: PatternNode, holds: (shape: PatternNode) => boolean): boolean =>
-  holds(shape) || shape.children.some((child) => someNode(child, holds));
+const nodesOf = (shape: PatternNode): PatternNode[] => [shape, ...shape.children.flatMap(nodesOf)];
+
+/** The places of a metavariable that takes one node. */
+export const placesOfVariable = (shape: PatternNode | undefined, variable: string): PatternNode[] =>
+  shape ? nodesOf(shape).filter(({ takes, text }) => takes === "one" && text === variable) : [];
 
 // A grammar parses whole files, so a bare call or a method may parse wrongly or not at all. Here it gets its context.
 
@@ -80,10 +82,8 @@ function readIn({ parse }: MatcherSession, source: string, context: string, sigi
     ? selectedNode(root, undefined)
     : root.namedDescendantForIndex(before.length, before.length + text.length);
   if (!node || lacksToken(root)) return undefined;
-  const isDoubtful = someNode(
-    patternNodeOf(isBare ? node : root, sigil),
-    ({ kind, takes }) => kind === "ERROR" && !takes,
-  );
+  const shape = patternNodeOf(isBare ? node : root, sigil);
+  const isDoubtful = nodesOf(shape).some(({ kind, takes }) => kind === "ERROR" && !takes);
   const flaws = node.descendantsOfType("ERROR").length + Number(UNLIKELY_KINDS.includes(node.type));
   if (isBare) {
     const isPlausible = !isDoubtful || (/\$[A-Z_$]/.test(source) && isBalanced(source));

@@ -1,8 +1,9 @@
 // What can be told of a rule's matches without running it: the text that they hold, their kinds, and how far it looks.
+
 import type { MatcherSession } from "../ast-grep.ts";
 import type { PatternSyntax } from "../languages.ts";
 import type { RuleCore, RuleNode } from "../types.ts";
-import { type PatternNode, parsePattern, someNode } from "./pattern.ts";
+import { type PatternNode, parsePattern, placesOfVariable } from "./pattern.ts";
 import { literalOf, NO_REQUIREMENT, type RequiredLiteral, type RequiredText } from "./required-text.ts";
 
 export interface RuleReach {
@@ -68,91 +69,65 @@ function literalsOf(shape: PatternNode, strictness: string, syntax: PatternSynta
   });
 }
 
-class ReachAnalysis {
-  readonly #session: MatcherSession;
-  readonly #core: RuleCore;
-  readonly #utilities = new Map<string, RuleReach>();
+export function reachOf(session: MatcherSession, core: RuleCore): RuleReach {
+  const utilities = new Map<string, RuleReach>();
 
-  constructor(session: MatcherSession, core: RuleCore) {
-    this.#session = session;
-    this.#core = core;
-  }
-
-  whole(): RuleReach {
-    const { rule, constraints = {} } = this.#core;
-    const shape = this.#shapeOf(rule);
-    const parts = Object.entries(constraints).map(([name, constraint]): RuleReach => {
-      const reach = { ...this.#of(constraint), kinds: undefined };
-      const variable = this.#session.syntax.sigil + name;
-      // A constraint on a metavariable that a match leaves unbound does not apply.
-      const isBound = shape && someNode(shape, ({ takes, text }) => takes === "one" && text === variable);
-      return isBound ? reach : { ...ANY, ancestors: reach.ancestors };
-    });
-    const whole = combine("and", [this.#of(rule), ...parts]);
-    // Without its constraint, the `$F` of `$F($A)` would stand for every function.
-    const filled = (pattern: string, [name, constraint]: [string, RuleNode]): string[] => {
-      const variable = new RegExp(`(?<!\\$)\\$${name}\\b`, "g");
-      const { patterns } = this.#of(constraint);
-      const isFilled = /^\w+$/.test(name) && patterns.length > 0 && variable.test(pattern);
-      return isFilled ? patterns.map((inner) => pattern.replace(variable, () => inner)) : [pattern];
-    };
-    const patterns = Object.entries(constraints).reduce(
-      (all, entry) => (all.length > MAX_PATTERNS ? all : all.flatMap((pattern) => filled(pattern, entry))),
-      whole.patterns,
-    );
-    return { ...whole, patterns };
-  }
-
-  #of(rule: RuleNode): RuleReach {
+  function ofRule(rule: RuleNode): RuleReach {
     const { kind, regex, inside, has, precedes, follows, all = [], any, not, matches, stopBy } = rule;
-    const parts = [this.#ofPattern(rule), ...all.map((part) => this.#of(part))];
+    const parts = [reachOfPattern(session, rule), ...all.map((part) => ofRule(part))];
     // Anything but a word is a selector, which may name parents and siblings.
     if (kind !== undefined) parts.push(/^\w+$/.test(kind) && kind !== "ERROR" ? { ...ANY, kinds: [kind] } : UNBOUNDED);
     if (regex !== undefined) parts.push(reachOfRegex(regex));
     if (rule.nthChild !== undefined || rule.range !== undefined) parts.push(UNBOUNDED);
-    if (has) parts.push({ ...this.#of(has), kinds: undefined });
+    if (has) parts.push({ ...ofRule(has), kinds: undefined });
     if (inside) {
-      const { inFile, kinds, ancestors } = this.#of(inside);
+      const { inFile, kinds, ancestors } = ofRule(inside);
       parts.push({ ...ANY, inFile, ancestors: union([kinds, ancestors]) });
     }
     for (const sibling of [precedes, follows])
-      if (sibling) parts.push({ ...UNBOUNDED, inFile: this.#of(sibling).inFile });
-    if (any) parts.push(combine("or", any.map(this.#of, this)));
-    if (not) parts.push({ ...ANY, ancestors: this.#of(not).ancestors });
+      if (sibling) parts.push({ ...UNBOUNDED, inFile: ofRule(sibling).inFile });
+    if (any) parts.push(combine("or", any.map(ofRule)));
+    if (not) parts.push({ ...ANY, ancestors: ofRule(not).ancestors });
     if (typeof stopBy === "object") {
-      const { kinds, ancestors } = this.#of(stopBy);
+      const { kinds, ancestors } = ofRule(stopBy);
       parts.push({ ...ANY, ancestors: union([kinds, ancestors]) });
     }
-    if (matches !== undefined) parts.push(this.#ofUtility(matches));
+    if (matches !== undefined) parts.push(ofUtility(matches));
     return combine("and", parts);
   }
 
-  #ofUtility(id: string): RuleReach {
-    if (!this.#utilities.has(id)) {
-      const utility = this.#core.utils?.[id];
+  function ofUtility(id: string): RuleReach {
+    if (!utilities.has(id)) {
+      const utility = core.utils?.[id];
       // This is what a utility that names itself gets.
-      this.#utilities.set(id, UNBOUNDED);
-      if (utility) this.#utilities.set(id, this.#of(utility));
+      utilities.set(id, UNBOUNDED);
+      if (utility) utilities.set(id, ofRule(utility));
     }
-    return this.#utilities.get(id) as RuleReach;
+    return utilities.get(id) as RuleReach;
   }
 
-  #shapeOf({ pattern }: RuleNode): PatternNode | undefined {
-    if (pattern === undefined) return undefined;
-    return parsePattern(this.#session, typeof pattern === "string" ? { context: pattern } : pattern);
-  }
+  const { rule, constraints = {} } = core;
+  const shape = parsePattern(session, rule.pattern);
+  const parts = Object.entries(constraints).map(([name, constraint]): RuleReach => {
+    const reach = { ...ofRule(constraint), kinds: undefined };
 
-  #ofPattern(rule: RuleNode): RuleReach {
-    const shape = this.#shapeOf(rule);
-    if (!shape) return ANY;
-    const strictness = (typeof rule.pattern === "object" && rule.pattern.strictness) || "smart";
-    const hasKind = !shape.takes && shape.kind !== "ERROR" && strictness !== "template";
-    return {
-      ...requiring({ kind: "sequence", of: literalsOf(shape, strictness, this.#session.syntax) }),
-      kinds: hasKind ? [shape.kind] : undefined,
-      patterns: shape.takes ? [] : [shape.text.replaceAll(this.#session.syntax.sigil, "$")],
-    };
-  }
+    // A constraint on a metavariable that a match leaves unbound does not apply.
+    const isBound = placesOfVariable(shape, session.syntax.sigil + name).length > 0;
+    return isBound ? reach : { ...ANY, ancestors: reach.ancestors };
+  });
+  const whole = combine("and", [ofRule(rule), ...parts]);
+  // Without its constraint, the `$F` of `$F($A)` would stand for every function.
+  const filled = (pattern: string, [name, constraint]: [string, RuleNode]): string[] => {
+    const variable = new RegExp(`(?<!\\$)\\$${name}\\b`, "g");
+    const { patterns } = ofRule(constraint);
+    const isFilled = /^\w+$/.test(name) && patterns.length > 0 && variable.test(pattern);
+    return isFilled ? patterns.map((inner) => pattern.replace(variable, () => inner)) : [pattern];
+  };
+  const patterns = Object.entries(constraints).reduce(
+    (all, entry) => (all.length > MAX_PATTERNS ? all : all.flatMap((pattern) => filled(pattern, entry))),
+    whole.patterns,
+  );
+  return { ...whole, patterns };
 }
 
 function reachOfRegex(regex: string): RuleReach {
@@ -165,4 +140,14 @@ function reachOfRegex(regex: string): RuleReach {
   };
 }
 
-export const reachOf = (session: MatcherSession, core: RuleCore): RuleReach => new ReachAnalysis(session, core).whole();
+function reachOfPattern(session: MatcherSession, rule: RuleNode): RuleReach {
+  const shape = parsePattern(session, rule.pattern);
+  if (!shape) return ANY;
+  const strictness = (typeof rule.pattern === "object" && rule.pattern.strictness) || "smart";
+  const hasKind = !shape.takes && shape.kind !== "ERROR" && strictness !== "template";
+  return {
+    ...requiring({ kind: "sequence", of: literalsOf(shape, strictness, session.syntax) }),
+    kinds: hasKind ? [shape.kind] : undefined,
+    patterns: shape.takes ? [] : [shape.text.replaceAll(session.syntax.sigil, "$")],
+  };
+}

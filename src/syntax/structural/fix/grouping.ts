@@ -1,10 +1,11 @@
 // Adds the parentheses and braces without which a fix would mean something else. The grammar is the judge: the text is
 // parsed with all its fixes, and each of them, and each capture in it, must still be one node. What is not gets brackets,
 // and the text is parsed again. All fixes share each parse, so their number does not matter.
+
 import type { Node } from "web-tree-sitter";
 import { countWhile } from "../../../text/binary-search.ts";
 import { MAX_NESTING, Overrun, TOO_MUCH_WORK } from "../../limits.ts";
-import type { MatcherSession } from "../ast-grep.ts";
+import type { Excerpt } from "../run/excerpt.ts";
 import { isOperand, RUST_RANKS } from "./operator-ranks.ts";
 import { type Misreading, operatorOf, type Precedence, precedenceOf } from "./precedence.ts";
 import { type Operand, type Piece, type TextSpan, textOf } from "./template.ts";
@@ -27,16 +28,6 @@ export interface UngroupedFix extends TextSpan {
 
 /** The text that replaces the code from a fix's start up to `to`, or why there is none. */
 export type GroupedFix = { readonly text: string; readonly to: number } | { readonly refusal: string };
-
-/** The text that was matched. */
-export interface OriginalText {
-  readonly root: Node;
-  readonly text: string;
-  /** The file's own text of a span. */
-  textOf(span: TextSpan): string;
-  /** Whether code was cut from the text between two places, and if so whether that ends in a semicolon. */
-  cutBetween(from: number, to: number): "none" | "closed" | "open";
-}
 
 type Brackets = "parentheses" | "braces" | "semicolon";
 
@@ -168,7 +159,7 @@ class FixGrouper {
   readonly ungrouped: UngroupedFix;
   /** Its attempts were judged beside a syntax error that another fix may have caused. */
   isInDoubt = false;
-  readonly #original: OriginalText;
+  readonly #original: Excerpt;
   readonly #precedence: Precedence;
   /** Where the next fix starts, which brackets must not reach. */
   readonly #limit: number;
@@ -177,7 +168,7 @@ class FixGrouper {
   readonly #started: Node | undefined;
   readonly #origins = new Map<TextSpan, Node>();
 
-  constructor(ungrouped: UngroupedFix, original: OriginalText, precedence: Precedence, limit: number) {
+  constructor(ungrouped: UngroupedFix, original: Excerpt, precedence: Precedence, limit: number) {
     this.ungrouped = ungrouped;
     this.#original = original;
     this.#precedence = precedence;
@@ -316,8 +307,14 @@ class FixGrouper {
     if (!this.#started) return undefined;
     let previous = this.#started.previousSibling;
     while (previous?.isExtra) previous = previous.previousSibling;
-    const cut = this.#original.cutBetween(previous?.endIndex ?? 0, this.ungrouped.from);
-    if (cut !== "none") return cut === "open" ? "needed" : "spare";
+    const original = this.#original;
+    const [from, to] = [previous?.endIndex ?? 0, this.ungrouped.from];
+    const { start } = original.rangeOf(to, to);
+    if (from === 0 ? start !== to : original.hasCutBetween(from - 1, to + 1)) {
+      // The statement before was cut from the excerpt, so only the file's text tells whether it ends in a semicolon.
+      const before = original.source.latin1.slice(Math.max(0, start - NEAR), start).trimEnd();
+      return before === "" || /(?:^|\n)(?:(?!\/\/).)*;$/.test(before) ? "spare" : "needed";
+    }
     return previous && this.#precedence.isOpenEnded?.(previous) ? "needed" : undefined;
   }
 
@@ -425,11 +422,8 @@ function checkDepth(root: Node, fixes: readonly UngroupedFix[]): void {
 const STRAY = /[\udc80-\udcff]/gu;
 
 /** The final text of each fix. They ascend and do not overlap. */
-export function addBrackets(
-  session: MatcherSession,
-  original: OriginalText,
-  fixes: readonly UngroupedFix[],
-): GroupedFix[] {
+export function addBrackets(original: Excerpt, fixes: readonly UngroupedFix[]): GroupedFix[] {
+  const { session } = original;
   const { grammar, page } = session.syntax;
   const precedence = precedenceOf(grammar);
   checkDepth(original.root, fixes);
@@ -458,12 +452,13 @@ export function addBrackets(
       const last = placed[countWhile(placed.length, (i) => placed[i].rendered.to <= at) - 1];
       return last.start + last.rendered.text.length + at - last.rendered.to;
     };
-    session.withTree(text, (root) => {
-      for (const { state, rendered, start } of placed) {
-        const { fix, step, attempts } = state;
-        if (!step.done) state.step = attempts.next(fix.judge(step.value, rendered, start, { root, text, placeOf }));
-      }
-    });
+    const tree = session.parseTree(text);
+    const trial = { root: tree.rootNode, text, placeOf };
+    for (const { state, rendered, start } of placed) {
+      const { fix, step, attempts } = state;
+      if (!step.done) state.step = attempts.next(fix.judge(step.value, rendered, start, trial));
+    }
+    tree.delete();
   };
   const settle = (): void => {
     while (states.some(({ step }) => !step.done)) tryAll();

@@ -2,36 +2,42 @@
 
 import { isUtf8 } from "node:buffer";
 import type { Node } from "web-tree-sitter";
-import { MAX_PARSED_CHARACTERS, tooLarge } from "../../limits.ts";
+import { MAX_PARSED_CHARACTERS, type ParseFailure, tooLarge } from "../../limits.ts";
 import { CodePoints, type MatcherRoot, type MatcherSession, type SgNode, withSession } from "../ast-grep.ts";
 import type { CompiledRule } from "../compile/compile.ts";
 import { hasRequiredText, inAnyEncoding } from "../compile/required-text.ts";
 import { expanded, lastMatched } from "../fix/fix-range.ts";
-import { Fixes, type FixTarget, isCall, type VariableBinding, type VariableBindings } from "../fix/fixes.ts";
+import {
+  editsOfFixes,
+  type FixTarget,
+  isCall,
+  rewrittenCapture,
+  type VariableBinding,
+  type VariableBindings,
+} from "../fix/fixes.ts";
 import { isInfix } from "../fix/grouping.ts";
 import { fillMessage, type TextSpan } from "../fix/template.ts";
 import { type PatternSyntax, syntaxOf } from "../languages.ts";
 import type { StructuralMatch, TextMatches } from "../types.ts";
-import { type Excerpt, type ParsedExcerpt, parseExcerpt, type SourceText, SUPPRESSION } from "./excerpt.ts";
+import { type Excerpt, parseExcerpt, type SourceText, SUPPRESSION } from "./excerpt.ts";
 import { tokensIn } from "./token-pattern.ts";
 import { unparsedInTree } from "./unparsed.ts";
 
 const byPosition = (a: StructuralMatch, b: StructuralMatch): number => a.start - b.start || b.end - a.end;
 
+const failed = ({ reason }: ParseFailure): TextMatches => ({ matches: [], omitted: reason });
+
 function matchesIn(session: MatcherSession, rules: readonly CompiledRule[], source: SourceText): TextMatches {
-  const parsed = parseExcerpt(
-    session,
-    rules.map(({ reach }) => reach),
-    source,
-  );
-  if (parsed === "none") return { matches: [] };
-  if (parsed === "too-large") return { matches: [], omitted: tooLarge(MAX_PARSED_CHARACTERS).reason };
-  const text = new ParsedText(session, parsed, source);
+  const reaches = rules.map(({ reach }) => reach);
+  const excerpt = parseExcerpt(session, reaches, source);
+  if (excerpt === "none") return { matches: [] };
+  if (excerpt === "too-large") return failed(tooLarge(MAX_PARSED_CHARACTERS));
+  const text = new MatchReader(excerpt);
   const matches = text.matches(rules).sort(byPosition);
   if (text.hasSpoiltBytes)
     return { matches: [], omitted: "a rule would transform text that is not UTF-8, or not code" };
-  const patterns = rules.flatMap(({ reach }) => reach.patterns);
-  const unparsed = unparsedInTree(session.syntax.grammar, parsed, source.bytes, patterns, matches);
+  const patterns = reaches.flatMap((reach) => reach.patterns);
+  const unparsed = unparsedInTree(excerpt, patterns, matches);
   return unparsed.length > 0 ? { matches, unparsed } : { matches };
 }
 
@@ -44,11 +50,8 @@ export async function runRules(all: readonly CompiledRule[], language: string, t
   if (rules.length < all.length && !isUtf8(text) && all.some(isHidden))
     return { matches: [], omitted: "it is not UTF-8, and the pattern has characters beyond ASCII" };
   if (rules.length === 0) return { matches: [] };
-  let result: TextMatches = { matches: [] };
-  const status = await withSession(syntaxOf(language) as PatternSyntax, (session) => {
-    result = matchesIn(session, rules, { bytes: text, latin1 });
-  });
-  return "reason" in status ? { matches: [], omitted: status.reason } : result;
+  const source = { bytes: text, latin1 };
+  return withSession(syntaxOf(language) as PatternSyntax, (session) => matchesIn(session, rules, source), failed);
 }
 
 function capturedBy(node: SgNode, name: string): SgNode[] {
@@ -56,27 +59,20 @@ function capturedBy(node: SgNode, name: string): SgNode[] {
   return one ? [one] : node.getMultipleMatches(name);
 }
 
-class ParsedText {
+/** Runs the matcher on an excerpt, and reads the matches and their fixes from its nodes. */
+class MatchReader {
   /** Whether a transform may have read what it cannot give back: a byte that is not UTF-8, or a page's text. */
   hasSpoiltBytes = false;
-  readonly #root: Node;
-  readonly #session: MatcherSession;
   readonly #excerpt: Excerpt;
-  readonly #fixes: Fixes;
-  readonly #latin1: string;
   #points = new CodePoints("");
 
-  constructor(session: MatcherSession, parsed: ParsedExcerpt, source: SourceText) {
-    this.#root = parsed.root;
-    this.#session = session;
-    this.#excerpt = parsed.excerpt;
-    this.#fixes = new Fixes(session, parsed, source);
-    this.#latin1 = source.latin1;
+  constructor(excerpt: Excerpt) {
+    this.#excerpt = excerpt;
   }
 
   matches(rules: readonly CompiledRule[]): StructuralMatch[] {
-    const { text } = this.#excerpt;
-    const isSuppressed = suppressionsIn(this.#root, text);
+    const { text, session } = this.#excerpt;
+    const isSuppressed = suppressionsIn(this.#excerpt);
     const matches: StructuralMatch[] = [];
     const targets = new Map<number, FixTarget>();
     for (const rule of rules) {
@@ -84,7 +80,7 @@ class ParsedText {
       if (!candidates) continue;
       const source = [rule, ...rule.rewriters].some(({ core }) => core.transform) ? text : "";
       this.#points = new CodePoints(source);
-      const root = this.#session.with(rule.sigil).adopt(this.#points.view(candidates), source);
+      const root = session.with(rule.sigil).adopt(this.#points.view(candidates), source);
       for (const node of root.findAll(rule.core)) {
         const span = this.#spanOf(node);
         if (rule.id === undefined ? this.#repeatsAgree(rule, node) : !isSuppressed(rule.id, span.line)) {
@@ -95,7 +91,7 @@ class ParsedText {
         node.free();
       }
     }
-    const edits = this.#fixes.editsOf([...targets.values()]);
+    const edits = editsOfFixes(this.#excerpt, [...targets.values()]);
     for (const [k, i] of [...targets.keys()].entries()) matches[i] = { ...matches[i], fix: edits[k] };
     return matches;
   }
@@ -105,14 +101,14 @@ class ParsedText {
    * whose children are the outermost nodes that could match. Each still knows its true parent and siblings.
    */
   #candidates({ reach: { kinds, inNode } }: CompiledRule): MatcherRoot | undefined {
-    if (!kinds) return this.#root;
+    if (!kinds) return this.#excerpt.root;
     const children: Node[] = [];
     let covered = -1;
-    for (const node of this.#root.descendantsOfType([...kinds])) {
+    for (const node of this.#excerpt.root.descendantsOfType([...kinds])) {
       if (node.startIndex < covered) continue;
       const { startIndex, endIndex } = node;
       const { start, end } = this.#excerpt.rangeOf(startIndex, endIndex);
-      if (!hasRequiredText(inNode, this.#latin1.slice(start, end))) continue;
+      if (!hasRequiredText(inNode, this.#excerpt.source.latin1.slice(start, end))) continue;
       children.push(node);
       covered = endIndex;
     }
@@ -156,7 +152,7 @@ class ParsedText {
       if (binding?.nodes && outer[name]?.nodes && binding.text !== outer[name].text) return undefined;
       if (binding && !outer[name]?.nodes) bindings[name] = binding;
       const { text = "" } = binding ?? {};
-      const isBlanked = !!this.#session.syntax.page && text.includes("?>");
+      const isBlanked = !!this.#excerpt.session.syntax.page && text.includes("?>");
       this.hasSpoiltBytes ||= !!rule.core.transform && (isBlanked || !text.isWellFormed());
     }
     // A rewriter sees the metavariables of the rule, and not those of a rewriter that called it.
@@ -166,7 +162,7 @@ class ParsedText {
       if (!binding?.nodes) continue;
       const chosen = ids.flatMap((id) => rewriters.filter((rewriter) => rewriter.id === id));
       const targets = capturedBy(node, source).flatMap((inner) => this.#targetsIn(inner, chosen, shared, rewriters));
-      bindings[name] = this.#fixes.rewritten(binding, targets, joinBy);
+      bindings[name] = rewrittenCapture(this.#excerpt, binding, targets, joinBy);
     }
     return bindings;
   }
@@ -177,7 +173,11 @@ class ParsedText {
     const nodes = captured.map((inner) => this.#spanOf(inner));
     for (const inner of captured) inner.free();
     if (nodes.length > 0)
-      return { text: this.#fixes.textOf({ from: nodes[0].from, to: nodes[nodes.length - 1].to }), nodes, isList: !one };
+      return {
+        text: this.#excerpt.textOf({ from: nodes[0].from, to: nodes[nodes.length - 1].to }),
+        nodes,
+        isList: !one,
+      };
     const text = node.getTransformed(name);
     if (text === undefined) return undefined;
     // With some words changed, an expression is still one.
@@ -229,7 +229,7 @@ function lineSuppressedBy({ startPosition: { row }, previousSibling, nextSibling
 }
 
 /** Tells whether a rule is turned off on a line, counted from 0. */
-function suppressionsIn(root: Node, text: string): (id: string, line: number) => boolean {
+function suppressionsIn({ root, text }: Excerpt): (id: string, line: number) => boolean {
   const idsByLine = new Map<number, string[] | undefined>();
   for (let at = text.indexOf(SUPPRESSION); at >= 0; at = text.indexOf(SUPPRESSION, at + 1)) {
     let comment = root.descendantForIndex(at, at + 1);

@@ -50,15 +50,13 @@ export function cutsOf(
 }
 
 /** A file whose statements are to be told apart. */
-interface MaskedFile {
+interface MaskedFile extends StatementSyntax {
   /** Comments are spaces, and strings are spaces between quotes. */
   readonly code: Buffer;
   /** The same, with a character for each byte. */
   readonly source: string;
   /** See `partnersOf`. */
   readonly partners: Uint32Array;
-  readonly endAtLines?: boolean;
-  readonly hasDeclarators?: boolean;
   /** Is called for each statement in order, and returns whether to go on with the statements in its blocks. */
   judge(statement: ByteRange, depth: number, mustStay: boolean): boolean;
 }

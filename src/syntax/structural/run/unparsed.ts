@@ -1,16 +1,17 @@
 // Code that a pattern cannot be matched in, though it holds the pattern's words: files without a grammar, code within
 // other text, the bodies of macros, and what has syntax errors.
+
 import type { Node } from "web-tree-sitter";
 import { hasType, isProseOrData, languageOf } from "../../../model/languages.ts";
-import { countLines } from "../../../regex/lines.ts";
 import { countWhile } from "../../../text/binary-search.ts";
+import { withLines } from "../../lines.ts";
 import { embeddedCodeOf } from "../../roles/no-grammar.ts";
 import { languageOfScript } from "../../roles/roles.ts";
 import { COMMENT_KINDS, isInString, type TextSpan } from "../fix/template.ts";
 import { phpCodeOf, syntaxOf } from "../languages.ts";
 import type { ByteRange, UnparsedLine } from "../types.ts";
-import type { ParsedExcerpt } from "./excerpt.ts";
-import { needsLongerCapture, spansMatching, type TokenPattern, tokenPatternOf } from "./token-pattern.ts";
+import type { Excerpt } from "./excerpt.ts";
+import { needsLongerCapture, spansMatching, tokenPatternOf } from "./token-pattern.ts";
 
 const SCRIPTS = ["JavaScript", "TypeScript", "TSX"];
 
@@ -87,10 +88,8 @@ function codeOf(language: string, text: string): string {
   if (!text.includes("<script")) return "";
   if (language === "Markdown") {
     const scripts = [...text.matchAll(FENCE_OR_SCRIPT)].filter(([, fence]) => !fence);
-    return keepingOnly(
-      text,
-      scripts.map(({ 0: { length }, index }) => ({ start: index, end: index + length })),
-    );
+    const ranges = scripts.map(({ 0: { length }, index }) => ({ start: index, end: index + length }));
+    return keepingOnly(text, ranges);
   }
   const php = phpCodeOf(text);
   const page = text.replace(/\S/g, (char, at: number) => (php[at] === 32 ? char : "_"));
@@ -98,16 +97,8 @@ function codeOf(language: string, text: string): string {
 }
 
 /** The first of the places on each line. */
-function byLine(text: Buffer, places: readonly { start: number; reason: string }[]): UnparsedLine[] {
-  const found: UnparsedLine[] = [];
-  let [line, counted] = [1, 0];
-  for (const { start, reason } of places.toSorted((a, b) => a.start - b.start)) {
-    line += countLines(text, counted, start);
-    counted = start;
-    if (found.at(-1)?.line !== line) found.push({ line, reason });
-  }
-  return found;
-}
+const byLine = (text: Buffer, places: readonly { start: number; reason: string }[]): UnparsedLine[] =>
+  withLines(text, places).filter(({ line }, i, all) => line !== all[i - 1]?.line);
 
 /** The language of a file whose name gives none: that of its interpreter, of its opening tag, or of a template's output. */
 function guessedLanguage(path: string, text: Buffer): string | null {
@@ -181,13 +172,12 @@ function isMisreadCallee(root: Node, at: number): boolean {
 
 /** The places in a parsed text that its tree has no nodes for. `matched` are the matches that it does have. */
 export function unparsedInTree(
-  grammar: string,
-  { root, excerpt }: ParsedExcerpt,
-  bytes: Buffer,
+  excerpt: Excerpt,
   patterns: readonly string[],
   matched: readonly ByteRange[],
 ): UnparsedLine[] {
-  const { text } = excerpt;
+  const { root, text, source, session } = excerpt;
+  const { grammar } = session.syntax;
   const kind = MACRO_KINDS[grammar];
   const macros = kind && /[!#]/.test(text) ? outermost(root.descendantsOfType(kind).map(spanOf)) : [];
   const errors = root.hasError ? outermost(root.descendantsOfType("ERROR").map(spanOf)) : [];
@@ -195,9 +185,7 @@ export function unparsedInTree(
   if (macros.length + errors.length === 0 && !misreadsCalls) return [];
   const matches = outermost(matched.map(({ start, end }) => ({ from: start, to: end })));
   const ends = new Set(matched.map(({ start, end }) => `${start} ${end}`));
-  const tokenPatterns = [...new Set(patterns)].flatMap(
-    (pattern): TokenPattern | TokenPattern[] => tokenPatternOf(pattern) ?? [],
-  );
+  const tokenPatterns = [...new Set(patterns)].map(tokenPatternOf).filter((tokens) => tokens !== undefined);
   const places = tokenPatterns.flatMap((tokens) =>
     [...spansMatching(tokens, text)].flatMap((place) => {
       const isInMacro = overlaps(macros, { from: place.from, to: place.from + 1 });
@@ -214,5 +202,5 @@ export function unparsedInTree(
       return { start, reason: isInMacro || isMacroCall ? "code within a macro is not parsed" : fault };
     }),
   );
-  return byLine(bytes, places);
+  return byLine(source.bytes, places);
 }

@@ -1,5 +1,5 @@
 import type { FlagTable } from "../../../../model/flags.ts";
-import { branchFlag, serverFlag } from "../../flags/shared.ts";
+import { serverFlag } from "../../command.ts";
 
 const ORDERS = ["none", "path", "modified", "accessed", "created"] as const;
 
@@ -56,7 +56,11 @@ export const flags = {
 
   // Which files
   all: { help: "Search the named repositories; a PATH is then ORG, ORG/NAME or ORG/NAME/DIR" },
-  branch: branchFlag,
+  branch: {
+    value: "GLOB",
+    repeats: true,
+    help: "With --all, search these branches and tags; HEAD is each default branch",
+  },
   server: serverFlag,
   glob: {
     short: "g",

@@ -2,8 +2,7 @@
 import { closeSync, statSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
 import { inodeOf } from "../../../../base/platform.ts";
-import type { Task } from "../../../../base/pool/task.ts";
-import { type Job, perJob } from "../../../../base/pool/task.ts";
+import { type Job, perJob, type Task } from "../../../../base/pool/task.ts";
 import type { Omission } from "../../../../model/page.ts";
 import type { Pattern } from "../../../../model/pattern.ts";
 import { fileProblem, locate, mayMatch, openFile, searchFile } from "../../../../ops/grep/files.ts";
