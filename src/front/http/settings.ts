@@ -10,7 +10,7 @@ import type { Description, Io } from "../cli/command.ts";
 import { collectFlags } from "../cli/flags/parse.ts";
 
 const DEFAULT_PORT = 7420;
-/** Each thread has its own tables and caches, and a long query borrows all cores anyway. */
+/** Each thread has its own paths and caches, and a long query borrows all cores anyway. */
 const MOST_THREADS = { byDefault: 4, asked: 64 };
 const CACHE_MB = { byDefault: 24, leastPerThread: 1, mostPerThread: 1024 };
 const UNITS_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
