@@ -7,7 +7,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { send } from "../../src/sources/http/client.ts";
+import { send } from "../../src/sources/http.ts";
 import { handOver, install, type Service, startService, unprivileged } from "../services.ts";
 
 const USER = "owner";

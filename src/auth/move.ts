@@ -6,7 +6,7 @@
 import { createHash } from "node:crypto";
 import { DowseError } from "../base/errors.ts";
 import type { Installation } from "../corpus/installation.ts";
-import { LIST, parsedList } from "../corpus/repositories/list/list-file.ts";
+import { LIST, parsedList } from "../corpus/repositories/list.ts";
 import type { DocumentName } from "../model/documents.ts";
 import { Credentials } from "./credentials/credentials.ts";
 import { confirmedAtOf, type Person, personIdOf } from "./credentials/identity.ts";
@@ -58,7 +58,7 @@ async function textsOf({ documents }: Installation): Promise<Map<DocumentName, s
     const remedy = "set DOWSE_HOME to the embedded installation's, or begin anew with `dowse repo add`";
     throw new DowseError("not-found", `there is no ${documents.placeOf(LIST)} to move; ${remedy}`);
   }
-  const { withFullPaths } = await import("../corpus/repositories/list/list-yaml.ts");
+  const { withFullPaths } = await import("../corpus/repositories/list-yaml.ts");
   const text = withFullPaths(await parsedList(list));
   await parsedList({ text, place: list.place });
   if (rules) await parsedRules(rules);
@@ -116,7 +116,7 @@ export async function moveToCluster(
   await adoptCredentials(target, credentials, copied);
   const ids = new Set(catalog.map(({ id }) => id));
   if (earlier && target.clusterCatalog && outcomes.get(LIST) !== "kept") {
-    const { unlist } = await import("../corpus/cluster/catalog-edits.ts");
+    const { unlist } = await import("../corpus/cluster/cluster-store.ts");
     await unlist(target.clusterCatalog, ({ id }) => !ids.has(id) && copied.has(hashOf(id)), {});
   }
 

@@ -113,3 +113,26 @@ export function reasonOf(error: unknown, audience: Audience = "command"): string
 
 export const isDamage = (error: unknown): error is DowseError & { readonly code: "damaged-index" } =>
   error instanceof DowseError && error.code === "damaged-index";
+
+/** For a `catch` that can do without the result: an expected failure gives undefined, and a bug is thrown again. */
+export function ignoreExpected(error: unknown): undefined {
+  if (!(error instanceof DowseError)) throw error;
+}
+
+/** The same for synchronous work. */
+export function unlessFailing<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    return ignoreExpected(error);
+  }
+}
+
+/** For work that is only a look: any failure at all gives `fallback`. */
+export function tryOr<T, Fallback>(fallback: Fallback, work: () => T): T | Fallback {
+  try {
+    return work();
+  } catch {
+    return fallback;
+  }
+}

@@ -17,17 +17,12 @@ export interface Installation {
   close(): Promise<void>;
 }
 
-function inFiles(home: string): Installation {
-  const readCatalog = catalogReader(new Home(home).repositories);
-  return {
-    documents: new FileDocuments(home),
-    catalog: async () => readCatalog(),
-    async close() {},
-  };
-}
-
-/** The client takes long to load, so nothing of it is imported until here. */
-async function inCluster(settings: ClusterSettings): Promise<Installation> {
+export async function openInstallation(home: string, settings: ClusterSettings | undefined): Promise<Installation> {
+  if (!settings) {
+    const readCatalog = catalogReader(new Home(home).repositories);
+    return { documents: new FileDocuments(home), catalog: async () => readCatalog(), async close() {} };
+  }
+  // The client takes long to load, so nothing of it is imported until here.
   const { openCluster } = await import("../store/opensearch/open.ts");
   const { ClusterCatalog } = await import("../store/opensearch/catalog/catalog.ts");
   const { ClusterDocuments } = await import("../store/opensearch/documents.ts");
@@ -40,10 +35,6 @@ async function inCluster(settings: ClusterSettings): Promise<Installation> {
     clusterCatalog,
     close: () => cluster.close(),
   };
-}
-
-export async function openInstallation(home: string, cluster: ClusterSettings | undefined): Promise<Installation> {
-  return cluster ? inCluster(cluster) : inFiles(home);
 }
 
 export async function withInstallation<T>(

@@ -19,7 +19,7 @@ import { comparePaths, rangeOfPath } from "../text/paths.ts";
 import { directoryRepository } from "./directories/directory-corpus.ts";
 import { rowAt } from "./rows.ts";
 import { masked, within } from "./scopes.ts";
-import { joinColumn, joinOutlines, joinRows, type RowSpan, spanAt, UnitedSnapshot } from "./union-snapshot.ts";
+import { joinListings, joinOutlines, joinRows, type RowSpan, spanAt, UnitedSnapshot } from "./union.ts";
 
 /** One version of a buffer. It never changes, so its segments are kept for as long as it lives. */
 export interface EditorBuffer {
@@ -250,7 +250,7 @@ export async function overlay(corpus: Corpus, buffers: ReadonlyMap<string, Edito
   const texts = await snapshotOf(placed, textOf, pool);
   const omissions = snapshot.rows.omissions.filter(({ path }) => !texts.rows.paths.includes(path));
   const rows = joinRows({ paths, spans }, [snapshot.rows, texts.rows], omissions);
-  let [outlines, stamps]: [Promise<Snapshot>?, Float64Array?] = [];
+  let outlines: Promise<Snapshot> | undefined;
   const ofBuffers: Pick<Corpus, "outlines"> = {
     async outlines() {
       outlines ??= snapshotOf(placed, outlineOf, pool);
@@ -261,17 +261,7 @@ export async function overlay(corpus: Corpus, buffers: ReadonlyMap<string, Edito
     ...corpus,
     ...repositoryTableOf(corpus, placed, spans, paths),
     snapshot: new UnitedSnapshot(rows, [snapshot, texts], spans),
-    listing: {
-      ...listing,
-      paths,
-      skippedByWalk: joinColumn<Uint8Array>(new Uint8Array(paths.length), [listing.skippedByWalk], spans),
-      // Megabytes in a large tree, which only an order by date or size needs.
-      get stamps() {
-        const parts = [listing.stamps, listingOf(placed).stamps];
-        stamps ??= joinColumn<Float64Array>(new Float64Array(paths.length * STAMP_WIDTH), parts, spans, STAMP_WIDTH);
-        return stamps;
-      },
-    },
+    listing: joinListings({ paths, spans }, [listing, listingOf(placed)], listing),
     outlines: (wanted) => joinOutlines({ paths, spans }, [corpus, ofBuffers], wanted),
   };
 }

@@ -66,7 +66,10 @@ export interface IndexStatus {
   readonly damage?: string;
 }
 
-function countsOf(kinds: Uint8Array, { stamps }: Listing): Pick<IndexSummary, "files" | "binaryFiles" | "bytes"> {
+export function countsOf(
+  kinds: Uint8Array,
+  { stamps }: Listing,
+): Pick<IndexSummary, "files" | "binaryFiles" | "bytes"> {
   let [binaryFiles, bytes] = [0, 0];
   for (const [row, kind] of kinds.entries()) {
     if (kind === FileKind.binary) binaryFiles++;
@@ -95,22 +98,8 @@ export async function definitionsOf(corpus: Corpus): Promise<DefinitionsStatus> 
   };
 }
 
-export function sizesOf(
-  directory: DiskDirectory,
-  home: Home,
-): Pick<IndexStatus, "directory" | "bytes" | "definitionBytes"> {
+/** The status of an index, so far as its size tells it. */
+export function sizesOf(directory: DiskDirectory, home: Home): IndexStatus {
   const definitionBytes = sizeOf(home.outlinesOf(directory));
-  return { directory: directory.path, bytes: sizeOf(directory) + definitionBytes, definitionBytes };
-}
-
-export async function namedStatusOf(corpus: Corpus, home: Home): Promise<IndexStatus> {
-  const { kinds, omissions } = corpus.snapshot.rows;
-  const count = corpus.repositories.length;
-  const repositories = {
-    count,
-    ...countsOf(kinds, corpus.listing),
-    omissions,
-    definitions: await definitionsOf(corpus),
-  };
-  return { ...sizesOf(home.namedIndex, home), trees: [], repositories };
+  return { directory: directory.path, bytes: sizeOf(directory) + definitionBytes, definitionBytes, trees: [] };
 }

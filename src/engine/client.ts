@@ -6,7 +6,7 @@ import type { Page } from "../model/page.ts";
 import { parametersOf } from "../ops/operation.ts";
 import type { Ask, OperationName } from "../ops/table.ts";
 import { operations } from "../ops/table.ts";
-import { type HttpReply, NetworkError, send } from "../sources/http/client.ts";
+import { type HttpReply, NetworkError, send } from "../sources/http.ts";
 
 const RETRIES = 3;
 const LONGEST_WAIT_SECONDS = 10;

@@ -9,9 +9,8 @@ import { IndexMaintenance } from "../corpus/directories/maintenance.ts";
 import type { Backlog } from "../corpus/directories/tree.ts";
 import { rootFor, Trees } from "../corpus/directories/trees.ts";
 import { Home } from "../corpus/home.ts";
-import { LazyStore } from "../corpus/repositories/lazy-store.ts";
-import type { AddOptions, Repositories } from "../corpus/repositories/repositories.ts";
-import { noRepositoriesIn } from "../corpus/repositories/store.ts";
+import type { AddOptions } from "../corpus/repositories/repositories.ts";
+import { LazyStore, noRepositoriesIn } from "../corpus/repositories/store.ts";
 import type { IndexStatus, IndexSummary } from "../corpus/status.ts";
 import type { SyncOptions, SyncResult } from "../corpus/sync/sync.ts";
 import { type ClusterSettings, clusterSettingsOf } from "../model/cluster.ts";
@@ -68,6 +67,8 @@ export interface IndexOptions extends CallOptions {
   /** False returns once text is searchable. */
   readonly definitions?: boolean;
 }
+
+const repositories = () => import("../corpus/repositories/repositories.ts");
 
 /** Searches directory trees, and keeps their indexes. An expected failure is a `DowseError`. */
 export class Dowse {
@@ -212,21 +213,29 @@ export class Dowse {
 
   /** Adds a directory, a folder of checkouts, a git URL or an owner on a code host to the named repositories, and syncs it. */
   addRepository(source: string, options: AddOptions = {}): Promise<SyncResult[]> {
-    return this.#calls.run(options, async (options) => (await this.#repositories()).add(source, options));
+    return this.#calls.run(options, async (options) =>
+      (await repositories()).addRepository(await this.#store.get(), source, options),
+    );
   }
 
   listRepositories(options: CallOptions = {}): Promise<RepositoryInfo[]> {
-    return this.#calls.run(options, async (options) => (await this.#repositories()).list(options));
+    return this.#calls.run(options, async (options) =>
+      (await repositories()).listRepositories(await this.#store.get(), options),
+    );
   }
 
   /** Removes a repository by its name, or a whole source as it was added, and returns the names of what went. */
   removeRepository(name: string, options: CallOptions & Pick<AddOptions, "cwd"> = {}): Promise<string[]> {
-    return this.#calls.run(options, async (options) => (await this.#repositories()).remove(name, options));
+    return this.#calls.run(options, async (options) =>
+      (await repositories()).removeRepository(await this.#store.get(), name, options),
+    );
   }
 
   /** Brings all named repositories up to date, or those of one name or organization. One that fails stops no other. */
   syncRepositories(options: SyncOptions & { readonly name?: string } = {}): Promise<SyncResult[]> {
-    return this.#calls.run(options, async (options) => (await this.#repositories()).sync(options.name, options));
+    return this.#calls.run(options, async (options) =>
+      (await repositories()).syncRepositories(await this.#store.get(), options.name, options),
+    );
   }
 
   /** What is indexed. Indexes of trees that are gone or long unused are removed first. */
@@ -334,11 +343,6 @@ export class Dowse {
     if (withoutNamed || !(this.#isInCluster || existsSync(this.#home.repositories.path))) return indexes;
     const named = await (await this.#store.get()).status(options);
     return named.repositories?.count || named.cluster ? [...indexes, named] : indexes;
-  }
-
-  async #repositories(): Promise<Repositories> {
-    const { Repositories } = await import("../corpus/repositories/repositories.ts");
-    return new Repositories(await this.#store.get());
   }
 
   /** Indexes a directory on first use. */

@@ -2,7 +2,7 @@
 
 import { basename, dirname } from "node:path";
 import { DowseError } from "../base/errors.ts";
-import { Union } from "../corpus/union.ts";
+import { unionOf } from "../corpus/union.ts";
 import type { ClusterSettings } from "../model/cluster.ts";
 import type { CallOptions, HeldCorpus } from "../model/corpus.ts";
 import { comparePaths } from "../text/paths.ts";
@@ -40,10 +40,10 @@ export function directoriesSource<Directory extends { readonly name: string }>(
   directories: readonly Directory[],
   open: (directory: Directory, options: CallOptions) => Promise<HeldCorpus>,
 ): CorpusSource {
-  const union = new Union(directories.map(({ name }) => name));
+  const union = unionOf(directories.map(({ name }) => name));
   return async (request) => {
     const corpora = await allOpened(directories.map((directory) => open(directory, request)));
-    return request.asNamed || corpora.length > 1 ? union.of(corpora) : corpora[0];
+    return request.asNamed || corpora.length > 1 ? union(corpora) : corpora[0];
   };
 }
 

@@ -1,5 +1,5 @@
-import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { DowseError, errnoOf, reasonOf } from "../base/errors.ts";
+import { type Dirent, lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { DowseError, errnoOf, reasonOf, tryOr } from "../base/errors.ts";
 import { comparePaths, nativePath, pathFromBytes, pathToBytes } from "../text/paths.ts";
 
 export type EntryKind = Pick<Stats, "isFile" | "isDirectory" | "isSymbolicLink">;
@@ -54,4 +54,24 @@ export function splitPath(path: string): [dir: string, name: string] {
 
 export function joinPath(dir: string, name: string): string {
   return dir === "" ? name : `${dir}/${name}`;
+}
+
+/** Looks at files that rules come from. As in ripgrep, one that cannot be read counts as absent. */
+export class RuleFiles {
+  readonly #onConsult: ((path: string) => void) | undefined;
+
+  /** `onConsult` hears of each path before it is looked at, whether or not it exists. */
+  constructor(onConsult?: (path: string) => void) {
+    this.#onConsult = onConsult;
+  }
+
+  stat(path: string): Stats | undefined {
+    this.#onConsult?.(path);
+    return tryOr(undefined, () => statSync(nativePath(path), { throwIfNoEntry: false }));
+  }
+
+  read(path: string): Buffer | undefined {
+    // Reading a pipe or a device might never end.
+    return this.stat(path)?.isFile() ? tryOr(undefined, () => readFileSync(nativePath(path))) : undefined;
+  }
 }

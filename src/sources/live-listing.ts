@@ -4,39 +4,13 @@ import { DowseError } from "../base/errors.ts";
 import { pathInside } from "../base/platform.ts";
 import type { Listing } from "../model/listing.ts";
 import { encodingProblemOf } from "../text/decode.ts";
-import { realDirectory } from "./entries.ts";
+import { RuleFiles, realDirectory } from "./entries.ts";
 import { Scanner } from "./listing/scanner.ts";
 import { EMPTY_LISTING, splice } from "./listing/splice.ts";
 import { PolledFiles } from "./listing/stamps.ts";
 import { differingPaths, readTracked, type TrackedFiles } from "./listing/tracked.ts";
-import type { OnProblem, WalkProblem } from "./options.ts";
-import { RuleFiles } from "./rules/ignore-file.ts";
+import type { WalkProblem } from "./options.ts";
 import { TreeWatcher } from "./watch/tree-watcher.ts";
-
-/** The ignore files of a tree that are saved in a form which has no effect. An answer from its listing reads no others. */
-class MisformedFiles {
-  readonly #root: string;
-  readonly #suspects = new Set<string>();
-
-  constructor(root: string) {
-    this.#root = root;
-  }
-
-  /** Hears of what a scan found wrong. */
-  readonly note: OnProblem = ({ path }) => void this.#suspects.add(path);
-
-  /** Those that concern a directory of the tree, as they are now. */
-  around(under: string): WalkProblem[] {
-    const dir = join(this.#root, under);
-    const holds = (outer: string, inner: string): boolean => pathInside(outer, inner) !== undefined;
-    return [...this.#suspects].flatMap((path): WalkProblem[] => {
-      if (holds(this.#root, path) && !holds(dir, path) && !holds(dirname(path), dir)) return [];
-      const reason = encodingProblemOf(new RuleFiles().read(path)?.toString() ?? "");
-      if (!reason) this.#suspects.delete(path);
-      return reason ? [{ kind: "ignore-file", path, reason }] : [];
-    });
-  }
-}
 
 const SLOW_GIT_MS = 3000;
 
@@ -54,7 +28,7 @@ interface LiveListingOptions {
 export class LiveListing {
   /** Called for each event, so that work can start ahead of the next query. Not every event changes the listing. */
   onChange?: () => void;
-  readonly misformed: MisformedFiles;
+
   readonly #root: string;
   readonly #wantsWatcher: boolean;
   readonly #onBlocked: LiveListingOptions["onBlocked"];
@@ -62,17 +36,16 @@ export class LiveListing {
   #tracked: TrackedFiles | undefined;
   #treeWatcher: TreeWatcher | undefined;
   #isClosed = false;
+  /** The ignore files that a scan found fault with. */
+  readonly #suspects = new Set<string>();
   #lastUpdate: Promise<unknown> = Promise.resolve();
   /** Updates that have not begun, by directory. One that has begun may miss a later caller's writes. */
   readonly #waiting = new Map<string, Promise<Listing>>();
 
   /** `root` is a real, absolute path. */
-  constructor(
-    root: string,
-    previous: Listing | undefined,
-    { watch, onWarning, onBlocked, withoutGit }: LiveListingOptions = {},
-  ) {
-    this.misformed = new MisformedFiles(root);
+  constructor(root: string, previous: Listing | undefined, options: LiveListingOptions = {}) {
+    const { watch, onWarning, onBlocked, withoutGit } = options;
+
     this.#root = root;
     this.#listing = previous ?? EMPTY_LISTING;
     if (withoutGit) this.#tracked = { paths: this.#listing.paths, sources: new PolledFiles() };
@@ -111,6 +84,18 @@ export class LiveListing {
     return update;
   }
 
+  /** The ignore files that concern a directory, and are now saved in an encoding in which they have no effect. */
+  misencodedAround(under: string): WalkProblem[] {
+    const dir = join(this.#root, under);
+    const holds = (outer: string, inner: string): boolean => pathInside(outer, inner) !== undefined;
+    return [...this.#suspects].flatMap((path): WalkProblem[] => {
+      if (holds(this.#root, path) && !holds(dir, path) && !holds(dirname(path), dir)) return [];
+      const reason = encodingProblemOf(new RuleFiles().read(path)?.toString() ?? "");
+      if (!reason) this.#suspects.delete(path);
+      return reason ? [{ kind: "ignore-file", path, reason }] : [];
+    });
+  }
+
   /** Makes the next update compare every file, which also shows the changes that cause no event. */
   distrustEvents(): void {
     this.#treeWatcher?.revisit("");
@@ -123,10 +108,8 @@ export class LiveListing {
   }
 
   #askGit(): Promise<TrackedFiles> {
-    const timer = setTimeout(
-      () => this.#onBlocked?.(`waiting for git to list the files of ${this.#root}`),
-      SLOW_GIT_MS,
-    );
+    const notice = `waiting for git to list the files of ${this.#root}`;
+    const timer = setTimeout(() => this.#onBlocked?.(notice), SLOW_GIT_MS);
     return readTracked(this.#root).finally(() => clearTimeout(timer));
   }
 
@@ -146,7 +129,8 @@ export class LiveListing {
     // A failure is an omission of `.git`, which must be up to date whichever directory is asked for.
     if (tracked.failure !== this.#listing.omissions.find(({ path }) => path === ".git")?.reason) paths.push(".git");
     while (paths.length > 0) {
-      const parts = await new Scanner(this.#root, tracked, this.misformed.note, watcher).scan(paths, this.#listing);
+      const scanner = new Scanner(this.#root, tracked, ({ path }) => this.#suspects.add(path), watcher);
+      const parts = await scanner.scan(paths, this.#listing);
       this.#listing = splice(this.#listing, parts);
       paths = watcher?.finish(parts, this.#listing) ?? [];
     }

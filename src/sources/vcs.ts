@@ -1,9 +1,9 @@
 // What version control systems keep for themselves. It holds credentials and old secrets, and an edit can corrupt it.
+
 import { basename, dirname } from "node:path";
 import { DowseError } from "../base/errors.ts";
 import { rangeOfPath } from "../text/paths.ts";
-import { type DirectoryEntry, splitPath } from "./entries.ts";
-import { RuleFiles } from "./rules/ignore-file.ts";
+import { type DirectoryEntry, RuleFiles, splitPath } from "./entries.ts";
 import { gitDirOf } from "./work-tree.ts";
 
 /** In any case, which many file systems fold. Fossil's two are files, and so is the `.git` of a linked work tree. */

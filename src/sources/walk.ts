@@ -1,23 +1,20 @@
 import { isAbsolute, resolve } from "node:path";
 import { reasonOf } from "../base/errors.ts";
-import type { Listing } from "../model/listing.ts";
-import { readEntries, realPath, splitPath } from "./entries.ts";
+import { type Listing, STAMP_WIDTH } from "../model/listing.ts";
+import { indexOfPath, rangeOfPath } from "../text/paths.ts";
+import { RuleFiles, readEntries, realPath, splitPath } from "./entries.ts";
 import type { OnProblem, WalkOptions } from "./options.ts";
+import type { IgnoreSources } from "./rules/directory-rules.ts";
 import {
+  type AnchoredRules,
   compileFilters,
   type DirectoryLocation,
   DirectoryRules,
-  type NameFilters,
+  readAnchoredRules,
   seenFrom,
+  type WalkRules,
 } from "./rules/directory-rules.ts";
-
-import { RuleFiles } from "./rules/ignore-file.ts";
-import { type AnchoredRules, IgnoreReader, readAnchoredRules } from "./rules/ignore-stack.ts";
-import { filesAmong, missingBelow, rowFilter, type Selection, skippedBelow, Visits } from "./selection.ts";
-import { firstVisit, Traversal } from "./traversal.ts";
-
-export type { WalkOptions } from "./options.ts";
-export { listTypes, type TypeChange } from "./rules/file-types.ts";
+import { Traversal } from "./traversal.ts";
 
 const RULE_SWITCHES = [
   "noIgnoreDot",
@@ -29,10 +26,30 @@ const RULE_SWITCHES = [
   "ignoreFileCaseInsensitive",
 ] as const;
 
+export interface Selection {
+  /** Whether the walk yields a row below the directory. Undefined when it yields each that is not `skippedByWalk`. */
+  readonly admits: ((row: number) => boolean) | undefined;
+  /** What else it yields, in order, relative to the directory. */
+  readonly remainder: Iterable<string>;
+}
+
+function pathsBelow(paths: readonly string[], top: string): string[] {
+  const { start, end } = rangeOfPath(paths, top);
+  return paths.slice(start, end);
+}
+
+/** The entries below `top` that the default walk takes and the listing lacks. Trying one that failed again reports why. */
+function missingBelow({ omissions, directories, skipped, unlisted }: Listing, top: string): string[] {
+  const isWalked = (path: string): boolean =>
+    path !== "" && indexOfPath(directories, splitPath(path)[0]) >= 0 && indexOfPath(skipped, path) < 0;
+  const omitted = omissions.map(({ path }) => path);
+  return [...new Set([...pathsBelow(omitted, top).filter(isWalked), ...pathsBelow(unlisted, top)])];
+}
+
 /** Chooses files as ripgrep does, for one search. */
 export class FileSelector {
   readonly #options: WalkOptions;
-  readonly #filters: NameFilters;
+  readonly #filters: WalkRules;
   #anchored: AnchoredRules | undefined;
 
   /** Throws a `DowseError` for a bad glob or an unknown type. */
@@ -51,36 +68,43 @@ export class FileSelector {
     if (this.#options.maxDepth === 0) return [];
     try {
       const start = this.#locate(path);
-      const rules = DirectoryRules.at(start, this.#filters, this.#reader(onProblem));
-      return new Traversal(start, this.#options, onProblem).files(firstVisit(rules), readEntries(start.absolute));
+      const rules = DirectoryRules.at(start, { ...this.#filters, ignores: this.#ignores(onProblem) });
+      return new Traversal("", rules, this.#options, onProblem).files(readEntries(start.absolute));
     } catch (error) {
       onProblem({ kind: "entry", path, reason: reasonOf(error) });
       return [];
     }
   }
 
-  /** The same answer from a fresh listing, in which `path` is the directory `prefix`, with or without a final slash. */
+  /**
+   * The same answer from a fresh listing, which knows what the default walk takes and what it passes over. In it `path` is
+   * the directory `prefix`, with or without a final slash.
+   */
   select(path: string, listing: Listing, prefix: string, onProblem: OnProblem): Selection {
-    const options = this.#options;
-    const filters = this.#filters;
-    if (options.maxDepth === 0) return { admits: () => false, remainder: [] };
-    const top = prefix.replace(/\/$/, "");
-    const start = this.#locate(path);
-    const reader = this.#reader(onProblem);
-    const traversal = new Traversal(start, options, onProblem);
-    const byAllRules = () => new Visits(top, DirectoryRules.at(start, filters, reader), traversal);
-    const walkFrom = (entries: string[]) => (entries.length > 0 ? filesAmong(entries, byAllRules()) : []);
-    const missing = missingBelow(listing, top);
-    if (!this.#ignoresAsListed(reader.anchored, start, top)) {
-      const visits = byAllRules();
-      const remainder = filesAmong(skippedBelow(listing, top).concat(missing), visits);
-      return { admits: rowFilter(listing, visits, options.maxFilesize), remainder };
+    const [options, filters] = [this.#options, this.#filters];
+    const { maxDepth, maxFilesize = Infinity, hidden, follow } = options;
+    if (maxDepth === 0) return { admits: () => false, remainder: [] };
+    const [top, start, ignores] = [prefix.replace(/\/$/, ""), this.#locate(path), this.#ignores(onProblem)];
+    const traversalBy = (rules: Partial<WalkRules>): Traversal =>
+      new Traversal(top, DirectoryRules.at(start, { ...filters, ...rules }), options, onProblem);
+    const rowFilterOf = (traversal: Traversal) => (row: number) =>
+      !listing.skippedByWalk[row] &&
+      listing.stamps[row * STAMP_WIDTH] <= maxFilesize &&
+      traversal.admits(listing.paths[row]);
+    const [skipped, missing] = [pathsBelow(listing.skipped, top), missingBelow(listing, top)];
+    if (!this.#ignoresAsListed(ignores, start, top)) {
+      const byAllRules = traversalBy({ ignores });
+      return { admits: rowFilterOf(byAllRules), remainder: byAllRules.filesAmong(skipped.concat(missing)) };
     }
     // The listing has applied the ignore files and hidden what they leave hidden, so its rows need only the filters.
-    const byFilters = new Visits(top, DirectoryRules.at(start, { ...filters, hidden: true }), traversal);
+    const byFilters = traversalBy({ hidden: true });
+    // These options may bring back some of the skipped entries.
+    const selected = () =>
+      filters.globsSelect || filters.types ? skipped.filter((one) => byFilters.selects(one)) : [];
+    const entries = (hidden || follow ? skipped : selected()).concat(missing);
     return {
-      admits: this.#narrows() ? rowFilter(listing, byFilters, options.maxFilesize) : undefined,
-      remainder: walkFrom(this.#reconsidered(listing, top, byFilters).concat(missing)),
+      admits: this.#narrows() ? rowFilterOf(byFilters) : undefined,
+      remainder: entries.length > 0 ? traversalBy({ ignores }).filesAmong(entries) : [],
     };
   }
 
@@ -90,10 +114,10 @@ export class FileSelector {
     return { absolute, shown: path === "" || path.endsWith("/") ? path : `${path}/` };
   }
 
-  #reader(onProblem: OnProblem): IgnoreReader {
-    const files = new RuleFiles();
-    this.#anchored ??= readAnchoredRules(this.#options, files, onProblem);
-    return new IgnoreReader(this.#options, this.#anchored, files, onProblem);
+  #ignores(onProblem: OnProblem): IgnoreSources & AnchoredRules {
+    const sources = { options: this.#options, files: new RuleFiles(), onProblem };
+    this.#anchored ??= readAnchoredRules(sources);
+    return { ...sources, ...this.#anchored };
   }
 
   /** Whether ignore files say what they said to the listing, whose global excludes were anchored at its root. */
@@ -106,17 +130,6 @@ export class FileSelector {
     const { maxDepth, maxFilesize, oneFileSystem } = this.#options;
     const hasLimit = maxDepth !== undefined || maxFilesize !== undefined;
     return Boolean(hasLimit || oneFileSystem || this.#filters.globs || this.#filters.types);
-  }
-
-  /** The skipped entries that these options might bring back. */
-  #reconsidered(listing: Listing, top: string, byFilters: Visits): string[] {
-    if (this.#options.hidden || this.#options.follow) return skippedBelow(listing, top);
-    if (!this.#filters.globsSelect && !this.#filters.types) return [];
-    return skippedBelow(listing, top).filter((path) => {
-      const [dir, name] = splitPath(path);
-      const rules = byFilters.to(dir)?.rules;
-      return rules?.judge(name, false) === "include" || rules?.judge(name, true) === "include";
-    });
   }
 }
 

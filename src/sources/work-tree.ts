@@ -1,9 +1,9 @@
 // Where a work tree is, and where git keeps its files, found without running git.
+
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { pathFromBytes } from "../text/paths.ts";
-import { realDirectory, realPath } from "./entries.ts";
-import { RuleFiles } from "./rules/ignore-file.ts";
+import { RuleFiles, realDirectory, realPath } from "./entries.ts";
 
 export function firstLine(files: RuleFiles, path: string): string | undefined {
   const bytes = files.read(path);
@@ -32,13 +32,8 @@ export function globalExcludesPath(files: RuleFiles, cwd: string): string {
   const { GIT_CONFIG_GLOBAL, GIT_CONFIG_SYSTEM, XDG_CONFIG_HOME } = process.env;
   const home = homedir();
   const settings = `${XDG_CONFIG_HOME || `${home}/.config`}/git`;
-  const configs = [
-    GIT_CONFIG_GLOBAL,
-    `${home}/.gitconfig`,
-    `${settings}/config`,
-    GIT_CONFIG_SYSTEM || "/etc/gitconfig",
-  ];
-  for (const config of configs) {
+  const userConfigs = [GIT_CONFIG_GLOBAL, `${home}/.gitconfig`, `${settings}/config`];
+  for (const config of [...userConfigs, GIT_CONFIG_SYSTEM || "/etc/gitconfig"]) {
     const text = config && files.read(resolve(cwd, config))?.toString();
     const path = text?.match(/^[ \t]*excludesfile\s*=\s*"?\s*(\S+?)\s*"?\s*$/im)?.[1];
     if (path) return resolve(cwd, path.split("~").join(home));

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { Credentials } from "../../src/auth/credentials/credentials.ts";
-import { readList } from "../../src/corpus/repositories/list/list-file.ts";
+import { readList } from "../../src/corpus/repositories/list.ts";
 import { Browser, bearer, guarded, setRepositories, setRules, TOKEN } from "../auth/support.ts";
 import { tempTree } from "../support/files.ts";
 import { administrator, installationOf } from "./support/installations.ts";

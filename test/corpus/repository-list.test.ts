@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync,
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import * as list from "../../src/corpus/repositories/list/list-file.ts";
+import * as list from "../../src/corpus/repositories/list.ts";
 import { FileDocuments } from "../../src/corpus/user-files/documents.ts";
 import { tempTree } from "../support/files.ts";
 

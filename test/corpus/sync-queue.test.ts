@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { SyncQueue } from "../../src/corpus/sync/sync-queue.ts";
+import { SyncQueue } from "../../src/corpus/sync/sync.ts";
 
 test("jobs keep to their slots, and a host whose jobs all hang is limited without holding up another", async () => {
   const queue = new SyncQueue(2);

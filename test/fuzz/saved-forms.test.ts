@@ -1,7 +1,7 @@
 // Each file that people write, as their editors save it.
 import { describe, expect, test } from "vitest";
 import { parsedRules } from "../../src/auth/rules/load.ts";
-import { readList } from "../../src/corpus/repositories/list/list-file.ts";
+import { readList } from "../../src/corpus/repositories/list.ts";
 import { FileDocuments } from "../../src/corpus/user-files/documents.ts";
 import { dispatch, engineCommands } from "../../src/front/cli/dispatch.ts";
 import { tempTree } from "../support/files.ts";

@@ -3,7 +3,7 @@ import { createRemoteJWKSet, customFetch, type JWTVerifyGetKey, jwtVerify } from
 import { LRUCache } from "lru-cache";
 import * as oidc from "openid-client";
 import { DowseError, reasonOf } from "../../base/errors.ts";
-import { fetchWith } from "../../sources/http/client.ts";
+import { fetchWith } from "../../sources/http.ts";
 import type { Logout } from "../credentials/credentials.ts";
 import { labelOf, type Profile, personIdOf } from "../credentials/identity.ts";
 import type { ProviderSession } from "../credentials/shard.ts";

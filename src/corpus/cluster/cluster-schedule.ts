@@ -7,7 +7,7 @@ import { IndexerGroup } from "../../store/opensearch/catalog/indexer-group.ts";
 import { isLeased } from "../../store/opensearch/catalog/lease.ts";
 import { type CatalogDocument, isWanted, tagOf } from "../../store/opensearch/catalog/record.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import type { ListEntry } from "../repositories/list/entries.ts";
+import type { ListEntry } from "../repositories/list.ts";
 import type { DueRepository, SyncSchedule } from "../repositories/store.ts";
 import type { Fetcher, RepositorySyncOptions, SyncedRepository } from "../sync/sync.ts";
 import type { Indexer } from "./indexer.ts";

@@ -1,29 +1,92 @@
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { ClusterSettings } from "../../model/cluster.ts";
 import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import { NO_ROWS } from "../../model/repository-filter.ts";
-import { ClusterCatalog } from "../../store/opensearch/catalog/catalog.ts";
+import { ClusterCatalog, type DocumentUpdate } from "../../store/opensearch/catalog/catalog.ts";
 import { aliveIndexers } from "../../store/opensearch/catalog/indexer-group.ts";
-import { isLeased } from "../../store/opensearch/catalog/lease.ts";
+import { isLeased, Lease, removed } from "../../store/opensearch/catalog/lease.ts";
 import { isWanted, tagOf } from "../../store/opensearch/catalog/record.ts";
 import type { Cluster } from "../../store/opensearch/connection/cluster.ts";
 import { ClusterDocuments } from "../../store/opensearch/documents.ts";
 import { openCluster, storedBytes } from "../../store/opensearch/open.ts";
+import { sweep } from "../../store/opensearch/write/sweep.ts";
 import type { Home } from "../home.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
 import type { CatalogRevision, CorpusOptions, NamedStore, SyncActivity } from "../repositories/store.ts";
 import type { IndexStatus } from "../status.ts";
 import type { Fetcher, RepositorySyncOptions, SyncedRepository } from "../sync/sync.ts";
 import { namedCorpus } from "../sync/sync-status.ts";
-import { revise, underLease, unlist } from "./catalog-edits.ts";
 import { ClusterRowSource } from "./cluster-rows.ts";
 import { ClusterSchedule } from "./cluster-schedule.ts";
-import { Indexer } from "./indexer.ts";
-import { cloneIn } from "./staging-index.ts";
+import { cloneIn, Indexer } from "./indexer.ts";
+
+const POLL_MS = 200;
+const NOTICEABLE_POLLS = 10;
+
+type Catalog = ClusterCatalog<RepositoryRecord>;
+
+/** A record without the fields that indexers write, which a listing must not overwrite. */
+function describedOf(known: RepositoryRecord | undefined): unknown {
+  const { refs, syncedAt, problem, awaitsListing, ...described } = known ?? {};
+  return JSON.parse(JSON.stringify({ ...described, problem: known?.isUnreachable && problem }));
+}
+
+/** Changes a description only if nobody else has since, as a process that stalled may have lost the lease. */
+function redescribed(before: RepositoryRecord | undefined, now: RepositoryRecord): DocumentUpdate<RepositoryRecord> {
+  return ({ known }) => {
+    if (!isDeepStrictEqual(describedOf(known), describedOf(before))) return undefined;
+    const problem = now.isUnreachable || known?.isUnreachable ? now.problem : known?.problem;
+    return {
+      known: { ...now, refs: known?.refs, syncedAt: known?.syncedAt, problem, awaitsListing: known?.awaitsListing },
+    };
+  };
+}
+
+/** Runs `work` under the lease for listing a source, or else under the one for all names, which must not clash. Each is a record of its own. */
+async function underLease<T>(
+  catalog: Catalog,
+  source: string | undefined,
+  { signal, onNotice }: CallOptions,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  for (let polls = 0; ; polls++) {
+    const lease = await Lease.take(catalog, tagOf(source ? `listing ${source}` : ""), () => true, signal);
+    if (lease) {
+      try {
+        return await work(signal ? AbortSignal.any([signal, lease.lost]) : lease.lost);
+      } finally {
+        // The next in line takes it when it has run out.
+        await lease.release(() => ({}), "reading").catch(() => {});
+      }
+    }
+    if (polls === NOTICEABLE_POLLS)
+      onNotice?.(`waiting for another dowse, which is listing ${source ?? "the repositories"}`);
+    await setTimeout(POLL_MS);
+  }
+}
+
+/** Removes repositories with all their text, and gives their names. */
+export function unlist(
+  catalog: Catalog,
+  isUnwanted: (record: RepositoryRecord) => boolean,
+  options: CallOptions,
+): Promise<string[]> {
+  return underLease(catalog, undefined, options, async (signal) => {
+    const unwanted = (await catalog.current({ signal })).filter(isUnwanted);
+    await catalog.changeAll(
+      unwanted.map(({ id }) => [tagOf(id), removed<RepositoryRecord>]),
+      { signal },
+    );
+    for (const { id } of unwanted) await sweep(catalog, tagOf(id), signal);
+    return unwanted.map(({ name }) => name);
+  });
+}
 
 /** The named repositories in OpenSearch, which any number of machines read and sync. */
-class ClusterStore implements NamedStore {
+export class ClusterStore implements NamedStore {
   readonly place: string;
   readonly documents: ClusterDocuments;
   readonly listingCache: string;
@@ -32,7 +95,11 @@ class ClusterStore implements NamedStore {
   readonly #rows: ClusterRowSource;
   readonly #indexer: Indexer;
 
-  constructor(home: Home, cluster: Cluster, pool: Pool) {
+  static async open(home: Home, settings: ClusterSettings, pool: Pool): Promise<ClusterStore> {
+    return new ClusterStore(home, await openCluster(settings), pool);
+  }
+
+  private constructor(home: Home, cluster: Cluster, pool: Pool) {
     this.place = `${cluster.aliasOf("*")} at ${cluster.address}`;
     this.documents = new ClusterDocuments(cluster);
     this.listingCache = home.listings;
@@ -79,7 +146,19 @@ class ClusterStore implements NamedStore {
     decide: (catalog: readonly RepositoryRecord[]) => Promise<T>,
     options: CallOptions,
   ): Promise<T> {
-    return revise(this.#catalog, decide, options);
+    const catalog = this.#catalog;
+    return underLease(catalog, undefined, options, async (signal) => {
+      // Whoever had the lease before may have been killed before its refresh.
+      await catalog.cluster.refresh("repositories", { signal });
+      const records = await catalog.current({ signal, withTimes: true });
+      const [revision, before] = [await decide(records), new Map(records.map((one) => [one.id, one]))];
+      const changes = [...revision.catalog].flatMap(([id, now]): [string, DocumentUpdate<RepositoryRecord>][] => {
+        const last = before.get(id);
+        return isDeepStrictEqual(describedOf(last), describedOf(now)) ? [] : [[tagOf(id), redescribed(last, now)]];
+      });
+      await catalog.changeAll(changes, { signal });
+      return revision;
+    });
   }
 
   sync(id: string, fetch: Fetcher, options: RepositorySyncOptions): Promise<SyncedRepository | undefined> {
@@ -109,8 +188,4 @@ class ClusterStore implements NamedStore {
   tidy(options: CallOptions): Promise<void> {
     return this.#indexer.tidy(() => true, options);
   }
-}
-
-export async function openClusterStore(home: Home, settings: ClusterSettings, pool: Pool): Promise<NamedStore> {
-  return new ClusterStore(home, await openCluster(settings), pool);
 }

@@ -129,32 +129,24 @@ export class IndexMaintenance {
           const { snapshot } = text;
           if (!snapshot) return;
           const outlines = await outlineIndex.outlinesOf(snapshot, undefined, {});
-          const corpus = directoryCorpus(
-            { snapshot, listing: snapshot.table.listing, outlines: async () => outlines },
-            "",
-            "",
-          );
+          const index = { snapshot, listing: snapshot.table.listing, outlines: async () => outlines };
           trees.push({
             ...summaryOf(root, snapshot.table),
             indexedAt: new Date(committedAt).toISOString(),
             watcher: this.#trees.byRoot.get(root)?.watcher ?? "none",
-            definitions: await definitionsOf(corpus).finally(() => outlines.snapshot.release()),
+            definitions: await definitionsOf(directoryCorpus(index, "", "")).finally(() => outlines.snapshot.release()),
           });
         });
       }
       return { ...sizes, trees };
     } catch (error) {
       if (!isDamage(error)) throw error;
-      return { ...sizes, trees: [], damage: error.message };
+      return { ...sizes, damage: error.message };
     }
   }
 
   /** Deletes a whole index, unless under its lock it turns out to be wanted after all. */
-  async #delete(
-    directory: DiskDirectory,
-    { signal, onNotice }: CallOptions,
-    isUnwanted = (): boolean => true,
-  ): Promise<void> {
+  async #delete(directory: DiskDirectory, { signal, onNotice }: CallOptions, isUnwanted = () => true): Promise<void> {
     for (const [root, tree] of this.#trees.byRoot) {
       if (tree.indexPath === directory.path && isUnwanted()) await this.#trees.close(root, false);
     }

@@ -32,7 +32,7 @@ const LISTING_TIMEOUT_MS = { part: 50, whole: 1000, perFile: 0.5 };
 const MARK_EVERY_MS = 3_600_000;
 
 function tellOfIgnoreFiles(live: LiveListing | undefined, under: string, { onIgnoreFile }: CallOptions): void {
-  if (onIgnoreFile) for (const problem of live?.misformed.around(under) ?? []) onIgnoreFile(problem);
+  if (onIgnoreFile) for (const problem of live?.misencodedAround(under) ?? []) onIgnoreFile(problem);
 }
 
 /** An open directory tree: the source of its index's rows, which it keeps true to the disk. */

@@ -140,9 +140,10 @@ export class Trees {
   trim(): void {
     let files = 0;
     for (const tree of this.#byRoot.values()) files += tree.fileCount;
-    if (this.#byRoot.size <= MAX_OPEN_TREES && files <= MAX_OPEN_FILES) return;
-    for (const tree of [...this.#byRoot.values()].slice(0, -1).filter(({ isBusy }) => !isBusy)) {
+    for (const tree of [...this.#byRoot.values()].slice(0, -1)) {
       if (this.#byRoot.size <= MAX_OPEN_TREES && files <= MAX_OPEN_FILES) break;
+      if (tree.isBusy) continue;
+
       files -= tree.fileCount;
       void this.close(tree.root, true);
     }

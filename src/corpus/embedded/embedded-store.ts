@@ -2,7 +2,6 @@ import { existsSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { collectGarbage } from "../../base/pool/garbage.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import type { Ref } from "../../model/repositories.ts";
@@ -11,15 +10,14 @@ import { storing } from "../../store/files/directory.ts";
 import { tryLock, waitForLock } from "../../store/files/lock.ts";
 import type { NamedIndex } from "../../store/named/named-index.ts";
 import type { Home } from "../home.ts";
-import { Mutex } from "../lifecycle/mutex.ts";
+import { Mutex } from "../lifecycle/lifecycle.ts";
 import type { HeldSnapshots } from "../lifecycle/outline-source.ts";
 import { byId, catalogReader, type RepositoryRecord, writeCatalog } from "../repositories/catalog.ts";
 import { indexRepositories } from "../repositories/rows/index-repositories.ts";
 import type { CatalogRevision, NamedRows, NamedStore, SyncActivity, SyncSchedule } from "../repositories/store.ts";
-import { type IndexStatus, namedStatusOf } from "../status.ts";
+import { countsOf, definitionsOf, type IndexStatus, sizesOf } from "../status.ts";
 import {
   afterSync,
-  DEFAULT_JOBS,
   type Fetcher,
   failureOf,
   type RepositorySyncOptions,
@@ -59,13 +57,12 @@ function lock(path: string, task: string, { signal, onNotice }: CallOptions): Pr
 export class EmbeddedStore implements NamedStore {
   readonly documents: FileDocuments;
   readonly listingCache: string;
-  readonly schedule: SyncSchedule = new EmbeddedSchedule(this, () => this.#unload());
+  readonly schedule: SyncSchedule = new EmbeddedSchedule(this, () => this.#rows.unload());
   readonly #home: Home;
-  readonly #isLongLived: boolean;
+
   readonly #rows: NamedRowSource;
   readonly #readCatalog: () => readonly RepositoryRecord[];
-  /** Within this process, writers come in order. */
-  readonly #mutex = new Mutex();
+
   readonly #catalogMutex = new Mutex();
   /** By their callers' signal, so that an abort ends nobody else's. */
   readonly #batches = new Map<AbortSignal | undefined, Batch>();
@@ -75,7 +72,7 @@ export class EmbeddedStore implements NamedStore {
     this.documents = new FileDocuments(home.path);
     this.listingCache = home.listings;
     this.#home = home;
-    this.#isLongLived = isLongLived;
+
     this.#rows = new NamedRowSource(home, pool, isLongLived);
     this.#readCatalog = catalogReader(home.repositories);
   }
@@ -90,7 +87,15 @@ export class EmbeddedStore implements NamedStore {
 
   async status(options: CallOptions): Promise<IndexStatus> {
     const corpus = await this.open(options);
-    return namedStatusOf(corpus, this.#home).finally(() => corpus.release());
+    const { kinds, omissions } = corpus.snapshot.rows;
+    const definitions = await definitionsOf(corpus).finally(() => corpus.release());
+    const repositories = {
+      count: corpus.repositories.length,
+      ...countsOf(kinds, corpus.listing),
+      omissions,
+      definitions,
+    };
+    return { ...sizesOf(this.#home.namedIndex, this.#home), repositories };
   }
 
   cloneOf({ id }: RepositoryRecord): string {
@@ -153,11 +158,11 @@ export class EmbeddedStore implements NamedStore {
   }
 
   rebuild(options: CallOptions): Promise<void> {
-    return this.#mutex.run(options, (exclusive) => this.#rows.rebuild(exclusive));
+    return this.#rows.rebuild(options);
   }
 
   async tidy(options: CallOptions & { readonly definitions?: boolean }): Promise<void> {
-    await this.#writing(options, (index) => this.#sweep(index, options));
+    await this.#rows.writing(options, (index) => this.#sweep(index, options));
     if (options.definitions !== false) await this.#rows.completeOutlines(options);
   }
 
@@ -169,25 +174,13 @@ export class EmbeddedStore implements NamedStore {
       }),
       options,
     );
-    await this.#writing(options, (index) => this.#sweep(index, options));
+    await this.#rows.writing(options, (index) => this.#sweep(index, options));
     await this.#rows.pruneOutlines(options);
     return names;
   }
 
   close(): Promise<void> {
     return this.#rows.close();
-  }
-
-  #writing<T>(options: CallOptions, write: (index: NamedIndex, exclusive: CallOptions) => Promise<T>): Promise<T> {
-    return this.#mutex.run(options, (exclusive) => this.#rows.writing(exclusive, (index) => write(index, exclusive)));
-  }
-
-  #unload(): Promise<void> {
-    return this.#mutex.run({}, async () => {
-      // A server reads the index all the time.
-      if (!this.#isLongLived) await this.#rows.unload();
-      collectGarbage();
-    });
   }
 
   /** The lock's file exists only while it is held, and its time says since when. Undefined if another holds it. */
@@ -231,7 +224,7 @@ export class EmbeddedStore implements NamedStore {
       const deadline = performance.now() + GATHER_MS;
       do await setTimeout(POLL_MS);
       while (this.#fetching > 0 && !batch.isUrgent && performance.now() < deadline);
-      return this.#writing(options, (index, exclusive) => {
+      return this.#rows.writing(options, (index, exclusive) => {
         seal();
         return this.#publish(batch.fetched, index, { ...options, ...exclusive });
       });
@@ -251,12 +244,7 @@ export class EmbeddedStore implements NamedStore {
     const due = catalog.filter(
       ({ id, syncedAt, isUnreachable }) => !isUnreachable && (fetched.has(id) || (syncedAt && !indexed.has(id))),
     );
-    const indexing = {
-      ...options,
-      jobs: options.jobs ?? DEFAULT_JOBS,
-      cloneOf: (one: RepositoryRecord) => this.cloneOf(one),
-    };
-    const { changed, problems } = await indexRepositories(due, index, indexing);
+    const { changed, problems } = await indexRepositories(due, index, (id) => this.#home.cloneOf(id), options);
     const synced = new Map<string, SyncedRepository>();
     const attempted = new Set(due.map(({ id }) => id));
     // The catalog may have been revised meanwhile.

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { DowseError } from "../../base/errors.ts";
+import { collectGarbage } from "../../base/pool/garbage.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import { storing } from "../../store/files/directory.ts";
@@ -10,25 +11,19 @@ import { rowsOfRefs } from "../../store/named/repository-rows.ts";
 import type { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
 import type { Home } from "../home.ts";
 import type { HealingSnapshot, Repair } from "../lifecycle/healing-snapshot.ts";
-import { Lifecycle } from "../lifecycle/lifecycle.ts";
+import { Lifecycle, Mutex } from "../lifecycle/lifecycle.ts";
 import { type HeldSnapshots, OutlineSource } from "../lifecycle/outline-source.ts";
 import { aboutOf, absenceOf, CATALOG, type RepositoryRecord, readCatalog, shownRefs } from "../repositories/catalog.ts";
 import { indexRepositories } from "../repositories/rows/index-repositories.ts";
 import type { NamedRows } from "../repositories/store.ts";
-import { DEFAULT_JOBS } from "../sync/sync.ts";
-
-/** Tells whether the files that a corpus was read from have been replaced. */
-interface FileStamps {
-  readonly catalog: string;
-  readonly manifest: string;
-}
 
 function stampOf(directory: { readonly path: string }, name: string): string {
   const file = statSync(join(directory.path, name), { throwIfNoEntry: false });
   return `${file?.ino} ${file?.size} ${file?.ctimeMs}`;
 }
 
-const fileStampsOf = ({ repositories, namedIndex }: Home): FileStamps => ({
+/** Tells whether the files that a corpus was read from have been replaced. */
+const fileStampsOf = ({ repositories, namedIndex }: Home): Record<"catalog" | "manifest", string> => ({
   catalog: stampOf(repositories, CATALOG),
   manifest: stampOf(namedIndex, "manifest"),
 });
@@ -40,7 +35,7 @@ export const namedStampOf = (home: Home): string =>
 /** What the current snapshot was joined from. */
 interface Joined extends JoinedRows {
   readonly catalog: readonly RepositoryRecord[];
-  readonly stamps: FileStamps;
+  readonly stamps: ReturnType<typeof fileStampsOf>;
   /** Whether the index is empty, though a repository was synced. */
   readonly isMissing: boolean;
 }
@@ -54,6 +49,8 @@ export class NamedRowSource {
   readonly #index: NamedIndex;
   readonly #lifecycle: Lifecycle;
   readonly #outlines: OutlineSource;
+  /** Within this process, writers come in order. */
+  readonly #writers = new Mutex();
   #joined: Joined | undefined;
 
   constructor(home: Home, pool: Pool, isLongLived: boolean) {
@@ -79,20 +76,28 @@ export class NamedRowSource {
   }
 
   /** Runs `write` under the index's lock, and again after a rebuild if it meets damage. Queries do not wait for it. */
-  writing<T>(options: CallOptions, write: (index: NamedIndex) => Promise<T>): Promise<T> {
-    return this.#lifecycle.healing(options, () => this.#index.writing(options, write));
+  writing<T>(options: CallOptions, write: (index: NamedIndex, exclusive: CallOptions) => Promise<T>): Promise<T> {
+    return this.#writers.run(options, (exclusive) =>
+      this.#lifecycle.healing(exclusive, () => this.#index.writing(exclusive, (index) => write(index, exclusive))),
+    );
   }
 
   /** Empties the index, and indexes the clones and directories as they are. */
-  async rebuild(options: CallOptions): Promise<void> {
-    await this.#index.discard(undefined, options);
-    await this.#indexAll(options);
+  rebuild(options: CallOptions): Promise<void> {
+    return this.#writers.run(options, async (exclusive) => {
+      await this.#index.discard(undefined, exclusive);
+      await this.#indexAll(exclusive);
+    });
   }
 
   /** Frees its memory until the next use. */
-  async unload(): Promise<void> {
-    await this.#lifecycle.unload(true);
-    if (!this.#index.snapshot) this.#joined = undefined;
+  unload(): Promise<void> {
+    return this.#writers.run({}, async () => {
+      // A server reads the index all the time.
+      if (!this.#lifecycle.isLongLived) await this.#lifecycle.unload(true);
+      if (!this.#index.snapshot) this.#joined = undefined;
+      collectGarbage();
+    });
   }
 
   close(): Promise<void> {
@@ -100,8 +105,8 @@ export class NamedRowSource {
   }
 
   async #indexAll(options: CallOptions): Promise<void> {
-    const indexing = { ...options, jobs: DEFAULT_JOBS, cloneOf: ({ id }: RepositoryRecord) => this.#home.cloneOf(id) };
-    await this.#index.writing(options, (index) => indexRepositories(this.#reachable(), index, indexing));
+    const cloneOf = (id: string): string => this.#home.cloneOf(id);
+    await this.#index.writing(options, (index) => indexRepositories(this.#reachable(), index, cloneOf, options));
   }
 
   #hold(options: CallOptions): Promise<Joined & { readonly text: HealingSnapshot }> {

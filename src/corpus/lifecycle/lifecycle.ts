@@ -1,11 +1,55 @@
 // The life cycle of an open index, whatever its rows are: updates one at a time, snapshots that repair themselves, commits
 // now or later, work in the background, and closing.
+
 import { DowseError, isDamage } from "../../base/errors.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import { closedError, type SegmentStore } from "../../store/commit/segment-store.ts";
 import type { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
 import { HealingSnapshot, type Repair } from "./healing-snapshot.ts";
-import { Mutex } from "./mutex.ts";
+
+/** Lets callers work one at a time. All who wait hear the progress of the one at work, and what holds it up. */
+export class Mutex {
+  #last: Promise<unknown> = Promise.resolve();
+  readonly #callers = new Set<CallOptions>();
+  #waitingFor: string | undefined;
+
+  get isLocked(): boolean {
+    return this.#callers.size > 0;
+  }
+
+  /** Tells all who wait, and those who join them before the current work ends, what holds it up. */
+  announce(message: string): void {
+    if (this.isLocked) this.#waitingFor = message;
+    for (const caller of this.#callers) caller.onNotice?.(message);
+  }
+
+  /** An abort ends the wait at once. */
+  run<T>(options: CallOptions, work: (options: CallOptions) => Promise<T>): Promise<T> {
+    const { signal, onNotice } = options;
+    const caller = { ...options };
+    const onProgress: CallOptions["onProgress"] = (progress) => {
+      this.#waitingFor = undefined;
+      for (const other of this.#callers) other.onProgress?.(progress);
+    };
+    const onBlocked = (message: string): void => this.announce(message);
+    if (this.#waitingFor) onNotice?.(this.#waitingFor);
+    return new Promise((resolve, reject) => {
+      const leave = (): void => reject(signal?.reason);
+      signal?.addEventListener("abort", leave);
+      this.#callers.add(caller);
+      this.#last = this.#last
+        .then(() => {
+          signal?.removeEventListener("abort", leave);
+          signal?.throwIfAborted();
+          return work({ signal, onNotice, onProgress, onBlocked }).finally(() => {
+            this.#waitingFor = undefined;
+          });
+        })
+        .then(resolve, reject)
+        .finally(() => this.#callers.delete(caller));
+    });
+  }
+}
 
 /** How long nothing must change before an index catches up unasked. */
 const QUIET_MS = 2000;
@@ -13,7 +57,7 @@ const QUIET_MS = 2000;
 const CLOSING_MS = 2000;
 
 /** What a life cycle needs to know of where its index's rows come from. */
-export interface RowSource {
+interface RowSource {
   /** Starts the notice of damage. Default: "rebuilding the index of" and the store's name. */
   readonly rebuildNotice?: string;
   /** Set if rows are cheap to make again. A query then waits at most this long to store them, and hears of no failure. */
@@ -27,7 +71,7 @@ export interface RowSource {
 export class Lifecycle<Store extends SegmentStore = SegmentStore> {
   readonly store: Store;
   readonly #source: RowSource;
-  readonly #isLongLived: boolean;
+  readonly isLongLived: boolean;
   readonly #mutex = new Mutex();
   readonly #closing = new AbortController();
   /** What went wrong in the background, for the next caller to hear. */
@@ -43,7 +87,7 @@ export class Lifecycle<Store extends SegmentStore = SegmentStore> {
   constructor(store: Store, source: RowSource, isLongLived: boolean) {
     this.store = store;
     this.#source = source;
-    this.#isLongLived = isLongLived;
+    this.isLongLived = isLongLived;
   }
 
   get isUpdating(): boolean {
@@ -56,7 +100,7 @@ export class Lifecycle<Store extends SegmentStore = SegmentStore> {
 
   /** The life cycle of an index that is made from this one. It catches up after this one, and closes with it. */
   derive<Derived extends SegmentStore>(store: Derived, source: RowSource): Lifecycle<Derived> {
-    const derived = new Lifecycle(store, source, this.#isLongLived);
+    const derived = new Lifecycle(store, source, this.isLongLived);
     derived.#parent = this;
     this.#derived.push(derived);
     return derived;
@@ -134,7 +178,7 @@ export class Lifecycle<Store extends SegmentStore = SegmentStore> {
   async commitEventually(options: CallOptions): Promise<void> {
     if (this.store.isCommitted) return;
     const { bestEffortMs } = this.#source;
-    if (!this.#isLongLived)
+    if (!this.isLongLived)
       return bestEffortMs === undefined ? this.commitNow(options) : this.#commitWithin(bestEffortMs);
     this.catchUpSoon();
     // Files that are edited without a pause are never quiet.
@@ -170,7 +214,7 @@ export class Lifecycle<Store extends SegmentStore = SegmentStore> {
 
   /** Catches up once nothing has changed for a while. Each call starts that wait anew. */
   catchUpWhenQuiet(): void {
-    if (!this.#isLongLived || this.#closing.signal.aborted) return;
+    if (!this.isLongLived || this.#closing.signal.aborted) return;
     clearTimeout(this.#quietTimer);
     this.#quietTimer = setTimeout(() => this.catchUpNow(), QUIET_MS).unref();
   }

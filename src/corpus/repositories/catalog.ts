@@ -58,17 +58,8 @@ const areTexts = (...values: unknown[]): boolean => values.every((value) => type
 
 /** Whether each field that is read unchecked elsewhere has the right type. The file has no checksum, and people do edit it. */
 function isRecord(value: unknown): boolean {
-  const {
-    id,
-    name,
-    kind,
-    location,
-    web,
-    refs = [],
-    refGlobs,
-    syncedAt = 0,
-    problem = "",
-  } = Object(value) as RepositoryRecord;
+  const record: RepositoryRecord = Object(value);
+  const { id, name, kind, location, web, refs = [], refGlobs, syncedAt = 0, problem = "" } = record;
   return (
     areTexts(id, name, problem, kind === "directory" ? location : (location ?? "")) &&
     (web === undefined || (areTexts(web?.webUrl) && HOST_KINDS.includes(web.kind))) &&
@@ -81,23 +72,19 @@ function isRecord(value: unknown): boolean {
 }
 
 /** What a corpus tells of a repository, whatever its rows. */
-export const aboutOf = ({
-  id,
-  name,
-  isFork = false,
-  isArchived = false,
-  isPublic,
-  web,
-}: RepositoryRecord): Member["about"] => ({
-  id,
-  name,
-  lead: `${name}/`,
-  isFork,
-  isArchived,
-  isPublic,
-  url: web?.webUrl,
-  linkTo: (commit, path, line) => web && linkTo(web.webUrl, web.kind, commit, path, line),
-});
+export function aboutOf(record: RepositoryRecord): Member["about"] {
+  const { id, name, isFork = false, isArchived = false, isPublic, web } = record;
+  return {
+    id,
+    name,
+    lead: `${name}/`,
+    isFork,
+    isArchived,
+    isPublic,
+    url: web?.webUrl,
+    linkTo: (commit, path, line) => web && linkTo(web.webUrl, web.kind, commit, path, line),
+  };
+}
 
 /** Those of its indexed refs that answers show: the default branch, and what its entry still chooses. */
 export function shownRefs({ refGlobs }: RepositoryRecord, refs: readonly Ref[]): readonly Ref[] {

@@ -1,7 +1,7 @@
 // Which repositories an entry of the list stands for now.
 import { scryptSync } from "node:crypto";
 import { basename } from "node:path";
-import { DowseError } from "../../base/errors.ts";
+import { unlessFailing } from "../../base/errors.ts";
 import { originUrlOf } from "../../sources/git/history.ts";
 import type { RefChoice } from "../../sources/git/remote-refs.ts";
 import type { GitOptions } from "../../sources/git/run.ts";
@@ -12,7 +12,7 @@ import { checkoutsIn, defaultName } from "../../sources/hosts/parse-source.ts";
 import { guessWeb, type HostSource } from "../../sources/hosts/source.ts";
 import { gitDirOf } from "../../sources/work-tree.ts";
 import type { RepositoryDescription } from "../repositories/catalog.ts";
-import { keyOf, type ListEntry, nameOf } from "../repositories/list/entries.ts";
+import { keyOf, type ListEntry, nameOf } from "../repositories/list.ts";
 
 export const NO_TOKEN = "none";
 
@@ -30,13 +30,8 @@ export interface SourceListing {
 export async function webOfCheckout(path: string, options: GitOptions): Promise<RepositoryDescription["web"]> {
   const gitDir = gitDirOf(path);
   const url = gitDir && (await originUrlOf(gitDir, options));
-  try {
-    return url ? guessWeb(url) : undefined;
-  } catch (error) {
-    // A URL that dowse would not fetch from is no reason to leave the files out.
-    if (error instanceof DowseError) return undefined;
-    throw error;
-  }
+  // A URL that dowse would not fetch from is no reason to leave the files out.
+  return url ? unlessFailing(() => guessWeb(url)) : undefined;
 }
 
 /** An entry's globs for branches and tags. */
@@ -45,16 +40,13 @@ export const refGlobsOf = ({ branches, tags }: ListEntry): RefChoice => ({
   ...(tags?.length && { tags }),
 });
 
-async function listFolder(
-  entry: ListEntry & { readonly path: string },
-  options: GitOptions,
-): Promise<RepositoryDescription[]> {
+async function listFolder(entry: ListEntry & { readonly path: string }, options: GitOptions): Promise<SourceListing> {
   const members: RepositoryDescription[] = [];
   for (const location of checkoutsIn(entry.path)) {
     const [id, name, web] = [`directory:${location}`, defaultName(location), await webOfCheckout(location, options)];
     members.push({ id, name, entry: keyOf(entry), kind: "directory", location, web, ownName: basename(name) });
   }
-  return members;
+  return { members };
 }
 
 /** Tells tokens apart. It is short and slow to compute, so that a password from a credential helper cannot be guessed from it. */
@@ -109,19 +101,12 @@ export function filterOf(entry: ListEntry): (member: RepositoryDescription) => b
 
 /** A whole listing, or a `DowseError`. */
 export async function discover(entry: ListEntry, options: ListOptions): Promise<SourceListing> {
-  const [name, key] = [nameOf(entry), keyOf(entry)];
-  if (!("owner" in entry) && name) {
-    const [kind, location] = "path" in entry ? (["directory", entry.path] as const) : (["git", entry.url] as const);
-    const web = kind === "git" ? guessWeb(location) : await webOfCheckout(location, options);
-    return { members: [{ id: key, name, entry: key, kind, location, web }] };
+  if ("owner" in entry || entry.kind === "folder") {
+    const listing = await ("owner" in entry ? listHost(entry, options) : listFolder(entry, options));
+    if (!entry.name) return listing;
+    return { ...listing, members: listing.members.map((one) => ({ ...one, name: `${entry.name}/${one.ownName}` })) };
   }
-  const listing =
-    "owner" in entry
-      ? await listHost(entry, options)
-      : { members: "path" in entry ? await listFolder(entry, options) : [] };
-  const renamed = (member: RepositoryDescription): RepositoryDescription => ({
-    ...member,
-    name: `${entry.name}/${member.ownName}`,
-  });
-  return entry.name ? { ...listing, members: listing.members.map(renamed) } : listing;
+  const [kind, location] = "path" in entry ? (["directory", entry.path] as const) : (["git", entry.url] as const);
+  const web = kind === "git" ? guessWeb(location) : await webOfCheckout(location, options);
+  return { members: [{ id: keyOf(entry), name: nameOf(entry) as string, entry: keyOf(entry), kind, location, web }] };
 }

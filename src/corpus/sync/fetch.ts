@@ -1,17 +1,17 @@
 // Fetches a repository into its clone. It is fetched by its URL, but who may read it follows from its id and its visibility at
 // the last listing. Since then it may have been made private, or another may have taken its name. So new commits are published
 // only once the host has confirmed both.
+
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { DowseError } from "../../base/errors.ts";
+import { DowseError, tryOr } from "../../base/errors.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import type { Ref } from "../../model/repositories.ts";
 import { fetchRemote } from "../../sources/git/clone.ts";
 import type { Credentials } from "../../sources/git/url.ts";
-import { credentialsFor } from "../../sources/hosts/credentials.ts";
-import { lookUpRepository } from "../../sources/hosts/list.ts";
+import { credentialsFor, lookUpRepository } from "../../sources/hosts/list.ts";
 import { byId, type RepositoryRecord } from "../repositories/catalog.ts";
-import { keyOf, type ListEntry, sourceOf } from "../repositories/list/entries.ts";
+import { keyOf, type ListEntry, sourceOf } from "../repositories/list.ts";
 import type { NamedStore } from "../repositories/store.ts";
 import { hostedIdOf } from "./discovery.ts";
 import { DEFAULT_TIMEOUT_MS, type Fetcher, STALL_MS, UnconfirmedCommits } from "./sync.ts";
@@ -22,13 +22,9 @@ const originOf = (url: string): string | undefined => (URL.canParse(url) ? new U
 /** Git writes what it receives to a temporary pack. */
 function bytesReceived(gitDir: string): number {
   const folder = join(gitDir, "objects", "pack");
-  try {
-    const packs = readdirSync(folder).filter((name) => name.startsWith("tmp_pack"));
-    return packs.reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
-  } catch {
-    // The clone is not made yet, or the pack was just finished.
-    return 0;
-  }
+  const packs = (): string[] => readdirSync(folder).filter((name) => name.startsWith("tmp_pack"));
+  // The clone may not be made yet, or the pack just finished.
+  return tryOr(0, () => packs().reduce((sum, name) => sum + statSync(join(folder, name)).size, 0));
 }
 
 /** Calls `onStall` whenever the clone has received nothing for a while, until the fetch ends. */

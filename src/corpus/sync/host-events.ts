@@ -1,6 +1,7 @@
 // What a code host's webhook is about. An event only chooses among the repositories and sources that are known.
+import { isWithin } from "../../text/paths.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import { keyOf, type ListEntry } from "../repositories/list/entries.ts";
+import { keyOf, type ListEntry } from "../repositories/list.ts";
 import { hostedIdOf } from "./discovery.ts";
 
 /** Plain data, for any thread. */
@@ -31,8 +32,6 @@ const placeOf = (url: string): string =>
     .toLowerCase()
     .replace(/^(?:[a-z+]+:\/\/(?:[^/@]*@)?([^/:]*)(?::\d+)?\/|(?:[^/@]*@)?([^/:]+):\/?)/, "$1$2/")
     .replace(/(\/?\.git)?\/*$/, "");
-
-const isWithin = (path: string, lead: string): boolean => `${path}/`.startsWith(`${lead}/`);
 
 export function targetsOf(
   event: HostEvent,

@@ -3,14 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import { reasonOf } from "../../base/errors.ts";
 import type { SyncState } from "../../model/repositories.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import type { LazyStore } from "../repositories/lazy-store.ts";
-import { isHosted, keyOf, type ListEntry, labelOf } from "../repositories/list/entries.ts";
-import { readList } from "../repositories/list/list-file.ts";
-import type { DueRepository, NamedStore } from "../repositories/store.ts";
+import { isHosted, keyOf, type ListEntry, labelOf, readList } from "../repositories/list.ts";
+import type { DueRepository, LazyStore, NamedStore } from "../repositories/store.ts";
 import { scheduledFetcher } from "./fetch.ts";
-import { DEFAULT_JOBS, type Fetcher, resultOf, STALL_MS, type SyncResult } from "./sync.ts";
-import { SyncQueue } from "./sync-queue.ts";
-import { ALL_REPOSITORIES, readSources, type SourceState } from "./sync-status.ts";
+import { type Fetcher, resultOf, STALL_MS, SyncQueue, type SyncResult } from "./sync.ts";
+import { ALL_REPOSITORIES, isoOf, readSources, type SourceState } from "./sync-status.ts";
 import { type CatalogUpdate, listHostedSource, listLocalSources } from "./update-catalog.ts";
 
 const POLL_MS = 1000;
@@ -32,11 +29,7 @@ export class SyncScheduler {
   readonly #everyMs: number;
   readonly #signal: AbortSignal;
   readonly #onState: OnState;
-  readonly #queues = {
-    listings: new SyncQueue(DEFAULT_JOBS),
-    scheduled: new SyncQueue(DEFAULT_JOBS),
-    urgent: new SyncQueue(URGENT_JOBS),
-  };
+  readonly #queues = { listings: new SyncQueue(), scheduled: new SyncQueue(), urgent: new SyncQueue(URGENT_JOBS) };
   /** Both are by the job's key. */
   readonly #jobs = new Map<string, Promise<void>>();
   readonly #failures = new Map<string, { name: string; reason: string; at: number }>();
@@ -181,10 +174,8 @@ export class SyncScheduler {
   /** Runs a job, unless it is under way or has just failed. */
   #start(key: string, name: string, job: () => Promise<void>): void {
     if (this.#jobs.has(key) || Date.now() < (this.#failures.get(key)?.at ?? 0) + RETRY_MS) return;
-    this.#jobs.set(
-      key,
-      this.#attempt(key, name, job).finally(() => this.#jobs.delete(key)),
-    );
+    const running = this.#attempt(key, name, job).finally(() => this.#jobs.delete(key));
+    this.#jobs.set(key, running);
   }
 
   /** A failure is reported when it is new, and stands until the same job succeeds. */
@@ -212,7 +203,7 @@ export class SyncScheduler {
   }
 
   #tell(results: readonly SyncResult[]): void {
-    const [lastAt, nextAt] = [this.#lastAt, this.#nextAt].map((at) => (at ? new Date(at).toISOString() : undefined));
+    const [lastAt, nextAt] = [isoOf(this.#lastAt), isoOf(this.#nextAt)];
     const errors = Array.from(this.#failures.values(), ({ name, reason }) => ({ name, reason }));
     this.#onState({ isRunning: this.#running > 0, lastAt, nextAt, errors }, results);
   }

@@ -1,24 +1,104 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ignoreExpected, unlessFailing } from "../../base/errors.ts";
+import { runDirectoryOf } from "../../base/home.ts";
 import type { ClusterSettings } from "../../model/cluster.ts";
+import type { Listing } from "../../model/listing.ts";
 import type { RepositoryInfo } from "../../model/repositories.ts";
+import { realDirectory } from "../../sources/entries.ts";
+import { LiveListing } from "../../sources/live-listing.ts";
 import { Home } from "../home.ts";
-import type { LazyStore } from "../repositories/lazy-store.ts";
-import { keyOf } from "../repositories/list/entries.ts";
-import { readList } from "../repositories/list/list-file.ts";
-import type { NamedStore } from "../repositories/store.ts";
-import { DirectoryWatches } from "./directory-watches.ts";
+import type { RepositoryRecord } from "../repositories/catalog.ts";
+import { keyOf, readList } from "../repositories/list.ts";
+import type { LazyStore, NamedStore } from "../repositories/store.ts";
 import { makePrivate } from "./fetch.ts";
 import { type HostEvent, targetsOf } from "./host-events.ts";
 import { type OnState, SyncScheduler } from "./scheduler.ts";
 import { requestListings, syncStatusOf } from "./sync-status.ts";
+
+/** How long the events of one save or checkout are gathered. */
+const GATHER_MS = 200;
+
+/** How often directories that another process added are taken up, and those without events are compared. */
+const REFRESH_MS = 10_000;
+
+interface DirectoryWatch {
+  readonly live: LiveListing;
+  record: RepositoryRecord;
+  seen?: Listing;
+  timer?: NodeJS.Timeout;
+}
+
+/**
+ * Calls back when the files of a named directory on this machine have changed, and once when it first knows them, until the
+ * returned function is called. If `catalog` fails with a `DowseError`, which every sync and query reports, the watches stay.
+ */
+function watchDirectories(
+  home: Home,
+  catalog: () => Promise<readonly RepositoryRecord[]>,
+  onChange: (repository: RepositoryRecord) => void,
+): () => void {
+  const watchesById = new Map<string, DirectoryWatch>();
+  let isClosed = false;
+
+  function keepOnly(directories: readonly RepositoryRecord[]): void {
+    const ids = new Set(directories.map(({ id }) => id));
+    for (const [id, { live, timer }] of watchesById) {
+      if (ids.has(id)) continue;
+      clearTimeout(timer);
+      live.close();
+      watchesById.delete(id);
+    }
+  }
+
+  /** Without events this compares every file. A directory that cannot be listed is for a sync to report. */
+  async function check(watch: DirectoryWatch): Promise<void> {
+    clearTimeout(watch.timer);
+    watch.timer = undefined;
+    const listing = await watch.live.current().catch(() => undefined);
+    if (listing === watch.seen || watchesById.get(watch.record.id) !== watch) return;
+    watch.seen = listing;
+    onChange(watch.record);
+  }
+
+  function open(record: RepositoryRecord): DirectoryWatch | undefined {
+    // It may be gone, which a scheduled sync reports, or be another machine's.
+    const root = unlessFailing(() => realDirectory(record.location));
+    if (root === undefined) return undefined;
+    // Where the home lies in the directory, each sync is an event that would start the next at once.
+    const events = home.isListedIn(root) ? undefined : { barrierDir: runDirectoryOf(home.path) };
+    const watch: DirectoryWatch = { live: new LiveListing(root, undefined, { watch: events }), record };
+    watch.live.onChange = () => (watch.timer ??= setTimeout(check, GATHER_MS, watch));
+    watchesById.set(record.id, watch);
+    return watch;
+  }
+
+  async function refresh(): Promise<void> {
+    const records = (await catalog().catch(ignoreExpected)) ?? Array.from(watchesById.values(), ({ record }) => record);
+    if (isClosed) return;
+    const directories = records.filter(({ kind, isUnreachable }) => kind === "directory" && !isUnreachable);
+    keepOnly(directories);
+    for (const record of directories) {
+      const watch = watchesById.get(record.id) ?? open(record);
+      if (watch) void check(Object.assign(watch, { record }));
+    }
+  }
+
+  const timer = setInterval(refresh, REFRESH_MS);
+  void refresh();
+  return () => {
+    isClosed = true;
+    clearInterval(timer);
+    keepOnly([]);
+  };
+}
 
 /** Service managers wait 30 seconds or more before they kill. */
 const GRACE_MS = 20_000;
 /** A host may announce a change a moment before its listing shows it. */
 const SETTLE_MS = 1000;
 
-/** What is to be kept fresh, and how often it is synced, or 0 for never.  */
+/** What is to be kept fresh, and how often it is synced, or 0 for never. */
 interface SyncConfig {
   readonly home: string;
   readonly cluster?: ClusterSettings;
@@ -36,20 +116,19 @@ export interface SyncFigures {
 export class SyncService {
   readonly #store: LazyStore;
   readonly #scheduler: SyncScheduler | undefined;
-  readonly #watches: DirectoryWatches | undefined;
+  readonly #stopWatching: (() => void) | undefined;
   readonly #closing = new AbortController();
   readonly #requests = new Set<Promise<unknown>>();
 
   /** The store stays the caller's to close. */
-  constructor({ home: path, cluster, everyMs }: SyncConfig, store: LazyStore, onState: OnState) {
-    const home = new Home(path);
+  constructor({ home, cluster, everyMs }: SyncConfig, store: LazyStore, onState: OnState) {
     this.#store = store;
     // Such a server of a cluster only leaves requests for the indexers.
     if (cluster && everyMs === 0) return;
     setMaxListeners(0, this.#closing.signal);
     this.#scheduler = new SyncScheduler(this.#store, everyMs, this.#closing.signal, onState);
-    this.#watches = new DirectoryWatches(
-      home,
+    this.#stopWatching = watchDirectories(
+      new Home(home),
       async () => (await this.#store.get()).catalog({}),
       // The scheduler reports a store that cannot be reached.
       (record) => this.#request((store) => store.schedule.want([record])).catch(() => {}),
@@ -88,7 +167,7 @@ export class SyncService {
 
   /** Lets the syncs under way go on for a while. The index is safe wherever they stop. */
   async close(): Promise<void> {
-    this.#watches?.close();
+    this.#stopWatching?.();
     const timer = setTimeout(() => this.#closing.abort(), GRACE_MS);
     await Promise.allSettled([this.#scheduler?.finish(), ...this.#requests]);
     clearTimeout(timer);

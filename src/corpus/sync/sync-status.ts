@@ -1,14 +1,14 @@
 // How fresh each repository is, and why it is not. It is read from the store, so every process tells the same.
 // How the last listing of each source went is in the document `repositories/sources.json`:
 // `{ version: 1, sources: { KEY: SourceState } }`. The next listings make it anew if it is lost.
+
 import { randomUUID } from "node:crypto";
-import { DowseError } from "../../base/errors.ts";
+import { DowseError, tryOr } from "../../base/errors.ts";
 import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import type { Document, Documents, WriteOptions } from "../../model/documents.ts";
 import type { SyncFreshness, SyncState } from "../../model/repositories.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import { keyOf, type ListEntry, labelOf } from "../repositories/list/entries.ts";
-import { readList } from "../repositories/list/list-file.ts";
+import { keyOf, type ListEntry, labelOf, readList } from "../repositories/list.ts";
 import { type NamedRows, type NamedStore, requiredList } from "../repositories/store.ts";
 import { STALL_MS } from "./sync.ts";
 
@@ -33,12 +33,8 @@ export interface SourceState {
 type SourceStates = Record<string, SourceState | undefined>;
 
 function parsed(document: Document | undefined): SourceStates {
-  try {
-    const { version, sources } = JSON.parse(document?.text ?? "{}");
-    return version === VERSION ? Object(sources) : {};
-  } catch {
-    return {};
-  }
+  const { version, sources } = Object(tryOr({}, () => JSON.parse(document?.text ?? "{}")));
+  return version === VERSION ? Object(sources) : {};
 }
 
 export const readSources = async (documents: Documents): Promise<SourceStates> => parsed(await documents.read(SOURCES));
@@ -80,7 +76,8 @@ interface SyncStatus {
   readonly errors: SyncState["errors"];
 }
 
-const isoOf = (time: number | undefined): string | undefined => (time ? new Date(time).toISOString() : undefined);
+export const isoOf = (time: number | undefined): string | undefined =>
+  time ? new Date(time).toISOString() : undefined;
 
 async function entriesOf(
   store: NamedStore,
@@ -115,15 +112,8 @@ export async function syncStatusOf(store: NamedStore, options: CallOptions): Pro
       const since = activityOf(record)?.startedAt;
       const problem = ownProblemOf(record) ?? (isBad ? BAD_LIST : sources[entry]?.failure);
       const isSlow = since !== undefined && Date.now() - since >= STALL_MS;
-      const state = isUnreachable
-        ? "unreachable"
-        : problem
-          ? "failed"
-          : isSlow
-            ? "syncing"
-            : syncedAt
-              ? "ok"
-              : "pending";
+      const ifSound = isSlow ? "syncing" : syncedAt ? "ok" : "pending";
+      const state = isUnreachable ? "unreachable" : problem ? "failed" : ifSound;
       return { state, problem, syncedAt: isoOf(syncedAt), syncingSince: isoOf(since) };
     },
     problemOf: (entry) => errorsOf(entry)[0]?.reason,

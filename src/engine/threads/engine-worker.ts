@@ -14,7 +14,7 @@ import { Home } from "../../corpus/home.ts";
 import type { SharedRepositories } from "../../corpus/replication/generation.ts";
 import { openRepositories } from "../../corpus/replication/generation.ts";
 import { Replica, WriterClient } from "../../corpus/replication/replica.ts";
-import { LazyStore } from "../../corpus/repositories/lazy-store.ts";
+import { LazyStore } from "../../corpus/repositories/store.ts";
 import { namedCorpus } from "../../corpus/sync/sync-status.ts";
 import type { HeldCorpus } from "../../model/corpus.ts";
 import { MAX_REPLY_BYTES } from "../../model/limits.ts";

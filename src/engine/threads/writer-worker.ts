@@ -7,7 +7,7 @@ import { Tree } from "../../corpus/directories/tree.ts";
 import type { EmbeddedStore } from "../../corpus/embedded/embedded-store.ts";
 import { Home } from "../../corpus/home.ts";
 import { type OpenIndex, publishTo } from "../../corpus/replication/publisher.ts";
-import { LazyStore } from "../../corpus/repositories/lazy-store.ts";
+import { LazyStore } from "../../corpus/repositories/store.ts";
 import type { HostEvent } from "../../corpus/sync/host-events.ts";
 import { SyncService } from "../../corpus/sync/sync-service.ts";
 import { redact } from "../../sources/git/url.ts";

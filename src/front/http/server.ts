@@ -3,7 +3,7 @@ import { openAccess } from "../../auth/access.ts";
 import { DowseError } from "../../base/errors.ts";
 import { logTo } from "../../base/log.ts";
 import { type Installation, withInstallation } from "../../corpus/installation.ts";
-import { LIST } from "../../corpus/repositories/list/list-file.ts";
+import { LIST } from "../../corpus/repositories/list.ts";
 import { Dowse } from "../../engine/dowse.ts";
 import { namedDirectories, type ServedDirectory } from "../../engine/sources.ts";
 import { Engines } from "../../engine/threads/engines.ts";

@@ -3,8 +3,7 @@
 import { DowseError } from "../../base/errors.ts";
 import type { BranchOptions } from "../../corpus/branches.ts";
 import { fullNameOf, HEAD } from "../../corpus/branches.ts";
-import { wholeTexts } from "../../corpus/file-lines.ts";
-import { eachLine, spanningLines } from "../../corpus/line-sets.ts";
+import { eachLine, spanningLines, wholeTexts } from "../../corpus/line-sets.ts";
 import { OutlineLookup } from "../../corpus/outlines.ts";
 import { omissionsOf, shownCommit } from "../../corpus/rows.ts";
 import { includes } from "../../corpus/scopes.ts";

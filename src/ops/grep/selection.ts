@@ -6,11 +6,10 @@ import { holdsBelow, walkIn } from "../../corpus/shown-paths.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
-import { splitPath } from "../../sources/entries.ts";
 import type { WalkOptions } from "../../sources/options.ts";
 import { compileFilters, DirectoryRules } from "../../sources/rules/directory-rules.ts";
-import { type Selection, Visits } from "../../sources/selection.ts";
 import { Traversal } from "../../sources/traversal.ts";
+import type { Selection } from "../../sources/walk.ts";
 import { comparePaths, indexOfPath, isWithin, rangeOfPath } from "../../text/paths.ts";
 import type { GrepFile, GrepLine } from "./options.ts";
 
@@ -171,11 +170,7 @@ function rowTestOf(corpus: Corpus, top: string, options: WalkOptions): ((row: nu
 /** Whether a walk that starts at `top` in a repository would yield a path of it. */
 function walkFrom(top: string, options: WalkOptions): (path: string) => boolean {
   const start = { absolute: "", shown: top && `${top}/` };
-  const traversal = new Traversal(start, { cwd: options.cwd, maxDepth: options.maxDepth }, () => {});
-  const visits = new Visits(top, DirectoryRules.at(start, compileFilters(options)), traversal);
-  return (path) => {
-    if (path === top) return true;
-    const [dir, name] = splitPath(path);
-    return options.maxDepth !== 0 && (visits.to(dir)?.rules.admits(name, false) ?? false);
-  };
+  const rules = DirectoryRules.at(start, compileFilters(options));
+  const traversal = new Traversal(top, rules, { cwd: options.cwd, maxDepth: options.maxDepth }, () => {});
+  return (path) => path === top || (options.maxDepth !== 0 && traversal.admits(path));
 }

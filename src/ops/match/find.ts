@@ -2,7 +2,7 @@
 
 import type { Pool } from "../../base/pool/pool.ts";
 import { groupsOf } from "../../base/pool/task.ts";
-import { wholeTexts } from "../../corpus/file-lines.ts";
+import { wholeTexts } from "../../corpus/line-sets.ts";
 import { isElsewhere, pathInRepository } from "../../corpus/rows.ts";
 import { includes, masked } from "../../corpus/scopes.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";

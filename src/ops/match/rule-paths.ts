@@ -1,7 +1,8 @@
 // The `files` and `ignores` of rules.
-import { compileRules } from "../../sources/rules/glob-set.ts";
-import type { GlobToken } from "../../sources/rules/glob-syntax.ts";
-import { tokensOf } from "../../sources/rules/ignore-file.ts";
+
+import { tokensOf } from "../../sources/glob.ts";
+import type { GlobToken } from "../../sources/rules/glob-set.ts";
+import { matcherOfTokens } from "../../sources/rules/glob-set.ts";
 import type { Glob, Rule } from "../../syntax/structural/types.ts";
 
 export type RulePaths = Pick<Rule, "files" | "ignores">;
@@ -14,9 +15,7 @@ function crossingSlashes(token: GlobToken): GlobToken {
 
 /** ast-grep holds a glob against the whole path, and lets `*` cross slashes. */
 function matcherOf({ glob, caseInsensitive }: Glob): (path: string) => boolean {
-  const tokens = tokensOf(glob.replace(/^\.\//, ""), { ignoreCase: caseInsensitive }).map(crossingSlashes);
-  const start = compileRules([{ tokens, verdict: "include", onlyDirectories: false }]);
-  return (path) => start.judge(path, false) !== undefined;
+  return matcherOfTokens(tokensOf(glob.replace(/^\.\//, ""), { ignoreCase: caseInsensitive }).map(crossingSlashes));
 }
 
 const matchers = new WeakMap<Glob, (path: string) => boolean>();

@@ -1,8 +1,7 @@
 // Every match of a query, to the byte, as Zoekt's API gives them. A page of `search` has only each file's best lines.
 
 import type { RefTest } from "../../corpus/branches.ts";
-import { linesByFile, NO_LINES, type ReadLines } from "../../corpus/file-lines.ts";
-import { spanningLines } from "../../corpus/line-sets.ts";
+import { linesByFile, NO_LINES, type ReadLines, spanningLines } from "../../corpus/line-sets.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Definition } from "../../model/definitions.ts";
 import type { Omission } from "../../model/page.ts";

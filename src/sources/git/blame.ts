@@ -1,14 +1,14 @@
 // Git is only ever asked to blame a commit. Blaming a work tree's file would pass it through the filters that the
 // checkout's configuration names, so uncommitted lines are found by a diff that is made outside any repository.
 
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { resolve } from "node:path";
 import { DowseError } from "../../base/errors.ts";
 import type { BlameRange } from "../../model/repositories.ts";
+import { RuleFiles } from "../entries.ts";
 import type { WorkTree } from "../work-tree.ts";
-import { isSparse } from "./checkout.ts";
-import { headOf, shallowCommits } from "./history.ts";
+import { headOf, isSparse, shallowCommits } from "./history.ts";
 import {
   fromRaw,
   type GitOptions,
@@ -134,14 +134,10 @@ async function ignoreRevsFlags(gitDir: string, root: string, run: GitRunOptions)
 }
 
 function holdsOnlyIds(file: string): boolean {
-  try {
-    const stats = statSync(file);
-    if (!stats.isFile() || stats.size > LARGEST_IGNORE_FILE) return false;
-    const lines = readFileSync(file, "latin1").split("\n");
-    return lines.every((line) => /^([0-9a-f]{40}|[0-9a-f]{64})?$/i.test(line.split("#", 1)[0].trim()));
-  } catch {
-    return false;
-  }
+  const files = new RuleFiles();
+  const text = (files.stat(file)?.size ?? 0) <= LARGEST_IGNORE_FILE ? files.read(file)?.toString("latin1") : undefined;
+  const isId = (line: string): boolean => /^([0-9a-f]{40}|[0-9a-f]{64})?$/i.test(line.split("#", 1)[0].trim());
+  return text?.split("\n").every(isId) ?? false;
 }
 
 /** Moves the old lines to their places after a diff without context. */

@@ -141,11 +141,6 @@ export function remoteFailure(url: string, stderr: string): DowseError {
   return new DowseError("remote", `cannot fetch ${url}: ${gistOf(stderr)}; ${remedy}`);
 }
 
-function anyOf(globs: readonly string[]): (name: string) => boolean {
-  const tests = globs.map((glob) => compileGlob(`/${glob}`));
-  return (name) => tests.some((test) => test(name));
-}
-
 /** What all names that a glob matches start with. */
 const prefixOf = (glob: string): string => /^\/*([^*?[{\\\s]{0,200})/u.exec(glob)?.[1].replace(/\/+$/, "") ?? "";
 
@@ -158,7 +153,9 @@ function withDistinctNames(refs: readonly RemoteRef[]): RemoteRef[] {
 /** The remote's default branch, then the other branches and the tags that were chosen. */
 export async function chosenRefs(gitDir: string, remote: Remote, choice: RefChoice): Promise<RemoteRef[]> {
   const { branches = [], tags = [] } = choice;
-  const chosen = { branch: anyOf(branches), tag: anyOf(tags) };
+  const [ofBranch, ofTag] = [branches, tags].map((globs) => globs.map((glob) => compileGlob(`/${glob}`)));
+  const isChosen = ({ kind, name }: RemoteRef): boolean =>
+    (kind === "tag" ? ofTag : ofBranch).some((test) => test(name));
   const { ids, head } = await listRefs(gitDir, remote, [
     ...branches.map((glob) => `refs/heads/${prefixOf(glob)}`),
     ...tags.map((glob) => `refs/tags/${prefixOf(glob)}`),
@@ -174,7 +171,7 @@ export async function chosenRefs(gitDir: string, remote: Remote, choice: RefChoi
       : [];
   });
   const main = defaultOf(refs, head);
-  const others = refs.filter((ref) => ref !== main && ref.raw !== "HEAD" && chosen[ref.kind](ref.name));
+  const others = refs.filter((ref) => ref !== main && ref.raw !== "HEAD" && isChosen(ref));
   if (main) return withDistinctNames([{ ...main, isDefault: true }, ...others]);
   if (others.length > 0 || !refs.some((ref) => ref.kind === "branch")) return withDistinctNames(others);
   throw new DowseError(

@@ -8,7 +8,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { devNull } from "node:os";
 import { Readable } from "node:stream";
-import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
+import { DowseError, errnoOf, ignoreExpected, reasonOf } from "../../base/errors.ts";
 import { programPath } from "../../base/platform.ts";
 import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
 import { type Credentials, PROTOCOLS, redact } from "./url.ts";
@@ -174,10 +174,7 @@ export async function runGit(gitDir: string, args: readonly string[], run: GitRu
 
 /** What git prints, or undefined if it fails. */
 export function tryGit(gitDir: string, args: readonly string[], run: GitRunOptions): Promise<string | undefined> {
-  return runGit(gitDir, args, run).catch((error: unknown) => {
-    if (error instanceof DowseError) return undefined;
-    throw error;
-  });
+  return runGit(gitDir, args, run).catch(ignoreExpected);
 }
 
 // Git's output is read as Latin-1, which keeps every byte, and only the names that are not ASCII are decoded again.

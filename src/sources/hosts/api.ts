@@ -1,9 +1,73 @@
+// Requests to a code host's API: paging, retries, rate limits, and the cache of pages.
+
+import { createHash, randomBytes, randomUUID, scrypt } from "node:crypto";
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DowseError } from "../../base/errors.ts";
+import { promisify } from "node:util";
+import { type DowseError, errnoOf, tryOr } from "../../base/errors.ts";
 import type { Environment } from "../git/run.ts";
 import { redact } from "../git/url.ts";
-import { headersOf, NetworkError, send } from "../http/client.ts";
-import type { PageCache } from "./page-cache.ts";
+import { headersOf, NetworkError, send } from "../http.ts";
+
+const KEPT_UNUSED_MS = 30 * 86_400_000;
+
+interface CachedPage {
+  readonly etag: string;
+  readonly link: string;
+  readonly items: readonly unknown[];
+}
+
+const checksumOf = (text: string): string => createHash("sha256").update(text).digest("hex");
+
+/** Slow to compute, so that a password among the credentials cannot be guessed from it. */
+const fingerprintOf = async (identity: string, salt: string): Promise<string> =>
+  ((await promisify(scrypt)(identity, salt, 16)) as Buffer).toString("hex");
+
+/** A listing works without its cache. */
+function ignoreSystemError(error: unknown): undefined {
+  if (!errnoOf(error)) throw error;
+}
+
+/**
+ * The pages of an owner's last listing, with their ETags. A host then answers 304 for each page that is as it was, which
+ * GitHub does not count against the rate limit. An owner has one file, which is used only with the credentials that made it.
+ */
+export interface PageCache {
+  /** Both are by URL. Only the pages that were used are saved, so a file is never larger than one listing. */
+  readonly old: ReadonlyMap<string, CachedPage>;
+  readonly used: Map<string, CachedPage>;
+  save(): Promise<void>;
+}
+
+/** A file is four lines: a salt, the fingerprint of the identity, the checksum of the last line, and the pages by URL as JSON. */
+async function writePages(file: string, identity: string, used: PageCache["used"]): Promise<void> {
+  if (used.size === 0) return rm(file, { force: true });
+  const [dir, next] = [dirname(file), `${file}.${randomUUID()}`];
+  const [salt, pages] = [randomBytes(16).toString("hex"), JSON.stringify([...used])];
+  const lines = [salt, await fingerprintOf(identity, salt), checksumOf(pages), pages];
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  try {
+    await writeFile(next, lines.join("\n"), { mode: 0o600 });
+    await rename(next, file);
+  } finally {
+    await rm(next, { force: true });
+  }
+  // The folder may hold other things too.
+  for (const name of (await readdir(dir)).filter((one) => /^[0-9a-f]{20}(\.[0-9a-f-]{36})?$/.test(one))) {
+    if ((await stat(join(dir, name))).mtimeMs < Date.now() - KEPT_UNUSED_MS) await rm(join(dir, name));
+  }
+}
+
+/** `identity` is all that pages depend on besides their URL: the credentials, and which fields are kept. */
+export async function openPageCache(dir: string, owner: string, identity: string): Promise<PageCache> {
+  const [file, used] = [join(dir, checksumOf(owner).slice(0, 20)), new Map<string, CachedPage>()];
+  const text = await readFile(file, "utf8").catch(ignoreSystemError);
+  const [salt, fingerprint, checksum, pages = ""] = text?.split("\n") ?? [];
+  const isValid = checksum === checksumOf(pages) && fingerprint === (await fingerprintOf(identity, salt));
+  const save = (): Promise<void> => writePages(file, identity, used).catch(ignoreSystemError);
+  return { old: new Map(isValid ? JSON.parse(pages) : []), used, save };
+}
 
 export interface HostApi {
   /** No request goes to another origin. */
@@ -66,7 +130,7 @@ export async function allPages(api: HostApi, path: string, absent = [404]): Prom
 }
 
 async function getPage(api: HostApi, url: URL, absent: readonly number[]): Promise<ApiPage | undefined> {
-  const cached = api.cache?.get(url);
+  const cached = api.cache?.old.get(url.href);
   const reply = await get(cached ? { ...api, headers: { ...api.headers, "if-none-match": cached.etag } } : api, url);
   if (absent.includes(reply.status)) return undefined;
   const { headers } = reply;
@@ -78,7 +142,7 @@ async function getPage(api: HostApi, url: URL, absent: readonly number[]): Promi
   if (!Array.isArray(repositories)) throw api.failure("the answer is not a list; check the URL and the kind of host");
   const items: unknown[] = JSON.parse(JSON.stringify(repositories, [...api.fields]));
   const [etag, link] = [headers.get("etag") ?? same?.etag, headers.get("link") ?? same?.link ?? ""];
-  if (etag) api.cache?.set(url, { etag, link, items });
+  if (etag) api.cache?.used.set(url.href, { etag, link, items });
   const total = headers.get("x-total") ?? headers.get("x-total-count") ?? total_count?.toString();
   return { items, total, next: linkedPage(reply.url, link), hasEtag: Boolean(etag && api.cache) };
 }
@@ -174,13 +238,7 @@ async function request(api: HostApi, url: URL): Promise<ApiReply> {
   }
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+const parseJson = (text: string): unknown => tryOr(undefined, () => JSON.parse(text));
 
 function quotable({ secrets }: HostApi, text: string): string {
   const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text);

@@ -54,10 +54,10 @@ const github: Dialect = {
 };
 
 /** The ids of those projects that are forks. Undefined if this GitLab's GraphQL does not tell. */
-async function forksAmong(api: HostApi, ids: readonly unknown[]): Promise<Set<unknown> | undefined> {
+async function forksAmong(api: HostApi, projects: readonly Fields[]): Promise<Set<unknown> | undefined> {
   const forks = new Set<unknown>();
-  for (let start = 0; start < ids.length; start += GRAPHQL_PAGE) {
-    const names = ids.slice(start, start + GRAPHQL_PAGE).map((id) => `gid://gitlab/Project/${id}`);
+  for (let start = 0; start < projects.length; start += GRAPHQL_PAGE) {
+    const names = projects.slice(start, start + GRAPHQL_PAGE).map(({ id }) => `gid://gitlab/Project/${id}`);
     const query = `{projects(ids:${JSON.stringify(names)},first:${GRAPHQL_PAGE}){nodes{id isForked}}}`;
     const answer = await getJson(api, new URL(`graphql?${new URLSearchParams({ query })}`, api.url));
     const nodes: unknown = Object(answer).data?.projects?.nodes;
@@ -76,10 +76,7 @@ async function withDetails(
   const projects = items.map((item): Fields => Object(item));
   if (api.secrets.length > 0 || projects.every((project) => "archived" in project)) return projects;
   const archived = new Set((await listOnly("archived=true"))?.map((item) => Object(item).id));
-  const forks = await forksAmong(
-    api,
-    projects.map(({ id }) => id),
-  );
+  const forks = await forksAmong(api, projects);
   if (!forks) api.onNotice?.(`this GitLab does not tell which projects are forks; to know that, ${api.advice}`);
   return projects.map((project) => ({
     visibility: "public",

@@ -1,28 +1,25 @@
 import { setImmediate } from "node:timers/promises";
-import { reasonOf } from "../../base/errors.ts";
+import { reasonOf, tryOr } from "../../base/errors.ts";
 import type { Listing } from "../../model/listing.ts";
-import { comparePaths, indexOfPath, isWithin, rangeOfPath } from "../../text/paths.ts";
-import { type DirectoryEntry, type EntryKind, isGone, joinPath, readEntries, splitPath, statsAt } from "../entries.ts";
+import { comparePaths, filenameOf, indexOfPath, isWithin, rangeOfPath } from "../../text/paths.ts";
+import {
+  type DirectoryEntry,
+  type EntryKind,
+  isGone,
+  joinPath,
+  RuleFiles,
+  readEntries,
+  splitPath,
+  statsAt,
+} from "../entries.ts";
 import type { OnProblem } from "../options.ts";
-import { compileFilters, DirectoryRules } from "../rules/directory-rules.ts";
-import { RuleFiles } from "../rules/ignore-file.ts";
-import { IgnoreReader, RULE_NAMES, readAnchoredRules } from "../rules/ignore-stack.ts";
+import { compileFilters, DirectoryRules, RULE_NAMES, readAnchoredRules } from "../rules/directory-rules.ts";
 import { type Admission, IndexRules } from "../rules/index-rules.ts";
 import { hasVcsLayout, IS_VCS_DATA, isVcsName, vcsDirectoryAround } from "../vcs.ts";
+import type { TreeWatcher } from "../watch/tree-watcher.ts";
 import { emptyPart, type ListingPart } from "./splice.ts";
 import { trustedCtime } from "./stamps.ts";
 import type { TrackedFiles } from "./tracked.ts";
-
-/** Hears of what a scan depends on, before the scan reads it. Paths are relative to the root, but for rule files. */
-export interface ScanObserver {
-  /** All that is at or below this path is about to be read again. */
-  onPart(path: string): void;
-  onDirectory(path: string): void;
-  /** A file that rules may come from, and whose changes no watch on a listed directory reports. */
-  onRuleFile(absolute: string): void;
-  /** A file that can also be written through another path. */
-  onHardLink(path: string, inode: number): void;
-}
 
 /** A directory whose entries are read. */
 interface ScannedDirectory {
@@ -35,23 +32,23 @@ interface ScannedDirectory {
 
 const ENTRIES_PER_YIELD = 2048;
 
-/** Reads parts of a tree for one update of its listing. */
+/** Reads parts of a tree for one update of its listing. A watcher hears of all that the scan depends on before it is read. */
 export class Scanner {
   readonly #root: string;
   readonly #tracked: TrackedFiles;
   readonly #onIgnoreProblem: OnProblem;
-  readonly #observer: ScanObserver | undefined;
+  readonly #watcher: TreeWatcher | undefined;
 
   readonly #directories = new Map<string, ScannedDirectory | undefined>();
   #entriesSeen = 0;
   /** No later than any stat that follows it. */
   #now = Date.now();
 
-  constructor(root: string, tracked: TrackedFiles, onIgnoreProblem: OnProblem, observer?: ScanObserver) {
+  constructor(root: string, tracked: TrackedFiles, onIgnoreProblem: OnProblem, watcher?: TreeWatcher) {
     this.#root = root;
     this.#tracked = tracked;
     this.#onIgnoreProblem = onIgnoreProblem;
-    this.#observer = observer;
+    this.#watcher = watcher;
   }
 
   /** Sorted parts that do not overlap, cover these paths, and fit into the listing. */
@@ -72,18 +69,20 @@ export class Scanner {
   }
 
   #readRoot(): ScannedDirectory {
-    const root = this.#root;
-    const observer = this.#observer;
-    const onProblem = this.#onIgnoreProblem;
+    const [root, watcher, onProblem] = [this.#root, this.#watcher, this.#onIgnoreProblem];
     const { absentIgnores } = this.#tracked;
     const options = { cwd: root };
-    const anchored = readAnchoredRules(options, new RuleFiles((path) => observer?.onRuleFile(path)), onProblem);
-    const files = new RuleFiles((path) => observer && !isPlainRuleFile(root, path) && observer.onRuleFile(path));
-    const reader = new IgnoreReader(options, anchored, files, onProblem);
+    const anchored = readAnchoredRules({
+      options,
+      files: new RuleFiles((path) => watcher?.onRuleFile(path)),
+      onProblem,
+    });
+    const files = new RuleFiles((path) => watcher && !isPlainRuleFile(root, path) && watcher.onRuleFile(path));
+    const ignores = { options, files, onProblem, ...anchored };
     return {
       path: "",
       rules: vcsDirectoryAround(root) ? undefined : IndexRules.at(root, { files, onProblem, absentIgnores }),
-      walk: DirectoryRules.at({ absolute: root, shown: "" }, compileFilters(options), reader),
+      walk: DirectoryRules.at({ absolute: root, shown: "" }, { ...compileFilters(options), ignores }),
     };
   }
 
@@ -103,9 +102,10 @@ export class Scanner {
   }
 
   #directoryAsListed(parent: ScannedDirectory, path: string, listing: Listing): ScannedDirectory | undefined {
-    const [, name] = splitPath(path);
-    if (listing.omissions.some((omission) => omission.path === path) || !this.#isDirectory(path)) return undefined;
-    if (isVcsName(name) || hasVcsLayout(`${this.#root}/${path}`)) return undefined;
+    const [name, absolute] = [filenameOf(path), `${this.#root}/${path}`];
+    if (listing.omissions.some((omission) => omission.path === path)) return undefined;
+    if (!tryOr(false, () => statsAt(absolute)?.isDirectory()) || isVcsName(name) || hasVcsLayout(absolute))
+      return undefined;
     const rules = parent.rules?.admits(name, true) && parent.rules.enter(name);
     const isListed = indexOfPath(listing.directories, path) >= 0;
     if (rules && parent.walk?.admits(name, true))
@@ -115,17 +115,9 @@ export class Scanner {
     return wasRead && (rules || holdsBelow(this.#tracked.paths, path)) ? { path, rules, walk: undefined } : undefined;
   }
 
-  #isDirectory(path: string): boolean {
-    try {
-      return statsAt(`${this.#root}/${path}`)?.isDirectory() ?? false;
-    } catch {
-      return false;
-    }
-  }
-
   async #scanPart(path: string): Promise<ListingPart> {
     const part = emptyPart(path);
-    this.#observer?.onPart(path);
+    this.#watcher?.onPart(path);
     const first = this.#begin(part);
     const stack = first ? [first] : [];
     do {
@@ -202,15 +194,15 @@ export class Scanner {
   }
 
   #read(path: string): DirectoryEntry[] {
-    this.#observer?.onDirectory(path);
+    this.#watcher?.onDirectory(path);
     return readEntries(`${this.#root}/${path}`);
   }
 
   #stamp(part: ListingPart, path: string, isSkippedByWalk: boolean, isLocalOnly: boolean): void {
     const absolute = `${this.#root}/${path}`;
     let stats = statsAt(absolute);
-    if (this.#observer && stats?.isFile() && stats.nlink > 1) {
-      this.#observer.onHardLink(path, stats.ino);
+    if (this.#watcher && stats?.isFile() && stats.nlink > 1) {
+      this.#watcher.onHardLink(path, stats.ino);
       // A write may have come before the watch.
       stats = statsAt(absolute);
     }
@@ -235,12 +227,10 @@ function omit(part: ListingPart, path: string, error: unknown): undefined {
 /** Whether a file that a walk consults is an entry of a listed directory, and is known by no other name. */
 function isPlainRuleFile(root: string, path: string): boolean {
   if (!path.startsWith(`${root}/`) || !RULE_NAMES.includes(splitPath(path)[1])) return false;
-  try {
+  return tryOr(false, () => {
     const stats = statsAt(path);
     return !stats || stats.isDirectory() || (stats.isFile() && stats.nlink === 1);
-  } catch {
-    return false;
-  }
+  });
 }
 
 function holdsBelow(paths: readonly string[], dir: string): boolean {

@@ -48,16 +48,13 @@ interface Edit<T> {
  * unchanged keeps its identity. An untrusted stamp equals none, so it counts as a change.
  */
 export function splice(old: Listing, parts: readonly ListingPart[]): Listing {
-  const edits = <T>(keys: readonly string[], itemsOf: (part: ListingPart) => readonly T[]): Edit<T>[] =>
-    parts.map((part) => ({ ...rangeOfPath(keys, part.path), items: itemsOf(part) }));
-  const rows = edits(old.paths, (part) => part.paths);
+  const edits = <Name extends keyof ListingPart>(keys: readonly string[], name: Name) =>
+    parts.map((part) => ({ ...rangeOfPath(keys, part.path), items: part[name] }));
+  const rows = edits(old.paths, "paths");
   const column = (name: "stamps" | "skippedByWalk", width: number) =>
     rows.map(({ start, end }, i) => ({ start: start * width, end: end * width, items: parts[i][name] }));
   const strings = (name: "directories" | "skipped" | "unlisted" | "localOnly") =>
-    editList(
-      old[name],
-      edits(old[name], (part) => part[name]),
-    );
+    editList(old[name], edits(old[name], name));
   const omitted = old.omissions.map(({ path }) => path);
   const next: Listing = {
     paths: editList(old.paths, rows),
@@ -67,11 +64,7 @@ export function splice(old: Listing, parts: readonly ListingPart[]): Listing {
     skipped: strings("skipped"),
     unlisted: strings("unlisted"),
     localOnly: strings("localOnly"),
-    omissions: editList(
-      old.omissions,
-      edits(omitted, (part) => part.omissions),
-      isSameOmission,
-    ),
+    omissions: editList(old.omissions, edits(omitted, "omissions"), isSameOmission),
   };
   return (Object.keys(next) as (keyof Listing)[]).every((key) => next[key] === old[key]) ? old : next;
 }

@@ -1,4 +1,5 @@
 import { type Stats, statSync } from "node:fs";
+import { tryOr } from "../../base/errors.ts";
 import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
 import { nativePath, rangeOfPath } from "../../text/paths.ts";
 import { statsAt } from "../entries.ts";
@@ -21,17 +22,13 @@ export function trustedCtime({ ctimeMs }: Pick<Stats, "ctimeMs">, now: number): 
 /** Whether a file still has the stamp that the listing of `root` gives it. */
 export function isAsListed(root: string, { paths, stamps }: Listing, row: number): boolean {
   const at = row * STAMP_WIDTH;
-  try {
-    const stats = statsAt(`${root}/${paths[row]}`);
-    return (
-      stats?.size === stamps[at] &&
-      stats.mtimeMs === stamps[at + 1] &&
-      stats.ctimeMs === stamps[at + 2] &&
-      stats.ino === stamps[at + 3]
-    );
-  } catch {
-    return false;
-  }
+  const stats = tryOr(undefined, () => statsAt(`${root}/${paths[row]}`));
+  return (
+    stats?.size === stamps[at] &&
+    stats.mtimeMs === stamps[at + 1] &&
+    stats.ctimeMs === stamps[at + 2] &&
+    stats.ino === stamps[at + 3]
+  );
 }
 
 /** Whether a sample shows that most files of a large directory have changed since they were listed. */

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
+import { DowseError, errnoOf, ignoreExpected, reasonOf } from "../../base/errors.ts";
 import { comparePaths, nativePath, pathFromBytes } from "../../text/paths.ts";
-import { realPath, splitPath } from "../entries.ts";
-import { readBlobs } from "../git/blobs.ts";
-import { isSparse } from "../git/checkout.ts";
+import { RuleFiles, realPath, splitPath } from "../entries.ts";
+import { isSparse } from "../git/history.ts";
+import { readBlobs } from "../git/objects.ts";
 import { gistOf, lacksObjects, streamGit } from "../git/run.ts";
-import { RuleFiles } from "../rules/ignore-file.ts";
 import { gitDirOf } from "../work-tree.ts";
 import { PolledFiles } from "./stamps.ts";
 
@@ -67,7 +66,9 @@ async function listFiles(gitDir: string, root: string, args: readonly string[]):
     );
   const run = { workTree: root, signal: AbortSignal.timeout(TIMEOUT_MS), config: KEEP_SPARSE, explain };
   const list = async (...flags: string[]): Promise<string[]> =>
-    splitPaths(await buffer(streamGit(gitDir, ["ls-files", "-z", ...flags, ...args], run)));
+    pathFromBytes(await buffer(streamGit(gitDir, ["ls-files", "-z", ...flags, ...args], run)))
+      .split("\0")
+      .slice(0, -1);
   return list("--sparse").catch((error: unknown) => {
     // The flag came with git 2.35.
     if (error instanceof DowseError && error.code === "bad-argument") return list();
@@ -89,16 +90,9 @@ async function readAbsentIgnores(gitDir: string, root: string): Promise<Map<stri
   try {
     for await (const { pieces } of readBlobs(gitDir, ids)) texts.set(absent[texts.size].dir, await buffer(pieces));
   } catch (error) {
-    if (!(error instanceof DowseError)) throw error;
+    ignoreExpected(error);
   }
   return texts;
-}
-
-function splitPaths(output: Buffer): string[] {
-  const paths = output.toString().split("\0").slice(0, -1);
-  if (!paths.some((path) => path.includes("\ufffd"))) return paths;
-  const raw = output.toString("latin1").split("\0");
-  return paths.map((path, i) => (path.includes("\ufffd") ? pathFromBytes(Buffer.from(raw[i], "latin1")) : path));
 }
 
 /** The paths that are in only one of two sorted lists. */

@@ -1,7 +1,7 @@
 import { DowseError } from "../../base/errors.ts";
 import { comparePaths } from "../../text/paths.ts";
+import { tokensOf } from "../glob.ts";
 import { compileRules, type GlobRule, type GlobState } from "./glob-set.ts";
-import { tokensOf } from "./ignore-file.ts";
 import { DEFAULT_TYPES } from "./type-table.ts";
 
 /** One of `--type`, `--type-not`, `--type-add` and `--type-clear`, with its argument. Their order matters. */

@@ -3,15 +3,16 @@
 
 import { homedir } from "node:os";
 import { dirname, isAbsolute, resolve } from "node:path";
+import { tryOr } from "../../base/errors.ts";
 import { findGit, withSlashes } from "../../base/platform.ts";
 import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
+import type { RuleFiles } from "../entries.ts";
 import { realPath } from "../entries.ts";
 import { firstLine, type WorkTree } from "../work-tree.ts";
 import { parseGitGlob } from "./git-patterns.ts";
-import { compileRules } from "./glob-set.ts";
-import type { RuleFiles } from "./ignore-file.ts";
+import { matcherOfTokens } from "./glob-set.ts";
 
-export interface IgnoreSettings {
+interface IgnoreSettings {
   readonly excludesFile: string | undefined;
   readonly ignoreCase: boolean;
 }
@@ -79,17 +80,11 @@ function userFiles(): string[] {
   return GIT_CONFIG_GLOBAL === undefined ? [xdgFile("config"), `${homedir()}/.gitconfig`] : [GIT_CONFIG_GLOBAL];
 }
 
-function realOrAsIs(path: string): string {
-  try {
-    return realPath(path);
-  } catch {
-    return path;
-  }
-}
+const realOrAsIs = (path: string): string => tryOr(path, () => realPath(path));
 
 function matchesGlob(glob: string, text: string, ignoreCase = false): boolean {
   const tokens = parseGitGlob(pathToBytes(glob.replace(/\/$/, "/**")).toString("latin1"), ignoreCase);
-  return !!tokens && !!compileRules([{ tokens, verdict: "include", onlyDirectories: false }]).judge(text, false);
+  return !!tokens && matcherOfTokens(tokens)(text);
 }
 
 /** Reads the settings of one repository, in the order in which later ones win. */

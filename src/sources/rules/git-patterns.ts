@@ -1,7 +1,7 @@
 // git's glob dialect, which differs from ripgrep's: braces are plain characters, a class has escapes and POSIX names and
 // never matches a slash, and a malformed pattern matches nothing. Patterns are bytes, here a character for each.
-import { compileRules, type GlobRule, type GlobState } from "./glob-set.ts";
-import { type GlobToken, SLASH } from "./glob-syntax.ts";
+import type { GlobToken } from "./glob-set.ts";
+import { compileRules, type GlobRule, type GlobState, SLASH } from "./glob-set.ts";
 
 const NAMED_CLASSES = new Map(
   Object.entries({

@@ -5,7 +5,19 @@
 // make, are built as paths reach them. A walk keeps the state after a directory's slash, so an entry costs one lookup per
 // byte of its name.
 import { pathToBytes } from "../../text/paths.ts";
-import { type GlobToken, SLASH } from "./glob-syntax.ts";
+
+export const SLASH = 0x2f;
+
+export type GlobToken =
+  | { kind: "byte"; byte: number }
+  | { kind: "class"; bytes: readonly number[]; negated: boolean }
+  | { kind: "either"; branches: readonly (readonly GlobToken[])[] }
+  /** Any run of bytes within a name. */
+  | { kind: "star" }
+  /** Any number of directories, each with its slash. */
+  | { kind: "directories" }
+  /** Any run of bytes. */
+  | { kind: "anything" };
 
 export interface GlobRule {
   readonly tokens: readonly GlobToken[];
@@ -110,6 +122,12 @@ export class GlobState {
 /** The state of these rules before the first byte of a path. */
 export function compileRules(rules: readonly GlobRule[]): GlobState {
   return new Automaton(rules).start;
+}
+
+/** Tests a whole path against one glob. */
+export function matcherOfTokens(tokens: readonly GlobToken[]): (path: string) => boolean {
+  const start = compileRules([{ tokens, verdict: "include", onlyDirectories: false }]);
+  return (path) => start.judge(path, false) !== undefined;
 }
 
 class Automaton {

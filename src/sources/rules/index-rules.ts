@@ -3,23 +3,21 @@
 
 import { basename, dirname } from "node:path";
 import { encodingProblemOf } from "../../text/decode.ts";
+import type { DirectoryEntry } from "../entries.ts";
 import { statsAt } from "../entries.ts";
-import type { OnProblem } from "../options.ts";
+import { parseIgnoreFile } from "../glob.ts";
 import { isVcsName } from "../vcs.ts";
 import { workTreeAt } from "../work-tree.ts";
-import { isHidden, ruleNamesAmong } from "./directory-rules.ts";
+import type { IgnoreSources } from "./directory-rules.ts";
+import { firstVerdict, isHidden, RULE_NAMES, ruleNamesAmong } from "./directory-rules.ts";
 import { readIgnoreSettings } from "./git-config.ts";
 import { parseGitIgnore } from "./git-patterns.ts";
 import type { GlobState } from "./glob-set.ts";
-import { parseIgnoreFile, type RuleFiles } from "./ignore-file.ts";
-import { firstVerdict, RULE_NAMES } from "./ignore-stack.ts";
 
 /** A "local" entry is one that git ignores and an `.ignore` brings back. Its user may search it, but it is never served. */
 export type Admission = "shared" | "local";
 
-export interface RuleSources {
-  readonly files: RuleFiles;
-  readonly onProblem: OnProblem;
+interface RuleSources extends Omit<IgnoreSources, "options"> {
   /** By directory, the text of a `.gitignore` that counts though it is not checked out. */
   readonly absentIgnores?: ReadonlyMap<string, Buffer>;
 }
@@ -58,10 +56,9 @@ export class IndexRules {
   }
 
   /** The rules of a subdirectory that is admitted. Its entries, if they are at hand, spare looking for ignore files. */
-  enter(name: string, entries?: readonly { readonly name: string }[]): IndexRules {
+  enter(name: string, entries?: readonly DirectoryEntry[]): IndexRules {
     const dir = `${this.#dir}/${name}`;
-    const names = entries ? ruleNamesAmong(entries) : RULE_NAMES;
-    const layers = withOwnFiles(descend(this.#layers, name), dir, names, this.#sources);
+    const layers = withOwnFiles(descend(this.#layers, name), dir, ruleNamesAmong(entries), this.#sources);
     return new IndexRules(dir, this.#sources, layers, this.admits(name, true) === "local");
   }
 

@@ -1,7 +1,9 @@
 // Some changes cause no event: a write through mmap, or through a new hard link to a file that has no watch of its own, and
 // a mount. Comparing all stamps now and then bounds how long those go unseen.
+
 import { readFileSync } from "node:fs";
 import { setImmediate as yieldToEvents } from "node:timers/promises";
+import { tryOr } from "../../base/errors.ts";
 import type { Listing } from "../../model/listing.ts";
 import { isAsListed } from "../listing/stamps.ts";
 
@@ -19,12 +21,8 @@ const FILES_PER_YIELD = 256;
 /** The lines of the mount table that mention a path below a directory. */
 function mountsBelow(dir: string): string {
   const escaped = dir.replace(/[ \t\n\\]/g, (char) => `\\${char.charCodeAt(0).toString(8).padStart(3, "0")}`);
-  try {
-    const lines = readFileSync("/proc/self/mountinfo", "utf8").split("\n");
-    return lines.filter((line) => line.includes(` ${escaped}/`)).join();
-  } catch {
-    return "";
-  }
+  const lines = tryOr("", () => readFileSync("/proc/self/mountinfo", "utf8")).split("\n");
+  return lines.filter((line) => line.includes(` ${escaped}/`)).join();
 }
 
 /** Compares a watched tree with its listing: in the background, and for a query if the last time is too long ago. */
@@ -60,8 +58,7 @@ export class Audit {
   /** Once it resolves, every difference that is older than the allowed time has been reported. */
   async catchUp(): Promise<void> {
     this.#usedAt = performance.now();
-    if (this.#usedAt - this.#comparedAt <= this.#allowedMs()) return;
-    await this.#run();
+    if (this.#usedAt - this.#comparedAt > this.#allowedMs()) await this.#run();
   }
 
   close(): void {

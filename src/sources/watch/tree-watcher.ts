@@ -3,10 +3,9 @@ import { basename } from "node:path";
 import { errnoOf, reasonOf } from "../../base/errors.ts";
 import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
 import { isGone, joinPath, splitPath, statsAt } from "../entries.ts";
-import type { ScanObserver } from "../listing/scanner.ts";
 import type { ListingPart } from "../listing/splice.ts";
 import { PolledFiles } from "../listing/stamps.ts";
-import { RULE_NAMES } from "../rules/ignore-stack.ts";
+import { RULE_NAMES } from "../rules/directory-rules.ts";
 import { Audit } from "./audit.ts";
 import {
   canSpareWatches,
@@ -36,8 +35,8 @@ export interface WatcherEvents {
   onFailure(reason: string): void;
 }
 
-/** Knows which paths of a tree must be read again. It watches what the scans that it observes read. */
-export class TreeWatcher implements ScanObserver {
+/** Knows which paths of a tree must be read again. It watches what scans read. Paths are relative to the root. */
+export class TreeWatcher {
   readonly #root: string;
   readonly #barrierDir: string;
   readonly #events: WatcherEvents;
@@ -117,6 +116,7 @@ export class TreeWatcher implements ScanObserver {
     this.#closeReplaced();
   }
 
+  /** All that is at or below this path is about to be read again. */
   onPart(path: string): void {
     const [dir, name] = splitPath(path);
     const siblings = this.#watchAt(dir).children;
@@ -142,6 +142,7 @@ export class TreeWatcher implements ScanObserver {
     }
   }
 
+  /** A file that rules may come from, and whose changes no watch on a listed directory reports. */
   onRuleFile(absolute: string): void {
     this.#ruleFiles.add(absolute);
   }

@@ -1,4 +1,4 @@
-import { type GitBlob, isLfsPointer, readBlobs } from "../../sources/git/blobs.ts";
+import { type GitBlob, isLfsPointer, readBlobs } from "../../sources/git/objects.ts";
 import type { FileContents } from "../row-table.ts";
 import {
   ContentCollector,

@@ -4,7 +4,7 @@ import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { withInstallation } from "../../../src/corpus/installation.ts";
-import { keyOf } from "../../../src/corpus/repositories/list/entries.ts";
+import { keyOf } from "../../../src/corpus/repositories/list.ts";
 import { targetsOf } from "../../../src/corpus/sync/host-events.ts";
 import { tempTree } from "../../support/files.ts";
 import { mockHost } from "../../support/hosts.ts";

@@ -1,10 +1,10 @@
 // Brings a repository's rows from the refs that they were made of to those that its clone has now, by what changed.
 
-import { DowseError } from "../../../base/errors.ts";
+import { ignoreExpected } from "../../../base/errors.ts";
 import type { Ref } from "../../../model/repositories.ts";
 import { lastCommits, redatedBetween, shallowCommits } from "../../../sources/git/history.ts";
+import { diffTrees, listTree, type TreeChanges } from "../../../sources/git/objects.ts";
 import type { GitOptions } from "../../../sources/git/run.ts";
-import { diffTrees, listTree, type TreeChanges } from "../../../sources/git/trees.ts";
 import type { ReadingList } from "../../../store/named/reading-list.ts";
 import {
   listingOfCommits,
@@ -137,12 +137,9 @@ class RowEditor {
 
 async function stepFrom(gitDir: string, from: RefStep["from"], { commit }: Ref, options: GitOptions): Promise<RefStep> {
   if (from?.commit === commit) return { from, changes: NO_CHANGES };
-  try {
-    if (from) return { from, changes: await diffTrees(gitDir, from.commit, commit, options) };
-  } catch (error) {
-    // The clone has lost the old commit.
-    if (!(error instanceof DowseError)) throw error;
-  }
+  // It fails if the clone has lost the old commit.
+  const changes = from && (await diffTrees(gitDir, from.commit, commit, options).catch(ignoreExpected));
+  if (changes) return { from, changes };
   return { from: undefined, changes: { ...(await listTree(gitDir, commit, options)), removed: [] } };
 }
 

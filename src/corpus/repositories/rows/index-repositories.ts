@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import type { CallOptions } from "../../../model/corpus.ts";
 import type { NamedIndex } from "../../../store/named/named-index.ts";
 import type { ReadingList } from "../../../store/named/reading-list.ts";
 import type { RepositoryRows } from "../../../store/named/repository-rows.ts";
-import { failureOf } from "../../sync/sync.ts";
+import { DEFAULT_JOBS, failureOf, type SyncOptions } from "../../sync/sync.ts";
 import type { RepositoryRecord } from "../catalog.ts";
 import { type DirectoryRowOptions, draftDirectoryRows } from "./directory-rows.ts";
 import { draftGitRows, type RowsDraft } from "./git-rows.ts";
@@ -27,23 +26,6 @@ async function drain<Item>(
   }
 }
 
-export interface IndexingOptions extends DirectoryRowOptions, CallOptions {
-  readonly jobs: number;
-  cloneOf(repository: RepositoryRecord): string;
-}
-
-async function draftOf(
-  repository: RepositoryRecord,
-  index: NamedIndex,
-  reading: ReadingList,
-  options: IndexingOptions,
-): Promise<RowsDraft | undefined> {
-  const { id, kind, location, refs } = repository;
-  if (kind === "directory") return draftDirectoryRows(location, index.rowsOf(id), reading, options);
-  if (!refs || JSON.stringify(refs) === JSON.stringify(index.refsOf(id))) return undefined;
-  return draftGitRows(options.cloneOf(repository), index.rowsOf(id), refs, reading, options);
-}
-
 /** A directory gets new rows for a file that was only touched, or is too recent for its timestamps to be trusted. */
 const isSame = (a: RepositoryRows, b: RepositoryRows): boolean =>
   JSON.stringify(a.refs) === JSON.stringify(b.refs) &&
@@ -56,9 +38,15 @@ const isSame = (a: RepositoryRows, b: RepositoryRows): boolean =>
 export async function indexRepositories(
   repositories: readonly RepositoryRecord[],
   index: NamedIndex,
-  options: IndexingOptions,
+  cloneOf: (id: string) => string,
+  options: DirectoryRowOptions & SyncOptions,
 ): Promise<{ changed: Set<string>; problems: Map<string, string> }> {
-  const [changed, problems] = [new Set<string>(), new Map<string, string>()];
+  const [changed, problems, jobs] = [new Set<string>(), new Map<string, string>(), options.jobs ?? DEFAULT_JOBS];
+  const draftOf = async ({ id, kind, location, refs }: RepositoryRecord, reading: ReadingList) => {
+    if (kind === "directory") return draftDirectoryRows(location, index.rowsOf(id), reading, options);
+    if (!refs || JSON.stringify(refs) === JSON.stringify(index.refsOf(id))) return undefined;
+    return draftGitRows(cloneOf(id), index.rowsOf(id), refs, reading, options);
+  };
   const fail = (id: string, error: unknown): undefined =>
     void problems.set(id, failureOf(error, options.signal).problem);
   // A blob that several repositories share is read from just one clone. If that is broken, each is tried again alone.
@@ -67,14 +55,14 @@ export async function indexRepositories(
     const drafts: [RepositoryRecord, RowsDraft][] = [];
     let files = 0;
     const addDraft = async (repository: RepositoryRecord): Promise<void> => {
-      const draft = await draftOf(repository, index, reading, options).catch((error) => fail(repository.id, error));
+      const draft = await draftOf(repository, reading).catch((error) => fail(repository.id, error));
       if (draft) drafts.push([repository, draft]);
       files += draft?.rows.length ?? 0;
     };
-    await drain(waiting, options.jobs, addDraft, () => files >= WAVE_FILES);
+    await drain(waiting, jobs, addDraft, () => files >= WAVE_FILES);
     await reading.read(options);
     const finished = new Map<string, RepositoryRows>();
-    await drain([...drafts], options.jobs, async ([repository, draft]) => {
+    await drain([...drafts], jobs, async ([repository, draft]) => {
       const { id } = repository;
       const unread = draft.rows.find(({ text }) => !text.source);
       if (unread && drafts.length > 1) suspects.push(repository);

@@ -1,6 +1,6 @@
 // A file's matches in Zoekt's two forms: as chunks of lines, and line by line.
 
-import type { ReadLines } from "../../../corpus/file-lines.ts";
+import type { ReadLines } from "../../../corpus/line-sets.ts";
 import type { Definition } from "../../../model/definitions.ts";
 import { MAX_REPLY_BYTES } from "../../../model/limits.ts";
 import type { MatchedFile, MatchRange } from "../../../ops/search/every-match.ts";

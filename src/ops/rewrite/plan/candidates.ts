@@ -4,7 +4,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Pool, ThreadAffinity } from "../../../base/pool/pool.ts";
 import { groupsOf, newJobId } from "../../../base/pool/task.ts";
-import { wholeTexts } from "../../../corpus/file-lines.ts";
+import { wholeTexts } from "../../../corpus/line-sets.ts";
 import { pathInRepository } from "../../../corpus/rows.ts";
 import type { CallOptions, Corpus } from "../../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../../model/listing.ts";

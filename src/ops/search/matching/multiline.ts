@@ -1,8 +1,7 @@
 // Finds a regex that can span lines without reading whole files. Each match includes a line that the index can find, and
 // reaches only so far from it, so it is enough to read the lines around those.
 
-import { linesByFile, type ReadLines } from "../../../corpus/file-lines.ts";
-import { indexOfRow, LineCollector, spanningLines } from "../../../corpus/line-sets.ts";
+import { indexOfRow, LineCollector, linesByFile, type ReadLines, spanningLines } from "../../../corpus/line-sets.ts";
 import type { Plan } from "../../../model/plan.ts";
 import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
 import { planOf } from "../../../query/plan/planner.ts";

@@ -4,7 +4,7 @@ import { onBranches } from "../../../../corpus/branches.ts";
 import { ANY_REPOSITORY, anyOf, type RepositoryFilter } from "../../../../model/repository-filter.ts";
 import { type RowFilters, selectRows } from "../../../../ops/grep/selection.ts";
 import { pathsMatching } from "../../../../ops/search/paths/filters.ts";
-import { listTypes } from "../../../../sources/walk.ts";
+import { listTypes } from "../../../../sources/rules/file-types.ts";
 import type { GrepTargets } from "./roots.ts";
 
 /** Only an error message depends on the answer, so it fetches the files of at most this many. */

@@ -1,7 +1,7 @@
 // Prints from stored text: matching lines as they are, or whole texts for the output that those cannot give.
 
 import { groupsOf } from "../../../../base/pool/task.ts";
-import { wholeTexts } from "../../../../corpus/file-lines.ts";
+import { wholeTexts } from "../../../../corpus/line-sets.ts";
 import type { Corpus } from "../../../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../../../model/listing.ts";
 import type { GrepRun, LineRun } from "../../../../ops/grep/driver.ts";

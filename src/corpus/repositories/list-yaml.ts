@@ -3,18 +3,12 @@
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import { Document, isMap, isNode, isScalar, isSeq, visit, type YAMLSeq } from "yaml";
-import { DowseError } from "../../../base/errors.ts";
-import { parseGitUrl } from "../../../sources/git/url.ts";
-import { compileGlob } from "../../../sources/glob.ts";
-import {
-  checkName,
-  DEFAULT_URLS,
-  HOST_KINDS,
-  hostSource,
-  type RepositorySource,
-} from "../../../sources/hosts/source.ts";
-import { type ErrorAtLine, parseSwitch, type YamlFields, YamlReader } from "../../user-files/yaml-reader.ts";
-import { ENTRY_OPTIONS, type EntryOptions, keyOf, type ListEntry, nameOf } from "./entries.ts";
+import { DowseError } from "../../base/errors.ts";
+import { parseGitUrl } from "../../sources/git/url.ts";
+import { compileGlob } from "../../sources/glob.ts";
+import { checkName, DEFAULT_URLS, HOST_KINDS, hostSource, type RepositorySource } from "../../sources/hosts/source.ts";
+import { type ErrorAtLine, parseSwitch, type YamlFields, YamlReader } from "../user-files/yaml-reader.ts";
+import { ENTRY_OPTIONS, type EntryOptions, keyOf, type ListEntry, nameOf } from "./list.ts";
 
 const VERSION = 1;
 
