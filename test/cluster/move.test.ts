@@ -56,7 +56,7 @@ test("everything arrives, everybody stays signed in, and the embedded installati
   ]);
   const target = await installationOf(env);
   expect(new Set(await target.catalog())).toEqual(new Set(await source.catalog()));
-  expect((await new Credentials(target).findSession(session, "realm")).holder.person).toEqual(ada);
+  expect((await new Credentials(target).findSession(session, "realm")).identity.person).toEqual(ada);
   const { ask } = await serve();
   for (const headers of [bearer(token), { cookie: browser.cookie }])
     expect((await (await ask("/", headers)).json()).grant.ids).toEqual({ first: true });

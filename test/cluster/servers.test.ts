@@ -146,7 +146,7 @@ test("many sign-ins at once lose no session", async () => {
   const people = Array.from({ length: 100 }, (_, i) => ({ issuer: "id", subject: `${i}`, name: `${i}`, groups: [] }));
   const secrets = await Promise.all(people.map((person, i) => both[i % 2].startSession(person, "realm", 600)));
   const found = await Promise.all(secrets.map((secret) => both[0].findSession(secret, "realm")));
-  expect(found.map(({ holder }) => holder.person)).toEqual(people);
+  expect(found.map(({ identity }) => identity.person)).toEqual(people);
 });
 
 test.each(["cut", "hang"])("without its cluster (%s) a server lets nobody in, says why, and recovers", async (fate) => {
