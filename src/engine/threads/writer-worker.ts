@@ -1,7 +1,8 @@
 // What runs on the writer thread. It alone watches, updates, parses and repairs the indexes, and it syncs.
 import { setMaxListeners } from "node:events";
 import type { MessagePort } from "node:worker_threads";
-import { reasonOf } from "../../base/errors.ts";
+import { isRefusal } from "../../auth/refusals.ts";
+import { DowseError, reasonOf } from "../../base/errors.ts";
 import { Pool } from "../../base/pool/pool.ts";
 import { Tree } from "../../corpus/directories/tree.ts";
 import type { EmbeddedStore } from "../../corpus/embedded/embedded-store.ts";
@@ -15,6 +16,11 @@ import type { ServeConfig } from "../sources.ts";
 import type { FromWriter, ToWriter } from "./protocol.ts";
 
 const subjectOf = ({ urls, paths }: HostEvent): string => redact(urls[0] ?? paths[0] ?? "").slice(0, 300);
+
+/** No query is to blame if an index cannot be opened, and the reason names the server's files, so no client may hear it. */
+function failAsServer(error: unknown): never {
+  throw isRefusal(error) ? new DowseError("storage", error.message) : error;
+}
 
 export function runWriter(port: MessagePort, config: ServeConfig): void {
   const { cluster, directories } = config;
@@ -57,7 +63,7 @@ export function runWriter(port: MessagePort, config: ServeConfig): void {
   port.on("message", async (message: ToWriter) => {
     switch (message.kind) {
       case "connect":
-        return publishTo(message.port, open);
+        return publishTo(message.port, (index) => open(index).catch(failAsServer));
       case "start syncing":
         syncing = new SyncService({ ...config, everyMs: message.everyMs }, store, (state, results) =>
           send({ state, results }),

@@ -132,7 +132,7 @@ export function appOf(parts: AppParts): Hono<ServerEnv> {
   app.use(`${base}/api/*`, limit);
   app.all(`${base}/mcp`, limit, (c) => parts.agents(c.req.raw, askOf(engines, c, log)));
   app.route(`${base}/api/v1`, apiRoutes(engines, syncThread));
-  app.route(`${base}/api`, zoektRoutes(engines));
+  app.route(`${base}/api`, zoektRoutes(engines, log));
   app.all(`${base}/api/*`, (c) => c.notFound());
   app.get(`${base}/metrics`, async (c) => {
     if (!c.var.principal.isAdmin) throw new DowseError("forbidden", "metrics are for administrators; send one's token");

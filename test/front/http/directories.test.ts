@@ -144,6 +144,24 @@ test("nothing outside the offered files can be reached", async () => {
   expect(log()).not.toMatch(new RegExp(`${TOKEN}|secretword|[^\\n\\P{Cc}]`, "u"));
 });
 
+test("a directory that has gone is named in the log only, and each interface fails in its own form", async () => {
+  const dir = tempTree({ "a.txt": "word\n" });
+  const { get, send, log } = await serving([dir]);
+  rmSync(dir, { recursive: true });
+  const message = "the server failed to answer; its log tells the administrator why";
+  expect(await get("search", { q: "word" })).toMatchObject({
+    status: 500,
+    json: { error: { code: "storage", message } },
+  });
+  const accept = "application/json, text/event-stream";
+  const headers = { ...as(TOKEN).headers, accept, "content-type": "application/json" };
+  const post = (path, body) => send(path, { method: "POST", headers, body: JSON.stringify(body) });
+  expect(await post("/api/search", { Q: "word" })).toMatchObject({ status: 500, json: { Error: message } });
+  const params = { name: "search", arguments: { query: "word" } };
+  expect((await post("/mcp", { jsonrpc: "2.0", id: 1, method: "tools/call", params })).text).toContain(message);
+  await expect.poll(log).toContain("cannot open the directory");
+});
+
 test("several directories answer as the same named repositories do, and each write is seen at once", async () => {
   const root = tempTree();
   const dirs = ["one/app", "two/app"].map((name) => join(root, name));

@@ -1,7 +1,8 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { isRefusal, refuse } from "../../../auth/refusals.ts";
+import { disclosed, refuse } from "../../../auth/refusals.ts";
 import { DowseError } from "../../../base/errors.ts";
+import type { Log } from "../../../base/log.ts";
 import type { Engines } from "../../../engine/threads/engines.ts";
 import type { Question } from "../../../engine/threads/protocol.ts";
 import { MAX_ZOEKT_BODY_BYTES } from "../../../model/limits.ts";
@@ -13,8 +14,10 @@ import { listRequest, parseRequest, searchRequest } from "./requests.ts";
 /** A timer cannot be set for longer. */
 const LONGEST_MS = 2 ** 31 - 1;
 
+const inZoektForm = (message: string): object => ({ Error: message });
+
 /** Zoekt's JSON API, below `api/`. */
-export function zoektRoutes(engines: Engines): Hono<ServerEnv> {
+export function zoektRoutes(engines: Engines, log: Log): Hono<ServerEnv> {
   function answer(c: Context<ServerEnv>, { name, args }: Pick<Question, "name" | "args">, timeoutMs = 0) {
     const timeout = timeoutMs > 0 ? [AbortSignal.timeout(Math.min(timeoutMs, LONGEST_MS))] : [];
     const signal = AbortSignal.any([c.req.raw.signal, ...timeout]);
@@ -38,10 +41,7 @@ export function zoektRoutes(engines: Engines): Hono<ServerEnv> {
   const notPost = (c: Context): Response => c.json({ Error: "Only POST is supported" }, 405, { Allow: "POST" });
 
   return new Hono<ServerEnv>()
-    .onError((error, c) => {
-      if (!isRefusal(error)) throw error;
-      return refuse(c, error, (message) => ({ Error: message }));
-    })
+    .onError((error, c) => refuse(c, disclosed(error, c.env.outgoing.destroyed ? () => {} : log), inZoektForm))
     .post("/search", limit, async (c) => {
       const args = parseRequest(searchRequest, await c.req.text());
       if (args.Q === "") throw new DowseError("bad-query", "missing query");
