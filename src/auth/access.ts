@@ -1,7 +1,8 @@
 // The server's middleware for authentication and authorization: it tells who sent a request, and what they may read.
+
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { DowseError } from "../base/errors.ts";
+import { badArgument, DowseError } from "../base/errors.ts";
 import type { NewToken, SessionReply, TokensReply } from "./api-types.ts";
 import { Credentials, tokenInfoOf } from "./credentials/credentials.ts";
 import { outageError } from "./json-document.ts";
@@ -175,7 +176,7 @@ function tokenRoutes(credentials: Credentials, authenticator: Authenticator): Ho
     .post(async (c) => {
       const person = await personIn(c);
       const request = await c.req.json<NewToken | null>().catch(() => null);
-      if (!request) throw new DowseError("bad-argument", 'the body is not JSON such as {"name": "laptop", "days": 90}');
+      if (!request) throw badArgument('the body is not JSON such as {"name": "laptop", "days": 90}');
       return c.json(await credentials.createToken(request, { person }), 201);
     })
     .delete("/tokens/:id", async (c) => {

@@ -3,8 +3,9 @@
 // Both may be in use while the first sync runs, for hours. So the cluster's `access/moves.json`, which is
 // `{ version: 1, moves: [Move] }`, notes what was copied. A later run passes on what has changed in the embedded
 // installation since, and undoes nothing that was done on the cluster.
+
 import { createHash } from "node:crypto";
-import { DowseError } from "../base/errors.ts";
+import { badArgument, DowseError } from "../base/errors.ts";
 import type { Installation } from "../corpus/installation.ts";
 import { LIST, parsedList } from "../corpus/repositories/list.ts";
 import type { DocumentName } from "../model/documents.ts";
@@ -99,7 +100,7 @@ export async function moveToCluster(
     const compare = `compare them with \`dowse cluster get ${name === LIST ? "repositories" : "rules"}\``;
     const remedy = `${compare}, then leave the cluster's as it is with --keep, or choose another DOWSE_OPENSEARCH_PREFIX`;
     const places = `${target.documents.placeOf(name)} in the cluster differs from ${source.documents.placeOf(name)}`;
-    throw new DowseError("bad-argument", `${places}; ${remedy}`);
+    throw badArgument(`${places}; ${remedy}`);
   }
   const outcomes = new Map<DocumentName, CopyResult>();
   for (const name of texts.keys()) outcomes.set(name, outcomeOf(name, (await target.documents.read(name))?.text));

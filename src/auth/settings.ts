@@ -1,4 +1,4 @@
-import { DowseError } from "../base/errors.ts";
+import { badArgument } from "../base/errors.ts";
 import type { Installation } from "../corpus/installation.ts";
 import type { FlagTable, FlagValues } from "../model/flags.ts";
 
@@ -42,24 +42,23 @@ export interface AccessSettings {
 
 const MAX_SESSION_HOURS = 366 * 24;
 
-const bad = (message: string): DowseError => new DowseError("bad-argument", message);
-
 /** Refuses flags that contradict each other, or would be ignored. */
 export function checkFlags(flags: AccessFlags): void {
   const oidcFlag = Object.keys(accessFlags).find(
     (name) => name.startsWith("oidc-") && flags[name as keyof AccessFlags] !== undefined,
   );
-  if (oidcFlag && flags["no-auth"]) throw bad(`--no-auth turns sign-in off; leave out either it or --${oidcFlag}`);
+  if (oidcFlag && flags["no-auth"])
+    throw badArgument(`--no-auth turns sign-in off; leave out either it or --${oidcFlag}`);
   for (const needed of ["oidc-issuer", "oidc-client-id"] as const) {
-    if (oidcFlag && !flags[needed]) throw bad(`single sign-on needs --${needed} too`);
+    if (oidcFlag && !flags[needed]) throw badArgument(`single sign-on needs --${needed} too`);
   }
   const hours = flags["session-hours"] ?? 1;
-  if (hours < 1 || hours > MAX_SESSION_HOURS) throw bad(`--session-hours takes 1 to ${MAX_SESSION_HOURS}`);
+  if (hours < 1 || hours > MAX_SESSION_HOURS) throw badArgument(`--session-hours takes 1 to ${MAX_SESSION_HOURS}`);
 }
 
 /** The value is not quoted in the error, as it may hold a password. */
 export function webUrl(flag: keyof AccessFlags, text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.hash) return url;
-  throw bad(`--${flag} takes a URL that starts with https:// or http://, without a password or a #`);
+  throw badArgument(`--${flag} takes a URL that starts with https:// or http://, without a password or a #`);
 }

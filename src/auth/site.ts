@@ -3,7 +3,7 @@ import { isIP } from "node:net";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import { DowseError } from "../base/errors.ts";
+import { badArgument, DowseError } from "../base/errors.ts";
 import { type AccessSettings, webUrl } from "./settings.ts";
 
 /** The path travels in a redirect, and nginx by default allows 4 KiB of response headers. */
@@ -27,10 +27,7 @@ export class Site {
     this.publicUrl = flags["public-url"] === undefined ? undefined : webUrl("public-url", flags["public-url"]);
     this.basePath = this.publicUrl?.pathname.replace(/\/$/, "") ?? "";
     if (this.publicUrl?.search || !/^(\/[\w.~-]+)*$/.test(this.basePath)) {
-      throw new DowseError(
-        "bad-argument",
-        "--public-url takes no query, and a path of letters, digits and _ . ~ - only",
-      );
+      throw badArgument("--public-url takes no query, and a path of letters, digits and _ . ~ - only");
     }
     this.#hostnames = [this.publicUrl?.hostname, host && isIP(host) === 6 ? `[${host}]` : host?.toLowerCase()];
     this.#trustsProxy = !!flags["trust-proxy"];

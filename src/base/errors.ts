@@ -136,3 +136,5 @@ export function tryOr<T, Fallback>(fallback: Fallback, work: () => T): T | Fallb
     return fallback;
   }
 }
+
+export const badArgument = (problem: string): DowseError => new DowseError("bad-argument", problem);

@@ -21,7 +21,7 @@ async function serverOf({ dirs, all, server }: McpScope, io: Io, dowse: Dowse): 
   return () => agentServer(() => codebaseOf(dirs));
 }
 
-/** Serves until standard input ends.  */
+/** Serves until standard input ends. */
 export async function runMcp(scope: McpScope, io: Io, home: string): Promise<void> {
   const dowse = await Dowse.open({ home });
   try {

@@ -5,7 +5,7 @@
 
 import type { CharSet } from "../model/plan.ts";
 import { MATCH, MAX_STATES, ROW_WIDTH, START, UNSURE } from "./automaton-table.ts";
-import { ASCII_WORD, CR, isAsciiSet, LF, MAX_ASCII } from "./char-set.ts";
+import { ASCII, ASCII_WORD, CR, isAsciiSet, LF } from "./char-set.ts";
 import { type Expression, isLook, type Leaf, type Look, someLeaf, type Unit, WORD_EDGE_HOLDS } from "./expression.ts";
 
 /** A state of the NFA. Past a leaf, or at once if there is none, a match goes on at any of `next`. */
@@ -57,7 +57,7 @@ function graphOf(expression: Expression): Graph | undefined {
 /** How many entries may be worked out, and nodes visited for them. Either takes some tens of milliseconds. */
 const MAX_WALKS = 5000;
 const MAX_VISITS = 200_000;
-const ASCII: CharSet = [0, MAX_ASCII];
+
 const CONTINUING: CharSet = [0x80, 0xbf];
 const LINE_END: CharSet = [LF, LF];
 const RETURN: CharSet = [CR, CR];

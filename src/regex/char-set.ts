@@ -7,6 +7,7 @@ export const CR = 0x0d;
 export const MAX_ASCII = 0x7f;
 export const MAX_CHAR = 0x10ffff;
 
+export const ASCII: CharSet = [0, MAX_ASCII];
 export const ASCII_WORD: CharSet = [0x30, 0x39, 0x41, 0x5a, 0x5f, 0x5f, 0x61, 0x7a];
 
 export type CharRange = readonly [first: number, last: number];

@@ -3,7 +3,7 @@ import { Automaton } from "./automaton.ts";
 import { CR, LF, NUL } from "./char-set.ts";
 import { type Expression, isCostly, shortestMatch, someLeaf } from "./expression.ts";
 import type { Prefilter } from "./prefilter/prefilter.ts";
-import { isAsciiRange, type RustEngine } from "./rust/engine.ts";
+import type { RustEngine } from "./rust/engine.ts";
 import { textWindow, viewOf, WINDOW_BYTES } from "./window.ts";
 
 const NO_LINES = new Uint32Array(0);
@@ -89,7 +89,7 @@ export class LineFinder {
   #firstEnd(bytes: Uint8Array, start: number, end: number, to: number): number {
     let stop = this.#isolatesLines ? end : Math.min(end + 1, to);
     if (this.#dropsCr && start < end && end < to && bytes[end - 1] === CR) stop--;
-    const hit = this.#engine.firstEnd(bytes, start, stop, isAsciiRange(bytes, start, stop));
+    const hit = this.#engine.firstEnd(bytes, start, stop);
     // An empty match after the terminator belongs to the next line.
     return hit > end ? -1 : hit;
   }

@@ -1,4 +1,5 @@
 import { DowseError, type Remedy } from "../base/errors.ts";
+import { memoized } from "../base/memoized.ts";
 import type { Pattern } from "../model/pattern.ts";
 import { isSingle, LF, NUL } from "./char-set.ts";
 import { canHold, type Expression, isCostly, isUnit, someLeaf } from "./expression.ts";
@@ -9,22 +10,8 @@ import { parse } from "./syntax/parse.ts";
 import { textWindow } from "./window.ts";
 
 /** Finds a pattern in bytes, which need not be UTF-8, as ripgrep does. */
-export interface Matcher {
-  /**
-   * Lines of bytes[from, to) that match, as triples: start, end (after the terminator, if any), and the count of lines
-   * between `from` and it. The range starts at a line start; its last line may lack a terminator. The result is valid
-   * until the next call. Not for a pattern that can match a line end.
-   */
-  matchingLines(bytes: Uint8Array, from: number, to: number): Uint32Array;
-  /**
-   * Non-overlapping matches in the haystack bytes[from, to), as pairs of offsets into bytes. The haystack is a line
-   * without its terminator, or a whole text if the pattern is multiline.
-   */
-  spans(bytes: Uint8Array, from: number, to: number): number[];
-  /** The same matches with their groups, from group 0. A group that took no part is undefined. */
-  captures(bytes: Uint8Array, from: number, to: number): (MatchSpan | undefined)[][];
-  /** False only if a whole text has no match. It is quick, and runs no regex. */
-  mayMatch(bytes: Uint8Array, from: number, to: number): boolean;
+export class Matcher {
+  readonly expression: Expression;
   /** By index, from group 0. */
   readonly groupNames: readonly (string | undefined)[];
   /** A multiline pattern that cannot is searched line by line. As in ripgrep, `^` and `$` count as line ends. */
@@ -32,15 +19,6 @@ export interface Matcher {
   /** ripgrep refuses such a pattern unless binary detection is off. */
   readonly needsNul: boolean;
   /** Counted repetition makes its automaton so large that it may take microseconds for each byte. */
-  readonly isCostly: boolean;
-  readonly expression: Expression;
-}
-
-class CompiledPattern implements Matcher {
-  readonly expression: Expression;
-  readonly groupNames: readonly (string | undefined)[];
-  readonly canMatchLineEnd: boolean;
-  readonly needsNul: boolean;
   readonly isCostly: boolean;
   readonly #terminator: number;
   readonly #engine: RustEngine;
@@ -60,14 +38,24 @@ class CompiledPattern implements Matcher {
     this.#lines = new LineFinder(pattern, expression, this.#engine, this.#prefilter);
   }
 
+  /**
+   * Lines of bytes[from, to) that match, as triples: start, end (after the terminator, if any), and the count of lines
+   * between `from` and it. The range starts at a line start; its last line may lack a terminator. The result is valid
+   * until the next call. Not for a pattern that can match a line end.
+   */
   matchingLines(bytes: Uint8Array, from: number, to: number): Uint32Array {
     return this.#lines.find(bytes, from, to);
   }
 
+  /**
+   * Non-overlapping matches in the haystack bytes[from, to), as pairs of offsets into bytes. The haystack is a line
+   * without its terminator, or a whole text if the pattern is multiline.
+   */
   spans(bytes: Uint8Array, from: number, to: number): number[] {
     return this.#spansByNeedles(bytes, from, to) ?? this.#engine.spans(bytes, from, to);
   }
 
+  /** The same matches with their groups, from group 0. A group that took no part is undefined. */
   captures(bytes: Uint8Array, from: number, to: number): (MatchSpan | undefined)[][] {
     const spans = this.#spansByNeedles(bytes, from, to);
     if (!spans || (spans.length > 0 && this.groupNames.length > 1)) {
@@ -76,6 +64,7 @@ class CompiledPattern implements Matcher {
     return Array.from({ length: spans.length / 2 }, (_, i) => [[spans[2 * i], spans[2 * i + 1]]]);
   }
 
+  /** False only if a whole text has no match. It is quick, and runs no regex. */
   mayMatch(bytes: Uint8Array, from: number, to: number): boolean {
     const window = textWindow();
     window.open(bytes, from, to, this.#terminator);
@@ -102,15 +91,11 @@ function touchesLineEnd(expression: Expression, terminator: number): boolean {
   return terminator === LF && someLeaf(expression, ({ kind }) => kind === "line" || kind === "text");
 }
 
-/** The layers of one query pass its pattern on as the same object, and so share one compilation. */
-const compiled = new WeakMap<Pattern, Matcher>();
-
-/** Throws a `bad-regex` error that says where and why. */
-export function compileMatcher(pattern: Pattern): Matcher {
-  const matcher = compiled.get(pattern) ?? new CompiledPattern(pattern);
-  compiled.set(pattern, matcher);
-  return matcher;
-}
+/**
+ * Throws a `bad-regex` error that says where and why. The layers of one query pass its pattern on as the same object, and
+ * so share one compilation.
+ */
+export const compileMatcher = memoized((pattern: Pattern) => new Matcher(pattern));
 
 /** As `compileMatcher`. Its errors advise flags of `grep`, which `substitutes` replaces for a caller without those. */
 export function compileAdvising(pattern: Pattern, substitutes: ReadonlyMap<Remedy, Remedy>): Matcher {

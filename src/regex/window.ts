@@ -1,5 +1,5 @@
 import { loadKernel, reserve } from "../base/assets.ts";
-import { DowseError } from "../base/errors.ts";
+import { badArgument } from "../base/errors.ts";
 import { WORD_RANGES } from "../text/unicode.generated.ts";
 import type { Automaton } from "./automaton.ts";
 import { MAX_STATES, ROW_WIDTH, START } from "./automaton-table.ts";
@@ -81,10 +81,7 @@ export class TextWindow {
   /** The program lies after the text, so it moves when the room for the text grows. */
   #makeRoom(textBytes: number): void {
     if (textBytes >= MAX_TEXT_BYTES) {
-      throw new DowseError(
-        "bad-argument",
-        "a line, or with -U a file, of more than 1 GiB cannot be searched; split it",
-      );
+      throw badArgument("a line, or with -U a file, of more than 1 GiB cannot be searched; split it");
     }
     this.#textCapacity = (Math.floor(textBytes / WINDOW_BYTES) + 2) * WINDOW_BYTES;
     this.#programAddress = this.#textAddress + this.#textCapacity + this.kernel.PADDING.value;

@@ -52,18 +52,12 @@ const LF = 0x0a;
  * would also end a line at a lone carriage return.
  */
 export async function* streamLines(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<string, undefined> {
-  let begun: Uint8Array[] = [];
+  const begun: Uint8Array[] = [];
   for await (const piece of pieces) {
     const end = piece.lastIndexOf(LF);
-    const lines =
-      end < 0
-        ? []
-        : Buffer.concat([...begun, piece.subarray(0, end)])
-            .toString()
-            .split("\n");
-    if (end >= 0) begun = [];
+    const ended = end < 0 ? undefined : Buffer.concat([...begun.splice(0), piece.subarray(0, end)]);
     begun.push(Buffer.from(piece.subarray(end + 1)));
-    yield* lines;
+    if (ended) yield* ended.toString().split("\n");
   }
   const last = Buffer.concat(begun).toString();
   if (last !== "") yield last;

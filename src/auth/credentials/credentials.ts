@@ -1,5 +1,5 @@
 import { createHmac, randomBytes } from "node:crypto";
-import { DowseError } from "../../base/errors.ts";
+import { badArgument } from "../../base/errors.ts";
 import type { Installation } from "../../corpus/installation.ts";
 import type { NewToken, NewTokenReply, TokenInfo } from "../api-types.ts";
 import { type Identity, OWNER, type Person, personIdOf } from "./identity.ts";
@@ -68,10 +68,10 @@ export interface TokenLookup {
 
 function checkNewToken({ name, days = DEFAULT_DAYS }: NewToken): number {
   if (typeof name !== "string" || !/^\P{C}{1,100}$/u.test(name) || !name.trim()) {
-    throw new DowseError("bad-argument", "a token needs a name of 1 to 100 printable characters, such as ci");
+    throw badArgument("a token needs a name of 1 to 100 printable characters, such as ci");
   }
   if (Number.isInteger(days) && days >= 1 && days <= MAX_DAYS) return days;
-  throw new DowseError("bad-argument", `a token lasts a whole number of days from 1 to ${MAX_DAYS}`);
+  throw badArgument(`a token lasts a whole number of days from 1 to ${MAX_DAYS}`);
 }
 
 /** API tokens and browsers' sessions. Every call sees what other processes have written. */
@@ -84,7 +84,7 @@ export class Credentials {
 
   /** Records in each shard where it is stored, so that a restored copy of it can be recognised later. */
   async noteStorageIds(): Promise<void> {
-    await Promise.all(this.#shards.map((shard) => shard.noteStorageId()));
+    await Promise.all(this.#shards.map((shard) => shard.document.noteStorageId()));
   }
 
   /** All credentials that have not expired, the oldest first. */
@@ -136,7 +136,7 @@ export class Credentials {
     await shardFor(this.#shards, identityIdOf(token)).update(({ tokens }) => {
       const others = tokens.filter((other) => other.id !== id);
       if (others.filter((other) => identityIdOf(other) === identityIdOf(token)).length >= MAX_TOKENS) {
-        throw new DowseError("bad-argument", `you have ${MAX_TOKENS} tokens, which is the most; revoke one`);
+        throw badArgument(`you have ${MAX_TOKENS} tokens, which is the most; revoke one`);
       }
       return { tokens: [...others, token] };
     });

@@ -132,33 +132,26 @@ export class ShardSnapshot {
 export class CredentialShard {
   /** As of the last `read`. */
   last = new ShardSnapshot(EMPTY);
-  readonly #stored: JsonDocument<CredentialRecords>;
+  readonly document: JsonDocument<CredentialRecords>;
 
   constructor(documents: Documents, name: string) {
-    this.#stored = new JsonDocument(documents, name, EMPTY, asRestored);
+    this.document = new JsonDocument(documents, name, EMPTY, asRestored);
   }
 
   async read(): Promise<ShardSnapshot> {
-    const data = await this.#stored.read();
+    const data = await this.document.read();
     if (data !== this.last.data) this.last = new ShardSnapshot(data);
     return this.last;
   }
 
-  noteStorageId(): Promise<void> {
-    return this.#stored.noteStorageId();
-  }
-
   async update(change: (data: CredentialRecords) => Partial<CredentialRecords>): Promise<void> {
-    await this.#stored.update((data) => pruned({ ...data, ...change(pruned(data)) }));
+    await this.document.update((data) => pruned({ ...data, ...change(pruned(data)) }));
   }
 }
 
 export function shardsOf({ documents, cluster }: Installation): CredentialShard[] {
   if (!cluster) return [new CredentialShard(documents, "credentials")];
-  return Array.from(
-    { length: SHARDS_IN_CLUSTER },
-    (_, number) => new CredentialShard(documents, `credentials-${number}`),
-  );
+  return Array.from({ length: SHARDS_IN_CLUSTER }, (_, i) => new CredentialShard(documents, `credentials-${i}`));
 }
 
 export const shardFor = (shards: readonly CredentialShard[], identityId: string): CredentialShard =>

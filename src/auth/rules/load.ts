@@ -1,5 +1,5 @@
 // Makes a `Policy` from the stored rules, the catalog and the bindings: once for a command, or kept current for a server.
-import { DowseError, reasonOf } from "../../base/errors.ts";
+import { badArgument, DowseError, reasonOf } from "../../base/errors.ts";
 import type { Installation } from "../../corpus/installation.ts";
 import type { Document } from "../../model/documents.ts";
 import { comparePaths } from "../../text/paths.ts";
@@ -23,7 +23,7 @@ export const snapshotOf = (catalog: readonly CatalogEntry[]): CatalogSnapshot =>
 
 export async function parsedRules({ text, place }: Document): Promise<AccessRules> {
   const { parseRules } = await import("./syntax.ts");
-  return parseRules(text, (line, why) => new DowseError("bad-argument", `${place}:${line}: ${why}`));
+  return parseRules(text, (line, why) => badArgument(`${place}:${line}: ${why}`));
 }
 
 /** Nothing is granted by a name before its binding is stored. */
@@ -131,12 +131,8 @@ export class LiveRules {
   async #inputs(): Promise<PolicyInputs | undefined> {
     const { documents, catalog } = this.#installation;
     if (!this.#last && !(await documents.read(RULES))) return undefined;
-    const [document, known, { bindings }] = await Promise.all([
-      documents.read(RULES),
-      catalog(),
-      this.#bindings.read(),
-    ]);
-    return document && { document, catalog: known, bindings };
+    const [document, entries, stored] = await Promise.all([documents.read(RULES), catalog(), this.#bindings.read()]);
+    return document && { document, catalog: entries, bindings: stored.bindings };
   }
 
   async #load(inputs: PolicyInputs): Promise<PolicyOrError> {

@@ -110,10 +110,8 @@ export class Policy {
     const warn = (text: string) => this.warnings.push({ line, text });
     if (binding) {
       const bound = new Set(binding.to);
-      this.#give(
-        to.filter((grantee) => bound.has(grantee)),
-        binding.id,
-      );
+      const keeping = to.filter((grantee) => bound.has(grantee));
+      this.#give(keeping, binding.id);
       if (current?.id === binding.id) return;
     }
     const renamed = binding && this.catalog.withId(binding.id);

@@ -1,6 +1,7 @@
 // The rules are YAML, described in docs/team.md.
+
 import { isMap, isSeq } from "yaml";
-import { DowseError } from "../../base/errors.ts";
+import { badArgument } from "../../base/errors.ts";
 import { type ErrorAtLine, parseSwitch, type YamlFields, YamlReader } from "../../corpus/user-files/yaml-reader.ts";
 import { redact } from "../../sources/git/url.ts";
 import { compileGlob } from "../../sources/glob.ts";
@@ -20,16 +21,16 @@ const VERSION = 1;
 const WHO = ["users", "groups"];
 const EXAMPLE = 'write it as "- groups: [NAME]" with "repositories: [ORG/NAME]" below';
 
-const bad = (message: string): DowseError => new DowseError("bad-argument", message);
-
 function parseUser(text: string): Grantee {
   if (/^sub:\S/.test(text)) return userGrantee(text);
   if (/^(\*|[^\s@*,;<>]+)@[^\s@*,;<>]+$/.test(text)) return userGrantee(foldAddress(text));
-  throw bad('a user is one e-mail address, "*@DOMAIN" or sub:ID; list several as [a@acme.example, b@acme.example]');
+  throw badArgument(
+    'a user is one e-mail address, "*@DOMAIN" or sub:ID; list several as [a@acme.example, b@acme.example]',
+  );
 }
 
 function parseHost(text: string): string {
-  if (!/^https?:\/\//.test(text)) throw bad("a code host is named by its URL, such as https://github.com");
+  if (!/^https?:\/\//.test(text)) throw badArgument("a code host is named by its URL, such as https://github.com");
   return hostSource("github", "any", text).url;
 }
 
@@ -39,7 +40,7 @@ function parseSelector(text: string, line: number): RepositorySelector {
     return { text, line };
   }
   if (text !== "*" && !isName(text.replace(/[*?]/g, "x"))) {
-    throw bad(
+    throw badArgument(
       `${JSON.stringify(redact(text))} is no valid pattern; write a whole name with * or ? in it, such as acme/*`,
     );
   }

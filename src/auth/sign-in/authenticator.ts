@@ -1,8 +1,9 @@
 // Authenticates requests by bearer token or session cookie, starts and ends sessions, and throttles failed sign-ins.
+
 import { createHash, timingSafeEqual } from "node:crypto";
 import { isIPv6 } from "node:net";
 import type { Context } from "hono";
-import { DowseError } from "../../base/errors.ts";
+import { badArgument, DowseError } from "../../base/errors.ts";
 import { type Credentials, looksLikeApiToken, newSecret, type TokenLookup } from "../credentials/credentials.ts";
 import { dayOf, type Identity, OWNER, type Person } from "../credentials/identity.ts";
 import type { ProviderSession, StoredToken } from "../credentials/shard.ts";
@@ -69,12 +70,12 @@ function configuredToken({ env, flags, host = "localhost", warn }: AccessSetting
   const token = env.DOWSE_TOKEN?.trim() || undefined;
   const remedy = "make one with `openssl rand -hex 32`";
   if (token && /[^ -~]/.test(token)) {
-    throw new DowseError("bad-argument", `DOWSE_TOKEN holds a character that an HTTP header cannot; ${remedy}`);
+    throw badArgument(`DOWSE_TOKEN holds a character that an HTTP header cannot; ${remedy}`);
   }
   if (token && token.length < MIN_TOKEN_LENGTH) {
     const fault = `DOWSE_TOKEN has under ${MIN_TOKEN_LENGTH} characters, and could be guessed; ${remedy}`;
     const isLocal = !flags["public-url"] && isLoopback({ hostname: host === "::1" ? "[::1]" : host });
-    if (!isLocal) throw new DowseError("bad-argument", fault);
+    if (!isLocal) throw badArgument(fault);
     warn(fault);
   }
   return token;

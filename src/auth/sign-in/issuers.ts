@@ -1,5 +1,5 @@
 // What is known of particular providers.
-import { DowseError } from "../../base/errors.ts";
+import { badArgument } from "../../base/errors.ts";
 import type { Profile } from "../credentials/identity.ts";
 
 /** Entra ID's tenant of all personal Microsoft accounts. */
@@ -46,8 +46,5 @@ export function checkIssuer(issuer: string): void {
     isEntra(issuer) && /^\/(common|organizations|consumers|%7Btenantid%7D)(\/|$)/i.exec(new URL(issuer).pathname);
   if (!tenant) return;
   const remedy = `give your own tenant's, ${new URL(issuer).origin}/TENANT-ID/v2.0`;
-  throw new DowseError(
-    "bad-argument",
-    `this --oidc-issuer would sign in Microsoft accounts of the whole world; ${remedy}`,
-  );
+  throw badArgument(`this --oidc-issuer would sign in Microsoft accounts of the whole world; ${remedy}`);
 }

@@ -1,8 +1,9 @@
 // OpenID Connect: the authorization code flow with PKCE, state and nonce, refresh tokens, and both ways of logout.
+
 import { createRemoteJWKSet, customFetch, type JWTVerifyGetKey, jwtVerify } from "jose";
 import { LRUCache } from "lru-cache";
 import * as oidc from "openid-client";
-import { DowseError, reasonOf } from "../../base/errors.ts";
+import { badArgument, DowseError, reasonOf } from "../../base/errors.ts";
 import { fetchWith } from "../../sources/http.ts";
 import type { Logout } from "../credentials/credentials.ts";
 import { labelOf, type Profile, personIdOf } from "../credentials/identity.ts";
@@ -105,13 +106,13 @@ function authenticationWith(secret: string | undefined, method: AccessFlags["oid
 
 function discoveryUrlOf(issuer: string, flags: AccessFlags): URL {
   if (webUrl("oidc-issuer", issuer).pathname.includes("/.well-known/")) {
-    throw new DowseError("bad-argument", `--oidc-issuer takes the issuer itself; leave out ${WELL_KNOWN}`);
+    throw badArgument(`--oidc-issuer takes the issuer itself; leave out ${WELL_KNOWN}`);
   }
   checkIssuer(issuer);
   const url = webUrl("oidc-discovery-url", flags["oidc-discovery-url"] ?? issuer);
   if (!url.pathname.includes("/.well-known/")) url.pathname = url.pathname.replace(/\/$/, "") + WELL_KNOWN;
   if (url.protocol === "https:" || isLoopback(url) || flags["oidc-allow-http"]) return url;
-  throw new DowseError("bad-argument", `${url.origin} is not encrypted; use https, or give --oidc-allow-http`);
+  throw badArgument(`${url.origin} is not encrypted; use https, or give --oidc-allow-http`);
 }
 
 export class OidcProvider {

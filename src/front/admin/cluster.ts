@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { resolve } from "node:path";
 import { type MoveReport, moveToCluster } from "../../auth/move.ts";
 import { draftPolicy, loadPolicy, RULES, warningsOf } from "../../auth/rules/load.ts";
-import { DowseError } from "../../base/errors.ts";
+import { badArgument, DowseError } from "../../base/errors.ts";
 import { type Installation, withInstallation } from "../../corpus/installation.ts";
 import { keyOf, LIST, type ListEntry, parsedList, readList } from "../../corpus/repositories/list.ts";
 import { loadDocument } from "../../corpus/user-files/documents.ts";
@@ -27,7 +27,7 @@ function onCluster<T>(io: Io, { home }: Dowse, use: (installation: Installation)
   const settings = clusterSettingsOf(io.env);
   if (settings) return withInstallation(home, settings, use);
   const remedy = `set DOWSE_OPENSEARCH_URL. Without a cluster, the list and the rules are files in ${home}`;
-  throw new DowseError("bad-argument", `no cluster is named; ${remedy}`);
+  throw badArgument(`no cluster is named; ${remedy}`);
 }
 
 function rowsOf({ list, rules, repositories, tokens, sessions }: MoveReport): string[][] {

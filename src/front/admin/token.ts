@@ -2,7 +2,7 @@ import type { TokenInfo } from "../../auth/api-types.ts";
 import { Credentials, tokenInfoOf } from "../../auth/credentials/credentials.ts";
 import { findPeople, labelOf, type Person, personIdOf } from "../../auth/credentials/identity.ts";
 import { identityIdOf, personOf, type StoredToken } from "../../auth/credentials/shard.ts";
-import { DowseError } from "../../base/errors.ts";
+import { badArgument, DowseError } from "../../base/errors.ts";
 import { jsonLine } from "../../base/printable.ts";
 import type { Installation } from "../../corpus/installation.ts";
 import type { Dowse } from "../../engine/dowse.ts";
@@ -40,7 +40,7 @@ async function findOneToken(credentials: Credentials, wanted: string): Promise<S
   const leaked = await credentials.findToken(wanted);
   const [token, second] = leaked ? [leaked.token] : (await credentials.all()).tokens.filter(isMeant);
   if (!token) throw new DowseError("not-found", "there is no such token; `dowse token list` shows their ids");
-  if (second) throw new DowseError("bad-argument", "several tokens have that name; give an id from `dowse token list`");
+  if (second) throw badArgument("several tokens have that name; give an id from `dowse token list`");
   return token;
 }
 
@@ -64,7 +64,7 @@ const actions: Actions<typeof flags, Installation> = {
     argument: "NAME",
     async run(name, { group: groups = [], admin: isAdmin = false, days, json }, io, installation) {
       if (isAdmin === groups.length > 0) {
-        throw new DowseError("bad-argument", "say what the token may read, with either --group NAME or --admin");
+        throw badArgument("say what the token may read, with either --group NAME or --admin");
       }
       const made = await new Credentials(installation).createToken({ name, days }, { isAdmin, groups });
       await io.stdout.write(json ? jsonLine(made) : `${made.token}\n`);
@@ -94,7 +94,7 @@ const actions: Actions<typeof flags, Installation> = {
   revoke: {
     argument: "[TOKEN]",
     async run(token, { user }, io, installation) {
-      if (!token === !user) throw new DowseError("bad-argument", "revoke takes either a token's id or --user USER");
+      if (!token === !user) throw badArgument("revoke takes either a token's id or --user USER");
       const credentials = new Credentials(installation);
       await io.stderr.write(linesText(await (user ? revokeUser(credentials, user) : revokeToken(credentials, token))));
       return 0;
@@ -110,7 +110,7 @@ const actions: Actions<typeof flags, Installation> = {
   release: {
     argument: "[TOKEN]",
     async run(wanted, { all }, io, installation) {
-      if (!wanted === !all) throw new DowseError("bad-argument", "release takes either a token's id or --all");
+      if (!wanted === !all) throw badArgument("release takes either a token's id or --all");
       const credentials = new Credentials(installation);
       const tokens = all ? (await credentials.all()).tokens : [await findOneToken(credentials, wanted)];
       const held = tokens.filter(({ isHeld }) => isHeld);

@@ -1,9 +1,10 @@
 // Starts and stops daemons, and keeps the pid and lock files that lie beside their sockets.
+
 import { spawn } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { assetPath } from "../../base/assets.ts";
-import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
+import { badArgument, DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
 import { runDirectoryOf } from "../../base/home.ts";
 import { findGit } from "../../base/platform.ts";
 import type { Dowse } from "../../engine/dowse.ts";
@@ -161,8 +162,7 @@ export const stopCommand: Command<Dowse> = {
   examples: [["dowse stop", "Give back the daemon's memory and watches"]],
   flags: {},
   async run(args, io, { home }) {
-    if (collectFlags(args, this).positionals.length > 0)
-      throw new DowseError("bad-argument", "stop takes no arguments");
+    if (collectFlags(args, this).positionals.length > 0) throw badArgument("stop takes no arguments");
     const directory = runDirectoryOf(home);
     const stopped = await Promise.all(socketsIn(directory).map((name) => stopDaemon(directory, name)));
     await io.stderr.write(stopped.includes(true) ? "Stopped the daemon\n" : "No daemon is running\n");

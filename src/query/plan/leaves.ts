@@ -1,3 +1,4 @@
+import { memoized } from "../../base/memoized.ts";
 import type { CharSet, Fragment, Plan } from "../../model/plan.ts";
 import { isSingle, MAX_ASCII, membersOf, type Overlap, overlap, sizeOf } from "../../regex/char-set.ts";
 import { isLook, type Look } from "../../regex/expression.ts";
@@ -11,15 +12,13 @@ const MAX_FRAGMENT_CHARS = 128;
 const MAX_EDGE_MEMBERS = 1000;
 
 /** A repeat makes many steps of one set, and each comparison with `\w` walks hundreds of ranges. */
-const wordShares = new WeakMap<CharSet, Overlap>();
+const wordShareOfSet = memoized((set: CharSet) => overlap(set, WORD_RANGES));
 
 /** How many of the characters that a step can match are `\w`. */
 function wordShare(step: Step): Overlap {
   if (step.kind !== "char") return "some";
   if (isSingle(step.set)) return isWordChar(step.set[0]) ? "all" : "none";
-  const share = wordShares.get(step.set) ?? overlap(step.set, WORD_RANGES);
-  wordShares.set(step.set, share);
-  return share;
+  return wordShareOfSet(step.set);
 }
 
 /** Whether a look beside a word character rules out one on its other side. An ASCII boundary holds inside `café`. */

@@ -1,7 +1,9 @@
 // Go's regexes, as Zoekt reads them (`^` and `$` hold at every line), written again in ripgrep's dialect.
+
 import { DowseError } from "../../base/errors.ts";
 import type { CharSet } from "../../model/plan.ts";
 import { CR, complement, LF, MAX_CHAR, union } from "../../regex/char-set.ts";
+import { CONTROLS } from "../../regex/syntax/tokens.ts";
 import { inRanges } from "../../text/words.ts";
 
 export interface Translation {
@@ -24,7 +26,7 @@ interface Members {
 
 const MAX_REPEAT = 1000;
 const NOTHING = "[^\\x00-\\x{10ffff}]";
-const CONTROLS: Readonly<Record<string, number>> = { a: 7, t: 9, n: 10, v: 11, f: 12, r: 13 };
+
 /** Each as the pairs of characters that bound its ranges. */
 const ASCII_CLASSES = new Map(
   Object.entries({

@@ -83,6 +83,8 @@ const TYPES = ["filematch", "filename", "file", "repo"] as const;
 
 const joined = (kind: "and" | "or", parts: Condition[]): Condition => combine(kind, parts) ?? { kind, of: [] };
 
+const allOf = (parts: Condition[]): Condition => joined("and", parts);
+
 /** Takes its tokens from the front of the list, up to a closing parenthesis. */
 function group(tokens: ZoektToken[], depth: number): Uncased {
   const choices: Uncased[][] = [[]];
@@ -102,12 +104,8 @@ function group(tokens: ZoektToken[], depth: number): Uncased {
     throw badQuery('OR operator should have operand; type "or" with the quotes to find that word');
   const type = TYPES.find((known) => types.has(known)) ?? "filematch";
   return (casing) => {
-    const all = (units: Uncased[]): Condition =>
-      joined(
-        "and",
-        units.map((part) => part(ownCase ?? casing)),
-      );
-    const of = joined("or", choices.map(all));
+    const cased = choices.map((units) => units.map((part) => part(ownCase ?? casing)));
+    const of = joined("or", cased.map(allOf));
     return type === "filematch" ? of : { kind: "anywhere", unit: type === "repo" ? type : "file", of };
   };
 }

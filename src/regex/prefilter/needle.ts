@@ -130,21 +130,18 @@ export function needleOf(leaves: readonly Leaf[], terminator: number): Needle {
   return { sets: sets.slice(0, MAX_NEEDLE_BYTES), before: neighbours.before, after: ANYTHING, exact: false, omitted };
 }
 
+/** A needle that only marks lines for the regex, wherever these bytes stand. */
+function inexactNeedle(sets: readonly CharSet[]): Needle {
+  return { sets, before: ANYTHING, after: ANYTHING, exact: false, omitted: [] };
+}
+
+export const NON_ASCII_NEEDLE = inexactNeedle([NON_ASCII_BYTE]);
+
 /** One more needle, if any is needed, that finds the characters which the others leave out. */
 export function needlesForOmitted(needles: readonly Needle[]): Needle[] {
   const omitted = needles.flatMap((needle) => needle.omitted);
-  if (omitted.length === 0) return [];
-  const sets = [0, 1].map((i) => fromRanges(omitted.map((ranges) => ranges[i])));
-  return [{ sets, before: ANYTHING, after: ANYTHING, exact: false, omitted: [] }];
+  return omitted.length > 0 ? [inexactNeedle([0, 1].map((i) => fromRanges(omitted.map((ranges) => ranges[i]))))] : [];
 }
-
-export const NON_ASCII_NEEDLE: Needle = {
-  sets: [[0x80, 0xff]],
-  before: ANYTHING,
-  after: ANYTHING,
-  exact: false,
-  omitted: [],
-};
 
 /** Bytes by how often they come in source code, commonest first. The rest are rarer than all of these. */
 const BY_FREQUENCY = " et_\tri\nsandoclpufm0E,)(;h*gvxTb-RISAC=.PNL>Mw1D/OkF2y\"G:XBU43}{HVq#&56W8<K+Y][Qz|!7\\%9'";

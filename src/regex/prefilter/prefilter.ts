@@ -46,11 +46,7 @@ export class Prefilter {
   /** It matches the same lines as the pattern. */
   readonly expression: Expression;
   readonly #terminator: number;
-  readonly #programs: Record<TextKind, { readonly program: Uint8Array | undefined } | undefined> = {
-    ascii: undefined,
-    mostlyAscii: undefined,
-    any: undefined,
-  };
+  readonly #programs: Partial<Record<TextKind, { readonly program: Uint8Array | undefined }>> = {};
 
   constructor(expression: Expression, terminator: number) {
     this.expression = trimmed(trimmed(expression, 0), -1);

@@ -6,6 +6,7 @@ import { lastAtMost, lastAtMostInList } from "../../text/binary-search.ts";
 import { WORD_RANGES } from "../../text/unicode.generated.ts";
 import { inRanges } from "../../text/words.ts";
 import {
+  ASCII,
   ENCODABLE,
   encodingsOf,
   intersection,
@@ -31,7 +32,6 @@ export interface Alphabet {
   rewrite(bytes: Uint8Array): Haystack;
 }
 
-const ASCII: CharSet = [0, MAX_ASCII];
 const INVALID = 0xff;
 
 /** The same pattern, for haystacks that are all ASCII. */

@@ -19,7 +19,7 @@ const holdsInsideChar = (leaf: Leaf): boolean =>
 const splitsChars = (expression: Expression): boolean =>
   someLeaf(expression, isRawByte) || cheapestPath(expression, (leaf) => (holdsInsideChar(leaf) ? 0 : 1)) === 0;
 
-export function isAsciiRange(bytes: Uint8Array, from: number, to: number): boolean {
+function isAsciiRange(bytes: Uint8Array, from: number, to: number): boolean {
   if (to - from > SHORT_BYTES) return isAscii(viewOf(bytes, from, to));
   let bits = 0;
   for (let i = from; i < to; i++) bits |= bytes[i];
@@ -53,8 +53,8 @@ export class RustEngine {
   }
 
   /** Where the first match in bytes[from, to), or a shorter one, ends; or -1. */
-  firstEnd(bytes: Uint8Array, from: number, to: number, isAllAscii: boolean): number {
-    if (isAllAscii) {
+  firstEnd(bytes: Uint8Array, from: number, to: number): number {
+    if (isAsciiRange(bytes, from, to)) {
       const end = this.#forAscii().firstEnd(bytes, from, to);
       return end < 0 ? end : from + end;
     }

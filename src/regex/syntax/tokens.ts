@@ -23,7 +23,7 @@ const COUNT = /\{[^}]*\}?/y;
 const IGNORED = /(?:\p{White_Space}+|#[^\n]*)*/uy;
 const SET_OPERATOR = /&&|--|~~/y;
 const POSIX_CLASS = /\[:\^?(?:alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]/y;
-const CONTROLS: Readonly<Record<string, number>> = { a: 7, t: 9, n: 10, v: 11, f: 12, r: 13 };
+export const CONTROLS: Readonly<Record<string, number>> = { a: 7, t: 9, n: 10, v: 11, f: 12, r: 13 };
 
 function textAt(source: string, at: number, shape: RegExp): string {
   shape.lastIndex = at;

@@ -1,8 +1,9 @@
 // What one literal or class matches under its flags.
+
 import type { CharSet } from "../../model/plan.ts";
 import { CASE_FOLDS, DIGIT_RANGES, SPACE_RANGES, WORD_RANGES } from "../../text/unicode.generated.ts";
 import { casesOf, foldChar } from "../../text/words.ts";
-import { CR, complement, intersection, LF, MAX_ASCII, MAX_CHAR, setOf, union } from "../char-set.ts";
+import { ASCII, CR, complement, intersection, LF, MAX_ASCII, MAX_CHAR, setOf, union } from "../char-set.ts";
 import { byteIn, literal, type Unit } from "../expression.ts";
 import { syntaxOf } from "../rust/library.ts";
 import { fromHir } from "../rust/syntax.ts";
@@ -35,7 +36,7 @@ function byteClass(text: string, flags: RegexFlags): CharSet {
   });
   // Only ASCII letters have cases here.
   const high = intersection(librarySet(respelled, { ...flags, i: false }), [MAX_ASCII + 1, MAX_BYTE]);
-  return union(intersection(librarySet(respelled, flags), [0, MAX_ASCII]), high);
+  return union(intersection(librarySet(respelled, flags), ASCII), high);
 }
 
 function classUnit(text: string, flags: RegexFlags): Unit {

@@ -68,10 +68,8 @@ export async function storedBytes(cluster: Cluster, options: SendOptions): Promi
   if (!(await cluster.hasIndexes())) return 0;
   type Stats = { _all: { primaries: { store?: { size_in_bytes: number } } } };
   const params = { index: INDEX_NAMES.map((name) => cluster.aliasOf(name)), metric: "store" } as const;
-  return (
-    (await cluster.send<Stats>((client) => client.indices.stats(params), options))._all.primaries.store
-      ?.size_in_bytes ?? 0
-  );
+  const stats = await cluster.send<Stats>((client) => client.indices.stats(params), options);
+  return stats._all.primaries.store?.size_in_bytes ?? 0;
 }
 
 /** A head whose packs are gone would silently find nothing. Without a head, a repository is reported as not indexed. */
@@ -87,13 +85,11 @@ async function setUp(cluster: Cluster, isForWrite: boolean): Promise<boolean> {
   const missing = await missingIndexes(cluster);
   if (missing.length === INDEX_NAMES.length && !isForWrite) return false;
   const ofPacks = missing.filter((name) => name === "words" || name === "blobs");
+  const ofUserData = missing.filter((name) => name === "state" || name === "repositories");
   if (ofPacks.length > 0 && !missing.includes("repositories")) await dropHeads(cluster);
   // In this order, a process that starts meanwhile takes nothing for lost.
   await createIndexes(cluster, ofPacks);
-  await createIndexes(
-    cluster,
-    missing.filter((name) => name === "state" || name === "repositories"),
-  );
+  await createIndexes(cluster, ofUserData);
   return true;
 }
 

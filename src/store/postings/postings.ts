@@ -7,7 +7,7 @@ import { spellingsEnd } from "../segment/vocabulary.ts";
 import { lineSet, NO_LINES, type Ranges } from "./line-set.ts";
 
 /** Reads LEB128 varints of up to 32 bits, one after another. */
-class Varints {
+export class Varints {
   readonly bytes: Uint8Array;
   at: number;
 
@@ -21,7 +21,8 @@ class Varints {
     for (let shift = 0; ; shift += 7) {
       const byte = this.bytes[this.at++];
       value |= (byte & 0x7f) << shift;
-      if (byte < 0x80) return value;
+      // Past the end there is no byte, which ends the number too.
+      if (!(byte > 0x7f)) return value;
     }
   }
 }

@@ -96,9 +96,7 @@ export class Lease<Info extends { readonly id: string }> {
 
   /** Ends the lease after a failure, and asks for a sweep: it may have left packs that no head names, even if the lease was lost. */
   async abandon(change: (record: CatalogDocument<Info>) => Changes<Info>): Promise<void> {
-    const littered = ({ retired = [] }: CatalogDocument<Info>): Changes<Info> => ({
-      retired: [...retired, LEFTOVERS],
-    });
+    const littered = ({ retired = [] }: CatalogDocument<Info>) => ({ retired: [...retired, LEFTOVERS] });
     await this.#end((record) => ({ ...change(record), ...littered(record) }), littered, "reading");
   }
 

@@ -5,13 +5,11 @@ import { createSecureContext, type SecureContextOptions } from "node:tls";
 import type { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { Client, type ClientOptions, Connection, errors } from "@opensearch-project/opensearch";
 import { AwsSigv4Signer } from "@opensearch-project/opensearch/aws-v3";
-import { DowseError, reasonOf } from "../../../base/errors.ts";
+import { badArgument, DowseError, reasonOf } from "../../../base/errors.ts";
 import type { ClusterSettings } from "../../../model/cluster.ts";
 import { SocketError } from "./failures.ts";
 
 const REQUEST_MS = 60_000;
-
-const bad = (message: string): DowseError => new DowseError("bad-argument", message);
 
 /**
  * Mends two habits of the client. It drops the code of a socket's error. And it writes to stdout when a socket breaks during
@@ -38,7 +36,9 @@ function nodesOf(text: string): URL[] {
   return text.split(/,\s*(?=https?:)/i).map((one) => {
     const url = URL.canParse(one) ? new URL(one) : undefined;
     if (url?.protocol === "http:" || url?.protocol === "https:") return url;
-    throw bad("DOWSE_OPENSEARCH_URL is not a URL such as https://search.example:9200, or several joined by commas");
+    throw badArgument(
+      "DOWSE_OPENSEARCH_URL is not a URL such as https://search.example:9200, or several joined by commas",
+    );
   });
 }
 
@@ -46,14 +46,16 @@ function decoded(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {
-    throw bad("DOWSE_OPENSEARCH_URL has a lone % before its host; write it as %25, or use DOWSE_OPENSEARCH_PASSWORD");
+    throw badArgument(
+      "DOWSE_OPENSEARCH_URL has a lone % before its host; write it as %25, or use DOWSE_OPENSEARCH_PASSWORD",
+    );
   }
 }
 
 function refuseExposing(secret: string, nodes: readonly URL[]): void {
   const isLocal = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
   const exposed = nodes.find((node) => node.protocol === "http:" && !isLocal(node));
-  if (exposed) throw bad(`${secret} for ${exposed.origin} would be sent unencrypted; use https`);
+  if (exposed) throw badArgument(`${secret} for ${exposed.origin} would be sent unencrypted; use https`);
 }
 
 function authOf(settings: ClusterSettings, nodes: readonly URL[]): { username: string; password: string } | undefined {
@@ -61,8 +63,9 @@ function authOf(settings: ClusterSettings, nodes: readonly URL[]): { username: s
   const username = settings.user ?? (typed && decoded(typed.username));
   const password = settings.password ?? (typed?.password ? decoded(typed.password) : undefined);
   if (username === undefined && password === undefined) return undefined;
-  if (!username || !password) throw bad("give both DOWSE_OPENSEARCH_USER and DOWSE_OPENSEARCH_PASSWORD, or neither");
-  if (settings.awsRegion) throw bad("give DOWSE_OPENSEARCH_AWS_REGION or a user and a password, not both");
+  if (!username || !password)
+    throw badArgument("give both DOWSE_OPENSEARCH_USER and DOWSE_OPENSEARCH_PASSWORD, or neither");
+  if (settings.awsRegion) throw badArgument("give DOWSE_OPENSEARCH_AWS_REGION or a user and a password, not both");
   refuseExposing("the password", nodes);
   return { username, password };
 }
@@ -74,7 +77,7 @@ function signerOf(
 ): Pick<ClientOptions, "Connection" | "Transport"> {
   if (region === undefined) return {};
   if (!/^[a-z]+(-[a-z]+)+-\d+$/.test(region))
-    throw bad(`DOWSE_OPENSEARCH_AWS_REGION takes a region such as eu-west-1, not ${region}`);
+    throw badArgument(`DOWSE_OPENSEARCH_AWS_REGION takes a region such as eu-west-1, not ${region}`);
   refuseExposing("AWS's session token", nodes);
   let provider: Promise<ReturnType<typeof defaultProvider>> | undefined;
   async function getCredentials() {
@@ -92,20 +95,22 @@ function pemOf(variable: string, path: string | undefined): Buffer | undefined {
   try {
     return path === undefined ? undefined : readFileSync(path);
   } catch (error) {
-    throw bad(`cannot read ${path}: ${reasonOf(error)}; correct DOWSE_OPENSEARCH_${variable}`);
+    throw badArgument(`cannot read ${path}: ${reasonOf(error)}; correct DOWSE_OPENSEARCH_${variable}`);
   }
 }
 
 function tlsOf({ ca, certificate, key }: ClusterSettings): SecureContextOptions {
   const both = "DOWSE_OPENSEARCH_CERTIFICATE and DOWSE_OPENSEARCH_KEY";
-  if (!certificate !== !key) throw bad(`give both ${both}, or neither`);
+  if (!certificate !== !key) throw badArgument(`give both ${both}, or neither`);
   const options = { ca: pemOf("CA", ca), cert: pemOf("CERTIFICATE", certificate), key: pemOf("KEY", key) };
   try {
     // Otherwise the first request would fail with OpenSSL's words alone.
     if (key) createSecureContext(options);
     return options;
   } catch (error) {
-    throw bad(`cannot use ${both} (${reasonOf(error)}); give PEM files that belong together, with no passphrase`);
+    throw badArgument(
+      `cannot use ${both} (${reasonOf(error)}); give PEM files that belong together, with no passphrase`,
+    );
   }
 }
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import type { Client } from "@opensearch-project/opensearch";
-import { DowseError } from "../../../base/errors.ts";
+import { badArgument, DowseError } from "../../../base/errors.ts";
 import type { ClusterSettings } from "../../../model/cluster.ts";
 import { clientOf } from "./client.ts";
 import { explained, IncompleteReply, isTransient, type Shards } from "./failures.ts";
@@ -69,10 +69,7 @@ export class Cluster {
   constructor(settings: ClusterSettings) {
     const { prefix = "dowse" } = settings;
     if (!/^[a-z0-9][a-z0-9_-]{0,99}$/.test(prefix))
-      throw new DowseError(
-        "bad-argument",
-        `DOWSE_OPENSEARCH_PREFIX takes small letters, digits, - and _, not ${prefix}`,
-      );
+      throw badArgument(`DOWSE_OPENSEARCH_PREFIX takes small letters, digits, - and _, not ${prefix}`);
     ({ client: this.#client, address: this.address } = clientOf(settings));
     const child = (requestTimeout: number): Client => this.#client.child({ requestTimeout });
     this.#forFirstAttempts = { reading: child(FIRST_ATTEMPT_MS.reading), writing: child(FIRST_ATTEMPT_MS.writing) };

@@ -12,6 +12,7 @@ import type { Plan } from "../../../model/plan.ts";
 import { keyOf } from "../../../text/words.ts";
 import type { StoredWord } from "../../lookup/every-word.ts";
 import type { Ranges } from "../../postings/line-set.ts";
+import { Varints } from "../../postings/postings.ts";
 import type { NumberList } from "../../segment/numbers.ts";
 
 const BLOCK_WORDS = 32;
@@ -122,25 +123,17 @@ export class BlockWriter {
 /** Adds the lines of each word of a block to the list that `listFor` gives for it, if any. */
 export function readBlock(data: string, listFor: (spelling: string) => NumberList | undefined): void {
   const bytes = Buffer.from(data, "base64");
-  let at = 2 + bytes.readUInt16LE();
-  const next = (): number => {
-    let value = 0;
-    for (let shift = 0; ; shift += 7) {
-      const byte = bytes[at++];
-      value |= (byte & 0x7f) << shift;
-      if (!(byte > 0x7f)) return value >>> 0;
-    }
-  };
-  for (const spelling of bytes.toString("utf8", 2, at).split(" ")) {
-    const end = next() + at;
+  const varints = new Varints(bytes, 2 + bytes.readUInt16LE());
+  for (const spelling of bytes.toString("utf8", 2, varints.at).split(" ")) {
+    const end = varints.next() + varints.at;
     const list = listFor(spelling);
-    for (let line = 0; list && at < end; ) {
-      const step = next();
+    for (let line = 0; list && varints.at < end; ) {
+      const step = varints.next();
       line += step >>> 1;
       list.push(line);
-      line += step & 1 ? next() : 1;
+      line += step & 1 ? varints.next() : 1;
       list.push(line);
     }
-    at = end;
+    varints.at = end;
   }
 }

@@ -1,7 +1,7 @@
 // Narrows the lines of packs to those that may hold a plan: the cheapest part first, until reading is cheaper.
 
 import type { CharSet, Fragment, Plan } from "../../../model/plan.ts";
-import { keepWithin, NO_LINES, type Ranges } from "../../postings/line-set.ts";
+import { countOf, keepWithin, NO_LINES, type Ranges } from "../../postings/line-set.ts";
 import { NumberList } from "../../segment/numbers.ts";
 import { anyOf } from "../connection/searching.ts";
 import { FEATURE, type Feature, wordOfFeature } from "../format/word-blocks.ts";
@@ -118,11 +118,8 @@ export class Candidates {
   /** About how many pages hold these lines. */
   #pagesOf(lines: Lines): number {
     return this.#vocabulary.packs.reduce((sum, { facts, pageLines }, pack) => {
-      const ranges = lines[pack];
-      let count = 0;
-      for (let i = 0; i < ranges.length; i += 2) count += ranges[i + 1] - ranges[i];
-      const pages = pageLines.length - 1;
-      return sum + Math.min(pages, ranges.length / 2 + (count * pages) / facts.lines);
+      const [ranges, pages] = [lines[pack], pageLines.length - 1];
+      return sum + Math.min(pages, ranges.length / 2 + (countOf(ranges) * pages) / facts.lines);
     }, 0);
   }
 }

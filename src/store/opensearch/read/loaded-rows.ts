@@ -8,7 +8,6 @@ import { rowsOfRefs } from "../../named/repository-rows.ts";
 import type { RowTable } from "../../row-table.ts";
 import { Placement } from "../../snapshot/placement.ts";
 import { rowsOf } from "../../snapshot/segment-snapshot.ts";
-import type { Head } from "../catalog/record.ts";
 import { decode, type Pack, type PackLocations, type PublishedRows, pageId } from "../format/blobs.ts";
 import type { BlobReader } from "./blob-reader.ts";
 import { type PublishedRepository, totalWeightOf, weightOf } from "./repository-chooser.ts";
@@ -73,6 +72,11 @@ function placed({ table }: JoinedRows, repositories: readonly Fetched[], of: "te
   return { rows: rowsOf(placement), placement };
 }
 
+const pieceIdsOf = ({ head: { rows } }: Loadable): string[] =>
+  Array.from({ length: rows.blobs }, (_, i) => pageId(rows.pack, i));
+
+const packNamesOf = ({ text, outlines }: PublishedRows): string[] => [...text.packs, ...outlines.packs];
+
 /** Keeps the rows that were last needed, as single repositories and joined, each up to about twice a query's budget. */
 export class LoadedRowsCache {
   readonly #reader: BlobReader;
@@ -114,29 +118,17 @@ export class LoadedRowsCache {
   }
 
   async #fetch(items: readonly Loadable[], signal: AbortSignal | undefined): Promise<Fetched[]> {
-    const repositories = items.map(({ head }) => this.#repositories.get(head.rows.pack));
-    const missing = [...items.keys()].filter((i) => !repositories[i]);
-    const piecesOf = ({ rows }: Head): string[] => Array.from({ length: rows.blobs }, (_, i) => pageId(rows.pack, i));
-    const pieces = await this.#reader.blobs(
-      missing.flatMap((i) => piecesOf(items[i].head)),
-      signal,
-    );
-    let next = 0;
-    const decoded = missing.map((i) => {
-      next += items[i].head.rows.blobs;
-      return decode<PublishedRows>(Buffer.concat(pieces.slice(next - items[i].head.rows.blobs, next)));
-    });
-    const namesOf = ({ text, outlines }: PublishedRows): string[] => [...text.packs, ...outlines.packs];
-    const packs = await this.#reader.blobs(decoded.flatMap(namesOf), signal);
-    next = 0;
-    for (const [at, i] of missing.entries()) {
-      const repository = {
-        ...decoded[at],
-        packs: new Map(namesOf(decoded[at]).map((name) => [name, decode<Pack>(packs[next++])])),
-      };
-      repositories[i] = repository;
-      this.#keep(this.#repositories, items[i].head.rows.pack, repository, weightOf(items[i]));
+    const found = new Map(items.map((item) => [item, this.#repositories.get(item.head.rows.pack)]));
+    const missing = items.filter((item) => !found.get(item));
+    const pieces = await this.#reader.blobs(missing.flatMap(pieceIdsOf), signal);
+    const decoded = missing.map(({ head }) => decode<PublishedRows>(Buffer.concat(pieces.splice(0, head.rows.blobs))));
+    const blobs = (await this.#reader.blobs(decoded.flatMap(packNamesOf), signal)).values();
+    for (const [i, item] of missing.entries()) {
+      const packs = new Map(packNamesOf(decoded[i]).map((name) => [name, decode<Pack>(blobs.next().value as Buffer)]));
+      const repository = { ...decoded[i], packs };
+      found.set(item, repository);
+      this.#keep(this.#repositories, item.head.rows.pack, repository, weightOf(item));
     }
-    return repositories as Fetched[];
+    return [...found.values()] as Fetched[];
   }
 }

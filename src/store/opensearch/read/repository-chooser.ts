@@ -1,4 +1,5 @@
 // Applies a `RepositoryFilter`. OpenSearch is asked for its words, so the rows of a repository that lacks them are never fetched.
+import { memoized } from "../../../base/memoized.ts";
 
 import type { Plan } from "../../../model/plan.ts";
 import type { Repository } from "../../../model/repositories.ts";
@@ -82,14 +83,10 @@ export const weightOf = ({ head }: PublishedRepository): number => head.totals.r
 export const totalWeightOf = (items: readonly PublishedRepository[]): number =>
   items.reduce((sum, item) => sum + weightOf(item), 0);
 
-const positionsByList = new WeakMap<readonly PublishedRepository[], Map<string, number>>();
+const tagsOf = (items: readonly PublishedRepository[]): string[] => items.map(({ tag }) => tag);
 
 /** By tag, so that a few are found without going through all. */
-function positionsIn(all: readonly PublishedRepository[]): Map<string, number> {
-  const positions = positionsByList.get(all) ?? new Map(all.map(({ tag }, i) => [tag, i]));
-  positionsByList.set(all, positions);
-  return positions;
-}
+const positionsIn = memoized((all: readonly PublishedRepository[]) => new Map(all.map(({ tag }, i) => [tag, i])));
 
 export class RepositoryChooser<Item extends PublishedRepository> {
   readonly #cluster: Cluster;
@@ -180,15 +177,10 @@ export class RepositoryChooser<Item extends PublishedRepository> {
 
   /** The shorter of the two lists that say which repositories count. */
   #filterFor(items: readonly Item[]): DslQuery {
-    const tagged = (some: readonly Item[]): DslQuery =>
-      among(
-        "repository",
-        some.map(({ tag }) => tag),
-      );
     if (items.length === this.#all.length) return ANY_WORD;
-    if (2 * items.length <= this.#all.length) return tagged(items);
+    if (2 * items.length <= this.#all.length) return among("repository", tagsOf(items));
     const wanted = new Set(items);
-    return not(tagged(this.#all.filter((item) => !wanted.has(item))));
+    return not(among("repository", tagsOf(this.#all.filter((item) => !wanted.has(item)))));
   }
 
   async #withWords(query: DslQuery, items: readonly Item[]): Promise<readonly Item[]> {

@@ -1,4 +1,4 @@
-import type { ClusterCatalog } from "../catalog/catalog.ts";
+import type { ClusterCatalog, DocumentUpdate } from "../catalog/catalog.ts";
 import { type CatalogDocument, packsOf } from "../catalog/record.ts";
 import { type ErrorCause, IncompleteReply } from "../connection/failures.ts";
 import { allOf, among, not } from "../connection/searching.ts";
@@ -38,13 +38,9 @@ export async function sweep<Info extends { readonly id: string }>(
     }, options);
   }
   const swept = new Set(due.map((one) => JSON.stringify(one)));
-  const isSame = ({ epoch }: CatalogDocument<Info>): boolean => epoch === record.epoch;
-  await catalog.change(
-    tag,
-    (now) => (isSame(now) ? { retired: now.retired?.filter((one) => !swept.has(JSON.stringify(one))) } : undefined),
-    options,
-    false,
-  );
+  const markSwept: DocumentUpdate<Info> = ({ epoch, retired }) =>
+    epoch === record.epoch ? { retired: retired?.filter((one) => !swept.has(JSON.stringify(one))) } : undefined;
+  await catalog.change(tag, markSwept, options, false);
 }
 
 /** No sync comes to a repository that is removed, so this finishes what its removal left. */
