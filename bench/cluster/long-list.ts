@@ -2,8 +2,8 @@
 
 import { type Installation, withInstallation } from "../../src/corpus/installation.ts";
 import type { ClusterSettings } from "../../src/model/cluster.ts";
-import { bucketOf, tagOf } from "../../src/store/opensearch/catalog/record.ts";
-import { Bulk } from "../../src/store/opensearch/write/bulk.ts";
+import { bucketOf, tagOf } from "../../src/store/opensearch/catalog/catalog.ts";
+import { Bulk } from "../../src/store/opensearch/write/upload.ts";
 import { median, rounded, timed, type Workbench } from "../workbench.ts";
 
 const SIZES = [10_000, 100_000];

@@ -12,9 +12,8 @@ import { LiveRules, requirePolicy } from "./rules/load.ts";
 import { EVERYTHING } from "./rules/policy.ts";
 import { type AccessSettings, checkFlags } from "./settings.ts";
 import { type AuthenticatedCaller, Authenticator } from "./sign-in/authenticator.ts";
-import { isBrowsing, keepPrivate, refuse } from "./sign-in/pages.ts";
 import { Renewals } from "./sign-in/renewals.ts";
-import { providerRoutes, tokenSignInRoutes } from "./sign-in/routes.ts";
+import { isBrowsing, keepPrivate, providerRoutes, showRefusal, tokenSignInRoutes } from "./sign-in/routes.ts";
 import { Site } from "./site.ts";
 
 const MAX_BODY_BYTES = 16 << 10;
@@ -118,11 +117,11 @@ export async function openAccess(settings: AccessSettings): Promise<Access> {
   }
 
   function answerFailure(error: unknown, c: Context): Response | Promise<Response> {
-    if (isRefusal(error)) return refuse(c, basePath, error);
+    if (isRefusal(error)) return showRefusal(c, basePath, error);
     if (!(error instanceof DowseError)) throw error;
     // The message may name the server's own files, so it goes to the log and not to the client.
     settings.warn(error.message);
-    return refuse(c, basePath, outageError(settings.installation));
+    return showRefusal(c, basePath, outageError(settings.installation));
   }
 
   return {

@@ -20,8 +20,8 @@ import {
   shardsOf,
 } from "./credentials/shard.ts";
 import { JsonDocument } from "./json-document.ts";
-import { type Binding, bindingsIn, byName } from "./rules/bindings.ts";
 import { parsedRules, RULES } from "./rules/load.ts";
+import { type Binding, bindingsIn, byName } from "./rules/policy.ts";
 
 interface Move {
   /** The machine and its DOWSE_HOME. */

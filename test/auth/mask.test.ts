@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { dummyAddress } from "../../src/auth/addresses.ts";
-import { EMAIL_MASK, maskEmails } from "../../src/auth/mask.ts";
+import { EMAIL_MASK, maskEmails } from "../../src/auth/masked-corpus.ts";
 import { tempTree } from "../support/files.ts";
 import { startServer } from "../support/server.ts";
 

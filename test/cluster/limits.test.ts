@@ -1,6 +1,6 @@
 // OpenSearch's own limits and failures, and dowse's budget: none may lose a match unnoticed.
 import { expect } from "vitest";
-import { among, search } from "../../src/store/opensearch/connection/searching.ts";
+import { among, search } from "../../src/store/opensearch/connection/cluster.ts";
 import { tempTree } from "../support/files.ts";
 import { commandLine, grepped, manyLines } from "../support/product.ts";
 import { startServer } from "../support/server.ts";

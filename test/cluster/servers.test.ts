@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { Credentials } from "../../src/auth/credentials/credentials.ts";
-import { tagOf } from "../../src/store/opensearch/catalog/record.ts";
+import { tagOf } from "../../src/store/opensearch/catalog/catalog.ts";
 import { startProvider } from "../auth/provider.ts";
 import { Browser, bearer, guarded, listen, passHours, TOKEN } from "../auth/support.ts";
 import { tempTree } from "../support/files.ts";

@@ -8,7 +8,7 @@ import { parsedRules } from "../../src/auth/rules/load.ts";
 import { addEntry, readList, removeEntry } from "../../src/corpus/repositories/list.ts";
 import { FileDocuments } from "../../src/corpus/user-files/documents.ts";
 import { dispatch, engineCommands } from "../../src/front/cli/dispatch.ts";
-import { serveConnection } from "../../src/front/daemon/connection.ts";
+import { serveConnection } from "../../src/front/daemon/daemon.ts";
 import { headerOf } from "../../src/front/daemon/protocol.ts";
 import { Dowse, DowseError } from "../../src/main/library.ts";
 import { EveryMatch } from "../../src/ops/search/every-match.ts";

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ALL, and, NONE, or, showPlan } from "../../src/query/plan/algebra.ts";
-import { planOf } from "../../src/query/plan/planner.ts";
+import { ALL, and, NONE, or, planOf, showPlan } from "../../src/query/planner.ts";
 import { compileMatcher } from "../../src/regex/matcher.ts";
 import { patterns, regexes, runs, texts } from "../support/patterns.ts";
 import { holds } from "../support/plan-oracle.ts";

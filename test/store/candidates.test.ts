@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { planOf } from "../../src/query/plan/planner.ts";
+import { planOf } from "../../src/query/planner.ts";
 import { compileMatcher } from "../../src/regex/matcher.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { patterns, texts } from "../support/patterns.ts";

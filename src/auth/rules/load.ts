@@ -4,9 +4,17 @@ import type { Installation } from "../../corpus/installation.ts";
 import type { Document } from "../../model/documents.ts";
 import { comparePaths } from "../../text/paths.ts";
 import { outageError } from "../json-document.ts";
-import { type Binding, bind, bindingsIn, type CatalogEntry, CatalogSnapshot, type StoredBindings } from "./bindings.ts";
-import { Policy } from "./policy.ts";
-import { type AccessRules, NO_RULES } from "./rules.ts";
+import {
+  type AccessRules,
+  type Binding,
+  bind,
+  bindingsIn,
+  type CatalogEntry,
+  CatalogSnapshot,
+  NO_RULES,
+  Policy,
+  type StoredBindings,
+} from "./policy.ts";
 
 export const RULES = "access.yaml";
 const NO_POLICY = new Policy(NO_RULES, new CatalogSnapshot([]), []);

@@ -1,17 +1,146 @@
-// Evaluates the access rules: which repositories each user and group may read.
+// The access rules, and their evaluation: which repositories each user and group may read.
+
+import type { RepositoryDescription, RepositoryRecord } from "../../corpus/repositories/catalog.ts";
+import type { Documents } from "../../model/documents.ts";
+import { nearestName } from "../../text/edit-distance.ts";
+import type { Profile } from "../credentials/identity.ts";
+import { JsonDocument } from "../json-document.ts";
 import { type Grant, mayRead, type Readable } from "../principal.ts";
 import { isOpenIssuer } from "../sign-in/issuers.ts";
-import type { CatalogSnapshot } from "./bindings.ts";
-import { type Binding, byName } from "./bindings.ts";
-import {
-  type AccessRule,
-  type AccessRules,
-  type Grantee,
-  granteesOf,
-  PUBLIC,
-  type RepositorySelector,
-  type RuleSubject,
-} from "./rules.ts";
+
+/** `user:ADDRESS`, `user:*@DOMAIN`, `user:sub:ID`, `group:NAME` or `public`. */
+export type Grantee = string;
+
+export const PUBLIC: Grantee = "public";
+export const userGrantee = (user: string): Grantee => `user:${user}`;
+export const groupGrantee = (group: string): Grantee => `group:${group}`;
+
+/** A repository's name, or a pattern for names, as a rule has it. */
+export interface RepositorySelector {
+  readonly text: string;
+  readonly line: number;
+  /** Only a pattern has it. */
+  readonly matches?: (name: string) => boolean;
+}
+
+export interface AccessRule {
+  readonly to: readonly Grantee[];
+  readonly repositories: readonly RepositorySelector[];
+  readonly directories: boolean;
+}
+
+export interface AccessRules {
+  readonly admins: readonly Grantee[];
+  readonly publicHosts: readonly string[];
+  /** The `public` list is one of these rules. */
+  readonly rules: readonly AccessRule[];
+}
+
+export const NO_RULES: AccessRules = { admins: [], publicHosts: [], rules: [] };
+
+/** The attributes of a user or token that rules can match. */
+interface RuleSubject {
+  readonly groups: readonly string[];
+  readonly person?: Profile;
+}
+
+/** Every grantee that matches a subject. */
+function granteesOf({ groups, person }: RuleSubject): Grantee[] {
+  const users = person ? [`sub:${person.subject}`] : [];
+  // An address such as `sub:x@acme.example` must not pass for a subject.
+  if (person?.email?.includes("@") && !person.email.startsWith("sub:")) {
+    users.push(person.email, `*${person.email.slice(person.email.lastIndexOf("@"))}`);
+  }
+  return [PUBLIC, ...users.map(userGrantee), ...groups.map(groupGrantee)];
+}
+
+// `access/bindings.json` is `{ version: 1, bindings: [Binding] }`. A name belongs to the first repository that a rule reached
+// by it. It stays so when the rule or the repository goes, since either may come back, until `dowse access rebind` frees it.
+
+export type CatalogEntry = Pick<RepositoryDescription, "id" | "name" | "isPublic"> &
+  Pick<RepositoryRecord, "isUnreachable">;
+
+const organizationOf = (name: string): string => name.split("/", 1)[0].toLowerCase();
+
+/** The catalog, indexed so that a line of the rules needs no pass over all repositories. Names are case-insensitive. */
+export class CatalogSnapshot {
+  readonly all: readonly CatalogEntry[];
+  readonly #byName = new Map<string, CatalogEntry>();
+  readonly #byId = new Map<string, CatalogEntry>();
+  readonly #byOrganization = new Map<string, CatalogEntry[]>();
+
+  constructor(all: readonly CatalogEntry[]) {
+    this.all = all;
+    for (const repository of all) {
+      const organization = organizationOf(repository.name);
+      const members = this.#byOrganization.get(organization) ?? [];
+      members.push(repository);
+      this.#byOrganization.set(organization, members);
+      this.#byName.set(repository.name.toLowerCase(), repository);
+      this.#byId.set(repository.id, repository);
+    }
+  }
+
+  named(name: string): CatalogEntry | undefined {
+    return this.#byName.get(name.toLowerCase());
+  }
+
+  withId(id: string): CatalogEntry | undefined {
+    return this.#byId.get(id);
+  }
+
+  matching(pattern: string, matches: (name: string) => boolean): CatalogEntry[] {
+    return this.#near(pattern).filter(({ name }) => matches(name));
+  }
+
+  nearestTo(name: string): string | undefined {
+    const names = this.#near(name).map((repository) => repository.name.toLowerCase());
+    return nearestName(name.toLowerCase(), names);
+  }
+
+  /** The repositories of the organization that `text` starts with, or all if there is no such organization. */
+  #near(text: string): readonly CatalogEntry[] {
+    return this.#byOrganization.get(organizationOf(text)) ?? this.all;
+  }
+}
+
+export interface Binding {
+  /** In lower case. */
+  readonly name: string;
+  readonly id: string;
+  /** Who was granted the repository by this name while it had the name. Only they keep access after a rename. */
+  readonly to: readonly Grantee[];
+}
+
+export type StoredBindings = JsonDocument<{ bindings: readonly Binding[] }>;
+
+export const bindingsIn = (documents: Documents): StoredBindings =>
+  new JsonDocument(documents, "bindings", { bindings: [] as readonly Binding[] });
+
+export const byName = (bindings: readonly Binding[]): Map<string, Binding> =>
+  new Map(bindings.map((binding) => [binding.name, binding]));
+
+/** Binds the names that the rules match now. Returns `known` itself if there is nothing new. */
+export function bind(known: readonly Binding[], { rules }: AccessRules, catalog: CatalogSnapshot): readonly Binding[] {
+  const bindings = byName(known);
+  let hasGrown = false;
+  function add({ id, name }: CatalogEntry, grantees: readonly Grantee[]): void {
+    const before = bindings.get(name.toLowerCase());
+    if (before && before.id !== id) return;
+    const to = [...new Set([...(before?.to ?? []), ...grantees])];
+    if (to.length === before?.to.length) return;
+    bindings.set(name.toLowerCase(), { name: name.toLowerCase(), id, to });
+    hasGrown = true;
+  }
+  for (const { to, repositories } of rules) {
+    for (const { text, matches } of repositories) {
+      const current = catalog.named(text);
+      if (matches) for (const repository of catalog.matching(text, matches)) add(repository, []);
+      else if (current) add(current, to);
+    }
+  }
+  return hasGrown ? [...bindings.values()] : known;
+}
 
 /** Each "did you mean" may take a pass over all names. */
 const MAX_SUGGESTIONS = 20;
@@ -20,7 +149,7 @@ export const EVERYTHING: Grant = { everything: true, directories: true, ids: {},
 const NOTHING: Grant = { everything: false, directories: false, ids: {}, publicHosts: [] };
 
 /** A line of the rules that is valid, but does not give what it seems to. */
-export interface RuleWarning {
+interface RuleWarning {
   readonly line: number;
   readonly text: string;
 }

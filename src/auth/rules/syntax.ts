@@ -15,7 +15,7 @@ import {
   PUBLIC,
   type RepositorySelector,
   userGrantee,
-} from "./rules.ts";
+} from "./policy.ts";
 
 const VERSION = 1;
 const WHO = ["users", "groups"];

@@ -10,8 +10,7 @@ import { labelOf, type Profile, personIdOf } from "../credentials/identity.ts";
 import type { ProviderSession } from "../credentials/shard.ts";
 import { type AccessFlags, type AccessSettings, webUrl } from "../settings.ts";
 import { isLoopback } from "../site.ts";
-import { type Claims, claimOf, isDistributedClaim, profileFrom } from "./claims.ts";
-import { checkIssuer, isEntra, isGoogle } from "./issuers.ts";
+import { type Claims, checkIssuer, claimOf, isDistributedClaim, isEntra, isGoogle, profileFrom } from "./issuers.ts";
 import type { PendingSignIn } from "./pending.ts";
 import { serverSecretOf } from "./seal.ts";
 

@@ -14,7 +14,7 @@ import {
   repositoriesNamed,
 } from "../../model/repository-filter.ts";
 import { FileKind, type Lines, type Passages } from "../../model/store.ts";
-import { planOf } from "../../query/plan/planner.ts";
+import { planOf } from "../../query/planner.ts";
 import { compileMatcher } from "../../regex/matcher.ts";
 import { comparePaths, isWithin } from "../../text/paths.ts";
 import type { FileSelection, SelectedFile } from "./selection.ts";

@@ -2,7 +2,7 @@
 
 import { DowseError } from "../../base/errors.ts";
 import type { Plan } from "../../model/plan.ts";
-import { ALL, and, or } from "../../query/plan/algebra.ts";
+import { ALL, and, or } from "../../query/planner.ts";
 import {
   type CompiledRule,
   concerns,

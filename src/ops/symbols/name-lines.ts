@@ -6,7 +6,7 @@ import type { LocatedDefinition, OutlineLookup } from "../../corpus/outlines.ts"
 import type { Corpus } from "../../model/corpus.ts";
 import { isProseOrData, languageOf } from "../../model/languages.ts";
 import type { Pattern } from "../../model/pattern.ts";
-import { planOf } from "../../query/plan/planner.ts";
+import { planOf } from "../../query/planner.ts";
 import { compileMatcher, type Matcher } from "../../regex/matcher.ts";
 import type { NameCharacters } from "../../syntax/dialect.ts";
 import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";

@@ -5,7 +5,7 @@ import type { CallOptions, Corpus } from "../../model/corpus.ts";
 import { MATCH_KINDS, type MatchKind } from "../../model/page.ts";
 import { LONG_WORD_BYTES, type Plan } from "../../model/plan.ts";
 import { anyOf, type NearWord, type RepositoryFilter } from "../../model/repository-filter.ts";
-import { planOf } from "../../query/plan/planner.ts";
+import { planOf } from "../../query/planner.ts";
 import { compileMatcher } from "../../regex/matcher.ts";
 import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../text/words.ts";

@@ -3,7 +3,7 @@ import type { CharSet } from "../../model/plan.ts";
 import { isAsciiSet } from "../char-set.ts";
 import { type Expression, isLook, isUnit, type Leaf, mapLeaves, someLeaf } from "../expression.ts";
 import { type Run, runsOf, type Step, uncrossedRunsOf } from "../runs.ts";
-import { cutToAscii } from "../rust/alphabets.ts";
+import { cutToAscii } from "../rust/engine.ts";
 import type { TextWindow } from "../window.ts";
 import { fitsNeedle, type Needle, NON_ASCII_NEEDLE, needleOf, needlesForOmitted, shareOf } from "./needle.ts";
 import { dictionaryKeyOf, MAX_PASSES, PROBES, programOf } from "./program.ts";

@@ -1,5 +1,6 @@
 // A document of the index `state` is `{ text, stamp }`, under the name that it would have as a file. The stamp is random,
 // as sequence numbers alone start over in an index that is made anew. It is a stored field, so it comes without the text.
+
 import { randomUUID } from "node:crypto";
 import {
   type Document,
@@ -10,8 +11,8 @@ import {
   type StorageId,
   type WriteOptions,
 } from "../../model/documents.ts";
-import type { Cluster } from "./connection/cluster.ts";
-import { type ErrorCause, IncompleteReply } from "./connection/failures.ts";
+import { type ErrorCause, IncompleteReply } from "./connection/client.ts";
+import type { Cluster, Request } from "./connection/cluster.ts";
 
 /** Every request to a server waits for a stamp, so a node that is silent for this long is given up. */
 const SILENCE_MS = 3000;
@@ -87,14 +88,14 @@ export class ClusterDocuments implements Documents {
     const cluster = this.#cluster;
     if (!(await cluster.hasIndexes())) return new Map();
     const params = { index: cluster.aliasOf("state"), body: { ids }, stored_fields: "stamp", _source: false };
-    return cluster.retrying(async (send) => {
-      const { docs } = await send<{ docs: Got[] }>((client) => client.mget(params, { requestTimeout: SILENCE_MS }));
+    const request: Request = (client) => client.mget(params, { requestTimeout: SILENCE_MS });
+    const { docs } = await cluster.send<{ docs: Got[] }>(request, {}, ({ docs }) => {
       // A failure comes with status 200, and must not pass for a missing document.
       const fault = docs.find(({ error }) => error)?.error;
-      if (fault?.type === "index_not_found_exception") throw cluster.indexGone("state");
-      if (fault) throw new IncompleteReply(fault);
-      return new Map(docs.filter(({ found }) => found).map((got) => [got._id, stampOf(got)]));
-    }, {});
+      if (fault)
+        throw fault.type === "index_not_found_exception" ? cluster.indexGone("state") : new IncompleteReply(fault);
+    });
+    return new Map(docs.filter(({ found }) => found).map((got) => [got._id, stampOf(got)]));
   }
 
   async #fetch(name: DocumentName, earlier: Promise<Document | undefined> | undefined): Promise<Document | undefined> {

@@ -2,8 +2,8 @@ import { DowseError } from "../../base/errors.ts";
 import type { ClusterSettings } from "../../model/cluster.ts";
 import { ClusterCatalog } from "./catalog/catalog.ts";
 import { unpublished } from "./catalog/lease.ts";
+import type { ErrorCause } from "./connection/client.ts";
 import { Cluster, type SendOptions } from "./connection/cluster.ts";
-import type { ErrorCause } from "./connection/failures.ts";
 import { definitionsOf, type IndexName, SCHEMA_VERSION } from "./connection/schema.ts";
 
 const INDEX_NAMES: readonly IndexName[] = ["state", "repositories", "words", "blobs"];
@@ -37,7 +37,7 @@ async function create(cluster: Cluster, name: IndexName, shards: number): Promis
     const body = { settings, mappings: { ...mappings, _meta: { version: SCHEMA_VERSION } }, aliases: { [alias]: {} } };
     const { error } = await cluster.send<{ error?: ErrorCause }>(
       (client) => client.indices.create({ index: `${alias}-v${SCHEMA_VERSION}`, body }, { ignore: [400] }),
-      { patience: "writing" },
+      { retryAs: "writing" },
     );
     // Another process may have come first.
     if (!error || error.type === "resource_already_exists_exception") return;

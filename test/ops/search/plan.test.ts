@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { repositoriesFor, showQueryPlan } from "../../../src/ops/search/plan.ts";
 import { planQuery } from "../../../src/ops/search/planner.ts";
 import { parseQuery } from "../../../src/query/parser.ts";
-import { showPlan } from "../../../src/query/plan/algebra.ts";
+import { showPlan } from "../../../src/query/planner.ts";
 
 function showFilter(filter) {
   if (filter.kind === "and" && filter.of.length === 0) return "*";

@@ -10,7 +10,7 @@ import type { CallOptions, Corpus } from "../../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../../model/listing.ts";
 import type { Pattern } from "../../../model/pattern.ts";
 import { FileKind } from "../../../model/store.ts";
-import { planInAnyEncoding } from "../../../query/plan/planner.ts";
+import { planInAnyEncoding } from "../../../query/planner.ts";
 import { compileMatcher } from "../../../regex/matcher.ts";
 import { hasGeneratedHeader } from "../../../syntax/generated-header.ts";
 import { placeFor } from "../../grep/files.ts";

@@ -4,7 +4,7 @@
 import { indexOfRow, LineCollector, linesByFile, type ReadLines, spanningLines } from "../../../corpus/line-sets.ts";
 import type { Plan } from "../../../model/plan.ts";
 import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
-import { planOf } from "../../../query/plan/planner.ts";
+import { planOf } from "../../../query/planner.ts";
 import { LF, MAX_ASCII } from "../../../regex/char-set.ts";
 import { canHold, type Expression, someLeaf } from "../../../regex/expression.ts";
 import type { Matcher } from "../../../regex/matcher.ts";

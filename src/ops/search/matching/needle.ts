@@ -1,7 +1,7 @@
 import type { MatchKind } from "../../../model/page.ts";
 import type { Pattern } from "../../../model/pattern.ts";
 import { LONG_WORD_BYTES, type Plan } from "../../../model/plan.ts";
-import { planOf } from "../../../query/plan/planner.ts";
+import { planOf } from "../../../query/planner.ts";
 import { compileAdvising, compileMatcher, type Matcher } from "../../../regex/matcher.ts";
 import { ACROSS_LINES, AS_TEXT } from "../../../regex/syntax/errors.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";

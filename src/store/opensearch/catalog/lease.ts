@@ -2,9 +2,8 @@
 // same document as the head, so the conditional write that publishes also proves that the writer still has the lease.
 import { randomUUID } from "node:crypto";
 import { DowseError } from "../../../base/errors.ts";
-import type { SendOptions } from "../connection/cluster.ts";
-import type { ClusterCatalog, DocumentUpdate } from "./catalog.ts";
-import { type CatalogDocument, packsOf } from "./record.ts";
+import type { Cluster, SendOptions } from "../connection/cluster.ts";
+import { type CatalogDocument, type ClusterCatalog, type DocumentUpdate, packsOf } from "./catalog.ts";
 
 /** A holder that has not renewed for so long is taken for dead. */
 export const LEASE_MS = 30_000;
@@ -88,9 +87,9 @@ export class Lease<Info extends { readonly id: string }> {
   /** Makes the last changes and ends the lease, in one write. It fails if the lease is no longer this one's. */
   async release(
     change: (record: CatalogDocument<Info>) => Changes<Info>,
-    patience: SendOptions["patience"] = "writing",
+    retryAs: SendOptions["retryAs"] = "writing",
   ): Promise<void> {
-    const { releasedEpoch } = await this.#end(change, () => undefined, patience);
+    const { releasedEpoch } = await this.#end(change, () => undefined, retryAs);
     if (releasedEpoch !== this.record.epoch) throw new LeaseLost();
   }
 
@@ -103,7 +102,7 @@ export class Lease<Info extends { readonly id: string }> {
   #end(
     change: (record: CatalogDocument<Info>) => Changes<Info>,
     ifLost: DocumentUpdate<Info>,
-    patience: SendOptions["patience"],
+    retryAs: SendOptions["retryAs"],
   ): Promise<CatalogDocument<Info>> {
     clearInterval(this.#renewing);
     const end: DocumentUpdate<Info> = (record) => {
@@ -114,7 +113,7 @@ export class Lease<Info extends { readonly id: string }> {
       const replaced = packs.length > 0 ? [{ packs, at: Date.now() }] : [];
       return { ...changes, head, lease: undefined, releasedEpoch: record.epoch, retired: [...retired, ...replaced] };
     };
-    return this.#catalog.change(this.record.tag, end, { patience });
+    return this.#catalog.change(this.record.tag, end, { retryAs });
   }
 
   async #renew(): Promise<void> {
@@ -122,7 +121,68 @@ export class Lease<Info extends { readonly id: string }> {
     const renew: DocumentUpdate<Info> = ({ lease }) =>
       lease?.token === token ? { lease: { ...lease, until: Date.now() + LEASE_MS } } : undefined;
     // If the cluster cannot be reached, the work fails by itself.
-    const record = await this.#catalog.change(this.record.tag, renew, { patience: "reading" }, false).catch(() => {});
+    const record = await this.#catalog.change(this.record.tag, renew, { retryAs: "reading" }, false).catch(() => {});
     if (record && record.lease?.token !== token) this.#lost.abort(new LeaseLost());
+  }
+}
+
+const DOCUMENT = "indexers";
+const HEARTBEAT_MS = LEASE_MS / 6;
+
+/** Until when each indexer counts as alive. */
+interface Heartbeats {
+  readonly alive: readonly (readonly [id: number, until: number])[];
+}
+
+const aliveOf = (heartbeats: Heartbeats | undefined): Heartbeats["alive"] =>
+  heartbeats?.alive.filter(([, until]) => until > Date.now()) ?? [];
+
+export const aliveIndexers = async (cluster: Cluster): Promise<Heartbeats["alive"]> =>
+  aliveOf((await cluster.get<Heartbeats>("state", DOCUMENT))?.source);
+
+/** A well-mixed hash of an indexer and a repository. */
+function hashOf(id: number, tag: string): number {
+  const mixed = Math.imul(id ^ Number.parseInt(tag.slice(-8), 16), 0x85ebca6b);
+  return Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35) >>> 0;
+}
+
+/**
+ * The indexers that are alive. They share repositories by rendezvous hashing, so each keeps its clones, and few
+ * change hands when one comes or goes. That only saves work: leases decide who may write.
+ */
+export class IndexerGroup {
+  readonly #cluster: Cluster;
+  readonly #id: number;
+  #others: readonly number[] = [];
+  #beating: NodeJS.Timeout | undefined;
+
+  constructor(cluster: Cluster, id: number) {
+    this.#cluster = cluster;
+    this.#id = id;
+  }
+
+  async join(): Promise<void> {
+    if (this.#beating) return;
+    await this.#beat(true);
+    this.#beating ??= setInterval(() => this.#beat(true).catch(() => {}), HEARTBEAT_MS).unref();
+  }
+
+  isOwn(tag: string): boolean {
+    const own = hashOf(this.#id, tag);
+    return this.#others.every((id) => hashOf(id, tag) <= own);
+  }
+
+  /** If that fails, the others notice by themselves. */
+  async leave(): Promise<void> {
+    clearInterval(this.#beating);
+    if (this.#beating) await this.#beat(false).catch(() => {});
+  }
+
+  async #beat(isStaying: boolean): Promise<void> {
+    await this.#cluster.update<Heartbeats>("state", DOCUMENT, (heartbeats) => {
+      const others = aliveOf(heartbeats).filter(([id]) => id !== this.#id);
+      this.#others = others.map(([id]) => id);
+      return { alive: isStaying ? [...others, [this.#id, Date.now() + LEASE_MS]] : others };
+    });
   }
 }

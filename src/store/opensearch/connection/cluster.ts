@@ -4,8 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Client } from "@opensearch-project/opensearch";
 import { badArgument, DowseError } from "../../../base/errors.ts";
 import type { ClusterSettings } from "../../../model/cluster.ts";
-import { clientOf } from "./client.ts";
-import { explained, IncompleteReply, isTransient, type Shards } from "./failures.ts";
+import { clientOf, explained, IncompleteReply, isTransient, type Shards } from "./client.ts";
 import type { IndexName } from "./schema.ts";
 
 /** How long a transient failure is retried: briefly for a read, which somebody waits for, and through an election for a write. */
@@ -18,24 +17,21 @@ const LONGEST_WAIT_MS = 5000;
 export interface SendOptions {
   readonly signal?: AbortSignal;
   /** Default: "reading". */
-  readonly patience?: keyof typeof RETRY_MS;
+  readonly retryAs?: keyof typeof RETRY_MS;
 }
 
-export interface DocumentUpdateOptions extends SendOptions {
+interface DocumentUpdateOptions extends SendOptions {
   /** Returns only once searches see it, on every replica. A `get` always does. */
   readonly refresh?: boolean;
 }
 
-type Request = (client: Client) => Promise<{ body: unknown }> & { abort(): void };
+export type Request = (client: Client) => Promise<{ body: unknown }> & { abort(): void };
 
 /** Tells whether the indexes exist now. For a write it creates them. */
 type SetUp = (isForWrite: boolean) => Promise<boolean>;
 
-/** Sends a request once, and gives the body of its reply. */
-export type Send = <Body>(request: Request) => Promise<Body>;
-
 /** A document, and where it stands in its index's history. */
-export interface Versioned<Source> {
+interface Versioned<Source> {
   readonly source: Source;
   readonly version: { readonly if_seq_no: number; readonly if_primary_term: number };
 }
@@ -101,22 +97,23 @@ export class Cluster {
     return !this.#setUp;
   }
 
-  /** The body of a reply. The request may be sent several times. */
-  send<Body>(request: Request, options: SendOptions = {}): Promise<Body> {
-    return this.retrying((send) => send<Body>(request), options);
-  }
-
-  /** Runs `attempt` until it succeeds, fails for good, or has had its time. It throws `Incomplete` for half an answer. */
-  async retrying<T>(attempt: (send: Send) => Promise<T>, { signal, patience = "reading" }: SendOptions): Promise<T> {
+  /**
+   * The body of a reply. The request is sent until it succeeds, fails for good, or has had its time. `check` throws
+   * `IncompleteReply` for a body that lacks a part, which counts as a failure of the request.
+   */
+  async send<Body>(request: Request, options: SendOptions = {}, check?: (body: Body) => void): Promise<Body> {
+    const { signal, retryAs = "reading" } = options;
     let deadline: number | undefined;
     for (let count = 0; ; count++) {
       this.#throwIfAborted(signal);
-      const client = count === 0 ? this.#forFirstAttempts[patience] : this.#client;
+      const client = count === 0 ? this.#forFirstAttempts[retryAs] : this.#client;
       try {
-        return await attempt((request) => this.#sent(request(client), signal));
+        const body = await this.#sent<Body>(request(client), signal);
+        check?.(body);
+        return body;
       } catch (error) {
         this.#throwIfAborted(signal);
-        deadline ??= performance.now() + RETRY_MS[patience];
+        deadline ??= performance.now() + RETRY_MS[retryAs];
         if (!isTransient(error) || performance.now() > deadline) throw explained(error, this.address);
       }
       await backOff(count, signal ?? this.#closing.signal);
@@ -171,13 +168,9 @@ export class Cluster {
   async refresh(name: IndexName, options: SendOptions = {}): Promise<void> {
     if (!(await this.hasIndexes())) return;
     const request: Request = (client) => client.indices.refresh({ index: this.aliasOf(name) });
-    return this.retrying(
-      async (send) => {
-        const { failed, failures } = (await send<{ _shards: Shards }>(request))._shards;
-        if (failed > 0) throw new IncompleteReply(failures?.[0].reason);
-      },
-      { patience: "writing", ...options },
-    );
+    await this.send<{ _shards: Shards }>(request, { retryAs: "writing", ...options }, ({ _shards }) => {
+      if (_shards.failed > 0) throw new IncompleteReply(_shards.failures?.[0].reason);
+    });
   }
 
   /** Ends the requests that are under way. */
@@ -205,5 +198,81 @@ export class Cluster {
   #throwIfAborted(signal: AbortSignal | undefined): void {
     signal?.throwIfAborted();
     this.#closing.signal.throwIfAborted();
+  }
+}
+
+// Searches that are whole, or fail. By default OpenSearch answers 200 with whatever the shards that worked had.
+
+/** The hits of one request. `index.max_result_window` allows 10,000. */
+const PAGE_HITS = 2000;
+/** The values of one `terms` query. `index.max_terms_count` allows 65,536. */
+const MAX_TERMS = 16_384;
+
+export type DslQuery = Readonly<Record<string, unknown>>;
+
+export interface SearchRequestOptions extends SendOptions {
+  /** Which copy of a shard is to answer. */
+  readonly preference?: string;
+}
+
+interface SearchReply<Hit = unknown, Aggregations = unknown> {
+  readonly timed_out: boolean;
+  readonly _shards: Shards;
+  readonly hits: { readonly total?: { readonly value: number }; readonly hits: readonly (Hit & Sorted)[] };
+  readonly aggregations: Aggregations;
+}
+
+interface Sorted {
+  readonly sort: readonly (string | number)[];
+}
+
+export const allOf = (filter: readonly DslQuery[]): DslQuery =>
+  filter.length === 1 ? filter[0] : { bool: { filter } };
+
+export const anyOf = (should: readonly DslQuery[]): DslQuery =>
+  should.length === 0 ? { match_none: {} } : { bool: { should, minimum_should_match: 1 } };
+
+export const not = (query: DslQuery): DslQuery => ({ bool: { must_not: query } });
+
+/** The documents that have any of these values, however many. */
+export function among(field: string, values: readonly (string | number)[]): DslQuery {
+  const slices = Array.from({ length: Math.ceil(values.length / MAX_TERMS) }, (_, i) => ({
+    terms: { [field]: values.slice(i * MAX_TERMS, (i + 1) * MAX_TERMS) },
+  }));
+  return slices.length === 1 ? slices[0] : anyOf(slices);
+}
+
+function requireAllShards({ timed_out, _shards: { total, successful, failures } }: SearchReply): void {
+  if (timed_out || successful < total) throw new IncompleteReply(failures?.[0].reason);
+}
+
+export function search<Hit, Aggregations = unknown>(
+  cluster: Cluster,
+  name: IndexName,
+  body: object,
+  options: SearchRequestOptions,
+): Promise<SearchReply<Hit, Aggregations>> {
+  const params = {
+    index: cluster.aliasOf(name),
+    body,
+    ...(options.preference && { preference: options.preference }),
+    allow_partial_search_results: false,
+  };
+  return cluster.send<SearchReply<Hit, Aggregations>>((client) => client.search(params), options, requireAllShards);
+}
+
+/** All hits after one, page by page. The body's `sort` must tell any two documents apart. */
+export async function* searchAll<Hit>(
+  cluster: Cluster,
+  name: IndexName,
+  body: object,
+  options: SearchRequestOptions,
+  after?: Sorted,
+): AsyncGenerator<readonly Hit[]> {
+  for (let last = after, size = PAGE_HITS; size === PAGE_HITS; ) {
+    const page = { ...body, size: PAGE_HITS, track_total_hits: false, search_after: last?.sort };
+    const { hits } = (await search<Hit>(cluster, name, page, options)).hits;
+    yield hits;
+    [last, size] = [hits.at(-1), hits.length];
   }
 }

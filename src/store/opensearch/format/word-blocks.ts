@@ -19,7 +19,7 @@ const BLOCK_WORDS = 32;
 /** Whoever wants one word of a block is sent the lines of all. */
 const BLOCK_BYTES = 1024;
 const PART_NUMBERS = 1 << 19;
-const MOST_VARINT_BYTES = 5;
+const MAX_VARINT_BYTES = 5;
 const SHORTEST_LONG_LINE = 64;
 
 export const FEATURE = "#";
@@ -105,9 +105,9 @@ export class BlockWriter {
   }
 
   #addLines(ranges: Ranges): void {
-    const most = this.#size + MOST_VARINT_BYTES * (ranges.length + 1);
+    const most = this.#size + MAX_VARINT_BYTES * (ranges.length + 1);
     if (most > this.#lines.length) this.#lines = Buffer.concat([this.#lines], most);
-    const [bytes, start] = [this.#lines, this.#size + MOST_VARINT_BYTES];
+    const [bytes, start] = [this.#lines, this.#size + MAX_VARINT_BYTES];
     let at = start;
     for (let i = 0, end = 0; i < ranges.length; end = ranges[i + 1], i += 2) {
       const length = ranges[i + 1] - ranges[i];

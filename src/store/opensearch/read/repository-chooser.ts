@@ -5,17 +5,17 @@ import type { Plan } from "../../../model/plan.ts";
 import type { Repository } from "../../../model/repositories.ts";
 import type { RepositoryFilter } from "../../../model/repository-filter.ts";
 import { keyPiecesOf } from "../../../text/words.ts";
-import type { Head } from "../catalog/record.ts";
+import type { Head } from "../catalog/catalog.ts";
 import type { Cluster } from "../connection/cluster.ts";
-import { allOf, among, anyOf, type DslQuery, not, search } from "../connection/searching.ts";
+import { allOf, among, anyOf, type DslQuery, not, search } from "../connection/cluster.ts";
 import type { PackKind } from "../format/word-blocks.ts";
-import { ANY_WORD, keysContaining, MOST_ALTERNATIVES, queryOfLeaf, queryOfWord, rarest } from "./word-queries.ts";
+import { ANY_WORD, keysContaining, MAX_ALTERNATIVES, queryOfLeaf, queryOfWord, rarest } from "./word-queries.ts";
 
 /** `search.max_buckets` allows 65,535. A word that more repositories have rules none out. */
-const MOST_BUCKETS = 30_000;
+const MAX_BUCKETS = 30_000;
 /** Each is a request, and a repository that has so many of a plan's words mostly has the others. */
-const MOST_FRAGMENTS = 3;
-const MOST_KEYS = 4;
+const MAX_FRAGMENTS = 3;
+const MAX_KEYS = 4;
 /** Nearly every repository has a word that starts with fewer. */
 const MIN_PREFIX_CHARS = 3;
 /** What a repository counts for in the budget besides its files: each has packs to name in every request. */
@@ -41,7 +41,7 @@ const words = (query: DslQuery): Test => (query === ANY_WORD ? ALWAYS : { kind: 
 function testOfPlan(plan: Plan, inPaths: boolean): Test {
   if (plan.kind === "none") return { kind: "or", of: [] };
   if ("of" in plan) {
-    const parts = plan.kind === "or" ? plan.of : rarest(plan.of, MOST_FRAGMENTS);
+    const parts = plan.kind === "or" ? plan.of : rarest(plan.of, MAX_FRAGMENTS);
     return { kind: plan.kind, of: parts.map((part) => testOfPlan(part, inPaths)) };
   }
   const query = plan.kind === "fragment" ? queryOfLeaf(plan) : ANY_WORD;
@@ -114,7 +114,7 @@ export class RepositoryChooser<Item extends PublishedRepository> {
     const points = new Map(
       items.map((item) => [item, -(Number(item.repository.isFork) + Number(item.repository.isArchived))]),
     );
-    for (const key of [...new Set(keysOf(filter))].sort((a, b) => b.length - a.length).slice(0, MOST_KEYS)) {
+    for (const key of [...new Set(keysOf(filter))].sort((a, b) => b.length - a.length).slice(0, MAX_KEYS)) {
       const whole = queryOfWord({ key, edits: 0 });
       for (const query of [whole, allOf([whole, ofKind("outlines")])])
         for (const item of await this.#withWords(query, items)) points.set(item, (points.get(item) as number) + 3);
@@ -158,8 +158,8 @@ export class RepositoryChooser<Item extends PublishedRepository> {
     const parts = tests.flatMap(flat);
     const queries = parts.flatMap((part) => (part.kind === "words" ? [part.query] : []));
     const joined = parts.filter(({ kind }) => kind !== "words");
-    for (let i = 0; i < queries.length; i += MOST_ALTERNATIVES)
-      joined.push(words(anyOf(queries.slice(i, i + MOST_ALTERNATIVES))));
+    for (let i = 0; i < queries.length; i += MAX_ALTERNATIVES)
+      joined.push(words(anyOf(queries.slice(i, i + MAX_ALTERNATIVES))));
     const tags = new Set<string>();
     for (const part of joined) {
       for (const { tag } of await this.#matching(part, items)) tags.add(tag);
@@ -185,7 +185,7 @@ export class RepositoryChooser<Item extends PublishedRepository> {
 
   async #withWords(query: DslQuery, items: readonly Item[]): Promise<readonly Item[]> {
     // By default a table of all repositories would be made, after every refresh.
-    const terms = { field: "repository", size: MOST_BUCKETS, shard_size: MOST_BUCKETS, execution_hint: "map" };
+    const terms = { field: "repository", size: MAX_BUCKETS, shard_size: MAX_BUCKETS, execution_hint: "map" };
     const body = {
       size: 0,
       track_total_hits: false,

@@ -16,14 +16,13 @@ import { NumberList } from "../../segment/numbers.ts";
 import { candidateFiles } from "../../snapshot/candidate-files.ts";
 import type { Placement } from "../../snapshot/placement.ts";
 import { linesOfRows, linesOfScope } from "../../snapshot/row-lines.ts";
-import { allOf, type DslQuery } from "../connection/searching.ts";
+import { allOf, type DslQuery } from "../connection/cluster.ts";
 import type { Pack } from "../format/blobs.ts";
 import { FEATURE } from "../format/word-blocks.ts";
 import { GRACE_MS } from "../write/sweep.ts";
 import type { BlobReader } from "./blob-reader.ts";
-import { Candidates } from "./candidates.ts";
-import { readPassages } from "./passages.ts";
-import { Vocabulary } from "./vocabulary.ts";
+import { readPassages } from "./blob-reader.ts";
+import { Candidates, Vocabulary } from "./vocabulary.ts";
 import { queryOfWord } from "./word-queries.ts";
 
 /** A word of the vocabulary, whose lines may all be out of scope. */
@@ -85,7 +84,7 @@ export class ClusterSnapshot implements Snapshot {
   }
 
   #vocabularyOf(scope: Scope): Vocabulary {
-    // Text that has been swept is missed when it is fetched, but words would just not be found.
+    // Fetching text that has been swept fails, but a search for swept words would silently find nothing.
     if (Date.now() - this.#openedAt > GRACE_MS / 2)
       throw new DowseError(
         "too-large",

@@ -4,16 +4,16 @@
 import { EXACT_FRAGMENT_CHARS, type Fragment, type Plan } from "../../../model/plan.ts";
 import type { NearWord } from "../../../model/repository-filter.ts";
 import { isWordChar, keyPiecesOf } from "../../../text/words.ts";
-import { allOf, type DslQuery } from "../connection/searching.ts";
+import { allOf, type DslQuery } from "../connection/cluster.ts";
 import { type Feature, wordOfFeature } from "../format/word-blocks.ts";
 
 /** Lucene refuses a fuzzy term whose automaton grows too large. A longer key is found by its start. */
-const MOST_FUZZY_CHARS = 40;
+const MAX_FUZZY_CHARS = 40;
 /** The regex for a key's start grows with the cube of this. */
-const MOST_START_CHARS = 10;
+const MAX_START_CHARS = 10;
 /** With this many pieces for each, so many fragments stay within a query's 1,024 clauses. */
-const MOST_PIECES = 3;
-export const MOST_ALTERNATIVES = 128;
+const MAX_PIECES = 3;
+export const MAX_ALTERNATIVES = 128;
 
 export const ANY_WORD: DslQuery = { match_all: {} };
 
@@ -50,7 +50,7 @@ export function queryOfLeaf(leaf: Fragment | Feature): DslQuery {
   if (startsWord) pieces[0] = ` ${pieces[0]}`;
   if (endsWord) pieces[pieces.length - 1] += " ";
   const telling = pieces.filter((piece) => piece.trim() !== "").sort((a, b) => b.length - a.length);
-  return telling.length === 0 ? ANY_WORD : allOf(telling.slice(0, MOST_PIECES).map(keysContaining));
+  return telling.length === 0 ? ANY_WORD : allOf(telling.slice(0, MAX_PIECES).map(keysContaining));
 }
 
 /** A regex for all within some edits of these characters. The last ones need none: whatever follows is allowed. */
@@ -69,8 +69,8 @@ export function queryOfWord({ key, edits, isPrefix }: Omit<NearWord, "kind">): D
   const chars = Array.from(key, (char) => (isWordChar(char.codePointAt(0) as number) ? char : "_"));
   const value = chars.join("");
   if (edits === 0) return isPrefix ? keysContaining(` ${value}`) : { term: { keys: value } };
-  if (!isPrefix && chars.length <= MOST_FUZZY_CHARS)
+  if (!isPrefix && chars.length <= MAX_FUZZY_CHARS)
     return { fuzzy: { keys: { value, fuzziness: edits, transpositions: true, rewrite: "constant_score" } } };
-  const start = within(chars.slice(0, MOST_START_CHARS), edits);
+  const start = within(chars.slice(0, MAX_START_CHARS), edits);
   return { regexp: { keys: { value: `${start}.*`, flags: "NONE", rewrite: "constant_score" } } };
 }

@@ -1,12 +1,16 @@
 import type { ClusterCatalog, DocumentUpdate } from "../catalog/catalog.ts";
-import { type CatalogDocument, packsOf } from "../catalog/record.ts";
-import { type ErrorCause, IncompleteReply } from "../connection/failures.ts";
-import { allOf, among, not } from "../connection/searching.ts";
+import { type CatalogDocument, packsOf } from "../catalog/catalog.ts";
+import { type ErrorCause, IncompleteReply } from "../connection/client.ts";
+import { allOf, among, not } from "../connection/cluster.ts";
 
 /** A pack outlives its head by so long, for the queries that began before. */
 export const GRACE_MS = 20 * 60_000;
 
 const isDue = ({ at }: { readonly at: number }): boolean => at + GRACE_MS < Date.now();
+
+function requireAllDeleted({ timed_out, failures }: { timed_out: boolean; failures: { cause?: ErrorCause }[] }): void {
+  if (timed_out || failures.length > 0) throw new IncompleteReply(failures[0]?.cause);
+}
 
 /**
  * Deletes those of a repository's documents that no head names, if it has any that are due. That is safe for any process, and
@@ -18,7 +22,7 @@ export async function sweep<Info extends { readonly id: string }>(
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const { cluster } = catalog;
-  const options = { signal, patience: "writing" } as const;
+  const options = { signal, retryAs: "writing" } as const;
   const record = (await cluster.get<CatalogDocument<Info>>("repositories", tag, options))?.source;
   const due = record?.retired?.filter(isDue) ?? [];
   if (!record?.retired || due.length === 0) return;
@@ -31,11 +35,7 @@ export async function sweep<Info extends { readonly id: string }>(
   for (const name of ["words", "blobs"] as const) {
     await cluster.refresh(name, options);
     const params = { index: cluster.aliasOf(name), body: { query }, conflicts: "proceed", refresh: true } as const;
-    await cluster.retrying(async (send) => {
-      type Reply = { timed_out: boolean; failures: { cause?: ErrorCause }[] };
-      const { timed_out, failures } = await send<Reply>((client) => client.deleteByQuery(params));
-      if (timed_out || failures.length > 0) throw new IncompleteReply(failures[0]?.cause);
-    }, options);
+    await cluster.send((client) => client.deleteByQuery(params), options, requireAllDeleted);
   }
   const swept = new Set(due.map((one) => JSON.stringify(one)));
   const markSwept: DocumentUpdate<Info> = ({ epoch, retired }) =>
