@@ -38,42 +38,42 @@ const isLeaf = (node: Expression): node is Leaf => !("of" in node);
 
 const either = (of: readonly Run[]): Step[][] => [[{ kind: "either", of, size: sizeOf(of) }]];
 
-class RunExpander {
-  #spare: number;
-
-  constructor(spare: number) {
-    this.#spare = spare;
-  }
+/**
+ * Every match follows one of these runs. They come in the order in which the regex prefers them. With a `budget` of 0
+ * nothing is copied, so alternatives stay apart from their neighbours.
+ */
+export function runsOf(expression: Expression, budget = SPARE_STEPS): readonly Run[] {
+  let spare = budget;
 
   /** Every run returned is a new array, which the caller may extend. */
-  expand(node: Expression): Step[][] {
+  function expand(node: Expression): Step[][] {
     switch (node.kind) {
       case "group":
-        return this.expand(node.of);
+        return expand(node.of);
       case "choice":
-        return node.of.flatMap((branch) => this.expand(branch));
+        return node.of.flatMap((branch) => expand(branch));
       case "sequence":
-        return node.of.every(isLeaf) ? [node.of.slice()] : this.#join(node.of.map((part) => this.expand(part)));
+        return node.of.every(isLeaf) ? [node.of.slice()] : join(node.of.map((part) => expand(part)));
       case "repeat":
-        return this.#repeat(node);
+        return repeat(node);
       default:
         return [[node]];
     }
   }
 
-  #afford(steps: number): boolean {
-    if (steps > this.#spare) return false;
-    this.#spare -= steps;
+  function afford(steps: number): boolean {
+    if (steps > spare) return false;
+    spare -= steps;
     return true;
   }
 
-  #join(parts: readonly (readonly Run[])[]): Step[][] {
+  function join(parts: readonly (readonly Run[])[]): Step[][] {
     let runs: Step[][] = [[]];
     // The size of `runs`. Counting it again for each part would take quadratic time.
     let size = 0;
-    let free = this.#spare > 0 ? FREE_STEPS : 0;
+    let free = spare > 0 ? FREE_STEPS : 0;
     const mayCopy = (steps: number, times: number): boolean => {
-      if (steps > free) return this.#afford(steps * (times - 1));
+      if (steps > free) return afford(steps * (times - 1));
       free -= steps;
       return true;
     };
@@ -90,21 +90,17 @@ class RunExpander {
     return runs;
   }
 
-  #repeat({ min, max, greedy, of }: Repeat): Step[][] {
+  function repeat({ min, max, greedy, of }: Repeat): Step[][] {
     const gap: Run[] = [[{ kind: "gap", blank: isBlank(of) }]];
-    if (min === 0 && (max > 1 || isBlank(of))) return this.#join([gap]);
-    const once = this.expand(of);
+    if (min === 0 && (max > 1 || isBlank(of))) return join([gap]);
+    const once = expand(of);
     if (min === 0) return greedy ? [...once, []] : [[], ...once];
     const size = Math.max(1, sizeOf(once));
     const count = Math.min(min, Math.floor(MAX_REPEATED_STEPS / size));
-    if (count === 0 || !this.#afford(2 * count * size)) return this.#join([once, gap]);
+    if (count === 0 || !afford(2 * count * size)) return join([once, gap]);
     const copies = Array.from({ length: count }, () => once);
-    return this.#join(count === max ? copies : [...copies, gap, ...copies]);
+    return join(count === max ? copies : [...copies, gap, ...copies]);
   }
+
+  return expand(expression);
 }
-
-/** Every match follows one of these runs. They come in the order in which the regex prefers them. */
-export const runsOf = (expression: Expression): readonly Run[] => new RunExpander(SPARE_STEPS).expand(expression);
-
-/** The same with nothing copied: alternatives stay apart from their neighbours. */
-export const uncrossedRunsOf = (expression: Expression): readonly Run[] => new RunExpander(0).expand(expression);

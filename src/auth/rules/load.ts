@@ -2,7 +2,6 @@
 import { badArgument, DowseError, reasonOf } from "../../base/errors.ts";
 import type { Installation } from "../../corpus/installation.ts";
 import type { Document } from "../../model/documents.ts";
-import { comparePaths } from "../../text/paths.ts";
 import { outageError } from "../json-document.ts";
 import {
   type AccessRules,
@@ -26,9 +25,6 @@ interface PolicyInputs {
   readonly bindings: readonly Binding[];
 }
 
-export const snapshotOf = (catalog: readonly CatalogEntry[]): CatalogSnapshot =>
-  new CatalogSnapshot(catalog.toSorted((a, b) => comparePaths(a.name, b.name)));
-
 export async function parsedRules({ text, place }: Document): Promise<AccessRules> {
   const { parseRules } = await import("./syntax.ts");
   return parseRules(text, (line, why) => badArgument(`${place}:${line}: ${why}`));
@@ -36,7 +32,7 @@ export async function parsedRules({ text, place }: Document): Promise<AccessRule
 
 /** Nothing is granted by a name before its binding is stored. */
 async function policyOf({ document, catalog, bindings }: PolicyInputs, stored: StoredBindings): Promise<Policy> {
-  const [rules, repositories] = [await parsedRules(document), snapshotOf(catalog)];
+  const [rules, repositories] = [await parsedRules(document), new CatalogSnapshot(catalog)];
   if (bind(bindings, rules, repositories) === bindings) return new Policy(rules, repositories, bindings);
   const grown = await stored.update((data) => ({ bindings: bind(data.bindings, rules, repositories) }));
   return new Policy(rules, repositories, grown.bindings);
@@ -50,7 +46,7 @@ export async function loadPolicy({ documents, catalog }: Installation): Promise<
 
 /** The policy that these rules would give. It stores no binding. */
 export async function draftPolicy({ documents, catalog }: Installation, document: Document): Promise<Policy> {
-  const [rules, repositories] = [await parsedRules(document), snapshotOf(await catalog())];
+  const [rules, repositories] = [await parsedRules(document), new CatalogSnapshot(await catalog())];
   return new Policy(rules, repositories, bind((await bindingsIn(documents).read()).bindings, rules, repositories));
 }
 

@@ -3,6 +3,7 @@
 import type { RepositoryDescription, RepositoryRecord } from "../../corpus/repositories/catalog.ts";
 import type { Documents } from "../../model/documents.ts";
 import { nearestName } from "../../text/edit-distance.ts";
+import { comparePaths } from "../../text/paths.ts";
 import type { Profile } from "../credentials/identity.ts";
 import { JsonDocument } from "../json-document.ts";
 import { type Grant, mayRead, type Readable } from "../principal.ts";
@@ -64,14 +65,15 @@ const organizationOf = (name: string): string => name.split("/", 1)[0].toLowerCa
 
 /** The catalog, indexed so that a line of the rules needs no pass over all repositories. Names are case-insensitive. */
 export class CatalogSnapshot {
+  /** In the order of their names. */
   readonly all: readonly CatalogEntry[];
   readonly #byName = new Map<string, CatalogEntry>();
   readonly #byId = new Map<string, CatalogEntry>();
   readonly #byOrganization = new Map<string, CatalogEntry[]>();
 
-  constructor(all: readonly CatalogEntry[]) {
-    this.all = all;
-    for (const repository of all) {
+  constructor(catalog: readonly CatalogEntry[]) {
+    this.all = catalog.toSorted((a, b) => comparePaths(a.name, b.name));
+    for (const repository of this.all) {
       const organization = organizationOf(repository.name);
       const members = this.#byOrganization.get(organization) ?? [];
       members.push(repository);

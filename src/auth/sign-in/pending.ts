@@ -31,33 +31,26 @@ function pendingOf(request: SignInRequest, state: string, secret: string): Pendi
   return { ...request, state, nonce, verifier };
 }
 
-export class PendingSignIns {
-  readonly #site: Site;
-  #lastSlot = randomInt(SLOTS.length);
+let lastSlot = randomInt(SLOTS.length);
 
-  constructor(site: Site) {
-    this.#site = site;
-  }
+export function beginSignIn(site: Site, c: Context, { next, isAsked, scopeChoice }: SignInRequest): PendingSignIn {
+  const slot = SLOTS.find((name) => site.cookie(c, name)) ?? SLOTS[++lastSlot % SLOTS.length];
+  const secret = site.cookie(c, slot) || randomBytes(16).toString("base64url");
+  site.setCookie(c, slot, secret, KEY_SECONDS);
+  const state = seal(`${Number(isAsked)} ${scopeChoice} ${next}`, derivedKey(secret, "state"));
+  return pendingOf({ next, isAsked, scopeChoice }, state, secret);
+}
 
-  begin(c: Context, { next, isAsked, scopeChoice }: SignInRequest): PendingSignIn {
-    const slot = SLOTS.find((name) => this.#site.cookie(c, name)) ?? SLOTS[++this.#lastSlot % SLOTS.length];
-    const secret = this.#site.cookie(c, slot) || randomBytes(16).toString("base64url");
-    this.#site.setCookie(c, slot, secret, KEY_SECONDS);
-    const state = seal(`${Number(isAsked)} ${scopeChoice} ${next}`, derivedKey(secret, "state"));
-    return pendingOf({ next, isAsked, scopeChoice }, state, secret);
+/** Undefined unless this browser began it. */
+export function findSignIn(site: Site, c: Context, state: string): PendingSignIn | undefined {
+  for (const secret of SLOTS.flatMap((name) => site.cookie(c, name) || [])) {
+    const [asked, choice, next] = unseal(state, derivedKey(secret, "state"))?.split(" ") ?? [];
+    if (next) return pendingOf({ next, isAsked: asked === "1", scopeChoice: Number(choice) }, state, secret);
   }
+  return undefined;
+}
 
-  /** Undefined unless this browser began it. */
-  find(c: Context, state: string): PendingSignIn | undefined {
-    for (const secret of SLOTS.flatMap((name) => this.#site.cookie(c, name) || [])) {
-      const [asked, choice, next] = unseal(state, derivedKey(secret, "state"))?.split(" ") ?? [];
-      if (next) return pendingOf({ next, isAsked: asked === "1", scopeChoice: Number(choice) }, state, secret);
-    }
-    return undefined;
-  }
-
-  /** Deletes the keys, so that no sign-in under way can finish. */
-  abandonAll(c: Context): void {
-    for (const name of SLOTS) if (this.#site.cookie(c, name)) this.#site.deleteCookie(c, name);
-  }
+/** Deletes the keys, so that no sign-in under way can finish. */
+export function abandonSignIns(site: Site, c: Context): void {
+  for (const name of SLOTS) if (site.cookie(c, name)) site.deleteCookie(c, name);
 }

@@ -1,4 +1,5 @@
 // The routes below `auth` that need no credentials, and the pages that they show. The application itself is behind the guard.
+
 import { createHash, randomBytes } from "node:crypto";
 import { type Context, Hono } from "hono";
 import { html, raw } from "hono/html";
@@ -11,7 +12,8 @@ import { type LiveRules, requirePolicy } from "../rules/load.ts";
 import type { Site } from "../site.ts";
 import { type Authenticator, SignInThrottle } from "./authenticator.ts";
 import { isOpenIssuer } from "./issuers.ts";
-import { PendingSignIns, type SignInRequest } from "./pending.ts";
+import type { SignInRequest } from "./pending.ts";
+import { abandonSignIns, beginSignIn, findSignIn } from "./pending.ts";
 import type { OidcProvider } from "./provider.ts";
 import type { Renewals } from "./renewals.ts";
 
@@ -119,12 +121,12 @@ interface SingleSignOn {
 export function providerRoutes(services: SingleSignOn): Hono {
   const { site, authenticator, provider, renewals, rules } = services;
   const callback = `${site.basePath}/auth/callback`;
-  const pendings = new PendingSignIns(site);
+
   // Counted apart from failures with tokens, so that a job with a stale token keeps no person from signing in.
   const throttle = new SignInThrottle();
 
   async function begin(c: Context, request: SignInRequest): Promise<Response> {
-    return c.redirect(await provider.begin(site.originOf(c) + callback, pendings.begin(c, request)), 303);
+    return c.redirect(await provider.begin(site.originOf(c) + callback, beginSignIn(site, c, request)), 303);
   }
 
   /** The query of a link to a sign-in at which the account can be chosen. */
@@ -154,7 +156,7 @@ export function providerRoutes(services: SingleSignOn): Hono {
       return begin(c, { next, isAsked: again !== undefined, scopeChoice: 0 });
     })
     .get("/callback", async (c) => {
-      const pending = pendings.find(c, c.req.query("state") ?? "");
+      const pending = findSignIn(site, c, c.req.query("state") ?? "");
       // Another window may have begun it at the very moment of the sign-out.
       if (site.cookie(c, SIGNED_OUT) && !pending?.isAsked) return showSignedOut(c, site.returnPath(pending?.next));
       if (!pending) throw new DowseError("unauthorized", "this sign-in took too long, or began in another browser");
@@ -168,19 +170,15 @@ export function providerRoutes(services: SingleSignOn): Hono {
       }
       if ("scopeChoice" in outcome) return begin(c, { ...pending, ...outcome });
       const { profile, session } = outcome;
-      if (
-        isOpenIssuer(provider.issuer) &&
-        requirePolicy(await rules.current()).isOutsider({ ...profile, person: profile })
-      ) {
-        return refuseOutsider(c, profile, pending.next);
-      }
+      const policy = isOpenIssuer(provider.issuer) ? requirePolicy(await rules.current()) : undefined;
+      if (policy?.isOutsider({ ...profile, person: profile })) return refuseOutsider(c, profile, pending.next);
       await authenticator.signIn(c, renewals.personOf(outcome), session);
       if (site.cookie(c, SIGNED_OUT)) site.deleteCookie(c, SIGNED_OUT);
       return c.redirect(site.returnPath(pending.next), 303);
     })
     .post("/sign-out", async (c) => {
       await authenticator.signOut(c);
-      pendings.abandonAll(c);
+      abandonSignIns(site, c);
       site.setCookie(c, SIGNED_OUT, randomBytes(9).toString("base64url"), SIGNED_OUT_SECONDS);
       return c.redirect(`${site.basePath}/auth/signed-out`, 303);
     })

@@ -2,8 +2,8 @@ import { resolve } from "node:path";
 import { Credentials } from "../../auth/credentials/credentials.ts";
 import { confirmedAtOf, dayOf, findPeople, identityOf, labelOf, type Person } from "../../auth/credentials/identity.ts";
 import { mayRead } from "../../auth/principal.ts";
-import { draftPolicy, loadPolicy, RULES, snapshotOf, warningsOf } from "../../auth/rules/load.ts";
-import { bindingsIn } from "../../auth/rules/policy.ts";
+import { draftPolicy, loadPolicy, RULES, warningsOf } from "../../auth/rules/load.ts";
+import { bindingsIn, CatalogSnapshot } from "../../auth/rules/policy.ts";
 import { DowseError } from "../../base/errors.ts";
 import type { Installation } from "../../corpus/installation.ts";
 import { loadDocument } from "../../corpus/user-files/documents.ts";
@@ -49,7 +49,7 @@ const actions: Actions<typeof flags, Installation> = {
     async run(_, { user, group = [] }, io, installation) {
       const identity = user ? identityOf(await findPerson(installation, user)) : { groups: [] };
       const grant = (await loadPolicy(installation)).grantOf({ ...identity, groups: [...group, ...identity.groups] });
-      const names = snapshotOf(await installation.catalog()).all.flatMap((repository) =>
+      const names = new CatalogSnapshot(await installation.catalog()).all.flatMap((repository) =>
         !repository.isUnreachable && mayRead(grant, repository) ? [repository.name] : [],
       );
       await io.stdout.write(linesText(names));

@@ -2,8 +2,8 @@
 import type { CharSet } from "../../model/plan.ts";
 import { isAsciiSet } from "../char-set.ts";
 import { type Expression, isLook, isUnit, type Leaf, mapLeaves, someLeaf } from "../expression.ts";
-import { type Run, runsOf, type Step, uncrossedRunsOf } from "../runs.ts";
-import { cutToAscii } from "../rust/engine.ts";
+import { type Run, runsOf, type Step } from "../runs.ts";
+import { cutToAscii } from "../rust/alphabets.ts";
 import type { TextWindow } from "../window.ts";
 import { fitsNeedle, type Needle, NON_ASCII_NEEDLE, needleOf, needlesForOmitted, shareOf } from "./needle.ts";
 import { dictionaryKeyOf, MAX_PASSES, PROBES, programOf } from "./program.ts";
@@ -46,7 +46,8 @@ export class Prefilter {
   /** It matches the same lines as the pattern. */
   readonly expression: Expression;
   readonly #terminator: number;
-  readonly #programs: Partial<Record<TextKind, { readonly program: Uint8Array | undefined }>> = {};
+  /** Null where no needles are worth looking for. */
+  readonly #programs: Partial<Record<TextKind, Uint8Array | null>> = {};
 
   constructor(expression: Expression, terminator: number) {
     this.expression = trimmed(trimmed(expression, 0), -1);
@@ -62,13 +63,11 @@ export class Prefilter {
   programFor({ kernel, length }: TextWindow): Uint8Array | undefined {
     const beyond = this.#prefersAscii ? kernel.nonAsciiBytes() : Infinity;
     const text = beyond === 0 ? "ascii" : beyond < MOSTLY_ASCII * length ? "mostlyAscii" : "any";
-    let entry = this.#programs[text];
-    if (!entry) {
+    if (this.#programs[text] === undefined) {
       const needles = this.#needlesFor(text);
-      entry = { program: needles && programOf(needles) };
-      this.#programs[text] = entry;
+      this.#programs[text] = needles ? programOf(needles) : null;
     }
-    return entry.program;
+    return this.#programs[text] ?? undefined;
   }
 
   #needlesFor(text: TextKind): Needle[] | undefined {
@@ -76,10 +75,8 @@ export class Prefilter {
     const terminator = this.#terminator;
     if (text !== "mostlyAscii") return chooseNeedles(text === "any" ? expression : cutToAscii(expression), terminator);
     // A match is all ASCII or holds a byte that is not. What lies beside it may be anything, so the looks stay as they are.
-    const needles = chooseNeedles(
-      mapLeaves(expression, (leaf) => (isUnit(leaf) ? cutToAscii(leaf) : leaf)),
-      terminator,
-    );
+    const inAscii = mapLeaves(expression, (leaf) => (isUnit(leaf) ? cutToAscii(leaf) : leaf));
+    const needles = chooseNeedles(inAscii, terminator);
     return needles && [...needles, NON_ASCII_NEEDLE];
   }
 }
@@ -183,6 +180,6 @@ function chooseNeedles(expression: Expression, terminator: number): Needle[] | u
   const needles =
     whole?.every(({ exact }) => exact) && costOf(whole) < REGEX_COST
       ? whole
-      : cheapest([requiredByRuns(runs, terminator), requiredByRuns(uncrossedRunsOf(expression), terminator)]);
+      : cheapest([requiredByRuns(runs, terminator), requiredByRuns(runsOf(expression, 0), terminator)]);
   return needles && [...needles, ...needlesForOmitted(needles)];
 }

@@ -22,7 +22,7 @@ import { FEATURE } from "../format/word-blocks.ts";
 import { GRACE_MS } from "../write/sweep.ts";
 import type { BlobReader } from "./blob-reader.ts";
 import { readPassages } from "./blob-reader.ts";
-import { Candidates, Vocabulary } from "./vocabulary.ts";
+import { candidateLines, Vocabulary } from "./vocabulary.ts";
 import { queryOfWord } from "./word-queries.ts";
 
 /** A word of the vocabulary, whose lines may all be out of scope. */
@@ -76,7 +76,7 @@ export class ClusterSnapshot implements Snapshot {
 
   async candidates(plan: Plan, scope: Scope, { unit, exact = false }: CandidateOptions = {}): Promise<Lines> {
     if (unit === "file") return candidateFiles(this, plan, scope);
-    return linesOfRows(this.#placement, await new Candidates(this.#vocabularyOf(scope), exact).of(plan), scope);
+    return linesOfRows(this.#placement, await candidateLines(this.#vocabularyOf(scope), plan, exact), scope);
   }
 
   read(lines: Lines, options: ReadOptions = {}): AsyncIterable<Passages> {

@@ -84,8 +84,6 @@ export class Vocabulary {
   }
 }
 
-// Narrows the lines of packs to those that may hold a plan: the cheapest part first, until reading is cheaper.
-
 /** A page of text takes about as long to fetch and search as this many blocks of words. */
 const BLOCKS_PER_PAGE = 2;
 /** Each is a request, and more would rule out little. */
@@ -120,35 +118,24 @@ function testOf(leaves: readonly Leaf[]): (spelling: string) => boolean {
 
 const isLeaf = (plan: Plan): plan is Leaf => !("of" in plan) && plan.kind !== "all" && plan.kind !== "none";
 
-export class Candidates {
-  readonly #vocabulary: Vocabulary;
-  readonly #isExact: boolean;
-
-  constructor(vocabulary: Vocabulary, isExact: boolean) {
-    this.#vocabulary = vocabulary;
-    this.#isExact = isExact;
-  }
-
-  async of(plan: Plan): Promise<Lines> {
-    return this.#runAll([await this.#stepOf(plan)], this.#vocabulary.scope);
-  }
-
-  async #stepOf(plan: Plan): Promise<Step> {
-    if (isLeaf(plan)) return this.#anyLeaf([plan]);
+/** Narrows the lines of a vocabulary's scope to those that may hold a plan: the cheapest part first, until reading is cheaper. */
+export async function candidateLines(vocabulary: Vocabulary, whole: Plan, isExact: boolean): Promise<Lines> {
+  async function stepOf(plan: Plan): Promise<Step> {
+    if (isLeaf(plan)) return anyLeaf([plan]);
     if (plan.kind === "all") return KEEP_ALL;
     if (plan.kind === "none") return { cost: 0, run: async (lines) => lines.map(() => NO_LINES) };
-    if (plan.kind === "or") return this.#union(plan.of);
+    if (plan.kind === "or") return union(plan.of);
     const parts = rarest(plan.of, MAX_CONDITIONS);
-    const steps = await Promise.all(parts.map((part) => this.#stepOf(part)));
+    const steps = await Promise.all(parts.map((part) => stepOf(part)));
     return {
       cost: Math.min(...steps.map(({ cost }) => cost), steps[0]?.cost ?? 0),
-      run: (lines) => this.#runAll(steps, lines),
+      run: (lines) => runAll(steps, lines),
     };
   }
 
-  async #anyLeaf(leaves: readonly Leaf[]): Promise<Step> {
+  async function anyLeaf(leaves: readonly Leaf[]): Promise<Step> {
     if (leaves.some((leaf) => leaf.kind !== "fragment" && wordOfFeature(leaf) === undefined)) return KEEP_ALL;
-    const lookup = await this.#vocabulary.find(anyOf(leaves.map(queryOfLeaf)));
+    const lookup = await vocabulary.find(anyOf(leaves.map(queryOfLeaf)));
     return {
       cost: lookup.remaining,
       run: async (lines) => {
@@ -158,46 +145,48 @@ export class Candidates {
           lists[pack] ??= new NumberList();
           return lists[pack];
         });
-        return this.#vocabulary.keep(lists, lines);
+        return vocabulary.keep(lists, lines);
       },
     };
   }
 
   /** Alternatives that are single words share their requests. */
-  async #union(plans: readonly Plan[]): Promise<Step> {
+  async function union(plans: readonly Plan[]): Promise<Step> {
     const leaves = plans.filter(isLeaf);
     const steps: Step[] = [];
     for (let i = 0; i < leaves.length; i += MAX_ALTERNATIVES)
-      steps.push(await this.#anyLeaf(leaves.slice(i, i + MAX_ALTERNATIVES)));
-    for (const plan of plans) if (!isLeaf(plan)) steps.push(await this.#stepOf(plan));
+      steps.push(await anyLeaf(leaves.slice(i, i + MAX_ALTERNATIVES)));
+    for (const plan of plans) if (!isLeaf(plan)) steps.push(await stepOf(plan));
     return {
       cost: steps.reduce((sum, { cost }) => sum + cost, 0),
       run: async (lines) => {
         const found: Lines[] = [];
         for (const step of steps) found.push(await step.run(lines));
         const listsOf = (i: number): Ranges[] => found.map((kept) => kept[i]).filter(({ length }) => length > 0);
-        return this.#vocabulary.packs.map(({ facts }, i) =>
+        return vocabulary.packs.map(({ facts }, i) =>
           listsOf(i).length > 0 ? keepWithin(facts.lines, lines[i], listsOf(i)) : NO_LINES,
         );
       },
     };
   }
 
-  async #runAll(steps: readonly Step[], start: Lines): Promise<Lines> {
+  async function runAll(steps: readonly Step[], start: Lines): Promise<Lines> {
     let lines = start;
     for (const step of steps.toSorted((a, b) => a.cost - b.cost)) {
-      const pages = this.#pagesOf(lines);
-      if (pages === 0 || (!this.#isExact && step.cost > BLOCKS_PER_PAGE * pages)) break;
+      const pages = pagesOf(lines);
+      if (pages === 0 || (!isExact && step.cost > BLOCKS_PER_PAGE * pages)) break;
       lines = await step.run(lines);
     }
     return lines;
   }
 
   /** About how many pages hold these lines. */
-  #pagesOf(lines: Lines): number {
-    return this.#vocabulary.packs.reduce((sum, { facts, pageLines }, pack) => {
+  function pagesOf(lines: Lines): number {
+    return vocabulary.packs.reduce((sum, { facts, pageLines }, pack) => {
       const [ranges, pages] = [lines[pack], pageLines.length - 1];
       return sum + Math.min(pages, ranges.length / 2 + (countOf(ranges) * pages) / facts.lines);
     }, 0);
   }
+
+  return runAll([await stepOf(whole)], vocabulary.scope);
 }
