@@ -47,7 +47,7 @@ export async function onceReleased(rename: () => unknown, platform = process.pla
   }
 }
 
-type Environment = Readonly<Record<string, string | undefined>>;
+export type Environment = Readonly<Record<string, string | undefined>>;
 
 /**
  * What to give `spawn` for a program's name. Windows looks in the working directory before PATH, as the `which` package

@@ -56,6 +56,10 @@ export function spanningLines(spans: Iterable<readonly [row: number, from: numbe
   return collector.finish();
 }
 
+/** All lines of some ascending rows. */
+export const wholeFiles = ({ rows: files }: Snapshot, rows: Iterable<number>): Lines =>
+  spanningLines(Array.from(rows, (row) => [row, 1, files.lineCount(row) + 1] as const));
+
 /** The same lines of each of some ascending rows. */
 export const sameLines = (rows: Uint32Array, from: number, to: number): Lines =>
   spanningLines(Array.from(rows, (row) => [row, from, to] as const));
@@ -185,7 +189,7 @@ export async function wholeTexts(
 ): Promise<Map<number, Buffer>> {
   const { rows } = snapshot;
   const texts = new Map(wanted.map((row) => [row, Buffer.allocUnsafeSlow(rows.size(row))]));
-  const lines = spanningLines(wanted.map((row) => [row, 1, rows.lineCount(row) + 1]));
+  const lines = wholeFiles(snapshot, wanted);
   for await (const { bytes, bounds, rows: owners, offsets } of snapshot.read(lines, { signal }))
     for (let i = 0; i < owners.length; i++)
       bytes.copy(texts.get(owners[i]) as Buffer, offsets[i], bounds[i], bounds[i + 1]);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { DowseError } from "../base/errors.ts";
+import type { Environment } from "../base/platform.ts";
 import type { CallOptions } from "../model/corpus.ts";
 import { DEFAULT_HITS, MAX_PAGE_HITS } from "../model/limits.ts";
 import type { Page } from "../model/page.ts";
@@ -11,7 +12,6 @@ import { type HttpReply, NetworkError, send } from "../sources/http.ts";
 const RETRIES = 3;
 const LONGEST_WAIT_SECONDS = 10;
 
-type Environment = Readonly<Record<string, string | undefined>>;
 type Arguments = CallOptions & Readonly<Record<string, unknown>>;
 
 function jsonOf({ body }: HttpReply): Record<string, unknown> | undefined {

@@ -81,9 +81,7 @@ export class Dowse {
   readonly #trees: Trees;
   readonly #maintenance: IndexMaintenance;
   readonly #store: LazyStore;
-
   readonly #isInCluster: boolean;
-
   #hasOpenedNamed = false;
   #closed: Promise<void> | undefined;
 
@@ -93,7 +91,6 @@ export class Dowse {
     this.#trees = new Trees(this.#home, live ? (watch ? "watch" : "check") : "frozen", this.pool);
     this.#maintenance = new IndexMaintenance(this.#home, this.#trees, this.pool);
     this.#store = new LazyStore(this.#home, cluster ?? undefined, this.pool);
-
     this.#isInCluster = !!cluster;
   }
 
@@ -104,9 +101,8 @@ export class Dowse {
   /** Builds or updates the index of a directory, or of the git work tree that it is part of. */
   index(dir = ".", options: IndexOptions = {}): Promise<IndexSummary> {
     return this.#calls.run(options, async (options) => {
-      const summary = await this.#trees
-        .tree(await rootFor(realDirectory(dir)))
-        .index(options.definitions ?? true, options);
+      const tree = this.#trees.tree(await rootFor(realDirectory(dir)));
+      const summary = await tree.index(options.definitions ?? true, options);
       this.#trees.trim();
       return summary;
     });

@@ -9,7 +9,7 @@ export const PATIENCE_MS = 2000;
 export class FirstIndex {
   /** Settles when text is searchable, or cannot be made so. A question then meets the same failure, and tells of it. */
   readonly done: Promise<void>;
-  #isDone = false;
+  isDone = false;
   #progress: Progress | undefined;
 
   constructor(dowse: Dowse, dir: string, options: Omit<CallOptions, "signal"> = {}) {
@@ -18,19 +18,15 @@ export class FirstIndex {
       options.onProgress?.(progress);
     };
     const finish = (): void => {
-      this.#isDone = true;
+      this.isDone = true;
     };
     this.done = dowse.prepare({ ...options, dir, onProgress }).then(finish, finish);
   }
 
-  get isDone(): boolean {
-    return this.#isDone;
-  }
-
   /** Nothing if the index is ready, or is after a short wait. Otherwise how far it has come, as a sentence. */
   async delay(): Promise<string | undefined> {
-    if (!this.#isDone) await Promise.race([this.done, setTimeout(PATIENCE_MS, undefined, { ref: false })]);
-    return this.#isDone ? undefined : delayOf(this.#progress);
+    if (!this.isDone) await Promise.race([this.done, setTimeout(PATIENCE_MS, undefined, { ref: false })]);
+    return this.isDone ? undefined : delayOf(this.#progress);
   }
 }
 

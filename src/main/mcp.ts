@@ -5,9 +5,9 @@ import { Dowse } from "../engine/dowse.ts";
 import type { Io } from "../front/cli/command.ts";
 import type { McpScope } from "../front/cli/protocols.ts";
 import { agentServer } from "../front/mcp/agent-server.ts";
-import { servedCodebase } from "../front/mcp/codebase.ts";
 import { localCodebases } from "../front/mcp/local-codebase.ts";
 import { rootsServer } from "../front/mcp/roots.ts";
+import { servedCodebase } from "../front/mcp/tool.ts";
 
 async function serverOf({ dirs, all, server }: McpScope, io: Io, dowse: Dowse): Promise<McpServerFactory> {
   if (!all && server === undefined && dirs.length === 0) return (context) => rootsServer(dowse, io.cwd, context);

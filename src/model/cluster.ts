@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { DowseError } from "../base/errors.ts";
+import type { Environment } from "../base/platform.ts";
 
 /** Where an OpenSearch cluster is, and how to sign in to it. */
 export interface ClusterSettings {
@@ -21,8 +22,6 @@ export interface ClusterSettings {
   /** The most files that one query holds. Default: 250,000. */
   readonly budget?: number;
 }
-
-type Environment = Readonly<Record<string, string | undefined>>;
 
 function countOf(env: Environment, name: string): number | undefined {
   if (!env[name]) return undefined;

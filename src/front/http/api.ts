@@ -14,7 +14,7 @@ import { schemas } from "../../ops/schemas.ts";
 import type { AnswerOf, Ask } from "../../ops/table.ts";
 import { operations } from "../../ops/table.ts";
 import type { MeReply } from "./api-types.ts";
-import type { ServerEnv } from "./context.ts";
+import type { ServerEnv } from "./outbox.ts";
 import { send } from "./outbox.ts";
 
 const { strictObject: object } = z;
@@ -37,11 +37,8 @@ function schemaOf(parameter: Parameter): z.ZodType {
     case "count": {
       const { least, most } = parameter;
       const error = `must be a whole number from ${least}${most ? ` to ${most}` : ""}`;
-      return z.coerce
-        .number({ error })
-        .int(error)
-        .min(least, error)
-        .max(most ?? 2 ** 31, error);
+      const whole = z.coerce.number({ error }).int(error);
+      return whole.min(least, error).max(most ?? 2 ** 31, error);
     }
     case "switch":
       return z.stringbool({ error: "must be true or false" }).openapi({ type: "boolean" });
@@ -79,14 +76,13 @@ function routeOf(name: string, summary: string, parameters: [string, Parameter][
 
 /** The declared arguments alone, with a server's defaults and within its limits. */
 function servedArguments(parameters: [string, Parameter][], given: (key: string, singular: string) => unknown) {
-  const entries = parameters.map(([key, parameter]) => {
+  const args: Record<string, unknown> = {};
+  for (const [key, parameter] of parameters) {
     const value = given(key, parameter.singular ?? key);
-    return [
-      key,
-      parameter.type === "count" && parameter.served ? (value ?? parameter.served) || parameter.most : value,
-    ];
-  });
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+    if (parameter.type === "count" && parameter.served) args[key] = (value ?? parameter.served) || parameter.most;
+    else if (value !== undefined) args[key] = value;
+  }
+  return args;
 }
 
 /** Asks as the sender of a request, with their rights and within their limits. `args` must be valid already. */

@@ -11,41 +11,15 @@ import type { WriterThread } from "../../engine/threads/writer-thread.ts";
 import { DEFAULT_REQUESTS_PER_MINUTE } from "../../model/limits.ts";
 import type { Ask } from "../../ops/table.ts";
 import { apiRoutes, askOf } from "./api.ts";
-import type { ServerEnv } from "./context.ts";
 import type { Metrics } from "./metrics.ts";
+import type { ServerEnv } from "./outbox.ts";
 import { webApplication } from "./web.ts";
 import { webhookRoutes } from "./webhooks.ts";
 import { zoektRoutes } from "./zoekt/routes.ts";
 
-// The usual limiters count in fixed windows, which lets twice the limit through where two meet.
-
 const MINUTE_MS = 60_000;
 /** Past this many callers, the one heard from longest ago is forgotten. */
 const MAX_CALLERS = 100_000;
-
-/** Lets each caller spend a minute's requests at once, and earn them back evenly. */
-class RateLimit {
-  readonly #perMinute: number;
-  /** By caller: when all that was spent is earned back. */
-  readonly #clearAt = new LRUCache<string, number>({ max: MAX_CALLERS });
-
-  constructor(perMinute: number) {
-    this.#perMinute = perMinute;
-  }
-
-  /** Counts a request, or throws its refusal. */
-  admit(caller: string): void {
-    const now = performance.now();
-    const owed = Math.max(0, (this.#clearAt.get(caller) ?? now) - now) + MINUTE_MS / this.#perMinute;
-    if (owed > MINUTE_MS) {
-      const seconds = Math.ceil((owed - MINUTE_MS) / 1000);
-      const message = `over ${this.#perMinute} requests a minute; try again in ${seconds} s`;
-      throw new DowseError("too-many-requests", message, { retrySeconds: seconds });
-    }
-    this.#clearAt.set(caller, now + owed);
-  }
-}
-
 const SLOW_MS = 1000;
 /** For every answer that sets no other. Whatever a file holds, a browser neither sniffs it nor runs it. */
 const HEADERS = Object.entries({
@@ -86,22 +60,31 @@ function observing({ log, metrics, logsRequests }: AppParts): MiddlewareHandler<
     const status = c.env.outgoing.destroyed ? 499 : c.res.status;
     const route = routePath(c);
     metrics.noteRequest(route, status, ms);
+    const user = (c.var.principal as Principal | undefined)?.name;
     if (logsRequests || ms > SLOW_MS || (status >= 500 && !route.endsWith("/healthz")))
-      log("request", {
-        method: c.req.method,
-        route,
-        status,
-        ms,
-        user: (c.var.principal as Principal | undefined)?.name,
-      });
+      log("request", { method: c.req.method, route, status, ms, user });
   };
 }
 
+/**
+ * Lets each caller spend a minute's requests at once, and earn them back evenly. The usual limiters count in fixed windows,
+ * which lets twice the limit through where two meet.
+ */
 function limiting({ requestsPerMinute }: AppParts): MiddlewareHandler<ServerEnv> {
-  const rate = new RateLimit(requestsPerMinute ?? DEFAULT_REQUESTS_PER_MINUTE);
+  const perMinute = requestsPerMinute ?? DEFAULT_REQUESTS_PER_MINUTE;
+  /** By caller: when all that was spent is earned back. */
+  const clearAt = new LRUCache<string, number>({ max: MAX_CALLERS });
   return (c, next) => {
     const { id, isAdmin } = c.var.principal;
-    if (requestsPerMinute === undefined ? !isAdmin : requestsPerMinute > 0) rate.admit(id);
+    if (requestsPerMinute === undefined ? isAdmin : requestsPerMinute === 0) return next();
+    const now = performance.now();
+    const owed = Math.max(0, (clearAt.get(id) ?? now) - now) + MINUTE_MS / perMinute;
+    if (owed > MINUTE_MS) {
+      const retrySeconds = Math.ceil((owed - MINUTE_MS) / 1000);
+      const message = `over ${perMinute} requests a minute; try again in ${retrySeconds} s`;
+      throw new DowseError("too-many-requests", message, { retrySeconds });
+    }
+    clearAt.set(id, now + owed);
     return next();
   };
 }
@@ -110,12 +93,9 @@ function limiting({ requestsPerMinute }: AppParts): MiddlewareHandler<ServerEnv>
 export function appOf(parts: AppParts): Hono<ServerEnv> {
   const { access, engines, syncThread, metrics, log } = parts;
   const base = access.basePath;
-  const unknown = new DowseError(
-    "not-found",
-    `there is no such route; ${base}/api/v1/openapi.json lists those of the API`,
-  );
+  const unknown = `there is no such route; ${base}/api/v1/openapi.json lists those of the API`;
   const app = new Hono<ServerEnv>()
-    .notFound((c) => refuse(c, unknown))
+    .notFound((c) => refuse(c, new DowseError("not-found", unknown)))
     .onError((error, c) => refuse(c, disclosed(error, c.env.outgoing.destroyed ? () => {} : log)))
     .use(observing(parts));
 
@@ -136,9 +116,7 @@ export function appOf(parts: AppParts): Hono<ServerEnv> {
   app.all(`${base}/api/*`, (c) => c.notFound());
   app.get(`${base}/metrics`, async (c) => {
     if (!c.var.principal.isAdmin) throw new DowseError("forbidden", "metrics are for administrators; send one's token");
-    return c.text(await metrics.text(await syncThread?.figures()), 200, {
-      "Content-Type": metrics.registry.contentType,
-    });
+    return metrics.respond(c, engines.load, await syncThread?.figures());
   });
   if (base) app.get(base, (c) => c.redirect(`${base}/`));
   return app.get(`${base}/*`, webApplication(base));

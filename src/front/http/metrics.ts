@@ -1,3 +1,4 @@
+import type { Context } from "hono";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import type { SyncResult } from "../../corpus/sync/sync.ts";
 import type { SyncFigures } from "../../corpus/sync/sync-service.ts";
@@ -6,53 +7,33 @@ import { REPOSITORY_STATES } from "../../model/repositories.ts";
 
 /** No label names a repository, a user or a query. */
 export class Metrics {
-  readonly registry = new Registry();
+  readonly #registry = new Registry();
   readonly #requests = new Histogram({
-    name: "dowse_request_duration_seconds",
-    help: "How long requests took to answer",
-    labelNames: ["route", "status"],
+    ...this.#metric("dowse_request_duration_seconds", "How long requests took to answer", "route", "status"),
     buckets: [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 20],
-    registers: [this.registry],
   });
-  readonly #syncs = new Counter({
-    name: "dowse_repository_syncs_total",
-    help: "Syncs of single repositories, by how they ended",
-    labelNames: ["outcome"],
-    registers: [this.registry],
-  });
+  readonly #syncs = new Counter(
+    this.#metric("dowse_repository_syncs_total", "Syncs of single repositories, by how they ended", "outcome"),
+  );
+  readonly #repositories = this.#gauge("dowse_repositories", "Named repositories, by their state", "state");
+  readonly #errors = this.#gauge("dowse_sync_errors", "Errors that stand, of the list, of sources and of repositories");
+  readonly #longestSync = this.#gauge(
+    "dowse_longest_running_sync_seconds",
+    "How long the oldest sync that is under way has run",
+  );
+  readonly #running = this.#gauge("dowse_queries_running", "Queries on engine threads");
+  readonly #waiting = this.#gauge("dowse_queries_waiting", "Queries that wait for an engine thread");
+  readonly #threads = this.#gauge("dowse_engine_threads", "Engine threads, busy or not");
 
-  readonly #repositories = new Gauge({
-    name: "dowse_repositories",
-    help: "Named repositories, by their state",
-    labelNames: ["state"],
-    registers: [this.registry],
-  });
-  readonly #errors = new Gauge({
-    name: "dowse_sync_errors",
-    help: "Errors that stand, of the list, of sources and of repositories",
-    registers: [this.registry],
-  });
-  readonly #longestSync = new Gauge({
-    name: "dowse_longest_running_sync_seconds",
-    help: "How long the oldest sync that is under way has run",
-    registers: [this.registry],
-  });
-
-  constructor(engines: Engines) {
-    collectDefaultMetrics({ register: this.registry });
-    const gauges = [
-      ["dowse_queries_running", "Queries on engine threads", "running"],
-      ["dowse_queries_waiting", "Queries that wait for an engine thread", "waiting"],
-      ["dowse_engine_threads", "Engine threads, busy or not", "threads"],
-    ] as const;
-    for (const [name, help, figure] of gauges) {
-      const gauge: Gauge = new Gauge({ name, help, registers: [], collect: () => gauge.set(engines.load[figure]) });
-      this.registry.registerMetric(gauge);
-    }
+  constructor() {
+    collectDefaultMetrics({ register: this.#registry });
   }
 
   /** Without figures, the gauges of syncing are left out. */
-  text(figures: SyncFigures | undefined): Promise<string> {
+  async respond(c: Context, load: Engines["load"], figures: SyncFigures | undefined): Promise<Response> {
+    this.#running.set(load.running);
+    this.#waiting.set(load.waiting);
+    this.#threads.set(load.threads);
     for (const gauge of [this.#repositories, this.#errors, this.#longestSync]) {
       gauge.reset();
       gauge.remove({});
@@ -62,7 +43,7 @@ export class Metrics {
       this.#errors.set(figures.errors);
       this.#longestSync.set(figures.longestRunningMs / 1000);
     }
-    return this.registry.metrics();
+    return c.text(await this.#registry.metrics(), 200, { "Content-Type": this.#registry.contentType });
   }
 
   noteRequest(route: string, status: number, milliseconds: number): void {
@@ -71,5 +52,13 @@ export class Metrics {
 
   noteSync({ outcome }: SyncResult): void {
     this.#syncs.inc({ outcome });
+  }
+
+  #metric(name: string, help: string, ...labelNames: string[]) {
+    return { name, help, labelNames, registers: [this.#registry] };
+  }
+
+  #gauge(name: string, help: string, ...labelNames: string[]): Gauge {
+    return new Gauge(this.#metric(name, help, ...labelNames));
   }
 }

@@ -1,14 +1,14 @@
 // Sends answers, and bounds the memory that large ones take while their clients read them.
-
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
+import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
+import type { AccessEnv } from "../../auth/principal.ts";
 import { DowseError } from "../../base/errors.ts";
 import { noteGarbage } from "../../base/pool/garbage.ts";
 import { MAX_STALL_MS, MAX_UNSENT_BYTES } from "../../model/limits.ts";
-import { acceptsEncoding, type ServerEnv } from "./context.ts";
 
 /** A smaller body fits the first packets of a connection, and compressing it would take longer than it saves. */
 const COMPRESS_FROM_BYTES = 32 << 10;
@@ -113,4 +113,14 @@ export async function send(c: Context<ServerEnv>, answer: () => Promise<Body>, t
   };
   if (!delivery) return c.body(body, 200, headers);
   return c.body(piecesOf(body, delivery), 200, { ...headers, "Content-Length": String(body.length) });
+}
+
+/** What a handler behind the guard knows of its request. */
+export interface ServerEnv extends AccessEnv {
+  Bindings: HttpBindings;
+}
+
+export function acceptsEncoding(c: Context, encoding: string): boolean {
+  const offers = c.req.header("Accept-Encoding")?.split(",") ?? [];
+  return offers.some((offer) => offer.split(";")[0].trim() === encoding && !/;\s*q=0(\.0*)?\s*$/.test(offer));
 }

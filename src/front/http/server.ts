@@ -58,16 +58,11 @@ async function serve(
     throw new DowseError("not-found", `there is nothing to serve; ${remedy}`);
   }
   const log = logTo((line) => void io.stderr.write(line));
-  const access = await openAccess({
-    installation,
-    env: io.env,
-    flags,
-    host,
-    warn: (message) => log("warning", { message }),
-  });
+  const warn = (message: string): void => log("warning", { message });
+  const access = await openAccess({ installation, env: io.env, flags, host, warn });
+  const metrics = new Metrics();
   const writer = new WriterThread(log, (result) => metrics.noteSync(result));
   const engines = new Engines(settings, writer, log);
-  const metrics: Metrics = new Metrics(engines);
   const syncThread = dirs.length === 0 ? writer : undefined;
   const app = appOf({ ...settings, access, engines, agents, syncThread, metrics, log });
   const listener = await listen(app.fetch, host, settings.port);

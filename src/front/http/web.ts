@@ -10,7 +10,7 @@ import { getMimeType } from "hono/utils/mime";
 import { assetPath } from "../../base/assets.ts";
 import { DowseError } from "../../base/errors.ts";
 import { withSlashes } from "../../base/platform.ts";
-import { acceptsEncoding } from "./context.ts";
+import { acceptsEncoding } from "./outbox.ts";
 
 const PAGE = "index.html";
 const POLICY = [
@@ -30,46 +30,40 @@ const ENCODERS = {
 };
 type Encoding = keyof typeof ENCODERS;
 
-class Asset {
-  readonly #bytes: Buffer<ArrayBuffer>;
-  readonly #headers: Record<string, string>;
-  readonly #encoded: Partial<Record<Encoding, Promise<Buffer<ArrayBuffer>>>> = {};
-
-  constructor(name: string, bytes: Buffer<ArrayBuffer>) {
-    this.#bytes = bytes;
-    this.#headers = {
-      "Content-Type": getMimeType(name) ?? "application/octet-stream",
-      "Content-Security-Policy": POLICY,
-      "Cache-Control": HASHED.test(name) ? "private, max-age=31536000, immutable" : "private, no-cache",
-      ETag: `W/"${createHash("sha256").update(bytes).digest("base64url").slice(0, 22)}"`,
-      Vary: "Accept-Encoding",
-    };
-  }
-
-  async send(c: Context): Promise<Response> {
-    if (c.req.header("If-None-Match")?.includes(this.#headers.ETag)) return c.body(null, 304, this.#headers);
+/** Gives what sends one file. Each encoding is made when it is first asked for. */
+function assetOf(name: string, bytes: Buffer<ArrayBuffer>): (c: Context) => Promise<Response> {
+  const encoded: Partial<Record<Encoding, Promise<Buffer<ArrayBuffer>>>> = {};
+  const headers = {
+    "Content-Type": getMimeType(name) ?? "application/octet-stream",
+    "Content-Security-Policy": POLICY,
+    "Cache-Control": HASHED.test(name) ? "private, max-age=31536000, immutable" : "private, no-cache",
+    ETag: `W/"${createHash("sha256").update(bytes).digest("base64url").slice(0, 22)}"`,
+    Vary: "Accept-Encoding",
+  };
+  return async (c) => {
+    if (c.req.header("If-None-Match")?.includes(headers.ETag)) return c.body(null, 304, headers);
     const encoding = (Object.keys(ENCODERS) as Encoding[]).find((name) => acceptsEncoding(c, name));
-    if (!encoding) return c.body(this.#bytes, 200, this.#headers);
-    this.#encoded[encoding] ??= ENCODERS[encoding](this.#bytes);
-    return c.body(await this.#encoded[encoding], 200, { ...this.#headers, "Content-Encoding": encoding });
-  }
+    if (!encoding) return c.body(bytes, 200, headers);
+    encoded[encoding] ??= ENCODERS[encoding](bytes);
+    return c.body(await encoded[encoding], 200, { ...headers, "Content-Encoding": encoding });
+  };
 }
 
 /** Answers with a file of the application, and any other path with its page, which does its own routing. */
 export function webApplication(basePath: string): Handler {
   const folder = assetPath("web");
   const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
-  const assets = new Map<string, Asset>();
+  const assets = new Map<string, ReturnType<typeof assetOf>>();
   for (const name of names.filter((one) => statSync(join(folder, one)).isFile())) {
     const bytes = readFileSync(join(folder, name));
     const based = name === PAGE && bytes.toString().replace('<base href="/">', `<base href="${basePath}/">`);
-    assets.set(withSlashes(name), new Asset(name, based ? Buffer.from(based) : bytes));
+    assets.set(withSlashes(name), assetOf(name, based ? Buffer.from(based) : bytes));
   }
   return (c) => {
     const name = c.req.path.slice(basePath.length + 1);
     // A script of an older version must fail to load, and not turn out to be the page.
     const asset = assets.get(name) ?? (name.startsWith("assets/") ? undefined : assets.get(PAGE));
     if (!asset) throw new DowseError("not-found", "the web application has no such file; reload the page");
-    return asset.send(c);
+    return asset(c);
   };
 }

@@ -8,12 +8,10 @@ import {
 import manifest from "../../../package.json" with { type: "json" };
 import { DowseError, reasonOf } from "../../base/errors.ts";
 import type { Ask } from "../../ops/table.ts";
-import { type Codebase, servedCodebase } from "./codebase.ts";
-import { BUDGET, clipped } from "./tools/answer.ts";
-import { grepTool } from "./tools/grep.ts";
-import { pageTools } from "./tools/pages.ts";
-import { outlineTool, readTool } from "./tools/reading.ts";
-import { rewriteTool } from "./tools/rewrite.ts";
+import { BUDGET, clipped } from "./answer.ts";
+import { pageTools } from "./page-tools.ts";
+import { grepTool, outlineTool, readTool, rewriteTool } from "./text-tools.ts";
+import { type Codebase, servedCodebase, toolCallOf } from "./tool.ts";
 
 const { search, def, refs, files, match } = pageTools;
 const TOOLS = [search, grepTool, def, refs, files, outlineTool, readTool, match, rewriteTool];
@@ -40,7 +38,7 @@ export function agentServer(codebaseOf: CodebaseOf): McpServer {
         const codebase = await codebaseOf(context);
         return "resultType" in codebase
           ? codebase
-          : resultOf(await answer(given as never, codebase, context.mcpReq.signal));
+          : resultOf(await answer(given as never, toolCallOf(codebase, context.mcpReq.signal)));
       } catch (error) {
         if (error instanceof DowseError && error.code === "indexing")
           return resultOf(`[not searched yet: ${error.message}; grep works now, and the rest soon]`);

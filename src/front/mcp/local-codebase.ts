@@ -11,8 +11,8 @@ import type { HeldCorpus, Progress } from "../../model/corpus.ts";
 import type { AnswerOf, ArgumentsOf, Ask, OperationName } from "../../ops/table.ts";
 import { realDirectory } from "../../sources/entries.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
-import type { Codebase, FileName } from "./codebase.ts";
-import { pathWithRepository } from "./codebase.ts";
+import type { Codebase, FileName } from "./tool.ts";
+import { pathWithRepository } from "./tool.ts";
 
 /** The files that an index of the directory will hold. ripgrep's walk could also reach ignored ones, and git's own. */
 const listedCorpus = async ({ dir }: NamedDirectory): Promise<HeldCorpus> =>
@@ -65,10 +65,8 @@ export class LocalCodebase implements Codebase {
     const source = delay ? directoriesSource(this.#directories, listedCorpus) : this.#source;
     const page = await this.#dowse.ask("grep", { ...args, all: true, source, below: own && below, readsDisk: !!delay });
     const lead = this.#only ? this.#only.name.length + 1 : 0;
-    return {
-      ...page,
-      omissions: page.omissions.map(({ path, reason }) => ({ path: path.slice(lead) || ".", reason })),
-    };
+    const omissions = page.omissions.map(({ path, reason }) => ({ path: path.slice(lead) || ".", reason }));
+    return { ...page, omissions };
   }
 
   /** Why the index cannot answer at once. */

@@ -12,14 +12,16 @@ import { DowseError, reasonOf } from "../../base/errors.ts";
 import type { Dowse } from "../../engine/dowse.ts";
 import { pathOfFileUri } from "../../text/paths.ts";
 import { agentServer } from "./agent-server.ts";
-import type { Codebase } from "./codebase.ts";
 import { localCodebases } from "./local-codebase.ts";
+import type { Codebase } from "./tool.ts";
 
 /** How long a tool call waits for roots that the client has offered and not yet told. */
 const PATIENCE_MS = 5000;
 /** The longest that a timer can be. The SDK would give up on a request after a minute. */
 const FOREVER_MS = 2 ** 31 - 1;
-const REMEDY = "or name the directories to search: dowse mcp DIR...";
+
+const noRoots = (problem: string): DowseError =>
+  new DowseError("not-found", `${problem}, or name the directories to search: dowse mcp DIR...`);
 
 type CodebaseOfRoots = (roots: readonly Root[]) => Promise<Codebase>;
 
@@ -31,8 +33,7 @@ export function rootsServer(dowse: Dowse, cwd: string, { era }: McpRequestContex
   const codebaseOf: CodebaseOfRoots = async (roots) => {
     if (roots.length === 0) return codebaseOfDirs([cwd]);
     const named = roots.flatMap(({ uri }) => pathOfFileUri(uri) ?? []);
-    if (named.length === 0)
-      throw new DowseError("not-found", `none of the client's roots is on this machine; open a folder, ${REMEDY}`);
+    if (named.length === 0) throw noRoots("none of the client's roots is on this machine; open a folder");
     // A root that has gone does not stop the search of the others. If all have, the codebase says so.
     return codebaseOfDirs(named.some(isDirectory) ? named.filter(isDirectory) : named);
   };
@@ -42,10 +43,8 @@ export function rootsServer(dowse: Dowse, cwd: string, { era }: McpRequestContex
 /** Since the revision of 2026-07-28 a server hears of no change, and can ask only in answer to a request. */
 function askingEachTime(codebaseOf: CodebaseOfRoots): McpServer {
   return agentServer(async ({ mcpReq: { envelope, inputResponses } }) => {
-    const capabilities = (envelope as Record<string, { roots?: object } | undefined> | undefined)?.[
-      CLIENT_CAPABILITIES_META_KEY
-    ];
-    if (!capabilities?.roots) return codebaseOf([]);
+    const meta = envelope as Record<string, { roots?: object } | undefined> | undefined;
+    if (!meta?.[CLIENT_CAPABILITIES_META_KEY]?.roots) return codebaseOf([]);
     const response = inputResponse(inputResponses, "roots");
     if (response.kind === "roots") return codebaseOf(response.roots);
     return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
@@ -63,10 +62,7 @@ function askingOnChange(codebaseOf: CodebaseOfRoots): McpServer {
       return (await server.listRoots(undefined, { timeout: FOREVER_MS })).roots;
     } catch (error) {
       if (Object(error).code === ProtocolErrorCode.MethodNotFound) return [];
-      throw new DowseError(
-        "not-found",
-        `the client failed to tell its roots: ${reasonOf(error)}; try again, ${REMEDY}`,
-      );
+      throw noRoots(`the client failed to tell its roots: ${reasonOf(error)}; try again`);
     }
   }
 
@@ -92,8 +88,7 @@ function askingOnChange(codebaseOf: CodebaseOfRoots): McpServer {
 
 function patiently<T>(roots: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    const giveUp = (): void =>
-      reject(new DowseError("not-found", `the client has not told its roots yet; try again, ${REMEDY}`));
+    const giveUp = (): void => reject(noRoots("the client has not told its roots yet; try again"));
     const timer = setTimeout(giveUp, PATIENCE_MS).unref();
     roots.then(resolve, reject).finally(() => clearTimeout(timer));
   });

@@ -4,8 +4,9 @@ import type { Pool } from "../../base/pool/pool.ts";
 import { groupsOf } from "../../base/pool/task.ts";
 import { wholeTexts } from "../../corpus/line-sets.ts";
 import { isElsewhere, pathInRepository } from "../../corpus/rows.ts";
-import { includes, masked } from "../../corpus/scopes.ts";
+import { masked, rowsOfScope } from "../../corpus/scopes.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import type { Plan } from "../../model/plan.ts";
 import type { RepositoryFilter } from "../../model/repository-filter.ts";
 import { allOf, anyOf } from "../../model/repository-filter.ts";
 import type { Scope } from "../../model/store.ts";
@@ -15,17 +16,16 @@ import { isHeader } from "../../syntax/structural/languages.ts";
 import { isHost } from "../../syntax/structural/run/unparsed.ts";
 import type { StructuralQuestion, TextMatches } from "../../syntax/structural/types.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
+import { appliesTo, type RulePaths } from "./paths.ts";
+import type { RulesByLanguage, UnparsedSearches } from "./plan.ts";
 import {
   planOfRules,
   planOfUnparsed,
-  type RulesByLanguage,
   rulesByLanguage,
-  type UnparsedSearches,
   unparsable,
   unparsedSearchesOf,
   withoutDoubtful,
 } from "./plan.ts";
-import { appliesTo, type RulePaths } from "./rule-paths.ts";
 import { type FileToMatch, matchFilesTask } from "./task.ts";
 
 /** How much text is read at a time. */
@@ -46,42 +46,30 @@ interface Candidate extends FileToMatch {
   readonly text: Buffer;
 }
 
-function languagesIn(corpus: Corpus, scope: Scope): Set<string | null> {
-  const { language } = pathTableOf(corpus);
-  const present = new Set<string | null>();
-  for (let row = scope.start; row < scope.end; row++) if (includes(scope, row)) present.add(language.at(row));
-  return present;
+/** Those of some rows of a scope that may hold a plan. */
+async function rowsHolding({ snapshot }: Corpus, plan: Plan, scope: Scope, rows: Uint32Array): Promise<Uint32Array> {
+  const mask = new Uint8Array(snapshot.rows.paths.length);
+  for (const row of rows) mask[row] = 1;
+  return (await snapshot.candidates(plan, masked(scope, mask), { unit: "file" })).rows;
 }
 
 async function candidatesOf(corpus: Corpus, byLanguage: RulesByLanguage, scope: Scope): Promise<Set<number>> {
-  const { language: languages } = pathTableOf(corpus);
-  const { paths } = corpus.snapshot.rows;
+  const [{ language }, { paths }, inScope] = [pathTableOf(corpus), corpus.snapshot.rows, rowsOfScope(scope)];
   const candidates = new Set<number>();
-  for (const [language, all] of byLanguage) {
-    const mask = new Uint8Array(paths.length);
-    for (let row = scope.start; row < scope.end; row++) {
-      if (!includes(scope, row)) continue;
-      if (languages.at(row) === language || (language === "C++" && isHeader(paths[row]))) mask[row] = 1;
-    }
-    const plan = planOfRules(all);
-    const { rows } = await corpus.snapshot.candidates(plan, masked(scope, mask), { unit: "file" });
-    for (const row of rows) if (applying(all, corpus, row).length > 0) candidates.add(row);
+  for (const [name, rules] of byLanguage) {
+    const rows = inScope.filter((row) => language.at(row) === name || (name === "C++" && isHeader(paths[row])));
+    for (const row of await rowsHolding(corpus, planOfRules(rules), scope, rows))
+      if (applying(rules, corpus, row).length > 0) candidates.add(row);
   }
   return candidates;
 }
 
-async function unparsedCandidatesOf(
-  corpus: Corpus,
-  searches: UnparsedSearches,
-  scope: Scope,
-): Promise<Iterable<number>> {
+async function unparsedCandidatesOf(corpus: Corpus, searches: UnparsedSearches, scope: Scope): Promise<Uint32Array> {
   const all = [...searches.values()].flat();
-  if (all.length === 0) return [];
+  if (all.length === 0) return new Uint32Array();
   const { language } = pathTableOf(corpus);
-  const mask = new Uint8Array(corpus.snapshot.rows.paths.length);
-  for (let row = scope.start; row < scope.end; row++)
-    if (includes(scope, row) && searches.get(language.at(row))?.length) mask[row] = 1;
-  const { rows } = await corpus.snapshot.candidates(planOfUnparsed(all), masked(scope, mask), { unit: "file" });
+  const searched = rowsOfScope(scope).filter((row) => searches.get(language.at(row))?.length);
+  const rows = await rowsHolding(corpus, planOfUnparsed(all), scope, searched);
   // A huge file of no known language is a log or a dump.
   return rows.filter((row) => language.at(row) !== null || corpus.snapshot.rows.size(row) <= MAX_FILE_BYTES);
 }
@@ -133,8 +121,9 @@ export async function* structuralMatches(
   { signal, onNotice }: CallOptions = {},
 ): AsyncGenerator<FileMatches> {
   checkQuestion(question);
-  const hasHeader = corpus.snapshot.rows.paths.some((path, row) => includes(scope, row) && isHeader(path));
-  const present = languagesIn(corpus, scope);
+  const [{ language: languages }, { paths }, inScope] = [pathTableOf(corpus), corpus.snapshot.rows, rowsOfScope(scope)];
+  const hasHeader = inScope.some((row) => isHeader(paths[row]));
+  const present = new Set(Array.from(inScope, (row) => languages.at(row)));
   const byLanguage = withoutDoubtful(await rulesByLanguage(question, present, hasHeader));
   if (byLanguage.size === 0 && !isElsewhere(corpus))
     onNotice?.("none of the files to search is in a language that has a grammar and is asked for");
@@ -143,15 +132,14 @@ export async function* structuralMatches(
     batch.some(({ text }) => text.length > MAX_HERE_BYTES) ? "away" : "anywhere";
   const searches = unparsedSearchesOf(question, byLanguage, present);
   const parsed = await candidatesOf(corpus, byLanguage, scope);
-  const rows = [...new Set([...parsed, ...(await unparsedCandidatesOf(corpus, searches, scope))])].sort(
-    (a, b) => a - b,
-  );
+  const unparsed = await unparsedCandidatesOf(corpus, searches, scope);
+  const rows = [...new Set([...parsed, ...unparsed])].sort((a, b) => a - b);
   const fileToMatchOf = async (row: number, text: Buffer): Promise<Candidate> => {
     const own = parsed.has(row) ? await rulesOf(corpus, question, row, text) : { language: "", rules: [] };
-    const language = pathTableOf(corpus).language.at(row);
+    const language = languages.at(row);
     const isParsed = own.rules.length > 0 || !!byLanguage.get(language ?? "")?.length;
     const sought = applying(isParsed && !isHost(language) ? [] : (searches.get(language) ?? []), corpus, row);
-    return { ...own, row, text, path: corpus.snapshot.rows.paths[row], sought, isParsed };
+    return { ...own, row, text, path: paths[row], sought, isParsed };
   };
   let isFound = false;
   for (const round of groupsOf(rows, sizeOf, ROUND_BYTES)) {

@@ -1,4 +1,5 @@
-// The files and directories that a match or a rewrite is given by name.
+// The files and directories that a match or a rewrite applies to: those given by name, and the `files` and `ignores` of rules.
+
 import { resolve } from "node:path";
 import { DowseError, reasonOf } from "../../base/errors.ts";
 import { pathInside } from "../../base/platform.ts";
@@ -6,7 +7,11 @@ import { masked, within } from "../../corpus/scopes.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Scope } from "../../model/store.ts";
 import { realPath } from "../../sources/entries.ts";
+import { tokensOf } from "../../sources/glob.ts";
+import type { GlobToken } from "../../sources/rules/glob-set.ts";
+import { matcherOfTokens } from "../../sources/rules/glob-set.ts";
 import { refuseVcsPath } from "../../sources/vcs.ts";
+import type { Glob, Rule } from "../../syntax/structural/types.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 
 /** The named repositories are not on this disk. */
@@ -47,3 +52,29 @@ export function scopeAt(corpus: Corpus, scope: Scope, paths: readonly string[] =
   for (const { start, end } of paths.map((path) => rowsAt(corpus, path))) chosen.fill(1, start, end);
   return masked(scope, within(scope, chosen));
 }
+
+export type RulePaths = Pick<Rule, "files" | "ignores">;
+
+function crossingSlashes(token: GlobToken): GlobToken {
+  if (token.kind === "either")
+    return { ...token, branches: token.branches.map((branch) => branch.map(crossingSlashes)) };
+  return token.kind === "star" ? { kind: "anything" } : token;
+}
+
+/** ast-grep holds a glob against the whole path, and lets `*` cross slashes. */
+function matcherOf({ glob, caseInsensitive }: Glob): (path: string) => boolean {
+  return matcherOfTokens(tokensOf(glob.replace(/^\.\//, ""), { ignoreCase: caseInsensitive }).map(crossingSlashes));
+}
+
+const matchers = new WeakMap<Glob, (path: string) => boolean>();
+
+function matchesAny(globs: readonly Glob[], path: string): boolean {
+  return globs.some((glob) => {
+    if (!matchers.has(glob)) matchers.set(glob, matcherOf(glob));
+    return matchers.get(glob)?.(path);
+  });
+}
+
+/** The path is relative to the root of the work tree or repository. */
+export const appliesTo = ({ files, ignores = [] }: RulePaths, path: string): boolean =>
+  !matchesAny(ignores, path) && (!files || matchesAny(files, path));

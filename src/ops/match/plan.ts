@@ -15,7 +15,7 @@ import { parsedLanguageNamed } from "../../syntax/structural/languages.ts";
 import { hasWords, requiredTextOf, tokenPatternOf } from "../../syntax/structural/run/token-pattern.ts";
 import { isHost, mayHoldUnparsed, type SoughtPattern } from "../../syntax/structural/run/unparsed.ts";
 import type { StructuralQuestion } from "../../syntax/structural/types.ts";
-import type { RulePaths } from "./rule-paths.ts";
+import type { RulePaths } from "./paths.ts";
 
 export type RulesByLanguage = ReadonlyMap<string, CompiledRule[]>;
 

@@ -132,7 +132,8 @@ export class EveryMatch {
   readonly #tier: Tier;
   readonly #refTests = new Map<Filter, RefTest>();
 
-  private constructor(evaluation: Evaluation, tier: Tier) {
+  private constructor(tier: Tier) {
+    const { evaluation } = tier;
     this.#evaluation = evaluation;
     this.#tier = tier;
     for (const filter of evaluation.filters) {
@@ -142,8 +143,7 @@ export class EveryMatch {
 
   /** The plan must be `exact`. */
   static async of(corpus: Corpus, plan: QueryPlan, signal?: AbortSignal): Promise<EveryMatch> {
-    const evaluation = new Evaluation(corpus, plan, signal);
-    return new EveryMatch(evaluation, await Tier.direct(evaluation));
+    return new EveryMatch(await Tier.direct(new Evaluation(corpus, plan, signal)));
   }
 
   /** Ascending. */
@@ -171,27 +171,26 @@ export class EveryMatch {
   /** In batches, best first. */
   async *files(options: EveryMatchOptions): AsyncGenerator<MatchedFile[]> {
     const ranked = await this.#tier.ranked(0, options.files, { explain: true });
-    const { terms, searcher } = this.#evaluation;
     for (let i = 0; i < ranked.length; i += BATCH_FILES) {
       const batch = ranked.slice(i, i + BATCH_FILES);
       const rows = batch.map(({ row }) => row);
-      await completeSamples(searcher, terms, rows);
+      await completeSamples(this.#evaluation.terms, rows);
       while (batch.length > 0) yield this.#read(this.#takeEnough(batch, options.lines()), options.context);
     }
   }
 
   /** Takes files from the front of a list until they have so many matching lines. */
   #takeEnough(ranked: RankedRow[], wanted: number): FileToRead[] {
-    const readings: FileToRead[] = [];
+    const files: FileToRead[] = [];
     let lines = 0;
     do {
-      readings.push(this.#readingOf(ranked.shift() as RankedRow, wanted));
-      lines += readings[readings.length - 1].lines.length;
+      files.push(this.#fileToRead(ranked.shift() as RankedRow, wanted));
+      lines += files[files.length - 1].lines.length;
     } while (ranked.length > 0 && lines < wanted);
-    return readings;
+    return files;
   }
 
-  #readingOf(ranked: RankedRow, most: number): FileToRead {
+  #fileToRead(ranked: RankedRow, most: number): FileToRead {
     const { terms, filters } = this.#evaluation.reasonsFor(ranked.row);
     const all = [...new Set(marksOf(terms, ranked.row).map(lineOf))];
     const lines = all.slice(0, most);
@@ -215,33 +214,29 @@ export class EveryMatch {
     });
   }
 
-  async #read(readings: readonly FileToRead[], context: number): Promise<MatchedFile[]> {
+  async #read(files: readonly FileToRead[], context: number): Promise<MatchedFile[]> {
     const { corpus, searcher, paths } = this.#evaluation;
-    const ascending = readings.toSorted((a, b) => a.ranked.row - b.ranked.row);
-    const wanted = spanningLines(ascending.flatMap((reading) => this.#spansOf(reading, context)));
+    const ascending = files.toSorted((a, b) => a.ranked.row - b.ranked.row);
+    const wanted = spanningLines(ascending.flatMap((file) => this.#spansOf(file, context)));
     const texts = new Map<number, ReadLines>();
     for await (const [row, text] of linesByFile(corpus.snapshot, wanted, searcher.signal)) texts.set(row, text);
-    const defining = readings.filter((reading) => reading.terms.some(({ term }) => term.isSymbol));
-    const definitions =
-      defining.length > 0
-        ? await searcher.allOutlines.definitionsAround(
-            new Map(defining.map(({ ranked, lines }) => [ranked.row, lines])),
-          )
-        : undefined;
-    return readings.map((reading) => {
-      const { row, signals = {}, definition } = reading.ranked;
+    const defining = files.filter((file) => file.terms.some(({ term }) => term.isSymbol));
+    const linesByRow = new Map(defining.map(({ ranked, lines }) => [ranked.row, lines]));
+    const definitions = defining.length > 0 ? await searcher.allOutlines.definitionsAround(linesByRow) : undefined;
+    return files.map((file) => {
+      const { row, signals = {}, definition } = file.ranked;
       const text = texts.get(row) ?? NO_LINES;
-      const inContent = reading.terms.filter((term) => term.inContent[row] !== Level.none);
+      const inContent = file.terms.filter((term) => term.inContent[row] !== Level.none);
       return {
         row,
         path: paths.pathOf(row),
         language: paths.language.at(row),
         signals,
-        refs: this.#refsOf(reading),
-        inPath: this.#inPath(reading),
+        refs: this.#refsOf(file),
+        inPath: this.#inPath(file),
         text,
-        inText: rangesOfTerms(inContent, row, text, new Set(reading.lines), definitions?.get(row) ?? []),
-        moreLines: reading.moreLines,
+        inText: rangesOfTerms(inContent, row, text, new Set(file.lines), definitions?.get(row) ?? []),
+        moreLines: file.moreLines,
         definingLine: definition?.line,
       };
     });

@@ -77,7 +77,7 @@ export async function excerptsOf(direct: Tier, ranked: readonly RankedRow[], cou
   const [{ corpus, terms, searcher }, { exactText }] = [direct.evaluation, direct];
   const { snapshot } = corpus;
   const rows = ranked.map(({ row }) => row);
-  await completeSamples(searcher, terms, rows);
+  await completeSamples(terms, rows);
   const choices = ranked.map(({ row, definition }) => {
     const best = bestLines(marksOf(terms, row), exactText.linesIn(row), definition?.line, count);
     if (best.total > 0) return best;

@@ -12,12 +12,12 @@ import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
 import type { Asked, Prepared } from "../operation.ts";
 import { countOf } from "../page.ts";
 import { Level } from "../search/matching/needle.ts";
-import { levelAsName } from "../search/matching/symbols.ts";
 import { prefixEditsOf, prefixLookupOf } from "../suggest/suggestion.ts";
 import { type DraftOptions, type Encoding, type FilePlace, LinePositions } from "./draft.ts";
 import { linesOfDefinitions, usesOf } from "./name-lines.ts";
 import {
   checkName,
+  levelAsName,
   lookupsOfName,
   type Name,
   NameLookup,

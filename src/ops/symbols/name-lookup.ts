@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path/posix";
 import { DowseError } from "../../base/errors.ts";
 import { keyOfDefinition, type LocatedDefinition, OutlineLookup } from "../../corpus/outlines.ts";
 import type { CallOptions, Corpus } from "../../model/corpus.ts";
+import type { Definition } from "../../model/definitions.ts";
 import { MATCH_KINDS, type MatchKind } from "../../model/page.ts";
 import { LONG_WORD_BYTES, type Plan } from "../../model/plan.ts";
 import { anyOf, type NearWord, type RepositoryFilter } from "../../model/repository-filter.ts";
@@ -9,6 +10,7 @@ import { planOf } from "../../query/planner.ts";
 import { compileMatcher } from "../../regex/matcher.ts";
 import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../text/words.ts";
+import { Level } from "../search/matching/needle.ts";
 import { prominenceOf } from "./order.ts";
 
 // Reads a typed name, and finds its definitions or, failing that, those of the nearest names that have any.
@@ -46,6 +48,27 @@ export function checkedReadingsOf(typed: string): Name[] {
 
 /** What all styles of a name share, with spaces, sigils and marks such as Ruby's `!` left out. */
 export const nameKeyOf = (name: string): string => keyOf(name.replace(/[^\p{Alphabetic}\p{M}\p{Nd}\p{Pc}]/gu, ""));
+
+/** How well a whole name is what was typed: `word`, `case`, `style` or not at all. */
+function levelAsWhole(typed: string, name: string): number {
+  if (name === typed) return Level.word;
+  if (foldCase(name) === foldCase(typed)) return Level.case;
+  return nameKeyOf(name) === nameKeyOf(typed) ? Level.style : Level.none;
+}
+
+/** What may stand before a name: its container, or else its module or package, which is its file or directory. */
+function ownersOf({ container }: Definition, path: string): string[] {
+  if (container) return [container];
+  const [file, directory = ""] = path.split("/").reverse();
+  return [file.replace(/\.[^.]*$/, ""), directory];
+}
+
+/** How well a definition in the file at `path` is the whole of a name. */
+export function levelAsName({ text, qualifier }: Name, definition: Definition, path: string): number {
+  const level = levelAsWhole(text, definition.name);
+  if (qualifier === undefined || level === Level.none) return level;
+  return Math.min(level, Math.max(...ownersOf(definition, path).map((owner) => levelAsWhole(qualifier, owner))));
+}
 
 /** A shorter name is part of too many others for any of them to be what was meant. */
 const MIN_PART_CHARS = 4;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { templatesOf } from "../../../src/front/http/zoekt/repositories.ts";
+import { templatesOf } from "../../../src/front/http/zoekt/operations.ts";
 import { linkTo } from "../../../src/sources/hosts/source.ts";
 import { makeToken, setRules } from "../../auth/support.ts";
 import { tempTree } from "../../support/files.ts";

@@ -5,7 +5,7 @@ import type { ReplacementPart } from "../../../regex/matcher.ts";
 import { languageFor, rulesFor } from "../../../syntax/structural/compile/compile.ts";
 import { runRules } from "../../../syntax/structural/run/run-rules.ts";
 import type { StructuralMatch, StructuralQuestion } from "../../../syntax/structural/types.ts";
-import { appliesTo } from "../../match/rule-paths.ts";
+import { appliesTo } from "../../match/paths.ts";
 import { type Edit, type Editor, type EditorResult, FileRefusal, isEffective, toByteString } from "./edit.ts";
 import { regexEditor } from "./regex-editor.ts";
 import { type RenameSpec, renameEditor } from "./rename-editor.ts";

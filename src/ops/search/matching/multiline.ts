@@ -1,7 +1,7 @@
 // Finds a regex that can span lines without reading whole files. Each match includes a line that the index can find, and
 // reaches only so far from it, so it is enough to read the lines around those.
 
-import { indexOfRow, LineCollector, linesByFile, type ReadLines, spanningLines } from "../../../corpus/line-sets.ts";
+import { indexOfRow, LineCollector, linesByFile, type ReadLines, wholeFiles } from "../../../corpus/line-sets.ts";
 import type { Plan } from "../../../model/plan.ts";
 import type { Lines, Scope, Snapshot } from "../../../model/store.ts";
 import { planOf } from "../../../query/planner.ts";
@@ -124,17 +124,15 @@ export async function multilineMatches(
       const last = snapshot.rows.lineCount(row);
       let isSettled = true;
       for (let at = bounds[i]; at < bounds[i + 1] && isSettled; at += 2) {
-        const [top, bottom] = [
-          lastAtMostInList(text.numbers, ranges[at]),
-          lastAtMostInList(text.numbers, ranges[at + 1] - 1),
-        ];
+        const top = lastAtMostInList(text.numbers, ranges[at]);
+        const bottom = lastAtMostInList(text.numbers, ranges[at + 1] - 1);
         isSettled = reach.isCovered(text, top, -1, 1) && reach.isCovered(text, bottom, 1, last);
       }
       if (isSettled) found.set(row, matchesIn(matcher, text));
       else unsettled.push(row);
     }
   }
-  const whole = spanningLines(unsettled.map((row) => [row, 1, snapshot.rows.lineCount(row) + 1]));
+  const whole = wholeFiles(snapshot, unsettled);
   for await (const [row, text] of linesByFile(snapshot, whole, signal)) found.set(row, matchesIn(matcher, text));
   return found;
 }

@@ -40,6 +40,7 @@ function countLines({ rows, bounds, ranges }: Lines, counts: Uint32Array): void 
 /** All that is known of where one term of a query matches. The arrays are indexed by row. */
 export class TermMatches {
   readonly term: TermPlan;
+  readonly context: SearchContext;
   /** The rows for which all its lookups have run. */
   readonly coverage: Coverage;
   readonly level: Uint8Array;
@@ -61,8 +62,9 @@ export class TermMatches {
   /** Per row, the names of the definitions that the term was found by. */
   readonly #definedNames = new Map<number, Set<string>>();
 
-  constructor(term: TermPlan, size: number) {
+  constructor(term: TermPlan, context: SearchContext, size: number) {
     this.term = term;
+    this.context = context;
     this.coverage = new Coverage(size);
     this.level = new Uint8Array(size);
     this.inContent = new Uint8Array(size);

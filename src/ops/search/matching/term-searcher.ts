@@ -1,11 +1,16 @@
+import { LineCollector } from "../../../corpus/line-sets.ts";
+import type { LocatedDefinition } from "../../../corpus/outlines.ts";
 import { OutlineLookup } from "../../../corpus/outlines.ts";
 import { includes, isEmpty } from "../../../corpus/scopes.ts";
 import { shownReadings } from "../../../corpus/shown-paths.ts";
 import type { Corpus } from "../../../model/corpus.ts";
+import type { Definition } from "../../../model/definitions.ts";
 import type { Scope } from "../../../model/store.ts";
 import { EditDistance } from "../../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
+import { levelAsName } from "../../symbols/name-lookup.ts";
 import { type PathTable, pathTableOf } from "../paths/path-table.ts";
+import type { SymbolLookup } from "../plan.ts";
 import {
   type Lookup,
   type PathWordLookup,
@@ -14,11 +19,11 @@ import {
   termsOf,
   type WholeWordLookup,
 } from "../plan.ts";
-import { LineScanner } from "./line-scanner.ts";
+import { findLines, findParts } from "./line-scanner.ts";
 import { isWhole, Level, Literal, levelOfEdits, type Needle } from "./needle.ts";
-import { findParts } from "./parts.ts";
-import { RegionFilter } from "./region-filter.ts";
-import { findSymbolLines } from "./symbols.ts";
+import type { RegionFilter } from "./region-filter.ts";
+import { regionFilterOf } from "./region-filter.ts";
+
 import { type SearchContext, TermMatches } from "./term-matches.ts";
 
 /** How many bytes of files that have no outline yet a query may parse for the sake of its order. */
@@ -58,6 +63,48 @@ function levelOfWord(spelling: string, edits: number, terms: readonly TermPlan[]
   return allowsStyles ? Level.style : Level.none;
 }
 
+/** The definitions that a lookup may mean, ascending by row and line. */
+async function definitionsFor(lookup: SymbolLookup, outlines: OutlineLookup, scope: Scope, signal?: AbortSignal) {
+  if (lookup.kind !== "symbol") {
+    const found: LocatedDefinition[][] = [];
+    for (const { lines } of await outlines.definedWords(lookup.key, 0, scope))
+      found.push(await outlines.definitionsAt(lines));
+    return found.flat().sort((a, b) => a.row - b.row || a.definition.line - b.definition.line);
+  }
+  const { linePlan, pattern: matching } = lookup.needle;
+  const snapshot = await outlines.snapshotForPlan(linePlan, scope);
+  const found = new LineCollector();
+  for await (const { rows, lines } of snapshot.read(await snapshot.candidates(linePlan, scope), { matching, signal })) {
+    for (let i = 0; i < rows.length; i++) found.add(rows[i], lines[i]);
+  }
+  return outlines.definitionsAt(found.finish());
+}
+
+function levelOfSymbol(lookup: SymbolLookup, { needle }: TermPlan, definition: Definition, path: string): number {
+  const { name } = definition;
+  if (lookup.kind === "symbol") return lookup.needle instanceof Literal ? lookup.needle.levelIn(name) : Level.word;
+  if (lookup.kind === "symbolWord")
+    return keyOf(name) === lookup.key || needle.spans(name).length === 0 ? Level.style : Level.none;
+  const level = levelAsName(lookup.name, definition, path);
+  return level < lookup.minLevel ? Level.none : Math.min(level, lookup.maxLevel);
+}
+
+/** Adds the lines of the definitions that a lookup finds to a term's matches. */
+async function findSymbolLines(matches: TermMatches, lookup: SymbolLookup, scope: Scope): Promise<void> {
+  const [{ corpus, signal, outlines, allOutlines }, { term }] = [matches.context, matches];
+  const definitions = await definitionsFor(lookup, term.isSymbol ? allOutlines : outlines, scope, signal);
+  const byLevel = Array.from({ length: Level.word + 1 }, () => ({ lines: new LineCollector(), row: -1, line: 0 }));
+  for (const { row, definition } of definitions) {
+    const level = levelOfSymbol(lookup, term, definition, corpus.snapshot.rows.paths[row]);
+    if (level === Level.none) continue;
+    matches.addDefinedName(row, definition.name);
+    const last = byLevel[level];
+    if (last.row !== row || last.line < definition.line) last.lines.add(row, definition.line);
+    [last.row, last.line] = [row, definition.line];
+  }
+  for (const [level, { lines }] of byLevel.entries()) matches.addLines({ level, lines: lines.finish() });
+}
+
 /** Runs the lookups of one plan on one corpus, and collects what they find for each term. */
 export class TermSearcher implements SearchContext {
   /** In the order typed. */
@@ -76,11 +123,11 @@ export class TermSearcher implements SearchContext {
     this.corpus = corpus;
     this.#paths = pathTableOf(corpus);
     this.signal = signal;
-    this.matches = new Map(termsOf(condition).map((term) => [term, new TermMatches(term, this.#paths.end)]));
+    this.matches = new Map(termsOf(condition).map((term) => [term, new TermMatches(term, this, this.#paths.end)]));
     this.joined = new Uint8Array(this.#paths.end);
     this.outlines = new OutlineLookup(corpus, signal, PARSING_BUDGET);
     this.allOutlines = new OutlineLookup(corpus, signal);
-    this.regionFilter = settings.in && new RegionFilter(settings.in, corpus.snapshot, this.allOutlines, signal);
+    this.regionFilter = settings.in && regionFilterOf(settings.in, corpus.snapshot, this.allOutlines, signal);
   }
 
   matchesOf(term: TermPlan): TermMatches {
@@ -93,15 +140,15 @@ export class TermSearcher implements SearchContext {
       case "word":
         return this.words(lookup, scope, forTypos);
       case "part":
-        return findParts(this, matches, lookup.needle, scope);
+        return findParts(matches, lookup.needle, scope);
       case "lines":
-        return new LineScanner(this, matches, lookup.needle).scan(scope);
+        return findLines(matches, lookup.needle, scope);
       case "path":
         return this.#textInPaths(matches, lookup.needle, scope);
       case "pathWord":
         return this.#wordInPaths(matches, lookup, scope, forTypos);
       default:
-        return findSymbolLines(this, lookup, matches, scope);
+        return findSymbolLines(matches, lookup, scope);
     }
   }
 

@@ -1,14 +1,14 @@
 import { indexOfRow, LineCollector } from "../../../corpus/line-sets.ts";
+import type { OutlineLookup } from "../../../corpus/outlines.ts";
 import type { Definition } from "../../../model/definitions.ts";
 import type { Plan } from "../../../model/plan.ts";
 import type { Lines, Scope } from "../../../model/store.ts";
 import { EditDistance } from "../../../text/edit-distance.ts";
 import { keyOf } from "../../../text/words.ts";
-import { type Name, nameKeyOf, readingsOf } from "../../symbols/name-lookup.ts";
+import { levelAsName, type Name, nameKeyOf, readingsOf } from "../../symbols/name-lookup.ts";
 import type { Evaluation } from "../matching/evaluation.ts";
+import { fragmentOf } from "../matching/line-scanner.ts";
 import { editsOf, Level, levelOfEdits, SHORT_NAME_CHARS } from "../matching/needle.ts";
-import { fragmentOf } from "../matching/parts.ts";
-import { levelAsName } from "../matching/symbols.ts";
 import type { TermMatches } from "../matching/term-matches.ts";
 
 const PART_BREAK = /[\s_-]+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u;
@@ -44,7 +44,7 @@ export interface QueryDefinition {
   readonly isInAssembly: boolean;
 }
 
-/** Lines of outlines that may define the whole query. `levelOf` tells how well one does, which is never above `maxLevel`. */
+/** Lines of outlines that may define the whole query. `levelOf` tells how well one does, and counts up to `maxLevel`. */
 interface CandidateLines {
   readonly lines: Lines;
   readonly maxLevel: number;
@@ -60,6 +60,7 @@ export class Definers {
   /** The corrections that are defined. */
   readonly words = new Set<string>();
   readonly #evaluation: Evaluation;
+  readonly #outlines: OutlineLookup;
   readonly #scope: Scope;
   readonly #terms: readonly TermMatches[];
   readonly #text: string;
@@ -69,6 +70,7 @@ export class Definers {
   constructor(evaluation: Evaluation, scope: Scope) {
     this.maxLevels = new Uint8Array(evaluation.paths.end);
     this.#evaluation = evaluation;
+    this.#outlines = evaluation.searcher.outlines;
     this.#scope = scope;
     this.#terms = evaluation.terms.filter(({ term }) => term.form !== "regex");
     this.#text = this.#terms.map(({ term }) => term.text).join(" ");
@@ -83,23 +85,17 @@ export class Definers {
 
   /** For the typo matches. */
   async seekTypos(): Promise<void> {
-    const { respellings, outlines } = this.#evaluation.searcher;
+    const { respellings } = this.#evaluation.searcher;
+    const sorted = respellings.toSorted((a, b) => a.edits - b.edits || (a.word < b.word ? -1 : 1));
     const seen = new Set<string>();
-    for (const { terms, word, edits } of respellings.toSorted(
-      (a, b) => a.edits - b.edits || (a.word < b.word ? -1 : 1),
-    )) {
+    for (const { terms, word, edits } of sorted) {
       const key = keyOf(word);
       if (edits === 0 || seen.size === seen.add(`${terms.length} ${key}`).size) continue;
       const maxLevel = levelOfEdits(edits);
-      for (const { spelling, lines } of await outlines.definedWords(key, 0, this.#scope)) {
+      for (const { spelling, lines } of await this.#outlines.definedWords(key, 0, this.#scope)) {
         this.words.add(spelling);
         if (terms.length < this.#terms.length) for (const term of terms) this.#markDefining(term, lines);
-        else
-          this.#addCandidates({
-            lines,
-            maxLevel,
-            levelOf: ({ name }) => (nameKeyOf(name) === key ? maxLevel : Level.none),
-          });
+        else this.#addCandidates(lines, maxLevel, ({ name }) => (nameKeyOf(name) === key ? maxLevel : Level.none));
       }
     }
     await this.#findSingleTerms();
@@ -108,11 +104,9 @@ export class Definers {
   async read(rows: readonly number[]): Promise<void> {
     const possible = rows.filter((row) => this.maxLevels[row] !== Level.none).sort((a, b) => a - b);
     if (possible.length === 0) return;
-    for (const { lines, levelOf } of this.#candidates) {
-      for (const { row, definition } of await this.#evaluation.searcher.outlines.definitionsAt(
-        linesIn(lines, possible),
-      )) {
-        const level = levelOf(definition, row);
+    for (const { lines, maxLevel, levelOf } of this.#candidates) {
+      for (const { row, definition } of await this.#outlines.definitionsAt(linesIn(lines, possible))) {
+        const level = Math.min(maxLevel, levelOf(definition, row));
         if (level === Level.none) continue;
         const likeness = likenessOf(this.#text, definition.name, level);
         const found = this.#found.get(row) ?? [];
@@ -129,21 +123,12 @@ export class Definers {
   }
 
   async #findWholeName(name: Name): Promise<void> {
-    const {
-      searcher: { outlines },
-      corpus,
-    } = this.#evaluation;
+    const { paths } = this.#evaluation.corpus.snapshot.rows;
     const key = nameKeyOf(name.text);
     if (key === "") return;
-    const levelOf: CandidateLines["levelOf"] = (definition, row) =>
-      levelAsName(name, definition, corpus.snapshot.rows.paths[row]);
-    for (const { spelling, lines } of await outlines.definedWords(key, 0, this.#scope)) {
+    for (const { spelling, lines } of await this.#outlines.definedWords(key, 0, this.#scope)) {
       const maxLevel = this.#terms.length > 1 ? Level.style : name.text.includes(spelling) ? Level.word : Level.case;
-      this.#addCandidates({
-        lines,
-        maxLevel,
-        levelOf: (definition, row) => Math.min(maxLevel, levelOf(definition, row)),
-      });
+      this.#addCandidates(lines, maxLevel, (definition, row) => levelAsName(name, definition, paths[row]));
     }
   }
 
@@ -154,11 +139,8 @@ export class Definers {
       return;
     const plan = planOfNeighbours(terms.map(({ term }) => term.text));
     const key = nameKeyOf(this.#text);
-    this.#addCandidates({
-      lines: await this.#evaluation.searcher.outlines.candidateLines(plan, this.#scope),
-      maxLevel: Level.part,
-      levelOf: ({ name }) => (nameKeyOf(name).includes(key) ? Level.part : Level.none),
-    });
+    const lines = await this.#outlines.candidateLines(plan, this.#scope);
+    this.#addCandidates(lines, Level.part, ({ name }) => (nameKeyOf(name).includes(key) ? Level.part : Level.none));
   }
 
   async #findSingleTerms(): Promise<void> {
@@ -166,8 +148,7 @@ export class Definers {
     for (const term of this.#terms) {
       const key = nameKeyOf(term.term.text);
       if (key.length <= SHORT_NAME_CHARS) continue;
-      for (const { lines } of await this.#evaluation.searcher.outlines.definedWords(key, 0, this.#scope))
-        this.#markDefining(term, lines);
+      for (const { lines } of await this.#outlines.definedWords(key, 0, this.#scope)) this.#markDefining(term, lines);
     }
   }
 
@@ -177,10 +158,9 @@ export class Definers {
     this.ofTerms.set(term, defines);
   }
 
-  #addCandidates(candidate: CandidateLines): void {
-    this.#candidates.push(candidate);
-    for (const row of candidate.lines.rows)
-      if (this.maxLevels[row] < candidate.maxLevel) this.maxLevels[row] = candidate.maxLevel;
+  #addCandidates(lines: Lines, maxLevel: number, levelOf: CandidateLines["levelOf"]): void {
+    this.#candidates.push({ lines, maxLevel, levelOf });
+    for (const row of lines.rows) if (this.maxLevels[row] < maxLevel) this.maxLevels[row] = maxLevel;
   }
 }
 

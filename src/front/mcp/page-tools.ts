@@ -1,14 +1,20 @@
 // The tools that answer with a page of files.
 
-import type { Definition } from "../../../model/definitions.ts";
-import type { Hit, Page, Snippet } from "../../../model/page.ts";
-import type { ArgumentsOf } from "../../../ops/table.ts";
-import { counted, grouped } from "../../cli/format.ts";
-import type { Codebase } from "../codebase.ts";
-import { askNoted } from "../codebase.ts";
-import { answerOf, clipped, countFitting, omissionNotes, shownPath } from "./answer.ts";
-import { correctionNotes, nearestNotes, nearestPaths } from "./nearest.ts";
-import type { Tool } from "./tool.ts";
+import type { Definition } from "../../model/definitions.ts";
+import type { Hit, Page, Snippet } from "../../model/page.ts";
+import type { ArgumentsOf } from "../../ops/table.ts";
+import { counted, grouped } from "../cli/format.ts";
+import {
+  answerOf,
+  clipped,
+  correctionNotes,
+  countFitting,
+  nearestNotes,
+  nearestPaths,
+  omissionNotes,
+  shownPath,
+} from "./answer.ts";
+import type { Tool, ToolCall } from "./tool.ts";
 import { bounded, text, tool } from "./tool.ts";
 
 export const LINE_CHARS = 200;
@@ -45,13 +51,13 @@ function snippetLine({ line, text, highlights, truncated, defines, within, node 
   return `${line}: ${shown}${truncated && !shown.endsWith("…") ? "…" : ""}${place ? `  [${place}]` : ""}`;
 }
 
-function blockOf(hit: Hit, codebase: Codebase): string {
+function blockOf(hit: Hit, call: ToolCall): string {
   const { snippets, moreLines } = hit;
   const rest = snippets.slice(SHOWN_LINES).map(({ line }) => line);
   const numbers = rest.slice(0, NUMBERED_LINES).join(" ") + (rest.length > NUMBERED_LINES ? " …" : "");
   const more = rest.length + (moreLines ?? 0);
   return [
-    shownPath(codebase.pathOf(hit)) + (hit.match === "typo" ? "  [typo]" : ""),
+    shownPath(call.pathOf(hit)) + (hit.match === "typo" ? "  [typo]" : ""),
     ...snippets
       .slice(0, SHOWN_LINES)
       .sort((a, b) => a.line - b.line)
@@ -78,23 +84,16 @@ function summaryOf({ total, hits, next }: Page): string {
     : `${shown}; for any with typos, repeat with cursor ${next}`;
 }
 
-async function pageAnswer(
-  kind: Kind,
-  args: ArgumentsOf<Kind>,
-  codebase: Codebase,
-  signal: AbortSignal,
-): Promise<string> {
+async function pageAnswer(kind: Kind, args: ArgumentsOf<Kind>, call: ToolCall): Promise<string> {
   const { q: text = "" } = args;
-  const page = await askNoted(codebase, kind, args, signal);
-  const blocks = page.hits.map((hit) => blockOf(hit, codebase));
+  const page = await call.ask(kind, args);
+  const blocks = page.hits.map((hit) => blockOf(hit, call));
   const limit = countFitting(blocks);
   // Only a page that ends where the answer does has a cursor that skips nothing.
-  if (limit < blocks.length) return pageAnswer(kind, { ...args, limit }, codebase, signal);
+  if (limit < blocks.length) return pageAnswer(kind, { ...args, limit }, call);
   let nearest: string[] = [];
-  if (blocks.length === 0 && (kind === "search" || kind === "match"))
-    nearest = await nearestNotes(codebase, text, signal);
-  if (blocks.length === 0 && kind === "files" && BARE_PATH.test(text))
-    nearest = await nearestPaths(codebase, text, signal);
+  if (blocks.length === 0 && (kind === "search" || kind === "match")) nearest = await nearestNotes(call, text);
+  if (blocks.length === 0 && kind === "files" && BARE_PATH.test(text)) nearest = await nearestPaths(call, text);
   const notes = [
     ...correctionNotes(page),
     ...page.notices,
@@ -112,7 +111,7 @@ const pageTool = (name: string, operation: Kind, subject: string, limit: number,
     operation,
     names: { q: subject },
     own: { limit: bounded(limit, 200, "Most files"), ...own },
-    answer: (args, ...rest) => pageAnswer(operation, args, ...rest),
+    answer: (args, call) => pageAnswer(operation, args, call),
   });
 
 export const pageTools = {
