@@ -2,10 +2,8 @@
 
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { ErrorCode } from "../base/errors.ts";
-import { DowseError } from "../base/errors.ts";
-import type { Log } from "../base/log.ts";
-import { detailOf } from "../base/log.ts";
+import { DowseError, type ErrorCode } from "../base/errors.ts";
+import { detailOf, type Log } from "../base/log.ts";
 import type { ErrorReply } from "./api-types.ts";
 
 const STATUSES: Readonly<Record<ErrorCode, ContentfulStatusCode>> = {

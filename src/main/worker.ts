@@ -8,7 +8,6 @@ import { analyseTask } from "../ops/symbols/draft.ts";
 import { copyContentsTask } from "../store/build/copy-contents.ts";
 import { indexFilesTask } from "../store/build/read-files.ts";
 import { verifySegmentTask } from "../store/commit/verify.ts";
-import { readRepositoriesTask } from "../store/named/reading-list.ts";
 import { parseFilesTask, storeOutlinesTask } from "../store/outlines/parse-files.ts";
 import { readLinesTask } from "../store/snapshot/read-lines.ts";
 
@@ -22,7 +21,7 @@ serve(parentPort as MessagePort, [
   matchFilesTask,
   parseFilesTask,
   storeOutlinesTask,
-  readRepositoriesTask,
+
   readLinesTask,
   planFilesTask,
   verifySegmentTask,

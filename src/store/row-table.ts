@@ -50,40 +50,25 @@ interface Facts extends Partial<Pick<Listing, "unlisted" | "localOnly">> {
 
 const encodePaths = (paths: readonly string[]): Buffer => pathToBytes([...paths, ""].join("\0"));
 
-function writeRowTable(
-  sink: Sink,
-  { listing, kinds, partBounds, hashes, unread, isLegacy }: RowTable,
-  facts: object,
-  columns: Columns,
-): void {
-  const { omissions, unlisted, localOnly } = listing;
-  const own: Facts = { revision: isLegacy ? undefined : ROWS_REVISION, omissions, unread, unlisted, localOnly };
-  writeContainer(
-    sink,
-    { ...facts, ...own },
-    {
-      ...columns,
-      paths: encodePaths(listing.paths),
-      directories: encodePaths(listing.directories),
-      skipped: encodePaths(listing.skipped),
-      stamps: listing.stamps,
-      trackedOnly: listing.skippedByWalk,
-      kinds,
-      partBounds,
-      hashes,
-    },
-  );
+/** One repository's rows, ready to be stored. */
+export interface StorableRows {
+  /** The contents that they name. They must be among what is written, as the column `hashes`. */
+  readonly hashes: Uint32Array;
+  write(sink: Sink): void;
 }
 
 /** A table, and any further facts and columns for its file. */
-export const storableRows = (
-  table: RowTable,
-  facts = {},
-  columns: Columns = {},
-): { hashes: Uint32Array; write(sink: Sink): void } => ({
-  hashes: table.hashes,
-  write: (sink) => writeRowTable(sink, table, facts, columns),
-});
+export function storableRows(table: RowTable, moreFacts = {}, moreColumns: Columns = {}): StorableRows {
+  const { listing, kinds, partBounds, hashes, unread, isLegacy } = table;
+  const { omissions, unlisted, localOnly, stamps, skippedByWalk: trackedOnly } = listing;
+  const facts: Facts = { revision: isLegacy ? undefined : ROWS_REVISION, omissions, unread, unlisted, localOnly };
+  function write(sink: Sink): void {
+    const [paths, directories, skipped] = [listing.paths, listing.directories, listing.skipped].map(encodePaths);
+    const columns = { paths, directories, skipped, stamps, trackedOnly, kinds, partBounds, hashes };
+    writeContainer(sink, { ...moreFacts, ...facts }, { ...moreColumns, ...columns });
+  }
+  return { hashes, write };
+}
 
 export function readRowTable(file: StoredFile): RowTable {
   const container = new Container<Facts>(file);
@@ -182,10 +167,8 @@ function joinRuns(runs: readonly Run[], unread: readonly Omission[]): FileConten
 /** The lists end to end. */
 export function joinContents(lists: readonly FileContents[]): FileContents {
   const runs = lists.map((source) => ({ source, start: 0, end: source.kinds.length }));
-  return joinRuns(
-    runs,
-    lists.flatMap(({ unread }) => unread),
-  );
+  const unread = lists.flatMap((list) => list.unread);
+  return joinRuns(runs, unread);
 }
 
 /** A list of `count` files, each taken from some position of some other list. */

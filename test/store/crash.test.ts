@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Pool } from "../../src/base/pool/pool.ts";
-import { verifyText } from "../../src/store/commit/verify.ts";
+import { verifyIndex } from "../../src/store/commit/verify.ts";
 import { tempTree, writeFiles } from "../support/files.ts";
 import { FailingDirectory } from "./failing-directory.ts";
 import { listingOf, openIndex, storedTexts } from "./support.ts";
@@ -11,7 +11,7 @@ const before = { kept: "kept\n", edited: "old text\n", deleted: "gone\n" };
 const after = { kept: "kept\n", edited: "newer text\n", added: "added\n" };
 
 async function checkedTexts(root, directory) {
-  await verifyText(directory, new Pool());
+  await verifyIndex(directory, "text", new Pool());
   const index = openIndex(root, directory);
   await index.load();
   return storedTexts(index.snapshot);

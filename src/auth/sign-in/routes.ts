@@ -12,8 +12,7 @@ import { type LiveRules, requirePolicy } from "../rules/load.ts";
 import type { Site } from "../site.ts";
 import { type Authenticator, SignInThrottle } from "./authenticator.ts";
 import { isOpenIssuer } from "./issuers.ts";
-import type { SignInRequest } from "./pending.ts";
-import { abandonSignIns, beginSignIn, findSignIn } from "./pending.ts";
+import { abandonSignIns, beginSignIn, findSignIn, type SignInRequest } from "./pending.ts";
 import type { OidcProvider } from "./provider.ts";
 import type { Renewals } from "./renewals.ts";
 

@@ -1,5 +1,7 @@
 // Authenticated encryption of short texts: base64url of a 12-byte nonce, the 16-byte tag of AES-256-GCM, and the ciphertext.
+
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
+import { tryOr } from "../../base/errors.ts";
 import type { AccessSettings } from "../settings.ts";
 
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
@@ -22,11 +24,9 @@ export function seal(text: string, key: Buffer): string {
 /** Undefined if it was sealed with another key, or changed since. */
 export function unseal(sealed: string, key: Buffer): string | undefined {
   const bytes = Buffer.from(sealed, "base64url");
-  try {
+  return tryOr(undefined, () => {
     const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
     decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
     return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]).toString();
-  } catch {
-    return undefined;
-  }
+  });
 }

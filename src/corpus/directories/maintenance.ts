@@ -7,7 +7,7 @@ import type { Pool } from "../../base/pool/pool.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import { readManifest } from "../../store/commit/manifest.ts";
 import { TreeIndex } from "../../store/commit/tree-index.ts";
-import { verifyOutlines, verifyText } from "../../store/commit/verify.ts";
+import { verifyIndex } from "../../store/commit/verify.ts";
 import { DiskDirectory, LOCK_FILE, storing } from "../../store/files/directory.ts";
 import { OutlineIndex } from "../../store/outlines/outline-index.ts";
 import { comparePaths, nativePath } from "../../text/paths.ts";
@@ -57,8 +57,8 @@ export class IndexMaintenance {
       const directory = new DiskDirectory(status.directory);
       try {
         await storing(directory.path, async () => {
-          await verifyText(directory, this.#pool, options.signal);
-          await verifyOutlines(this.#home.outlinesOf(directory), this.#pool, options.signal);
+          await verifyIndex(directory, "text", this.#pool, options.signal);
+          await verifyIndex(this.#home.outlinesOf(directory), "outlines", this.#pool, options.signal);
         });
         checked.push(status);
       } catch (error) {

@@ -1,10 +1,16 @@
 import type { Worker } from "node:worker_threads";
 import { DowseError } from "../../base/errors.ts";
 import { detailOf, type Log } from "../../base/log.ts";
-import type { EngineRole, FromEngine, Question, ThreadAnswer, ToEngine } from "./protocol.ts";
-import { startThread } from "./protocol.ts";
+import {
+  type EngineRole,
+  type FromEngine,
+  type Question,
+  startThread,
+  type ThreadAnswer,
+  type ToEngine,
+} from "./protocol.ts";
 
-/** How long a cancelled query may go on before its thread is ended.  A new thread must make its tables again. */
+/** How long a cancelled query may go on before its thread is ended. A new thread must make its tables again. */
 const CANCEL_MS = 1000;
 /** How long a thread may take to close. */
 const CLOSE_MS = 5000;

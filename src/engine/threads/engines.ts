@@ -37,6 +37,7 @@ interface Run {
 
 /** Runs queries on threads, so that none holds up the server, or for long another query. */
 export class Engines {
+  isReady = false;
   readonly #settings: EngineSettings;
   readonly #writer: WriterThread;
   readonly #log: Log;
@@ -50,7 +51,6 @@ export class Engines {
   /** How many queries each caller has, running or waiting. */
   readonly #counts = new Map<string, number>();
   #reviews: NodeJS.Timeout | undefined;
-  #isReady = false;
   /** When costly queries last held as many threads as there usually are. */
   #crowdedAt = 0;
 
@@ -58,10 +58,6 @@ export class Engines {
     this.#writer = writer;
     this.#settings = settings;
     this.#log = log;
-  }
-
-  get isReady(): boolean {
-    return this.#isReady;
   }
 
   get load(): Record<"running" | "waiting" | "threads", number> {
@@ -74,7 +70,7 @@ export class Engines {
     await Promise.all(Array.from({ length: this.#settings.threads }, () => this.#addThread()));
     if (this.#threads.size === 0) throw new DowseError("storage", "no engine thread could start; the log says why");
     this.#reviews = setInterval(() => this.#review(), REVIEW_MS);
-    this.#isReady = true;
+    this.isReady = true;
   }
 
   /** Queries with the same `caller` share their limits. */
@@ -102,13 +98,13 @@ export class Engines {
   }
 
   async close(): Promise<void> {
-    this.#isReady = false;
+    this.isReady = false;
     clearInterval(this.#reviews);
     await Promise.all(Array.from(this.#threads, (thread) => thread.close()));
   }
 
   #admit(caller: string): void {
-    if (!this.#isReady)
+    if (!this.isReady)
       throw new DowseError("unavailable", "the index is being built; try again shortly", { retrySeconds: 5 });
     if ((this.#counts.get(caller) ?? 0) >= MAX_QUERIES_PER_CALLER)
       throw new DowseError(

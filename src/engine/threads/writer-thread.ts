@@ -6,8 +6,7 @@ import type { SyncFigures } from "../../corpus/sync/sync-service.ts";
 import { ALL_REPOSITORIES } from "../../corpus/sync/sync-status.ts";
 import type { SyncState } from "../../model/repositories.ts";
 import type { ServeConfig } from "../sources.ts";
-import type { FromWriter, ToWriter } from "./protocol.ts";
-import { startThread } from "./protocol.ts";
+import { type FromWriter, startThread, type ToWriter } from "./protocol.ts";
 
 /** After the thread has failed, syncing rests for this long. Queries start a new thread at once. */
 const RESTART_MS = 60_000;
@@ -15,7 +14,7 @@ const FIGURES_MS = 2000;
 
 /** The HTTP thread's handle on the writer thread, which starts when it is first needed. */
 export class WriterThread {
-  #state: SyncState = { isRunning: false, errors: [] };
+  state: SyncState = { isRunning: false, errors: [] };
 
   #worker: Worker | undefined;
   /** Set from the start of syncing to its end, even while it rests. */
@@ -57,10 +56,6 @@ export class WriterThread {
     else this.#log("webhook", { outcome: "failed", reason: "syncing is not running" });
   }
 
-  get state(): SyncState {
-    return this.#state;
-  }
-
   /** Undefined if the store does not answer in time. */
   figures(): Promise<SyncFigures | undefined> {
     return new Promise((resolve) => {
@@ -94,7 +89,7 @@ export class WriterThread {
         this.#worker = undefined;
         const everyMs = this.#everyMs;
         if (everyMs === undefined) return;
-        this.#state = { isRunning: false, errors: [{ name: ALL_REPOSITORIES, reason: error.message }] };
+        this.state = { isRunning: false, errors: [{ name: ALL_REPOSITORIES, reason: error.message }] };
         this.#restart ??= setTimeout(() => this.startSyncing(config, everyMs), RESTART_MS);
       });
     return this.#worker;
@@ -105,7 +100,7 @@ export class WriterThread {
     else if ("notice" in message) this.#log("notice", { message: message.notice });
     else if ("figures" in message) for (const answer of this.#awaitingFigures) answer(message.figures);
     else {
-      this.#state = message.state;
+      this.state = message.state;
       for (const result of message.results) {
         if (result.outcome !== "unchanged") this.#log("sync", result);
         this.#onResult(result);

@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { assetPath } from "../../base/assets.ts";
-import { badArgument, DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
+import { badArgument, DowseError, errnoOf, reasonOf, tryOr } from "../../base/errors.ts";
 import { runDirectoryOf } from "../../base/home.ts";
 import { findGit } from "../../base/platform.ts";
 import type { Dowse } from "../../engine/dowse.ts";
@@ -112,12 +112,10 @@ export function writePidFile(socket: string): void {
 }
 
 function readPidFile(socket: string): number | undefined {
-  try {
+  return tryOr(undefined, () => {
     const { pid, namespace } = JSON.parse(readFileSync(pidFileOf(socket), "utf8"));
     return namespace === pidNamespace() && pid > 0 ? pid : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 /** Resolves to whether a daemon was running, once its process has ended and so closed the connection. */

@@ -3,6 +3,7 @@ import { existsSync, rmSync, statSync, utimes, watch } from "node:fs";
 import type { Socket } from "node:net";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { tryOr } from "../../base/errors.ts";
 import { runDirectoryOf } from "../../base/home.ts";
 import { Dowse } from "../../engine/dowse.ts";
 import { tryLock } from "../../store/files/lock.ts";
@@ -35,12 +36,8 @@ interface DaemonService {
 function needsCaller(path: string, cwd: string): boolean {
   const absolute = resolve(cwd, path);
   if (path === "-" || /^\/(dev(?!\/shm\/)|proc)(\/|$)/.test(absolute)) return true;
-  try {
-    const stats = statSync(nativePath(absolute), { throwIfNoEntry: false });
-    return stats !== undefined && !stats.isFile() && !stats.isDirectory();
-  } catch {
-    return false;
-  }
+  const stats = tryOr(undefined, () => statSync(nativePath(absolute), { throwIfNoEntry: false }));
+  return stats !== undefined && !stats.isFile() && !stats.isDirectory();
 }
 
 /** All that may be a path in a request: an argument, the value in `--flag=PATH` or `-fPATH`, and ripgrep's configuration. */
@@ -189,20 +186,14 @@ export async function runDaemon({ home, name, roots, onListening }: DaemonOption
     if (!hasSocket() || (watchdog.running === 0 && performance.now() - idleSince > idleMs)) stop();
   };
   const timer = setInterval(stopIfUnneeded, Math.min(CHECK_INTERVAL_MS, idleMs));
-  try {
-    // Notices a deleted home at once. Background work would create it again before the next timed check.
-    watch(name, stopIfUnneeded).on("error", () => {});
-  } catch {
-    // Without a watch to spare, the timer alone notices it.
-  }
+  // Notices a deleted home at once, as background work would create it again before the next timed check. Without a watch
+  // to spare, the timer alone notices it.
+  tryOr(undefined, () => watch(name, stopIfUnneeded).on("error", () => {}));
   onListening();
   watchdog.start();
   warmUp(dowse, roots).catch(() => {});
-  try {
-    retireOldestDaemons(directory, name);
-  } catch {
-    // They end when they have been idle for long enough.
-  }
+  // If this fails, they end when they have been idle for long enough.
+  tryOr(undefined, () => retireOldestDaemons(directory, name));
 
   await once(ending.signal, "abort");
   clearInterval(timer);

@@ -1,5 +1,4 @@
-import type { Remedy } from "../../base/errors.ts";
-import { DowseError, reasonOf } from "../../base/errors.ts";
+import { DowseError, type Remedy, reasonOf } from "../../base/errors.ts";
 import { syntaxOf } from "../rust/library.ts";
 
 /** These two remedies name options of `grep`. Other callers replace them through `compileAdvising`. */

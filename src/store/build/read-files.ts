@@ -1,10 +1,14 @@
 import { closeSync, constants, openSync, readSync } from "node:fs";
-import { reasonOf } from "../../base/errors.ts";
+import { DowseError, reasonOf } from "../../base/errors.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import { nativePath } from "../../text/paths.ts";
-import { type FileContents, joinContents } from "../row-table.ts";
+import { openSegments } from "../commit/manifest.ts";
+import type { Directory } from "../files/directory.ts";
+import type { FileContents } from "../row-table.ts";
 import { HashIndex } from "../segment/hashes.ts";
-import { buildOnAllCores, buildTask } from "./builders.ts";
+import type { Segment } from "../segment/segment.ts";
+import type { BuildWork } from "./builders.ts";
+import { buildOnAllCores, buildTask, LOCAL_WORK_BYTES } from "./builders.ts";
 import {
   ContentCollector,
   type ContentTarget,
@@ -13,6 +17,7 @@ import {
   type ReadResult,
 } from "./content-collector.ts";
 import { hasTextName } from "./nul-bytes.ts";
+import { readFromGit } from "./read-blobs.ts";
 
 // What was a file when it was listed may be a link or a pipe by now.
 const FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
@@ -55,42 +60,60 @@ export function readFiles(root: string, paths: readonly string[], target: Conten
   return collector.finish();
 }
 
-/** Opening and hashing a file takes as long as indexing this much text. */
-export const FILE_WEIGHT = 2048;
-
-/** Files below a root, and the size of each. */
-export interface FileSet {
-  readonly root: string;
-  readonly paths: readonly string[];
-  readonly sizes: readonly number[];
+/** Where files are read from: a clone, by the ids of blobs, or a directory, by paths. */
+export interface FileOrigin {
+  readonly kind: "clone" | "directory";
+  readonly path: string;
 }
 
-interface Common {
-  readonly root: string;
-  readonly known: readonly Uint32Array[];
+/** Files of one place, their names joined by NUL, which is many times cheaper to send than a list. */
+export interface FileRun {
+  readonly place: FileOrigin;
+  readonly names: string;
 }
 
-/** A batch is paths joined by NUL, which is many times cheaper to send than a list. */
-export const indexFilesTask = buildTask<Common, string, FileContents>(
+/** What a run's files hold, or why its clone cannot be read. */
+export type RunResult = FileContents | string;
+
+export async function readRuns(runs: readonly FileRun[], target: ContentTarget): Promise<RunResult[]> {
+  const results: RunResult[] = [];
+  for (const { place, names } of runs) {
+    const read = place.kind === "clone" ? readFromGit : readFiles;
+    try {
+      results.push(await read(place.path, names.split("\0"), target));
+    } catch (error) {
+      // One bad clone stops no other. A failure to write the index is a system call's, and stops all.
+      if (!(error instanceof DowseError)) throw error;
+      results.push(error.message);
+    }
+  }
+  return results;
+}
+
+export const indexFilesTask = buildTask<readonly Uint32Array[], readonly FileRun[], RunResult[]>(
   "index files",
-  ({ root, known }, contents, onRead) => {
+  (known, contents, onRead) => {
     const target = { known: known.map((hashes) => new HashIndex(hashes)), contents, onRead };
-    return (batch) => readFiles(root, batch.split("\0"), target);
+    return (runs) => readRuns(runs, target);
   },
 );
 
-/** How much work these files are, in bytes of text. */
-export const weightOf = ({ sizes }: FileSet): number => sizes.reduce((sum, size) => sum + size + FILE_WEIGHT, 0);
+/** Opening and hashing a file takes as long as indexing this much text. */
+const FILE_WEIGHT = 2048;
 
-/** Reads files on all cores, and writes those of their contents that are not `known` to new segments in a directory. */
+/** Whether files of these sizes are too much work for the calling thread. */
+export const needThreads = (sizes: readonly number[]): boolean =>
+  sizes.reduce((sum, size) => sum + size + FILE_WEIGHT, 0) > LOCAL_WORK_BYTES;
+
+/** Reads files on all cores, and writes the contents that `stored` lacks to new segments, which the caller must release. */
 export async function indexFiles(
-  { root, paths, sizes }: FileSet,
-  known: readonly Uint32Array[],
-  directory: string,
+  files: Pick<BuildWork<unknown, FileRun[]>, "sizes" | "batchOf">,
+  stored: readonly Segment[],
+  directory: Directory,
   options: CallOptions,
-): Promise<{ segments: string[]; contents: FileContents }> {
-  const batchOf = (start: number, end: number): string => paths.slice(start, end).join("\0");
-  const work = { common: { root, known }, sizes, itemWeight: FILE_WEIGHT, bytesPerThread: 16 << 20, batchOf };
-  const { segments, results } = await buildOnAllCores(indexFilesTask, work, directory, options);
-  return { segments, contents: joinContents(results) };
+): Promise<{ added: Segment[]; results: RunResult[] }> {
+  const common = stored.map(({ contents }) => contents.contentHashes);
+  const work = { ...files, common, itemWeight: FILE_WEIGHT, bytesPerThread: 16 << 20 };
+  const { segments, results } = await buildOnAllCores(indexFilesTask, work, directory.path, options);
+  return { added: openSegments(directory, segments, []), results: results.flat() };
 }

@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Directory, Sink } from "../files/directory.ts";
-import { MemoryFile } from "../files/directory.ts";
+import { type Directory, MemoryFile, type Sink } from "../files/directory.ts";
 import { Segment } from "../segment/segment.ts";
 import { type BuildKernel, newBuildKernel, SegmentWriter } from "./segment-writer.ts";
 
@@ -19,49 +18,7 @@ export interface ContentSink {
   add(hash: Buffer, text: Uint8Array): void;
 }
 
-/** Writes contents to as many segments as a memory budget calls for. */
-class SegmentSeries implements ContentSink {
-  readonly names: string[] = [];
-  readonly #target: Pick<Directory, "create">;
-  readonly #kernel: BuildKernel;
-  readonly #budget: number;
-  readonly #added = new Set<string>();
-  #open: { readonly sink: Sink; readonly writer: SegmentWriter } | undefined;
-
-  constructor(target: Pick<Directory, "create">, kernel: BuildKernel, budget: number) {
-    this.#target = target;
-    this.#kernel = kernel;
-    this.#budget = budget;
-  }
-
-  add(hash: Buffer, text: Uint8Array): void {
-    const key = hash.toString("latin1");
-    if (this.#added.has(key)) return;
-    this.#added.add(key);
-    if (!this.#open) {
-      const name = newFileName("segment");
-      const sink = this.#target.create(name);
-      this.#open = { sink, writer: new SegmentWriter(this.#kernel, sink) };
-      this.names.push(name);
-    }
-    const { writer } = this.#open;
-    writer.add(hash, text);
-    if (this.#kernel.footprint() > this.#budget || writer.textBytes > MAX_TEXT_BYTES) this.finish();
-  }
-
-  finish(): void {
-    this.#open?.writer.finish();
-    this.close();
-  }
-
-  close(): void {
-    const sink = this.#open?.sink;
-    this.#open = undefined;
-    sink?.close();
-  }
-}
-
-/** Writes what `fill` adds to new segments, in `budget` bytes of memory, and returns their names. */
+/** Writes what `fill` adds to as many new segments as `budget` bytes of memory call for, and returns their names. */
 export async function writeSegments(
   target: Pick<Directory, "create">,
   budget: number,
@@ -69,14 +26,37 @@ export async function writeSegments(
 ): Promise<string[]> {
   const kernel = spareKernel ?? newBuildKernel();
   spareKernel = undefined;
-  const series = new SegmentSeries(target, kernel, budget);
+  const [names, added] = [[] as string[], new Set<string>()];
+  let open: { readonly sink: Sink; readonly writer: SegmentWriter } | undefined;
+
+  function finishSegment(): void {
+    open?.writer.finish();
+    const sink = open?.sink;
+    open = undefined;
+    sink?.close();
+  }
+
+  function add(hash: Buffer, text: Uint8Array): void {
+    const key = hash.toString("latin1");
+    if (added.has(key)) return;
+    added.add(key);
+    if (!open) {
+      const name = newFileName("segment");
+      const sink = target.create(name);
+      open = { sink, writer: new SegmentWriter(kernel, sink) };
+      names.push(name);
+    }
+    open.writer.add(hash, text);
+    if (kernel.footprint() > budget || open.writer.textBytes > MAX_TEXT_BYTES) finishSegment();
+  }
+
   try {
-    await fill(series);
-    series.finish();
-    return series.names;
+    await fill({ add });
+    finishSegment();
+    return names;
   } finally {
     if (kernel.memory.buffer.byteLength <= KEPT_KERNEL_BYTES) spareKernel = kernel;
-    series.close();
+    open?.sink.close();
   }
 }
 

@@ -1,7 +1,8 @@
 import { LOCAL_WORK_BYTES, withBuilders } from "../build/builders.ts";
 import { type ContentCopy, copyContents, copyContentsTask } from "../build/copy-contents.ts";
 import { newFileName } from "../build/segment-series.ts";
-import type { Directory, Sink } from "../files/directory.ts";
+import type { Directory } from "../files/directory.ts";
+import type { StorableRows } from "../row-table.ts";
 import { readRowHashes } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import { locate } from "../snapshot/placement.ts";
@@ -39,13 +40,6 @@ function chooseMerge<T extends SegmentUse>(segments: readonly T[]): T[] {
     bytes += segment.liveBytes;
   }
   return chosen;
-}
-
-/** One repository's rows, ready to be stored. */
-export interface StorableRows {
-  /** The contents that they name. They must be among what is written, as the column `hashes`. */
-  readonly hashes: Uint32Array;
-  write(sink: Sink): void;
 }
 
 /** By key, the new rows of some repositories. Undefined takes one out. */

@@ -2,9 +2,10 @@ import { basename, dirname } from "node:path";
 import { DowseError, isDamage } from "../../base/errors.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import { type Directory, LockHeld, type LockOptions, storing } from "../files/directory.ts";
+import type { StorableRows } from "../row-table.ts";
 import type { Segment } from "../segment/segment.ts";
 import type { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
-import { commit, type RowChanges, type StorableRows } from "./commit.ts";
+import { commit, type RowChanges } from "./commit.ts";
 import {
   filesOf,
   type Manifest,
@@ -146,10 +147,8 @@ export class SegmentStore {
     const unwanted = this.#unstored.filter(isUnwanted);
     if (unwanted.length === 0) return;
     releaseAll(unwanted);
-    this.#setSegments(
-      this.#stored,
-      this.#unstored.filter((segment) => !unwanted.includes(segment)),
-    );
+    const kept = this.#unstored.filter((segment) => !unwanted.includes(segment));
+    this.#setSegments(this.#stored, kept);
   }
 
   /** Runs `write` under the lock, and removes before and after it whatever the manifest does not name. */

@@ -3,13 +3,12 @@ import type { CallOptions } from "../../model/corpus.ts";
 import { type Listing, STAMP_WIDTH } from "../../model/listing.ts";
 import { vcsRangesOf } from "../../sources/vcs.ts";
 import { indexOfPath } from "../../text/paths.ts";
-import { LOCAL_WORK_BYTES } from "../build/builders.ts";
-import { type FileSet, indexFiles, readFiles, weightOf } from "../build/read-files.ts";
+import { indexFiles, needThreads, readFiles } from "../build/read-files.ts";
 import { segmentsInMemory } from "../build/segment-series.ts";
-import type { Directory } from "../files/directory.ts";
-import { storing } from "../files/directory.ts";
+import { type Directory, storing } from "../files/directory.ts";
 import {
   type FileContents,
+  joinContents,
   type RowTable,
   readRowTable,
   storableRows,
@@ -19,7 +18,7 @@ import {
 import type { Segment } from "../segment/segment.ts";
 import { relocate } from "../snapshot/placement.ts";
 import { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
-import { type Manifest, openSegments, readListed, releaseAll } from "./manifest.ts";
+import { type Manifest, readListed, releaseAll } from "./manifest.ts";
 import { SegmentStore } from "./segment-store.ts";
 
 export interface UpdateOptions extends CallOptions {
@@ -29,13 +28,14 @@ export interface UpdateOptions extends CallOptions {
 
 /** How a listing differs from a table. */
 interface ListingChanges {
-  /** Per file, its row in the table, or -1 if it is one of `files`. */
+  /** Per file, its row in the table, or -1 if it must be read. */
   readonly unchanged: Int32Array;
-  /** Those that must be read. */
-  readonly files: FileSet;
+  /** The files that must be read, and their sizes. */
+  readonly paths: readonly string[];
+  readonly sizes: readonly number[];
 }
 
-export function changesOf(root: string, table: RowTable | undefined, listing: Listing, retry = false): ListingChanges {
+export function changesOf(table: RowTable | undefined, listing: Listing, retry = false): ListingChanges {
   const unchanged = unchangedRows(table, listing);
   for (const { path } of retry && table ? table.unread : []) {
     const row = indexOfPath(listing.paths, path);
@@ -47,7 +47,7 @@ export function changesOf(root: string, table: RowTable | undefined, listing: Li
     paths.push(listing.paths[row]);
     sizes.push(listing.stamps[row * STAMP_WIDTH]);
   }
-  return { unchanged, files: { root, paths, sizes } };
+  return { unchanged, paths, sizes };
 }
 
 /**
@@ -80,17 +80,16 @@ export class TreeIndex extends SegmentStore {
     if (listing === this.#indexed && !options.retry) return;
     this.#indexed = undefined;
     const table = this.snapshot?.table;
-    const changes = changesOf(this.#root, table, listing, options.retry);
-    if (weightOf(changes.files) > LOCAL_WORK_BYTES)
-      await this.locked(options, () => this.#updateOnDisk(listing, options));
-    else if (listing !== table?.listing || changes.files.paths.length > 0) await this.#updateInMemory(listing, changes);
+    const changes = changesOf(table, listing, options.retry);
+    if (needThreads(changes.sizes)) await this.locked(options, () => this.#updateOnDisk(listing, options));
+    else if (listing !== table?.listing || changes.paths.length > 0) await this.#updateInMemory(listing, changes);
     this.#indexed = listing;
   }
 
   /** Whether `update` would index so much that it needs other threads and the lock. */
   isFarBehind(listing: Listing): boolean {
     const table = this.snapshot?.table;
-    return listing !== table?.listing && weightOf(changesOf(this.#root, table, listing).files) > LOCAL_WORK_BYTES;
+    return listing !== table?.listing && needThreads(changesOf(table, listing).sizes);
   }
 
   /** The rows of a listing, without reading any file: those that changed are omitted. The caller must hold it. */
@@ -146,7 +145,7 @@ export class TreeIndex extends SegmentStore {
     this.publish(new SegmentSnapshot(table, segments, this.#pool, locations));
   }
 
-  async #updateInMemory(listing: Listing, { unchanged, files }: ListingChanges): Promise<void> {
+  async #updateInMemory(listing: Listing, { unchanged, paths }: ListingChanges): Promise<void> {
     const old = this.snapshot?.table;
     // A commit beside this call may let go of a segment that has text which these files turn out to need.
     const held = this.segmentsInUse.map((segment) => segment.hold());
@@ -154,7 +153,7 @@ export class TreeIndex extends SegmentStore {
       const known = held.map(({ byHash }) => byHash);
       let read: FileContents | undefined;
       const added = await segmentsInMemory((contents) => {
-        read = readFiles(files.root, files.paths, { known, contents });
+        read = readFiles(this.#root, paths, { known, contents });
       });
       held.push(...added);
       const table = updatedTable(old, listing, unchanged, read as FileContents);
@@ -169,17 +168,18 @@ export class TreeIndex extends SegmentStore {
     // Whoever held the lock may have done this very work.
     this.#load();
     const old = this.snapshot?.table;
-    const { unchanged, files } = changesOf(this.#root, old, listing, options.retry);
-    const known = this.segmentsInUse.map(({ contents }) => contents.contentHashes);
-    const { segments, contents } = await indexFiles(files, known, this.directory.path, options);
-    const table = updatedTable(old, listing, unchanged, contents);
-    const added = openSegments(this.directory, segments, []);
+    const { unchanged, paths, sizes } = changesOf(old, listing, options.retry);
+    const place = { kind: "directory", path: this.#root } as const;
+    const batchOf = (start: number, end: number) => [{ place, names: paths.slice(start, end).join("\0") }];
+    const { added, results } = await indexFiles({ sizes, batchOf }, this.segmentsInUse, this.directory, options);
     try {
+      // Only a clone can fail as a whole.
+      const table = updatedTable(old, listing, unchanged, joinContents(results as FileContents[]));
       this.#show(table, added);
+      this.stage(this.#root, storableRows(table));
     } finally {
       releaseAll(added);
     }
-    this.stage(this.#root, storableRows(table));
     await this.commitStaged(options.signal);
   }
 }

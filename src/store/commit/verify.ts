@@ -1,8 +1,7 @@
 import type { Pool, ThreadAffinity } from "../../base/pool/pool.ts";
 import type { Task } from "../../base/pool/task.ts";
 import type { Directory } from "../files/directory.ts";
-import type { StoredFile } from "../files/stored-file.ts";
-import { spansOf, visitChunks } from "../files/stored-file.ts";
+import { type StoredFile, spansOf, visitChunks } from "../files/stored-file.ts";
 import { NO_LINES } from "../postings/line-set.ts";
 import { Postings } from "../postings/postings.ts";
 import { readRowHashes, readRowTable } from "../row-table.ts";
@@ -27,19 +26,23 @@ export const verifySegmentTask: Task<StoredFile, void> = {
   },
 };
 
-async function verify<Table>(
+/**
+ * Checks every checksum of an index, and of text also that every row's is there, as only outlines may be missing. Throws
+ * `damaged-index` at the first fault.
+ */
+export async function verifyIndex(
   directory: Directory,
-  readTable: (file: StoredFile) => Table,
-  check: (table: Table, segments: readonly Segment[]) => unknown,
+  of: "text" | "outlines",
   pool: Pool,
-  signal: AbortSignal | undefined,
+  signal?: AbortSignal,
 ): Promise<void> {
+  const readTable = (file: StoredFile) => (of === "text" ? readRowTable(file) : void readRowHashes(file));
   const { tables, segments } = readCommitted(directory, (manifest) => ({
-    tables: manifest.repositories.map(({ rows }) => readListed(directory, rows, readTable)),
+    tables: manifest.repositories.flatMap(({ rows }) => readListed(directory, rows, readTable) ?? []),
     segments: openSegments(directory, manifest.segments, []),
   }));
   try {
-    for (const table of tables) check(table, segments);
+    for (const table of tables) new Placement(table, segments, locate(table.hashes, segments));
     const files = segments.map(({ file }) => file);
     const placeOf = ({ size }: StoredFile): ThreadAffinity => (size > 8 << 20 ? "away" : "here");
     await pool.collect(verifySegmentTask, files, { signal, placeOf });
@@ -47,17 +50,3 @@ async function verify<Table>(
     releaseAll(segments);
   }
 }
-
-/** Checks every checksum of an index, and that every row's text is there. Throws `damaged-index` at the first fault. */
-export const verifyText = (directory: Directory, pool: Pool, signal?: AbortSignal): Promise<void> =>
-  verify(
-    directory,
-    readRowTable,
-    (table, segments) => new Placement(table, segments, locate(table.hashes, segments)),
-    pool,
-    signal,
-  );
-
-/** The same for outlines, of which any may be missing. */
-export const verifyOutlines = (directory: Directory, pool: Pool, signal?: AbortSignal): Promise<void> =>
-  verify(directory, readRowHashes, () => {}, pool, signal);

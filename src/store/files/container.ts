@@ -29,6 +29,9 @@ interface ColumnType<T> {
   readonly BYTES_PER_ELEMENT: number;
 }
 
+type ColumnTypes = Record<string, ColumnType<Column> & { readonly prototype: Column }>;
+export type ColumnsOf<Types extends ColumnTypes> = { readonly [Name in keyof Types]: Types[Name]["prototype"] };
+
 interface TableOfContents<Facts> {
   readonly facts: Facts;
   readonly columns: Record<string, [start: number, end: number]>;
@@ -139,6 +142,11 @@ export class Container<Facts> {
     const read = (): Uint8Array => readChunk(this.file, ...span);
     const bytes = this.#shared ? sharedColumn(this.#shared, name, read) : read();
     return new type(bytes.buffer, bytes.byteOffset, bytes.length / type.BYTES_PER_ELEMENT);
+  }
+
+  columns<Types extends ColumnTypes>(types: Types): ColumnsOf<Types> {
+    const columns = Object.entries(types).map(([name, type]) => [name, this.column(name, type)]);
+    return Object.fromEntries(columns);
   }
 
   /** Keeps the columns in shared memory from now on, starting with those that are `loaded`. It reads nothing. */

@@ -1,4 +1,5 @@
 // The rows of many repositories as one table, as if each repository were a directory of its name.
+import { memoized } from "../../base/memoized.ts";
 import { NOT_WALKED, STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
 import type { Ref, Repository, RepositoryTable } from "../../model/repositories.ts";
@@ -42,14 +43,8 @@ function localOnlyOf({ table: { listing, isLegacy }, refs, commitOf }: Repositor
   return listing.paths.filter(mayBeIgnored);
 }
 
-const vcsRowsByPaths = new WeakMap<readonly string[], Scope[]>();
-
 /** A commit can hold another version control system's directory, and a legacy table even git's own. */
-function vcsRowsOf(paths: readonly string[]): Scope[] {
-  const ranges = vcsRowsByPaths.get(paths) ?? vcsRangesOf(paths);
-  vcsRowsByPaths.set(paths, ranges);
-  return ranges;
-}
+const vcsRowsOf = memoized(vcsRangesOf);
 
 function refListsOf({ refs, refSets }: RepositoryRows): Ref[][] {
   return refSets.map((digits) => refs.filter((_, i) => ((BigInt(`0x${digits}`) >> BigInt(i)) & 1n) === 1n));

@@ -10,9 +10,9 @@ import { type Listing, NOT_WALKED, STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
 import type { Commit, Ref } from "../../model/repositories.ts";
 import { FileKind } from "../../model/store.ts";
-import type { StorableRows } from "../commit/commit.ts";
 import { Container } from "../files/container.ts";
 import type { StoredFile } from "../files/stored-file.ts";
+import type { StorableRows } from "../row-table.ts";
 import { type FileContents, gather, isLegacyTable, type RowTable, readRowTable, storableRows } from "../row-table.ts";
 
 interface Facts {

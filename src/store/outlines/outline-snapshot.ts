@@ -1,5 +1,6 @@
 // An outline is stored under a hash of what it was made from: the file's text, its dialect and the extractor's version.
 // So it is shared as the text is, and whether a file needs parsing is known without reading it.
+import { memoized } from "../../base/memoized.ts";
 
 import type { Pool } from "../../base/pool/pool.ts";
 import { FileKind } from "../../model/store.ts";
@@ -11,14 +12,8 @@ import { locate } from "../snapshot/placement.ts";
 import { SegmentSnapshot } from "../snapshot/segment-snapshot.ts";
 import type { UnparsedFile } from "./parse-files.ts";
 
-const dialectsByPaths = new WeakMap<readonly string[], Int8Array>();
-
 /** Per path, its dialect or -1. */
-function dialectsOf(paths: readonly string[]): Int8Array {
-  const dialects = dialectsByPaths.get(paths) ?? Int8Array.from(paths, (path) => dialectOf(path) ?? -1);
-  dialectsByPaths.set(paths, dialects);
-  return dialects;
-}
+const dialectsOf = memoized((paths: readonly string[]) => Int8Array.from(paths, (path) => dialectOf(path) ?? -1));
 
 export interface OutlineKeys {
   /** The rows that can have an outline, ascending. */

@@ -1,7 +1,6 @@
 // Outlines are made from the stored text, not from the disk, so each is true to the hash that it is stored under.
 
-import type { Task } from "../../base/pool/task.ts";
-import { type Job, perJob } from "../../base/pool/task.ts";
+import { type Job, perJob, type Task } from "../../base/pool/task.ts";
 import { MAX_FILE_BYTES, tooLarge } from "../../syntax/limits.ts";
 import { outlineText } from "../../syntax/outline-text.ts";
 import { buildTask } from "../build/builders.ts";

@@ -1,6 +1,5 @@
 import { cacheBytesFor, RingCache } from "../files/ring-cache.ts";
-import type { StoredFile } from "../files/stored-file.ts";
-import { spansOf, visitChunks } from "../files/stored-file.ts";
+import { type StoredFile, spansOf, visitChunks } from "../files/stored-file.ts";
 import { decompress } from "../text/kernel.ts";
 import { CHECKSUM_BYTES } from "./format.ts";
 
@@ -40,15 +39,9 @@ export class CachedChunks {
     for (let i = 0; i < chunks.length; i++) {
       const chunk = chunks[i];
       const offset = cache.offsetOf(this.#places[chunk]);
+      const size = sizes ? sizes[chunk] : positions[chunk + 1] - positions[chunk] - CHECKSUM_BYTES;
       if (offset < 0) missing.push(chunk);
-      else
-        visit(
-          new Uint8Array(
-            ring as ArrayBuffer,
-            offset,
-            sizes ? sizes[chunk] : positions[chunk + 1] - positions[chunk] - CHECKSUM_BYTES,
-          ),
-        );
+      else visit(new Uint8Array(ring as ArrayBuffer, offset, size));
     }
     if (missing.length === 0) return;
     visitChunks(this.#file, spansOf(positions, missing), (stored, i) => {

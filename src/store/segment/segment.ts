@@ -1,3 +1,4 @@
+import type { ColumnsOf } from "../files/container.ts";
 import { Container, type SharedColumns } from "../files/container.ts";
 import { closeFile, type StoredFile } from "../files/stored-file.ts";
 import { CachedChunks } from "./cached-chunks.ts";
@@ -13,31 +14,18 @@ export interface SegmentFacts {
   readonly longPostingsStart: number;
 }
 
-/** The columns of format.ts, in groups that are needed together. */
-export interface ContentColumns {
-  readonly contentHashes: Uint32Array;
-  readonly contentSizes: Uint32Array;
-  readonly contentLines: Uint32Array;
-  readonly contentOffsets: Uint32Array;
-}
-export interface TextColumns {
-  readonly textPositions: Uint32Array;
-  readonly textLines: Uint32Array;
-  readonly textOffsets: Uint32Array;
-}
-export interface VocabularyColumns {
-  readonly vocabularyPositions: Uint32Array;
-  readonly vocabularySizes: Uint32Array;
-  readonly fences: Uint8Array;
-  readonly fenceBounds: Uint32Array;
-  readonly fenceShared: Uint8Array;
-  readonly keyLengths: Uint32Array;
-  readonly letters: Uint32Array;
-}
-export interface GramColumns {
-  readonly grams: Uint32Array;
-  readonly gramPositions: Uint32Array;
-}
+// The columns of format.ts, in groups that are needed together.
+const [U8, U32] = [Uint8Array, Uint32Array];
+const CONTENT = { contentHashes: U32, contentSizes: U32, contentLines: U32, contentOffsets: U32 };
+const TEXT = { textPositions: U32, textLines: U32, textOffsets: U32 };
+const FENCES = { fences: U8, fenceBounds: U32, fenceShared: U8 };
+const VOCABULARY = { vocabularyPositions: U32, vocabularySizes: U32, ...FENCES, keyLengths: U32, letters: U32 };
+const GRAMS = { grams: U32, gramPositions: U32 };
+
+export type ContentColumns = ColumnsOf<typeof CONTENT>;
+export type TextColumns = ColumnsOf<typeof TEXT>;
+export type VocabularyColumns = ColumnsOf<typeof VOCABULARY>;
+export type GramColumns = ColumnsOf<typeof GRAMS>;
 
 /** What another thread needs to read a segment, for as long as the thread that opened it holds it. */
 export interface SharedSegment {
@@ -76,7 +64,7 @@ export class Segment {
     this.name = name;
     this.file = file;
     this.facts = this.#container.facts;
-    this.contents = this.#readContents();
+    this.contents = this.#container.columns(CONTENT);
   }
 
   get byHash(): HashIndex {
@@ -85,32 +73,17 @@ export class Segment {
   }
 
   get text(): TextColumns {
-    this.#text ??= {
-      textPositions: this.#container.column("textPositions", Uint32Array),
-      textLines: this.#container.column("textLines", Uint32Array),
-      textOffsets: this.#container.column("textOffsets", Uint32Array),
-    };
+    this.#text ??= this.#container.columns(TEXT);
     return this.#text;
   }
 
   get vocabulary(): VocabularyColumns {
-    this.#vocabulary ??= {
-      vocabularyPositions: this.#container.column("vocabularyPositions", Uint32Array),
-      vocabularySizes: this.#container.column("vocabularySizes", Uint32Array),
-      fences: this.#container.column("fences", Uint8Array),
-      fenceBounds: this.#container.column("fenceBounds", Uint32Array),
-      fenceShared: this.#container.column("fenceShared", Uint8Array),
-      letters: this.#container.column("letters", Uint32Array),
-      keyLengths: this.#container.column("keyLengths", Uint32Array),
-    };
+    this.#vocabulary ??= this.#container.columns(VOCABULARY);
     return this.#vocabulary;
   }
 
   get grams(): GramColumns {
-    this.#grams ??= {
-      grams: this.#container.column("grams", Uint32Array),
-      gramPositions: this.#container.column("gramPositions", Uint32Array),
-    };
+    this.#grams ??= this.#container.columns(GRAMS);
     return this.#grams;
   }
 
@@ -140,7 +113,7 @@ export class Segment {
   share(): SharedSegment {
     if (!this.#shared) {
       this.#shared = this.#container.share({ ...this.contents });
-      this.contents = this.#readContents();
+      this.contents = this.#container.columns(CONTENT);
       this.#byHash = undefined;
     }
     return { id: this.id, name: this.name, file: this.file, columns: this.#shared };
@@ -153,14 +126,5 @@ export class Segment {
 
   release(): void {
     if (--this.#holders === 0) closeFile(this.file);
-  }
-
-  #readContents(): ContentColumns {
-    return {
-      contentHashes: this.#container.column("contentHashes", Uint32Array),
-      contentSizes: this.#container.column("contentSizes", Uint32Array),
-      contentLines: this.#container.column("contentLines", Uint32Array),
-      contentOffsets: this.#container.column("contentOffsets", Uint32Array),
-    };
   }
 }

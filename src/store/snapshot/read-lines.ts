@@ -94,10 +94,8 @@ export async function* readLines(
   const isCostly = matching !== undefined && compileMatcher(matching).isCostly;
   const cache = isCostly ? undefined : sliceCache();
   function* requests(): Generator<ReadRequest> {
-    const [builder, filler] = [
-      new ReadBatchBuilder(cache),
-      new BatchFiller(new LineRangeCursor(placement, lines), cache),
-    ];
+    const builder = new ReadBatchBuilder(cache);
+    const filler = new BatchFiller(new LineRangeCursor(placement, lines), cache);
     const wantsSlices = cache?.hasRoomFor(lines.ranges.length / 2) ?? false;
     while (filler.fill(builder)) yield { batch: builder.take(wantsSlices), filter };
   }

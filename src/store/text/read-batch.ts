@@ -1,7 +1,6 @@
 // A read batch says how to read about a megabyte of stored text. It is plain data, so any thread can do the reading.
 import type { Passages } from "../../model/store.ts";
-import type { StoredFile } from "../files/stored-file.ts";
-import { visitChunks } from "../files/stored-file.ts";
+import { type StoredFile, visitChunks } from "../files/stored-file.ts";
 import type { Segment } from "../segment/segment.ts";
 import { type BatchSize, type Pieces, pieceCollector } from "./piece-collector.ts";
 

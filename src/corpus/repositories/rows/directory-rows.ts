@@ -71,11 +71,11 @@ export async function draftDirectoryRows(
   const walked = old && asWalked(old);
   const whole = await new LiveListing(root, walked).current();
   const listing = options.isShared ? splice(whole, whole.localOnly.map(emptyPart)) : whole;
-  const { unchanged, files } = changesOf(root, old?.table, listing);
+  const { unchanged, paths: changed } = changesOf(old?.table, listing);
   const gitDir = gitDirOf(root);
   const head = gitDir === undefined ? undefined : await headOf(gitDir, options);
   const refs = head ? [head] : [];
-  const isUnchanged = old && !old.table.isLegacy && listing === walked && files.paths.length === 0;
+  const isUnchanged = old && !old.table.isLegacy && listing === walked && changed.length === 0;
   if (isUnchanged && JSON.stringify(refs) === JSON.stringify(old.refs)) return undefined;
   const oldRows = old ? unpackRows(old) : [];
   const place = { kind: "directory", path: root } as const;

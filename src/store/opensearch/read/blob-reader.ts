@@ -100,35 +100,25 @@ function* batchesOf(cursor: LineRangeCursor<Pack>): Generator<Batch> {
   if (batch.ranges.length > 0) yield batch;
 }
 
-/** Finds where lines start in their pack's stream. It goes on from the last, as lines mostly ascend. */
-class LineFinder {
-  readonly #pages: ReadonlyMap<string, Buffer>;
-  #page: Buffer | undefined;
-  #line = 0;
-  #at = 0;
-
-  constructor(pages: ReadonlyMap<string, Buffer>) {
-    this.#pages = pages;
-  }
-
-  startOf(pack: Pack, line: number): number {
-    const number = pageBefore(pack, line);
-    const page = this.#pages.get(pageId(pack.name, number)) as Buffer;
-    if (page !== this.#page || line < this.#line)
-      [this.#page, this.#line, this.#at] = [page, pack.pageLines[number], 0];
-    let at = this.#at;
-    for (let left = line - this.#line; left > 0; at++) if (page[at] === LINE_END) left--;
-    [this.#line, this.#at] = [line, at];
-    return number * PAGE_BYTES + at;
-  }
-}
-
 function passagesOf(ranges: readonly LineRange<Pack>[], pages: ReadonlyMap<string, Buffer>): Passages {
   const { length } = ranges;
   const [bounds, rows, lines] = [new Uint32Array(length + 1), new Uint32Array(length), new Uint32Array(length)];
-  const [offsets, pieces, finder] = [new Float64Array(length), [] as Buffer[], new LineFinder(pages)];
+  const [offsets, pieces] = [new Float64Array(length), [] as Buffer[]];
+  let last = { page: undefined as Buffer | undefined, line: 0, at: 0 };
+
+  /** Where a line starts in its pack's stream. It goes on from the last, as lines mostly ascend. */
+  function startOf(pack: Pack, line: number): number {
+    const number = pageBefore(pack, line);
+    const page = pages.get(pageId(pack.name, number)) as Buffer;
+    if (page !== last.page || line < last.line) last = { page, line: pack.pageLines[number], at: 0 };
+    let { at } = last;
+    for (let left = line - last.line; left > 0; at++) if (page[at] === LINE_END) left--;
+    last = { page, line, at };
+    return number * PAGE_BYTES + at;
+  }
+
   for (const [i, { segment: pack, from, to, row, lineShift, offsetShift }] of ranges.entries()) {
-    const [start, end] = [finder.startOf(pack, from), finder.startOf(pack, to)];
+    const [start, end] = [startOf(pack, from), startOf(pack, to)];
     for (let page = Math.floor(start / PAGE_BYTES), at = page * PAGE_BYTES; at < end; page++, at += PAGE_BYTES)
       pieces.push((pages.get(pageId(pack.name, page)) as Buffer).subarray(Math.max(0, start - at), end - at));
     bounds[i + 1] = bounds[i] + end - start;

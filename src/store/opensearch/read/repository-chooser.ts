@@ -6,8 +6,7 @@ import type { Repository } from "../../../model/repositories.ts";
 import type { RepositoryFilter } from "../../../model/repository-filter.ts";
 import { keyPiecesOf } from "../../../text/words.ts";
 import type { Head } from "../catalog/catalog.ts";
-import type { Cluster } from "../connection/cluster.ts";
-import { allOf, among, anyOf, type DslQuery, not, search } from "../connection/cluster.ts";
+import { allOf, among, anyOf, type Cluster, type DslQuery, not, search } from "../connection/cluster.ts";
 import type { PackKind } from "../format/word-blocks.ts";
 import { ANY_WORD, keysContaining, MAX_ALTERNATIVES, queryOfLeaf, queryOfWord, rarest } from "./word-queries.ts";
 

@@ -20,8 +20,7 @@ import { allOf, type DslQuery } from "../connection/cluster.ts";
 import type { Pack } from "../format/blobs.ts";
 import { FEATURE } from "../format/word-blocks.ts";
 import { GRACE_MS } from "../write/sweep.ts";
-import type { BlobReader } from "./blob-reader.ts";
-import { readPassages } from "./blob-reader.ts";
+import { type BlobReader, readPassages } from "./blob-reader.ts";
 import { candidateLines, Vocabulary } from "./vocabulary.ts";
 import { queryOfWord } from "./word-queries.ts";
 

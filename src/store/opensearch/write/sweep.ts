@@ -1,5 +1,4 @@
-import type { ClusterCatalog, DocumentUpdate } from "../catalog/catalog.ts";
-import { type CatalogDocument, packsOf } from "../catalog/catalog.ts";
+import { type CatalogDocument, type ClusterCatalog, type DocumentUpdate, packsOf } from "../catalog/catalog.ts";
 import { type ErrorCause, IncompleteReply } from "../connection/client.ts";
 import { allOf, among, not } from "../connection/cluster.ts";
 
