@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { Thread } from "../../src/base/pool/thread.ts";
+import { Thread } from "../../src/base/pool/pool.ts";
 import { grep } from "../../src/front/cli/grep/command.ts";
 import { grepTexts } from "../../src/front/cli/grep/run/batch.ts";
 import { tempTree } from "../support/files.ts";

@@ -1,14 +1,14 @@
 import { closeSync, constants, openSync, readSync } from "node:fs";
 import { DowseError, reasonOf } from "../../base/errors.ts";
 import type { CallOptions } from "../../model/corpus.ts";
+import { type GitBlob, isLfsPointer, readBlobs } from "../../sources/git/objects.ts";
 import { nativePath } from "../../text/paths.ts";
 import { openSegments } from "../commit/manifest.ts";
 import type { Directory } from "../files/directory.ts";
 import type { FileContents } from "../row-table.ts";
 import { HashIndex } from "../segment/hashes.ts";
 import type { Segment } from "../segment/segment.ts";
-import type { BuildWork } from "./builders.ts";
-import { buildOnAllCores, buildTask, LOCAL_WORK_BYTES } from "./builders.ts";
+import { type BuildWork, buildOnAllCores, buildTask, LOCAL_WORK_BYTES } from "./builders.ts";
 import {
   ContentCollector,
   type ContentTarget,
@@ -17,7 +17,45 @@ import {
   type ReadResult,
 } from "./content-collector.ts";
 import { hasTextName } from "./nul-bytes.ts";
-import { readFromGit } from "./read-blobs.ts";
+
+/** The only reason why a blob is left unread. Joined rows rely on that to count such files. */
+const IN_LFS = "its content is in Git LFS";
+
+/** Cuts a blob where a file of the same bytes is cut, so that the two share their contents. */
+async function readBlob(blob: GitBlob, cutter: PartCutter): Promise<ReadResult> {
+  if (isLfsPointer(blob)) return IN_LFS;
+  if (blob.head.length === blob.size && blob.size < PART_BYTES) return cutter.take(blob.head) as ReadResult;
+  let pieces: Buffer[] = [];
+  let size = 0;
+  for await (const piece of blob.pieces) {
+    pieces.push(piece);
+    for (size += piece.length; size >= PART_BYTES; size -= PART_BYTES) {
+      const bytes = Buffer.concat(pieces);
+      const result = cutter.take(bytes.subarray(0, PART_BYTES));
+      if (result !== undefined) return result;
+      pieces = [bytes.subarray(PART_BYTES)];
+    }
+  }
+  return cutter.take(Buffer.concat(pieces)) as ReadResult;
+}
+
+const AS_TEXT = " text";
+
+/** A blob's id, and all that its path tells about how to read it. */
+export const blobNameOf = (id: string, path: string): string => (hasTextName(path) ? id + AS_TEXT : id);
+
+/** Reads blobs of a clone, by `blobNameOf`. These names stand for paths among the unread. */
+async function readFromGit(gitDir: string, names: readonly string[], target: ContentTarget): Promise<FileContents> {
+  const collector = new ContentCollector(target);
+  const ids = names.map((name) => name.replace(AS_TEXT, ""));
+  let next = 0;
+  for await (const blob of readBlobs(gitDir, ids)) {
+    const name = names[next++];
+    const cutter = collector.begin(() => name.endsWith(AS_TEXT));
+    collector.end(name, await readBlob(blob, cutter));
+  }
+  return collector.finish();
+}
 
 // What was a file when it was listed may be a link or a pipe by now.
 const FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;

@@ -1,8 +1,7 @@
 import type { CallOptions } from "../../model/corpus.ts";
 import { FileKind } from "../../model/store.ts";
-import { blobNameOf } from "../build/read-blobs.ts";
 import type { FileOrigin, FileRun, RunResult } from "../build/read-files.ts";
-import { indexFiles, needThreads, readRuns } from "../build/read-files.ts";
+import { blobNameOf, indexFiles, needThreads, readRuns } from "../build/read-files.ts";
 import { segmentsInMemory } from "../build/segment-series.ts";
 import type { Directory } from "../files/directory.ts";
 import { HASH_WIDTH, joinHashes } from "../segment/hashes.ts";

@@ -1,6 +1,46 @@
-import { reserve } from "../../base/assets.ts";
-import { loadTextKernel } from "./kernel.ts";
+import { loadKernel, reserve } from "../../base/assets.ts";
 import { MAX_CACHED_LINES, SLICE_BITS, SLICE_HEADER_BYTES } from "./slice-format.ts";
+
+/** What assembly/main.ts exports. */
+interface TextKernel {
+  readonly memory: WebAssembly.Memory;
+  readonly HEAP: { readonly value: number };
+  readonly SLACK: { readonly value: number };
+  openBlock(compressed: number, target: number, size: number): void;
+  decodeBlock(): void;
+  setPieces(cuts: number, starts: number, bounds: number, lines: number): void;
+  takePieces(first: number, end: number): void;
+  cutSlices(
+    first: number,
+    end: number,
+    target: number,
+    segment: number,
+    line: number,
+    count: number,
+    offset: number,
+  ): number;
+  gather(pieces: number, count: number, bounds: number, target: number): void;
+}
+
+export const loadTextKernel = (): TextKernel => loadKernel<TextKernel>("text");
+
+/** Room for a vocabulary block, in either form. */
+const SMALL_BLOCK_BYTES = 16 << 10;
+let small: { readonly kernel: TextKernel; readonly heap: Uint8Array; readonly start: number } | undefined;
+
+/** All of a small block, valid until the next call. */
+export function decompress(stored: Uint8Array, size: number): Uint8Array {
+  if (!small) {
+    const kernel = loadTextKernel();
+    kernel.memory.grow(1);
+    small = { kernel, heap: new Uint8Array(kernel.memory.buffer), start: kernel.HEAP.value };
+  }
+  const { kernel, heap, start } = small;
+  heap.set(stored, start);
+  kernel.openBlock(start, start + SMALL_BLOCK_BYTES, size);
+  kernel.decodeBlock();
+  return new Uint8Array(heap.buffer, start + SMALL_BLOCK_BYTES, size);
+}
 
 /** The size of the collector that a thread keeps. WebAssembly memory cannot shrink, so a larger batch gets a temporary one. */
 const USUAL: BatchSize = { largestBlock: 1 << 20, bytes: 2 << 20, pieces: 1 << 12 };
@@ -24,7 +64,7 @@ export interface Pieces {
  * Collects pieces of text blocks. Its memory holds the tables of assembly/main.ts, a block, that block's text, the pieces, and
  * the slices around them.
  */
-export class PieceCollector {
+class PieceCollector {
   readonly #kernel = loadTextKernel();
   /** These three count u32, and the others bytes. */
   readonly #cuts = this.#kernel.HEAP.value / 4;

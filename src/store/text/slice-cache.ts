@@ -1,7 +1,7 @@
 import { reserve } from "../../base/assets.ts";
 import { cacheBytesFor, RingCache } from "../files/ring-cache.ts";
-import { loadTextKernel } from "./kernel.ts";
 import type { Pieces } from "./piece-collector.ts";
+import { loadTextKernel } from "./piece-collector.ts";
 import { type LineRange, MAX_PIECES, READ_BATCH_BYTES } from "./read-batch.ts";
 import {
   MAX_SLICE_TEXT_BYTES,
