@@ -1,8 +1,11 @@
 // What differs between operating systems: separators, inodes, files that are held open, and the search for programs.
 import { type BigIntStats, existsSync, statSync } from "node:fs";
-import native, { delimiter, type PlatformPath, resolve, win32 } from "node:path";
+import { delimiter, type PlatformPath, posix, resolve, win32 } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errnoOf } from "./errors.ts";
+
+/** A default import would add the bundler's code for interoperation to the thin client. */
+const native = process.platform === "win32" ? win32 : posix;
 
 /** Paths within a tree have forward slashes on every platform: in the index, in globs and in answers. */
 export const withSlashes = (path: string, { sep }: PlatformPath = native): string => path.replaceAll(sep, "/");

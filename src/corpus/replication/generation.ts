@@ -1,7 +1,7 @@
 // A generation is an index at one moment, as plain data that the writer thread sends to the threads that read it. Its large
 // tables lie in shared memory, and its files are descriptors of the process, so sending it copies neither. Strings cannot be
 // shared: all paths go as one string, of which each reader makes slices, and only when they have changed.
-
+import { memoized } from "../../base/memoized.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Listing } from "../../model/listing.ts";
@@ -26,22 +26,13 @@ export function shareTable<T extends Table>(table: T): T {
   return copy;
 }
 
-/** Has `share` run once for each object, so that all readers get the same memory. */
-function once<From extends object, Shared>(share: (from: From) => Shared): (from: From) => Shared {
-  const made = new WeakMap<From, Shared>();
-  return (from) => {
-    if (!made.has(from)) made.set(from, share(from));
-    return made.get(from) as Shared;
-  };
-}
-
 export interface SharedSnapshot {
   readonly table: Omit<RowTable, "listing" | "hashes">;
   readonly segments: readonly SharedSegment[];
   readonly locations: Locations;
 }
 
-export const shareSnapshot = once(({ table, segments, placement }: SegmentSnapshot): SharedSnapshot => {
+export const shareSnapshot = memoized(({ table, segments, placement }: SegmentSnapshot): SharedSnapshot => {
   // A placement also lists segments that no row needs, which may be closed.
   const positions = placement.segments.map((segment) => segments.indexOf(segment));
   const { kinds, partBounds, unread, isLegacy } = table;
@@ -81,7 +72,7 @@ export interface SharedListing extends Omit<Listing, "paths"> {
   readonly paths: string | undefined;
 }
 
-const shareListingTables = once(({ stamps, skippedByWalk }: Listing) => ({
+const shareListingTables = memoized(({ stamps, skippedByWalk }: Listing) => ({
   stamps: shareTable(stamps),
   skippedByWalk: shareTable(skippedByWalk),
 }));
@@ -140,7 +131,7 @@ export function shareRepositories(rows: NamedRows): SharedRepositories {
   return shared;
 }
 
-export const openRepositories = once((shared: SharedRepositories) => {
+export const openRepositories = memoized((shared: SharedRepositories) => {
   const lookUp =
     <Value>({ values, idOf }: DictionaryColumn<Value>) =>
     (row: number): Value =>

@@ -1,7 +1,6 @@
 // An outline is stored under a hash of what it was made from: the file's text, its dialect and the extractor's version.
 // So it is shared as the text is, and whether a file needs parsing is known without reading it.
 import { memoized } from "../../base/memoized.ts";
-
 import type { Pool } from "../../base/pool/pool.ts";
 import { FileKind } from "../../model/store.ts";
 import { dialectOf, EXTRACTOR_VERSION } from "../../syntax/dialects.ts";

@@ -1,4 +1,4 @@
-// The kernel that builds a segment. See ../kernel.ts for how it is called.
+// The kernel that builds a segment. See ../segment-writer.ts for how it is called.
 import { arenaSize, resetArena } from "./arena";
 import { resetGrams } from "./grams";
 import { resetOutput } from "./output";

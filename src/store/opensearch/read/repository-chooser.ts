@@ -1,6 +1,5 @@
 // Applies a `RepositoryFilter`. OpenSearch is asked for its words, so the rows of a repository that lacks them are never fetched.
 import { memoized } from "../../../base/memoized.ts";
-
 import type { Plan } from "../../../model/plan.ts";
 import type { Repository } from "../../../model/repositories.ts";
 import type { RepositoryFilter } from "../../../model/repository-filter.ts";
