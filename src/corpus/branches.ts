@@ -1,5 +1,4 @@
-import type { Remedy } from "../base/errors.ts";
-import { DowseError } from "../base/errors.ts";
+import { DowseError, type Remedy } from "../base/errors.ts";
 import type { Corpus } from "../model/corpus.ts";
 import type { Ref, RepositoryTable } from "../model/repositories.ts";
 import { compileGlob } from "../sources/glob.ts";

@@ -96,12 +96,8 @@ export function eachLine(
   for (let i = 0; i < rows.length; i++) {
     for (let start = bounds[i], line = lines[i]; start < bounds[i + 1]; line++) {
       const end = bytes.indexOf(LF, start);
-      visit(
-        rows[i],
-        line,
-        bytes.subarray(start, end > start && bytes[end - 1] === CR ? end - 1 : end),
-        offsets[i] + start - bounds[i],
-      );
+      const text = bytes.subarray(start, end > start && bytes[end - 1] === CR ? end - 1 : end);
+      visit(rows[i], line, text, offsets[i] + start - bounds[i]);
       start = end + 1;
     }
   }
@@ -134,34 +130,25 @@ export interface ReadLines {
 
 export const NO_LINES: ReadLines = { bytes: Buffer.alloc(0), numbers: [], offsets: [], starts: [0] };
 
-class FileLinesBuilder {
-  readonly row: number;
-  readonly #pieces: Buffer[] = [];
-  readonly #lines = { numbers: [] as number[], offsets: [] as number[], starts: [] as number[] };
-  #length = 0;
-  #end = 0;
+type Passage = readonly [bytes: Buffer, firstLine: number, offset: number];
 
-  constructor(row: number) {
-    this.row = row;
-  }
-
-  add(passage: Buffer, firstLine: number, offset: number): void {
-    const { numbers, offsets, starts } = this.#lines;
-    for (let at = 0, line = firstLine; at < passage.length; at = passage.indexOf(LF, at) + 1) {
+/** `size` is the file's. */
+function joinPassages(passages: readonly Passage[], size: number): ReadLines {
+  const [numbers, offsets, starts]: number[][] = [[], [], []];
+  let [length, end] = [0, 0];
+  for (const [bytes, firstLine, offset] of passages) {
+    for (let at = 0, line = firstLine; at < bytes.length; at = bytes.indexOf(LF, at) + 1) {
       numbers.push(line++);
       offsets.push(offset + at);
-      starts.push(this.#length + at);
+      starts.push(length + at);
     }
-    this.#pieces.push(passage);
-    this.#length += passage.length;
-    this.#end = offset + passage.length;
+    length += bytes.length;
+    end = offset + bytes.length;
   }
-
-  finish({ rows }: Snapshot): [number, ReadLines] {
-    const length = this.#length - Math.max(0, this.#end - rows.size(this.row));
-    this.#lines.starts.push(length);
-    return [this.row, { bytes: Buffer.concat(this.#pieces, length), ...this.#lines }];
-  }
+  length -= Math.max(0, end - size);
+  starts.push(length);
+  const pieces = passages.map(([bytes]) => bytes);
+  return { bytes: Buffer.concat(pieces, length), numbers, offsets, starts };
 }
 
 /** Reads some lines, and yields those of each row together. */
@@ -170,15 +157,16 @@ export async function* linesByFile(
   wanted: Lines,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<[row: number, lines: ReadLines]> {
-  let file: FileLinesBuilder | undefined;
+  const passages: Passage[] = [];
+  let row = -1;
   for await (const { bytes, bounds, rows, lines, offsets } of snapshot.read(wanted, { signal })) {
     for (let i = 0; i < rows.length; i++) {
-      if (file && file.row !== rows[i]) yield file.finish(snapshot);
-      if (file?.row !== rows[i]) file = new FileLinesBuilder(rows[i]);
-      file.add(bytes.subarray(bounds[i], bounds[i + 1]), lines[i], offsets[i]);
+      if (row >= 0 && row !== rows[i]) yield [row, joinPassages(passages.splice(0), snapshot.rows.size(row))];
+      row = rows[i];
+      passages.push([bytes.subarray(bounds[i], bounds[i + 1]), lines[i], offsets[i]]);
     }
   }
-  if (file) yield file.finish(snapshot);
+  if (row >= 0) yield [row, joinPassages(passages, snapshot.rows.size(row))];
 }
 
 /** All stored text of some ascending rows. Each has a buffer of its own, since sending a slice to a thread would copy its whole buffer. */

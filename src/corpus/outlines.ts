@@ -25,13 +25,8 @@ export interface LocatedDefinition {
 }
 
 /** The same for a definition that was found twice, and for no other. */
-export const keyOfDefinition = ({
-  row,
-  definition,
-}: {
-  row: number;
-  definition: Pick<Definition, "line" | "column">;
-}): string => `${row} ${definition.line} ${definition.column}`;
+export const keyOfDefinition = (one: { row: number; definition: Pick<Definition, "line" | "column"> }): string =>
+  `${one.row} ${one.definition.line} ${one.definition.column}`;
 
 /** More than an outline has, and few enough for a row and a line to fit in one number. */
 const MAX_LINES = 2 ** 27;
@@ -163,11 +158,8 @@ export class OutlineLookup {
   async regions(rows: Uint32Array): Promise<Map<number, Regions>> {
     const { rows: outlined } = await this.snapshotWith(rows);
     const regions = new Map<number, Regions>();
-    const lines = sameLines(
-      rows.filter((row) => outlined.lineCount(row) > 0),
-      COMMENTS_LINE,
-      COMMENTS_LINE + 2,
-    );
+    const parsed = rows.filter((row) => outlined.lineCount(row) > 0);
+    const lines = sameLines(parsed, COMMENTS_LINE, COMMENTS_LINE + 2);
     await this.#read(lines, (row, reader) => regions.set(row, { comments: reader.ranges(), strings: reader.ranges() }));
     return regions;
   }
@@ -179,12 +171,8 @@ export class OutlineLookup {
       exact: true,
     });
     const faults = { withErrors: 0, omissions: [] as Omission[] };
-    const lines = sameLines(
-      rows.filter((_, i) => ranges[bounds[i]] === STATUS_LINE),
-      STATUS_LINE,
-      STATUS_LINE + 1,
-    );
-    await this.#read(lines, (row, reader) => {
+    const marked = rows.filter((_, i) => ranges[bounds[i]] === STATUS_LINE);
+    await this.#read(sameLines(marked, STATUS_LINE, STATUS_LINE + 1), (row, reader) => {
       const status = reader.status();
       const path = snapshot.rows.paths[row].slice(this.#corpus.prefix.length);
       if (status.kind === "errors") faults.withErrors++;

@@ -1,8 +1,7 @@
 // Answers show a path after its repository's name, and people and agents paste it back as they see it.
 
 import type { Corpus } from "../model/corpus.ts";
-import type { RepositoryFilter } from "../model/repository-filter.ts";
-import { repositoriesNamed } from "../model/repository-filter.ts";
+import { type RepositoryFilter, repositoriesNamed } from "../model/repository-filter.ts";
 import type { Scope } from "../model/store.ts";
 import type { WalkOptions } from "../sources/options.ts";
 import { isWithin, rangeOfPath } from "../text/paths.ts";

@@ -5,7 +5,7 @@ import { DowseError, isDamage } from "../base/errors.ts";
 import { homeOf } from "../base/home.ts";
 import { Pool } from "../base/pool/pool.ts";
 import type { BranchOptions } from "../corpus/branches.ts";
-import { IndexMaintenance } from "../corpus/directories/maintenance.ts";
+import { checkIndexes, listIndexes, removeIndex, removeStaleIndexes } from "../corpus/directories/maintenance.ts";
 import type { Backlog } from "../corpus/directories/tree.ts";
 import { rootFor, Trees } from "../corpus/directories/trees.ts";
 import { Home } from "../corpus/home.ts";
@@ -79,7 +79,6 @@ export class Dowse {
   readonly #calls = new Calls();
   readonly #home: Home;
   readonly #trees: Trees;
-  readonly #maintenance: IndexMaintenance;
   readonly #store: LazyStore;
   readonly #isInCluster: boolean;
   #hasOpenedNamed = false;
@@ -89,7 +88,6 @@ export class Dowse {
     this.home = home === undefined ? homeOf(process.env, homedir) : resolve(home);
     this.#home = new Home(this.home);
     this.#trees = new Trees(this.#home, live ? (watch ? "watch" : "check") : "frozen", this.pool);
-    this.#maintenance = new IndexMaintenance(this.#home, this.#trees, this.pool);
     this.#store = new LazyStore(this.#home, cluster ?? undefined, this.pool);
     this.#isInCluster = !!cluster;
   }
@@ -245,7 +243,7 @@ export class Dowse {
   /** Verifies every checksum of every index on this machine. A damaged one is deleted, and rebuilt when it is next used. */
   check(options: CallOptions = {}): Promise<IndexStatus[]> {
     return this.#calls.run(options, async (options) =>
-      this.#maintenance.check(await this.#indexes(options, this.#isInCluster), options),
+      checkIndexes(this.#trees, await this.#indexes(options, this.#isInCluster), options),
     );
   }
 
@@ -259,7 +257,7 @@ export class Dowse {
         const hint = nearest ? `it is part of ${nearest}` : "`dowse status` lists those that have";
         throw new DowseError("not-found", `${root} has no index of its own; ${hint}`);
       }
-      await this.#maintenance.remove(root, this.#home.indexOf(root), options);
+      await removeIndex(this.#trees, root, this.#home.indexOf(root), options);
       return root;
     });
   }
@@ -267,7 +265,7 @@ export class Dowse {
   /** Deletes the indexes of trees that are gone, or were not used for 60 days. */
   tidy(options: CallOptions = {}): Promise<void> {
     return this.#calls.run(options, async (options) => {
-      await this.#maintenance.removeStale(options);
+      await removeStaleIndexes(this.#trees, options);
     });
   }
 
@@ -335,7 +333,7 @@ export class Dowse {
   }
 
   async #indexes(options: CallOptions, withoutNamed: boolean): Promise<IndexStatus[]> {
-    const indexes = await this.#maintenance.status();
+    const indexes = await listIndexes(this.#trees);
     if (withoutNamed || !(this.#isInCluster || existsSync(this.#home.repositories.path))) return indexes;
     const named = await (await this.#store.get()).status(options);
     return named.repositories?.count || named.cluster ? [...indexes, named] : indexes;

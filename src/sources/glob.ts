@@ -2,8 +2,7 @@
 import { DowseError, reasonOf } from "../base/errors.ts";
 import { encodingProblemOf } from "../text/decode.ts";
 import { pathFromBytes, pathToBytes } from "../text/paths.ts";
-import type { GlobToken } from "./rules/glob-set.ts";
-import { compileRules, type GlobRule, type GlobState, SLASH } from "./rules/glob-set.ts";
+import { compileRules, type GlobRule, type GlobState, type GlobToken, SLASH } from "./rules/glob-set.ts";
 
 // ripgrep's glob dialect. It works on bytes: `?` takes one byte of a name, and only ASCII letters have a case.
 

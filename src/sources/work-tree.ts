@@ -1,5 +1,4 @@
 // Where a work tree is, and where git keeps its files, found without running git.
-
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { pathFromBytes } from "../text/paths.ts";

@@ -13,8 +13,13 @@ import { DiskDirectory, storing } from "../../store/files/directory.ts";
 import { tryLock } from "../../store/files/lock.ts";
 import { NamedIndex } from "../../store/named/named-index.ts";
 import type { RepositoryRows } from "../../store/named/repository-rows.ts";
-import type { ClusterCatalog, ListedDocument } from "../../store/opensearch/catalog/catalog.ts";
-import { type CatalogDocument, type Head, isWanted } from "../../store/opensearch/catalog/catalog.ts";
+import {
+  type CatalogDocument,
+  type ClusterCatalog,
+  type Head,
+  isWanted,
+  type ListedDocument,
+} from "../../store/opensearch/catalog/catalog.ts";
 import { Lease, LeaseLost } from "../../store/opensearch/catalog/lease.ts";
 import { sweep, sweepRemoved } from "../../store/opensearch/write/sweep.ts";
 import { isOutdated, type StagedRepository, upload } from "../../store/opensearch/write/upload.ts";
@@ -22,7 +27,7 @@ import { OutlineIndex } from "../../store/outlines/outline-index.ts";
 import { numbersFrom } from "../../store/segment/numbers.ts";
 import { Lifecycle, Mutex } from "../lifecycle/lifecycle.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import { indexRepositories } from "../repositories/rows/index-repositories.ts";
+import { indexRepositories } from "../repositories/index-repositories.ts";
 import {
   afterSync,
   type Fetcher,

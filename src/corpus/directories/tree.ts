@@ -56,11 +56,8 @@ export class Tree {
     const directory = home.indexOf(root);
     this.indexPath = directory.path;
     this.#index = new TreeIndex(directory, root, pool);
-    this.#lifecycle = new Lifecycle(
-      this.#index,
-      { catchUp: (options) => this.#catchUp(options) },
-      freshness === "watch",
-    );
+    const catchUp = (options: CallOptions): Promise<void> => this.#catchUp(options);
+    this.#lifecycle = new Lifecycle(this.#index, { catchUp }, freshness === "watch");
     this.#outlines = new OutlineSource(this.#lifecycle, home.outlinesOf(directory), pool, true);
   }
 
@@ -125,7 +122,7 @@ export class Tree {
       await this.#index.update(await this.#list(""), { ...exclusive, retry: true });
       await this.#index.commit(exclusive);
       await storing(this.#home.path, () => this.#home.markUsed(this.root));
-      return this.#held();
+      return this.#lifecycle.holdCurrent();
     });
     tellOfIgnoreFiles(this.#live, "", options);
     if (definitions)
@@ -152,12 +149,8 @@ export class Tree {
       this.#lifecycle.repair(fault, options, async (exclusive) => {
         await this.#index.update(damaged.table.listing, exclusive);
         await this.#lifecycle.commitNow(exclusive);
-        return this.#held();
+        return this.#lifecycle.holdCurrent();
       });
-  }
-
-  #held(): SegmentSnapshot {
-    return (this.#index.snapshot as SegmentSnapshot).hold();
   }
 
   #list(under: string): Promise<Listing> {
@@ -219,7 +212,7 @@ export class Tree {
     if (isNew || this.#freshness !== "frozen") await this.#update(under, options);
     await (isNew ? this.#lifecycle.commitNow(options) : this.#lifecycle.commitEventually(options));
     this.#markUsed();
-    return this.#held();
+    return this.#lifecycle.holdCurrent();
   }
 
   #markUsed(): void {

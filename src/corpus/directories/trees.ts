@@ -50,17 +50,17 @@ function refuseUnasked(root: string): void {
 
 /** The open trees, and which of them answers for a directory. */
 export class Trees {
-  readonly #home: Home;
+  readonly home: Home;
   readonly #freshness: Freshness;
-  readonly #pool: Pool;
+  readonly pool: Pool;
   /** By root, the most recently used last. */
   readonly #byRoot = new Map<string, Tree>();
   readonly #closing = new Set<Promise<void>>();
 
   constructor(home: Home, freshness: Freshness, pool: Pool) {
-    this.#home = home;
+    this.home = home;
     this.#freshness = freshness;
-    this.#pool = pool;
+    this.pool = pool;
   }
 
   get byRoot(): ReadonlyMap<string, Tree> {
@@ -114,12 +114,12 @@ export class Trees {
   /** The indexed trees that are or enclose a real path, nearest first. */
   *indexedAround(real: string): Generator<string> {
     for (let root = real, last = ""; root !== last; last = root, root = dirname(root)) {
-      if (this.#byRoot.get(root)?.fileCount || this.#home.isIndexed(root)) yield root;
+      if (this.#byRoot.get(root)?.fileCount || this.home.isIndexed(root)) yield root;
     }
   }
 
   tree(root: string): Tree {
-    const tree = this.#byRoot.get(root) ?? new Tree(root, this.#home, this.#freshness, this.#pool);
+    const tree = this.#byRoot.get(root) ?? new Tree(root, this.home, this.#freshness, this.pool);
     this.#byRoot.delete(root);
     this.#byRoot.set(root, tree);
     return tree;

@@ -13,7 +13,7 @@ import type { Home } from "../home.ts";
 import { Mutex } from "../lifecycle/lifecycle.ts";
 import type { HeldSnapshots } from "../lifecycle/outline-source.ts";
 import { byId, catalogReader, type RepositoryRecord, writeCatalog } from "../repositories/catalog.ts";
-import { indexRepositories } from "../repositories/rows/index-repositories.ts";
+import { indexRepositories } from "../repositories/index-repositories.ts";
 import type { CatalogRevision, NamedRows, NamedStore, SyncActivity, SyncSchedule } from "../repositories/store.ts";
 import { countsOf, definitionsOf, type IndexStatus, sizesOf } from "../status.ts";
 import {

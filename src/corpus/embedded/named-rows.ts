@@ -8,13 +8,12 @@ import { storing } from "../../store/files/directory.ts";
 import { type JoinedRows, joinRows } from "../../store/named/joined-rows.ts";
 import { NamedIndex } from "../../store/named/named-index.ts";
 import { rowsOfRefs } from "../../store/named/repository-rows.ts";
-import type { SegmentSnapshot } from "../../store/snapshot/segment-snapshot.ts";
 import type { Home } from "../home.ts";
 import type { HealingSnapshot, Repair } from "../lifecycle/healing-snapshot.ts";
 import { Lifecycle, Mutex } from "../lifecycle/lifecycle.ts";
 import { type HeldSnapshots, OutlineSource } from "../lifecycle/outline-source.ts";
 import { aboutOf, absenceOf, CATALOG, type RepositoryRecord, readCatalog, shownRefs } from "../repositories/catalog.ts";
-import { indexRepositories } from "../repositories/rows/index-repositories.ts";
+import { indexRepositories } from "../repositories/index-repositories.ts";
 import type { NamedRows } from "../repositories/store.ts";
 
 function stampOf(directory: { readonly path: string }, name: string): string {
@@ -119,20 +118,19 @@ export class NamedRowSource {
           await this.#indexAll(exclusive);
           joined = this.#refresh();
         }
-        return { ...joined, text: this.#lifecycle.hold(this.#held(), options, this.#repairFor(options)) };
+        return {
+          ...joined,
+          text: this.#lifecycle.hold(this.#lifecycle.holdCurrent(), options, this.#repairFor(options)),
+        };
       }),
     );
-  }
-
-  #held(): SegmentSnapshot {
-    return (this.#index.snapshot as SegmentSnapshot).hold();
   }
 
   #repairFor(options: CallOptions): Repair {
     return async (damaged, fault) => {
       const snapshot = await this.#lifecycle.repair(fault, options, async () => {
         if (!this.#index.snapshot) this.#refresh();
-        return this.#held();
+        return this.#lifecycle.holdCurrent();
       });
       if (snapshot.rows.paths.join("\0") === damaged.rows.paths.join("\0")) return snapshot;
       snapshot.release();

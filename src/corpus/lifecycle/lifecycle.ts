@@ -134,6 +134,11 @@ export class Lifecycle<Store extends SegmentStore = SegmentStore> {
     }
   }
 
+  /** The store's snapshot, which it must have. The caller must release it. */
+  holdCurrent(): SegmentSnapshot {
+    return (this.store.snapshot as SegmentSnapshot).hold();
+  }
+
   /** A query's snapshot. It takes over the hold on `snapshot`, and the index is busy until it is released. */
   hold(snapshot: SegmentSnapshot, options: CallOptions, repair: Repair): HealingSnapshot {
     this.#tellNotices(options);

@@ -1,16 +1,17 @@
 // The catalog says what the list's entries turned out to be at the last sync. It is `catalog.json`: `{ version: 1,
 // repositories: [RepositoryRecord] }`. The user keeps the list and the index can be rebuilt, but only the catalog remembers a
 // repository that its host no longer lists, so it is versioned and written atomically too.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
 import type { Ref } from "../../model/repositories.ts";
 import type { RefChoice } from "../../sources/git/remote-refs.ts";
 import { HOST_KINDS, type HostKind, linkTo } from "../../sources/hosts/source.ts";
+import { signatureOf } from "../../sources/listing/stamps.ts";
 import type { Directory } from "../../store/files/directory.ts";
 import type { Member } from "../../store/named/joined-rows.ts";
 import { refTestOf } from "../branches.ts";
-import { stampOf } from "../user-files/documents.ts";
 
 export const CATALOG = "catalog.json";
 const VERSION = 1;
@@ -112,9 +113,9 @@ export function readCatalog({ path }: Directory): RepositoryRecord[] {
 
 /** Gives the same array until the file changes. */
 export function catalogReader(directory: Directory): () => readonly RepositoryRecord[] {
-  let last: { readonly stamp: string; readonly catalog: readonly RepositoryRecord[] } | undefined;
+  let last: { readonly stamp: string | number; readonly catalog: readonly RepositoryRecord[] } | undefined;
   return () => {
-    const stamp = stampOf(join(directory.path, CATALOG));
+    const stamp = signatureOf(join(directory.path, CATALOG));
     if (stamp !== last?.stamp) last = { stamp, catalog: readCatalog(directory) };
     return last.catalog;
   };

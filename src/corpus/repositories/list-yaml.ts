@@ -29,13 +29,10 @@ const KEYS_OF: Partial<Record<RepositorySource["kind"], readonly string[]>> = {
 };
 const RESTORE = `restore the file, or for an empty list write "version: ${VERSION}" and "repositories: []"`;
 
-/** Relative paths start from `directory`. Without one they are refused. */
-export const parseList = (text: string, directory: string | undefined, errorAt: ErrorAtLine): ParsedList =>
-  new ListReader(text, directory, errorAt).read();
-
-class ListReader extends YamlReader {
+export class ListReader extends YamlReader {
   readonly #directory: string | undefined;
 
+  /** Relative paths start from `directory`. Without one they are refused. */
   constructor(text: string, directory: string | undefined, errorAt: ErrorAtLine) {
     super(text, errorAt);
     this.#directory = directory;
@@ -60,11 +57,8 @@ class ListReader extends YamlReader {
       first.set(key, item);
     };
     for (const [i, entry] of entries.entries()) {
-      claim(
-        keyOf(entry),
-        items[i],
-        (line) => `this source is already listed on line ${line}; make any change in that entry`,
-      );
+      const listed = (line: number) => `this source is already listed on line ${line}; make any change in that entry`;
+      claim(keyOf(entry), items[i], listed);
       const name = nameOf(entry);
       const taken = (line: number) => `the name ${name} is taken by line ${line}; give one of them another name`;
       if (name) claim(name.toLowerCase(), items[i], taken);

@@ -95,9 +95,13 @@ export async function excludeFromEntry(
 }
 
 export async function parsedList({ text, place, directory }: Document, failure?: string): Promise<ParsedList> {
-  const { parseList } = await loadYaml();
+  const { ListReader } = await loadYaml();
   const where = (line: number) => (failure ? `${failure} ${place}` : `${place}:${line}`);
-  return parseList(text, directory, (line, why) => new DowseError("bad-argument", `${where(line)}: ${why}`));
+  return new ListReader(
+    text,
+    directory,
+    (line, why) => new DowseError("bad-argument", `${where(line)}: ${why}`),
+  ).read();
 }
 
 function edit(

@@ -3,7 +3,7 @@
 // `{ version: 1, sources: { KEY: SourceState } }`. The next listings make it anew if it is lost.
 
 import { randomUUID } from "node:crypto";
-import { DowseError, tryOr } from "../../base/errors.ts";
+import { DowseError, ignoreExpected, tryOr } from "../../base/errors.ts";
 import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import type { Document, Documents, WriteOptions } from "../../model/documents.ts";
 import type { SyncFreshness, SyncState } from "../../model/repositories.ts";
@@ -79,23 +79,13 @@ interface SyncStatus {
 export const isoOf = (time: number | undefined): string | undefined =>
   time ? new Date(time).toISOString() : undefined;
 
-async function entriesOf(
-  store: NamedStore,
-  catalog: readonly RepositoryRecord[],
-): Promise<readonly ListEntry[] | DowseError> {
-  try {
-    return catalog.length > 0 ? await requiredList(store, true) : ((await readList(store.documents)) ?? []);
-  } catch (error) {
-    if (error instanceof DowseError) return error;
-    throw error;
-  }
-}
-
 export async function syncStatusOf(store: NamedStore, options: CallOptions): Promise<SyncStatus> {
   // In this order, a sync that ends meanwhile is seen as running or as done.
   const activityOf = await store.activity(options);
   const catalog = await store.catalog(options);
-  const [entries, sources] = await Promise.all([entriesOf(store, catalog), readSources(store.documents)]);
+  const reading = catalog.length > 0 ? requiredList(store, true) : readList(store.documents);
+  const list = reading.catch((error: unknown) => ignoreExpected(error) ?? (error as DowseError));
+  const [entries = [], sources] = await Promise.all([list, readSources(store.documents)]);
   const errorsOf = (entry: ListEntry): SyncState["errors"] => {
     const { failure, problems = [] } = sources[keyOf(entry)] ?? {};
     return failure ? [{ name: labelOf(entry), reason: failure }, ...problems] : problems;

@@ -1,5 +1,6 @@
 // Reading and replacing the files in DOWSE_HOME that are the user's own, and cannot be made again.
-import { type BigIntStats, lstatSync, type Stats, statSync } from "node:fs";
+
+import { type BigIntStats, statSync } from "node:fs";
 import { chmod, lstat, open, realpath, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { DowseError, errnoOf, reasonOf } from "../../base/errors.ts";
@@ -12,6 +13,7 @@ import {
   type StorageId,
   type WriteOptions,
 } from "../../model/documents.ts";
+import { signatureOf } from "../../sources/listing/stamps.ts";
 import { DiskDirectory } from "../../store/files/directory.ts";
 import { decoderFor } from "../../text/decode.ts";
 import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
@@ -96,28 +98,8 @@ async function explained<T>(verb: string, path: string, work: () => Promise<T>):
     if (!errnoOf(error)) throw error;
     const remedy =
       errnoOf(error) === "ENOENT" ? "restore the file that it links to" : "check its permissions and the disk";
-    throw new DowseError("storage", `cannot ${verb} ${path}: ${reasonOf(error)}; ${remedy}`, {
-      cause: error,
-    });
+    throw new DowseError("storage", `cannot ${verb} ${path}: ${reasonOf(error)}; ${remedy}`, { cause: error });
   }
-}
-
-/** The coarsest clock of a file system. Within it, a second change could leave a file's times as they are. */
-const TICK_MS = 20;
-
-/** Differs whenever the file may have changed. */
-export function stampOf(path: string): string {
-  let stats: Stats;
-  try {
-    if (!lstatSync(path, { throwIfNoEntry: false })) return "";
-    stats = statSync(path);
-  } catch {
-    // Reading the file then tells why.
-    return `unknown ${performance.now()}`;
-  }
-  const tick = stats.ctimeMs % 1000 === 0 ? 2000 : TICK_MS;
-  const unsettled = Math.abs(Date.now() - stats.ctimeMs) < tick ? performance.now() : 0;
-  return `${stats.ino} ${stats.size} ${stats.ctimeMs} ${unsettled}`;
 }
 
 /** Undefined if there is no such file. */
@@ -127,7 +109,7 @@ export const loadDocument = (path: string): Promise<Document | undefined> =>
 /** The documents as files in DOWSE_HOME. Writers take turns under a kernel lock. */
 export class FileDocuments implements Documents {
   readonly #home: string;
-  readonly #last = new Map<DocumentName, { stamp: string; document: Promise<Document | undefined> }>();
+  readonly #last = new Map<DocumentName, { stamp: string | number; document: Promise<Document | undefined> }>();
 
   constructor(home: string) {
     this.#home = home;
@@ -138,7 +120,7 @@ export class FileDocuments implements Documents {
   }
 
   read(name: DocumentName): Promise<Document | undefined> {
-    const [stamp, last] = [stampOf(this.placeOf(name)), this.#last.get(name)];
+    const [stamp, last] = [signatureOf(this.placeOf(name)), this.#last.get(name)];
     if (stamp === last?.stamp) return last.document;
     const document = this.#reread(name, last?.document);
     this.#last.set(name, { stamp, document });

@@ -5,9 +5,8 @@ import { type MessagePort, Worker } from "node:worker_threads";
 import type { Principal } from "../../auth/principal.ts";
 import { assetPath } from "../../base/assets.ts";
 import type { DowseError } from "../../base/errors.ts";
-import type { HostEvent } from "../../corpus/sync/host-events.ts";
 import type { SyncResult } from "../../corpus/sync/sync.ts";
-import type { SyncFigures } from "../../corpus/sync/sync-service.ts";
+import type { HostEvent, SyncFigures } from "../../corpus/sync/sync-service.ts";
 import type { SyncState } from "../../model/repositories.ts";
 import type { ServeConfig } from "../sources.ts";
 

@@ -1,8 +1,7 @@
 import { MessageChannel, type MessagePort, type Worker } from "node:worker_threads";
 import { detailOf, type Log } from "../../base/log.ts";
-import type { HostEvent } from "../../corpus/sync/host-events.ts";
 import type { SyncResult } from "../../corpus/sync/sync.ts";
-import type { SyncFigures } from "../../corpus/sync/sync-service.ts";
+import type { HostEvent, SyncFigures } from "../../corpus/sync/sync-service.ts";
 import { ALL_REPOSITORIES } from "../../corpus/sync/sync-status.ts";
 import type { SyncState } from "../../model/repositories.ts";
 import type { ServeConfig } from "../sources.ts";

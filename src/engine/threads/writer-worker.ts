@@ -9,7 +9,7 @@ import type { EmbeddedStore } from "../../corpus/embedded/embedded-store.ts";
 import { Home } from "../../corpus/home.ts";
 import { type OpenIndex, publishTo } from "../../corpus/replication/publisher.ts";
 import { LazyStore } from "../../corpus/repositories/store.ts";
-import type { HostEvent } from "../../corpus/sync/host-events.ts";
+import type { HostEvent } from "../../corpus/sync/sync-service.ts";
 import { SyncService } from "../../corpus/sync/sync-service.ts";
 import { redact } from "../../sources/git/url.ts";
 import type { ServeConfig } from "../sources.ts";

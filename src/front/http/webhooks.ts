@@ -4,7 +4,7 @@ import { bodyLimit } from "hono/body-limit";
 import { isRefusal } from "../../auth/refusals.ts";
 import { DowseError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
-import type { HostEvent } from "../../corpus/sync/host-events.ts";
+import type { HostEvent } from "../../corpus/sync/sync-service.ts";
 import { MAX_WEBHOOK_BYTES } from "../../model/limits.ts";
 import { DIALECTS } from "../../sources/hosts/dialects.ts";
 

@@ -8,8 +8,7 @@ import { STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";
 import type { WalkOptions } from "../../sources/options.ts";
 import { compileFilters, DirectoryRules } from "../../sources/rules/directory-rules.ts";
-import { Traversal } from "../../sources/traversal.ts";
-import type { Selection } from "../../sources/walk.ts";
+import { type Selection, Traversal } from "../../sources/walk.ts";
 import { comparePaths, indexOfPath, isWithin, rangeOfPath } from "../../text/paths.ts";
 import type { GrepFile, GrepLine } from "./options.ts";
 

@@ -4,18 +4,8 @@ import type { Commit, Ref } from "../../model/repositories.ts";
 import { nativePath } from "../../text/paths.ts";
 import { RuleFiles } from "../entries.ts";
 import { sharedDirOf, type WorkTree } from "../work-tree.ts";
-import { blobIds, type TreeFiles } from "./objects.ts";
-import {
-  fromRaw,
-  type GitOptions,
-  linesOf,
-  type PathspecOptions,
-  runGit,
-  streamGit,
-  toRaw,
-  tryGit,
-  unreadable,
-} from "./run.ts";
+import { blobIds, type PathspecOptions, type TreeFiles } from "./objects.ts";
+import { fromRaw, type GitOptions, linesOf, runGit, streamGit, toRaw, tryGit, unreadable } from "./run.ts";
 
 // With -c a merge lists the files that differ from all of its parents. So every file's content is listed by some commit.
 const CHANGES = [

@@ -1,15 +1,11 @@
 // Reads git's trees and blobs.
 import { comparePaths } from "../../text/paths.ts";
-import {
-  asInput,
-  fromRaw,
-  type GitOptions,
-  linesOf,
-  type PathspecOptions,
-  runGit,
-  streamGit,
-  unreadable,
-} from "./run.ts";
+import { asInput, fromRaw, type GitOptions, linesOf, runGit, streamGit, unreadable } from "./run.ts";
+
+export interface PathspecOptions extends GitOptions {
+  /** Pathspecs, without which all files count. */
+  readonly only?: readonly string[];
+}
 
 /** Regular files as columns, in `comparePaths` order. Symbolic links are left out. */
 export interface TreeFiles {
@@ -89,12 +85,8 @@ function sorted(gitDir: string, { paths, blobs, sizes, submodules }: Columns): T
   const order = paths.map((_, i) => i).sort((a, b) => comparePaths(paths[a], paths[b]));
   const numbers = new Float64Array(order.map((i) => Number(sizes[i])));
   if (numbers.includes(Number.NaN)) throw unreadable(gitDir, "a file's object is missing");
-  return {
-    paths: order.map((i) => paths[i]),
-    blobs: order.map((i) => blobs[i]),
-    sizes: numbers,
-    submodules: submodules.sort(comparePaths),
-  };
+  const inOrder = (column: readonly string[]): string[] => order.map((i) => column[i]);
+  return { paths: inOrder(paths), blobs: inOrder(blobs), sizes: numbers, submodules: submodules.sort(comparePaths) };
 }
 
 export interface GitBlob {

@@ -21,11 +21,6 @@ export interface GitOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface PathspecOptions extends GitOptions {
-  /** Pathspecs, without which all files count. */
-  readonly only?: readonly string[];
-}
-
 export interface GitRunOptions extends GitOptions {
   /** The top of the checkout, where git then runs. */
   readonly workTree?: string;

@@ -99,11 +99,8 @@ export async function credentialsOf({ url }: HostSource, options: ListOptions): 
   return credentials ?? credentialsFor(url, env) ?? askHelpers(url, env, signal);
 }
 
-function apiOf(
-  source: HostSource,
-  credentials: Credentials | undefined,
-  { env = process.env, signal, onNotice }: ListOptions,
-): HostApi {
+function apiOf(source: HostSource, credentials: Credentials | undefined, options: ListOptions): HostApi {
+  const { env = process.env, signal, onNotice } = options;
   const dialect = DIALECTS[source.kind];
   const authorization = credentials && dialect.authorization(credentials);
   return {

@@ -39,18 +39,19 @@ export function isMostlyChanged(root: string, listing: Listing, under: string): 
   return rows.filter((row) => !isAsListed(root, listing, row)).length > SAMPLE.size / 2;
 }
 
-/** Equal for a path at two moments only if it did not change. Of a directory, only its existence counts. */
-function signatureOf(path: string): string | number {
+/**
+ * Equal for a path at two moments only if it did not change, so it is NaN just after a write. Of a directory, only its
+ * existence counts. A link that leads nowhere differs from no file at all.
+ */
+export function signatureOf(path: string): string | number {
   const now = Date.now();
-  try {
-    const stats = statSync(nativePath(path), { throwIfNoEntry: false });
-    if (!stats) return "absent";
-    if (!stats.isFile()) return "no file";
+  return tryOr("out of reach", () => {
+    const own = statsAt(path);
+    const stats = own?.isSymbolicLink() ? statSync(nativePath(path)) : own;
+    if (!stats?.isFile()) return stats ? "no file" : "absent";
     const ctime = trustedCtime(stats, now);
     return Number.isNaN(ctime) ? ctime : `${stats.size} ${stats.mtimeMs} ${ctime} ${stats.ino}`;
-  } catch {
-    return "out of reach";
-  }
+  });
 }
 
 /** A few files that no watch covers, whose changes are found by looking at each. */

@@ -1,7 +1,6 @@
 // git's glob dialect, which differs from ripgrep's: braces are plain characters, a class has escapes and POSIX names and
 // never matches a slash, and a malformed pattern matches nothing. Patterns are bytes, here a character for each.
-import type { GlobToken } from "./glob-set.ts";
-import { compileRules, type GlobRule, type GlobState, SLASH } from "./glob-set.ts";
+import { compileRules, type GlobRule, type GlobState, type GlobToken, SLASH } from "./glob-set.ts";
 
 const NAMED_CLASSES = new Map(
   Object.entries({

@@ -3,13 +3,11 @@
 
 import { basename, dirname } from "node:path";
 import { encodingProblemOf } from "../../text/decode.ts";
-import type { DirectoryEntry } from "../entries.ts";
-import { statsAt } from "../entries.ts";
+import { type DirectoryEntry, statsAt } from "../entries.ts";
 import { parseIgnoreFile } from "../glob.ts";
 import { isVcsName } from "../vcs.ts";
 import { workTreeAt } from "../work-tree.ts";
-import type { IgnoreSources } from "./directory-rules.ts";
-import { firstVerdict, isHidden, RULE_NAMES, ruleNamesAmong } from "./directory-rules.ts";
+import { firstVerdict, type IgnoreSources, isHidden, RULE_NAMES, ruleNamesAmong } from "./directory-rules.ts";
 import { readIgnoreSettings } from "./git-config.ts";
 import { parseGitIgnore } from "./git-patterns.ts";
 import type { GlobState } from "./glob-set.ts";

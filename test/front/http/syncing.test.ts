@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { withInstallation } from "../../../src/corpus/installation.ts";
 import { keyOf } from "../../../src/corpus/repositories/list.ts";
-import { targetsOf } from "../../../src/corpus/sync/host-events.ts";
+import { targetsOf } from "../../../src/corpus/sync/sync-service.ts";
 import { tempTree } from "../../support/files.ts";
 import { mockHost } from "../../support/hosts.ts";
 import { commandLine, editList, openDowse, outcomeOf } from "../../support/product.ts";

@@ -1,20 +1,20 @@
 // Brings a repository's rows from the refs that they were made of to those that its clone has now, by what changed.
 
-import { ignoreExpected } from "../../../base/errors.ts";
-import type { Ref } from "../../../model/repositories.ts";
-import { lastCommits, redatedBetween, shallowCommits } from "../../../sources/git/history.ts";
-import { diffTrees, listTree, type TreeChanges } from "../../../sources/git/objects.ts";
-import type { GitOptions } from "../../../sources/git/run.ts";
-import type { ReadingList } from "../../../store/named/reading-list.ts";
+import { ignoreExpected } from "../../base/errors.ts";
+import type { Ref } from "../../model/repositories.ts";
+import { lastCommits, redatedBetween, shallowCommits } from "../../sources/git/history.ts";
+import { diffTrees, listTree, type TreeChanges } from "../../sources/git/objects.ts";
+import type { GitOptions } from "../../sources/git/run.ts";
+import type { ReadingList } from "../../store/named/reading-list.ts";
 import {
   listingOfCommits,
   packRows,
   type RepositoryRows,
   type Row,
   unpackRows,
-} from "../../../store/named/repository-rows.ts";
-import { mustReread } from "../../../store/row-table.ts";
-import { comparePaths, indexOfPath } from "../../../text/paths.ts";
+} from "../../store/named/repository-rows.ts";
+import { mustReread } from "../../store/row-table.ts";
+import { comparePaths, indexOfPath } from "../../text/paths.ts";
 
 const IN_SUBMODULE = "it is a submodule; add its repository to search it";
 
@@ -84,15 +84,9 @@ class RowEditor {
     for (const path of [changes.removed, changes.paths].flat()) for (const row of this.#at(path)) row.refs &= ~bit;
     for (const [i, path] of changes.paths.entries()) {
       const [rows, blob, size] = [this.#at(path), changes.blobs[i], changes.sizes[i]];
-      const row = rows.find((other) => other.blob === blob) ?? {
-        path,
-        blob,
-        size,
-        text: this.#textOf(blob, path, size),
-        refs: 0n,
-        commit: undefined,
-      };
-      if (!rows.includes(row)) {
+      let row = rows.find((other) => other.blob === blob);
+      if (!row) {
+        row = { path, blob, size, text: this.#textOf(blob, path, size), refs: 0n, commit: undefined };
         rows.push(row);
         this.#added.push(row);
       }
@@ -101,9 +95,9 @@ class RowEditor {
   }
 
   /** Finds the last commits that are missing or may be stale. A row that refs share tells of the first of them. */
-  async date(refs: readonly Ref[], steps: readonly RefStep[]): Promise<void> {
+  async date(refs: readonly Ref[], origins: readonly RefStep["from"][]): Promise<void> {
     const [gitDir, options] = [this.#gitDir, this.#options];
-    const byFirst = new Map(steps.map(({ from }, i) => [bitOf(i), { from, dated: [] as Row[], undated: [] as Row[] }]));
+    const byFirst = new Map(origins.map((from, i) => [bitOf(i), { from, dated: [] as Row[], undated: [] as Row[] }]));
     for (const [i, row] of this.#old.concat(this.#added).entries()) {
       const own = byFirst.get(firstOf(row.refs));
       (row.commit && firstOf(this.#oldRefs[i]) === own?.from?.bit ? own.dated : own?.undated)?.push(row);
@@ -172,11 +166,8 @@ export async function draftGitRows(
   for (let i = 1; i < refs.length; i++) editor.apply(bitOf(i), steps[i] ?? fromDefault[i]);
   if (old?.table.isLegacy) await forgetCutOffCommits(editor.rows(), gitDir, options);
   // The commits of a new ref's own rows are not those that the old default branch gave them.
-  const unshared = (i: number): RefStep => ({ ...fromDefault[i], from: { bit: 0n, commit: refs[0].commit } });
-  await editor.date(
-    refs,
-    steps.map((step, i) => step ?? unshared(i)),
-  );
+  const origins = steps.map((step) => (step ? step.from : { bit: 0n, commit: refs[0].commit }));
+  await editor.date(refs, origins);
 
   const rows = editor.rows();
   const { from, changes } = steps[0] ?? { changes: NO_CHANGES };
