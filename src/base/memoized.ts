@@ -1,6 +1,11 @@
-/** Has `compute` run once for each object. Its result is kept for as long as that object lives. */
-export function memoized<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const values = new WeakMap<Key, Value>();
+/** Has `compute` run once for each object, whose result is kept for as long as it lives. Other keys need a `Map`. */
+export function memoized<Key, Value>(
+  compute: (key: Key) => Value,
+  values: NoInfer<Pick<Map<Key, Value>, "get"> & { set(key: Key, value: Value): unknown }> = new WeakMap<
+    Key & object,
+    Value
+  >(),
+): (key: Key) => Value {
   return (key) => {
     let value = values.get(key);
     if (value === undefined) {

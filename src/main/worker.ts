@@ -1,6 +1,6 @@
 import { type MessagePort, parentPort } from "node:worker_threads";
 import { serve } from "../base/pool/task.ts";
-import { grepBatch, grepTexts } from "../front/cli/grep/run/batch.ts";
+import { grepBatch } from "../front/cli/grep/run/batch.ts";
 import { collectLines } from "../ops/grep/collect.ts";
 import { matchFilesTask } from "../ops/match/task.ts";
 import { planFilesTask } from "../ops/rewrite/plan/task.ts";
@@ -15,7 +15,6 @@ serve(parentPort as MessagePort, [
   analyseTask,
   collectLines,
   grepBatch,
-  grepTexts,
   indexFilesTask,
   copyContentsTask,
   matchFilesTask,

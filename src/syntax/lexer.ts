@@ -1,5 +1,5 @@
 // Comments and strings, for languages in which they can be told without parsing.
-
+import { memoized } from "../base/memoized.ts";
 import type { Analysis, Region } from "../model/definitions.ts";
 import type { Lexis, StringTemplate } from "./dialect.ts";
 
@@ -16,20 +16,11 @@ interface Tokens {
   readonly inHole: RegExp;
 }
 
-const tokensByLexis = new Map<Lexis, Tokens>();
-
-function tokensOf(lexis: Lexis): Tokens {
-  let tokens = tokensByLexis.get(lexis);
-  if (!tokens) {
-    const groups = [lexis.comment, ...(lexis.templates ?? []).map(({ open }) => open)].map(
-      ({ source }) => `(${source})`,
-    );
-    const source = groups.concat(lexis.string?.source ?? []).join("|");
-    tokens = { inCode: new RegExp(source, "g"), inHole: new RegExp(`${source}|[{}()]`, "g") };
-    tokensByLexis.set(lexis, tokens);
-  }
-  return tokens;
-}
+const tokensOf = memoized(({ comment, templates = [], string }: Lexis): Tokens => {
+  const groups = [comment, ...templates.map(({ open }) => open)].map(({ source }) => `(${source})`);
+  const source = groups.concat(string?.source ?? []).join("|");
+  return { inCode: new RegExp(source, "g"), inHole: new RegExp(`${source}|[{}()]`, "g") };
+});
 
 /** Adds a text's comments and strings to `ranges`. Returns the masked code: a copy in which comments are spaces, and strings are spaces between double quotes. */
 export function lex(

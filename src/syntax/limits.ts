@@ -7,17 +7,6 @@ export const MAX_FILE_BYTES = 64 * MIB;
 /** The most text that the parser is given, after bodies are blanked. A tree takes many times the memory of the text. */
 export const MAX_PARSED_CHARACTERS = 4 * MIB;
 
-// Steps and reads, unlike time, are the same on every run.
-
-/** Real code takes one or two steps for each character. */
-export const maxParserSteps = (characters: number): number => 100_000 + 20 * characters;
-
-/** A grammar's scanner may look far ahead again and again, which takes no step. */
-export const maxCharactersRead = (characters: number): number => 4 * MIB + 100 * characters;
-
-/** For the rare text on which single steps are slow. */
-export const MAX_PARSE_SECONDS = 20;
-
 export type ParseFailure = AnalysisStatus & { readonly reason: string };
 
 export function tooLarge(limit: number): ParseFailure {

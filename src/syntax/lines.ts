@@ -1,4 +1,5 @@
 import { countLines } from "../regex/lines.ts";
+import { lastAtMostInList } from "../text/binary-search.ts";
 
 /** Turns byte offsets into lines and columns. */
 export class LineIndex {
@@ -14,17 +15,10 @@ export class LineIndex {
   /** From 1. */
   lineAt(offset: number): number {
     const starts = this.#starts;
-    let low = this.#near;
-    let high = low + 2;
-    if (starts[low] > offset) low = 0;
-    if (high >= starts.length || starts[high] <= offset) high = starts.length;
-    while (high - low > 1) {
-      const middle = (low + high) >>> 1;
-      if (starts[middle] <= offset) low = middle;
-      else high = middle;
-    }
-    this.#near = low;
-    return low + 1;
+    let index = starts[this.#near + 1] <= offset ? this.#near + 1 : this.#near;
+    if (starts[index] > offset || starts[index + 1] <= offset) index = Math.max(0, lastAtMostInList(starts, offset));
+    this.#near = index;
+    return index + 1;
   }
 
   startOf(line: number): number {

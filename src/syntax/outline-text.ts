@@ -138,16 +138,9 @@ export class OutlineReader {
     const firstLine = line - this.#number();
     const lastLine = line + this.#number();
     const container = this.#units() || null;
-    return {
-      name,
-      kind: DEFINITION_KINDS[code >> 1],
-      container,
-      line,
-      column,
-      firstLine,
-      lastLine,
-      isDeclaration: (code & 1) === 1,
-    };
+    const kind = DEFINITION_KINDS[code >> 1];
+    const isDeclaration = (code & 1) === 1;
+    return { name, kind, container, line, column, firstLine, lastLine, isDeclaration };
   }
 
   /** The next definition if it includes any of these ascending lines. Passing one over makes no object. */

@@ -6,14 +6,19 @@ import { setFlagsFromString } from "node:v8";
 import type * as TreeSitter from "web-tree-sitter";
 import { assetPath } from "../base/assets.ts";
 import { reasonOf } from "../base/errors.ts";
-import {
-  MAX_PARSE_SECONDS,
-  maxCharactersRead,
-  maxParserSteps,
-  Overrun,
-  type ParseFailure,
-  TOO_MUCH_WORK,
-} from "./limits.ts";
+import { memoized } from "../base/memoized.ts";
+import { Overrun, type ParseFailure, TOO_MUCH_WORK } from "./limits.ts";
+
+// Steps and reads, unlike time, are the same on every run.
+
+/** Real code takes one or two steps for each character. */
+const maxParserSteps = (characters: number): number => 100_000 + 20 * characters;
+
+/** A grammar's scanner may look far ahead again and again, which takes no step. */
+const maxCharactersRead = (characters: number): number => (4 << 20) + 100 * characters;
+
+/** For the rare text on which single steps are slow. */
+const MAX_PARSE_SECONDS = 20;
 
 /** tree-sitter reports progress once in this many steps. */
 const STEPS_PER_REPORT = 100;
@@ -21,25 +26,19 @@ const STEPS_PER_REPORT = 100;
 /** The parser copies a chunk each time that it leaves the last one, in either direction. */
 const CHUNK_CHARACTERS = 512;
 
-/** An instance of tree-sitter's WebAssembly module, whose memory all its grammars share. */
-class Runtime {
-  readonly #library: Promise<typeof TreeSitter> = loadLibrary();
-  readonly #parsers = new Map<string, Promise<TreeSitter.Parser>>();
-  /** While a module lives, V8 shares its code with every other that is made of the same bytes. */
-  readonly #unoptimised: WebAssembly.Module[] = [];
+/** An instance of tree-sitter's WebAssembly module, whose memory all its grammars share. It gives the parser of each. */
+type Runtime = (grammar: string) => Promise<TreeSitter.Parser>;
 
-  parserFor(grammar: string): Promise<TreeSitter.Parser> {
-    let parser = this.#parsers.get(grammar);
-    if (!parser) {
-      parser = this.#library.then(async ({ Language, Parser }) => {
-        const wasm = readFileSync(assetPath(`grammars/${grammar}.wasm`));
-        if (UNOPTIMISED_GRAMMARS.includes(grammar)) this.#unoptimised.push(compileUnoptimised(wasm));
-        return new Parser().setLanguage(await Language.load(wasm));
-      });
-      this.#parsers.set(grammar, parser);
-    }
-    return parser;
-  }
+function newRuntime(): Runtime {
+  const library = loadLibrary();
+  // While a module lives, V8 shares its code with every other that is made of the same bytes.
+  const unoptimised: WebAssembly.Module[] = [];
+  return memoized(async (grammar) => {
+    const { Language, Parser } = await library;
+    const wasm = readFileSync(assetPath(`grammars/${grammar}.wasm`));
+    if (UNOPTIMISED_GRAMMARS.includes(grammar)) unoptimised.push(compileUnoptimised(wasm));
+    return new Parser().setLanguage(await Language.load(wasm));
+  }, new Map());
 }
 
 async function loadLibrary(): Promise<typeof TreeSitter> {
@@ -62,9 +61,9 @@ export async function withParser<T>(
   use: (parse: Parse, language: TreeSitter.Language) => T,
   onFailure: (failure: ParseFailure) => T,
 ): Promise<T> {
-  runtime ??= new Runtime();
+  runtime ??= newRuntime();
   const used = runtime;
-  const parser = await used.parserFor(grammar);
+  const parser = await used(grammar);
   if (used !== runtime) return withParser(grammar, use, onFailure);
   try {
     const trees: TreeSitter.Tree[] = [];

@@ -2,6 +2,7 @@
 // instead would cost each thread more than parsing a small project does.
 
 import type { Language, Node, Tree } from "web-tree-sitter";
+import { memoized } from "../base/memoized.ts";
 import type { Region } from "../model/definitions.ts";
 import type { DefinitionRule, Grammar, MaybeNode } from "./dialect.ts";
 import type { RegionCollector } from "./lexer.ts";
@@ -17,21 +18,11 @@ interface NodeRule {
   region?: Region;
 }
 
-interface NodeRules {
-  readonly types: string[];
-  readonly byTypeId: readonly (NodeRule | undefined)[];
-}
-
-const nodeRulesByLanguage = new WeakMap<Language, Map<Grammar, NodeRules>>();
-
-function nodeRulesOf(language: Language, grammar: Grammar): NodeRules {
-  const known = nodeRulesByLanguage.get(language) ?? new Map<Grammar, NodeRules>();
-  const roles = known.get(grammar) ?? compileNodeRules(language, grammar);
-  nodeRulesByLanguage.set(language, known.set(grammar, roles));
-  return roles;
-}
-
-function compileNodeRules(language: Language, grammar: Grammar): NodeRules {
+/** The types of node that a row names, and its rules by their ids. */
+function compileNodeRules(
+  language: Language,
+  grammar: Grammar,
+): { types: string[]; byTypeId: (NodeRule | undefined)[] } {
   const byType = new Map<string, NodeRule>();
   const assign = (type: string, role: NodeRule) => byType.set(type, { ...byType.get(type), ...role });
   for (const [type, rule] of Object.entries(grammar.definitions)) assign(type, { rule });
@@ -44,6 +35,10 @@ function compileNodeRules(language: Language, grammar: Grammar): NodeRules {
   const byTypeId = language.types.map((type, id) => (language.nodeTypeIsNamed(id) ? byType.get(type) : undefined));
   return { types: [...byType.keys()], byTypeId };
 }
+
+const nodeRulesIn = memoized((language: Language) =>
+  memoized((grammar: Grammar) => compileNodeRules(language, grammar)),
+);
 
 export function readTree(
   tree: Tree,
@@ -77,7 +72,7 @@ export function readTree(
     }
   }
 
-  const { types, byTypeId } = nodeRulesOf(tree.language, grammar);
+  const { types, byTypeId } = nodeRulesIn(tree.language)(grammar);
   const openEnds: number[] = [];
   for (const node of tree.rootNode.descendantsOfType(types)) {
     const role = byTypeId[node.typeId];
@@ -98,7 +93,7 @@ export function readTree(
 
 /** Only the comments and strings of a tree. */
 export function readRegions(tree: Tree, grammar: Grammar, { offsetOf }: ParserInput, ranges: RegionCollector): void {
-  const { types, byTypeId } = nodeRulesOf(tree.language, grammar);
+  const { types, byTypeId } = nodeRulesIn(tree.language)(grammar);
   for (const node of tree.rootNode.descendantsOfType(types)) {
     const region = byTypeId[node.typeId]?.region;
     if (region) ranges.add(region, offsetOf(node.startIndex), offsetOf(node.endIndex));

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { Thread } from "../../src/base/pool/pool.ts";
 import { grep } from "../../src/front/cli/grep/command.ts";
-import { grepTexts } from "../../src/front/cli/grep/run/batch.ts";
+import { grepBatch } from "../../src/front/cli/grep/run/batch.ts";
 import { tempTree } from "../support/files.ts";
 import { expectAsRipgrep, runGrep, unindexed } from "../support/grep.ts";
 import { testIo } from "../support/io.ts";
@@ -40,7 +40,7 @@ test("many jobs share a signal without a warning", async () => {
 test("a failure on a worker keeps its wording for programs", async () => {
   const job = { id: -1, pattern: { sources: ["one\\ntwo"] } };
   const failureAt = (place) =>
-    unindexed.pool.collect(grepTexts, [{ job }], { placeOf: () => place }).catch((error) => error);
+    unindexed.pool.collect(grepBatch, [{ job }], { placeOf: () => place }).catch((error) => error);
   const [here, away] = [await failureAt("here"), await failureAt("away")];
   expect(here.messageFor("program")).not.toBe(here.message);
   expect([away.code, away.message, away.messageFor("program")]).toEqual([

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import {
   type Connection,
   ErrorCodes,
@@ -8,11 +7,9 @@ import {
   type MessageWriter,
   ResponseError,
   TextDocumentSyncKind,
-  type WorkDoneProgressServerReporter,
 } from "vscode-languageserver";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Dowse } from "../../engine/dowse.ts";
-import { FirstIndex, percentOf } from "../../engine/first-index.ts";
 import { pathOfFileUri } from "../../text/paths.ts";
 import { answerRequests } from "./requests.ts";
 import { Workspace } from "./workspace.ts";
@@ -25,36 +22,9 @@ function rootsOf({ workspaceFolders, rootUri, rootPath }: InitializeParams): str
   return rootUri ? dirsOf([{ uri: rootUri }]) : rootPath ? [rootPath] : [];
 }
 
-function indexWithProgress(
-  { window, console }: Connection,
-  dowse: Dowse,
-  dir: string,
-  initialized: Promise<unknown>,
-): FirstIndex {
-  let reporter: Promise<WorkDoneProgressServerReporter | undefined> | undefined;
-  const begin = async (): Promise<WorkDoneProgressServerReporter> => {
-    await initialized;
-    const created = await window.createWorkDoneProgress();
-    created.begin(`Indexing ${basename(dir)}`, 0);
-    return created;
-  };
-  const index = new FirstIndex(dowse, dir, {
-    onNotice: (message) => console.warn(message),
-    onProgress(progress) {
-      reporter ??= begin().catch(() => undefined);
-      void reporter.then((bar) => bar?.report(percentOf(progress)));
-    },
-  });
-  void index.done.then(async () => (await reporter)?.done());
-  return index;
-}
-
 /** Answers an editor on a connection. `cwd` is searched if the editor names no folder. */
 export function serveLanguage(connection: Connection, dowse: Dowse, cwd: string): void {
-  // A server may send no request before this.
-  const initialized = new Promise((resolve) => connection.onInitialized(resolve));
-  const workspace = new Workspace(dowse, (dir) => indexWithProgress(connection, dowse, dir, initialized));
-
+  const workspace = new Workspace(connection, dowse);
   connection.onInitialize((params) => {
     const positionEncoding = answerRequests(connection, params.capabilities, dowse, workspace);
     const roots = rootsOf(params);
@@ -79,12 +49,6 @@ export function serveLanguage(connection: Connection, dowse: Dowse, cwd: string)
       },
     };
   });
-
-  connection.onDidOpenTextDocument(({ textDocument: { uri, text } }) => workspace.setText(uri, text));
-  connection.onDidChangeTextDocument(({ textDocument: { uri }, contentChanges }) => {
-    for (const { text } of contentChanges) workspace.setText(uri, text);
-  });
-  connection.onDidCloseTextDocument(({ textDocument: { uri } }) => workspace.close(uri));
 
   connection.onShutdown(() => dowse.close());
   connection.listen();

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { Connection, WorkDoneProgressServerReporter } from "vscode-languageserver";
 import { DowseError } from "../../base/errors.ts";
 import { pathInside } from "../../base/platform.ts";
 import type { Dowse } from "../../engine/dowse.ts";
-import type { FirstIndex } from "../../engine/first-index.ts";
+import { FirstIndex, percentOf } from "../../engine/first-index.ts";
 import type { Draft } from "../../ops/symbols/draft.ts";
 import { realPath } from "../../sources/entries.ts";
 import { pathOfFileUri } from "../../text/paths.ts";
@@ -33,6 +34,30 @@ function pathBelow(dir: string, path: string): string | undefined {
   return pathInside(dir, path) ?? pathInside(resolved(dir), resolved(path));
 }
 
+function indexWithProgress(
+  { window, console }: Connection,
+  dowse: Dowse,
+  dir: string,
+  initialized: Promise<unknown>,
+): FirstIndex {
+  let reporter: Promise<WorkDoneProgressServerReporter | undefined> | undefined;
+  const begin = async (): Promise<WorkDoneProgressServerReporter> => {
+    await initialized;
+    const created = await window.createWorkDoneProgress();
+    created.begin(`Indexing ${basename(dir)}`, 0);
+    return created;
+  };
+  const index = new FirstIndex(dowse, dir, {
+    onNotice: (message) => console.warn(message),
+    onProgress(progress) {
+      reporter ??= begin().catch(() => undefined);
+      void reporter.then((bar) => bar?.report(percentOf(progress)));
+    },
+  });
+  void index.done.then(async () => (await reporter)?.done());
+  return index;
+}
+
 /** The editor's directories and open documents. */
 export class Workspace {
   readonly #dowse: Dowse;
@@ -40,9 +65,17 @@ export class Workspace {
   readonly #indexes = new Map<string, FirstIndex>();
   readonly #documents = new Map<string, { readonly path: string; readonly text: string; draft?: Promise<Draft> }>();
 
-  constructor(dowse: Dowse, indexOf: (dir: string) => FirstIndex) {
+  constructor(connection: Connection, dowse: Dowse) {
+    // A server may send no request before this.
+    const initialized = new Promise((resolve) => connection.onInitialized(resolve));
     this.#dowse = dowse;
-    this.#indexOf = indexOf;
+    this.#indexOf = (dir) => indexWithProgress(connection, dowse, dir, initialized);
+    const setText = (uri: string, text: string): void => void this.#documents.set(uri, { path: pathOfUri(uri), text });
+    connection.onDidOpenTextDocument(({ textDocument: { uri, text } }) => setText(uri, text));
+    connection.onDidChangeTextDocument(({ textDocument: { uri }, contentChanges }) => {
+      for (const { text } of contentChanges) setText(uri, text);
+    });
+    connection.onDidCloseTextDocument(({ textDocument: { uri } }) => void this.#documents.delete(uri));
   }
 
   addFolder(dir: string): void {
@@ -51,14 +84,6 @@ export class Workspace {
 
   removeFolder(dir: string): void {
     this.#indexes.delete(dir);
-  }
-
-  setText(uri: string, text: string): void {
-    this.#documents.set(uri, { path: pathOfUri(uri), text });
-  }
-
-  close(uri: string): void {
-    this.#documents.delete(uri);
   }
 
   /** The text of an open document, or else that of an indexed file. */

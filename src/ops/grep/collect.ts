@@ -5,30 +5,25 @@ import { closeSync } from "node:fs";
 import type { Pool } from "../../base/pool/pool.ts";
 import { type Job, newJobId, perJob, type Task } from "../../base/pool/task.ts";
 import type { Pattern } from "../../model/pattern.ts";
-import { CR, LF } from "../../regex/char-set.ts";
 import { type GrepRequest, grepRuns, type LineRun, narrow } from "./driver.ts";
 import { batchesOf, fileProblem, mayMatch, openFile, piecesOf, placeFor, searchFile } from "./files.ts";
 import type { GrepFile, GrepLine, GrepOptions } from "./options.ts";
 import { Searcher, TextBuffer } from "./searcher.ts";
 import { type FileSelection, NO_ROW, type SelectedFile } from "./selection.ts";
 import { type LineSink, MATCHING_LINES, type ReadMode } from "./sink.ts";
-import { Submatches } from "./submatches.ts";
+import { LineEnds, Submatches } from "./submatches.ts";
 
 interface CollectJob extends Job {
   readonly pattern: Pattern;
 }
 
 const WALKED: ReadMode = { atNul: "stop", isMapped: false, isLive: false };
-
-/** Where `bytes[start, end)` ends without its LF or CRLF. */
-function endOfText(bytes: Buffer, start: number, end: number): number {
-  if (bytes[end - 1] !== LF) return end;
-  return end - 1 > start && bytes[end - 2] === CR ? end - 2 : end - 1;
-}
+/** The text of a line has neither LF nor CRLF. */
+const ENDS = new LineEnds({ crlf: true });
 
 const sinkInto = (lines: GrepLine[]): LineSink => ({
   matched: (bytes, start, end, line) =>
-    lines.push({ line, text: bytes.toString("utf8", start, endOfText(bytes, start, end)) }) > 0,
+    lines.push({ line, text: bytes.toString("utf8", start, ENDS.endOfText(bytes, start, end)) }) > 0,
 });
 
 const toolsFor = perJob(({ pattern }: CollectJob) => ({
@@ -151,7 +146,7 @@ function collectStored({ passages, from, to }: LineRun, selection: FileSelection
     const found = new Array<GrepLine>(next - first);
     for (let i = first; i < next; i++) {
       const start = bounds[i] - base;
-      const end = endOfText(bytes, start, bounds[i + 1] - base);
+      const end = ENDS.endOfText(bytes, start, bounds[i + 1] - base);
       if (nextBeyond < start) {
         beyondAscii.lastIndex = start;
         nextBeyond = beyondAscii.test(whole) ? beyondAscii.lastIndex - 1 : bytes.length;

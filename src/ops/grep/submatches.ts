@@ -11,7 +11,7 @@ export class LineEnds {
   /** What is printed to end a line. */
   readonly terminator: Buffer;
 
-  constructor({ crlf = false, nullData }: Pattern) {
+  constructor({ crlf = false, nullData }: Pick<Pattern, "crlf" | "nullData">) {
     this.byte = nullData ? NUL : LF;
     this.isCrlf = crlf;
     this.terminator = crlf ? Buffer.of(CR, LF) : Buffer.of(this.byte);

@@ -14,7 +14,7 @@ type EditedFile = Pick<EditingPlan, "name" | "path" | "counts" | "skippedLines">
 /** Keeps count of what a rewrite does to each file, and gives its report. */
 class ReportBuilder {
   readonly #planned: RewritePlan;
-  readonly #edited = new Map<number, EditedFile>();
+  readonly #edited: EditedFile[] = [];
   readonly #inodes = new Set<string>();
   readonly #refused: Omission[] = [];
 
@@ -33,32 +33,30 @@ class ReportBuilder {
     }
   }
 
-  /** Takes the files that could not be written out of the report's edits. `reasons` is keyed by path in the work tree. */
-  refuse(reasons: ReadonlyMap<string, string>): void {
-    for (const [row, { name, path }] of this.#edited) {
-      const reason = reasons.get(name);
-      if (reason === undefined) continue;
-      this.#edited.delete(row);
-      this.#refused.push({ path, reason });
-    }
-  }
-
   /** Adds a file to the report. With hard links, its edits count only under the first of its paths. */
-  edit({ row, name, path, repo, links, counts, skippedLines }: EditingPlan): ChangedFile {
+  edit({ name, path, repo, links, counts, skippedLines }: EditingPlan): ChangedFile {
     const isRepeat = links !== undefined && this.#inodes.has(links.inode);
     if (links) this.#inodes.add(links.inode);
     const own = isRepeat ? { counts: new Map<string, number>(), skippedLines: [] } : { counts, skippedLines };
     const edits = [...own.counts.values()].reduce((sum, count) => sum + count, 0);
     const file = repo === undefined ? { path, edits } : { repo, path: path.slice(repo.length + 1), edits };
-    this.#edited.set(row, { ...own, name, path, file });
+    this.#edited.push({ ...own, name, path, file });
     return file;
   }
 
-  report(written: boolean): RewriteReport {
+  /** After a write, `unwritten` has the reasons for the files that it refused, by their paths in the work tree. */
+  report(unwritten?: ReadonlyMap<string, string>): RewriteReport {
     const { spellings, omissions, left } = this.#planned;
     const tallies = new Map<string, Tally>();
     const skipped: SkippedMatch[] = [];
-    for (const { path, counts, skippedLines } of this.#edited.values()) {
+    const files: ChangedFile[] = [];
+    for (const { name, path, counts, skippedLines, file } of this.#edited) {
+      const reason = unwritten?.get(name);
+      if (reason !== undefined) {
+        this.#refused.push({ path, reason });
+        continue;
+      }
+      files.push(file);
       for (const line of skippedLines) skipped.push({ path, line });
       for (const [name, count] of counts) {
         const { edits = 0, files = 0 } = tallies.get(name) ?? {};
@@ -66,9 +64,9 @@ class ReportBuilder {
         if (name) tallies.set(name, { name, ...becomes, edits: edits + count, files: files + 1 });
       }
     }
-    const files = Array.from(this.#edited.values(), ({ file }) => file);
+
     return {
-      written,
+      written: unwritten !== undefined,
       files,
       edits: files.reduce((sum, { edits }) => sum + edits, 0),
       tallies: [...tallies.values()].sort((a, b) => b.edits - a.edits || comparePaths(a.name, b.name)),
@@ -124,8 +122,8 @@ export async function executePlan(
   const builder = new ReportBuilder(planned);
   if (!options.write || !tree) {
     const diffs = await diffsOf(builder, !tree, options);
-    return { ...builder.report(false), ...diffs };
+    return { ...builder.report(), ...diffs };
   }
-  builder.refuse((await write(tree, planned.description, entriesOf(builder, options), options)).refused);
-  return builder.report(true);
+  const { refused } = await write(tree, planned.description, entriesOf(builder, options), options);
+  return builder.report(refused);
 }

@@ -1,4 +1,5 @@
 // What can be told of code without knowing its language: the usual quotes, and where markup holds scripts.
+import { memoized } from "../../base/memoized.ts";
 import type { Lexis, StringTemplate } from "../dialect.ts";
 import { anyOf, CHARACTER, regex } from "../languages/tokens.ts";
 import type { ByteRange } from "../structural/types.ts";
@@ -24,18 +25,14 @@ const interpolated = (open: RegExp, close: RegExp): StringTemplate => ({
   marks: regex("g")`\\[\s\S]|(?<close>${close})|(?<hole>[$#]\{|\$\()|(?<variable>\$[A-Za-z_]\w*)`,
 });
 
-const lexes = new Map<string, Lexis[]>();
-
 /** Two readings of a language's strings: that a line ends those in `"`, and that it does not. */
-export function unparsedLexes(language: string): Lexis[] {
-  const known = lexes.get(language);
-  if (known) return known;
+export const unparsedLexes = memoized((language: string): Lexis[] => {
   const hasApostrophes = !LONE_APOSTROPHES.test(language);
   const interpolatesThem = language === "Dart";
   const strings = [HEREDOC, CHARACTER];
   if (language in OWN_STRINGS) strings.push(OWN_STRINGS[language]);
   if (hasApostrophes) strings.push(regex("")`${APOSTROPHE}(?:[^'\\]|\\.)*'`);
-  const both = [/"|(?=[\r\n])/, /"/].map((close) => ({
+  return [/"|(?=[\r\n])/, /"/].map((close) => ({
     comment: COMMENT,
     string: anyOf(...strings),
     templates: [
@@ -45,9 +42,7 @@ export function unparsedLexes(language: string): Lexis[] {
       ...(interpolatesThem ? [interpolated(APOSTROPHE, /'/)] : []),
     ],
   }));
-  lexes.set(language, both);
-  return both;
-}
+}, new Map());
 
 const STYLE_SHEETS = /^(?:CSS|SCSS|Sass|Less|Stylus|PostCSS)$/;
 const COMPONENTS = /^(?:Vue|Svelte|Astro)$/;

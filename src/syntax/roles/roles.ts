@@ -58,9 +58,8 @@ async function rolesInMarkup(language: string, text: Buffer, source: string, wor
   const firstFrom = (offset: number): number => countWhile(words.length, (i) => words[i].start < offset);
   for (const { start, end, language: inner } of embeddedCodeOf(language, source)) {
     const first = firstFrom(start);
-    const own = words
-      .slice(first, firstFrom(end))
-      .map((word) => ({ start: word.start - start, end: word.end - start }));
+    const inside = words.slice(first, firstFrom(end));
+    const own = inside.map((word) => ({ start: word.start - start, end: word.end - start }));
     if (own.length === 0) continue;
     for (const [i, role] of (await rolesOf(inner, text.subarray(start, end), own)).entries()) roles[first + i] = role;
   }

@@ -1,6 +1,7 @@
 // Where a word is not what its surroundings suggest: the `n` of "\n" is no text, and the `name` of Rust's "{name}" is code.
 
 import type { Node, Tree } from "web-tree-sitter";
+import { memoized } from "../../base/memoized.ts";
 import { depthChangeOf } from "../lexer.ts";
 
 export type WordRole =
@@ -136,17 +137,10 @@ const jsx: RoleRule = ({ leaf, word, before }, role) => {
 /** Such a word in a command is more likely a program's, as `node` and `install` are, than the name that is renamed. */
 const isPlain = (word: string): boolean => /^(?:[A-Z]?[a-z\d]+|[A-Z\d]+)$/.test(word);
 
-const shellFunctions = new WeakMap<Tree, Set<string | undefined>>();
-
-function functionsOf(tree: Tree): Set<string | undefined> {
-  const names =
-    shellFunctions.get(tree) ??
-    new Set(
-      tree.rootNode.descendantsOfType("function_definition").map((node) => node?.childForFieldName("name")?.text),
-    );
-  shellFunctions.set(tree, names);
-  return names;
-}
+const functionsOf = memoized((tree: Tree): Set<string | undefined> => {
+  const definitions = tree.rootNode.descendantsOfType("function_definition");
+  return new Set(definitions.map((node) => node?.childForFieldName("name")?.text));
+});
 
 /** An argument is a string without quotes, unless its command takes the name of a variable or a function. So is a program. */
 const shellArguments: RoleRule = ({ leaf, word, before }, role) => {

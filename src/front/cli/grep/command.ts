@@ -1,31 +1,20 @@
 import manifest from "../../../../package.json" with { type: "json" };
 import { DowseError } from "../../../base/errors.ts";
-import { newJobId } from "../../../base/pool/task.ts";
 import { branchesNeedAll } from "../../../corpus/branches.ts";
 import type { Dowse } from "../../../engine/dowse.ts";
-import { Submatches } from "../../../ops/grep/submatches.ts";
 import { listTypes } from "../../../sources/rules/file-types.ts";
-import { FileSelector } from "../../../sources/walk.ts";
 import type { Command, ExitStatus, Io } from "../command.ts";
 import { helpOf } from "../flags/help.ts";
-import { readCommandLine, readPatterns, rootsOf, STDIN } from "./args/inputs.ts";
-import type { ParsedArgs } from "./args/parsed-args.ts";
+import { readCommandLine, readPatterns, rootsOf, STDIN } from "./args/parsed-args.ts";
 import {
-  binaryOptionsOf,
+  grepTargetsOf,
   modeOf,
-  orderOf,
-  patternOf,
   printOptionsOf,
   refuseWhatNeedsFiles,
-  searchOptionsOf,
+  scannerOptionsOf,
   typeChangesOf,
-  walkOptionsOf,
 } from "./args/settings.ts";
 import { flags } from "./args/table.ts";
-import type { PrintOptions } from "./print/options.ts";
-import { converterOf } from "./run/converters.ts";
-import { Messages } from "./run/messages.ts";
-import type { GrepTargets } from "./run/roots.ts";
 import { listFiles, search } from "./run/search.ts";
 
 export const grep: Command<Dowse> = {
@@ -57,45 +46,19 @@ export const grep: Command<Dowse> = {
     }
     if (args.has("all")) refuseWhatNeedsFiles(args);
     else if (args.has("branch")) throw branchesNeedAll();
-    const messages = new Messages(args, io.stderr);
     const isListing = mode === "files";
     const { sources, paths } = isListing ? { sources: [], paths: args.positionals } : await readPatterns(args, io);
     const roots = rootsOf(args, paths, !isListing && !args.texts("file").includes(STDIN), io);
-    const walk = walkOptionsOf(args, io.cwd);
-    const named = args.has("all") ? { ...walk, branches: args.texts("branch") } : undefined;
-    const [selector, server, order] = [new FileSelector(walk), args.text("server"), orderOf(args)];
-    const targets: GrepTargets = { roots, selector, named, server, order, messages, io, dowse };
+    const targets = grepTargetsOf(args, roots, io, dowse);
     const print = printOptionsOf(args, isListing ? "files-with-matches" : mode, roots, io);
-    const hasFound = await (isListing ? listFiles(targets, print) : runSearch(args, sources, targets, print));
-    await messages.flush();
-    return messages.status(hasFound);
+    const options = isListing ? undefined : scannerOptionsOf(args, sources, targets, print);
+    const hasFound = isListing ? await listFiles(targets, print) : !!options && (await search(options));
+    await targets.messages.flush();
+    return targets.messages.status(hasFound);
   },
 };
 
 async function answer(io: Io, text: string, status: ExitStatus): Promise<ExitStatus> {
   await io.stdout.write(text);
   return status;
-}
-
-async function runSearch(
-  args: ParsedArgs,
-  sources: string[],
-  targets: GrepTargets,
-  print: PrintOptions,
-): Promise<boolean> {
-  const { io, roots } = targets;
-  const options = searchOptionsOf(args, print.lineNumber && (print.format === "lines" || print.format === "json"));
-  const pattern = patternOf(args, sources);
-  const converter = converterOf(args);
-  // Other programs must run with the caller's limits, umask and terminal.
-  if (converter) io.leaveToCaller?.();
-  if (options.maxCount === 0 || (sources.length === 0 && !options.invert)) return false;
-  const job = { id: newJobId(), pattern, search: options, print, outputFile: io.stdout.file };
-  return search({
-    ...targets,
-    job,
-    submatches: new Submatches(pattern),
-    binary: binaryOptionsOf(args, roots),
-    converter,
-  });
 }

@@ -39,13 +39,8 @@ function flagOf(parameter: Parameter): Flag {
   const { help } = parameter;
   if (parameter.type === "switch") return { help };
   if (parameter.type === "count") return { help, value: "NUM" };
-  const { value = "TEXT" } = parameter;
-  return {
-    help,
-    value,
-    repeats: parameter.type === "list",
-    choices: "choices" in parameter ? parameter.choices : undefined,
-  };
+  const choices = "choices" in parameter ? parameter.choices : undefined;
+  return { help, value: parameter.value ?? "TEXT", repeats: parameter.type === "list", choices };
 }
 
 const flagged = (name: OperationName): [string, Parameter][] =>

@@ -28,7 +28,7 @@ export interface Edit extends Splice {
 
 export const growthOf = ({ start, end, text }: Splice): number => text.length - (end - start);
 
-export const sizeAfter = (size: number, splices: readonly Splice[]): number =>
+const sizeAfter = (size: number, splices: readonly Splice[]): number =>
   splices.reduce((sum, splice) => sum + growthOf(splice), size);
 
 export function spliced(bytes: Buffer, splices: readonly Splice[]): Buffer {

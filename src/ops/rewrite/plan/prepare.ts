@@ -88,21 +88,16 @@ export function prepareRewrite(
   for (const text of [options.where, filters]) if (text?.trim()) checkedFilters(text);
   const checked = checkChange(change, options.lang);
   const plan: Planner = async (corpus, tree, pool) => {
-    const { prefix, snapshot } = corpus;
-    const { paths } = snapshot.rows;
-    const pathOf = (row: number): string => paths[row].slice(prefix.length);
+    const { paths } = corpus.snapshot.rows;
+    const pathOf = (row: number): string => paths[row].slice(corpus.prefix.length);
     const nameOf = (row: number): string =>
       tree ? pathFrom(tree.root, join(corpus.root, paths[row])) : pathInRepository(corpus, row);
     async function* withNames(plans: AsyncIterable<FilePlan>): AsyncGenerator<FilePlanWithPath> {
       for await (const plan of plans) {
+        const [path, name] = [pathOf(plan.row), nameOf(plan.row)];
         // The file has changed since the rename was checked.
-        if ("conflict" in plan) refuseConflicts([{ ...plan.conflict, path: pathOf(plan.row) }]);
-        yield {
-          ...plan,
-          path: pathOf(plan.row),
-          name: nameOf(plan.row),
-          repo: tree ? undefined : corpus.repositoryOf(plan.row).name,
-        };
+        if ("conflict" in plan) refuseConflicts([{ ...plan.conflict, path }]);
+        yield { ...plan, path, name, repo: tree ? undefined : corpus.repositoryOf(plan.row).name };
       }
     }
     const targets = targetsOf(corpus, change, options, tree && dirname(tree.journals.path));

@@ -49,10 +49,17 @@ export function targetsOf(
     const { start, end } = rangeOfPath(paths, pathFrom(corpus.root, realPath(spared)));
     mask.fill(0, start, end);
   }
-  return {
-    scope: scopeAt(corpus, masked(corpus.scope, mask), options.paths),
-    protectionOf: protectionOf(corpus, [plain, marked], filters, options.paths),
+  const scope = scopeAt(corpus, masked(corpus.scope, mask), options.paths);
+  const namers = requestedTraits(corpus, filters, options.paths ?? []);
+  const protectionOf = (row: number): Protection => {
+    const path = pathInRepository(corpus, row);
+    const own = traitsOfPath(path);
+    const asked = namers.reduce((sum, namer) => sum | namer(row, path), 0);
+    const treatment = (selected: Scope, traits: number) =>
+      includes(selected, row) ? treatmentOf(traits & ~asked) : "pass";
+    return [treatment(plain, own), treatment(marked, own | Trait.generated)];
   };
+  return { scope, protectionOf };
 }
 
 /**
@@ -84,6 +91,12 @@ type Treatment = "edit" | "pass" | ProtectedKind;
 /** A file's treatment, without and with a header that says it is generated. Only its text can tell which it has. */
 export type Protection = readonly [plain: Treatment, marked: Treatment];
 
+/** Of a selected file, by the traits that it has and that were not asked for. */
+function treatmentOf(traits: number): Treatment {
+  if (traits & Trait.vendored) return "vendored";
+  return traits & Trait.lock ? "lock" : traits & GENERATED ? "generated" : "edit";
+}
+
 /** The traits that naming a path, or a part of one, asks for. `vendor` and `*.pb.go` have some, and `src` has none. */
 function traitsNamedBy(path: string): number {
   const traits = traitsOfPath(path) | traitsOfPath(`${path}/`);
@@ -114,29 +127,4 @@ function requestedTraits(
     return (row: number, path: string) => (levels[row] ? (filenameOf(text) === filenameOf(path) ? ALL : traits) : 0);
   });
   return [byPath, ...byFilters];
-}
-
-/**
- * `scopes` has the selected rows twice: assuming that no file has a header that marks it as generated, and that every
- * file has.
- */
-function protectionOf(
-  corpus: Corpus,
-  scopes: readonly [plain: Scope, marked: Scope],
-  filters: string,
-  paths: readonly string[] = [],
-): (row: number) => Protection {
-  const namers = requestedTraits(corpus, filters, paths);
-  return (row) => {
-    const path = pathInRepository(corpus, row);
-    const own = traitsOfPath(path);
-    const asked = namers.reduce((sum, namer) => sum | namer(row, path), 0);
-    const treatment = (scope: Scope, traits: number): Treatment => {
-      const unasked = traits & ~asked;
-      if (!includes(scope, row)) return "pass";
-      if (unasked & Trait.vendored) return "vendored";
-      return unasked & Trait.lock ? "lock" : unasked & GENERATED ? "generated" : "edit";
-    };
-    return [treatment(scopes[0], own), treatment(scopes[1], own | Trait.generated)];
-  };
 }

@@ -1,6 +1,7 @@
 // Compiles a question to the rules that run on one language. They are plain data, so any thread can use them.
 
 import { DowseError, reasonOf } from "../../../base/errors.ts";
+import { memoized } from "../../../base/memoized.ts";
 import { withDialects } from "../../../model/languages.ts";
 import { type MatcherSession, withSession } from "../ast-grep.ts";
 import { precedenceOf } from "../fix/precedence.ts";
@@ -218,16 +219,14 @@ async function compile(question: StructuralQuestion, syntax: PatternSyntax): Pro
   return results as CompiledRule[];
 }
 
-const compiledByQuestion = new WeakMap<StructuralQuestion, Map<PatternSyntax, Promise<CompiledRule[]>>>();
+const compilerOf = memoized((question: StructuralQuestion) =>
+  memoized((syntax: PatternSyntax) => compile(question, syntax)),
+);
 
 /** The rules for the files of a language. There are none for a pattern that does not parse in it. */
 export function rulesFor(question: StructuralQuestion, language: string | null): Promise<CompiledRule[]> {
   const syntax = syntaxOf(language);
-  if (!syntax || !concerns(question, language)) return Promise.resolve([]);
-  const bySyntax = compiledByQuestion.get(question) ?? new Map<PatternSyntax, Promise<CompiledRule[]>>();
-  const rules = bySyntax.get(syntax) ?? compile(question, syntax);
-  compiledByQuestion.set(question, bySyntax.set(syntax, rules));
-  return rules;
+  return syntax && concerns(question, language) ? compilerOf(question)(syntax) : Promise.resolve([]);
 }
 
 export const parsesCleanly = (rules: readonly CompiledRule[] | undefined): boolean =>

@@ -1,5 +1,4 @@
 // What can be told of a rule's matches without running it: the text that they hold, their kinds, and how far it looks.
-
 import type { MatcherSession } from "../ast-grep.ts";
 import type { PatternSyntax } from "../languages.ts";
 import type { RuleCore, RuleNode } from "../types.ts";

@@ -14,6 +14,7 @@ const KEYS = "id language rule constraints utils transform fix rewriters files i
 /** They describe a rule to people, and change no match. */
 const REMARKS = ["note", "url", "labels", "metadata"];
 const RULE_KEYS = "pattern kind regex nthChild range inside has precedes follows all any not matches".split(" ");
+const FIX_KEYS = ["template", "expandStart", "expandEnd", "title"];
 const TRANSFORMS = ["replace", "substring", "convert", "rewrite"];
 const RELATIONS = ["inside", "has", "precedes", "follows"];
 
@@ -84,12 +85,8 @@ function bodyOf({ rule, constraints, utils, transform, fix }: Mapping, id: strin
   for (const [name, group] of Object.entries({ constraints, utils }))
     for (const [key, part] of Object.entries(mappingOf(group ?? {}, `\`${name}\``))) checkKeys(part, key);
   const { others, rewrites } = splitTransform(transform);
-  const core = {
-    rule,
-    constraints,
-    utils: { ...owner?.core.utils, ...(utils as Mapping) },
-    transform: others,
-  } as RuleCore;
+  const allUtils = { ...owner?.core.utils, ...(utils as Mapping) };
+  const core = { rule, constraints, utils: allUtils, transform: others } as RuleCore;
   const variables = [{ core, rewrites }, ...(owner ? [owner] : [])].flatMap(variablesOf);
   const unbound = rewrites.find(({ source }) => !variables.includes(source));
   if (unbound) throw new Error(`the transform ${unbound.name} reads $${unbound.source}, which no pattern captures`);
@@ -111,12 +108,7 @@ function rewritersOf(value: unknown, owner: RuleBody): RuleBody[] {
 function fixOf(value: unknown, patterns: readonly string[], variables: readonly string[]): Fix {
   const first = Array.isArray(value) ? value[0] : value;
   const given = typeof first === "object" ? first : { template: first };
-  const { template, expandStart, expandEnd } = mappingOf(given, "`fix`", [
-    "template",
-    "expandStart",
-    "expandEnd",
-    "title",
-  ]);
+  const { template, expandStart, expandEnd } = mappingOf(given, "`fix`", FIX_KEYS);
   for (const [name, part] of Object.entries({ expandStart, expandEnd })) if (part) checkKeys(part, name, true);
   const fix = { template: textOf(template, "template"), expandStart, expandEnd } as Fix;
   const fault = templateFault(fix.template, patterns, variables);

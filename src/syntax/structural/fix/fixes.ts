@@ -6,7 +6,6 @@ import type { PatternNode } from "../compile/pattern.ts";
 import type { Excerpt } from "../run/excerpt.ts";
 import { tokensIn } from "../run/token-pattern.ts";
 import type { StructuralEdit } from "../types.ts";
-import { passedOver } from "./fix-range.ts";
 import { addBrackets, NEAR, type UngroupedFix } from "./grouping.ts";
 import { isInBrackets } from "./precedence.ts";
 import {
@@ -68,23 +67,21 @@ function withLines(pieces: readonly Piece[], change: (text: string) => string): 
 
 /** Takes the comments and blanks off one end of some pieces. */
 function takeEdge(pieces: Piece[], side: "start" | "end"): string {
+  const isStart = side === "start";
   const taken: string[] = [];
-  for (
-    let at = side === "start" ? 0 : pieces.length - 1;
-    pieces[at] !== undefined;
-    at = side === "start" ? 0 : at - 1
-  ) {
+  while (pieces.length > 0) {
+    const at = isStart ? 0 : pieces.length - 1;
     const piece = pieces[at];
     if (typeof piece === "string" && piece.trim() !== "") {
-      const kept = side === "start" ? piece.trimStart() : piece.trimEnd();
-      taken.push(side === "start" ? piece.slice(0, -kept.length) : piece.slice(kept.length));
+      const kept = isStart ? piece.trimStart() : piece.trimEnd();
+      taken.push(isStart ? piece.slice(0, -kept.length) : piece.slice(kept.length));
       pieces[at] = kept;
       break;
     }
     if (typeof piece !== "string" && "pieces" in piece) break;
     taken.push(textOf(pieces.splice(at, 1)));
   }
-  return (side === "start" ? taken : taken.reverse()).join("");
+  return (isStart ? taken : taken.reverse()).join("");
 }
 
 /**
@@ -184,6 +181,29 @@ function ungroupedFixOf(excerpt: Excerpt, target: FixTarget): UngroupedFix & { r
     fault: movesComments && hasLineComment(pieces, lead + trail) ? MISPLACES_COMMENT : undefined,
     refusal: isLost ? LOSES_COMMENT : splitsCode ? MISPLACES_COMMENT : refusalToDrop(excerpt, target),
   };
+}
+
+/** Tokens that may be dropped, since they add no meaning. */
+const PUNCTUATION = /^(?:[\s,;(){}]*|then|do)$/;
+
+/** The nodes of a match that its pattern lacks and the matcher skips, such as `async` or an `else`. */
+function passedOver({ takes, kind, children: goals }: PatternNode, node: Node): Node[] {
+  if (takes || kind !== node.type || goals.length === 0) return [];
+  const children = node.children.filter((child) => !child.isExtra && (child.isNamed || !PUNCTUATION.test(child.text)));
+  const found: Node[] = [];
+  let [at, isInList] = [0, false];
+  for (const goal of goals) {
+    if (!goal.isNamed && PUNCTUATION.test(goal.text)) continue;
+    isInList ||= goal.takes === "many";
+    if (goal.takes === "many" || (isInList && goal.takes)) continue;
+    const fits = (child: Node): boolean =>
+      goal.takes ? child.isNamed || goal.takes === "token" : child.type === goal.kind;
+    const next = isInList ? children.findLastIndex(fits) : children.findIndex((child, i) => i >= at && fits(child));
+    if (next < 0) return found;
+    found.push(...(isInList ? [] : children.slice(at, next)), ...passedOver(goal, children[next]));
+    at = next + 1;
+  }
+  return isInList ? found : found.concat(children.slice(at));
 }
 
 /** Set if the fix would drop code that the match has and its pattern lacks. */

@@ -3,6 +3,7 @@
 // and the text is parsed again. All fixes share each parse, so their number does not matter.
 
 import type { Node } from "web-tree-sitter";
+import { memoized } from "../../../base/memoized.ts";
 import { countWhile } from "../../../text/binary-search.ts";
 import { MAX_NESTING, Overrun, TOO_MUCH_WORK } from "../../limits.ts";
 import type { Excerpt } from "../run/excerpt.ts";
@@ -166,7 +167,7 @@ class FixGrouper {
   readonly #node: Node | undefined;
   readonly #statement: Node | undefined;
   readonly #started: Node | undefined;
-  readonly #origins = new Map<TextSpan, Node>();
+  readonly #originOf = memoized(({ origin }: Operand): Node => nodeAt(this.#original.root, origin));
 
   constructor(ungrouped: UngroupedFix, original: Excerpt, precedence: Precedence, limit: number) {
     this.ungrouped = ungrouped;
@@ -241,12 +242,6 @@ class FixGrouper {
   #endFor(brackets: Brackets | undefined): number {
     const node = brackets === "braces" ? (this.#statement ?? this.#node) : brackets && this.#node;
     return Math.max(this.ungrouped.to, node?.endIndex ?? 0);
-  }
-
-  #originOf({ origin }: Operand): Node {
-    const node = this.#origins.get(origin) ?? nodeAt(this.#original.root, origin);
-    this.#origins.set(origin, node);
-    return node;
   }
 
   #isStatements(operand: Operand): boolean {

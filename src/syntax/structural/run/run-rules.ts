@@ -5,8 +5,8 @@ import type { Node } from "web-tree-sitter";
 import { MAX_PARSED_CHARACTERS, type ParseFailure, tooLarge } from "../../limits.ts";
 import { CodePoints, type MatcherRoot, type MatcherSession, type SgNode, withSession } from "../ast-grep.ts";
 import type { CompiledRule } from "../compile/compile.ts";
+import type { PatternNode } from "../compile/pattern.ts";
 import { hasRequiredText, inAnyEncoding } from "../compile/required-text.ts";
-import { expanded, lastMatched } from "../fix/fix-range.ts";
 import {
   editsOfFixes,
   type FixTarget,
@@ -205,17 +205,49 @@ class MatchReader {
   }
 
   #targetOf(rule: CompiledRule, found: SgNode, node: FixTarget["node"], bindings: VariableBindings): FixTarget {
-    const { fix, core } = rule;
     // As in ast-grep, only the fix of a lone pattern ends where the pattern does.
     const shape = rule.id === undefined ? rule.shapes[0] : undefined;
-    const first = expanded(found, "prev", fix?.expandStart, core);
+    const first = expanded(found, "prev", rule);
     // Nothing follows a call's last parenthesis, and finding that out takes as long as the match.
     const isClosed = isCall(node.kind) && shape?.text.endsWith(")") && this.#excerpt.text[node.to - 1] === ")";
-    const last = shape && !isClosed ? lastMatched(shape, found) : expanded(found, "next", fix?.expandEnd, core);
+    const last = shape && !isClosed ? lastMatched(shape, found) : expanded(found, "next", rule);
     const { from } = first === found ? node : this.#spanOf(first);
     const { to } = last === found ? node : this.#spanOf(last);
     return { rule, node, bindings, from, to };
   }
+}
+
+// Which nodes a fix replaces, which may be less or more than the match.
+
+/** The last node of a match that its pattern has too. What a match has after it, such as a semicolon or an `else`, stays. */
+function lastMatched(shape: PatternNode, node: SgNode): SgNode {
+  const last = shape.children.at(-1);
+  if (!last) return node;
+  const children = node.children();
+  const fits = (goal: PatternNode, child: SgNode): boolean => {
+    if (goal.takes || goal.kind === "ERROR")
+      return child.isNamed() ? !child.kind().includes("comment") : goal.takes === "token";
+    return child.kind() === goal.kind;
+  };
+  let at = -1;
+  for (const goal of shape.children) {
+    if (goal.takes === "many") return node;
+    at = children.findIndex((child, i) => i > at && fits(goal, child));
+    if (at < 0) return node;
+  }
+  return lastMatched(last, children[at]);
+}
+
+/** The sibling that `expandStart` or `expandEnd` reaches, or else the node itself. */
+function expanded(node: SgNode, side: "prev" | "next", { fix, core: { utils } }: CompiledRule): SgNode {
+  const expansion = side === "prev" ? fix?.expandStart : fix?.expandEnd;
+  if (!expansion) return node;
+  const { stopBy = "neighbor", field, ...rule } = expansion;
+  for (let sibling = node[side](); sibling; sibling = sibling[side]()) {
+    if (sibling.matches({ rule, utils })) return sibling;
+    if (stopBy === "neighbor" || (stopBy !== "end" && sibling.matches({ rule: stopBy, utils }))) break;
+  }
+  return node;
 }
 
 // The comments by which ast-grep's rules are turned off for a line or a file.

@@ -4,15 +4,22 @@ import { spawnSync } from "node:child_process";
 import { hostname } from "node:os";
 import { DowseError } from "../../../../base/errors.ts";
 import { programPath } from "../../../../base/platform.ts";
+import { newJobId } from "../../../../base/pool/task.ts";
+import type { Dowse } from "../../../../engine/dowse.ts";
 import type { Pattern } from "../../../../model/pattern.ts";
-import type { ReadMode, SearcherOptions } from "../../../../ops/grep/sink.ts";
+import type { SearcherOptions } from "../../../../ops/grep/sink.ts";
+import { Submatches } from "../../../../ops/grep/submatches.ts";
 import type { WalkOptions } from "../../../../sources/options.ts";
 import type { TypeChange } from "../../../../sources/rules/file-types.ts";
+import { FileSelector } from "../../../../sources/walk.ts";
 import type { Io } from "../../command.ts";
-import { type LinkFormat, linkFormatOf } from "../print/hyperlinks.ts";
-import { NO_COLORS, type OutputFormat, type PrintOptions, paletteOf } from "../print/options.ts";
-import { type PathArgument, STDIN } from "./inputs.ts";
-import type { ParsedArgs } from "./parsed-args.ts";
+import { type LinkFormat, NO_COLORS, type OutputFormat, type PrintOptions, paletteOf } from "../print/options.ts";
+import { linkFormatOf } from "../print/path-label.ts";
+import { converterOf } from "../run/converters.ts";
+import { Messages } from "../run/messages.ts";
+import type { GrepTargets, SortOrder } from "../run/roots.ts";
+import type { ScannerOptions } from "../run/scanner.ts";
+import { type ParsedArgs, type PathArgument, STDIN } from "./parsed-args.ts";
 import type { FlagName } from "./table.ts";
 
 const MODES = [
@@ -31,14 +38,6 @@ const MAX_MAPPED_FILES = 10;
 
 type GrepMode = OutputFormat | "files" | "type-list" | "generate";
 
-export interface SortOrder {
-  readonly by: "path" | "modified" | "accessed" | "created";
-  readonly isReversed: boolean;
-}
-
-/** `atNul` is for a file that a walk found. One that was named is always searched to its end. */
-export type BinaryOptions = Omit<ReadMode, "isLive">;
-
 export function modeOf(args: ParsedArgs): GrepMode {
   let mode: GrepMode = "lines";
   for (const { name, isOn } of args.all(...MODES)) {
@@ -49,7 +48,7 @@ export function modeOf(args: ParsedArgs): GrepMode {
   return mode === "count" && args.has("only-matching") ? "count-matches" : mode;
 }
 
-export function patternOf(args: ParsedArgs, sources: readonly string[]): Pattern {
+function patternOf(args: ParsedArgs, sources: readonly string[]): Pattern {
   const engine = args.last("engine", "pcre2", "auto-hybrid-regex");
   if (engine?.name === "pcre2" || engine?.value === "pcre2") {
     const flag = `${engine.spelling} ${engine.value}`.trim();
@@ -76,7 +75,7 @@ function contextOf(args: ParsedArgs): { before: number; after: number } {
   return { before: args.number("before-context") ?? both, after: args.number("after-context") ?? both };
 }
 
-export function searchOptionsOf(args: ParsedArgs, countsLines: boolean): SearcherOptions {
+function searchOptionsOf(args: ParsedArgs, { lineNumber, format }: PrintOptions): SearcherOptions {
   const { before, after } = contextOf(args);
   return {
     before,
@@ -85,7 +84,7 @@ export function searchOptionsOf(args: ParsedArgs, countsLines: boolean): Searche
     passthru: args.has("passthru"),
     maxCount: args.number("max-count") ?? Number.POSITIVE_INFINITY,
     stopOnNonmatch: args.has("stop-on-nonmatch"),
-    countsLines,
+    countsLines: lineNumber && (format === "lines" || format === "json"),
     encoding: encodingOf(args.text("encoding") ?? "auto"),
   };
 }
@@ -100,13 +99,34 @@ function encodingOf(label: string): string {
   }
 }
 
-export function binaryOptionsOf(args: ParsedArgs, roots: readonly PathArgument[]): BinaryOptions {
+/** Undefined if no line could be selected. */
+export function scannerOptionsOf(
+  args: ParsedArgs,
+  sources: string[],
+  targets: GrepTargets,
+  print: PrintOptions,
+): ScannerOptions | undefined {
+  const { io, roots } = targets;
+  const search = searchOptionsOf(args, print);
+  const pattern = patternOf(args, sources);
+  const converter = converterOf(args);
+  // Other programs must run with the caller's limits, umask and terminal.
+  if (converter) io.leaveToCaller?.();
+  if (search.maxCount === 0 || (sources.length === 0 && !search.invert)) return undefined;
   const flag = args.last("text", "binary")?.name;
+  const atNul = flag === "text" || args.has("null-data") ? "ignore" : flag === "binary" ? "report" : "stop";
   const areFewFiles = roots.length <= MAX_MAPPED_FILES && roots.every((root) => root.stats?.isFile());
-  return {
-    atNul: flag === "text" || args.has("null-data") ? "ignore" : flag === "binary" ? "report" : "stop",
-    isMapped: (args.choice("mmap") ?? areFewFiles) && process.platform !== "darwin",
-  };
+  const isMapped = (args.choice("mmap") ?? areFewFiles) && process.platform !== "darwin";
+  const job = { id: newJobId(), pattern, search, print, outputFile: io.stdout.file };
+  return { ...targets, job, submatches: new Submatches(pattern), binary: { atNul, isMapped }, converter };
+}
+
+export function grepTargetsOf(args: ParsedArgs, roots: PathArgument[], io: Io, dowse: Dowse): GrepTargets {
+  const walk = walkOptionsOf(args, io.cwd);
+  const named = args.has("all") ? { ...walk, branches: args.texts("branch") } : undefined;
+  const selector = new FileSelector(walk);
+  const messages = new Messages(args, io.stderr);
+  return { roots, selector, named, server: args.text("server"), order: orderOf(args), messages, io, dowse };
 }
 
 export function typeChangesOf(args: ParsedArgs): TypeChange[] {
@@ -115,7 +135,7 @@ export function typeChangesOf(args: ParsedArgs): TypeChange[] {
     .map(({ name, value }) => ({ kind: TYPE_CHANGES[name as keyof typeof TYPE_CHANGES], value }));
 }
 
-export function walkOptionsOf(args: ParsedArgs, cwd: string): WalkOptions {
+function walkOptionsOf(args: ParsedArgs, cwd: string): WalkOptions {
   const ignoreCase = args.has("glob-case-insensitive");
   return {
     cwd,
@@ -142,7 +162,7 @@ export function walkOptionsOf(args: ParsedArgs, cwd: string): WalkOptions {
 }
 
 /** Undefined for the order of the walk, which is by path. */
-export function orderOf(args: ParsedArgs): SortOrder | undefined {
+function orderOf(args: ParsedArgs): SortOrder | undefined {
   const use = args.last("sort", "sortr", "sort-files");
   if (!use || use.name === "sort-files" || use.value === "none") return undefined;
   if (use.name === "sort" && use.value === "path") return undefined;

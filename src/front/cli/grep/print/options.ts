@@ -1,5 +1,7 @@
 import { DowseError } from "../../../../base/errors.ts";
-import type { LinkFormat } from "./hyperlinks.ts";
+
+/** A link's text and variables in turn, starting and ending with text. */
+export type LinkFormat = readonly string[];
 
 /** What is printed of each file. */
 export type OutputFormat = "lines" | "json" | "count" | "count-matches" | "files-with-matches" | "files-without-match";

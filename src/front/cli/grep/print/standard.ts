@@ -1,7 +1,7 @@
 import { isAscii } from "node:buffer";
 import { CR } from "../../../../regex/char-set.ts";
 import { pathFromBytes, pathToBytes } from "../../../../text/paths.ts";
-import { LINK_END, uses } from "./hyperlinks.ts";
+import { LINK_END, uses } from "./path-label.ts";
 import { type MatchedText, Printer } from "./printer.ts";
 
 const NO_SPANS: readonly number[] = [];

@@ -1,4 +1,4 @@
-// The tasks that search and print a batch of files, on any thread.
+// The task that searches and prints a batch of files, on any thread.
 import { closeSync, statSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
 import { inodeOf } from "../../../../base/platform.ts";
@@ -34,7 +34,9 @@ export interface FileBatch {
   /** As they are printed. */
   readonly paths: readonly string[];
   /** For each path, whether it is known to have no match, and need not be opened. */
-  readonly ruledOut: readonly boolean[];
+  readonly ruledOut?: readonly boolean[];
+  /** For each path its whole text, decoded already, if no file is to be read. */
+  readonly texts?: readonly Uint8Array[];
 }
 
 export interface FileBatchResult {
@@ -64,10 +66,10 @@ const toolsFor = perJob(({ pattern, search, print }: GrepJob) => {
   return { submatches, text: new TextBuffer(search.encoding), printer: createPrinter(print, submatches) };
 });
 
-/** Searches and prints some regular files. */
+/** Searches and prints some regular files, or stored texts. */
 export const grepBatch: Task<FileBatch, FileBatchResult> = {
   name: "grep",
-  run({ job, reading, paths, ruledOut }) {
+  run({ job, reading, paths, ruledOut, texts }) {
     const { submatches, text, printer } = toolsFor(job);
     const deadline = performance.now() + MAIN_THREAD.ms;
     let isSlow = false;
@@ -76,13 +78,14 @@ export const grepBatch: Task<FileBatch, FileBatchResult> = {
       isSlow = isMainThread && (isLarge || performance.now() > deadline);
       return isSlow || printer.out.length > MAX_OUTPUT_BYTES;
     };
-    const searchAndPrint = (path: string, fd: number | undefined): boolean => {
+    const searchAndPrint = (path: string, fd: number | undefined, stored: Uint8Array | undefined): boolean => {
       const searcher = new Searcher(submatches, job.search, reading, text, printer);
       let isKept = false;
       printer.begin(path);
       try {
+        if (stored) searcher.finishWith(stored);
         const isDone = fd === undefined || searchFile(fd, searcher, isTooMuch);
-        isKept = isDone && !(printer.showsFile && isOutput(job, path));
+        isKept = isDone && !(!stored && printer.showsFile && isOutput(job, path));
         return isDone;
       } finally {
         if (isKept) printer.finish(searcher.bytesSearched);
@@ -96,9 +99,9 @@ export const grepBatch: Task<FileBatch, FileBatchResult> = {
       const path = paths[done];
       let fd: number | undefined;
       try {
-        fd = ruledOut[done] ? undefined : openFile(locate(job.print.cwd, path));
+        fd = texts || ruledOut?.[done] ? undefined : openFile(locate(job.print.cwd, path));
         if (fd !== undefined && skipsUnmatched && !mayMatch(fd, submatches.matcher)) continue;
-        if (!searchAndPrint(path, fd)) break;
+        if (!searchAndPrint(path, fd, texts?.[done])) break;
       } catch (error) {
         omissions.push({ path, reason: fileProblem(error) });
       } finally {
@@ -108,33 +111,4 @@ export const grepBatch: Task<FileBatch, FileBatchResult> = {
     return { printed: printer.take(), omissions, done, isSlow };
   },
   transferable: ({ printed }) => [printed.bytes.buffer],
-};
-
-/** A whole text that is decoded already, with the path that is printed for it. */
-export interface NamedText {
-  readonly path: string;
-  readonly text: Uint8Array;
-}
-
-export interface TextBatch {
-  readonly job: GrepJob;
-  readonly texts: readonly NamedText[];
-}
-
-const STORED: ReadMode = { atNul: "ignore", isMapped: false, isLive: false };
-
-/** Searches and prints some stored texts. */
-export const grepTexts: Task<TextBatch, Printed> = {
-  name: "grep texts",
-  run({ job, texts }) {
-    const { submatches, text, printer } = toolsFor(job);
-    for (let i = 0; i < texts.length && !printer.isSatisfied; i++) {
-      const searcher = new Searcher(submatches, job.search, STORED, text, printer);
-      printer.begin(texts[i].path);
-      searcher.finishWith(texts[i].text);
-      printer.finish(searcher.bytesSearched);
-    }
-    return printer.take();
-  },
-  transferable: ({ bytes }) => [bytes.buffer],
 };

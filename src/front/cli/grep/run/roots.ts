@@ -22,9 +22,13 @@ import { realPath } from "../../../../sources/entries.ts";
 import type { FileSelector } from "../../../../sources/walk.ts";
 import { comparePaths, nativePath } from "../../../../text/paths.ts";
 import type { Io } from "../../command.ts";
-import { type PathArgument, STDIN } from "../args/inputs.ts";
-import type { SortOrder } from "../args/settings.ts";
+import { type PathArgument, STDIN } from "../args/parsed-args.ts";
 import type { Messages } from "./messages.ts";
+
+export interface SortOrder {
+  readonly by: "path" | "modified" | "accessed" | "created";
+  readonly isReversed: boolean;
+}
 
 /** Where to look, and for which files. */
 export interface GrepTargets {

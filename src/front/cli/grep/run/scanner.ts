@@ -1,20 +1,31 @@
+import { groupsOf } from "../../../../base/pool/task.ts";
+import { wholeTexts } from "../../../../corpus/line-sets.ts";
+import type { Corpus } from "../../../../model/corpus.ts";
 import type { IndexUse } from "../../../../ops/grep/driver.ts";
 import { batchesOf, fileProblem, locate, piecesOf, placeFor } from "../../../../ops/grep/files.ts";
 import { Searcher, TextBuffer } from "../../../../ops/grep/searcher.ts";
 import type { ReadMode } from "../../../../ops/grep/sink.ts";
 import type { Submatches } from "../../../../ops/grep/submatches.ts";
-import type { BinaryOptions } from "../args/settings.ts";
 import { createPrinter } from "../print/formats.ts";
 import { showsEveryFile } from "../print/options.ts";
-import type { Printed, Printer } from "../print/printer.ts";
+import type { Printer } from "../print/printer.ts";
 import { type FileBatch, type FileBatchResult, type GrepJob, grepBatch, isOutput } from "./batch.ts";
 import { type Converter, convert } from "./converters.ts";
 import type { GrepTargets, Haystack } from "./roots.ts";
 
+const BATCH_BYTES = 2 ** 20;
+/** Texts are read and then searched in waves, which bounds memory. They start small, so that first results come at once. */
+const WAVE_BYTES = [BATCH_BYTES, 32 * BATCH_BYTES] as const;
+/** What a file counts for beside its text. */
+const FILE_BYTES = 256;
+const NO_TEXT = new Uint8Array();
+const STORED: ReadMode = { atNul: "ignore", isMapped: false, isLive: false };
+
 export interface ScannerOptions extends GrepTargets {
   readonly job: GrepJob;
   readonly submatches: Submatches;
-  readonly binary: BinaryOptions;
+  /** `atNul` is for a file that a walk found. One that was named is always searched to its end. */
+  readonly binary: Omit<ReadMode, "isLive">;
   readonly converter: Converter | undefined;
 }
 
@@ -27,7 +38,7 @@ export function indexUseOf({ job, submatches, converter }: ScannerOptions): Inde
   return before + after > 0 || multiline || stopOnNonmatch ? "files" : "lines";
 }
 
-/** Searches files on disk and streams, and writes what is printed of them in their order. */
+/** Searches files on disk, streams and stored texts, and writes what is printed of them in their order. */
 export class FileScanner {
   readonly options: ScannerOptions;
   /** Everything passes through it, whichever thread printed it first. */
@@ -49,8 +60,9 @@ export class FileScanner {
     await messages.flush();
   }
 
-  /** Writes what another printer has made. */
-  async append(printed: Printed): Promise<void> {
+  /** Writes what a batch has printed, and its errors. */
+  async #append({ printed, omissions }: FileBatchResult): Promise<void> {
+    for (const { path, reason } of omissions) this.options.messages.error(`${path}: ${reason}`);
     this.printer.absorb(printed);
     await this.flush();
     if (printed.bytes.length > 0) await this.options.io.stdout.write(printed.bytes);
@@ -71,17 +83,43 @@ export class FileScanner {
     }
   }
 
+  /** Searches and prints whole texts in their order, on all cores. */
+  async searchTexts(files: readonly { path: string; text: Uint8Array }[]): Promise<void> {
+    const { job, dowse, io, submatches } = this.options;
+    const groups = groupsOf(files, ({ text }) => text.length + FILE_BYTES, BATCH_BYTES);
+    const batches = Array.from(groups, (group) => ({
+      job,
+      reading: STORED,
+      paths: group.map(({ path }) => path),
+      texts: group.map(({ text }) => text),
+    }));
+    const placeOf = ({ texts }: FileBatch) =>
+      texts?.some(({ length }) => length > 4 * BATCH_BYTES) ? "away" : placeFor(submatches.matcher);
+    for await (const result of dowse.pool.map(grepBatch, batches, { signal: io.signal, placeOf })) {
+      await this.#append(result);
+      if (this.printer.isSatisfied) return;
+    }
+  }
+
+  /** Searches and prints the stored texts of these rows. */
+  async searchStored({ snapshot }: Corpus, files: Iterable<Haystack>): Promise<void> {
+    const sizeOf = ({ row, isRuledOut }: Haystack): number => (isRuledOut ? 0 : snapshot.rows.size(row));
+    for (const wave of batchesOf(files, { sizes: WAVE_BYTES, sizeOf: (file) => sizeOf(file) + FILE_BYTES })) {
+      if (this.printer.isSatisfied) return;
+      const rows = [...new Set(wave.filter(sizeOf).map(({ row }) => row))].sort((a, b) => a - b);
+      const texts = await wholeTexts(snapshot, rows, this.options.io.signal);
+      const named = wave.map(({ path, row }) => ({ path, text: texts.get(row) ?? NO_TEXT }));
+      await this.searchTexts(named);
+    }
+  }
+
   /** Writes a batch's result, streams the file that it stopped at, and returns the files that are left. */
-  async #write(
-    { printed, omissions, done, isSlow }: FileBatchResult,
-    haystacks: readonly Haystack[],
-  ): Promise<Haystack[]> {
-    const { messages, submatches } = this.options;
-    for (const { path, reason } of omissions) messages.error(`${path}: ${reason}`);
-    await this.append(printed);
+  async #write(result: FileBatchResult, haystacks: readonly Haystack[]): Promise<Haystack[]> {
+    const { done, isSlow } = result;
+    await this.#append(result);
     this.#isSlow ||= isSlow;
     // A multiline search takes its text whole, so streaming it would give other callers no turn.
-    if (isSlow && submatches.pattern.multiline) return haystacks.slice(done);
+    if (isSlow && this.options.submatches.pattern.multiline) return haystacks.slice(done);
     if (done < haystacks.length && !this.printer.isSatisfied) await this.#stream(haystacks[done]);
     return haystacks.slice(done + 1);
   }

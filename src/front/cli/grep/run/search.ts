@@ -2,16 +2,17 @@
 
 import { DowseError } from "../../../../base/errors.ts";
 import { includes } from "../../../../corpus/scopes.ts";
-import { grepRuns, type IndexUse, narrow } from "../../../../ops/grep/driver.ts";
+import { STAMP_WIDTH } from "../../../../model/listing.ts";
+import { type GrepRun, grepRuns, type IndexUse, type LineRun, narrow } from "../../../../ops/grep/driver.ts";
 import { batchesOf } from "../../../../ops/grep/files.ts";
-import type { FileSelection, SelectedFile } from "../../../../ops/grep/selection.ts";
+import { type FileSelection, NO_ROW, type SelectedFile } from "../../../../ops/grep/selection.ts";
 import { ByteWriter } from "../print/byte-writer.ts";
 import type { PrintOptions } from "../print/options.ts";
 import { PathLabel } from "../print/path-label.ts";
 import { type GrepStats, statsText, summaryJson } from "../print/stats.ts";
-import { type GrepTargets, type Visitor, visitNamed, visitRoots } from "./roots.ts";
+import { isOutput } from "./batch.ts";
+import { type GrepTargets, type Visitor, visitNamed, visitRoots, walkedHaystacks } from "./roots.ts";
 import { FileScanner, indexUseOf, type ScannerOptions } from "./scanner.ts";
-import { printRuns, searchStored } from "./stored.ts";
 
 const NEWLINE = Buffer.from("\n");
 
@@ -33,7 +34,7 @@ export async function search(options: ScannerOptions): Promise<boolean> {
   const use = possibleUse === "lines" && order ? "files" : possibleUse;
   const visitor: Visitor = {
     isDone: () => printer.isSatisfied,
-    visit: (haystacks, storedIn) => (storedIn ? searchStored(scanner, storedIn, haystacks) : scanner.search(haystacks)),
+    visit: (haystacks, storedIn) => (storedIn ? scanner.searchStored(storedIn, haystacks) : scanner.search(haystacks)),
     visitIndexed: (selection, prefix) => printIndexed(scanner, selection, prefix, use),
     skipsIndexes: use === "none",
     // Statistics count the files without a match too.
@@ -75,6 +76,65 @@ async function printIndexed(
   if (!lines) return selection.files(wholeRows, isRuledOut);
   await printRuns(scanner, selection, prefix, grepRuns(selection, narrowed, request));
   return [];
+}
+
+/** Passes the matching lines of an index to the printer without searching them again, and searches the files between them. */
+async function printRuns(
+  scanner: FileScanner,
+  selection: FileSelection,
+  prefix: string,
+  runs: AsyncIterable<GrepRun>,
+): Promise<void> {
+  const { printer } = scanner;
+  const { job } = scanner.options;
+  const { snapshot, listing } = selection.corpus;
+  // Of the file that the printer has begun. `wanted` is how many more of its lines are.
+  let [row, size, bytesSearched, wanted] = [NO_ROW, 0, 0, 0];
+  const beginFile = (next: number): void => {
+    const path = prefix + selection.pathOf(next);
+    row = next;
+    size = bytesSearched = snapshot.rows.size(row);
+    const mayBeOutput = job.outputFile && listing.stamps[(row + 1) * STAMP_WIDTH - 1] === job.outputFile.ino;
+    wanted = mayBeOutput && isOutput(job, path) ? 0 : job.search.maxCount;
+    printer.begin(path);
+  };
+  const finishFile = (): void => {
+    if (row === NO_ROW) return;
+    if (job.print.keepsStats) {
+      // It was already counted, as a file without a match.
+      printer.stats.searches--;
+      printer.stats.bytesSearched -= size;
+    }
+    printer.finish(bytesSearched);
+    row = NO_ROW;
+  };
+  /** Leaves the last file open, as the next run may have more of it. */
+  const printLines = ({ passages: { bytes, bounds, rows, lines, offsets }, from, to }: LineRun): void => {
+    for (let i = from; i < to; i++) {
+      if (rows[i] !== row) {
+        finishFile();
+        if (printer.isSatisfied) break;
+        beginFile(rows[i]);
+      }
+      if (wanted === 0) continue;
+      const start = bounds[i];
+      // The index ends every line, even a last one that the file does not.
+      const end = Math.min(bounds[i + 1], start + size - offsets[i]);
+      wanted = printer.matched(bytes, start, end, lines[i], offsets[i]) ? wanted - 1 : 0;
+      if (wanted === 0) bytesSearched = offsets[i] + end - start;
+    }
+  };
+  for await (const run of runs) {
+    if ("passages" in run) {
+      printLines(run);
+      await scanner.flush();
+    } else {
+      finishFile();
+      if (!printer.isSatisfied) await scanner.search(walkedHaystacks(prefix, run.files));
+    }
+    if (printer.isSatisfied) break;
+  }
+  finishFile();
 }
 
 /** Counts every selected row but these as a file that was searched to its end. */

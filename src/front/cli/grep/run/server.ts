@@ -11,7 +11,6 @@ import type { ArgumentsOf } from "../../../../ops/table.ts";
 import { showsEveryFile } from "../print/options.ts";
 import { type GrepTargets, namedPathOf } from "./roots.ts";
 import { type FileScanner, indexUseOf, type ScannerOptions } from "./scanner.ts";
-import { searchTexts } from "./stored.ts";
 
 type GrepArguments = Omit<ArgumentsOf<"grep">, "limit">;
 
@@ -117,7 +116,7 @@ async function searchWhole(scanner: FileScanner, client: Client, files: readonly
   for (let at = 0; at < files.length && !scanner.printer.isSatisfied; at += FILES_AT_ONCE) {
     const batch = files.slice(at, at + FILES_AT_ONCE);
     const texts = await Promise.all(batch.map(async (file) => ({ path: file.name, text: await textOf(file) })));
-    await searchTexts(scanner, texts);
+    await scanner.searchTexts(texts);
   }
 }
 
