@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import { MessageChannel, type MessagePort, type Worker } from "node:worker_threads";
 import { detailOf, type Log } from "../../base/log.ts";
 import type { SyncResult } from "../../corpus/sync/sync.ts";
@@ -19,7 +20,7 @@ export class WriterThread {
   /** Set from the start of syncing to its end, even while it rests. */
   #everyMs: number | undefined;
   #restart: NodeJS.Timeout | undefined;
-  readonly #awaitingFigures = new Set<(figures?: SyncFigures) => void>();
+  readonly #replies = new EventEmitter().setMaxListeners(0);
   readonly #log: Log;
   readonly #onResult: (result: SyncResult) => void;
 
@@ -56,17 +57,11 @@ export class WriterThread {
   }
 
   /** Undefined if the store does not answer in time. */
-  figures(): Promise<SyncFigures | undefined> {
-    return new Promise((resolve) => {
-      const answer = (figures?: SyncFigures): void => {
-        clearTimeout(timer);
-        this.#awaitingFigures.delete(answer);
-        resolve(figures);
-      };
-      const timer = setTimeout(answer, this.#worker ? FIGURES_MS : 0);
-      this.#awaitingFigures.add(answer);
-      this.#send({ kind: "figures" });
-    });
+  async figures(): Promise<SyncFigures | undefined> {
+    if (!this.#worker) return undefined;
+    this.#send({ kind: "figures" });
+    const [figures] = await once(this.#replies, "figures", { signal: AbortSignal.timeout(FIGURES_MS) }).catch(() => []);
+    return figures;
   }
 
   /** The engine threads must have ended. */
@@ -97,7 +92,7 @@ export class WriterThread {
   #receive(message: FromWriter): void {
     if ("webhook" in message) this.#log("webhook", message.webhook);
     else if ("notice" in message) this.#log("notice", { message: message.notice });
-    else if ("figures" in message) for (const answer of this.#awaitingFigures) answer(message.figures);
+    else if ("figures" in message) this.#replies.emit("figures", message.figures);
     else {
       this.state = message.state;
       for (const result of message.results) {
