@@ -43,14 +43,14 @@ function eachNameLine({ rows, bounds, ranges }: Lines, visit: (row: number, line
 export class OutlineLookup {
   /** How many files might have defined what was asked, and were left unparsed to keep within the budget. */
   unparsed = 0;
-  readonly #corpus: Corpus;
+  readonly corpus: Corpus;
   readonly #signal: AbortSignal | undefined;
   #budget: number;
   #outlines: Outlines | undefined;
 
   /** `budget` is how many bytes of files may be parsed for `definedWords`, `candidateLines` and `definitionsAround`. */
   constructor(corpus: Corpus, signal: AbortSignal | undefined, budget = Number.POSITIVE_INFINITY) {
-    this.#corpus = corpus;
+    this.corpus = corpus;
     this.#signal = signal;
     this.#budget = budget;
   }
@@ -62,9 +62,9 @@ export class OutlineLookup {
       // The outlines seen so far are asked for again: an edit may have dropped them from the index, and their lines may still be read.
       const asked = new Set(rows);
       const all = Uint32Array.from(pending.keys());
-      this.#outlines = await this.#corpus.outlines(all.filter((row) => pending[row] === 0 || asked.has(row)));
+      this.#outlines = await this.corpus.outlines(all.filter((row) => pending[row] === 0 || asked.has(row)));
     }
-    this.#outlines ??= await this.#corpus.outlines(rows);
+    this.#outlines ??= await this.corpus.outlines(rows);
     return this.#outlines.snapshot;
   }
 
@@ -79,20 +79,20 @@ export class OutlineLookup {
   /** The outlines, with that of every file in scope whose text may hold a plan. */
   async snapshotForPlan(plan: Plan, scope: Scope): Promise<Snapshot> {
     const pending = await this.pendingIn(scope);
-    return this.snapshotWith(pending && (await this.#corpus.snapshot.candidates(plan, pending)).rows);
+    return this.snapshotWith(pending && (await this.corpus.snapshot.candidates(plan, pending)).rows);
   }
 
   /** The words of defined names whose key is within some edits of this one. Their lines are lines of outlines. */
   async definedWords(key: string, edits: number, scope: Scope): Promise<Word[]> {
     const pending = await this.pendingIn(scope);
-    const words = pending ? await this.#corpus.snapshot.words(key, edits, pending) : [];
+    const words = pending ? await this.corpus.snapshot.words(key, edits, pending) : [];
     return (await this.snapshotWithinBudget(words.flatMap(({ lines }) => [...lines.rows]))).words(key, edits, scope);
   }
 
   /** The lines of outlines that may hold a plan. */
   async candidateLines(plan: Plan, scope: Scope): Promise<Lines> {
     const pending = await this.pendingIn(scope);
-    const rows = pending ? (await this.#corpus.snapshot.candidates(plan, pending)).rows : [];
+    const rows = pending ? (await this.corpus.snapshot.candidates(plan, pending)).rows : [];
     return (await this.snapshotWithinBudget(rows)).candidates(plan, scope, { exact: true });
   }
 
@@ -174,7 +174,7 @@ export class OutlineLookup {
     const marked = rows.filter((_, i) => ranges[bounds[i]] === STATUS_LINE);
     await this.#read(sameLines(marked, STATUS_LINE, STATUS_LINE + 1), (row, reader) => {
       const status = reader.status();
-      const path = snapshot.rows.paths[row].slice(this.#corpus.prefix.length);
+      const path = snapshot.rows.paths[row].slice(this.corpus.prefix.length);
       if (status.kind === "errors") faults.withErrors++;
       else if (status.kind !== "whole")
         faults.omissions.push({ path, reason: `its definitions are unknown: ${status.reason}` });
@@ -192,7 +192,7 @@ export class OutlineLookup {
 
   /** As many of these rows as the budget allows, the smallest first. */
   #affordable(candidates: Iterable<number>): Uint32Array {
-    const { rows } = this.#corpus.snapshot;
+    const { rows } = this.corpus.snapshot;
     const affordable = [...candidates]
       .sort((a, b) => rows.size(a) - rows.size(b) || a - b)
       .filter((row) => {

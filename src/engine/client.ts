@@ -5,8 +5,7 @@ import type { CallOptions } from "../model/corpus.ts";
 import { DEFAULT_HITS, MAX_PAGE_HITS } from "../model/limits.ts";
 import type { Page } from "../model/page.ts";
 import { parametersOf } from "../ops/operation.ts";
-import type { Ask, OperationName } from "../ops/table.ts";
-import { operations } from "../ops/table.ts";
+import { type Ask, type OperationName, operations } from "../ops/table.ts";
 import { type HttpReply, NetworkError, send } from "../sources/http.ts";
 
 const RETRIES = 3;

@@ -18,8 +18,7 @@ import type { CallOptions, Corpus, HeldCorpus } from "../model/corpus.ts";
 import type { Definition } from "../model/definitions.ts";
 import type { Page } from "../model/page.ts";
 import type { RepositoryInfo } from "../model/repositories.ts";
-import type { LazyRepositoryFilter } from "../model/repository-filter.ts";
-import { NO_ROWS, type RepositoryFilter } from "../model/repository-filter.ts";
+import { type LazyRepositoryFilter, NO_ROWS, type RepositoryFilter } from "../model/repository-filter.ts";
 import type { FileLines, ReadOptions } from "../ops/browse/files.ts";
 import { repositoriesForGrep } from "../ops/grep/driver.ts";
 import { flatten, grepBatches } from "../ops/grep/iterator.ts";
@@ -30,15 +29,14 @@ import type { Change, RewriteOptions, RewriteReport, UndoOptions, UndoReport } f
 import type { FilesOptions, SearchOptions } from "../ops/search/search.ts";
 import type { SuggestOptions } from "../ops/suggest/suggest.ts";
 import type { Suggestion } from "../ops/suggest/suggestion.ts";
+import type { NameOptions } from "../ops/symbols/def-refs.ts";
 import type { Draft, DraftOptions, FilePlace } from "../ops/symbols/draft.ts";
 import type { LocateOptions, SymbolsOptions, UsesOptions } from "../ops/symbols/editor.ts";
 import type { Name } from "../ops/symbols/name-lookup.ts";
-import type { NameOptions } from "../ops/symbols/name-page.ts";
 import type { AnswerOf, ArgumentsOf, OperationName } from "../ops/table.ts";
 import { realDirectory } from "../sources/entries.ts";
-import { ask, type CorpusRequest, type CorpusSource } from "./ask.ts";
+import { ask, type CorpusRequest, type CorpusSource, directoriesSource, type NamedDirectory } from "./ask.ts";
 import { Calls } from "./calls.ts";
-import { directoriesSource, type NamedDirectory } from "./sources.ts";
 
 export interface OpenOptions {
   /** Where indexes are kept. Default: `DOWSE_HOME`, or else the platform's directory for a user's data. */
@@ -305,10 +303,7 @@ export class Dowse {
   }
 
   /** @internal Lends a corpus of all named repositories. */
-  async coverAll<T>(
-    options: Omit<DirectoryOptions, "dir" | "all"> & { readonly repositoryFilter?: LazyRepositoryFilter },
-    use: (corpus: Corpus) => Promise<T>,
-  ): Promise<T> {
+  async coverAll<T>(options: CorpusRequest, use: (corpus: Corpus) => Promise<T>): Promise<T> {
     this.#calls.admit(options);
     const corpus = await this.#open({ all: true }, options);
     return use(corpus).finally(() => corpus.release());

@@ -3,11 +3,11 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { DowseError } from "../base/errors.ts";
-import type { Pool } from "../base/pool/pool.ts";
 import type { Home } from "../corpus/home.ts";
 import type { HeldCorpus } from "../model/corpus.ts";
 import type { LazyRepositoryFilter } from "../model/repository-filter.ts";
 import { refusePaths } from "../ops/match/paths.ts";
+import type { Resources } from "../ops/operation.ts";
 import {
   beginWrite,
   endWrite,
@@ -47,15 +47,13 @@ function rewrittenAround(dir: string, home: Home): JournaledTree | undefined {
   }
 }
 
-interface Resources {
-  readonly home: Home;
-  readonly pool: Pool;
+interface RewriteResources extends Resources {
   open(filter: LazyRepositoryFilter): Promise<HeldCorpus>;
 }
 
 type Options = RewriteOptions & { readonly all?: boolean; readonly dir?: string };
 
-export async function rewrite(change: Change, options: Options, resources: Resources): Promise<RewriteReport> {
+export async function rewrite(change: Change, options: Options, resources: RewriteResources): Promise<RewriteReport> {
   if (options.all && options.write)
     throw new DowseError("bad-argument", "--all only makes patches; apply each in a checkout with `git apply`");
   if (options.all) refusePaths("--all", options.paths);
@@ -79,23 +77,19 @@ export async function rewrite(change: Change, options: Options, resources: Resou
   }
 }
 
-async function planAndExecute(
-  change: Change,
-  options: Options,
-  { home, pool, open }: Resources,
-): Promise<RewriteReport> {
+async function planAndExecute(change: Change, options: Options, resources: RewriteResources): Promise<RewriteReport> {
+  const { home, pool, open } = resources;
   const report = options.handedOver && (await writeHandedOver(options.handedOver, home, options));
   if (report) return report;
   // A handed-over write and an undo need none of the search.
-  const { prepareRewrite: checkedRewrite } = await import("../ops/rewrite/plan/prepare.ts");
-
-  const { filter, plan } = checkedRewrite(change, options);
+  const { prepareRewrite } = await import("../ops/rewrite/plan/prepare.ts");
+  const { filter, plan } = prepareRewrite(change, options);
   const corpus = await open(filter);
   try {
-    const place = journaledTreeOf(corpus, home);
-    const planned = await plan(corpus, place, pool);
-    if (place && options.handOver) options.handOver(await serializePlan(place.root, planned));
-    return await executePlan(planned, place, options);
+    const tree = journaledTreeOf(corpus, home);
+    const planned = await plan(corpus, tree, pool);
+    if (tree && options.handOver) options.handOver(await serializePlan(tree.root, planned));
+    return await executePlan(planned, tree, options);
   } finally {
     corpus.release();
   }
@@ -104,7 +98,7 @@ async function planAndExecute(
 /** An index is not needed. */
 export function undo(typed: string, options: UndoOptions, home: Home): Promise<UndoReport> {
   const dir = realDirectory(typed);
-  const place = rewrittenAround(dir, home);
-  if (!place) throw new DowseError("not-found", `there is no rewrite of ${findWorkTree(dir)?.root ?? dir} to undo`);
-  return undoRewrite(place, dir, options);
+  const tree = rewrittenAround(dir, home);
+  if (!tree) throw new DowseError("not-found", `there is no rewrite of ${findWorkTree(dir)?.root ?? dir} to undo`);
+  return undoRewrite(tree, dir, options);
 }

@@ -21,7 +21,7 @@ export type * from "../ops/rewrite/types.ts";
 export type { FilesOptions, SearchOptions } from "../ops/search/search.ts";
 export type { SuggestOptions } from "../ops/suggest/suggest.ts";
 export type { Suggestion } from "../ops/suggest/suggestion.ts";
+export type { NameOptions } from "../ops/symbols/def-refs.ts";
 export type { Draft, Encoding, FilePlace, Place } from "../ops/symbols/draft.ts";
 export type { LocateOptions, SymbolsOptions, UsesOptions } from "../ops/symbols/editor.ts";
 export type { Name } from "../ops/symbols/name-lookup.ts";
-export type { NameOptions } from "../ops/symbols/name-page.ts";

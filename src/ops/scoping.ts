@@ -1,9 +1,7 @@
 // The filters and branches that narrow a corpus, in the same way for every operation.
-import type { Remedy } from "../base/errors.ts";
 
-import { DowseError } from "../base/errors.ts";
-import type { ScopeOptions } from "../corpus/branches.ts";
-import { onBranches } from "../corpus/branches.ts";
+import { DowseError, type Remedy } from "../base/errors.ts";
+import { onBranches, type ScopeOptions } from "../corpus/branches.ts";
 import { masked, within } from "../corpus/scopes.ts";
 import type { CallOptions, Corpus } from "../model/corpus.ts";
 import type { RepositoryFilter } from "../model/repository-filter.ts";

@@ -9,8 +9,7 @@ import { PREVIEW_MODES } from "../model/preview.ts";
 import { repositoryAround } from "../model/repository-filter.ts";
 import { QUERY_LIMITS } from "../query/parser.ts";
 import type { Address } from "./browse/files.ts";
-import type { Prepared } from "./operation.ts";
-import { type Operation, operation, type Parameter } from "./operation.ts";
+import { type Operation, operation, type Parameter, type Prepared } from "./operation.ts";
 
 import type { Schemas } from "./schemas.ts";
 
@@ -101,14 +100,14 @@ export const operations = {
     summary: "Where a name is defined",
     parameters: NAME,
     ...A_PAGE,
-    load: async () => (await import("./symbols/name-page.ts")).prepareDef,
+    load: async () => (await import("./symbols/def-refs.ts")).prepareDef,
   }),
 
   refs: operation({
     summary: "Where a name is used",
     parameters: NAME,
     ...A_PAGE,
-    load: async () => (await import("./symbols/name-page.ts")).prepareRefs,
+    load: async () => (await import("./symbols/def-refs.ts")).prepareRefs,
   }),
 
   match: operation({

@@ -21,8 +21,7 @@ import type { Repository } from "../../model/repositories.ts";
 import { NO_ROWS } from "../../model/repository-filter.ts";
 import type { Operation } from "../../ops/operation.ts";
 import { limitCaches } from "../../store/files/ring-cache.ts";
-import { ask, type CorpusSource } from "../ask.ts";
-import { directoriesSource, type ServeConfig } from "../sources.ts";
+import { ask, type CorpusSource, directoriesSource, type ServeConfig } from "../ask.ts";
 import type { EngineRole, FromEngine, Question, ToEngine } from "./protocol.ts";
 
 const LARGE_BYTES = 4 << 20;

@@ -1,7 +1,7 @@
 import { DowseError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { MAX_QUERIES, MAX_QUERIES_PER_CALLER } from "../../model/limits.ts";
-import type { ServeConfig } from "../sources.ts";
+import type { ServeConfig } from "../ask.ts";
 import { EngineThread, type QueryOutcome } from "./engine-thread.ts";
 import type { Question, ThreadAnswer } from "./protocol.ts";
 import type { WriterThread } from "./writer-thread.ts";

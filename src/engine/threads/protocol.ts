@@ -8,7 +8,7 @@ import type { DowseError } from "../../base/errors.ts";
 import type { SyncResult } from "../../corpus/sync/sync.ts";
 import type { HostEvent, SyncFigures } from "../../corpus/sync/sync-service.ts";
 import type { SyncState } from "../../model/repositories.ts";
-import type { ServeConfig } from "../sources.ts";
+import type { ServeConfig } from "../ask.ts";
 
 export interface EngineRole {
   readonly kind: "engine";

@@ -5,7 +5,7 @@ import type { SyncResult } from "../../corpus/sync/sync.ts";
 import type { HostEvent, SyncFigures } from "../../corpus/sync/sync-service.ts";
 import { ALL_REPOSITORIES } from "../../corpus/sync/sync-status.ts";
 import type { SyncState } from "../../model/repositories.ts";
-import type { ServeConfig } from "../sources.ts";
+import type { ServeConfig } from "../ask.ts";
 import { type FromWriter, startThread, type ToWriter } from "./protocol.ts";
 
 /** After the thread has failed, syncing rests for this long. Queries start a new thread at once. */

@@ -12,7 +12,7 @@ import { LazyStore } from "../../corpus/repositories/store.ts";
 import type { HostEvent } from "../../corpus/sync/sync-service.ts";
 import { SyncService } from "../../corpus/sync/sync-service.ts";
 import { redact } from "../../sources/git/url.ts";
-import type { ServeConfig } from "../sources.ts";
+import type { ServeConfig } from "../ask.ts";
 import type { FromWriter, ToWriter } from "./protocol.ts";
 
 const subjectOf = ({ urls, paths }: HostEvent): string => redact(urls[0] ?? paths[0] ?? "").slice(0, 300);

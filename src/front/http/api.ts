@@ -11,11 +11,9 @@ import type { WriterThread } from "../../engine/threads/writer-thread.ts";
 import { MAX_REPEATS } from "../../model/limits.ts";
 import { type Parameter, parametersOf } from "../../ops/operation.ts";
 import { schemas } from "../../ops/schemas.ts";
-import type { AnswerOf, Ask } from "../../ops/table.ts";
-import { operations } from "../../ops/table.ts";
+import { type AnswerOf, type Ask, operations } from "../../ops/table.ts";
 import type { MeReply } from "./api-types.ts";
-import type { ServerEnv } from "./outbox.ts";
-import { send } from "./outbox.ts";
+import { type ServerEnv, send } from "./outbox.ts";
 
 const { strictObject: object } = z;
 const [text, bool, { bytes }] = [z.string(), z.boolean(), schemas];

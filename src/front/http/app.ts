@@ -13,6 +13,7 @@ import type { Ask } from "../../ops/table.ts";
 import { apiRoutes, askOf } from "./api.ts";
 import type { Metrics } from "./metrics.ts";
 import type { ServerEnv } from "./outbox.ts";
+import type { Settings } from "./settings.ts";
 import { webApplication } from "./web.ts";
 import { webhookRoutes } from "./webhooks.ts";
 import { zoektRoutes } from "./zoekt/routes.ts";
@@ -34,7 +35,7 @@ const HEADERS = Object.entries({
 /** Speaks MCP. It reaches the code only through `ask`, so access rules, masking and limits hold for it. */
 export type AgentService = (request: Request, ask: Ask) => Promise<Response>;
 
-interface AppParts {
+interface AppParts extends Pick<Settings, "logsRequests" | "webhookSecret" | "requestsPerMinute"> {
   readonly access: Access;
   readonly engines: Engines;
   readonly agents: AgentService;
@@ -42,11 +43,6 @@ interface AppParts {
   readonly syncThread: WriterThread | undefined;
   readonly metrics: Metrics;
   readonly log: Log;
-  /** Otherwise only those that fail or are slow are logged, as each line waits for whoever reads the log. */
-  readonly logsRequests: boolean;
-  readonly webhookSecret: string | undefined;
-  /** For every caller, and none if 0. Without it, the default holds for all but administrators. */
-  readonly requestsPerMinute: number | undefined;
 }
 
 /** Only the route's pattern is noted: a path or a query string may hold a token, or what somebody searched for. */

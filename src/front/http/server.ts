@@ -4,8 +4,8 @@ import { DowseError } from "../../base/errors.ts";
 import { logTo } from "../../base/log.ts";
 import { type Installation, withInstallation } from "../../corpus/installation.ts";
 import { LIST } from "../../corpus/repositories/list.ts";
+import { namedDirectories, type ServedDirectory } from "../../engine/ask.ts";
 import { Dowse } from "../../engine/dowse.ts";
-import { namedDirectories, type ServedDirectory } from "../../engine/sources.ts";
 import { Engines } from "../../engine/threads/engines.ts";
 import { WriterThread } from "../../engine/threads/writer-thread.ts";
 import { clusterSettingsOf } from "../../model/cluster.ts";
@@ -18,13 +18,6 @@ import { type AgentService, appOf } from "./app.ts";
 import { listen } from "./listener.ts";
 import { Metrics } from "./metrics.ts";
 import { indexerFlags, type Settings, syncIntervalOf } from "./settings.ts";
-
-/** Serves until `stop` is aborted, and then finishes what is under way. It prints its link once it can answer. */
-export function runServer(settings: Settings, agents: AgentService, io: Io, stop: AbortSignal): Promise<void> {
-  return withInstallation(settings.home, settings.cluster, (installation) =>
-    serve(settings, installation, agents, io, stop),
-  );
-}
 
 /** Indexes the text of directories, and gives them in the order of their names. */
 async function indexDirectories(home: string, dirs: readonly string[], call: CallOptions): Promise<ServedDirectory[]> {
@@ -44,13 +37,11 @@ async function indexDirectories(home: string, dirs: readonly string[], call: Cal
   }
 }
 
-async function serve(
-  settings: Settings,
-  installation: Installation,
-  agents: AgentService,
-  io: Io,
-  stop: AbortSignal,
-): Promise<void> {
+/** Serves until `stop` is aborted, and then finishes what is under way. It prints its link once it can answer. */
+export const runServer = (settings: Settings, agents: AgentService, io: Io, stop: AbortSignal): Promise<void> =>
+  withInstallation(settings.home, settings.cluster, (opened) => serve(settings, opened, agents, io, stop));
+
+async function serve(settings: Settings, installation: Installation, agents: AgentService, io: Io, stop: AbortSignal) {
   const { home, cluster, dirs, host, flags } = settings;
   // A cluster's servers may be started before its first repository is added.
   if (dirs.length === 0 && !installation.cluster && !(await installation.documents.read(LIST))) {

@@ -17,7 +17,7 @@ const UNITS_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 /** A timer cannot be set for much longer. */
 const LONGEST_DAYS = 20;
 
-export const serveFlags = {
+const serveFlags = {
   port: { value: "NUM", help: `Listen on this port, or on any free one with 0 (default ${DEFAULT_PORT})` },
   host: { value: "ADDRESS", help: "Listen on this address (default 127.0.0.1)" },
   "sync-every": { value: "TIME", help: "Sync the named repositories this often, or never with 0 (default 15m)" },
@@ -77,7 +77,9 @@ export function settingsOf(args: string[], io: Io, home: string) {
     cacheBytes: cacheMb * 2 ** 20,
     timeoutMs,
     syncEveryMs: syncIntervalOf(flags["sync-every"]),
+    /** For every caller, and none if 0. Without it, the default holds for all but administrators. */
     requestsPerMinute: flags["rate-limit"],
+    /** Otherwise only those that fail or are slow are logged, as each line waits for whoever reads the log. */
     logsRequests: !!flags["log-requests"],
     webhookSecret: io.env.DOWSE_WEBHOOK_SECRET?.trim(),
   };

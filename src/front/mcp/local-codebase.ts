@@ -2,17 +2,14 @@ import { isAbsolute, join } from "node:path";
 import { DowseError } from "../../base/errors.ts";
 import { pathFrom, pathInside } from "../../base/platform.ts";
 import { unindexedCorpus } from "../../corpus/directories/directory-corpus.ts";
-import type { CorpusSource } from "../../engine/ask.ts";
+import { type CorpusSource, directoriesSource, type NamedDirectory, namedDirectories } from "../../engine/ask.ts";
 import type { DirectoryOptions, Dowse } from "../../engine/dowse.ts";
 import { delayOf, FirstIndex, PATIENCE_MS } from "../../engine/first-index.ts";
-import type { NamedDirectory } from "../../engine/sources.ts";
-import { directoriesSource, namedDirectories } from "../../engine/sources.ts";
 import type { HeldCorpus, Progress } from "../../model/corpus.ts";
 import type { AnswerOf, ArgumentsOf, Ask, OperationName } from "../../ops/table.ts";
 import { realDirectory } from "../../sources/entries.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
-import type { Codebase, FileName } from "./tool.ts";
-import { pathWithRepository } from "./tool.ts";
+import { type Codebase, type FileName, pathWithRepository } from "./tool.ts";
 
 /** The files that an index of the directory will hold. ripgrep's walk could also reach ignored ones, and git's own. */
 const listedCorpus = async ({ dir }: NamedDirectory): Promise<HeldCorpus> =>

@@ -14,8 +14,7 @@ import {
   omissionNotes,
   shownPath,
 } from "./answer.ts";
-import type { Tool, ToolCall } from "./tool.ts";
-import { bounded, text, tool } from "./tool.ts";
+import { bounded, type Tool, type ToolCall, text, tool } from "./tool.ts";
 
 export const LINE_CHARS = 200;
 export const LONG_LINES = "long lines are truncated at …";

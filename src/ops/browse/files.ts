@@ -1,8 +1,7 @@
 // Files and directories, from stored text alone. A path is only ever looked up among the rows, never on disk.
 
 import { DowseError } from "../../base/errors.ts";
-import type { BranchOptions } from "../../corpus/branches.ts";
-import { fullNameOf, HEAD } from "../../corpus/branches.ts";
+import { type BranchOptions, fullNameOf, HEAD } from "../../corpus/branches.ts";
 import { eachLine, spanningLines, wholeTexts } from "../../corpus/line-sets.ts";
 import { OutlineLookup } from "../../corpus/outlines.ts";
 import { omissionsOf, shownCommit } from "../../corpus/rows.ts";

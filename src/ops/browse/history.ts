@@ -12,8 +12,7 @@ import { repositoryAround } from "../../model/repository-filter.ts";
 import { blameInCheckout, blameInClone, type LineBlame } from "../../sources/git/blame.ts";
 import { headOf, lastCommitsOnDisk } from "../../sources/git/history.ts";
 import { linkTo } from "../../sources/hosts/source.ts";
-import type { WorkTree } from "../../sources/work-tree.ts";
-import { findWorkTree } from "../../sources/work-tree.ts";
+import { findWorkTree, type WorkTree } from "../../sources/work-tree.ts";
 import { type Address, type LocatedFile, locateFile } from "./files.ts";
 
 const MAX_LINES = 100_000;

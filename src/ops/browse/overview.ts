@@ -18,14 +18,14 @@ import { demotionOf } from "../symbols/order.ts";
 /** The cause may name any repository. */
 const UNSTORED_FAILURE = "the server cannot sync it now; an administrator sees why";
 
-interface StatusOptions extends CallOptions {
+export interface StatusOptions extends CallOptions {
   /** For administrators: the answer also tells of errors, which may concern any repository. */
   readonly withErrors?: boolean;
   /** What only the syncing process knows: its times, and failures that it could not store. */
   readonly syncing?: SyncState;
 }
 
-interface RepositoriesStatus {
+export interface RepositoriesStatus {
   /** By name. A directory has no `refs`, and no `syncedAt`, as it is always fresh. */
   readonly repositories: readonly Omit<RepositoryInfo, "source">[];
   /** What could not be indexed in them. */
@@ -64,7 +64,7 @@ const MAX_FILE_BYTES = 64 << 10;
 /** Two or three words, in either of the usual styles. */
 const TELLING_NAME = /^[A-Za-z][a-z]{2,9}((_[a-z]|[A-Z])[a-z]{2,9}){1,2}$/;
 
-interface Example {
+export interface Example {
   readonly query: string;
   readonly description: string;
 }

@@ -17,7 +17,7 @@ import { Submatches } from "./submatches.ts";
 /** A page ends after the line that makes its text larger than this. */
 const PAGE_BYTES = 2 << 20;
 
-interface GrepPageOptions extends Omit<GrepOptions, "onOmission"> {
+export interface GrepPageOptions extends Omit<GrepOptions, "onOmission"> {
   /** An organization, a repository, or a path in one. */
   readonly below?: string;
   /** Globs in any case, and types to leave out. */

@@ -11,8 +11,7 @@ import { loadRules } from "../../syntax/structural/compile/rule-file.ts";
 import type { StructuralMatch, StructuralQuestion } from "../../syntax/structural/types.ts";
 import { pathFromBytes } from "../../text/paths.ts";
 import type { Prepared } from "../operation.ts";
-import type { PageOptions } from "../page.ts";
-import { countOf, pageOf } from "../page.ts";
+import { countOf, type PageOptions, pageOf } from "../page.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
 import { snippetOf } from "../snippets.ts";
 import { repositoriesForMatch, structuralMatches } from "./find.ts";
@@ -40,8 +39,7 @@ function questionOf({ q, rules: text, rulesPath = "rules", lang }: MatchArgument
   };
 }
 
-export function prepareMatch(args: MatchArguments & { readonly all?: boolean }): Prepared<Page> {
-  if (args.all) refusePaths("--all", args.paths);
+export function prepareMatch(args: MatchArguments): Prepared<Page> {
   countOf("limit", args.limit ?? 0);
   const question = questionOf(args);
   if ("pattern" in question) checkQuestion(question);
@@ -54,6 +52,7 @@ export function prepareMatch(args: MatchArguments & { readonly all?: boolean }):
 /** The files with matches in the order of their paths, each with a snippet per match. */
 async function matchPage(corpus: Corpus, question: StructuralQuestion, pool: Pool, args: MatchOptions): Promise<Page> {
   const { paths = [] } = args;
+  if (corpus.root === "") refusePaths("--all", paths);
   const files = new Map<number, Snippet[]>();
   const omissions: Omission[] = [];
   for await (const file of structuralMatches(corpus, question, scopeAt(corpus, corpus.scope, paths), pool, args)) {

@@ -4,7 +4,6 @@ import type { RefTest } from "../../corpus/branches.ts";
 import { linesByFile, NO_LINES, type ReadLines, spanningLines } from "../../corpus/line-sets.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Definition } from "../../model/definitions.ts";
-import type { Omission } from "../../model/page.ts";
 import type { Ref } from "../../model/repositories.ts";
 import type { Filter } from "../../query/query.ts";
 import { CR, LF } from "../../regex/char-set.ts";
@@ -128,13 +127,13 @@ interface FileToRead {
 
 /** The files that match a query exactly as it stands, in the order of a search, with every match to the byte. */
 export class EveryMatch {
-  readonly #evaluation: Evaluation;
+  readonly evaluation: Evaluation;
   readonly #tier: Tier;
   readonly #refTests = new Map<Filter, RefTest>();
 
   private constructor(tier: Tier) {
     const { evaluation } = tier;
-    this.#evaluation = evaluation;
+    this.evaluation = evaluation;
     this.#tier = tier;
     for (const filter of evaluation.filters) {
       if (filter.field === "branch") this.#refTests.set(filter, refTestFor(filter.value, evaluation.corpus));
@@ -153,7 +152,7 @@ export class EveryMatch {
 
   /** How many lines match in all other files, counting 1 for a file of which no line is known. It reads nothing. */
   linesBesides(rows: ReadonlySet<number>): number {
-    const { terms, plan } = this.#evaluation;
+    const { terms, plan } = this.evaluation;
     const counts = plan.condition.kind === "anywhere" ? [] : terms.map((term) => term.linesPerRow());
     let sum = 0;
     for (const row of this.rows) {
@@ -164,17 +163,13 @@ export class EveryMatch {
     return sum;
   }
 
-  omissions(): Promise<Omission[]> {
-    return this.#evaluation.omissions();
-  }
-
   /** In batches, best first. */
   async *files(options: EveryMatchOptions): AsyncGenerator<MatchedFile[]> {
     const ranked = await this.#tier.ranked(0, options.files, { explain: true });
     for (let i = 0; i < ranked.length; i += BATCH_FILES) {
       const batch = ranked.slice(i, i + BATCH_FILES);
       const rows = batch.map(({ row }) => row);
-      await completeSamples(this.#evaluation.terms, rows);
+      await completeSamples(this.evaluation.terms, rows);
       while (batch.length > 0) yield this.#read(this.#takeEnough(batch, options.lines()), options.context);
     }
   }
@@ -191,7 +186,7 @@ export class EveryMatch {
   }
 
   #fileToRead(ranked: RankedRow, most: number): FileToRead {
-    const { terms, filters } = this.#evaluation.reasonsFor(ranked.row);
+    const { terms, filters } = this.evaluation.reasonsFor(ranked.row);
     const all = [...new Set(marksOf(terms, ranked.row).map(lineOf))];
     const lines = all.slice(0, most);
     const defining = ranked.definition?.line ?? 0;
@@ -201,7 +196,7 @@ export class EveryMatch {
 
   /** The lines to read of a file: its matching ones with their context, as ranges that ascend and are apart. */
   #spansOf({ ranked: { row }, terms, lines }: FileToRead, context: number): [number, number, number][] {
-    const end = this.#evaluation.corpus.snapshot.rows.lineCount(row) + 1;
+    const end = this.evaluation.corpus.snapshot.rows.lineCount(row) + 1;
     if (context === Number.POSITIVE_INFINITY) return [[row, 1, end]];
     const lastLines = new Map<number, number>();
     for (const { line, lastLine } of terms.flatMap(({ spanning }) => spanning.get(row) ?? []))
@@ -215,14 +210,15 @@ export class EveryMatch {
   }
 
   async #read(files: readonly FileToRead[], context: number): Promise<MatchedFile[]> {
-    const { corpus, searcher, paths } = this.#evaluation;
+    const { corpus, paths } = this.evaluation;
+    const { signal, allOutlines } = this.evaluation.context;
     const ascending = files.toSorted((a, b) => a.ranked.row - b.ranked.row);
     const wanted = spanningLines(ascending.flatMap((file) => this.#spansOf(file, context)));
     const texts = new Map<number, ReadLines>();
-    for await (const [row, text] of linesByFile(corpus.snapshot, wanted, searcher.signal)) texts.set(row, text);
+    for await (const [row, text] of linesByFile(corpus.snapshot, wanted, signal)) texts.set(row, text);
     const defining = files.filter((file) => file.terms.some(({ term }) => term.isSymbol));
     const linesByRow = new Map(defining.map(({ ranked, lines }) => [ranked.row, lines]));
-    const definitions = defining.length > 0 ? await searcher.allOutlines.definitionsAround(linesByRow) : undefined;
+    const definitions = defining.length > 0 ? await allOutlines.definitionsAround(linesByRow) : undefined;
     return files.map((file) => {
       const { row, signals = {}, definition } = file.ranked;
       const text = texts.get(row) ?? NO_LINES;
@@ -243,7 +239,7 @@ export class EveryMatch {
   }
 
   #inPath({ ranked, terms, filters }: FileToRead): MatchRange[] {
-    const path = pathToBytes(this.#evaluation.paths.pathOf(ranked.row));
+    const path = pathToBytes(this.evaluation.paths.pathOf(ranked.row));
     const ofTerms = terms.filter(({ searchesPaths }) => searchesPaths).map(({ term }) => term.needle.matcher);
     const matchers = ofTerms.concat(
       filters.flatMap(({ field, value }) => (field === "path" && value.form === "regex" ? regexOf(value).matcher : [])),
@@ -252,7 +248,7 @@ export class EveryMatch {
   }
 
   #refsOf({ ranked, filters }: FileToRead): readonly Ref[] {
-    const refs = this.#evaluation.corpus.refsOf(ranked.row);
+    const refs = this.evaluation.corpus.refsOf(ranked.row);
     const tests = filters.flatMap((filter) => this.#refTests.get(filter) ?? []);
     return tests.length > 0 ? refs.filter((ref) => tests.some((test) => test(ref))) : refs;
   }

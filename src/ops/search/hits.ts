@@ -74,31 +74,31 @@ type Excerpt = Pick<Hit, "snippets" | "moreLines">;
 
 /** Up to `count` snippets of each row, the defining line first. Only those lines are read. */
 export async function excerptsOf(direct: Tier, ranked: readonly RankedRow[], count: number): Promise<Excerpt[]> {
-  const [{ corpus, terms, searcher }, { exactText }] = [direct.evaluation, direct];
-  const { snapshot } = corpus;
+  const { terms, context } = direct.evaluation;
+  const { snapshot } = context.corpus;
   const rows = ranked.map(({ row }) => row);
   await completeSamples(terms, rows);
   const choices = ranked.map(({ row, definition }) => {
-    const best = bestLines(marksOf(terms, row), exactText.linesIn(row), definition?.line, count);
+    const best = bestLines(marksOf(terms, row), direct.exactText.linesIn(row), definition?.line, count);
     if (best.total > 0) return best;
     const length = Math.min(HEAD_LINES, count, snapshot.rows.lineCount(row));
     return { lines: Array.from({ length }, (_, i) => i + 1), total: 0 };
   });
   const linesByRow = new Map(rows.map((row, i) => [row, choices[i].lines]));
-  const definitions = await searcher.outlines.definitionsAround(linesByRow);
+  const definitions = await context.outlines.definitionsAround(linesByRow);
   const keepInRegion = terms.some(({ term }) => term.isSymbol)
     ? undefined
-    : await searcher.regionFilter?.spanFilterFor(rows);
+    : await context.regionFilter?.spanFilterFor(rows);
   const contexts = new Map(
     Array.from(definitions, ([row, found]) => [row, new LineContexts(found, linesByRow.get(row) ?? [])]),
   );
   const finders = new Map(rows.map((row) => [row, terms.map((term) => term.finderIn(row))]));
   const byRow = new Map(rows.map((row) => [row, new Map<number, Snippet>()]));
-  for await (const batch of snapshot.read(linesFrom(linesByRow), { signal: searcher.signal })) {
+  for await (const batch of snapshot.read(linesFrom(linesByRow), { signal: context.signal })) {
     eachLine(batch, (row, line, bytes, offset) => {
       const find = (text: string): Span[] => {
         const spans = spansOf(finders.get(row) ?? [], (findTerm) => findTerm(text));
-        return exactText.narrow(keepInRegion?.(spans, row, offset, text) ?? spans, row, line, text);
+        return direct.exactText.narrow(keepInRegion?.(spans, row, offset, text) ?? spans, row, line, text);
       };
       const snippet = snippetOf(line, bytes, find);
       const isMatched = (definition: Definition): boolean => isHighlighted(snippet, definition.name);

@@ -6,8 +6,7 @@ import type { Page } from "../../model/page.ts";
 import { parseQuery } from "../../query/parser.ts";
 import { leavesOf } from "../../query/query.ts";
 import type { Asked } from "../operation.ts";
-import type { PageOptions } from "../page.ts";
-import { countOf, facetsOf, pageRangeOf } from "../page.ts";
+import { countOf, facetsOf, type PageOptions, pageRangeOf } from "../page.ts";
 import { excerptsOf, hitsOf, repositoryHits } from "./hits.ts";
 import { Evaluation } from "./matching/evaluation.ts";
 import { correctionsOf, noticesOf, quoting } from "./notices.ts";
@@ -72,7 +71,7 @@ async function fileSlice(direct: Tier, start: number, end: number, question: Que
   const typos = allowsTypos && direct.size < end ? await direct.typos() : undefined;
   const rest = await typos?.ranked(Math.max(0, start - direct.size), end - direct.size, question);
   const ranked = first.concat(rest ?? []);
-  if (evaluation.searcher.outlines.unparsed > 0)
+  if (evaluation.context.outlines.unparsed > 0)
     question.onNotice?.(advised(UNPARSED, { command: "`dowse index` completes them" }, question.audience));
   const excerpts = evaluation.plan.isPathOnly ? [] : await excerptsOf(direct, ranked, question.snippets);
   return {

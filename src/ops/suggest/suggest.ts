@@ -1,3 +1,5 @@
+// Ways to finish the last term of a query: a filter, its value, a name or a path.
+
 import { DowseError } from "../../base/errors.ts";
 import { HEAD, type ScopeOptions } from "../../corpus/branches.ts";
 import { filesOf, organizationOf } from "../../corpus/rows.ts";
@@ -13,6 +15,7 @@ import { keyOf } from "../../text/words.ts";
 import type { Asked, Prepared } from "../operation.ts";
 import { summed } from "../page.ts";
 import { pathTableOf } from "../search/paths/path-table.ts";
+import type { PrefixQuery } from "./suggestion.ts";
 import {
   asLanguageValue,
   asTerm,
@@ -24,8 +27,6 @@ import {
   prefixLookupOf,
   type Suggestion,
 } from "./suggestion.ts";
-
-// Ways to finish the last term of a query: a filter, its value, a name or a path.
 
 /** A shorter prefix is far more often the start of a name. */
 const MIN_FIELD_PREFIX = 2;
@@ -75,7 +76,7 @@ function branchCounts({ everyRef, refsOf }: RepositoryTable): Counts {
   return summed([...byRefs].flatMap(([refs, files]) => namesOf(refs).map((name) => [name, files] as const)));
 }
 
-function valuesOf(corpus: Corpus, field: string | undefined, prefix: string, edits: number): Counts {
+function valuesOf(corpus: Corpus, field: string | undefined, query: PrefixQuery): Counts {
   switch (field) {
     case "lang": {
       const { language } = pathTableOf(corpus);
@@ -91,9 +92,9 @@ function valuesOf(corpus: Corpus, field: string | undefined, prefix: string, edi
     case "branch":
       return branchCounts(corpus);
     case "path":
-      return nextComponents(corpus, prefix);
+      return nextComponents(corpus, query.prefix);
     case "filename":
-      return summed(Array.from(pathsStartingWith(corpus, prefix, edits), (path) => [filenameOf(path), 1]));
+      return summed(Array.from(pathsStartingWith(corpus, query), (path) => [filenameOf(path), 1]));
     case "is":
     case "in":
     case "case":
@@ -105,17 +106,11 @@ function valuesOf(corpus: Corpus, field: string | undefined, prefix: string, edi
 }
 
 /** The values of a filter that start with a prefix after so many edits. `typedField` may be any of the filter's names. */
-async function valueSuggestions(
-  corpus: Corpus,
-  typedField: string,
-  prefix: string,
-  edits: number,
-  limit: number,
-  signal?: AbortSignal,
-): Promise<Suggestion[]> {
+async function valueSuggestions(corpus: Corpus, typedField: string, query: PrefixQuery): Promise<Suggestion[]> {
+  const { prefix, edits, limit } = query;
   const field = FIELDS.get(typedField);
   if (field === "sym" || field === "content") {
-    const names = await nameSuggestions(corpus, prefix, edits, limit, signal);
+    const names = await nameSuggestions(corpus, query);
     return names
       .filter(({ defines }) => defines || field === "content")
       .map((name) => ({ ...name, text: `${typedField}:${name.text}` }));
@@ -124,7 +119,7 @@ async function valueSuggestions(
   const editsTo = (value: string): number => distance.toStartOf(keyOf(value)) ?? Number.POSITIVE_INFINITY;
   // People know a repository by its own name more than by its organization's.
   const ownName = (value: string): string => (field === "repo" ? value.slice(value.lastIndexOf("/") + 1) : value);
-  return [...valuesOf(corpus, field, prefix, edits)]
+  return [...valuesOf(corpus, field, query)]
     .filter(([value]) => Math.min(editsTo(value), editsTo(ownName(value))) === edits)
     .map(([value, files]): Suggestion => ({ kind: "filter", text: `${typedField}:${asTerm(value)}`, edits, files }))
     .sort(bestFirst)
@@ -144,17 +139,11 @@ export interface SuggestOptions extends ScopeOptions, Pick<CallOptions, "signal"
 }
 
 /** Filters first, then names and paths. Paths get up to a third of the places while there are names for the rest. */
-async function termSuggestions(
-  corpus: Corpus,
-  prefix: string,
-  edits: number,
-  limit: number,
-  signal?: AbortSignal,
-): Promise<Suggestion[]> {
-  const fields = edits === 0 ? fieldSuggestions(prefix) : [];
-  const names = await nameSuggestions(corpus, prefix, edits, limit, signal);
-  const paths = pathSuggestions(corpus, prefix, edits, limit);
-  const room = Math.max(0, limit - fields.length);
+async function termSuggestions(corpus: Corpus, query: PrefixQuery): Promise<Suggestion[]> {
+  const fields = query.edits === 0 ? fieldSuggestions(query.prefix) : [];
+  const names = await nameSuggestions(corpus, query);
+  const paths = pathSuggestions(corpus, query);
+  const room = Math.max(0, query.limit - fields.length);
   return [...fields, ...names.slice(0, room - Math.min(paths.length, Math.floor(room / 3))), ...paths];
 }
 
@@ -194,10 +183,8 @@ async function suggestionsFor(
 ): Promise<Suggestion[]> {
   const found: Suggestion[] = [];
   for (let edits = 0; edits <= prefixEditsOf(prefix) && found.length < (edits === 1 ? FEW : 1); edits++) {
-    const more = typedField
-      ? valueSuggestions(corpus, typedField, prefix, edits, limit, signal)
-      : termSuggestions(corpus, prefix, edits, limit, signal);
-    found.push(...(await more));
+    const query = { prefix, edits, limit, signal };
+    found.push(...(await (typedField ? valueSuggestions(corpus, typedField, query) : termSuggestions(corpus, query))));
   }
   return found.slice(0, limit).map((suggestion) => ({ ...suggestion, text: lead + suggestion.text }));
 }

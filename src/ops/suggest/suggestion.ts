@@ -24,6 +24,14 @@ export interface Suggestion {
   readonly defines?: DefinitionKind;
 }
 
+/** Asks for up to `limit` suggestions that start with a prefix after exactly so many edits. */
+export interface PrefixQuery {
+  readonly prefix: string;
+  readonly edits: number;
+  readonly limit: number;
+  readonly signal?: AbortSignal;
+}
+
 /** Fewer than for a whole name, as so many more names start nearly alike. */
 export function prefixEditsOf(prefix: string): number {
   const { length } = keyOf(prefix);
@@ -55,10 +63,7 @@ const SAMPLED_DEFINITIONS = 4;
 /** Names that start with a prefix after so many edits: defined ones by how many files use them, then other words. It parses nothing. */
 export async function nameSuggestions(
   corpus: Corpus,
-  prefix: string,
-  edits: number,
-  limit: number,
-  signal?: AbortSignal,
+  { prefix, edits, limit, signal }: PrefixQuery,
 ): Promise<Suggestion[]> {
   const key = keyOf(prefix);
   if (key === "") return [];
@@ -81,10 +86,8 @@ export async function nameSuggestions(
       (row, i) => [row, ranges[bounds[i]], ranges[bounds[i]] + 1] as const,
     );
     const definitions = (await outlines.definitionsAt(spanningLines(firsts))).map(({ definition }) => definition);
-    suggestions.push({
-      ...suggestion,
-      defines: definitions.sort((a, b) => prominenceOf(b) - prominenceOf(a))[0]?.kind,
-    });
+    definitions.sort((a, b) => prominenceOf(b) - prominenceOf(a));
+    suggestions.push({ ...suggestion, defines: definitions[0]?.kind });
   }
   if (suggestions.length === limit) return suggestions;
   const others = (await completionsIn(corpus.snapshot))
@@ -129,7 +132,7 @@ function* startingWith({ text, starts }: Keys, key: string, edits: number): Gene
 }
 
 /** The paths whose file name starts with a prefix after so many edits, or which do themselves if the prefix holds a slash. */
-export function* pathsStartingWith(corpus: Corpus, prefix: string, edits: number): Generator<string> {
+export function* pathsStartingWith(corpus: Corpus, { prefix, edits }: PrefixQuery): Generator<string> {
   const table: PathTable = pathTableOf(corpus);
   const { firstRow } = table.paths;
   for (const i of startingWith(keysOf(prefix.includes("/") ? table.paths : table.filenames), keyOf(prefix), edits)) {
@@ -138,9 +141,10 @@ export function* pathsStartingWith(corpus: Corpus, prefix: string, edits: number
 }
 
 /** The shortest of those paths. */
-export function pathSuggestions(corpus: Corpus, prefix: string, edits: number, limit: number): Suggestion[] {
+export function pathSuggestions(corpus: Corpus, query: PrefixQuery): Suggestion[] {
+  const { edits, limit } = query;
   let best: Suggestion[] = [];
-  for (const path of pathsStartingWith(corpus, prefix, edits)) {
+  for (const path of pathsStartingWith(corpus, query)) {
     if (path.length >= best[limit - 1]?.text.length || best.some(({ text }) => text === path)) continue;
     best = [...best, { kind: "path", text: path, edits } as const].sort(bestFirst).slice(0, limit);
   }

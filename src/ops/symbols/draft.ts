@@ -1,3 +1,5 @@
+// An editor's unsaved text, and positions in it as the editor counts them.
+
 import { isAscii } from "node:buffer";
 import type { Pool } from "../../base/pool/pool.ts";
 import type { Task } from "../../base/pool/task.ts";
@@ -6,8 +8,6 @@ import { CR } from "../../regex/char-set.ts";
 import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
 import { LineIndex } from "../../syntax/lines.ts";
 import type { Name } from "./name-lookup.ts";
-
-// An editor's unsaved text, and positions in it as the editor counts them.
 
 /** What a position in a line counts: bytes, UTF-16 units or characters. */
 export type Encoding = "utf-8" | "utf-16" | "utf-32";
@@ -28,7 +28,7 @@ export interface FilePlace extends Place {
   readonly path: string;
 }
 
-export function lengthIn(encoding: Encoding, text: string): number {
+function lengthIn(encoding: Encoding, text: string): number {
   if (encoding === "utf-16") return text.length;
   return encoding === "utf-8" ? Buffer.byteLength(text) : [...text].length;
 }

@@ -13,14 +13,14 @@ import type { Asked, Prepared } from "../operation.ts";
 import { countOf } from "../page.ts";
 import { Level } from "../search/matching/needle.ts";
 import { prefixEditsOf, prefixLookupOf } from "../suggest/suggestion.ts";
+import { linesOfDefinitions, usesOf } from "./def-refs.ts";
 import { type DraftOptions, type Encoding, type FilePlace, LinePositions } from "./draft.ts";
-import { linesOfDefinitions, usesOf } from "./name-lines.ts";
 import {
   checkName,
   levelAsName,
+  lookUpName,
   lookupsOfName,
   type Name,
-  NameLookup,
   nameKeyOf,
   readingsOf,
   repositoriesForName,
@@ -80,14 +80,14 @@ function narrowedTo(
   });
 }
 
-async function definitionsOf(corpus: Corpus, outlines: OutlineLookup, name: string): Promise<LocatedDefinition[]> {
-  const resolved = await new NameLookup(corpus, outlines).find(name, true);
+async function definitionsOf(outlines: OutlineLookup, name: string): Promise<LocatedDefinition[]> {
+  const resolved = await lookUpName(outlines, name, true);
   return resolved.filter(({ definition }) => definition.name === name);
 }
 
 /** Where exactly this name is defined, the likeliest first. Declarations are given only if there is no definition. */
 async function locateDefinitions(corpus: Corpus, name: Name, options: LocateOptions): Promise<FilePlace[]> {
-  const named = await definitionsOf(corpus, new OutlineLookup(corpus, options.signal), name.text);
+  const named = await definitionsOf(new OutlineLookup(corpus, options.signal), name.text);
   const wanted = preferring(narrowedTo(corpus, name.qualifier, named), ({ definition }) => !definition.isDeclaration);
   return placesOf(corpus, orderDefinitions(corpus, wanted, options), options);
 }
@@ -97,8 +97,8 @@ async function locateUses(corpus: Corpus, name: string, options: UsesOptions): P
   checkName(name);
   const { encoding = "utf-16", withDefinitions = true, signal } = options;
   const outlines = new OutlineLookup(corpus, signal);
-  const uses = await usesOf(corpus, outlines, name, signal);
-  const leftOut = new Set(withDefinitions ? [] : (await definitionsOf(corpus, outlines, name)).map(keyOfDefinition));
+  const uses = await usesOf(outlines, name, signal);
+  const leftOut = new Set(withDefinitions ? [] : (await definitionsOf(outlines, name)).map(keyOfDefinition));
   const places: FilePlace[] = [];
   for (const row of new Set([...openRowsOf(corpus, options), ...uses.keys()])) {
     const path = pathOfRow(corpus, row);
@@ -146,16 +146,16 @@ function nearnessTo(typed: string, key: string): (name: string) => number | unde
 }
 
 /** The definitions of the shortest names that start within some edits of a key. */
-async function startingWith(corpus: Corpus, outlines: OutlineLookup, key: string, edits: number, limit: number) {
-  const pending = await outlines.pendingIn(corpus.scope);
-  const unparsed = pending ? await corpus.snapshot.completions(key, edits, pending, limit) : [];
+async function startingWith(outlines: OutlineLookup, key: string, edits: number, limit: number) {
+  const pending = await outlines.pendingIn(outlines.corpus.scope);
+  const unparsed = pending ? await outlines.corpus.snapshot.completions(key, edits, pending, limit) : [];
   const snapshot = await outlines.snapshotWithinBudget(unparsed.flatMap(({ lines }) => [...lines.rows]));
-  return outlines.definitionsOfWords(await snapshot.completions(key, edits, corpus.scope, limit));
+  return outlines.definitionsOfWords(await snapshot.completions(key, edits, outlines.corpus.scope, limit));
 }
 
 /** For an empty query: the first definitions of the first files that have any. */
-async function firstOf(corpus: Corpus, outlines: OutlineLookup, limit: number): Promise<LocatedDefinition[]> {
-  const { scope, snapshot } = corpus;
+async function firstOf(outlines: OutlineLookup, limit: number): Promise<LocatedDefinition[]> {
+  const { scope, snapshot } = outlines.corpus;
   const rows: number[] = [];
   for (let row = scope.start; row < scope.end && rows.length < limit; row++)
     if (includes(scope, row) && dialectOf(snapshot.rows.paths[row]) !== undefined) rows.push(row);
@@ -166,18 +166,18 @@ async function firstOf(corpus: Corpus, outlines: OutlineLookup, limit: number): 
 }
 
 /** Definitions, among which are the nearest. Each wider search is made only if the narrower ones found too few. */
-async function candidates(corpus: Corpus, outlines: OutlineLookup, text: string, key: string, limit: number) {
+async function candidates(outlines: OutlineLookup, text: string, key: string, limit: number) {
   const { word, plan } = lookupsOfName(text);
   const found = new Map<string, LocatedDefinition>();
   const add = (more: readonly LocatedDefinition[]): void => {
     for (const one of more) found.set(keyOfDefinition(one), one);
   };
-  add(await startingWith(corpus, outlines, key, 0, limit));
+  add(await startingWith(outlines, key, 0, limit));
   if (found.size < limit && key.length >= MIN_PART_CHARS)
-    add(await outlines.definitionsAt(await outlines.candidateLines(plan(), corpus.scope)));
+    add(await outlines.definitionsAt(await outlines.candidateLines(plan(), outlines.corpus.scope)));
   if (found.size < FEW && word.edits > 0) {
-    add(await outlines.definitionsOfWords(await outlines.definedWords(key, word.edits, corpus.scope)));
-    add(await startingWith(corpus, outlines, key, prefixLookupOf(key).edits, limit));
+    add(await outlines.definitionsOfWords(await outlines.definedWords(key, word.edits, outlines.corpus.scope)));
+    add(await startingWith(outlines, key, prefixLookupOf(key).edits, limit));
   }
   return [...found.values()];
 }
@@ -199,9 +199,7 @@ async function findSymbols(corpus: Corpus, typed: string, options: SymbolsOption
   const key = nameKeyOf(text);
   if (key === "" && typed.trim() !== "") return [];
   const outlines = new OutlineLookup(corpus, options.signal, PARSED_BYTES);
-  const indexed = await (key === ""
-    ? firstOf(corpus, outlines, limit)
-    : candidates(corpus, outlines, text, key, limit));
+  const indexed = await (key === "" ? firstOf(outlines, limit) : candidates(outlines, text, key, limit));
   // What the open files define is most likely meant, so all of it is compared, however many other names match.
   const open = new Set(openRowsOf(corpus, options));
   const found = [...indexed.filter(({ row }) => !open.has(row)), ...(await outlines.definitionsOfFiles([...open]))];

@@ -1,3 +1,5 @@
+// Reads a typed name, and finds its definitions or, failing that, those of the nearest names that have any.
+
 import { basename, dirname } from "node:path/posix";
 import { DowseError } from "../../base/errors.ts";
 import { keyOfDefinition, type LocatedDefinition, OutlineLookup } from "../../corpus/outlines.ts";
@@ -12,8 +14,6 @@ import { allowedEdits, EditDistance } from "../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../text/words.ts";
 import { Level } from "../search/matching/needle.ts";
 import { prominenceOf } from "./order.ts";
-
-// Reads a typed name, and finds its definitions or, failing that, those of the nearest names that have any.
 
 const MAX_NAME_CHARS = 1000;
 
@@ -117,102 +117,92 @@ export function lookupsOfName(text: string) {
 export const repositoriesForName = (typed: string): RepositoryFilter =>
   anyOf(...checkedReadingsOf(typed).map(({ text }) => lookupsOfName(text).filter()));
 
-export class NameLookup {
-  readonly #corpus: Corpus;
-  readonly #outlines: OutlineLookup;
+/** The definitions that are nearest to what was typed. */
+export async function lookUpName(outlines: OutlineLookup, typed: string, isExact: boolean): Promise<NameMatch[]> {
+  const readings = checkedReadingsOf(typed);
+  const near = async (allowsTypos: boolean): Promise<NameMatch[]> => {
+    const found: NameMatch[][] = [];
+    for (const name of readings)
+      found.push(await definitionsNear(outlines, name, allowsTypos ? lookupsOfName(name.text).word.edits : 0));
+    return nearest(found.flat());
+  };
+  const direct = await near(false);
+  if (isExact) return direct.filter(({ match }) => match === "word" || match === "case");
+  if (direct.length > 0 && direct[0].match !== "typo") return direct;
+  const typos = await near(true);
+  if (typos[0]?.edits < 2 || (readings.length > 1 && typos.length > 0)) return typos;
+  // `dialSer` is more likely the start of `dialSerial` than two slips from `Dialer`.
+  const parts = await definitionsByPart(outlines, readings[readings.length - 1].text);
+  return parts.length > 0 ? parts : typos;
+}
 
-  constructor(corpus: Corpus, outlines: OutlineLookup) {
-    this.#corpus = corpus;
-    this.#outlines = outlines;
+async function definitionsNear(
+  outlines: OutlineLookup,
+  { text, qualifier }: Name,
+  edits: number,
+): Promise<NameMatch[]> {
+  const found: NameMatch[] = [];
+  for (const located of await candidatesNear(outlines, text, edits)) {
+    const { name } = located.definition;
+    const nearness = nearnessOf(text, name, edits);
+    if (!nearness) continue;
+    const owner = qualifier === undefined ? undefined : ownerOf(outlines.corpus, located, qualifier);
+    const match =
+      MATCH_KINDS[Math.max(...[nearness, owner ?? nearness].map((part) => MATCH_KINDS.indexOf(part.match)))];
+    const correction = match === "word" ? undefined : owner?.name ? `${owner.name}.${name}` : name;
+    const distance = distanceOf(nearness) + (owner ? distanceOf(owner) : 0);
+    found.push({ ...located, match, edits: nearness.edits + (owner?.edits ?? 0), correction, distance });
   }
+  return found;
+}
 
-  async find(typed: string, isExact: boolean): Promise<NameMatch[]> {
-    const readings = checkedReadingsOf(typed);
-    const near = async (allowsTypos: boolean): Promise<NameMatch[]> => {
-      const found: NameMatch[][] = [];
-      for (const name of readings)
-        found.push(await this.#near(name, allowsTypos ? lookupsOfName(name.text).word.edits : 0));
-      return nearest(found.flat());
-    };
-    const direct = await near(false);
-    if (isExact) return direct.filter(({ match }) => match === "word" || match === "case");
-    if (direct.length > 0 && direct[0].match !== "typo") return direct;
-    const typos = await near(true);
-    if (typos[0]?.edits < 2 || (readings.length > 1 && typos.length > 0)) return typos;
-    // `dialSer` is more likely the start of `dialSerial` than two slips from `Dialer`.
-    const parts = await this.#byPart(readings[readings.length - 1].text);
-    return parts.length > 0 ? parts : typos;
-  }
+/** What a qualifier stands for: the container, or without one the file's module, as in Go's `http.Get`. */
+function ownerOf(corpus: Corpus, located: LocatedDefinition, qualifier: string): Nearness & { name: string | null } {
+  const [{ container }, path] = [located.definition, corpus.snapshot.rows.paths[located.row]];
+  const names = container ? [container] : [basename(dirname(`${corpus.root}/${path}`)), basename(path).split(".")[0]];
+  const owners = names.flatMap((name) => {
+    const nearness = nearnessOf(qualifier, name, allowedEdits(nameKeyOf(qualifier)));
+    return nearness ? [{ ...nearness, name }] : [];
+  });
+  const [best] = owners.sort((a, b) => distanceOf(a) - distanceOf(b));
+  return best ?? { match: "typo", edits: FAR, name: container };
+}
 
-  async #near({ text, qualifier }: Name, edits: number): Promise<NameMatch[]> {
-    const found: NameMatch[] = [];
-    for (const located of await this.#candidates(text, edits)) {
+/** Definitions among which are all those within some edits of a name. */
+async function candidatesNear(outlines: OutlineLookup, text: string, edits: number): Promise<LocatedDefinition[]> {
+  const { key } = lookupsOfName(text).word;
+  const words = key === "" ? [] : await outlines.definedWords(key, edits, outlines.corpus.scope);
+  const found = [await outlines.definitionsOfWords(words)];
+  // The vocabulary has no `foo.o` and no `<=>`.
+  const isWord = /^\w+$/.test(text) && text.length < LONG_WORD_BYTES;
+  if (!isWord) found.push(await candidatesContaining(outlines, text));
+  return [...new Map(found.flat().map((located) => [keyOfDefinition(located), located])).values()];
+}
+
+/** Definitions among which are all those whose name holds a text, in any case. */
+async function candidatesContaining(outlines: OutlineLookup, text: string): Promise<LocatedDefinition[]> {
+  const { scope } = outlines.corpus;
+  const plan = lookupsOfName(text).plan();
+  const snapshot = await outlines.snapshotForPlan(plan, scope);
+  return outlines.definitionsAt(await snapshot.candidates(plan, scope, { exact: true }));
+}
+
+/** The definitions of the shortest names that the text is a part of. */
+async function definitionsByPart(outlines: OutlineLookup, text: string): Promise<NameMatch[]> {
+  if (text.length < MIN_PART_CHARS) return [];
+  const found = (await candidatesContaining(outlines, text)).filter(({ definition }) =>
+    foldCase(definition.name).includes(foldCase(text)),
+  );
+  const names = [...new Set(found.map(({ definition }) => definition.name))]
+    .sort((a, b) => a.length - b.length || (a < b ? -1 : 1))
+    .slice(0, NAMES_BY_PART);
+  return found
+    .filter(({ definition }) => names.includes(definition.name))
+    .map((located) => {
       const { name } = located.definition;
-      const nearness = nearnessOf(text, name, edits);
-      if (!nearness) continue;
-      const owner = qualifier === undefined ? undefined : this.#ownerOf(located, qualifier);
-      const match =
-        MATCH_KINDS[Math.max(...[nearness, owner ?? nearness].map((part) => MATCH_KINDS.indexOf(part.match)))];
-      const correction = match === "word" ? undefined : owner?.name ? `${owner.name}.${name}` : name;
-      const distance = distanceOf(nearness) + (owner ? distanceOf(owner) : 0);
-      found.push({ ...located, match, edits: nearness.edits + (owner?.edits ?? 0), correction, distance });
-    }
-    return found;
-  }
-
-  /** What a qualifier stands for: the container, or without one the file's module, as in Go's `http.Get`. */
-  #ownerOf(
-    { row, definition: { container } }: LocatedDefinition,
-    qualifier: string,
-  ): Nearness & { name: string | null } {
-    const path = this.#corpus.snapshot.rows.paths[row];
-    const names = container
-      ? [container]
-      : [basename(dirname(`${this.#corpus.root}/${path}`)), basename(path).split(".")[0]];
-    const owners = names.flatMap((name) => {
-      const nearness = nearnessOf(qualifier, name, allowedEdits(nameKeyOf(qualifier)));
-      return nearness ? [{ ...nearness, name }] : [];
+      const edits = name.length - text.length;
+      return { ...located, match: "part", edits, correction: name, distance: edits };
     });
-    const [best] = owners.sort((a, b) => distanceOf(a) - distanceOf(b));
-    return best ?? { match: "typo", edits: FAR, name: container };
-  }
-
-  /** Definitions among which are all those within some edits of a name. */
-  async #candidates(text: string, edits: number): Promise<LocatedDefinition[]> {
-    const { key } = lookupsOfName(text).word;
-    const words = key === "" ? [] : await this.#outlines.definedWords(key, edits, this.#corpus.scope);
-    const found = [await this.#outlines.definitionsOfWords(words)];
-    // The vocabulary has no `foo.o` and no `<=>`.
-    const isWord = /^\w+$/.test(text) && text.length < LONG_WORD_BYTES;
-    if (!isWord) found.push(await this.#holding(text));
-    return [...new Map(found.flat().map((located) => [keyOfDefinition(located), located])).values()];
-  }
-
-  /** Definitions among which are all those whose name holds a text, in any case. */
-  async #holding(text: string): Promise<LocatedDefinition[]> {
-    const { scope } = this.#corpus;
-    const plan = lookupsOfName(text).plan();
-    const outlines = await this.#outlines.snapshotForPlan(plan, scope);
-    return this.#outlines.definitionsAt(await outlines.candidates(plan, scope, { exact: true }));
-  }
-
-  /** The definitions of the shortest names that the text is a part of. */
-  async #byPart(text: string): Promise<NameMatch[]> {
-    if (text.length < MIN_PART_CHARS) return [];
-    const found = (await this.#holding(text)).filter(({ definition }) =>
-      foldCase(definition.name).includes(foldCase(text)),
-    );
-    const names = [...new Set(found.map(({ definition }) => definition.name))]
-      .sort((a, b) => a.length - b.length || (a < b ? -1 : 1))
-      .slice(0, NAMES_BY_PART);
-    return found
-      .filter(({ definition }) => names.includes(definition.name))
-      .map((located) => {
-        const { name } = located.definition;
-        const edits = name.length - text.length;
-        return { ...located, match: "part", edits, correction: name, distance: edits };
-      });
-  }
 }
 
 const NAMES = 5;

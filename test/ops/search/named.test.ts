@@ -5,7 +5,7 @@ import { defCommand, searchCommand } from "../../../src/front/cli/search/command
 import { locateFile } from "../../../src/ops/browse/files.ts";
 import { prepareFiles, prepareSearch } from "../../../src/ops/search/search.ts";
 import { prepareSuggestions } from "../../../src/ops/suggest/suggest.ts";
-import { findDefinitions } from "../../../src/ops/symbols/name-page.ts";
+import { findDefinitions } from "../../../src/ops/symbols/def-refs.ts";
 import { tempTree } from "../../support/files.ts";
 import { testIo } from "../../support/io.ts";
 import { editList, openDowse } from "../../support/product.ts";

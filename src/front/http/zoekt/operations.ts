@@ -209,7 +209,7 @@ async function zoektSearch(whole: Corpus, plan: QueryPlan, { RepoIDs, Opts, sign
   const templates = repositories
     .filter(({ name }) => shown.has(name))
     .map((one) => [one.name, templatesOf(one)] as const);
-  const omissions = await matches.omissions();
+  const omissions = await matches.evaluation.omissions();
   return {
     Result: {
       ...COUNTERS,

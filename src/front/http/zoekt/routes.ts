@@ -1,3 +1,5 @@
+// The routes of Zoekt's JSON API.
+
 import { z } from "@hono/zod-openapi";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
@@ -8,8 +10,6 @@ import type { Engines } from "../../../engine/threads/engines.ts";
 import { MAX_ZOEKT_BODY_BYTES } from "../../../model/limits.ts";
 import { bodyAsSender } from "../api.ts";
 import { type ServerEnv, send } from "../outbox.ts";
-
-// The routes of Zoekt's JSON API.
 
 /** Reads JSON as Go does: keys in any case, unknown ones ignored, and null as if absent. */
 function goStruct<Shape extends z.ZodRawShape>(shape: Shape) {

@@ -9,6 +9,7 @@ import { complaintsOf } from "../paths/filter-hints.ts";
 import { applyFilter, withRepositoriesAsked } from "../paths/filters.ts";
 import { type PathTable, pathTableOf } from "../paths/path-table.ts";
 import { hasTypos, type Lookup, type PlanNode, type QueryPlan, Stage, type TermPlan, termsOf } from "../plan.ts";
+import { type SearchContext, searchContextOf } from "./context.ts";
 import { Level } from "./needle.ts";
 import type { TermMatches } from "./term-matches.ts";
 import { TermSearcher } from "./term-searcher.ts";
@@ -33,6 +34,7 @@ export class Evaluation {
   readonly corpus: Corpus;
   readonly plan: QueryPlan;
   readonly paths: PathTable;
+  readonly context: SearchContext;
   readonly searcher: TermSearcher;
   /** The terms that are not excluded, in the order typed. */
   readonly terms: readonly TermMatches[];
@@ -45,7 +47,8 @@ export class Evaluation {
     this.corpus = corpus;
     this.plan = plan;
     this.paths = pathTableOf(corpus);
-    this.searcher = new TermSearcher(corpus, plan, signal);
+    this.context = searchContextOf(corpus, plan.settings.in, signal);
+    this.searcher = new TermSearcher(this.context, termsOf(plan.condition));
     this.terms = [...this.searcher.matches.values()].filter(({ term }) => !term.isExcluded);
     for (const { leaf, isExcluded } of leavesOf(plan.condition)) {
       if (leaf.kind !== "filter") continue;
@@ -66,7 +69,7 @@ export class Evaluation {
   async omissions(): Promise<Omission[]> {
     const { condition, settings } = this.plan;
     const needsOutlines = settings.in !== undefined || termsOf(condition).some(({ isSymbol }) => isSymbol);
-    const unparsed = needsOutlines ? (await this.searcher.allOutlines.faults(this.corpus.scope)).omissions : [];
+    const unparsed = needsOutlines ? (await this.context.allOutlines.faults(this.corpus.scope)).omissions : [];
     return [...omissionsOf(withRepositoriesAsked(this.corpus, condition)), ...unparsed];
   }
 

@@ -1,23 +1,10 @@
 import { indexOfRow } from "../../../corpus/line-sets.ts";
-import type { OutlineLookup } from "../../../corpus/outlines.ts";
 import { Coverage } from "../../../corpus/scopes.ts";
-import type { Corpus } from "../../../model/corpus.ts";
 import type { Lines, Scope } from "../../../model/store.ts";
 import type { TermPlan, WholeWordLookup } from "../plan.ts";
+import type { SearchContext } from "./context.ts";
 import type { MultilineMatch } from "./multiline.ts";
 import { Level, type Needle, type Span, wholeNameFinder } from "./needle.ts";
-import type { RegionFilter } from "./region-filter.ts";
-
-/** What the lookups of one query share. */
-export interface SearchContext {
-  readonly corpus: Corpus;
-  readonly signal: AbortSignal | undefined;
-  readonly regionFilter: RegionFilter | undefined;
-  /** For the order and for context, which can do without some files' definitions. */
-  readonly outlines: OutlineLookup;
-  /** For `sym:` and `in:`, which cannot. */
-  readonly allOutlines: OutlineLookup;
-}
 
 /** Lines that match a term equally well. */
 interface MatchedLines {

@@ -1,33 +1,19 @@
 import { LineCollector } from "../../../corpus/line-sets.ts";
-import type { LocatedDefinition } from "../../../corpus/outlines.ts";
-import { OutlineLookup } from "../../../corpus/outlines.ts";
+import type { LocatedDefinition, OutlineLookup } from "../../../corpus/outlines.ts";
 import { includes, isEmpty } from "../../../corpus/scopes.ts";
 import { shownReadings } from "../../../corpus/shown-paths.ts";
-import type { Corpus } from "../../../model/corpus.ts";
 import type { Definition } from "../../../model/definitions.ts";
 import type { Scope } from "../../../model/store.ts";
 import { EditDistance } from "../../../text/edit-distance.ts";
 import { foldCase, keyOf } from "../../../text/words.ts";
 import { levelAsName } from "../../symbols/name-lookup.ts";
 import { type PathTable, pathTableOf } from "../paths/path-table.ts";
-import type { SymbolLookup } from "../plan.ts";
-import {
-  type Lookup,
-  type PathWordLookup,
-  type QueryPlan,
-  type TermPlan,
-  termsOf,
-  type WholeWordLookup,
-} from "../plan.ts";
+import type { Lookup, PathWordLookup, SymbolLookup, TermPlan, WholeWordLookup } from "../plan.ts";
+import type { SearchContext } from "./context.ts";
 import { findLines, findParts } from "./line-scanner.ts";
 import { isWhole, Level, Literal, levelOfEdits, type Needle } from "./needle.ts";
-import type { RegionFilter } from "./region-filter.ts";
-import { regionFilterOf } from "./region-filter.ts";
 
-import { type SearchContext, TermMatches } from "./term-matches.ts";
-
-/** How many bytes of files that have no outline yet a query may parse for the sake of its order. */
-const PARSING_BUDGET = 3_000_000;
+import { TermMatches } from "./term-matches.ts";
 
 /** A word that stood in for a term, or for neighbours together. It is listed once for content and once for paths. */
 export interface Respelling {
@@ -106,28 +92,20 @@ async function findSymbolLines(matches: TermMatches, lookup: SymbolLookup, scope
 }
 
 /** Runs the lookups of one plan on one corpus, and collects what they find for each term. */
-export class TermSearcher implements SearchContext {
+export class TermSearcher {
   /** In the order typed. */
   readonly matches: ReadonlyMap<TermPlan, TermMatches>;
   readonly respellings: Respelling[] = [];
   /** Per row, the most terms that one of its words stands for, if more than one. */
   readonly joined: Uint8Array;
-  readonly corpus: Corpus;
-  readonly signal: AbortSignal | undefined;
-  readonly regionFilter: RegionFilter | undefined;
-  readonly outlines: OutlineLookup;
-  readonly allOutlines: OutlineLookup;
+  readonly #context: SearchContext;
   readonly #paths: PathTable;
 
-  constructor(corpus: Corpus, { condition, settings }: QueryPlan, signal: AbortSignal | undefined) {
-    this.corpus = corpus;
-    this.#paths = pathTableOf(corpus);
-    this.signal = signal;
-    this.matches = new Map(termsOf(condition).map((term) => [term, new TermMatches(term, this, this.#paths.end)]));
+  constructor(context: SearchContext, terms: readonly TermPlan[]) {
+    this.#context = context;
+    this.#paths = pathTableOf(context.corpus);
+    this.matches = new Map(terms.map((term) => [term, new TermMatches(term, context, this.#paths.end)]));
     this.joined = new Uint8Array(this.#paths.end);
-    this.outlines = new OutlineLookup(corpus, signal, PARSING_BUDGET);
-    this.allOutlines = new OutlineLookup(corpus, signal);
-    this.regionFilter = settings.in && regionFilterOf(settings.in, corpus.snapshot, this.allOutlines, signal);
   }
 
   matchesOf(term: TermPlan): TermMatches {
@@ -154,7 +132,8 @@ export class TermSearcher implements SearchContext {
 
   /** For direct matches it skips the rows for which it has already run. */
   async words(lookup: WholeWordLookup, given: Scope, forTypos: boolean): Promise<void> {
-    this.signal?.throwIfAborted();
+    const { corpus, signal, regionFilter } = this.#context;
+    signal?.throwIfAborted();
     const terms = lookup.terms.map((term) => this.matchesOf(term));
     const scope = forTypos ? given : terms[0].coverageOf(lookup).claim(given);
     if (isEmpty(scope)) return;
@@ -167,12 +146,12 @@ export class TermSearcher implements SearchContext {
       if (level <= Level.style) this.respellings.push({ terms, word, edits, rows });
       if (isJoined) for (const row of rows) this.joined[row] = Math.max(this.joined[row], terms.length);
     };
-    const inContent = lookup.inContent ? await this.corpus.snapshot.words(key, maxEdits, scope) : [];
+    const inContent = lookup.inContent ? await corpus.snapshot.words(key, maxEdits, scope) : [];
     for (const { spelling, edits, lines: inAnyRegion } of inContent) {
       const level = levelOf(spelling, edits);
       if (level === Level.none) continue;
-      const lines = this.regionFilter
-        ? (await this.regionFilter.linesByLevel(inAnyRegion, new Literal(spelling, true)))[Level.word]
+      const lines = regionFilter
+        ? (await regionFilter.linesByLevel(inAnyRegion, new Literal(spelling, true)))[Level.word]
         : inAnyRegion;
       for (const term of terms) term.addLines({ level, lines, spelling, isJoined });
       record(spelling, edits, level, lines.rows);
@@ -222,7 +201,7 @@ export class TermSearcher implements SearchContext {
       paths.eachOccurrence(needle, scope, (row, at, nameStart) => {
         matches.addPath(row, needle.levelAt(text, at), at + needle.text.length > nameStart);
       });
-      for (const { rest, rows } of shownReadings({ ...this.corpus, scope }, needle.text)) {
+      for (const { rest, rows } of shownReadings({ ...this.#context.corpus, scope }, needle.text)) {
         for (let row = rows.start; row < rows.end; row++) {
           const path = this.#paths.pathOf(row);
           if (!includes(scope, row) || !path.startsWith(rest)) continue;

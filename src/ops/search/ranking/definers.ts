@@ -70,7 +70,7 @@ export class Definers {
   constructor(evaluation: Evaluation, scope: Scope) {
     this.maxLevels = new Uint8Array(evaluation.paths.end);
     this.#evaluation = evaluation;
-    this.#outlines = evaluation.searcher.outlines;
+    this.#outlines = evaluation.context.outlines;
     this.#scope = scope;
     this.#terms = evaluation.terms.filter(({ term }) => term.form !== "regex");
     this.#text = this.#terms.map(({ term }) => term.text).join(" ");

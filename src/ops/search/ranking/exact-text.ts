@@ -31,7 +31,7 @@ export class ExactText {
     const { snapshot } = this.#evaluation.corpus;
     const lines = linesFrom(new Map(possible.map((row) => [row, linesWithAll(terms, row)])));
     if (lines.rows.length === 0) return;
-    const options = { matching: this.#literal.pattern, signal: this.#evaluation.searcher.signal };
+    const options = { matching: this.#literal.pattern, signal: this.#evaluation.context.signal };
     for await (const batch of snapshot.read(lines, options)) {
       eachLine(batch, (row, line, bytes) => {
         const levels = this.#found.get(row) ?? new Map<number, number>();

@@ -12,7 +12,7 @@ import type { ExactText } from "./exact-text.ts";
 import { shortestWindow } from "./marks.ts";
 
 /** The points of each signal at its fullest. */
-export const TEXT_WEIGHTS = {
+const TEXT_WEIGHTS = {
   /** Per edit, and enough to outweigh all else. */
   edits: -2000,
   /** For a whole name in any style, more than all that text can give. */
@@ -34,12 +34,12 @@ export const TEXT_WEIGHTS = {
   minified: -40,
 } as const;
 
-export type Weights = Readonly<Record<keyof typeof TEXT_WEIGHTS, number>>;
+type Weights = Readonly<Record<keyof typeof TEXT_WEIGHTS, number>>;
 
 /** When only paths are searched, the file's own name counts for more than its directories. */
-export const PATH_WEIGHTS: Weights = { ...TEXT_WEIGHTS, fileName: 50, joined: 10, depth: -6 };
+const PATH_WEIGHTS: Weights = { ...TEXT_WEIGHTS, fileName: 50, joined: 10, depth: -6 };
 
-export interface Signal {
+interface Signal {
   readonly name: keyof Weights;
   /** From 0 to 1. It depends on the query and the row alone, never on which other rows are scored. */
   value(row: number): number;
@@ -48,6 +48,8 @@ export interface Signal {
   /** Called with rows before `value` is. */
   prepare?(rows: readonly number[]): Promise<void>;
 }
+
+export type WeightedSignal = Signal & { readonly weight: number };
 
 /** The worth of each level. The steps are wider than all that `frequency` can give. */
 const WORTH = [0, 0.05, 0.1, 0.15, 0.55, 0.78, 1];
@@ -207,23 +209,24 @@ function fileSignals({ paths, corpus }: Evaluation): Signal[] {
   return [{ name: "depth", value: depth }, ...traits, ...ofRepository];
 }
 
-/** The signals that can tell apart the hits of this query, whose levels are given. */
+/** The signals that can tell apart the hits of this query, whose levels are given. A listing of paths has none. */
 export function signalsOf(
   evaluation: Evaluation,
   levels: Uint8Array,
   exactText: ExactText,
   definers: Definers,
-): Signal[] {
+): WeightedSignal[] {
   const { length } = evaluation.terms;
+  const { isPathOnly } = evaluation.plan;
+  if (isPathOnly && length === 0) return [];
   const shares = sharesOf(evaluation, levels);
-  return [
-    ...(length > 0
-      ? [...termSignals(evaluation, levels, shares), ...definitionSignals(evaluation, definers, shares)]
-      : []),
-    ...(length > 1 ? togetherSignals(evaluation) : []),
-    ...(exactText.isWanted ? [exactTextSignal(exactText, definers)] : []),
-    ...fileSignals(evaluation),
-  ];
+  const signals: Signal[] = [];
+  if (length > 0)
+    signals.push(...termSignals(evaluation, levels, shares), ...definitionSignals(evaluation, definers, shares));
+  if (length > 1) signals.push(...togetherSignals(evaluation));
+  if (exactText.isWanted) signals.push(exactTextSignal(exactText, definers));
+  const weights = isPathOnly ? PATH_WEIGHTS : TEXT_WEIGHTS;
+  return [...signals, ...fileSignals(evaluation)].map((signal) => ({ ...signal, weight: weights[signal.name] }));
 }
 
 const LETTER = /[\p{L}\p{N}]/u;

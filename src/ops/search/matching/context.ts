@@ -1,15 +1,34 @@
 import { eachLine, LineCollector } from "../../../corpus/line-sets.ts";
-import type { OutlineLookup } from "../../../corpus/outlines.ts";
+import { OutlineLookup } from "../../../corpus/outlines.ts";
+import type { Corpus } from "../../../model/corpus.ts";
 import type { Region } from "../../../model/definitions.ts";
 import type { Lines, Snapshot } from "../../../model/store.ts";
 import { regionAt } from "../../../syntax/outline-text.ts";
 import { pathFromBytes, pathToBytes } from "../../../text/paths.ts";
 import { Level, Literal, type Needle, type Span } from "./needle.ts";
 
-/** What `in:` asks: a match counts only if it starts in one kind of region. */
-export type RegionFilter = ReturnType<typeof regionFilterOf>;
+/** How many bytes of files that have no outline yet a query may parse for the sake of its order. */
+const PARSING_BUDGET = 3_000_000;
 
-export function regionFilterOf(region: Region, snapshot: Snapshot, outlines: OutlineLookup, signal?: AbortSignal) {
+/** What the lookups of one query share. */
+export interface SearchContext {
+  readonly corpus: Corpus;
+  readonly signal: AbortSignal | undefined;
+  readonly regionFilter: ReturnType<typeof regionFilterOf> | undefined;
+  /** For the order and for context, which can do without some files' definitions. */
+  readonly outlines: OutlineLookup;
+  /** For `sym:` and `in:`, which cannot. */
+  readonly allOutlines: OutlineLookup;
+}
+
+export function searchContextOf(corpus: Corpus, region: Region | undefined, signal?: AbortSignal): SearchContext {
+  const allOutlines = new OutlineLookup(corpus, signal);
+  const regionFilter = region && regionFilterOf(region, corpus.snapshot, allOutlines, signal);
+  return { corpus, signal, regionFilter, outlines: new OutlineLookup(corpus, signal, PARSING_BUDGET), allOutlines };
+}
+
+/** What `in:` asks: a match counts only if it starts in one kind of region. */
+function regionFilterOf(region: Region, snapshot: Snapshot, outlines: OutlineLookup, signal?: AbortSignal) {
   /** Returns a function that keeps the spans which start in the region, for a line of these rows and its offset in bytes. */
   async function spanFilterFor(rows: Iterable<number>) {
     const regions = await outlines.regions(Uint32Array.from(rows).sort());

@@ -1,21 +1,112 @@
-// The pages of `def` and `refs`.
+// `def` and `refs`: the lines that define or use a name, and their pages.
 
-import { OutlineLookup } from "../../corpus/outlines.ts";
+import { extname } from "node:path/posix";
+import { eachLine, keepRows, linesFrom } from "../../corpus/line-sets.ts";
+import { type LocatedDefinition, OutlineLookup } from "../../corpus/outlines.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import type { Definition } from "../../model/definitions.ts";
+import { isProseOrData, languageOf } from "../../model/languages.ts";
 import type { Correction, Page, Snippet } from "../../model/page.ts";
-import { dialectOf } from "../../syntax/dialects.ts";
+import type { Pattern } from "../../model/pattern.ts";
+import { planOf } from "../../query/planner.ts";
+import { compileMatcher, type Matcher } from "../../regex/matcher.ts";
+import type { NameCharacters } from "../../syntax/dialect.ts";
+import { dialectOf, nameCharactersOf } from "../../syntax/dialects.ts";
+import { type Regions, regionAt } from "../../syntax/outline-text.ts";
 import type { Asked, Prepared } from "../operation.ts";
-import type { PageOptions } from "../page.ts";
-import { pageOf } from "../page.ts";
+import { type PageOptions, pageOf } from "../page.ts";
 import { withoutFilters } from "../scoping.ts";
 import { LineContexts, nameSnippet } from "../snippets.ts";
-import type { Use } from "./name-lines.ts";
-import { linesOfDefinitions, usesOf } from "./name-lines.ts";
-import type { NameMatch } from "./name-lookup.ts";
-import { checkedReadingsOf, NameLookup, noticeSimilarNames, repositoriesForName } from "./name-lookup.ts";
-import type { FromOptions } from "./order.ts";
-import { fileRankerOf, orderDefinitions } from "./order.ts";
+import {
+  checkedReadingsOf,
+  lookUpName,
+  type NameMatch,
+  noticeSimilarNames,
+  repositoriesForName,
+} from "./name-lookup.ts";
+import { type FromOptions, fileRankerOf, orderDefinitions } from "./order.ts";
+
+/** A line that uses a name, and the byte offsets at which it does. */
+interface Use {
+  readonly line: number;
+  readonly bytes: Buffer;
+  readonly offsets: readonly number[];
+}
+
+/**
+ * Whether a whole word is a whole name too: `el` is none in `$el`, nor `save` in `save!`, nor `run-all` in `run-all-tests`,
+ * but `save` is in `save!=x`.
+ */
+function isWholeName(bytes: Buffer, start: number, end: number, { anywhere, last }: NameCharacters): boolean {
+  const [before, after, afterThat] = [start - 1, end, end + 1].map((at) => String.fromCharCode(bytes[at] ?? 0));
+  if ((before === "-" || after === "-") && /\w-\w/.test(bytes.toString("latin1", start, end))) {
+    const beforeThat = String.fromCharCode(bytes[start - 2] ?? 0);
+    if (/\w-/.test(beforeThat + before) || /-\w/.test(after + afterThat)) return false;
+  }
+  return !anywhere.includes(before) && !anywhere.includes(after) && (!last.includes(after) || afterThat === "=");
+}
+
+/** Of the files in no known language, those without an extension may well be scripts. */
+function isCode(path: string): boolean {
+  const language = languageOf(path);
+  return language ? dialectOf(path) !== undefined || !isProseOrData(language) : extname(path) === "";
+}
+
+/** Where a line, which starts at `lineStart` of its file, has a whole name in code. */
+function offsetsOfUses(
+  matcher: Matcher,
+  bytes: Buffer,
+  lineStart: number,
+  characters: NameCharacters,
+  regions: Regions | undefined,
+): number[] {
+  const spans = matcher.spans(bytes, 0, bytes.length);
+  return spans.filter(
+    (start, i) =>
+      i % 2 === 0 &&
+      isWholeName(bytes, start, spans[i + 1], characters) &&
+      regionAt(regions, lineStart + start) === "code",
+  );
+}
+
+export async function usesOf(outlines: OutlineLookup, name: string, signal?: AbortSignal): Promise<Map<number, Use[]>> {
+  const { snapshot, scope } = outlines.corpus;
+  const { paths } = snapshot.rows;
+  const pattern: Pattern = { sources: [name], fixedStrings: true, boundary: "word" };
+  const matcher = compileMatcher(pattern);
+  const candidates = keepRows(await snapshot.candidates(planOf(matcher), scope, { exact: true }), (row) =>
+    isCode(paths[row]),
+  );
+  const regions = await outlines.regions(candidates.rows);
+  const uses = new Map<number, Use[]>();
+  for await (const batch of snapshot.read(candidates, { matching: pattern, signal })) {
+    let [passage, lastRow, characters] = [0, -1, nameCharactersOf(undefined)];
+    eachLine(batch, (row, line, bytes) => {
+      if (row !== lastRow) [lastRow, characters] = [row, nameCharactersOf(dialectOf(paths[row]))];
+      const offsets = offsetsOfUses(matcher, bytes, batch.offsets[passage++], characters, regions.get(row));
+      if (offsets.length === 0) return;
+      if (!uses.has(row)) uses.set(row, []);
+      uses.get(row)?.push({ line, bytes, offsets });
+    });
+  }
+  return uses;
+}
+
+/** Reads the lines that the names of some definitions are on. */
+export async function linesOfDefinitions(
+  corpus: Corpus,
+  found: Iterable<LocatedDefinition>,
+  signal?: AbortSignal,
+): Promise<(one: LocatedDefinition) => Buffer> {
+  const wanted = new Map<number, Set<number>>();
+  for (const { row, definition } of found) wanted.set(row, (wanted.get(row) ?? new Set<number>()).add(definition.line));
+  const lines = linesFrom(new Map(Array.from(wanted, ([row, numbers]) => [row, [...numbers]])));
+  const texts = new Map<string, Buffer>();
+  for await (const batch of corpus.snapshot.read(lines, { signal })) {
+    eachLine(batch, (row, line, bytes) => texts.set(`${row} ${line}`, bytes));
+  }
+  return ({ row, definition }) => texts.get(`${row} ${definition.line}`) as Buffer;
+}
 
 export interface NameOptions extends PageOptions, FromOptions {}
 
@@ -47,7 +138,7 @@ function correctionsOf(term: string, found: readonly NameMatch[]): Correction[] 
 export async function findDefinitions(corpus: Corpus, typed: string, options: NameOptions = {}): Promise<Page> {
   const { signal, exact = false, from } = options;
   const outlines = new OutlineLookup(corpus, signal);
-  const resolved = await new NameLookup(corpus, outlines).find(typed, exact);
+  const resolved = await lookUpName(outlines, typed, exact);
   const found = orderDefinitions(corpus, resolved, { from, distanceOf: ({ edits }) => edits });
   if (found.length === 0) await noticeSimilarNames(corpus, typed, options);
   const snippetsOf = async (rows: readonly number[]): Promise<Map<number, Snippet[]>> => {
@@ -90,17 +181,16 @@ async function snippetsOfUses(
 async function findReferences(corpus: Corpus, typed: string, options: NameOptions = {}): Promise<Page> {
   const { signal, exact = false, from } = options;
   const outlines = new OutlineLookup(corpus, signal);
-  const lookup = new NameLookup(corpus, outlines);
   const readings = checkedReadingsOf(typed);
   const whole =
     readings.length > 1 &&
-    (await lookup.find(typed, true)).some(({ definition }) => definition.name === readings[0].text);
+    (await lookUpName(outlines, typed, true)).some(({ definition }) => definition.name === readings[0].text);
   const asked = readings[whole ? 0 : readings.length - 1].text;
-  let uses = await usesOf(corpus, outlines, asked, signal);
-  const defined = await lookup.find(asked, exact || uses.size > 0);
+  let uses = await usesOf(outlines, asked, signal);
+  const defined = await lookUpName(outlines, asked, exact || uses.size > 0);
   const nearest = uses.size > 0 || exact ? undefined : defined.toSorted((a, b) => a.edits - b.edits)[0];
   const name = nearest?.definition.name ?? asked;
-  if (nearest) uses = await usesOf(corpus, outlines, name, signal);
+  if (nearest) uses = await usesOf(outlines, name, signal);
   if (uses.size === 0) await noticeSimilarNames(corpus, typed, options);
   const definers = new Set(defined.filter(({ definition }) => definition.name === name).map(({ row }) => row));
   const isUnparsed = (row: number): boolean => dialectOf(corpus.snapshot.rows.paths[row]) === undefined;
