@@ -53,7 +53,13 @@ const FILTERS = ["repo:closed", "repo:clsoed", "org:vault", "org:valt", "lang:py
 const FILES = ["acme/open", "vault/closed", "absent/name"].flatMap((repo) => [
   ...each("path", ["lib/config.ts", "covert/payroll.py", "lib", "", "../../vault/closed/shared.txt"], { repo }),
   ...each("ref", ["next", "covert-branch"], { repo, path: "lib/config.ts" }),
+  ...each("branch", ["next", "covert-branch"], { path: `${repo}/lib/config.ts` }),
 ]);
+
+const scoped = (q) => [
+  ...each("where", ["repo:clsoed", "-repo:open", "path:payrol", "branch:covert"], { q }),
+  ...each("branch", ["*", "covert-branch"], { q, where: "-lang:go" }),
+];
 
 /** What each route of the OpenAPI document is asked. */
 const REQUESTS = {
@@ -62,6 +68,7 @@ const REQUESTS = {
     ...each("q", [...FILTERS, "same", "/./", "type:repo", "e type:repo", "branch:covert", "parseLater branch:*"]),
     ...each("q", ["sym:covert", "parse -notify", "filename:payroll.py", "notify in:code", "vault", "is:fork"]),
     { q: "parse", explain: true, limit: 1, sort: "size" },
+    ...scoped("parse branch:*"),
   ],
   files: each("q", ["", "payroll", "payrol", "config", "closed", "branch:*", ...FILTERS]),
   def: [
@@ -70,18 +77,22 @@ const REQUESTS = {
     { q: "parseLater", branch: "*" },
     { q: "parseLater", branch: "covert-branch" },
   ],
-  refs: [...NAMES, { q: "parseLater", branch: "*" }],
+  refs: [...NAMES, ...scoped("parseLater"), { q: "parseLater", branch: "*" }],
   match: [...each("q", ["notify($A)", "def $A(): pass"]), ...each("where", FILTERS, { q: "notify($A)" })],
   rewrite: [
     ...each("where", ["", ...FILTERS], { q: "notify($A)", replacement: "tell($A)" }),
     ...each("q", ["covertSalary", "haste"], { replacement: "other", mode: "word" }),
     { q: "(\\w+)@(\\w+)", replacement: "$1 $2", mode: "regex" },
   ],
-  suggest: each("q", "pars cov covrt pay vau repo: org: lang: path: path:cov filename: branch: sym:cov".split(" ")),
+  suggest: [
+    ...each("q", "pars cov covrt pay vau repo: org: lang: path: path:cov filename: branch: sym:cov".split(" ")),
+    ...scoped("path:"),
+  ],
   grep: [
     ...each("q", [".", "covert"], { hidden: true }),
     ...each("below", ["vault", "vault/closed", "vault/closed/covert.bin", "acme"], { q: "." }),
     ...each("branch", ["*", "covert-branch"], { q: "parse" }),
+    ...scoped("."),
   ],
   ...Object.fromEntries(["file", "lines", "raw", "tree", "blame", "origins", "outline"].map((route) => [route, FILES])),
   repos: [{}],
