@@ -1,9 +1,13 @@
+// Opens what is kept in DOWSE_HOME or else in a cluster: only the shared documents, or the whole store of named repositories.
+
+import type { Pool } from "../base/pool/pool.ts";
 import type { ClusterSettings } from "../model/cluster.ts";
 import type { Documents } from "../model/documents.ts";
 import type { ClusterCatalog } from "../store/opensearch/catalog/catalog.ts";
 import type { Cluster } from "../store/opensearch/connection/cluster.ts";
 import { Home } from "./home.ts";
 import { catalogReader, type RepositoryRecord } from "./repositories/catalog.ts";
+import type { NamedStore } from "./repositories/store.ts";
 import { FileDocuments } from "./user-files/documents.ts";
 
 /** What all commands and servers of one team share. */
@@ -44,4 +48,34 @@ export async function withInstallation<T>(
 ): Promise<T> {
   const installation = await openInstallation(home, cluster);
   return use(installation).finally(() => installation.close());
+}
+
+/** Opens the store of the named repositories when it is first needed, and again after that has failed. */
+export class LazyStore {
+  readonly home: Home;
+  readonly cluster: ClusterSettings | undefined;
+  readonly #open: () => Promise<NamedStore>;
+  #store: Promise<NamedStore> | undefined;
+
+  /** In a process that `isLongLived`, no query waits to store the outlines that it parsed: a sync may hold their lock for minutes. */
+  constructor(home: Home, cluster: ClusterSettings | undefined, pool: Pool, isLongLived = false) {
+    this.home = home;
+    this.cluster = cluster;
+    this.#open = async () =>
+      cluster
+        ? (await import("./cluster/cluster-store.ts")).ClusterStore.open(home, cluster, pool)
+        : new (await import("./embedded/embedded-store.ts")).EmbeddedStore(home, pool, isLongLived);
+  }
+
+  get(): Promise<NamedStore> {
+    this.#store ??= this.#open().catch((error: unknown) => {
+      this.#store = undefined;
+      throw error;
+    });
+    return this.#store;
+  }
+
+  async close(): Promise<void> {
+    await (await this.#store?.catch(() => {}))?.close();
+  }
 }

@@ -3,7 +3,7 @@
 
 import { LRUCache } from "lru-cache";
 import type { Pool } from "../base/pool/pool.ts";
-import type { Corpus } from "../model/corpus.ts";
+import type { Corpus, Outlines } from "../model/corpus.ts";
 import type { Analysis } from "../model/definitions.ts";
 import { type Listing, NOT_WALKED, STAMP_WIDTH } from "../model/listing.ts";
 import type { Repository, RepositoryTable } from "../model/repositories.ts";
@@ -243,25 +243,19 @@ export async function overlay(corpus: Corpus, buffers: ReadonlyMap<string, Edito
   const { listing, snapshot } = corpus;
   const placed = place(corpus, buffers);
   const spans = spansOf(placed, listing.paths.length);
-  const paths = pathsWith(
-    listing.paths,
-    placed.filter(({ isNew }) => isNew),
-  );
+  const added = placed.filter(({ isNew }) => isNew);
+  const paths = pathsWith(listing.paths, added);
   const texts = await snapshotOf(placed, textOf, pool);
   const omissions = snapshot.rows.omissions.filter(({ path }) => !texts.rows.paths.includes(path));
   const rows = joinRows({ paths, spans }, [snapshot.rows, texts.rows], omissions);
-  let outlines: Promise<Snapshot> | undefined;
-  const ofBuffers: Pick<Corpus, "outlines"> = {
-    async outlines() {
-      outlines ??= snapshotOf(placed, outlineOf, pool);
-      return { snapshot: await outlines, pending: undefined };
-    },
-  };
+  let outlined: Promise<Outlines> | undefined;
+  const outlines = (): Promise<Outlines> =>
+    (outlined ??= snapshotOf(placed, outlineOf, pool).then((snapshot) => ({ snapshot, pending: undefined })));
   return {
     ...corpus,
     ...repositoryTableOf(corpus, placed, spans, paths),
     snapshot: new UnitedSnapshot(rows, [snapshot, texts], spans),
     listing: joinListings({ paths, spans }, [listing, listingOf(placed)], listing),
-    outlines: (wanted) => joinOutlines({ paths, spans }, [corpus, ofBuffers], wanted),
+    outlines: (wanted) => joinOutlines({ paths, spans }, [corpus, { outlines }], wanted),
   };
 }

@@ -2,9 +2,11 @@
 import type { Corpus } from "../model/corpus.ts";
 import type { Omission, Origin } from "../model/page.ts";
 import type { Commit, Ref, Repository, RepositoryTable } from "../model/repositories.ts";
+import { type RepositoryFilter, repositoriesNamed } from "../model/repository-filter.ts";
 import type { Scope } from "../model/store.ts";
-import { indexOfPath, isBelowAny, isWithin } from "../text/paths.ts";
-import { countIn, includes } from "./scopes.ts";
+import type { WalkOptions } from "../sources/options.ts";
+import { indexOfPath, isBelowAny, isWithin, rangeOfPath } from "../text/paths.ts";
+import { countIn, includes, isEmpty } from "./scopes.ts";
 
 /** The path of the omission that stands for all repositories beyond a corpus's budget. */
 export const CUT = ".";
@@ -77,3 +79,48 @@ export const originOf = (table: RepositoryTable, row: number, path: string, line
 
 /** 1 for a fork or an archived repository, 2 for one that is both, and else 0. Hits in those come later. */
 export const remotenessOf = ({ isFork, isArchived }: Repository): number => Number(isFork) + Number(isArchived);
+
+/** Whether a repository has a file or directory at a path. */
+type Holds = (path: string) => boolean;
+
+/**
+ * Answers show a path after its repository's name, and people and agents paste it back as they see it. This gives what
+ * follows the name in a path or glob. Undefined if it does not start with the name, or if the repository itself has such a
+ * path, as `requests/` has `requests/api.py`.
+ */
+function afterName(name: string, typed: string, holds: Holds): string | undefined {
+  const text = typed.replace(/^\.?\//, "");
+  if (!text.startsWith(`${name}/`)) return undefined;
+  return holds(text.replace(/\/[^/]*[*?[{].*|\/$/s, "")) ? undefined : text.slice(name.length + 1);
+}
+
+/** For the repository whose rows' paths start with `lead`. */
+export const holdsBelow =
+  ({ snapshot }: Corpus, lead: string): Holds =>
+  (path) =>
+    !isEmpty(rangeOfPath(snapshot.rows.paths, lead + path));
+
+/** The repository whose name a path starts with. */
+export const repositoryOfPath = (path: string): RepositoryFilter =>
+  repositoriesNamed((name) => isWithin(path.replace(/^\.?\//, ""), name));
+
+/** For each repository whose name a path or glob starts with: what follows the name, and the rows to hold that against. */
+export function shownReadings(corpus: Corpus, typed: string): { rest: string; rows: Scope }[] {
+  const { scope, prefix, repositories, showsNames } = corpus;
+  if (!showsNames || !typed.includes("/") || isEmpty(scope)) return [];
+  return repositories.flatMap(({ name, lead, start, end }) => {
+    const rest = afterName(name, typed, holdsBelow(corpus, lead + prefix));
+    const rows = { ...scope, start: Math.max(start, scope.start), end: Math.min(end, scope.end) };
+    return rest === undefined ? [] : { rest, rows };
+  });
+}
+
+/** The options of a walk for one repository, with each glob that starts with its name anchored at its root instead. */
+export function walkIn(name: string, options: WalkOptions, holds: Holds): WalkOptions {
+  const globs = options.globs?.map((given) => {
+    const sign = given.glob.startsWith("!") ? "!" : "";
+    const rest = afterName(name, given.glob.slice(sign.length), holds);
+    return rest === undefined ? given : { ...given, glob: `${sign}/${rest || "**"}` };
+  });
+  return globs?.some((glob, i) => glob !== options.globs?.[i]) ? { ...options, globs } : options;
+}

@@ -147,13 +147,10 @@ function joinRuns(runs: Run[]): Lines {
  * those from an answer is much cheaper than masking them.
  */
 function scopeIn({ start, end, mask }: Scope, spans: readonly RowSpan[]): Scope | undefined {
-  const shares = spans
-    .map(({ shift, ...own }) => ({
-      from: Math.max(own.start, start - shift),
-      to: Math.min(own.end, end - shift),
-      shift,
-    }))
-    .filter(({ from, to }) => from < to);
+  const shares = spans.flatMap((span) => {
+    const [from, to] = [Math.max(span.start, start - span.shift), Math.min(span.end, end - span.shift)];
+    return from < to ? { from, to, shift: span.shift } : [];
+  });
   if (shares.length === 0) return undefined;
   const own = { start: shares[0].from, end: shares[shares.length - 1].to };
   if (!mask) return own;

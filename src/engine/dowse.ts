@@ -9,8 +9,9 @@ import { checkIndexes, listIndexes, removeIndex, removeStaleIndexes } from "../c
 import type { Backlog } from "../corpus/directories/tree.ts";
 import { rootFor, Trees } from "../corpus/directories/trees.ts";
 import { Home } from "../corpus/home.ts";
+import { LazyStore } from "../corpus/installation.ts";
 import type { AddOptions } from "../corpus/repositories/repositories.ts";
-import { LazyStore, noRepositoriesIn } from "../corpus/repositories/store.ts";
+import { noRepositoriesIn } from "../corpus/repositories/store.ts";
 import type { IndexStatus, IndexSummary } from "../corpus/status.ts";
 import type { SyncOptions, SyncResult } from "../corpus/sync/sync.ts";
 import { type ClusterSettings, clusterSettingsOf } from "../model/cluster.ts";

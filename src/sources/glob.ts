@@ -19,93 +19,88 @@ const invalid = (reason: string): DowseError => new DowseError("bad-argument", r
 const isLetter = (byte: number): boolean => (byte | 0x20) >= 0x61 && (byte | 0x20) <= 0x7a;
 const bytesOf = (char: string): number[] => (char < "\x80" ? [char.charCodeAt(0)] : [...pathToBytes(char)]);
 
-class Parser {
-  private readonly chars: string[];
-  private readonly options: GlobOptions;
-  private at = 0;
-  private classesClose = true;
+/** Throws a `DowseError` whose message is only the reason. */
+function parseGlob(glob: string, options: GlobOptions): GlobToken[] {
+  const chars = [...glob];
+  let at = 0;
+  let classesClose = true;
 
-  constructor(glob: string, options: GlobOptions) {
-    this.chars = [...glob];
-    this.options = options;
-  }
-
-  sequence(depth: number): GlobToken[] {
+  function sequence(depth: number): GlobToken[] {
     const tokens: GlobToken[] = [];
-    while (this.at < this.chars.length && !this.endsBranch(depth)) {
-      const char = this.chars[this.at++];
+    while (at < chars.length && !endsBranch(depth)) {
+      const char = chars[at++];
       if (char === "?") tokens.push({ kind: "class", bytes: [SLASH], negated: true });
-      else if (char === "*") this.stars(tokens, depth);
-      else if (char === "[" && this.classesClose) tokens.push(this.characterClass());
-      else if (char === "{") tokens.push(this.alternatives(depth + 1));
+      else if (char === "*") stars(tokens, depth);
+      else if (char === "[" && classesClose) tokens.push(characterClass());
+      else if (char === "{") tokens.push(alternatives(depth + 1));
       else if (char === "}") throw invalid("'}' closes no '{'; write '[}]' for the character");
-      else tokens.push(...this.literal(char === "\\" ? this.escaped() : char));
+      else tokens.push(...literal(char === "\\" ? escaped() : char));
     }
     return tokens;
   }
 
-  private endsBranch(depth: number): boolean {
-    return depth > 0 && (this.chars[this.at] === "," || this.chars[this.at] === "}");
+  function endsBranch(depth: number): boolean {
+    return depth > 0 && (chars[at] === "," || chars[at] === "}");
   }
 
-  private escaped(): string {
-    if (this.at === this.chars.length) throw invalid("it ends in a lone '\\'; write '\\\\' for the character");
-    return this.chars[this.at++];
+  function escaped(): string {
+    if (at === chars.length) throw invalid("it ends in a lone '\\'; write '\\\\' for the character");
+    return chars[at++];
   }
 
-  private literal(char: string): GlobToken[] {
-    return bytesOf(char).map((byte) =>
-      this.options.ignoreCase && isLetter(byte) ? this.classOf([byte], false) : BYTES[byte],
-    );
+  function literal(char: string): GlobToken[] {
+    return bytesOf(char).map((byte) => (options.ignoreCase && isLetter(byte) ? classOf([byte], false) : BYTES[byte]));
   }
 
-  private classOf(bytes: number[], negated: boolean): GlobToken {
-    const otherCase = this.options.ignoreCase ? bytes.filter(isLetter).map((byte) => byte ^ 0x20) : [];
+  function classOf(bytes: number[], negated: boolean): GlobToken {
+    const otherCase = options.ignoreCase ? bytes.filter(isLetter).map((byte) => byte ^ 0x20) : [];
     return { kind: "class", bytes: [...new Set([...bytes, ...otherCase])], negated };
   }
 
   /** `**` crosses directories only as a whole component. Anywhere else it is `*`. */
-  private stars(tokens: GlobToken[], depth: number): void {
-    const previous = this.chars[this.at - 2];
-    const isDouble = this.chars[this.at] === "*";
-    if (isDouble) this.at++;
+  function stars(tokens: GlobToken[], depth: number): void {
+    const previous = chars[at - 2];
+    const isDouble = chars[at] === "*";
+    if (isDouble) at++;
     const isFirst = tokens.length === 0;
-    const hasSlash = this.chars[this.at] === "/";
-    const isLast = this.at === this.chars.length || (!isFirst && this.endsBranch(depth));
+    const hasSlash = chars[at] === "/";
+    const isLast = at === chars.length || (!isFirst && endsBranch(depth));
     if (!isDouble || !(isFirst || previous === "/") || !(hasSlash || isLast)) {
       tokens.push({ kind: "star" });
       return;
     }
-    if (hasSlash) this.at++;
+    if (hasSlash) at++;
     if (tokens.length === 1 && tokens[0].kind === "directories") return;
     tokens.push({ kind: hasSlash || isFirst ? "directories" : "anything" });
   }
 
-  private alternatives(depth: number): GlobToken {
+  function alternatives(depth: number): GlobToken {
     if (depth > MAX_NESTING) throw invalid(`its braces nest more than ${MAX_NESTING} deep`);
     const branches: GlobToken[][] = [];
     do {
-      const branch = this.sequence(depth);
+      const branch = sequence(depth);
       if (branch.length > 0) branches.push(branch);
-      if (this.at === this.chars.length) throw invalid("'{' is never closed; write '[{]' for the character");
-    } while (this.chars[this.at++] === ",");
+      if (at === chars.length) throw invalid("'{' is never closed; write '[{]' for the character");
+    } while (chars[at++] === ",");
     // An empty branch counts only when there is no other.
     return { kind: "either", branches: branches.length > 0 ? branches : [[]] };
   }
 
-  private characterClass(): GlobToken {
-    const negated = this.chars[this.at] === "!" || this.chars[this.at] === "^";
-    const first = negated ? this.at + 1 : this.at;
-    const end = this.chars.indexOf("]", first + 1);
-    const members = membersOf(this.chars.slice(first, end < 0 ? undefined : end));
+  function characterClass(): GlobToken {
+    const negated = chars[at] === "!" || chars[at] === "^";
+    const first = negated ? at + 1 : at;
+    const end = chars.indexOf("]", first + 1);
+    const members = membersOf(chars.slice(first, end < 0 ? undefined : end));
     if (end >= 0) {
-      this.at = end + 1;
-      return this.classOf(members, negated);
+      at = end + 1;
+      return classOf(members, negated);
     }
-    if (!this.options.allowUnclosedClass) throw invalid("'[' is never closed; write '[[]' for the character");
-    this.classesClose = false;
-    return this.literal("[")[0];
+    if (!options.allowUnclosedClass) throw invalid("'[' is never closed; write '[[]' for the character");
+    classesClose = false;
+    return literal("[")[0];
   }
+
+  return sequence(0);
 }
 
 function membersOf(chars: readonly string[]): number[] {
@@ -132,7 +127,7 @@ function membersOf(chars: readonly string[]): number[] {
 /** The tokens of a glob, or an error that quotes it as it was `written`. */
 export function tokensOf(glob: string, options: GlobOptions, written = glob): GlobToken[] {
   try {
-    const tokens = new Parser(glob, options).sequence(0);
+    const tokens = parseGlob(glob, options);
     return tokens.length === 1 && tokens[0].kind === "directories" ? [{ kind: "anything" }] : tokens;
   } catch (cause) {
     throw new DowseError("bad-argument", `error parsing glob '${written}': ${reasonOf(cause)}`, { cause });

@@ -15,7 +15,7 @@ import { EveryMatch } from "../../src/ops/search/every-match.ts";
 import { planQuery } from "../../src/ops/search/planner.ts";
 import { parseZoektQuery } from "../../src/query/zoekt/parser.ts";
 import { compileGlob, parseIgnoreFile } from "../../src/sources/glob.ts";
-import { defaultName, parseSource } from "../../src/sources/hosts/parse-source.ts";
+import { defaultName, parseSource } from "../../src/sources/hosts/source.ts";
 import { pathToBytes } from "../../src/text/paths.ts";
 import { testIo } from "../support/io.ts";
 import { damaged } from "./mutations.ts";

@@ -23,7 +23,7 @@ import { openCluster, storedBytes } from "../../store/opensearch/open.ts";
 import { sweep } from "../../store/opensearch/write/sweep.ts";
 import type { Home } from "../home.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import type { ListEntry } from "../repositories/list.ts";
+import type { ListEntry } from "../repositories/list-entries.ts";
 import type {
   CatalogRevision,
   CorpusOptions,

@@ -1,5 +1,6 @@
 // Parses and edits the list's YAML, which docs/repositories.md describes. Edits splice the text, so that every other line stays
 // as its author wrote it. A list in brackets has no line for each entry, and is printed anew with its comments.
+
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import { Document, isMap, isNode, isScalar, isSeq, visit, type YAMLSeq } from "yaml";
@@ -8,7 +9,7 @@ import { parseGitUrl } from "../../sources/git/url.ts";
 import { compileGlob } from "../../sources/glob.ts";
 import { checkName, DEFAULT_URLS, HOST_KINDS, hostSource, type RepositorySource } from "../../sources/hosts/source.ts";
 import { type ErrorAtLine, parseSwitch, type YamlFields, YamlReader } from "../user-files/yaml-reader.ts";
-import { ENTRY_OPTIONS, type EntryOptions, keyOf, type ListEntry, nameOf } from "./list.ts";
+import { ENTRY_OPTIONS, type EntryOptions, keyOf, type ListEntry, nameOf } from "./list-entries.ts";
 
 const VERSION = 1;
 

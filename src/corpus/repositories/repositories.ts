@@ -1,11 +1,12 @@
 // Adds, lists, removes and syncs the named repositories.
+
 import { DowseError, unlessFailing } from "../../base/errors.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import type { RepositoryInfo } from "../../model/repositories.ts";
 import { NO_ROWS } from "../../model/repository-filter.ts";
 import { redact } from "../../sources/git/url.ts";
-import { parseSource } from "../../sources/hosts/parse-source.ts";
 import type { HostKind } from "../../sources/hosts/source.ts";
+import { parseSource } from "../../sources/hosts/source.ts";
 import { comparePaths } from "../../text/paths.ts";
 import { refTestOf } from "../branches.ts";
 import { filesOf } from "../rows.ts";
@@ -14,18 +15,8 @@ import { runSync, type SyncSelection } from "../sync/sync-run.ts";
 import { syncStatusOf } from "../sync/sync-status.ts";
 import { withinName } from "../sync/update-catalog.ts";
 import type { RepositoryRecord } from "./catalog.ts";
-import {
-  addEntry,
-  type EntryOptions,
-  excludeFromEntry,
-  keyOf,
-  type ListEntry,
-  labelOf,
-  nameOf,
-  readList,
-  removeEntry,
-  sourceOf,
-} from "./list.ts";
+import { addEntry, excludeFromEntry, readList, removeEntry } from "./list.ts";
+import { type EntryOptions, keyOf, type ListEntry, labelOf, nameOf, sourceOf } from "./list-entries.ts";
 import type { NamedStore } from "./store.ts";
 
 export interface AddOptions extends EntryOptions, Omit<SyncOptions, "prune"> {

@@ -1,15 +1,13 @@
 import { DowseError } from "../../base/errors.ts";
-import type { Pool } from "../../base/pool/pool.ts";
-import type { ClusterSettings } from "../../model/cluster.ts";
 import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import type { Documents } from "../../model/documents.ts";
 import type { Repository } from "../../model/repositories.ts";
 import type { LazyRepositoryFilter } from "../../model/repository-filter.ts";
-import type { Home } from "../home.ts";
 import type { IndexStatus } from "../status.ts";
 import type { Fetcher, RepositorySyncOptions, SyncedRepository } from "../sync/sync.ts";
 import type { RepositoryRecord } from "./catalog.ts";
-import { LIST, type ListEntry, readList } from "./list.ts";
+import { LIST, readList } from "./list.ts";
+import type { ListEntry } from "./list-entries.ts";
 
 export interface CorpusOptions extends CallOptions {
   /** Default: any repository. */
@@ -112,30 +110,4 @@ export async function requiredList(store: NamedStore, hasRepositories: boolean):
   if (entries) return entries;
   const lost = `${store.documents.placeOf(LIST)} is missing; restore it`;
   throw new DowseError("not-found", hasRepositories ? lost : noRepositoriesIn(store));
-}
-
-/** Opens the store of the named repositories when it is first needed, and again after that has failed. */
-export class LazyStore {
-  readonly #open: () => Promise<NamedStore>;
-  #store: Promise<NamedStore> | undefined;
-
-  /** In a process that `isLongLived`, no query waits to store the outlines that it parsed: a sync may hold their lock for minutes. */
-  constructor(home: Home, cluster: ClusterSettings | undefined, pool: Pool, isLongLived = false) {
-    this.#open = async () =>
-      cluster
-        ? (await import("../cluster/cluster-store.ts")).ClusterStore.open(home, cluster, pool)
-        : new (await import("../embedded/embedded-store.ts")).EmbeddedStore(home, pool, isLongLived);
-  }
-
-  get(): Promise<NamedStore> {
-    this.#store ??= this.#open().catch((error: unknown) => {
-      this.#store = undefined;
-      throw error;
-    });
-    return this.#store;
-  }
-
-  async close(): Promise<void> {
-    await (await this.#store?.catch(() => {}))?.close();
-  }
 }

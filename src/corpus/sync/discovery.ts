@@ -1,4 +1,5 @@
 // Which repositories an entry of the list stands for now.
+
 import { scryptSync } from "node:crypto";
 import { basename } from "node:path";
 import { unlessFailing } from "../../base/errors.ts";
@@ -8,11 +9,10 @@ import type { GitOptions } from "../../sources/git/run.ts";
 import type { Credentials } from "../../sources/git/url.ts";
 import { compileGlob } from "../../sources/glob.ts";
 import { credentialsOf, type ListOptions, listRepositories, UnknownOwner } from "../../sources/hosts/list.ts";
-import { checkoutsIn, defaultName } from "../../sources/hosts/parse-source.ts";
-import { guessWeb, type HostSource } from "../../sources/hosts/source.ts";
+import { checkoutsIn, defaultName, guessWeb, type HostSource } from "../../sources/hosts/source.ts";
 import { gitDirOf } from "../../sources/work-tree.ts";
 import type { RepositoryDescription } from "../repositories/catalog.ts";
-import { keyOf, type ListEntry, nameOf } from "../repositories/list.ts";
+import { keyOf, type ListEntry, nameOf } from "../repositories/list-entries.ts";
 
 export const NO_TOKEN = "none";
 

@@ -11,7 +11,7 @@ import { fetchRemote } from "../../sources/git/clone.ts";
 import type { Credentials } from "../../sources/git/url.ts";
 import { credentialsFor, lookUpRepository } from "../../sources/hosts/list.ts";
 import { byId, type RepositoryRecord } from "../repositories/catalog.ts";
-import { keyOf, type ListEntry, sourceOf } from "../repositories/list.ts";
+import { keyOf, type ListEntry, sourceOf } from "../repositories/list-entries.ts";
 import type { NamedStore } from "../repositories/store.ts";
 import { hostedIdOf } from "./discovery.ts";
 import { DEFAULT_TIMEOUT_MS, type Fetcher, STALL_MS, UnconfirmedCommits } from "./sync.ts";

@@ -6,7 +6,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Credentials } from "../../sources/git/url.ts";
 import { comparePaths } from "../../text/paths.ts";
 import type { RepositoryDescription, RepositoryRecord } from "../repositories/catalog.ts";
-import { isHosted, keyOf, type ListEntry, readList, sourceOf } from "../repositories/list.ts";
+import { readList } from "../repositories/list.ts";
+import { isHosted, keyOf, type ListEntry, sourceOf } from "../repositories/list-entries.ts";
 import type { NamedStore } from "../repositories/store.ts";
 import { commandFetcher } from "./fetch.ts";
 import {

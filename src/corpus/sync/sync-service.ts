@@ -2,16 +2,17 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ignoreExpected, unlessFailing } from "../../base/errors.ts";
 import { runDirectoryOf } from "../../base/home.ts";
-import type { ClusterSettings } from "../../model/cluster.ts";
 import type { Listing } from "../../model/listing.ts";
 import type { RepositoryInfo } from "../../model/repositories.ts";
 import { realDirectory } from "../../sources/entries.ts";
 import { LiveListing } from "../../sources/live-listing.ts";
 import { isWithin } from "../../text/paths.ts";
-import { Home } from "../home.ts";
+import type { Home } from "../home.ts";
+import type { LazyStore } from "../installation.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import { keyOf, type ListEntry, readList } from "../repositories/list.ts";
-import type { LazyStore, NamedStore } from "../repositories/store.ts";
+import { readList } from "../repositories/list.ts";
+import { keyOf, type ListEntry } from "../repositories/list-entries.ts";
+import type { NamedStore } from "../repositories/store.ts";
 import { hostedIdOf } from "./discovery.ts";
 import { makePrivate } from "./fetch.ts";
 import { type OnState, SyncScheduler } from "./scheduler.ts";
@@ -160,13 +161,6 @@ const GRACE_MS = 20_000;
 /** A host may announce a change a moment before its listing shows it. */
 const SETTLE_MS = 1000;
 
-/** What is to be kept fresh, and how often it is synced, or 0 for never. */
-interface SyncConfig {
-  readonly home: string;
-  readonly cluster?: ClusterSettings;
-  readonly everyMs: number;
-}
-
 /** Counts for metrics. They name no repository. */
 export interface SyncFigures {
   readonly states: Partial<Record<RepositoryInfo["state"], number>>;
@@ -182,15 +176,15 @@ export class SyncService {
   readonly #closing = new AbortController();
   readonly #requests = new Set<Promise<unknown>>();
 
-  /** The store stays the caller's to close. */
-  constructor({ home, cluster, everyMs }: SyncConfig, store: LazyStore, onState: OnState) {
+  /** With `everyMs` 0 nothing is synced on a schedule. The store stays the caller's to close. */
+  constructor(store: LazyStore, everyMs: number, onState: OnState) {
     this.#store = store;
     // Such a server of a cluster only leaves requests for the indexers.
-    if (cluster && everyMs === 0) return;
+    if (store.cluster && everyMs === 0) return;
     setMaxListeners(0, this.#closing.signal);
     this.#scheduler = new SyncScheduler(this.#store, everyMs, this.#closing.signal, onState);
     this.#stopWatching = watchDirectories(
-      new Home(home),
+      store.home,
       async () => (await this.#store.get()).catalog({}),
       // The scheduler reports a store that cannot be reached.
       (record) => this.#request((store) => store.schedule.want([record])).catch(() => {}),

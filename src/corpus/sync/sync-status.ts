@@ -8,7 +8,8 @@ import type { CallOptions, HeldCorpus } from "../../model/corpus.ts";
 import type { Document, Documents, WriteOptions } from "../../model/documents.ts";
 import type { SyncFreshness, SyncState } from "../../model/repositories.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
-import { keyOf, type ListEntry, labelOf, readList } from "../repositories/list.ts";
+import { readList } from "../repositories/list.ts";
+import { keyOf, type ListEntry, labelOf } from "../repositories/list-entries.ts";
 import { type NamedRows, type NamedStore, requiredList } from "../repositories/store.ts";
 import { STALL_MS } from "./sync.ts";
 

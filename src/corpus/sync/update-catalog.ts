@@ -4,7 +4,7 @@ import type { CallOptions } from "../../model/corpus.ts";
 import type { ListOptions } from "../../sources/hosts/list.ts";
 import { comparePaths } from "../../text/paths.ts";
 import { byId, type RepositoryDescription, type RepositoryRecord } from "../repositories/catalog.ts";
-import { isHosted, keyOf, type ListEntry, labelOf } from "../repositories/list.ts";
+import { isHosted, keyOf, type ListEntry, labelOf } from "../repositories/list-entries.ts";
 import { type NamedStore, requiredList } from "../repositories/store.ts";
 import { discover, filterOf, NO_TOKEN, refGlobsOf, type SourceListing } from "./discovery.ts";
 import { failureOf, STALL_MS, type SyncQueue, type SyncResult } from "./sync.ts";

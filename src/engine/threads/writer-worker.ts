@@ -1,4 +1,5 @@
 // What runs on the writer thread. It alone watches, updates, parses and repairs the indexes, and it syncs.
+
 import { setMaxListeners } from "node:events";
 import type { MessagePort } from "node:worker_threads";
 import { isRefusal } from "../../auth/refusals.ts";
@@ -7,8 +8,8 @@ import { Pool } from "../../base/pool/pool.ts";
 import { Tree } from "../../corpus/directories/tree.ts";
 import type { EmbeddedStore } from "../../corpus/embedded/embedded-store.ts";
 import { Home } from "../../corpus/home.ts";
+import { LazyStore } from "../../corpus/installation.ts";
 import { type OpenIndex, publishTo } from "../../corpus/replication/publisher.ts";
-import { LazyStore } from "../../corpus/repositories/store.ts";
 import type { HostEvent } from "../../corpus/sync/sync-service.ts";
 import { SyncService } from "../../corpus/sync/sync-service.ts";
 import { redact } from "../../sources/git/url.ts";
@@ -65,9 +66,7 @@ export function runWriter(port: MessagePort, config: ServeConfig): void {
       case "connect":
         return publishTo(message.port, (index) => open(index).catch(failAsServer));
       case "start syncing":
-        syncing = new SyncService({ ...config, everyMs: message.everyMs }, store, (state, results) =>
-          send({ state, results }),
-        );
+        syncing = new SyncService(store, message.everyMs, (state, results) => send({ state, results }));
         return;
       case "stop syncing":
         syncsEnded = syncing?.close();

@@ -3,8 +3,8 @@
 // printer, the library's iterator and the page of the API.
 
 import { keepRows } from "../../corpus/line-sets.ts";
+import { repositoryOfPath } from "../../corpus/rows.ts";
 import { includes } from "../../corpus/scopes.ts";
-import { repositoryOfPath } from "../../corpus/shown-paths.ts";
 import type { Pattern } from "../../model/pattern.ts";
 import {
   ANY_REPOSITORY,

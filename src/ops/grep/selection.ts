@@ -1,8 +1,7 @@
 // Which files of a corpus a grep covers, and what they are called in its answer.
 import { type BranchOptions, refTestOf } from "../../corpus/branches.ts";
-import { CUT, isElsewhere, omissionsOf } from "../../corpus/rows.ts";
+import { CUT, holdsBelow, isElsewhere, omissionsOf, walkIn } from "../../corpus/rows.ts";
 import { countIn, includes } from "../../corpus/scopes.ts";
-import { holdsBelow, walkIn } from "../../corpus/shown-paths.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import { STAMP_WIDTH } from "../../model/listing.ts";
 import type { Omission } from "../../model/page.ts";

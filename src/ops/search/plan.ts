@@ -3,7 +3,7 @@
 // The evaluator runs exactly these lookups, and a cluster chooses repositories by the same ones. So a new way of matching
 // is added to the planner alone. A new kind of lookup also needs a case in each switch over `Lookup`, which the compiler checks.
 
-import { repositoryOfPath } from "../../corpus/shown-paths.ts";
+import { repositoryOfPath } from "../../corpus/rows.ts";
 import { ANY_REPOSITORY, allOf, anyOf, type NearWord, type RepositoryFilter } from "../../model/repository-filter.ts";
 import { type Condition, leavesOf, type Query, show, type Term } from "../../query/query.ts";
 import type { Name } from "../symbols/name-lookup.ts";

@@ -1,10 +1,11 @@
 // What a server does while fetches hang, listings fail and the list has mistakes, and what it tells each reader of that.
+
 import { createHmac } from "node:crypto";
 import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { withInstallation } from "../../../src/corpus/installation.ts";
-import { keyOf } from "../../../src/corpus/repositories/list.ts";
+import { keyOf } from "../../../src/corpus/repositories/list-entries.ts";
 import { targetsOf } from "../../../src/corpus/sync/sync-service.ts";
 import { tempTree } from "../../support/files.ts";
 import { mockHost } from "../../support/hosts.ts";

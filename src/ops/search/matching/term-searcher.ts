@@ -1,7 +1,7 @@
 import { LineCollector } from "../../../corpus/line-sets.ts";
 import type { LocatedDefinition, OutlineLookup } from "../../../corpus/outlines.ts";
+import { shownReadings } from "../../../corpus/rows.ts";
 import { includes, isEmpty } from "../../../corpus/scopes.ts";
-import { shownReadings } from "../../../corpus/shown-paths.ts";
 import type { Definition } from "../../../model/definitions.ts";
 import type { Scope } from "../../../model/store.ts";
 import { EditDistance } from "../../../text/edit-distance.ts";

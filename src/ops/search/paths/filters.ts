@@ -1,7 +1,6 @@
 import { HEAD, namingFor, type RefTest, rowsOnRefs } from "../../../corpus/branches.ts";
-import { organizationOf } from "../../../corpus/rows.ts";
+import { organizationOf, repositoryOfPath, shownReadings } from "../../../corpus/rows.ts";
 import { within } from "../../../corpus/scopes.ts";
-import { repositoryOfPath, shownReadings } from "../../../corpus/shown-paths.ts";
 import type { Corpus } from "../../../model/corpus.ts";
 import { withDialects } from "../../../model/languages.ts";
 import type { Repository, RepositoryTable } from "../../../model/repositories.ts";
