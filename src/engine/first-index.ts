@@ -3,7 +3,7 @@ import type { CallOptions, Progress } from "../model/corpus.ts";
 import type { Dowse } from "./dowse.ts";
 
 /** A small project is indexed sooner, and its first question gets an answer instead of a report. */
-export const PATIENCE_MS = 2000;
+export const INDEXING_TIMEOUT_MS = 2000;
 
 /** Indexes a directory in the background, for a caller who must not wait for that. */
 export class FirstIndex {
@@ -25,7 +25,7 @@ export class FirstIndex {
 
   /** Nothing if the index is ready, or is after a short wait. Otherwise how far it has come, as a sentence. */
   async delay(): Promise<string | undefined> {
-    if (!this.isDone) await Promise.race([this.done, setTimeout(PATIENCE_MS, undefined, { ref: false })]);
+    if (!this.isDone) await Promise.race([this.done, setTimeout(INDEXING_TIMEOUT_MS, undefined, { ref: false })]);
     return this.isDone ? undefined : delayOf(this.#progress);
   }
 }

@@ -4,7 +4,7 @@ import { pathFrom, pathInside } from "../../base/platform.ts";
 import { unindexedCorpus } from "../../corpus/directories/directory-corpus.ts";
 import { type CorpusSource, directoriesSource, type NamedDirectory, namedDirectories } from "../../engine/ask.ts";
 import type { DirectoryOptions, Dowse } from "../../engine/dowse.ts";
-import { delayOf, FirstIndex, PATIENCE_MS } from "../../engine/first-index.ts";
+import { delayOf, FirstIndex, INDEXING_TIMEOUT_MS } from "../../engine/first-index.ts";
 import type { HeldCorpus, Progress } from "../../model/corpus.ts";
 import type { AnswerOf, ArgumentsOf, Ask, OperationName } from "../../ops/table.ts";
 import { realDirectory } from "../../sources/entries.ts";
@@ -82,7 +82,7 @@ export class LocalCodebase implements Codebase {
       const timer = setInterval(() => {
         const [progress] = this.#progress.values();
         if (progress) reject(new DowseError("indexing", delayOf(progress)));
-      }, PATIENCE_MS);
+      }, INDEXING_TIMEOUT_MS);
       ask((progress) => this.#progress.set(timer, progress))
         .then(resolve, reject)
         .finally(() => {

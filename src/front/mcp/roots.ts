@@ -16,7 +16,7 @@ import { localCodebases } from "./local-codebase.ts";
 import type { Codebase } from "./tool.ts";
 
 /** How long a tool call waits for roots that the client has offered and not yet told. */
-const PATIENCE_MS = 5000;
+const ROOTS_TIMEOUT_MS = 5000;
 /** The longest that a timer can be. The SDK would give up on a request after a minute. */
 const FOREVER_MS = 2 ** 31 - 1;
 
@@ -53,7 +53,7 @@ function askingEachTime(codebaseOf: CodebaseOfRoots): McpServer {
 
 function askingOnChange(codebaseOf: CodebaseOfRoots): McpServer {
   let roots: Promise<readonly Root[]> | undefined;
-  const agent = agentServer(async () => codebaseOf(await patiently(roots ?? ask())));
+  const agent = agentServer(async () => codebaseOf(await withTimeout(roots ?? ask())));
   const { server } = agent;
 
   async function listRoots(): Promise<readonly Root[]> {
@@ -86,10 +86,10 @@ function askingOnChange(codebaseOf: CodebaseOfRoots): McpServer {
   return agent;
 }
 
-function patiently<T>(roots: Promise<T>): Promise<T> {
+function withTimeout<T>(roots: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const giveUp = (): void => reject(noRoots("the client has not told its roots yet; try again"));
-    const timer = setTimeout(giveUp, PATIENCE_MS).unref();
+    const timer = setTimeout(giveUp, ROOTS_TIMEOUT_MS).unref();
     roots.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
