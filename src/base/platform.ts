@@ -1,27 +1,30 @@
 // What differs between operating systems: separators, inodes, files that are held open, and the search for programs.
 import { type BigIntStats, existsSync, statSync } from "node:fs";
-import { delimiter, type PlatformPath, posix, resolve, win32 } from "node:path";
+import { delimiter, posix, resolve, win32 } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errnoOf } from "./errors.ts";
 
+type Paths = typeof posix;
+
 /** A default import would add the bundler's code for interoperation to the thin client. */
-const native = process.platform === "win32" ? win32 : posix;
+const native: Paths = process.platform === "win32" ? win32 : posix;
 
 /** Paths within a tree have forward slashes on every platform: in the index, in globs and in answers. */
-export const withSlashes = (path: string, { sep }: PlatformPath = native): string => path.replaceAll(sep, "/");
+export const withSlashes = (path: string, { sep }: Paths = native): string => path.replaceAll(sep, "/");
 
 /** The way from a directory to a path. It is absolute if they lie on different drives. */
-export const pathFrom = (dir: string, path: string, paths = native): string =>
+export const pathFrom = (dir: string, path: string, paths: Paths = native): string =>
   withSlashes(paths.relative(dir, path), paths);
 
 /** A path from a directory that it is or lies in. Undefined for any other. */
-export function pathInside(dir: string, path: string, paths = native): string | undefined {
+export function pathInside(dir: string, path: string, paths: Paths = native): string | undefined {
   const way = pathFrom(dir, path, paths);
   return paths.isAbsolute(way) || `${way}/`.startsWith("../") ? undefined : way;
 }
 
 /** An absolute path as a URL holds it, before escaping: `/C:/src` for a drive, and `//host/share` for a share. */
-export const urlPathOf = (path: string, paths = native): string => withSlashes(path, paths).replace(/^(?!\/)/, "/");
+export const urlPathOf = (path: string, paths: Paths = native): string =>
+  withSlashes(path, paths).replace(/^(?!\/)/, "/");
 
 /** Equal for two names of one file. It takes big integers, since the numbers of NTFS, among others, outgrow a double. */
 export const inodeOf = ({ dev, ino }: BigIntStats): string => `${dev}:${ino}`;

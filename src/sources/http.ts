@@ -11,7 +11,7 @@ import type { Readable } from "node:stream";
 import { gunzipSync } from "node:zlib";
 import type { Dispatcher, Pool } from "undici";
 import { DowseError, reasonOf } from "../base/errors.ts";
-import type { Environment } from "./git/run.ts";
+import type { Environment } from "../base/platform.ts";
 
 interface HttpProxy {
   /** The variable that names it. Messages quote this, as the URL may hold a password. */

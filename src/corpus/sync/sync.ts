@@ -1,9 +1,10 @@
 // What a sync takes and gives, whichever store it writes to.
+
 import { DowseError, isDamage } from "../../base/errors.ts";
+import type { Environment } from "../../base/platform.ts";
 import type { CallOptions } from "../../model/corpus.ts";
 import type { Ref } from "../../model/repositories.ts";
 import type { FetchOptions } from "../../sources/git/clone.ts";
-import type { Environment } from "../../sources/git/run.ts";
 import type { RepositoryRecord } from "../repositories/catalog.ts";
 
 export const DEFAULT_JOBS = 4;

@@ -39,7 +39,8 @@ function questionOf({ q, rules: text, rulesPath = "rules", lang }: MatchArgument
   };
 }
 
-export function prepareMatch(args: MatchArguments): Prepared<Page> {
+export function prepareMatch(args: MatchArguments & { readonly all?: boolean }): Prepared<Page> {
+  if (args.all) refusePaths("--all", args.paths);
   countOf("limit", args.limit ?? 0);
   const question = questionOf(args);
   if ("pattern" in question) checkQuestion(question);
@@ -52,7 +53,7 @@ export function prepareMatch(args: MatchArguments): Prepared<Page> {
 /** The files with matches in the order of their paths, each with a snippet per match. */
 async function matchPage(corpus: Corpus, question: StructuralQuestion, pool: Pool, args: MatchOptions): Promise<Page> {
   const { paths = [] } = args;
-  if (corpus.root === "") refusePaths("--all", paths);
+
   const files = new Map<number, Snippet[]>();
   const omissions: Omission[] = [];
   for await (const file of structuralMatches(corpus, question, scopeAt(corpus, corpus.scope, paths), pool, args)) {

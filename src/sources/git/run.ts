@@ -5,15 +5,15 @@
 // Filters cannot be turned off as a whole, as a configuration names them freely. So a command that is run on a checkout
 // must not read work tree files through git's conversions (`status`, `diff`, `ls-files -m`, `blame` without a commit),
 // and must turn off what it would start for output (`--no-textconv`, `--no-show-signature`).
+
 import { type ChildProcess, spawn } from "node:child_process";
 import { devNull } from "node:os";
 import { Readable } from "node:stream";
 import { DowseError, errnoOf, ignoreExpected, reasonOf } from "../../base/errors.ts";
+import type { Environment } from "../../base/platform.ts";
 import { programPath } from "../../base/platform.ts";
 import { pathFromBytes, pathToBytes } from "../../text/paths.ts";
 import { type Credentials, PROTOCOLS, redact } from "./url.ts";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface GitOptions {
   /** By default this process's. */

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { type DowseError, errnoOf, tryOr } from "../../base/errors.ts";
-import type { Environment } from "../git/run.ts";
+import type { Environment } from "../../base/platform.ts";
 import { redact } from "../git/url.ts";
 import { headersOf, NetworkError, send } from "../http.ts";
 

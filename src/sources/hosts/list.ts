@@ -1,6 +1,7 @@
 import { devNull } from "node:os";
 import { DowseError } from "../../base/errors.ts";
-import { type Environment, fromRaw, type GitOptions, runGit } from "../git/run.ts";
+import type { Environment } from "../../base/platform.ts";
+import { fromRaw, type GitOptions, runGit } from "../git/run.ts";
 import type { Credentials } from "../git/url.ts";
 import { proxyFor, proxyVariableFor } from "../http.ts";
 import { getJson, type HostApi, openPageCache } from "./api.ts";
