@@ -7,7 +7,7 @@ import type { Question, ThreadAnswer } from "./protocol.ts";
 import type { WriterThread } from "./writer-thread.ts";
 
 /** A query that has run this long is costly. When such hold every thread while others wait, one more is started. */
-const COSTLY_MS = 500;
+const COSTLY_MS = 1000;
 const SPARE_THREADS = 2;
 /** When costly queries have held every thread for this long while others wait, one of them is ended. */
 const HOLD_MS = 2000;

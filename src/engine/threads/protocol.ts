@@ -69,12 +69,20 @@ const NURSERY_MB = 6;
 /** Left to itself, V8 lets a heap with so high a limit grow to four times what is alive in it. */
 const HEAP_GROWTH_PERCENT = 25;
 
+/**
+ * Keeps every nursery at the size that it starts with. The HTTP thread's has no limit of its own, and would grow to 16 MB
+ * only to hold waiting requests. V8 resets this for each new thread.
+ */
+const freezeNurseries = (): void => setFlagsFromString("--semi-space-growth-factor=1");
+
 export function startThread(role: Role): Worker {
   setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
+  // A nursery is three semi-spaces.
+  setFlagsFromString(`--min-semi-space-size=${NURSERY_MB / 3}`);
   return new Worker(assetPath("lib/server-thread.cjs"), {
     workerData: role,
     transferList: role.kind === "engine" ? [role.writer] : [],
     execArgv: [],
     resourceLimits: { maxOldGenerationSizeMb: HEAP_MB, maxYoungGenerationSizeMb: NURSERY_MB },
-  });
+  }).on("online", freezeNurseries);
 }
