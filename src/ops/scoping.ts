@@ -85,7 +85,8 @@ export function scoped(given: Corpus, options: ScopeOptions & CallOptions): Corp
   const corpus = onBranches(withBranchesAsked(given, checkedFilters(where)), options);
   const scope = scopeWhere(corpus, where, options);
   // A query's own `branch:` widens the search to `everyRef`, which must not undo these. Its range is that of the path tables.
-  const everyRef = branches?.length ? scope : scopeWhere({ ...corpus, scope: corpus.everyRef }, where);
+  const isWidest = branches?.length || corpus.scope === corpus.everyRef;
+  const everyRef = isWidest ? scope : scopeWhere({ ...corpus, scope: corpus.everyRef }, where);
   const mask = within(everyRef, new Uint8Array(corpus.everyRef.end).fill(1));
   return { ...corpus, scope, everyRef: { ...corpus.everyRef, mask } };
 }

@@ -2,9 +2,9 @@
 
 import { basename, join } from "node:path";
 import type { Corpus, HeldCorpus } from "../../model/corpus.ts";
-import type { Listing } from "../../model/listing.ts";
 import type { Ref, Repository } from "../../model/repositories.ts";
 import { FileKind, type Scope, type Snapshot } from "../../model/store.ts";
+import { LiveListing } from "../../sources/live-listing.ts";
 import { rangeOfPath } from "../../text/paths.ts";
 import { spanningLines } from "../line-sets.ts";
 
@@ -45,7 +45,8 @@ export function directoryCorpus<Index extends Pick<Corpus, "snapshot" | "listing
 }
 
 /** A directory's files before any is indexed: every row is omitted, so only `grep` can search them, on disk. */
-export function unindexedCorpus(root: string, listing: Listing): HeldCorpus {
+export async function unindexedCorpus(root: string): Promise<HeldCorpus> {
+  const listing = await new LiveListing(root, undefined).current();
   const { paths, omissions } = listing;
   const kinds = new Uint8Array(paths.length).fill(FileKind.omitted);
   const snapshot: Snapshot = {

@@ -8,12 +8,10 @@ import { delayOf, FirstIndex, INDEXING_TIMEOUT_MS } from "../../engine/first-ind
 import type { HeldCorpus, Progress } from "../../model/corpus.ts";
 import type { AnswerOf, ArgumentsOf, Ask, OperationName } from "../../ops/table.ts";
 import { realDirectory } from "../../sources/entries.ts";
-import { LiveListing } from "../../sources/live-listing.ts";
 import { type Codebase, type FileName, pathWithRepository } from "./tool.ts";
 
 /** The files that an index of the directory will hold. ripgrep's walk could also reach ignored ones, and git's own. */
-const listedCorpus = async ({ dir }: NamedDirectory): Promise<HeldCorpus> =>
-  unindexedCorpus(dir, await new LiveListing(dir, undefined).current());
+const listedCorpus = ({ dir }: NamedDirectory): Promise<HeldCorpus> => unindexedCorpus(dir);
 
 /** Directories of this machine, or without any the named repositories. One directory's paths have no name before them. */
 export class LocalCodebase implements Codebase {

@@ -5,7 +5,6 @@ import type { Pool } from "../../base/pool/pool.ts";
 import { unindexedCorpus } from "../../corpus/directories/directory-corpus.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import { realDirectory } from "../../sources/entries.ts";
-import { LiveListing } from "../../sources/live-listing.ts";
 import type { OnProblem } from "../../sources/options.ts";
 import { FileSelector } from "../../sources/walk.ts";
 import { collect, collectFiles } from "./collect.ts";
@@ -29,8 +28,7 @@ export async function* grepBatches(
   let corpus = indexed;
   if (options.where?.trim() || options.branches?.length) {
     // Filters choose among rows, so without an index the files are listed as one would list them.
-    const real = corpus ? dir : realDirectory(dir);
-    corpus ??= unindexedCorpus(real, await new LiveListing(real, undefined).current());
+    corpus ??= await unindexedCorpus(realDirectory(dir));
     corpus = (await import("../scoping.ts")).scoped(corpus, options);
   }
   const collecting = { submatches, pool, signal, onOmission };
