@@ -3,6 +3,7 @@
 import { DowseError } from "../../base/errors.ts";
 import type { Pool } from "../../base/pool/pool.ts";
 import { unindexedCorpus } from "../../corpus/directories/directory-corpus.ts";
+import { rowAt } from "../../corpus/rows.ts";
 import type { Corpus } from "../../model/corpus.ts";
 import { realDirectory } from "../../sources/entries.ts";
 import type { OnProblem } from "../../sources/options.ts";
@@ -61,7 +62,9 @@ function selectionOf(corpus: Corpus, options: GrepOptions, dir: string): FileSel
   const walk = walkOptionsOf(options, dir);
   if (!corpus.root || options.where?.trim()) {
     const selection = selectRows(corpus, "", { ...walk, branches: options.branches }, !!corpus.root);
-    if (options.onOmission && !corpus.root) for (const omission of selection.omissions()) options.onOmission(omission);
+    // A row without stored text is read from disk, if there is one, and is told of then if that fails.
+    const isRead = (path: string): boolean => selection.readsDisk && rowAt(corpus, corpus.prefix + path) >= 0;
+    if (options.onOmission) for (const one of selection.omissions()) if (!isRead(one.path)) options.onOmission(one);
     return selection;
   }
   const { listing, prefix } = corpus;

@@ -1,3 +1,5 @@
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { flatten } from "../../../src/ops/grep/iterator.ts";
 import { tempTree } from "../../support/files.ts";
@@ -87,4 +89,14 @@ test("where narrows a grep, with an index and without", async () => {
     expect(await found("lang:python", "sub")).toEqual(["b.py:1:needle"]);
     await expect(found("needle")).rejects.toThrow("not a filter on files");
   }
+});
+
+test("with where, what could not be listed is an omission", async () => {
+  const dir = tempTree({ "a.go": "needle\n" });
+  execFileSync("git", ["init", "-q", dir]);
+  writeFileSync(`${dir}/.git/index`, "not an index");
+  const omitted = [];
+  const onOmission = ({ path }) => omitted.push(path);
+  expect(await linesOf(dowse.grep("needle", { dir, where: "lang:go", onOmission }))).toEqual(["a.go:1:needle"]);
+  expect(omitted).toEqual([".git"]);
 });
